@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(sirnet VERSION 0.1.0 LANGUAGES C CXX)
+
+option(SIRNET_TESTS "Build the tests" OFF)
+option(SIRNET_WERROR "Treat warnings as errors" OFF)
+set(SIRNET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+# Fusing is written out where we want it, so that every compiler and machine gives the same bits.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${SIRNET_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE SN_VERSION="${PROJECT_VERSION}")
+add_link_options(-Wl,--as-needed)
+if(SIRNET_SANITIZE)
+  add_compile_options(-fsanitize=${SIRNET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SIRNET_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/libraries.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(common)
+add_subdirectory(coordinator)
+if(SIRNET_TESTS)
+  add_subdirectory(tests)
+endif()

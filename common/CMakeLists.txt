@@ -1,0 +1,4 @@
+pkg_check_modules(COMMON_NEEDS REQUIRED IMPORTED_TARGET GLOBAL libczmq libzmq sleef libxxhash)
+
+sirnet_library(sirnet_common)
+target_link_libraries(sirnet_common PUBLIC sirnet_proto PkgConfig::COMMON_NEEDS Threads::Threads m)

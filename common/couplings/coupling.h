@@ -1,0 +1,47 @@
+/* A coupling turns a view of the outputs into part of each node's field. A channel is a coupling with state. */
+#pragma once
+
+#include "base/isa.h"
+#include "engine/grid.h"
+
+/* One term of a plan within one engine. */
+typedef struct sn_site {
+    const sn_plan *plan;
+    const sn_term *term;
+    const sn_grid *grid;
+    double *input; /* [sn_input][unit]; a channel writes its nodes' own gains here */
+    void *self;    /* the coupling's own struct, zeroed; anything that changes goes in the store */
+} sn_site;
+
+/* field = base + the sum over each unit's links, in an order that depends on the scenario alone. */
+typedef struct sn_sum {
+    const double *view; /* sum_shared: [node][lane] over the whole network; sum_links: [cell] */
+    const double *own;  /* [unit]: the block's own outputs, never late */
+    const double *base; /* [unit]; may be `field` itself */
+    double *field;
+    size_t begin, end; /* the units wanted: whole nodes, or whole chunks with one lane. Others may be left alone. */
+} sn_sum;
+
+typedef struct sn_coupling {
+    const char *name;
+    size_t size; /* of `self` */
+    /* Whether the term's arrays have the sizes and values that the functions below rely on. */
+    bool (*accepts)(const sn_plan *plan, const sn_term *term);
+    /* Optional, in the order of their calls: declare arrays; fill scratch tables; begin a batch; enter a slot. */
+    void (*declare)(const sn_site *site, sn_store *store);
+    void (*build)(const sn_site *site);
+    void (*start)(const sn_site *site);
+    void (*advance)(const sn_site *site, int32_t slot);
+    /* When all receivers have the same view. */
+    void (*sum_shared)(const sn_site *site, const sn_sum *sum);
+    /* When each link has its own. NULL if the coupling needs draws for each sender. */
+    void (*sum_links)(const sn_site *site, const sn_sum *sum);
+} sn_coupling;
+
+/* NULL if there is none of that name. */
+const sn_coupling *sn_coupling_find(const char *name);
+/* Adds a coupling that is not built in. Call it before any thread starts. */
+void sn_coupling_register(const sn_coupling *coupling);
+
+/* The built-in couplings, ending in NULL. */
+SN_SIMD_DECLARE(const sn_coupling *const, sn_couplings, []);

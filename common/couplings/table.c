@@ -1,0 +1,10 @@
+#include "couplings/coupling.h"
+
+#define COUPLINGS(ROW) ROW(matrix)
+
+#define DECLARE(name) extern const sn_coupling SN_SIMD(sn_coupling_##name);
+#define ADDRESS(name) &SN_SIMD(sn_coupling_##name),
+
+COUPLINGS(DECLARE)
+
+const sn_coupling *const SN_SIMD(sn_couplings)[] = {COUPLINGS(ADDRESS) NULL};

@@ -1,0 +1,141 @@
+/* The order of a slot: channel, view, field, report, rule, optional scale, output. */
+#include "engine/parts.h"
+#include "math/scalar.h"
+
+#include <string.h>
+
+sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end)
+{
+    return (sn_block){.count = end - begin,
+                      .stride = engine->grid.units,
+                      .slot = sn_slot(engine),
+                      .plan = engine->plan,
+                      .parameters = engine->parameters,
+                      .trial = engine->grid.trial + begin,
+                      .node = engine->grid.node + begin,
+                      .input = engine->input + begin,
+                      .field = (engine->field_in_use ? engine->field_in_use : engine->seen) + begin,
+                      .state = engine->state + begin,
+                      .next = engine->next + begin,
+                      .output = engine->output + begin};
+}
+
+const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
+{
+    const sn_plan *plan = engine->plan;
+    const int32_t slot = engine->progress->arrived++;
+    double *row = sn_history_at(&engine->outputs, slot);
+    const size_t length = (size_t)plan->nodes * engine->grid.lanes;
+    for (uint32_t c = 0; outputs && c < engine->sent_width; c++) {
+        memcpy(row + c * engine->outputs.stride, outputs + c * length, length * sizeof *row);
+    }
+    if (engine->rule->rescale && slot > 0) {
+        engine->rule->rescale(row, engine->outputs.stride, plan->nodes, engine->grid.lanes);
+        SN_SIMD_PICK(sn_commit_rescaled)(engine, row + sn_own_offset(engine));
+    }
+    if (plan->links->quantise_bits) {
+        SN_SIMD_PICK(sn_quantise)(engine, slot);
+    }
+    for (uint32_t i = 0; slot == 0 && i < engine->view_count; i++) {
+        sn_mailbox_start(&engine->views[i]);
+    }
+    for (size_t i = 0; plan->varying && i < plan->n_terms; i++) {
+        if (engine->couplings[i]->advance) {
+            engine->couplings[i]->advance(&engine->sites[i], slot);
+        }
+    }
+    if (!sn_plan_detail(plan, slot, engine->progress->traced)) {
+        return NULL;
+    }
+    double *field = sn_history_at(&engine->fields, slot);
+    SN_SIMD_PICK(sn_true_field)(engine, slot, field);
+    return field;
+}
+
+const sn_frame *sn_engine_observe(sn_engine *engine)
+{
+    const sn_links *links = engine->plan->links;
+    const int32_t slot = sn_slot(engine);
+    sn_frame *frame = &engine->frame;
+    frame->slot = slot;
+    frame->detail = sn_plan_detail(engine->plan, slot, engine->progress->traced);
+    frame->field = sn_history_at(&engine->fields, slot);
+
+    SN_SIMD_PICK(sn_schedule_slot)(engine);
+    for (uint32_t i = 0; i < engine->view_count; i++) {
+        SN_SIMD_PICK(sn_mailbox_deliver)(&engine->views[i], slot);
+    }
+    const bool reports = links->report || links->report_noise_db > 0;
+    if (engine->reuses_field && frame->detail) {
+        engine->field_in_use = sn_history_at(&engine->fields, slot - (int32_t)engine->delay);
+    } else {
+        const bool all = reports || (frame->detail & SN_TRACED);
+        SN_SIMD_PICK(sn_seen_field)
+        (engine, all ? 0 : engine->firing.begin, all ? engine->grid.units : engine->firing.end);
+        engine->field_in_use = engine->seen;
+    }
+    if (reports || engine->view_count) {
+        SN_SIMD_PICK(sn_tally_views)(engine);
+    }
+    if (reports) {
+        SN_SIMD_PICK(sn_report_slot)(engine);
+    }
+    frame->seen = engine->field_in_use;
+    SN_SIMD_PICK(sn_tally_frame)(engine);
+    return frame;
+}
+
+static void decay_step_size(sn_engine *engine)
+{
+    const sn_rule_plan *plan = engine->plan->rule;
+    const double scale = sn_pow(1 + sn_slot(engine) / plan->decay_slots, -plan->decay_power);
+    for (size_t i = 0; i < plan->n_parameters; i++) {
+        if (engine->rule->parameters[i].step_size) {
+            engine->parameters[i] = plan->parameters[i] * scale;
+        }
+    }
+}
+
+void sn_engine_update(sn_engine *engine)
+{
+    const sn_firing *firing = &engine->firing;
+    if (engine->plan->rule->decay_slots > 0) {
+        decay_step_size(engine);
+    }
+    const sn_block block = sn_engine_block(engine, firing->begin, firing->end);
+    if (engine->hook) {
+        engine->hook(engine->hook_context, &block, firing->mask ? firing->mask + firing->begin : NULL);
+    } else {
+        engine->rule->step(&block);
+    }
+    SN_SIMD_PICK(sn_commit)(engine);
+    SN_SIMD_PICK(sn_tally_firing)(engine);
+    engine->progress->slot++;
+    sn_send(engine, firing->begin, firing->end);
+}
+
+const double *sn_engine_outputs(const sn_engine *engine)
+{
+    return engine->output;
+}
+
+sn_progress sn_engine_progress(const sn_engine *engine)
+{
+    return *engine->progress;
+}
+
+const sn_plan *sn_engine_plan(const sn_engine *engine)
+{
+    return engine->plan;
+}
+
+uint32_t sn_engine_lanes(const sn_engine *engine)
+{
+    return engine->grid.lanes;
+}
+
+void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context)
+{
+    engine->hook = step;
+    engine->hook_context = context;
+}

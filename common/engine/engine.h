@@ -1,0 +1,55 @@
+/* The one engine: it steps a block of nodes through a batch of trials. It knows no socket, file or clock.
+ *
+ * Each slot goes through arrive (everyone's outputs are in), observe (views, fields, who fires) and update. Observing
+ * may run ahead of arrival by the least delay; window.h does so for blocks in other processes. */
+#pragma once
+
+#include "engine/frame.h"
+#include "engine/store.h"
+#include "rules/rule.h"
+
+typedef struct sn_engine sn_engine;
+
+/* `lanes` is 1 or a multiple of 8. The plan must outlive the engine. Returns NULL and fills err on failure. */
+sn_engine *sn_engine_new(const sn_plan *plan, uint32_t lanes, sn_error *err);
+void sn_engine_destroy(sn_engine **engine);
+/* The memory that sn_engine_new would take. */
+size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes);
+
+/* Begins a batch at slot 0. `inputs` is [sn_input][node of the block][lane], with `stride` between inputs. */
+void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced);
+
+/* Takes the whole network's outputs for the next slot not yet in, as [component][node][lane] with no padding; NULL
+ * if the block is the whole network. Returns that slot's true field ([component][unit]), or NULL if it has no detail.
+ */
+const double *sn_engine_arrive(sn_engine *engine, const double *outputs);
+/* Describes the current slot, for the block's nodes. Its `field` holds only if this slot was the last to arrive.
+ * The frame is valid until the next update. */
+const sn_frame *sn_engine_observe(sn_engine *engine);
+/* Fires the slot just observed and moves to the next. */
+void sn_engine_update(sn_engine *engine);
+
+/* The components that a node sends each slot: the rule's outputs, and perhaps when it last chose to send. */
+uint32_t sn_engine_sent_width(const sn_plan *plan);
+/* What the block sends in the current slot, as [component][unit]. */
+const double *sn_engine_outputs(const sn_engine *engine);
+
+typedef struct sn_progress {
+    int32_t slot;    /* the current one */
+    int32_t arrived; /* how many slots' outputs are in */
+    int32_t traced;
+} sn_progress;
+
+sn_progress sn_engine_progress(const sn_engine *engine);
+const sn_plan *sn_engine_plan(const sn_engine *engine);
+uint32_t sn_engine_lanes(const sn_engine *engine);
+
+/* Between slots, these bytes are all that changes: save them, or overwrite them with a copy from an engine with the
+ * same plan and lanes. */
+unsigned char *sn_engine_snapshot(sn_engine *engine, size_t *bytes);
+/* Between slots, replaces the engine by one whose lane l is the old lane keep[l]; `lanes` is a multiple of 8. */
+sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t lanes, sn_error *err);
+
+/* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */
+typedef void sn_step_hook(void *context, const sn_block *block, const int32_t *fired);
+void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context);

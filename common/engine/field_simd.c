@@ -1,0 +1,81 @@
+/* Fields: the bias, then each term in the plan's order. */
+#include "engine/parts.h"
+#include "math/vec_math.h"
+
+#include <math.h>
+
+static void add_own_outputs(const sn_engine *engine, const double *self, const sn_sum *sum)
+{
+    const sn_grid *grid = &engine->grid;
+    for (size_t u = sum->begin; u < sum->end; u += SN_WIDTH) {
+        int32_t rows[SN_WIDTH];
+        for (size_t i = 0; i < SN_WIDTH; i++) {
+            rows[i] = grid->node[u + i] - (int32_t)grid->first;
+        }
+        sn_put(sum->field + u, sn_fma(sn_gather(self, rows), sn_load(sum->own + u), sn_load(sum->field + u)));
+    }
+}
+
+static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double *field, size_t begin, size_t end)
+{
+    const sn_plan *plan = engine->plan;
+    const size_t units = engine->grid.units;
+    const double *base[2] = {engine->input + SN_IN_BIAS * units, engine->input + (SN_IN_BIAS + 1) * units};
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        const sn_term *term = plan->terms[i];
+        const size_t component = term->from * engine->outputs.stride;
+        const double *outputs = sn_history_at(&engine->outputs, slot - (int32_t)term->lag) + component;
+        sn_sum sum = {outputs, outputs + sn_own_offset(engine), base[term->to], field + term->to * units, begin, end};
+        bool shared = true;
+        if (!truly && engine->shared_view) {
+            const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
+            sum.view = sn_history_at(history, slot - (int32_t)SN_MAX(engine->delay, term->lag)) + component;
+        } else if (!truly) {
+            const sn_mailbox *box = &engine->views[term->lag > 0];
+            sum.view = box->held + term->from * box->grid->cells;
+            shared = box->grid->diagonal;
+        }
+        (shared ? engine->couplings[i]->sum_shared : engine->couplings[i]->sum_links)(&engine->sites[i], &sum);
+        if (term->n_self) {
+            add_own_outputs(engine, term->self, &sum);
+        }
+        base[term->to] = sum.field;
+    }
+    for (size_t c = 0; c < SN_MIN(engine->width, SN_COUNT(base)); c++) {
+        if (base[c] != field + c * units) { /* no term feeds it */
+            memcpy(field + c * units + begin, base[c] + begin, (end - begin) * sizeof *field);
+        }
+    }
+}
+
+void SN_SIMD(sn_true_field)(const sn_engine *engine, int32_t slot, double *field)
+{
+    sum_terms(engine, slot, true, field, 0, engine->grid.units);
+}
+
+void SN_SIMD(sn_seen_field)(const sn_engine *engine, size_t begin, size_t end)
+{
+    if (begin < end) {
+        sum_terms(engine, sn_slot(engine), false, engine->seen, begin, end);
+    }
+}
+
+/* The nearest of 2^bits even levels, ends included; for powers they are even in dB, and silence stays silence. */
+void SN_SIMD(sn_quantise)(const sn_engine *engine, int32_t slot)
+{
+    const sn_links *links = engine->plan->links;
+    const bool in_db = engine->plan->powers;
+    const sn_vec low = sn_splat(in_db ? sn_log(links->quantise_low) : links->quantise_low);
+    const sn_vec high = sn_splat(in_db ? sn_log(links->quantise_high) : links->quantise_high);
+    const sn_vec gap = (high - low) / (ldexp(1, (int)links->quantise_bits) - 1);
+    const double *from = sn_history_at(&engine->outputs, slot);
+    double *to = sn_history_at(&engine->quantised, slot);
+    const size_t values = engine->width * engine->outputs.stride;
+    for (size_t i = 0; i < values; i += SN_WIDTH) {
+        const sn_vec exact = sn_load(from + i);
+        const sn_vec steps = (sn_clamp(in_db ? sn_vlog(exact) : exact, low, high) - low) / gap;
+        const sn_vec level = sn_fma((steps + 0x1p52) - 0x1p52, gap, low);
+        sn_put(to + i, in_db ? sn_select(exact > 0.0, sn_vexp(level), exact) : level);
+    }
+    memcpy(to + values, from + values, (engine->outputs.row - values) * sizeof *to);
+}

@@ -1,0 +1,285 @@
+/* Makes, starts, saves and narrows engines: everything that knows which arrays an engine has. */
+#include "engine/parts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t sn_engine_sent_width(const sn_plan *plan)
+{
+    return sn_rule_outputs(sn_rule_find(plan->rule->model, plan->rule->name)) + sn_plan_gates_sending(plan);
+}
+
+static void declare_history(sn_history *history, sn_store *store, uint32_t slots, uint32_t width, size_t stride)
+{
+    const uint32_t depth = sn_power_of_two_from(slots);
+    *history = (sn_history){.mask = depth - 1, .stride = stride, .row = width * stride};
+    sn_store_state(store, history->values, depth * history->row);
+}
+
+static void declare_views(sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    const sn_links *links = plan->links;
+    const uint32_t lag = sn_plan_most_lag(plan);
+    /* With one lane, a block's last chunk may reach past the end of the network. */
+    const size_t stride = sn_units(plan->nodes, engine->grid.lanes) + (engine->grid.lanes == 1 ? SN_CHUNK : 0);
+    const uint32_t slots = sn_plan_most_delay(plan) + lag + 1;
+    declare_history(&engine->outputs, &engine->store, slots, engine->sent_width, stride);
+    if (links->quantise_bits) {
+        declare_history(&engine->quantised, &engine->store, slots, engine->sent_width, stride);
+    }
+    if (engine->shared_view) {
+        return;
+    }
+    if (links->per_sender) {
+        sn_grid_declare_diagonal(&engine->sender_grid, 0, plan->nodes, &engine->store);
+    }
+    engine->view_count = lag ? 2 : 1;
+    for (uint32_t i = 0; i < engine->view_count; i++) {
+        engine->views[i] = (sn_mailbox){
+            .grid = links->per_sender ? &engine->sender_grid : &engine->grid,
+            .source = links->quantise_bits ? &engine->quantised : &engine->outputs,
+            .width = engine->width,
+            .gate = engine->gated ? (int)engine->sent_width - 1 : -1,
+            .laws = links->laws,
+            .law_count = links->n_laws,
+            .link_law = links->n_link_law ? links->link_law : NULL,
+            .seed = plan->seed,
+            .streams = SN_STREAM_DELAY,
+            .lag = i ? lag : 0,
+            .in_order = links->in_order,
+            .tally_first = plan->first,
+            .tally_count = plan->count,
+        };
+        sn_mailbox_declare(&engine->views[i], &engine->store);
+    }
+}
+
+static void declare_reports(sn_engine *engine)
+{
+    const sn_links *links = engine->plan->links;
+    sn_grid_declare_diagonal(&engine->report_grid, engine->grid.first, engine->grid.count, &engine->store);
+    declare_history(&engine->reports, &engine->store, links->report->most + 1, SN_REPORT_WIDTH, engine->grid.units);
+    engine->report_box = (sn_mailbox){
+        .grid = &engine->report_grid,
+        .source = &engine->reports,
+        .width = SN_REPORT_WIDTH,
+        .gate = -1,
+        .laws = &links->report,
+        .law_count = 1,
+        .seed = engine->plan->seed,
+        .streams = SN_STREAM_REPORT_DELAY,
+        .shift = (int32_t)links->report->most + 1, /* reports are under way before slot 0 */
+    };
+    sn_mailbox_declare(&engine->report_box, &engine->store);
+    sn_store_state(&engine->store, engine->report_used, engine->grid.units);
+}
+
+static bool can_reuse_field(const sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    bool others_only = !plan->varying && plan->judge_every == 1;
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        others_only &=
+            !plan->terms[i]->lag && !plan->terms[i]->n_self && strcmp(plan->terms[i]->coupling, "matrix") == 0;
+    }
+    return engine->shared_view && !plan->links->quantise_bits && (engine->delay == 0 || others_only);
+}
+
+static void declare_nodes(sn_engine *engine)
+{
+    sn_store *store = &engine->store;
+    const sn_plan *plan = engine->plan;
+    const size_t units = engine->grid.units;
+    sn_store_state(store, engine->progress, store->lanes);
+    sn_store_state(store, engine->input, SN_INPUTS * units);
+    sn_store_state(store, engine->state, sn_rule_states(engine->rule) * units);
+    sn_store_state(store, engine->output, engine->sent_width * units);
+    sn_store_state(store, engine->informed, units);
+    sn_store_state(store, engine->tally, SN_TALLIES * engine->grid.step);
+    sn_store_state(store, engine->moved, engine->grid.step);
+    sn_store_state(store, engine->last_sent, plan->links->threshold > 0 ? engine->width * units : 0);
+    sn_store_state(store, engine->before, engine->rule->rescale ? units : 0);
+    sn_store_state(store, engine->order, plan->schedule->kind == SN_SHUFFLE ? (size_t)plan->nodes * store->lanes : 0);
+    declare_history(&engine->fields, store, engine->reuses_field ? engine->delay + 1 : 1, engine->width, units);
+    sn_store_scratch(store, engine->next, sn_rule_states(engine->rule) * units);
+    sn_store_scratch(store, engine->seen, engine->width * units);
+    sn_store_scratch(store, engine->age, units);
+    sn_store_scratch(store, engine->traced_age, units);
+    sn_store_scratch(store, engine->fired, units);
+    sn_store_scratch(store, engine->oldest, units);
+    sn_store_scratch(store, engine->degree, units);
+    sn_store_scratch(store, engine->last_word, plan->schedule->kind == SN_RANDOM ? units : 0);
+    sn_store_scratch(store, engine->frame_tally, (SN_TALLIES + 1) * (size_t)store->lanes);
+}
+
+/* Everything but the memory. */
+static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
+{
+    sn_engine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        return NULL;
+    }
+    engine->plan = plan;
+    engine->rule = sn_rule_find(plan->rule->model, plan->rule->name);
+    engine->store.lanes = lanes;
+    engine->width = sn_plan_width(plan);
+    engine->sent_width = sn_engine_sent_width(plan);
+    engine->delay = sn_plan_least_delay(plan);
+    engine->shared_view = sn_plan_shares_view(plan);
+    engine->gated = sn_plan_gates_sending(plan);
+    engine->reuses_field = can_reuse_field(engine);
+    sn_grid_declare(&engine->grid, plan, &engine->store);
+    declare_nodes(engine);
+    declare_views(engine);
+    if (plan->links->report) {
+        declare_reports(engine);
+    }
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        const sn_coupling *coupling = engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
+        engine->sites[i] = (sn_site){plan, plan->terms[i], &engine->grid, NULL, calloc(1, coupling->size + 1)};
+        if (!engine->sites[i].self) {
+            sn_engine_destroy(&engine);
+            return NULL;
+        }
+        if (coupling->declare) {
+            coupling->declare(&engine->sites[i], &engine->store);
+        }
+    }
+    return engine;
+}
+
+static void build(sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    const sn_grid *grid = &engine->grid;
+    sn_grid_build(&engine->grid);
+    sn_grid_build(&engine->sender_grid);
+    sn_grid_build(&engine->report_grid);
+    engine->views[0].tally = engine->tally;
+    for (size_t i = 0; i < plan->rule->n_parameters; i++) {
+        engine->parameters[i] = plan->rule->parameters[i];
+    }
+    for (uint32_t row = 0; row < grid->count; row++) {
+        const uint32_t degree = plan->links->per_sender ? 1 : sn_grid_degree(grid, row) - !grid->row_start;
+        engine->links += degree;
+        for (size_t unit = (size_t)row * grid->lanes; unit < (size_t)(row + 1) * grid->lanes; unit++) {
+            engine->degree[unit] = (int32_t)degree;
+            if (plan->schedule->kind == SN_RANDOM) {
+                const uint64_t chance = sn_chance(plan->schedule->probability[grid->first + row]);
+                engine->last_word[unit] = (int32_t)(uint32_t)(SN_MAX(chance, 1) - 1);
+            }
+        }
+    }
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        engine->sites[i].input = engine->input;
+        if (engine->couplings[i]->build) {
+            engine->couplings[i]->build(&engine->sites[i]);
+        }
+    }
+    engine->frame = (sn_frame){.nodes = grid->count,
+                               .lanes = grid->lanes,
+                               .stride = grid->units,
+                               .moved = grid->lanes > 1 ? engine->moved : engine->frame_tally + SN_TALLIES,
+                               .tally = engine->frame_tally,
+                               .state = engine->state,
+                               .output = engine->output,
+                               .input = engine->input,
+                               .age = engine->traced_age};
+}
+
+/* Delivery indexes histories with 32 bits. */
+static bool history_fits(const sn_history *history)
+{
+    return ((size_t)history->mask + 1) * history->row <= INT32_MAX;
+}
+
+sn_engine *sn_engine_new(const sn_plan *plan, uint32_t lanes, sn_error *err)
+{
+    if (sn_plan_check(plan, err) != SN_OK) {
+        return NULL;
+    }
+    if (lanes != 1 && (!lanes || lanes % SN_CHUNK || lanes > SN_MAX_LANES)) {
+        sn_fail(err, SN_FAILED, "a batch cannot have %u lanes", lanes);
+        return NULL;
+    }
+    sn_engine *engine = declare(plan, lanes);
+    if (!engine || !history_fits(&engine->outputs) || !history_fits(&engine->reports)) {
+        sn_fail(err, SN_FAILED, "no room for the history of %u nodes; use fewer nodes or a shorter delay", plan->nodes);
+    } else if (sn_store_allocate(&engine->store, err) == SN_OK) {
+        build(engine);
+        return engine;
+    }
+    sn_engine_destroy(&engine);
+    return NULL;
+}
+
+void sn_engine_destroy(sn_engine **engine)
+{
+    if (*engine) {
+        for (size_t i = 0; i < SN_MAX_TERMS; i++) {
+            free((*engine)->sites[i].self);
+        }
+        sn_store_free(&(*engine)->store);
+        free(*engine);
+        *engine = NULL;
+    }
+}
+
+size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes)
+{
+    sn_engine *engine = declare(plan, lanes);
+    const size_t bytes = engine ? engine->store.bytes + engine->store.scratch_bytes : SIZE_MAX;
+    sn_engine_destroy(&engine);
+    return bytes;
+}
+
+void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced)
+{
+    const sn_grid *grid = &engine->grid;
+    sn_store_clear(&engine->store);
+    engine->progress->traced = traced;
+    sn_grid_start(&engine->grid, trials);
+    sn_grid_start(&engine->sender_grid, trials);
+    sn_grid_start(&engine->report_grid, trials);
+    const size_t used = (size_t)grid->count * grid->lanes;
+    for (size_t input = 0; input < SN_INPUTS; input++) {
+        double *to = engine->input + input * grid->units;
+        memcpy(to, inputs + input * stride, used * sizeof *to);
+        for (size_t unit = used; unit < grid->units; unit++) {
+            to[unit] = to[used - 1]; /* ordinary numbers, which keep the padding's arithmetic fast */
+        }
+    }
+    for (size_t i = 0; i < engine->plan->n_terms; i++) {
+        if (engine->couplings[i]->start) {
+            engine->couplings[i]->start(&engine->sites[i]);
+        }
+    }
+    memcpy(engine->state, engine->input, sn_rule_shown(engine->rule) * grid->units * sizeof *engine->state);
+    if (engine->rule->init) {
+        sn_block block = sn_engine_block(engine, 0, grid->units);
+        block.next = engine->state;
+        engine->rule->init(&block);
+    }
+    sn_send(engine, 0, grid->units);
+}
+
+unsigned char *sn_engine_snapshot(sn_engine *engine, size_t *bytes)
+{
+    *bytes = engine->store.bytes;
+    return engine->store.state;
+}
+
+sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t lanes, sn_error *err)
+{
+    sn_engine *narrow = sn_engine_new((*engine)->plan, lanes, err);
+    if (!narrow) {
+        return err->status;
+    }
+    sn_store_take_lanes(&narrow->store, &(*engine)->store, keep);
+    *narrow->progress = *(*engine)->progress;
+    sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
+    sn_engine_destroy(engine);
+    *engine = narrow;
+    return SN_OK;
+}

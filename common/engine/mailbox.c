@@ -1,0 +1,61 @@
+#include "engine/mailbox.h"
+
+void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
+{
+    uint32_t least = UINT32_MAX;
+    uint32_t most = box->lag;
+    bool bursts = false;
+    for (size_t i = 0; i < box->law_count; i++) {
+        least = SN_MIN(least, box->laws[i]->least);
+        most = SN_MAX(most, box->laws[i]->most);
+        bursts |= box->laws[i]->burst_enter > 0;
+    }
+    box->lead = SN_MAX(least, box->lag);
+    box->spread = most - box->lead;
+    box->in_order &= box->spread > 0;
+
+    const sn_grid *grid = box->grid;
+    sn_store_state(store, box->held, box->width * grid->cells);
+    sn_store_state(store, box->stamp, grid->cells);
+    sn_store_scratch(store, box->age, grid->units);
+    sn_store_scratch(store, box->oldest, grid->units);
+    if (box->spread) {
+        sn_store_state(store, box->due, (box->spread + 2) * grid->cells);
+    }
+    if (box->in_order) {
+        sn_store_state(store, box->arrival, grid->cells);
+    }
+    if (bursts) {
+        sn_store_state(store, box->bad, grid->cells);
+    }
+}
+
+void sn_mailbox_start(sn_mailbox *box)
+{
+    const sn_grid *grid = box->grid;
+    const double *values = sn_history_at(box->source, 0);
+    for (size_t cell = 0; cell < grid->cells; cell++) {
+        box->stamp[cell] = SN_NO_LINK;
+    }
+    for (uint32_t row = 0; row < grid->count; row++) {
+        const size_t first_cell = sn_grid_chunk(grid, (size_t)row * grid->lanes).cell;
+        const size_t link = sn_grid_first_link(grid, row);
+        const uint32_t degree = sn_grid_degree(grid, row);
+        for (uint32_t column = 0; column < degree; column++) {
+            const size_t sender = grid->diagonal ? row : sn_grid_sender(grid, link, column);
+            if (!grid->diagonal && sender == grid->first + row) {
+                continue;
+            }
+            const size_t cell = first_cell + column * grid->step;
+            for (uint32_t lane = 0; lane < grid->lanes; lane++) {
+                box->stamp[cell + lane] = 0;
+            }
+            for (uint32_t c = 0; c < box->width; c++) {
+                for (uint32_t lane = 0; lane < grid->lanes; lane++) {
+                    box->held[c * grid->cells + cell + lane] =
+                        values[c * box->source->stride + sender * grid->lanes + lane];
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,324 @@
+/* Delivery: the hot loop of every study with loss or random delay. It is written once, and the compiler makes a copy
+ * for each of the commonest sets of features with the others' branches gone. */
+#include "engine/fate.h"
+#include "engine/mailbox.h"
+#include "math/vec_random.h"
+
+enum feature {
+    SPREAD = 1, /* delays differ, so messages queue */
+    LOSSY = 2,
+    ONE_LANE = 4, /* sources lie apart, not side by side */
+    GENERAL = 8,  /* anything beyond one uniform delay and one loss rate for one component */
+};
+
+/* What stays the same through one slot. */
+typedef struct pass {
+    sn_mailbox box;
+    sn_grid grid;
+    sn_history source;
+    sn_vkey key;
+    int32_t slot, sent_in;
+    const double *values; /* the source's, of slot sent_in */
+    int32_t now;          /* this slot's place in the ring of due messages */
+    uint32_t last_lost_word;
+    bool plain_law, draws_loss, draws_delay;
+} pass;
+
+/* One vector of cells. */
+typedef struct column {
+    size_t unit, cell;
+    uint32_t index, lane;
+    size_t source;   /* of the first cell */
+    sn_ints sources; /* of each */
+    sn_words delay_word, loss_word, burst_word;
+} column;
+
+typedef struct fates {
+    sn_ints delay, lost, capped;
+} fates;
+
+/* Masks are -1, so the counts run negative. */
+typedef struct totals {
+    sn_ints sent, lost, overtaken, capped, oldest;
+    sn_floats age;
+} totals;
+
+static fates fates_by_cell(const pass *p, const column *at, sn_ints linked)
+{
+    int32_t delay[SN_INTS] = {0};
+    int32_t lost[SN_INTS] = {0};
+    int32_t capped[SN_INTS] = {0};
+    for (int i = 0; i < SN_INTS; i++) {
+        if (!linked[i]) {
+            continue;
+        }
+        const uint32_t node = (uint32_t)p->grid.node[at->unit + i];
+        const size_t link = sn_grid_first_link(&p->grid, node - p->grid.first) + at->index;
+        const sn_law *law = p->box.laws[p->box.link_law ? p->box.link_law[link] : 0];
+        bool bad = false;
+        if (law->burst_enter > 0) {
+            bad = sn_burst_step(law, p->box.bad[at->cell + i], p->sent_in == 1, at->burst_word[i]);
+            p->box.bad[at->cell + i] = bad;
+        }
+        const uint64_t place = p->grid.diagonal ? node : (uint64_t)node * p->grid.nodes + at->index;
+        const sn_fate fate =
+            sn_fate_of(law, p->sent_in - p->box.shift, place, bad, at->delay_word[i], at->loss_word[i]);
+        delay[i] = fate.delay;
+        lost[i] = -fate.lost;
+        capped[i] = -fate.capped;
+    }
+    return (fates){sn_load_ints(delay), sn_load_ints(lost), sn_load_ints(capped)};
+}
+
+SN_INLINE fates fates_of(const pass *p, const column *at, sn_ints linked, unsigned features)
+{
+    if ((features & GENERAL) && !p->plain_law) {
+        return fates_by_cell(p, at, linked);
+    }
+    const sn_law *law = p->box.laws[0];
+    fates result = {0};
+    if (features & SPREAD) {
+        result.delay = (int32_t)law->least + sn_vbelow(at->delay_word, law->most - law->least + 1);
+    }
+    if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
+        result.lost = at->loss_word <= p->last_lost_word;
+    }
+    return result;
+}
+
+SN_INLINE sn_vec read_source(const double *values, const column *at, int half, unsigned features)
+{
+    if (!(features & ONE_LANE)) {
+        return sn_load(values + at->source + (size_t)half * SN_WIDTH);
+    }
+    int32_t index[SN_INTS];
+    sn_put_ints(index, at->sources);
+    return sn_gather(values, index + (ptrdiff_t)half * SN_WIDTH);
+}
+
+SN_INLINE sn_ints last_sent(const pass *p, const column *at)
+{
+    sn_ints slots;
+    for (int i = 0; i < SN_INTS; i++) {
+        slots[i] = (int32_t)p->values[(size_t)p->box.gate * p->source.stride + (size_t)at->sources[i]];
+    }
+    return slots;
+}
+
+SN_INLINE void hold(double *held, sn_ints changed, sn_vec first, sn_vec second)
+{
+    sn_put(held, sn_select(sn_widen(changed, 0), first, sn_load(held)));
+    sn_put(held + SN_WIDTH, sn_select(sn_widen(changed, 1), second, sn_load(held + SN_WIDTH)));
+}
+
+/* With equal delays, a message is usable as soon as its fate is drawn. Returns the new stamps. */
+SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_ints passing, unsigned features)
+{
+    for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
+        const double *values = p->values + c * p->source.stride;
+        hold(p->box.held + c * p->grid.cells + at->cell, passing, read_source(values, at, 0, features),
+             read_source(values, at, 1, features));
+    }
+    return sn_max_ints(stamp, passing & p->sent_in);
+}
+
+/* Files each message under the slot of its arrival, then takes this slot's. Returns the new stamps. */
+SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_ints passing, sn_ints delay,
+                             totals *sum, unsigned features)
+{
+    const int32_t ring = (int32_t)p->box.spread + 1;
+    const int32_t step = (int32_t)p->grid.step;
+    int32_t *due = p->box.due + (at->cell - at->lane) * (size_t)(ring + 1) + at->lane;
+    sn_ints wait = sn_max_ints(delay - (int32_t)p->box.lead, (sn_ints){0});
+    if ((features & GENERAL) && p->box.in_order) {
+        const sn_ints last = sn_load_ints(p->box.arrival + at->cell);
+        wait = sn_max_ints(wait, last - p->slot);
+        sn_put_ints(p->box.arrival + at->cell, sn_select_ints(passing, wait + p->slot, last));
+    }
+    /* Those due at once skip the ring: a vector load cannot take its value from scalar stores still in flight. */
+    const sn_ints prompt = passing & (wait == 0);
+    int32_t *today = due + (ptrdiff_t)p->now * step;
+    const sn_ints waiting = sn_load_ints(today);
+    sn_put_ints(today, (sn_ints){0});
+    const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
+
+    const sn_ints later = passing & ~prompt;
+    sn_ints place = wait + p->now;
+    place -= (place >= ring) & ring;
+    int32_t index[SN_INTS];
+    int32_t displaced[SN_INTS];
+    sn_put_ints(index, sn_select_ints(later, place, sn_splat_ints(ring)) * step + sn_iota());
+    __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
+    for (int i = 0; i < SN_INTS; i++) {
+        displaced[i] = due[index[i]];
+        due[index[i]] = p->sent_in;
+    }
+    sn_ints older;
+    for (int i = 0; i < SN_INTS; i++) {
+        older[i] = displaced[i];
+    }
+    sum->overtaken += (later & (older > 0)) + ((waiting > 0) & (prompt | (waiting < stamp)));
+
+    sn_put_ints(index, (newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources);
+    __asm__("" : "+m"(index));
+    for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
+        const double *values = p->source.values + c * p->source.stride;
+        hold(p->box.held + c * p->grid.cells + at->cell, newest > stamp, sn_gather(values, index),
+             sn_gather(values, index + SN_WIDTH));
+    }
+    return sn_max_ints(stamp, newest);
+}
+
+SN_INLINE void deliver_column(const pass *p, const column *at, totals *sum, unsigned features)
+{
+    sn_ints stamp = sn_load_ints(p->box.stamp + at->cell);
+    const sn_ints linked = stamp != SN_NO_LINK;
+    const bool gated = (features & GENERAL) && p->box.gate >= 0 && p->sent_in > 0;
+    const sn_ints latest = gated ? last_sent(p, at) : sn_splat_ints(p->sent_in);
+    if (!(features & GENERAL) || p->sent_in > 0) {
+        const sn_ints sent = gated ? linked & (latest == p->sent_in) : linked;
+        const fates fate = fates_of(p, at, linked, features);
+        const sn_ints passing = sent & ~fate.lost;
+        sum->sent += sent;
+        sum->lost += sent & fate.lost;
+        sum->capped += passing & fate.capped;
+        stamp = (features & SPREAD) ? accept_due(p, at, stamp, passing, fate.delay, sum, features)
+                                    : accept_now(p, at, stamp, passing, features);
+        sn_put_ints(p->box.stamp + at->cell, stamp);
+    }
+    sum->age += __builtin_convertvector(linked & (p->slot - stamp), sn_floats);
+    /* A silent sender's last message stays current. */
+    sum->oldest = sn_min_ints(sum->oldest, gated ? sn_max_ints(stamp, (stamp >= latest) & p->sent_in) : stamp);
+}
+
+SN_INLINE void count(double *tally, sn_ints negative)
+{
+    sn_put(tally, sn_load(tally) - sn_to_doubles(negative, 0));
+    sn_put(tally + SN_WIDTH, sn_load(tally + SN_WIDTH) - sn_to_doubles(negative, 1));
+}
+
+SN_INLINE void record(const pass *p, size_t unit, uint32_t lane, const totals *sum)
+{
+    sn_put_ints(p->box.oldest + unit, sum->oldest);
+    for (int i = 0; i < SN_INTS; i++) {
+        p->box.age[unit + i] = sum->age[i];
+    }
+    if (p->box.tally) {
+        const sn_ints ours = (sn_words)sn_load_ints(p->grid.node + unit) - p->box.tally_first < p->box.tally_count;
+        double *tally = p->box.tally + lane;
+        count(tally + SN_TALLY_SENT * p->grid.step, sum->sent & ours);
+        count(tally + SN_TALLY_LOST * p->grid.step, sum->lost & ours);
+        count(tally + SN_TALLY_OVERTAKEN * p->grid.step, p->box.in_order ? (sn_ints){0} : sum->overtaken & ours);
+        count(tally + SN_TALLY_CAPPED * p->grid.step, sum->capped & ours);
+    }
+}
+
+SN_INLINE void find_sources(const pass *p, const sn_chunk *chunk, column *at, unsigned features)
+{
+    if (features & ONE_LANE) {
+        at->sources =
+            p->grid.row_start ? sn_load_ints(p->grid.cell_sender + at->cell) : sn_splat_ints((int32_t)at->index);
+        return;
+    }
+    at->source = p->grid.diagonal
+                     ? at->unit
+                     : (size_t)sn_grid_sender(&p->grid, chunk->link, at->index) * p->grid.lanes + chunk->lane;
+    at->sources = (int32_t)at->source + sn_iota();
+}
+
+enum { GROUPS = 8 }; /* drawn at once, apart from their use, so that each loop keeps its values in registers */
+
+static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, unsigned purpose, uint32_t first,
+                                                  uint32_t columns, sn_words *words)
+{
+    const sn_ints trial = sn_load_ints(p->grid.trial + unit);
+    const sn_ints node = sn_load_ints(p->grid.node + unit);
+    const uint32_t slot = (uint32_t)(p->sent_in - p->box.shift);
+    for (uint32_t done = 0; done < columns; done += 4) {
+        const sn_vdraws draws = sn_vdraw(&p->key, p->box.streams + purpose, trial, node, slot, (first + done) / 4);
+        for (int i = 0; i < 4; i++) {
+            words[done + i] = draws.word[i];
+        }
+    }
+}
+
+SN_INLINE void deliver_all(const pass *restrict p, unsigned features)
+{
+    sn_words words[3][4 * GROUPS];
+    if (features & GENERAL) {
+        memset(words, 0, sizeof words);
+    }
+    for (size_t unit = 0; unit < p->grid.units; unit += SN_INTS) {
+        const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
+        totals sum = {.oldest = sn_splat_ints(p->slot)};
+        column at = {.unit = unit, .cell = chunk.cell, .lane = chunk.lane};
+        while (at.index < chunk.columns) {
+            const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
+            if ((features & GENERAL) ? p->draws_delay : (features & SPREAD)) {
+                draw_groups(p, unit, 0, at.index, columns, words[0]);
+            }
+            if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
+                draw_groups(p, unit, 1, at.index, columns, words[1]);
+            }
+            if ((features & GENERAL) && p->box.bad) {
+                draw_groups(p, unit, 2, at.index, columns, words[2]);
+            }
+            for (uint32_t i = 0; i < columns; i++, at.index++, at.cell += p->grid.step) {
+                at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
+                at.loss_word = (features & (GENERAL | LOSSY)) ? words[1][i] : (sn_words){0};
+                at.burst_word = (features & GENERAL) ? words[2][i] : (sn_words){0};
+                find_sources(p, &chunk, &at, features);
+                deliver_column(p, &at, &sum, features);
+            }
+        }
+        record(p, unit, chunk.lane, &sum);
+    }
+}
+
+static void read_laws(pass *p)
+{
+    const sn_law *first = p->box.laws[0];
+    p->plain_law = p->box.law_count == 1 && !first->n_thresholds && !first->capped && !first->n_trace &&
+                   !first->n_outages && !p->box.bad;
+    p->last_lost_word = (uint32_t)(sn_chance(first->loss) - 1);
+    if (p->box.law_count > 16) { /* too many to look through every slot */
+        p->draws_loss = p->draws_delay = true;
+        return;
+    }
+    for (size_t i = 0; i < p->box.law_count; i++) {
+        const sn_law *law = p->box.laws[i];
+        p->draws_loss |= sn_chance(law->loss) > 0 || law->burst_enter > 0;
+        p->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
+    }
+}
+
+void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot)
+{
+    pass p = {.box = *box, .grid = *box->grid, .source = *box->source, .key = sn_vkey_of(box->seed), .slot = slot};
+    p.sent_in = slot - (int32_t)box->lead;
+    p.values = sn_history_at(box->source, p.sent_in);
+    p.now = slot % ((int32_t)box->spread + 1);
+    read_laws(&p);
+
+    const bool general = !p.plain_law || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;
+    const unsigned features = (box->spread ? SPREAD : 0) | (p.grid.lanes == 1 && !p.grid.diagonal ? ONE_LANE : 0) |
+                              (general || !(p.draws_loss || box->spread) ? GENERAL
+                               : p.draws_loss                            ? LOSSY
+                                                                         : 0);
+#define COPY_FOR(set)                                                                                                  \
+    case (set):                                                                                                        \
+        deliver_all(&p, set);                                                                                          \
+        break;                                                                                                         \
+    case (set) | ONE_LANE:                                                                                             \
+        deliver_all(&p, (set) | ONE_LANE);                                                                             \
+        break;
+    switch (features) {
+        COPY_FOR(LOSSY)
+        COPY_FOR(SPREAD)
+        COPY_FOR(SPREAD | LOSSY)
+        COPY_FOR(GENERAL)
+        COPY_FOR(GENERAL | SPREAD)
+    default:
+        __builtin_unreachable();
+    }
+}

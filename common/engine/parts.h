@@ -1,0 +1,113 @@
+/* The engine's insides, shared by the files that each do one stage of a slot. */
+#pragma once
+
+#include "couplings/coupling.h"
+#include "engine/engine.h"
+#include "engine/mailbox.h"
+
+/* A state beyond this has diverged, while it is still finite. */
+#define SN_OVERFLOW 1e100
+
+enum { SN_REPORT_VALUE, SN_REPORT_OLDEST, SN_REPORT_WIDTH };
+
+/* Who fires in this slot: of units begin .. end - 1, those marked in `mask`, or all if it is NULL. */
+typedef struct sn_firing {
+    size_t begin, end;
+    int32_t *mask; /* [unit]: -1 or 0 */
+} sn_firing;
+
+struct sn_engine {
+    const sn_plan *plan;
+    const sn_rule *rule;
+    sn_step_hook *hook;
+    void *hook_context;
+    sn_store store;
+    sn_grid grid;
+    uint32_t width; /* of fields and views */
+    uint32_t sent_width;
+    uint32_t delay; /* of the shared view */
+    bool shared_view, gated;
+    bool reuses_field; /* the field that a node sees is the true field of `delay` slots ago */
+    double links;      /* of the block, as its tallies count them */
+    int32_t *degree;   /* [unit]: how many others it hears */
+
+    sn_progress *progress;                 /* the first of [lane] */
+    double *input, *state, *next, *output; /* [component][unit] */
+    double *last_sent;                     /* [component][unit], for the threshold */
+    double *before;                        /* [unit]: a balancing rule's state before the step */
+    double parameters[SN_MAX_PARAMETERS];
+
+    sn_history outputs;   /* of the whole network */
+    sn_history quantised; /* the same as receivers get them */
+    sn_history fields;    /* true ones, of the block */
+    double *seen;
+    const double *field_in_use;
+
+    const sn_coupling *couplings[SN_MAX_TERMS];
+    sn_site sites[SN_MAX_TERMS];
+    sn_grid sender_grid;
+    sn_mailbox views[SN_MAX_LAGS]; /* without and with the model's lag */
+    uint32_t view_count;
+
+    sn_grid report_grid;
+    sn_history reports;
+    sn_mailbox report_box;
+    int32_t *report_used; /* [unit]: the stamp of the last report acted on */
+
+    sn_firing firing;
+    int32_t *fired;
+    int32_t *order;      /* [place][lane]: this round's shuffle */
+    int32_t *last_word;  /* [unit]: the largest draw that fires it */
+    int32_t *oldest;     /* [unit]: all that it sees was current in this slot or later */
+    int32_t *informed;   /* [unit]: 1 + the oldest slot behind its last update; 0 before any */
+    double *tally;       /* [sn_tally][grid.step]: with one lane, eight parts of one total */
+    double *moved;       /* [grid.step], likewise */
+    double *frame_tally; /* [sn_tally][lane], then the largest move */
+    double *age;         /* [unit]: summed over its links */
+    double *traced_age;  /* [unit] */
+    sn_frame frame;
+};
+
+static inline int32_t sn_slot(const sn_engine *engine)
+{
+    return engine->progress->slot;
+}
+
+/* The block's own part of a row of the whole network. */
+static inline size_t sn_own_offset(const sn_engine *engine)
+{
+    return (size_t)engine->grid.first * engine->grid.lanes;
+}
+
+static inline bool sn_fires(const sn_firing *firing, size_t unit)
+{
+    return unit >= firing->begin && unit < firing->end && (!firing->mask || firing->mask[unit]);
+}
+
+/* Units begin .. end - 1 as a rule sees them. */
+sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end);
+
+/* schedule_simd.c */
+SN_SIMD_DECLARE(void, sn_schedule_slot, (sn_engine * engine));
+/* Gives the firing a mask, so that units can be struck from it. */
+SN_SIMD_DECLARE(int32_t *, sn_firing_mask, (sn_engine * engine));
+
+/* field_simd.c: fields for units begin .. end - 1, from the true outputs of a slot or from the current views. */
+SN_SIMD_DECLARE(void, sn_true_field, (const sn_engine *engine, int32_t slot, double *field));
+SN_SIMD_DECLARE(void, sn_seen_field, (const sn_engine *engine, size_t begin, size_t end));
+SN_SIMD_DECLARE(void, sn_quantise, (const sn_engine *engine, int32_t slot));
+
+/* report_simd.c: passes each mobile's SIR through its feedback link; those with no new report do not fire. */
+SN_SIMD_DECLARE(void, sn_report_slot, (sn_engine * engine));
+
+/* commit_simd.c: keeps the next states of the units that fire, and measures the move. */
+SN_SIMD_DECLARE(void, sn_commit, (sn_engine * engine));
+SN_SIMD_DECLARE(void, sn_commit_rescaled, (sn_engine * engine, const double *states));
+
+/* tally_simd.c */
+SN_SIMD_DECLARE(void, sn_tally_views, (sn_engine * engine));
+SN_SIMD_DECLARE(void, sn_tally_firing, (sn_engine * engine));
+SN_SIMD_DECLARE(void, sn_tally_frame, (sn_engine * engine));
+
+/* send.c: computes the current slot's outputs for units begin .. end - 1, and files all of the block's. */
+void sn_send(sn_engine *engine, size_t begin, size_t end);

@@ -1,0 +1,25 @@
+/* Which arrays of a frame cross from a block to the hub, and in what order. Both ends walk this one list. */
+#pragma once
+
+#include "engine/window.h"
+
+typedef enum sn_piece {
+    SN_PIECE_STATE,
+    SN_PIECE_OUTPUT,
+    SN_PIECE_INPUT,
+    SN_PIECE_SEEN,
+    SN_PIECE_AGE,
+    SN_PIECES
+} sn_piece;
+
+typedef struct sn_pieces {
+    uint32_t field, sent;      /* components of a true field, and of what a node sends */
+    uint32_t width[SN_PIECES]; /* components of each piece, in a slot that has it */
+} sn_pieces;
+
+sn_pieces sn_pieces_of(const sn_plan *plan);
+
+static inline uint32_t sn_piece_width(const sn_pieces *pieces, sn_piece piece, unsigned detail)
+{
+    return (piece >= SN_PIECE_SEEN ? detail & SN_TRACED : detail) ? pieces->width[piece] : 0;
+}

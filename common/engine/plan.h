@@ -1,0 +1,71 @@
+/* The plan (proto/plan.proto) under our own names, and what follows from it. */
+#pragma once
+
+#include "base/basics.h"
+#include "base/error.h"
+#include "plan.pb-c.h"
+
+typedef Sirnet__Plan sn_plan;
+typedef Sirnet__Rule sn_rule_plan;
+typedef Sirnet__Schedule sn_schedule;
+typedef Sirnet__Links sn_links;
+typedef Sirnet__Law sn_law;
+typedef Sirnet__Term sn_term;
+typedef Sirnet__Pause sn_pause;
+
+#define SN_SYNC SIRNET__SCHEDULE__KIND__SYNC
+#define SN_ROUND_ROBIN SIRNET__SCHEDULE__KIND__ROUND_ROBIN
+#define SN_SHUFFLE SIRNET__SCHEDULE__KIND__SHUFFLE
+#define SN_RANDOM SIRNET__SCHEDULE__KIND__RANDOM
+#define SN_PERIODIC SIRNET__SCHEDULE__KIND__PERIODIC
+
+enum { SN_MAX_TERMS = 8, SN_MAX_LAGS = 2 };
+
+/* What each node is given for each trial, beside the plan. A varying coupling may rewrite them. */
+typedef enum sn_input {
+    SN_IN_START,                  /* two wide */
+    SN_IN_BIAS = SN_IN_START + 2, /* two wide; for a mobile, its noise */
+    SN_IN_OWN = SN_IN_BIAS + 2,   /* a mobile's own gain; a neuron's a */
+    SN_IN_TARGET,
+    SN_IN_LOW,
+    SN_IN_HIGH,
+    SN_IN_PRESENT, /* 0 or 1; read only if the plan has absences */
+    SN_IN_EXTRA,   /* two wide, for a model and its rules to agree on */
+    SN_INPUTS = SN_IN_EXTRA + 2,
+} sn_input;
+
+/* How much of a slot goes to the coordinator: always the largest move, and with either flag the states and fields. */
+enum { SN_JUDGED = 1, SN_TRACED = 2 };
+
+/* `traced` says whether the batch holds a traced trial; if so, every judged slot carries the trace's columns too,
+ * since any of them may turn out to be the last. */
+unsigned sn_plan_detail(const sn_plan *plan, int32_t slot, bool traced);
+bool sn_plan_traces(const sn_plan *plan, int32_t slot);
+
+uint32_t sn_plan_least_delay(const sn_plan *plan);
+uint32_t sn_plan_most_delay(const sn_plan *plan);
+uint32_t sn_plan_most_lag(const sn_plan *plan);
+/* How many components of the outputs the terms read, and of the field they write. */
+uint32_t sn_plan_width(const sn_plan *plan);
+/* The most slots that one exchange can carry. */
+uint32_t sn_plan_widest_window(const sn_plan *plan);
+/* Whether a node may keep silent in some slots. */
+bool sn_plan_gates_sending(const sn_plan *plan);
+/* Whether every message takes the same time and arrives, so that all receivers share one view with no draws. */
+bool sn_plan_shares_view(const sn_plan *plan);
+bool sn_law_is_random(const sn_law *law);
+/* The links of the block, counting each node's place for itself when all hear all. */
+size_t sn_plan_links(const sn_plan *plan);
+
+/* A view of part of a plan, which borrows its arrays. Not to be copied: it points into itself. */
+typedef struct sn_slice {
+    sn_plan plan;
+    sn_links links;
+    sn_term terms[SN_MAX_TERMS];
+    sn_term *term_pointers[SN_MAX_TERMS];
+} sn_slice;
+
+void sn_plan_slice(const sn_plan *whole, uint32_t first, uint32_t count, sn_slice *slice);
+
+/* Refuses a plan that an engine could not run safely, as one from the wire may be. */
+sn_status sn_plan_check(const sn_plan *plan, sn_error *err);

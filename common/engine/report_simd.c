@@ -1,0 +1,75 @@
+/* A mobile's own SIR feedback. The rule is handed the field that, with the current power and gain, gives the reported
+ * SIR; so no rule knows of noise, loop delay or compensation. */
+#include "engine/parts.h"
+#include "math/vec_random.h"
+
+static void add_noise(sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    const sn_vkey key = sn_vkey_of(engine->plan->seed);
+    for (size_t u = 0; u < grid->units; u += SN_INTS) {
+        const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_REPORT_NOISE, sn_load_ints(grid->trial + u),
+                                         sn_load_ints(grid->node + u), (uint32_t)sn_slot(engine), 0);
+        for (int half = 0; half < 2; half++) {
+            const size_t at = u + (size_t)half * SN_WIDTH;
+            const sn_vec error_db =
+                engine->plan->links->report_noise_db * sn_vnormal(draws.word[0], draws.word[1], half);
+            sn_put(engine->seen + at, sn_load(engine->field_in_use + at) * sn_vfrom_db(error_db));
+        }
+    }
+    engine->field_in_use = engine->seen;
+}
+
+/* A report is field / scale: the inverse SIR or, with compensation, the inverse SIR for one watt. */
+SN_INLINE sn_vec scale_at(const sn_engine *engine, size_t unit)
+{
+    const sn_vec own = sn_load(engine->input + SN_IN_OWN * engine->grid.units + unit);
+    return engine->plan->links->compensate ? own : own * sn_load(engine->state + unit);
+}
+
+static void write_reports(const sn_engine *engine, double *row)
+{
+    const size_t units = engine->grid.units;
+    for (size_t u = 0; u < units; u += SN_WIDTH) {
+        sn_put(row + SN_REPORT_VALUE * units + u, sn_load(engine->field_in_use + u) / scale_at(engine, u));
+    }
+    for (size_t u = 0; u < units; u++) {
+        row[SN_REPORT_OLDEST * units + u] = engine->oldest[u];
+    }
+}
+
+void SN_SIMD(sn_report_slot)(sn_engine *engine)
+{
+    if (engine->plan->links->report_noise_db > 0) {
+        add_noise(engine);
+    }
+    if (!engine->plan->links->report) {
+        return;
+    }
+    sn_mailbox *box = &engine->report_box;
+    const int32_t now = sn_slot(engine) + box->shift;
+    if (sn_slot(engine) == 0) { /* before slot 0, all was as in slot 0 */
+        for (uint32_t row = 0; row <= engine->reports.mask; row++) {
+            write_reports(engine, sn_history_at(&engine->reports, (int32_t)row));
+        }
+        sn_mailbox_start(box);
+        for (int32_t earlier = 1; earlier < now; earlier++) {
+            SN_SIMD(sn_mailbox_deliver)(box, earlier);
+        }
+    }
+    write_reports(engine, sn_history_at(&engine->reports, now));
+    SN_SIMD(sn_mailbox_deliver)(box, now);
+
+    for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {
+        sn_put(engine->seen + u, sn_load(box->held + u) * scale_at(engine, u));
+    }
+    engine->field_in_use = engine->seen;
+    int32_t *mask = SN_SIMD(sn_firing_mask)(engine);
+    for (size_t u = engine->firing.begin; u < engine->firing.end; u += SN_INTS) {
+        const sn_ints stamp = sn_load_ints(box->stamp + u);
+        const sn_ints used = sn_load_ints(engine->report_used + u);
+        const sn_ints fires = sn_load_ints(mask + u) & (stamp > used);
+        sn_put_ints(mask + u, fires);
+        sn_put_ints(engine->report_used + u, sn_select_ints(fires, stamp, used));
+    }
+}

@@ -1,0 +1,102 @@
+/* The sending end: a node's output, and whether it goes out in this slot. */
+#include "engine/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The first unit of the pause's node, if it is ours and paused in this slot; otherwise SIZE_MAX. */
+static size_t paused_unit(const sn_engine *engine, const sn_pause *pause)
+{
+    const uint32_t slot = (uint32_t)sn_slot(engine);
+    const uint32_t row = pause->node - engine->grid.first;
+    return row < engine->grid.count && slot >= pause->from && slot < pause->to ? (size_t)row * engine->grid.lanes
+                                                                               : SIZE_MAX;
+}
+
+static void silence_the_absent(sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    const double *present = engine->input + SN_IN_PRESENT * grid->units;
+    for (size_t unit = 0; unit < grid->units; unit++) {
+        engine->output[unit] = present[unit] != 0 ? engine->output[unit] : 0;
+    }
+    for (size_t i = 0; i < engine->plan->n_pauses; i++) {
+        const size_t unit = paused_unit(engine, engine->plan->pauses[i]);
+        if (unit != SIZE_MAX && engine->plan->pauses[i]->absent) {
+            memset(engine->output + unit, 0, grid->lanes * sizeof *engine->output);
+        }
+    }
+}
+
+static bool changed_enough(const sn_engine *engine, size_t unit)
+{
+    for (size_t at = unit; at < engine->width * engine->grid.units; at += engine->grid.units) {
+        const double now = engine->output[at];
+        const double last = engine->last_sent[at];
+        if (fabs(now - last) > engine->plan->links->threshold * (engine->plan->powers ? SN_MIN(now, last) : 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The last component of the output is the slot in which the node last sent. */
+static void gate(sn_engine *engine)
+{
+    const sn_links *links = engine->plan->links;
+    const size_t units = engine->grid.units;
+    const int32_t slot = sn_slot(engine);
+    double *sent_in = engine->output + (engine->sent_width - 1) * units;
+    double *sends = engine->next; /* free between slots */
+    for (size_t unit = 0; unit < units; unit++) {
+        sends[unit] = slot == 0 || ((!links->on_update || sn_fires(&engine->firing, unit)) &&
+                                    (!(links->threshold > 0) || changed_enough(engine, unit)));
+    }
+    for (size_t i = 0; slot > 0 && i < engine->plan->n_pauses; i++) {
+        const size_t unit = paused_unit(engine, engine->plan->pauses[i]);
+        if (unit != SIZE_MAX && !engine->plan->pauses[i]->absent) {
+            memset(sends + unit, 0, engine->grid.lanes * sizeof *sends);
+        }
+    }
+    for (size_t unit = 0; unit < units; unit++) {
+        sent_in[unit] = sends[unit] != 0 ? slot : sent_in[unit];
+    }
+    for (size_t start = 0; links->threshold > 0 && start < engine->width * units; start += units) {
+        for (size_t unit = 0; unit < units; unit++) {
+            engine->last_sent[start + unit] = (sends[unit] != 0 ? engine->output : engine->last_sent)[start + unit];
+        }
+    }
+}
+
+void sn_send(sn_engine *engine, size_t begin, size_t end)
+{
+    const sn_grid *grid = &engine->grid;
+    if (engine->plan->absences) {
+        begin = 0;
+        end = grid->units;
+    }
+    const sn_block block = sn_engine_block(engine, begin, end);
+    if (engine->rule->output) {
+        engine->rule->output(&block);
+    } else {
+        for (size_t c = 0; c < sn_rule_outputs(engine->rule); c++) {
+            memcpy(block.output + c * grid->units, block.state + c * grid->units, block.count * sizeof(double));
+        }
+    }
+    if (engine->plan->absences) {
+        silence_the_absent(engine);
+    }
+    if (engine->gated) {
+        gate(engine);
+    }
+    if (engine->gated || engine->outputs.mask) { /* otherwise the one row holds the idle nodes' outputs already */
+        begin = 0;
+        end = grid->units;
+    }
+    end = SN_MIN(end, (size_t)grid->count * grid->lanes);
+    double *row = sn_history_at(&engine->outputs, sn_slot(engine)) + sn_own_offset(engine);
+    for (size_t c = 0; c < engine->sent_width; c++) {
+        memcpy(row + c * engine->outputs.stride + begin, engine->output + c * grid->units + begin,
+               (end - begin) * sizeof *row);
+    }
+}

@@ -1,0 +1,201 @@
+/* Counts of updates and ages, and how fresh the values behind each node's last update were. */
+#include "engine/parts.h"
+#include "math/vec.h"
+
+#include <math.h>
+
+static bool per_sender(const sn_engine *engine)
+{
+    return engine->view_count && engine->views[0].grid->diagonal;
+}
+
+/* When all fire on one shared view, every count follows from the slot alone. */
+static bool counts_are_known(const sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    return engine->shared_view && plan->schedule->kind == SN_SYNC && !plan->links->report && !plan->n_pauses &&
+           !plan->absences;
+}
+
+/* Summed over the links of each unit. With draws for each sender, a node answers for its own broadcast. */
+SN_INLINE sn_vec age_at(const sn_engine *engine, size_t unit, int half)
+{
+    if (engine->shared_view) {
+        return sn_to_doubles(sn_load_ints(engine->degree + unit), half) *
+               (double)SN_MIN((uint32_t)sn_slot(engine), engine->delay);
+    }
+    return sn_load(engine->age + unit + (size_t)half * SN_WIDTH);
+}
+
+void SN_SIMD(sn_tally_views)(sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    const sn_mailbox *last = &engine->views[engine->view_count > 1]; /* the lagged view is never the fresher */
+    if (engine->shared_view) {
+        for (size_t unit = 0; unit < grid->units; unit++) {
+            engine->oldest[unit] = SN_MAX(sn_slot(engine) - (int32_t)engine->delay, 0);
+        }
+    } else if (per_sender(engine)) {
+        for (size_t lane = 0; lane < grid->lanes; lane++) {
+            engine->oldest[lane] = INT32_MAX;
+        }
+        for (size_t row = 0; row < (size_t)grid->nodes * grid->lanes; row += grid->lanes) {
+            for (size_t lane = 0; lane < grid->lanes; lane++) {
+                engine->oldest[lane] = SN_MIN(engine->oldest[lane], last->oldest[row + lane]);
+            }
+        }
+        for (size_t unit = grid->lanes; unit < grid->units; unit++) {
+            engine->oldest[unit] = engine->oldest[unit - grid->lanes];
+        }
+        memcpy(engine->age, engine->views[0].age + sn_own_offset(engine),
+               (size_t)grid->count * grid->lanes * sizeof *engine->age);
+    } else {
+        memcpy(engine->oldest, last->oldest, grid->units * sizeof *engine->oldest);
+        memcpy(engine->age, engine->views[0].age, grid->units * sizeof *engine->age);
+    }
+}
+
+SN_INLINE void add(double *total, sn_mask fired, sn_vec amount)
+{
+    sn_put(total, sn_load(total) + (sn_vec)(fired & (sn_mask)amount));
+}
+
+SN_INLINE sn_ints oldest_at(const sn_engine *engine, size_t unit)
+{
+    if (engine->plan->links->report) {
+        sn_ints oldest;
+        for (int i = 0; i < SN_INTS; i++) {
+            oldest[i] = (int32_t)engine->report_box.held[SN_REPORT_OLDEST * engine->grid.units + unit + i];
+        }
+        return oldest;
+    }
+    return engine->shared_view ? sn_splat_ints(SN_MAX(sn_slot(engine) - (int32_t)engine->delay, 0))
+                               : sn_load_ints(engine->oldest + unit);
+}
+
+void SN_SIMD(sn_tally_firing)(sn_engine *engine)
+{
+    if (counts_are_known(engine)) {
+        return;
+    }
+    const sn_firing firing = engine->firing;
+    const size_t step = engine->grid.step;
+    for (size_t row = firing.begin; row < firing.end; row += step) {
+        for (size_t lane = 0; lane < step; lane += SN_INTS) {
+            const size_t unit = row + lane;
+            const sn_ints fired = firing.mask ? sn_load_ints(firing.mask + unit) : sn_splat_ints(-1);
+            sn_put_ints(engine->informed + unit,
+                        sn_select_ints(fired, oldest_at(engine, unit) + 1, sn_load_ints(engine->informed + unit)));
+            for (int half = 0; half < 2; half++) {
+                double *tally = engine->tally + lane + (size_t)half * SN_WIDTH;
+                const sn_mask wide = sn_widen(fired, half);
+                add(tally + SN_TALLY_UPDATES * step, wide, sn_splat(1));
+                add(tally + SN_TALLY_VALUES_USED * step, wide,
+                    sn_to_doubles(sn_load_ints(engine->degree + unit), half));
+                add(tally + SN_TALLY_AGE * step, wide, age_at(engine, unit, half));
+                if (engine->plan->links->report) {
+                    add(tally + SN_TALLY_REPORT_AGE * step, wide,
+                        sn_load(engine->report_box.age + unit + (size_t)half * SN_WIDTH));
+                }
+            }
+        }
+    }
+}
+
+static void fill(double *lanes, size_t count, double value)
+{
+    for (size_t lane = 0; lane < count; lane++) {
+        lanes[lane] = value;
+    }
+}
+
+static void known_counts(const sn_engine *engine, double *tally, size_t lanes)
+{
+    const double slots = sn_slot(engine);
+    const double ramp = SN_MIN(slots, engine->delay); /* until slot d, the age is the slot */
+    fill(tally + SN_TALLY_UPDATES * lanes, lanes, slots * engine->grid.count);
+    fill(tally + SN_TALLY_VALUES_USED * lanes, lanes, slots * engine->links);
+    fill(tally + SN_TALLY_AGE * lanes, lanes, (ramp * (ramp - 1) / 2 + (slots - ramp) * engine->delay) * engine->links);
+    fill(tally + SN_TALLY_INFORMED * lanes, lanes, slots > 0 ? SN_MAX(slots - 1 - engine->delay, 0) : -1);
+}
+
+/* Marks the units that are absent now, since they hold nobody up. */
+static void excuse_the_absent(sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    for (size_t unit = 0; unit < (size_t)grid->count * grid->lanes; unit++) {
+        if (engine->output[unit] == 0 && engine->state[unit] != 0) {
+            engine->informed[unit] = sn_slot(engine) + 1;
+        }
+    }
+}
+
+static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
+{
+    const sn_grid *grid = &engine->grid;
+    if (lanes > 1) {
+        memcpy(tally, engine->tally, SN_TALLY_INFORMED * lanes * sizeof *tally);
+    }
+    for (size_t t = 0; lanes == 1 && t < SN_TALLY_INFORMED; t++) {
+        tally[t] = 0;
+        for (size_t part = 0; part < SN_CHUNK; part++) {
+            tally[t] += engine->tally[t * SN_CHUNK + part];
+        }
+    }
+    if (engine->plan->absences) {
+        excuse_the_absent(engine);
+    }
+    double *informed = tally + SN_TALLY_INFORMED * lanes;
+    if (lanes == 1) {
+        int32_t least = INT32_MAX;
+        for (size_t unit = 0; unit < grid->count; unit++) {
+            least = SN_MIN(least, engine->informed[unit]);
+        }
+        informed[0] = least - 1;
+    }
+    for (size_t lane = 0; lanes > 1 && lane < lanes; lane += SN_INTS) {
+        sn_ints least = sn_splat_ints(INT32_MAX);
+        for (size_t unit = lane; unit < grid->units; unit += lanes) {
+            least = sn_min_ints(least, sn_load_ints(engine->informed + unit));
+        }
+        sn_put(informed + lane, sn_to_doubles(least - 1, 0));
+        sn_put(informed + lane + SN_WIDTH, sn_to_doubles(least - 1, 1));
+    }
+}
+
+static void trace_ages(sn_engine *engine)
+{
+    for (size_t unit = 0; unit < engine->grid.units; unit++) {
+        const double age = engine->shared_view ? SN_MIN((uint32_t)sn_slot(engine), engine->delay)
+                                               : engine->age[unit] / SN_MAX(engine->degree[unit], 1);
+        const double report_age = engine->plan->links->report ? engine->report_box.age[unit] : 0;
+        engine->traced_age[unit] = sn_fires(&engine->firing, unit) ? age + report_age : NAN;
+    }
+}
+
+void SN_SIMD(sn_tally_frame)(sn_engine *engine)
+{
+    const size_t lanes = engine->grid.lanes;
+    double *tally = engine->frame_tally;
+    if (lanes == 1) {
+        double moved = 0;
+        for (size_t part = 0; part < SN_CHUNK; part++) {
+            moved = SN_MAX(moved, engine->moved[part]);
+        }
+        tally[SN_TALLIES] = moved;
+    }
+    if (!engine->frame.detail) {
+        return;
+    }
+    if (counts_are_known(engine)) {
+        known_counts(engine, tally, lanes);
+    } else {
+        gathered_counts(engine, tally, lanes);
+    }
+    if (engine->shared_view) {
+        fill(tally + SN_TALLY_SENT * lanes, lanes, SN_MAX(sn_slot(engine) - (double)engine->delay, 0) * engine->links);
+    }
+    if (engine->frame.detail & SN_TRACED) {
+        trace_ages(engine);
+    }
+}

@@ -1,0 +1,92 @@
+/* A block's end of the exchange, and the sizes that both ends agree on. */
+#include "engine/grid.h"
+#include "engine/pieces.h"
+
+#include <string.h>
+
+sn_pieces sn_pieces_of(const sn_plan *plan)
+{
+    const sn_rule *rule = sn_rule_find(plan->rule->model, plan->rule->name);
+    const uint32_t width = sn_plan_width(plan);
+    /* The hub has the outputs already, unless they were rescaled after they passed through it. */
+    return (sn_pieces){width,
+                       sn_engine_sent_width(plan),
+                       {sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1}};
+}
+
+sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
+{
+    const int32_t beyond = (int32_t)plan->slots + 1;
+    const int32_t heard = SN_MIN(arrived ? (int32_t)plan->window : 1, beyond - arrived);
+    const int32_t first = arrived + heard - 1;
+    /* The last slot is stepped too, for its view; a last short round finds it stepped already. */
+    const bool stepped = arrived && heard < (int32_t)plan->window;
+    return (sn_round){arrived, heard, first, stepped ? 0 : SN_MIN((int32_t)plan->window, beyond - first)};
+}
+
+size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)
+{
+    return (size_t)round.heard_count * sn_engine_sent_width(plan) * plan->nodes * lanes;
+}
+
+size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round)
+{
+    const sn_pieces pieces = sn_pieces_of(plan);
+    size_t components = round.heard_count ? 0 : pieces.sent;
+    size_t by_lane = 0;
+    for (int32_t slot = round.heard_first; slot < round.heard_first + round.heard_count; slot++) {
+        components += sn_plan_detail(plan, slot, traced) ? pieces.field : 0;
+    }
+    for (int32_t slot = round.first; slot < round.first + round.count; slot++) {
+        const unsigned detail = sn_plan_detail(plan, slot, traced);
+        by_lane += 1 + (detail ? SN_TALLIES : 0);
+        for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
+            components += sn_piece_width(&pieces, piece, detail);
+        }
+        components += (uint32_t)slot < plan->slots ? pieces.sent : 0;
+    }
+    return (components * count + by_lane) * lanes;
+}
+
+static double *append(double *up, const double *from, uint32_t components, size_t length, size_t stride)
+{
+    for (uint32_t c = 0; c < components; c++, up += length) {
+        memcpy(up, from + c * stride, length * sizeof *up);
+    }
+    return up;
+}
+
+void sn_window_open(const sn_engine *engine, double *up)
+{
+    const sn_plan *plan = sn_engine_plan(engine);
+    const uint32_t lanes = sn_engine_lanes(engine);
+    append(up, sn_engine_outputs(engine), sn_engine_sent_width(plan), (size_t)plan->count * lanes,
+           sn_units(plan->count, lanes));
+}
+
+void sn_window_play(sn_engine *engine, const double *down, double *up)
+{
+    const sn_plan *plan = sn_engine_plan(engine);
+    const uint32_t lanes = sn_engine_lanes(engine);
+    const size_t length = (size_t)plan->count * lanes;
+    const size_t stride = sn_units(plan->count, lanes);
+    const sn_pieces pieces = sn_pieces_of(plan);
+    const sn_round round = sn_round_after(plan, sn_engine_progress(engine).arrived);
+    for (int32_t i = 0; i < round.heard_count; i++, down += (size_t)pieces.sent * plan->nodes * lanes) {
+        const double *field = sn_engine_arrive(engine, down);
+        up = append(up, field, field ? pieces.field : 0, length, stride);
+    }
+    for (int32_t i = 0; i < round.count; i++) {
+        const sn_frame *frame = sn_engine_observe(engine);
+        const double *arrays[SN_PIECES] = {frame->state, frame->output, frame->input, frame->seen, frame->age};
+        up = append(up, frame->moved, 1, lanes, lanes);
+        up = append(up, frame->tally, frame->detail ? SN_TALLIES : 0, lanes, lanes);
+        for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
+            up = append(up, arrays[piece], sn_piece_width(&pieces, piece, frame->detail), length, stride);
+        }
+        if ((uint32_t)frame->slot < plan->slots) {
+            sn_engine_update(engine);
+            up = append(up, sn_engine_outputs(engine), pieces.sent, length, stride);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+/* The machine's vectors, for files compiled per instruction set. Nothing here depends on their width for its bits. */
+#pragma once
+
+#include "base/basics.h"
+#include "base/isa.h"
+
+#include <string.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#else
+#error "sirnet supports x86-64 and AArch64"
+#endif
+
+#ifdef __AVX2__
+#define SN_WIDTH 4
+#else
+#define SN_WIDTH 2
+#endif
+#define SN_INTS (2 * SN_WIDTH) /* so one vector of integers goes with two of doubles */
+
+typedef double sn_vec __attribute__((vector_size(8 * SN_WIDTH)));
+typedef __typeof__((sn_vec){0} < (sn_vec){0}) sn_mask; /* all ones where true */
+typedef uint64_t sn_bits __attribute__((vector_size(8 * SN_WIDTH)));
+typedef int32_t sn_ints __attribute__((vector_size(8 * SN_WIDTH)));
+typedef uint32_t sn_words __attribute__((vector_size(8 * SN_WIDTH)));
+typedef float sn_floats __attribute__((vector_size(8 * SN_WIDTH)));
+
+typedef sn_vec sn_unaligned_vec __attribute__((aligned(8)));
+typedef sn_ints sn_unaligned_ints __attribute__((aligned(4)));
+
+SN_INLINE sn_vec sn_load(const double *from)
+{
+    return *(const sn_unaligned_vec *)from;
+}
+
+SN_INLINE void sn_put(double *to, sn_vec value)
+{
+    *(sn_unaligned_vec *)to = value;
+}
+
+SN_INLINE sn_ints sn_load_ints(const int32_t *from)
+{
+    return *(const sn_unaligned_ints *)from;
+}
+
+SN_INLINE void sn_put_ints(int32_t *to, sn_ints value)
+{
+    *(sn_unaligned_ints *)to = value;
+}
+
+SN_INLINE sn_vec sn_splat(double value)
+{
+    return value - (sn_vec){0}; /* subtracting keeps the sign of -0 */
+}
+
+SN_INLINE sn_ints sn_splat_ints(int32_t value)
+{
+    return value + (sn_ints){0};
+}
+
+/* 0, 1, 2... */
+SN_INLINE sn_ints sn_iota(void)
+{
+    return sn_load_ints((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7});
+}
+
+/* a b + c with one rounding. IEEE 754 fixes the result, so libm's stand-in for old processors has the same bits. */
+SN_INLINE sn_vec sn_fma(sn_vec a, sn_vec b, sn_vec c)
+{
+#if defined(__AVX2__)
+    return _mm256_fmadd_pd(a, b, c);
+#elif defined(__aarch64__)
+    return vfmaq_f64(c, a, b);
+#else
+    return (sn_vec){__builtin_fma(a[0], b[0], c[0]), __builtin_fma(a[1], b[1], c[1])};
+#endif
+}
+
+SN_INLINE sn_vec sn_select(sn_mask mask, sn_vec yes, sn_vec no)
+{
+#ifdef __AVX2__
+    return _mm256_blendv_pd(no, yes, (sn_vec)mask);
+#else
+    return (sn_vec)((mask & (sn_mask)yes) | (~mask & (sn_mask)no));
+#endif
+}
+
+SN_INLINE sn_ints sn_select_ints(sn_ints mask, sn_ints yes, sn_ints no)
+{
+#ifdef __AVX2__
+    return (sn_ints)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
+#else
+    return (mask & yes) | (~mask & no);
+#endif
+}
+
+/* Both give b if either is NaN. */
+SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
+{
+#ifdef __AVX2__
+    return _mm256_min_pd(a, b);
+#else
+    return sn_select(a < b, a, b);
+#endif
+}
+
+SN_INLINE sn_vec sn_max(sn_vec a, sn_vec b)
+{
+#ifdef __AVX2__
+    return _mm256_max_pd(a, b);
+#else
+    return sn_select(a > b, a, b);
+#endif
+}
+
+SN_INLINE sn_ints sn_min_ints(sn_ints a, sn_ints b)
+{
+#ifdef __AVX2__
+    return (sn_ints)_mm256_min_epi32((__m256i)a, (__m256i)b);
+#else
+    return sn_select_ints(a < b, a, b);
+#endif
+}
+
+SN_INLINE sn_ints sn_max_ints(sn_ints a, sn_ints b)
+{
+#ifdef __AVX2__
+    return (sn_ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#else
+    return sn_select_ints(a > b, a, b);
+#endif
+}
+
+/* NaN stays NaN. */
+SN_INLINE sn_vec sn_clamp(sn_vec value, sn_vec low, sn_vec high)
+{
+    return sn_max(low, sn_min(high, value));
+}
+
+SN_INLINE sn_vec sn_abs(sn_vec value)
+{
+    return (sn_vec)((sn_bits)value & (UINT64_MAX >> 1));
+}
+
+SN_INLINE sn_vec sn_sqrt(sn_vec value)
+{
+#if defined(__AVX2__)
+    return _mm256_sqrt_pd(value);
+#elif defined(__aarch64__)
+    return vsqrtq_f64(value);
+#else
+    return _mm_sqrt_pd(value);
+#endif
+}
+
+/* The product of the low 32 bits of each lane. Compilers do not find this instruction by themselves. */
+SN_INLINE sn_bits sn_multiply_low(sn_bits a, sn_bits b)
+{
+#if defined(__AVX2__)
+    return (sn_bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#elif defined(__aarch64__)
+    return vmull_u32(vmovn_u64(a), vmovn_u64(b));
+#else
+    return (sn_bits)_mm_mul_epu32((__m128i)a, (__m128i)b);
+#endif
+}
+
+/* The first (half 0) or second half of an integer mask, for the doubles that go with it. */
+SN_INLINE sn_mask sn_widen(sn_ints mask, int half)
+{
+#ifdef __AVX2__
+    return (sn_mask)_mm256_cvtepi32_epi64(half ? _mm256_extracti128_si256((__m256i)mask, 1)
+                                               : _mm256_castsi256_si128((__m256i)mask));
+#else
+    return (sn_mask)(half ? __builtin_shufflevector(mask, mask, 2, 2, 3, 3)
+                          : __builtin_shufflevector(mask, mask, 0, 0, 1, 1));
+#endif
+}
+
+SN_INLINE sn_vec sn_to_doubles(sn_ints values, int half)
+{
+#ifdef __AVX2__
+    return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)values, 1)
+                                   : _mm256_castsi256_si128((__m256i)values));
+#else
+    return half ? (sn_vec){values[2], values[3]} : (sn_vec){values[0], values[1]};
+#endif
+}
+
+/* from[index[0]], from[index[1]]... Separate loads beat the gather instruction. */
+SN_INLINE sn_vec sn_gather(const double *from, const int32_t *index)
+{
+#ifdef __AVX2__
+    return (sn_vec){from[index[0]], from[index[1]], from[index[2]], from[index[3]]};
+#else
+    return (sn_vec){from[index[0]], from[index[1]]};
+#endif
+}

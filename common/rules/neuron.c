@@ -1,0 +1,74 @@
+/* The discrete-time rules of Uykan's SIR-balancing networks, and Hopfield's own. */
+#include "rules/block.h"
+
+/* Every rule with a sigmoid output has sigma2 first. */
+static void sigmoid_output(const sn_block *block)
+{
+    sn_tanh_all(block->output, block->state, block->parameters[0] / 2, block->count);
+}
+
+static void step_sigmoid(const sn_block *block)
+{
+    const double slope = block->parameters[1] / 2;
+    const sn_vec alpha = sn_splat(block->parameters[2]);
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        sn_put(block->next + u, sn_neuron_error(block, u));
+    }
+    sn_tanh_all(block->next, block->next, slope, block->count);
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        sn_put(block->next + u, sn_fma(alpha, sn_load(block->next + u), sn_load(block->state + u)));
+    }
+}
+
+static void step_onebit(const sn_block *block)
+{
+    const double delta = block->parameters[1];
+    const double dead_band = block->parameters[2];
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        const sn_vec error = sn_neuron_error(block, u);
+        const sn_vec x = sn_load(block->state + u);
+        sn_put(block->next + u, sn_select(error > dead_band, x + delta, sn_select(error < -dead_band, x - delta, x)));
+    }
+}
+
+static void step_hopfield(const sn_block *block)
+{
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        const sn_vec field = sn_load(block->field + u);
+        const sn_vec x = sn_load(block->state + u);
+        sn_put(block->next + u, sn_select(field > 0.0, sn_splat(1), sn_select(field < 0.0, sn_splat(-1), x)));
+    }
+}
+
+#define SIGMA2 "sigma2", "steepness of the output y = tanh(sigma2 x/2)", 2, .above = true
+
+const sn_rule SN_SIMD(sn_rule_neuron_sigmoid) = {
+    .model = "sir-network",
+    .name = "sigmoid",
+    .alias = "dsgm",
+    .summary = "x + alpha tanh(sigma1 e/2), where e = I - a x (Uykan)",
+    .parameters = {{SIGMA2},
+                   {"sigma1", "steepness of the step", 10, .above = true},
+                   {"alpha", "largest step", 0.1, .above = true, .step_size = true}},
+    .step = step_sigmoid,
+    .output = sigmoid_output,
+};
+
+const sn_rule SN_SIMD(sn_rule_neuron_onebit) = {
+    .model = "sir-network",
+    .name = "onebit",
+    .alias = "fs",
+    .summary = "x + delta sign(e): a fixed step (Uykan)",
+    .parameters = {{SIGMA2},
+                   {"delta", "size of the step", 0.1, .above = true, .step_size = true},
+                   {"dead_band", "hold x while |e| is no larger, so that rounding cannot pick the sign", 1e-9}},
+    .step = step_onebit,
+    .output = sigmoid_output,
+};
+
+const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
+    .model = "sir-network",
+    .name = "hopfield",
+    .summary = "sign(I), keeping x if I = 0; the output is x (Hopfield)",
+    .step = step_hopfield,
+};

@@ -1,0 +1,25 @@
+#include "rules/rule.h"
+
+/* clang-format off */
+#define RULES(ROW) \
+    ROW(fm) \
+    ROW(log) \
+    ROW(sigmoid) \
+    ROW(sigmoid_abs) \
+    ROW(onebit) \
+    ROW(alp) \
+    ROW(second_order) \
+    ROW(zander) \
+    ROW(grandhi) \
+    ROW(maxmin) \
+    ROW(neuron_sigmoid) \
+    ROW(neuron_onebit) \
+    ROW(neuron_hopfield)
+/* clang-format on */
+
+#define DECLARE(name) extern const sn_rule SN_SIMD(sn_rule_##name);
+#define ADDRESS(name) &SN_SIMD(sn_rule_##name),
+
+RULES(DECLARE)
+
+const sn_rule *const SN_SIMD(sn_rules)[] = {RULES(ADDRESS) NULL};
