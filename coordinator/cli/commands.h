@@ -1,0 +1,15 @@
+/* The commands. A new one is a file here and one row below. */
+#pragma once
+
+#include "base/error.h"
+
+/* clang-format off */
+#define SN_COMMANDS(ROW) \
+    ROW(run, "run one experiment, with a process for each node") \
+    ROW(check, "validate a scenario and give the exact answers, without running") \
+    ROW(rules, "list the update rules and their parameters")
+/* clang-format on */
+
+/* Each gets the arguments from its own name on. */
+#define SN_DECLARE_COMMAND(name, summary) sn_status sn_command_##name(int argc, char **argv, sn_error *err);
+SN_COMMANDS(SN_DECLARE_COMMAND)

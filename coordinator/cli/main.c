@@ -1,0 +1,87 @@
+#include "cli/commands.h"
+#include "study/job.h"
+
+#include <argp.h>
+#include <signal.h>
+#include <string.h>
+
+#define COMMAND_ROW(name, summary) {#name, summary, sn_command_##name},
+
+static const struct command {
+    const char *name, *summary;
+    sn_status (*run)(int argc, char **argv, sn_error *err);
+} commands[] = {SN_COMMANDS(COMMAND_ROW)};
+
+static void print_help(FILE *to)
+{
+    fputs("Usage: sirnet COMMAND [OPTION...]\n"
+          "Simulates distributed power control, and the Hopfield-like networks that mirror it,\n"
+          "under message delay, loss and asynchrony.\n\nCommands:\n",
+          to);
+    for (size_t i = 0; i < SN_COUNT(commands); i++) {
+        fprintf(to, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\nExamples:\n"
+          "  sirnet example four-links > cell.yaml\n"
+          "  sirnet run cell.yaml\n"
+          "  sirnet run cell.yaml --set links.delay=4 --set links.loss=0.1\n\n"
+          "'sirnet COMMAND --help' gives a command's options, and 'sirnet --version' the version.\n"
+          "Exit status: 0 finished, whatever the outcome; 2 bad input; 3 the run failed; 130 interrupted.\n",
+          to);
+}
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+    sn_interrupted = true;
+}
+
+static sn_status dispatch(int argc, char **argv, sn_error *err)
+{
+    const struct command *nearest = commands;
+    for (const struct command *command = commands; command < commands + SN_COUNT(commands); command++) {
+        if (strcmp(argv[0], command->name) == 0) {
+            g_autofree char *name = argv[0] = g_strconcat("sirnet ", command->name, NULL); /* for argp's messages */
+            return command->run(argc, argv, err);
+        }
+        if (sn_edit_distance(argv[0], command->name) < sn_edit_distance(argv[0], nearest->name)) {
+            nearest = command;
+        }
+    }
+    if (g_file_test(argv[0], G_FILE_TEST_IS_REGULAR)) {
+        return sn_fail(err, SN_BAD_INPUT, "name a command first, as in 'sirnet run %s'", argv[0]);
+    }
+    return sn_fail(err, SN_BAD_INPUT, "there is no command '%s'; did you mean '%s'? 'sirnet --help' lists them",
+                   argv[0], nearest->name);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return SN_BAD_INPUT;
+    }
+    argp_err_exit_status = SN_BAD_INPUT;
+    /* A second Ctrl-C ends the program at once. */
+    const struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &once, NULL);
+    sigaction(SIGTERM, &once, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* so that a quota is a write error like any other */
+    signal(SIGPIPE, SIG_IGN); /* so that 'sirnet run | head' still finishes its folder */
+
+    sn_error err = {0};
+    if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
+        printf("sirnet %s (numerics %d, %s)\n", SN_VERSION, SN_NUMERICS, sn_isa_name());
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+        print_help(stdout);
+    } else {
+        dispatch(argc - 1, argv + 1, &err);
+    }
+    if (fflush(stdout) != 0 && errno != EPIPE) {
+        sn_fail(&err, SN_FAILED, "cannot write to standard output: %m");
+    }
+    if (err.status != SN_OK) {
+        fprintf(stderr, "sirnet: %s\n", err.message);
+    }
+    return err.status;
+}

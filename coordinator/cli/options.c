@@ -1,0 +1,99 @@
+#include "cli/options.h"
+
+#include "record/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { SET = 0x100, JSON };
+
+static error_t parse_scenario(int key, char *text, struct argp_state *state)
+{
+    sn_options *options = state->input;
+    if (key == ARGP_KEY_INIT) {
+        options->settings = g_ptr_array_new();
+    } else if (key == SET) {
+        g_ptr_array_add(options->settings, text);
+    } else if (key == ARGP_KEY_ARG && !options->scenario) {
+        options->scenario = text;
+    } else if (key == ARGP_KEY_NO_ARGS) {
+        argp_error(state, "give a scenario file; 'sirnet example' has some to start from");
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static error_t parse_output(int key, char *text, struct argp_state *state)
+{
+    sn_options *options = state->input;
+    options->out = key == 'o' ? text : options->out;
+    options->json |= key == JSON;
+    options->quiet |= key == 'q';
+    return key == 'o' || key == JSON || key == 'q' ? 0 : ARGP_ERR_UNKNOWN;
+}
+
+static const struct argp_option scenario_options[] = {
+    {"set", SET, "KEY=VALUE", 0, "change one setting: a dotted key, and a YAML value"},
+    {0},
+};
+static const struct argp_option output_options[] = {
+    {"json", JSON, NULL, 0, "print the summary as JSON, and nothing else"},
+    {"quiet", 'q', NULL, 0, "print nothing but errors"},
+    {0},
+};
+static const struct argp_option folder_options[] = {
+    {"out", 'o', "DIR", 0, "a new folder for the results (default: runs/<scenario>-<time>)"},
+    {0},
+};
+
+const struct argp sn_scenario_argp = {scenario_options, parse_scenario, "SCENARIO"};
+const struct argp sn_output_argp = {output_options, parse_output};
+const struct argp sn_folder_argp = {folder_options, parse_output};
+
+void sn_options_clear(sn_options *options)
+{
+    g_clear_pointer(&options->settings, g_ptr_array_unref);
+}
+
+uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most)
+{
+    double number;
+    if (!sn_parse_number(text, &number) || number != floor(number) || number < (double)least || number > (double)most) {
+        argp_error(state, "%s is '%s'; write a whole number from %" PRIu64 " to %" PRIu64, option, text, least, most);
+    }
+    return (uint64_t)number;
+}
+
+sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
+{
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(options->scenario, err);
+    for (size_t i = 0; scenario && i < options->settings->len; i++) {
+        if (sn_scenario_assign(scenario, options->settings->pdata[i], err) != SN_OK) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&scenario);
+}
+
+void sn_say(const sn_options *options, GString *text)
+{
+    if (!options->json && !options->quiet) {
+        fputs(text->str, stdout);
+        fflush(stdout);
+    }
+    g_string_truncate(text, 0);
+}
+
+void sn_say_json(const sn_options *options, const json_t *summary)
+{
+    if (options->json) {
+        g_autofree char *text = sn_summary_text(summary);
+        fputs(text, stdout);
+    }
+}
+
+double sn_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}

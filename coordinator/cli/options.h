@@ -1,0 +1,31 @@
+/* What the commands share: their common options, and how they speak. */
+#pragma once
+
+#include "scenario/scenario.h"
+#include "text/text.h"
+
+#include <argp.h>
+
+typedef struct sn_options {
+    const char *scenario; /* the one argument */
+    GPtrArray *settings;  /* each "KEY=VALUE" */
+    const char *out;
+    bool json, quiet;
+} sn_options;
+
+void sn_options_clear(sn_options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_options, sn_options_clear)
+
+/* Each fills the sn_options that is its input: SCENARIO and --set; --json and --quiet; --out. */
+extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
+
+/* A whole number within bounds; anything else ends the program with status 2. */
+uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most);
+/* The scenario, with every --set applied. Returns NULL and fills err on failure. */
+sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
+/* Prints the words, unless --json or --quiet was given, and empties them. */
+void sn_say(const sn_options *options, GString *text);
+/* Prints the summary if --json was given. */
+void sn_say_json(const sn_options *options, const json_t *summary);
+/* On a clock that never steps. */
+double sn_seconds(void);

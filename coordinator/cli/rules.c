@@ -1,0 +1,35 @@
+#include "cli/commands.h"
+#include "models/experiment.h"
+
+#include <argp.h>
+#include <math.h>
+#include <string.h>
+
+static void print_rule(const sn_model *model, const sn_rule *rule)
+{
+    printf("  %s%s%s%s: %s\n", rule->name, rule->alias ? " or " : "", rule->alias ? rule->alias : "",
+           strcmp(rule->name, model->rule) == 0 ? " (default)" : "", rule->summary);
+    for (size_t i = 0; i < sn_rule_parameter_count(rule); i++) {
+        const sn_parameter *parameter = &rule->parameters[i];
+        const char *units[] = {
+            [SN_PLAIN] = "", [SN_WATTS] = ", in W (or _mw)", [SN_PER_WATT] = ", in 1/W (or _per_mw)"};
+        printf("      %-16s %s%s", parameter->key, parameter->help, units[parameter->unit]);
+        printf(isnan(parameter->fallback) ? "\n" : " (default %g)\n", parameter->fallback);
+    }
+}
+
+sn_status sn_command_rules(int argc, char **argv, G_GNUC_UNUSED sn_error *err)
+{
+    argp_parse(&(struct argp){.doc = "Lists each model's update rules and their parameters."}, argc, argv, 0, NULL,
+               NULL);
+    for (size_t m = 0; sn_model_at(m); m++) {
+        const sn_model *model = sn_model_at(m);
+        printf("%s%s: %s\n", m ? "\n" : "", model->name, model->summary);
+        for (size_t r = 0; sn_rule_at(r); r++) {
+            if (strcmp(sn_rule_at(r)->model, model->name) == 0) {
+                print_rule(model, sn_rule_at(r));
+            }
+        }
+    }
+    return SN_OK;
+}

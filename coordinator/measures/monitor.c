@@ -1,0 +1,175 @@
+#include "measures/monitor.h"
+
+#include "engine/grid.h"
+
+#include <math.h>
+#include <xxhash.h>
+
+enum { LEAST_LOOK = 16, MOST_LOOK = 20000 };
+
+static void choose_look(sn_monitor *monitor)
+{
+    const sn_experiment *experiment = monitor->experiment;
+    const sn_plan *plan = &experiment->plan;
+    const double longest = sn_plan_most_delay(plan) + (plan->links->report ? plan->links->report->most : 0);
+    const double wanted = 8 * (longest + 1) * ceil((double)experiment->round_slots / plan->judge_every);
+    const int32_t last = (int32_t)(plan->slots / plan->judge_every);
+    monitor->look = SN_MIN((int32_t)CLAMP(wanted, LEAST_LOOK, MOST_LOOK), (last + 1) / 3);
+    monitor->look_from = monitor->look ? (last + 1 - 3 * monitor->look) * (int32_t)plan->judge_every : INT32_MAX;
+}
+
+sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint32_t count, sn_error *err)
+{
+    sn_monitor *monitor = g_new0(sn_monitor, 1);
+    sn_store *store = &monitor->store;
+    monitor->experiment = experiment;
+    monitor->judge = g_malloc0(experiment->judge->size);
+    store->lanes = lanes;
+    choose_look(monitor);
+    const size_t states = sn_rule_shown(experiment->rule) * sn_units(experiment->plan.nodes, lanes);
+    sn_store_state(store, monitor->place, lanes);
+    sn_store_state(store, monitor->point, lanes);
+    sn_store_state(store, monitor->path, lanes);
+    sn_store_state(store, monitor->anchor, lanes);
+    sn_store_state(store, monitor->last_move, lanes);
+    sn_store_state(store, monitor->rested, lanes);
+    sn_store_state(store, monitor->half_size, lanes);
+    sn_store_state(store, monitor->signatures, (size_t)3 * monitor->look * lanes);
+    sn_store_state(store, monitor->mix, states);
+    sn_store_state(store, monitor->least, states);
+    sn_store_state(store, monitor->most, states);
+    sn_store_scratch(store, monitor->weight, lanes);
+    sn_store_scratch(store, monitor->error, lanes);
+    sn_store_scratch(store, monitor->ending, lanes);
+    if (experiment->judge->declare) {
+        experiment->judge->declare(monitor->judge, experiment, store);
+    }
+    if (sn_store_allocate(store, err) != SN_OK) {
+        sn_monitor_free(monitor);
+        return NULL;
+    }
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        monitor->place[lane] = lane < count ? (int32_t)lane : -1;
+    }
+    return monitor;
+}
+
+void sn_monitor_free(sn_monitor *monitor)
+{
+    if (monitor) {
+        sn_store_free(&monitor->store);
+        g_free(monitor->judge);
+        g_free(monitor);
+    }
+}
+
+sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_t lanes, sn_error *err)
+{
+    sn_monitor *narrow = sn_monitor_new((*monitor)->experiment, lanes, 0, err);
+    if (!narrow) {
+        return err->status;
+    }
+    sn_store_take_lanes(&narrow->store, &(*monitor)->store, keep);
+    *narrow->point = *(*monitor)->point;
+    sn_monitor_free(*monitor);
+    *monitor = narrow;
+    return SN_OK;
+}
+
+static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch)
+{
+    const sn_experiment *experiment = monitor->experiment;
+    const sn_frame *frame = watch->frame;
+    uint32_t endings = 0;
+    for (uint32_t lane = 0; lane < frame->lanes; lane++) {
+        if (monitor->rested[lane] > 0 && experiment->judge->may_rest &&
+            !experiment->judge->may_rest(monitor->judge, watch, lane)) {
+            monitor->rested[lane] = 0;
+        }
+        const bool stops = monitor->rested[lane] > 0 && experiment->stops && !experiment->plan.varying;
+        monitor->ending[lane] = monitor->place[lane] >= 0 && (stops || frame->moved[lane] == INFINITY ||
+                                                              frame->slot == (int32_t)experiment->plan.slots);
+        endings += (uint32_t)monitor->ending[lane];
+    }
+    return endings;
+}
+
+/* A judged slot stands for those up to the next; a trial's last stands for all that it will not run. */
+static void weigh(sn_monitor *monitor, const sn_frame *frame, bool endings)
+{
+    const sn_experiment *experiment = monitor->experiment;
+    const int32_t from = SN_MAX(frame->slot, experiment->measure_from);
+    const int32_t next = SN_MIN(frame->slot + (int32_t)experiment->plan.judge_every, (int32_t)experiment->plan.slots);
+    for (uint32_t lane = 0; lane < frame->lanes; lane++) {
+        monitor->weight[lane] = SN_MAX(next - from, 0);
+    }
+    for (uint32_t lane = 0; endings && lane < frame->lanes; lane++) {
+        if (monitor->ending[lane]) {
+            monitor->weight[lane] = (int32_t)experiment->plan.slots + 1 - from;
+        }
+    }
+}
+
+static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn_result *result)
+{
+    const sn_experiment *experiment = monitor->experiment;
+    const sn_frame *frame = watch->frame;
+    const uint32_t width = sn_rule_shown(experiment->rule);
+    double *state = sn_result_state(result);
+    for (uint32_t node = 0; node < frame->nodes; node++) {
+        for (uint32_t c = 0; c < width; c++) {
+            state[(size_t)node * width + c] = sn_frame_at(frame, frame->state, c, node, lane) + 0.0; /* -0 is 0 */
+        }
+    }
+    for (uint32_t point = (uint32_t)*monitor->point; point < experiment->curve_points; point++) {
+        sn_result_curve(result, experiment)[point] = monitor->error[lane];
+    }
+    for (size_t t = 0; t < SN_TALLIES; t++) {
+        result->tally[t] = frame->tally[t * frame->lanes + lane];
+    }
+    result->slots = frame->slot;
+    sn_class_trial(monitor, frame, lane, result);
+    result->digest = XXH3_64bits_withSeed(state, sn_state_length(experiment) * sizeof *state,
+                                          (uint64_t)result->slots << 8 | result->outcome);
+    experiment->judge->finish(monitor->judge, watch, lane, result);
+}
+
+uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results)
+{
+    const uint32_t candidates = SN_SIMD_PICK(sn_follow_moves)(monitor, frame);
+    if (!(frame->detail & SN_JUDGED)) {
+        return 0;
+    }
+    const sn_experiment *experiment = monitor->experiment;
+    const sn_plan *plan = &experiment->plan;
+    sn_watch watch = {experiment, frame};
+    const uint32_t endings = candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch) : 0;
+    if (frame->slot >= monitor->look_from && (uint32_t)frame->slot % plan->judge_every == 0) {
+        SN_SIMD_PICK(sn_follow_cycles)(monitor, frame);
+    }
+    for (uint32_t lane = 0; experiment->unbounded && frame->slot <= (int32_t)plan->slots / 2 && lane < frame->lanes;
+         lane++) {
+        monitor->half_size[lane] = sn_largest_state(experiment, frame, lane);
+    }
+    if (endings || frame->slot + (int32_t)plan->judge_every > experiment->measure_from) {
+        weigh(monitor, frame, endings);
+        watch.weight = monitor->weight;
+    }
+    const int32_t point = *monitor->point;
+    const bool on_curve = frame->slot == experiment->curve_slots[point];
+    watch.error = on_curve || endings ? monitor->error : NULL;
+    experiment->judge->observe(monitor->judge, &watch);
+
+    const size_t bytes = sn_result_bytes(experiment);
+    for (uint32_t lane = 0; watch.error && lane < frame->lanes; lane++) {
+        if (monitor->place[lane] >= 0) {
+            sn_result *result = (sn_result *)(results + (size_t)monitor->place[lane] * bytes);
+            sn_result_curve(result, experiment)[point] = monitor->error[lane];
+            if (endings && monitor->ending[lane]) {
+                finish(monitor, &watch, lane, result);
+            }
+        }
+    }
+    *monitor->point += on_curve;
+    return endings;
+}

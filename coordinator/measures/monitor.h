@@ -1,0 +1,41 @@
+/* Watches a batch slot by slot, says when each trial ends, and classes it. */
+#pragma once
+
+#include "base/isa.h"
+#include "measures/judge.h"
+
+typedef struct sn_monitor {
+    const sn_experiment *experiment;
+    sn_store store;
+    void *judge;
+    int32_t look;      /* the longest cycle sought, in judged frames */
+    int32_t look_from; /* the slot of the first of the 3 look frames kept for that */
+    int32_t *place;    /* [lane]: its trial's place in the batch; -1 once ended, or for padding */
+    int32_t *point;    /* the first of [lane]: the next curve point */
+    double *path;      /* [lane]: how far any state can have gone since slot `anchor` */
+    double *anchor, *last_move;
+    double *rested;       /* [lane]: 1 once at rest, unless it has moved since */
+    double *half_size;    /* [lane]: the largest state, half way through */
+    double *signatures;   /* [frame][lane]: a weighted sum of the states, */
+    double *mix;          /* with these weights, */
+    double *least, *most; /* and each state's extremes over the last look frames */
+    double *weight, *error;
+    int32_t *ending;
+} sn_monitor;
+
+/* `count` of the lanes hold trials. */
+sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint32_t count, sn_error *err);
+void sn_monitor_free(sn_monitor *monitor);
+/* Replaces the monitor by one whose lane l is the old lane keep[l]. */
+sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_t lanes, sn_error *err);
+
+/* Takes each slot's frame in turn. `results` holds a record for each place. Returns how many trials end in this
+ * frame: `ending` marks their lanes and their records are whole; the caller must then set their places to -1. */
+uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results);
+
+/* Its parts. motion_simd.c: follows the moves, and returns how many lanes may have ended. */
+SN_SIMD_DECLARE(uint32_t, sn_follow_moves, (sn_monitor * monitor, const sn_frame *frame));
+SN_SIMD_DECLARE(void, sn_follow_cycles, (sn_monitor * monitor, const sn_frame *frame));
+/* outcome.c */
+double sn_largest_state(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
+void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, sn_result *result);

@@ -1,0 +1,154 @@
+#include "models/build.h"
+
+#include <string.h>
+
+enum { ALWAYS_DENSE_NODES = 64, MAX_DENSE_NODES = 32768 };
+
+void *sn_message_new(sn_scenario *scenario, const ProtobufCMessageDescriptor *descriptor)
+{
+    void *message = sn_new(scenario, char, descriptor->sizeof_message);
+    protobuf_c_message_init(descriptor, message);
+    return message;
+}
+
+void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path)
+{
+    if (nodes < 1 || nodes > SN_MAX_NODES) {
+        sn_reject(experiment->scenario, path, "%s makes %zu nodes; use from 1 to %d", path, nodes, SN_MAX_NODES);
+        nodes = 1;
+    }
+    experiment->plan.nodes = experiment->plan.count = (uint32_t)nodes;
+    experiment->inputs = sn_new(experiment->scenario, double, SN_INPUTS *nodes);
+    sn_fill_input(experiment, SN_IN_OWN, 1);
+    sn_fill_input(experiment, SN_IN_PRESENT, 1);
+}
+
+void sn_read_input(sn_experiment *experiment, sn_input input, const char *path)
+{
+    const size_t nodes = experiment->plan.nodes;
+    memcpy(sn_input_of(experiment, input), sn_per_node(experiment->scenario, path, nodes), nodes * sizeof(double));
+}
+
+void sn_fill_input(sn_experiment *experiment, sn_input input, double value)
+{
+    for (size_t node = 0; node < experiment->plan.nodes; node++) {
+        sn_input_of(experiment, input)[node] = value;
+    }
+}
+
+/* A counting sort by column keeps a sparse matrix's entries in order. */
+static const sn_matrix *transposed(sn_scenario *scenario, const sn_matrix *matrix)
+{
+    sn_matrix *turned = sn_matrix_copy(matrix);
+    g_ptr_array_add(scenario->matrices, turned);
+    g_clear_pointer(&turned->lines, g_free);
+    g_autofree size_t *next = g_new0(size_t, matrix->rows + 1);
+    for (size_t i = 0; i < matrix->count; i++) {
+        next[sn_matrix_column(matrix, i) + 1]++;
+    }
+    for (size_t row = 0; row < matrix->rows; row++) {
+        next[row + 1] += next[row];
+    }
+    for (size_t i = 0; i < matrix->count; i++) {
+        const size_t at = next[sn_matrix_column(matrix, i)]++;
+        turned->values[at] = matrix->values[i];
+        if (matrix->row_of) {
+            turned->row_of[at] = matrix->column_of[i];
+            turned->column_of[at] = matrix->row_of[i];
+        }
+    }
+    return turned;
+}
+
+const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_matrix *matrix = sn_numbers(scenario, path);
+    if (matrix && (matrix->rows != matrix->columns || matrix->layers != 1)) {
+        sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver",
+                  path, matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "");
+    }
+    if (!matrix || sn_failed(scenario)) {
+        return NULL;
+    }
+    sn_set_nodes(experiment, matrix->rows, path);
+    experiment->labels = matrix->labels;
+    matrix = sn_flag(scenario, "network.transpose") ? transposed(scenario, matrix) : matrix;
+    return sn_failed(scenario) ? NULL : matrix;
+}
+
+sn_term *sn_add_term(sn_experiment *experiment, const char *coupling)
+{
+    sn_plan *plan = &experiment->plan;
+    g_assert(plan->n_terms < SN_MAX_TERMS);
+    sn_term *term = plan->terms[plan->n_terms++] = sn_new_message(experiment->scenario, Term, term);
+    term->coupling = (char *)coupling;
+    return term;
+}
+
+static size_t count_links(const sn_matrix *matrix)
+{
+    size_t links = 0;
+    for (size_t i = 0; i < matrix->count; i++) {
+        links += matrix->values[i] != 0 && sn_matrix_row(matrix, i) != sn_matrix_column(matrix, i);
+    }
+    return links;
+}
+
+sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, bool may_thin, double *diagonal)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_plan *plan = &experiment->plan;
+    const size_t nodes = plan->nodes;
+    sn_term *term = sn_add_term(experiment, "matrix");
+    const size_t links = may_thin && nodes > ALWAYS_DENSE_NODES ? count_links(matrix) : SIZE_MAX;
+    const bool sparse = links <= nodes * nodes / 4;
+    if (!sparse && nodes > MAX_DENSE_NODES) {
+        sn_reject(scenario, "network", "a dense network may have %d nodes, not %zu; drop the weak links",
+                  MAX_DENSE_NODES, nodes);
+        return term;
+    }
+    term->n_weights = sparse ? links : nodes * nodes;
+    term->weights = sn_new(scenario, double, term->n_weights + 1);
+    if (sparse) {
+        plan->n_row_start = nodes + 1;
+        plan->row_start = sn_new(scenario, uint32_t, nodes + 1);
+        plan->senders = sn_new(scenario, uint32_t, links + 1);
+    }
+    if (diagonal) {
+        memset(diagonal, 0, nodes * sizeof *diagonal);
+    }
+    for (size_t i = 0; i < matrix->count; i++) {
+        const size_t row = sn_matrix_row(matrix, i);
+        const size_t column = sn_matrix_column(matrix, i);
+        if (row == column && diagonal) {
+            diagonal[row] = matrix->values[i];
+        } else if (row != column && !sparse) {
+            term->weights[row * nodes + column] = matrix->values[i];
+        } else if (row != column && matrix->values[i] != 0) {
+            term->weights[plan->n_senders] = matrix->values[i];
+            plan->senders[plan->n_senders++] = (uint32_t)column;
+            plan->row_start[row + 1]++;
+        }
+    }
+    for (size_t row = 0; sparse && row < nodes; row++) {
+        plan->row_start[row + 1] += plan->row_start[row];
+    }
+    return term;
+}
+
+void sn_add_pause(sn_experiment *experiment, uint32_t node, uint32_t from, uint32_t to, bool absent)
+{
+    sn_plan *plan = &experiment->plan;
+    if ((plan->n_pauses & (plan->n_pauses - 1)) == 0) { /* full: it grows at each power of two */
+        sn_pause **pauses = sn_new(experiment->scenario, sn_pause *, 2 * plan->n_pauses + 1);
+        for (size_t i = 0; i < plan->n_pauses; i++) {
+            pauses[i] = plan->pauses[i];
+        }
+        plan->pauses = pauses;
+    }
+    sn_pause *pause = plan->pauses[plan->n_pauses++] = sn_new_message(experiment->scenario, Pause, pause);
+    *pause = (sn_pause){pause->base, node, from, to, absent};
+    plan->absences |= absent;
+    experiment->last_event = SN_MAX(experiment->last_event, (int32_t)(to > SN_MAX_SLOTS ? from : to));
+}

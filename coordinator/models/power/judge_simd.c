@@ -1,0 +1,156 @@
+/* Watches the true SIRs: when they settle, and the measures of each link. */
+#include "engine/grid.h"
+#include "math/vec_math.h"
+#include "models/power/power.h"
+
+#include <math.h>
+
+/* Sums over the measured slots in which the link is present. */
+enum { SLOTS, SHORT, SQUARED_ERROR_DB, IN_OUTAGE, POWER_W, RATE_NATS, AT_MAX, SUMS };
+
+typedef struct judge {
+    double *sums;         /* [sum][unit] */
+    double *on_goal_from; /* [lane] */
+    size_t units;
+} judge;
+
+typedef struct links {
+    sn_vec signal_w, field_w, power_w, target, goal;
+    sn_mask present, at_max, at_min;
+} links;
+
+static void declare(void *own, const sn_experiment *experiment, sn_store *store)
+{
+    judge *self = own;
+    self->units = sn_units(experiment->plan.nodes, store->lanes);
+    sn_store_state(store, self->sums, SUMS * self->units);
+    sn_store_state(store, self->on_goal_from, store->lanes);
+}
+
+SN_INLINE links links_at(const sn_power *power, const sn_frame *frame, size_t unit)
+{
+    const double *input = frame->input + unit;
+    const sn_vec state_w = sn_load(frame->state + unit);
+    links at = {.field_w = sn_load(frame->field + unit),
+                .power_w = sn_load(frame->output + unit),
+                .target = sn_load(input + SN_IN_TARGET * frame->stride),
+                .at_max = state_w >= sn_load(input + SN_IN_HIGH * frame->stride),
+                .at_min = state_w <= sn_load(input + SN_IN_LOW * frame->stride)};
+    at.signal_w = sn_load(input + SN_IN_OWN * frame->stride) * at.power_w;
+    at.goal = power->common_sir > 0 ? sn_splat(power->common_sir) : power->goal_scale * at.target;
+    at.present = (at.power_w > 0.0) | (state_w == 0.0);
+    return at;
+}
+
+/* How far each SIR is from its goal, as a ratio of 1 or more; 1 for a link that a power limit pins.
+ * A balancing rule keeps one link at its maximum by design, so that one is not excused. */
+SN_INLINE sn_vec miss(const sn_power *power, const links *at)
+{
+    const sn_vec wanted_w = at->goal * at->field_w;
+    const sn_mask is_short = at->signal_w < wanted_w;
+    const sn_mask pinned = (is_short & at->at_max & -(power->common_sir == 0)) | (~is_short & at->at_min);
+    const sn_vec ratio = sn_max(at->signal_w, wanted_w) / sn_min(at->signal_w, wanted_w);
+    return sn_select(at->present & ~pinned, sn_min(ratio, sn_splat(INFINITY)), sn_splat(1));
+}
+
+static void find_worst(const sn_power *power, const sn_frame *frame, double *worst)
+{
+    const size_t used = (size_t)frame->nodes * frame->lanes;
+    const size_t step = SN_MAX(frame->lanes, SN_WIDTH);
+    for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
+        sn_vec most = sn_splat(1);
+        for (size_t unit = lane; unit < used; unit += step) {
+            const links at = links_at(power, frame, unit);
+            sn_vec ratio = miss(power, &at);
+            if (unit + SN_WIDTH > used) {
+                ratio = sn_select(sn_to_doubles(sn_iota(), 0) < (double)(used - unit), ratio, sn_splat(1));
+            }
+            most = sn_max(most, ratio);
+        }
+        sn_put(worst + lane, most);
+    }
+    for (size_t part = 1; frame->lanes == 1 && part < SN_WIDTH; part++) {
+        worst[0] = SN_MAX(worst[0], worst[part]);
+    }
+}
+
+SN_INLINE void add(double *sum, sn_mask counts, sn_vec amount)
+{
+    sn_put(sum, sn_load(sum) + (sn_vec)(counts & (sn_mask)amount));
+}
+
+static void measure(judge *self, const sn_power *power, const sn_frame *frame, const double *weights)
+{
+    const size_t step = SN_MAX(frame->lanes, SN_WIDTH);
+    for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
+        const sn_vec weight = frame->lanes > 1 ? sn_load(weights + lane) : sn_splat(weights[0]);
+        bool wanted = false;
+        for (int i = 0; i < SN_WIDTH; i++) {
+            wanted |= weight[i] > 0;
+        }
+        for (size_t unit = lane; wanted && unit < (size_t)frame->nodes * frame->lanes; unit += step) {
+            const links at = links_at(power, frame, unit);
+            const sn_mask counts = at.present & (weight > 0.0);
+            const sn_vec sir = at.signal_w / at.field_w;
+            const sn_vec error_db = sn_vto_db(sir / at.goal);
+            double *sums = self->sums + unit;
+            add(sums + SLOTS * self->units, counts, weight);
+            add(sums + SHORT * self->units, counts & ~(sir * power->band >= at.target), weight);
+            add(sums + SQUARED_ERROR_DB * self->units, counts, weight * error_db * error_db);
+            add(sums + IN_OUTAGE * self->units, counts & ~(sir * power->outage_margin >= at.target), weight);
+            add(sums + POWER_W * self->units, counts, weight * at.power_w);
+            add(sums + RATE_NATS * self->units, counts, weight * sn_vlog(1.0 + sir));
+            add(sums + AT_MAX * self->units, counts & at.at_max, weight);
+        }
+    }
+}
+
+static void observe(void *own, const sn_watch *watch)
+{
+    judge *self = own;
+    const sn_frame *frame = watch->frame;
+    const sn_power *power = watch->experiment->data;
+    double worst[SN_MAX_LANES];
+    find_worst(power, frame, worst);
+    for (size_t lane = 0; lane < frame->lanes; lane++) {
+        self->on_goal_from[lane] = worst[lane] > power->band ? frame->slot + 1 : self->on_goal_from[lane];
+    }
+    for (size_t lane = 0; watch->error && lane < frame->lanes; lane += SN_WIDTH) {
+        sn_put(watch->error + lane, sn_vto_db(sn_load(worst + lane))); /* a store's arrays end on a whole line */
+    }
+    if (watch->weight) {
+        measure(self, power, frame, watch->weight);
+    }
+}
+
+static int32_t on_goal_from(const void *self, uint32_t lane)
+{
+    return (int32_t)((const judge *)self)->on_goal_from[lane];
+}
+
+static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *result)
+{
+    const judge *self = own;
+    const sn_experiment *experiment = watch->experiment;
+    double total[SUMS] = {0};
+    for (uint32_t node = 0; node < watch->frame->nodes; node++) {
+        for (uint32_t sum = 0; sum < SUMS; sum++) {
+            total[sum] += sn_frame_at(watch->frame, self->sums, sum, node, lane);
+        }
+    }
+    const double slots = (int32_t)experiment->plan.slots + 1 - experiment->measure_from;
+    result->measures[SN_TARGETS_MET] = total[SHORT] == 0 && result->outcome != SN_DIVERGING;
+    result->measures[SN_RMS_ERROR_DB] = sqrt(total[SQUARED_ERROR_DB] / total[SLOTS]);
+    result->measures[SN_OUTAGE] = total[IN_OUTAGE] / total[SLOTS];
+    result->measures[SN_TOTAL_POWER_W] = total[POWER_W] / slots;
+    result->measures[SN_SUM_RATE] = total[RATE_NATS] / slots / G_LN2;
+    result->measures[SN_SHARE_AT_MAX] = total[AT_MAX] / total[SLOTS];
+}
+
+const sn_judge SN_SIMD(sn_power_judge) = {
+    .size = sizeof(judge),
+    .declare = declare,
+    .observe = observe,
+    .on_goal_from = on_goal_from,
+    .finish = finish,
+};

@@ -1,0 +1,106 @@
+#include "record/file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static sn_status cannot_write(const char *path, sn_error *err)
+{
+    return sn_fail(err, SN_FAILED, "cannot write %s: %s; free some space, or choose another folder with --out", path,
+                   g_strerror(errno));
+}
+
+static char *default_folder(const char *scenario_path, sn_error *err)
+{
+    g_autofree char *stem = g_path_get_basename(scenario_path);
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem) {
+        *dot = '\0';
+    }
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
+    mkdir("runs", 0777);
+    for (int copy = 1;; copy++) { /* mkdir decides between runs that start in the same second */
+        g_autofree char *path =
+            copy == 1 ? g_strdup_printf("runs/%s-%s", stem, time) : g_strdup_printf("runs/%s-%s-%d", stem, time, copy);
+        if (mkdir(path, 0777) == 0) {
+            return g_steal_pointer(&path);
+        }
+        if (errno != EEXIST) {
+            g_mkdir_with_parents(path, 0777); /* for the cause: it may be that runs/ could not be made */
+            cannot_write(path, err);
+            return NULL;
+        }
+    }
+}
+
+char *sn_folder_new(const char *wanted, const char *scenario_path, sn_error *err)
+{
+    if (!wanted) {
+        return default_folder(scenario_path, err);
+    }
+    g_autoptr(GDir) existing = g_dir_open(wanted, 0, NULL);
+    if (existing ? g_dir_read_name(existing) != NULL : g_file_test(wanted, G_FILE_TEST_IS_REGULAR)) {
+        sn_fail(err, SN_BAD_INPUT, "%s exists already, and results are never written over; choose another --out",
+                wanted);
+        return NULL;
+    }
+    if (g_mkdir_with_parents(wanted, 0777) != 0) {
+        cannot_write(wanted, err);
+        return NULL;
+    }
+    return g_strdup(wanted);
+}
+
+sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_autoptr(GError) failure = NULL;
+    if (g_mkdir_with_parents(parent, 0777) != 0) {
+        return cannot_write(parent, err);
+    }
+    const GFileSetContentsFlags atomically = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+    if (!g_file_set_contents_full(path, bytes, (gssize)length, atomically, 0666, &failure)) {
+        return sn_fail(err, SN_FAILED, "%s; free some space, or choose another folder with --out", failure->message);
+    }
+    return SN_OK;
+}
+
+sn_status sn_file_copy(const char *source, const char *folder, const char *name, sn_error *err)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(source, false, &failure);
+    if (!file) {
+        return sn_fail(err, SN_FAILED, "%s", failure->message);
+    }
+    return sn_file_put(folder, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), err);
+}
+
+sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err)
+{
+    stream->path = g_build_filename(folder, name, NULL);
+    stream->file = fopen(stream->path, "wxe");
+    return stream->file ? SN_OK : cannot_write(stream->path, err);
+}
+
+sn_status sn_file_write(sn_stream_file *stream, const void *bytes, size_t length, sn_error *err)
+{
+    return fwrite(bytes, 1, length, stream->file) == length ? SN_OK : cannot_write(stream->path, err);
+}
+
+sn_status sn_file_drain(sn_stream_file *stream, GString *text, sn_error *err)
+{
+    const sn_status status = sn_file_write(stream, text->str, text->len, err);
+    g_string_truncate(text, 0);
+    return status;
+}
+
+sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
+{
+    if (stream->file && fclose(g_steal_pointer(&stream->file)) != 0) {
+        cannot_write(stream->path, err);
+    }
+    g_clear_pointer(&stream->path, g_free);
+    return err->status;
+}

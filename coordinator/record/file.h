@@ -1,0 +1,29 @@
+/* Files of a run folder. Every failure is status 3 and names the file and the cause. */
+#pragma once
+
+#include "base/basics.h"
+#include "base/error.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+/* Makes `wanted`, or if it is NULL runs/<stem of the scenario>-<time>. A folder that holds anything is refused, with
+ * status 2. The caller frees the path. */
+char *sn_folder_new(const char *wanted, const char *scenario_path, sn_error *err);
+
+/* Writes a whole file atomically, making any folder in `name`. */
+sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err);
+sn_status sn_file_copy(const char *source, const char *folder, const char *name, sn_error *err);
+
+/* A file written as a run goes. */
+typedef struct sn_stream_file {
+    FILE *file;
+    char *path;
+} sn_stream_file;
+
+sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err);
+sn_status sn_file_write(sn_stream_file *stream, const void *bytes, size_t length, sn_error *err);
+/* Writes the text and empties it. */
+sn_status sn_file_drain(sn_stream_file *stream, GString *text, sn_error *err);
+/* Does nothing if it is not open. Returns err->status. */
+sn_status sn_file_close(sn_stream_file *stream, sn_error *err);

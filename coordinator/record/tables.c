@@ -1,0 +1,68 @@
+#include "record/tables.h"
+
+#include <math.h>
+
+static void append_fields(GString *text, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_c(text, ',');
+        sn_append_double(text, values[i]);
+    }
+}
+
+void sn_trials_header(const sn_experiment *experiment, GString *text)
+{
+    g_string_append(text, "trial,outcome,settled_slot,slots,updates_per_node,mean_age,digest");
+    for (size_t m = 0; experiment->measures[m].name; m++) {
+        g_string_append_printf(text, ",%s", experiment->measures[m].name);
+    }
+    g_string_append(text,
+                    ",period,swing,mean_report_age,messages_sent,messages_lost,messages_overtaken,delays_capped\n");
+}
+
+void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GString *text)
+{
+    const double *tally = result->tally;
+    sn_append_double(text, result->trial);
+    g_string_append_c(text, ',');
+    g_string_append(text, sn_outcome_names[result->outcome]);
+    const double course[] = {result->outcome == SN_SETTLED ? (double)result->settled_slot : NAN, result->slots,
+                             tally[SN_TALLY_UPDATES] / experiment->plan.nodes, sn_result_mean_age(result)};
+    append_fields(text, course, SN_COUNT(course));
+    g_string_append_c(text, ',');
+    for (int shift = 60; shift >= 0; shift -= 4) {
+        g_string_append_c(text, "0123456789abcdef"[result->digest >> shift & 15]);
+    }
+    append_fields(text, result->measures, sn_measure_count(experiment));
+    const double more[] = {result->period ? (double)result->period : NAN,
+                           result->swing,
+                           experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN,
+                           tally[SN_TALLY_SENT],
+                           tally[SN_TALLY_LOST],
+                           tally[SN_TALLY_OVERTAKEN],
+                           tally[SN_TALLY_CAPPED]};
+    append_fields(text, more, SN_COUNT(more));
+    g_string_append_c(text, '\n');
+}
+
+void sn_curves_header(GString *text)
+{
+    g_string_append(text, "slot,mean,min,p05,p25,p50,p75,p95,max\n");
+}
+
+void sn_curves_rows(const sn_experiment *experiment, const sn_fold *fold, const char *prefix, GString *text)
+{
+    for (uint32_t i = 0; fold->trials && i < experiment->curve_points; i++) {
+        const double values[] = {fold->curve[i].sum / (double)fold->trials,
+                                 fold->curve[i].least,
+                                 sn_fold_quantile(fold, i, 0.05),
+                                 sn_fold_quantile(fold, i, 0.25),
+                                 sn_fold_quantile(fold, i, 0.5),
+                                 sn_fold_quantile(fold, i, 0.75),
+                                 sn_fold_quantile(fold, i, 0.95),
+                                 fold->curve[i].most};
+        g_string_append_printf(text, "%s%d", prefix, experiment->curve_slots[i]);
+        append_fields(text, values, SN_COUNT(values));
+        g_string_append_c(text, '\n');
+    }
+}

@@ -1,0 +1,182 @@
+#include "record/trace.h"
+
+#include "record/file.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUFFER = 1 << 16, LONGEST_ROW = (SN_MAX_TRACE_COLUMNS + 5) * (SN_NUMBER_ROOM + 1) };
+
+struct sn_trace {
+    const sn_experiment *experiment;
+    size_t columns;
+    sn_stream_file out;
+    pthread_mutex_t lock;
+    uint32_t head; /* the trial whose turn it is */
+    int spill;
+    off_t spilled;
+    size_t waiting; /* pieces in the spill file */
+};
+
+typedef struct piece {
+    off_t offset;
+    size_t length;
+} piece;
+
+struct sn_trace_part {
+    sn_trace *trace;
+    uint32_t trial;
+    GArray *pieces;
+    size_t used;
+    char text[BUFFER];
+};
+
+sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err)
+{
+    sn_trace *trace = g_new(sn_trace, 1);
+    *trace = (sn_trace){experiment, sn_trace_column_count(experiment), .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .head = first_trial, .spill = -1};
+    g_autofree char *names = g_strjoinv(",", (char **)experiment->trace_columns);
+    g_autofree char *header = g_strdup_printf("trial,slot,node,%s,age\n", names);
+    if (sn_file_open(&trace->out, folder, "trace.csv", err) != SN_OK ||
+        sn_file_write(&trace->out, header, strlen(header), err) != SN_OK) {
+        sn_trace_close(trace, err);
+        return NULL;
+    }
+    return trace;
+}
+
+sn_status sn_trace_close(sn_trace *trace, sn_error *err)
+{
+    if (trace) {
+        if (trace->spill >= 0) {
+            close(trace->spill);
+        }
+        sn_file_close(&trace->out, err);
+        g_free(trace);
+    }
+    return err->status;
+}
+
+sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial)
+{
+    sn_trace_part *part = g_new(sn_trace_part, 1);
+    part->trace = trace;
+    part->trial = trial;
+    part->pieces = g_array_new(false, false, sizeof(piece));
+    part->used = 0;
+    return part;
+}
+
+static sn_status spill_failed(const sn_trace *trace, sn_error *err)
+{
+    return sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, or lower record.trials", trace->out.path);
+}
+
+static sn_status spill(sn_trace_part *part, sn_error *err)
+{
+    sn_trace *trace = part->trace;
+    if (trace->spill < 0) {
+        g_autofree char *name = g_strconcat(trace->out.path, ".XXXXXX", NULL);
+        trace->spill = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
+        g_unlink(name);
+    }
+    const piece next = {trace->spilled, part->used};
+    for (size_t done = 0; done < next.length;) {
+        const ssize_t written = pwrite(trace->spill, part->text + done, next.length - done, next.offset + (off_t)done);
+        if (written < 0) {
+            return spill_failed(trace, err);
+        }
+        done += (size_t)written;
+    }
+    g_array_append_val(part->pieces, next);
+    trace->spilled += (off_t)next.length;
+    trace->waiting++;
+    return SN_OK;
+}
+
+static sn_status write_out(sn_trace_part *part, sn_error *err)
+{
+    sn_trace *trace = part->trace;
+    for (size_t i = 0; i < part->pieces->len; i++) {
+        const piece next = g_array_index(part->pieces, piece, i);
+        char text[BUFFER];
+        if (pread(trace->spill, text, next.length, next.offset) != (ssize_t)next.length) {
+            return spill_failed(trace, err);
+        }
+        if (sn_file_write(&trace->out, text, next.length, err) != SN_OK) {
+            return err->status;
+        }
+    }
+    trace->waiting -= part->pieces->len;
+    trace->spilled = trace->waiting ? trace->spilled : 0;
+    g_array_set_size(part->pieces, 0);
+    return sn_file_write(&trace->out, part->text, part->used, err);
+}
+
+static sn_status flush(sn_trace_part *part, bool may_spill, bool ends, sn_error *err)
+{
+    sn_trace *trace = part->trace;
+    pthread_mutex_lock(&trace->lock);
+    const sn_status status = part->trial == trace->head ? write_out(part, err) : may_spill ? spill(part, err) : SN_OK;
+    trace->head += ends;
+    pthread_mutex_unlock(&trace->lock);
+    part->used = 0;
+    return status;
+}
+
+sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t lane, sn_error *err)
+{
+    const sn_trace *trace = part->trace;
+    char start[2 * SN_NUMBER_ROOM + 2];
+    char *end = sn_write_integer(start, part->trial);
+    *end++ = ',';
+    end = sn_write_integer(end, frame->slot);
+    *end++ = ',';
+    for (uint32_t node = 0; node < frame->nodes; node++) {
+        if (part->used + LONGEST_ROW > BUFFER && flush(part, true, false, err) != SN_OK) {
+            return err->status;
+        }
+        double values[SN_MAX_TRACE_COLUMNS + 1];
+        trace->experiment->model->trace_row(trace->experiment, frame, node, lane, values);
+        values[trace->columns] = sn_frame_at(frame, frame->age, 0, node, lane);
+        char *at = sn_write_integer(mempcpy(part->text + part->used, start, (size_t)(end - start)), node);
+        const char *previous = NULL;
+        for (size_t column = 0; column <= trace->columns; column++) {
+            char *field = at + 1;
+            /* Without delay the SIR seen is the true one, and its digits are there already. */
+            char *after = previous && values[column] == values[column - 1]
+                              ? mempcpy(field, previous, (size_t)(at - previous))
+                              : sn_write_double(field, values[column]);
+            *at = ',';
+            previous = field;
+            at = after;
+        }
+        *at++ = '\n';
+        part->used = (size_t)(at - part->text);
+    }
+    return SN_OK;
+}
+
+static sn_status finish(sn_trace_part *part, bool ends, sn_error *err)
+{
+    const sn_status status = flush(part, false, ends, err);
+    g_array_unref(part->pieces);
+    g_free(part);
+    return status;
+}
+
+sn_status sn_trace_end(sn_trace_part *part, sn_error *err)
+{
+    return finish(part, true, err);
+}
+
+void sn_trace_abandon(sn_trace_part *part)
+{
+    if (part) {
+        finish(part, false, &(sn_error){0}); /* the run is failing already, for a cause of its own */
+    }
+}

@@ -1,0 +1,21 @@
+/* trace.csv, streamed in trial order although trials run side by side: the earliest writes straight to the file, and
+ * the others spill to a nameless one until their turn. Parts may be written from different threads. */
+#pragma once
+
+#include "models/experiment.h"
+
+typedef struct sn_trace sn_trace;
+typedef struct sn_trace_part sn_trace_part;
+
+/* Returns NULL and fills err on failure. */
+sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err);
+/* Frees it, and returns err->status. */
+sn_status sn_trace_close(sn_trace *trace, sn_error *err);
+
+/* One trial's rows. */
+sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial);
+sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t lane, sn_error *err);
+/* Frees the part. Trials end in order. */
+sn_status sn_trace_end(sn_trace_part *part, sn_error *err);
+/* Frees the part of a trial that will not end, keeping its rows if it is the earliest. Takes NULL. */
+void sn_trace_abandon(sn_trace_part *part);

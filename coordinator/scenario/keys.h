@@ -1,0 +1,54 @@
+/* The tables of keys that drive parsing, --set, help, docs and the schema. */
+#pragma once
+
+#include "base/basics.h"
+
+#include <glib.h>
+
+typedef enum sn_type {
+    SN_NUMBER,
+    SN_FLAG,
+    SN_CHOICE,
+    SN_TEXT,
+    SN_PER_NODE, /* one number, a list or a file */
+    SN_NUMBERS,  /* one number, a list, a list of rows or a file */
+    SN_FILE,
+    SN_ANY, /* its reader makes sense of it */
+} sn_type;
+
+/* A key with a unit has several spellings, of which the user gives one. Readers get the first's unit. */
+typedef enum sn_unit {
+    SN_NO_UNIT,
+    SN_POWER,     /* _w, _mw, _dbm */
+    SN_RATIO,     /* bare, _db */
+    SN_BARE_WATT, /* bare, _w, _mw */
+    SN_BARE_PER_WATT,
+} sn_unit;
+
+typedef struct sn_key {
+    const char *path; /* dotted, without the unit; * stands for a list's index */
+    sn_type type;
+    const char *help;
+    const char *fallback; /* as YAML; NULL if there is none, or the model works one out */
+    double low, high;     /* ends included; high 0 means no bound */
+    bool above;           /* `low` itself is not allowed */
+    bool whole;
+    bool complex_ok;
+    sn_unit unit;
+    const char *choices; /* separated by | */
+} sn_key;
+
+/* For `low`, where negative numbers are fine. */
+#define SN_UNBOUNDED (-G_MAXDOUBLE)
+
+typedef struct sn_spelling {
+    const char *suffix;
+    double (*convert)(double); /* NULL: as written */
+} sn_spelling;
+
+/* Ends with a NULL suffix. */
+const sn_spelling *sn_spellings(sn_unit unit);
+
+/* The keys that every model has. Like each table of keys, it ends with a NULL path. */
+extern const sn_key sn_common_keys[];
+extern const sn_key sn_link_keys[];

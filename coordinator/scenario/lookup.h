@@ -1,0 +1,25 @@
+/* Between paths, keys and values; for the files of this folder. */
+#pragma once
+
+#include "scenario/scenario.h"
+
+typedef struct sn_entry {
+    const sn_key *key;
+    sn_value *value; /* NULL if absent */
+    const sn_spelling *spelling;
+    const char *name; /* the path as spelt */
+} sn_entry;
+
+/* The key in force for a path that has no unit; NULL if there is none. */
+const sn_key *sn_key_for(const sn_scenario *scenario, const char *path);
+sn_entry sn_entry_find(sn_scenario *scenario, const char *path);
+/* As above, but it fills in the default or faults the key, and marks it read. No value after any fault. */
+sn_entry sn_entry_read(sn_scenario *scenario, const char *path);
+/* Converts a number to the key's own unit and says whether it is allowed. */
+bool sn_entry_admits(const sn_entry *entry, double *number);
+/* What to write instead of a number that was not admitted. */
+const char *sn_entry_remedy(sn_scenario *scenario, const sn_entry *entry, double written);
+/* Resolves the path that the entry's value holds, and notes it in the value. */
+const char *sn_entry_file(const sn_scenario *scenario, const sn_entry *entry);
+/* Takes the value. */
+sn_status sn_tree_put(sn_value *root, const char *path, sn_value *value, sn_error *err);

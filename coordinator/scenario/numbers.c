@@ -1,0 +1,153 @@
+/* Readers of lists and matrices, written inline or kept in files. */
+#include "scenario/lookup.h"
+#include "text/text.h"
+
+#include <string.h>
+
+void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *matrix, size_t index, const char *format,
+                     ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *place =
+        matrix->rows > 1 && matrix->columns > 1
+            ? sn_format(scenario, "[%zu][%zu]", sn_matrix_row(matrix, index), sn_matrix_column(matrix, index))
+        : matrix->count > 1 ? sn_format(scenario, "[%zu]", index)
+                            : "";
+    sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, index), "%s%s %s",
+               sn_entry_find(scenario, path).name, place, message);
+}
+
+static void read_row(sn_scenario *scenario, const char *path, const sn_value *row, sn_matrix *matrix, size_t index)
+{
+    matrix->lines[index % matrix->rows] = row->where.line;
+    if (row->kind != SN_LIST || sn_value_length(row) != matrix->columns) {
+        sn_fail_at(&scenario->error, SN_BAD_INPUT, row->where,
+                   "%s: row %zu has %zu numbers but row 0 has %zu; write each row as [a, b, ...], all of one length",
+                   path, index, sn_value_length(row), matrix->columns);
+    }
+    for (size_t i = 0; i < matrix->columns && !sn_failed(scenario); i++) {
+        const sn_value *item = sn_value_item(row, i);
+        const size_t at = index * matrix->columns + i;
+        if (item->kind != SN_SCALAR || !sn_parse_number(item->text, &matrix->values[at])) {
+            sn_reject_entry(scenario, path, matrix, at, "is '%.60s'; write numbers, with commas between them",
+                            item->text ? item->text : "a list");
+        }
+    }
+}
+
+static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_value *value)
+{
+    const sn_value *first = sn_value_item(value, 0);
+    const bool stack = sn_value_length(first) && sn_value_item(first, 0)->kind == SN_LIST;
+    const sn_value *layer = stack ? first : value;
+    const bool rows = first->kind == SN_LIST;
+    const size_t shape[] = {stack ? sn_value_length(value) : 1, rows ? sn_value_length(layer) : 1,
+                            sn_value_length(rows ? sn_value_item(layer, 0) : value)};
+    if (!shape[2] || (double)shape[0] * (double)shape[1] * (double)shape[2] > 2e7) {
+        sn_reject(scenario, path, "%s: its rows must hold numbers, and all be of one length", path);
+        return NULL;
+    }
+    sn_matrix *matrix = sn_matrix_new(shape[0], shape[1], shape[2]);
+    matrix->file = g_strdup(value->where.file);
+    matrix->lines = g_new0(int, matrix->rows);
+    for (size_t l = 0; l < matrix->layers; l++) {
+        layer = stack ? sn_value_item(value, l) : value;
+        if (rows && sn_value_length(layer) != matrix->rows) {
+            sn_reject(scenario, path, "%s: matrix %zu is not the size of the first; make them alike", path, l);
+        }
+        for (size_t r = 0; r < matrix->rows && !sn_failed(scenario); r++) {
+            read_row(scenario, path, rows ? sn_value_item(layer, r) : value, matrix, l * matrix->rows + r);
+        }
+    }
+    return matrix;
+}
+
+static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_entry *entry)
+{
+    const sn_value *value = entry->value;
+    double number;
+    if (sn_parse_number(value->text, &number)) {
+        sn_matrix *matrix = sn_matrix_new(1, 1, 1);
+        matrix->values[0] = number;
+        matrix->file = g_strdup(value->where.file);
+        matrix->lines = g_memdup2(&value->where.line, sizeof(int));
+        return matrix;
+    }
+    const char *file = sn_entry_file(scenario, entry);
+    if (!g_hash_table_contains(scenario->files, file)) {
+        g_autofree char *stem = g_strndup(file, strrchr(file, ':') ? (size_t)(strrchr(file, ':') - file) : 0);
+        if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) && !g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
+            sn_reject(scenario, path, "%s is '%.200s', which is neither a number nor a file beside the scenario; %s",
+                      entry->name, value->text, sn_entry_remedy(scenario, entry, 0));
+            return NULL;
+        }
+        sn_matrix *matrix = sn_matrix_read(file, &scenario->error);
+        if (!matrix) {
+            return NULL;
+        }
+        g_hash_table_insert(scenario->files, g_strdup(file), matrix);
+    }
+    return sn_matrix_copy(g_hash_table_lookup(scenario->files, file));
+}
+
+const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)
+{
+    const sn_entry entry = sn_entry_read(scenario, path);
+    const sn_value *value = entry.value;
+    if (value && (value->kind == SN_SCALAR ? !*value->text : value->kind == SN_MAP || !sn_value_length(value))) {
+        sn_reject(scenario, path, "%s holds no numbers; give %s", entry.name, entry.key->help);
+    }
+    if (!value || sn_failed(scenario)) {
+        return NULL;
+    }
+    sn_matrix *matrix =
+        value->kind == SN_LIST ? read_inline(scenario, path, value) : read_scalar(scenario, path, &entry);
+    g_ptr_array_add(scenario->matrices, matrix);
+    if (matrix && matrix->imaginary && !entry.key->complex_ok) {
+        sn_reject(scenario, path, "%s holds complex numbers; give real ones (for a channel h, the gain is |h|^2)",
+                  entry.name);
+    }
+    for (size_t i = 0; matrix && !sn_failed(scenario) && i < matrix->count; i++) {
+        const double written = matrix->values[i];
+        if (!sn_entry_admits(&entry, &matrix->values[i])) {
+            sn_reject_entry(scenario, path, matrix, i, "is %.15g; %s", written,
+                            sn_entry_remedy(scenario, &entry, written));
+        }
+    }
+    return sn_failed(scenario) ? NULL : matrix;
+}
+
+double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
+{
+    const sn_matrix *matrix = sn_numbers(scenario, path);
+    double *values = sn_new(scenario, double, count);
+    if (!matrix) {
+        return values;
+    }
+    const size_t size = matrix->layers * matrix->rows * matrix->columns;
+    if (size != 1 && (size != count || SN_MAX(matrix->rows, matrix->columns) != count)) {
+        sn_reject(scenario, path,
+                  "%s has %zu numbers (%zu by %zu), but there are %zu nodes; give one for all, or one for each",
+                  sn_entry_find(scenario, path).name, size, matrix->rows, matrix->columns, count);
+        return values;
+    }
+    for (size_t i = 0; matrix->count && i < (size == 1 ? count : matrix->count); i++) {
+        values[size > 1 && matrix->row_of ? matrix->row_of[i] + matrix->column_of[i] : i] =
+            matrix->values[size == 1 ? 0 : i];
+    }
+    return values;
+}
+
+void sn_range(sn_scenario *scenario, const char *path, double *low, double *high)
+{
+    const sn_matrix *matrix = sn_numbers(scenario, path);
+    const bool good = matrix && matrix->count == 2 && matrix->values[0] <= matrix->values[1];
+    if (!good) {
+        sn_reject(scenario, path, "%s must be two numbers, the lower first, such as [0, 8]", path);
+    }
+    *low = good ? matrix->values[0] : 0;
+    *high = good ? matrix->values[1] : 0;
+}

@@ -1,0 +1,206 @@
+/* YAML text to a tree. It works from the parser's events, so that depth and aliases are bounded as it goes. */
+#include "scenario/value.h"
+
+#include <libfyaml.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 32, MAX_ALIASED_VALUES = 1000000, MAX_KEYS = 1000 };
+
+typedef struct reader {
+    struct fy_parser *parser;
+    const char *origin;
+    bool option;
+    sn_error *err;
+    GHashTable *anchors; /* name to a copy of its value */
+    size_t aliased;
+} reader;
+
+static sn_where where_of(const reader *in, struct fy_event *event)
+{
+    const struct fy_mark *mark = fy_event_start_mark(event);
+    return (sn_where){in->origin, mark && !in->option ? mark->line + 1 : 0};
+}
+
+/* A deep value weighs as too many, so that aliases cannot get round the limit on depth. */
+static size_t weigh(const sn_value *value, int depth)
+{
+    size_t weight = depth > MAX_DEPTH ? MAX_ALIASED_VALUES : 1 + (value->text ? strlen(value->text) / 64 : 0);
+    for (size_t i = 0; i < sn_value_length(value); i++) {
+        weight += weigh(sn_value_item(value, i), depth + 1);
+    }
+    return weight;
+}
+
+static sn_value *repeat(reader *in, const sn_value *value, int depth, sn_where where)
+{
+    in->aliased += weigh(value, depth);
+    if (in->aliased > MAX_ALIASED_VALUES) {
+        sn_fail_at(in->err, SN_BAD_INPUT, where,
+                   "anchors and aliases repeat more than %d values, or nest too deep; put large data in a file",
+                   MAX_ALIASED_VALUES);
+        return NULL;
+    }
+    return sn_value_copy(value);
+}
+
+static sn_value *read_value(reader *in, struct fy_event *event, int depth);
+
+static sn_value *read_next(reader *in, int depth)
+{
+    return read_value(in, fy_parser_parse(in->parser), depth);
+}
+
+static void merge(sn_value *map, const sn_value *source)
+{
+    for (size_t i = 0; i < sn_value_length(source); i++) {
+        const sn_value *item = sn_value_item(source, i);
+        if (source->kind == SN_LIST) {
+            merge(map, item);
+        } else if (!sn_value_child(map, item->key)) {
+            sn_value_put(map, item->key, sn_value_copy(item));
+        }
+    }
+}
+
+static void read_pairs(reader *in, sn_value *map, int depth)
+{
+    sn_value *key;
+    while ((key = read_next(in, depth))) {
+        g_autofree char *name = g_ascii_strdown(key->text ? key->text : "", -1);
+        const sn_where where = key->where;
+        sn_value_free(key);
+        sn_value *item = read_next(in, depth);
+        const sn_value *earlier = sn_value_child(map, name);
+        if (!*name) {
+            sn_fail_at(in->err, SN_BAD_INPUT, where, "a key must be a word; write 'key: value'");
+        } else if (earlier) {
+            sn_fail_at(in->err, SN_BAD_INPUT, where, "'%s' is given twice, first on line %d; keep one", name,
+                       SN_MAX(earlier->where.line, 1));
+        } else if (sn_value_length(map) == MAX_KEYS) {
+            sn_fail_at(in->err, SN_BAD_INPUT, where, "more than %d keys in one section; is this a scenario?", MAX_KEYS);
+        }
+        if (!item || in->err->status != SN_OK) {
+            sn_value_free(item);
+            return;
+        }
+        item->where = where;
+        sn_value_put(map, name, item);
+    }
+    guint index;
+    if (g_ptr_array_find(map->items, sn_value_child(map, "<<"), &index)) {
+        g_autoptr(sn_value) merged = g_ptr_array_steal_index(map->items, index);
+        merge(map, merged);
+    }
+}
+
+static sn_value *read_scalar(struct fy_event *event, sn_where where)
+{
+    sn_value *value = sn_value_new(SN_SCALAR, where);
+    size_t length = 0;
+    const char *text = fy_token_get_text(event->scalar.value, &length);
+    value->text = g_strndup(text ? text : "", length);
+    if (fy_token_scalar_style(event->scalar.value) == FYSS_PLAIN &&
+        (strcmp(value->text, "~") == 0 || g_ascii_strcasecmp(value->text, "null") == 0)) {
+        value->text[0] = '\0';
+    }
+    return value;
+}
+
+/* Frees the event. NULL at the end of a list or map, or on failure. */
+static sn_value *read_value(reader *in, struct fy_event *event, int depth)
+{
+    if (!event) {
+        return NULL;
+    }
+    const sn_where where = where_of(in, event);
+    struct fy_token *anchor = NULL;
+    sn_value *value = NULL;
+    if (depth > MAX_DEPTH) {
+        sn_fail_at(in->err, SN_BAD_INPUT, where, "lists and maps nest more than %d deep; flatten them", MAX_DEPTH);
+    } else if (event->type == FYET_SCALAR) {
+        anchor = event->scalar.anchor;
+        value = read_scalar(event, where);
+    } else if (event->type == FYET_ALIAS) {
+        const char *name = fy_token_get_text0(event->alias.anchor);
+        const sn_value *named = g_hash_table_lookup(in->anchors, name);
+        if (!named) {
+            sn_fail_at(in->err, SN_BAD_INPUT, where, "*%s refers to nothing; mark a value with &%s first", name, name);
+        }
+        value = named ? repeat(in, named, depth, where) : NULL;
+    } else if (event->type == FYET_SEQUENCE_START) {
+        anchor = event->sequence_start.anchor;
+        value = sn_value_new(SN_LIST, where);
+        for (sn_value *item; in->err->status == SN_OK && (item = read_next(in, depth + 1));) {
+            g_ptr_array_add(value->items, item);
+        }
+    } else if (event->type == FYET_MAPPING_START) {
+        anchor = event->mapping_start.anchor;
+        value = sn_value_new(SN_MAP, where);
+        read_pairs(in, value, depth + 1);
+    }
+    if (value) {
+        value->from_option = in->option;
+    }
+    if (anchor) {
+        g_hash_table_insert(in->anchors, g_strdup(fy_token_get_text0(anchor)), repeat(in, value, 0, where));
+    }
+    fy_parser_event_free(in->parser, event);
+    return value;
+}
+
+static sn_value *read_stream(reader *in)
+{
+    sn_value *root = NULL;
+    for (struct fy_event *event; in->err->status == SN_OK && (event = fy_parser_parse(in->parser));) {
+        const sn_where where = where_of(in, event);
+        sn_value *value = read_value(in, event, 0);
+        if (!root) {
+            root = value;
+        } else if (value) {
+            if (value->kind != SN_SCALAR || *value->text) {
+                sn_fail_at(in->err, SN_BAD_INPUT, where, "a second document starts here; keep one scenario in a file");
+            }
+            sn_value_free(value);
+        }
+    }
+    return root;
+}
+
+static sn_value *parse(const char *text, size_t length, reader in)
+{
+    struct fy_diag_cfg quiet;
+    fy_diag_cfg_default(&quiet);
+    quiet.fp = NULL;
+    struct fy_diag *diag = fy_diag_create(&quiet);
+    fy_diag_set_collect_errors(diag, true);
+    in.parser = fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET, .diag = diag});
+    in.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_value_free);
+    fy_parser_set_string(in.parser, text, length);
+    sn_value *root = read_stream(&in);
+
+    void *iterator = NULL;
+    const struct fy_diag_error *fault = fy_diag_errors_iterate(diag, &iterator);
+    if (fault || fy_parser_get_stream_error(in.parser)) {
+        sn_fail_at(in.err, SN_BAD_INPUT, (sn_where){in.origin, fault && !in.option ? fault->line : 0},
+                   "not valid YAML (%s); check the brackets, and indent with spaces", fault ? fault->msg : "bad text");
+    } else if (!root) {
+        sn_fail_at(in.err, SN_BAD_INPUT, (sn_where){in.origin, 0}, "there is nothing in it; see 'sirnet example'");
+    }
+    if (in.err->status != SN_OK) {
+        g_clear_pointer(&root, sn_value_free);
+    }
+    g_hash_table_unref(in.anchors);
+    fy_diag_destroy(diag);
+    fy_parser_destroy(in.parser);
+    return root;
+}
+
+sn_value *sn_value_parse(const char *text, size_t length, const char *origin, sn_error *err)
+{
+    return parse(text, length, (reader){.origin = g_intern_string(origin), .err = err});
+}
+
+sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *err)
+{
+    return parse(text, strlen(text), (reader){.origin = g_intern_string(origin), .option = true, .err = err});
+}

@@ -1,0 +1,193 @@
+/* Loading, changing and saving a scenario. */
+#include "record/file.h"
+#include "scenario/lookup.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_SCENARIO_BYTES = 32 << 20 };
+
+static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
+{
+    sn_scenario *scenario = g_new0(sn_scenario, 1);
+    scenario->root = root;
+    scenario->file = g_intern_string(file);
+    scenario->keys = g_ptr_array_new();
+    scenario->files = files;
+    scenario->memory = g_ptr_array_new_with_free_func(g_free);
+    scenario->matrices = g_ptr_array_new_with_free_func((GDestroyNotify)sn_matrix_free);
+    return scenario;
+}
+
+/* `rule: fm` is short for `rule: {name: fm}`. */
+static void expand_names(sn_value *root)
+{
+    const char *sections[] = {"rule", "schedule"};
+    for (size_t i = 0; i < SN_COUNT(sections); i++) {
+        const sn_value *name = sn_value_child(root, sections[i]);
+        if (name && name->kind == SN_SCALAR) {
+            sn_value *section = sn_value_new(SN_MAP, name->where);
+            sn_value_put(section, "name", sn_value_copy(name));
+            sn_value_put(root, sections[i], section);
+        }
+    }
+}
+
+sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err)
+{
+    g_autoptr(sn_value) root = sn_value_parse(text, length, path, err);
+    if (root && root->kind != SN_MAP) {
+        sn_fail_at(err, SN_BAD_INPUT, root->where,
+                   "a scenario is a set of 'key: value' lines, such as 'model: power-control'; see 'sirnet example'");
+    }
+    if (!root || root->kind != SN_MAP) {
+        return NULL;
+    }
+    expand_names(root);
+    return wrap(g_steal_pointer(&root), path,
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_matrix_free));
+}
+
+sn_scenario *sn_scenario_load(const char *path, sn_error *err)
+{
+    struct stat info;
+    g_autofree char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    gsize length;
+    if (stat(path, &info) != 0) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s; check the path, or start from 'sirnet example'",
+                   g_strerror(errno));
+    } else if (info.st_size > MAX_SCENARIO_BYTES) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
+                   "a scenario may have at most %d MB; put large matrices in files", MAX_SCENARIO_BYTES >> 20);
+    } else if (!g_file_get_contents(path, &text, &length, &failure)) {
+        sn_fail(err, SN_BAD_INPUT, "%s", failure->message);
+    } else {
+        return sn_scenario_parse(text, length, path, err);
+    }
+    return NULL;
+}
+
+sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
+{
+    return wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
+}
+
+void sn_scenario_free(sn_scenario *scenario)
+{
+    if (scenario) {
+        sn_value_free(scenario->root);
+        g_ptr_array_unref(scenario->keys);
+        g_hash_table_unref(scenario->files);
+        g_ptr_array_unref(scenario->memory);
+        g_ptr_array_unref(scenario->matrices);
+        g_free(scenario);
+    }
+}
+
+void *sn_keep(sn_scenario *scenario, void *memory)
+{
+    g_ptr_array_add(scenario->memory, memory);
+    return memory;
+}
+
+static size_t length_without_unit(const char *name)
+{
+    const char *units[] = {"_per_w", "_per_mw", "_w", "_mw", "_dbm", "_db", "_ms"};
+    for (size_t i = 0; i < SN_COUNT(units); i++) {
+        if (g_str_has_suffix(name, units[i])) {
+            return strlen(name) - strlen(units[i]);
+        }
+    }
+    return strlen(name);
+}
+
+static void drop_other_units(sn_value *map, const char *name)
+{
+    const size_t stem = length_without_unit(name);
+    for (size_t i = sn_value_length(map); map->kind == SN_MAP && i-- > 0;) {
+        const char *other = sn_value_item(map, i)->key;
+        if (strcmp(other, name) != 0 && length_without_unit(other) == stem && strncmp(other, name, stem) == 0) {
+            g_ptr_array_remove_index(map->items, (guint)i);
+        }
+    }
+}
+
+sn_status sn_tree_put(sn_value *root, const char *path, sn_value *value, sn_error *err)
+{
+    g_auto(GStrv) names = g_strsplit(path, ".", 32);
+    g_autoptr(sn_value) owned = value;
+    sn_value *parent = root;
+    for (char **name = names; *name; name++) {
+        sn_value *child = sn_value_child(parent, *name);
+        if (parent->kind == SN_LIST && !child) {
+            return sn_fail_at(err, SN_BAD_INPUT, value->where,
+                              "%s: the list has %zu items, counted from 0, and no '%s'", path, sn_value_length(parent),
+                              *name);
+        }
+        if (!name[1]) {
+            drop_other_units(parent, *name);
+            sn_value_put(parent, *name, g_steal_pointer(&owned));
+            return SN_OK;
+        }
+        if (!child || child->kind == SN_SCALAR) {
+            child = sn_value_new(SN_MAP, value->where);
+            drop_other_units(parent, *name);
+            sn_value_put(parent, *name, child);
+        }
+        parent = child;
+    }
+    return sn_fail_at(err, SN_BAD_INPUT, value->where, "the key is empty; write KEY=VALUE, such as links.delay=4");
+}
+
+sn_status sn_scenario_set(sn_scenario *scenario, const char *path, const sn_value *value, sn_error *err)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    const sn_status status = sn_tree_put(scenario->root, lower, sn_value_copy(value), err);
+    expand_names(scenario->root);
+    return status;
+}
+
+sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    g_autofree char *origin = g_strdup_printf("--set %.200s", assignment);
+    if (g_strv_length(parts) != 2 || !*parts[1]) {
+        return sn_fail(err, SN_BAD_INPUT, "%s: write KEY=VALUE, such as links.delay=4", origin);
+    }
+    g_autoptr(sn_value) value = sn_value_parse_option(parts[1], origin, err);
+    return value ? sn_scenario_set(scenario, g_strstrip(parts[0]), value, err) : err->status;
+}
+
+/* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */
+static void save_files(sn_value *value, const char *folder, GHashTable *saved, sn_error *err)
+{
+    for (size_t i = 0; i < sn_value_length(value); i++) {
+        save_files(sn_value_item(value, i), folder, saved, err);
+    }
+    if (!value->file) {
+        return;
+    }
+    /* In file.mat:G, the part after the colon is no part of the file's name. */
+    const char *colon = g_file_test(value->file, G_FILE_TEST_EXISTS) ? NULL : strrchr(value->file, ':');
+    g_autofree char *source = colon ? g_strndup(value->file, (size_t)(colon - value->file)) : g_strdup(value->file);
+    if (!g_hash_table_contains(saved, source)) {
+        g_autofree char *base = g_path_get_basename(source);
+        char *name = g_strdup_printf("data/%u-%s", g_hash_table_size(saved), base);
+        g_hash_table_insert(saved, g_strdup(source), name);
+        sn_file_copy(source, folder, name, err);
+    }
+    g_free(value->text);
+    value->text = g_strconcat(g_hash_table_lookup(saved, source), colon, NULL);
+}
+
+sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err)
+{
+    g_autoptr(sn_value) root = sn_value_copy(scenario->root);
+    g_autoptr(GHashTable) saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    save_files(root, folder, saved, err);
+    g_autoptr(GString) yaml = g_string_new("# Every setting of this run, defaults included.\n");
+    sn_value_write(root, 0, yaml);
+    return err->status != SN_OK ? err->status : sn_file_put(folder, "scenario.yaml", yaml->str, yaml->len, err);
+}

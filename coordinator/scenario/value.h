@@ -1,0 +1,49 @@
+/* A YAML or JSON document as a tree that remembers where each part was written. */
+#pragma once
+
+#include "base/basics.h"
+#include "base/error.h"
+
+#include <glib.h>
+
+typedef enum sn_kind { SN_SCALAR, SN_LIST, SN_MAP } sn_kind;
+
+typedef struct sn_value {
+    sn_kind kind;
+    char *key;        /* within a map, in lower case */
+    char *text;       /* a scalar's; empty for null */
+    GPtrArray *items; /* a list's or map's sn_value */
+    sn_where where;   /* its file is an interned string */
+    bool from_option; /* so a path in it is relative to the working directory */
+    bool used;        /* something has read it */
+    char *file;       /* the file that it names, once that has been read */
+} sn_value;
+
+/* `origin` names the text in errors. The caller owns the result. Returns NULL and fills err on failure. */
+sn_value *sn_value_parse(const char *text, size_t length, const char *origin, sn_error *err);
+/* As above, for the text of a command-line option: errors name no line. */
+sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *err);
+/* Block style for maps, if `indent` is 0 or more; one line if it is negative. */
+void sn_value_write(const sn_value *value, int indent, GString *yaml);
+
+sn_value *sn_value_new(sn_kind kind, sn_where where);
+sn_value *sn_value_copy(const sn_value *value);
+void sn_value_free(sn_value *value);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_value, sn_value_free)
+
+static inline size_t sn_value_length(const sn_value *value)
+{
+    return value && value->items ? value->items->len : 0;
+}
+
+static inline sn_value *sn_value_item(const sn_value *value, size_t index)
+{
+    return value->items->pdata[index];
+}
+
+/* A map's item by key, or a list's by index; NULL if there is none. */
+sn_value *sn_value_child(const sn_value *value, const char *name);
+/* The same along a dotted path. */
+sn_value *sn_value_find(const sn_value *root, const char *path);
+/* Takes `child`, which replaces any item of that name, or else goes last. */
+void sn_value_put(sn_value *parent, const char *name, sn_value *child);

@@ -1,0 +1,138 @@
+/* Runs a job inside the coordinator: each thread takes whole batches, and results are delivered in trial order. */
+#include "engine/engine.h"
+#include "engine/grid.h"
+#include "study/batch.h"
+
+#include <pthread.h>
+
+enum { AHEAD = 8 }; /* finished batches that may wait for an earlier one, for each thread */
+
+typedef struct team {
+    const sn_job *job;
+    uint32_t lanes, batches, room;
+    pthread_mutex_t lock;
+    pthread_cond_t progressed;
+    uint32_t taken, delivered;
+    bool delivering;
+    sn_batch **finished; /* a ring of `room` */
+    atomic_bool failed;
+    sn_error error;
+} team;
+
+/* As many lanes as keep a batch in the core's own cache, and still give every thread some. */
+static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
+{
+    enum { CACHE_BYTES = 160 << 10, WIDEST = 64, LARGE_BYTES = 256 << 20 };
+    const sn_plan *plan = &job->experiment->plan;
+    const size_t bytes = sn_engine_bytes(plan, SN_CHUNK);
+    if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || bytes > LARGE_BYTES) {
+        return 1;
+    }
+    uint32_t lanes = SN_CHUNK;
+    while (lanes < WIDEST && 2 * lanes * bytes / SN_CHUNK <= CACHE_BYTES &&
+           (uint64_t)2 * lanes * threads <= job->count) {
+        lanes *= 2;
+    }
+    return lanes;
+}
+
+static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_error *err)
+{
+    const sn_plan *plan = &all->job->experiment->plan;
+    if (*engine && sn_engine_lanes(*engine) != batch->lanes) {
+        sn_engine_destroy(engine);
+    }
+    if (!*engine && !(*engine = sn_engine_new(plan, batch->lanes, err))) {
+        return err->status;
+    }
+    g_autofree double *inputs = sn_batch_inputs(batch);
+    sn_engine_start(*engine, batch->trials, inputs, sn_units(plan->nodes, batch->lanes), batch->traced > 0);
+    uint32_t keep[SN_MAX_LANES];
+    while (!atomic_load_explicit(&all->failed, memory_order_relaxed)) {
+        sn_engine_arrive(*engine, NULL);
+        if (sn_batch_observe(batch, sn_engine_observe(*engine), err) != SN_OK || !batch->running) {
+            return err->status;
+        }
+        sn_engine_update(*engine);
+        if (sn_batch_compact(batch, keep, err) && sn_engine_compact(engine, keep, batch->lanes, err) != SN_OK) {
+            return err->status;
+        }
+    }
+    return sn_fail(err, SN_FAILED, "another thread failed");
+}
+
+/* With the lock held. Whoever finds the next batch ready delivers it, while the others go on stepping. */
+static void deliver_ready(team *all, sn_error *err)
+{
+    while (!all->delivering && all->finished[all->delivered % all->room] && err->status == SN_OK && !all->failed) {
+        sn_batch *batch = g_steal_pointer(&all->finished[all->delivered % all->room]);
+        all->delivering = true;
+        pthread_mutex_unlock(&all->lock);
+        sn_batch_deliver(batch, err);
+        sn_batch_free(batch);
+        pthread_mutex_lock(&all->lock);
+        all->delivering = false;
+        all->delivered += err->status == SN_OK;
+        pthread_cond_broadcast(&all->progressed);
+    }
+}
+
+static void *work(void *argument)
+{
+    team *all = argument;
+    const sn_job *job = all->job;
+    sn_engine *engine = NULL;
+    sn_error err = {0};
+    pthread_mutex_lock(&all->lock);
+    while (!all->failed && all->taken < all->batches && err.status == SN_OK) {
+        if (all->taken - all->delivered == all->room) {
+            pthread_cond_wait(&all->progressed, &all->lock);
+            continue;
+        }
+        const uint32_t index = all->taken++;
+        pthread_mutex_unlock(&all->lock);
+        const uint32_t count = SN_MIN(all->lanes, job->count - index * all->lanes);
+        sn_batch *batch = sn_batch_new(job, job->first + index * all->lanes, count, sn_lanes_for(count), &err);
+        if (batch && play(all, batch, &engine, &err) != SN_OK) {
+            g_clear_pointer(&batch, sn_batch_free);
+        }
+        pthread_mutex_lock(&all->lock);
+        all->finished[index % all->room] = batch;
+        deliver_ready(all, &err);
+    }
+    if (err.status != SN_OK) {
+        sn_fail(&all->error, err.status, "%s", err.message);
+        all->failed = true;
+        pthread_cond_broadcast(&all->progressed);
+    }
+    pthread_mutex_unlock(&all->lock);
+    sn_engine_destroy(&engine);
+    return NULL;
+}
+
+sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
+{
+    threads = threads ? threads : g_get_num_processors();
+    team all = {.job = job,
+                .lanes = choose_lanes(job, threads),
+                .lock = PTHREAD_MUTEX_INITIALIZER,
+                .progressed = PTHREAD_COND_INITIALIZER};
+    all.batches = (job->count + all.lanes - 1) / all.lanes;
+    threads = CLAMP(all.batches, 1, threads);
+    all.room = AHEAD * threads;
+    all.finished = g_new0(sn_batch *, all.room);
+    g_autofree pthread_t *helpers = g_new(pthread_t, threads);
+    uint32_t started = 0;
+    while (started + 1 < threads && pthread_create(&helpers[started], NULL, work, &all) == 0) {
+        started++;
+    }
+    work(&all);
+    for (uint32_t i = 0; i < started; i++) {
+        pthread_join(helpers[i], NULL);
+    }
+    for (uint32_t i = 0; i < all.room; i++) {
+        sn_batch_free(all.finished[i]);
+    }
+    g_free(all.finished);
+    return all.failed ? sn_fail(err, all.error.status, "%s", all.error.message) : SN_OK;
+}

@@ -1,0 +1,26 @@
+/* Some trials of one experiment, and where their results go. Every placement runs jobs. */
+#pragma once
+
+#include "measures/result.h"
+
+#include <stdatomic.h>
+
+typedef struct sn_trace sn_trace;
+
+typedef struct sn_job {
+    const sn_experiment *experiment;
+    uint32_t first, count;
+    sn_trace *trace; /* takes the trials below `traced_end`; may be NULL if there are none */
+    uint32_t traced_end;
+    double *final; /* if not NULL, gets the first trial's last trace rows, as [column][node] */
+    /* Gets each result in trial order, one call at a time, on any thread. */
+    sn_status (*deliver)(void *context, const sn_result *result, sn_error *err);
+    void *context;
+    atomic_uint_fast64_t *slots_done; /* if not NULL, counts up to count * slots, for a progress bar */
+} sn_job;
+
+/* Set by a signal handler: every loop that can last looks at it, and ends with SN_INTERRUPTED. */
+extern atomic_bool sn_interrupted;
+
+/* Runs the job with no other process. `threads` 0 means one for each core. */
+sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err);

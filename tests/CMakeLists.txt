@@ -1,0 +1,11 @@
+pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
+
+sirnet_library(sirnet_test_code)
+target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator PkgConfig::CRITERION)
+target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+                                                   SN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Criterion finds the tests by itself, so nothing refers to them and the whole archive must be linked.
+add_executable(sirnet-tests support/main.c)
+target_link_libraries(sirnet-tests PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,sirnet_test_code>")
+add_dependencies(sirnet-tests sirnet)
