@@ -39,5 +39,3 @@ void sn_add_pause(sn_experiment *experiment, uint32_t node, uint32_t from, uint3
 
 /* Reads `links` into the plan, and adds the waits for messages to the experiment's stretch. */
 void sn_read_links(sn_experiment *experiment);
-/* One line on which delays and losses are active. */
-void sn_tell_links(const sn_experiment *experiment, GString *text);

@@ -66,7 +66,8 @@ struct sn_experiment {
     bool random;          /* links, schedule or channel vary by chance */
     int32_t *curve_slots; /* where the error is kept, ascending from 0 to the last slot */
     uint32_t curve_points;
-    GPtrArray *notes; /* sentences that the user should read before the results */
+    const char *links_in_words; /* which delays and losses are active */
+    GPtrArray *notes;           /* sentences that the user should read before the results */
 
     /* Set by the model. */
     void *data;

@@ -1,5 +1,4 @@
 /* A run's summary in words. */
-#include "models/build.h"
 #include "record/summary.h"
 
 #include <math.h>
@@ -17,7 +16,7 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     }
     g_string_append_printf(text, ", schedule %s, %s%u slots.\n", sn_peek(experiment->scenario, "schedule.name")->text,
                            experiment->stops && !plan->varying ? "up to " : "", plan->slots);
-    sn_tell_links(experiment, text);
+    g_string_append_printf(text, "%s\n", experiment->links_in_words);
     experiment->model->tell_exact(experiment, summary, text);
     for (size_t i = 0; i < experiment->notes->len; i++) {
         g_string_append_printf(text, "Note: %s\n", (const char *)experiment->notes->pdata[i]);

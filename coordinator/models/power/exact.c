@@ -1,5 +1,6 @@
 /* What theory says of a network with fixed gains. */
 #include "models/power/power.h"
+#include "models/power/theory.h"
 
 #include <math.h>
 
@@ -51,4 +52,5 @@ void sn_power_exact(const sn_experiment *experiment, json_t *exact)
         return;
     }
     add_least_power(experiment, sn_radio_radius(&power->radio), exact);
+    sn_add_delay_theory(experiment, &power->radio, exact);
 }

@@ -1,6 +1,7 @@
 /* Power control's answers and results, in words. */
 #include "math/scalar.h"
 #include "models/power/power.h"
+#include "models/power/theory.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,6 +54,7 @@ void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary,
     if (json_object_get(exact, "budget_sir")) {
         g_string_append_printf(text, "Within the power budget it is %.7g.\n", sn_json_get(exact, "budget_sir"));
     }
+    sn_tell_delay_theory(exact, text);
 }
 
 static void append_cell(GString *text, const char *format, double value)
