@@ -1,0 +1,53 @@
+/* The promise, at the engine's own seams: blocks, lookahead, lanes, threads, instruction sets and snapshots. */
+#include "support/command.h"
+#include "support/in_memory.h"
+#include "support/random_scenario.h"
+
+static void check_seeds(uint32_t first, uint32_t end)
+{
+    const bool native = sn_use_avx2;
+    for (uint32_t seed = first; seed < end; seed++) {
+        const char *scenario = sn_random_scenario(seed);
+        sn_use_avx2 = native;
+        g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario);
+        const uint32_t count = experiment->trials;
+        const size_t last = (count - 1) * sn_result_bytes(experiment);
+        g_autofree unsigned char *expected = sn_test_results(experiment, 0, count, 1);
+
+        const sn_job all = {.experiment = experiment, .count = count};
+        g_autoptr(sn_batch) split = sn_test_split_run(&all, (sn_test_split){3, 64, 11});
+        sn_assert_same_results(experiment, expected, split->results, count, sn_textf("in three blocks\n%s", scenario));
+
+        const sn_job one = {.experiment = experiment, .first = count - 1, .count = 1};
+        g_autoptr(sn_batch) alone = sn_test_split_run(&one, (sn_test_split){16, 1 + seed % 2, 7});
+        sn_assert_same_results(experiment, expected + last, alone->results, 1, sn_textf("alone, split\n%s", scenario));
+
+        sn_use_avx2 = false;
+        g_autoptr(sn_experiment) plain = sn_test_experiment(scenario);
+        g_autofree unsigned char *baseline = sn_test_results(plain, count - 2 + seed % 2, 2 - seed % 2, 2);
+        sn_assert_same_results(plain, expected + last, baseline + (1 - seed % 2) * sn_result_bytes(plain), 1,
+                               sn_textf("baseline code\n%s", scenario));
+    }
+}
+
+Test(one_result, random_scenarios_agree_however_they_are_cut_up, .timeout = 600)
+{
+    check_seeds(0, 130);
+}
+
+Test(one_result, compacting_lanes_changes_nothing, .timeout = 120)
+{
+    g_autoptr(sn_experiment) experiment =
+        sn_test_experiment("{model: power-control, schedule: shuffle, trials: 64, links: {delay: {uniform: [0, 3]}, "
+                           "loss: 0.6, report_loss: 0.2},"
+                           " network: {gains: [[1, .1, .2], [.2, 1, .1], [.1, .1, 1]], noise_mw: 0.1, target_sir: 2}}");
+    g_autofree unsigned char *together = sn_test_results(experiment, 0, 64, 1);
+    sn_result *first = (sn_result *)together;
+    bool staggered = false;
+    for (uint32_t trial = 0; trial < 64; trial++) {
+        g_autofree unsigned char *alone = sn_test_results(experiment, trial, 1, 1);
+        sn_assert_same_results(experiment, together + trial * sn_result_bytes(experiment), alone, 1, "alone");
+        staggered |= abs(((sn_result *)alone)->slots - first->slots) > 20;
+    }
+    cr_assert(staggered, "the trials must end apart, or no lanes are compacted");
+}
