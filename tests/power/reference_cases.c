@@ -147,7 +147,7 @@ Test(reference_cases, one_cdma_cell_holds_26_users_but_not_27)
         sn_write("ones.csv", ones->str);
         const sn_ran ran = sn_run("{model: power-control, slots: 1500, record: {trials: 0}, network: {gains: ones.csv, "
                                   "processing_gain: 128, target_sir_db: 7, noise_mw: 1}}",
-                                  "--processes 2");
+                                  "");
         sn_assert_near(sn_number_at(ran.summary, "exact.spectral_radius"), users == 26 ? 0.978881 : 1.018037, 1e-6);
         cr_assert_str_eq(sn_text_at(ran.summary, "outcome"), users == 26 ? "settled" : "diverging");
     }

@@ -49,6 +49,7 @@ const char *sn_textf(const char *format, ...)
 const char *sn_write(const char *name, const char *text)
 {
     sn_scratch();
+    unlink(name); /* GLib does not truncate a file that it writes in place */
     cr_assert(g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL), "cannot write %s", name);
     return name;
 }
