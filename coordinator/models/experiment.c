@@ -222,6 +222,7 @@ static void allow_model_keys(sn_experiment *experiment)
 
 static void build_model(sn_experiment *experiment)
 {
+    experiment->criterion = experiment->model->criterion;
     experiment->model->build(experiment);
 }
 
@@ -298,6 +299,14 @@ size_t sn_measure_count(const sn_experiment *experiment)
 size_t sn_trace_column_count(const sn_experiment *experiment)
 {
     return g_strv_length((char **)experiment->trace_columns);
+}
+
+void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *row)
+{
+    if (experiment->network_columns) {
+        experiment->model->trace_network(experiment, frame, lane,
+                                         row + sn_trace_column_count(experiment) - experiment->network_columns);
+    }
 }
 
 char *sn_node_name(const sn_experiment *experiment, uint32_t node)

@@ -26,7 +26,7 @@ typedef struct sn_gatherer {
 typedef struct sn_model {
     const char *name, *summary;
     const char *rule;      /* the default */
-    const char *criterion; /* the measure that counts as success */
+    const char *criterion; /* the measure that counts as success, unless `build` names another */
     const sn_key *keys;
     /* Reads `network` and `start`: sets the nodes, terms and inputs, and the model's part of the experiment.
      * It may give other keys defaults with sn_default. Faults go into the scenario. */
@@ -39,6 +39,8 @@ typedef struct sn_model {
     /* The values of `trace_columns` for one node. The frame's `seen` is NULL in a batch that is not traced. */
     void (*trace_row)(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
                       double *values);
+    /* Optional: the values of the last `network_columns` of them, which are the same for every node. */
+    void (*trace_network)(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *values);
     /* What theory says, without running: the summary's "exact". */
     void (*exact)(const sn_experiment *experiment, json_t *exact);
     /* The same in words, and then the results. Each gets the summary so far. */
@@ -50,6 +52,7 @@ typedef struct sn_model {
 typedef struct sn_measure {
     const char *name;
     bool yes_no; /* 1 or 0, so its mean is a share */
+    bool given;  /* it says what the trial was given, so its mean is no result */
 } sn_measure;
 
 struct sn_experiment {
@@ -78,8 +81,10 @@ struct sn_experiment {
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
-    const char *error_name;                              /* what the curves show, with its unit */
-    size_t extras;                                       /* doubles that the judge adds to each result */
+    size_t network_columns;
+    const char *criterion;  /* at first the model's */
+    const char *error_name; /* what the curves show, with its unit */
+    size_t extras;          /* doubles that the judge adds to each result */
 };
 
 /* Works on a copy of the scenario. The caller owns the result. Returns NULL and fills err on failure. */
@@ -91,6 +96,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs);
 size_t sn_measure_count(const sn_experiment *experiment);
 size_t sn_trace_column_count(const sn_experiment *experiment);
+/* Fills in the trace columns that all nodes share, at their places in a row; `trace_row` leaves those alone. */
+void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *row);
 /* The node's label, or else its number. The caller frees it. */
 char *sn_node_name(const sn_experiment *experiment, uint32_t node);
 

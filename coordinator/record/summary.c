@@ -40,7 +40,7 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
 {
     const size_t nodes = experiment->plan.nodes;
     json_t *last = json_object();
-    for (size_t c = 0; experiment->trace_columns[c]; c++) {
+    for (size_t c = 0; c < sn_trace_column_count(experiment) - experiment->network_columns; c++) {
         if (!g_str_has_prefix(experiment->trace_columns[c], "seen_")) { /* it depends on what was recorded */
             json_object_set_new(last, experiment->trace_columns[c], sn_json_numbers(final + c * nodes, nodes));
         }

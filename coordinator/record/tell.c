@@ -64,7 +64,7 @@ static void tell_trials(const sn_experiment *experiment, const json_t *trials, G
                            settled_slot);
     for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
         const json_t *moments = json_object_get(trials, measure->name);
-        const double defined = sn_json_get(moments, "count");
+        const double defined = measure->given ? 0 : sn_json_get(moments, "count");
         if (defined > 0 && measure->yes_no) {
             g_string_append_printf(text, "  %-22s %.0f of %.0f\n", measure->name,
                                    sn_json_get(moments, "mean") * defined, defined);

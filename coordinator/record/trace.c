@@ -136,11 +136,12 @@ sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t la
     *end++ = ',';
     end = sn_write_integer(end, frame->slot);
     *end++ = ',';
+    double values[SN_MAX_TRACE_COLUMNS + 1];
+    sn_trace_network(trace->experiment, frame, lane, values);
     for (uint32_t node = 0; node < frame->nodes; node++) {
         if (part->used + LONGEST_ROW > BUFFER && flush(part, true, false, err) != SN_OK) {
             return err->status;
         }
-        double values[SN_MAX_TRACE_COLUMNS + 1];
         trace->experiment->model->trace_row(trace->experiment, frame, node, lane, values);
         values[trace->columns] = sn_frame_at(frame, frame->age, 0, node, lane);
         char *at = sn_write_integer(mempcpy(part->text + part->used, start, (size_t)(end - start)), node);

@@ -70,8 +70,9 @@ double *sn_batch_inputs(const sn_batch *batch)
 static void keep_final_rows(const sn_job *job, const sn_frame *frame, uint32_t lane)
 {
     const size_t columns = sn_trace_column_count(job->experiment);
+    double values[SN_MAX_TRACE_COLUMNS];
+    sn_trace_network(job->experiment, frame, lane, values);
     for (uint32_t node = 0; node < frame->nodes; node++) {
-        double values[SN_MAX_TRACE_COLUMNS];
         job->experiment->model->trace_row(job->experiment, frame, node, lane, values);
         for (size_t column = 0; column < columns; column++) {
             job->final[column * frame->nodes + node] = values[column];
