@@ -1,5 +1,6 @@
 /* The discrete-time rules of Uykan's SIR-balancing networks, and Hopfield's own. */
 #include "rules/block.h"
+#include "rules/formula.h"
 
 /* Every rule with a sigmoid output has sigma2 first. */
 static void sigmoid_output(const sn_block *block)
@@ -71,4 +72,10 @@ const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
     .name = "hopfield",
     .summary = "sign(I), keeping x if I = 0; the output is x (Hopfield)",
     .step = step_hopfield,
+};
+
+const sn_rule SN_SIMD(sn_rule_neuron_formula) = {
+    SN_FORMULA_RULE("sir-network", "\"x + alpha * tanh(5 * e)\", alpha: 0.1"),
+    .parameters = {{SIGMA2}},
+    .output = sigmoid_output,
 };

@@ -12,8 +12,10 @@
     ROW(zander) \
     ROW(grandhi) \
     ROW(maxmin) \
+    ROW(power_formula) \
     ROW(neuron_sigmoid) \
     ROW(neuron_onebit) \
+    ROW(neuron_formula) \
     ROW(neuron_hopfield)
 /* clang-format on */
 

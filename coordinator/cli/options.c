@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "plugin/plugin.h"
 #include "record/summary.h"
 
 #include <inttypes.h>
@@ -47,7 +48,9 @@ static const struct argp_option folder_options[] = {
     {0},
 };
 
-const struct argp sn_scenario_argp = {scenario_options, parse_scenario, "SCENARIO"};
+static const struct argp_child scenario_children[] = {{&sn_plugin_argp}, {0}};
+
+const struct argp sn_scenario_argp = {scenario_options, parse_scenario, "SCENARIO", NULL, scenario_children};
 const struct argp sn_output_argp = {output_options, parse_output};
 const struct argp sn_folder_argp = {folder_options, parse_output};
 

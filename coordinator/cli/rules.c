@@ -1,5 +1,7 @@
 #include "cli/commands.h"
+#include "formula/formula.h"
 #include "models/experiment.h"
+#include "plugin/plugin.h"
 
 #include <argp.h>
 #include <math.h>
@@ -16,12 +18,17 @@ static void print_rule(const sn_model *model, const sn_rule *rule)
         printf("      %-16s %s%s", parameter->key, parameter->help, units[parameter->unit]);
         printf(isnan(parameter->fallback) ? "\n" : " (default %g)\n", parameter->fallback);
     }
+    const sn_quantity *quantity = strcmp(rule->name, "formula") == 0 ? sn_formula_quantities(model->name) : NULL;
+    for (; quantity && quantity->name; quantity++) {
+        printf("      %-16s in the formula: %s\n", quantity->name, quantity->help);
+    }
 }
 
 sn_status sn_command_rules(int argc, char **argv, G_GNUC_UNUSED sn_error *err)
 {
-    argp_parse(&(struct argp){.doc = "Lists each model's update rules and their parameters."}, argc, argv, 0, NULL,
-               NULL);
+    const struct argp_child children[] = {{&sn_plugin_argp}, {0}};
+    argp_parse(&(struct argp){.doc = "Lists each model's update rules and their parameters.", .children = children},
+               argc, argv, 0, NULL, NULL);
     for (size_t m = 0; sn_model_at(m); m++) {
         const sn_model *model = sn_model_at(m);
         printf("%s%s: %s\n", m ? "\n" : "", model->name, model->summary);

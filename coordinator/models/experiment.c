@@ -1,6 +1,7 @@
 /* From scenario to plan: the settings that all models share. */
 #include "math/scalar.h"
 #include "models/build.h"
+#include "models/own_rule.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,10 +53,12 @@ const sn_key *sn_rule_keys(sn_scenario *scenario, const sn_rule *rule)
 static void find_rule(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
+    sn_name_own_rule(experiment);
     sn_default(scenario, "rule.name", "%s", experiment->model->rule);
     const char *name = read_name(scenario, "rule.name");
     experiment->rule = sn_rule_find(experiment->model->name, name);
     if (experiment->rule) {
+        sn_read_own_rule(experiment);
         sn_allow(scenario, sn_rule_keys(scenario, experiment->rule));
         experiment->plan.rule->model = (char *)experiment->rule->model;
         experiment->plan.rule->name = (char *)experiment->rule->name;
@@ -67,8 +70,8 @@ static void find_rule(sn_experiment *experiment)
             g_string_append_printf(known, "%s%s", known->len ? ", " : "", sn_rule_at(i)->name);
         }
     }
-    sn_reject(scenario, "rule.name", "%s has no rule '%.60s'; write one of: %s", experiment->model->name, name,
-              known->str);
+    sn_reject(scenario, "rule.name", "%s has no rule '%.60s'; write one of: %s; or load yours with --plugin FILE",
+              experiment->model->name, name, known->str);
 }
 
 static void read_parameters(sn_experiment *experiment)

@@ -1,5 +1,6 @@
 #include "record/summary.h"
 
+#include "models/own_rule.h"
 #include "record/file.h"
 
 #include <math.h>
@@ -29,6 +30,7 @@ json_t *sn_summary_new(const sn_experiment *experiment)
                                 SN_NUMERICS, "model", experiment->model->name, "rule", experiment->rule->name, "nodes",
                                 (int)plan->nodes, "error_name", experiment->error_name, "notes",
                                 json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
+    sn_describe_own_rule(experiment, summary);
     if (experiment->labels) {
         json_object_set_new(summary, "names", json_texts(experiment->labels, plan->nodes));
     }

@@ -9,6 +9,9 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     const sn_plan *plan = &experiment->plan;
     g_string_append_printf(text, "%s: %u %s%s, rule %s", experiment->model->name, plan->nodes,
                            plan->powers ? "link" : "neuron", plan->nodes == 1 ? "" : "s", experiment->rule->name);
+    if (json_object_get(summary, "formula")) {
+        g_string_append_printf(text, " %s", sn_json_text(summary, "formula"));
+    }
     const size_t parameters = sn_rule_parameter_count(experiment->rule);
     for (size_t i = 0; i < parameters; i++) {
         g_string_append_printf(text, "%s%s %g%s", i ? ", " : " (", experiment->rule->parameters[i].key,

@@ -1,0 +1,119 @@
+/* From the engine's blocks to the published ones, and the maths that plug-ins borrow. */
+#include "math/random.h"
+#include "math/vec_math.h"
+#include "plugin/plugin.h"
+
+#include <sirnet/plugin.h>
+
+#define FOR_ALL(value)                                                                                                 \
+    size_t u = 0;                                                                                                      \
+    for (; u + SN_WIDTH <= count; u += SN_WIDTH) {                                                                     \
+        const sn_vec x = sn_load(from + u);                                                                            \
+        sn_put(to + u, value);                                                                                         \
+    }                                                                                                                  \
+    for (; u < count; u++) {                                                                                           \
+        const sn_vec x = sn_splat(from[u]);                                                                            \
+        to[u] = (value)[0];                                                                                            \
+    }
+
+static void exp_all(double *to, const double *from, size_t count)
+{
+    FOR_ALL(sn_vexp(x));
+}
+
+static void log_all(double *to, const double *from, size_t count)
+{
+    FOR_ALL(SN_SLEEF(log, u10)(x));
+}
+
+static void pow_all(double *to, const double *from, double y, size_t count)
+{
+    FOR_ALL(SN_SLEEF(pow, u10)(x, sn_splat(y)));
+}
+
+static void tanh_all(double *to, const double *from, size_t count)
+{
+    FOR_ALL(sn_vtanh(x));
+}
+
+static sn_address address_of(const sirnet_block *block, size_t unit, uint32_t draw)
+{
+    const sn_plan *plan = block->internal;
+    return (sn_address){.seed = plan->seed,
+                        .stream = SN_STREAM_RULE,
+                        .trial = (uint32_t)block->trial[unit],
+                        .node = (uint32_t)block->node[unit],
+                        .slot = (uint32_t)block->slot,
+                        .group = draw & 0xFFFFFF};
+}
+
+static double uniform(const sirnet_block *block, size_t unit, uint32_t draw)
+{
+    return sn_draw_uniform(address_of(block, unit, draw));
+}
+
+static double normal(const sirnet_block *block, size_t unit, uint32_t draw)
+{
+    return sn_draw_normal(address_of(block, unit, draw));
+}
+
+static const sirnet_math math = {sn_exp,     sn_log,  sn_pow,  sn_sin,  sn_cos,   sn_tanh, sn_to_db,
+                                 sn_from_db, exp_all, log_all, pow_all, tanh_all, uniform, normal};
+
+static const sn_plugin *publish(const sn_block *ours, sirnet_block *block)
+{
+    const sn_plugin *plugin = sn_plugin_find(ours->plan->rule->model, ours->plan->rule->name);
+    const size_t stride = ours->stride;
+    *block = (sirnet_block){.count = ours->count,
+                            .slot = ours->slot,
+                            .nodes = ours->plan->nodes,
+                            .parameters = ours->parameters,
+                            .trial = ours->trial,
+                            .node = ours->node,
+                            .own = ours->input + SN_IN_OWN * stride,
+                            .target = ours->input + SN_IN_TARGET * stride,
+                            .low = ours->input + SN_IN_LOW * stride,
+                            .high = ours->input + SN_IN_HIGH * stride,
+                            .math = &math,
+                            .internal = ours->plan};
+    for (size_t c = 0; c < sn_rule_states(&plugin->rule); c++) {
+        block->state[c] = ours->state + c * stride;
+        block->next[c] = ours->next + c * stride;
+    }
+    for (size_t c = 0; c < sn_rule_shown(&plugin->rule); c++) {
+        block->output[c] = ours->output + c * stride;
+        block->field[c] = ours->field + c * stride;
+        block->bias[c] = ours->input + (SN_IN_BIAS + c) * stride;
+    }
+    return plugin;
+}
+
+static void init(const sn_block *ours)
+{
+    sirnet_block block;
+    publish(ours, &block)->theirs->init(&block);
+}
+
+static void step(const sn_block *ours)
+{
+    sirnet_block block;
+    publish(ours, &block)->theirs->step(&block);
+}
+
+static void output(const sn_block *ours)
+{
+    sirnet_block block;
+    publish(ours, &block)->theirs->output(&block);
+}
+
+static bool accepts(const sn_rule_plan *plan)
+{
+    const sn_plugin *plugin = sn_plugin_find(plan->model, plan->name);
+    bool same = plan->n_parameters == sn_rule_parameter_count(&plugin->rule) && plan->n_data == SN_HASH_WORDS;
+    for (size_t i = 0; same && i < SN_HASH_WORDS; i++) {
+        same = plan->data[i] == plugin->words[i];
+    }
+    return same;
+}
+
+const sn_rule SN_SIMD(sn_plugin_adapter) = {.accepts = accepts, .init = init, .step = step, .output = output};

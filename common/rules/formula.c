@@ -1,0 +1,225 @@
+/* Runs a formula's program. Each operation sweeps a stretch of units, so its dispatch is paid once for many. */
+#include "rules/formula.h"
+
+#include "math/vec_random.h"
+#include "rules/block.h"
+
+enum { STRETCH = 256 };
+
+typedef struct operand {
+    const double *values;
+    size_t mask; /* of the index: 0 if all units share one vector */
+} operand;
+
+static bool is_index(double value, size_t count)
+{
+    return value >= 0 && value < (double)count && value == floor(value);
+}
+
+bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
+{
+    int depth = 0;
+    for (size_t i = 0; i + 1 < plan->n_data; i += 2) {
+        if (!is_index(plan->data[i], SN_OPS)) {
+            return false;
+        }
+        const sn_op op = (sn_op)plan->data[i];
+        const size_t bound = op == SN_OP_PARAMETER ? plan->n_parameters
+                             : op == SN_OP_INPUT   ? SN_INPUTS
+                                                   : SN_FORMULA_STEPS;
+        depth += 1 - sn_op_operands(op);
+        if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(plan->data[i + 1], bound))) {
+            return false;
+        }
+    }
+    return depth == 1 && plan->n_data % 2 == 0 && plan->n_data / 2 <= SN_FORMULA_STEPS;
+}
+
+SN_INLINE sn_vec truth(sn_mask holds)
+{
+    return (sn_vec)(holds & (sn_mask)sn_splat(1));
+}
+
+/* Halves go to the even neighbour. */
+SN_INLINE sn_vec nearest(sn_vec x)
+{
+    const sn_vec whole = (sn_abs(x) + 0x1p52) - 0x1p52;
+    return sn_select(sn_abs(x) < 0x1p52, sn_select(x < 0.0, -whole, whole), x);
+}
+
+SN_INLINE sn_vec floor_of(sn_vec x)
+{
+    return nearest(x) - truth(nearest(x) > x);
+}
+
+/* Unlike sn_min and sn_max, these keep a NaN on either side, so that a fault in a formula is never hidden. */
+SN_INLINE sn_vec least(sn_vec a, sn_vec b)
+{
+    return sn_select(a <= INFINITY, sn_min(a, b), a);
+}
+
+SN_INLINE sn_vec most(sn_vec a, sn_vec b)
+{
+    return sn_select(a <= INFINITY, sn_max(a, b), a);
+}
+
+/* Whole exponents must be exact, and take a negative base. A lane's result never depends on its neighbours. */
+SN_INLINE sn_vec power(sn_vec x, sn_vec y)
+{
+    const sn_mask whole = nearest(y) == y;
+    const sn_mask easy = (y == 1.0) | (y == 2.0);
+    int64_t any_fraction = 0;
+    int64_t any_hard = 0;
+    for (int i = 0; i < SN_WIDTH; i++) {
+        any_fraction |= ~whole[i];
+        any_hard |= whole[i] & ~easy[i];
+    }
+    sn_vec result = sn_select(y == 1.0, x, x * x);
+    if (any_hard) {
+        result = sn_select(easy, result, SN_SLEEF(pow, u10)(x, y));
+    }
+    return any_fraction ? sn_select(whole, result, sn_vpow(x, y)) : result;
+}
+
+static void draw(const sn_block *block, size_t first, size_t count, sn_op op, uint32_t number, double *to)
+{
+    const sn_vkey key = sn_vkey_of(block->plan->seed);
+    for (size_t u = 0; u < count; u += SN_INTS) {
+        const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_RULE, sn_load_ints(block->trial + first + u),
+                                         sn_load_ints(block->node + first + u), (uint32_t)block->slot, number);
+        for (int half = 0; half < 2; half++) {
+            const sn_vec value =
+                op == SN_OP_UNIFORM ? sn_vuniform(draws.word[0], half) : sn_vnormal(draws.word[0], draws.word[1], half);
+            sn_put(to + u + (size_t)half * SN_WIDTH, value);
+        }
+    }
+}
+
+SN_INLINE operand shared(double value, double *room)
+{
+    sn_put(room, sn_splat(value));
+    return (operand){room, 0};
+}
+
+SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op op, double argument, double *room)
+{
+    switch (op) {
+    case SN_OP_NUMBER:
+        return shared(argument, room);
+    case SN_OP_PARAMETER:
+        return shared(block->parameters[(int)argument], room);
+    case SN_OP_SLOT:
+        return shared(block->slot, room);
+    case SN_OP_NODES:
+        return shared(block->plan->nodes, room);
+    case SN_OP_INPUT:
+        return (operand){block->input + (int)argument * block->stride + first, SIZE_MAX};
+    case SN_OP_STATE:
+        return (operand){block->state + first, SIZE_MAX};
+    case SN_OP_OUTPUT:
+        return (operand){block->output + first, SIZE_MAX};
+    case SN_OP_FIELD:
+        return (operand){block->field + first, SIZE_MAX};
+    case SN_OP_NODE:
+        for (size_t u = 0; u < count; u++) {
+            room[u] = block->node[first + u];
+        }
+        return (operand){room, SIZE_MAX};
+    default:
+        draw(block, first, count, op, (uint32_t)argument, room);
+        return (operand){room, SIZE_MAX};
+    }
+}
+
+#define SWEEP(op, result)                                                                                              \
+    case op:                                                                                                           \
+        for (size_t u = 0; u < count; u += SN_WIDTH) {                                                                 \
+            __attribute__((unused)) const sn_vec a = sn_load(first.values + (u & first.mask));                         \
+            __attribute__((unused)) const sn_vec b = sn_load(second.values + (u & second.mask));                       \
+            __attribute__((unused)) const sn_vec c = sn_load(third.values + (u & third.mask));                         \
+            sn_put(to + u, result);                                                                                    \
+        }                                                                                                              \
+        break
+
+SN_INLINE void apply(sn_op op, operand first, operand second, operand third, size_t count, double *to)
+{
+    switch (op) {
+        SWEEP(SN_OP_NEGATE, -a);
+        SWEEP(SN_OP_NOT, truth(a == 0.0));
+        SWEEP(SN_OP_ABS, sn_abs(a));
+        SWEEP(SN_OP_SIGN, sn_select(a > 0.0, sn_splat(1), sn_select(a < 0.0, sn_splat(-1), a)));
+        SWEEP(SN_OP_FLOOR, floor_of(a));
+        SWEEP(SN_OP_CEIL, -floor_of(-a));
+        SWEEP(SN_OP_ROUND, nearest(a));
+        SWEEP(SN_OP_SQRT, sn_sqrt(a));
+        SWEEP(SN_OP_EXP, sn_vexp(a));
+        SWEEP(SN_OP_LOG, sn_vlog(a));
+        SWEEP(SN_OP_LOG2, SN_SLEEF(log2, u10)(a));
+        SWEEP(SN_OP_LOG10, SN_SLEEF(log10, u10)(a));
+        SWEEP(SN_OP_SIN, SN_SLEEF(sin, u10)(a));
+        SWEEP(SN_OP_COS, SN_SLEEF(cos, u10)(a));
+        SWEEP(SN_OP_ATAN, SN_SLEEF(atan, u10)(a));
+        SWEEP(SN_OP_TANH, sn_vtanh(a));
+        SWEEP(SN_OP_DB, sn_vto_db(a));
+        SWEEP(SN_OP_FROM_DB, sn_vfrom_db(a));
+        SWEEP(SN_OP_ADD, a + b);
+        SWEEP(SN_OP_SUBTRACT, a - b);
+        SWEEP(SN_OP_MULTIPLY, a * b);
+        SWEEP(SN_OP_DIVIDE, a / b);
+        SWEEP(SN_OP_POWER, power(a, b));
+        SWEEP(SN_OP_MOD, a - b * floor_of(a / b));
+        SWEEP(SN_OP_MIN, least(a, b));
+        SWEEP(SN_OP_MAX, most(a, b));
+        SWEEP(SN_OP_BELOW, truth(a < b));
+        SWEEP(SN_OP_AT_MOST, truth(a <= b));
+        SWEEP(SN_OP_ABOVE, truth(a > b));
+        SWEEP(SN_OP_AT_LEAST, truth(a >= b));
+        SWEEP(SN_OP_EQUAL, truth(a == b));
+        SWEEP(SN_OP_UNEQUAL, truth(a != b));
+        SWEEP(SN_OP_AND, truth((a != 0.0) & (b != 0.0)));
+        SWEEP(SN_OP_OR, truth((a != 0.0) | (b != 0.0)));
+        SWEEP(SN_OP_IF, sn_select(a != 0.0, b, c));
+        SWEEP(SN_OP_CLIP, least(most(a, b), c));
+    default:
+        __builtin_unreachable();
+    }
+}
+
+static void run(const sn_block *block, size_t first, size_t count)
+{
+    /* Shared values lie apart, since a sweep that wrote over one would still be reading it. */
+    _Alignas(64) double swept[SN_FORMULA_DEPTH][STRETCH];
+    _Alignas(64) double common[SN_FORMULA_DEPTH][SN_WIDTH];
+    operand stack[SN_FORMULA_DEPTH];
+    const double *program = block->plan->rule->data;
+    const double *last = program + block->plan->rule->n_data - 2;
+    double *next = block->next + first;
+    int depth = 0;
+    for (const double *step = program; step <= last; step += 2, depth++) {
+        const sn_op op = (sn_op)(int)step[0];
+        const int taken = sn_op_operands(op);
+        depth -= taken;
+        if (!taken) {
+            const bool each = op == SN_OP_NODE || op == SN_OP_UNIFORM || op == SN_OP_NORMAL;
+            stack[depth] = fetch(block, first, count, op, step[1], each ? swept[depth] : common[depth]);
+            continue;
+        }
+        const operand *from = stack + depth; /* NOLINTBEGIN(clang-analyzer-core.*): `accepts` vouches for the stack */
+        const size_t mask = from[0].mask | from[taken / 2].mask | from[taken - 1].mask;
+        double *to = !mask ? common[depth] : step == last ? next : swept[depth];
+        apply(op, from[0], from[taken / 2], from[taken - 1], mask ? count : SN_WIDTH, to);
+        stack[depth] = (operand){to, mask};
+    }
+    for (size_t u = 0; stack[0].values != next && u < count; u += SN_WIDTH) {
+        sn_put(next + u, sn_load(stack[0].values + (u & stack[0].mask)));
+    } /* NOLINTEND(clang-analyzer-core.*) */
+}
+
+void SN_SIMD(sn_formula_step)(const sn_block *block)
+{
+    for (size_t first = 0; first < block->count; first += STRETCH) {
+        run(block, first, SN_MIN(block->count - first, STRETCH));
+    }
+}
+
+const sn_rule SN_SIMD(sn_rule_power_formula) = {SN_FORMULA_RULE("power-control", "\"p * r^beta\", beta: 0.7")};

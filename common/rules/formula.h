@@ -1,0 +1,74 @@
+/* A user's formula as a program for a stack machine. A plan's rule `data` holds it, as (operation, argument) pairs. */
+#pragma once
+
+#include "rules/rule.h"
+
+enum { SN_FORMULA_STEPS = 512, SN_FORMULA_DEPTH = 24 };
+
+/* Grouped by how many values each takes. The numbers travel in plans. */
+typedef enum sn_op {
+    SN_OP_NUMBER,
+    SN_OP_PARAMETER,
+    SN_OP_INPUT,
+    SN_OP_STATE,
+    SN_OP_OUTPUT,
+    SN_OP_FIELD,
+    SN_OP_SLOT,
+    SN_OP_NODE,
+    SN_OP_NODES,
+    SN_OP_UNIFORM, /* the argument numbers the formula's draws */
+    SN_OP_NORMAL,
+
+    SN_OP_NEGATE,
+    SN_OP_NOT,
+    SN_OP_ABS,
+    SN_OP_SIGN,
+    SN_OP_FLOOR,
+    SN_OP_CEIL,
+    SN_OP_ROUND,
+    SN_OP_SQRT,
+    SN_OP_EXP,
+    SN_OP_LOG,
+    SN_OP_LOG2,
+    SN_OP_LOG10,
+    SN_OP_SIN,
+    SN_OP_COS,
+    SN_OP_ATAN,
+    SN_OP_TANH,
+    SN_OP_DB,
+    SN_OP_FROM_DB,
+
+    SN_OP_ADD,
+    SN_OP_SUBTRACT,
+    SN_OP_MULTIPLY,
+    SN_OP_DIVIDE,
+    SN_OP_POWER,
+    SN_OP_MOD,
+    SN_OP_MIN,
+    SN_OP_MAX,
+    SN_OP_BELOW,
+    SN_OP_AT_MOST,
+    SN_OP_ABOVE,
+    SN_OP_AT_LEAST,
+    SN_OP_EQUAL,
+    SN_OP_UNEQUAL,
+    SN_OP_AND,
+    SN_OP_OR,
+
+    SN_OP_IF,
+    SN_OP_CLIP,
+    SN_OPS,
+} sn_op;
+
+static inline int sn_op_operands(sn_op op)
+{
+    return (op >= SN_OP_NEGATE) + (op >= SN_OP_ADD) + (op >= SN_OP_IF);
+}
+
+/* A rule's `accepts` and `step`, for each model's row named "formula". */
+bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan);
+void SN_SIMD(sn_formula_step)(const sn_block *block);
+
+#define SN_FORMULA_RULE(model_name, example)                                                                           \
+    .model = (model_name), .name = "formula", .summary = "your own, as in rule: {formula: " example "}",               \
+    .accepts = SN_SIMD(sn_formula_accepts), .step = SN_SIMD(sn_formula_step)

@@ -1,0 +1,35 @@
+/* Compiles `rule.formula` to a program for rules/formula.c. */
+#pragma once
+
+#include "rules/formula.h"
+
+/* A name that a model's formulas may use: either one operation, or short for a formula of other such names. */
+typedef struct sn_quantity {
+    const char *name, *help;
+    sn_op op;
+    int argument;
+    const char *definition;
+} sn_quantity;
+
+/* Ends with a NULL name. NULL if the model takes no formulas. */
+const sn_quantity *sn_formula_quantities(const char *model);
+
+enum { SN_FORMULA_NAME = 32 };
+
+typedef struct sn_formula {
+    double program[2 * SN_FORMULA_STEPS];
+    size_t length; /* in doubles */
+    struct sn_formula_parameter {
+        char name[SN_FORMULA_NAME + 1];
+        size_t offset; /* of its first use, in bytes */
+    } parameters[SN_MAX_PARAMETERS];
+    size_t parameter_count;
+    bool draws;
+
+    char fault[256];     /* the cause and remedy, */
+    size_t fault_offset; /* and where */
+} sn_formula;
+
+/* Any name that is no quantity or function becomes a parameter, after those that `formula` holds already; the rest of
+ * it must be zero. Case is ignored. Takes any bytes, and returns false after a fault. */
+bool sn_formula_compile(const char *text, const sn_quantity *quantities, sn_formula *formula);

@@ -1,0 +1,11 @@
+/* A scenario's rule when it is the user's own: a formula or a plug-in. */
+#pragma once
+
+#include "models/experiment.h"
+
+/* Before the rule is looked up: `rule.formula` names the rule "formula". */
+void sn_name_own_rule(sn_experiment *experiment);
+/* Once it is found: gives a formula's rule its parameters, and fills in the plan's rule data. */
+void sn_read_own_rule(sn_experiment *experiment);
+/* Adds "formula" or "plugin" to the summary. */
+void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary);

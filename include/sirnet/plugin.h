@@ -1,0 +1,105 @@
+/* Your own update rule for sirnet, in C or C++. This header is all that a plug-in needs:
+ *
+ *     cc -O3 -ffp-contract=off -shared -fPIC my_rule.c -o my_rule.so
+ *     sirnet run cell.yaml --plugin my_rule.so --set rule=my-rule
+ *
+ * To keep the promise of one result wherever nodes run, compute each unit from that unit's own entries alone, keep
+ * whatever must be remembered in its state, and take functions and random numbers from `math`, not from libm or rand.
+ * Several threads call the rule at once. */
+#ifndef SIRNET_PLUGIN_H
+#define SIRNET_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __FAST_MATH__
+#error "-ffast-math and -Ofast change how the whole process rounds; build the plug-in without them"
+#endif
+
+#define SIRNET_PLUGIN_ABI 1
+#define SIRNET_MAX_PARAMETERS 16
+#define SIRNET_MAX_STATES 8
+
+typedef struct sirnet_block sirnet_block;
+
+/* The same bits on every machine. Arithmetic, sqrt, fabs, floor and fma are exact, so use C's own. */
+typedef struct sirnet_math {
+    double (*exp)(double x);
+    double (*log)(double x);
+    double (*pow)(double x, double y);
+    double (*sin)(double x);
+    double (*cos)(double x);
+    double (*tanh)(double x);
+    double (*to_db)(double ratio);
+    double (*from_db)(double db);
+
+    /* The same values for `count` numbers at once, in vector instructions. `to` may be `from`. */
+    void (*exp_all)(double *to, const double *from, size_t count);
+    void (*log_all)(double *to, const double *from, size_t count);
+    void (*pow_all)(double *to, const double *from, double y, size_t count);
+    void (*tanh_all)(double *to, const double *from, size_t count);
+
+    /* Fixed by the seed, the unit's trial and node, the slot and `draw`, which numbers the draws of one update from 0
+     * to 2^24 - 1. The first is uniform in (0, 1), the second standard normal. */
+    double (*uniform)(const sirnet_block *block, size_t unit, uint32_t draw);
+    double (*normal)(const sirnet_block *block, size_t unit, uint32_t draw);
+} sirnet_math;
+
+/* Some units; a unit is one node in one trial. Each array has `count` entries. Some units are padding or do not fire
+ * in this slot: compute them like the rest, and sirnet drops the result. */
+struct sirnet_block {
+    size_t count; /* a multiple of 8 */
+    int32_t slot;
+    uint32_t nodes;           /* in the whole network */
+    const double *parameters; /* in the order declared */
+    const int32_t *trial, *node;
+
+    /* state[0] is the power in W, or the neuron's state; in complex-memory, state[1] is its imaginary part. The
+     * plug-in's own states follow, and start at 0. */
+    const double *state[SIRNET_MAX_STATES];
+    double *next[SIRNET_MAX_STATES];
+    double *output[2];
+
+    const double *field[2];   /* interference plus noise in W, or the neuron's input, as the node sees it */
+    const double *bias[2];    /* the part of the field that comes from no other node: a mobile's noise */
+    const double *own;        /* a mobile's own gain, so that its SIR is own * state[0] / field[0]; a neuron's a */
+    const double *target;     /* a mobile's target SIR */
+    const double *low, *high; /* a mobile's power limits, which sirnet applies to next[0] */
+
+    const sirnet_math *math;
+    const void *internal;
+};
+
+typedef struct sirnet_parameter {
+    const char *key; /* lower-case letters, digits and _; it becomes the scenario's rule.KEY */
+    const char *help;
+    double fallback;  /* NAN if it must be given */
+    double low, high; /* the values allowed, ends included; both 0 allows any */
+    int step_size;    /* nonzero if rule.decay scales it */
+} sirnet_parameter;
+
+typedef struct sirnet_rule {
+    int abi;           /* SIRNET_PLUGIN_ABI */
+    const char *model; /* such as "power-control" */
+    const char *name;  /* lower-case letters, digits and - */
+    const char *summary;
+    sirnet_parameter parameters[SIRNET_MAX_PARAMETERS];
+    uint32_t own_states; /* how many numbers each unit remembers, beyond the model's state */
+    /* Optional: sets the first state, in `next`, which holds the scenario's start. The field is not known yet. */
+    void (*init)(const sirnet_block *block);
+    /* Writes every component of `next`. */
+    void (*step)(const sirnet_block *block);
+    /* Optional: writes `output` from `state`. Without it, a node sends its state. */
+    void (*output)(const sirnet_block *block);
+} sirnet_rule;
+
+/* The one thing that a plug-in defines. */
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern __attribute__((visibility("default"))) const sirnet_rule sirnet_plugin;
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+#include "support/cases.h"
+#include "support/command.h"
+#include "support/own_rule.h"
+
+#include <string.h>
+
+TestSuite(plugin, .timeout = 120);
+
+Test(plugin, fm_agrees_with_the_built_in_rule_in_every_slot)
+{
+    sn_build_example_plugin("my_fm");
+    const char *scenario = SN_FOUR_LINKS SN_LOSSY_LINKS;
+    sn_expect_same_trace(sn_run(scenario, "--plugin my_fm.so --set 'rule={name: my-fm, beta: 0.6}'").folder,
+                         sn_run(scenario, "--in-process --set rule.beta=0.6").folder, "power_w");
+    sn_assert_holds(sn_shell("sirnet rules --plugin my_fm.so").out, "my-fm: move a share beta");
+    sn_expect_refusal(scenario, "--plugin my_fm.so --set 'rule={name: my-fm, beta: 3}'", "from 0 to 2");
+}
+
+Test(plugin, is_loaded_only_by_the_option_and_its_hash_is_recorded)
+{
+    sn_build_example_plugin("my_fm");
+    const char *scenario = SN_FOUR_LINKS "rule: my-fm";
+    sn_expect_refusal(scenario, "", "--plugin FILE");
+    sn_expect_refusal(SN_FOUR_LINKS "plugin: my_fm.so", "", "unknown key 'plugin'");
+    const sn_ran ran = sn_run(scenario, "--in-process --plugin my_fm.so");
+    sn_assert_holds(sn_shell("sha256sum my_fm.so").out, sn_text_at(ran.summary, "plugin.sha256"));
+
+    const sn_ran other = sn_shell("echo >> my_fm.so && sirnet check %s/scenario.yaml --plugin my_fm.so", ran.folder);
+    cr_assert_eq(other.status, 2);
+    sn_assert_holds(other.err, sn_text_at(ran.summary, "plugin.sha256"));
+}
+
+Test(plugin, with_state_and_draws_gives_one_result_in_every_placement)
+{
+    sn_build_example_plugin("smoothed");
+    const char *scenario = SN_FOUR_LINKS "rule: smoothed\nlinks: {loss: 0.3}\ntrials: 37";
+    const sn_ran ran = sn_run(scenario, "--plugin smoothed.so");
+    sn_assert_near(sn_number_at(ran.summary, "trials.targets_met.mean"), 1, 0);
+    cr_assert_str_eq(sn_text_at(sn_run(scenario, "--plugin smoothed.so --threads 2").summary, "fingerprint"),
+                     sn_text_at(ran.summary, "fingerprint"));
+    /* With no memory it is a formula, and meets the same draws. */
+    const char *lossy = SN_FOUR_LINKS SN_LOSSY_LINKS;
+    sn_expect_same_trace(
+        sn_run(lossy, "--in-process --plugin smoothed.so --set 'rule={name: smoothed, memory: 0}'").folder,
+        sn_run(lossy, "--in-process --set 'rule={formula: \"if(uniform() < 0.9, p * sqrt(r), p)\"}'").folder,
+        "power_w");
+}
+
+Test(plugin, may_set_the_first_state_and_the_output_and_use_vector_maths)
+{
+    sn_build_plugin("neuron", "static void init(const sirnet_block *b) {\n"
+                              "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = 0.1; }\n"
+                              "static void step(const sirnet_block *b) {\n"
+                              "  double *x = b->next[0];\n"
+                              "  for (size_t u = 0; u < b->count; u++)\n"
+                              "    x[u] = 5 * (b->field[0][u] - b->own[u] * b->state[0][u]);\n"
+                              "  b->math->tanh_all(x, x, b->count);\n"
+                              "  b->math->exp_all(x, x, b->count);\n"
+                              "  b->math->pow_all(x, x, 0.5, b->count);\n"
+                              "  b->math->log_all(x, x, b->count);\n"
+                              "  for (size_t u = 0; u < b->count; u++)\n"
+                              "    x[u] = b->state[0][u] + 2 * x[u] * (b->next[1][u] = b->state[1][u]); }\n"
+                              "static void output(const sirnet_block *b) {\n"
+                              "  b->math->tanh_all(b->output[0], b->state[0], b->count - 1); }\n"
+                              "const sirnet_rule sirnet_plugin = {1, \"sir-network\", \"mine\", .own_states = 1,\n"
+                              "  .init = init, .step = step, .output = output};\n");
+    const char *scenario = SN_THREE_NEURONS SN_LOSSY_LINKS;
+    sn_expect_same_trace(sn_run(scenario, "--in-process --plugin neuron.so --set rule=mine").folder,
+                         sn_run(scenario, "--in-process").folder, "state");
+}
+
+Test(plugin, that_is_unsound_is_refused_with_the_cause)
+{
+    const char *cases[][2] = {
+        {"2, \"power-control\", \"a\", .step = s", ".abi"},
+        {"1, \"power\", \"a\", .step = s", ".model is unknown"},
+        {"1, \"power-control\", \"fm\", .step = s", "no other rule's"},
+        {"1, \"power-control\", \"a\"", "needs a .step"},
+        {"1, \"power-control\", \"a\", .step = s, .own_states = 8", "SIRNET_MAX_STATES"},
+        {"1, \"power-control\", \"a\", .step = s, .parameters = {{\"Beta\"}}", "lower-case"},
+        {"1, \"power-control\", \"a\", .step = s, .parameters = {{\"b\", 0, 3, 0, 2}}", "low <= fallback <= high"},
+    };
+    for (size_t i = 0; i < SN_COUNT(cases); i++) {
+        sn_build_plugin("bad", sn_textf("static void s(const sirnet_block *b) {}\n"
+                                        "const sirnet_rule sirnet_plugin = {%s};\n",
+                                        cases[i][0]));
+        sn_expect_refusal(SN_FOUR_LINKS, "--plugin bad.so", cases[i][1]);
+    }
+    sn_build_plugin("empty", "int x;");
+    sn_expect_refusal(SN_FOUR_LINKS, "--plugin empty.so", "defines no");
+    sn_expect_refusal(SN_FOUR_LINKS, "--plugin empty.c", "empty.c: cannot load this plug-in");
+    sn_expect_refusal(SN_FOUR_LINKS, "--plugin absent.so", "no such file");
+}
