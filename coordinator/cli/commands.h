@@ -7,6 +7,7 @@
 #define SN_COMMANDS(ROW) \
     ROW(run, "run one experiment, with a process for each node") \
     ROW(check, "validate a scenario and give the exact answers, without running") \
+    ROW(sweep, "run a grid of settings, with confidence intervals") \
     ROW(rules, "list the update rules and their parameters")
 /* clang-format on */
 

@@ -2,11 +2,12 @@
 
 #include "plugin/plugin.h"
 #include "record/summary.h"
+#include "study/sweep/axes.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { SET = 0x100, JSON };
+enum { SET = 0x100, JSON, POINT };
 
 static error_t parse_scenario(int key, char *text, struct argp_state *state)
 {
@@ -15,6 +16,9 @@ static error_t parse_scenario(int key, char *text, struct argp_state *state)
         options->settings = g_ptr_array_new();
     } else if (key == SET) {
         g_ptr_array_add(options->settings, text);
+    } else if (key == POINT) {
+        options->one_point = true;
+        options->point = (uint32_t)sn_option_count(state, "--point", text, 0, SN_MAX_POINTS - 1);
     } else if (key == ARGP_KEY_ARG && !options->scenario) {
         options->scenario = text;
     } else if (key == ARGP_KEY_NO_ARGS) {
@@ -36,6 +40,7 @@ static error_t parse_output(int key, char *text, struct argp_state *state)
 
 static const struct argp_option scenario_options[] = {
     {"set", SET, "KEY=VALUE", 0, "change one setting: a dotted key, and a YAML value"},
+    {"point", POINT, "N", 0, "take the settings of point N of the scenario's sweep block"},
     {0},
 };
 static const struct argp_option output_options[] = {
@@ -68,9 +73,22 @@ uint64_t sn_option_count(struct argp_state *state, const char *option, const cha
     return (uint64_t)number;
 }
 
+static sn_scenario *point_of(const sn_scenario *scenario, const sn_options *options, sn_error *err)
+{
+    g_autoptr(sn_sweep) sweep = sn_sweep_new(scenario, NULL, err);
+    if (sweep && options->point >= sweep->points) {
+        sn_fail(err, SN_BAD_INPUT, "--point is %u, but the sweep block of %s gives points 0 to %u", options->point,
+                scenario->file, sweep->points - 1);
+    }
+    return err->status == SN_OK ? sn_point_scenario(sweep, options->point, options->settings, err) : NULL;
+}
+
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
 {
     g_autoptr(sn_scenario) scenario = sn_scenario_load(options->scenario, err);
+    if (scenario && options->one_point) {
+        return point_of(scenario, options, err);
+    }
     for (size_t i = 0; scenario && i < options->settings->len; i++) {
         if (sn_scenario_assign(scenario, options->settings->pdata[i], err) != SN_OK) {
             return NULL;

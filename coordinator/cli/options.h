@@ -10,13 +10,14 @@ typedef struct sn_options {
     const char *scenario; /* the one argument */
     GPtrArray *settings;  /* each "KEY=VALUE" */
     const char *out;
-    bool json, quiet;
+    uint32_t point; /* of the scenario's sweep, if `one_point` */
+    bool one_point, json, quiet;
 } sn_options;
 
 void sn_options_clear(sn_options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_options, sn_options_clear)
 
-/* Each fills the sn_options that is its input: SCENARIO and --set; --json and --quiet; --out. */
+/* Each fills the sn_options that is its input: SCENARIO, --set and --point; --json and --quiet; --out. */
 extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
 
 /* A whole number within bounds; anything else ends the program with status 2. */

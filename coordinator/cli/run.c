@@ -73,17 +73,6 @@ static void record_run(const request *asked, const sn_experiment *experiment, sn
     sn_recorder_close(&recorder, err);
 }
 
-/* The summary goes last, so that one that says complete vouches for the whole folder. */
-static void close_folder(const char *folder, json_t *summary, sn_error *err)
-{
-    json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
-    if (err->status != SN_OK) {
-        g_autofree char *cause = g_utf8_make_valid(err->message, -1);
-        json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
-    }
-    sn_summary_save(summary, folder, err);
-}
-
 sn_status sn_command_run(int argc, char **argv, sn_error *err)
 {
     request asked = {0};
@@ -121,7 +110,7 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
     record_run(&asked, experiment, runner, folder, summary, err);
     g_clear_pointer(&runner, sn_runner_close);
 
-    close_folder(folder, summary, err);
+    sn_summary_close(summary, folder, err);
     if (err->status == SN_OK) {
         sn_tell_results(experiment, summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),

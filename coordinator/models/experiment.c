@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TRACE_ROWS = 200000, MAX_DEFAULT_SLOTS = 100000000 };
+enum { MAX_DEFAULT_SLOTS = 100000000 };
 
 static char *read_name(sn_scenario *scenario, const char *path)
 {
@@ -169,6 +169,20 @@ static void read_length(sn_experiment *experiment)
     }
 }
 
+void sn_thin_trace(sn_experiment *experiment, double rows)
+{
+    sn_plan *plan = &experiment->plan;
+    /* After the full part, each doubling of the slot adds half as many slots again. */
+    const double budget = rows / plan->nodes / SN_MAX(experiment->traced_trials, 1);
+    if (plan->slots > budget && !sn_has(experiment->scenario, "record.every")) {
+        double full = floor(budget);
+        while (full > 1 && full * (1 + ceil(sn_log(plan->slots / full) / G_LN2) / 2) > budget) {
+            full = floor(full * 0.9);
+        }
+        plan->trace_full = (uint32_t)SN_MAX(full, 1);
+    }
+}
+
 static void read_recording(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -177,17 +191,8 @@ static void read_recording(sn_experiment *experiment)
     experiment->traced_trials = (uint32_t)SN_MIN(wanted, experiment->trials);
     if (sn_has(scenario, "record.every")) {
         plan->trace_every = (uint32_t)sn_number(scenario, "record.every");
-        return;
     }
-    /* After the full part, each doubling of the slot adds half as many slots again. */
-    const double budget = (double)TRACE_ROWS / plan->nodes / SN_MAX(experiment->traced_trials, 1);
-    if (plan->slots > budget) {
-        double full = floor(budget);
-        while (full > 1 && full * (1 + ceil(sn_log(plan->slots / full) / G_LN2) / 2) > budget) {
-            full = floor(full * 0.9);
-        }
-        plan->trace_full = (uint32_t)SN_MAX(full, 1);
-    }
+    sn_thin_trace(experiment, SN_TRACE_ROWS);
 }
 
 /* Every judged slot at first, then a tenth further each time, but never fewer than 64 over the run. */
@@ -211,7 +216,9 @@ static void check_keys(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_refuse_unknown(scenario);
-    sn_raw(scenario, "sweep");
+    if (sn_raw(scenario, "sweep")) {
+        sn_note(experiment, "the sweep block is for 'sirnet sweep' and 'sirnet limit'; --point N picks one point.");
+    }
     experiment->plan.seed = (uint64_t)sn_number(scenario, "seed");
     if (sn_has(scenario, "slot_ms")) {
         sn_number(scenario, "slot_ms");

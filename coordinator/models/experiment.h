@@ -6,7 +6,7 @@
 #include "scenario/scenario.h"
 #include "text/text.h"
 
-enum { SN_MAX_MEASURES = 16, SN_MAX_TRACE_COLUMNS = 12 };
+enum { SN_MAX_MEASURES = 16, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 };
 
 typedef struct sn_experiment sn_experiment;
 typedef struct sn_judge sn_judge;
@@ -94,6 +94,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
 
 /* One trial's inputs, as [sn_input][node]. */
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs);
+/* Makes the trace thin out to about so many rows, unless the scenario gives record.every. */
+void sn_thin_trace(sn_experiment *experiment, double rows);
 size_t sn_measure_count(const sn_experiment *experiment);
 size_t sn_trace_column_count(const sn_experiment *experiment);
 /* Fills in the trace columns that all nodes share, at their places in a row; `trace_row` leaves those alone. */

@@ -105,3 +105,14 @@ sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *e
     g_autofree char *text = sn_summary_text(summary);
     return sn_file_put(folder, "summary.json", text, strlen(text), err);
 }
+
+sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
+{
+    json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
+    if (err->status != SN_OK) {
+        g_autofree char *cause = g_utf8_make_valid(err->message, -1);
+        json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
+    }
+    sn_summary_save(summary, folder, err);
+    return err->status;
+}

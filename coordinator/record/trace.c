@@ -1,7 +1,5 @@
 #include "record/trace.h"
 
-#include "record/file.h"
-
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <pthread.h>
@@ -34,15 +32,28 @@ struct sn_trace_part {
     char text[BUFFER];
 };
 
-sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err)
+sn_trace *sn_trace_into(const sn_experiment *experiment, sn_stream_file out, uint32_t first_trial)
 {
     sn_trace *trace = g_new(sn_trace, 1);
-    *trace = (sn_trace){experiment, sn_trace_column_count(experiment), .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .head = first_trial, .spill = -1};
+    *trace = (sn_trace){
+        experiment, sn_trace_column_count(experiment), out, .lock = PTHREAD_MUTEX_INITIALIZER, .head = first_trial,
+        .spill = -1};
+    return trace;
+}
+
+void sn_trace_header(const sn_experiment *experiment, GString *text)
+{
     g_autofree char *names = g_strjoinv(",", (char **)experiment->trace_columns);
-    g_autofree char *header = g_strdup_printf("trial,slot,node,%s,age\n", names);
+    g_string_append_printf(text, "trial,slot,node,%s,age\n", names);
+}
+
+sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err)
+{
+    sn_trace *trace = sn_trace_into(experiment, (sn_stream_file){0}, first_trial);
+    g_autoptr(GString) header = g_string_new(NULL);
+    sn_trace_header(experiment, header);
     if (sn_file_open(&trace->out, folder, "trace.csv", err) != SN_OK ||
-        sn_file_write(&trace->out, header, strlen(header), err) != SN_OK) {
+        sn_file_drain(&trace->out, header, err) != SN_OK) {
         sn_trace_close(trace, err);
         return NULL;
     }

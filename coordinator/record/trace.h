@@ -3,12 +3,16 @@
 #pragma once
 
 #include "models/experiment.h"
+#include "record/file.h"
 
 typedef struct sn_trace sn_trace;
 typedef struct sn_trace_part sn_trace_part;
 
 /* Returns NULL and fills err on failure. */
 sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err);
+/* Rows only, into a stream that it takes over. */
+sn_trace *sn_trace_into(const sn_experiment *experiment, sn_stream_file out, uint32_t first_trial);
+void sn_trace_header(const sn_experiment *experiment, GString *text);
 /* Frees it, and returns err->status. */
 sn_status sn_trace_close(sn_trace *trace, sn_error *err);
 

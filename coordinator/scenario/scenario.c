@@ -160,6 +160,12 @@ sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_e
     return value ? sn_scenario_set(scenario, g_strstrip(parts[0]), value, err) : err->status;
 }
 
+char *sn_value_source(const sn_value *value)
+{
+    const char *colon = g_file_test(value->file, G_FILE_TEST_EXISTS) ? NULL : strrchr(value->file, ':');
+    return colon ? g_strndup(value->file, (size_t)(colon - value->file)) : g_strdup(value->file);
+}
+
 /* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */
 static void save_files(sn_value *value, const char *folder, GHashTable *saved, sn_error *err)
 {
@@ -169,9 +175,7 @@ static void save_files(sn_value *value, const char *folder, GHashTable *saved, s
     if (!value->file) {
         return;
     }
-    /* In file.mat:G, the part after the colon is no part of the file's name. */
-    const char *colon = g_file_test(value->file, G_FILE_TEST_EXISTS) ? NULL : strrchr(value->file, ':');
-    g_autofree char *source = colon ? g_strndup(value->file, (size_t)(colon - value->file)) : g_strdup(value->file);
+    g_autofree char *source = sn_value_source(value);
     if (!g_hash_table_contains(saved, source)) {
         g_autofree char *base = g_path_get_basename(source);
         char *name = g_strdup_printf("data/%u-%s", g_hash_table_size(saved), base);
@@ -179,7 +183,7 @@ static void save_files(sn_value *value, const char *folder, GHashTable *saved, s
         sn_file_copy(source, folder, name, err);
     }
     g_free(value->text);
-    value->text = g_strconcat(g_hash_table_lookup(saved, source), colon, NULL);
+    value->text = g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL);
 }
 
 sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err)

@@ -29,6 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_scenario, sn_scenario_free)
 sn_status sn_scenario_set(sn_scenario *scenario, const char *path, const sn_value *value, sn_error *err);
 /* The same from "KEY=VALUE". */
 sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_error *err);
+/* The file on disk behind a value's `file`: file.mat, for file.mat:G. The caller frees it. */
+char *sn_value_source(const sn_value *value);
 /* Writes scenario.yaml into the folder, with a copy of each file that was read. */
 sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err);
 

@@ -1,0 +1,10 @@
+/* Runs a sweep's points side by side, and writes them in order. */
+#pragma once
+
+#include "study/sweep/ledger.h"
+#include "study/sweep/venue.h"
+
+/* Runs the points that the ledger lacks. `slots_done` counts up to the sum of their work. */
+sn_status sn_run_points(sn_ledger *ledger, sn_venue *venue, atomic_uint_fast64_t *slots_done, sn_error *err);
+/* A point's exact answers, without the lists. The caller owns them. */
+json_t *sn_scalar_answers(const sn_experiment *experiment);

@@ -1,0 +1,27 @@
+/* The columns that sweep.csv and a search's probes.csv share. Each function starts its fields with a comma. */
+#pragma once
+
+#include "study/sweep/score.h"
+
+/* A point's keys, leaving out `except`, which may be NULL. */
+void sn_keys_header(const sn_sweep *sweep, const sn_axis *except, GString *text);
+void sn_keys_row(const sn_sweep *sweep, uint32_t point, const sn_axis *except, GString *text);
+/* From `trials` to `failing_trial`. */
+void sn_score_header(const sn_study *study, GString *text);
+void sn_score_row(const sn_study *study, const sn_score *score, GString *text);
+/* The exact_ columns. The keys of `names` are the answers that any row has. */
+void sn_exact_header(json_t *names, GString *text);
+void sn_exact_row(json_t *names, const json_t *exact, GString *text);
+void sn_interval_header(const char *name, GString *text);
+void sn_interval_row(sn_interval interval, GString *text);
+void sn_number_field(double value, GString *text);
+void sn_text_field(const char *field, GString *text);
+
+/* Appends a word that a shell will read back as it is. */
+void sn_append_shell_word(GString *text, const char *word);
+/* Appends the command that runs a score's failing trial alone, with a full trace. `folder` is NULL for a command that
+ * is run from inside it. `settings` holds any further "KEY=VALUE", or is NULL. */
+void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score, const char *folder,
+                     const GPtrArray *settings);
+/* The same as a field, which is empty if no trial failed. */
+void sn_rerun_field(const sn_study *study, const sn_score *score, const GPtrArray *settings, GString *text);

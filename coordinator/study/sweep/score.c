@@ -1,0 +1,82 @@
+#include "study/sweep/score.h"
+
+#include <math.h>
+#include <string.h>
+
+sn_score sn_score_new(uint32_t point, const sn_experiment *experiment)
+{
+    return (sn_score){.point = point, .failing_trial = -1, .slot_limit = experiment->plan.slots};
+}
+
+/* The error fell throughout the last half, or its peaks have shrunk. */
+static bool still_falling(const sn_experiment *experiment, const double *curve)
+{
+    double peaks[4] = {0};
+    bool steadily = true;
+    for (uint32_t i = 1; i < experiment->curve_points; i++) {
+        const uint64_t quarter = ((uint64_t)experiment->curve_slots[i] - 1) * 4 / experiment->plan.slots;
+        peaks[quarter] = SN_MAX(peaks[quarter], curve[i]);
+        steadily &= quarter < 2 || curve[i] < curve[i - 1];
+    }
+    return steadily || peaks[3] < 0.9 * peaks[1];
+}
+
+bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
+                  sn_result *row)
+{
+    *row = *result;
+    for (size_t m = 0; study->measures[m].name; m++) {
+        row->measures[m] = NAN;
+    }
+    for (size_t m = 0; experiment->measures[m].name; m++) {
+        const char *name = experiment->measures[m].name;
+        const bool in_place = strcmp(study->measures[m].name, name) == 0;
+        row->measures[in_place ? m : sn_quantity_named(study, name) - SN_FIRST_MEASURE] = result->measures[m];
+    }
+    const bool success = sn_criterion_met(&study->criterion, row, experiment->plan.nodes);
+    const bool settled = result->outcome == SN_SETTLED;
+    const double own[SN_FIRST_MEASURE] = {success, settled, settled ? (double)result->settled_slot : NAN,
+                                          sn_result_mean_age(result)};
+    for (size_t q = 0; q < study->quantity_count; q++) {
+        const double value = q < SN_FIRST_MEASURE ? own[q] : row->measures[q - SN_FIRST_MEASURE];
+        sn_moments_add(&score->moments[q], value);
+        score->successes[q] += value == 1;
+    }
+    if (!success && score->failing_trial < 0) {
+        score->failing_trial = result->trial;
+    }
+    score->slow +=
+        !success && result->outcome == SN_NOT_SETTLED && still_falling(experiment, sn_result_curve(result, experiment));
+    score->trials++;
+    score->outcomes[result->outcome]++;
+    score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
+    score->updates += result->tally[SN_TALLY_UPDATES];
+    score->capped += result->tally[SN_TALLY_CAPPED];
+    sn_fingerprint_add(score->fingerprint, result->digest);
+    return success;
+}
+
+sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity)
+{
+    return study->quantities[quantity].yes_no
+               ? sn_share_interval(score->successes[quantity], score->moments[quantity].count)
+               : sn_mean_interval(&score->moments[quantity]);
+}
+
+bool sn_score_is_precise(const sn_score *score, const sn_study *study)
+{
+    const sn_interval estimate = sn_score_estimate(score, study, study->precise);
+    return estimate.hi - estimate.lo <= 2 * study->precision;
+}
+
+uint32_t sn_score_goal(const sn_score *score, const sn_study *study, const sn_experiment *experiment)
+{
+    if (!(study->precision > 0)) {
+        return experiment->trials;
+    }
+    uint64_t goal = study->first_round;
+    while (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study))) {
+        goal *= 2;
+    }
+    return (uint32_t)SN_MIN(goal, study->max_trials);
+}

@@ -1,0 +1,33 @@
+/* What is kept of one point: enough for its row of sweep.csv. */
+#pragma once
+
+#include "study/sweep/interval.h"
+#include "study/sweep/study.h"
+
+/* The files that each point adds to. */
+typedef enum sn_part { SN_PART_TRIALS, SN_PART_CURVES, SN_PART_TRACE, SN_PART_FINALS, SN_PART_EXACT, SN_PARTS } sn_part;
+
+/* It has no pointers and no padding, so it is stored as it is. */
+typedef struct sn_score {
+    uint64_t point, trials, outcomes[SN_OUTCOMES];
+    uint64_t slow;                /* failures whose error was still falling */
+    int64_t failing_trial;        /* the first; -1 if there is none */
+    uint64_t slot_limit, longest; /* the scenario's `slots`, and the most that a trial ran */
+    uint64_t fingerprint[2];
+    double updates, capped;
+    double successes[SN_MAX_QUANTITIES]; /* of those that are a yes or no */
+    sn_moments moments[SN_MAX_QUANTITIES];
+    uint64_t bytes[SN_PARTS];
+    uint64_t seal; /* a digest of the rest, once stored */
+} sn_score;
+
+sn_score sn_score_new(uint32_t point, const sn_experiment *experiment);
+/* Counts a trial. `row`, which has room for no values, gets the result with the study's measures in place of the
+ * experiment's. Returns whether the trial succeeded. */
+bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
+                  sn_result *row);
+sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
+/* Whether the interval that --precision names is narrow enough. */
+bool sn_score_is_precise(const sn_score *score, const sn_study *study);
+/* How many trials the point should have before it is next looked at; as many as it has, once it is done. */
+uint32_t sn_score_goal(const sn_score *score, const sn_study *study, const sn_experiment *experiment);

@@ -1,0 +1,295 @@
+#include "study/sweep/study.h"
+
+#include "record/summary.h"
+#include "study/job.h"
+#include "study/sweep/saved.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LEAST_FIRST_ROUND = 32, DEFAULT_MAX_TRIALS = 16384, LEAST_TRACED_SLOTS = 16 };
+
+static const sn_measure own_quantities[SN_FIRST_MEASURE] = {
+    {"success", true}, {"settled", true}, {"settled_slot"}, {"mean_age"}};
+
+/* Every point's distinct notes could be thousands. */
+__attribute__((format(printf, 2, 3))) static void note(sn_study *study, const char *format, ...)
+{
+    enum { MOST_NOTES = 12 };
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (study->notes->len < MOST_NOTES && !g_ptr_array_find_with_equal_func(study->notes, text, g_str_equal, NULL)) {
+        g_ptr_array_add(study->notes, g_utf8_make_valid(text, -1));
+    }
+}
+
+sn_experiment *sn_study_build(const sn_study *study, uint32_t point, const GPtrArray *settings, sn_error *err)
+{
+    static GMutex building; /* points share the files that were read, and may load plug-ins */
+    sn_error fault = {0};
+    g_autoptr(sn_scenario) scenario = sn_point_scenario(study->sweep, point, settings, &fault);
+    if (scenario && study->precision > 0) {
+        g_autoptr(sn_value) cap = sn_value_new(SN_SCALAR, (sn_where){"--precision", 0});
+        cap->text = g_strdup_printf("%u", study->max_trials);
+        sn_scenario_set(scenario, "trials", cap, &fault);
+    }
+    g_mutex_lock(&building);
+    sn_experiment *experiment = scenario ? sn_experiment_new(scenario, &fault) : NULL;
+    g_mutex_unlock(&building);
+    if (!experiment) {
+        g_autoptr(GString) where = g_string_new(NULL);
+        sn_point_describe(study->sweep, point, where);
+        sn_fail(err, fault.status, where->len ? "%s\n  at point %u: %s" : "%s", fault.message, point, where->str);
+    }
+    return experiment;
+}
+
+size_t sn_quantity_named(const sn_study *study, const char *name)
+{
+    size_t quantity = 0;
+    while (quantity < study->quantity_count && strcmp(study->quantities[quantity].name, name) != 0) {
+        quantity++;
+    }
+    return quantity;
+}
+
+char *sn_quantity_column(const sn_study *study, size_t quantity)
+{
+    return g_strconcat(study->quantities[quantity].name, quantity <= SN_SETTLING ? "_share" : "_mean", NULL);
+}
+
+static bool read_count(const char *text, uint32_t *count)
+{
+    double number;
+    const bool good =
+        text && sn_parse_number(text, &number) && number == floor(number) && number >= 1 && number <= SN_MAX_TRIALS;
+    *count = good ? (uint32_t)number : 0;
+    return good;
+}
+
+static void read_precision(sn_study *study, sn_error *err)
+{
+    sn_sweep *sweep = study->sweep;
+    const char *text = sn_sweep_option(sweep, "precision");
+    const char *cap = sn_sweep_option(sweep, "max_trials");
+    if (!text) {
+        if (cap) {
+            sn_sweep_reject(sweep, "max_trials", err, "it caps --precision, so give that too, or set trials instead");
+        }
+        return;
+    }
+    const sn_value *trials = sn_value_child(sweep->base->root, "trials");
+    uint32_t given = 1;
+    const char *equals = strchr(text, '=');
+    if (!sn_parse_number(equals ? equals + 1 : text, &study->precision) || !(study->precision > 0)) {
+        sn_sweep_reject(sweep, "precision", err, "write a half width above 0, such as 0.02 or rms_error_db=0.1");
+    } else if (sn_sweep_axis(sweep, "trials") || (trials && !read_count(trials->text, &given))) {
+        sn_sweep_reject(sweep, "precision", err, "it adds to the scenario's trials, so give one whole number there");
+    } else if (cap && (!read_count(cap, &study->max_trials) || study->max_trials < given)) {
+        sn_sweep_reject(sweep, "max_trials", err, "write a whole number from the scenario's %u trials to %d", given,
+                        SN_MAX_TRIALS);
+    } else if (!cap) {
+        study->max_trials = (uint32_t)CLAMP(4.0 * given, DEFAULT_MAX_TRIALS, SN_MAX_TRIALS);
+        g_autofree char *digits = g_strdup_printf("%u", study->max_trials);
+        sn_sweep_choose(sweep, "max_trials", digits);
+    }
+    study->first_round = SN_MIN(SN_MAX(given, LEAST_FIRST_ROUND), study->max_trials);
+}
+
+static void find_precise(sn_study *study, sn_error *err)
+{
+    const char *text = sn_sweep_option(study->sweep, "precision");
+    if (!text || !strchr(text, '=')) {
+        return;
+    }
+    g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (study->precise = 0; study->precise < study->quantity_count; study->precise++) {
+        g_autofree char *column = sn_quantity_column(study, study->precise);
+        if (strcmp(name, column) == 0 || strcmp(name, study->quantities[study->precise].name) == 0) {
+            return;
+        }
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", study->quantities[study->precise].name);
+    }
+    sn_sweep_reject(study->sweep, "precision", err, "name one of: %s", known->str);
+}
+
+static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
+{
+    return g_strv_equal(a->trace_columns, b->trace_columns);
+}
+
+static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_t point, sn_error *err)
+{
+    for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
+        if (sn_quantity_named(study, measure->name) < study->quantity_count) {
+            continue;
+        }
+        if (study->quantity_count == SN_MAX_QUANTITIES) {
+            sn_fail(err, SN_BAD_INPUT, "the points have over %d measures between them; sweep one model at a time",
+                    SN_MAX_MEASURES);
+            return;
+        }
+        study->quantities[study->quantity_count++] = *measure;
+        study->quantities[study->quantity_count - 1].name = g_intern_string(measure->name);
+    }
+    const sn_experiment *first = study->first;
+    if (!same_trace_columns(experiment, first)) {
+        study->traces = false;
+        note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
+    }
+    if (!sn_has(experiment->scenario, "record.every") &&
+        (double)study->sweep->points * experiment->plan.nodes * experiment->traced_trials * LEAST_TRACED_SLOTS >
+            SN_TRACE_ROWS) {
+        study->traces = false;
+        note(study, "A trace of every point would be large, so there is no trace.csv; set record.every to get one.");
+    }
+    study->keeps_finals &=
+        experiment->plan.nodes == first->plan.nodes && sn_state_length(experiment) == sn_state_length(first);
+    study->random |= experiment->random || experiment->plan.varying || experiment->model->prepare;
+    study->most_trials = SN_MAX(study->most_trials, experiment->trials);
+    study->uneven |= experiment->trials != first->trials;
+    study->work[point] = (double)experiment->trials * experiment->plan.slots;
+    for (size_t i = 0; i < experiment->notes->len; i++) {
+        note(study, "%s", (const char *)experiment->notes->pdata[i]);
+    }
+}
+
+static void survey(sn_study *study, const char *const *variants, sn_error *err)
+{
+    g_autoptr(sn_common_ground) ground = sn_common_ground_new();
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    const size_t rounds = variants ? g_strv_length((char **)variants) : 1;
+    for (size_t i = 0; i < study->sweep->points * rounds && err->status == SN_OK; i++) {
+        if (variants) {
+            g_ptr_array_set_size(settings, 0);
+            g_ptr_array_add(settings, (void *)variants[i % rounds]);
+        }
+        sn_experiment *experiment = sn_study_build(study, (uint32_t)(i / rounds), settings, err);
+        if (!experiment) {
+            return;
+        }
+        study->first = i ? study->first : experiment;
+        take_stock(study, experiment, (uint32_t)(i / rounds), err);
+        sn_common_ground_add(ground, experiment->scenario);
+        if (i) {
+            sn_experiment_free(experiment);
+        }
+        if (sn_interrupted) {
+            sn_fail(err, SN_INTERRUPTED, "interrupted");
+        }
+    }
+    sn_common_ground_apply(ground, study->sweep, study->saved);
+}
+
+static void read_criterion(sn_study *study, sn_error *err)
+{
+    if (!sn_sweep_option(study->sweep, "criterion")) {
+        const char *usual = study->first->criterion;
+        const bool measured = usual && sn_quantity_named(study, usual) < study->quantity_count;
+        sn_sweep_choose(study->sweep, "criterion", measured ? usual : "settled");
+    }
+    g_autofree char *remedy =
+        sn_criterion_parse(&study->criterion, sn_sweep_option(study->sweep, "criterion"), study->measures);
+    if (remedy) {
+        sn_sweep_reject(study->sweep, "criterion", err, "%s", remedy);
+    }
+}
+
+static void choose_compared(sn_study *study, sn_error *err)
+{
+    const sn_sweep *sweep = study->sweep;
+    const char *key = sn_sweep_option(sweep, "compare");
+    const sn_axis *rules = sn_sweep_axis(sweep, sn_sweep_axis(sweep, "rule") ? "rule" : "rule.name");
+    const sn_axis *axis = key ? sn_sweep_axis(sweep, key) : rules;
+    study->compared = axis && axis->levels->len > 1 ? axis : NULL;
+    if (key && !study->compared) {
+        sn_sweep_reject(sweep, "compare", err, "name a key that is varied over two values or more");
+    }
+    const sn_value *section = sn_value_child(sweep->base->root, "rule");
+    const char *own = sn_section_name(sweep->base, "rule");
+    for (size_t i = 0; rules && own && section && section->kind == SN_MAP && i < sn_value_length(section); i++) {
+        const char *parameter = sn_value_item(section, i)->key;
+        if (strcmp(parameter, "name") != 0 && !sn_is_shared_by_rules(parameter)) {
+            note(study,
+                 "The scenario's rule parameters apply only where %s is plain '%s'; the other values of %s "
+                 "start from their defaults.",
+                 rules->key, own, rules->key);
+        }
+    }
+}
+
+sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *err)
+{
+    g_autoptr(sn_study) study = g_new(sn_study, 1);
+    *study = (sn_study){.sweep = sweep,
+                        .measures = study->quantities + SN_FIRST_MEASURE,
+                        .quantity_count = SN_FIRST_MEASURE,
+                        .traces = !variants,
+                        .keeps_finals = true,
+                        .work = g_new0(double, sweep->points),
+                        .notes = g_ptr_array_new_with_free_func(g_free),
+                        .saved = sn_scenario_copy(sweep->base)};
+    memcpy(study->quantities, own_quantities, sizeof own_quantities);
+    choose_compared(study, err);
+    read_precision(study, err);
+    if (err->status == SN_OK) {
+        survey(study, variants, err);
+    }
+    if (err->status != SN_OK) {
+        return NULL;
+    }
+    read_criterion(study, err);
+    find_precise(study, err);
+    if (!study->keeps_finals && !variants) {
+        note(study, "The points differ in their number of nodes, so there is no final.npy.");
+    }
+    sn_value_put(study->saved->root, "sweep", sn_value_copy(sweep->block));
+    study->identity = sn_scenario_identity(study->saved, err);
+    return err->status == SN_OK ? g_steal_pointer(&study) : NULL;
+}
+
+void sn_study_free(sn_study *study)
+{
+    if (study) {
+        sn_experiment_free(study->first);
+        sn_scenario_free(study->saved);
+        sn_sweep_free(study->sweep);
+        g_ptr_array_unref(study->notes);
+        g_free(study->work);
+        g_free(study->identity);
+        g_free(study);
+    }
+}
+
+json_t *sn_study_summary(const sn_study *study)
+{
+    const sn_sweep *sweep = study->sweep;
+    json_t *keys = json_array();
+    json_t *values = json_object();
+    for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        json_t *labels = json_array();
+        for (size_t i = 0; i < axis->levels->len; i++) {
+            json_array_append_new(labels, json_string(((const sn_level *)axis->levels->pdata[i])->label));
+        }
+        json_array_append_new(keys, json_string(axis->key));
+        json_object_set_new(values, axis->key, labels);
+    }
+    json_t *notes = json_array();
+    for (size_t i = 0; i < study->notes->len; i++) {
+        json_array_append_new(notes, json_string(study->notes->pdata[i]));
+    }
+    json_t *measures = json_array();
+    for (const sn_measure *measure = study->measures; measure->name; measure++) {
+        json_array_append_new(measures, json_string(measure->name));
+    }
+    json_t *about = json_pack("{so so si ss so ss? ss? ss}", "keys", keys, "values", values, "points",
+                              (int)sweep->points, "criterion", sn_sweep_option(sweep, "criterion"), "measures",
+                              measures, "compare", study->compared ? study->compared->key : NULL, "precision",
+                              sn_sweep_option(sweep, "precision"), "identity", study->identity);
+    return json_pack("{si ss si ss ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics", SN_NUMERICS,
+                     "model", study->first->model->name, "error_name", study->first->error_name, "notes", notes,
+                     "sweep", about);
+}

@@ -1,0 +1,199 @@
+/* A sweep in words. */
+#include "study/sweep/results.h"
+#include "study/sweep/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_TOLD = 200 };
+
+void sn_cell(sn_columns *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cell = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    for (char *letter = cell; *letter; letter++) {
+        *letter = g_ascii_iscntrl(*letter) ? ' ' : *letter; /* a label must not drive the terminal */
+    }
+    table->cells = table->cells ? table->cells : g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(table->cells, cell);
+}
+
+void sn_interval_cell(sn_columns *table, sn_interval interval)
+{
+    if (isnan(interval.value)) {
+        sn_cell(table, "-");
+    } else {
+        const int digits =
+            fabs(interval.value) >= 1000 && fabs(interval.value) < 1e9 ? (int)log10(fabs(interval.value)) + 2 : 3;
+        sn_cell(table, interval.hi > interval.lo ? "%.*g (%.*g to %.*g)" : "%.*g", digits, interval.value, digits,
+                interval.lo, digits, interval.hi);
+    }
+}
+
+void sn_end_heading(sn_columns *table)
+{
+    table->width = table->cells->len;
+}
+
+void sn_lay_out(sn_columns *table, GString *text)
+{
+    g_autoptr(GPtrArray) cells = g_steal_pointer(&table->cells);
+    g_autofree long *widths = g_new0(long, table->width);
+    for (size_t i = 0; i < cells->len; i++) {
+        widths[i % table->width] = SN_MAX(widths[i % table->width], g_utf8_strlen(cells->pdata[i], -1));
+    }
+    for (size_t i = 0; i < cells->len; i++) {
+        const char *cell = cells->pdata[i];
+        g_string_append_printf(text, "%s%*s", cell, (int)(widths[i % table->width] - g_utf8_strlen(cell, -1)) + 2, "");
+        if ((i + 1) % table->width == 0) {
+            g_string_append_c(g_string_truncate(text, strlen(g_strchomp(text->str))), '\n');
+        }
+    }
+}
+
+size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES])
+{
+    size_t count = 0;
+    shown[count++] = SN_SUCCESS;
+    shown[count++] = SN_SETTLED_SLOT;
+    size_t measure = SN_FIRST_MEASURE;
+    while (measure < study->quantity_count && (study->quantities[measure].yes_no || study->quantities[measure].given)) {
+        measure++;
+    }
+    measure = study->precise >= SN_FIRST_MEASURE ? study->precise : measure;
+    if (measure < study->quantity_count) {
+        shown[count++] = measure;
+    }
+    return count;
+}
+
+void sn_tell_study(const sn_study *study, GString *text)
+{
+    const sn_sweep *sweep = study->sweep;
+    g_string_append_printf(text, "%s: %u point%s", study->first->model->name, sweep->points,
+                           sweep->points == 1 ? "" : "s");
+    for (uint32_t a = 0; a < sweep->axis_count; a++) {
+        g_string_append_printf(text, "%s%s", a ? " by " : " over ", sweep->axes[a].key);
+    }
+    if (study->precision > 0) {
+        g_string_append_printf(text, ", with %u to %u trials each, until %s is known to within %g.\n",
+                               study->first_round, study->max_trials, study->quantities[study->precise].name,
+                               study->precision);
+    } else {
+        g_string_append_printf(text, ", with %s%u trial%s each.\n", study->uneven ? "up to " : "", study->most_trials,
+                               study->most_trials == 1 ? "" : "s");
+    }
+    g_string_append_printf(text, "A trial succeeds if: %s\n", sn_sweep_option(sweep, "criterion"));
+    for (size_t i = 0; i < study->notes->len; i++) {
+        g_string_append_printf(text, "Note: %s\n", (const char *)study->notes->pdata[i]);
+    }
+}
+
+static void tell_unsettled(sn_columns *table, const sn_score *score)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (size_t outcome = SN_SETTLED + 1; outcome < SN_OUTCOMES; outcome++) {
+        if (score->outcomes[outcome]) {
+            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->outcomes[outcome],
+                                   sn_outcome_names[outcome]);
+        }
+    }
+    sn_cell(table, "%s", counts->len ? counts->str : "0");
+}
+
+static void tell_table(const sn_ledger *ledger, GString *text)
+{
+    const sn_study *study = ledger->study;
+    const sn_sweep *sweep = study->sweep;
+    size_t shown[SN_MAX_QUANTITIES];
+    const size_t count = sn_shown_quantities(study, shown);
+    sn_columns table = {0};
+    sn_cell(&table, "point");
+    for (uint32_t a = 0; a < sweep->axis_count; a++) {
+        sn_cell(&table, "%s", sweep->axes[a].key);
+    }
+    sn_cell(&table, "trials");
+    for (size_t i = 0; i < count; i++) {
+        sn_cell(&table, "%s", study->quantities[shown[i]].name);
+    }
+    sn_cell(&table, "mean_age");
+    sn_cell(&table, "unsettled");
+    sn_end_heading(&table);
+    for (size_t turn = 0; turn < SN_MIN(ledger->scores->len, MOST_TOLD); turn++) {
+        const sn_score *score = sn_ledger_score(ledger, turn);
+        sn_cell(&table, "%" PRIu64, score->point);
+        for (uint32_t a = 0; a < sweep->axis_count; a++) {
+            sn_cell(&table, "%s", sn_level_at(&sweep->axes[a], (uint32_t)score->point)->label);
+        }
+        sn_cell(&table, "%" PRIu64, score->trials);
+        for (size_t i = 0; i < count; i++) {
+            const sn_interval estimate = sn_score_estimate(score, study, shown[i]);
+            sn_interval_cell(&table, study->random ? estimate : (sn_interval){estimate.value, NAN, NAN});
+        }
+        sn_interval_cell(&table, (sn_interval){sn_score_estimate(score, study, SN_MEAN_AGE).value, NAN, NAN});
+        tell_unsettled(&table, score);
+    }
+    sn_lay_out(&table, g_string_append_c(text, '\n'));
+}
+
+static void tell_caveats(const sn_ledger *ledger, GString *text)
+{
+    const sn_study *study = ledger->study;
+    uint64_t unsettled = 0;
+    uint32_t imprecise = 0;
+    double capped = 0;
+    double undefined[SN_MAX_QUANTITIES] = {0};
+    for (size_t turn = 0; turn < ledger->scores->len; turn++) {
+        const sn_score *score = sn_ledger_score(ledger, turn);
+        unsettled += score->trials - score->outcomes[SN_SETTLED];
+        imprecise += study->precision > 0 && !sn_score_is_precise(score, study);
+        capped += score->capped;
+        for (size_t q = SN_FIRST_MEASURE; q < study->quantity_count; q++) {
+            undefined[q] += score->moments[q].count > 0 ? (double)score->trials - score->moments[q].count : 0;
+        }
+    }
+    g_string_append(text, study->random ? "Brackets hold 95% intervals.\n" : "");
+    g_string_append(text, unsettled ? "settled_slot is the mean over the trials that settled.\n" : "");
+    for (size_t q = SN_FIRST_MEASURE; q < study->quantity_count; q++) {
+        if (undefined[q] > 0) {
+            const char *name = study->quantities[q].name;
+            g_string_append_printf(text, "%s is undefined in %.0f trials, which its mean leaves out; see %s_count.\n",
+                                   name, undefined[q], name);
+        }
+    }
+    if (capped > 0) {
+        g_string_append_printf(text, "The cap shortened %.0f delays.\n", capped);
+    }
+    if (imprecise) {
+        g_string_append_printf(text, "%u of the points fell short of the precision at %u trials; raise --max-trials.\n",
+                               imprecise, study->max_trials);
+    }
+    if (study->random && study->most_trials == 1) {
+        g_string_append(text, "One trial says little where chance plays a part; add --set trials=1000.\n");
+    }
+}
+
+void sn_tell_points(const sn_ledger *ledger, GString *text)
+{
+    tell_table(ledger, text);
+    if (ledger->scores->len > MOST_TOLD) {
+        g_string_append_printf(text, "and %u more in sweep.csv.\n", ledger->scores->len - MOST_TOLD);
+    }
+    tell_caveats(ledger, text);
+    size_t failing = 0;
+    for (size_t turn = 0; turn < ledger->scores->len; turn++) {
+        const sn_score *score = sn_ledger_score(ledger, turn);
+        if (score->failing_trial >= 0 && failing++ < MOST_TOLD) {
+            g_string_append(text, failing == 1 ? "\nTo rerun a failing trial alone, with a full trace:\n  " : "  ");
+            sn_append_rerun(text, ledger->study, score, ledger->folder, NULL);
+            g_string_append_c(text, '\n');
+        }
+    }
+    if (failing > MOST_TOLD) {
+        g_string_append_printf(text, "and %zu more in the rerun column of sweep.csv.\n", failing - MOST_TOLD);
+    }
+    g_string_append_c(text, '\n');
+}
