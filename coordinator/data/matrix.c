@@ -1,4 +1,5 @@
-#include "data/matrix.h"
+#include "data/formats.h"
+#include "limits/limits.h"
 
 sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns)
 {
@@ -8,14 +9,42 @@ sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns)
     return matrix;
 }
 
+sn_status sn_require_room(double values, const char *path, sn_error *err)
+{
+    const char *remedy = "keep the links that matter, in a sparse file";
+    if (values > SN_MAX_MATRIX_VALUES) {
+        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it makes %.0f numbers, over the limit of %d; %s",
+                          values, SN_MAX_MATRIX_VALUES, remedy);
+    }
+    const double copies = 4; /* as read, as converted, in the plan and in the engine */
+    return sn_require_memory(values * copies * sizeof(double), (sn_where){path, 0}, "this matrix", remedy, err);
+}
+
+sn_matrix *sn_matrix_sized(size_t layers, size_t rows, size_t columns, bool is_complex, const char *path, sn_error *err)
+{
+    if (!layers || !rows || !columns) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "the array is empty; save it again with its numbers");
+        return NULL;
+    }
+    if (sn_require_room((double)layers * (double)rows * (double)columns, path, err) != SN_OK) {
+        return NULL;
+    }
+    sn_matrix *matrix = sn_matrix_new(layers, rows, columns);
+    matrix->imaginary = is_complex ? g_new0(double, matrix->count) : NULL;
+    matrix->file = g_strdup(path);
+    return matrix;
+}
+
 sn_matrix *sn_matrix_copy(const sn_matrix *matrix)
 {
     sn_matrix *copy = g_memdup2(matrix, sizeof *matrix);
-    copy->values = g_memdup2(matrix->values, matrix->count * sizeof(double));
+    const size_t room = matrix->count + (matrix->row_of && !matrix->count); /* an empty sparse matrix stays sparse */
+    copy->values = g_memdup2(matrix->values, room * sizeof(double));
     copy->imaginary = g_memdup2(matrix->imaginary, matrix->count * sizeof(double));
-    copy->row_of = g_memdup2(matrix->row_of, matrix->count * sizeof(uint32_t));
-    copy->column_of = g_memdup2(matrix->column_of, matrix->count * sizeof(uint32_t));
+    copy->row_of = g_memdup2(matrix->row_of, room * sizeof(uint32_t));
+    copy->column_of = g_memdup2(matrix->column_of, room * sizeof(uint32_t));
     copy->labels = g_strdupv(matrix->labels);
+    copy->column_labels = g_strdupv(matrix->column_labels);
     copy->file = g_strdup(matrix->file);
     copy->lines = g_memdup2(matrix->lines, (matrix->row_of ? matrix->count : matrix->rows) * sizeof(int));
     return copy;
@@ -29,6 +58,7 @@ void sn_matrix_free(sn_matrix *matrix)
         g_free(matrix->row_of);
         g_free(matrix->column_of);
         g_strfreev(matrix->labels);
+        g_strfreev(matrix->column_labels);
         g_free(matrix->file);
         g_free(matrix->lines);
         g_free(matrix);

@@ -13,12 +13,17 @@ typedef struct sn_matrix {
     double *imaginary;            /* likewise; NULL if all are real */
     uint32_t *row_of, *column_of; /* sparse: each value's place, sorted by row then column, none twice. Else NULL */
     char **labels;                /* a name for each row, ending in NULL; or NULL */
+    char **column_labels;         /* likewise for each column; a square matrix has the same names as for its rows */
     char *file;                   /* where it came from, */
     int *lines;                   /* and each value's line if sparse, or else each row's; NULL for a binary file */
 } sn_matrix;
 
 /* Reads a file of any supported format. The caller owns the result. Returns NULL and fills err on failure. */
 sn_matrix *sn_matrix_read(const char *path, sn_error *err);
+/* The same from a file's bytes, which it may change; a NUL must follow them. Not for MAT-files. */
+sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_error *err);
+/* The file in a path such as cell.mat:G. The caller frees it. */
+char *sn_matrix_file(const char *path);
 /* Dense, and all zero. */
 sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns);
 sn_matrix *sn_matrix_copy(const sn_matrix *matrix);
@@ -29,3 +34,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_matrix, sn_matrix_free)
 size_t sn_matrix_row(const sn_matrix *matrix, size_t index);
 size_t sn_matrix_column(const sn_matrix *matrix, size_t index);
 sn_where sn_matrix_where(const sn_matrix *matrix, size_t index);
+
+/* Writes out a sparse matrix's absent entries as 0. Fails if that is too large. */
+sn_status sn_matrix_make_dense(sn_matrix *matrix, sn_error *err);
+/* Swaps the rows and columns of one layer. */
+void sn_matrix_transpose(sn_matrix *matrix);
+/* Takes off a first row or column that only numbers the others, if that makes the matrix square. */
+void sn_matrix_drop_numbering(sn_matrix *matrix);
+/* Puts labelled rows, and labelled columns, into the nodes' order if there are as many as there are nodes. `names` is
+ * NULL if the nodes have only numbers. Labels that have nothing in common with the names leave the order as it is;
+ * labels that match in part are an error. */
+sn_status sn_matrix_align(sn_matrix *matrix, char **names, size_t nodes, sn_error *err);

@@ -1,33 +1,93 @@
-/* Reads a matrix from comma-separated text. */
-#include "data/matrix.h"
-#include "text/text.h"
+/* Tells a file's format by what it holds, and hands it to that reader. */
+#include "data/formats.h"
+#include "limits/limits.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static sn_matrix *refuse(const char *path, const char *message, sn_error *err)
+{
+    sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", message);
+    return NULL;
+}
+
+/* Octave's own text format is a plain table only for one full matrix. */
+static bool is_other_octave_text(const char *text)
+{
+    const char *name = g_str_has_prefix(text, "# Created by Octave") ? strstr(text, "\n# name: ") : NULL;
+    return name && (strstr(name + 1, "\n# name: ") || !strstr(name, "\n# type: matrix") || strstr(name, "\n# ndims"));
+}
+
+static sn_matrix *parse_text(char *text, size_t length, const char *path, sn_error *err)
+{
+    if (memchr(text, '\0', length)) {
+        return refuse(path, "it is neither text nor a .npy or .mat file; save it as one of those", err);
+    }
+    if (is_other_octave_text(text)) {
+        return refuse(path, "this is Octave's own text format; save it with save -v7", err);
+    }
+    for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r')) {
+        *end = end[1] == '\n' ? '\r' : '\n';
+    }
+    const size_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
+    g_auto(sn_rows) rows = sn_rows_open(text + mark, length - mark, path, err);
+    if (g_ascii_strncasecmp(text + mark, "%%MatrixMarket", strlen("%%MatrixMarket")) == 0) {
+        return sn_read_market(&rows);
+    }
+    sn_matrix *edges = sn_read_edges(&rows);
+    return edges || err->status != SN_OK ? edges : sn_read_table(&rows);
+}
+
+sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_error *err)
+{
+    if (g_str_has_prefix(bytes, "\x93NUMPY")) {
+        return sn_read_npy(bytes, length, path, err);
+    }
+    if (g_str_has_prefix(bytes, "PK\3\4") || g_str_has_prefix(bytes, "\x1F\x8B")) {
+        return refuse(path,
+                      "this is a workbook or an archive; save the sheet as CSV, or the array with numpy.save "
+                      "or scipy.io.mmwrite, uncompressed",
+                      err);
+    }
+    if (!g_str_has_prefix(bytes, "\xFF\xFE") && !g_str_has_prefix(bytes, "\xFE\xFF")) {
+        return parse_text(bytes, length, path, err);
+    }
+    g_autofree char *text = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    return text ? parse_text(text, length, path, err) : refuse(path, "its UTF-16 is damaged; save it as UTF-8", err);
+}
+
+char *sn_matrix_file(const char *path)
+{
+    const char *colon = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strrchr(path, ':');
+    return colon ? g_strndup(path, (size_t)(colon - path)) : g_strdup(path);
+}
+
+/* Version 4 has no signature, but unlike text under the same name it has a NUL in its first word. */
+static bool is_mat_file(const char *path)
+{
+    char start[129] = "";
+    FILE *file = fopen(path, "re");
+    const size_t length = file ? fread(start, 1, sizeof start - 1, file) : 0;
+    if (file) {
+        fclose(file);
+    }
+    const char *dot = strrchr(path, '.');
+    const bool version_4 = dot && g_ascii_strcasecmp(dot, ".mat") == 0 && length > 20 && memchr(start, '\0', 4);
+    return version_4 || (g_str_has_prefix(start, "MATLAB ") && memchr(start, '\0', length));
+}
 
 sn_matrix *sn_matrix_read(const char *path, sn_error *err)
 {
-    g_autofree char *text = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, NULL, &failure)) {
-        sn_fail(err, SN_BAD_INPUT, "%s", failure->message);
-        return NULL;
+    g_autofree char *file = sn_matrix_file(path);
+    const char *variable = path[strlen(file)] ? path + strlen(file) + 1 : NULL;
+    if (is_mat_file(file)) {
+        return sn_read_mat(file, variable, err);
     }
-    g_auto(GStrv) lines = g_strsplit(g_strstrip(text), "\n", -1);
-    g_autoptr(sn_matrix) matrix = NULL;
-    for (size_t row = 0; lines[row]; row++) {
-        g_auto(GStrv) fields = g_strsplit(lines[row], ",", -1);
-        if (!matrix) {
-            matrix = sn_matrix_new(1, g_strv_length(lines), g_strv_length(fields));
-            matrix->file = g_strdup(path);
-        }
-        for (size_t column = 0; column < matrix->columns; column++) {
-            if (g_strv_length(fields) != matrix->columns ||
-                !sn_parse_number(g_strstrip(fields[column]), &matrix->values[row * matrix->columns + column])) {
-                sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, (int)row + 1}, "expected %zu numbers", matrix->columns);
-                return NULL;
-            }
-        }
+    if (variable) {
+        return refuse(file, "only a binary MAT-file has variables to name after a colon; leave the name out", err);
     }
-    if (!matrix) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it holds no numbers");
-    }
-    return g_steal_pointer(&matrix);
+    size_t length;
+    g_autofree char *bytes =
+        sn_read_limited(file, SN_MAX_DATA_FILE_MB, "keep the links that matter, in a sparse file", &length, err);
+    return bytes ? sn_matrix_parse(bytes, length, file, err) : NULL;
 }

@@ -1,8 +1,10 @@
 #include "models/build.h"
 
+#include "limits/limits.h"
+
 #include <string.h>
 
-enum { ALWAYS_DENSE_NODES = 64, MAX_DENSE_NODES = 32768 };
+enum { ALWAYS_DENSE_NODES = 64 };
 
 void *sn_message_new(sn_scenario *scenario, const ProtobufCMessageDescriptor *descriptor)
 {
@@ -18,6 +20,7 @@ void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path)
         nodes = 1;
     }
     experiment->plan.nodes = experiment->plan.count = (uint32_t)nodes;
+    experiment->scenario->nodes = nodes;
     experiment->inputs = sn_new(experiment->scenario, double, SN_INPUTS *nodes);
     sn_fill_input(experiment, SN_IN_OWN, 1);
     sn_fill_input(experiment, SN_IN_PRESENT, 1);
@@ -36,44 +39,24 @@ void sn_fill_input(sn_experiment *experiment, sn_input input, double value)
     }
 }
 
-/* A counting sort by column keeps a sparse matrix's entries in order. */
-static const sn_matrix *transposed(sn_scenario *scenario, const sn_matrix *matrix)
-{
-    sn_matrix *turned = sn_matrix_copy(matrix);
-    g_ptr_array_add(scenario->matrices, turned);
-    g_clear_pointer(&turned->lines, g_free);
-    g_autofree size_t *next = g_new0(size_t, matrix->rows + 1);
-    for (size_t i = 0; i < matrix->count; i++) {
-        next[sn_matrix_column(matrix, i) + 1]++;
-    }
-    for (size_t row = 0; row < matrix->rows; row++) {
-        next[row + 1] += next[row];
-    }
-    for (size_t i = 0; i < matrix->count; i++) {
-        const size_t at = next[sn_matrix_column(matrix, i)]++;
-        turned->values[at] = matrix->values[i];
-        if (matrix->row_of) {
-            turned->row_of[at] = matrix->column_of[i];
-            turned->column_of[at] = matrix->row_of[i];
-        }
-    }
-    return turned;
-}
-
 const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *matrix = sn_numbers(scenario, path);
-    if (matrix && (matrix->rows != matrix->columns || matrix->layers != 1)) {
-        sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver",
-                  path, matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "");
-    }
-    if (!matrix || sn_failed(scenario)) {
+    sn_matrix *matrix = sn_sparse_numbers(scenario, path);
+    if (!matrix) {
         return NULL;
     }
+    sn_matrix_drop_numbering(matrix);
+    if (matrix->rows != matrix->columns || matrix->layers != 1) {
+        sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver%s",
+                  path, matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "", sn_shape_hint(matrix));
+        return NULL;
+    }
+    if (sn_flag(scenario, "network.transpose")) {
+        sn_matrix_transpose(matrix);
+    }
     sn_set_nodes(experiment, matrix->rows, path);
-    experiment->labels = matrix->labels;
-    matrix = sn_flag(scenario, "network.transpose") ? transposed(scenario, matrix) : matrix;
+    experiment->labels = scenario->labels = matrix->rows > 1 ? matrix->labels : NULL;
     return sn_failed(scenario) ? NULL : matrix;
 }
 
@@ -103,9 +86,9 @@ sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, 
     sn_term *term = sn_add_term(experiment, "matrix");
     const size_t links = may_thin && nodes > ALWAYS_DENSE_NODES ? count_links(matrix) : SIZE_MAX;
     const bool sparse = links <= nodes * nodes / 4;
-    if (!sparse && nodes > MAX_DENSE_NODES) {
+    if (!sparse && nodes > SN_MAX_DENSE_NODES) {
         sn_reject(scenario, "network", "a dense network may have %d nodes, not %zu; drop the weak links",
-                  MAX_DENSE_NODES, nodes);
+                  SN_MAX_DENSE_NODES, nodes);
         return term;
     }
     term->n_weights = sparse ? links : nodes * nodes;

@@ -17,12 +17,18 @@ static double from_dbm(double dbm)
     return sn_from_db(dbm) / 1000;
 }
 
+static double from_loss_db(double loss_db)
+{
+    return sn_from_db(-loss_db);
+}
+
 const sn_spelling *sn_spellings(sn_unit unit)
 {
     static const sn_spelling table[][4] = {
         [SN_NO_UNIT] = {{""}},
         [SN_POWER] = {{"_w"}, {"_mw", from_milli}, {"_dbm", from_dbm}},
         [SN_RATIO] = {{""}, {"_db", sn_from_db}},
+        [SN_LOSS] = {{"_db", from_loss_db}},
         [SN_BARE_WATT] = {{""}, {"_w"}, {"_mw", from_milli}},
         [SN_BARE_PER_WATT] = {{""}, {"_per_w"}, {"_per_mw", from_per_milli}},
     };

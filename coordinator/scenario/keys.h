@@ -21,6 +21,7 @@ typedef enum sn_unit {
     SN_NO_UNIT,
     SN_POWER,     /* _w, _mw, _dbm */
     SN_RATIO,     /* bare, _db */
+    SN_LOSS,      /* _db alone; readers get the gain, which is 0 for a loss of inf */
     SN_BARE_WATT, /* bare, _w, _mw */
     SN_BARE_PER_WATT,
 } sn_unit;

@@ -1,7 +1,9 @@
 /* Readers of lists and matrices, written inline or kept in files. */
+#include "data/rows.h"
 #include "scenario/lookup.h"
 #include "text/text.h"
 
+#include <math.h>
 #include <string.h>
 
 void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *matrix, size_t index, const char *format,
@@ -20,6 +22,19 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
                sn_entry_find(scenario, path).name, place, message);
 }
 
+static bool read_item(const char *text, sn_matrix *matrix, size_t at)
+{
+    double imaginary = 0;
+    const bool good =
+        sn_parse_number(text, &matrix->values[at]) ||
+        (!strchr(text, ',') && sn_cell_number((sn_cell){text, strlen(text)}, &matrix->values[at], &imaginary));
+    if (good && imaginary != 0) {
+        matrix->imaginary = matrix->imaginary ? matrix->imaginary : g_new0(double, matrix->count);
+        matrix->imaginary[at] = imaginary;
+    }
+    return good;
+}
+
 static void read_row(sn_scenario *scenario, const char *path, const sn_value *row, sn_matrix *matrix, size_t index)
 {
     matrix->lines[index % matrix->rows] = row->where.line;
@@ -31,7 +46,7 @@ static void read_row(sn_scenario *scenario, const char *path, const sn_value *ro
     for (size_t i = 0; i < matrix->columns && !sn_failed(scenario); i++) {
         const sn_value *item = sn_value_item(row, i);
         const size_t at = index * matrix->columns + i;
-        if (item->kind != SN_SCALAR || !sn_parse_number(item->text, &matrix->values[at])) {
+        if (item->kind != SN_SCALAR || !read_item(item->text, matrix, at)) {
             sn_reject_entry(scenario, path, matrix, at, "is '%.60s'; write numbers, with commas between them",
                             item->text ? item->text : "a list");
         }
@@ -78,8 +93,8 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
     }
     const char *file = sn_entry_file(scenario, entry);
     if (!g_hash_table_contains(scenario->files, file)) {
-        g_autofree char *stem = g_strndup(file, strrchr(file, ':') ? (size_t)(strrchr(file, ':') - file) : 0);
-        if (!g_file_test(file, G_FILE_TEST_IS_REGULAR) && !g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
+        g_autofree char *stem = sn_matrix_file(file);
+        if (!g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
             sn_reject(scenario, path, "%s is '%.200s', which is neither a number nor a file beside the scenario; %s",
                       entry->name, value->text, sn_entry_remedy(scenario, entry, 0));
             return NULL;
@@ -93,7 +108,31 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
     return sn_matrix_copy(g_hash_table_lookup(scenario->files, file));
 }
 
-const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)
+static void convert(sn_scenario *scenario, const char *path, const sn_entry *entry, sn_matrix *matrix)
+{
+    if (matrix->imaginary && !entry->key->complex_ok) {
+        sn_reject(scenario, path, "%s holds complex numbers; give real ones (for a channel h, the gain is |h|^2)",
+                  entry->name);
+    }
+    for (size_t i = 0; !sn_failed(scenario) && i < matrix->count; i++) {
+        const double written = matrix->values[i];
+        if (matrix->imaginary && !isfinite(matrix->imaginary[i])) {
+            sn_reject_entry(scenario, path, matrix, i, "has an imaginary part of %g; write a finite number",
+                            matrix->imaginary[i]);
+        } else if (!sn_entry_admits(entry, &matrix->values[i])) {
+            sn_reject_entry(scenario, path, matrix, i, "is %.15g; %s", written,
+                            sn_entry_remedy(scenario, entry, written));
+        }
+    }
+    /* An absent entry is 0 in the key's own unit: no coupling, and not 0 dB. */
+    const sn_entry unconverted = {entry->key, .spelling = sn_spellings(SN_NO_UNIT)};
+    if (matrix->count < matrix->rows * matrix->columns && !sn_entry_admits(&unconverted, &(double){0})) {
+        sn_reject(scenario, path, "%s: the sparse file leaves entries out, but none may be 0; give them all",
+                  entry->name);
+    }
+}
+
+sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
 {
     const sn_entry entry = sn_entry_read(scenario, path);
     const sn_value *value = entry.value;
@@ -106,18 +145,27 @@ const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)
     sn_matrix *matrix =
         value->kind == SN_LIST ? read_inline(scenario, path, value) : read_scalar(scenario, path, &entry);
     g_ptr_array_add(scenario->matrices, matrix);
-    if (matrix && matrix->imaginary && !entry.key->complex_ok) {
-        sn_reject(scenario, path, "%s holds complex numbers; give real ones (for a channel h, the gain is |h|^2)",
-                  entry.name);
-    }
-    for (size_t i = 0; matrix && !sn_failed(scenario) && i < matrix->count; i++) {
-        const double written = matrix->values[i];
-        if (!sn_entry_admits(&entry, &matrix->values[i])) {
-            sn_reject_entry(scenario, path, matrix, i, "is %.15g; %s", written,
-                            sn_entry_remedy(scenario, &entry, written));
-        }
+    if (matrix && !sn_failed(scenario)) {
+        convert(scenario, path, &entry, matrix);
+        sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
     }
     return sn_failed(scenario) ? NULL : matrix;
+}
+
+const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)
+{
+    sn_matrix *matrix = sn_sparse_numbers(scenario, path);
+    return matrix && sn_matrix_make_dense(matrix, &scenario->error) == SN_OK ? matrix : NULL;
+}
+
+const char *sn_shape_hint(const sn_matrix *matrix)
+{
+    const bool text = !matrix->row_of && matrix->lines && matrix->rows > 1;
+    return !text                                      ? ""
+           : matrix->columns == 3 && matrix->rows > 3 ? "; an edge list needs the header from,to,value"
+           : matrix->columns == 2 || matrix->columns == 2 * matrix->rows
+               ? "; if the commas are decimal ones, use points, or make a file's first line sep=;"
+               : "";
 }
 
 double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
@@ -127,16 +175,19 @@ double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
     if (!matrix) {
         return values;
     }
-    const size_t size = matrix->layers * matrix->rows * matrix->columns;
-    if (size != 1 && (size != count || SN_MAX(matrix->rows, matrix->columns) != count)) {
+    /* One number that bears a node's name is that node's alone. */
+    const bool for_all =
+        matrix->count == 1 && !(matrix->labels && scenario->labels &&
+                                g_strv_contains((const char *const *)scenario->labels, *matrix->labels));
+    if (!for_all && (matrix->count != count || SN_MAX(matrix->rows, matrix->columns) != count)) {
         sn_reject(scenario, path,
-                  "%s has %zu numbers (%zu by %zu), but there are %zu nodes; give one for all, or one for each",
-                  sn_entry_find(scenario, path).name, size, matrix->rows, matrix->columns, count);
+                  "%s has %zu numbers (%zu by %zu), but there are %zu nodes; give one for all, or one for each%s",
+                  sn_entry_find(scenario, path).name, matrix->count, matrix->rows, matrix->columns, count,
+                  sn_shape_hint(matrix));
         return values;
     }
-    for (size_t i = 0; matrix->count && i < (size == 1 ? count : matrix->count); i++) {
-        values[size > 1 && matrix->row_of ? matrix->row_of[i] + matrix->column_of[i] : i] =
-            matrix->values[size == 1 ? 0 : i];
+    for (size_t i = 0; i < count; i++) {
+        values[i] = matrix->values[for_all ? 0 : i];
     }
     return values;
 }

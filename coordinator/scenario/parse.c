@@ -1,10 +1,10 @@
 /* YAML text to a tree. It works from the parser's events, so that depth and aliases are bounded as it goes. */
 #include "scenario/value.h"
 
+#include "limits/limits.h"
+
 #include <libfyaml.h>
 #include <string.h>
-
-enum { MAX_DEPTH = 32, MAX_ALIASED_VALUES = 1000000, MAX_KEYS = 1000 };
 
 typedef struct reader {
     struct fy_parser *parser;
@@ -24,7 +24,7 @@ static sn_where where_of(const reader *in, struct fy_event *event)
 /* A deep value weighs as too many, so that aliases cannot get round the limit on depth. */
 static size_t weigh(const sn_value *value, int depth)
 {
-    size_t weight = depth > MAX_DEPTH ? MAX_ALIASED_VALUES : 1 + (value->text ? strlen(value->text) / 64 : 0);
+    size_t weight = depth > SN_MAX_NESTING ? SN_MAX_ALIASED_VALUES : 1 + (value->text ? strlen(value->text) / 64 : 0);
     for (size_t i = 0; i < sn_value_length(value); i++) {
         weight += weigh(sn_value_item(value, i), depth + 1);
     }
@@ -34,10 +34,10 @@ static size_t weigh(const sn_value *value, int depth)
 static sn_value *repeat(reader *in, const sn_value *value, int depth, sn_where where)
 {
     in->aliased += weigh(value, depth);
-    if (in->aliased > MAX_ALIASED_VALUES) {
+    if (in->aliased > SN_MAX_ALIASED_VALUES) {
         sn_fail_at(in->err, SN_BAD_INPUT, where,
                    "anchors and aliases repeat more than %d values, or nest too deep; put large data in a file",
-                   MAX_ALIASED_VALUES);
+                   SN_MAX_ALIASED_VALUES);
         return NULL;
     }
     return sn_value_copy(value);
@@ -76,8 +76,9 @@ static void read_pairs(reader *in, sn_value *map, int depth)
         } else if (earlier) {
             sn_fail_at(in->err, SN_BAD_INPUT, where, "'%s' is given twice, first on line %d; keep one", name,
                        SN_MAX(earlier->where.line, 1));
-        } else if (sn_value_length(map) == MAX_KEYS) {
-            sn_fail_at(in->err, SN_BAD_INPUT, where, "more than %d keys in one section; is this a scenario?", MAX_KEYS);
+        } else if (sn_value_length(map) == SN_MAX_SECTION_KEYS) {
+            sn_fail_at(in->err, SN_BAD_INPUT, where, "more than %d keys in one section; is this a scenario?",
+                       SN_MAX_SECTION_KEYS);
         }
         if (!item || in->err->status != SN_OK) {
             sn_value_free(item);
@@ -115,8 +116,8 @@ static sn_value *read_value(reader *in, struct fy_event *event, int depth)
     const sn_where where = where_of(in, event);
     struct fy_token *anchor = NULL;
     sn_value *value = NULL;
-    if (depth > MAX_DEPTH) {
-        sn_fail_at(in->err, SN_BAD_INPUT, where, "lists and maps nest more than %d deep; flatten them", MAX_DEPTH);
+    if (depth > SN_MAX_NESTING) {
+        sn_fail_at(in->err, SN_BAD_INPUT, where, "lists and maps nest more than %d deep; flatten them", SN_MAX_NESTING);
     } else if (event->type == FYET_SCALAR) {
         anchor = event->scalar.anchor;
         value = read_scalar(event, where);

@@ -1,12 +1,9 @@
 /* Loading, changing and saving a scenario. */
+#include "limits/limits.h"
 #include "record/file.h"
 #include "scenario/lookup.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum { MAX_SCENARIO_BYTES = 32 << 20 };
 
 static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
 {
@@ -51,22 +48,9 @@ sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path
 
 sn_scenario *sn_scenario_load(const char *path, sn_error *err)
 {
-    struct stat info;
-    g_autofree char *text = NULL;
-    g_autoptr(GError) failure = NULL;
-    gsize length;
-    if (stat(path, &info) != 0) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s; check the path, or start from 'sirnet example'",
-                   g_strerror(errno));
-    } else if (info.st_size > MAX_SCENARIO_BYTES) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "a scenario may have at most %d MB; put large matrices in files", MAX_SCENARIO_BYTES >> 20);
-    } else if (!g_file_get_contents(path, &text, &length, &failure)) {
-        sn_fail(err, SN_BAD_INPUT, "%s", failure->message);
-    } else {
-        return sn_scenario_parse(text, length, path, err);
-    }
-    return NULL;
+    size_t length;
+    g_autofree char *text = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
+    return text ? sn_scenario_parse(text, length, path, err) : NULL;
 }
 
 sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
@@ -162,8 +146,7 @@ sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_e
 
 char *sn_value_source(const sn_value *value)
 {
-    const char *colon = g_file_test(value->file, G_FILE_TEST_EXISTS) ? NULL : strrchr(value->file, ':');
-    return colon ? g_strndup(value->file, (size_t)(colon - value->file)) : g_strdup(value->file);
+    return sn_matrix_file(value->file);
 }
 
 /* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */

@@ -15,6 +15,8 @@ typedef struct sn_scenario {
     GPtrArray *keys;   /* the sn_key in force */
     GHashTable *files; /* path to sn_matrix; shared with copies */
     GPtrArray *memory, *matrices;
+    size_t nodes;  /* once the model knows, */
+    char **labels; /* and their names or NULL: labelled data is put into this order */
     sn_error error;
 } sn_scenario;
 
@@ -62,8 +64,12 @@ int sn_choice(sn_scenario *scenario, const char *path);
 const char *sn_text(sn_scenario *scenario, const char *path);
 /* `count` values, from one for all or one for each. */
 double *sn_per_node(sn_scenario *scenario, const char *path, size_t count);
-/* A number is 1 by 1, and a list is one row. */
+/* Always dense. A number is 1 by 1, and a list is one row. */
 const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path);
+/* The same, but a sparse file stays sparse; its absent entries are 0. The caller may change the result. */
+sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path);
+/* To end a message about a wrong shape: "", or "; " and the likely slip. */
+const char *sn_shape_hint(const sn_matrix *matrix);
 /* Exactly two numbers, the first no larger than the second. */
 void sn_range(sn_scenario *scenario, const char *path, double *low, double *high);
 /* The path of a file that the caller will read itself; it will be saved with the run. */

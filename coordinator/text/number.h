@@ -14,6 +14,8 @@ enum { SN_NUMBER_ROOM = 32 };
  * digits that read back as the same bits; -0 is written as 0, and NaN or an infinity as nothing. */
 char *sn_write_double(char *to, double value);
 char *sn_write_integer(char *to, int64_t value);
+/* Reads the decimal number, inf or nan that starts the text, and returns its end; `from` if there is none. */
+const char *sn_read_double(const char *from, const char *end, double *value);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,7 @@
 
 static const sn_key keys[] = {
     {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO},
-    {"network.path_loss_db", SN_NUMBERS, "the gains as losses in dB", .low = SN_UNBOUNDED},
+    {"network.path_loss", SN_NUMBERS, "the gains as losses in dB; inf for no coupling", .unit = SN_LOSS},
     SN_TRANSPOSE_KEY,
     {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
     {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER},
@@ -31,18 +31,40 @@ static bool rule_is(const sn_experiment *experiment, const char *name)
     return strcmp(experiment->rule->name, name) == 0;
 }
 
+/* Decibels of the wrong sign make every path amplify, and each link's own path the weakest. */
+static void refuse_wrong_sign(sn_scenario *scenario, const char *path, const sn_matrix *gains)
+{
+    const bool losses = strcmp(path, "network.path_loss") == 0;
+    double total_db[2] = {0}; /* cross, own */
+    double count[2] = {0};
+    const bool decibels = losses || sn_has(scenario, "network.gains_db");
+    for (size_t i = 0; decibels && i < gains->count; i++) {
+        const bool own = sn_matrix_row(gains, i) == sn_matrix_column(gains, i);
+        if (gains->values[i] >= 1) {
+            total_db[own] += sn_to_db(gains->values[i]);
+            count[own]++;
+        } else if (gains->values[i] > 0) {
+            return;
+        }
+    }
+    if (total_db[0] / count[0] > fmax(total_db[1] / count[1], 10)) {
+        sn_reject(scenario, path, "%s; name the key network.%s",
+                  losses ? "network.path_loss_db holds negative numbers that look like gains"
+                         : "network.gains_db holds positive numbers that look like path losses",
+                  losses ? "gains_db" : "path_loss_db");
+    }
+}
+
 static void read_gains(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool losses = sn_has(scenario, "network.path_loss_db") && !sn_has(scenario, "network.gains");
-    const char *path = losses ? "network.path_loss_db" : "network.gains";
+    const char *path = losses ? "network.path_loss" : "network.gains";
     const sn_matrix *gains = sn_read_network_matrix(experiment, path);
     if (!gains) {
         return;
     }
-    for (size_t i = 0; losses && i < gains->count; i++) {
-        gains->values[i] = sn_from_db(-gains->values[i]);
-    }
+    refuse_wrong_sign(scenario, path, gains);
     double *own = sn_input_of(experiment, SN_IN_OWN);
     sn_add_matrix_term(experiment, gains, true, own);
     const double *spreading = sn_per_node(scenario, "network.processing_gain", gains->rows);

@@ -1,0 +1,221 @@
+/* An edge list: a row for each link. Its header, or else its file's name, says that it is one, and which way round. */
+#include "data/formats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HEADER_WITHIN_ROWS = 50, NONE = -1 };
+
+static const char *const senders = "from|source|src|sender|transmitter|tx|pre|fromnodeid|col|column|j";
+static const char *const receivers = "to|target|dst|dest|destination|receiver|rx|post|tonodeid|row|i";
+static const char *const values = "value|weight|gain|gaindb|pathloss|pathlossdb|delay|loss";
+
+typedef struct layout {
+    ptrdiff_t sender, receiver, value;
+    size_t width;
+} layout;
+
+static bool find_ends(const sn_rows *rows, layout *edges)
+{
+    *edges = (layout){NONE, NONE, NONE, rows->count};
+    const size_t searched = rows->comment ? (rows->count <= 3 ? SN_MIN(rows->count, 2) : 0) : SN_MIN(rows->count, 8);
+    for (size_t i = 0; i < searched; i++) {
+        edges->sender = sn_cell_is(rows->cells[i], senders) ? (ptrdiff_t)i : edges->sender;
+        edges->receiver = sn_cell_is(rows->cells[i], receivers) ? (ptrdiff_t)i : edges->receiver;
+    }
+    /* With blanks between the cells, a title such as "gains from A to B" must not pass for a header. */
+    const bool sentence = rows->separator == ' ' && (rows->count > 3 || edges->sender + edges->receiver != 1);
+    return edges->sender != NONE && edges->receiver != NONE && !sentence;
+}
+
+static void find_value(sn_rows *rows, layout *edges)
+{
+    size_t others = 0;
+    size_t likely = 0;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)rows->count; i++) {
+        if (i != edges->sender && i != edges->receiver && !sn_cell_is(rows->cells[i], "|id|index")) {
+            const bool named = sn_cell_is(rows->cells[i], values);
+            edges->value = named || !likely ? i : edges->value;
+            likely += named;
+            others++;
+        }
+    }
+    if (others > 1 && likely != 1) {
+        sn_rows_fail(rows, "this edge list has %zu columns that could hold its values; name one alone 'value'", others);
+    }
+}
+
+/* Leaves the rows just after the header. */
+static bool find_header(sn_rows *rows, layout *edges)
+{
+    for (const char *separator = SN_SEPARATORS; *separator; separator++) {
+        sn_rows_rewind(rows, *separator);
+        rows->keep_comments = true;
+        bool found = false;
+        for (size_t read = 0; !found && read < HEADER_WITHIN_ROWS && sn_rows_next(rows); read++) {
+            found = find_ends(rows, edges);
+            if (!rows->comment && rows->count > 2 && sn_cell_is_value(rows->cells[0])) {
+                break;
+            }
+        }
+        rows->keep_comments = false;
+        if (found) {
+            find_value(rows, edges);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With no header, a file named *.edges or *.edgelist has sender, receiver and perhaps a value, as NetworkX writes. */
+static bool named_as_edges(sn_rows *rows, layout *edges)
+{
+    const char *dot = strrchr(rows->path, '.');
+    if (!dot || !sn_cell_is((sn_cell){dot, strlen(dot)}, ".edges|.edgelist")) {
+        return false;
+    }
+    *edges = (layout){0, 1, 2, 3};
+    for (const char *separator = SN_SEPARATORS; *separator; separator++) {
+        sn_rows_rewind(rows, *separator);
+        const size_t width = sn_rows_next(rows) ? rows->count : 0;
+        sn_rows_rewind(rows, *separator);
+        if (width == 2 || width == 3) {
+            *edges = (layout){0, 1, width == 3 ? 2 : NONE, width};
+            break;
+        }
+    }
+    return true;
+}
+
+/* Nodes are read as numbers, which is quick, until one is met that is not; then all are read again as names. */
+typedef struct nodes {
+    bool named;
+    uint32_t least, most;
+    GHashTable *places; /* a name to its place in `names`, plus 1 */
+    GPtrArray *names;
+} nodes;
+
+static bool read_node(sn_rows *rows, size_t column, nodes *known, uint32_t *node)
+{
+    const sn_cell cell = sn_rows_cell(rows, column);
+    double number;
+    double imaginary;
+    const bool numeric = sn_cell_number(cell, &number, &imaginary);
+    if (!cell.length || (numeric && (number != floor(number) || number < 0))) {
+        return sn_rows_fail(rows, "column %zu must name a node; write a name, or a whole number from 0", column + 1);
+    }
+    if (!known->named) {
+        known->named = !numeric || imaginary != 0 || number > SN_MAX_NODES;
+        *node = known->named ? 0 : (uint32_t)number;
+        known->least = SN_MIN(known->least, *node);
+        known->most = SN_MAX(known->most, *node);
+        return !known->named;
+    }
+    g_autofree char *name = sn_cell_text(cell);
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(known->places, name));
+    if (!place) {
+        place = known->names->len + 1;
+        g_hash_table_insert(known->places, name, GUINT_TO_POINTER(place));
+        g_ptr_array_add(known->names, g_steal_pointer(&name));
+    }
+    *node = place - 1;
+    return true;
+}
+
+static void read_links(sn_rows *rows, layout edges, nodes *known, GArray *links)
+{
+    while (sn_rows_next(rows)) {
+        sn_triplet link = {.line = rows->line, .value = 1};
+        if (rows->count > edges.width) {
+            sn_rows_fail(rows, "this row has %zu columns, not %zu; write one link to a row, with a decimal point",
+                         rows->count, edges.width);
+        }
+        if (!read_node(rows, (size_t)edges.sender, known, &link.column) ||
+            !read_node(rows, (size_t)edges.receiver, known, &link.row) ||
+            (edges.value != NONE && !sn_rows_number(rows, (size_t)edges.value, &link.value, &link.imaginary)) ||
+            (links->len % 65536 == 0 && sn_require_room(2.0 * links->len, rows->path, rows->err) != SN_OK)) {
+            return;
+        }
+        g_array_append_val(links, link);
+    }
+}
+
+static void renumber(GArray *links, const uint32_t *places)
+{
+    for (size_t i = 0; i < links->len; i++) {
+        sn_triplet *link = &g_array_index(links, sn_triplet, i);
+        link->row = places[link->row];
+        link->column = places[link->column];
+    }
+}
+
+/* Numbers that start at 0 or 1 count the nodes, so one that is skipped is a node with no links. Any others only name
+ * them. Unless they count from 0 they stay on as labels, so that the results speak of nodes as the file does. */
+static size_t place_numbers(nodes *known, GArray *links)
+{
+    if (known->least == 0) {
+        return known->most + 1;
+    }
+    g_autofree uint32_t *places = g_new0(uint32_t, known->most + 1);
+    for (size_t i = 0; i < links->len; i++) {
+        places[g_array_index(links, sn_triplet, i).row] = places[g_array_index(links, sn_triplet, i).column] = 1;
+    }
+    for (uint32_t number = known->least; number <= known->most; number++) {
+        if (places[number] || known->least == 1) {
+            places[number] = known->names->len;
+            g_ptr_array_add(known->names, g_strdup_printf("%u", number));
+        }
+    }
+    renumber(links, places);
+    return known->names->len;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Sorted, with n2 before n10, so that the order of the rows does not matter. */
+static size_t place_names(nodes *known, GArray *links)
+{
+    g_ptr_array_sort(known->names, compare_names);
+    g_autofree uint32_t *places = g_new0(uint32_t, known->names->len);
+    for (uint32_t i = 0; i < known->names->len; i++) {
+        places[GPOINTER_TO_UINT(g_hash_table_lookup(known->places, known->names->pdata[i])) - 1] = i;
+    }
+    renumber(links, places);
+    return known->names->len;
+}
+
+sn_matrix *sn_read_edges(sn_rows *rows)
+{
+    layout edges;
+    if (!find_header(rows, &edges) && !named_as_edges(rows, &edges)) {
+        return NULL;
+    }
+    g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(sn_triplet));
+    nodes known = {false, UINT32_MAX, 0, places, names};
+    const sn_rows start = *rows;
+    read_links(rows, edges, &known, links);
+    if (known.named) {
+        rows->next = start.next;
+        rows->next_line = start.next_line;
+        read_links(rows, edges, &known, g_array_set_size(links, 0));
+    }
+    if (!links->len) {
+        sn_rows_fail(rows, "this edge list has no links; write a row for each");
+    }
+    if (!sn_rows_check_marks(rows)) {
+        return NULL;
+    }
+    const size_t count = known.named ? place_names(&known, links) : place_numbers(&known, links);
+    sn_matrix *matrix = sn_matrix_from_triplets(count, count, links, rows->path, rows->err);
+    if (matrix && names->len) {
+        matrix->labels = (char **)g_ptr_array_steal(names, NULL);
+        matrix->column_labels = g_strdupv(matrix->labels);
+    }
+    return matrix;
+}
