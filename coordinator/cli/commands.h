@@ -8,6 +8,7 @@
     ROW(run, "run one experiment, with a process for each node") \
     ROW(check, "validate a scenario and give the exact answers, without running") \
     ROW(sweep, "run a grid of settings, with confidence intervals") \
+    ROW(report, "draw a run's plots again, or lay several runs over each other") \
     ROW(rules, "list the update rules and their parameters")
 /* clang-format on */
 

@@ -4,6 +4,7 @@
 #include "cluster/placement.h"
 #include "record/recorder.h"
 #include "record/summary.h"
+#include "report/report.h"
 
 enum { TRIAL = 0x300 };
 
@@ -115,6 +116,7 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
         sn_tell_results(experiment, summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
+        sn_tell_report(folder, text);
     } else {
         g_string_append_printf(text, "What was recorded is in %s, marked incomplete.\n", folder);
     }

@@ -2,6 +2,7 @@
 
 #include "models/own_rule.h"
 #include "record/file.h"
+#include "report/report.h"
 
 #include <math.h>
 #include <string.h>
@@ -106,13 +107,20 @@ sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *e
     return sn_file_put(folder, "summary.json", text, strlen(text), err);
 }
 
-sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
+static void mark(json_t *summary, const sn_error *err)
 {
     json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
     if (err->status != SN_OK) {
         g_autofree char *cause = g_utf8_make_valid(err->message, -1);
         json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
     }
+}
+
+sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
+{
+    mark(summary, err);
+    sn_report_write(folder, summary, err);
+    mark(summary, err); /* the report may have filled the disk */
     sn_summary_save(summary, folder, err);
     return err->status;
 }

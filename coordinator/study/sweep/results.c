@@ -1,6 +1,7 @@
 #include "study/sweep/results.h"
 
 #include "record/summary.h"
+#include "report/report.h"
 #include "study/sweep/rows.h"
 
 #include <unistd.h>
@@ -103,6 +104,7 @@ sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, s
         }
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                ledger->folder);
+        sn_tell_report(ledger->folder, text);
     }
     return err->status;
 }

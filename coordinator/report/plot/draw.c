@@ -1,0 +1,235 @@
+/* Laying a plot out, and drawing its axes. */
+#include "report/plot/parts.h"
+
+enum { AREA_PX = 300, TALLEST_MAP_PX = 470, X_GAP_PX = 80, Y_GAP_PX = 48, TICK_PX = 4 };
+
+/* Bars, and dots over categories, stand side by side. */
+static bool stands_aside(const sn_plot *plot, const sn_series *series)
+{
+    const sn_style *style = &series->style;
+    return !style->with && (style->mark == SN_BARS || (style->mark == SN_DOTS && plot->x.names && !plot->heat));
+}
+
+static void spread(sn_plot *plot)
+{
+    double count = 0;
+    double gap = INFINITY;
+    for (size_t i = 0; i < plot->series->len; i++) {
+        const sn_series *series = plot->series->pdata[i];
+        count += stands_aside(plot, series);
+        for (size_t p = 1; stands_aside(plot, series) && p < series->count; p++) {
+            const double step = fabs(series->points[p].x - series->points[p - 1].x);
+            gap = step > 0 ? fmin(gap, step) : gap;
+        }
+    }
+    gap = plot->x.names || isinf(gap) ? 1 : gap;
+    double place = -(count - 1) / 2;
+    for (size_t i = 0; i < plot->series->len; i++) {
+        sn_series *series = plot->series->pdata[i];
+        if (stands_aside(plot, series)) {
+            series->bar_width = gap * (series->style.mark == SN_BARS ? 0.8 / count : fmin(0.7 / count, 0.14));
+            series->shift = place++ * series->bar_width;
+        } else if (series->style.with) {
+            series->shift = series->style.with->shift;
+        }
+    }
+}
+
+static void include_series(sn_canvas *canvas, const sn_series *series)
+{
+    const double half = series->style.mark == SN_BARS ? series->bar_width / 2 : 0;
+    for (size_t i = 0; !series->style.outside_range && i < series->count; i++) {
+        const sn_point *at = &series->points[i];
+        sn_scale_include(&canvas->x, at->x + series->shift - half);
+        sn_scale_include(&canvas->x, at->x + series->shift + half);
+        sn_scale_include(&canvas->y, at->y);
+        sn_scale_include(&canvas->y, at->low);
+        sn_scale_include(&canvas->y, at->high);
+        sn_scale_include(&canvas->z, at->z);
+    }
+}
+
+/* Returns whether the plot has a colour scale. */
+static bool fit(sn_canvas *canvas)
+{
+    sn_plot *plot = canvas->plot;
+    const sn_heat *heat = plot->heat;
+    bool shaded = heat;
+    bool tight = !plot->equal_aspect; /* lines may run from edge to edge */
+    for (size_t i = 0; i < plot->series->len; i++) {
+        const sn_series *series = plot->series->pdata[i];
+        const sn_mark mark = series->style.mark;
+        include_series(canvas, series);
+        shaded |= series->shaded;
+        tight &= !series->style.symbol && mark != SN_PATH && mark != SN_CDF && mark != SN_BARS;
+        plot->y.from_zero |= (mark == SN_BARS || mark == SN_CDF) && !plot->y.log;
+        if (mark == SN_CDF) {
+            sn_scale_include(&canvas->y, 1);
+        }
+    }
+    if (heat) {
+        sn_scale_include(&canvas->x, heat->x_from);
+        sn_scale_include(&canvas->x, heat->x_to);
+        sn_scale_include(&canvas->y, heat->y_from);
+        sn_scale_include(&canvas->y, heat->y_to);
+        for (size_t i = 0; i < heat->columns * heat->rows; i++) {
+            sn_scale_include(&canvas->z, heat->values[i]);
+        }
+    }
+    sn_scale_fit(&canvas->x, heat || tight ? 0 : 0.04);
+    sn_scale_fit(&canvas->y, heat ? 0 : 0.04);
+    sn_scale_fit(&canvas->z, 0);
+    return shaded;
+}
+
+static void widen(sn_scale *scale, double span)
+{
+    const double extra = fmax(span - (scale->high - scale->low), 0) / 2;
+    scale->low -= extra;
+    scale->high += extra;
+}
+
+static void place(sn_canvas *canvas, bool shaded)
+{
+    const sn_plot *plot = canvas->plot;
+    double height = plot->height_px > 0 ? plot->height_px : AREA_PX;
+    sn_scale_place(&canvas->y, height, 0, Y_GAP_PX);
+    sn_scale_place(&canvas->z, height, 0, Y_GAP_PX);
+    canvas->left = round(fmax(sn_scale_widest_label(&canvas->y), plot->y.hidden ? 0 : 26) + (plot->y.label ? 36 : 14));
+    canvas->right = round(SN_PLOT_PX - (shaded ? 56 + sn_scale_widest_label(&canvas->z) : 24));
+    canvas->top = sn_draw_legend(plot, canvas->left, NULL) + 12;
+    if (plot->equal_aspect) {
+        const double width = canvas->right - canvas->left;
+        const double x_span = canvas->x.high - canvas->x.low;
+        const double y_span = canvas->y.high - canvas->y.low;
+        const double per_px = fmax(x_span / width, y_span / TALLEST_MAP_PX);
+        height = round(fmax(y_span / per_px, AREA_PX / 2.0));
+        canvas->right = canvas->left + round(fmax(x_span / per_px, AREA_PX / 2.0));
+        widen(&canvas->x, per_px * (canvas->right - canvas->left));
+        widen(&canvas->y, per_px * height);
+    }
+    canvas->bottom = canvas->top + height;
+    sn_scale_place(&canvas->y, canvas->bottom, canvas->top, fmin(Y_GAP_PX, height / 4));
+    sn_scale_place(&canvas->z, canvas->bottom, canvas->top, fmin(Y_GAP_PX, height / 4));
+    sn_scale_place(&canvas->x, canvas->left, canvas->right, X_GAP_PX);
+    const double widest = sn_scale_widest_label(&canvas->x);
+    if (widest > 0.55 * X_GAP_PX) {
+        sn_scale_place(&canvas->x, canvas->left, canvas->right, 1.25 * widest + 30);
+    }
+}
+
+/* How far below the axis its labels reach. Names that would run together are slanted. */
+static double x_labels_px(const sn_canvas *canvas, bool *slanted)
+{
+    const double widest = sn_scale_widest_label(&canvas->x);
+    *slanted = canvas->plot->x.names && (widest + 6) * (double)canvas->x.ticks > canvas->right - canvas->left;
+    return *slanted ? 18 + 0.65 * widest : canvas->x.ticks ? 20 : 0;
+}
+
+static void draw_ticks(const sn_canvas *canvas, bool grid)
+{
+    GString *svg = canvas->svg;
+    g_string_append_printf(svg, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" d=\"",
+                           grid ? "#e6e8eb" : "#444444", grid ? "0.8" : "0.9");
+    for (size_t tick = 0; tick < canvas->x.ticks && !(grid && canvas->plot->x.names); tick++) {
+        sn_svg_step(svg, 'M', sn_scale_px(&canvas->x, canvas->x.tick[tick]), canvas->bottom);
+        sn_svg_step(svg, 'l', 0, grid ? canvas->top - canvas->bottom : TICK_PX);
+    }
+    for (size_t tick = 0; tick < canvas->y.ticks; tick++) {
+        sn_svg_step(svg, 'M', canvas->left, sn_scale_px(&canvas->y, canvas->y.tick[tick]));
+        sn_svg_step(svg, 'l', grid ? canvas->right - canvas->left : -TICK_PX, 0);
+    }
+    if (!grid) {
+        g_string_append_printf(svg, "M%g %gH%gV%gH%gZ", canvas->left, canvas->top, canvas->right, canvas->bottom,
+                               canvas->left);
+    }
+    g_string_append(svg, "\"/>\n");
+}
+
+static void draw_labels(const sn_canvas *canvas)
+{
+    GString *svg = canvas->svg;
+    bool slanted;
+    const double below = x_labels_px(canvas, &slanted);
+    for (size_t tick = 0; tick < canvas->x.ticks; tick++) {
+        const double x = sn_scale_px(&canvas->x, canvas->x.tick[tick]);
+        g_autofree char *slant =
+            g_strdup_printf("class=\"x\" text-anchor=\"end\" transform=\"rotate(-40 %.1f %.1f)\"", x, canvas->bottom);
+        sn_svg_text_at(svg, slanted ? x - 8 : x, canvas->bottom + (slanted ? 14 : 19),
+                       slanted ? slant : "class=\"x\" text-anchor=\"middle\"");
+        sn_scale_label(&canvas->x, tick, svg);
+        g_string_append(svg, "</text>\n");
+    }
+    for (size_t tick = 0; tick < canvas->y.ticks; tick++) {
+        sn_svg_text_at(svg, canvas->left - 8, sn_scale_px(&canvas->y, canvas->y.tick[tick]) + 4.5,
+                       "class=\"y\" text-anchor=\"end\"");
+        sn_scale_label(&canvas->y, tick, svg);
+        g_string_append(svg, "</text>\n");
+    }
+    sn_svg_text(svg, (canvas->left + canvas->right) / 2, canvas->bottom + below + 20,
+                "text-anchor=\"middle\" font-size=\"14\"", canvas->plot->x.label, canvas->right - canvas->left);
+    sn_svg_text(svg, -(canvas->top + canvas->bottom) / 2, 17,
+                "transform=\"rotate(-90)\" text-anchor=\"middle\" font-size=\"14\"", canvas->plot->y.label,
+                canvas->bottom - canvas->top + 30);
+}
+
+static void remark(const sn_canvas *canvas, GString *remarks)
+{
+    bool thinned = false;
+    bool sampled = false;
+    bool unshown = false;
+    for (size_t i = 0; i < canvas->plot->series->len; i++) {
+        const sn_series *series = canvas->plot->series->pdata[i];
+        thinned |= series->style.mark != SN_CDF && series->added > series->count;
+        sampled |= series->halvings > 0;
+        for (size_t p = 0; series->style.mark != SN_CDF && p < series->count; p++) {
+            unshown |= (canvas->plot->y.log && series->points[p].y <= 0);
+            unshown |= (canvas->plot->x.log && series->points[p].x <= 0);
+        }
+    }
+    g_string_append(remarks, thinned ? " Thinned for drawing; the extremes are kept." : "");
+    g_string_append(remarks, sampled ? " Drawn from a sample of about 16,000 values or more, and the two ends." : "");
+    g_string_append(remarks, unshown ? " The log axis leaves out values of 0 or less." : "");
+}
+
+void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
+{
+    if (plot->pictures->len) {
+        sn_draw_pictures(plot, svg);
+        g_string_append(hover, "null");
+        return;
+    }
+    for (size_t i = 0; i < plot->series->len; i++) {
+        sn_series_finish(plot->series->pdata[i]);
+    }
+    spread(plot);
+    sn_canvas canvas = {plot, svg, sn_scale_new(&plot->x), sn_scale_new(&plot->y), sn_scale_new(&plot->z)};
+    const bool shaded = fit(&canvas);
+    place(&canvas, shaded);
+
+    bool slanted;
+    sn_svg_open(svg, plot, SN_PLOT_PX, canvas.bottom + x_labels_px(&canvas, &slanted) + (plot->x.label ? 30 : 10));
+    sn_draw_legend(plot, canvas.left, svg);
+    if (plot->heat) {
+        sn_draw_heat(&canvas);
+    } else {
+        draw_ticks(&canvas, true);
+    }
+    g_string_append_printf(svg,
+                           "<clipPath id=\"%s-area\"><rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/></clipPath>\n"
+                           "<g clip-path=\"url(#%s-area)\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n",
+                           plot->name, canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top,
+                           plot->name);
+    for (size_t i = 0; i < plot->series->len; i++) {
+        sn_draw_series(&canvas, plot->series->pdata[i]);
+    }
+    g_string_append(svg, "</g>\n");
+    draw_ticks(&canvas, false);
+    draw_labels(&canvas);
+    if (shaded) {
+        sn_draw_colour_bar(&canvas);
+    }
+    g_string_append(svg, "</svg>\n");
+    sn_write_hover(&canvas, hover);
+    remark(&canvas, remarks);
+}

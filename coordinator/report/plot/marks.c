@@ -1,0 +1,281 @@
+/* Drawing a series, and the legend. */
+#include "report/plot/parts.h"
+
+enum { KEY_PX = 22, LEGEND_ROW_PX = 19, MOST_IN_LEGEND = 40, LONGEST_LABEL_PX = 440 };
+
+static bool shows(const sn_canvas *canvas, double x, double y)
+{
+    return sn_scale_shows(&canvas->x, x) && sn_scale_shows(&canvas->y, y);
+}
+
+static double x_px(const sn_canvas *canvas, const sn_series *series, size_t index)
+{
+    return sn_scale_px(&canvas->x, series->points[index].x + series->shift);
+}
+
+static void open_stroke(GString *svg, const sn_style *style)
+{
+    const double width = style->size * (style->faint ? 0.9 : style->dashed ? 1.2 : 1.8);
+    g_string_append_printf(svg, "<path class=\"line\" fill=\"none\" stroke=\"#%06x\" stroke-width=\"%.2g\"%s%s d=\"",
+                           sn_colour_rgb(style->colour), width, sn_style_dashes(style),
+                           style->faint ? " stroke-opacity=\"0.55\"" : "");
+}
+
+static void open_fill(GString *svg, const sn_style *style)
+{
+    const double opacity = style->mark == SN_BARS ? 0.85 : style->faint ? 0.1 : 0.2;
+    g_string_append_printf(svg, "<path fill=\"#%06x\" fill-opacity=\"%g\" d=\"", sn_colour_rgb(style->colour), opacity);
+}
+
+static void close_path(GString *svg)
+{
+    g_string_append(svg, "\"/>\n");
+}
+
+static void box(GString *svg, double left, double top, double right, double bottom)
+{
+    sn_svg_step(svg, 'M', left, top);
+    sn_svg_step(svg, 'L', right, top);
+    sn_svg_step(svg, 'L', right, bottom);
+    sn_svg_step(svg, 'L', left, bottom);
+    g_string_append_c(svg, 'Z');
+}
+
+static void segment(GString *svg, double x, double y, double to_x, double to_y)
+{
+    sn_svg_step(svg, 'M', x, y);
+    sn_svg_step(svg, 'L', to_x, to_y);
+}
+
+static void draw_symbol(GString *svg, sn_symbol symbol, double x, double y, double radius, uint32_t rgb)
+{
+    static const struct {
+        int corners;
+        double turn, outer, inner;
+    } shapes[] = {[SN_SQUARE] = {4, 0.125, 1.3, 1.3},
+                  [SN_TRIANGLE] = {3, 0, 1.45, 1.45},
+                  [SN_DIAMOND] = {4, 0, 1.35, 1.35},
+                  [SN_CROSS] = {8, 0.125, 1.8, 0.55},
+                  [SN_STAR] = {10, 0, 1.8, 0.75}};
+    if (symbol == SN_CIRCLE) {
+        g_string_append_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.2g\" fill=\"#%06x\"/>", x, y, radius, rgb);
+        return;
+    }
+    g_string_append_printf(svg, "<path fill=\"#%06x\" d=\"", rgb);
+    for (int corner = 0; corner < shapes[symbol].corners; corner++) {
+        const double angle = 2 * G_PI * (shapes[symbol].turn + (double)corner / shapes[symbol].corners);
+        const double reach = radius * (corner % 2 ? shapes[symbol].inner : shapes[symbol].outer);
+        sn_svg_step(svg, corner ? 'L' : 'M', x + reach * sin(angle), y - reach * cos(angle));
+    }
+    g_string_append(svg, "Z\"/>");
+}
+
+static void draw_symbols(const sn_canvas *canvas, const sn_series *series)
+{
+    const sn_style *style = &series->style;
+    const double radius = style->size * CLAMP(60 / sqrt((double)series->count), 1.3, 3.6);
+    g_string_append_printf(canvas->svg, "<g%s%s>", radius > 2.5 ? " stroke=\"#ffffff\" stroke-width=\"0.7\"" : "",
+                           style->faint ? " opacity=\"0.5\"" : "");
+    for (size_t i = 0; i < series->count; i++) {
+        const sn_point *at = &series->points[i];
+        if (shows(canvas, at->x, at->y)) {
+            draw_symbol(canvas->svg, style->symbol, x_px(canvas, series, i), sn_scale_px(&canvas->y, at->y), radius,
+                        series->shaded ? sn_canvas_rgb(canvas, at->z) : sn_colour_rgb(style->colour));
+        }
+    }
+    g_string_append(canvas->svg, "</g>\n");
+}
+
+static void draw_line(const sn_canvas *canvas, const sn_series *series)
+{
+    const bool steps = series->style.mark == SN_STEPS || series->style.mark == SN_CDF;
+    open_stroke(canvas->svg, &series->style);
+    size_t joined = 0;
+    double y = 0;
+    for (size_t i = 0; i <= series->count; i++) {
+        if (i == series->count || !shows(canvas, series->points[i].x, series->points[i].y)) {
+            g_string_append(canvas->svg, joined == 1 ? "h.1" : ""); /* a lone point still shows */
+            joined = 0;
+            continue;
+        }
+        const double x = x_px(canvas, series, i);
+        const double next_y = sn_scale_px(&canvas->y, series->points[i].y);
+        if (steps && joined && next_y != y) {
+            sn_svg_step(canvas->svg, 'L', x, y);
+        }
+        y = next_y;
+        sn_svg_step(canvas->svg, joined++ ? 'L' : 'M', x, y);
+    }
+    if (series->style.mark == SN_CDF && joined) {
+        sn_svg_step(canvas->svg, 'L', canvas->right, y);
+    }
+    close_path(canvas->svg);
+}
+
+static bool has_interval(const sn_canvas *canvas, const sn_point *at)
+{
+    return shows(canvas, at->x, at->high) && !isnan(at->low);
+}
+
+/* What lies far outside is brought to the edge, or its sides would be drawn upright. */
+static double edge_px(const sn_canvas *canvas, double y)
+{
+    return CLAMP(sn_scale_px(&canvas->y, y), canvas->top - 20, canvas->bottom + 20);
+}
+
+static void draw_band(const sn_canvas *canvas, const sn_series *series)
+{
+    open_fill(canvas->svg, &series->style);
+    for (size_t from = 0, to; from < series->count; from = to + 1) {
+        for (to = from; to < series->count && has_interval(canvas, &series->points[to]); to++) {
+            sn_svg_step(canvas->svg, to == from ? 'M' : 'L', x_px(canvas, series, to),
+                        edge_px(canvas, series->points[to].high));
+        }
+        for (size_t i = to; i-- > from;) {
+            sn_svg_step(canvas->svg, 'L', x_px(canvas, series, i), edge_px(canvas, series->points[i].low));
+        }
+    }
+    close_path(canvas->svg);
+}
+
+static void draw_whiskers(const sn_canvas *canvas, const sn_series *series)
+{
+    const int colour = series->style.mark == SN_BARS ? SN_INK : series->style.colour;
+    open_stroke(canvas->svg, &(sn_style){.colour = colour > 0 ? (colour - 1) % 8 + 1 : colour, .size = 0.7});
+    for (size_t i = 0; i < series->count; i++) {
+        if (has_interval(canvas, &series->points[i])) {
+            const double x = x_px(canvas, series, i);
+            const double low = edge_px(canvas, series->points[i].low);
+            const double high = edge_px(canvas, series->points[i].high);
+            segment(canvas->svg, x, low, x, high);
+            segment(canvas->svg, x - 3, low, x + 3, low);
+            segment(canvas->svg, x - 3, high, x + 3, high);
+        }
+    }
+    close_path(canvas->svg);
+}
+
+static void draw_bars(const sn_canvas *canvas, const sn_series *series)
+{
+    open_fill(canvas->svg, &series->style);
+    for (size_t i = 0; i < series->count; i++) {
+        const sn_point *at = &series->points[i];
+        if (shows(canvas, at->x, at->y)) {
+            const double left = at->x + series->shift - series->bar_width / 2;
+            box(canvas->svg, sn_scale_px(&canvas->x, left), edge_px(canvas, at->y),
+                sn_scale_px(&canvas->x, left + series->bar_width), edge_px(canvas, 0));
+        }
+    }
+    close_path(canvas->svg);
+}
+
+static void draw_reference(const sn_canvas *canvas, const sn_series *series)
+{
+    const bool across = series->style.mark == SN_LEVEL;
+    if (series->count == 2) {
+        open_fill(canvas->svg, &series->style);
+        const double left = x_px(canvas, series, 0);
+        box(canvas->svg, left, canvas->top, SN_MAX(x_px(canvas, series, 1), left + 1.5), canvas->bottom);
+    } else {
+        const double at = across ? sn_scale_px(&canvas->y, series->points[0].y) : x_px(canvas, series, 0);
+        open_stroke(canvas->svg, &series->style);
+        segment(canvas->svg, across ? canvas->left : at, across ? at : canvas->top, across ? canvas->right : at,
+                across ? at : canvas->bottom);
+    }
+    close_path(canvas->svg);
+}
+
+static void draw_note(const sn_canvas *canvas, const sn_series *series)
+{
+    if (shows(canvas, series->points[0].x, series->points[0].y)) {
+        const double x = x_px(canvas, series, 0);
+        const double y = fmax(sn_scale_px(&canvas->y, series->points[0].y) - 6, canvas->top + SN_FONT_PX);
+        const bool leftwards = x + 6 + sn_text_px(series->style.label) > canvas->right;
+        sn_svg_text(canvas->svg, x + (leftwards ? -6 : 6), y,
+                    leftwards ? "font-size=\"11\" text-anchor=\"end\"" : "font-size=\"11\"", series->style.label,
+                    LONGEST_LABEL_PX);
+    }
+}
+
+void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
+{
+    const sn_mark mark = series->style.mark;
+    g_string_append_printf(canvas->svg, "<g data-group=\"%zu\">", series->group);
+    if (mark == SN_NOTE) {
+        draw_note(canvas, series);
+    } else if (mark == SN_LEVEL || mark == SN_MOMENT) {
+        draw_reference(canvas, series);
+    } else if (mark == SN_DOTS || mark == SN_BARS) {
+        if (mark == SN_BARS) {
+            draw_bars(canvas, series);
+        }
+        if (series->has_intervals) {
+            draw_whiskers(canvas, series);
+        }
+    } else {
+        if (series->has_intervals) {
+            draw_band(canvas, series);
+        }
+        draw_line(canvas, series);
+    }
+    if (series->style.symbol) {
+        draw_symbols(canvas, series);
+    }
+    g_string_append(canvas->svg, "</g>\n");
+}
+
+static void draw_key(GString *svg, const sn_series *series, double left, double y)
+{
+    const sn_style *style = &series->style;
+    const bool span = style->mark == SN_MOMENT && series->count == 2;
+    const bool band = series->has_intervals && style->mark != SN_DOTS;
+    bool stroked = style->mark != SN_DOTS && style->mark != SN_BARS && !span && !band;
+    for (size_t i = 0; band && style->mark != SN_BARS && i < series->count; i++) {
+        stroked |= !isnan(series->points[i].y);
+    }
+    if (span || band || style->mark == SN_BARS) {
+        open_fill(svg, style);
+        box(svg, left, y - 5, left + KEY_PX, y + 5);
+        close_path(svg);
+    }
+    if (stroked) {
+        const bool upright = style->mark == SN_MOMENT;
+        open_stroke(svg, style);
+        segment(svg, left + (upright ? KEY_PX - 4 : 0), y - upright * 7, left + KEY_PX - upright * 4, y + upright * 7);
+        close_path(svg);
+    }
+    if (style->symbol) {
+        g_string_append(svg, style->colour == SN_WHITE ? "<g stroke=\"#222222\">" : "<g>");
+        draw_symbol(svg, style->symbol, left + KEY_PX / 2.0, y, 3.6,
+                    sn_colour_rgb(series->shaded ? SN_GREY : style->colour));
+        g_string_append(svg, "</g>");
+    }
+}
+
+double sn_draw_legend(const sn_plot *plot, double left, GString *svg)
+{
+    double x = left;
+    double y = 14;
+    size_t listed = 0;
+    for (size_t i = 0; i < plot->series->len && listed < MOST_IN_LEGEND; i++) {
+        const sn_series *series = plot->series->pdata[i];
+        const sn_style *style = &series->style;
+        if (!style->label || style->with || style->mark == SN_NOTE || !series->count) {
+            continue;
+        }
+        const double width = KEY_PX + 5 + sn_svg_words(NULL, style->label, LONGEST_LABEL_PX);
+        if (listed++ && x + width > SN_PLOT_PX - 4) {
+            x = left;
+            y += LEGEND_ROW_PX;
+        }
+        if (svg) {
+            g_string_append_printf(svg, "<g class=\"key\" data-key=\"%zu\" stroke-linecap=\"round\">", series->group);
+            sn_svg_rect(svg, x - 2, y - 9, width + 4, 18, 0xffffff); /* something to click on */
+            draw_key(svg, series, x, y);
+            sn_svg_text(svg, x + KEY_PX + 5, y + 4.5, "", style->label, LONGEST_LABEL_PX);
+            g_string_append(svg, "</g>\n");
+        }
+        x += width + 12;
+    }
+    return listed ? y + 5 : 0;
+}

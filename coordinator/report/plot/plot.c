@@ -1,0 +1,182 @@
+/* Filling a plot in. */
+#include "report/plot/parts.h"
+
+#include <string.h>
+
+enum { MOST_ON_A_LINE = 2000, MOST_SCATTERED = 20000, MOST_CELLS_A_SIDE = 512 };
+
+static void free_series(void *own)
+{
+    sn_series *series = own;
+    g_clear_pointer(&series->sample, g_array_unref);
+    g_free(series->points);
+    g_free(series);
+}
+
+static void free_picture(void *own)
+{
+    sn_picture *picture = own;
+    g_free(picture->cells);
+    g_free(picture);
+}
+
+static const char *keep(sn_plot *plot, const char *text)
+{
+    return text ? g_string_chunk_insert(plot->texts, text) : NULL;
+}
+
+sn_plot *sn_plot_new(const char *name, const char *title)
+{
+    sn_plot *plot = g_new0(sn_plot, 1);
+    plot->series = g_ptr_array_new_with_free_func(free_series);
+    plot->pictures = g_ptr_array_new_with_free_func(free_picture);
+    plot->texts = g_string_chunk_new(256);
+    plot->name = keep(plot, name);
+    plot->title = keep(plot, title);
+    return plot;
+}
+
+void sn_plot_free(sn_plot *plot)
+{
+    g_clear_pointer(&plot->x.names, g_ptr_array_unref);
+    g_clear_pointer(&plot->y.names, g_ptr_array_unref);
+    g_clear_pointer(&plot->z.names, g_ptr_array_unref);
+    g_ptr_array_unref(plot->series);
+    g_ptr_array_unref(plot->pictures);
+    g_string_chunk_free(plot->texts);
+    g_free(plot->heat);
+    g_free(plot);
+}
+
+const char *sn_plot_textf(sn_plot *plot, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return keep(plot, text);
+}
+
+double sn_axis_category(sn_plot_axis *axis, const char *name)
+{
+    if (!axis->names) {
+        axis->names = g_ptr_array_new_with_free_func(g_free);
+    }
+    guint place = axis->names->len;
+    if (!g_ptr_array_find_with_equal_func(axis->names, name, g_str_equal, &place)) {
+        g_ptr_array_add(axis->names, g_strdup(name));
+    }
+    return place;
+}
+
+sn_series *sn_plot_series(sn_plot *plot, sn_style style)
+{
+    sn_series *series = g_new0(sn_series, 1);
+    style.label = keep(plot, style.label);
+    if (!style.colour) {
+        style.colour = style.with ? style.with->style.colour : ++plot->colours_used;
+    }
+    if (style.mark == SN_DOTS && !style.symbol) {
+        style.symbol = SN_CIRCLE;
+    }
+    style.size = style.size > 0 ? style.size : 1;
+    series->style = style;
+    series->group = style.with ? style.with->group : plot->series->len;
+    const bool ascends = style.mark == SN_LINE || style.mark == SN_STEPS || style.mark == SN_CDF;
+    series->most = plot->most_points ? SN_MAX(plot->most_points, 64) : ascends ? MOST_ON_A_LINE : MOST_SCATTERED;
+    g_ptr_array_add(plot->series, series);
+    return series;
+}
+
+static sn_series *reference(sn_plot *plot, sn_style style, sn_mark mark)
+{
+    style.mark = mark;
+    style.dashed = true;
+    style.colour = style.colour || style.with ? style.colour : SN_INK;
+    return sn_plot_series(plot, style);
+}
+
+void sn_plot_level(sn_plot *plot, sn_style style, double y)
+{
+    if (isfinite(y)) {
+        sn_series_add(reference(plot, style, SN_LEVEL), NAN, y);
+    }
+}
+
+void sn_plot_moment(sn_plot *plot, sn_style style, double x)
+{
+    if (isfinite(x)) {
+        sn_series_add(reference(plot, style, SN_MOMENT), x, NAN);
+    }
+}
+
+void sn_plot_span(sn_plot *plot, sn_style style, double from_x, double to_x)
+{
+    if (isfinite(from_x) && isfinite(to_x)) {
+        sn_series *span = reference(plot, style, SN_MOMENT);
+        sn_series_add(span, from_x, NAN);
+        sn_series_add(span, to_x, NAN);
+    }
+}
+
+void sn_plot_note(sn_plot *plot, double x, double y, const char *text)
+{
+    sn_series_add(sn_plot_series(plot, (sn_style){text, SN_NOTE, SN_INK}), x, y);
+}
+
+static sn_heat *pool(const double *values, size_t columns, size_t rows)
+{
+    const size_t wide = SN_MIN(columns, MOST_CELLS_A_SIDE);
+    const size_t tall = SN_MIN(rows, MOST_CELLS_A_SIDE);
+    sn_heat *heat = g_malloc(sizeof *heat + wide * tall * sizeof(double));
+    *heat = (sn_heat){wide, tall};
+    for (size_t i = 0; i < wide * tall; i++) {
+        heat->values[i] = NAN;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t column = 0; column < columns; column++) {
+            double *cell = &heat->values[row * tall / rows * wide + column * wide / columns];
+            *cell = fmax(*cell, values[row * columns + column]);
+        }
+    }
+    return heat;
+}
+
+void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t rows, double x_from, double x_to,
+                  double y_from, double y_to)
+{
+    if (columns && rows) {
+        g_free(plot->heat);
+        sn_heat *heat = plot->heat = pool(values, columns, rows);
+        *heat = (sn_heat){heat->columns, heat->rows, x_from, x_to, y_from, y_to};
+    }
+}
+
+void sn_plot_picture(sn_plot *plot, const char *caption, const double *values, size_t columns, size_t rows,
+                     double black, double white)
+{
+    sn_picture *picture = g_new(sn_picture, 1);
+    *picture = (sn_picture){keep(plot, caption), black, white};
+    if (values && columns && rows) {
+        picture->cells = pool(values, columns, rows);
+        picture->cells->x_to = (double)columns; /* pooling may change its shape */
+        picture->cells->y_to = (double)rows;
+    }
+    g_ptr_array_add(plot->pictures, picture);
+}
+
+bool sn_plot_is_empty(const sn_plot *plot)
+{
+    for (size_t i = 0; i < plot->series->len; i++) {
+        const sn_series *series = plot->series->pdata[i];
+        for (size_t p = 0; series->style.mark < SN_LEVEL && p < series->count; p++) {
+            if (isfinite(series->points[p].y) || isfinite(series->points[p].high)) {
+                return false;
+            }
+        }
+        if (series->defined) {
+            return false;
+        }
+    }
+    return !plot->heat && !plot->pictures->len;
+}

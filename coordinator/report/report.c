@@ -1,0 +1,153 @@
+#include "report/models/models.h"
+#include "report/parts.h"
+
+#include <string.h>
+
+#define PLOTS_ROW(model, function) {model, function},
+
+static const struct {
+    const char *model;
+    void (*draw)(sn_report *report, const sn_saved_run *run);
+} model_plots[] = {SN_MODEL_PLOTS(PLOTS_ROW)};
+
+/* A name that is safe as a file's and an element's. The caller frees it. */
+static char *file_name(const sn_report *report, const char *name, bool shared)
+{
+    char *own = shared || report->count == 1 ? g_strdup(name) : g_strdup_printf("%s-run%zu", name, report->current + 1);
+    return g_strcanon(own, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+}
+
+static sn_figure *find(const sn_report *report, const char *name, bool shared)
+{
+    g_autofree char *wanted = file_name(report, name, shared);
+    for (size_t i = 0; i < report->figures->len; i++) {
+        sn_figure *figure = &g_array_index(report->figures, sn_figure, i);
+        if (strcmp(figure->plot->name, wanted) == 0) {
+            return figure;
+        }
+    }
+    return NULL;
+}
+
+static sn_plot *add(sn_report *report, const char *name, const char *title, bool shared)
+{
+    g_autofree char *own = file_name(report, name, shared);
+    const sn_figure figure = {sn_plot_new(own, title), report->section};
+    g_array_append_val(report->figures, figure);
+    return figure.plot;
+}
+
+static void drop(sn_report *report, const sn_figure *figure)
+{
+    if (figure) {
+        g_array_remove_index(report->figures, (guint)(figure - (sn_figure *)report->figures->data));
+    }
+}
+
+sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title)
+{
+    drop(report, find(report, name, false));
+    sn_plot *plot = add(report, name, title, false);
+    const char *label = report->runs[report->current].label;
+    plot->title = label ? sn_plot_textf(plot, "%s (%s)", title, label) : plot->title;
+    return plot;
+}
+
+sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *title)
+{
+    const sn_figure *figure = find(report, name, true);
+    return figure ? figure->plot : add(report, name, title, true);
+}
+
+static sn_figure *find_either(const sn_report *report, const char *name)
+{
+    sn_figure *figure = find(report, name, false);
+    return figure ? figure : find(report, name, true);
+}
+
+sn_plot *sn_report_find(sn_report *report, const char *name)
+{
+    const sn_figure *figure = find_either(report, name);
+    return figure ? figure->plot : NULL;
+}
+
+void sn_report_drop(sn_report *report, const char *name)
+{
+    drop(report, find_either(report, name));
+}
+
+void sn_report_fact(sn_report *report, const char *name, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_object_set_new_nocheck(json_array_get(report->facts, report->current), name, json_string_nocheck(text));
+}
+
+static void draw_run(sn_report *report, const sn_saved_run *run)
+{
+    json_array_append_new(report->facts, json_object());
+    sn_state_outcome(report, run);
+    if (run->is_study) {
+        report->section = SN_OF_STUDY;
+    } else {
+        report->section = SN_OF_TRIAL;
+        sn_plot_trace(report, run);
+        sn_plot_trials(report, run);
+    }
+    report->section = SN_OF_MODEL;
+    for (size_t i = 0; i < SN_COUNT(model_plots); i++) {
+        if (!model_plots[i].model || strcmp(model_plots[i].model, sn_json_text(run->summary, "model")) == 0) {
+            model_plots[i].draw(report, run);
+        }
+    }
+}
+
+static void clear_figure(void *figure)
+{
+    sn_plot_free(((sn_figure *)figure)->plot);
+}
+
+static sn_status draw(char *const *folders, size_t count, const json_t *summary, const char *out, sn_error *err)
+{
+    g_autofree sn_saved_run *runs = g_new0(sn_saved_run, count);
+    for (size_t i = 0; i < count && err->status == SN_OK; i++) {
+        sn_saved_run_open(&runs[i], folders[i], summary, err);
+    }
+    if (err->status == SN_OK) {
+        g_autoptr(GArray) figures = g_array_new(false, false, sizeof(sn_figure));
+        g_array_set_clear_func(figures, clear_figure);
+        g_autoptr(json_t) facts = json_array();
+        sn_report report = {runs, count, .figures = figures, .facts = facts};
+        sn_label_runs(runs, count);
+        for (; report.current < count; report.current++) {
+            draw_run(&report, &runs[report.current]);
+        }
+        sn_page_write(&report, out, err);
+    }
+    for (size_t i = 0; i < count; i++) {
+        sn_saved_run_clear(&runs[i]);
+    }
+    return err->status;
+}
+
+sn_status sn_report_write(const char *folder, const json_t *summary, sn_error *err)
+{
+    sn_error own = {0}; /* `err` may hold the reason why the run is incomplete */
+    if (draw((char *const *)&folder, 1, summary, folder, &own) != SN_OK) {
+        sn_fail(err, SN_FAILED, "%s", own.message);
+    }
+    return err->status;
+}
+
+sn_status sn_report_redraw(char *const *folders, size_t count, const char *out, sn_error *err)
+{
+    return draw(folders, count, NULL, out, err);
+}
+
+void sn_tell_report(const char *folder, GString *text)
+{
+    g_autofree char *page = g_build_filename(folder, "report.html", NULL);
+    g_string_append_printf(text, "The plots are in %s\n", page);
+}

@@ -1,0 +1,168 @@
+/* A run folder, read back. */
+#include "record/summary.h"
+#include "report/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_SETTING = 100, LONGEST_LABEL = 60 };
+
+static json_t *read_summary(const char *folder, sn_error *err)
+{
+    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        sn_fail(err, SN_BAD_INPUT, "%s has no summary.json; name a folder that a run, sweep or limit wrote", folder);
+        return NULL;
+    }
+    json_error_t fault;
+    g_autoptr(json_t) summary = json_load_file(path, 0, &fault);
+    const double format = sn_json_get(summary, "format");
+    if (!summary) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, SN_MAX(fault.line, 0)}, "%s; run the scenario again",
+                   fault.text);
+    } else if (format > SN_FORMAT) {
+        sn_fail(err, SN_BAD_INPUT, "%s is in format %g, and sirnet %s reads formats up to %d; use a newer sirnet",
+                folder, format, SN_VERSION, SN_FORMAT);
+    } else if (!(format >= 1)) {
+        sn_fail(err, SN_BAD_INPUT, "%s names no format, so sirnet did not write it; name a run folder", path);
+    }
+    return err->status == SN_OK ? g_steal_pointer(&summary) : NULL;
+}
+
+sn_status sn_saved_run_open(sn_saved_run *run, const char *folder, const json_t *summary, sn_error *err)
+{
+    run->folder = folder;
+    run->summary = summary ? json_incref((json_t *)summary) : read_summary(folder, err);
+    run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
+    g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    run->scenario = g_file_get_contents(path, &text, &length, NULL) ? sn_value_parse(text, length, path, err)
+                                                                    : sn_value_new(SN_MAP, (sn_where){0});
+    return err->status;
+}
+
+void sn_saved_run_clear(sn_saved_run *run)
+{
+    json_decref(run->summary);
+    g_clear_pointer(&run->scenario, sn_value_free);
+    g_free(run->label);
+}
+
+const json_t *sn_run_json(const sn_saved_run *run, const char *path)
+{
+    const json_t *value = run->summary;
+    g_auto(GStrv) parts = g_strsplit(path, ".", -1);
+    for (char **part = parts; *part; part++) {
+        value = json_is_array(value) ? json_array_get(value, g_ascii_strtoull(*part, NULL, 10))
+                                     : json_object_get(value, *part);
+    }
+    return value;
+}
+
+double sn_run_number(const sn_saved_run *run, const char *path)
+{
+    const json_t *value = sn_run_json(run, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label)
+{
+    if (!run->label && !label) {
+        return NULL;
+    }
+    return sn_plot_textf(plot, "%s%s%s", run->label ? run->label : "", run->label && label ? ": " : "",
+                         label ? label : "");
+}
+
+const char *sn_run_node_word(const sn_saved_run *run)
+{
+    return strcmp(sn_json_text(run->summary, "model"), "power-control") == 0 ? "link" : "neuron";
+}
+
+const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node)
+{
+    const char *name = json_string_value(json_array_get(json_object_get(run->summary, "names"), node));
+    return name ? sn_plot_textf(plot, "%s", name) : sn_plot_textf(plot, "%s %zu", sn_run_node_word(run), node);
+}
+
+static void flatten(const sn_value *map, const char *prefix, json_t *settings)
+{
+    for (size_t i = 0; map->kind == SN_MAP && i < sn_value_length(map); i++) {
+        const sn_value *item = sn_value_item(map, i);
+        const bool is_name = *prefix && strcmp(item->key, "name") == 0;
+        g_autofree char *key = is_name ? g_strdup(prefix) : g_strconcat(prefix, *prefix ? "." : "", item->key, NULL);
+        if (item->kind == SN_MAP && !*prefix) {
+            flatten(item, key, settings);
+            continue;
+        }
+        g_autoptr(GString) text = g_string_new(item->kind == SN_SCALAR ? item->text : NULL);
+        if (item->kind != SN_SCALAR) {
+            sn_value_write(item, -1, text);
+        }
+        if (text->len > LONGEST_SETTING) { /* the hash still tells two long values apart */
+            const guint hash = g_str_hash(text->str);
+            g_string_append_printf(g_string_truncate(text, LONGEST_SETTING), "\u2026 #%04x", hash & 0xffff);
+        }
+        json_object_set_new_nocheck(settings, key, json_string_nocheck(text->str));
+    }
+}
+
+json_t *sn_run_settings(const sn_saved_run *run)
+{
+    json_t *settings = json_object();
+    flatten(run->scenario, "", settings);
+    return settings;
+}
+
+/* `slots` and a rule's parameters follow from other settings, so they count only if those do not tell runs apart. */
+static char *differences(const json_t *all, size_t run, bool with_followers)
+{
+    GString *label = g_string_new(NULL);
+    const char *key;
+    json_t *value;
+    json_object_foreach(json_array_get(all, run), key, value)
+    {
+        bool differs = false;
+        for (size_t other = 0; other < json_array_size(all); other++) {
+            const json_t *theirs = json_object_get(json_array_get(all, other), key);
+            differs |= (theirs || with_followers) && !json_equal(value, theirs);
+        }
+        if (differs && (with_followers || (strcmp(key, "slots") != 0 && !g_str_has_prefix(key, "rule.")))) {
+            const char *dot = strrchr(key, '.');
+            g_string_append_printf(label, "%s%s %s", label->len ? ", " : "", dot ? dot + 1 : key,
+                                   json_string_value(value));
+        }
+    }
+    return g_string_free(label, false);
+}
+
+static bool labels_serve(const sn_saved_run *runs, size_t count)
+{
+    bool serve = true;
+    for (size_t i = 0; i < count; i++) {
+        serve &= *runs[i].label && strlen(runs[i].label) <= LONGEST_LABEL;
+        for (size_t other = 0; other < i; other++) {
+            serve &= strcmp(runs[i].label, runs[other].label) != 0;
+        }
+    }
+    return serve;
+}
+
+void sn_label_runs(sn_saved_run *runs, size_t count)
+{
+    enum { BY_CAUSES, BY_ALL_SETTINGS, BY_FOLDER, BY_PATH };
+    g_autoptr(json_t) all = json_array();
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        json_array_append_new(all, sn_run_settings(&runs[i]));
+        runs[i].colour = (int)i + 1;
+    }
+    for (int way = BY_CAUSES; count > 1 && way <= BY_PATH && (way == BY_CAUSES || !labels_serve(runs, count)); way++) {
+        for (size_t i = 0; i < count; i++) {
+            g_free(runs[i].label);
+            runs[i].label = way == BY_PATH     ? g_strdup(runs[i].folder)
+                            : way == BY_FOLDER ? g_path_get_basename(runs[i].folder)
+                                               : differences(all, i, way == BY_ALL_SETTINGS);
+        }
+    }
+}

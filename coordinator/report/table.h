@@ -1,0 +1,48 @@
+/* Streaming readers for a run folder's own CSV and .npy files, in constant memory.
+ *
+ *     g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+ *     const int length = sn_table_column(trials, "tour_length");
+ *     while (sn_table_next(trials)) {
+ *         sn_series_sample(cdf, sn_table_number(trials, length));
+ *     }
+ *
+ * An incomplete run may lack any file, so one that is absent reads as having no rows, and an absent column as empty. */
+#pragma once
+
+#include "base/basics.h"
+
+#include <glib.h>
+
+typedef struct sn_table sn_table;
+
+sn_table *sn_table_open(const char *folder, const char *name);
+void sn_table_close(sn_table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_table, sn_table_close)
+
+/* -1 if there is none of that name. */
+int sn_table_column(const sn_table *table, const char *name);
+/* NULL past the last. */
+const char *sn_table_name(const sn_table *table, int column);
+/* Moves to the next row; false after the last. A last line that was cut short is not a row. */
+bool sn_table_next(sn_table *table);
+/* NAN for a field that is empty or no number. */
+double sn_table_number(const sn_table *table, int column);
+/* Valid until the next row. */
+const char *sn_table_text(const sn_table *table, int column);
+
+/* An array of doubles, or of complex pairs of them, as record/npy.h writes it. */
+typedef struct sn_array {
+    size_t shape[3]; /* 1 along axes that it lacks; all 0 if there is no such array */
+    bool is_complex;
+    size_t row_length; /* doubles under each index of the first axis */
+    double *row;
+    int file;
+    size_t start;
+} sn_array;
+
+sn_array *sn_array_open(const char *folder, const char *name);
+void sn_array_close(sn_array *array);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_array, sn_array_close)
+
+/* The doubles at one index of the first axis, valid until the next call. NULL if the file does not hold them. */
+const double *sn_array_row(sn_array *array, size_t index);

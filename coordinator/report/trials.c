@@ -1,0 +1,149 @@
+/* All of a run's trials: the error against slot, and the spread of each measure. */
+#include "report/parts.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_CDFS = 20 };
+
+void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run)
+{
+    const double slot = sn_run_number(run, "settled_slot");
+    sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "settled in slot %.0f", slot), .colour = SN_GREY}, slot);
+}
+
+bool sn_is_yes_no(const json_t *moments)
+{
+    const double count = sn_json_get(moments, "count");
+    const double mean = sn_json_get(moments, "mean");
+    const double variance = pow(sn_json_get(moments, "sd"), 2) * (count - 1) / count;
+    return sn_json_get(moments, "min") == 0 && sn_json_get(moments, "max") == 1 &&
+           fabs(variance - mean * (1 - mean)) < 1e-9;
+}
+
+/* Rounding alone is not worth a plot. */
+static bool varies(const char *name, const json_t *moments)
+{
+    const double least = sn_json_get(moments, "min");
+    const double most = sn_json_get(moments, "max");
+    return most - least > fmax(1e-6 * fabs(most), g_str_has_suffix(name, "_db") ? 1e-6 : 0) && !sn_is_yes_no(moments);
+}
+
+static sn_series *open_cdf(sn_report *report, const sn_saved_run *run, const char *name, const json_t *moments)
+{
+    g_autofree char *file = g_strconcat("cdf-", name, NULL);
+    sn_plot *plot = sn_report_shared_plot(report, file, "");
+    const char *label = sn_column_label(plot, name);
+    const double least = sn_json_get(moments, "min");
+    const bool wide = least > 0 && sn_json_get(moments, "max") > 300 * least;
+    plot->title = sn_plot_textf(plot, "Spread over trials: %s", label);
+    plot->x = (sn_plot_axis){label, wide && (!plot->x.label || plot->x.log), g_str_has_suffix(name, "_slot")};
+    plot->y = (sn_plot_axis){"share of trials at or below"};
+    if (sn_json_get(moments, "count") < sn_run_number(run, "trials.count")) {
+        plot->caption = "Trials that have no such value count too, so a curve may stop short of 1.";
+    }
+    return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_CDF, run->colour});
+}
+
+/* Returns the last slot of the longest trial. */
+static double plot_cdfs(sn_report *report, const sn_saved_run *run)
+{
+    g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+    sn_series *cdfs[MOST_CDFS];
+    int columns[MOST_CDFS];
+    size_t count = 0;
+    for (int column = 0; sn_table_name(trials, column) && count < MOST_CDFS; column++) {
+        const char *name = sn_table_name(trials, column);
+        const json_t *moments = json_object_get(sn_run_json(run, "trials"), name);
+        bool wanted = false;
+        for (size_t i = 0; moments && i < report->count; i++) {
+            wanted |= varies(name, json_object_get(sn_run_json(&report->runs[i], "trials"), name));
+        }
+        if (wanted) {
+            columns[count] = column;
+            cdfs[count++] = open_cdf(report, run, name, moments);
+        }
+    }
+    const int slots = sn_table_column(trials, "slots");
+    double last_slot = 0;
+    while (sn_table_next(trials)) {
+        last_slot = fmax(last_slot, sn_table_number(trials, slots));
+        for (size_t i = 0; i < count; i++) {
+            sn_series_sample(cdfs[i], sn_table_number(trials, columns[i]));
+        }
+    }
+    return last_slot;
+}
+
+/* Theory gives only the slope, so the line is put through a measured point. */
+static void draw_rate(sn_plot *plot, const sn_saved_run *run, double slot, double error, double last_slot)
+{
+    enum { PIECES = 64 };
+    const double rate = sn_run_number(run, "exact.rate_per_slot");
+    if (!(rate > 0 && rate != 1 && error > 0)) {
+        return;
+    }
+    const char *label = sn_plot_textf(plot, "theory: \u00d7%.5g a slot", rate);
+    sn_series *line =
+        sn_plot_series(plot, (sn_style){sn_run_label(plot, run, label), SN_LINE, run->colour ? run->colour : SN_INK,
+                                        .dashed = true, .outside_range = true});
+    for (int i = 0; i <= PIECES; i++) {
+        const double x = round(last_slot * i / PIECES);
+        sn_series_add(line, x, error * pow(rate, x - slot));
+    }
+    plot->caption = "Theory gives the dashed line's slope; its height is fitted at one slot, a third of the way along.";
+}
+
+static void plot_error(sn_report *report, const sn_saved_run *run, double last_slot)
+{
+    enum { SLOT, MEAN, MIN, P05, P25, P50, P75, P95, MAX, COLUMNS };
+    const char *name = sn_json_text(run->summary, "error_name");
+    const bool alike = strcmp(name, sn_json_text(report->runs[0].summary, "error_name")) == 0;
+    sn_plot *plot = (alike ? sn_report_shared_plot : sn_report_plot)(report, "error", "Error against slot");
+    const bool many = sn_run_number(run, "trials.count") > 1;
+    const bool alone = report->count == 1;
+    const int colour = alone ? 1 : run->colour;
+    sn_series *outer = many && alone ? sn_plot_series(plot, (sn_style){"all trials", .colour = SN_GREY}) : NULL;
+    sn_series *wide = many && alone ? sn_plot_series(plot, (sn_style){"5% to 95%", .colour = colour}) : NULL;
+    const char *label = many && alone ? "median and quartiles" : alone ? "measured" : sn_run_label(plot, run, NULL);
+    sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
+    sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
+
+    g_autoptr(sn_table) curves = sn_table_open(run->folder, "curves.csv");
+    double at[COLUMNS] = {-1};
+    double anchor[2] = {NAN, NAN};
+    double least = INFINITY;
+    double most = 0;
+    while (at[SLOT] < last_slot && sn_table_next(curves)) {
+        for (int column = 0; column < COLUMNS; column++) {
+            at[column] = sn_table_number(curves, column);
+        }
+        at[SLOT] = fmin(at[SLOT], last_slot); /* a stopped trial keeps its last value */
+        sn_series_add_interval(middle, at[SLOT], at[many ? P50 : MEAN], many ? at[P25] : NAN, many ? at[P75] : NAN);
+        if (mean) {
+            sn_series_add_interval(outer, at[SLOT], NAN, at[MIN], at[MAX]);
+            sn_series_add_interval(wide, at[SLOT], NAN, at[P05], at[P95]);
+            sn_series_add(mean, at[SLOT], at[MEAN]);
+        }
+        least = at[MIN] != 0 ? fmin(least, at[MIN]) : least;
+        most = fmax(most, at[MAX]);
+        if (at[SLOT] <= last_slot / 3 && at[P50] > 1e-9 * most) {
+            memcpy(anchor, (double[]){at[SLOT], at[P50]}, sizeof anchor);
+        }
+    }
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", name), plot->y.log || (least > 0 && most > 100 * least)};
+    plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
+    draw_rate(plot, run, anchor[0], anchor[1], last_slot);
+    if (!many && alone) {
+        sn_plot_mark_settling(plot, run);
+    }
+}
+
+void sn_plot_trials(sn_report *report, const sn_saved_run *run)
+{
+    report->section = SN_OF_SPREAD;
+    const double last_slot = plot_cdfs(report, run);
+    report->section = report->count > 1 ? SN_OF_STUDY : SN_OF_TRIAL;
+    plot_error(report, run, last_slot);
+}
