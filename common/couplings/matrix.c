@@ -130,6 +130,64 @@ static void sum_links(const sn_site *site, const sn_sum *sum)
     }
 }
 
+/* Each lane has a row of its own, so squares of weights are turned over in registers. */
+SN_INLINE void picked_tile(const sn_site *site, const sn_sum *sum, const int32_t *nodes, size_t lane, size_t vectors)
+{
+    const sn_grid *grid = site->grid;
+    const double *rows[4 * SN_WIDTH];
+    sn_vec total[4];
+    for (size_t i = 0; i < vectors * SN_WIDTH; i++) {
+        rows[i] = site->term->weights + (size_t)((uint32_t)nodes[lane + i] - grid->first) * grid->nodes;
+    }
+    for (size_t v = 0; v < vectors; v++) {
+        total[v] = sn_load(sum->base + lane + v * SN_WIDTH);
+    }
+    const double *view = sum->view + lane;
+    size_t sender = 0;
+    for (; sender + 2 <= grid->nodes; sender += 2, view += 2 * grid->lanes) {
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++) {
+            sn_vec columns[2];
+            sn_load_columns(rows + v * SN_WIDTH, sender, columns);
+            total[v] = sn_fma(columns[0], sn_load(view + v * SN_WIDTH), total[v]);
+            total[v] = sn_fma(columns[1], sn_load(view + grid->lanes + v * SN_WIDTH), total[v]);
+        }
+    }
+    for (size_t v = 0; v < vectors; v++) {
+        if (sender < grid->nodes) {
+            sn_vec last;
+            for (size_t i = 0; i < SN_WIDTH; i++) {
+                last[i] = rows[v * SN_WIDTH + i][sender];
+            }
+            total[v] = sn_fma(last, sn_load(view + v * SN_WIDTH), total[v]);
+        }
+        sn_put(sum->field + lane + v * SN_WIDTH, total[v]);
+    }
+}
+
+static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *nodes)
+{
+    const sn_grid *grid = site->grid;
+    for (size_t lane = 0; grid->row_start && lane < grid->lanes; lane++) {
+        const uint32_t row = (uint32_t)nodes[lane] - grid->first;
+        double total = sum->base[lane];
+        for (size_t link = sn_grid_first_link(grid, row); link < sn_grid_first_link(grid, row + 1); link++) {
+            total = __builtin_fma(site->term->weights[link],
+                                  sum->view[(size_t)grid->senders[link] * grid->lanes + lane], total);
+        }
+        sum->field[lane] = total;
+    }
+    for (size_t lane = 0; !grid->row_start && lane < grid->lanes;) {
+        if (lane + 4 * SN_WIDTH <= grid->lanes) {
+            picked_tile(site, sum, nodes, lane, 4);
+            lane += 4 * SN_WIDTH;
+        } else {
+            picked_tile(site, sum, nodes, lane, 2);
+            lane += 2 * SN_WIDTH;
+        }
+    }
+}
+
 const sn_coupling SN_SIMD(sn_coupling_matrix) = {
     .name = "matrix",
     .size = sizeof(matrix),
@@ -138,4 +196,5 @@ const sn_coupling SN_SIMD(sn_coupling_matrix) = {
     .build = build,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
+    .sum_picked = sum_picked,
 };

@@ -102,6 +102,10 @@ void sn_engine_update(sn_engine *engine)
     if (engine->plan->rule->decay_slots > 0) {
         decay_step_size(engine);
     }
+    if (engine->drawn) {
+        SN_SIMD_PICK(sn_update_picked)(engine);
+        return;
+    }
     const sn_block block = sn_engine_block(engine, firing->begin, firing->end);
     if (engine->hook) {
         engine->hook(engine->hook_context, &block, firing->mask ? firing->mask + firing->begin : NULL);

@@ -113,6 +113,59 @@ static void declare_nodes(sn_engine *engine)
     sn_store_scratch(store, engine->frame_tally, (SN_TALLIES + 1) * (size_t)store->lanes);
 }
 
+static bool can_pick(const sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    const sn_links *links = plan->links;
+    return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view && plan->n_terms == 1 &&
+           engine->width == 1 && engine->couplings[0]->sum_picked && !plan->terms[0]->n_self && !plan->terms[0]->lag &&
+           !links->quantise_bits && !links->report && !(links->report_noise_db > 0) && !plan->n_pauses &&
+           !plan->absences && !plan->varying;
+}
+
+/* Without the memory for it, the engine just does without. */
+static void declare_picked(sn_engine *engine)
+{
+    sn_engine *picked = engine->picked = calloc(1, sizeof *picked);
+    if (!picked) {
+        return;
+    }
+    sn_store *store = &engine->store;
+    const size_t lanes = store->lanes;
+    picked->plan = engine->plan;
+    picked->rule = engine->rule;
+    picked->grid = (sn_grid){.count = 1, .lanes = store->lanes, .units = lanes, .step = lanes};
+    picked->shared_view = true;
+    picked->delay = engine->delay;
+    sn_store_state(store, picked->input, SN_INPUTS * lanes);
+    sn_store_state(store, engine->uneven_inputs, lanes);
+    sn_store_scratch(store, engine->picked_units, lanes);
+    sn_store_scratch(store, picked->grid.node, lanes);
+    sn_store_scratch(store, picked->state, sn_rule_states(engine->rule) * lanes);
+    sn_store_scratch(store, picked->next, sn_rule_states(engine->rule) * lanes);
+    sn_store_scratch(store, picked->output, engine->sent_width * lanes);
+    sn_store_scratch(store, picked->seen, lanes);
+    sn_store_scratch(store, picked->fired, lanes);
+    sn_store_scratch(store, picked->degree, lanes);
+    sn_store_scratch(store, picked->informed, lanes);
+}
+
+/* An input that is the same at every node need not be gathered each slot. */
+static void start_picked(sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    uint32_t uneven = 0;
+    for (size_t input = SN_IN_BIAS; input < SN_INPUTS; input++) {
+        const double *values = engine->input + input * grid->units;
+        memcpy(engine->picked->input + input * grid->lanes, values, grid->lanes * sizeof *values);
+        uneven |= (uint32_t)(memcmp(values, values + grid->lanes, (grid->units - grid->lanes) * sizeof *values) != 0)
+                  << input;
+    }
+    for (size_t lane = 0; lane < grid->lanes; lane++) {
+        engine->uneven_inputs[lane] = uneven;
+    }
+}
+
 /* Everything but the memory. */
 static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
 {
@@ -145,6 +198,9 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
         if (coupling->declare) {
             coupling->declare(&engine->sites[i], &engine->store);
         }
+    }
+    if (can_pick(engine)) {
+        declare_picked(engine);
     }
     return engine;
 }
@@ -221,6 +277,7 @@ void sn_engine_destroy(sn_engine **engine)
             free((*engine)->sites[i].self);
         }
         sn_store_free(&(*engine)->store);
+        free((*engine)->picked);
         free(*engine);
         *engine = NULL;
     }
@@ -260,6 +317,9 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
         sn_block block = sn_engine_block(engine, 0, grid->units);
         block.next = engine->state;
         engine->rule->init(&block);
+    }
+    if (engine->picked) {
+        start_picked(engine);
     }
     sn_send(engine, 0, grid->units);
 }

@@ -20,7 +20,7 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     sn_store_scratch(store, box->age, grid->units);
     sn_store_scratch(store, box->oldest, grid->units);
     if (box->spread) {
-        sn_store_state(store, box->due, (box->spread + 2) * grid->cells);
+        sn_store_state(store, box->due, (box->spread + 1) * grid->cells);
     }
     if (box->in_order) {
         sn_store_state(store, box->arrival, grid->cells);

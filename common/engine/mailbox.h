@@ -47,7 +47,7 @@ typedef struct sn_mailbox {
 
     uint32_t lead;    /* the least wait: a message's fate is drawn this long after it was sent */
     uint32_t spread;  /* the most wait beyond that */
-    int32_t *due;     /* [link][spread + 2][lane]: the newest message due in each coming slot, then a bin */
+    int32_t *due;     /* [link][spread + 1][lane]: the newest message due in each coming slot, then a bin */
     int32_t *arrival; /* [cell], in order: when the last message arrives */
     int32_t *bad;     /* [cell]: whether the link is in a burst */
 } sn_mailbox;

@@ -122,12 +122,34 @@ SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_
     return sn_max_ints(stamp, passing & p->sent_in);
 }
 
-/* Files each message under the slot of its arrival, then takes this slot's. Returns the new stamps. */
+/* Puts this slot's messages at their places in the ring, and returns what was there. Place `ring` is the bin. */
+SN_INLINE sn_ints file_messages(const pass *p, int32_t *due, int32_t ring, sn_ints place)
+{
+    enum { SHORT_RING = 12 }; /* up to here, visiting every place costs less than visiting every lane */
+    sn_ints displaced = {0};
+    if (ring <= SHORT_RING) {
+        for (int32_t *end = due + ring * p->grid.step; due < end; due += p->grid.step, place -= 1) {
+            const sn_ints old = sn_load_ints(due);
+            displaced |= old & (place == 0);
+            sn_put_ints(due, sn_max_ints(old, p->sent_in & (place == 0)));
+        }
+        return displaced;
+    }
+    int32_t index[SN_INTS];
+    sn_put_ints(index, place * (int32_t)p->grid.step + sn_iota());
+    __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
+    for (int i = 0; i < SN_INTS; i++) {
+        displaced[i] = due[index[i]];
+        due[index[i]] = p->sent_in;
+    }
+    return displaced;
+}
+
+/* Files each message under the slot of its arrival, and takes this slot's. Returns the new stamps. */
 SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_ints passing, sn_ints delay,
                              totals *sum, unsigned features)
 {
-    const int32_t ring = (int32_t)p->box.spread + 1;
-    const int32_t step = (int32_t)p->grid.step;
+    const int32_t ring = (int32_t)p->box.spread;
     int32_t *due = p->box.due + (at->cell - at->lane) * (size_t)(ring + 1) + at->lane;
     sn_ints wait = sn_max_ints(delay - (int32_t)p->box.lead, (sn_ints){0});
     if ((features & GENERAL) && p->box.in_order) {
@@ -135,30 +157,13 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
         wait = sn_max_ints(wait, last - p->slot);
         sn_put_ints(p->box.arrival + at->cell, sn_select_ints(passing, wait + p->slot, last));
     }
-    /* Those due at once skip the ring: a vector load cannot take its value from scalar stores still in flight. */
+    /* Those due at once skip the ring, and this slot's place is emptied first, for the longest wait to take. */
     const sn_ints prompt = passing & (wait == 0);
-    int32_t *today = due + (ptrdiff_t)p->now * step;
-    const sn_ints waiting = sn_load_ints(today);
-    sn_put_ints(today, (sn_ints){0});
+    const sn_ints waiting = sn_load_ints(due + p->now * p->grid.step);
     const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
+    sn_put_ints(due + p->now * p->grid.step, (sn_ints){0});
 
-    const sn_ints later = passing & ~prompt;
-    sn_ints place = wait + p->now;
-    place -= (place >= ring) & ring;
     int32_t index[SN_INTS];
-    int32_t displaced[SN_INTS];
-    sn_put_ints(index, sn_select_ints(later, place, sn_splat_ints(ring)) * step + sn_iota());
-    __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
-    for (int i = 0; i < SN_INTS; i++) {
-        displaced[i] = due[index[i]];
-        due[index[i]] = p->sent_in;
-    }
-    sn_ints older;
-    for (int i = 0; i < SN_INTS; i++) {
-        older[i] = displaced[i];
-    }
-    sum->overtaken += (later & (older > 0)) + ((waiting > 0) & (prompt | (waiting < stamp)));
-
     sn_put_ints(index, (newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources);
     __asm__("" : "+m"(index));
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
@@ -166,6 +171,12 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
         hold(p->box.held + c * p->grid.cells + at->cell, newest > stamp, sn_gather(values, index),
              sn_gather(values, index + SN_WIDTH));
     }
+
+    const sn_ints later = passing & ~prompt;
+    sn_ints place = wait + p->now;
+    place -= (place >= ring) & ring;
+    const sn_ints displaced = file_messages(p, due, ring, sn_select_ints(later, place, sn_splat_ints(ring)));
+    sum->overtaken += (later & (displaced > 0)) + ((waiting > 0) & (prompt | (waiting < stamp)));
     return sn_max_ints(stamp, newest);
 }
 
@@ -220,9 +231,8 @@ SN_INLINE void find_sources(const pass *p, const sn_chunk *chunk, column *at, un
             p->grid.row_start ? sn_load_ints(p->grid.cell_sender + at->cell) : sn_splat_ints((int32_t)at->index);
         return;
     }
-    at->source = p->grid.diagonal
-                     ? at->unit
-                     : (size_t)sn_grid_sender(&p->grid, chunk->link, at->index) * p->grid.lanes + chunk->lane;
+    const size_t first = p->grid.diagonal ? at->unit : chunk->lane;
+    at->source = first + (size_t)sn_grid_sender(&p->grid, chunk->link, at->index) * p->grid.lanes;
     at->sources = (int32_t)at->source + sn_iota();
 }
 
@@ -242,8 +252,10 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
     }
 }
 
-SN_INLINE void deliver_all(const pass *restrict p, unsigned features)
+SN_INLINE void deliver_all(const pass *shared, unsigned features)
 {
+    const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
+    const pass *p = (features & GENERAL) ? shared : &copy;
     sn_words words[3][4 * GROUPS];
     if (features & GENERAL) {
         memset(words, 0, sizeof words);
@@ -255,13 +267,13 @@ SN_INLINE void deliver_all(const pass *restrict p, unsigned features)
         while (at.index < chunk.columns) {
             const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
             if ((features & GENERAL) ? p->draws_delay : (features & SPREAD)) {
-                draw_groups(p, unit, 0, at.index, columns, words[0]);
+                draw_groups(shared, unit, 0, at.index, columns, words[0]);
             }
             if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
-                draw_groups(p, unit, 1, at.index, columns, words[1]);
+                draw_groups(shared, unit, 1, at.index, columns, words[1]);
             }
             if ((features & GENERAL) && p->box.bad) {
-                draw_groups(p, unit, 2, at.index, columns, words[2]);
+                draw_groups(shared, unit, 2, at.index, columns, words[2]);
             }
             for (uint32_t i = 0; i < columns; i++, at.index++, at.cell += p->grid.step) {
                 at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
@@ -297,7 +309,7 @@ void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot)
     pass p = {.box = *box, .grid = *box->grid, .source = *box->source, .key = sn_vkey_of(box->seed), .slot = slot};
     p.sent_in = slot - (int32_t)box->lead;
     p.values = sn_history_at(box->source, p.sent_in);
-    p.now = slot % ((int32_t)box->spread + 1);
+    p.now = box->spread ? slot % (int32_t)box->spread : 0;
     read_laws(&p);
 
     const bool general = !p.plain_law || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;

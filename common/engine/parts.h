@@ -54,6 +54,11 @@ struct sn_engine {
     sn_mailbox report_box;
     int32_t *report_used; /* [unit]: the stamp of the last report acted on */
 
+    sn_engine *picked;       /* see pick_simd.c; NULL if the plan has no use for it */
+    const int32_t *drawn;    /* [lane]: the nodes that fire, in a slot that `picked` serves; otherwise NULL */
+    int32_t *picked_units;   /* [lane] */
+    uint32_t *uneven_inputs; /* [lane], all alike: a bit for each input that differs between nodes */
+
     sn_firing firing;
     int32_t *fired;
     int32_t *order;      /* [place][lane]: this round's shuffle */
@@ -104,10 +109,15 @@ SN_SIMD_DECLARE(void, sn_report_slot, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_commit, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_commit_rescaled, (sn_engine * engine, const double *states));
 
+/* pick_simd.c: the whole update of the drawn nodes. */
+SN_SIMD_DECLARE(void, sn_update_picked, (sn_engine * engine));
+
 /* tally_simd.c */
 SN_SIMD_DECLARE(void, sn_tally_views, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_tally_firing, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_tally_frame, (sn_engine * engine));
 
-/* send.c: computes the current slot's outputs for units begin .. end - 1, and files all of the block's. */
+/* send.c: the rule's output for a block. */
+void sn_rule_output(const sn_rule *rule, const sn_block *block);
+/* Computes the current slot's outputs for units begin .. end - 1, and files all of the block's. */
 void sn_send(sn_engine *engine, size_t begin, size_t end);

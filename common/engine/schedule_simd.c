@@ -64,6 +64,11 @@ static void fire_shuffled(sn_engine *engine)
         fire_one(engine, (uint32_t)drawn[0]);
         return;
     }
+    if (engine->picked && !engine->hook && !(engine->frame.detail & SN_TRACED)) {
+        engine->drawn = drawn;
+        engine->firing = (sn_firing){0};
+        return;
+    }
     for (size_t row = 0; row < grid->units; row += grid->lanes) {
         for (size_t lane = 0; lane < grid->lanes; lane += SN_INTS) {
             sn_put_ints(engine->fired + row + lane, sn_load_ints(drawn + lane) == grid->node[row]);
@@ -121,6 +126,7 @@ void SN_SIMD(sn_schedule_slot)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
     engine->firing = (sn_firing){0, grid->units, engine->fired};
+    engine->drawn = NULL;
     switch (engine->plan->schedule->kind) {
     case SN_ROUND_ROBIN:
         fire_one(engine, (uint32_t)sn_slot(engine) % grid->nodes);

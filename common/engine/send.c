@@ -68,6 +68,17 @@ static void gate(sn_engine *engine)
     }
 }
 
+void sn_rule_output(const sn_rule *rule, const sn_block *block)
+{
+    if (rule->output) {
+        rule->output(block);
+        return;
+    }
+    for (size_t at = 0; at < sn_rule_outputs(rule) * block->stride; at += block->stride) {
+        memcpy(block->output + at, block->state + at, block->count * sizeof *block->output);
+    }
+}
+
 void sn_send(sn_engine *engine, size_t begin, size_t end)
 {
     const sn_grid *grid = &engine->grid;
@@ -76,13 +87,7 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
         end = grid->units;
     }
     const sn_block block = sn_engine_block(engine, begin, end);
-    if (engine->rule->output) {
-        engine->rule->output(&block);
-    } else {
-        for (size_t c = 0; c < sn_rule_outputs(engine->rule); c++) {
-            memcpy(block.output + c * grid->units, block.state + c * grid->units, block.count * sizeof(double));
-        }
-    }
+    sn_rule_output(engine->rule, &block);
     if (engine->plan->absences) {
         silence_the_absent(engine);
     }

@@ -17,16 +17,6 @@ static bool counts_are_known(const sn_engine *engine)
            !plan->absences;
 }
 
-/* Summed over the links of each unit. With draws for each sender, a node answers for its own broadcast. */
-SN_INLINE sn_vec age_at(const sn_engine *engine, size_t unit, int half)
-{
-    if (engine->shared_view) {
-        return sn_to_doubles(sn_load_ints(engine->degree + unit), half) *
-               (double)SN_MIN((uint32_t)sn_slot(engine), engine->delay);
-    }
-    return sn_load(engine->age + unit + (size_t)half * SN_WIDTH);
-}
-
 void SN_SIMD(sn_tally_views)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
@@ -55,24 +45,26 @@ void SN_SIMD(sn_tally_views)(sn_engine *engine)
     }
 }
 
-SN_INLINE void add(double *total, sn_mask fired, sn_vec amount)
+SN_INLINE void add(double *total, sn_vec amount)
 {
-    sn_put(total, sn_load(total) + (sn_vec)(fired & (sn_mask)amount));
+    sn_put(total, sn_load(total) + amount);
 }
 
-SN_INLINE sn_ints oldest_at(const sn_engine *engine, size_t unit)
+SN_INLINE sn_ints oldest_reported(const sn_engine *engine, size_t unit)
 {
-    if (engine->plan->links->report) {
-        sn_ints oldest;
-        for (int i = 0; i < SN_INTS; i++) {
-            oldest[i] = (int32_t)engine->report_box.held[SN_REPORT_OLDEST * engine->grid.units + unit + i];
-        }
-        return oldest;
+    sn_ints oldest;
+    for (int i = 0; i < SN_INTS; i++) {
+        oldest[i] = (int32_t)engine->report_box.held[SN_REPORT_OLDEST * engine->grid.units + unit + i];
     }
-    return engine->shared_view ? sn_splat_ints(SN_MAX(sn_slot(engine) - (int32_t)engine->delay, 0))
-                               : sn_load_ints(engine->oldest + unit);
+    return oldest;
 }
 
+SN_INLINE sn_vec masked_load(const double *from, sn_ints mask, int half)
+{
+    return (sn_vec)(sn_widen(mask, half) & (sn_mask)sn_load(from + (size_t)half * SN_WIDTH));
+}
+
+/* With draws for each sender, a node answers for the age of its own broadcast. */
 void SN_SIMD(sn_tally_firing)(sn_engine *engine)
 {
     if (counts_are_known(engine)) {
@@ -80,24 +72,37 @@ void SN_SIMD(sn_tally_firing)(sn_engine *engine)
     }
     const sn_firing firing = engine->firing;
     const size_t step = engine->grid.step;
-    for (size_t row = firing.begin; row < firing.end; row += step) {
-        for (size_t lane = 0; lane < step; lane += SN_INTS) {
-            const size_t unit = row + lane;
+    const double *ages = engine->shared_view ? NULL : engine->age;
+    const double *report_ages = engine->report_box.age;
+    const double shared_age = engine->shared_view ? SN_MIN((uint32_t)sn_slot(engine), engine->delay) : 0;
+    const sn_ints shared_oldest = sn_splat_ints(sn_slot(engine) - (int32_t)shared_age);
+    for (size_t lane = 0; lane < step; lane += SN_INTS) {
+        sn_ints updates = {0};
+        sn_ints used = {0};
+        sn_vec age[2] = {0};
+        sn_vec report_age[2] = {0};
+        for (size_t unit = firing.begin + lane; unit < firing.end; unit += step) {
             const sn_ints fired = firing.mask ? sn_load_ints(firing.mask + unit) : sn_splat_ints(-1);
+            const sn_ints oldest = report_ages ? oldest_reported(engine, unit)
+                                   : ages      ? sn_load_ints(engine->oldest + unit)
+                                               : shared_oldest;
             sn_put_ints(engine->informed + unit,
-                        sn_select_ints(fired, oldest_at(engine, unit) + 1, sn_load_ints(engine->informed + unit)));
-            for (int half = 0; half < 2; half++) {
-                double *tally = engine->tally + lane + (size_t)half * SN_WIDTH;
-                const sn_mask wide = sn_widen(fired, half);
-                add(tally + SN_TALLY_UPDATES * step, wide, sn_splat(1));
-                add(tally + SN_TALLY_VALUES_USED * step, wide,
-                    sn_to_doubles(sn_load_ints(engine->degree + unit), half));
-                add(tally + SN_TALLY_AGE * step, wide, age_at(engine, unit, half));
-                if (engine->plan->links->report) {
-                    add(tally + SN_TALLY_REPORT_AGE * step, wide,
-                        sn_load(engine->report_box.age + unit + (size_t)half * SN_WIDTH));
-                }
+                        sn_select_ints(fired, oldest + 1, sn_load_ints(engine->informed + unit)));
+            updates -= fired;
+            used += fired & sn_load_ints(engine->degree + unit);
+            for (int half = 0; ages && half < 2; half++) {
+                age[half] += masked_load(ages + unit, fired, half);
             }
+            for (int half = 0; report_ages && half < 2; half++) {
+                report_age[half] += masked_load(report_ages + unit, fired, half);
+            }
+        }
+        for (int half = 0; half < 2; half++) {
+            double *tally = engine->tally + lane + (size_t)half * SN_WIDTH;
+            add(tally + SN_TALLY_UPDATES * step, sn_to_doubles(updates, half));
+            add(tally + SN_TALLY_VALUES_USED * step, sn_to_doubles(used, half));
+            add(tally + SN_TALLY_AGE * step, age[half] + shared_age * sn_to_doubles(used, half));
+            add(tally + SN_TALLY_REPORT_AGE * step, report_age[half]);
         }
     }
 }

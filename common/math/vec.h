@@ -199,3 +199,17 @@ SN_INLINE sn_vec sn_gather(const double *from, const int32_t *index)
     return (sn_vec){from[index[0]], from[index[1]]};
 #endif
 }
+
+/* Entries `at` and `at` + 1 of a vector's worth of rows, as two vectors. */
+SN_INLINE void sn_load_columns(const double *const *rows, size_t at, sn_vec columns[2])
+{
+#ifdef __AVX2__
+    const sn_vec even = _mm256_loadu2_m128d(rows[2] + at, rows[0] + at);
+    const sn_vec odd = _mm256_loadu2_m128d(rows[3] + at, rows[1] + at);
+    columns[0] = _mm256_unpacklo_pd(even, odd);
+    columns[1] = _mm256_unpackhi_pd(even, odd);
+#else
+    columns[0] = (sn_vec){rows[0][at], rows[1][at]};
+    columns[1] = (sn_vec){rows[0][at + 1], rows[1][at + 1]};
+#endif
+}

@@ -28,8 +28,11 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || bytes > LARGE_BYTES) {
         return 1;
     }
+    /* When one node fires in a slot, only the outputs are read, and it takes many lanes to fill the core. */
+    const bool one_fires = plan->schedule->kind == SN_ROUND_ROBIN || plan->schedule->kind == SN_SHUFFLE;
+    const size_t hot_bytes = one_fires && sn_plan_shares_view(plan) ? bytes / 8 : bytes;
     uint32_t lanes = SN_CHUNK;
-    while (lanes < WIDEST && 2 * lanes * bytes / SN_CHUNK <= CACHE_BYTES &&
+    while (lanes < WIDEST && 2 * lanes * hot_bytes / SN_CHUNK <= CACHE_BYTES &&
            (uint64_t)2 * lanes * threads <= job->count) {
         lanes *= 2;
     }
