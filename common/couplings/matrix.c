@@ -64,13 +64,16 @@ static void dense_trials(const sn_site *site, const sn_sum *sum)
         const size_t left = end - row;
         const size_t rows = left >= 6 && left != 8 ? 6 : left >= 4 ? 4 : 1;
         for (size_t lane = 0; lane < lanes;) {
-            const size_t vectors = rows == 1 && lanes - lane >= (size_t)8 * SN_WIDTH ? 8 : 2;
+            const size_t room = rows == 1 ? (lanes - lane) / SN_WIDTH : 2;
+            const size_t vectors = room >= 8 ? 8 : room >= 4 ? 4 : 2;
             if (rows == 6) {
                 trials_tile(site, sum, row, lane, 6, 2);
             } else if (rows == 4) {
                 trials_tile(site, sum, row, lane, 4, 2);
             } else if (vectors == 8) {
                 trials_tile(site, sum, row, lane, 1, 8);
+            } else if (vectors == 4) {
+                trials_tile(site, sum, row, lane, 1, 4);
             } else {
                 trials_tile(site, sum, row, lane, 1, 2);
             }

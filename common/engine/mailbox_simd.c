@@ -11,6 +11,8 @@ enum feature {
     GENERAL = 8,  /* anything beyond one uniform delay and one loss rate for one component */
 };
 
+enum { GROUPS = 8 }; /* drawn at once, apart from their use, so that each loop keeps its values in registers */
+
 /* What stays the same through one slot. */
 typedef struct pass {
     sn_mailbox box;
@@ -39,8 +41,8 @@ typedef struct fates {
 
 /* Masks are -1, so the counts run negative. */
 typedef struct totals {
-    sn_ints sent, lost, overtaken, capped, oldest;
-    sn_floats age;
+    sn_ints linked, sent, passed, overtaken, capped, oldest;
+    sn_words stamps; /* wraps round */
 } totals;
 
 static fates fates_by_cell(const pass *p, const column *at, sn_ints linked)
@@ -81,7 +83,7 @@ SN_INLINE fates fates_of(const pass *p, const column *at, sn_ints linked, unsign
         result.delay = (int32_t)law->least + sn_vbelow(at->delay_word, law->most - law->least + 1);
     }
     if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
-        result.lost = at->loss_word <= p->last_lost_word;
+        result.lost = sn_opaque(at->loss_word <= p->last_lost_word);
     }
     return result;
 }
@@ -119,7 +121,7 @@ SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_
         hold(p->box.held + c * p->grid.cells + at->cell, passing, read_source(values, at, 0, features),
              read_source(values, at, 1, features));
     }
-    return sn_max_ints(stamp, passing & p->sent_in);
+    return sn_select_ints(passing, sn_splat_ints(p->sent_in), stamp);
 }
 
 /* Puts this slot's messages at their places in the ring, and returns what was there. Place `ring` is the bin. */
@@ -130,8 +132,9 @@ SN_INLINE sn_ints file_messages(const pass *p, int32_t *due, int32_t ring, sn_in
     if (ring <= SHORT_RING) {
         for (int32_t *end = due + ring * p->grid.step; due < end; due += p->grid.step, place -= 1) {
             const sn_ints old = sn_load_ints(due);
-            displaced |= old & (place == 0);
-            sn_put_ints(due, sn_max_ints(old, p->sent_in & (place == 0)));
+            const sn_ints here = sn_opaque(place == 0);
+            displaced |= old & here;
+            sn_put_ints(due, sn_select_ints(here, sn_splat_ints(p->sent_in), old));
         }
         return displaced;
     }
@@ -158,7 +161,7 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
         sn_put_ints(p->box.arrival + at->cell, sn_select_ints(passing, wait + p->slot, last));
     }
     /* Those due at once skip the ring, and this slot's place is emptied first, for the longest wait to take. */
-    const sn_ints prompt = passing & (wait == 0);
+    const sn_ints prompt = passing & sn_opaque(wait == 0);
     const sn_ints waiting = sn_load_ints(due + p->now * p->grid.step);
     const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
     sn_put_ints(due + p->now * p->grid.step, (sn_ints){0});
@@ -174,30 +177,32 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
 
     const sn_ints later = passing & ~prompt;
     sn_ints place = wait + p->now;
-    place -= (place >= ring) & ring;
+    place -= sn_opaque(place > ring - 1) & ring;
     const sn_ints displaced = file_messages(p, due, ring, sn_select_ints(later, place, sn_splat_ints(ring)));
-    sum->overtaken += (later & (displaced > 0)) + ((waiting > 0) & (prompt | (waiting < stamp)));
+    sum->overtaken +=
+        (later & sn_opaque(displaced > 0)) + (sn_opaque(waiting > 0) & (prompt | sn_opaque(waiting < stamp)));
     return sn_max_ints(stamp, newest);
 }
 
 SN_INLINE void deliver_column(const pass *p, const column *at, totals *sum, unsigned features)
 {
     sn_ints stamp = sn_load_ints(p->box.stamp + at->cell);
-    const sn_ints linked = stamp != SN_NO_LINK;
+    const sn_ints linked = sn_opaque(stamp < SN_NO_LINK);
     const bool gated = (features & GENERAL) && p->box.gate >= 0 && p->sent_in > 0;
     const sn_ints latest = gated ? last_sent(p, at) : sn_splat_ints(p->sent_in);
     if (!(features & GENERAL) || p->sent_in > 0) {
         const sn_ints sent = gated ? linked & (latest == p->sent_in) : linked;
         const fates fate = fates_of(p, at, linked, features);
-        const sn_ints passing = sent & ~fate.lost;
-        sum->sent += sent;
-        sum->lost += sent & fate.lost;
+        const sn_ints passing = sn_opaque(sent & ~fate.lost);
+        sum->sent += (features & GENERAL) ? sent : (sn_ints){0};
+        sum->passed += passing;
         sum->capped += passing & fate.capped;
         stamp = (features & SPREAD) ? accept_due(p, at, stamp, passing, fate.delay, sum, features)
                                     : accept_now(p, at, stamp, passing, features);
         sn_put_ints(p->box.stamp + at->cell, stamp);
     }
-    sum->age += __builtin_convertvector(linked & (p->slot - stamp), sn_floats);
+    sum->linked += linked;
+    sum->stamps += (sn_words)stamp;
     /* A silent sender's last message stays current. */
     sum->oldest = sn_min_ints(sum->oldest, gated ? sn_max_ints(stamp, (stamp >= latest) & p->sent_in) : stamp);
 }
@@ -208,17 +213,28 @@ SN_INLINE void count(double *tally, sn_ints negative)
     sn_put(tally + SN_WIDTH, sn_load(tally + SN_WIDTH) - sn_to_doubles(negative, 1));
 }
 
+/* The ages of some columns, from the sum of their stamps, which costs one addition a column. */
+SN_INLINE void add_ages(const pass *p, size_t unit, bool first, uint32_t columns, sn_ints linked, sn_words stamps)
+{
+    _Static_assert((uint64_t)(SN_MAX_SLOTS + SN_MAX_DELAY + 1) * 4 * GROUPS <= UINT32_MAX,
+                   "their sum must fit in a word");
+    const sn_words links = (sn_words)-linked;
+    const sn_words ages = links * (uint32_t)p->slot + (columns - links) * SN_NO_LINK - stamps;
+    for (int half = 0; half < 2; half++) {
+        double *age = p->box.age + unit + (size_t)half * SN_WIDTH;
+        sn_put(age, (first ? sn_splat(0) : sn_load(age)) + sn_words_to_doubles(ages, half));
+    }
+}
+
 SN_INLINE void record(const pass *p, size_t unit, uint32_t lane, const totals *sum)
 {
     sn_put_ints(p->box.oldest + unit, sum->oldest);
-    for (int i = 0; i < SN_INTS; i++) {
-        p->box.age[unit + i] = sum->age[i];
-    }
+
     if (p->box.tally) {
         const sn_ints ours = (sn_words)sn_load_ints(p->grid.node + unit) - p->box.tally_first < p->box.tally_count;
         double *tally = p->box.tally + lane;
         count(tally + SN_TALLY_SENT * p->grid.step, sum->sent & ours);
-        count(tally + SN_TALLY_LOST * p->grid.step, sum->lost & ours);
+        count(tally + SN_TALLY_LOST * p->grid.step, (sum->sent - sum->passed) & ours);
         count(tally + SN_TALLY_OVERTAKEN * p->grid.step, p->box.in_order ? (sn_ints){0} : sum->overtaken & ours);
         count(tally + SN_TALLY_CAPPED * p->grid.step, sum->capped & ours);
     }
@@ -236,16 +252,23 @@ SN_INLINE void find_sources(const pass *p, const sn_chunk *chunk, column *at, un
     at->sources = (int32_t)at->source + sn_iota();
 }
 
-enum { GROUPS = 8 }; /* drawn at once, apart from their use, so that each loop keeps its values in registers */
-
 static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, unsigned purpose, uint32_t first,
                                                   uint32_t columns, sn_words *words)
 {
     const sn_ints trial = sn_load_ints(p->grid.trial + unit);
     const sn_ints node = sn_load_ints(p->grid.node + unit);
     const uint32_t slot = (uint32_t)(p->sent_in - p->box.shift);
-    for (uint32_t done = 0; done < columns; done += 4) {
-        const sn_vdraws draws = sn_vdraw(&p->key, p->box.streams + purpose, trial, node, slot, (first + done) / 4);
+    const sn_stream stream = p->box.streams + purpose;
+    uint32_t done = 0;
+    for (; done + 4 < columns; done += 8) {
+        sn_vdraws draws[2];
+        sn_vdraw_groups(&p->key, stream, trial, node, slot, (first + done) / 4, 2, draws);
+        for (int i = 0; i < 8; i++) {
+            words[done + i] = draws[i / 4].word[i % 4];
+        }
+    }
+    if (done < columns) {
+        const sn_vdraws draws = sn_vdraw(&p->key, stream, trial, node, slot, (first + done) / 4);
         for (int i = 0; i < 4; i++) {
             words[done + i] = draws.word[i];
         }
@@ -275,6 +298,8 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
             if ((features & GENERAL) && p->box.bad) {
                 draw_groups(shared, unit, 2, at.index, columns, words[2]);
             }
+            sum.linked = (sn_ints){0};
+            sum.stamps = (sn_words){0};
             for (uint32_t i = 0; i < columns; i++, at.index++, at.cell += p->grid.step) {
                 at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
                 at.loss_word = (features & (GENERAL | LOSSY)) ? words[1][i] : (sn_words){0};
@@ -282,6 +307,8 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
                 find_sources(p, &chunk, &at, features);
                 deliver_column(p, &at, &sum, features);
             }
+            sum.sent += (features & GENERAL) ? (sn_ints){0} : sum.linked;
+            add_ages(p, unit, at.index == columns, columns, sum.linked, sum.stamps);
         }
         record(p, unit, chunk.lane, &sum);
     }
@@ -293,11 +320,9 @@ static void read_laws(pass *p)
     p->plain_law = p->box.law_count == 1 && !first->n_thresholds && !first->capped && !first->n_trace &&
                    !first->n_outages && !p->box.bad;
     p->last_lost_word = (uint32_t)(sn_chance(first->loss) - 1);
-    if (p->box.law_count > 16) { /* too many to look through every slot */
-        p->draws_loss = p->draws_delay = true;
-        return;
-    }
-    for (size_t i = 0; i < p->box.law_count; i++) {
+    const bool many = p->box.law_count > 16; /* too many to look through every slot */
+    p->draws_loss = p->draws_delay = many;
+    for (size_t i = 0; !many && i < p->box.law_count; i++) {
         const sn_law *law = p->box.laws[i];
         p->draws_loss |= sn_chance(law->loss) > 0 || law->burst_enter > 0;
         p->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
@@ -306,7 +331,12 @@ static void read_laws(pass *p)
 
 void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot)
 {
-    pass p = {.box = *box, .grid = *box->grid, .source = *box->source, .key = sn_vkey_of(box->seed), .slot = slot};
+    pass p; /* filled in by parts, since zeroing it first shows in a small network's time */
+    p.box = *box;
+    p.grid = *box->grid;
+    p.source = *box->source;
+    p.key = sn_vkey_of(box->seed);
+    p.slot = slot;
     p.sent_in = slot - (int32_t)box->lead;
     p.values = sn_history_at(box->source, p.sent_in);
     p.now = box->spread ? slot % (int32_t)box->spread : 0;

@@ -42,16 +42,19 @@ static const int32_t *shuffle(sn_engine *engine)
     }
     const sn_vkey key = sn_vkey_of(engine->plan->seed);
     int32_t *drawn = engine->order + (size_t)place * grid->lanes;
-    for (size_t first = 0; first < grid->lanes; first += SN_INTS) {
+    const size_t lanes = grid->lanes;
+    int32_t others[SN_MAX_LANES];
+    for (size_t first = 0; first < lanes; first += SN_INTS) {
         const sn_vdraws draws =
             sn_vdraw(&key, SN_STREAM_SCHEDULE, sn_load_ints(grid->trial + first), (sn_ints){0}, slot, 0);
         const sn_ints ahead = sn_vbelow(draws.word[0], grid->nodes - place);
-        for (size_t i = 0; i < SN_MIN(SN_INTS, grid->lanes); i++) {
-            int32_t *other = drawn + (size_t)ahead[i] * grid->lanes + first + i;
-            const int32_t node = *other;
-            *other = drawn[first + i];
-            drawn[first + i] = node;
-        }
+        sn_put_ints(others + first, ahead * (int32_t)lanes + (int32_t)first + sn_iota());
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        int32_t *other = drawn + others[lane];
+        const int32_t node = *other;
+        *other = drawn[lane];
+        drawn[lane] = node;
     }
     return drawn;
 }

@@ -26,7 +26,6 @@ typedef __typeof__((sn_vec){0} < (sn_vec){0}) sn_mask; /* all ones where true */
 typedef uint64_t sn_bits __attribute__((vector_size(8 * SN_WIDTH)));
 typedef int32_t sn_ints __attribute__((vector_size(8 * SN_WIDTH)));
 typedef uint32_t sn_words __attribute__((vector_size(8 * SN_WIDTH)));
-typedef float sn_floats __attribute__((vector_size(8 * SN_WIDTH)));
 
 typedef sn_vec sn_unaligned_vec __attribute__((aligned(8)));
 typedef sn_ints sn_unaligned_ints __attribute__((aligned(4)));
@@ -95,6 +94,15 @@ SN_INLINE sn_ints sn_select_ints(sn_ints mask, sn_ints yes, sn_ints no)
 #else
     return (mask & yes) | (~mask & no);
 #endif
+}
+
+/* Hides from GCC that a mask came from a comparison, or it turns each plain AND with it into a slower blend. */
+SN_INLINE sn_ints sn_opaque(sn_ints mask)
+{
+#ifdef __AVX2__
+    __asm__("" : "+x"(mask));
+#endif
+    return mask;
 }
 
 /* Both give b if either is NaN. */
@@ -188,6 +196,11 @@ SN_INLINE sn_vec sn_to_doubles(sn_ints values, int half)
 #else
     return half ? (sn_vec){values[2], values[3]} : (sn_vec){values[0], values[1]};
 #endif
+}
+
+SN_INLINE sn_vec sn_words_to_doubles(sn_words values, int half)
+{
+    return sn_to_doubles((sn_ints)(values ^ 0x80000000U), half) + 0x1p31;
 }
 
 /* from[index[0]], from[index[1]]... Separate loads beat the gather instruction. */

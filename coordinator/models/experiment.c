@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_DEFAULT_SLOTS = 100000000 };
+enum { SN_MAX_SLOTS = 100000000 };
 
 static char *read_name(sn_scenario *scenario, const char *path)
 {
@@ -153,8 +153,7 @@ static void read_length(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_plan *plan = &experiment->plan;
-    const double enough =
-        SN_MIN(ceil(experiment->rounds * experiment->stretch), MAX_DEFAULT_SLOTS) + experiment->last_event;
+    const double enough = SN_MIN(ceil(experiment->rounds * experiment->stretch), SN_MAX_SLOTS) + experiment->last_event;
     sn_default(scenario, "slots", "%zu", SN_MIN(sn_round_up((size_t)enough, plan->judge_every), SN_MAX_SLOTS));
     plan->slots = (uint32_t)sn_number(scenario, "slots");
     experiment->stops = sn_choice(scenario, "stop") == 0;
