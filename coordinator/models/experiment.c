@@ -6,8 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { SN_MAX_SLOTS = 100000000 };
-
 static char *read_name(sn_scenario *scenario, const char *path)
 {
     return g_strdelimit(sn_keep(scenario, g_ascii_strdown(sn_text(scenario, path), -1)), "_ ", '-');
