@@ -3,6 +3,7 @@
 
 typedef struct matrix {
     double *by_cell; /* with one lane */
+    bool backwards;
 } matrix;
 
 static bool accepts(const sn_plan *plan, const sn_term *term)
@@ -88,9 +89,12 @@ static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
 {
     enum { VECTORS = 8, UNITS = VECTORS * SN_WIDTH };
     const size_t nodes = site->grid->nodes;
-    size_t unit = sum->begin;
-    for (; unit + UNITS <= sum->end; unit += UNITS) {
-        const double *weights = ((const matrix *)site->self)->by_cell + unit * nodes;
+    const size_t tiles = (sum->end - sum->begin) / UNITS;
+    matrix *self = site->self;
+    self->backwards = !self->backwards; /* start with the weights that are still in the cache */
+    for (size_t tile = 0; tile < tiles; tile++) {
+        const size_t unit = sum->begin + (self->backwards ? tiles - 1 - tile : tile) * UNITS;
+        const double *weights = self->by_cell + unit * nodes;
         sn_vec total[VECTORS];
         for (size_t v = 0; v < VECTORS; v++) {
             total[v] = sn_load(sum->base + unit + v * SN_WIDTH);
@@ -107,7 +111,7 @@ static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
             sn_put(sum->field + unit + v * SN_WIDTH, total[v]);
         }
     }
-    return unit;
+    return sum->begin + tiles * UNITS;
 }
 
 static void sum_shared(const sn_site *site, const sn_sum *sum)

@@ -114,6 +114,26 @@ static double read_periods(sn_experiment *experiment)
     return longest;
 }
 
+/* Measuring every SIR costs as much as a whole round of updates, so with one update a slot it is done once a round.
+ * A neuron's settling slot needs only its moves. A mobile's needs each slot's SIRs, which small networks can afford. */
+static void choose_judged_slots(sn_experiment *experiment)
+{
+    enum { ALWAYS_JUDGED_LINKS = 64 };
+    sn_plan *plan = &experiment->plan;
+    const bool one_fires = plan->schedule->kind == SN_ROUND_ROBIN || plan->schedule->kind == SN_SHUFFLE;
+    if (sn_has(experiment->scenario, "measure.every")) {
+        plan->judge_every = (uint32_t)sn_number(experiment->scenario, "measure.every");
+    } else if (one_fires && (!plan->powers || plan->nodes > ALWAYS_JUDGED_LINKS)) {
+        plan->judge_every = plan->nodes;
+        if (plan->powers) {
+            sn_note(experiment,
+                    "SIRs are measured once a round, so the settling slot is a multiple of %u; 'measure: {every: 1}' "
+                    "gives the very slot.",
+                    plan->nodes);
+        }
+    }
+}
+
 static void read_schedule(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -123,8 +143,6 @@ static void read_schedule(sn_experiment *experiment)
     double round = 1;
     if (schedule->kind == SN_ROUND_ROBIN || schedule->kind == SN_SHUFFLE) {
         round = plan->nodes;
-        /* A mobile's settling slot needs every slot's SIR. A neuron's needs only its moves. */
-        plan->judge_every = plan->powers ? 1 : plan->nodes;
     } else if (schedule->kind == SN_RANDOM) {
         schedule->n_probability = plan->nodes;
         schedule->probability = sn_per_node(scenario, "schedule.probability", plan->nodes);
@@ -134,6 +152,7 @@ static void read_schedule(sn_experiment *experiment)
     } else if (schedule->kind == SN_PERIODIC) {
         round = read_periods(experiment);
     }
+    choose_judged_slots(experiment);
     experiment->stretch = round;
     experiment->round_slots = (uint32_t)round;
     experiment->random |= schedule->kind == SN_SHUFFLE || schedule->kind == SN_RANDOM;

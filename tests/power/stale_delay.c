@@ -59,3 +59,10 @@ Test(stale_delay, no_trial_is_called_settled_off_target)
     const sn_ran deaf = sn_run(SN_FOUR_LINKS, "--in-process --set links.loss=1");
     sn_assert_near(sn_number_at(deaf.summary, "trials.settled"), 0, 0);
 }
+
+Test(stale_delay, measuring_less_often_rounds_the_settling_slot_up)
+{
+    const sn_ran ran = sn_run(SN_FOUR_LINKS, "--set links.delay=2 --set measure.every=7");
+    sn_assert_near(sn_number_at(ran.summary, "settled_slot"), 42, 0);
+    sn_assert_near(sn_number_at(ran.summary, "measures.total_power_w"), 4.844156e-3, 1e-9);
+}

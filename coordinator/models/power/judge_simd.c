@@ -112,8 +112,9 @@ static void observe(void *own, const sn_watch *watch)
     const sn_power *power = watch->experiment->data;
     double worst[SN_MAX_LANES];
     find_worst(power, frame, worst);
+    const double next_judged = (double)frame->slot + watch->experiment->plan.judge_every;
     for (size_t lane = 0; lane < frame->lanes; lane++) {
-        self->on_goal_from[lane] = worst[lane] > power->band ? frame->slot + 1 : self->on_goal_from[lane];
+        self->on_goal_from[lane] = worst[lane] > power->band ? next_judged : self->on_goal_from[lane];
     }
     for (size_t lane = 0; watch->error && lane < frame->lanes; lane += SN_WIDTH) {
         sn_put(watch->error + lane, sn_vto_db(sn_load(worst + lane))); /* a store's arrays end on a whole line */
