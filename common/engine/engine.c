@@ -143,3 +143,27 @@ void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context)
     engine->hook = step;
     engine->hook_context = context;
 }
+
+bool sn_engine_fires(const sn_engine *engine, size_t unit)
+{
+    return sn_fires(&engine->firing, unit);
+}
+
+sn_block sn_engine_peek(sn_engine *engine)
+{
+    if (engine->plan->rule->decay_slots > 0) {
+        decay_step_size(engine);
+    }
+    return sn_engine_block(engine, 0, engine->grid.units);
+}
+
+void sn_engine_hold(sn_engine *engine)
+{
+    engine->firing = (sn_firing){0};
+}
+
+const sn_frame *sn_engine_review(sn_engine *engine)
+{
+    SN_SIMD_PICK(sn_tally_frame)(engine);
+    return &engine->frame;
+}

@@ -53,3 +53,11 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
 /* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */
 typedef void sn_step_hook(void *context, const sn_block *block, const int32_t *fired);
 void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context);
+
+/* For a caller that paces the engine itself. Between observing and updating: whether a unit is about to fire, what the
+ * rule is about to be given for all units, and a way to let the slot pass with none firing. */
+bool sn_engine_fires(const sn_engine *engine, size_t unit);
+sn_block sn_engine_peek(sn_engine *engine);
+void sn_engine_hold(sn_engine *engine);
+/* After the update of a slot with detail: its frame again, with the new state, output, move and tally. */
+const sn_frame *sn_engine_review(sn_engine *engine);

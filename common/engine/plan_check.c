@@ -78,7 +78,7 @@ static bool schedule_holds(const sn_plan *plan)
             return false;
         }
     }
-    return (unsigned)schedule->kind <= SN_PERIODIC &&
+    return (unsigned)schedule->kind <= SN_FREE &&
            (schedule->kind != SN_RANDOM || schedule->n_probability == plan->nodes) &&
            (schedule->kind != SN_PERIODIC || (schedule->n_period == plan->nodes && schedule->n_phase == plan->nodes));
 }

@@ -134,6 +134,22 @@ static void choose_judged_slots(sn_experiment *experiment)
     }
 }
 
+static void read_free(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_default(scenario, "slot_ms", "10");
+    const double slot_ms = sn_number(scenario, "slot_ms");
+    if (slot_ms < 0.1 || slot_ms > 60000) {
+        sn_reject(scenario, "slot_ms", "slot_ms is %g; for a free run, write a number from 0.1 to 60000", slot_ms);
+    }
+    if (experiment->plan.nodes > SN_MAX_FREE_NODES) {
+        sn_reject(scenario, "schedule.name", "a free run may have %d nodes, not %u; simulate links.delay instead",
+                  SN_MAX_FREE_NODES, experiment->plan.nodes);
+    }
+    experiment->plan.judge_every = 1;
+    experiment->random = true;
+}
+
 static void read_schedule(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -151,6 +167,8 @@ static void read_schedule(sn_experiment *experiment)
         }
     } else if (schedule->kind == SN_PERIODIC) {
         round = read_periods(experiment);
+    } else if (schedule->kind == SN_FREE) {
+        read_free(experiment);
     }
     choose_judged_slots(experiment);
     experiment->stretch = round;

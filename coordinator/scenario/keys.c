@@ -41,7 +41,7 @@ const sn_key sn_common_keys[] = {
     {"rule.decay.slots", SN_NUMBER, "the step size is scaled by (1 + slot / slots)^-power", .above = true},
     {"rule.decay.power", SN_NUMBER, "how fast the step size falls", "1", .above = true, .high = 4},
     {"schedule.name", SN_CHOICE, "who fires in each slot", "sync",
-     .choices = "sync|round-robin|shuffle|random|periodic"},
+     .choices = "sync|round-robin|shuffle|random|periodic|free"},
     {"schedule.probability", SN_PER_NODE, "random: the chance of firing in a slot", "0.5", .low = 1e-9, .high = 1},
     {"schedule.period", SN_PER_NODE, "periodic: slots between firings", .low = 1, .high = SN_MAX_DELAY, .whole = true},
     {"schedule.phase", SN_PER_NODE, "periodic: the first slot in which the node fires", "0", .whole = true},

@@ -13,6 +13,12 @@ static sn_result *result_at(const sn_batch *batch, uint32_t place)
 
 sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32_t lanes, sn_error *err)
 {
+    if (job->experiment->plan.schedule->kind == SN_FREE && !job->live) {
+        sn_fail(err, SN_BAD_INPUT,
+                "'schedule: free' is one trial in real time, for 'sirnet run'; to study its delays, use the "
+                "simulated/scenario.yaml that such a run writes");
+        return NULL;
+    }
     g_autoptr(sn_batch) batch = g_new(sn_batch, 1);
     batch->job = job;
     batch->first = first;
@@ -94,6 +100,9 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
     sn_monitor *monitor = batch->monitor;
     if (frame->slot % PROGRESS_SLOTS == 0 && frame->slot > 0) {
         count_progress(job, (uint64_t)PROGRESS_SLOTS * batch->running);
+    }
+    if (job->watch && batch->first == job->first && monitor->place[0] == 0) { /* compaction keeps the order */
+        job->watch(job->watcher, frame, 0);
     }
     const uint32_t endings = sn_monitor_observe(monitor, frame, batch->results);
     const bool traces = batch->traced && sn_plan_traces(plan, frame->slot);

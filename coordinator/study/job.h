@@ -17,6 +17,10 @@ typedef struct sn_job {
     sn_status (*deliver)(void *context, const sn_result *result, sn_error *err);
     void *context;
     atomic_uint_fast64_t *slots_done; /* if not NULL, counts up to count * slots, for a progress bar */
+    /* If not NULL, sees each frame of the first trial, and may take its time. */
+    void (*watch)(void *watcher, const sn_frame *frame, uint32_t lane);
+    void *watcher;
+    bool live; /* its frames come from a free run or the record of one */
 } sn_job;
 
 /* Set by a signal handler: every loop that can last looks at it, and ends with SN_INTERRUPTED. */
