@@ -29,6 +29,7 @@ include(cmake/libraries.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(common)
+add_subdirectory(node)
 add_subdirectory(coordinator)
 if(SIRNET_TESTS)
   add_subdirectory(tests)

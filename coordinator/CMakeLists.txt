@@ -5,3 +5,4 @@ target_link_libraries(sirnet_coordinator PUBLIC sirnet_common PkgConfig::COORDIN
 
 add_executable(sirnet cli/main.c)
 target_link_libraries(sirnet PRIVATE sirnet_coordinator)
+add_dependencies(sirnet sirnet-node)

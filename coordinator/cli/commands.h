@@ -9,6 +9,7 @@
     ROW(check, "validate a scenario and give the exact answers, without running") \
     ROW(sweep, "run a grid of settings, with confidence intervals") \
     ROW(report, "draw a run's plots again, or lay several runs over each other") \
+    ROW(keygen, "make the keys for nodes that are started by hand") \
     ROW(rules, "list the update rules and their parameters")
 /* clang-format on */
 

@@ -83,6 +83,15 @@ static sn_scenario *point_of(const sn_scenario *scenario, const sn_options *opti
     return err->status == SN_OK ? sn_point_scenario(sweep, options->point, options->settings, err) : NULL;
 }
 
+double sn_option_seconds(struct argp_state *state, const char *option, const char *text, double least)
+{
+    double seconds;
+    if (!sn_parse_number(text, &seconds) || !(seconds >= least && seconds <= 1e6)) {
+        argp_error(state, "%s is '%s'; write a number of seconds from %g to 1000000", option, text, least);
+    }
+    return seconds;
+}
+
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
 {
     g_autoptr(sn_scenario) scenario = sn_scenario_load(options->scenario, err);

@@ -22,6 +22,8 @@ extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
 
 /* A whole number within bounds; anything else ends the program with status 2. */
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most);
+/* Likewise for a time. */
+double sn_option_seconds(struct argp_state *state, const char *option, const char *text, double least);
 /* The scenario, with every --set applied. Returns NULL and fills err on failure. */
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
 /* Prints the words, unless --json or --quiet was given, and empties them. */

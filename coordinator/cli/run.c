@@ -99,6 +99,7 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
     sn_say(&options, text);
 
     const double began = sn_seconds();
+    asked.placement.quiet = options.quiet;
     g_autoptr(sn_runner) runner = sn_runner_open(&asked.placement, experiment->plan.nodes, false, err);
     if (!runner) {
         remove(folder); /* still empty */
@@ -109,6 +110,7 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
     sn_runner_describe(runner, run, text);
     sn_say(&options, text);
     record_run(&asked, experiment, runner, folder, summary, err);
+    sn_runner_account(runner, run);
     g_clear_pointer(&runner, sn_runner_close);
 
     sn_summary_close(summary, folder, err);

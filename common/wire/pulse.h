@@ -1,0 +1,31 @@
+/* Keeps a connection alive while its owner is busy, so that the other end can tell slow from dead. The owner holds
+ * `lock` while it uses the socket; whenever it does not, a thread calls `beat` in its place. */
+#pragma once
+
+#include "base/basics.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+
+/* How long a closed connection may take to come back, before its peer is taken to have exited. */
+#define SN_RECONNECT_S 1.0
+
+typedef struct sn_pulse {
+    pthread_mutex_t lock;
+    void (*beat)(void *context);
+    void *context;
+    double period_s;
+    bool running;
+    sem_t stop;
+    pthread_t thread;
+} sn_pulse;
+
+#define SN_PULSE_INIT ((sn_pulse){.lock = PTHREAD_MUTEX_INITIALIZER})
+
+/* Returns false, with errno set, if there is no room for a thread. */
+bool sn_pulse_start(sn_pulse *pulse, double period_s, void (*beat)(void *context), void *context);
+/* Does nothing if it is not running. */
+void sn_pulse_stop(sn_pulse *pulse);
+
+/* On a clock that never steps; good to a few milliseconds, and cheap. */
+double sn_wire_seconds(void);

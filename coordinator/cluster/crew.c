@@ -1,0 +1,257 @@
+#include "cluster/crew.h"
+
+#include "wire/pulse.h"
+
+#include <glib-unix.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+enum { LONGEST_LINE = 4096 };
+
+typedef struct launcher {
+    char *name;
+    pid_t pid; /* 0 once it has ended */
+    int input, output;
+    GString *unread;
+    char last_words[256];
+    uint64_t first_ticket;
+    uint32_t places, places_per_agent, admitted;
+} launcher;
+
+struct sn_crew {
+    const sn_placement *placement;
+    sn_roster *roster;
+    sn_gate *gate;
+    char *program;
+    pid_t *local; /* [place]: 0 if it has none */
+    launcher *launchers;
+    size_t launcher_count;
+};
+
+static char *node_program(const sn_placement *placement)
+{
+    const char *named = placement->node_program ? placement->node_program : g_getenv("SIRNET_NODE");
+    if (named && *named) {
+        return strchr(named, '/') ? g_canonicalize_filename(named, NULL) : g_strdup(named);
+    }
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    return g_build_filename(folder, "sirnet-node", NULL);
+}
+
+sn_crew *sn_crew_new(const sn_placement *placement, sn_roster *roster, sn_gate *gate)
+{
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the kernel would discard the exit statuses */
+    const sn_crew crew = {placement, roster, gate, node_program(placement), g_new0(pid_t, roster->count)};
+    return g_memdup2(&crew, sizeof crew);
+}
+
+/* Returns true if the process has ended, or there is none. */
+static bool reap(pid_t *pid, int *status)
+{
+    if (*pid && waitpid(*pid, status, WNOHANG) != 0) {
+        *pid = 0;
+    }
+    return !*pid;
+}
+
+static void end_by(pid_t *pid, double deadline, int signal_number)
+{
+    while (!reap(pid, NULL) && sn_wire_seconds() < deadline) {
+        g_usleep(200);
+    }
+    if (*pid) {
+        kill(*pid, signal_number);
+    }
+}
+
+void sn_crew_free(sn_crew *crew, double patience_s)
+{
+    const double deadline = sn_wire_seconds() + patience_s;
+    for (uint32_t place = 0; place < crew->roster->count; place++) {
+        end_by(&crew->local[place], deadline, SIGKILL);
+    }
+    for (size_t i = 0; i < crew->launcher_count; i++) {
+        close(crew->launchers[i].input); /* at which its agents kill their nodes */
+    }
+    for (size_t i = 0; i < crew->launcher_count; i++) {
+        end_by(&crew->launchers[i].pid, deadline + 0.5, SIGTERM);
+    }
+    for (launcher *one = crew->launchers; one < crew->launchers + crew->launcher_count; one++) {
+        end_by(&one->pid, deadline + 3, SIGKILL);
+        end_by(&one->pid, deadline + 5, 0);
+        close(one->output);
+        g_string_free(one->unread, true);
+        g_free(one->name);
+    }
+    for (uint32_t place = 0; place < crew->roster->count; place++) {
+        end_by(&crew->local[place], deadline + 5, 0);
+    }
+    g_free(crew->launchers);
+    g_free(crew->local);
+    g_free(crew->program);
+    g_free(crew);
+}
+
+bool sn_crew_is_local(const sn_crew *crew, uint32_t place)
+{
+    return crew->local[place] != 0;
+}
+
+sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoint, sn_error *err)
+{
+    end_by(&crew->local[place], 0, SIGKILL);
+    end_by(&crew->local[place], sn_wire_seconds() + 5, 0);
+    g_autofree char *ticket = g_strdup_printf("--ticket=%" PRIu64, sn_roster_reserve(crew->roster, place, 1));
+    g_autofree char *parent = g_strdup_printf("--parent=%d", getpid());
+    char *argv[] = {crew->program, "--connect", (char *)endpoint, ticket, parent, NULL};
+    /* In a group of its own, it leaves Ctrl-C and Ctrl-Z to us. What it prints is no part of the results. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    const int failure = posix_spawnp(&crew->local[place], crew->program, &files, &attributes, argv, environ);
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    if (failure) {
+        crew->local[place] = 0;
+        return sn_fail(err, SN_FAILED, "cannot start %s: %s; %s, or use --in-process", crew->program,
+                       g_strerror(failure),
+                       failure == EAGAIN || failure == ENOMEM ? "pack the nodes with --processes N"
+                                                              : "name the program with --node-program");
+    }
+    return SN_OK;
+}
+
+static void prepare_launcher(void *coordinator)
+{
+    setpgid(0, 0);
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    prctl(PR_SET_PDEATHSIG, SIGTERM); /* which srun and mpirun pass on */
+    if (getppid() != GPOINTER_TO_INT(coordinator)) {
+        _exit(SN_FAILED);
+    }
+}
+
+static char **agent_command(const sn_crew *crew)
+{
+    char key[SN_KEY_TEXT];
+    sn_key_write(sn_gate_public_key(crew->gate), key);
+    g_autofree char *wait = g_strdup_printf("%.0f", crew->placement->join_timeout_s + 2);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, crew->program, "--agent", key, "--wait", wait, NULL);
+    g_auto(GStrv) addresses = sn_gate_addresses(crew->gate);
+    for (char **address = addresses; *address; address++) {
+        g_strv_builder_add_many(words, "--connect", *address, NULL);
+    }
+    return g_strv_builder_end(words);
+}
+
+sn_status sn_crew_launch(sn_crew *crew, const GArray *launches, sn_error *err)
+{
+    g_auto(GStrv) agent = agent_command(crew);
+    crew->launchers = g_new0(launcher, launches->len);
+    for (uint32_t first = 0; crew->launcher_count < launches->len; crew->launcher_count++) {
+        const sn_launch *launch = &g_array_index(launches, sn_launch, crew->launcher_count);
+        launcher *one = &crew->launchers[crew->launcher_count];
+        g_auto(GStrv) argv = sn_launch_command(launch, agent);
+        g_autoptr(GError) failure = NULL;
+        if (!g_spawn_async_with_pipes(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                      prepare_launcher, GINT_TO_POINTER(getpid()), &one->pid, &one->input, &one->output,
+                                      NULL, &failure)) {
+            return sn_fail(err, SN_FAILED, "cannot run %s: %s; install it, or name it with --launch-with", argv[0],
+                           failure->message);
+        }
+        g_unix_set_fd_nonblocking(one->output, true, NULL);
+        one->name = g_strdup(launch->name);
+        one->unread = g_string_new(NULL);
+        one->places = launch->places;
+        one->places_per_agent = launch->places_per_agent;
+        one->first_ticket = sn_roster_reserve(crew->roster, first, launch->places);
+        first += launch->places;
+    }
+    return SN_OK;
+}
+
+static char *describe_end(int status)
+{
+    return WIFSIGNALED(status)
+               ? g_strdup_printf("was killed by signal %d (%s)", WTERMSIG(status), g_strsignal(WTERMSIG(status)))
+               : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+}
+
+static void lose_ticket(sn_crew *crew, const launcher *one, uint64_t ticket, const char *how)
+{
+    const int64_t place = sn_roster_ticket_place(crew->roster, ticket);
+    if (place >= 0) {
+        const bool explains = *one->last_words && !crew->roster->places[place].member.joined;
+        sn_roster_lose(crew->roster, (uint32_t)place, "%s%s%s", how, explains ? ": " : "",
+                       explains ? one->last_words : "");
+    }
+}
+
+static void take_line(sn_crew *crew, launcher *one, const char *line)
+{
+    char text[SN_KEY_TEXT];
+    uint8_t key[SN_KEY_BYTES];
+    uint64_t ticket;
+    int status;
+    const char *ours = strstr(line, "sirnet-"); /* a launcher may label each line */
+    if (ours && sscanf(ours, "sirnet-key %64s", text) == 1 && sn_key_parse(text, key) && one->admitted < one->places) {
+        sn_gate_admit(crew->gate, key);
+        dprintf(one->input, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
+                one->places_per_agent);
+        one->admitted += one->places_per_agent;
+    } else if (ours && sscanf(ours, "sirnet-ended %" SCNu64 " %d", &ticket, &status) == 2) {
+        g_autofree char *end = describe_end(status);
+        g_autofree char *how = g_strdup_printf("%s, under %s", end, one->name);
+        lose_ticket(crew, one, ticket, how);
+    } else if (line[strspn(line, "- ")]) {
+        sn_wire_printable(one->last_words, sizeof one->last_words, line);
+        sn_notice(crew->placement, "%s: %s", one->name, one->last_words);
+    }
+}
+
+static void tend_launcher(sn_crew *crew, launcher *one)
+{
+    int status = 0;
+    const bool ended = reap(&one->pid, &status);
+    char chunk[16 * LONGEST_LINE];
+    const ssize_t length = read(one->output, chunk, sizeof chunk);
+    for (ssize_t i = 0; i < length; i++) {
+        if (chunk[i] == '\n') {
+            take_line(crew, one, one->unread->str);
+            g_string_truncate(one->unread, 0);
+        } else if (chunk[i] != '\r' && one->unread->len < LONGEST_LINE) {
+            g_string_append_c(one->unread, chunk[i]);
+        }
+    }
+    if (ended) {
+        g_autofree char *end = describe_end(status);
+        g_autofree char *how = g_strdup_printf("was lost when %s %s", one->name, end);
+        for (uint32_t i = 0; i < one->places; i++) {
+            lose_ticket(crew, one, one->first_ticket + i, how);
+        }
+    }
+}
+
+void sn_crew_tend(sn_crew *crew)
+{
+    for (uint32_t place = 0; place < crew->roster->count; place++) {
+        const sn_member *member = &crew->roster->places[place].member;
+        int status = 0;
+        if (crew->local[place] && (!member->joined || member->quiet_s > 0) && reap(&crew->local[place], &status)) {
+            g_autofree char *end = describe_end(status);
+            sn_roster_lose(crew->roster, place, "%s", end);
+        }
+    }
+    for (size_t i = 0; i < crew->launcher_count; i++) {
+        if (crew->launchers[i].pid) {
+            tend_launcher(crew, &crew->launchers[i]);
+        }
+    }
+}

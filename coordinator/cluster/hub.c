@@ -1,0 +1,247 @@
+/* The hub's exchange, and its watch for the dead. */
+#include "cluster/hub_parts.h"
+
+sn_roster *sn_hub_roster(const sn_hub *hub)
+{
+    return hub->roster;
+}
+
+const sn_placement *sn_hub_placement(const sn_hub *hub)
+{
+    return hub->placement;
+}
+
+size_t sn_hub_most_bytes(const sn_hub *hub)
+{
+    return hub->gate ? SN_MOST_INCOMING_BYTES : SN_MOST_MESSAGE_BYTES;
+}
+
+void sn_hub_set_nodes(sn_hub *hub, uint32_t nodes)
+{
+    hub->nodes = nodes;
+}
+
+uint32_t sn_hub_restarts(const sn_hub *hub)
+{
+    return hub->restarts;
+}
+
+bool sn_hub_send(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
+{
+    int sent;
+    do {
+        sent = zmq_send(hub->raw, route->bytes, route->length, ZMQ_SNDMORE | ZMQ_DONTWAIT);
+    } while (sent < 0 && errno == EINTR);
+    if (sent < 0) {
+        return false;
+    }
+    zmq_msg_t copy;
+    zmq_msg_init(&copy);
+    zmq_msg_copy(&copy, frame);
+    while (zmq_msg_send(&copy, hub->raw, ZMQ_DONTWAIT) < 0 && errno == EINTR) {
+    }
+    zmq_msg_close(&copy);
+    return true;
+}
+
+static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
+{
+    sn_member *member = &hub->roster->places[place].member;
+    member->closed_s = sn_hub_send(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
+}
+
+static void send_to_places(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
+                           size_t payload_bytes)
+{
+    zmq_msg_t frame;
+    sn_wire_pack(&frame, message, payload, payload_bytes);
+    pthread_mutex_lock(&hub->pulse.lock);
+    for (uint32_t place = first; place < first + count; place++) {
+        send_to_member(hub, place, &frame);
+        if (message->sequence) {
+            sn_roster_await(hub->roster, place, message->sequence);
+            zmq_msg_copy(&hub->requests[place], &frame);
+        }
+    }
+    pthread_mutex_unlock(&hub->pulse.lock);
+    zmq_msg_close(&frame);
+}
+
+void sn_hub_ask(sn_hub *hub, uint32_t first, uint32_t count, sn_message *request, void *payload, size_t payload_bytes)
+{
+    request->sequence = ++hub->sequence;
+    send_to_places(hub, first, count, request, payload, payload_bytes);
+}
+
+void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
+                 size_t payload_bytes)
+{
+    send_to_places(hub, first, count, message, payload, payload_bytes);
+}
+
+void sn_hub_beat(void *context)
+{
+    sn_hub *hub = context;
+    sn_gate_serve(hub->gate);
+    const double now = sn_wire_seconds();
+    /* Often enough to find a closed connection quickly, since only sending shows one. */
+    if (now - hub->beaten >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
+        hub->beaten = now;
+        zmq_msg_t beat;
+        sn_wire_pack_beat(&beat);
+        for (uint32_t place = 0; place < hub->roster->count; place++) {
+            if (hub->roster->places[place].member.joined && !sn_crew_is_local(hub->crew, place)) {
+                send_to_member(hub, place, &beat);
+            }
+        }
+        zmq_msg_close(&beat);
+    }
+}
+
+void sn_hub_tend(sn_hub *hub)
+{
+    const double now = sn_wire_seconds();
+    if (now - hub->tended < SN_TEND_MS / 1e3) {
+        return;
+    }
+    /* Time in which we were not listening, because we were busy or stopped, is no one's silence. */
+    const double passed_s = SN_MIN(now - hub->tended, 2 * SN_TEND_MS / 1e3);
+    hub->tended = now;
+    sn_crew_tend(hub->crew);
+    if (hub->gate) {
+        sn_hub_beat(hub);
+    }
+    for (uint32_t place = 0; place < hub->roster->count; place++) {
+        sn_member *member = &hub->roster->places[place].member;
+        if (member->joined && member->closed_s >= SN_RECONNECT_S) {
+            sn_roster_lose(hub->roster, place, "exited, or closed its connection");
+        } else if (member->joined && member->quiet_s >= hub->placement->silence_s) {
+            sn_roster_lose(hub->roster, place, "was silent for %g s", hub->placement->silence_s);
+        }
+        member->quiet_s += passed_s;
+        member->closed_s += member->closed_s >= 0 ? passed_s : 0;
+    }
+}
+
+static void welcome(sn_hub *hub, uint32_t place)
+{
+    Sirnet__Welcome body = SIRNET__WELCOME__INIT;
+    body.silence_ms = (uint32_t)(1e3 * hub->placement->silence_s);
+    zmq_msg_t frame;
+    sn_wire_pack(&frame, &SN_MESSAGE(WELCOME, welcome, &body), NULL, 0);
+    send_to_member(hub, place, &frame);
+    zmq_msg_close(&frame);
+    if (hub->roster->places[place].awaited) {
+        send_to_member(hub, place, &hub->requests[place]);
+    }
+}
+
+static void refuse(sn_hub *hub, const sn_route *route, const char *address, const char *reason)
+{
+    zmq_msg_t frame;
+    sn_wire_pack_stop(&frame, reason);
+    sn_hub_send(hub, route, &frame);
+    zmq_msg_close(&frame);
+    if (hub->gate) {
+        sn_gate_tell_refusal(hub->gate, address, reason);
+    } else {
+        sn_notice(hub->placement, "Refused a node: %s.", reason);
+    }
+}
+
+static void take_stop(sn_hub *hub, uint32_t place, const char *reason, sn_error *err)
+{
+    char words[sizeof err->message];
+    sn_wire_printable(words, sizeof words, reason);
+    if (*words) {
+        g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
+        sn_fail(err, SN_FAILED, "%s failed: %s", name, words);
+        hub->gave_up = true;
+    } else {
+        sn_roster_lose(hub->roster, place, "left the run");
+    }
+}
+
+/* The rest of a message comes with its first frame. Returns false if there is more than one frame of it. */
+static bool receive_body(sn_hub *hub, zmq_msg_t *frame)
+{
+    size_t frames = 0;
+    for (bool more = true; more;) {
+        if (zmq_msg_recv(frame, hub->raw, ZMQ_DONTWAIT) >= 0) {
+            more = zmq_msg_more(frame);
+            frames++;
+        } else {
+            more = errno == EINTR;
+        }
+    }
+    return frames == 1;
+}
+
+bool sn_hub_hear(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err)
+{
+    if (wait_ms != hub->wait_ms) {
+        zsock_set_rcvtimeo(hub->socket, hub->wait_ms = wait_ms);
+    }
+    sn_route route;
+    const int length = zmq_recv(hub->raw, route.bytes, sizeof route.bytes, 0);
+    if (length < 0) {
+        return false;
+    }
+    route.length = (uint8_t)SN_MIN((size_t)length, sizeof route.bytes);
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    const bool whole = receive_body(hub, &frame);
+    sn_hearing hearing;
+    sn_roster_hear(hub->roster, &route, zmq_msg_data(&frame), whole ? zmq_msg_size(&frame) : 0, &hearing);
+    if (hearing.verdict == SN_ANSWERED || hearing.verdict == SN_SPOKE) {
+        if (hearing.verdict == SN_SPOKE && answers_only) {
+            sn_roster_lose(hub->roster, hearing.place, "sent a message out of turn");
+        } else if (take && !take(context, hearing.place, &hearing.received)) {
+            sn_roster_lose(hub->roster, hearing.place, "sent an oversized or malformed answer, of %zu bytes",
+                           hearing.received.payload_bytes);
+        }
+    } else if (hearing.verdict == SN_JOINED || hearing.verdict == SN_RETURNED) {
+        welcome(hub, hub->last_joined = hearing.place);
+    } else if (hearing.verdict == SN_GAVE_UP) {
+        take_stop(hub, hearing.place, hearing.received.message->stop->reason, err);
+    } else if (hearing.verdict == SN_REFUSE) {
+        refuse(hub, &route, zmq_msg_gets(&frame, "Peer-Address"), hearing.reason);
+    }
+    sn_received_clear(&hearing.received);
+    zmq_msg_close(&frame);
+    return true;
+}
+
+sn_status sn_hub_check(const sn_hub *hub, sn_error *err)
+{
+    if (atomic_load_explicit(&sn_interrupted, memory_order_relaxed)) {
+        return sn_fail(err, SN_INTERRUPTED, "interrupted");
+    }
+    for (uint32_t place = 0; hub->roster->lost && err->status == SN_OK; place++) {
+        if (hub->roster->places[place].loss) {
+            g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
+            sn_fail(err, SN_FAILED, "%s %s", name, hub->roster->places[place].loss);
+        }
+    }
+    return err->status;
+}
+
+sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err)
+{
+    pthread_mutex_lock(&hub->pulse.lock);
+    while (sn_hub_check(hub, err) == SN_OK && hub->roster->awaited) {
+        sn_hub_hear(hub, SN_TEND_MS, take, true, context, err);
+        sn_hub_tend(hub);
+    }
+    pthread_mutex_unlock(&hub->pulse.lock);
+    return err->status;
+}
+
+sn_status sn_hub_listen(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err)
+{
+    pthread_mutex_lock(&hub->pulse.lock);
+    sn_hub_hear(hub, CLAMP(wait_ms, 0, SN_TEND_MS), take, false, context, err);
+    sn_hub_tend(hub);
+    pthread_mutex_unlock(&hub->pulse.lock);
+    return sn_hub_check(hub, err);
+}

@@ -1,0 +1,35 @@
+/* What hub.c (the exchange) and join.c (its beginning and end) share. */
+#pragma once
+
+#include "cluster/crew.h"
+#include "cluster/hub.h"
+#include "wire/pulse.h"
+
+struct sn_hub {
+    const sn_placement *placement;
+    zsock_t *socket;
+    void *raw; /* the same, as libzmq knows it */
+    int wait_ms;
+    sn_roster *roster;
+    sn_gate *gate; /* NULL if all nodes are local */
+    sn_crew *crew;
+    sn_pulse pulse;
+    zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
+    uint64_t sequence;
+    uint32_t nodes, restarts, last_joined;
+    double tended, beaten; /* times */
+    bool gave_up;          /* a node did, so another in its place would too */
+};
+
+enum { SN_TEND_MS = 100 };
+
+/* All of these need the pulse's lock. Sends a copy; returns false if the peer's connection is closed. */
+bool sn_hub_send(sn_hub *hub, const sn_route *route, zmq_msg_t *frame);
+/* Waits for one message and acts on it. Returns false if none came. */
+bool sn_hub_hear(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err);
+/* Looks for the dead, if that is due. */
+void sn_hub_tend(sn_hub *hub);
+/* Keeps the outside world answered: the pulse's beat. */
+void sn_hub_beat(void *hub);
+/* Fails on an interrupt, or with the first loss. */
+sn_status sn_hub_check(const sn_hub *hub, sn_error *err);

@@ -1,0 +1,207 @@
+#include "cluster/launchers.h"
+
+enum { MOST_SLOTS = 100000, LONGEST_HOSTFILE = 4 << 20 };
+
+static void clear_host(void *host)
+{
+    g_free(((sn_host *)host)->name);
+}
+
+static void clear_launch(void *launch)
+{
+    g_free(((sn_launch *)launch)->name);
+    g_ptr_array_unref(((sn_launch *)launch)->words);
+}
+
+static sn_status parse_slots(const char *word, sn_host *host, sn_where where, sn_error *err)
+{
+    const bool bound = g_str_has_prefix(word, "max_slots=") || g_str_has_prefix(word, "max-slots=");
+    guint64 count;
+    if (!(bound || g_str_has_prefix(word, "slots=")) ||
+        !g_ascii_string_to_unsigned(strchr(word, '=') + 1, 10, 1, MOST_SLOTS, &count, NULL)) {
+        g_autofree char *shown = g_strescape(word, NULL);
+        return sn_fail_at(err, SN_BAD_INPUT, where,
+                          "'%.80s' follows the host; write slots=N, with N from 1 to %d, or put each host on a line",
+                          shown, MOST_SLOTS);
+    }
+    host->slots = bound && host->slots ? host->slots : (uint32_t)count; /* as in Open MPI, the bound is the default */
+    return SN_OK;
+}
+
+static void parse_line(char *line, GArray *hosts, GHashTable *seen, sn_where where, sn_error *err)
+{
+    char *rest;
+    line[strcspn(line, "#")] = '\0';
+    sn_host host = {strtok_r(line, " \t\r", &rest)};
+    if (!host.name) {
+        return;
+    }
+    if (!g_regex_match_simple("^(\\w[\\w.-]*@)?[\\w:][\\w.:%-]*$", host.name, G_REGEX_RAW, 0)) {
+        g_autofree char *shown = g_strescape(host.name, NULL);
+        sn_fail_at(err, SN_BAD_INPUT, where, "'%.80s' is no host name; write a line as 'user@host slots=8'", shown);
+    }
+    for (const char *word; (word = strtok_r(NULL, " \t\r", &rest));) {
+        parse_slots(word, &host, where, err);
+    }
+    const guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(seen, host.name));
+    if (earlier) { /* a scheduler's list names a host once for each slot */
+        uint32_t *slots = &g_array_index(hosts, sn_host, earlier - 1).slots;
+        *slots = SN_MIN(SN_MAX(*slots, 1) + SN_MAX(host.slots, 1), MOST_SLOTS);
+    } else {
+        host.name = g_strdup(host.name);
+        g_array_append_val(hosts, host);
+        g_hash_table_insert(seen, host.name, GUINT_TO_POINTER(hosts->len));
+    }
+}
+
+GArray *sn_hosts_parse(const char *text, const char *path, sn_error *err)
+{
+    g_autoptr(GArray) hosts = g_array_new(false, false, sizeof(sn_host));
+    g_array_set_clear_func(hosts, clear_host);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (int i = 0; lines[i] && err->status == SN_OK; i++) {
+        parse_line(lines[i], hosts, seen, (sn_where){path, i + 1}, err);
+    }
+    if (!hosts->len) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "it names no host; write a line as 'user@host slots=8'");
+    }
+    return err->status == SN_OK ? g_steal_pointer(&hosts) : NULL;
+}
+
+static GArray *read_hosts(const char *path, sn_error *err)
+{
+    g_autofree char *text = g_malloc0(LONGEST_HOSTFILE + 1);
+    FILE *file = fopen(path, "re");
+    const size_t length = file ? fread(text, 1, LONGEST_HOSTFILE, file) : 0;
+    if (!file || ferror(file)) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "cannot read the hosts: %m");
+    } else if (length == LONGEST_HOSTFILE || strlen(text) != length) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "a hostfile is text, of less than 4 MB");
+    }
+    if (file) {
+        fclose(file);
+    }
+    return err->status == SN_OK ? sn_hosts_parse(text, path, err) : NULL;
+}
+
+/* The slots on offer; 0 if that is not known. */
+static uint64_t count_slots(const sn_placement *placement, const GArray *hosts)
+{
+    uint64_t slots = 0;
+    bool given = false;
+    for (guint i = 0; hosts && i < hosts->len; i++) {
+        slots += SN_MAX(g_array_index(hosts, sn_host, i).slots, 1);
+        given |= g_array_index(hosts, sn_host, i).slots > 0;
+    }
+    const char *tasks = placement->launcher && !hosts ? g_getenv("SLURM_NTASKS") : NULL;
+    return tasks ? g_ascii_strtoull(tasks, NULL, 10) : given ? slots : 0;
+}
+
+static uint32_t choose_processes(const sn_placement *placement, uint32_t nodes, const GArray *hosts)
+{
+    const uint64_t slots = count_slots(placement, hosts);
+    if (placement->processes || slots) {
+        return (uint32_t)SN_MIN(placement->processes ? placement->processes : slots, nodes);
+    }
+    if (nodes <= SN_PROCESS_PER_NODE_UP_TO || (placement->listen && !placement->launcher)) {
+        return nodes;
+    }
+    /* Every process hears the whole network, so more of them than there are cores would only add messages. */
+    const char *allocated = placement->launcher ? g_getenv("SLURM_JOB_NUM_NODES") : NULL;
+    const uint64_t machines = hosts ? hosts->len : allocated ? g_ascii_strtoull(allocated, NULL, 10) : 1;
+    return (uint32_t)CLAMP(machines * g_get_num_processors(), 2, SN_PROCESS_PER_NODE_UP_TO);
+}
+
+/* Shares the processes out so that the hosts fill evenly, and each has one before any has two. */
+static uint32_t *share_out(const GArray *hosts, uint32_t processes)
+{
+    uint32_t *shares = g_new0(uint32_t, hosts->len);
+    for (uint32_t given = 0; given < processes; given++) {
+        guint emptiest = 0;
+        double least = G_MAXDOUBLE;
+        for (guint i = 0; i < hosts->len; i++) {
+            const double load = (double)shares[i] / SN_MAX(g_array_index(hosts, sn_host, i).slots, 1);
+            emptiest = load < least ? i : emptiest;
+            least = SN_MIN(load, least);
+        }
+        shares[emptiest]++;
+    }
+    return shares;
+}
+
+static void add_words(GPtrArray *words, const char *const *more)
+{
+    while (*more) {
+        g_ptr_array_add(words, g_strdup(*more++));
+    }
+}
+
+static void add_launch(GArray *launches, sn_launch launch, char **program, const char *const *options)
+{
+    launch.words = g_ptr_array_new_with_free_func(g_free);
+    add_words(launch.words, (const char *const *)program);
+    add_words(launch.words, options);
+    g_array_append_val(launches, launch);
+}
+
+static void add_launches(GArray *launches, const sn_placement *placement, char **program, const GArray *hosts,
+                         uint32_t processes)
+{
+    char count[16];
+    snprintf(count, sizeof count, "%u", processes);
+    if (placement->launcher == SN_SSH) {
+        g_autofree uint32_t *shares = share_out(hosts, processes);
+        for (guint i = 0; i < hosts->len && shares[i]; i++) {
+            const char *host = g_array_index(hosts, sn_host, i).name;
+            add_launch(launches, (sn_launch){g_strconcat("ssh to ", host, NULL), NULL, true, shares[i], shares[i]},
+                       program, (const char *[]){"-T", "-o", "BatchMode=yes", "--", host, NULL});
+        }
+    } else if (placement->launcher == SN_SLURM) {
+        const uint64_t tasks = count_slots(placement, NULL);
+        add_launch(launches, (sn_launch){g_strdup("srun"), NULL, false, processes, 1}, program,
+                   (const char *[]){"--ntasks", count, "--distribution=cyclic", "--input=all", "--no-kill",
+                                    "--kill-on-bad-exit=0", "--wait=0", processes > tasks ? "--overcommit" : 0, NULL});
+    } else {
+        add_launch(launches, (sn_launch){g_strdup("mpirun"), NULL, false, processes, 1}, program,
+                   (const char *[]){"-np", count, "--map-by", "node", "--oversubscribe", "--bind-to", "none", "--stdin",
+                                    "all", hosts ? "--hostfile" : NULL, placement->hosts, NULL});
+    }
+}
+
+GArray *sn_launches_new(const sn_placement *placement, uint32_t nodes, uint32_t *processes, sn_error *err)
+{
+    static const char *const programs[] = {"", [SN_SSH] = "ssh", [SN_SLURM] = "srun", [SN_MPIRUN] = "mpirun"};
+    const char *command = placement->launch_with ? placement->launch_with : programs[placement->launcher];
+    g_auto(GStrv) program = NULL;
+    if (placement->launcher && !g_shell_parse_argv(command, NULL, &program, NULL)) {
+        sn_fail(err, SN_BAD_INPUT, "--launch-with is '%s'; write a command, as in 'ssh -p 2222'", command);
+    }
+    if (placement->launcher == SN_SLURM && !g_getenv("SLURM_JOB_ID")) {
+        sn_fail(err, SN_BAD_INPUT, "--launcher slurm runs inside an allocation; start it with sbatch or salloc");
+    }
+    g_autoptr(GArray) hosts = placement->hosts ? read_hosts(placement->hosts, err) : NULL;
+    if (err->status != SN_OK) {
+        return NULL;
+    }
+    *processes = choose_processes(placement, nodes, hosts);
+    GArray *launches = g_array_new(false, false, sizeof(sn_launch));
+    g_array_set_clear_func(launches, clear_launch);
+    if (placement->launcher) {
+        add_launches(launches, placement, program, hosts, *processes);
+    }
+    return launches;
+}
+
+char **sn_launch_command(const sn_launch *launch, char *const *agent)
+{
+    GPtrArray *words = g_ptr_array_new();
+    for (guint i = 0; i < launch->words->len; i++) {
+        g_ptr_array_add(words, g_strdup(launch->words->pdata[i]));
+    }
+    for (; *agent; agent++) {
+        g_ptr_array_add(words, launch->through_shell ? g_shell_quote(*agent) : g_strdup(*agent));
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, false);
+}

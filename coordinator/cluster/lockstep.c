@@ -1,0 +1,333 @@
+#include "cluster/lockstep.h"
+
+#include "engine/grid.h"
+#include "engine/window.h"
+#include "study/batch.h"
+#include "wire/pulse.h"
+
+enum { WIDEST_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };
+#define SNAPSHOT_EVERY_S 1.0
+
+/* What a snapshot holds: these two, then each block's engine. */
+enum { COLLECTOR, BROADCAST, ENGINES };
+
+/* Lane l of the batch as it is now was lane keep[l] of `lanes`. */
+typedef struct lane_map {
+    uint32_t lanes;
+    uint32_t keep[SN_MAX_LANES];
+} lane_map;
+
+typedef struct lockstep {
+    sn_hub *hub;
+    const sn_job *job;
+    sn_plan plan;
+    uint32_t blocks;
+    bool planned; /* every process has its plan */
+
+    sn_batch *batch;
+    double *inputs;
+    int32_t folded; /* slots; after a rollback the nodes repeat some, to the same bits */
+    sn_collector *collector;
+    double *down;   /* the next broadcast */
+    size_t due[2];  /* bytes of the awaited answer, from the smaller blocks and from the larger */
+    lane_map nodes; /* the lanes of the nodes, the collector and the broadcast */
+
+    GPtrArray *snapshot; /* of GBytes; NULL: go back to the batch's start */
+    lane_map saved;
+    double next_snapshot;
+} lockstep;
+
+static uint32_t first_of(const lockstep *self, uint32_t block)
+{
+    return sn_block_first(self->plan.nodes, self->blocks, block);
+}
+
+static uint32_t count_of(const lockstep *self, uint32_t block)
+{
+    return first_of(self, block + 1) - first_of(self, block);
+}
+
+static void reset_map(lane_map *map, uint32_t lanes)
+{
+    map->lanes = lanes;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        map->keep[lane] = lane;
+    }
+}
+
+static void extend_map(lane_map *map, const uint32_t *keep, uint32_t lanes)
+{
+    const lane_map before = *map;
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        map->keep[lane] = before.keep[keep[lane]];
+    }
+}
+
+static size_t down_bytes(const lockstep *self, sn_round round)
+{
+    return sn_round_down_length(&self->plan, self->nodes.lanes, round) * sizeof(double);
+}
+
+/* Whether the messages fit, and the engines and the hub's buffers stay within about a gigabyte. */
+static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
+{
+    enum { COMPONENTS = SN_INPUTS + 12 }; /* the most that a node reports of one slot */
+    sn_slice slice;
+    sn_plan_slice(&self->plan, first_of(self, self->blocks - 1), count_of(self, self->blocks - 1), &slice);
+    const double window_bytes = (double)self->plan.window * lanes * sizeof(double);
+    const double down = window_bytes * sn_engine_sent_width(&self->plan) * self->plan.nodes;
+    const double up = window_bytes * (COMPONENTS * slice.plan.count + 1 + SN_TALLIES);
+    *total_bytes = self->blocks * ((double)sn_engine_bytes(&slice.plan, lanes) + down + up);
+    return SN_MAX(up, down) + HEADER_ROOM <= (double)sn_hub_most_bytes(self->hub);
+}
+
+/* An exchange costs much the same however little it carries, so make each as full as memory allows. */
+static uint32_t choose_shape(lockstep *self)
+{
+    double bytes;
+    uint32_t lanes = sn_lanes_for(SN_MIN(self->job->count, WIDEST_BATCH));
+    while (lanes > 1 && (!fits(self, lanes, &bytes) || bytes > 1e9)) {
+        lanes = lanes > SN_CHUNK ? (uint32_t)sn_round_up(lanes / 2, SN_CHUNK) : 1;
+    }
+    while (self->plan.window > 1 && !fits(self, lanes, &bytes)) {
+        self->plan.window /= 2;
+    }
+    return lanes;
+}
+
+static sn_status send_plans(lockstep *self, sn_error *err)
+{
+    for (uint32_t block = 0; block < self->blocks; block++) {
+        sn_slice slice;
+        sn_plan_slice(&self->plan, first_of(self, block), count_of(self, block), &slice);
+        if (sirnet__plan__get_packed_size(&slice.plan) > SN_MOST_MESSAGE_BYTES) {
+            return sn_fail(err, SN_FAILED,
+                           "one process's part of the network takes over 2 GB; raise --processes, or use --in-process");
+        }
+        sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
+    }
+    self->planned = sn_hub_gather(self->hub, NULL, NULL, err) == SN_OK;
+    return err->status;
+}
+
+static bool take_outputs(void *context, uint32_t block, const sn_received *answer)
+{
+    lockstep *self = context;
+    const uint32_t count = block < self->blocks ? count_of(self, block) : 0;
+    if (!count || answer->payload_bytes != self->due[count - self->plan.nodes / self->blocks]) {
+        return false;
+    }
+    sn_collector_take(self->collector, first_of(self, block), count, answer->payload, self->down);
+    return true;
+}
+
+/* Gathers the answers to the round under way, straight into the next broadcast. */
+static sn_status collect(lockstep *self, sn_round *ended, sn_error *err)
+{
+    const sn_round round = sn_collector_round(self->collector);
+    for (uint32_t extra = 0; extra < 2; extra++) {
+        self->due[extra] = sizeof(double) * sn_round_up_length(&self->plan, self->plan.nodes / self->blocks + extra,
+                                                               self->nodes.lanes, self->batch->traced, round);
+    }
+    self->down = sn_payload_new(down_bytes(self, sn_round_after(&self->plan, round.heard_first + round.heard_count)));
+    if (sn_hub_gather(self->hub, take_outputs, self, err) == SN_OK) {
+        *ended = sn_collector_close(self->collector);
+    }
+    return err->status;
+}
+
+static void start_block(lockstep *self, uint32_t block)
+{
+    Sirnet__Start start = SIRNET__START__INIT;
+    start.trials = self->batch->trials;
+    start.n_trials = self->nodes.lanes;
+    start.traced = self->batch->traced > 0;
+    start.restore = self->snapshot != NULL;
+    const size_t length = (size_t)count_of(self, block) * self->nodes.lanes;
+    size_t bytes = SN_INPUTS * length * sizeof(double);
+    double *payload;
+    if (start.restore) {
+        const void *saved = g_bytes_get_data(self->snapshot->pdata[ENGINES + block], &bytes);
+        payload = sn_payload_copy(saved, bytes);
+    } else {
+        payload = sn_payload_new(bytes);
+        const double *inputs = self->inputs + (size_t)first_of(self, block) * self->nodes.lanes;
+        for (size_t input = 0; input < SN_INPUTS; input++) {
+            memcpy(payload + input * length, inputs + input * sn_units(self->plan.nodes, self->nodes.lanes),
+                   length * sizeof *payload);
+        }
+    }
+    sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(START, start, &start), payload, bytes);
+}
+
+static void drop_round(lockstep *self)
+{
+    sn_collector_destroy(&self->collector);
+    g_clear_pointer(&self->down, sn_payload_free);
+}
+
+/* Brings every block to the last snapshot, or else to the batch's start, with a broadcast ready to go. */
+static sn_status begin(lockstep *self, sn_error *err)
+{
+    drop_round(self);
+    self->nodes = self->saved;
+    if (!self->planned && send_plans(self, err) != SN_OK) {
+        return err->status;
+    }
+    for (uint32_t block = 0; block < self->blocks; block++) {
+        start_block(self, block);
+    }
+    self->collector = sn_collector_new(&self->plan, self->nodes.lanes, self->inputs, self->batch->traced, err);
+    if (!self->collector) {
+        return err->status;
+    }
+    if (!self->snapshot) {
+        return collect(self, &(sn_round){0}, err);
+    }
+    size_t bytes;
+    unsigned char *state = sn_collector_snapshot(self->collector, &bytes);
+    memcpy(state, g_bytes_get_data(self->snapshot->pdata[COLLECTOR], NULL), bytes);
+    const void *down = g_bytes_get_data(self->snapshot->pdata[BROADCAST], &bytes);
+    self->down = sn_payload_copy(down, bytes);
+    return sn_hub_gather(self->hub, NULL, NULL, err);
+}
+
+/* Sends the next round, if there is one, after leaving out any lanes that the batch has dropped. */
+static sn_status broadcast(lockstep *self, sn_error *err)
+{
+    const uint32_t lanes = self->batch->lanes;
+    const sn_round round = sn_collector_round(self->collector);
+    Sirnet__Round body = SIRNET__ROUND__INIT;
+    body.first_slot = (uint32_t)round.heard_first;
+    body.slots = (uint32_t)round.heard_count;
+    if (lanes != self->nodes.lanes) {
+        body.keep = self->nodes.keep;
+        body.n_keep = lanes;
+        if (sn_collector_compact(&self->collector, body.keep, lanes, err) != SN_OK) {
+            return err->status;
+        }
+        const size_t rows = sn_round_down_length(&self->plan, 1, round);
+        double *narrow = sn_payload_new(rows * lanes * sizeof *narrow);
+        for (size_t i = 0; i < rows * lanes; i++) {
+            narrow[i] = self->down[i / lanes * self->nodes.lanes + body.keep[i % lanes]];
+        }
+        sn_payload_free(self->down);
+        self->down = narrow;
+        self->nodes.lanes = lanes;
+    }
+    if (round.heard_count) {
+        sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(ROUND, round, &body), g_steal_pointer(&self->down),
+                   down_bytes(self, round));
+    }
+    if (body.n_keep) {
+        reset_map(&self->nodes, lanes);
+    }
+    return SN_OK;
+}
+
+static sn_status fold(lockstep *self, sn_round ended, sn_error *err)
+{
+    for (; self->folded < ended.heard_first + ended.heard_count && self->batch->running; self->folded++) {
+        if (sn_batch_observe(self->batch, sn_collector_frame(self->collector, self->folded), err) != SN_OK) {
+            return err->status;
+        }
+    }
+    return SN_OK;
+}
+
+static bool take_engine(void *parts, uint32_t block, const sn_received *answer)
+{
+    ((GPtrArray *)parts)->pdata[ENGINES + block] = g_bytes_new(answer->payload, answer->payload_bytes);
+    return true;
+}
+
+static sn_status take_snapshot(lockstep *self, sn_error *err)
+{
+    const double began = sn_wire_seconds();
+    Sirnet__Save save = SIRNET__SAVE__INIT;
+    save.most_bytes = sn_hub_most_bytes(self->hub) - HEADER_ROOM;
+    sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(SAVE, save, &save), NULL, 0);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_ptr_array_set_size(parts, (int)(ENGINES + self->blocks));
+    size_t bytes;
+    const unsigned char *state = sn_collector_snapshot(self->collector, &bytes);
+    parts->pdata[COLLECTOR] = g_bytes_new(state, bytes);
+    parts->pdata[BROADCAST] = g_bytes_new(self->down, down_bytes(self, sn_collector_round(self->collector)));
+    if (sn_hub_gather(self->hub, take_engine, parts, err) != SN_OK) {
+        return err->status;
+    }
+    const double now = sn_wire_seconds();
+    self->next_snapshot = now + SN_MAX(SNAPSHOT_EVERY_S, 50 * (now - began));
+    for (uint32_t block = 0; block < self->blocks; block++) {
+        if (!g_bytes_get_size(parts->pdata[ENGINES + block])) { /* too long for a message */
+            self->next_snapshot = G_MAXDOUBLE;
+            return SN_OK;
+        }
+    }
+    g_clear_pointer(&self->snapshot, g_ptr_array_unref);
+    self->snapshot = g_steal_pointer(&parts);
+    reset_map(&self->saved, self->nodes.lanes);
+    return SN_OK;
+}
+
+static sn_status play(lockstep *self, sn_error *err)
+{
+    sn_batch *batch = self->batch;
+    const bool restarts = sn_hub_placement(self->hub)->restart;
+    sn_round ended = {0};
+    for (begin(self, err); err->status == SN_OK; collect(self, &ended, err)) {
+        uint32_t keep[SN_MAX_LANES];
+        if (sn_batch_compact(batch, keep, err)) {
+            extend_map(&self->nodes, keep, batch->lanes);
+            extend_map(&self->saved, keep, batch->lanes);
+        }
+        if (restarts && batch->lanes == self->nodes.lanes && sn_wire_seconds() >= self->next_snapshot &&
+            fold(self, ended, err) == SN_OK && batch->running) {
+            take_snapshot(self, err);
+        }
+        /* The nodes step the next round while we fold the last. */
+        if (err->status != SN_OK || broadcast(self, err) != SN_OK || fold(self, ended, err) != SN_OK ||
+            !batch->running) {
+            break;
+        }
+    }
+    return err->status;
+}
+
+static sn_status run_batch(lockstep *self, uint32_t first, uint32_t count, sn_error *err)
+{
+    g_autoptr(sn_batch) batch = self->batch = sn_batch_new(self->job, first, count, sn_lanes_for(count), err);
+    if (!batch) {
+        return err->status;
+    }
+    g_autofree double *inputs = self->inputs = sn_batch_inputs(batch);
+    self->folded = 0;
+    self->next_snapshot = sn_wire_seconds() + SNAPSHOT_EVERY_S;
+    reset_map(&self->saved, batch->lanes);
+    /* A fault that strikes again and again, with no progress between, would strike for ever. */
+    for (int32_t setbacks = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
+        setbacks = self->folded > reached ? 0 : setbacks + 1;
+        if (setbacks == MOST_SETBACKS || sn_hub_recover(self->hub, err) != SN_OK) {
+            break;
+        }
+        self->planned = false;
+    }
+    drop_round(self);
+    g_clear_pointer(&self->snapshot, g_ptr_array_unref);
+    return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
+}
+
+sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
+{
+    sn_roster *roster = sn_hub_roster(hub);
+    lockstep self = {hub, job, job->experiment->plan, SN_MIN(roster->count, job->experiment->plan.nodes)};
+    if (sn_hub_placement(hub)->no_lookahead) {
+        self.plan.window = 1;
+    }
+    sn_hub_set_nodes(hub, self.plan.nodes);
+    const uint32_t lanes = choose_shape(&self);
+    for (uint32_t done = 0; done < job->count && err->status == SN_OK; done += lanes) {
+        run_batch(&self, job->first + done, SN_MIN(lanes, job->count - done), err);
+    }
+    return err->status;
+}

@@ -1,0 +1,79 @@
+/* Who holds each place, and what each message from a peer amounts to. Knows no socket or clock.
+ * A place is one process's part of the network. */
+#pragma once
+
+#include "wire/message.h"
+
+#include <glib.h>
+
+/* What the hub's socket calls a peer. */
+typedef struct sn_route {
+    uint8_t length, bytes[255];
+} sn_route;
+
+typedef struct sn_member {
+    bool joined;
+    bool placed; /* it asked for this place, and so cannot be moved to another */
+    sn_route route;
+    char host[SN_LONGEST_LABEL + 1], label[SN_LONGEST_LABEL + 1];
+    uint32_t pid;
+    double quiet_s;  /* since it last spoke */
+    double closed_s; /* since its connection was found closed; negative while it is open */
+} sn_member;
+
+typedef struct sn_place {
+    sn_member member;
+    uint64_t ticket;  /* of the process that we started for it; 0 if any may take it */
+    uint64_t awaited; /* the request that it has yet to answer, or 0 */
+    char *loss;       /* why its process is lost, as in "exited with status 1"; NULL if it is not */
+} sn_place;
+
+typedef struct sn_roster {
+    uint32_t nodes, count;
+    sn_place *places;
+    uint32_t joined, awaited, lost;
+    uint64_t tickets;
+    GHashTable *by_route;
+} sn_roster;
+
+/* The first node of a block, when `nodes` are shared among `blocks`; block `blocks` starts past the end. */
+static inline uint32_t sn_block_first(uint32_t nodes, uint32_t blocks, uint32_t block)
+{
+    return (uint32_t)((uint64_t)block * nodes / blocks);
+}
+
+sn_roster *sn_roster_new(uint32_t nodes, uint32_t places);
+void sn_roster_free(sn_roster *roster);
+
+typedef enum sn_verdict {
+    SN_IGNORE,   /* a beat, a repeat, or the answer to a request since superseded */
+    SN_JOINED,   /* welcome it */
+    SN_RETURNED, /* welcome it again, and repeat its request */
+    SN_ANSWERED,
+    SN_SPOKE,   /* a member's message that is outside the exchange of requests and answers */
+    SN_GAVE_UP, /* a member's Stop */
+    SN_REFUSE,  /* tell it the reason; if it was a member, it is lost */
+} sn_verdict;
+
+typedef struct sn_hearing {
+    sn_verdict verdict;
+    uint32_t place;
+    sn_received received; /* the caller clears it */
+    char reason[256];
+} sn_hearing;
+
+void sn_roster_hear(sn_roster *roster, const sn_route *route, const void *bytes, size_t length, sn_hearing *hearing);
+
+void sn_roster_await(sn_roster *roster, uint32_t place, uint64_t sequence);
+/* Marks a place's process as lost, unless it is already. */
+__attribute__((format(printf, 3, 4))) void sn_roster_lose(sn_roster *roster, uint32_t place, const char *format, ...);
+/* Empties these places, and keeps them for processes that we start. Returns the first one's ticket; the rest follow. */
+uint64_t sn_roster_reserve(sn_roster *roster, uint32_t first, uint32_t count);
+/* The place that is kept for a ticket, or -1. */
+int64_t sn_roster_ticket_place(const sn_roster *roster, uint64_t ticket);
+
+/* As in "node 7 (bench3, process 512 on lab2)", for a network of `nodes`. The caller frees these. */
+char *sn_roster_name(const sn_roster *roster, uint32_t place, uint32_t nodes);
+/* The nodes whose processes have not joined, as in "nodes 0, 4-7". */
+char *sn_roster_missing(const sn_roster *roster);
+uint32_t sn_roster_hosts(const sn_roster *roster);

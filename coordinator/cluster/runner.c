@@ -1,0 +1,70 @@
+#include "cluster/lockstep.h"
+
+struct sn_runner {
+    sn_placement placement;
+    sn_hub *hub; /* NULL in process */
+    char *failure;
+};
+
+sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, bool study, sn_error *err)
+{
+    g_autoptr(sn_runner) runner = g_new0(sn_runner, 1);
+    runner->placement = *placement;
+    runner->placement.join_timeout_s = placement->join_timeout_s ? placement->join_timeout_s : 120;
+    runner->placement.silence_s = placement->silence_s ? placement->silence_s : 10;
+    const bool placed = placement->processes || placement->process_option;
+    if (!placement->in_process && (placed || !study) && !(runner->hub = sn_hub_open(&runner->placement, nodes, err))) {
+        return NULL;
+    }
+    return g_steal_pointer(&runner);
+}
+
+sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
+{
+    if (!runner->hub) {
+        return sn_run_in_process(job, runner->placement.threads, err);
+    }
+    if (sn_run_in_lockstep(runner->hub, job, err) != SN_OK && !runner->failure) {
+        runner->failure = g_strdup(err->message);
+    }
+    return err->status;
+}
+
+void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
+{
+    const sn_roster *roster = runner->hub ? sn_hub_roster(runner->hub) : NULL;
+    const uint32_t processes = roster ? roster->count : 0;
+    const uint32_t hosts = roster ? sn_roster_hosts(roster) : 1;
+    json_object_update_new(run, json_pack("{si si}", "processes", (int)processes, "hosts", (int)hosts));
+    if (!roster) {
+        g_string_append(text, "Running in process.\n");
+        return;
+    }
+    g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", roster->nodes,
+                           roster->nodes == 1 ? "" : "s", processes == roster->nodes ? "as" : "packed into", processes,
+                           processes == 1 ? "" : "es");
+    if (hosts > 1) {
+        g_string_append_printf(text, " on %u hosts", hosts);
+    }
+    if (processes < roster->nodes && !runner->placement.processes && !runner->placement.launcher) {
+        g_string_append_printf(text, " (a process each is the default up to %d nodes; --processes N changes that)",
+                               SN_PROCESS_PER_NODE_UP_TO);
+    }
+    g_string_append(text, ".\n");
+}
+
+void sn_runner_account(const sn_runner *runner, json_t *run)
+{
+    json_object_set_new(run, "restarts", json_integer(runner->hub ? sn_hub_restarts(runner->hub) : 0));
+}
+
+void sn_runner_close(sn_runner *runner)
+{
+    if (runner) {
+        if (runner->hub) {
+            sn_hub_close(runner->hub, runner->failure);
+        }
+        g_free(runner->failure);
+        g_free(runner);
+    }
+}

@@ -1,0 +1,31 @@
+/* sirnet-node as a library, so that a program with rules or couplings of its own can be a node too. */
+#pragma once
+
+#include "wire/key.h"
+#include "wire/message.h"
+
+enum { SN_MOST_ENDPOINTS = 32 };
+
+typedef struct sn_node_options {
+    const char *endpoints[SN_MOST_ENDPOINTS]; /* of one coordinator; the first to answer is used */
+    size_t endpoint_count;
+    bool encrypted;
+    sn_keys keys;
+    sn_hello hello;
+    double wait_s; /* for the coordinator to appear */
+    bool stay;
+    bool child; /* of the coordinator: it dies with it, and so need not watch it */
+} sn_node_options;
+
+/* The whole program. Returns its exit status. */
+int sn_node_main(int argc, char **argv);
+
+/* Joins a coordinator, and answers it until one of them stops. */
+sn_status sn_node_serve(const sn_node_options *options, sn_error *err);
+
+/* What a launcher starts on each host. It makes a key, has it admitted through the launcher's standard streams, forks
+ * the processes that the coordinator asks for, and kills them if standard input closes. Returns true in each of those,
+ * with `options` ready to serve, and false in the agent once they have all ended. */
+bool sn_node_agent(sn_node_options *options, sn_error *err);
+/* Has the kernel kill this process when its parent ends. */
+void sn_node_die_with(int parent);

@@ -1,0 +1,152 @@
+/* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
+#include "line.h"
+#include "wire/pulse.h"
+#include "worker.h"
+
+#include <math.h>
+
+typedef struct session {
+    const sn_node_options *options;
+    sn_line line;
+    sn_worker worker;
+    sn_pulse pulse;
+    bool welcomed, ended;
+    double silence_s;
+    double spoke, heard, closed; /* times; `closed` is INFINITY while connected */
+    uint64_t answered;           /* the last request, */
+    zmq_msg_t answer;            /* and its answer, in case a broken connection lost it */
+} session;
+
+static void send_frame(session *self, zmq_msg_t *frame)
+{
+    zmq_msg_send(frame, self->line.socket, ZMQ_DONTWAIT);
+    zmq_msg_close(frame);
+    self->spoke = sn_wire_seconds();
+}
+
+static void greet(session *self)
+{
+    sn_hello hello = self->options->hello;
+    hello.again = self->welcomed;
+    zmq_msg_t frame;
+    sn_wire_pack(&frame, &SN_MESSAGE(HELLO, hello, &hello), NULL, 0);
+    send_frame(self, &frame);
+}
+
+static void beat(void *context)
+{
+    session *self = context;
+    if (self->welcomed && sn_wire_seconds() - self->spoke >= self->silence_s / 12) {
+        zmq_msg_t frame;
+        sn_wire_pack_beat(&frame);
+        send_frame(self, &frame);
+    }
+}
+
+static void take_welcome(session *self, const Sirnet__Welcome *welcome, sn_error *err)
+{
+    self->welcomed = true;
+    self->silence_s = SN_MAX(welcome->silence_ms, 100) / 1e3;
+    const double period_s = self->silence_s / 10;
+    sn_line_set(&self->line, ZMQ_RCVTIMEO, (int)(1e3 * (self->line.monitor ? SN_MIN(period_s, 0.1) : period_s)));
+    if (!self->pulse.running && !sn_pulse_start(&self->pulse, period_s, beat, self)) {
+        sn_fail(err, SN_FAILED, "cannot start a thread: %m");
+    }
+}
+
+static void take_request(session *self, sn_received *request, sn_error *err)
+{
+    const uint64_t sequence = request->message ? request->message->sequence : UINT64_MAX;
+    zmq_msg_t frame;
+    if (sequence > self->answered) {
+        pthread_mutex_unlock(&self->pulse.lock);
+        const sn_status status = sn_worker_answer(&self->worker, request, &frame, err);
+        pthread_mutex_lock(&self->pulse.lock);
+        if (status != SN_OK) {
+            sn_line_set(&self->line, ZMQ_LINGER, 1000);
+            sn_wire_pack_stop(&frame, err->message);
+        }
+        self->answered = sequence;
+        zmq_msg_copy(&self->answer, &frame);
+        send_frame(self, &frame);
+    } else if (sequence && sequence == self->answered) {
+        zmq_msg_init(&frame);
+        zmq_msg_copy(&frame, &self->answer);
+        send_frame(self, &frame);
+    }
+}
+
+static void take(session *self, zmq_msg_t *frame, sn_error *err)
+{
+    sn_received received = sn_wire_unpack(zmq_msg_data(frame), zmq_msg_size(frame));
+    const sn_message *message = received.message;
+    if (message && message->body_case == SN_BODY(WELCOME)) {
+        take_welcome(self, message->welcome, err);
+    } else if (message && message->body_case == SN_BODY(STOP)) {
+        char reason[sizeof err->message / 2];
+        sn_wire_printable(reason, sizeof reason, message->stop->reason);
+        self->ended = true;
+        if (*reason) {
+            sn_fail(err, SN_FAILED, "the coordinator at %s says: %s", self->line.endpoint, reason);
+        }
+    } else {
+        take_request(self, &received, err);
+    }
+    sn_received_clear(&received);
+    self->heard = sn_wire_seconds();
+}
+
+static void watch_coordinator(session *self, sn_error *err)
+{
+    const double now = sn_wire_seconds();
+    for (int event; (event = sn_wire_event(self->line.monitor));) {
+        if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
+            self->closed = INFINITY;
+            greet(self);
+        } else {
+            self->closed = SN_MIN(self->closed, now);
+        }
+    }
+    if (now - self->closed > 2 * SN_RECONNECT_S) {
+        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it closed the connection", self->line.endpoint);
+    } else if (now - self->heard > self->silence_s) {
+        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it was silent for %g s", self->line.endpoint,
+                self->silence_s);
+    }
+}
+
+static void converse(session *self, sn_error *err)
+{
+    zmq_msg_t frame;
+    zmq_msg_init(&frame);
+    zmq_msg_init(&self->answer);
+    sn_line_set(&self->line, ZMQ_RCVTIMEO, 100);
+    greet(self);
+    self->heard = self->spoke;
+    pthread_mutex_lock(&self->pulse.lock);
+    while (!self->ended && err->status == SN_OK) {
+        if (zmq_msg_recv(&frame, self->line.socket, 0) >= 0) {
+            take(self, &frame, err);
+        } else if (self->line.monitor) {
+            watch_coordinator(self, err);
+        }
+        beat(self);
+    }
+    pthread_mutex_unlock(&self->pulse.lock);
+    sn_pulse_stop(&self->pulse);
+    zmq_msg_close(&self->answer);
+    zmq_msg_close(&frame);
+}
+
+sn_status sn_node_serve(const sn_node_options *options, sn_error *err)
+{
+    void *context = zmq_ctx_new();
+    session self = {.options = options, .pulse = SN_PULSE_INIT, .silence_s = options->wait_s, .closed = INFINITY};
+    if (sn_line_dial(context, options, &self.line, err) == SN_OK) {
+        converse(&self, err);
+    }
+    sn_line_close(&self.line);
+    sn_worker_clear(&self.worker);
+    zmq_ctx_term(context);
+    return err->status;
+}

@@ -1,0 +1,162 @@
+#include "worker.h"
+
+#include "engine/grid.h"
+#include "engine/window.h"
+
+#include <string.h>
+
+typedef struct reply {
+    void *payload;
+    size_t bytes;
+} reply;
+
+void sn_worker_clear(sn_worker *worker)
+{
+    sn_engine_destroy(&worker->engine);
+    sirnet__message__free_unpacked(worker->planned, NULL);
+    *worker = (sn_worker){0};
+}
+
+static sn_status malformed(const char *what, sn_error *err)
+{
+    return sn_fail(err, SN_FAILED, "the coordinator sent %s", what);
+}
+
+static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *err)
+{
+    sn_worker_clear(worker);
+    if (sn_plan_check(request->message->plan, err) != SN_OK) {
+        return err->status;
+    }
+    worker->planned = request->message;
+    request->message = NULL;
+    return SN_OK;
+}
+
+static double *make_room(const sn_engine *engine, sn_round round, reply *out, sn_error *err)
+{
+    const sn_plan *plan = sn_engine_plan(engine);
+    const size_t length =
+        sn_round_up_length(plan, plan->count, sn_engine_lanes(engine), sn_engine_progress(engine).traced, round);
+    if (length > SN_MOST_MESSAGE_BYTES / sizeof(double)) {
+        malformed("a round whose answer would not fit in a message", err);
+        return NULL;
+    }
+    out->bytes = length * sizeof(double);
+    return out->payload = sn_payload_new(out->bytes);
+}
+
+static sn_status start(sn_worker *worker, const sn_received *request, reply *out, sn_error *err)
+{
+    const Sirnet__Start *asked = request->message->start;
+    const size_t lanes = asked->n_trials;
+    if (!worker->planned) {
+        return malformed("a batch before any plan", err);
+    }
+    const sn_plan *plan = worker->planned->plan;
+    const size_t stride = plan->count * lanes;
+    if (!lanes || lanes > SN_MAX_LANES || (lanes > 1 && lanes % SN_CHUNK) ||
+        (!asked->restore && request->payload_bytes != SN_INPUTS * stride * sizeof(double))) {
+        return malformed("a batch of the wrong size", err);
+    }
+    worker->started = false;
+    if (worker->engine && sn_engine_lanes(worker->engine) != lanes) {
+        sn_engine_destroy(&worker->engine);
+    }
+    if (!worker->engine && !(worker->engine = sn_engine_new(plan, (uint32_t)lanes, err))) {
+        return err->status;
+    }
+    if (asked->restore) {
+        size_t bytes;
+        unsigned char *state = sn_engine_snapshot(worker->engine, &bytes);
+        if (bytes != request->payload_bytes) {
+            return malformed("a snapshot of the wrong size; do all hosts run the same build?", err);
+        }
+        memcpy(state, request->payload, bytes);
+    } else {
+        sn_engine_start(worker->engine, asked->trials, request->payload, stride, asked->traced);
+        double *up = make_room(worker->engine, SN_OPENING_ROUND, out, err);
+        if (!up) {
+            return err->status;
+        }
+        sn_window_open(worker->engine, up);
+    }
+    worker->started = true;
+    return SN_OK;
+}
+
+static sn_status narrow(sn_worker *worker, const Sirnet__Round *asked, sn_error *err)
+{
+    const uint32_t lanes = sn_engine_lanes(worker->engine);
+    bool holds = asked->n_keep <= lanes && asked->n_keep % SN_CHUNK == 0;
+    for (size_t i = 0; holds && i < asked->n_keep; i++) {
+        holds = asked->keep[i] < lanes;
+    }
+    return holds ? sn_engine_compact(&worker->engine, asked->keep, (uint32_t)asked->n_keep, err)
+                 : malformed("lanes that the batch does not have", err);
+}
+
+static sn_status play(sn_worker *worker, const sn_received *request, reply *out, sn_error *err)
+{
+    const Sirnet__Round *asked = request->message->round;
+    if (asked->n_keep && narrow(worker, asked, err) != SN_OK) {
+        return err->status;
+    }
+    const sn_plan *plan = worker->planned->plan;
+    const sn_round round = sn_round_after(plan, sn_engine_progress(worker->engine).arrived);
+    if (round.heard_count <= 0 || asked->first_slot != (uint32_t)round.heard_first ||
+        asked->slots != (uint32_t)round.heard_count) {
+        return malformed("a round out of turn", err);
+    }
+    if (request->payload_bytes != sn_round_down_length(plan, sn_engine_lanes(worker->engine), round) * sizeof(double)) {
+        return malformed("a round of the wrong size", err);
+    }
+    double *up = make_room(worker->engine, round, out, err);
+    if (!up) {
+        return err->status;
+    }
+    sn_window_play(worker->engine, request->payload, up);
+    return SN_OK;
+}
+
+static sn_status save(sn_worker *worker, const Sirnet__Save *asked, reply *out)
+{
+    size_t bytes;
+    const unsigned char *state = sn_engine_snapshot(worker->engine, &bytes);
+    if (bytes <= SN_MIN(asked->most_bytes, SN_MOST_MESSAGE_BYTES)) {
+        *out = (reply){sn_payload_copy(state, bytes), bytes};
+    }
+    return SN_OK;
+}
+
+static sn_status carry_out(sn_worker *worker, sn_received *request, reply *out, sn_error *err)
+{
+    switch (request->message->body_case) {
+    case SN_BODY(PLAN):
+        return take_plan(worker, request, err);
+    case SN_BODY(START):
+        return start(worker, request, out, err);
+    case SN_BODY(ROUND):
+        return worker->started ? play(worker, request, out, err) : malformed("a round before any batch", err);
+    case SN_BODY(SAVE):
+        return worker->started ? save(worker, request->message->save, out) : malformed("a save before any batch", err);
+    default:
+        return malformed("a message that is no request", err);
+    }
+}
+
+sn_status sn_worker_answer(sn_worker *worker, sn_received *request, zmq_msg_t *answer, sn_error *err)
+{
+    if (!request->message) {
+        return malformed("a malformed message", err);
+    }
+    Sirnet__Answer body = SIRNET__ANSWER__INIT;
+    sn_message message = SN_MESSAGE(ANSWER, answer, &body);
+    message.sequence = request->message->sequence;
+    reply out = {0};
+    if (carry_out(worker, request, &out, err) != SN_OK) {
+        return err->status;
+    }
+    sn_wire_pack(answer, &message, out.payload, out.bytes);
+    return SN_OK;
+}

@@ -1,0 +1,17 @@
+/* What a node does with the coordinator's requests. Knows no socket or clock. */
+#pragma once
+
+#include "engine/engine.h"
+#include "wire/message.h"
+
+/* Starts zeroed. */
+typedef struct sn_worker {
+    sn_message *planned; /* the request that holds the plan */
+    sn_engine *engine;
+    bool started;
+} sn_worker;
+
+void sn_worker_clear(sn_worker *worker);
+/* Carries out a request, and on success initialises `answer`. Anything out of turn or of the wrong size is refused.
+ * It may take over request->message, leaving NULL. */
+sn_status sn_worker_answer(sn_worker *worker, sn_received *request, zmq_msg_t *answer, sn_error *err);
