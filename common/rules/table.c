@@ -13,6 +13,11 @@
     ROW(grandhi) \
     ROW(maxmin) \
     ROW(power_formula) \
+    ROW(gqkp_adaptive) \
+    ROW(gqkp_clip) \
+    ROW(gqkp_tanh) \
+    ROW(tsp_clip) \
+    ROW(tsp_tanh) \
     ROW(neuron_sigmoid) \
     ROW(neuron_onebit) \
     ROW(neuron_formula) \

@@ -4,6 +4,8 @@
 /* clang-format off */
 #define MODELS(ROW) \
     ROW(power_control) \
+    ROW(gqkp) \
+    ROW(tsp) \
     ROW(sir_network)
 /* clang-format on */
 
