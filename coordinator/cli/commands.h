@@ -8,6 +8,8 @@
     ROW(run, "run one experiment, with a process for each node") \
     ROW(check, "validate a scenario and give the exact answers, without running") \
     ROW(sweep, "run a grid of settings, with confidence intervals") \
+    ROW(limit, "find the delay, loss or step size at which trials stop succeeding") \
+    ROW(merge, "join the shards of a sweep") \
     ROW(report, "draw a run's plots again, or lay several runs over each other") \
     ROW(keygen, "make the keys for nodes that are started by hand") \
     ROW(rules, "list the update rules and their parameters")

@@ -70,13 +70,37 @@ sn_sweep *sn_study_options_sweep(const sn_study_options *options, const char *co
             sn_sweep_reject(sweep, *foreign, err, "that is for 'sirnet %s'; use that command, or remove it", other);
         }
     }
+    for (uint32_t a = 0; a < sweep->axis_count; a++) {
+        sn_study_options_leave(options, sweep->axes[a].key, err);
+    }
+    return err->status == SN_OK ? g_steal_pointer(&sweep) : NULL;
+}
+
+sn_status sn_study_options_leave(const sn_study_options *options, const char *key, sn_error *err)
+{
     for (size_t i = 0; i < options->common.settings->len; i++) {
         const char *setting = options->common.settings->pdata[i];
-        g_autofree char *key = g_strstrip(g_strndup(setting, strcspn(setting, "=")));
-        if (sn_sweep_axis(sweep, key)) {
-            sn_fail(err, SN_BAD_INPUT, "--set %.200s: %s is varied, so this would have no effect; write --vary instead",
+        g_autofree char *set = g_strstrip(g_strndup(setting, strcspn(setting, "=")));
+        if (g_ascii_strcasecmp(set, key) == 0) {
+            sn_fail(err, SN_BAD_INPUT,
+                    "--set %.200s: %s is varied, so this would have no effect; remove it, or fix the value with --vary",
                     setting, key);
         }
     }
-    return err->status == SN_OK ? g_steal_pointer(&sweep) : NULL;
+    return err->status;
+}
+
+json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *study, sn_venue *venue, const char *folder,
+                            json_t *summary, GString *text, sn_error *err)
+{
+    sn_say(&options->common, text);
+    json_t *run = json_pack("{ss}", "isa", sn_isa_name());
+    json_object_set_new(summary, "run", run);
+    const double began = sn_seconds();
+    if (sn_venue_open(venue, &options->placement, study->first->plan.nodes, run, text, err) != SN_OK) {
+        remove(folder);
+        return NULL;
+    }
+    json_object_set_new(run, "startup_seconds", json_real(sn_seconds() - began));
+    return run;
 }

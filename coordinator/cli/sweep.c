@@ -121,17 +121,9 @@ static sn_status run_study(const request *asked, const sn_study *study, const ch
     g_autoptr(json_t) summary = sn_study_summary(study);
     g_autoptr(GString) text = g_string_new(NULL);
     sn_tell_study(study, text);
-    sn_say(options, text);
-    json_t *run = json_pack("{ss}", "isa", sn_isa_name());
-    json_object_set_new(summary, "run", run);
-    const double began = sn_seconds();
     g_auto(sn_venue) venue;
-    if (sn_venue_open(&venue, &asked->options.placement, study->first->plan.nodes, run, text, err) != SN_OK) {
-        remove(folder); /* only if it is empty */
-        return err->status;
-    }
-    json_object_set_new(run, "startup_seconds", json_real(sn_seconds() - began));
-    g_autoptr(sn_ledger) ledger = sn_ledger_open(study, folder, asked->shard, false, err);
+    json_t *run = sn_study_open_venue(&asked->options, study, &venue, folder, summary, text, err);
+    g_autoptr(sn_ledger) ledger = run ? sn_ledger_open(study, folder, asked->shard, false, err) : NULL;
     if (!ledger) {
         return err->status;
     }
@@ -171,8 +163,7 @@ static sn_status sweep(request *asked, sn_error *err)
     } else if (asked->resume && !options->out) {
         return sn_fail(err, SN_BAD_INPUT, "--resume needs the sweep's folder: 'sirnet sweep --resume FOLDER'");
     }
-    const char *const foreign[] = {"find", "share", "tolerance", "max_doublings", NULL};
-    g_autoptr(sn_sweep) grid = sn_study_options_sweep(&asked->options, foreign, "limit", err);
+    g_autoptr(sn_sweep) grid = sn_study_options_sweep(&asked->options, sn_limit_options, "limit", err);
     if (grid && !grid->axis_count && !sn_sweep_option(grid, "precision")) {
         return sn_fail(err, SN_BAD_INPUT, "%s: nothing is varied; add --vary KEY=A,B,C, or a 'sweep:' block",
                        options->scenario);

@@ -162,15 +162,18 @@ json_t *sn_scalar_answers(const sn_experiment *experiment)
     return scalars;
 }
 
+uint32_t sn_threads_for(const sn_study *study, uint32_t trials, uint32_t points_left, uint32_t threads)
+{
+    const double typical = study->precision > 0 ? sqrt((double)study->first_round * trials) : trials;
+    const uint32_t spare = threads / points_left; /* the last points share out what would be idle */
+    const double busy = SN_MAX(typical / TRIALS_PER_THREAD, SN_MIN(spare, typical));
+    return (uint32_t)CLAMP(busy, 1, threads);
+}
+
 /* Points get their threads in order and keep them to the end, so the head never waits for a later one. */
 static uint32_t claim_threads(crew *all, uint32_t turn, const sn_experiment *experiment)
 {
-    const sn_study *study = all->study;
-    const double trials =
-        study->precision > 0 ? sqrt((double)study->first_round * study->max_trials) : experiment->trials;
-    const uint32_t spare = all->threads / (all->turns - turn); /* the last points share out what would be idle */
-    const double busy = SN_MAX(trials / TRIALS_PER_THREAD, SN_MIN(spare, trials));
-    const uint32_t threads = (uint32_t)CLAMP(busy, 1, all->threads);
+    const uint32_t threads = sn_threads_for(all->study, experiment->trials, all->turns - turn, all->threads);
     g_mutex_lock(&all->lock);
     while (!all->failed && (all->started != turn || all->idle_threads < threads)) {
         g_cond_wait(&all->changed, &all->lock);
@@ -200,12 +203,7 @@ static void run_trials(sheet *own, sn_error *err)
                   .context = own,
                   .slots_done = all->slots_done};
     own->next_checkpoint_us = g_get_monotonic_time() + CHECKPOINT_US;
-    while (err->status == SN_OK) {
-        job.first = (uint32_t)own->score.trials;
-        job.count = sn_score_goal(&own->score, all->study, experiment) - job.first;
-        if (!job.count) {
-            break;
-        }
+    while (err->status == SN_OK && sn_score_next_trials(&own->score, all->study, &job)) {
         sn_venue_run(all->venue, &job, threads, err);
     }
     sn_trace_close(job.trace, err);

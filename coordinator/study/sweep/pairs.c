@@ -65,7 +65,7 @@ static void write_heading(pairing *all, sn_error *err)
 {
     const sn_study *study = all->study;
     g_autoptr(GString) text = g_string_new("point,baseline_point");
-    sn_keys_header(study->sweep, NULL, text);
+    sn_keys_header(study->sweep, text);
     g_string_append(text, ",baseline,pairs");
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
         g_autofree char *column = g_strconcat(study->quantities[quantity].name, "_diff", NULL);
@@ -123,7 +123,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%u,%u", points[0], points[1]);
-    sn_keys_row(study->sweep, points[0], NULL, text);
+    sn_keys_row(study->sweep, points[0], text);
     sn_text_field(sn_level_at(study->compared, points[1])->label, text);
     g_string_append_printf(text, ",%.0f", (double)trials);
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {

@@ -20,17 +20,17 @@ static void write_rows(const sn_ledger *ledger, FILE *answers, sn_stream_file *o
     }
     rewind(answers);
     g_autoptr(GString) text = g_string_new("point");
-    sn_keys_header(study->sweep, NULL, text);
+    sn_keys_header(study->sweep, text);
     sn_score_header(study, text);
-    sn_exact_header(names, text);
+    sn_json_header("exact_", names, text);
     sn_file_drain(out, g_string_append(text, ",rerun\n"), err);
     for (size_t turn = 0; turn < ledger->scores->len; turn++) {
         const sn_score *score = sn_ledger_score(ledger, turn);
         g_autoptr(json_t) exact = next_answers(answers);
         g_string_printf(text, "%u", (uint32_t)score->point);
-        sn_keys_row(study->sweep, (uint32_t)score->point, NULL, text);
+        sn_keys_row(study->sweep, (uint32_t)score->point, text);
         sn_score_row(study, score, text);
-        sn_exact_row(names, exact, text);
+        sn_json_row(names, exact, text);
         sn_rerun_field(study, score, NULL, text);
         sn_file_drain(out, g_string_append_c(text, '\n'), err);
     }
@@ -58,27 +58,25 @@ static void add_totals(const sn_ledger *ledger, json_t *summary)
     json_int_t imprecise = 0;
     for (size_t turn = 0; turn < ledger->scores->len; turn++) {
         const sn_score *score = sn_ledger_score(ledger, turn);
-        total.trials += score->trials;
-        total.successes[SN_SUCCESS] += score->successes[SN_SUCCESS];
-        for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-            total.outcomes[outcome] += score->outcomes[outcome];
-        }
-        sn_fingerprint_add(total.fingerprint, score->fingerprint[0]);
-        sn_fingerprint_add(total.fingerprint, score->fingerprint[1]);
+        sn_score_total(&total, score);
         imprecise += ledger->study->precision > 0 && !sn_score_is_precise(score, ledger->study);
     }
-    json_t *trials =
-        json_pack("{sI sI}", "count", (json_int_t)total.trials, "successes", (json_int_t)total.successes[SN_SUCCESS]);
-    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)total.outcomes[outcome]));
-    }
-    g_autofree char *fingerprint = sn_fingerprint_text(total.fingerprint);
-    json_object_update_new(summary, json_pack("{ss so}", "fingerprint", fingerprint, "trials", trials));
+    sn_summary_add_score(summary, &total);
     const sn_shard shard = ledger->shard;
     json_object_update_new(json_object_get(summary, "sweep"),
                            json_pack("{si sI so?}", "points_done", (int)ledger->scores->len, "imprecise_points",
                                      imprecise, "shard",
                                      shard.count ? json_pack("[ii]", (int)shard.index, (int)shard.count) : NULL));
+}
+
+sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_error *err)
+{
+    if (sn_summary_close(summary, folder, err) == SN_OK) {
+        g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
+                               folder);
+        sn_tell_report(folder, text);
+    }
+    return err->status;
 }
 
 sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, sn_error *err)
@@ -98,13 +96,8 @@ sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, s
     if (err->status == SN_OK && whole && ledger->study->compared) {
         sn_write_pairs(ledger, text, err);
     }
-    if (sn_summary_close(summary, ledger->folder, err) == SN_OK) {
-        if (whole) {
-            sn_ledger_tidy(ledger);
-        }
-        g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
-                               ledger->folder);
-        sn_tell_report(ledger->folder, text);
+    if (sn_study_close(summary, ledger->folder, text, err) == SN_OK && whole) {
+        sn_ledger_tidy(ledger);
     }
     return err->status;
 }

@@ -7,6 +7,8 @@
  * if `err` holds a failure. It tells the results in `text`. Returns err->status. */
 sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, sn_error *err);
 
+/* The last step of that, and of a search: the report, summary.json and the closing words. */
+sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_error *err);
 /* Writes pairs.csv from trials.csv, and tells the first differences. */
 sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err);
 
@@ -26,6 +28,8 @@ typedef struct sn_columns {
 __attribute__((format(printf, 2, 3))) void sn_cell(sn_columns *table, const char *format, ...);
 /* "0.95 (0.93 to 0.97)"; the value alone if there is no interval to speak of. */
 void sn_interval_cell(sn_columns *table, sn_interval interval);
+/* A point's number and keys, or their headings if `point` is NULL. Nothing, if no key is varied. */
+void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point);
 /* Ends the first row, which fixes the number of columns. */
 void sn_end_heading(sn_columns *table);
 /* Appends the table, and frees its cells. */

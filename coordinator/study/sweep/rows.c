@@ -14,21 +14,17 @@ void sn_text_field(const char *field, GString *text)
     sn_append_csv_text(g_string_append_c(text, ','), field);
 }
 
-void sn_keys_header(const sn_sweep *sweep, const sn_axis *except, GString *text)
+void sn_keys_header(const sn_sweep *sweep, GString *text)
 {
     for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        if (axis != except) {
-            sn_text_field(axis->key, text);
-        }
+        sn_text_field(axis->key, text);
     }
 }
 
-void sn_keys_row(const sn_sweep *sweep, uint32_t point, const sn_axis *except, GString *text)
+void sn_keys_row(const sn_sweep *sweep, uint32_t point, GString *text)
 {
     for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        if (axis != except) {
-            sn_text_field(sn_level_at(axis, point)->label, text);
-        }
+        sn_text_field(sn_level_at(axis, point)->label, text);
     }
 }
 
@@ -78,23 +74,23 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
     }
 }
 
-void sn_exact_header(json_t *names, GString *text)
+void sn_json_header(const char *prefix, json_t *names, GString *text)
 {
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
-        g_autofree char *column = g_strconcat("exact_", json_object_iter_key(at), NULL);
+        g_autofree char *column = g_strconcat(prefix, json_object_iter_key(at), NULL);
         sn_text_field(column, text);
     }
 }
 
-void sn_exact_row(json_t *names, const json_t *exact, GString *text)
+void sn_json_row(json_t *names, const json_t *object, GString *text)
 {
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {
         const char *name = json_object_iter_key(at);
-        const json_t *value = json_object_get(exact, name);
+        const json_t *value = json_object_get(object, name);
         if (json_is_string(value)) {
             sn_text_field(json_string_value(value), text);
         } else {
-            sn_number_field(json_is_boolean(value) ? json_is_true(value) : sn_json_get(exact, name), text);
+            sn_number_field(json_is_boolean(value) ? json_is_true(value) : sn_json_get(object, name), text);
         }
     }
 }

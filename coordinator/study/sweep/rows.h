@@ -3,15 +3,14 @@
 
 #include "study/sweep/score.h"
 
-/* A point's keys, leaving out `except`, which may be NULL. */
-void sn_keys_header(const sn_sweep *sweep, const sn_axis *except, GString *text);
-void sn_keys_row(const sn_sweep *sweep, uint32_t point, const sn_axis *except, GString *text);
+void sn_keys_header(const sn_sweep *sweep, GString *text);
+void sn_keys_row(const sn_sweep *sweep, uint32_t point, GString *text);
 /* From `trials` to `failing_trial`. */
 void sn_score_header(const sn_study *study, GString *text);
 void sn_score_row(const sn_study *study, const sn_score *score, GString *text);
-/* The exact_ columns. The keys of `names` are the answers that any row has. */
-void sn_exact_header(json_t *names, GString *text);
-void sn_exact_row(json_t *names, const json_t *exact, GString *text);
+/* A column for each key of `names`, which a row's object may lack. */
+void sn_json_header(const char *prefix, json_t *names, GString *text);
+void sn_json_row(json_t *names, const json_t *object, GString *text);
 void sn_interval_header(const char *name, GString *text);
 void sn_interval_row(sn_interval interval, GString *text);
 void sn_number_field(double value, GString *text);

@@ -69,14 +69,36 @@ bool sn_score_is_precise(const sn_score *score, const sn_study *study)
     return estimate.hi - estimate.lo <= 2 * study->precision;
 }
 
-uint32_t sn_score_goal(const sn_score *score, const sn_study *study, const sn_experiment *experiment)
+bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job)
 {
-    if (!(study->precision > 0)) {
-        return experiment->trials;
-    }
-    uint64_t goal = study->first_round;
-    while (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study))) {
+    uint64_t goal = study->precision > 0 ? study->first_round : job->experiment->trials;
+    while (study->precision > 0 &&
+           (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study)))) {
         goal *= 2;
     }
-    return (uint32_t)SN_MIN(goal, study->max_trials);
+    job->first = (uint32_t)score->trials;
+    job->count = (uint32_t)SN_MIN(goal, job->experiment->trials) - job->first;
+    return job->count > 0;
+}
+
+void sn_score_total(sn_score *total, const sn_score *score)
+{
+    total->trials += score->trials;
+    total->successes[SN_SUCCESS] += score->successes[SN_SUCCESS];
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        total->outcomes[outcome] += score->outcomes[outcome];
+    }
+    sn_fingerprint_add(total->fingerprint, score->fingerprint[0]);
+    sn_fingerprint_add(total->fingerprint, score->fingerprint[1]);
+}
+
+void sn_summary_add_score(json_t *summary, const sn_score *total)
+{
+    json_t *trials =
+        json_pack("{sI sI}", "count", (json_int_t)total->trials, "successes", (json_int_t)total->successes[SN_SUCCESS]);
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)total->outcomes[outcome]));
+    }
+    g_autofree char *fingerprint = sn_fingerprint_text(total->fingerprint);
+    json_object_update_new(summary, json_pack("{ss so}", "fingerprint", fingerprint, "trials", trials));
 }

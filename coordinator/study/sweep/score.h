@@ -1,6 +1,7 @@
 /* What is kept of one point: enough for its row of sweep.csv. */
 #pragma once
 
+#include "study/job.h"
 #include "study/sweep/interval.h"
 #include "study/sweep/study.h"
 
@@ -29,5 +30,9 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
 /* Whether the interval that --precision names is narrow enough. */
 bool sn_score_is_precise(const sn_score *score, const sn_study *study);
-/* How many trials the point should have before it is next looked at; as many as it has, once it is done. */
-uint32_t sn_score_goal(const sn_score *score, const sn_study *study, const sn_experiment *experiment);
+/* Points the job at the trials to run before the score is next looked at. False once there are none. */
+bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job);
+/* Adds a score's counts of trials, and its fingerprint, to a total. */
+void sn_score_total(sn_score *total, const sn_score *score);
+/* Puts such a total into a summary, as "fingerprint" and "trials". */
+void sn_summary_add_score(json_t *summary, const sn_score *total);

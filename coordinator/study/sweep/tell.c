@@ -33,6 +33,16 @@ void sn_interval_cell(sn_columns *table, sn_interval interval)
     }
 }
 
+void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point)
+{
+    if (sweep->axis_count) {
+        sn_cell(table, point ? "%u" : "point", point ? *point : 0);
+    }
+    for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        sn_cell(table, "%s", point ? sn_level_at(axis, *point)->label : axis->key);
+    }
+}
+
 void sn_end_heading(sn_columns *table)
 {
     table->width = table->cells->len;
@@ -111,10 +121,7 @@ static void tell_table(const sn_ledger *ledger, GString *text)
     size_t shown[SN_MAX_QUANTITIES];
     const size_t count = sn_shown_quantities(study, shown);
     sn_columns table = {0};
-    sn_cell(&table, "point");
-    for (uint32_t a = 0; a < sweep->axis_count; a++) {
-        sn_cell(&table, "%s", sweep->axes[a].key);
-    }
+    sn_key_cells(&table, sweep, NULL);
     sn_cell(&table, "trials");
     for (size_t i = 0; i < count; i++) {
         sn_cell(&table, "%s", study->quantities[shown[i]].name);
@@ -124,10 +131,7 @@ static void tell_table(const sn_ledger *ledger, GString *text)
     sn_end_heading(&table);
     for (size_t turn = 0; turn < SN_MIN(ledger->scores->len, MOST_TOLD); turn++) {
         const sn_score *score = sn_ledger_score(ledger, turn);
-        sn_cell(&table, "%" PRIu64, score->point);
-        for (uint32_t a = 0; a < sweep->axis_count; a++) {
-            sn_cell(&table, "%s", sn_level_at(&sweep->axes[a], (uint32_t)score->point)->label);
-        }
+        sn_key_cells(&table, sweep, &(uint32_t){(uint32_t)score->point});
         sn_cell(&table, "%" PRIu64, score->trials);
         for (size_t i = 0; i < count; i++) {
             const sn_interval estimate = sn_score_estimate(score, study, shown[i]);

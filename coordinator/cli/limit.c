@@ -1,0 +1,143 @@
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "cli/study_options.h"
+#include "study/sweep/crew.h"
+#include "study/sweep/results.h"
+#include "study/sweep/search.h"
+
+#include <string.h>
+
+enum { FIND = 0x500, SHARE, TOLERANCE, MAX_DOUBLINGS };
+
+/* The searches at all the points, which run side by side if they have few trials. */
+typedef struct searches {
+    const sn_search *search;
+    const sn_study *study;
+    sn_venue venue;
+    uint32_t threads; /* for each */
+    sn_limit *limits;
+    sn_progress_bar bar;
+    GMutex lock;
+    sn_error *err;
+} searches;
+
+const char *const sn_limit_options[] = {"find", "share", "tolerance", "max_doublings", NULL};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = state->input;
+    } else if (key >= FIND && key <= MAX_DOUBLINGS) {
+        sn_study_options_choose(state->input, sn_limit_options[key - FIND], text);
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp_option limit_options[] = {
+    {"find", FIND, "KEY=FROM:TO", 0, "the key to search, and where; add :STEP to try only multiples of a step"},
+    {"share", SHARE, "SHARE", 0, "the share of trials that must succeed (default 0.95)"},
+    {"tolerance", TOLERANCE, "SHARE", 0, "the bracket's width, relative to its value (default 0.002)"},
+    {"max-doublings", MAX_DOUBLINGS, "N", 0,
+     "how often the horizon may double, to tell slow from unstable (default 8)"},
+    {0},
+};
+static const struct argp_child children[] = {{&sn_study_argp}, {0}};
+static const struct argp limit_argp = {
+    limit_options,
+    parse,
+    NULL,
+    "Finds the value of one key at which trials stop succeeding, as a bracket.\v"
+    "Examples:\n"
+    "  sirnet limit cell.yaml --find links.report_delay=0:16 --set rule.beta=0.3\n"
+    "  sirnet limit cell.yaml --find rule.beta=0.1:2 --vary links.report_delay=0:4",
+    children,
+};
+
+static void search_at(void *limit, void *context)
+{
+    searches *all = context;
+    g_mutex_lock(&all->lock);
+    sn_error err = *all->err;
+    g_mutex_unlock(&all->lock);
+    const uint32_t point = (uint32_t)((sn_limit *)limit - all->limits);
+    if (sn_find_limit(limit, all->search, all->study, point, &all->venue, all->threads, &all->bar.done, &err) !=
+        SN_OK) {
+        g_mutex_lock(&all->lock);
+        sn_fail(all->err, err.status, "%s", err.message);
+        g_mutex_unlock(&all->lock);
+    }
+}
+
+static void search_all(searches *all, bool quiet, json_t *run)
+{
+    const uint32_t points = all->study->sweep->points;
+    const uint32_t threads = SN_MAX(all->venue.threads, 1);
+    all->threads = sn_threads_for(all->study, all->study->most_trials, points, threads);
+    sn_progress_start(&all->bar, (double)points * (double)sn_search_work(all->search), quiet);
+    GThreadPool *pool = g_thread_pool_new(search_at, all, (int)(threads / all->threads), true, NULL);
+    for (uint32_t point = 0; point < points; point++) {
+        g_thread_pool_push(pool, &all->limits[point], NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+    json_object_set_new(run, "seconds", json_real(sn_seconds() - all->bar.started));
+    sn_progress_stop(&all->bar);
+}
+
+static void run_searches(const sn_study_options *options, const sn_search *search, const sn_study *study,
+                         const char *folder, sn_error *err)
+{
+    g_autoptr(json_t) summary = sn_study_summary(study);
+    g_autoptr(GString) text = g_string_new(NULL);
+    sn_tell_study(study, text);
+    g_string_append_printf(text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
+                           search->key, search->from, search->to, 100 * search->share);
+    searches all = {search, study, .err = err};
+    json_t *run = sn_study_open_venue(options, study, &all.venue, folder, summary, text, err);
+    if (run && sn_scenario_save(study->saved, folder, err) == SN_OK) {
+        sn_say(&options->common, text);
+        all.limits = g_new0(sn_limit, study->sweep->points);
+        search_all(&all, options->common.quiet, run);
+        sn_venue_close(&all.venue);
+        if (err->status == SN_OK) {
+            sn_record_limits(all.limits, search, study, folder, summary, text, err);
+        }
+        sn_study_close(summary, folder, text, err);
+        sn_say(&options->common, text);
+        sn_say_json(&options->common, summary);
+    }
+    sn_venue_close(&all.venue);
+    for (uint32_t point = 0; all.limits && point < study->sweep->points; point++) {
+        sn_limit_clear(&all.limits[point]);
+    }
+    g_free(all.limits);
+}
+
+sn_status sn_command_limit(int argc, char **argv, sn_error *err)
+{
+    g_auto(sn_study_options) options = {0};
+    argp_parse(&limit_argp, argc, argv, 0, NULL, &options);
+    g_autoptr(sn_sweep) sweep = sn_study_options_sweep(&options, (const char *[]){"compare", NULL}, "sweep", err);
+    sn_search search;
+    if (!sweep || sn_search_read(&search, sweep, err) != SN_OK ||
+        sn_study_options_leave(&options, search.key, err) != SN_OK) {
+        return err->status;
+    }
+    g_autofree char *from = sn_search_setting(&search, search.from);
+    g_autofree char *to = sn_search_setting(&search, search.to);
+    g_autoptr(sn_study) study = sn_study_new(g_steal_pointer(&sweep), (const char *[]){from, to, NULL}, err);
+    g_autofree char *folder = study ? sn_folder_new(options.common.out, options.common.scenario, err) : NULL;
+    if (folder) {
+        sn_search_learn_step(&search, study);
+        run_searches(&options, &search, study, folder, err);
+    }
+    /* The values tried go in as --set would put them, but the user wrote --find. */
+    g_autofree char *as_set = g_strdup_printf("--set %s=", search.key);
+    if (g_str_has_prefix(err->message, as_set)) {
+        const sn_error fault = *err;
+        *err = (sn_error){0};
+        sn_fail(err, fault.status, "--find%s", fault.message + strlen("--set"));
+    }
+    return err->status;
+}
