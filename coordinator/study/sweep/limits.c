@@ -30,7 +30,7 @@ static json_t *json_limit(const sn_limit *limit)
                      "hi", sn_json_number(ends[!above]), "succeeds", side_names[limit->succeeds], "sure_lo",
                      sn_json_number(sure[above]), "sure_hi", sn_json_number(sure[!above]), "monotone",
                      limit->changes->len <= 2, "converged", limit->converged, "doublings", (int)limit->doublings,
-                     "slots", (json_int_t)horizon_of(limit));
+                     "slot_limit", (json_int_t)horizon_of(limit));
 }
 
 static sn_status write_limits(const sn_limit *limits, const sn_study *study, const char *folder, sn_error *err)

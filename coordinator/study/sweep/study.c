@@ -1,7 +1,7 @@
 #include "study/sweep/study.h"
 
 #include "record/summary.h"
-#include "study/job.h"
+#include "study/sweep/rows.h"
 #include "study/sweep/saved.h"
 
 #include <math.h>
@@ -221,6 +221,22 @@ static void choose_compared(sn_study *study, sn_error *err)
     }
 }
 
+/* An axis may have a name of the user's own, but two columns of one name would mislead whatever reads the tables. */
+static void check_names(const sn_study *study, sn_error *err)
+{
+    g_autoptr(GString) columns = g_string_new(",point,baseline,pairs,rerun,value,lo,hi,doublings");
+    sn_score_header(study, columns);
+    g_string_append_c(columns, ',');
+    for (uint32_t a = 0; a < study->sweep->axis_count; a++) {
+        const char *key = study->sweep->axes[a].key;
+        g_autofree char *field = g_strconcat(",", key, ",", NULL);
+        if (strstr(columns->str, field)) {
+            sn_fail_at(err, SN_BAD_INPUT, sn_value_child(study->sweep->block, key)->where,
+                       "the results have a column named %s already; call the axis something else", key);
+        }
+    }
+}
+
 sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *err)
 {
     g_autoptr(sn_study) study = g_new(sn_study, 1);
@@ -243,6 +259,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *e
     }
     read_criterion(study, err);
     find_precise(study, err);
+    check_names(study, err);
     if (!study->keeps_finals && !variants) {
         note(study, "The points differ in their number of nodes, so there is no final.npy.");
     }
