@@ -161,7 +161,9 @@ static void save_files(sn_value *value, const char *folder, GHashTable *saved, s
     g_autofree char *source = sn_value_source(value);
     if (!g_hash_table_contains(saved, source)) {
         g_autofree char *base = g_path_get_basename(source);
-        char *name = g_strdup_printf("data/%u-%s", g_hash_table_size(saved), base);
+        g_autofree char *number = g_strdup_printf("%u-", g_hash_table_size(saved));
+        /* A file that was saved before keeps its name. */
+        char *name = g_strconcat("data/", g_str_has_prefix(base, number) ? "" : number, base, NULL);
         g_hash_table_insert(saved, g_strdup(source), name);
         sn_file_copy(source, folder, name, err);
     }
