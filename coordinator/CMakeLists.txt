@@ -1,4 +1,5 @@
-pkg_check_modules(COORDINATOR_NEEDS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libfyaml jansson lapacke libpng matio)
+pkg_check_modules(COORDINATOR_NEEDS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libfyaml jansson lapacke libpng)
+pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET GLOBAL matio)
 
 sirnet_library(sirnet_coordinator)
 target_link_libraries(sirnet_coordinator PUBLIC sirnet_common PkgConfig::COORDINATOR_NEEDS csv)
@@ -6,3 +7,11 @@ target_link_libraries(sirnet_coordinator PUBLIC sirnet_common PkgConfig::COORDIN
 add_executable(sirnet cli/main.c)
 target_link_libraries(sirnet PRIVATE sirnet_coordinator)
 add_dependencies(sirnet sirnet-node)
+
+# The build folder is laid out like an installed tree, so that sirnet finds its other files the same way in both.
+add_executable(sirnet-read-mat data/mat/main.c)
+target_link_libraries(sirnet-read-mat PRIVATE sirnet_coordinator PkgConfig::MATIO)
+set_target_properties(sirnet-read-mat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/sirnet)
+add_dependencies(sirnet sirnet-read-mat)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share/sirnet)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${CMAKE_BINARY_DIR}/share/sirnet/examples SYMBOLIC)

@@ -1,7 +1,7 @@
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
 sirnet_library(sirnet_test_code)
-target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator sirnet_node PkgConfig::CRITERION)
+target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator sirnet_node PkgConfig::CRITERION PkgConfig::MATIO)
 target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                    SN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

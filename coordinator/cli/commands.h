@@ -12,6 +12,8 @@
     ROW(merge, "join the shards of a sweep") \
     ROW(report, "draw a run's plots again, or lay several runs over each other") \
     ROW(keygen, "make the keys for nodes that are started by hand") \
+    ROW(example, "list the example scenarios, or print one") \
+    ROW(keys, "list the keys of a scenario") \
     ROW(rules, "list the update rules and their parameters")
 /* clang-format on */
 

@@ -1,171 +1,59 @@
-/* MAT-files of every version, through matio. G(:, :, k) is layer k of a stack. */
+/* MAT-files are read by a program of their own. matio and HDF5 would triple the time that every command takes to
+ * start, and a damaged file can crash them. */
+#include "data/mat.h"
+
 #include "data/formats.h"
+#include "install/paths.h"
 
-#include <matio.h>
-#include <string.h>
+#include <stdio.h>
+#include <sys/wait.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(mat_t, Mat_Close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(matvar_t, Mat_VarFree)
-
-/* matio tells of damage only in its log, and may then return a variable with part of its data. */
-static _Thread_local bool damaged;
-
-static void note_damage(int level, G_GNUC_UNUSED char *message)
+static void *receive(FILE *pipe, size_t count, size_t size, bool *whole)
 {
-    damaged |= level <= MATIO_LOG_LEVEL_CRITICAL;
+    void *items = g_malloc0_n(count + 1, size);
+    *whole &= fread(items, size, count, pipe) == count;
+    return items;
 }
 
-static bool is_numeric(const matvar_t *variable)
+static sn_matrix *receive_matrix(FILE *pipe, const char *path, sn_error *err)
 {
-    return variable->name && variable->rank >= 2 && variable->dims && variable->class_type >= MAT_C_SPARSE &&
-           variable->class_type <= MAT_C_UINT64;
-}
-
-static double count_values(const matvar_t *variable)
-{
-    double count = 1;
-    for (int axis = 0; axis < variable->rank; axis++) {
-        count *= (double)variable->dims[axis];
-    }
-    return count;
-}
-
-static double number_at(const matvar_t *variable, const void *data, size_t index, bool imaginary)
-{
-    const mat_complex_split_t *parts = data;
-    if (imaginary && !variable->isComplex) {
-        return 0;
-    }
-    data = !variable->isComplex ? data : imaginary ? parts->Im : parts->Re;
-#define AS(name, type)                                                                                                 \
-    case MAT_T_##name:                                                                                                 \
-        return (double)((const type *)data)[index]
-    switch (data ? variable->data_type : MAT_T_UNKNOWN) {
-        AS(DOUBLE, double);
-        AS(SINGLE, float);
-        AS(INT8, int8_t);
-        AS(UINT8, uint8_t);
-        AS(INT16, int16_t);
-        AS(UINT16, uint16_t);
-        AS(INT32, int32_t);
-        AS(UINT32, uint32_t);
-        AS(INT64, int64_t);
-        AS(UINT64, uint64_t);
-    default:
-        damaged = true;
-        return 0;
-    }
-}
-
-static sn_matrix *from_dense(const matvar_t *variable, const char *path, sn_error *err)
-{
-    const size_t rows = variable->dims[0];
-    const size_t columns = variable->dims[1];
-    const size_t layers = variable->rank > 2 ? variable->dims[2] : 1;
-    damaged |= variable->nbytes < rows * columns * layers * Mat_SizeOf(variable->data_type);
-    sn_matrix *matrix = damaged ? NULL : sn_matrix_sized(layers, rows, columns, variable->isComplex, path, err);
-    for (size_t at = 0; matrix && at < matrix->count; at++) {
-        const size_t index = at - at % (rows * columns) + at % columns * rows + at / columns % rows;
-        matrix->values[at] = number_at(variable, variable->data, index, false);
-        if (matrix->imaginary) {
-            matrix->imaginary[at] = number_at(variable, variable->data, index, true);
-        }
-    }
-    return matrix;
-}
-
-static sn_matrix *from_sparse(const matvar_t *variable, const char *path, sn_error *err)
-{
-    const mat_sparse_t *sparse = variable->data;
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(sn_triplet));
-    damaged |= !sparse || !sparse->jc || sparse->njc != variable->dims[1] + 1;
-    for (uint32_t column = 0; !damaged && column + 1 < sparse->njc; column++) {
-        damaged |= sparse->jc[column] > sparse->jc[column + 1];
-        for (size_t i = sparse->jc[column]; !damaged && i < sparse->jc[column + 1]; i++) {
-            damaged |= !sparse->ir || i >= sparse->nir || i >= sparse->ndata || sparse->ir[i] >= variable->dims[0];
-            if (!damaged) {
-                const sn_triplet entry = {sparse->ir[i], column, 0, number_at(variable, sparse->data, i, false),
-                                          number_at(variable, sparse->data, i, true)};
-                g_array_append_val(entries, entry);
-            }
-        }
-    }
-    return damaged ? NULL : sn_matrix_from_triplets(variable->dims[0], variable->dims[1], entries, path, err);
-}
-
-/* The variable of that name. With no name, the one that is more than a scalar, or else the only one. */
-static matvar_t *choose(mat_t *file, const char *name, const char *path, sn_error *err)
-{
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
-    for (matvar_t *variable; !damaged && (variable = Mat_VarReadNextInfo(file));) {
-        g_ptr_array_add(all, variable);
-    }
-    g_autoptr(GString) list = g_string_new(NULL);
-    guint chosen = 0;
-    size_t matches = 0;
-    for (guint i = 0; i < all->len; i++) {
-        const matvar_t *variable = all->pdata[i];
-        if (!is_numeric(variable)) {
-            continue;
-        }
-        g_autofree char *shown = sn_cell_text((sn_cell){variable->name, strlen(variable->name)});
-        g_string_append_printf(list, "%s%s (%zu by %zu)", list->len ? ", " : "", shown, variable->dims[0],
-                               variable->dims[1]);
-        if (name ? strcmp(name, variable->name) == 0 : count_values(variable) > 1 || all->len == 1) {
-            chosen = i;
-            matches++;
-        }
-    }
-    const sn_where where = {path, 0};
-    if (damaged || matches == 1) {
-        return damaged ? NULL : g_ptr_array_steal_index(all, chosen);
-    }
-    if (!list->len) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it holds no matrix; save one by itself, not in a struct, cell or table");
-    } else if (name) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it has no matrix '%.60s'; name one of: %.600s", name, list->str);
-    } else {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it holds %.600s; name one, as FILE.mat:NAME", list->str);
-    }
-    return NULL;
-}
-
-/* In version 5, matio reads past the end of a file as zeros. Each variable there starts with its type and length. */
-static bool is_cut_short(const char *path)
-{
-    enum { HEADER = 128, TAG = 8 };
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    const size_t length = file ? g_mapped_file_get_length(file) : 0;
-    size_t at = HEADER;
-    while (at + TAG <= length) {
-        const char *bytes = g_mapped_file_get_contents(file);
-        uint32_t size;
-        memcpy(&size, bytes + at + TAG - sizeof size, sizeof size);
-        at += TAG + (size_t)(bytes[HEADER - 1] == 'M' ? GUINT32_FROM_LE(size) : GUINT32_FROM_BE(size));
-    }
-    return at > length;
-}
-
-sn_matrix *sn_read_mat(const char *path, const char *name, sn_error *err)
-{
-    Mat_LogInitFunc("sirnet", note_damage);
-    damaged = false;
-    g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
-    damaged |= file && Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path);
-    g_autoptr(matvar_t) variable = file ? choose(file, name, path, err) : NULL;
-    g_autoptr(sn_matrix) matrix = NULL;
-    const bool sparse = variable && variable->class_type == MAT_C_SPARSE;
-    if (variable && variable->rank > 3) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "it has more than 3 dimensions; save a vector, a matrix or a stack of matrices");
-    } else if (variable && (sparse || sn_require_room(count_values(variable), path, err) == SN_OK) &&
-               Mat_VarReadDataAll(file, variable) == 0) {
-        matrix = sparse ? from_sparse(variable, path, err) : from_dense(variable, path, err);
-    }
-    if (!matrix || damaged) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "this MAT-file is damaged or cut short; save it again, as by save -v7");
+    sn_mat_reply reply;
+    if (fread(&reply, sizeof reply, 1, pipe) != 1) {
         return NULL;
     }
-    return g_steal_pointer(&matrix);
+    if (reply.error.status != SN_OK) {
+        sn_fail(err, reply.error.status, "%s", reply.error.message);
+        return NULL;
+    }
+    bool whole = true;
+    g_autoptr(sn_matrix) matrix = g_new0(sn_matrix, 1);
+    *matrix = (sn_matrix){reply.layers, reply.rows, reply.columns, reply.count, .file = g_strdup(path)};
+    matrix->values = receive(pipe, reply.count, sizeof(double), &whole);
+    matrix->imaginary = reply.is_complex ? receive(pipe, reply.count, sizeof(double), &whole) : NULL;
+    matrix->row_of = reply.sparse ? receive(pipe, reply.count, sizeof(uint32_t), &whole) : NULL;
+    matrix->column_of = reply.sparse ? receive(pipe, reply.count, sizeof(uint32_t), &whole) : NULL;
+    return whole ? g_steal_pointer(&matrix) : NULL;
+}
+
+sn_matrix *sn_read_mat(const char *path, const char *variable, sn_error *err)
+{
+    g_autofree char *program = sn_installed_path("libexec/sirnet/sirnet-read-mat");
+    const char *arguments[] = {program, path, variable, NULL};
+    g_autoptr(GError) failure = NULL;
+    GPid child;
+    int output;
+    if (!g_spawn_async_with_pipes(NULL, (char **)arguments, NULL,
+                                  G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &child, NULL,
+                                  &output, NULL, &failure)) {
+        sn_fail(err, SN_FAILED, "%s; install sirnet again", failure->message);
+        return NULL;
+    }
+    FILE *pipe = fdopen(output, "r");
+    sn_matrix *matrix = receive_matrix(pipe, path, err); /* the program keeps its own deadline */
+    fclose(pipe);
+    waitpid(child, NULL, 0);
+    if (!matrix) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_MAT_DAMAGED);
+    }
+    return matrix;
 }

@@ -1,4 +1,6 @@
 /* From scenario to plan: the settings that all models share. */
+#include "engine/engine.h"
+#include "limits/limits.h"
 #include "math/scalar.h"
 #include "models/build.h"
 #include "models/own_rule.h"
@@ -282,7 +284,11 @@ static void finish_plan(sn_experiment *experiment)
     enum { WIDEST_WINDOW = 64 }; /* beyond this an exchange costs next to nothing, and only the buffers grow */
     experiment->plan.window = SN_MIN(sn_plan_widest_window(&experiment->plan), WIDEST_WINDOW);
     sn_refuse_unused(experiment->scenario);
-    sn_plan_check(&experiment->plan, &experiment->scenario->error);
+    sn_scenario *scenario = experiment->scenario;
+    if (!sn_failed(scenario) && sn_plan_check(&experiment->plan, &scenario->error) == SN_OK) {
+        sn_require_memory((double)sn_engine_bytes(&experiment->plan, 1), (sn_where){scenario->file, 0}, "one trial",
+                          "reduce the nodes, the links or the longest delay", &scenario->error);
+    }
 }
 
 sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)

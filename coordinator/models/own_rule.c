@@ -6,11 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-static const sn_key formula_keys[] = {
+const sn_key sn_formula_keys[] = {
     {"rule.formula", SN_TEXT, "the next state, such as \"p * r^beta\"; each name of your own is a key beside it"},
     {0},
 };
-static const sn_key plugin_keys[] = {
+const sn_key sn_plugin_keys[] = {
     {"rule.plugin_sha256", SN_TEXT, "the hash that the plug-in must have; a run records it here"},
     {0},
 };
@@ -79,7 +79,7 @@ static void add_parameter(sn_scenario *scenario, const char *text, const struct 
 static void read_formula(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_allow(scenario, formula_keys);
+    sn_allow(scenario, sn_formula_keys);
     const char *text = sn_text(scenario, "rule.formula");
     const sn_quantity *quantities = sn_formula_quantities(experiment->model->name);
     sn_rule *rule = sn_keep(scenario, g_memdup2(experiment->rule, sizeof *rule));
@@ -110,7 +110,7 @@ static void read_formula(sn_experiment *experiment)
 static void read_plugin(sn_experiment *experiment, const sn_plugin *plugin)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_allow(scenario, plugin_keys);
+    sn_allow(scenario, sn_plugin_keys);
     sn_default(scenario, "rule.plugin_sha256", "%s", plugin->sha256);
     const char *wanted = sn_text(scenario, "rule.plugin_sha256");
     if (g_ascii_strcasecmp(wanted, plugin->sha256) != 0) {

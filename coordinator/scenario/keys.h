@@ -39,6 +39,11 @@ typedef struct sn_key {
     const char *choices; /* separated by | */
 } sn_key;
 
+static inline bool sn_key_is_numeric(const sn_key *key)
+{
+    return key->type == SN_NUMBER || key->type == SN_PER_NODE || key->type == SN_NUMBERS;
+}
+
 /* For `low`, where negative numbers are fine. */
 #define SN_UNBOUNDED (-G_MAXDOUBLE)
 
@@ -53,3 +58,5 @@ const sn_spelling *sn_spellings(sn_unit unit);
 /* The keys that every model has. Like each table of keys, it ends with a NULL path. */
 extern const sn_key sn_common_keys[];
 extern const sn_key sn_link_keys[];
+/* Those for which `rule: fm` is short for `rule: {name: fm}`. Ends with NULL. */
+extern const char *const sn_named_sections[];

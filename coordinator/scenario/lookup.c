@@ -121,6 +121,10 @@ static void check_known(sn_scenario *scenario, sn_value *value, const char *path
                    *under == '*' ? "a list" : "keys", *under == '*' ? "[" : "",
                    (int)strcspn(under + (*under == '*' ? 2 : 0), "."), under + (*under == '*' ? 2 : 0),
                    *under == '*' ? "]" : "");
+    } else if (!key && !last_name(path)[strspn(last_name(path), G_CSET_DIGITS)]) {
+        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where,
+                   "'%s' stands alone among keys; if a comma before it is a decimal one, write a point",
+                   last_name(path));
     } else if (!key) {
         const char *nearest = nearest_key(scenario, path);
         sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where, "unknown key '%s'; %s", path,

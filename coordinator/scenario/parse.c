@@ -13,6 +13,8 @@ typedef struct reader {
     sn_error *err;
     GHashTable *anchors; /* name to a copy of its value */
     size_t aliased;
+    const char *text;
+    size_t length;
 } reader;
 
 static sn_where where_of(const reader *in, struct fy_event *event)
@@ -107,6 +109,30 @@ static sn_value *read_scalar(struct fy_event *event, sn_where where)
     return value;
 }
 
+/* In [0,5, 1,5] some commas stand between two digits, others before a space, and no number has two or a point. */
+static void refuse_decimal_commas(reader *in, size_t start, sn_where where)
+{
+    size_t tight = 0;
+    size_t spaced = 0;
+    size_t in_number = 0;
+    size_t at = start + 1;
+    for (; at + 1 < in->length && in->text[at] && strchr("0123456789+-eE, ", in->text[at]); at++) {
+        if (in->text[at] == ',' && in->text[at + 1] == ' ') {
+            spaced++;
+            in_number = 0;
+        } else if (in->text[at] == ',' && (!g_ascii_isdigit(in->text[at + 1]) || ++in_number > 1)) {
+            return;
+        } else if (in->text[at] == ',') {
+            tight++;
+        }
+    }
+    if (tight && spaced && in->text[start] == '[' && in->text[at] == ']') {
+        sn_fail_at(in->err, SN_BAD_INPUT, where,
+                   "in %.*s some commas look like decimal ones; write 0.5 with a point, and a space after each comma",
+                   (int)SN_MIN(at + 1 - start, 60), in->text + start);
+    }
+}
+
 /* Frees the event. NULL at the end of a list or map, or on failure. */
 static sn_value *read_value(reader *in, struct fy_event *event, int depth)
 {
@@ -131,6 +157,8 @@ static sn_value *read_value(reader *in, struct fy_event *event, int depth)
     } else if (event->type == FYET_SEQUENCE_START) {
         anchor = event->sequence_start.anchor;
         value = sn_value_new(SN_LIST, where);
+        const struct fy_mark *mark = fy_event_start_mark(event);
+        refuse_decimal_commas(in, mark ? mark->input_pos : in->length, where);
         for (sn_value *item; in->err->status == SN_OK && (item = read_next(in, depth + 1));) {
             g_ptr_array_add(value->items, item);
         }
@@ -169,6 +197,9 @@ static sn_value *read_stream(reader *in)
 
 static sn_value *parse(const char *text, size_t length, reader in)
 {
+    const size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    in.text = text += mark;
+    in.length = length -= mark;
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = NULL;

@@ -17,23 +17,30 @@ static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
     return scenario;
 }
 
-/* `rule: fm` is short for `rule: {name: fm}`. */
 static void expand_names(sn_value *root)
 {
-    const char *sections[] = {"rule", "schedule"};
-    for (size_t i = 0; i < SN_COUNT(sections); i++) {
-        const sn_value *name = sn_value_child(root, sections[i]);
+    for (const char *const *named = sn_named_sections; *named; named++) {
+        const sn_value *name = sn_value_child(root, *named);
         if (name && name->kind == SN_SCALAR) {
             sn_value *section = sn_value_new(SN_MAP, name->where);
             sn_value_put(section, "name", sn_value_copy(name));
-            sn_value_put(root, sections[i], section);
+            sn_value_put(root, *named, section);
         }
     }
+}
+
+sn_scenario *sn_scenario_empty(void)
+{
+    return sn_scenario_parse("{}", 2, "", &(sn_error){0});
 }
 
 sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err)
 {
     g_autoptr(sn_value) root = sn_value_parse(text, length, path, err);
+    guint schema;
+    if (root && root->kind == SN_MAP && g_ptr_array_find(root->items, sn_value_child(root, "$schema"), &schema)) {
+        g_ptr_array_remove_index(root->items, schema); /* it is for the editor */
+    }
     if (root && root->kind != SN_MAP) {
         sn_fail_at(err, SN_BAD_INPUT, root->where,
                    "a scenario is a set of 'key: value' lines, such as 'model: power-control'; see 'sirnet example'");

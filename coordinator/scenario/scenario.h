@@ -23,6 +23,7 @@ typedef struct sn_scenario {
 /* The caller owns each result. They return NULL and fill err on failure. */
 sn_scenario *sn_scenario_load(const char *path, sn_error *err);
 sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err);
+sn_scenario *sn_scenario_empty(void);
 sn_scenario *sn_scenario_copy(const sn_scenario *scenario);
 void sn_scenario_free(sn_scenario *scenario);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_scenario, sn_scenario_free)

@@ -1,6 +1,7 @@
 /* Runs a job inside the coordinator: each thread takes whole batches, and results are delivered in trial order. */
 #include "engine/engine.h"
 #include "engine/grid.h"
+#include "limits/limits.h"
 #include "study/batch.h"
 
 #include <pthread.h>
@@ -121,7 +122,8 @@ sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .progressed = PTHREAD_COND_INITIALIZER};
     all.batches = (job->count + all.lanes - 1) / all.lanes;
-    threads = CLAMP(all.batches, 1, threads);
+    const double engines_that_fit = sn_memory_bytes() / 2 / (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
+    threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(all.batches, threads), engines_that_fit), 1);
     all.room = AHEAD * threads;
     all.finished = g_new0(sn_batch *, all.room);
     g_autofree pthread_t *helpers = g_new(pthread_t, threads);
