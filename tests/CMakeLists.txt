@@ -9,3 +9,7 @@ target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_O
 add_executable(sirnet-tests support/main.c)
 target_link_libraries(sirnet-tests PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,sirnet_test_code>")
 add_dependencies(sirnet-tests sirnet)
+
+add_executable(sirnet-test-node seams/main.c)
+target_link_libraries(sirnet-test-node PRIVATE sirnet_test_code)
+add_dependencies(sirnet-tests sirnet-test-node)

@@ -20,11 +20,13 @@ typedef struct sn_sum {
     const double *base; /* [unit]; may be `field` itself */
     double *field;
     size_t begin, end; /* the units wanted: whole nodes, or whole chunks with one lane. Others may be left alone. */
+    int32_t slot;
 } sn_sum;
 
 typedef struct sn_coupling {
     const char *name;
-    size_t size; /* of `self` */
+    size_t size;    /* of `self` */
+    bool reentrant; /* threads may sum different units at once */
     /* Whether the term's arrays have the sizes and values that the functions below rely on. */
     bool (*accepts)(const sn_plan *plan, const sn_term *term);
     /* Optional, in the order of their calls: declare arrays; fill scratch tables; begin a batch; enter a slot. */

@@ -3,7 +3,7 @@
 
 typedef struct matrix {
     double *by_cell; /* with one lane */
-    bool backwards;
+
 } matrix;
 
 static bool accepts(const sn_plan *plan, const sn_term *term)
@@ -90,10 +90,9 @@ static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
     enum { VECTORS = 8, UNITS = VECTORS * SN_WIDTH };
     const size_t nodes = site->grid->nodes;
     const size_t tiles = (sum->end - sum->begin) / UNITS;
-    matrix *self = site->self;
-    self->backwards = !self->backwards; /* start with the weights that are still in the cache */
-    for (size_t tile = 0; tile < tiles; tile++) {
-        const size_t unit = sum->begin + (self->backwards ? tiles - 1 - tile : tile) * UNITS;
+    const matrix *self = site->self;
+    for (size_t tile = 0; tile < tiles; tile++) { /* backwards every other slot, to start with what is still cached */
+        const size_t unit = sum->begin + (sum->slot % 2 ? tiles - 1 - tile : tile) * UNITS;
         const double *weights = self->by_cell + unit * nodes;
         sn_vec total[VECTORS];
         for (size_t v = 0; v < VECTORS; v++) {
@@ -143,8 +142,9 @@ SN_INLINE void picked_tile(const sn_site *site, const sn_sum *sum, const int32_t
     const sn_grid *grid = site->grid;
     const double *rows[4 * SN_WIDTH];
     sn_vec total[4];
-    for (size_t i = 0; i < vectors * SN_WIDTH; i++) {
-        rows[i] = site->term->weights + (size_t)((uint32_t)nodes[lane + i] - grid->first) * grid->nodes;
+    for (size_t i = 0; i < SN_COUNT(rows); i++) {
+        rows[i] = site->term->weights +
+                  (size_t)((uint32_t)nodes[lane + i % (vectors * SN_WIDTH)] - grid->first) * grid->nodes;
     }
     for (size_t v = 0; v < vectors; v++) {
         total[v] = sn_load(sum->base + lane + v * SN_WIDTH);
@@ -198,6 +198,7 @@ static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *no
 const sn_coupling SN_SIMD(sn_coupling_matrix) = {
     .name = "matrix",
     .size = sizeof(matrix),
+    .reentrant = true,
     .accepts = accepts,
     .declare = declare,
     .build = build,

@@ -63,7 +63,8 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
 
     SN_SIMD_PICK(sn_schedule_slot)(engine);
     for (uint32_t i = 0; i < engine->view_count; i++) {
-        SN_SIMD_PICK(sn_mailbox_deliver)(&engine->views[i], slot);
+        SN_SIMD_PICK(sn_mailbox_deliver)
+        (&engine->views[i], slot, engine->plan->links->per_sender ? NULL : engine->pool);
     }
     const bool reports = links->report || links->report_noise_db > 0;
     if (engine->reuses_field && frame->detail) {
@@ -136,6 +137,11 @@ const sn_plan *sn_engine_plan(const sn_engine *engine)
 uint32_t sn_engine_lanes(const sn_engine *engine)
 {
     return engine->grid.lanes;
+}
+
+void sn_engine_set_pool(sn_engine *engine, sn_pool *pool)
+{
+    engine->pool = pool;
 }
 
 void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context)

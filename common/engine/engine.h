@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/frame.h"
+#include "engine/pool.h"
 #include "engine/store.h"
 #include "rules/rule.h"
 
@@ -49,6 +50,9 @@ uint32_t sn_engine_lanes(const sn_engine *engine);
 unsigned char *sn_engine_snapshot(sn_engine *engine, size_t *bytes);
 /* Between slots, replaces the engine by one whose lane l is the old lane keep[l]; `lanes` is a multiple of 8. */
 sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t lanes, sn_error *err);
+
+/* The pool, or NULL for none, must outlive its use. It changes no result. */
+void sn_engine_set_pool(sn_engine *engine, sn_pool *pool);
 
 /* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */
 typedef void sn_step_hook(void *context, const sn_block *block, const int32_t *fired);

@@ -16,6 +16,21 @@ static void add_own_outputs(const sn_engine *engine, const double *self, const s
     }
 }
 
+typedef struct errand {
+    void (*add_up)(const sn_site *site, const sn_sum *sum);
+    const sn_site *site;
+    const sn_sum *sum;
+} errand;
+
+static void sum_part(void *context, uint32_t part, uint32_t parts)
+{
+    const errand *job = context;
+    sn_sum sum = *job->sum;
+    sum.begin = sn_part_start(job->sum->end, job->site->grid->step, part, parts);
+    sum.end = sn_part_start(job->sum->end, job->site->grid->step, part + 1, parts);
+    job->add_up(job->site, &sum);
+}
+
 static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double *field, size_t begin, size_t end)
 {
     const sn_plan *plan = engine->plan;
@@ -25,7 +40,8 @@ static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double 
         const sn_term *term = plan->terms[i];
         const size_t component = term->from * engine->outputs.stride;
         const double *outputs = sn_history_at(&engine->outputs, slot - (int32_t)term->lag) + component;
-        sn_sum sum = {outputs, outputs + sn_own_offset(engine), base[term->to], field + term->to * units, begin, end};
+        sn_sum sum = {outputs, outputs + sn_own_offset(engine), base[term->to], field + term->to * units, begin, end,
+                      slot};
         bool shared = true;
         if (!truly && engine->shared_view) {
             const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
@@ -35,7 +51,13 @@ static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double 
             sum.view = box->held + term->from * box->grid->cells;
             shared = box->grid->diagonal;
         }
-        (shared ? engine->couplings[i]->sum_shared : engine->couplings[i]->sum_links)(&engine->sites[i], &sum);
+        const sn_coupling *coupling = engine->couplings[i];
+        errand job = {shared ? coupling->sum_shared : coupling->sum_links, &engine->sites[i], &sum};
+        if (engine->pool && coupling->reentrant && end - begin == units) {
+            engine->pool->run(engine->pool, sum_part, &job);
+        } else {
+            job.add_up(job.site, &sum);
+        }
         if (term->n_self) {
             add_own_outputs(engine, term->self, &sum);
         }

@@ -338,6 +338,7 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
     }
     sn_store_take_lanes(&narrow->store, &(*engine)->store, keep);
     *narrow->progress = *(*engine)->progress;
+    narrow->pool = (*engine)->pool;
     sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
     sn_engine_destroy(engine);
     *engine = narrow;

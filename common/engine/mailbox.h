@@ -5,6 +5,7 @@
 #include "base/isa.h"
 #include "engine/frame.h"
 #include "engine/grid.h"
+#include "engine/pool.h"
 #include "math/random.h"
 
 /* The stamp of a cell that is no link: padding, or a node's place for itself. */
@@ -55,5 +56,5 @@ typedef struct sn_mailbox {
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store);
 /* Shows the source's slot 0 on every link. */
 void sn_mailbox_start(sn_mailbox *box);
-/* Brings the results up to `slot`. Call it for every slot in turn. */
-SN_SIMD_DECLARE(void, sn_mailbox_deliver, (const sn_mailbox *box, int32_t slot));
+/* Brings the results up to `slot`. Call it for every slot in turn. The pool may be NULL. */
+SN_SIMD_DECLARE(void, sn_mailbox_deliver, (const sn_mailbox *box, int32_t slot, sn_pool *pool));

@@ -4,6 +4,8 @@
 #include "engine/mailbox.h"
 #include "math/vec_random.h"
 
+#include <stdatomic.h>
+
 enum feature {
     SPREAD = 1, /* delays differ, so messages queue */
     LOSSY = 2,
@@ -19,6 +21,7 @@ typedef struct pass {
     sn_grid grid;
     sn_history source;
     sn_vkey key;
+    size_t begin, end; /* units */
     int32_t slot, sent_in;
     const double *values; /* the source's, of slot sent_in */
     int32_t now;          /* this slot's place in the ring of due messages */
@@ -283,7 +286,7 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     if (features & GENERAL) {
         memset(words, 0, sizeof words);
     }
-    for (size_t unit = 0; unit < p->grid.units; unit += SN_INTS) {
+    for (size_t unit = p->begin; unit < p->end; unit += SN_INTS) {
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
         totals sum = {.oldest = sn_splat_ints(p->slot)};
         column at = {.unit = unit, .cell = chunk.cell, .lane = chunk.lane};
@@ -329,13 +332,15 @@ static void read_laws(pass *p)
     }
 }
 
-void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot)
+static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t end)
 {
     pass p; /* filled in by parts, since zeroing it first shows in a small network's time */
     p.box = *box;
     p.grid = *box->grid;
     p.source = *box->source;
     p.key = sn_vkey_of(box->seed);
+    p.begin = begin;
+    p.end = end;
     p.slot = slot;
     p.sent_in = slot - (int32_t)box->lead;
     p.values = sn_history_at(box->source, p.sent_in);
@@ -362,5 +367,38 @@ void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot)
         COPY_FOR(GENERAL | SPREAD)
     default:
         __builtin_unreachable();
+    }
+}
+
+typedef struct errand {
+    const sn_mailbox *box;
+    int32_t slot;
+    atomic_flag counting;
+} errand;
+
+static void deliver_part(void *context, uint32_t part, uint32_t parts)
+{
+    errand *job = context;
+    const sn_grid *grid = job->box->grid;
+    double tally[SN_TALLIES * SN_MAX_LANES];
+    memset(tally, 0, SN_TALLIES * grid->step * sizeof *tally);
+    sn_mailbox own = *job->box;
+    own.tally = own.tally ? tally : NULL;
+    deliver(&own, job->slot, sn_part_start(grid->units, SN_CHUNK, part, parts),
+            sn_part_start(grid->units, SN_CHUNK, part + 1, parts));
+    while (atomic_flag_test_and_set(&job->counting)) {
+    }
+    for (size_t i = 0; own.tally && i < SN_TALLIES * grid->step; i++) {
+        job->box->tally[i] += tally[i]; /* whole numbers, so in any order */
+    }
+    atomic_flag_clear(&job->counting);
+}
+
+void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot, sn_pool *pool)
+{
+    if (pool) {
+        pool->run(pool, deliver_part, &(errand){box, slot, ATOMIC_FLAG_INIT});
+    } else {
+        deliver(box, slot, 0, box->grid->units);
     }
 }

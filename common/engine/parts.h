@@ -21,6 +21,7 @@ struct sn_engine {
     const sn_rule *rule;
     sn_step_hook *hook;
     void *hook_context;
+    sn_pool *pool;
     sn_store store;
     sn_grid grid;
     uint32_t width; /* of fields and views */

@@ -54,11 +54,11 @@ void SN_SIMD(sn_report_slot)(sn_engine *engine)
         }
         sn_mailbox_start(box);
         for (int32_t earlier = 1; earlier < now; earlier++) {
-            SN_SIMD(sn_mailbox_deliver)(box, earlier);
+            SN_SIMD(sn_mailbox_deliver)(box, earlier, NULL);
         }
     }
     write_reports(engine, sn_history_at(&engine->reports, now));
-    SN_SIMD(sn_mailbox_deliver)(box, now);
+    SN_SIMD(sn_mailbox_deliver)(box, now, NULL);
 
     for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {
         sn_put(engine->seen + u, sn_load(box->held + u) * scale_at(engine, u));

@@ -3,6 +3,7 @@
 #include "engine/grid.h"
 #include "limits/limits.h"
 #include "study/batch.h"
+#include "study/pool.h"
 
 #include <pthread.h>
 
@@ -11,6 +12,7 @@ enum { AHEAD = 8 }; /* finished batches that may wait for an earlier one, for ea
 typedef struct team {
     const sn_job *job;
     uint32_t lanes, batches, room;
+    uint32_t threads_each; /* more than one if there are too few batches to go round */
     pthread_mutex_t lock;
     pthread_cond_t progressed;
     uint32_t taken, delivered;
@@ -40,7 +42,7 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     return lanes;
 }
 
-static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_error *err)
+static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_pool *pool, sn_error *err)
 {
     const sn_plan *plan = &all->job->experiment->plan;
     if (*engine && sn_engine_lanes(*engine) != batch->lanes) {
@@ -49,6 +51,7 @@ static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_error *
     if (!*engine && !(*engine = sn_engine_new(plan, batch->lanes, err))) {
         return err->status;
     }
+    sn_engine_set_pool(*engine, pool);
     g_autofree double *inputs = sn_batch_inputs(batch);
     sn_engine_start(*engine, batch->trials, inputs, sn_units(plan->nodes, batch->lanes), batch->traced > 0);
     uint32_t keep[SN_MAX_LANES];
@@ -86,6 +89,7 @@ static void *work(void *argument)
     team *all = argument;
     const sn_job *job = all->job;
     sn_engine *engine = NULL;
+    sn_pool *pool = sn_pool_new(&job->experiment->plan, all->lanes, all->threads_each);
     sn_error err = {0};
     pthread_mutex_lock(&all->lock);
     while (!all->failed && all->taken < all->batches && err.status == SN_OK) {
@@ -97,7 +101,7 @@ static void *work(void *argument)
         pthread_mutex_unlock(&all->lock);
         const uint32_t count = SN_MIN(all->lanes, job->count - index * all->lanes);
         sn_batch *batch = sn_batch_new(job, job->first + index * all->lanes, count, sn_lanes_for(count), &err);
-        if (batch && play(all, batch, &engine, &err) != SN_OK) {
+        if (batch && play(all, batch, &engine, pool, &err) != SN_OK) {
             g_clear_pointer(&batch, sn_batch_free);
         }
         pthread_mutex_lock(&all->lock);
@@ -111,6 +115,7 @@ static void *work(void *argument)
     }
     pthread_mutex_unlock(&all->lock);
     sn_engine_destroy(&engine);
+    sn_pool_free(pool);
     return NULL;
 }
 
@@ -122,6 +127,7 @@ sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .progressed = PTHREAD_COND_INITIALIZER};
     all.batches = (job->count + all.lanes - 1) / all.lanes;
+    all.threads_each = threads / SN_MAX(all.batches, 1);
     const double engines_that_fit = sn_memory_bytes() / 2 / (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
     threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(all.batches, threads), engines_that_fit), 1);
     all.room = AHEAD * threads;

@@ -1,4 +1,5 @@
 /* The promise, at the engine's own seams: blocks, lookahead, lanes, threads, instruction sets and snapshots. */
+#include "study/pool.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 #include "support/random_scenario.h"
@@ -50,4 +51,23 @@ Test(one_result, compacting_lanes_changes_nothing, .timeout = 120)
         staggered |= abs(((sn_result *)alone)->slots - first->slots) > 20;
     }
     cr_assert(staggered, "the trials must end apart, or no lanes are compacted");
+}
+
+Test(one_result, threads_that_share_one_large_batch_change_nothing, .timeout = 240)
+{
+    enum { NODES = 431 }; /* enough links for three threads */
+    g_autoptr(GString) weights = g_string_new(NULL);
+    for (int i = 0; i < NODES * NODES; i++) {
+        g_string_append_printf(weights, "%d%c", i % (NODES + 1) ? i * 7 % 11 - 5 : 0, (i + 1) % NODES ? ',' : '\n');
+    }
+    sn_write("w.csv", weights->str);
+    g_autoptr(sn_experiment) experiment =
+        sn_test_experiment("{model: sir-network, slots: 12, network: {weights: w.csv, a: 50}, links: {delay: {uniform: "
+                           "[0, 3]}, loss: 0.2}}");
+    sn_pool *pool = sn_pool_new(&experiment->plan, 1, 3);
+    cr_assert(pool && pool->size == 3);
+    sn_pool_free(pool);
+    g_autofree unsigned char *alone = sn_test_results(experiment, 0, 1, 1);
+    g_autofree unsigned char *shared = sn_test_results(experiment, 0, 1, 3);
+    sn_assert_same_results(experiment, alone, shared, 1, "three threads");
 }

@@ -132,14 +132,21 @@ static sn_status collect(void *context, const sn_result *result, G_GNUC_UNUSED s
     return SN_OK;
 }
 
-unsigned char *sn_test_results(const sn_experiment *experiment, uint32_t first, uint32_t count, uint32_t threads)
+unsigned char *sn_test_placed_results(const sn_experiment *experiment, uint32_t first, uint32_t count,
+                                      const sn_placement *placement)
 {
     unsigned char *results = g_malloc_n(count, sn_result_bytes(experiment));
     collection all = {results, sn_result_bytes(experiment)};
     const sn_job job = {.experiment = experiment, .first = first, .count = count, .deliver = collect, .context = &all};
     sn_error err = {0};
-    cr_assert_eq(sn_run_in_process(&job, threads, &err), SN_OK, "%s", err.message);
+    g_autoptr(sn_runner) runner = sn_runner_open(placement, experiment->plan.nodes, false, &err);
+    cr_assert(runner && sn_runner_run(runner, &job, &err) == SN_OK, "%s", err.message);
     return results;
+}
+
+unsigned char *sn_test_results(const sn_experiment *experiment, uint32_t first, uint32_t count, uint32_t threads)
+{
+    return sn_test_placed_results(experiment, first, count, &(sn_placement){.in_process = true, .threads = threads});
 }
 
 void sn_assert_same_results(const sn_experiment *experiment, const unsigned char *a, const unsigned char *b,

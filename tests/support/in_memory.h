@@ -1,6 +1,7 @@
 /* Runs experiments inside the test, for speed and to reach the engine's seams. */
 #pragma once
 
+#include "cluster/placement.h"
 #include "study/batch.h"
 
 /* The scenario must be valid. The caller owns the result. */
@@ -17,7 +18,9 @@ typedef struct sn_test_split {
 
 /* All trials as one batch over several engines, joined as a hub would join them. The caller frees the batch. */
 sn_batch *sn_test_split_run(const sn_job *job, sn_test_split split);
-/* Every trial's record, from sn_run_in_process. The caller frees them. */
+/* Every trial's record, under a placement or in process. The caller frees them. */
+unsigned char *sn_test_placed_results(const sn_experiment *experiment, uint32_t first, uint32_t count,
+                                      const sn_placement *placement);
 unsigned char *sn_test_results(const sn_experiment *experiment, uint32_t first, uint32_t count, uint32_t threads);
 /* Digests, counts, measures and curves must be the same to the last bit. */
 void sn_assert_same_results(const sn_experiment *experiment, const unsigned char *a, const unsigned char *b,
