@@ -15,8 +15,8 @@ void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, con
 /* The caller frees the text. */
 char *sn_summary_text(const json_t *summary);
 sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *err);
-/* Saves it, marked complete unless `err` holds a failure. It goes last, so that one that says complete vouches for the
- * whole folder. Returns err->status. */
+/* Draws the report, then saves the summary, marked complete unless `err` holds a failure. It goes last, so that one
+ * that says complete vouches for the whole folder. Returns err->status. */
 sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err);
 
 /* What is about to run, and what theory says of it. */

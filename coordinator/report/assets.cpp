@@ -16,9 +16,9 @@ main, .cards.wide { grid-template-columns: repeat(auto-fill, minmax(min(540px, 1
 .card { max-height: 290px; overflow: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
 th, td { padding: 2px 12px 2px 0; border-top: 1px solid #f0f1f3; text-align: left; vertical-align: top; }
-th { color: #5b6270; font-weight: 400; white-space: nowrap; }
+th { width: 1%; color: #5b6270; font-weight: 400; white-space: nowrap; }
 td { overflow-wrap: anywhere; }
-.runs th { color: #222; font-weight: 600; white-space: normal; }
+.runs th { width: auto; color: #222; font-weight: 600; white-space: normal; }
 figure header { display: flex; justify-content: space-between; gap: 12px; }
 figure a { color: #0072b2; font-size: 12px; text-decoration: none; }
 figure svg { display: block; width: 100%; max-width: 760px; height: auto; margin: auto; }

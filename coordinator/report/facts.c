@@ -64,11 +64,30 @@ static void state_messages(sn_report *report, const json_t *messages)
     }
 }
 
+static void state_study(sn_report *report, const sn_saved_run *run)
+{
+    const double points = sn_run_number(run, "sweep.points");
+    const double done = sn_run_number(run, "sweep.points_done");
+    if (done < points) {
+        sn_report_fact(report, "points", "%.0f of %.0f", done, points);
+    } else if (points > 1) {
+        sn_report_fact(report, "points", "%.0f", points);
+    }
+    sn_report_fact(report, "criterion", "%s", sn_json_text(sn_run_json(run, "sweep"), "criterion"));
+    if (sn_run_number(run, "trials.successes") >= 0) {
+        sn_report_fact(report, "successes", "%.0f of %.0f", sn_run_number(run, "trials.successes"),
+                       sn_run_number(run, "trials.count"));
+    }
+}
+
 void sn_state_outcome(sn_report *report, const sn_saved_run *run)
 {
     json_t *trials = (json_t *)sn_run_json(run, "trials");
     const double count = sn_json_get(trials, "count");
-    if (count > 1 && !run->is_study) {
+    if (run->is_study) {
+        state_study(report, run);
+    }
+    if (count > 1) {
         state_outcomes(report, trials);
     }
     state_first_trial(report, run, count > 1);

@@ -5,36 +5,11 @@
 
 #include <string.h>
 
-enum { MOST_LISTED = 6 };
-
 static void element(GString *page, const char *open, const char *text, const char *close)
 {
     g_string_append(page, open);
     sn_append_markup(page, text);
     g_string_append(page, close);
-}
-
-static void describe(GString *text, const json_t *value)
-{
-    if (json_is_number(value)) {
-        g_string_append_printf(text, "%.6g", json_number_value(value));
-    } else if (json_is_string(value)) {
-        g_string_append(text, json_string_value(value));
-    } else if (json_is_boolean(value)) {
-        g_string_append(text, json_is_true(value) ? "yes" : "no");
-    }
-}
-
-static void describe_list(GString *text, const json_t *list)
-{
-    const size_t count = json_array_size(list);
-    for (size_t i = 0; i < SN_MIN(count, MOST_LISTED); i++) {
-        g_string_append(text, text->len ? ", " : "");
-        describe(text, json_array_get(list, i));
-    }
-    if (text->len && count > MOST_LISTED) {
-        g_string_append_printf(text, " and %zu more", count - MOST_LISTED);
-    }
 }
 
 static json_t *exact_answers(const sn_saved_run *run)
@@ -46,7 +21,7 @@ static json_t *exact_answers(const sn_saved_run *run)
     {
         g_autofree char *name = sn_column_words(key);
         g_autoptr(GString) text = g_string_new(NULL);
-        (json_is_array(value) ? describe_list : describe)(text, value);
+        sn_describe(text, value);
         if (text->len) {
             json_object_set_new(answers, name, json_string(text->str));
         }
@@ -110,6 +85,8 @@ static void write_head(GString *page, const sn_report *report)
                                  : g_strdup_printf("A %s of %s", kind, sn_json_text(run->summary, "model"));
     g_string_append(page, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+                          "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
                           "<link rel=\"icon\" href=\"data:,\">\n");
     element(page, "<title>", title, " \u00b7 sirnet</title>\n");
     g_string_append_printf(page, "<style>%s</style></head>\n<body>\n", sn_page_css);

@@ -31,6 +31,10 @@ json_t *sn_run_settings(const sn_saved_run *run);
 const char *sn_run_node_word(const sn_saved_run *run);
 /* A column's name in words, and its unit in brackets. The caller frees it. */
 char *sn_column_words(const char *name);
+/* "Settled slot against delay", from two such names. The caller frees it. */
+char *sn_title_against(const char *y_name, const char *x_name);
+/* Writes a value, or the start of a list of them, into an empty text; nothing for null or a deeper structure. */
+void sn_describe(GString *text, const json_t *value);
 
 /* The default plots and facts. */
 void sn_plot_trace(sn_report *report, const sn_saved_run *run);
@@ -41,6 +45,11 @@ void sn_state_outcome(sn_report *report, const sn_saved_run *run);
 void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run);
 /* Whether a measure, summed up as in the summary's "trials", took both 0 and 1 and nothing else. */
 bool sn_is_yes_no(const json_t *moments);
+/* Whether a column's range is more than rounding, and so worth a plot. */
+bool sn_varies(const char *name, double least, double most);
+/* The shared plot of a column of trials.csv, with its axes, and what its caption should say. */
+sn_plot *sn_open_cdf(sn_report *report, const char *name);
+extern const char sn_cdf_caption[];
 
 /* Writes report.html and plots/. */
 sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err);

@@ -91,6 +91,7 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
     sn_state_outcome(report, run);
     if (run->is_study) {
         report->section = SN_OF_STUDY;
+        sn_plot_study(report, run);
     } else {
         report->section = SN_OF_TRIAL;
         sn_plot_trace(report, run);

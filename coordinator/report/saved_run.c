@@ -108,10 +108,37 @@ static void flatten(const sn_value *map, const char *prefix, json_t *settings)
     }
 }
 
+/* In place of the scenario's own value, which no point need have. */
+static void add_varied(const sn_saved_run *run, json_t *settings)
+{
+    const char *key;
+    json_t *labels;
+    json_object_foreach((json_t *)sn_run_json(run, "sweep.values"), key, labels)
+    {
+        g_autoptr(GString) text = g_string_new(NULL);
+        sn_describe(text, labels);
+        json_object_set_new(settings, key, json_string(text->str));
+    }
+    if (sn_run_json(run, "limit")) {
+        json_object_set_new(settings, sn_json_text(sn_run_json(run, "limit"), "key"), json_string("searched"));
+    }
+}
+
 json_t *sn_run_settings(const sn_saved_run *run)
 {
+    g_autoptr(json_t) written = json_object();
+    flatten(run->scenario, "", written);
     json_t *settings = json_object();
-    flatten(run->scenario, "", settings);
+    add_varied(run, settings);
+    const char *key;
+    json_t *value;
+    json_object_foreach(written, key, value) /* the network is long, so it goes last */
+    {
+        if (!g_str_has_prefix(key, "network.") && !json_object_get(settings, key)) {
+            json_object_set_nocheck(settings, key, value);
+        }
+    }
+    json_object_update_missing(settings, written);
     return settings;
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { MOST_DRAWN = 24, DRAWN_OF_MANY = 4, POINTS_A_PLOT = 12000 };
-enum { TIMELINE_SLOTS = 150, TIMELINE_NODES = 64, NAMED_ROWS = 16 };
+enum { TIMELINE_SLOTS = 100, TIMELINE_NODES = 64, NAMED_ROWS = 16 };
 
 /* The values of one slot, over the nodes. */
 typedef struct spread {
@@ -33,7 +33,7 @@ typedef struct chart {
     sn_plot *plot;
     int column;
     sn_series *all, *lines[MOST_DRAWN];
-    spread slot, whole;
+    spread slot;
 } chart;
 
 typedef struct timeline {
@@ -71,10 +71,10 @@ static chart open_chart(sn_report *report, const sn_saved_run *run, const quanti
                         size_t nodes)
 {
     chart made = {of, sn_report_plot(report, of->name, of->title), sn_table_column(trace, of->column),
-                  .slot = no_spread, .whole = no_spread};
+                  .slot = no_spread};
     sn_plot *plot = made.plot;
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){of->label};
+    plot->y = (sn_plot_axis){of->label, .log_if_wide = of->scale > 1};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (drawn_nodes(nodes) + 2) / report->count, 2000);
     if (nodes > MOST_DRAWN) {
         const char *label = sn_plot_textf(plot, "mean and range of all %zu", nodes);
@@ -102,6 +102,16 @@ static bool draw_levels(const chart *in, const char *label, const json_t *values
     return !same;
 }
 
+/* Proving a rest takes several times as long as settling, and would squeeze what happened into a corner. */
+static double last_slot_drawn(const sn_saved_run *run)
+{
+    const sn_value *stop = sn_value_find(run->scenario, "stop");
+    const bool stops = !stop || g_strcmp0(stop->text, "never") != 0;
+    const double enough = 3 * sn_run_number(run, "settled_slot") + 10;
+    const bool powers = sn_run_json(run, "final.power_w");
+    return stops && powers && enough < sn_run_number(run, "slots") ? enough : INFINITY;
+}
+
 static void close_chart(const chart *in, const sn_saved_run *run, size_t nodes)
 {
     sn_plot *plot = in->plot;
@@ -115,10 +125,13 @@ static void close_chart(const chart *in, const sn_saved_run *run, size_t nodes)
         sn_plot_level(plot, (sn_style){"target", .size = 0.8}, 1);
     }
     sn_plot_mark_settling(plot, run);
-    plot->y.log = of->scale > 1 && in->whole.least > 0 && in->whole.most > 50 * in->whole.least;
     const double trial = sn_run_number(run, "trial");
-    plot->caption = sn_plot_textf(plot, "Trial %.0f.%s", isnan(trial) ? 0 : trial,
-                                  each ? sn_plot_textf(plot, " The dashed line of each colour is its %s.", kind) : "");
+    plot->caption = sn_plot_textf(
+        plot, "Trial %.0f%s.%s", isnan(trial) ? 0 : trial,
+        isinf(last_slot_drawn(run))
+            ? ""
+            : sn_plot_textf(plot, ", which stayed settled to its end in slot %.0f", sn_run_number(run, "slots")),
+        each ? sn_plot_textf(plot, " The dashed line of each colour is its %s.", kind) : "");
 }
 
 static void begin_slot(timeline *ages, double slot)
@@ -142,7 +155,7 @@ static void draw_timeline(sn_report *report, const sn_saved_run *run, const time
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){nodes > NAMED_ROWS ? sn_run_node_word(run) : NULL, .whole = true, .reversed = true};
     plot->z = (sn_plot_axis){"age (slots)", .from_zero = true};
-    plot->height_px = CLAMP(20.0 * (double)nodes, 120, 300);
+    plot->height_px = CLAMP(30.0 * (double)nodes, 180, 300);
     for (size_t node = 0; nodes <= NAMED_ROWS && node < nodes; node++) {
         sn_axis_category(&plot->y, sn_run_node_label(plot, run, node));
     }
@@ -166,15 +179,13 @@ static sn_series *open_age_course(sn_report *report)
 static void end_slot(chart *charts, size_t count, timeline *ages, double slot)
 {
     for (chart *in = charts; in < charts + count; in++) {
-        spread_add(&in->whole, in->slot.least);
-        spread_add(&in->whole, in->slot.most);
         spread_draw(&in->slot, in->all, slot);
     }
     ages->oldest = SN_MAX(ages->oldest, ages->slot.most);
     spread_draw(&ages->slot, ages->course, slot);
 }
 
-static void read_rows(sn_table *trace, chart *charts, size_t count, timeline *ages, size_t nodes)
+static void read_rows(sn_table *trace, chart *charts, size_t count, timeline *ages, size_t nodes, double last_slot)
 {
     enum { TRIAL, SLOT, NODE };
     const int age_column = sn_table_column(trace, "age");
@@ -182,7 +193,7 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, timeline *ag
     double slot = NAN;
     for (size_t node = 0; sn_table_next(trace); node = node + 1 < nodes ? node + 1 : 0) {
         if (node == 0) { /* a slot's rows hold every node, in order */
-            if (sn_table_number(trace, NODE) != 0 || sn_table_number(trace, TRIAL) > trial) {
+            if (sn_table_number(trace, NODE) != 0 || sn_table_number(trace, TRIAL) > trial || slot >= last_slot) {
                 break;
             }
             end_slot(charts, count, ages, slot);
@@ -228,7 +239,7 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     ages->step = 1;
     report->section = SN_OF_MESSAGES;
     ages->course = open_age_course(report);
-    read_rows(trace, charts, count, ages, nodes);
+    read_rows(trace, charts, count, ages, nodes, last_slot_drawn(run));
 
     for (size_t i = 0; i < count; i++) {
         close_chart(&charts[i], run, nodes);

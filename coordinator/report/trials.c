@@ -21,26 +21,34 @@ bool sn_is_yes_no(const json_t *moments)
            fabs(variance - mean * (1 - mean)) < 1e-9;
 }
 
-/* Rounding alone is not worth a plot. */
-static bool varies(const char *name, const json_t *moments)
+bool sn_varies(const char *name, double least, double most)
 {
-    const double least = sn_json_get(moments, "min");
-    const double most = sn_json_get(moments, "max");
-    return most - least > fmax(1e-6 * fabs(most), g_str_has_suffix(name, "_db") ? 1e-6 : 0) && !sn_is_yes_no(moments);
+    return most - least > fmax(1e-6 * fabs(most), g_str_has_suffix(name, "_db") ? 1e-6 : 0);
+}
+
+static bool has_spread(const char *name, const json_t *moments)
+{
+    return sn_varies(name, sn_json_get(moments, "min"), sn_json_get(moments, "max")) && !sn_is_yes_no(moments);
+}
+
+const char sn_cdf_caption[] = "Trials that have no such value count too, so a curve may stop short of 1.";
+
+sn_plot *sn_open_cdf(sn_report *report, const char *name)
+{
+    g_autofree char *file = g_strconcat("cdf-", name, NULL);
+    sn_plot *plot = sn_report_shared_plot(report, file, "");
+    plot->x =
+        (sn_plot_axis){sn_column_label(plot, name), .whole = g_str_has_suffix(name, "_slot"), .log_if_wide = true};
+    plot->y = (sn_plot_axis){"share of trials at or below"};
+    plot->title = sn_plot_textf(plot, "Spread over trials: %s", plot->x.label);
+    return plot;
 }
 
 static sn_series *open_cdf(sn_report *report, const sn_saved_run *run, const char *name, const json_t *moments)
 {
-    g_autofree char *file = g_strconcat("cdf-", name, NULL);
-    sn_plot *plot = sn_report_shared_plot(report, file, "");
-    const char *label = sn_column_label(plot, name);
-    const double least = sn_json_get(moments, "min");
-    const bool wide = least > 0 && sn_json_get(moments, "max") > 300 * least;
-    plot->title = sn_plot_textf(plot, "Spread over trials: %s", label);
-    plot->x = (sn_plot_axis){label, wide && (!plot->x.label || plot->x.log), g_str_has_suffix(name, "_slot")};
-    plot->y = (sn_plot_axis){"share of trials at or below"};
+    sn_plot *plot = sn_open_cdf(report, name);
     if (sn_json_get(moments, "count") < sn_run_number(run, "trials.count")) {
-        plot->caption = "Trials that have no such value count too, so a curve may stop short of 1.";
+        plot->caption = sn_cdf_caption;
     }
     return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_CDF, run->colour});
 }
@@ -57,7 +65,7 @@ static double plot_cdfs(sn_report *report, const sn_saved_run *run)
         const json_t *moments = json_object_get(sn_run_json(run, "trials"), name);
         bool wanted = false;
         for (size_t i = 0; moments && i < report->count; i++) {
-            wanted |= varies(name, json_object_get(sn_run_json(&report->runs[i], "trials"), name));
+            wanted |= has_spread(name, json_object_get(sn_run_json(&report->runs[i], "trials"), name));
         }
         if (wanted) {
             columns[count] = column;
@@ -112,7 +120,6 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     g_autoptr(sn_table) curves = sn_table_open(run->folder, "curves.csv");
     double at[COLUMNS] = {-1};
     double anchor[2] = {NAN, NAN};
-    double least = INFINITY;
     double most = 0;
     while (at[SLOT] < last_slot && sn_table_next(curves)) {
         for (int column = 0; column < COLUMNS; column++) {
@@ -125,14 +132,13 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
             sn_series_add_interval(wide, at[SLOT], NAN, at[P05], at[P95]);
             sn_series_add(mean, at[SLOT], at[MEAN]);
         }
-        least = at[MIN] != 0 ? fmin(least, at[MIN]) : least;
         most = fmax(most, at[MAX]);
         if (at[SLOT] <= last_slot / 3 && at[P50] > 1e-9 * most) {
             memcpy(anchor, (double[]){at[SLOT], at[P50]}, sizeof anchor);
         }
     }
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", name), plot->y.log || (least > 0 && most > 100 * least)};
+    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", name), .log_if_wide = true};
     plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
     draw_rate(plot, run, anchor[0], anchor[1], last_slot);
     if (!many && alone) {

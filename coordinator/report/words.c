@@ -59,3 +59,46 @@ const char *sn_column_label(sn_plot *plot, const char *name)
     g_autofree char *words = sn_column_words(name);
     return sn_plot_textf(plot, "%s", words);
 }
+
+static char *without_unit(const char *name)
+{
+    char *words = strchr(name, ' ') ? g_strdup(name) : sn_column_words(name);
+    char *unit = strstr(words, " (");
+    if (unit) {
+        *unit = '\0';
+    }
+    return words;
+}
+
+char *sn_title_against(const char *y_name, const char *x_name)
+{
+    g_autofree char *y = without_unit(y_name);
+    g_autofree char *x = without_unit(x_name);
+    *y = g_ascii_toupper(*y);
+    return g_strconcat(y, " against ", x, NULL);
+}
+
+static void describe_scalar(GString *text, const json_t *value)
+{
+    if (json_is_number(value)) {
+        g_string_append_printf(text, "%.6g", json_number_value(value));
+    } else if (json_is_string(value)) {
+        g_string_append(text, json_string_value(value));
+    } else if (json_is_boolean(value)) {
+        g_string_append(text, json_is_true(value) ? "yes" : "no");
+    }
+}
+
+void sn_describe(GString *text, const json_t *value)
+{
+    enum { MOST_LISTED = 8 };
+    describe_scalar(text, value);
+    const size_t count = json_array_size(value);
+    for (size_t i = 0; i < SN_MIN(count, MOST_LISTED); i++) {
+        g_string_append(text, text->len ? ", " : "");
+        describe_scalar(text, json_array_get(value, i));
+    }
+    if (text->len && count > MOST_LISTED) {
+        g_string_append_printf(text, " and %zu more", count - MOST_LISTED);
+    }
+}

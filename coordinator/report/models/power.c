@@ -3,14 +3,15 @@
 
 #include <math.h>
 
-enum { MOST_NAMED = 32 };
+/* With few links, the plot of power against slot shows it. */
+enum { FEW = 8, MOST_NAMED = 32 };
 
 void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
 {
     const json_t *last_w = sn_run_json(run, "final.power_w");
     const json_t *optimum_w = sn_run_json(run, "exact.power_w");
     const size_t links = json_array_size(last_w);
-    if (!links || json_array_size(optimum_w) != links) {
+    if (links <= FEW || json_array_size(optimum_w) != links) {
         return;
     }
     sn_plot *plot = sn_report_plot(report, "optimum", "Last power beside the optimum");

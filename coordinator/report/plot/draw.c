@@ -49,6 +49,23 @@ static void include_series(sn_canvas *canvas, const sn_series *series)
     }
 }
 
+/* An error that reaches exactly 0 still wants a log axis, but a CDF would lose its start. */
+static void choose_log(const sn_plot *plot, sn_plot_axis *axis, bool is_x)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (size_t i = 0; axis->log_if_wide && i < plot->series->len; i++) {
+        const sn_series *series = plot->series->pdata[i];
+        for (size_t p = 0; !series->style.outside_range && p < series->count; p++) {
+            const double value = is_x ? series->points[p].x : series->points[p].y;
+            least =
+                value < least && (value != 0 || series->style.mark == SN_CDF || series->style.symbol) ? value : least;
+            most = value > most ? value : most;
+        }
+    }
+    axis->log |= least > 0 && most > 200 * least;
+}
+
 /* Returns whether the plot has a colour scale. */
 static bool fit(sn_canvas *canvas)
 {
@@ -203,6 +220,8 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
         sn_series_finish(plot->series->pdata[i]);
     }
     spread(plot);
+    choose_log(plot, &plot->x, true);
+    choose_log(plot, &plot->y, false);
     sn_canvas canvas = {plot, svg, sn_scale_new(&plot->x), sn_scale_new(&plot->y), sn_scale_new(&plot->z)};
     const bool shaded = fit(&canvas);
     place(&canvas, shaded);
@@ -220,6 +239,7 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
                            "<g clip-path=\"url(#%s-area)\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n",
                            plot->name, canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top,
                            plot->name);
+    sn_draw_bands(&canvas);
     for (size_t i = 0; i < plot->series->len; i++) {
         sn_draw_series(&canvas, plot->series->pdata[i]);
     }

@@ -70,17 +70,29 @@ static void draw_symbol(GString *svg, sn_symbol symbol, double x, double y, doub
     g_string_append(svg, "Z\"/>");
 }
 
+/* A dashed series has hollow symbols. Returns their fill. */
+static uint32_t open_symbols(GString *svg, const sn_style *style, double radius)
+{
+    const bool hollow = (style->dashed && style->symbol != SN_CROSS) || style->colour == SN_WHITE;
+    g_string_append(svg, style->faint ? "<g class=\"symbols\" opacity=\"0.5\"" : "<g class=\"symbols\"");
+    if (hollow) {
+        g_string_append_printf(svg, " stroke=\"#%06x\" stroke-width=\"1.2\"",
+                               sn_colour_rgb(style->colour == SN_WHITE ? SN_INK : style->colour));
+    }
+    g_string_append(svg, !hollow && radius > 2.5 ? " stroke=\"#ffffff\" stroke-width=\"0.7\">" : ">");
+    return sn_colour_rgb(hollow ? SN_WHITE : style->colour);
+}
+
 static void draw_symbols(const sn_canvas *canvas, const sn_series *series)
 {
     const sn_style *style = &series->style;
     const double radius = style->size * CLAMP(60 / sqrt((double)series->count), 1.3, 3.6);
-    g_string_append_printf(canvas->svg, "<g%s%s>", radius > 2.5 ? " stroke=\"#ffffff\" stroke-width=\"0.7\"" : "",
-                           style->faint ? " opacity=\"0.5\"" : "");
+    const uint32_t rgb = open_symbols(canvas->svg, style, radius);
     for (size_t i = 0; i < series->count; i++) {
         const sn_point *at = &series->points[i];
         if (shows(canvas, at->x, at->y)) {
             draw_symbol(canvas->svg, style->symbol, x_px(canvas, series, i), sn_scale_px(&canvas->y, at->y), radius,
-                        series->shaded ? sn_canvas_rgb(canvas, at->z) : sn_colour_rgb(style->colour));
+                        series->shaded ? sn_canvas_rgb(canvas, at->z) : rgb);
         }
     }
     g_string_append(canvas->svg, "</g>\n");
@@ -197,6 +209,29 @@ static void draw_note(const sn_canvas *canvas, const sn_series *series)
     }
 }
 
+static bool has_band(const sn_series *series)
+{
+    return series->has_intervals && series->style.mark != SN_DOTS && series->style.mark != SN_BARS;
+}
+
+void sn_draw_bands(const sn_canvas *canvas)
+{
+    const GPtrArray *all = canvas->plot->series;
+    double bands = 0;
+    for (size_t i = 0; i < all->len; i++) {
+        bands += has_band(all->pdata[i]);
+    }
+    for (size_t i = 0; i < all->len; i++) {
+        const sn_series *series = all->pdata[i];
+        if (has_band(series)) { /* many would add up to mud */
+            g_string_append_printf(canvas->svg, "<g data-group=\"%zu\" opacity=\"%.2g\">", series->group,
+                                   CLAMP(3 / bands, 0.4, 1));
+            draw_band(canvas, series);
+            g_string_append(canvas->svg, "</g>\n");
+        }
+    }
+}
+
 void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
 {
     const sn_mark mark = series->style.mark;
@@ -213,9 +248,6 @@ void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
             draw_whiskers(canvas, series);
         }
     } else {
-        if (series->has_intervals) {
-            draw_band(canvas, series);
-        }
         draw_line(canvas, series);
     }
     if (series->style.symbol) {
@@ -233,7 +265,7 @@ static void draw_key(GString *svg, const sn_series *series, double left, double 
     for (size_t i = 0; band && style->mark != SN_BARS && i < series->count; i++) {
         stroked |= !isnan(series->points[i].y);
     }
-    if (span || band || style->mark == SN_BARS) {
+    if (span || (band && !style->symbol) || style->mark == SN_BARS) {
         open_fill(svg, style);
         box(svg, left, y - 5, left + KEY_PX, y + 5);
         close_path(svg);
@@ -245,9 +277,8 @@ static void draw_key(GString *svg, const sn_series *series, double left, double 
         close_path(svg);
     }
     if (style->symbol) {
-        g_string_append(svg, style->colour == SN_WHITE ? "<g stroke=\"#222222\">" : "<g>");
-        draw_symbol(svg, style->symbol, left + KEY_PX / 2.0, y, 3.6,
-                    sn_colour_rgb(series->shaded ? SN_GREY : style->colour));
+        const uint32_t rgb = open_symbols(svg, style, 0);
+        draw_symbol(svg, style->symbol, left + KEY_PX / 2.0, y, 3.6, series->shaded ? sn_colour_rgb(SN_GREY) : rgb);
         g_string_append(svg, "</g>");
     }
 }

@@ -93,6 +93,8 @@ uint32_t sn_shade_rgb(sn_shades shades, double share);
 /* The colour of a value on the canvas's z axis. */
 uint32_t sn_canvas_rgb(const sn_canvas *canvas, double z);
 
+/* Every band, to lie under every line. */
+void sn_draw_bands(const sn_canvas *canvas);
 void sn_draw_series(const sn_canvas *canvas, const sn_series *series);
 /* Draws the legend from the top of the page, if `svg` is not NULL, and returns its height. */
 double sn_draw_legend(const sn_plot *plot, double left, GString *svg);

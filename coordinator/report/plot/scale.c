@@ -50,10 +50,10 @@ void sn_scale_fit(sn_scale *scale, double margin)
         scale->high = position(scale, axis->high);
         return;
     }
-    if (axis->from_zero || scale->low > scale->high) {
+    if ((axis->from_zero && !axis->log) || scale->low > scale->high) {
         sn_scale_include(scale, axis->log ? 1 : 0);
     }
-    const bool rests_on_zero = axis->from_zero && scale->low == 0;
+    const bool rests_on_zero = axis->from_zero && !axis->log && scale->low == 0;
     const double size = SN_MAX(fabs(scale->low), fabs(scale->high));
     double spare = margin * (scale->high - scale->low);
     if (scale->high - scale->low <= (axis->log ? 1e-7 : SN_MAX(1e-7 * size, 1 / largest))) {

@@ -1,0 +1,117 @@
+/* A search for a limit: the values tried, and the bracket beside theory. */
+#include "report/study/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SEARCHES = 6 };
+
+/* The exact value of the limit, where theory has one. */
+static int theory_column(const sn_sheet *limits, const char *key)
+{
+    return strcmp(key, "rule.beta") == 0 ? sn_sheet_column(limits, "exact_beta_limit", "") : -1;
+}
+
+static void plot_brackets(const sn_study_grid *grid, const sn_sheet *limits, const char *key)
+{
+    g_autofree char *words = sn_column_words(key);
+    g_autofree char *label = g_strconcat("limit of ", words, NULL);
+    g_autofree char *title = sn_title_against(label, grid->x->name);
+    g_autofree char *name = g_strconcat("limit-", key, NULL);
+    sn_plot *plot = sn_grid_plot(grid, name, title, label);
+    plot->y.from_zero = true;
+    plot->caption = "Whiskers are the bracket, widened to what the trials leave unsure. Where there is no symbol, "
+                    "the search found no limit.";
+    const int value = sn_sheet_column(limits, "value", "");
+    const int ends[] = {sn_sheet_column(limits, "lo", ""), sn_sheet_column(limits, "sure_lo", ""),
+                        sn_sheet_column(limits, "hi", ""), sn_sheet_column(limits, "sure_hi", "")};
+    const int theory = theory_column(limits, key);
+    for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
+        sn_style style = sn_grid_style(plot, grid, line, NULL);
+        style.label = style.label ? style.label : "measured";
+        style.mark = SN_DOTS;
+        sn_series *found = sn_plot_series(plot, style);
+        sn_series *exact = sn_plot_series(plot, sn_theory_style(grid, found));
+        for (size_t place = 0; place < grid->x->count; place++) {
+            const size_t point = sn_grid_point(grid, line, place);
+            const double x = sn_grid_x(plot, grid, point);
+            sn_series_add_interval(found, x, sn_sheet_at(limits, point, value),
+                                   fmin(sn_sheet_at(limits, point, ends[0]), sn_sheet_at(limits, point, ends[1])),
+                                   fmax(sn_sheet_at(limits, point, ends[2]), sn_sheet_at(limits, point, ends[3])));
+            if (theory >= 0) {
+                sn_series_add(exact, x, sn_sheet_at(limits, point, theory));
+            }
+        }
+    }
+}
+
+static void plot_search(const sn_study_grid *grid, const sn_sheet *limits, const char *key, size_t point)
+{
+    g_autofree char *name = g_strdup_printf(grid->points > 1 ? "search-%zu" : "search", point);
+    sn_plot *plot = sn_report_plot(grid->report, name, "Values tried");
+    const char *others = sn_point_label(plot, grid, point, NULL, NULL);
+    plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
+    plot->x = (sn_plot_axis){sn_column_label(plot, key)};
+    plot->y =
+        (sn_plot_axis){sn_plot_textf(plot, "share with %s", sn_json_text(sn_run_json(grid->run, "sweep"), "criterion")),
+                       .low = -0.04, .high = 1.04};
+    const double low = sn_sheet_at(limits, point, sn_sheet_column(limits, "lo", ""));
+    const double high = sn_sheet_at(limits, point, sn_sheet_column(limits, "hi", ""));
+    const double last = sn_sheet_at(limits, point, sn_sheet_column(limits, "doublings", ""));
+    const double slots = sn_sheet_at(limits, point, sn_sheet_column(limits, "slots", ""));
+    sn_plot_span(plot, (sn_style){sn_plot_textf(plot, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
+    sn_series *earlier = sn_plot_series(plot, (sn_style){"shorter runs", SN_DOTS, SN_GREY, .faint = true});
+    sn_series *latest = sn_plot_series(plot, (sn_style){sn_plot_textf(plot, "%.0f slots", slots), SN_DOTS, 1});
+
+    g_autoptr(sn_table) probes = sn_table_open(grid->run->folder, "probes.csv");
+    const int doublings = sn_table_column(probes, "doublings");
+    const int share = sn_table_column(probes, "success_share");
+    plot->x.whole = true;
+    while (sn_table_next(probes)) {
+        if (sn_table_number(probes, 0) == (double)point) {
+            const double x = sn_table_number(probes, doublings - 1);
+            const bool many = sn_table_number(probes, share - 1) > 1;
+            plot->x.whole &= x == floor(x);
+            sn_series_add_interval(sn_table_number(probes, doublings) < last ? earlier : latest, x,
+                                   sn_table_number(probes, share), sn_table_number(probes, many ? share + 1 : -1),
+                                   sn_table_number(probes, many ? share + 2 : -1));
+        }
+    }
+    const double theory = sn_sheet_at(limits, point, theory_column(limits, key));
+    sn_plot_level(plot, (sn_style){"share asked for", .colour = SN_GREY}, sn_run_number(grid->run, "limit.share"));
+    sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "theory: %.6g", theory)}, theory);
+}
+
+static void state_limit(const sn_study_grid *grid, size_t point, const json_t *limit)
+{
+    g_autoptr(sn_plot) texts = sn_plot_new("", "");
+    const char *others = sn_point_label(texts, grid, point, NULL, NULL);
+    const char *name =
+        sn_plot_textf(texts, "%s%s%s", sn_json_text(limit, "key"), others ? " at " : "", others ? others : "");
+    const double value = sn_json_get(limit, "value");
+    const char *bracket = isnan(value) ? ""
+                                       : sn_plot_textf(texts, " the limit, %.6g to %.6g", sn_json_get(limit, "lo"),
+                                                       sn_json_get(limit, "hi"));
+    sn_report_fact(grid->report, name, "succeeds %s%s%s%s", sn_json_text(limit, "succeeds"), bracket,
+                   json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
+                   json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
+}
+
+void sn_plot_limit(const sn_study_grid *grid)
+{
+    g_autoptr(sn_sheet) limits = sn_sheet_read(grid, "limit.csv", NULL, 0);
+    const char *key = sn_json_text(sn_run_json(grid->run, "limit"), "key");
+    if (grid->x) {
+        plot_brackets(grid, limits, key);
+    }
+    for (size_t i = 0, point; (point = sn_pick_evenly(i, MOST_SEARCHES, grid->points)) < grid->points; i++) {
+        plot_search(grid, limits, key, point);
+    }
+    for (size_t i = 0, point; (point = sn_pick_evenly(i, SN_MOST_LINES, grid->points)) < grid->points; i++) {
+        const json_t *limit = grid->points > 1 ? json_array_get(sn_run_json(grid->run, "limits"), point)
+                                               : sn_run_json(grid->run, "limit");
+        if (json_is_object(limit)) {
+            state_limit(grid, point, limit);
+        }
+    }
+}

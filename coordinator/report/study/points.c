@@ -1,0 +1,130 @@
+/* What a sweep's points did slot by slot and trial by trial. */
+#include "report/study/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_SHOWN = 8, MOST_SPREADS = 4 };
+
+/* A point's median error between two slots, past the first transient and short of rounding. */
+typedef struct decay {
+    double peak, from_slot, from, to_slot, to, last;
+} decay;
+
+/* A series for each of a few points, found by point; NULL for the others. The caller frees the list. */
+static sn_series **open_points(sn_plot *plot, const sn_study_grid *grid, sn_mark mark)
+{
+    sn_series **series = g_new0(sn_series *, grid->points);
+    const size_t most = SN_MAX((grid->points <= SN_MOST_LINES ? SN_MOST_LINES : MOST_SHOWN) / grid->report->count, 2);
+    plot->most_points = 1000 / grid->report->count;
+    for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
+        const char *label = sn_run_label(plot, grid->run, sn_point_label(plot, grid, point, NULL, NULL));
+        series[point] = sn_plot_series(plot, (sn_style){label, mark});
+    }
+    plot->caption = grid->points > most ? sn_plot_textf(plot, "%zu of the %zu points.", most, grid->points) : "";
+    return series;
+}
+
+/* The row's point, or `points` if it has none. */
+static size_t point_of(const sn_table *table, const sn_study_grid *grid)
+{
+    const double point = sn_table_number(table, 0);
+    return point >= 0 && point < (double)grid->points ? (size_t)point : grid->points;
+}
+
+static void follow(decay *of, double slot, double error)
+{
+    if (error > of->peak) {
+        *of = (decay){error};
+    } else if (error < 1e-2 * of->peak && error > 1e-7 * of->peak && error < of->last) {
+        of->from_slot = of->from > 0 ? of->from_slot : slot;
+        of->from = of->from > 0 ? of->from : error;
+        of->to_slot = slot;
+        of->to = error;
+    }
+    of->last = error;
+}
+
+static void plot_rates(const sn_study_grid *grid, const sn_sheet *sweep, const decay *decays)
+{
+    const int column = sn_sheet_column(sweep, "exact_rate_per_slot", "");
+    g_autofree char *title = sn_title_against("rate of convergence", grid->x->name);
+    sn_plot *plot = sn_grid_plot(grid, "sweep-rate", title, "error's factor a slot");
+    plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
+                    "are theory.";
+    for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
+        sn_style style = sn_grid_style(plot, grid, line, NULL);
+        style.label = style.label ? style.label : "measured";
+        style.mark = SN_DOTS;
+        sn_series *measured = sn_plot_series(plot, style);
+        sn_series *theory = sn_plot_series(plot, sn_theory_style(grid, measured));
+        for (size_t place = 0; place < grid->x->count; place++) {
+            const size_t point = sn_grid_point(grid, line, place);
+            const decay *of = &decays[point];
+            const double x = sn_grid_x(plot, grid, point);
+            if (of->to < of->from / 10) {
+                sn_series_add(measured, x, pow(of->to / of->from, 1 / (of->to_slot - of->from_slot)));
+            }
+            sn_series_add(theory, x, sn_sheet_at(sweep, point, column));
+        }
+    }
+}
+
+static void plot_errors(const sn_study_grid *grid, const sn_sheet *sweep)
+{
+    sn_plot *plot = sn_report_shared_plot(grid->report, "sweep-error", "Median error against slot");
+    g_autofree sn_series **series = open_points(plot, grid, SN_LINE);
+    g_autofree decay *decays = g_new0(decay, grid->points);
+    const bool rated = grid->x && sn_sheet_column(sweep, "exact_rate_per_slot", "") >= 0;
+    g_autoptr(sn_table) curves = sn_table_open(grid->run->folder, "curves.csv");
+    const int median = sn_table_column(curves, "p50");
+    double last_change = 0;
+    for (size_t point; sn_table_next(curves) && (point = point_of(curves, grid)) < grid->points;) {
+        if (!series[point] && !rated) {
+            continue;
+        }
+        const double slot = sn_table_number(curves, 1);
+        const double error = sn_table_number(curves, median);
+        if (series[point]) {
+            sn_series_add(series[point], slot, error);
+            last_change = error != decays[point].last ? fmax(last_change, slot) : last_change;
+        }
+        follow(&decays[point], slot, error);
+    }
+    plot->x = (sn_plot_axis){"slot", .whole = true, .high = fmax(plot->x.high, last_change)};
+    plot->y =
+        (sn_plot_axis){sn_plot_textf(plot, "%s", sn_json_text(grid->run->summary, "error_name")), .log_if_wide = true};
+    plot->caption = sn_plot_textf(plot, "A trial that has stopped keeps its last value. %s", plot->caption);
+    if (rated) {
+        plot_rates(grid, sweep, decays);
+    }
+}
+
+static void plot_spreads(const sn_study_grid *grid, const char *const *names)
+{
+    g_autoptr(sn_table) trials = sn_table_open(grid->run->folder, "trials.csv");
+    sn_series **series[MOST_SPREADS];
+    int columns[MOST_SPREADS];
+    size_t count = 0;
+    for (; names[count] && count < MOST_SPREADS; count++) {
+        sn_plot *plot = sn_open_cdf(grid->report, names[count]);
+        series[count] = open_points(plot, grid, SN_CDF);
+        columns[count] = sn_table_column(trials, names[count]);
+        plot->caption = sn_plot_textf(plot, "%s %s", sn_cdf_caption, plot->caption);
+    }
+    for (size_t point; count && sn_table_next(trials) && (point = point_of(trials, grid)) < grid->points;) {
+        for (size_t i = 0; i < count && series[i][point]; i++) {
+            sn_series_sample(series[i][point], sn_table_number(trials, columns[i]));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        g_free(series[i]);
+    }
+}
+
+void sn_plot_points(const sn_study_grid *grid, const sn_sheet *sweep, const char *const *spread)
+{
+    plot_errors(grid, sweep);
+    grid->report->section = SN_OF_SPREAD;
+    plot_spreads(grid, spread);
+}
