@@ -75,15 +75,19 @@ static void declare_reports(sn_engine *engine)
     sn_store_state(&engine->store, engine->report_used, engine->grid.units);
 }
 
-static bool can_reuse_field(const sn_engine *engine)
+/* Whether the field is just the bias plus fixed weights on the others' outputs, which allows some short cuts. */
+static bool is_one_matrix(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
-    bool others_only = !plan->varying && plan->judge_every == 1;
-    for (size_t i = 0; i < plan->n_terms; i++) {
-        others_only &=
-            !plan->terms[i]->lag && !plan->terms[i]->n_self && strcmp(plan->terms[i]->coupling, "matrix") == 0;
-    }
-    return engine->shared_view && !plan->links->quantise_bits && (engine->delay == 0 || others_only);
+    const sn_term *term = plan->terms[0];
+    return plan->n_terms == 1 && engine->width == 1 && !plan->varying && !term->lag && !term->n_self &&
+           strcmp(term->coupling, "matrix") == 0;
+}
+
+static bool can_reuse_field(const sn_engine *engine)
+{
+    return engine->shared_view && !engine->plan->links->quantise_bits &&
+           (engine->delay == 0 || (is_one_matrix(engine) && engine->plan->judge_every == 1));
 }
 
 static void declare_nodes(sn_engine *engine)
@@ -117,10 +121,9 @@ static bool can_pick(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
     const sn_links *links = plan->links;
-    return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view && plan->n_terms == 1 &&
-           engine->width == 1 && engine->couplings[0]->sum_picked && !plan->terms[0]->n_self && !plan->terms[0]->lag &&
-           !links->quantise_bits && !links->report && !(links->report_noise_db > 0) && !plan->n_pauses &&
-           !plan->absences && !plan->varying;
+    return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view &&
+           is_one_matrix(engine) && !links->quantise_bits && !links->report && !(links->report_noise_db > 0) &&
+           !plan->n_pauses && !plan->absences;
 }
 
 /* Without the memory for it, the engine just does without. */
@@ -213,6 +216,11 @@ static void build(sn_engine *engine)
     sn_grid_build(&engine->sender_grid);
     sn_grid_build(&engine->report_grid);
     engine->views[0].tally = engine->tally;
+    if (engine->view_count && !plan->links->per_sender && grid->lanes > 1 && is_one_matrix(engine)) {
+        engine->views[0].weights = plan->terms[0]->weights;
+        engine->views[0].base = engine->input + SN_IN_BIAS * grid->units;
+        engine->views[0].field = engine->seen;
+    }
     for (size_t i = 0; i < plan->rule->n_parameters; i++) {
         engine->parameters[i] = plan->rule->parameters[i];
     }

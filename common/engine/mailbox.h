@@ -40,6 +40,11 @@ typedef struct sn_mailbox {
     double *tally;                     /* [sn_tally][grid->step] to count messages in, or NULL */
     uint32_t tally_first, tally_count; /* the nodes whose messages it counts */
 
+    /* Optional, with many lanes: field = base + the held values times these weights ([link]), summed in the same
+     * pass while the values are still in registers. */
+    const double *weights, *base;
+    double *field;
+
     /* Results. */
     double *held;    /* [component][cell] */
     int32_t *stamp;  /* [cell]: when the held value was sent */

@@ -44,7 +44,7 @@ typedef struct fates {
 
 /* Masks are -1, so the counts run negative. */
 typedef struct totals {
-    sn_ints linked, sent, passed, overtaken, capped, oldest;
+    sn_ints unlinked, unsent, missing, overtaken, capped, oldest;
     sn_words stamps; /* wraps round */
 } totals;
 
@@ -110,21 +110,21 @@ SN_INLINE sn_ints last_sent(const pass *p, const column *at)
     return slots;
 }
 
-SN_INLINE void hold(double *held, sn_ints changed, sn_vec first, sn_vec second)
+SN_INLINE void hold(double *held, sn_ints unchanged, sn_vec first, sn_vec second)
 {
-    sn_put(held, sn_select(sn_widen(changed, 0), first, sn_load(held)));
-    sn_put(held + SN_WIDTH, sn_select(sn_widen(changed, 1), second, sn_load(held + SN_WIDTH)));
+    sn_put(held, sn_select(sn_widen(unchanged, 0), sn_load(held), first));
+    sn_put(held + SN_WIDTH, sn_select(sn_widen(unchanged, 1), sn_load(held + SN_WIDTH), second));
 }
 
 /* With equal delays, a message is usable as soon as its fate is drawn. Returns the new stamps. */
-SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_ints passing, unsigned features)
+SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_ints missing, unsigned features)
 {
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + at->cell, passing, read_source(values, at, 0, features),
+        hold(p->box.held + c * p->grid.cells + at->cell, missing, read_source(values, at, 0, features),
              read_source(values, at, 1, features));
     }
-    return sn_select_ints(passing, sn_splat_ints(p->sent_in), stamp);
+    return sn_select_ints(missing, stamp, sn_splat_ints(p->sent_in));
 }
 
 /* Puts this slot's messages at their places in the ring, and returns what was there. Place `ring` is the bin. */
@@ -174,7 +174,7 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
     __asm__("" : "+m"(index));
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->source.values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + at->cell, newest > stamp, sn_gather(values, index),
+        hold(p->box.held + c * p->grid.cells + at->cell, newest <= stamp, sn_gather(values, index),
              sn_gather(values, index + SN_WIDTH));
     }
 
@@ -190,21 +190,21 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
 SN_INLINE void deliver_column(const pass *p, const column *at, totals *sum, unsigned features)
 {
     sn_ints stamp = sn_load_ints(p->box.stamp + at->cell);
-    const sn_ints linked = sn_opaque(stamp < SN_NO_LINK);
+    const sn_ints unlinked = sn_opaque(stamp == SN_NO_LINK);
     const bool gated = (features & GENERAL) && p->box.gate >= 0 && p->sent_in > 0;
     const sn_ints latest = gated ? last_sent(p, at) : sn_splat_ints(p->sent_in);
     if (!(features & GENERAL) || p->sent_in > 0) {
-        const sn_ints sent = gated ? linked & (latest == p->sent_in) : linked;
-        const fates fate = fates_of(p, at, linked, features);
-        const sn_ints passing = sn_opaque(sent & ~fate.lost);
-        sum->sent += (features & GENERAL) ? sent : (sn_ints){0};
-        sum->passed += passing;
-        sum->capped += passing & fate.capped;
-        stamp = (features & SPREAD) ? accept_due(p, at, stamp, passing, fate.delay, sum, features)
-                                    : accept_now(p, at, stamp, passing, features);
+        const sn_ints unsent = gated ? unlinked | (latest != p->sent_in) : unlinked;
+        const fates fate = fates_of(p, at, ~unlinked, features);
+        const sn_ints missing = sn_opaque(unsent | fate.lost);
+        sum->unsent += (features & GENERAL) ? unsent : (sn_ints){0};
+        sum->missing += missing;
+        sum->capped += ~missing & fate.capped;
+        stamp = (features & SPREAD) ? accept_due(p, at, stamp, ~missing, fate.delay, sum, features)
+                                    : accept_now(p, at, stamp, missing, features);
         sn_put_ints(p->box.stamp + at->cell, stamp);
     }
-    sum->linked += linked;
+    sum->unlinked += unlinked;
     sum->stamps += (sn_words)stamp;
     /* A silent sender's last message stays current. */
     sum->oldest = sn_min_ints(sum->oldest, gated ? sn_max_ints(stamp, (stamp >= latest) & p->sent_in) : stamp);
@@ -217,11 +217,11 @@ SN_INLINE void count(double *tally, sn_ints negative)
 }
 
 /* The ages of some columns, from the sum of their stamps, which costs one addition a column. */
-SN_INLINE void add_ages(const pass *p, size_t unit, bool first, uint32_t columns, sn_ints linked, sn_words stamps)
+SN_INLINE void add_ages(const pass *p, size_t unit, bool first, uint32_t columns, sn_ints unlinked, sn_words stamps)
 {
     _Static_assert((uint64_t)(SN_MAX_SLOTS + SN_MAX_DELAY + 1) * 4 * GROUPS <= UINT32_MAX,
                    "their sum must fit in a word");
-    const sn_words links = (sn_words)-linked;
+    const sn_words links = columns + (sn_words)unlinked;
     const sn_words ages = links * (uint32_t)p->slot + (columns - links) * SN_NO_LINK - stamps;
     for (int half = 0; half < 2; half++) {
         double *age = p->box.age + unit + (size_t)half * SN_WIDTH;
@@ -229,15 +229,15 @@ SN_INLINE void add_ages(const pass *p, size_t unit, bool first, uint32_t columns
     }
 }
 
-SN_INLINE void record(const pass *p, size_t unit, uint32_t lane, const totals *sum)
+SN_INLINE void record(const pass *p, size_t unit, const sn_chunk *chunk, const totals *sum)
 {
     sn_put_ints(p->box.oldest + unit, sum->oldest);
 
-    if (p->box.tally) {
+    if (p->box.tally && p->sent_in > 0) {
         const sn_ints ours = (sn_words)sn_load_ints(p->grid.node + unit) - p->box.tally_first < p->box.tally_count;
-        double *tally = p->box.tally + lane;
-        count(tally + SN_TALLY_SENT * p->grid.step, sum->sent & ours);
-        count(tally + SN_TALLY_LOST * p->grid.step, (sum->sent - sum->passed) & ours);
+        double *tally = p->box.tally + chunk->lane;
+        count(tally + SN_TALLY_SENT * p->grid.step, (-(int32_t)chunk->columns - sum->unsent) & ours);
+        count(tally + SN_TALLY_LOST * p->grid.step, (sum->missing - sum->unsent) & ours);
         count(tally + SN_TALLY_OVERTAKEN * p->grid.step, p->box.in_order ? (sn_ints){0} : sum->overtaken & ours);
         count(tally + SN_TALLY_CAPPED * p->grid.step, sum->capped & ours);
     }
@@ -282,6 +282,7 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
 {
     const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
     const pass *p = (features & GENERAL) ? shared : &copy;
+    const bool sums = !(features & ONE_LANE) && p->box.weights;
     sn_words words[3][4 * GROUPS];
     if (features & GENERAL) {
         memset(words, 0, sizeof words);
@@ -290,6 +291,8 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
         totals sum = {.oldest = sn_splat_ints(p->slot)};
         column at = {.unit = unit, .cell = chunk.cell, .lane = chunk.lane};
+        sn_vec first = sums ? sn_load(p->box.base + unit) : sn_splat(0);
+        sn_vec second = sums ? sn_load(p->box.base + unit + SN_WIDTH) : sn_splat(0);
         while (at.index < chunk.columns) {
             const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
             if ((features & GENERAL) ? p->draws_delay : (features & SPREAD)) {
@@ -301,7 +304,7 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
             if ((features & GENERAL) && p->box.bad) {
                 draw_groups(shared, unit, 2, at.index, columns, words[2]);
             }
-            sum.linked = (sn_ints){0};
+            sum.unlinked = (sn_ints){0};
             sum.stamps = (sn_words){0};
             for (uint32_t i = 0; i < columns; i++, at.index++, at.cell += p->grid.step) {
                 at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
@@ -309,11 +312,20 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
                 at.burst_word = (features & GENERAL) ? words[2][i] : (sn_words){0};
                 find_sources(p, &chunk, &at, features);
                 deliver_column(p, &at, &sum, features);
+                if (sums) {
+                    const sn_vec weight = sn_splat(p->box.weights[chunk.link + at.index]);
+                    first = sn_fma(weight, sn_load(p->box.held + at.cell), first);
+                    second = sn_fma(weight, sn_load(p->box.held + at.cell + SN_WIDTH), second);
+                }
             }
-            sum.sent += (features & GENERAL) ? (sn_ints){0} : sum.linked;
-            add_ages(p, unit, at.index == columns, columns, sum.linked, sum.stamps);
+            sum.unsent += (features & GENERAL) ? (sn_ints){0} : sum.unlinked;
+            add_ages(p, unit, at.index == columns, columns, sum.unlinked, sum.stamps);
         }
-        record(p, unit, chunk.lane, &sum);
+        if (sums) {
+            sn_put(p->box.field + unit, first);
+            sn_put(p->box.field + unit + SN_WIDTH, second);
+        }
+        record(p, unit, &chunk, &sum);
     }
 }
 

@@ -40,8 +40,8 @@ void SN_SIMD(sn_tally_views)(sn_engine *engine)
         memcpy(engine->age, engine->views[0].age + sn_own_offset(engine),
                (size_t)grid->count * grid->lanes * sizeof *engine->age);
     } else {
-        memcpy(engine->oldest, last->oldest, grid->units * sizeof *engine->oldest);
-        memcpy(engine->age, engine->views[0].age, grid->units * sizeof *engine->age);
+        engine->oldest = last->oldest;
+        engine->age = engine->views[0].age;
     }
 }
 
