@@ -18,6 +18,11 @@ sn_status sn_fail_at(sn_error *err, sn_status status, sn_where where, const char
     va_start(arguments, format);
     vsnprintf(err->message + used, sizeof err->message - (size_t)used, format, arguments);
     va_end(arguments);
+    for (char *letter = err->message; *letter; letter++) { /* the user's text must not steer their terminal */
+        if ((unsigned char)*letter < ' ' && *letter != '\n' && *letter != '\t') {
+            *letter = '?';
+        }
+    }
     err->status = status;
     return status;
 }

@@ -112,6 +112,9 @@ sn_matrix *sn_read_market(sn_rows *rows)
     g_autoptr(sn_matrix) matrix = sn_rows_check_marks(rows)
                                       ? sn_matrix_from_triplets(kind.rows, kind.columns, entries, rows->path, rows->err)
                                       : NULL;
+    if (matrix) {
+        matrix->unweighted = kind.pattern;
+    }
     const bool good = matrix && (kind.coordinate || sn_matrix_make_dense(matrix, rows->err) == SN_OK);
     return good ? g_steal_pointer(&matrix) : NULL;
 }

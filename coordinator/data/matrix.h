@@ -14,6 +14,7 @@ typedef struct sn_matrix {
     uint32_t *row_of, *column_of; /* sparse: each value's place, sorted by row then column, none twice. Else NULL */
     char **labels;                /* a name for each row, ending in NULL; or NULL */
     char **column_labels;         /* likewise for each column; a square matrix has the same names as for its rows */
+    bool unweighted;              /* the file gave only places, and each value is 1 */
     char *file;                   /* where it came from, */
     int *lines;                   /* and each value's line if sparse, or else each row's; NULL for a binary file */
 } sn_matrix;

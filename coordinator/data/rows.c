@@ -24,6 +24,7 @@ void sn_rows_rewind(sn_rows *rows, char separator)
     rows->separator = rows->separator_given && rows->next ? rows->separator : separator;
     rows->next = rows->start;
     rows->next_line = 1;
+    rows->remarks = rows->label = 0;
 }
 
 bool sn_rows_fail(sn_rows *rows, const char *format, ...)

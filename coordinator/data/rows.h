@@ -28,6 +28,9 @@ typedef struct sn_rows {
     bool after_gap; /* an empty row came before it */
     bool comment;
 
+    size_t remarks; /* the column of remarks at the end, if a header has named one; */
+    size_t label;   /* and likewise that of labels, which then moves to the front */
+
     const char *next;
     int next_line;
     size_t room;

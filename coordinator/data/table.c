@@ -8,6 +8,7 @@
 enum { SAMPLE_ROWS = 1000, SAMPLE_DATA_ROWS = 12 };
 
 static const char *const names_of_labels = "id|index|node|link|name|label|rx|receiver|rx/tx|rx\\tx|unnamed:0";
+static const char *const names_of_remarks = "note|notes|remark|remarks|comment|comments|description";
 
 typedef struct shape {
     size_t indent; /* empty cells before the table */
@@ -46,6 +47,40 @@ static shape shape_of(const sn_rows *rows)
     return row.end > row.first ? row : (shape){0};
 }
 
+static size_t count_values(const sn_rows *rows)
+{
+    size_t values = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        values += sn_cell_is_value(rows->cells[i]);
+    }
+    return values;
+}
+
+/* The next row, without its remarks and with its label first. Words after the numbers count as either only if the
+ * header says so: they might be units. */
+static bool next_row(sn_rows *rows)
+{
+    if (!sn_rows_next(rows)) {
+        return false;
+    }
+    const bool may_head = rows->separator != ' ' && rows->count > 1 && rows->cells[rows->count - 2].length;
+    if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_remarks) && !count_values(rows)) {
+        rows->remarks = rows->count - 1;
+    }
+    if (may_head && rows->count == rows->remarks + 1) {
+        rows->count--;
+    }
+    if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_labels) && !count_values(rows)) {
+        rows->label = rows->count - 1;
+    }
+    if (rows->label && rows->count == rows->label + 1) {
+        const sn_cell label = rows->cells[rows->label];
+        memmove(rows->cells + 1, rows->cells, rows->label * sizeof label);
+        rows->cells[0] = label;
+    }
+    return true;
+}
+
 /* The commonest shape among the first rows of numbers, and the latest if there is a tie. Returns their count. */
 static size_t sample(sn_rows *rows, char separator, shape *commonest)
 {
@@ -53,7 +88,7 @@ static size_t sample(sn_rows *rows, char separator, shape *commonest)
     size_t count = 0;
     size_t most = 0;
     sn_rows_rewind(rows, separator);
-    for (size_t read = 0; read < SAMPLE_ROWS && count < SAMPLE_DATA_ROWS && sn_rows_next(rows); read++) {
+    for (size_t read = 0; read < SAMPLE_ROWS && count < SAMPLE_DATA_ROWS && next_row(rows); read++) {
         seen[count] = shape_of(rows);
         size_t alike = 0;
         for (size_t i = 0; seen[count].end && i <= count; i++) {
@@ -86,15 +121,6 @@ static shape choose_separator(sn_rows *rows)
     }
     sn_rows_rewind(rows, chosen);
     return best;
-}
-
-static size_t count_values(const sn_rows *rows)
-{
-    size_t values = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        values += sn_cell_is_value(rows->cells[i]);
-    }
-    return values;
 }
 
 /* A header of numbers, as in ",0,1,2", has an empty or named corner and then whole numbers that rise. */
@@ -177,9 +203,15 @@ static bool is_note(const sn_rows *rows, shape data)
 static bool skip_heading(sn_rows *rows, shape *table, char ***names)
 {
     const shape data = *table;
-    while (sn_rows_next(rows)) {
+    bool headed = false; /* so a row with a label is one of the table's, however spoilt */
+    while (next_row(rows)) {
+        const sn_cell corner = sn_rows_cell(rows, data.indent);
+        if (headed && !sn_cell_is(corner, "|-|unit|units") && !sn_cell_is(corner, names_of_labels)) {
+            return true;
+        }
         if (!count_values(rows) || (!*names && is_numbered_header(rows, data))) {
             take_header(rows, data, table, names);
+            headed |= *names && rows->count > 1 && sn_cell_is(corner, names_of_labels);
         } else if (!is_note(rows, data)) {
             return true;
         } else {
@@ -248,7 +280,7 @@ static void read_numbers(sn_rows *rows, shape table, sn_matrix *matrix)
                 matrix->imaginary[matrix->count] = imaginary;
             }
         }
-    } while (sn_rows_next(rows));
+    } while (next_row(rows));
 }
 
 /* No row is all numbers, so the fault is in the last row with any, or there are none. */
@@ -256,8 +288,9 @@ static void explain_no_table(sn_rows *rows)
 {
     for (const char *separator = SN_SEPARATORS; *separator; separator++) {
         sn_rows_rewind(rows, *separator);
-        for (size_t read = 0; read < SAMPLE_ROWS && sn_rows_next(rows); read++) {
-            if (rows->count > 2 && count_values(rows) == 1 && sn_cell_is_value(rows->cells[2])) {
+        for (size_t read = 0; read < SAMPLE_ROWS && next_row(rows); read++) {
+            if (rows->count == 3 && count_values(rows) == 1 && sn_cell_is_value(rows->cells[2]) &&
+                rows->cells[1].length && g_ascii_isalpha(*rows->cells[1].text)) {
                 sn_rows_fail(rows, "this row has two names and then a number; if the file lists links, give it the "
                                    "header from,to,value");
             }

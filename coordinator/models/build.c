@@ -49,7 +49,8 @@ const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *p
     sn_matrix_drop_numbering(matrix);
     if (matrix->rows != matrix->columns || matrix->layers != 1) {
         sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver%s",
-                  path, matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "", sn_shape_hint(matrix));
+                  sn_spelt(scenario, path), matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "",
+                  sn_shape_hint(matrix));
         return NULL;
     }
     if (sn_flag(scenario, "network.transpose")) {

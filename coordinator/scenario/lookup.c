@@ -207,6 +207,9 @@ const char *sn_entry_remedy(sn_scenario *scenario, const sn_entry *entry, double
 {
     const sn_key *key = entry->key;
     const char *kind = key->whole ? "a whole number" : "a number";
+    if (entry->value->text && g_regex_match_simple("^[-+]?\\d+,\\d", entry->value->text, 0, 0)) {
+        return "write a decimal point, as in 0.5, or a list in brackets, as in [1, 2]";
+    }
     if (written < 0 && !strstr(entry->spelling->suffix, "_db") && (key->unit == SN_POWER || key->unit == SN_RATIO)) {
         return sn_format(scenario, "it cannot be negative; if the numbers are in decibels, name the key %s%s",
                          key->path, key->unit == SN_POWER ? "_dbm" : "_db");

@@ -18,8 +18,8 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
             ? sn_format(scenario, "[%zu][%zu]", sn_matrix_row(matrix, index), sn_matrix_column(matrix, index))
         : matrix->count > 1 ? sn_format(scenario, "[%zu]", index)
                             : "";
-    sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, index), "%s%s %s",
-               sn_entry_find(scenario, path).name, place, message);
+    sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, index), "%s%s %s", sn_spelt(scenario, path),
+               place, message);
 }
 
 static bool read_item(const char *text, sn_matrix *matrix, size_t at)
@@ -114,6 +114,9 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
         sn_reject(scenario, path, "%s holds complex numbers; give real ones (for a channel h, the gain is |h|^2)",
                   entry->name);
     }
+    if (matrix->unweighted && entry->spelling->convert) {
+        sn_reject(scenario, path, "%s: the file lists links but no values; add a column of them", entry->name);
+    }
     for (size_t i = 0; !sn_failed(scenario) && i < matrix->count; i++) {
         const double written = matrix->values[i];
         if (matrix->imaginary && !isfinite(matrix->imaginary[i])) {
@@ -182,8 +185,7 @@ double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
     if (!for_all && (matrix->count != count || SN_MAX(matrix->rows, matrix->columns) != count)) {
         sn_reject(scenario, path,
                   "%s has %zu numbers (%zu by %zu), but there are %zu nodes; give one for all, or one for each%s",
-                  sn_entry_find(scenario, path).name, matrix->count, matrix->rows, matrix->columns, count,
-                  sn_shape_hint(matrix));
+                  sn_spelt(scenario, path), matrix->count, matrix->rows, matrix->columns, count, sn_shape_hint(matrix));
         return values;
     }
     for (size_t i = 0; i < count; i++) {

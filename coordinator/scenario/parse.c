@@ -101,7 +101,7 @@ static sn_value *read_scalar(struct fy_event *event, sn_where where)
     sn_value *value = sn_value_new(SN_SCALAR, where);
     size_t length = 0;
     const char *text = fy_token_get_text(event->scalar.value, &length);
-    value->text = g_strndup(text ? text : "", length);
+    value->text = g_strstrip(g_strndup(text ? text : "", length));
     if (fy_token_scalar_style(event->scalar.value) == FYSS_PLAIN &&
         (strcmp(value->text, "~") == 0 || g_ascii_strcasecmp(value->text, "null") == 0)) {
         value->text[0] = '\0';
@@ -195,11 +195,29 @@ static sn_value *read_stream(reader *in)
     return root;
 }
 
+/* What most likely spoilt the text. */
+static const char *syntax_remedy(const char *text, size_t length)
+{
+    return memmem(text, length, "\xC2\xA0", 2) ? "it has no-break spaces, as from a web page; retype them as plain ones"
+           : memmem(text, length, "```", 3)    ? "remove the lines of ```"
+           : memmem(text, length, "// ", 3)    ? "check the brackets, and start a comment with #"
+                                               : "check the brackets, and indent with spaces";
+}
+
 static sn_value *parse(const char *text, size_t length, reader in)
 {
     const size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     in.text = text += mark;
     in.length = length -= mark;
+    const char *valid_end;
+    if (!g_utf8_validate_len(text, length, &valid_end)) { /* libfyaml would take the text to end there */
+        sn_where where = {in.origin, !in.option};
+        for (; text < valid_end && !in.option; text++) {
+            where.line += *text == '\n';
+        }
+        sn_fail_at(in.err, SN_BAD_INPUT, where, "this is not UTF-8 text; save it as UTF-8");
+        return NULL;
+    }
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = NULL;
@@ -214,7 +232,7 @@ static sn_value *parse(const char *text, size_t length, reader in)
     const struct fy_diag_error *fault = fy_diag_errors_iterate(diag, &iterator);
     if (fault || fy_parser_get_stream_error(in.parser)) {
         sn_fail_at(in.err, SN_BAD_INPUT, (sn_where){in.origin, fault && !in.option ? fault->line : 0},
-                   "not valid YAML (%s); check the brackets, and indent with spaces", fault ? fault->msg : "bad text");
+                   "not valid YAML (%s); %s", fault ? fault->msg : "bad text", syntax_remedy(text, length));
     } else if (!root) {
         sn_fail_at(in.err, SN_BAD_INPUT, (sn_where){in.origin, 0}, "there is nothing in it; see 'sirnet example'");
     }

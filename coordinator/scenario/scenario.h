@@ -58,6 +58,8 @@ __attribute__((format(printf, 5, 6))) void sn_reject_entry(sn_scenario *scenario
 
 /* Paths leave out the unit. Each reader faults a key that is absent and has no default. */
 bool sn_has(sn_scenario *scenario, const char *path);
+/* The path with its unit, as the user wrote it. */
+const char *sn_spelt(sn_scenario *scenario, const char *path);
 double sn_number(sn_scenario *scenario, const char *path);
 bool sn_flag(sn_scenario *scenario, const char *path);
 /* The place of the choice among the key's. */

@@ -45,6 +45,11 @@ bool sn_has(sn_scenario *scenario, const char *path)
     return sn_peek(scenario, path) != NULL;
 }
 
+const char *sn_spelt(sn_scenario *scenario, const char *path)
+{
+    return sn_entry_find(scenario, path).name;
+}
+
 sn_value *sn_raw(sn_scenario *scenario, const char *path)
 {
     sn_value *value = sn_peek(scenario, path);

@@ -74,6 +74,7 @@ Test(text_files, labels_name_the_rows_and_order_the_columns)
         "rx,\"a\n1\",b 2\n,dB,dB\n\"a\n1\",1,0.25\nb 2,-0.5,2\n",
         "\"a 1\" \"b 2\"\n\"a 1\" 1 0.25\n\"b 2\" -0.5 2\n",
         "site,a 1,b 2\n1,1,0.25\n2,-0.5,2\n",
+        "a 1,b 2,Link,Notes\n1,0.25,a 1,\n-0.5,2,b 2,checked\n",
         "rx,1,2\na 1,1,0.25\nb 2,-0.5,2\n",
         "from,to,gain\nb 2,a 1,0.25\na 1,b 2,-0.5\na 1,a 1,1\nb 2,b 2,2\n",
     };
@@ -118,6 +119,8 @@ Test(text_files, doubt_gets_a_message_with_the_line)
         {"1,2\n3,NaN\n", "g:2: column 2 has no value ('NaN')"},
         {"ca. 1,2\n3,4\n", "g:1: column 1 is 'ca. 1'"},
         {",a,b\na,1,2 dB\nb,3,4\n", "g:2: column 3 is '2 dB'"},
+        {"link,noise\na,about 1\nb,2\n", "g:2: column 2 is 'about 1'"},
+        {"link,noise,unit\na,1,mW\nb,2,mW\n", "g:2: column 3 is 'mW'"},
         {"a,1,2\nb,3,4\nTotal,4,6\n", "g:3: this row holds totals"},
         {"1\t1,234\n2,345\t1\n", "g:1: in numbers such as 1,234"},
         {"0,5;1\n1.234;1\n", "g:1: a number here has a comma, and one on line 2 has a point"},

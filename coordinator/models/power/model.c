@@ -38,7 +38,7 @@ static void refuse_wrong_sign(sn_scenario *scenario, const char *path, const sn_
     double total_db[2] = {0}; /* cross, own */
     double count[2] = {0};
     const bool decibels = losses || sn_has(scenario, "network.gains_db");
-    for (size_t i = 0; decibels && i < gains->count; i++) {
+    for (size_t i = 0; i < gains->count; i++) {
         const bool own = sn_matrix_row(gains, i) == sn_matrix_column(gains, i);
         if (gains->values[i] >= 1) {
             total_db[own] += sn_to_db(gains->values[i]);
@@ -47,10 +47,9 @@ static void refuse_wrong_sign(sn_scenario *scenario, const char *path, const sn_
             return;
         }
     }
-    if (total_db[0] / count[0] > fmax(total_db[1] / count[1], 10)) {
-        sn_reject(scenario, path, "%s; name the key network.%s",
-                  losses ? "network.path_loss_db holds negative numbers that look like gains"
-                         : "network.gains_db holds positive numbers that look like path losses",
+    if (total_db[0] / count[0] > fmax(total_db[1] / count[1], 10) && (decibels || total_db[1] / count[1] > 10)) {
+        sn_reject(scenario, path, "%s holds %s; name the key network.%s", sn_spelt(scenario, path),
+                  losses ? "negative numbers that look like gains" : "positive numbers that look like path losses",
                   losses ? "gains_db" : "path_loss_db");
     }
 }
