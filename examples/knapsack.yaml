@@ -14,4 +14,5 @@ network:                      # minimise x'Px/2 + q'x, so profits are negative; 
   constraints:
     - {row: [2, 3, 4, 5, 6, 3, 8, 1], at_most: 12}
     - {row: 1, equals: 3}
+start: {noise: 0.2}           # restarts differ only by their starts
 trials: 16

@@ -14,6 +14,7 @@ enum { OUTPUT, MULTIPLIER, WEIGHT, SWEEPS, STATES };
 #define MULTIPLIER_GAIN 0.5
 #define FADE 0.1
 #define SEARCH_FROM 80.0
+#define CHANCE_FROM 86.0 /* plain descent comes first, since it keeps most of a good answer */
 
 static void init(const sn_block *block)
 {
@@ -42,9 +43,9 @@ static double search(const sn_block *block, size_t u, double sweeps)
     }
     /* Chance cools and warms again: few constraints need much of it, and many need little. */
     const double cycle = 2 * block->parameters[PACE];
-    const double cooled = sweeps - floor(sweeps / cycle) * cycle;
+    const double cooled = (sweeps - CHANCE_FROM) - floor((sweeps - CHANCE_FROM) / cycle) * cycle;
     const double field = pull + curvature * (v - 0.5);
-    if (sn_word_uniform(draws.word[1]) * (2 + cooled) < 1) {
+    if (sweeps >= CHANCE_FROM && sn_word_uniform(draws.word[1]) * (2 + cooled) < 1) {
         return !on;
     }
     return field == 0 ? on : field > 0;

@@ -39,6 +39,9 @@ void sn_optimiser_exact(const sn_experiment *experiment, json_t *exact)
         optimum = json_answer(optimiser, optimiser->optimum, optimiser->optimal_answer);
         json_object_set_new(optimum, "from", json_string(optimiser->optimum_from));
     }
+    /* As plain numbers too, which a sweep's table takes. */
+    json_object_set_new(exact, "optimum_cost", sn_json_number(optimiser->optimum));
+    json_object_set_new(exact, "baseline_cost", sn_json_number(sn_json_get(baseline, optimiser->kind->cost_name)));
     const bool feasible = optimiser->optimal_answer || !json_is_null(baseline);
     const char *verdict = feasible ? "feasible" : optimiser->infeasible ? "infeasible" : "unknown";
     json_object_update_new(exact,

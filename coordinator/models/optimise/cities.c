@@ -1,5 +1,7 @@
 #include "models/optimise/cities.h"
 
+#include "math/scalar.h"
+
 #include <math.h>
 
 enum { MOST_EXACT_CITIES = 15 };
@@ -18,6 +20,13 @@ void sn_cities_free(sn_cities *cities)
         g_free(cities->places);
         g_free(cities);
     }
+}
+
+double sn_arc_between(const double from[2], const double to[2])
+{
+    const double across = sn_cos(from[1] - to[1]);
+    const double cosine = ((1 + across) * sn_cos(from[0] - to[0]) - (1 - across) * sn_cos(from[0] + to[0])) / 2;
+    return sn_acos(CLAMP(cosine, -1, 1));
 }
 
 static double between(const sn_cities *cities, size_t from, size_t to)

@@ -10,6 +10,7 @@
 
 /* Sums of a thousand whole distances stay exact. */
 #define SN_MAX_DISTANCE 1e12
+#define SN_MAX_COORDINATE 1e11
 
 typedef struct sn_cities {
     size_t count;
@@ -21,6 +22,9 @@ typedef struct sn_cities {
 sn_cities *sn_cities_new(size_t count);
 void sn_cities_free(sn_cities *cities);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_cities, sn_cities_free)
+
+/* The angle between two places, from their latitudes and longitudes; all in radians. */
+double sn_arc_between(const double from[2], const double to[2]);
 
 /* tsplib.c. The caller owns each result. They return NULL and fill err on failure. */
 sn_cities *sn_tsplib_read(const char *path, sn_error *err);

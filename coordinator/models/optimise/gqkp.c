@@ -189,6 +189,28 @@ static void build(sn_experiment *experiment)
     }
 }
 
+/* Two neurons that inhibit each other take equal steps under clip, so the diagonal through the saddle parts the basins
+ * of (0, 1) and (1, 0). NAN for any other network. */
+static double optimal_basin_share(const sn_experiment *experiment, const double *saddle)
+{
+    const sn_optimiser *optimiser = experiment->data;
+    const uint32_t *best = optimiser->optimal_answer;
+    if (experiment->plan.nodes != 2 || optimiser->length != 2 || strcmp(experiment->rule->name, "clip") != 0 ||
+        optimiser->weights[1] >= 0 || !best || best[0] == best[1] || !optimiser->grid) {
+        return NAN;
+    }
+    const double off = saddle[best[0]]; /* the neuron that the optimum has off */
+    const double on = saddle[best[1]];
+    const bool inside = off > 0 && off < 1 && on > 0 && on < 1;
+    const uint32_t other[] = {best[1], best[0]};
+    if (!(inside || (off >= 1 && on <= 0) || (off <= 0 && on >= 1))) {
+        return NAN;
+    }
+    const double corner = SN_MAX(1 - fabs(off - on), 0);
+    const bool tie = sn_knapsack_holds(&optimiser->knapsack, other) && cost(optimiser, other) == optimiser->optimum;
+    return tie ? 1 : off > on ? 1 - corner * corner / 2 : corner * corner / 2;
+}
+
 static void exact(const sn_experiment *experiment, json_t *answers)
 {
     const sn_optimiser *optimiser = experiment->data;
@@ -208,6 +230,9 @@ static void exact(const sn_experiment *experiment, json_t *answers)
     }
     double saddle[MOST_SHOWN_NEURONS];
     const bool found = sn_penalty_saddle(experiment, saddle);
+    if (optimiser->grid) {
+        json_object_set_new(answers, "optimal", sn_json_number(found ? optimal_basin_share(experiment, saddle) : NAN));
+    }
     json_object_update_new(answers, json_pack("{so so so}", "weights", weights, "bias",
                                               sn_json_numbers(sn_input_of(experiment, SN_IN_BIAS), nodes), "saddle",
                                               found ? sn_json_numbers(saddle, nodes) : json_null()));

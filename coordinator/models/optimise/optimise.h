@@ -33,9 +33,10 @@ struct sn_optimiser {
     const sn_problem_kind *kind;
     sn_cities cities; /* one of these two */
     sn_knapsack knapsack;
-    size_t length;   /* of an answer */
-    uint32_t binary; /* how many neurons, from the first, should end at 0 or 1; the rest are slack */
-    bool profits;    /* users speak of the profit, which is minus the cost */
+    char **city_names; /* or NULL */
+    size_t length;     /* of an answer */
+    uint32_t binary;   /* how many neurons, from the first, should end at 0 or 1; the rest are slack */
+    bool profits;      /* users speak of the profit, which is minus the cost */
     bool polish;
     bool adaptive;
 
@@ -96,6 +97,9 @@ void sn_optimiser_exact(const sn_experiment *experiment, json_t *exact);
 /* tell.c */
 void sn_optimiser_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
 void sn_optimiser_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+
+/* map.c: the cities under whichever key of `network` gives them. Their memory is the scenario's. */
+sn_cities sn_read_cities(sn_experiment *experiment);
 
 /* penalty.c: turns a knapsack problem into a network. */
 void sn_build_penalty(sn_experiment *experiment);

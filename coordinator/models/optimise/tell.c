@@ -44,6 +44,16 @@ void sn_optimiser_tell_exact(const sn_experiment *experiment, const json_t *summ
     } else {
         g_string_append(text, "The optimum is unknown; give network.optimum to see the gap.\n");
     }
+    if (optimiser->grid && json_is_array(json_object_get(exact, "saddle"))) {
+        const json_t *saddle = json_object_get(exact, "saddle");
+        g_string_append_printf(text, "The saddle point is (%.6g, %.6g).\n",
+                               json_number_value(json_array_get(saddle, 0)),
+                               json_number_value(json_array_get(saddle, 1)));
+    }
+    if (!isnan(sn_json_get(exact, "optimal"))) {
+        g_string_append_printf(text, "Without delay, the optimum's basin is %.6g of the square.\n",
+                               sn_json_get(exact, "optimal"));
+    }
     const double baseline = cost_in(optimiser, json_object_get(exact, "baseline"));
     g_string_append_printf(text, "Baseline, %s: ", optimiser->kind->baseline_words);
     if (isnan(baseline)) {

@@ -1,6 +1,5 @@
 /* The travelling salesman: from the scenario's cities to a plan. */
 #include "engine/engine.h"
-#include "math/random.h"
 #include "models/optimise/optimise.h"
 #include "record/file.h"
 #include "rules/descent.h"
@@ -12,7 +11,8 @@ enum { MOST_CITIES_PER_LINK = 64, MOST_PER_LINK_MEGABYTES = 1024 };
 
 static const sn_key keys[] = {
     {"network.file", SN_FILE, "a TSPLIB file, or else network.cities, network.distances or network.random_cities"},
-    {"network.cities", SN_NUMBERS, "a row of x, y for each city", .low = -1e11, .high = 1e11},
+    {"network.cities", SN_NUMBERS, "a row of x, y for each city, or of lat, lon under such a header",
+     .low = -SN_MAX_COORDINATE, .high = SN_MAX_COORDINATE},
     {"network.distances", SN_NUMBERS, "the symmetric matrix of distances", .high = SN_MAX_DISTANCE},
     {"network.random_cities", SN_NUMBER, "so many cities, placed in the unit square by the seed",
      .low = SN_LEAST_CITIES, .high = SN_MAX_CITIES, .whole = true},
@@ -82,81 +82,6 @@ static const sn_problem_kind kind = {
     .save = save,
 };
 
-static sn_cities on_a_plane(sn_scenario *scenario, double *places, size_t n)
-{
-    const sn_cities cities = {n, sn_new(scenario, double, n *n), places};
-    for (size_t pair = 0; pair < n * n; pair++) {
-        const double east = places[2 * (pair / n)] - places[2 * (pair % n)];
-        const double north = places[2 * (pair / n) + 1] - places[2 * (pair % n) + 1];
-        cities.distance[pair] = sqrt(east * east + north * north);
-    }
-    return cities;
-}
-
-static sn_cities read_table(sn_scenario *scenario, const char *path, bool may_be_places, bool may_be_distances)
-{
-    const sn_matrix *table = sn_bounded_numbers(scenario, path, SN_MAX_CITIES);
-    if (!table) {
-        return (sn_cities){0};
-    }
-    const size_t n = table->rows;
-    if (n >= SN_LEAST_CITIES && may_be_places && table->columns == 2) {
-        return on_a_plane(scenario, table->values, n);
-    }
-    if (n < SN_LEAST_CITIES || !may_be_distances || table->columns != n) {
-        sn_reject(scenario, path, "%s has %zu rows of %zu numbers; give %s%s%s, for %d cities or more", path, n,
-                  table->columns, may_be_places ? "a row of x, y for each city" : "",
-                  may_be_places && may_be_distances ? " or " : "", may_be_distances ? "a square matrix" : "",
-                  SN_LEAST_CITIES);
-        return (sn_cities){0};
-    }
-    for (size_t i = 0; i < n * n && !sn_failed(scenario); i++) {
-        if (i % (n + 1) == 0 ? table->values[i] != 0 : table->values[i] < 0) {
-            sn_reject_entry(scenario, path, table, i, "is %g; write 0 on the diagonal, and 0 or more elsewhere",
-                            table->values[i]);
-        }
-    }
-    sn_require_symmetry(scenario, path, table);
-    return (sn_cities){n, table->values};
-}
-
-static sn_cities read_file(sn_scenario *scenario)
-{
-    const char *path = sn_file(scenario, "network.file");
-    if (path && g_regex_match_simple("\\.(csv|tsv|npy)$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
-        static const sn_key as_table[] = {
-            {"network.file", SN_NUMBERS, "cities or distances", .low = -1e11, .high = 1e11}, {0}};
-        sn_allow(scenario, as_table);
-        return read_table(scenario, "network.file", true, true);
-    }
-    sn_cities *cities = path ? sn_keep(scenario, sn_tsplib_read(path, &scenario->error)) : NULL;
-    if (!cities) {
-        return (sn_cities){0};
-    }
-    return (sn_cities){cities->count, sn_keep(scenario, cities->distance), sn_keep(scenario, cities->places)};
-}
-
-static sn_cities read_cities(sn_experiment *experiment)
-{
-    sn_scenario *scenario = experiment->scenario;
-    if (sn_has(scenario, "network.cities")) {
-        return read_table(scenario, "network.cities", true, false);
-    }
-    if (sn_has(scenario, "network.distances")) {
-        return read_table(scenario, "network.distances", false, true);
-    }
-    if (!sn_has(scenario, "network.random_cities")) {
-        return read_file(scenario);
-    }
-    const size_t n = (size_t)sn_number(scenario, "network.random_cities");
-    double *places = sn_new(scenario, double, 2 * n);
-    for (uint32_t i = 0; i < 2 * n; i++) {
-        places[i] =
-            sn_word_uniform(sn_draw((sn_address){experiment->plan.seed, SN_STREAM_PLACEMENT, 0, i / 2}).word[i % 2]);
-    }
-    return on_a_plane(scenario, places, n);
-}
-
 static void read_optimum(sn_experiment *experiment, const sn_cities *cities)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -205,7 +130,7 @@ static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser, do
     }
     /* A large C makes the network stiff: steps shrink, and it takes more of them. */
     optimiser->dt = 0.02 * SN_MIN(1, 8 * (double)n / largest);
-    experiment->rounds = (uint32_t)CLAMP(largest + 40 * (double)n, experiment->rounds, 1e8);
+    experiment->rounds = (uint32_t)CLAMP(largest + (double)(n * n), experiment->rounds, 1e8);
     optimiser->energy_floor = -3 * (double)n - c * (double)(n * n) / 2;
     optimiser->energy_scale = longest;
 }
@@ -243,7 +168,7 @@ static void build(sn_experiment *experiment)
     sn_scenario *scenario = experiment->scenario;
     sn_optimiser *optimiser = sn_optimiser_new(experiment, &kind);
     experiment->error_name = "energy, as a tour length";
-    optimiser->cities = read_cities(experiment);
+    optimiser->cities = sn_read_cities(experiment);
     const size_t n = optimiser->length = optimiser->cities.count;
     const double c = sn_number(scenario, "penalty.c");
     sn_default(scenario, "links.per", "sender");
@@ -271,7 +196,8 @@ static void tune(sn_experiment *experiment)
 
 static void exact(const sn_experiment *experiment, json_t *answers)
 {
-    const sn_cities *cities = &((const sn_optimiser *)experiment->data)->cities;
+    const sn_optimiser *optimiser = experiment->data;
+    const sn_cities *cities = &optimiser->cities;
     const size_t n = cities->count;
     const double *data = experiment->plan.terms[0]->data;
     sn_optimiser_exact(experiment, answers);
@@ -286,6 +212,11 @@ static void exact(const sn_experiment *experiment, json_t *answers)
     if (!cities->places) {
         sn_cities_sketch(cities, values);
     }
+    json_t *names = optimiser->city_names ? json_array() : json_null();
+    for (size_t city = 0; optimiser->city_names && city < n; city++) {
+        json_array_append_new(names, json_string(optimiser->city_names[city]));
+    }
+    json_object_set_new(answers, "city_names", names);
     json_t *places = json_array();
     for (size_t city = 0; city < n; city++) {
         json_array_append_new(places, sn_json_numbers((cities->places ? cities->places : values) + 2 * city, 2));

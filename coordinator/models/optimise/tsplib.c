@@ -1,12 +1,9 @@
 /* TSPLIB's problem and tour files: lines of KEY : value, then sections of numbers. */
-#include "math/scalar.h"
 #include "models/optimise/cities.h"
 #include "models/optimise/words.h"
 
 #include <math.h>
 #include <string.h>
-
-#define MAX_COORDINATE 1e11
 
 enum { EUC_2D, CEIL_2D, ATT, GEO, EXPLICIT };
 enum { FULL_MATRIX, UPPER_ROW, LOWER_ROW, UPPER_DIAG_ROW, LOWER_DIAG_ROW, FUNCTION, UNSAID = -1 };
@@ -79,8 +76,8 @@ static double *read_places(sn_words *words, size_t count)
     g_autofree bool *seen = g_new0(bool, count);
     for (size_t i = 0; i < count && words->err->status == SN_OK; i++) {
         double *place = places + 2 * (size_t)next_city(words, count, seen);
-        place[0] = sn_next_number(words, "a coordinate", -MAX_COORDINATE, MAX_COORDINATE, false);
-        place[1] = sn_next_number(words, "a coordinate", -MAX_COORDINATE, MAX_COORDINATE, false);
+        place[0] = sn_next_number(words, "a coordinate", -SN_MAX_COORDINATE, SN_MAX_COORDINATE, false);
+        place[1] = sn_next_number(words, "a coordinate", -SN_MAX_COORDINATE, SN_MAX_COORDINATE, false);
     }
     return places;
 }
@@ -113,11 +110,7 @@ static double on_the_globe(const double *a, const double *b)
 {
     const double radians[] = {3.141592 * degrees(a[0]) / 180, 3.141592 * degrees(a[1]) / 180,
                               3.141592 * degrees(b[0]) / 180, 3.141592 * degrees(b[1]) / 180};
-    const double q1 = sn_cos(radians[1] - radians[3]);
-    const double q2 = sn_cos(radians[0] - radians[2]);
-    const double q3 = sn_cos(radians[0] + radians[2]);
-    const double cosine = ((1 + q1) * q2 - (1 - q1) * q3) / 2;
-    return floor(6378.388 * sn_acos(CLAMP(cosine, -1, 1)) + 1);
+    return floor(6378.388 * sn_arc_between(radians, radians + 2) + 1);
 }
 
 static void measure(sn_cities *cities, const double *coordinates, int type)

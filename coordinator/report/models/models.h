@@ -9,6 +9,8 @@
 /* clang-format off */
 #define SN_MODEL_PLOTS(ROW) \
     ROW("power-control", sn_plot_power_control) \
+    ROW("gqkp", sn_plot_gqkp) \
+    ROW("tsp", sn_plot_tsp) \
     /* each row ends in a backslash */
 /* clang-format on */
 

@@ -1,0 +1,197 @@
+/* The optimisation networks: tours on their map, basins of attraction, and answers beside the optimum and baseline. */
+#include "report/models/models.h"
+
+#include <math.h>
+
+enum { MOST_NAMED_CITIES = 60, MOST_CELLS_A_SIDE = 1000 };
+
+static double item(const json_t *list, size_t index)
+{
+    return json_is_number(json_array_get(list, index)) ? json_number_value(json_array_get(list, index)) : NAN;
+}
+
+/* A sweep's exact answer, if every point has the same. */
+static double common_to_all_points(const sn_saved_run *run, const char *name)
+{
+    g_autoptr(sn_table) points = sn_table_open(run->folder, "sweep.csv");
+    const int column = sn_table_column(points, name);
+    double common = sn_table_next(points) ? sn_table_number(points, column) : NAN;
+    while (sn_table_next(points)) {
+        common = sn_table_number(points, column) == common ? common : NAN;
+    }
+    return common;
+}
+
+/* Draws the optimum and the baseline, times `sign`, on a default plot if there is one. */
+static void add_yardsticks(sn_report *report, const sn_saved_run *run, const char *name, double sign, bool upright)
+{
+    sn_plot *plot = sn_report_find(report, name);
+    const char *const keys[][2] = {{"exact.optimum_cost", "exact_optimum_cost"},
+                                   {"exact.baseline_cost", "exact_baseline_cost"}};
+    const sn_style styles[] = {{"optimum"}, {"baseline", .colour = SN_GREY}};
+    for (size_t i = 0; plot && run->colour <= 1 && i < SN_COUNT(keys); i++) { /* once, for all the report's runs */
+        const double cost = run->is_study ? common_to_all_points(run, keys[i][1]) : sn_run_number(run, keys[i][0]);
+        (upright ? sn_plot_moment : sn_plot_level)(plot, styles[i], sign * cost);
+    }
+}
+
+static void amend_defaults(sn_report *report, const sn_saved_run *run, const char *const *costs)
+{
+    const char *const idle[] = {"sir", "cdf-energy", "cdf-gap", "cdf-polished_gap", "sweep-energy_mean"};
+    for (size_t i = 0; i < SN_COUNT(idle); i++) {
+        sn_report_drop(report, idle[i]);
+    }
+    sn_plot *energy = sn_report_find(report, "error");
+    if (energy) {
+        energy->title = "Energy against slot";
+    }
+    for (; *costs; costs++) {
+        g_autofree char *spread = g_strconcat("cdf-", *costs, NULL);
+        g_autofree char *swept = g_strconcat("sweep-", *costs, "_mean", NULL);
+        const double sign = g_str_equal(*costs, "profit") ? -1 : 1;
+        add_yardsticks(report, run, spread, sign, true);
+        add_yardsticks(report, run, swept, sign, false);
+    }
+}
+
+static void state_answers(sn_report *report, const sn_saved_run *run, const char *cost)
+{
+    const char *const rows[][2] = {{"best answer", "answers.best"},
+                                   {"best after polishing", "answers.polished.best"},
+                                   {"baseline", "exact.baseline"},
+                                   {"optimum", "exact.optimum"}};
+    for (size_t i = 0; i < SN_COUNT(rows); i++) {
+        const json_t *answer = sn_run_json(run, rows[i][1]);
+        const bool profit = !isnan(sn_json_get(answer, "profit"));
+        const double gap = sn_json_get(answer, "gap");
+        g_autofree char *behind =
+            gap > 0 ? g_strdup_printf(", %.3g%% worse than the optimum", 100 * gap) : g_strdup("");
+        if (json_is_object(answer)) {
+            sn_report_fact(report, rows[i][0], "%s%.8g%s", profit ? "profit " : "",
+                           sn_json_get(answer, profit ? "profit" : cost), behind);
+        } else if (json_is_null(answer) && i == 0) {
+            sn_report_fact(report, rows[i][0], "none is valid");
+        }
+    }
+}
+
+static void draw_tour(sn_plot *plot, const sn_saved_run *run, const char *path, sn_style style)
+{
+    const json_t *answer = sn_run_json(run, path);
+    const json_t *tour = json_object_get(answer, "tour");
+    const size_t count = json_array_size(tour);
+    if (!count) {
+        return;
+    }
+    style.label = sn_plot_textf(plot, "%s: %.7g", style.label, sn_json_get(answer, "tour_length"));
+    sn_series *line = sn_plot_series(plot, style);
+    for (size_t i = 0; i <= count; i++) {
+        const size_t city = (size_t)json_integer_value(json_array_get(tour, i % count)) - 1;
+        const json_t *place = json_array_get(sn_run_json(run, "exact.places"), city);
+        sn_series_add(line, item(place, 0), item(place, 1));
+    }
+}
+
+/* The tour at `path` in the summary, over the best that is known. */
+static void plot_map(sn_report *report, const sn_saved_run *run, const char *name, const char *title, const char *path,
+                     const char *label)
+{
+    const json_t *places = sn_run_json(run, "exact.places");
+    const bool sketched = json_is_true(sn_run_json(run, "exact.places_sketched"));
+    sn_plot *plot = sn_report_plot(report, name, title);
+    plot->equal_aspect = true;
+    plot->height_px = 380;
+    plot->x = (sn_plot_axis){sketched ? NULL : "x", .hidden = sketched};
+    plot->y = (sn_plot_axis){sketched ? NULL : "y", .hidden = sketched};
+    plot->caption = sketched ? "Only distances were given, so the map is a sketch that keeps them roughly." : NULL;
+    const bool optimum = json_is_array(sn_run_json(run, "exact.optimum.tour"));
+    draw_tour(plot, run, optimum ? "exact.optimum" : "exact.baseline",
+              (sn_style){optimum ? "optimum" : "baseline", SN_PATH, SN_GREY, .dashed = true});
+    draw_tour(plot, run, path, (sn_style){label, SN_PATH, 1});
+    sn_series *cities = sn_plot_series(plot, (sn_style){NULL, SN_DOTS, SN_INK, .size = 0.7});
+    for (size_t city = 0; city < json_array_size(places); city++) {
+        const json_t *place = json_array_get(places, city);
+        const char *given = json_string_value(json_array_get(sn_run_json(run, "exact.city_names"), city));
+        sn_series_add(cities, item(place, 0), item(place, 1));
+        if (json_array_size(places) <= MOST_NAMED_CITIES) {
+            sn_plot_note(plot, item(place, 0), item(place, 1), given ? given : sn_plot_textf(plot, "%zu", city + 1));
+        }
+    }
+}
+
+void sn_plot_tsp(sn_report *report, const sn_saved_run *run)
+{
+    amend_defaults(report, run, (const char *[]){"tour_length", "polished_tour_length", NULL});
+    if (run->is_study) {
+        return;
+    }
+    state_answers(report, run, "tour_length");
+    add_yardsticks(report, run, "error", 1, false);
+    plot_map(report, run, "tour",
+             json_is_object(sn_run_json(run, "answers.best")) ? "The network's best tour" : "No valid tour was found",
+             "answers.best", "network");
+    if (json_is_object(sn_run_json(run, "answers.polished.best"))) {
+        plot_map(report, run, "polished-tour", "The best tour after 2-opt", "answers.polished.best", "polished");
+    }
+}
+
+/* Trial t starts in column t mod side and row t / side. */
+static void plot_basins(sn_report *report, const sn_saved_run *run, size_t side)
+{
+    sn_plot *plot = sn_report_plot(report, "basins", "Where each start ends");
+    plot->equal_aspect = true;
+    plot->height_px = 380;
+    plot->x = (sn_plot_axis){"start of neuron 0", .high = 1};
+    plot->y = (sn_plot_axis){"start of neuron 1", .high = 1};
+    g_autofree double *cells = g_new(double, side *side);
+    for (size_t cell = 0; cell < side * side; cell++) {
+        cells[cell] = NAN;
+    }
+    g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+    const int columns[] = {sn_table_column(trials, "trial"), sn_table_column(trials, "objective"),
+                           sn_table_column(trials, "optimal"), sn_table_column(trials, "settled_slot")};
+    while (sn_table_next(trials)) {
+        const double trial = sn_table_number(trials, columns[0]);
+        const double objective = sn_table_number(trials, columns[1]);
+        g_autofree char *end = isnan(sn_table_number(trials, columns[3])) ? g_strdup("not settled")
+                               : isnan(objective)
+                                   ? g_strdup("invalid")
+                                   : g_strdup_printf("objective %.6g%s", objective,
+                                                     sn_table_number(trials, columns[2]) == 1 ? " (optimal)" : "");
+        if (trial >= 0 && trial < (double)(side * side)) {
+            cells[(size_t)trial] = sn_axis_category(&plot->z, end);
+        }
+    }
+    sn_plot_heat(plot, cells, side, side, 0, 1, 0, 1);
+    const double saddle[] = {sn_run_number(run, "exact.saddle.0"), sn_run_number(run, "exact.saddle.1")};
+    const double share = sn_run_number(run, "exact.optimal");
+    const double offset = saddle[0] - saddle[1];
+    if (!isnan(share) && fabs(offset) < 1) {
+        sn_series *border = sn_plot_series(plot, (sn_style){"theory's border", SN_PATH, SN_INK, .dashed = true});
+        sn_series_add(border, fmax(offset, 0), fmax(-offset, 0));
+        sn_series_add(border, fmin(1 + offset, 1), fmin(1 - offset, 1));
+    }
+    const bool inside = saddle[0] >= 0 && saddle[0] <= 1 && saddle[1] >= 0 && saddle[1] <= 1;
+    if (inside) {
+        const char *label = sn_plot_textf(plot, "saddle (%.4g, %.4g)", saddle[0], saddle[1]);
+        sn_series_add(sn_plot_series(plot, (sn_style){label, SN_DOTS, SN_INK, SN_STAR, .size = 2}), saddle[0],
+                      saddle[1]);
+    }
+    plot->caption =
+        sn_plot_textf(plot, "A share of %.4g reached the optimum%s.%s", sn_run_number(run, "answers.optimal_share"),
+                      isnan(share) ? "" : sn_plot_textf(plot, "; theory gives %.4g without delay", share),
+                      inside ? "" : " There is no saddle point in the square.");
+}
+
+void sn_plot_gqkp(sn_report *report, const sn_saved_run *run)
+{
+    amend_defaults(report, run, (const char *[]){"objective", "polished_objective", "profit", NULL});
+    if (run->is_study) {
+        return;
+    }
+    state_answers(report, run, "objective");
+    const double side = sn_run_number(run, "exact.grid");
+    if (side >= 1 && side <= MOST_CELLS_A_SIDE) {
+        plot_basins(report, run, (size_t)side);
+    }
+}
