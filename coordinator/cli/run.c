@@ -1,18 +1,24 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 #include "cluster/placement.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 #include "report/report.h"
 
-enum { TRIAL = 0x300 };
+#include <unistd.h>
+
+enum { TRIAL = 0x300, RESUME, CHECKPOINT };
 
 typedef struct request {
     sn_options options;
     sn_placement placement;
     bool one_trial;
     uint32_t trial;
+    bool resume;
+    double checkpoint_s;
+    sn_checkpoint *checkpoint; /* that it goes on from */
 } request;
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -24,6 +30,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
     } else if (key == TRIAL) {
         asked->one_trial = true;
         asked->trial = (uint32_t)sn_option_count(state, "--trial", text, 0, SN_MAX_TRIALS - 1);
+    } else if (key == RESUME) {
+        asked->resume = true;
+    } else if (key == CHECKPOINT) {
+        asked->checkpoint_s = sn_option_seconds(state, "--checkpoint", text, 0.001);
+    } else if (key == ARGP_KEY_ARG && asked->resume && asked->options.scenario && !asked->options.out) {
+        asked->options.out = text;
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -32,6 +44,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp_option run_options[] = {
     {"trial", TRIAL, "N", 0, "run trial N alone, exactly as it ran among the others"},
+    {"resume", RESUME, NULL, 0, "go on with an unfinished run: give its folder as the SCENARIO, or with --out"},
+    {"checkpoint", CHECKPOINT, "SECONDS", 0, "how often to save what --resume needs (default: 10)"},
     {0},
 };
 static const struct argp_child children[] = {
@@ -49,7 +63,9 @@ static const struct argp run_argp = {
     "Examples:\n"
     "  sirnet run cell.yaml\n"
     "  sirnet run cell.yaml --set 'links.delay={uniform: [0, 8]}'\n"
-    "  sirnet run cell.yaml --set trials=10000 --in-process --json",
+    "  sirnet run cell.yaml --set trials=10000 --in-process --json\n"
+    "  sirnet run cell.yaml --hosts lab.hosts --on-failure restart\n"
+    "  sirnet run --resume runs/cell-20270102-103000",
     children,
 };
 
@@ -59,27 +75,104 @@ static void record_run(const request *asked, const sn_experiment *experiment, sn
 {
     const uint32_t count = asked->one_trial ? 1 : experiment->trials;
     sn_recorder recorder;
-    sn_recorder_open(&recorder, experiment, asked->trial, count, folder, summary, err);
+    if (asked->checkpoint) {
+        sn_recorder_resume(&recorder, experiment, asked->checkpoint, folder, summary, err);
+    } else {
+        sn_recorder_open(&recorder, experiment, asked->trial, count, folder, summary, err);
+    }
+    sn_recorder_keep_checkpoints(&recorder, asked->checkpoint_s, err);
     sn_progress_bar bar;
-    sn_progress_start(&bar, (double)count * experiment->plan.slots, asked->options.quiet);
+    sn_progress_start(&bar, (double)recorder.job.count * experiment->plan.slots, asked->options.quiet);
     recorder.job.slots_done = &bar.done;
     if (err->status == SN_OK) {
         sn_runner_run(runner, &recorder.job, err);
     }
-    const double seconds = sn_seconds() - bar.started;
+    const double seconds = sn_recorder_seconds(&recorder);
     sn_progress_stop(&bar);
     json_object_update_new(json_object_get(summary, "run"),
                            json_pack("{sf so}", "seconds", seconds, "updates_per_s",
                                      sn_json_number(recorder.fold->tally[SN_TALLY_UPDATES] / seconds)));
+    if (asked->checkpoint) {
+        json_object_set_new(
+            json_object_get(summary, "run"), "resumed",
+            json_pack("{si si}", "trial", (int)recorder.job.first, "slot", asked->checkpoint->resumed_slot));
+    }
     sn_recorder_close(&recorder, err);
+}
+
+static void tell_ending(const sn_experiment *experiment, const char *folder, const json_t *summary, GString *text,
+                        const sn_error *err)
+{
+    const json_t *resumed = json_object_get(json_object_get(summary, "run"), "resumed");
+    if (resumed && err->status != SN_BAD_INPUT) {
+        g_string_append_printf(text, "Resumed at trial %d, slot %d.\n",
+                               (int)json_integer_value(json_object_get(resumed, "trial")),
+                               (int)json_integer_value(json_object_get(resumed, "slot")));
+    }
+    if (err->status == SN_OK) {
+        sn_tell_results(experiment, summary, text);
+        g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
+                               folder);
+        sn_tell_report(folder, text);
+    } else if (err->status != SN_BAD_INPUT) {
+        g_string_append_printf(text, "What was recorded is in %s, marked incomplete; 'sirnet run --resume' goes on.\n",
+                               folder);
+    }
+}
+
+static sn_status run_into(const request *asked, const sn_experiment *experiment, const char *folder, sn_error *err)
+{
+    const sn_options *options = &asked->options;
+    g_autoptr(json_t) summary = sn_summary_new(experiment);
+    g_autoptr(GString) text = g_string_new(NULL);
+    sn_tell_setting(experiment, summary, text);
+    sn_say(options, text);
+
+    const double began = sn_seconds();
+    g_autoptr(sn_runner) runner = sn_runner_open(&asked->placement, experiment->plan.nodes, false, err);
+    if (!runner) {
+        remove(folder); /* if it is still empty */
+        return err->status;
+    }
+    json_t *run = json_pack("{ss sf}", "isa", sn_isa_name(), "startup_seconds", sn_seconds() - began);
+    json_object_set_new(summary, "run", run);
+    sn_runner_describe(runner, run, text);
+    sn_say(options, text);
+    record_run(asked, experiment, runner, folder, summary, err);
+    sn_runner_account(runner, run);
+    g_clear_pointer(&runner, sn_runner_close);
+
+    if (sn_summary_close(summary, folder, err) == SN_OK) {
+        sn_checkpoint_remove(folder);
+    }
+    tell_ending(experiment, folder, summary, text, err);
+    sn_say(options, text);
+    sn_say_json(options, summary);
+    return err->status;
+}
+
+static sn_status resume(request *asked, const sn_experiment *experiment, const char *folder, sn_error *err)
+{
+    g_autoptr(json_t) complete = sn_complete_summary(folder);
+    if (complete) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_string_printf(text, "The run in %s is complete already.\n", folder);
+        sn_say(&asked->options, text);
+        sn_say_json(&asked->options, complete);
+        return SN_OK;
+    }
+    g_autoptr(sn_checkpoint) checkpoint = asked->checkpoint = sn_checkpoint_load(folder, err);
+    return checkpoint ? run_into(asked, experiment, folder, err) : err->status;
 }
 
 sn_status sn_command_run(int argc, char **argv, sn_error *err)
 {
-    request asked = {0};
+    request asked = {.checkpoint_s = 10};
     argp_parse(&run_argp, argc, argv, 0, NULL, &asked);
+    asked.placement.quiet = asked.options.quiet;
+    g_autofree char *own_scenario = asked.resume ? sn_resume_options(&asked.options, err) : NULL;
     g_auto(sn_options) options = asked.options;
-    g_autoptr(sn_scenario) scenario = sn_options_scenario(&options, err);
+    g_autoptr(sn_scenario) scenario = err->status == SN_OK ? sn_options_scenario(&options, err) : NULL;
     g_autoptr(sn_experiment) experiment = scenario ? sn_experiment_new(scenario, err) : NULL;
     if (!experiment) {
         return err->status;
@@ -89,40 +182,18 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
                        "--trial is %u, but the scenario's trials run from 0 to %u; add --set trials=%u", asked.trial,
                        experiment->trials - 1, asked.trial + 1);
     }
-    g_autofree char *folder = sn_folder_new(options.out, options.scenario, err);
-    if (!folder) {
+    const bool reopens = asked.resume && sn_folder_is_used(options.out);
+    if (reopens && asked.one_trial) {
+        return sn_fail(err, SN_BAD_INPUT, "a resumed run keeps its trials; leave out --trial");
+    }
+    g_autofree char *folder = reopens ? g_strdup(options.out) : sn_folder_new(options.out, options.scenario, err);
+    if (!folder || (reopens && !own_scenario && sn_resume_compare(experiment, folder, err) != SN_OK)) {
         return err->status;
     }
-    g_autoptr(json_t) summary = sn_summary_new(experiment);
-    g_autoptr(GString) text = g_string_new(NULL);
-    sn_tell_setting(experiment, summary, text);
-    sn_say(&options, text);
-
-    const double began = sn_seconds();
-    asked.placement.quiet = options.quiet;
-    g_autoptr(sn_runner) runner = sn_runner_open(&asked.placement, experiment->plan.nodes, false, err);
-    if (!runner) {
-        remove(folder); /* still empty */
-        return err->status;
-    }
-    json_t *run = json_pack("{ss sf}", "isa", sn_isa_name(), "startup_seconds", sn_seconds() - began);
-    json_object_set_new(summary, "run", run);
-    sn_runner_describe(runner, run, text);
-    sn_say(&options, text);
-    record_run(&asked, experiment, runner, folder, summary, err);
-    sn_runner_account(runner, run);
-    g_clear_pointer(&runner, sn_runner_close);
-
-    sn_summary_close(summary, folder, err);
+    const int lock = sn_folder_lock(folder, err);
     if (err->status == SN_OK) {
-        sn_tell_results(experiment, summary, text);
-        g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
-                               folder);
-        sn_tell_report(folder, text);
-    } else {
-        g_string_append_printf(text, "What was recorded is in %s, marked incomplete.\n", folder);
+        reopens ? resume(&asked, experiment, folder, err) : run_into(&asked, experiment, folder, err);
     }
-    sn_say(&options, text);
-    sn_say_json(&options, summary);
+    close(lock);
     return err->status;
 }

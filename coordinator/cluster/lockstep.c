@@ -8,9 +8,6 @@
 enum { WIDEST_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };
 #define SNAPSHOT_EVERY_S 1.0
 
-/* What a snapshot holds: these two, then each block's engine. */
-enum { COLLECTOR, BROADCAST, ENGINES };
-
 /* Lane l of the batch as it is now was lane keep[l] of `lanes`. */
 typedef struct lane_map {
     uint32_t lanes;
@@ -22,7 +19,8 @@ typedef struct lockstep {
     const sn_job *job;
     sn_plan plan;
     uint32_t blocks;
-    bool planned; /* every process has its plan */
+    char layout[64]; /* a checkpoint of a batch serves only the same blocks and window */
+    bool planned;    /* every process has its plan */
 
     sn_batch *batch;
     double *inputs;
@@ -32,7 +30,7 @@ typedef struct lockstep {
     size_t due[2];  /* bytes of the awaited answer, from the smaller blocks and from the larger */
     lane_map nodes; /* the lanes of the nodes, the collector and the broadcast */
 
-    GPtrArray *snapshot; /* of GBytes; NULL: go back to the batch's start */
+    sn_checkpoint *snapshot; /* NULL: go back to the batch's start */
     lane_map saved;
     double next_snapshot;
 } lockstep;
@@ -147,8 +145,9 @@ static void start_block(lockstep *self, uint32_t block)
     size_t bytes = SN_INPUTS * length * sizeof(double);
     double *payload;
     if (start.restore) {
-        const void *saved = g_bytes_get_data(self->snapshot->pdata[ENGINES + block], &bytes);
-        payload = sn_payload_copy(saved, bytes);
+        GBytes *saved = sn_checkpoint_part(self->snapshot, "engine", block);
+        const void *state = saved ? g_bytes_get_data(saved, &bytes) : NULL;
+        payload = sn_payload_copy(state, bytes = state ? bytes : 0);
     } else {
         payload = sn_payload_new(bytes);
         const double *inputs = self->inputs + (size_t)first_of(self, block) * self->nodes.lanes;
@@ -186,9 +185,10 @@ static sn_status begin(lockstep *self, sn_error *err)
     }
     size_t bytes;
     unsigned char *state = sn_collector_snapshot(self->collector, &bytes);
-    memcpy(state, g_bytes_get_data(self->snapshot->pdata[COLLECTOR], NULL), bytes);
-    const void *down = g_bytes_get_data(self->snapshot->pdata[BROADCAST], &bytes);
-    self->down = sn_payload_copy(down, bytes);
+    sn_checkpoint_take(self->snapshot, "collector", 0, state, bytes, err);
+    bytes = down_bytes(self, sn_collector_round(self->collector));
+    self->down = sn_payload_new(bytes);
+    sn_checkpoint_take(self->snapshot, "broadcast", 0, self->down, bytes, err);
     return sn_hub_gather(self->hub, NULL, NULL, err);
 }
 
@@ -235,45 +235,66 @@ static sn_status fold(lockstep *self, sn_round ended, sn_error *err)
     return SN_OK;
 }
 
-static bool take_engine(void *parts, uint32_t block, const sn_received *answer)
+static bool take_engine(void *snapshot, uint32_t block, const sn_received *answer)
 {
-    ((GPtrArray *)parts)->pdata[ENGINES + block] = g_bytes_new(answer->payload, answer->payload_bytes);
+    if (answer->payload_bytes) {
+        sn_checkpoint_put(snapshot, "engine", block, answer->payload, answer->payload_bytes);
+    }
     return true;
 }
 
-static sn_status take_snapshot(lockstep *self, sn_error *err)
+static void drop_snapshot(lockstep *self)
+{
+    if (self->snapshot != self->job->resumed) {
+        sn_checkpoint_free(self->snapshot);
+    }
+    self->snapshot = NULL;
+}
+
+/* Returns false on failure, or if some engine is too large for a message. */
+static bool take_snapshot(lockstep *self, sn_error *err)
 {
     const double began = sn_wire_seconds();
     Sirnet__Save save = SIRNET__SAVE__INIT;
     save.most_bytes = sn_hub_most_bytes(self->hub) - HEADER_ROOM;
     sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(SAVE, save, &save), NULL, 0);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    g_ptr_array_set_size(parts, (int)(ENGINES + self->blocks));
+    g_autoptr(sn_checkpoint) snapshot = sn_checkpoint_new();
     size_t bytes;
     const unsigned char *state = sn_collector_snapshot(self->collector, &bytes);
-    parts->pdata[COLLECTOR] = g_bytes_new(state, bytes);
-    parts->pdata[BROADCAST] = g_bytes_new(self->down, down_bytes(self, sn_collector_round(self->collector)));
-    if (sn_hub_gather(self->hub, take_engine, parts, err) != SN_OK) {
-        return err->status;
-    }
+    sn_checkpoint_put(snapshot, "collector", 0, state, bytes);
+    sn_checkpoint_put(snapshot, "broadcast", 0, self->down, down_bytes(self, sn_collector_round(self->collector)));
+    bool whole = sn_hub_gather(self->hub, take_engine, snapshot, err) == SN_OK;
     const double now = sn_wire_seconds();
     self->next_snapshot = now + SN_MAX(SNAPSHOT_EVERY_S, 50 * (now - began));
-    for (uint32_t block = 0; block < self->blocks; block++) {
-        if (!g_bytes_get_size(parts->pdata[ENGINES + block])) { /* too long for a message */
-            self->next_snapshot = G_MAXDOUBLE;
-            return SN_OK;
+    for (uint32_t block = 0; whole && block < self->blocks; block++) {
+        whole = sn_checkpoint_part(snapshot, "engine", block) != NULL;
+    }
+    if (whole) {
+        drop_snapshot(self);
+        self->snapshot = g_steal_pointer(&snapshot);
+        reset_map(&self->saved, self->nodes.lanes);
+    }
+    return whole;
+}
+
+/* Takes a snapshot if one is due, for a restart or for a checkpoint. */
+static sn_status insure(lockstep *self, sn_round ended, sn_error *err)
+{
+    const sn_job *job = self->job;
+    const bool checkpoints = job->save && job->save_is_due(job->context);
+    const bool due = checkpoints || (sn_hub_placement(self->hub)->restart && sn_wire_seconds() >= self->next_snapshot);
+    if (due && self->batch->lanes == self->nodes.lanes && fold(self, ended, err) == SN_OK && self->batch->running) {
+        const bool taken = take_snapshot(self, err);
+        if (checkpoints && err->status == SN_OK) {
+            sn_batch_save(self->batch, self->layout, self->folded, taken ? self->snapshot : NULL, err);
         }
     }
-    g_clear_pointer(&self->snapshot, g_ptr_array_unref);
-    self->snapshot = g_steal_pointer(&parts);
-    reset_map(&self->saved, self->nodes.lanes);
-    return SN_OK;
+    return err->status;
 }
 
 static sn_status play(lockstep *self, sn_error *err)
 {
     sn_batch *batch = self->batch;
-    const bool restarts = sn_hub_placement(self->hub)->restart;
     sn_round ended = {0};
     for (begin(self, err); err->status == SN_OK; collect(self, &ended, err)) {
         uint32_t keep[SN_MAX_LANES];
@@ -281,12 +302,8 @@ static sn_status play(lockstep *self, sn_error *err)
             extend_map(&self->nodes, keep, batch->lanes);
             extend_map(&self->saved, keep, batch->lanes);
         }
-        if (restarts && batch->lanes == self->nodes.lanes && sn_wire_seconds() >= self->next_snapshot &&
-            fold(self, ended, err) == SN_OK && batch->running) {
-            take_snapshot(self, err);
-        }
         /* The nodes step the next round while we fold the last. */
-        if (err->status != SN_OK || broadcast(self, err) != SN_OK || fold(self, ended, err) != SN_OK ||
+        if (insure(self, ended, err) != SN_OK || broadcast(self, err) != SN_OK || fold(self, ended, err) != SN_OK ||
             !batch->running) {
             break;
         }
@@ -294,14 +311,15 @@ static sn_status play(lockstep *self, sn_error *err)
     return err->status;
 }
 
-static sn_status run_batch(lockstep *self, uint32_t first, uint32_t count, sn_error *err)
+/* Takes over the batch, which may be NULL after a failure. */
+static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
 {
-    g_autoptr(sn_batch) batch = self->batch = sn_batch_new(self->job, first, count, sn_lanes_for(count), err);
+    g_autoptr(sn_batch) batch = self->batch = given;
     if (!batch) {
         return err->status;
     }
     g_autofree double *inputs = self->inputs = sn_batch_inputs(batch);
-    self->folded = 0;
+    self->folded = self->snapshot ? self->snapshot->resumed_slot : 0;
     self->next_snapshot = sn_wire_seconds() + SNAPSHOT_EVERY_S;
     reset_map(&self->saved, batch->lanes);
     /* A fault that strikes again and again, with no progress between, would strike for ever. */
@@ -313,7 +331,7 @@ static sn_status run_batch(lockstep *self, uint32_t first, uint32_t count, sn_er
         self->planned = false;
     }
     drop_round(self);
-    g_clear_pointer(&self->snapshot, g_ptr_array_unref);
+    drop_snapshot(self);
     return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
 }
 
@@ -326,8 +344,15 @@ sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
     }
     sn_hub_set_nodes(hub, self.plan.nodes);
     const uint32_t lanes = choose_shape(&self);
-    for (uint32_t done = 0; done < job->count && err->status == SN_OK; done += lanes) {
-        run_batch(&self, job->first + done, SN_MIN(lanes, job->count - done), err);
+    snprintf(self.layout, sizeof self.layout, "%u processes, window %u", self.blocks, self.plan.window);
+    uint32_t done = sn_batch_saved_count(job, self.layout);
+    if (done) {
+        self.snapshot = job->resumed;
+        run_batch(&self, sn_batch_restore(job, err), err);
+    }
+    for (; done < job->count && err->status == SN_OK; done += lanes) {
+        const uint32_t count = SN_MIN(lanes, job->count - done);
+        run_batch(&self, sn_batch_new(job, job->first + done, count, sn_lanes_for(count), err), err);
     }
     return err->status;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static sn_status cannot_write(const char *path, sn_error *err)
 {
@@ -103,4 +104,28 @@ sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
     }
     g_clear_pointer(&stream->path, g_free);
     return err->status;
+}
+
+sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err)
+{
+    stream->path = g_build_filename(folder, name, NULL);
+    stream->file = fopen(stream->path, at ? "r+e" : "we");
+    return stream->file ? sn_file_seek(stream, at, err) : cannot_write(stream->path, err);
+}
+
+sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err)
+{
+    if (fseeko(stream->file, 0, SEEK_END) != 0 || (uint64_t)ftello(stream->file) < at) {
+        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){stream->path},
+                          "it is shorter than at the checkpoint; run the scenario afresh");
+    }
+    return fseeko(stream->file, (off_t)at, SEEK_SET) == 0 ? SN_OK : cannot_write(stream->path, err);
+}
+
+uint64_t sn_file_sync(sn_stream_file *stream, sn_error *err)
+{
+    if (fflush(stream->file) != 0 || fdatasync(fileno(stream->file)) != 0) {
+        cannot_write(stream->path, err);
+    }
+    return (uint64_t)ftello(stream->file);
 }

@@ -27,3 +27,9 @@ sn_status sn_file_write(sn_stream_file *stream, const void *bytes, size_t length
 sn_status sn_file_drain(sn_stream_file *stream, GString *text, sn_error *err);
 /* Does nothing if it is not open. Returns err->status. */
 sn_status sn_file_close(sn_stream_file *stream, sn_error *err);
+
+/* Opens a file that a resumed run goes on with, at a length that it had before. What lies beyond is written again. */
+sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err);
+sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err);
+/* Puts all that was written on the disk, and returns how much that is. */
+uint64_t sn_file_sync(sn_stream_file *stream, sn_error *err);

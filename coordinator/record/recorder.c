@@ -1,16 +1,19 @@
 #include "record/recorder.h"
 
+#include "cli/options.h"
 #include "record/npy.h"
 #include "record/summary.h"
 #include "record/tables.h"
 #include "record/trace.h"
+#include "wire/pulse.h"
 
 static sn_status take_result(void *context, const sn_result *result, sn_error *err)
 {
     sn_recorder *recorder = context;
     const sn_experiment *experiment = recorder->job.experiment;
     if (recorder->fold->trials == 0) {
-        sn_summary_add_first(recorder->summary, experiment, result, recorder->job.final);
+        memcpy(recorder->first_result, result, sn_result_bytes(experiment));
+        sn_summary_add_first(recorder->summary, experiment, result, recorder->first_rows);
     }
     if (result->trial < recorder->job.traced_end) {
         recorder->longest_traced = SN_MAX(recorder->longest_traced, result->slots);
@@ -26,34 +29,191 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
     return sn_file_write(&recorder->finals, sn_result_state(result), sn_state_length(experiment) * sizeof(double), err);
 }
 
-sn_status sn_recorder_open(sn_recorder *recorder, const sn_experiment *experiment, uint32_t first, uint32_t count,
-                           const char *folder, json_t *summary, sn_error *err)
+static size_t rows_bytes(const sn_experiment *experiment)
 {
-    const sn_gatherer *gatherer = experiment->model->gatherer;
+    return sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double);
+}
+
+static size_t gathered_bytes(const sn_experiment *experiment)
+{
+    return experiment->model->gatherer ? experiment->model->gatherer->bytes(experiment) : 0;
+}
+
+static void prepare(sn_recorder *recorder, const sn_experiment *experiment, uint32_t first, uint32_t count,
+                    const char *folder, json_t *summary)
+{
+    double *first_rows = g_malloc0(rows_bytes(experiment));
     *recorder = (sn_recorder){
         .job = {.experiment = experiment,
                 .first = first,
                 .count = count,
                 .traced_end = first + SN_MIN(experiment->traced_trials, count),
-                .final = g_new0(double, sn_trace_column_count(experiment) * experiment->plan.nodes),
+                .final = first_rows,
                 .deliver = take_result,
                 .context = recorder},
+        .first = first,
+        .count = count,
         .folder = folder,
         .summary = summary,
         .fold = sn_fold_new(experiment),
-        .gathered = gatherer ? g_malloc0(gatherer->bytes(experiment)) : NULL,
+        .gathered = g_malloc0(gathered_bytes(experiment)),
         .text = g_string_new(NULL),
+        .first_result = g_malloc0(sn_result_bytes(experiment)),
+        .first_rows = first_rows,
+        .began = sn_seconds(),
     };
+}
+
+static void open_tables(sn_recorder *recorder, sn_error *err)
+{
+    const sn_experiment *experiment = recorder->job.experiment;
+    const char *folder = recorder->folder;
     sn_trials_header(experiment, recorder->text);
     char header[SN_NPY_HEADER];
     sn_npy_header(header, (size_t[]){0, experiment->plan.nodes}, 2, sn_rule_shown(experiment->rule) == 2);
-    if (sn_scenario_save(experiment->scenario, folder, err) == SN_OK &&
-        sn_file_open(&recorder->trials, folder, "trials.csv", err) == SN_OK &&
+    if (sn_file_open(&recorder->trials, folder, "trials.csv", err) == SN_OK &&
         sn_file_drain(&recorder->trials, recorder->text, err) == SN_OK &&
         sn_file_open(&recorder->finals, folder, "final.npy", err) == SN_OK &&
         sn_file_write(&recorder->finals, header, sizeof header, err) == SN_OK) {
-        recorder->job.trace = sn_trace_open(experiment, folder, first, err);
+        recorder->job.trace = sn_trace_open(experiment, folder, recorder->first, err);
     }
+}
+
+sn_status sn_recorder_open(sn_recorder *recorder, const sn_experiment *experiment, uint32_t first, uint32_t count,
+                           const char *folder, json_t *summary, sn_error *err)
+{
+    prepare(recorder, experiment, first, count, folder, summary);
+    if (sn_scenario_save(experiment->scenario, folder, err) == SN_OK) {
+        open_tables(recorder, err);
+    }
+    recorder->began = sn_seconds();
+    return err->status;
+}
+
+/* A run's files come out the same each time, so a checkpoint need only say how much of each is done. */
+typedef struct position {
+    uint64_t scenario_digest; /* 0 in the first checkpoint, which holds only this */
+    uint64_t trials_bytes, finals_bytes, trace_bytes;
+    double seconds;
+    uint32_t first, count;
+    int64_t longest_traced;
+} position;
+
+typedef struct kept {
+    const char *name;
+    void *memory;
+    size_t bytes;
+} kept;
+
+enum { KEPT = 4 };
+
+static void list_kept(const sn_recorder *recorder, kept list[KEPT])
+{
+    const sn_experiment *experiment = recorder->job.experiment;
+    list[0] = (kept){"fold", recorder->fold, sn_fold_bytes(experiment)};
+    list[1] = (kept){"gathered", recorder->gathered, gathered_bytes(experiment)};
+    list[2] = (kept){"first result", recorder->first_result, sn_result_bytes(experiment)};
+    list[3] = (kept){"first rows", recorder->first_rows, rows_bytes(experiment)};
+}
+
+double sn_recorder_seconds(const sn_recorder *recorder)
+{
+    return recorder->earlier_s + sn_seconds() - recorder->began;
+}
+
+static bool save_is_due(void *context)
+{
+    return sn_wire_seconds() >= ((sn_recorder *)context)->next_save;
+}
+
+static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
+{
+    sn_recorder *recorder = context;
+    if (!recorder->scenario_digest) {
+        recorder->scenario_digest = sn_saved_scenario_digest(recorder->folder);
+    }
+    const double began = sn_wire_seconds();
+    const position reached = {recorder->scenario_digest,
+                              sn_file_sync(&recorder->trials, err),
+                              sn_file_sync(&recorder->finals, err),
+                              sn_trace_sync(recorder->job.trace, err),
+                              sn_recorder_seconds(recorder),
+                              recorder->first,
+                              recorder->count,
+                              recorder->longest_traced};
+    sn_checkpoint_put(checkpoint, "position", 0, &reached, sizeof reached);
+    kept list[KEPT];
+    list_kept(recorder, list);
+    for (size_t i = 0; i < KEPT; i++) {
+        sn_checkpoint_put(checkpoint, list[i].name, 0, list[i].memory, list[i].bytes);
+    }
+    if (err->status == SN_OK) {
+        sn_checkpoint_save(checkpoint, recorder->folder, true, err);
+    }
+    const double now = sn_wire_seconds();
+    /* One that takes over half a second puts the next off in proportion, so that they stay a small share. */
+    recorder->next_save = now + recorder->save_every_s * SN_MAX(1, 2 * (now - began));
+    return err->status;
+}
+
+sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn_error *err)
+{
+    recorder->job.save_is_due = save_is_due;
+    recorder->job.save = save;
+    recorder->save_every_s = every_s;
+    recorder->next_save = sn_wire_seconds() + every_s;
+    if (err->status != SN_OK || recorder->job.resumed) {
+        return err->status;
+    }
+    const position start = {.first = recorder->first, .count = recorder->count};
+    g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
+    sn_checkpoint_put(checkpoint, "position", 0, &start, sizeof start);
+    return sn_checkpoint_save(checkpoint, recorder->folder, false, err);
+}
+
+static void reopen_tables(sn_recorder *recorder, const position *reached, sn_error *err)
+{
+    sn_stream_file trace = {0};
+    sn_file_reopen(&recorder->trials, recorder->folder, "trials.csv", reached->trials_bytes, err);
+    sn_file_reopen(&recorder->finals, recorder->folder, "final.npy", reached->finals_bytes, err);
+    sn_file_reopen(&trace, recorder->folder, "trace.csv", reached->trace_bytes, err);
+    recorder->job.trace = sn_trace_into(recorder->job.experiment, trace, recorder->job.first);
+}
+
+sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experiment, sn_checkpoint *checkpoint,
+                             const char *folder, json_t *summary, sn_error *err)
+{
+    position reached = {0};
+    sn_checkpoint_take(checkpoint, "position", 0, &reached, sizeof reached, err);
+    prepare(recorder, experiment, reached.first, reached.count, folder, summary);
+    recorder->job.resumed = checkpoint;
+    if (err->status == SN_OK && !reached.scenario_digest) {
+        const char *tables[] = {"trials.csv", "final.npy", "trace.csv"};
+        for (size_t i = 0; i < SN_COUNT(tables); i++) {
+            g_autofree char *path = g_build_filename(folder, tables[i], NULL);
+            remove(path);
+        }
+        open_tables(recorder, err);
+        return err->status;
+    }
+    if (reached.scenario_digest != sn_saved_scenario_digest(folder)) {
+        return sn_fail(err, SN_BAD_INPUT, "the scenario or data in %s have changed since its checkpoint; run afresh",
+                       folder);
+    }
+    kept list[KEPT];
+    list_kept(recorder, list);
+    for (size_t i = 0; i < KEPT; i++) {
+        sn_checkpoint_take(checkpoint, list[i].name, 0, list[i].memory, list[i].bytes, err);
+    }
+    recorder->earlier_s = reached.seconds;
+    recorder->longest_traced = (int32_t)reached.longest_traced;
+    recorder->job.first += (uint32_t)recorder->fold->trials;
+    recorder->job.count -= (uint32_t)recorder->fold->trials;
+    if (recorder->fold->trials) {
+        recorder->job.final = NULL;
+        sn_summary_add_first(summary, experiment, recorder->first_result, recorder->first_rows);
+    }
+    reopen_tables(recorder, &reached, err);
     return err->status;
 }
 
@@ -62,7 +222,7 @@ static void describe_trace(const sn_recorder *recorder)
     const sn_plan *plan = &recorder->job.experiment->plan;
     const bool thinned = plan->trace_full && recorder->longest_traced > (int32_t)plan->trace_full;
     json_object_set_new(recorder->summary, "trace",
-                        json_pack("{sI sI so}", "trials", (json_int_t)(recorder->job.traced_end - recorder->job.first),
+                        json_pack("{sI sI so}", "trials", (json_int_t)(recorder->job.traced_end - recorder->first),
                                   "every", (json_int_t)plan->trace_every, "thinned_from_slot",
                                   thinned ? json_integer(plan->trace_full) : json_null()));
 }
@@ -83,7 +243,8 @@ sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err)
     if (experiment->model->gatherer && err->status == SN_OK) {
         experiment->model->gatherer->finish(recorder->gathered, experiment, recorder->summary, recorder->folder, err);
     }
-    g_free(recorder->job.final);
+    g_free(recorder->first_rows);
+    g_free(recorder->first_result);
     g_free(recorder->fold);
     g_free(recorder->gathered);
     g_string_free(recorder->text, true);

@@ -13,7 +13,8 @@ struct sn_trace {
     size_t columns;
     sn_stream_file out;
     pthread_mutex_t lock;
-    uint32_t head; /* the trial whose turn it is */
+    uint32_t head;       /* the trial whose turn it is */
+    uint64_t head_bytes; /* what it has written to the file */
     int spill;
     off_t spilled;
     size_t waiting; /* pieces in the spill file */
@@ -109,19 +110,26 @@ static sn_status spill(sn_trace_part *part, sn_error *err)
     return SN_OK;
 }
 
+static sn_status read_piece(const sn_trace_part *part, size_t index, char *text, sn_error *err)
+{
+    const piece next = g_array_index(part->pieces, piece, index);
+    return pread(part->trace->spill, text, next.length, next.offset) == (ssize_t)next.length
+               ? SN_OK
+               : spill_failed(part->trace, err);
+}
+
 static sn_status write_out(sn_trace_part *part, sn_error *err)
 {
     sn_trace *trace = part->trace;
     for (size_t i = 0; i < part->pieces->len; i++) {
         const piece next = g_array_index(part->pieces, piece, i);
         char text[BUFFER];
-        if (pread(trace->spill, text, next.length, next.offset) != (ssize_t)next.length) {
-            return spill_failed(trace, err);
-        }
-        if (sn_file_write(&trace->out, text, next.length, err) != SN_OK) {
+        if (read_piece(part, i, text, err) != SN_OK || sn_file_write(&trace->out, text, next.length, err) != SN_OK) {
             return err->status;
         }
+        trace->head_bytes += next.length;
     }
+    trace->head_bytes += part->used;
     trace->waiting -= part->pieces->len;
     trace->spilled = trace->waiting ? trace->spilled : 0;
     g_array_set_size(part->pieces, 0);
@@ -134,6 +142,7 @@ static sn_status flush(sn_trace_part *part, bool may_spill, bool ends, sn_error 
     pthread_mutex_lock(&trace->lock);
     const sn_status status = part->trial == trace->head ? write_out(part, err) : may_spill ? spill(part, err) : SN_OK;
     trace->head += ends;
+    trace->head_bytes = ends ? 0 : trace->head_bytes;
     pthread_mutex_unlock(&trace->lock);
     part->used = 0;
     return status;
@@ -191,4 +200,56 @@ void sn_trace_abandon(sn_trace_part *part)
     if (part) {
         finish(part, false, &(sn_error){0}); /* the run is failing already, for a cause of its own */
     }
+}
+
+uint64_t sn_trace_sync(sn_trace *trace, sn_error *err)
+{
+    pthread_mutex_lock(&trace->lock);
+    const uint64_t start = sn_file_sync(&trace->out, err) - trace->head_bytes;
+    pthread_mutex_unlock(&trace->lock);
+    return start;
+}
+
+bool sn_trace_save_parts(sn_trace_part *const *parts, uint32_t count, sn_checkpoint *checkpoint, sn_error *err)
+{
+    enum { MOST_PIECES = (256 << 20) / BUFFER };
+    if (count && flush(parts[0], true, false, err) == SN_OK) {
+        sn_checkpoint_put(checkpoint, "trace", 0, &parts[0]->trace->head_bytes, sizeof(uint64_t));
+    }
+    size_t pieces = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        const sn_trace_part *part = parts[i];
+        if ((pieces += part->pieces->len) > MOST_PIECES) {
+            return false;
+        }
+        g_autofree char *rows = g_malloc((part->pieces->len + (size_t)1) * BUFFER);
+        size_t length = 0;
+        for (size_t p = 0; p < part->pieces->len && read_piece(part, p, rows + length, err) == SN_OK; p++) {
+            length += g_array_index(part->pieces, piece, p).length;
+        }
+        memcpy(rows + length, part->text, part->used);
+        sn_checkpoint_put(checkpoint, "trace", i, rows, length + part->used);
+    }
+    return err->status == SN_OK;
+}
+
+sn_status sn_trace_restore_parts(sn_trace_part *const *parts, uint32_t count, const sn_checkpoint *checkpoint,
+                                 sn_error *err)
+{
+    sn_trace *trace = count ? parts[0]->trace : NULL;
+    if (trace && sn_checkpoint_take(checkpoint, "trace", 0, &trace->head_bytes, sizeof(uint64_t), err) == SN_OK) {
+        sn_file_seek(&trace->out, (uint64_t)ftello(trace->out.file) + trace->head_bytes, err);
+    }
+    for (uint32_t i = 1; i < count && err->status == SN_OK; i++) {
+        GBytes *rows = sn_checkpoint_part(checkpoint, "trace", i);
+        if (!rows) {
+            return sn_checkpoint_misfit(err);
+        }
+        for (size_t done = 0; done < g_bytes_get_size(rows) && err->status == SN_OK; done += BUFFER) {
+            parts[i]->used = SN_MIN(g_bytes_get_size(rows) - done, BUFFER);
+            memcpy(parts[i]->text, (const char *)g_bytes_get_data(rows, NULL) + done, parts[i]->used);
+            flush(parts[i], true, false, err);
+        }
+    }
+    return err->status;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/experiment.h"
-#include "record/file.h"
+#include "record/checkpoint.h"
 
 typedef struct sn_trace sn_trace;
 typedef struct sn_trace_part sn_trace_part;
@@ -23,3 +23,10 @@ sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t la
 sn_status sn_trace_end(sn_trace_part *part, sn_error *err);
 /* Frees the part of a trial that will not end, keeping its rows if it is the earliest. Takes NULL. */
 void sn_trace_abandon(sn_trace_part *part);
+
+/* Puts the file on the disk, and returns where the rows of the trial whose turn it is begin. */
+uint64_t sn_trace_sync(sn_trace *trace, sn_error *err);
+/* The rows so far of the earliest trials under way. Returns false on failure, or if too many are waiting their turn. */
+bool sn_trace_save_parts(sn_trace_part *const *parts, uint32_t count, sn_checkpoint *checkpoint, sn_error *err);
+sn_status sn_trace_restore_parts(sn_trace_part *const *parts, uint32_t count, const sn_checkpoint *checkpoint,
+                                 sn_error *err);

@@ -36,3 +36,11 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
 bool sn_batch_compact(sn_batch *batch, uint32_t keep[SN_MAX_LANES], sn_error *err);
 /* Hands the results and traces on. Batches must take turns at this, in trial order. */
 sn_status sn_batch_deliver(sn_batch *batch, sn_error *err);
+
+/* Checkpoints the job. `engines` holds the rest of the batch as it stands before `slot`, in a form that `layout` names;
+ * if it is NULL, a resumed run starts the batch again. */
+sn_status sn_batch_save(const sn_batch *batch, const char *layout, int32_t slot, sn_checkpoint *engines, sn_error *err);
+/* How many trials the job's first batch has, if it can go on from job->resumed in this layout; else 0. */
+uint32_t sn_batch_saved_count(const sn_job *job, const char *layout);
+/* That batch, which goes on at job->resumed->resumed_slot. Returns NULL and fills err on failure. */
+sn_batch *sn_batch_restore(const sn_job *job, sn_error *err);

@@ -7,7 +7,10 @@
 
 #include <pthread.h>
 
-enum { AHEAD = 8 }; /* finished batches that may wait for an earlier one, for each thread */
+#define LAYOUT "in process"
+
+enum { SLOTS_BETWEEN_LOOKS = 16 }; /* at whether a checkpoint is due */
+enum { AHEAD = 8 };                /* finished batches that may wait for an earlier one, for each thread */
 
 typedef struct team {
     const sn_job *job;
@@ -15,7 +18,9 @@ typedef struct team {
     uint32_t threads_each; /* more than one if there are too few batches to go round */
     pthread_mutex_t lock;
     pthread_cond_t progressed;
-    uint32_t taken, delivered;
+    uint32_t resumed; /* trials in the first batch, if it goes on from a checkpoint */
+    uint32_t taken;
+    _Atomic uint32_t delivered;
     bool delivering;
     sn_batch **finished; /* a ring of `room` */
     atomic_bool failed;
@@ -42,9 +47,19 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     return lanes;
 }
 
-static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_pool *pool, sn_error *err)
+static sn_status save(const sn_batch *batch, sn_engine *engine, sn_error *err)
 {
-    const sn_plan *plan = &all->job->experiment->plan;
+    size_t bytes;
+    const unsigned char *state = sn_engine_snapshot(engine, &bytes);
+    g_autoptr(GBytes) borrowed = g_bytes_new_static(state, bytes);
+    g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
+    sn_checkpoint_share(checkpoint, "engine", 0, borrowed);
+    return sn_batch_save(batch, LAYOUT, sn_engine_progress(engine).slot, checkpoint, err);
+}
+
+static sn_status start(const sn_batch *batch, bool resumed, sn_engine **engine, sn_pool *pool, sn_error *err)
+{
+    const sn_plan *plan = &batch->job->experiment->plan;
     if (*engine && sn_engine_lanes(*engine) != batch->lanes) {
         sn_engine_destroy(engine);
     }
@@ -52,10 +67,28 @@ static sn_status play(team *all, sn_batch *batch, sn_engine **engine, sn_pool *p
         return err->status;
     }
     sn_engine_set_pool(*engine, pool);
+    if (resumed) {
+        size_t bytes;
+        unsigned char *state = sn_engine_snapshot(*engine, &bytes);
+        return sn_checkpoint_take(batch->job->resumed, "engine", 0, state, bytes, err);
+    }
     g_autofree double *inputs = sn_batch_inputs(batch);
     sn_engine_start(*engine, batch->trials, inputs, sn_units(plan->nodes, batch->lanes), batch->traced > 0);
+    return SN_OK;
+}
+
+static sn_status play(team *all, uint32_t index, sn_batch *batch, sn_engine **engine, sn_pool *pool, sn_error *err)
+{
+    const sn_job *job = all->job;
+    if (start(batch, index == 0 && all->resumed, engine, pool, err) != SN_OK) {
+        return err->status;
+    }
     uint32_t keep[SN_MAX_LANES];
-    while (!atomic_load_explicit(&all->failed, memory_order_relaxed)) {
+    for (uint32_t step = 0; !atomic_load_explicit(&all->failed, memory_order_relaxed); step++) {
+        if (step % SLOTS_BETWEEN_LOOKS == 0 && job->save && index == all->delivered && job->save_is_due(job->context) &&
+            save(batch, *engine, err) != SN_OK) {
+            return err->status;
+        }
         sn_engine_arrive(*engine, NULL);
         if (sn_batch_observe(batch, sn_engine_observe(*engine), err) != SN_OK || !batch->running) {
             return err->status;
@@ -84,12 +117,21 @@ static void deliver_ready(team *all, sn_error *err)
     }
 }
 
+static sn_batch *make_batch(const team *all, uint32_t index, sn_error *err)
+{
+    if (all->resumed && index == 0) {
+        return sn_batch_restore(all->job, err);
+    }
+    const uint32_t before = all->resumed ? all->resumed + (index - 1) * all->lanes : index * all->lanes;
+    const uint32_t count = SN_MIN(all->lanes, all->job->count - before);
+    return sn_batch_new(all->job, all->job->first + before, count, sn_lanes_for(count), err);
+}
+
 static void *work(void *argument)
 {
     team *all = argument;
-    const sn_job *job = all->job;
     sn_engine *engine = NULL;
-    sn_pool *pool = sn_pool_new(&job->experiment->plan, all->lanes, all->threads_each);
+    sn_pool *pool = sn_pool_new(&all->job->experiment->plan, all->lanes, all->threads_each);
     sn_error err = {0};
     pthread_mutex_lock(&all->lock);
     while (!all->failed && all->taken < all->batches && err.status == SN_OK) {
@@ -99,9 +141,8 @@ static void *work(void *argument)
         }
         const uint32_t index = all->taken++;
         pthread_mutex_unlock(&all->lock);
-        const uint32_t count = SN_MIN(all->lanes, job->count - index * all->lanes);
-        sn_batch *batch = sn_batch_new(job, job->first + index * all->lanes, count, sn_lanes_for(count), &err);
-        if (batch && play(all, batch, &engine, pool, &err) != SN_OK) {
+        sn_batch *batch = make_batch(all, index, &err);
+        if (batch && play(all, index, batch, &engine, pool, &err) != SN_OK) {
             g_clear_pointer(&batch, sn_batch_free);
         }
         pthread_mutex_lock(&all->lock);
@@ -126,7 +167,8 @@ sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
                 .lanes = choose_lanes(job, threads),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .progressed = PTHREAD_COND_INITIALIZER};
-    all.batches = (job->count + all.lanes - 1) / all.lanes;
+    all.resumed = sn_batch_saved_count(job, LAYOUT);
+    all.batches = (all.resumed > 0) + (job->count - all.resumed + all.lanes - 1) / all.lanes;
     all.threads_each = threads / SN_MAX(all.batches, 1);
     const double engines_that_fit = sn_memory_bytes() / 2 / (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
     threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(all.batches, threads), engines_that_fit), 1);

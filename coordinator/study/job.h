@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+typedef struct sn_checkpoint sn_checkpoint;
 typedef struct sn_trace sn_trace;
 
 typedef struct sn_job {
@@ -21,6 +22,11 @@ typedef struct sn_job {
     void (*watch)(void *watcher, const sn_frame *frame, uint32_t lane);
     void *watcher;
     bool live; /* its frames come from a free run or the record of one */
+    /* If not NULL, these get the context too. The earliest batch under way asks the first now and then, and if so
+     * calls sn_batch_save, which calls the second. Never while a result is being delivered. */
+    bool (*save_is_due)(void *context);
+    sn_status (*save)(void *context, sn_checkpoint *checkpoint, sn_error *err);
+    sn_checkpoint *resumed; /* may hold the first batch, part of the way through */
 } sn_job;
 
 /* Set by a signal handler: every loop that can last looks at it, and ends with SN_INTERRUPTED. */
