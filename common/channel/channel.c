@@ -1,0 +1,58 @@
+#include "channel/channel.h"
+
+uint32_t sn_channel_transmitters(const sn_channel *channel)
+{
+    uint32_t most = 0;
+    for (uint32_t resource = 0; resource < sn_channel_resources(channel); resource++) {
+        most = SN_MAX(most, channel->member_start[resource + 1] - channel->member_start[resource]);
+    }
+    return channel->downlink ? channel->sites : most;
+}
+
+static bool resources_hold(const sn_channel *channel, uint32_t mobiles)
+{
+    if (channel->n_resource != mobiles || channel->n_members != mobiles || channel->n_member_start < 2 ||
+        (uint64_t)channel->sites * (channel->n_member_start - 1) > SN_MAX_CELLS) {
+        return false;
+    }
+    const uint32_t resources = sn_channel_resources(channel);
+    bool holds = channel->member_start[resources] == mobiles;
+    for (uint32_t resource = 0; resource < resources; resource++) {
+        holds &= channel->member_start[resource] <= channel->member_start[resource + 1];
+    }
+    for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
+        holds &= channel->resource[mobile] < resources && channel->members[mobile] < mobiles &&
+                 (!channel->n_serving || channel->serving[mobile] < channel->sites);
+    }
+    return holds;
+}
+
+static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
+{
+    const sn_propagation *law = channel->propagation;
+    const bool propagates = law && law->n_lines == 6 && law->n_shadowing_db == 2 && law->n_decorrelation_m == 2;
+    const bool has_sites = channel->n_site_xy == 2 * (size_t)channel->sites;
+    switch (channel->layout) {
+    case SN_GIVEN:
+        return channel->n_gains && channel->n_gains % ((size_t)mobiles * channel->sites) == 0;
+    case SN_HEX:
+        return propagates && has_sites && channel->n_wrap_xy == 4 && mobiles % channel->sites == 0 &&
+               channel->size_m > 0 && channel->size_m < 1e100 && channel->nearest_m >= 0 &&
+               2 * channel->nearest_m <= channel->size_m;
+    case SN_PAIRS:
+        return propagates && channel->paired;
+    case SN_POSITIONS:
+        return propagates && has_sites && channel->n_mobile_xy == 2 * (size_t)mobiles;
+    default:
+        return false;
+    }
+}
+
+bool sn_channel_holds(const sn_channel *channel, uint32_t mobiles)
+{
+    return channel && channel->sites && channel->n_spreading == mobiles &&
+           (!channel->n_serving || channel->n_serving == mobiles) &&
+           (!channel->n_heading || channel->n_heading == mobiles) && resources_hold(channel, mobiles) &&
+           (!channel->paired || (channel->downlink && channel->sites == mobiles && channel->n_member_start == 2)) &&
+           layout_holds(channel, mobiles);
+}

@@ -1,0 +1,260 @@
+#include "channel/drop.h"
+
+#include "engine/grid.h"
+#include "math/random.h"
+#include "math/scalar.h"
+
+#include <math.h>
+#include <string.h>
+
+#define HALF_ROOT_THREE 0.86602540378443864676
+
+static size_t table_length(const sn_channel *channel, uint32_t mobiles)
+{
+    const bool kept = channel->layout != SN_GIVEN && (!channel->paired || channel->step_slots);
+    return kept ? mobiles * sn_round_up(channel->sites, SN_CHUNK) : 0;
+}
+
+size_t sn_drop_bytes(const sn_channel *channel, uint32_t mobiles)
+{
+    return sizeof(struct sn_drop_time) + mobiles * sizeof(sn_mobile) +
+           3 * sn_round_up(channel->sites, SN_CHUNK) * sizeof(double) +
+           table_length(channel, mobiles) * (sizeof(double) + (channel->step_slots ? sizeof(float) : 0));
+}
+
+sn_drop sn_drop_view(const sn_channel *channel, uint32_t mobiles, uint64_t seed, void *memory)
+{
+    sn_drop drop = {channel, seed, mobiles, sn_round_up(channel->sites, SN_CHUNK), memory};
+    const size_t length = table_length(channel, mobiles);
+    drop.mobiles = (sn_mobile *)(drop.time + 1);
+    drop.site_x = (double *)(drop.mobiles + mobiles);
+    drop.site_y = drop.site_x + drop.width;
+    drop.row = drop.site_y + drop.width;
+    drop.table = length ? drop.row + drop.width : NULL;
+    drop.shadow = length && channel->step_slots ? (float *)(drop.table + length) : NULL;
+    return drop;
+}
+
+const double *sn_drop_row(const sn_drop *drop, uint32_t mobile)
+{
+    const sn_channel *channel = drop->channel;
+    if (drop->table) {
+        return drop->table + mobile * drop->width;
+    }
+    if (channel->layout == SN_GIVEN) {
+        const size_t size = (size_t)drop->count * channel->sites;
+        const size_t layer = (channel->step_slots ? drop->time->step : drop->time->trial) % (channel->n_gains / size);
+        return channel->gains + layer * size + (size_t)mobile * channel->sites;
+    }
+    SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, channel->sites, drop->row);
+    return drop->row;
+}
+
+double sn_drop_own_gain(const sn_drop *drop, uint32_t mobile)
+{
+    const uint32_t site = drop->mobiles[mobile].site;
+    if (drop->table || drop->channel->layout == SN_GIVEN) {
+        return sn_drop_row(drop, mobile)[site];
+    }
+    SN_SIMD_PICK(sn_propagate)(drop, mobile, site - site % SN_CHUNK, site + 1, drop->row);
+    return drop->row[site];
+}
+
+size_t sn_wrap_images(const sn_channel *channel, sn_xy images[7])
+{
+    images[0] = (sn_xy){0};
+    if (channel->layout != SN_HEX) {
+        return 1;
+    }
+    const double *wrap = channel->wrap_xy;
+    images[1] = (sn_xy){wrap[0], wrap[1]};
+    images[2] = (sn_xy){wrap[2], wrap[3]};
+    images[3] = (sn_xy){wrap[2] - wrap[0], wrap[3] - wrap[1]};
+    for (size_t i = 1; i <= 3; i++) {
+        images[i + 3] = (sn_xy){-images[i].x, -images[i].y};
+    }
+    return 7;
+}
+
+static double squared_distance(sn_xy a, sn_xy b)
+{
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+/* The point's image nearest the middle, from which every site's nearest image is among the seven. */
+static sn_xy wrapped(const sn_channel *channel, sn_xy at)
+{
+    sn_xy images[7];
+    const size_t count = sn_wrap_images(channel, images);
+    const sn_xy u = images[1];
+    const sn_xy v = images[2];
+    const double area = u.x * v.y - u.y * v.x;
+    const double a = floor((at.x * v.y - at.y * v.x) / area + 0.5);
+    const double b = floor((u.x * at.y - u.y * at.x) / area + 0.5);
+    at = (sn_xy){at.x - a * u.x - b * v.x, at.y - a * u.y - b * v.y};
+    sn_xy nearest = images[0];
+    for (size_t i = 1; i < count; i++) {
+        nearest = squared_distance(at, images[i]) < squared_distance(at, nearest) ? images[i] : nearest;
+    }
+    return (sn_xy){at.x - nearest.x, at.y - nearest.y};
+}
+
+static sn_draws draw(const sn_drop *drop, sn_stream stream, uint32_t mobile, uint32_t attempt)
+{
+    return sn_draw((sn_address){drop->seed, stream, drop->time->trial, mobile, attempt, 0});
+}
+
+static uint32_t home_site(const sn_drop *drop, uint32_t mobile)
+{
+    return mobile / (drop->count / drop->channel->sites);
+}
+
+static sn_xy place_in_hexagon(const sn_drop *drop, uint32_t mobile)
+{
+    const sn_channel *channel = drop->channel;
+    const uint32_t site = home_site(drop, mobile);
+    const double nearest = channel->nearest_m / channel->size_m;
+    for (uint32_t attempt = 0;; attempt++) {
+        const sn_draws draws = draw(drop, SN_STREAM_PLACEMENT, mobile, attempt);
+        const double x = sn_word_uniform(draws.word[0]) - 0.5;
+        const double y = (sn_word_uniform(draws.word[1]) - 0.5) / HALF_ROOT_THREE;
+        if (0.5 * fabs(x) + HALF_ROOT_THREE * fabs(y) <= 0.5 && x * x + y * y >= nearest * nearest) {
+            return wrapped(channel, (sn_xy){drop->site_x[site] + x * channel->size_m,
+                                               drop->site_y[site] + y * channel->size_m});
+        }
+    }
+}
+
+static sn_xy place_pair(const sn_drop *drop, uint32_t link)
+{
+    const sn_channel *channel = drop->channel;
+    const sn_draws draws = draw(drop, SN_STREAM_PLACEMENT, link, 0);
+    const double inner = channel->nearest_m * channel->nearest_m;
+    const double radius =
+        sqrt(inner + sn_word_uniform(draws.word[2]) * (channel->farthest_m * channel->farthest_m - inner));
+    const double angle = 2 * SN_PI * sn_word_uniform(draws.word[3]);
+    drop->site_x[link] = channel->size_m * sn_word_uniform(draws.word[0]);
+    drop->site_y[link] = channel->size_m * sn_word_uniform(draws.word[1]);
+    return (sn_xy){drop->site_x[link] + radius * sn_cos(angle), drop->site_y[link] + radius * sn_sin(angle)};
+}
+
+static void place(const sn_drop *drop, uint32_t index)
+{
+    const sn_channel *channel = drop->channel;
+    sn_mobile *mobile = &drop->mobiles[index];
+    mobile->at = channel->layout == SN_HEX     ? place_in_hexagon(drop, index)
+                 : channel->layout == SN_PAIRS ? place_pair(drop, index)
+                                               : (sn_xy){channel->mobile_xy[2 * index], channel->mobile_xy[2 * index + 1]};
+    if (channel->step_slots) {
+        const double angle = channel->n_heading
+                                 ? channel->heading[index]
+                                 : 2 * SN_PI * sn_word_uniform(draw(drop, SN_STREAM_MOBILITY, index, 0).word[0]);
+        mobile->heading = (sn_xy){sn_cos(angle), sn_sin(angle)};
+    }
+}
+
+static uint32_t best_site(const sn_drop *drop, const double *row)
+{
+    uint32_t best = 0;
+    for (uint32_t site = 1; site < drop->channel->sites; site++) {
+        best = row[site] > row[best] ? site : best;
+    }
+    return best;
+}
+
+static void rotate(void *items, size_t size, size_t count, size_t shift, void *spare)
+{
+    memcpy(spare, items, count * size);
+    memcpy((char *)items + shift * size, spare, (count - shift) * size);
+    memcpy(items, (char *)spare + (count - shift) * size, shift * size);
+}
+
+/* A wrapped world looks the same from every site, and moving from one site to another adds a constant to every site's
+ * number. So carrying a mobile and its draws along gives what redrawing until its home site is best would give. */
+static void carry_home(const sn_drop *drop, uint32_t index)
+{
+    const uint32_t sites = drop->channel->sites;
+    const uint32_t home = home_site(drop, index);
+    sn_mobile *mobile = &drop->mobiles[index];
+    mobile->shift = (home + sites - mobile->site) % sites;
+    mobile->at = wrapped(drop->channel, (sn_xy){mobile->at.x + drop->site_x[home] - drop->site_x[mobile->site],
+                                                   mobile->at.y + drop->site_y[home] - drop->site_y[mobile->site]});
+    mobile->site = home;
+    rotate(drop->table + index * drop->width, sizeof(double), sites, mobile->shift, drop->row);
+    if (drop->shadow) {
+        rotate(drop->shadow + index * drop->width, sizeof(float), sites, mobile->shift, drop->row);
+    }
+}
+
+static void fill_table(const sn_drop *drop)
+{
+    for (uint32_t mobile = 0; drop->table && mobile < drop->count; mobile++) {
+        SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, drop->channel->sites, drop->table + mobile * drop->width);
+    }
+}
+
+void sn_drop_begin(const sn_drop *drop, uint32_t trial)
+{
+    const sn_channel *channel = drop->channel;
+    *drop->time = (struct sn_drop_time){trial, 0};
+    memset(drop->mobiles, 0, drop->count * sizeof *drop->mobiles);
+    for (size_t site = 0; site < SN_MIN(channel->n_site_xy / 2, channel->sites); site++) {
+        drop->site_x[site] = channel->site_xy[2 * site];
+        drop->site_y[site] = channel->site_xy[2 * site + 1];
+    }
+    for (uint32_t mobile = 0; channel->layout != SN_GIVEN && mobile < drop->count; mobile++) {
+        place(drop, mobile);
+    }
+    fill_table(drop);
+    for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
+        drop->mobiles[mobile].site = channel->paired      ? mobile
+                                     : channel->n_serving ? channel->serving[mobile]
+                                                          : best_site(drop, sn_drop_row(drop, mobile));
+        if (channel->layout == SN_HEX && channel->even_load && drop->table) {
+            carry_home(drop, mobile);
+        }
+    }
+}
+
+/* Moves one coordinate of a pair, whose transmitter bounces off the walls of the square. */
+static void bounce(const sn_channel *channel, double *transmitter, double *receiver, double *heading)
+{
+    const double unfolded = *transmitter + channel->step_m * *heading;
+    const double walls = floor(unfolded / channel->size_m);
+    const double beyond = unfolded - walls * channel->size_m;
+    const bool mirrored = fmod(walls, 2) != 0;
+    const double folded = mirrored ? channel->size_m - beyond : beyond;
+    *receiver += folded - *transmitter;
+    *transmitter = folded;
+    *heading = mirrored ? -*heading : *heading;
+}
+
+static void move(const sn_drop *drop, uint32_t index)
+{
+    const sn_channel *channel = drop->channel;
+    sn_mobile *mobile = &drop->mobiles[index];
+    if (channel->layout == SN_PAIRS) {
+        bounce(channel, &drop->site_x[index], &mobile->at.x, &mobile->heading.x);
+        bounce(channel, &drop->site_y[index], &mobile->at.y, &mobile->heading.y);
+        return;
+    }
+    const sn_xy next = {mobile->at.x + channel->step_m * mobile->heading.x,
+                           mobile->at.y + channel->step_m * mobile->heading.y};
+    mobile->at = channel->layout == SN_HEX ? wrapped(channel, next) : next;
+}
+
+void sn_drop_step(const sn_drop *drop)
+{
+    const sn_channel *channel = drop->channel;
+    drop->time->step++;
+    for (uint32_t mobile = 0; channel->layout != SN_GIVEN && mobile < drop->count; mobile++) {
+        move(drop, mobile);
+    }
+    fill_table(drop);
+    for (uint32_t index = 0; sn_channel_hands_over(channel) && index < drop->count; index++) {
+        sn_mobile *mobile = &drop->mobiles[index];
+        const double *row = sn_drop_row(drop, index);
+        const uint32_t best = best_site(drop, row);
+        mobile->site = row[best] > channel->hysteresis * row[mobile->site] ? best : mobile->site;
+    }
+}

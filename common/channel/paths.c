@@ -1,0 +1,181 @@
+#include "channel/paths.h"
+
+#include "math/random.h"
+
+#include <math.h>
+
+static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, bool fading, sn_store *store)
+{
+    *set = (sn_path_set){rows, columns, sn_units(rows, store->lanes)};
+    const size_t paths = columns * set->units;
+    sn_store_state(store, set->trial, set->units);
+    sn_store_state(store, set->id, set->units);
+    sn_store_state(store, set->mean, paths);
+    sn_store_state(store, set->re, fading ? paths : 0);
+    sn_store_state(store, set->im, fading ? paths : 0);
+    sn_store_scratch(store, set->faded, fading ? paths : 0);
+}
+
+void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *channel, sn_store *store)
+{
+    const uint32_t lanes = store->lanes;
+    const uint32_t cells = sn_channel_cells(channel);
+    const uint32_t transmitters = sn_channel_transmitters(channel);
+    /* A link that may be handed over must follow the fading at every site, to find it as the others do. */
+    const bool ear_each = channel->downlink || (plan->count <= cells && !sn_channel_hands_over(channel));
+    const bool hears_own_paths = !channel->downlink && channel->in_cell > 0;
+    const bool pruned = channel->interferers && channel->interferers < transmitters;
+    *paths = (sn_paths){channel, plan->seed, plan->nodes, plan->first, plan->count, lanes, ear_each, pruned,
+                        hears_own_paths ? 0 : plan->first};
+    const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
+    declare_set(&paths->cross, ear_each ? plan->count : cells, columns, channel->fading, store);
+    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel->fading, store);
+    sn_store_state(store, paths->source, columns * paths->cross.units);
+    sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
+    sn_store_add(store, &paths->drops, channel->step_slots ? lanes : 1, sn_drop_bytes(channel, plan->nodes),
+                 !channel->step_slots);
+    sn_store_scratch(store, paths->cell_total, (size_t)cells * lanes);
+    sn_store_scratch(store, paths->cell_rest, (size_t)cells * lanes);
+    sn_store_scratch(store, paths->beside, sn_units(plan->nodes, lanes));
+    sn_store_scratch(store, paths->heard, paths->cross.units);
+    sn_store_scratch(store, paths->offered, transmitters);
+    sn_store_scratch(store, paths->strongest, columns);
+}
+
+sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane)
+{
+    const size_t offset = paths->channel->step_slots ? lane * sn_drop_bytes(paths->channel, paths->nodes) : 0;
+    return sn_drop_view(paths->channel, paths->nodes, paths->seed, paths->drops + offset);
+}
+
+int32_t sn_paths_source(const sn_paths *paths, uint32_t ear, uint32_t place)
+{
+    const sn_channel *channel = paths->channel;
+    const uint32_t resources = sn_channel_resources(channel);
+    return (int32_t)(channel->downlink ? place * resources + channel->resource[ear]
+                                       : channel->members[channel->member_start[ear % resources] + place]);
+}
+
+uint32_t sn_paths_offer(const sn_paths *paths, const sn_drop *drop, uint32_t ear)
+{
+    const sn_channel *channel = paths->channel;
+    if (channel->downlink) {
+        const double *row = sn_drop_row(drop, ear);
+        for (uint32_t site = 0; site < channel->sites; site++) {
+            paths->offered[site] = row[site];
+        }
+        paths->offered[drop->mobiles[ear].site] = 0;
+        return channel->sites;
+    }
+    const uint32_t site = ear / sn_channel_resources(channel);
+    const uint32_t *start = channel->member_start + ear % sn_channel_resources(channel);
+    const double *column = sn_drop_row(drop, 0) + site;
+    const size_t stride = drop->table ? drop->width : channel->sites;
+    for (uint32_t place = 0; place < start[1] - start[0]; place++) {
+        const uint32_t mobile = channel->members[start[0] + place];
+        paths->offered[place] = drop->mobiles[mobile].site == site ? 0 : column[mobile * stride];
+    }
+    return start[1] - start[0];
+}
+
+/* The weakest gain that is kept; `ties` gets how many of just that strength there is room for. */
+static double weakest_kept(const sn_paths *paths, uint32_t offers, uint32_t *ties)
+{
+    double *strongest = paths->strongest;
+    const uint32_t last = paths->cross.columns - 1;
+    for (uint32_t i = 0; i <= last; i++) {
+        strongest[i] = 0;
+    }
+    for (uint32_t place = 0; place < offers; place++) {
+        const double gain = paths->offered[place];
+        if (gain > strongest[last]) {
+            uint32_t i = last;
+            for (; i > 0 && gain > strongest[i - 1]; i--) {
+                strongest[i] = strongest[i - 1];
+            }
+            strongest[i] = gain;
+        }
+    }
+    *ties = 0;
+    for (uint32_t i = 0; i <= last; i++) {
+        *ties += strongest[i] == strongest[last];
+    }
+    return strongest[last];
+}
+
+static void fill_ear(const sn_paths *paths, const sn_drop *drop, uint32_t ear, size_t unit)
+{
+    const sn_path_set *cross = &paths->cross;
+    const uint32_t offers = sn_paths_offer(paths, drop, ear);
+    uint32_t ties = 0;
+    const double weakest = paths->pruned ? weakest_kept(paths, offers, &ties) : -1;
+    cross->id[unit] = (int32_t)ear;
+    for (uint32_t place = 0, column = 0; place < offers && column < cross->columns; place++) {
+        const double gain = paths->offered[place];
+        if (gain > weakest || (gain == weakest && ties > 0)) {
+            ties -= gain == weakest;
+            cross->mean[column * cross->units + unit] = gain;
+            paths->source[column++ * cross->units + unit] = sn_paths_source(paths, ear, place);
+        }
+    }
+}
+
+/* The path to a new site owes nothing to the old one's fading. */
+static void redraw_fading(const sn_paths *paths, const sn_drop *drop, uint32_t mobile, size_t unit)
+{
+    sn_address address = {paths->seed, SN_STREAM_MOBILITY, drop->time->trial, mobile, drop->time->step, 1};
+    paths->own.re[unit] = (float)(sqrt(0.5) * sn_draw_normal(address));
+    address.group++;
+    paths->own.im[unit] = (float)(sqrt(0.5) * sn_draw_normal(address));
+}
+
+static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
+{
+    const sn_channel *channel = paths->channel;
+    for (uint32_t mobile = 0; mobile < paths->nodes; mobile++) {
+        int32_t *cell = &paths->cell[(size_t)mobile * paths->lanes + lane];
+        const int32_t before = *cell;
+        *cell = (int32_t)(drop->mobiles[mobile].site * sn_channel_resources(channel) + channel->resource[mobile]);
+        if (mobile - paths->own_first < paths->own.rows) {
+            const size_t unit = sn_own_unit(paths, mobile, lane);
+            paths->own.id[unit] = (int32_t)mobile;
+            paths->own.trial[unit] = (int32_t)drop->time->trial;
+            paths->own.mean[unit] = sn_drop_own_gain(drop, mobile);
+            if (channel->fading && drop->time->step && *cell != before) {
+                redraw_fading(paths, drop, mobile, unit);
+            }
+        }
+    }
+    for (uint32_t row = 0; paths->cross.columns && row < paths->cross.rows; row++) {
+        const size_t unit = (size_t)row * paths->lanes + lane;
+        const uint32_t ear = channel->downlink  ? paths->first + row
+                             : paths->ear_each ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
+                                               : row;
+        paths->cross.trial[unit] = (int32_t)drop->time->trial;
+        fill_ear(paths, drop, ear, unit);
+    }
+}
+
+void sn_paths_start(const sn_paths *paths, const int32_t *trials)
+{
+    for (uint32_t lane = 0; lane < paths->lanes; lane++) {
+        const sn_drop drop = sn_paths_drop(paths, lane);
+        sn_drop_begin(&drop, (uint32_t)trials[lane]);
+        fill_lane(paths, &drop, lane);
+    }
+}
+
+bool sn_paths_advance(const sn_paths *paths, int32_t slot)
+{
+    const sn_channel *channel = paths->channel;
+    const bool steps = channel->step_slots && slot > 0 && (uint32_t)slot % channel->step_slots == 0;
+    for (uint32_t lane = 0; steps && lane < paths->lanes; lane++) {
+        const sn_drop drop = sn_paths_drop(paths, lane);
+        sn_drop_step(&drop);
+        fill_lane(paths, &drop, lane);
+    }
+    if (channel->fading) {
+        SN_SIMD_PICK(sn_paths_fade)(paths, slot);
+    }
+    return steps;
+}

@@ -1,0 +1,77 @@
+/* The gains that a block of links needs, for a batch of trials.
+ *
+ * An ear is a receiver: a mobile on the downlink, a cell on the uplink. Its columns are the transmitters of other cells
+ * (its sources): cells on the downlink, mobiles on the uplink. What it hears of its own cell comes through the mobiles'
+ * own paths, which are kept apart, so that no sum ever has a signal taken out of it again. */
+#pragma once
+
+#include "channel/drop.h"
+#include "couplings/coupling.h"
+
+/* Arrays are [column][unit], where a unit is a row in a lane. */
+typedef struct sn_path_set {
+    uint32_t rows, columns;
+    size_t units;
+    int32_t *trial, *id; /* [unit]: the address of its draws */
+    double *mean;
+    float *re, *im;
+    double *faded;
+} sn_path_set;
+
+typedef struct sn_paths {
+    const sn_channel *channel;
+    uint64_t seed;
+    uint32_t nodes, first, count, lanes;
+    bool ear_each;      /* an ear for each link of the block, not one for each cell of the network */
+    bool pruned;        /* only the strongest sources are kept, so they differ between lanes */
+    uint32_t own_first; /* the mobile of the first own path */
+    sn_path_set cross, own;
+    int32_t *source; /* of each cross path */
+    int32_t *cell;   /* [mobile][lane] */
+    unsigned char *drops;
+
+    double *cell_total, *cell_rest; /* [cell][lane] */
+    double *beside;                 /* [own unit]: from the others in its cell */
+    double *heard;                  /* [ear unit]: from other cells */
+    double *offered, *strongest;    /* [transmitter], [column] */
+} sn_paths;
+
+/* For the plan's block, or for the whole network if the plan is the coordinator's. */
+void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *channel, sn_store *store);
+/* Makes each lane's drop. Faded gains hold once slot 0 has been entered. */
+void sn_paths_start(const sn_paths *paths, const int32_t *trials);
+/* Enters each slot in turn, from 0. Returns whether the mean gains changed. */
+bool sn_paths_advance(const sn_paths *paths, int32_t slot);
+/* A lane's drop. Unless mean gains change, only the last lane's is kept. */
+sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane);
+
+static inline const double *sn_path_gains(const sn_paths *paths, const sn_path_set *set)
+{
+    return paths->channel->fading ? set->faded : set->mean;
+}
+
+static inline size_t sn_own_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
+{
+    return (size_t)(mobile - paths->own_first) * paths->lanes + lane;
+}
+
+static inline size_t sn_ear_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
+{
+    const size_t ear = paths->ear_each ? mobile - paths->first : (size_t)paths->cell[(size_t)mobile * paths->lanes + lane];
+    return ear * paths->lanes + lane;
+}
+
+/* Puts the mean gain from each of an ear's transmitters in `offered`, with 0 for its own cell's. Returns how many there
+ * are. `ear` is a mobile or a cell. */
+uint32_t sn_paths_offer(const sn_paths *paths, const sn_drop *drop, uint32_t ear);
+/* The source that is an ear's transmitter number `place`. */
+int32_t sn_paths_source(const sn_paths *paths, uint32_t ear, uint32_t place);
+
+/* fading_simd.c */
+SN_SIMD_DECLARE(void, sn_paths_fade, (const sn_paths *paths, int32_t slot));
+/* sums_simd.c: the interference when all receivers have one view of the powers. */
+SN_SIMD_DECLARE(void, sn_paths_sum, (const sn_paths *paths, const sn_sum *sum));
+/* weights_simd.c: a link's row of the gain matrix, with 0 for itself. It writes only those on the same resource. */
+SN_SIMD_DECLARE(void, sn_paths_row, (const sn_paths *paths, uint32_t mobile, uint32_t lane, double *gains));
+/* The same for every cell of the block's grid. `row` is room for [node]. */
+SN_SIMD_DECLARE(void, sn_paths_weights, (const sn_paths *paths, const sn_grid *grid, double *row, double *weights));

@@ -1,0 +1,94 @@
+/* Radio gains that each block works out from the seed. */
+#include "channel/paths.h"
+#include "couplings/cells.h"
+#include "math/scalar.h"
+
+typedef struct channel {
+    sn_paths paths;
+    bool by_link;
+    double *weights; /* [cell], if each link has its own view */
+    double *row;
+} channel;
+
+/* Each node must hear exactly the others on its resource. */
+static bool accepts(const sn_plan *plan, const sn_term *term)
+{
+    const sn_channel *given = term->channel;
+    if (!sn_channel_holds(given, plan->nodes) || (sn_channel_varies(given) && !plan->varying)) {
+        return false;
+    }
+    bool holds = plan->n_row_start || sn_channel_resources(given) == 1;
+    for (uint32_t row = 0; plan->n_row_start && row < plan->count; row++) {
+        const uint32_t *start = given->member_start + given->resource[plan->first + row];
+        holds &= plan->row_start[row + 1] - plan->row_start[row] + 1 == start[1] - start[0];
+    }
+    return holds;
+}
+
+static void declare(const sn_site *site, sn_store *store)
+{
+    channel *self = site->self;
+    sn_paths_declare(&self->paths, site->plan, site->term->channel, store);
+    self->by_link = !sn_plan_shares_view(site->plan) && !site->plan->links->per_sender;
+    if (self->by_link) {
+        sn_store_state(store, self->weights, site->grid->cells);
+        sn_store_scratch(store, self->row, site->plan->nodes);
+    }
+}
+
+static void publish(const sn_site *site, bool faded, bool losses)
+{
+    const channel *self = site->self;
+    const sn_paths *paths = &self->paths;
+    const sn_grid *grid = site->grid;
+    const size_t offset = sn_own_unit(paths, grid->first, 0);
+    const double *own = (faded ? paths->own.faded : paths->own.mean) + offset;
+    double *to = site->input + SN_IN_OWN * grid->units;
+    for (size_t row = 0; row < grid->count; row++) {
+        const double spreading = paths->channel->spreading[grid->first + row];
+        for (size_t unit = row * grid->lanes; unit < (row + 1) * grid->lanes; unit++) {
+            to[unit] = own[unit] * spreading;
+        }
+    }
+    for (size_t unit = 0; losses && unit < (size_t)grid->count * grid->lanes; unit++) {
+        site->input[SN_IN_PATH_LOSS_DB * grid->units + unit] = -sn_to_db(paths->own.mean[offset + unit]);
+    }
+    if (self->by_link && faded == paths->channel->fading) {
+        SN_SIMD(sn_paths_weights)(paths, grid, self->row, self->weights);
+    }
+}
+
+static void start(const sn_site *site)
+{
+    sn_paths_start(&((const channel *)site->self)->paths, site->grid->trial);
+    publish(site, false, true);
+}
+
+static void advance(const sn_site *site, int32_t slot)
+{
+    const bool stepped = sn_paths_advance(&((const channel *)site->self)->paths, slot);
+    if (stepped || site->term->channel->fading) {
+        publish(site, site->term->channel->fading, stepped);
+    }
+}
+
+static void sum_shared(const sn_site *site, const sn_sum *sum)
+{
+    SN_SIMD(sn_paths_sum)(&((const channel *)site->self)->paths, sum);
+}
+
+static void sum_links(const sn_site *site, const sn_sum *sum)
+{
+    sn_sum_cells(site->grid, ((const channel *)site->self)->weights, sum, true, true);
+}
+
+const sn_coupling SN_SIMD(sn_coupling_channel) = {
+    .name = "channel",
+    .size = sizeof(channel),
+    .accepts = accepts,
+    .declare = declare,
+    .start = start,
+    .advance = advance,
+    .sum_shared = sum_shared,
+    .sum_links = sum_links,
+};
