@@ -119,8 +119,8 @@ static sn_xy place_in_hexagon(const sn_drop *drop, uint32_t mobile)
         const double x = sn_word_uniform(draws.word[0]) - 0.5;
         const double y = (sn_word_uniform(draws.word[1]) - 0.5) / HALF_ROOT_THREE;
         if (0.5 * fabs(x) + HALF_ROOT_THREE * fabs(y) <= 0.5 && x * x + y * y >= nearest * nearest) {
-            return wrapped(channel, (sn_xy){drop->site_x[site] + x * channel->size_m,
-                                               drop->site_y[site] + y * channel->size_m});
+            return wrapped(channel,
+                           (sn_xy){drop->site_x[site] + x * channel->size_m, drop->site_y[site] + y * channel->size_m});
         }
     }
 }
@@ -142,9 +142,10 @@ static void place(const sn_drop *drop, uint32_t index)
 {
     const sn_channel *channel = drop->channel;
     sn_mobile *mobile = &drop->mobiles[index];
-    mobile->at = channel->layout == SN_HEX     ? place_in_hexagon(drop, index)
-                 : channel->layout == SN_PAIRS ? place_pair(drop, index)
-                                               : (sn_xy){channel->mobile_xy[2 * index], channel->mobile_xy[2 * index + 1]};
+    mobile->at = channel->layout == SN_HEX ? place_in_hexagon(drop, index)
+                 : channel->layout == SN_PAIRS
+                     ? place_pair(drop, index)
+                     : (sn_xy){channel->mobile_xy[2 * index], channel->mobile_xy[2 * index + 1]};
     if (channel->step_slots) {
         const double angle = channel->n_heading
                                  ? channel->heading[index]
@@ -178,7 +179,7 @@ static void carry_home(const sn_drop *drop, uint32_t index)
     sn_mobile *mobile = &drop->mobiles[index];
     mobile->shift = (home + sites - mobile->site) % sites;
     mobile->at = wrapped(drop->channel, (sn_xy){mobile->at.x + drop->site_x[home] - drop->site_x[mobile->site],
-                                                   mobile->at.y + drop->site_y[home] - drop->site_y[mobile->site]});
+                                                mobile->at.y + drop->site_y[home] - drop->site_y[mobile->site]});
     mobile->site = home;
     rotate(drop->table + index * drop->width, sizeof(double), sites, mobile->shift, drop->row);
     if (drop->shadow) {
@@ -239,7 +240,7 @@ static void move(const sn_drop *drop, uint32_t index)
         return;
     }
     const sn_xy next = {mobile->at.x + channel->step_m * mobile->heading.x,
-                           mobile->at.y + channel->step_m * mobile->heading.y};
+                        mobile->at.y + channel->step_m * mobile->heading.y};
     mobile->at = channel->layout == SN_HEX ? wrapped(channel, next) : next;
 }
 

@@ -22,7 +22,7 @@ typedef struct sn_drop {
     size_t width;   /* the sites, padded to whole vectors */
     struct sn_drop_time {
         uint32_t trial, step;
-    } *time;
+    } * time;
     sn_mobile *mobiles;
     double *site_x, *site_y;
     double *row;   /* [site] */

@@ -4,6 +4,7 @@
 
 #include "math/vec_random.h"
 
+typedef float sn_floats __attribute__((vector_size(8 * SN_WIDTH)));
 typedef sn_floats sn_unaligned_floats __attribute__((aligned(4)));
 
 typedef struct sn_complex_floats {
@@ -59,7 +60,8 @@ SN_INLINE sn_complex_floats sn_gaussian_floats(sn_words size, sn_words phase, fl
     /* An angle within 45 degrees of the diagonal, which the two lowest bits reflect into any quadrant. */
     const sn_floats angle = __builtin_convertvector((sn_ints)phase, sn_floats) * (float)(SN_PI * 0x1p-33);
     const sn_floats square = angle * angle;
-    const sn_floats sine = angle * (0.99999999F + square * (-0.16666637F + square * (0.00833158F - square * 0.00019462F)));
+    const sn_floats sine =
+        angle * (0.99999999F + square * (-0.16666637F + square * (0.00833158F - square * 0.00019462F)));
     const sn_floats cosine = 0.99999997F + square * (-0.49999857F + square * (0.04165502F - square * 0.00135859F));
     return (sn_complex_floats){(sn_floats)((sn_words)(radius * (cosine - sine)) ^ phase << 31),
                                (sn_floats)((sn_words)(radius * (cosine + sine)) ^ (phase >> 1) << 31)};

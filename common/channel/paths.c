@@ -25,8 +25,9 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     const bool ear_each = channel->downlink || (plan->count <= cells && !sn_channel_hands_over(channel));
     const bool hears_own_paths = !channel->downlink && channel->in_cell > 0;
     const bool pruned = channel->interferers && channel->interferers < transmitters;
-    *paths = (sn_paths){channel, plan->seed, plan->nodes, plan->first, plan->count, lanes, ear_each, pruned,
-                        hears_own_paths ? 0 : plan->first};
+    *paths = (sn_paths){channel,     plan->seed,  plan->nodes,
+                        plan->first, plan->count, lanes,
+                        ear_each,    pruned,      hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
     declare_set(&paths->cross, ear_each ? plan->count : cells, columns, channel->fading, store);
     declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel->fading, store);
@@ -148,7 +149,7 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
     }
     for (uint32_t row = 0; paths->cross.columns && row < paths->cross.rows; row++) {
         const size_t unit = (size_t)row * paths->lanes + lane;
-        const uint32_t ear = channel->downlink  ? paths->first + row
+        const uint32_t ear = channel->downlink ? paths->first + row
                              : paths->ear_each ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
                                                : row;
         paths->cross.trial[unit] = (int32_t)drop->time->trial;

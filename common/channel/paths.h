@@ -57,7 +57,8 @@ static inline size_t sn_own_unit(const sn_paths *paths, uint32_t mobile, uint32_
 
 static inline size_t sn_ear_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
 {
-    const size_t ear = paths->ear_each ? mobile - paths->first : (size_t)paths->cell[(size_t)mobile * paths->lanes + lane];
+    const size_t ear =
+        paths->ear_each ? mobile - paths->first : (size_t)paths->cell[(size_t)mobile * paths->lanes + lane];
     return ear * paths->lanes + lane;
 }
 

@@ -24,7 +24,8 @@ SN_INLINE sn_vec squared_ground_m2(const outlook *from, sn_vec x, sn_vec y)
     return sn_max(least, sn_splat(from->law->nearest_m * from->law->nearest_m));
 }
 
-/* A path keeps its draw as it moves, so it comes into sight as it shortens, and the share is right at every distance. */
+/* A path keeps its draw as it moves, so it comes into sight as it shortens, and the share is right at every distance.
+ */
 SN_INLINE sn_mask in_sight(const sn_propagation *law, sn_vec ground_m2, sn_vec draw)
 {
     if (law->sight_m == 0) {
@@ -92,7 +93,8 @@ void SN_SIMD(sn_propagate)(const sn_drop *drop, uint32_t mobile, size_t begin, s
         sn_ints site = sn_iota() + ((int32_t)first - (int32_t)drop->mobiles[mobile].shift);
         site += (site < 0) & (int32_t)drop->channel->sites;
         const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_SHADOWING, trial, site, step, mobile);
-        const sn_floats own = sn_gaussian_floats(draws.word[0], draws.word[1], 2 * (float)(1 - law->site_correlation)).re;
+        const sn_floats own =
+            sn_gaussian_floats(draws.word[0], draws.word[1], 2 * (float)(1 - law->site_correlation)).re;
         const sn_words sight =
             law->sight_m > 0 ? sn_vdraw(&key, SN_STREAM_SIGHT, trial, site, 0, mobile).word[0] : (sn_words){0};
         for (int half = 0; half < 2; half++) {

@@ -40,8 +40,9 @@ static void row_of_lanes(const sn_paths *paths, const sn_grid *grid, uint32_t mo
     const sn_ints cell = sn_load_ints(paths->cell + (size_t)mobile * paths->lanes + lane);
     const float per_resource = 1.0F / (float)sn_channel_resources(channel);
     int32_t index[SN_INTS];
-    sn_put_ints(index, (paths->ear_each ? sn_splat_ints((int32_t)(mobile - paths->first)) : cell) * (int32_t)paths->lanes +
-                           (int32_t)lane + sn_iota());
+    sn_put_ints(index,
+                (paths->ear_each ? sn_splat_ints((int32_t)(mobile - paths->first)) : cell) * (int32_t)paths->lanes +
+                    (int32_t)lane + sn_iota());
     const sn_ints ear = sn_load_ints(index);
     for (uint32_t place = 0; place < start[1] - start[0]; place++) {
         const uint32_t other = channel->members[start[0] + place];

@@ -12,6 +12,8 @@
     ROW(zander) \
     ROW(grandhi) \
     ROW(maxmin) \
+    ROW(tpc) \
+    ROW(fixed) \
     ROW(power_formula) \
     ROW(gqkp_adaptive) \
     ROW(gqkp_clip) \

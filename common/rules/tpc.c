@@ -1,4 +1,5 @@
-/* 3GPP uplink power control (TS 36.213, 38.213): an open loop on the path loss, and a correction f from TPC commands. */
+/* 3GPP uplink power control (TS 36.213, 38.213): an open loop on the path loss, and a correction f from TPC commands.
+ */
 #include "rules/tpc.h"
 
 #include "channel/channel.h"

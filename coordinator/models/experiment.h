@@ -6,7 +6,7 @@
 #include "scenario/scenario.h"
 #include "text/text.h"
 
-enum { SN_MAX_MEASURES = 16, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 };
+enum { SN_MAX_MEASURES = 20, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 };
 
 typedef struct sn_experiment sn_experiment;
 typedef struct sn_judge sn_judge;

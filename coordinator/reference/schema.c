@@ -142,9 +142,14 @@ static json_t *sections_of(const sn_model *model)
     }
     json_t *sections = json_incref(json_object_get(root, "properties"));
     for (const char *const *name = sn_named_sections; *name; name++) {
-        json_t *section = json_object_get(sections, *name);
+        const char *dot = strchr(*name, '.');
+        const char *key = dot ? dot + 1 : *name;
+        json_t *parent = dot ? json_object_get(json_object_get(sections, "network"), "properties") : sections;
+        json_t *section = json_object_get(parent, key);
         json_t *short_form = json_object_get(json_object_get(section, "properties"), "name");
-        json_object_set_new(sections, *name, json_pack("{s[OO]}", "anyOf", short_form, section));
+        if (short_form) {
+            json_object_set_new(parent, key, json_pack("{s[OO]}", "anyOf", short_form, section));
+        }
     }
     return sections;
 }

@@ -35,7 +35,8 @@ const sn_spelling *sn_spellings(sn_unit unit)
     return table[unit];
 }
 
-const char *const sn_named_sections[] = {"rule", "schedule", NULL};
+const char *const sn_named_sections[] = {"rule",           "schedule", "network.layout", "network.propagation",
+                                         "network.fading", NULL};
 
 const sn_key sn_common_keys[] = {
     {"model", SN_TEXT, "the kind of network"},

@@ -58,5 +58,5 @@ const sn_spelling *sn_spellings(sn_unit unit);
 /* The keys that every model has. Like each table of keys, it ends with a NULL path. */
 extern const sn_key sn_common_keys[];
 extern const sn_key sn_link_keys[];
-/* Those for which `rule: fm` is short for `rule: {name: fm}`. Ends with NULL. */
+/* Those for which `rule: fm` is short for `rule: {name: fm}`, at the top or in `network`. Ends with NULL. */
 extern const char *const sn_named_sections[];

@@ -20,11 +20,12 @@ static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
 static void expand_names(sn_value *root)
 {
     for (const char *const *named = sn_named_sections; *named; named++) {
-        const sn_value *name = sn_value_child(root, *named);
+        const sn_value *name = sn_value_find(root, *named);
+        const char *dot = strchr(*named, '.');
         if (name && name->kind == SN_SCALAR) {
             sn_value *section = sn_value_new(SN_MAP, name->where);
             sn_value_put(section, "name", sn_value_copy(name));
-            sn_value_put(root, *named, section);
+            sn_value_put(dot ? sn_value_child(root, "network") : root, dot ? dot + 1 : *named, section);
         }
     }
 }

@@ -1,21 +1,23 @@
-/* What theory says of a network with fixed gains. */
-#include "models/power/power.h"
+/* What theory says of a network with fixed gains, or of one drop's mean gains. */
+#include "models/power/scene.h"
 #include "models/power/theory.h"
 
 #include <math.h>
 
-static void add_least_power(const sn_experiment *experiment, double radius, json_t *exact)
+enum { MOST_STAGES = 32, WMMSE_WORK = 20000000, LEAST_WMMSE_ROUNDS = 1000, MOST_WMMSE_ROUNDS = 20000 };
+
+static void add_least_power(const sn_radio *radio, json_t *exact)
 {
-    const sn_radio *radio = &((const sn_power *)experiment->data)->radio;
-    g_autofree double *power_w = g_new(double, radio->links);
-    g_autofree double *sir = g_new(double, radio->links);
+    const double radius = sn_radio_radius(radio);
+    g_autofree double *power_w = sn_radio_array(radio);
+    g_autofree double *sir = sn_radio_array(radio);
     const bool solved = (radius < 1 || isfinite(radio->high_w[0])) && sn_radio_least_power(radio, power_w);
+    sn_radio_sirs(radio, power_w, sir);
     json_t *missing = json_array();
     double total_w = 0;
     for (size_t link = 0; solved && link < radio->links; link++) {
-        sir[link] = radio->own[link] * power_w[link] / sn_radio_interference_w(radio, link, power_w);
         total_w += power_w[link];
-        if (sir[link] < radio->target[link] * (1 - 1e-9)) {
+        if (radio->present[link] > 0 && sir[link] < radio->target[link] * (1 - 1e-9)) {
             json_array_append_new(missing, json_integer((json_int_t)link));
         }
     }
@@ -28,12 +30,11 @@ static void add_least_power(const sn_experiment *experiment, double radius, json
 }
 
 /* With no limit on power, noise leaves the common SIR as a bound that no powers reach. */
-static void add_common_sir(const sn_power *power, json_t *exact)
+static void add_common_sir(const sn_power *power, const sn_radio *radio, json_t *exact)
 {
-    const sn_radio *radio = &power->radio;
-    g_autofree double *power_w = g_new(double, radio->links);
+    g_autofree double *power_w = sn_radio_array(radio);
     json_object_set_new(exact, "max_min_sir", sn_json_number(sn_radio_common_sir(radio, 0, power_w)));
-    if (isfinite(radio->high_w[0]) || power->common_sir > 0) {
+    if (isfinite(radio->high_w[0]) || power->balances) {
         json_object_set_new(exact, "max_min_power_w", sn_json_numbers(power_w, radio->links));
     }
     if (power->budget_w > 0) {
@@ -42,15 +43,132 @@ static void add_common_sir(const sn_power *power, json_t *exact)
     }
 }
 
-void sn_power_exact(const sn_experiment *experiment, json_t *exact)
+static void add_answers(const sn_power *power, const sn_radio *radio, json_t *exact)
 {
-    const sn_power *power = experiment->data;
-    add_common_sir(power, exact);
-    if (power->common_sir > 0) {
+    add_common_sir(power, radio, exact);
+    if (power->balances) {
         json_object_set_new(exact, "verdict", json_string("balanced"));
         json_object_set(exact, "power_w", json_object_get(exact, "max_min_power_w"));
+    } else {
+        add_least_power(radio, exact);
+    }
+}
+
+static void add_sum_rates(const sn_radio *radio, json_t *exact)
+{
+    const size_t rounds = SN_MIN(WMMSE_WORK / sn_radio_work(radio), MOST_WMMSE_ROUNDS);
+    if (rounds < LEAST_WMMSE_ROUNDS || !isfinite(radio->high_w[0]) || !(radio->noise_w[0] > 0)) {
         return;
     }
-    add_least_power(experiment, sn_radio_radius(&power->radio), exact);
-    sn_add_delay_theory(experiment, &power->radio, exact);
+    g_autofree double *power_w = sn_radio_array(radio);
+    g_autofree double *sir = sn_radio_array(radio);
+    for (int climbs = 0; climbs < 2; climbs++) {
+        sn_radio_wmmse(radio, climbs ? rounds : 0, power_w);
+        sn_radio_sirs(radio, power_w, sir);
+        json_object_set_new(exact, climbs ? "wmmse_sum_rate_bps_hz" : "full_power_sum_rate_bps_hz",
+                            sn_json_number(sn_sum_rate(sir, radio->links)));
+    }
+    json_object_set_new(exact, "wmmse_power_w", sn_json_numbers(power_w, radio->links));
+}
+
+/* Kandukuri and Boyd's closed form, which needs a path of its own for each interferer. */
+static void add_rayleigh_outage(const sn_power *power, const sn_radio *radio, const double *power_w, json_t *exact)
+{
+    g_autofree double *outage = sn_radio_array(radio);
+    g_autofree double *gains = sn_radio_array(radio);
+    double total = 0;
+    double count = 0;
+    for (size_t i = 0; i < radio->links; i++) {
+        const double scale = radio->target[i] / power->outage_margin / (radio->own[i] * power_w[i]);
+        double served = exp(-scale * radio->noise_w[i]);
+        sn_radio_row(radio, i, gains);
+        for (size_t j = 0; j < radio->links; j++) {
+            served /= 1 + scale * gains[j] * power_w[j] * radio->present[j];
+        }
+        outage[i] = radio->present[i] > 0 ? 1 - served : NAN;
+        total += radio->present[i] > 0 ? outage[i] : 0;
+        count += radio->present[i];
+    }
+    json_object_set_new(exact, "rayleigh_outage", sn_json_numbers(outage, radio->links));
+    json_object_set_new(exact, "rayleigh_mean_outage", sn_json_number(total / count));
+}
+
+static void add_fading(const sn_experiment *experiment, const sn_radio *radio, json_t *exact)
+{
+    enum { MOST_LINKS = 2000 };
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const json_t *least_w = json_object_get(exact, "power_w");
+    if (!channel || !channel->fading || channel->step_slots || (channel->downlink && !channel->paired) ||
+        radio->links > MOST_LINKS || !(json_is_array(least_w) || sn_rule_is(experiment, "fixed"))) {
+        return;
+    }
+    g_autofree double *power_w = sn_radio_array(radio);
+    for (size_t link = 0; link < radio->links; link++) {
+        power_w[link] = sn_rule_is(experiment, "fixed") ? experiment->inputs[SN_IN_START * radio->links + link]
+                                                        : json_number_value(json_array_get(least_w, link));
+    }
+    add_rayleigh_outage(experiment->data, radio, power_w, exact);
+}
+
+static json_t *stages(const sn_experiment *experiment, const sn_radio *whole, const double *admitted)
+{
+    const sn_power *power = experiment->data;
+    json_t *list = json_array();
+    g_autofree double *present = sn_radio_array(whole);
+    sn_radio radio = *whole;
+    radio.present = present;
+    int32_t slot = 0;
+    for (size_t next = 0; json_array_size(list) < MOST_STAGES; slot = power->events[next].slot) {
+        memcpy(present, admitted, radio.links * sizeof *present);
+        sn_mark_absent(&experiment->plan, slot, present);
+        int links = 0;
+        for (size_t link = 0; link < radio.links; link++) {
+            links += present[link] > 0;
+        }
+        json_t *stage = json_pack("{si si}", "from_slot", slot, "links", links);
+        add_answers(power, &radio, stage);
+        json_array_append_new(list, stage);
+        while (next < power->event_count && power->events[next].slot <= slot) {
+            next++;
+        }
+        if (next == power->event_count) {
+            break;
+        }
+    }
+    return list;
+}
+
+void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact)
+{
+    const sn_power *power = experiment->data;
+    const size_t links = experiment->plan.nodes;
+    g_autofree double *inputs = g_new(double, SN_INPUTS *links);
+    sn_experiment_inputs(experiment, trial, inputs);
+    g_autoptr(sn_scene) scene = sn_scene_new(experiment, trial, inputs, false);
+    add_answers(power, &scene->radio, exact);
+    add_sum_rates(&scene->radio, exact);
+    add_fading(experiment, &scene->radio, exact);
+    if (power->channel) {
+        json_object_set_new(exact, "drop", json_integer(trial));
+    }
+    if (power->removes) {
+        json_t *removed = json_array();
+        for (size_t link = 0; link < links; link++) {
+            if (inputs[SN_IN_PRESENT * links + link] == 0) {
+                json_array_append_new(removed, json_integer((json_int_t)link));
+            }
+        }
+        json_object_set_new(exact, "removed_links", removed);
+    }
+    if (power->event_count) {
+        json_object_set_new(exact, "stages", stages(experiment, &scene->radio, inputs + SN_IN_PRESENT * links));
+    }
+    if (!power->balances && !experiment->plan.varying) {
+        sn_add_delay_theory(experiment, &scene->radio, exact);
+    }
+}
+
+void sn_power_exact(const sn_experiment *experiment, json_t *exact)
+{
+    sn_power_exact_of(experiment, 0, exact);
 }

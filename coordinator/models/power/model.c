@@ -1,7 +1,8 @@
 /* Power control: from the scenario's gains, noise, targets and limits to a plan. */
 #include "math/scalar.h"
 #include "models/build.h"
-#include "models/power/power.h"
+#include "models/cellular/keys.h"
+#include "models/power/scene.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,74 +16,45 @@ static const sn_key keys[] = {
     {"network.bandwidth_hz", SN_NUMBER, "gives thermal noise of -174 dBm/Hz plus the noise figure", .above = true},
     {"network.noise_figure_db", SN_NUMBER, "the receivers' noise figure, with bandwidth_hz", "7"},
     {"network.target_sir", SN_PER_NODE, "the SIR that each link wants", .above = true, .unit = SN_RATIO},
-    {"network.min_power", SN_PER_NODE, "the least power; no limit unless given", .unit = SN_POWER},
-    {"network.max_power", SN_PER_NODE, "the most power; no limit unless given", .above = true, .unit = SN_POWER},
+    {"network.min_power", SN_PER_NODE, "the least power; -40 dBm for layouts and 3gpp, else no limit unless given",
+     .unit = SN_POWER},
+    {"network.max_power", SN_PER_NODE, "the most power; 23 dBm for layouts and 3gpp, else no limit unless given",
+     .above = true, .unit = SN_POWER},
     {"network.power_budget", SN_NUMBER, "a total power, for which to give the largest common SIR too", .above = true,
      .unit = SN_POWER},
     {"start.power", SN_PER_NODE, "the power in slot 0; by default 1 mW, or the nearest limit", .above = true,
      .unit = SN_POWER},
     {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
     {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
+    SN_CELLULAR_KEYS,
     {0},
 };
 
-static bool rule_is(const sn_experiment *experiment, const char *name)
-{
-    return strcmp(experiment->rule->name, name) == 0;
-}
-
-/* Decibels of the wrong sign make every path amplify, and each link's own path the weakest. */
-static void refuse_wrong_sign(sn_scenario *scenario, const char *path, const sn_matrix *gains)
-{
-    const bool losses = strcmp(path, "network.path_loss") == 0;
-    double total_db[2] = {0}; /* cross, own */
-    double count[2] = {0};
-    const bool decibels = losses || sn_has(scenario, "network.gains_db");
-    for (size_t i = 0; i < gains->count; i++) {
-        const bool own = sn_matrix_row(gains, i) == sn_matrix_column(gains, i);
-        if (gains->values[i] >= 1) {
-            total_db[own] += sn_to_db(gains->values[i]);
-            count[own]++;
-        } else if (gains->values[i] > 0) {
-            return;
-        }
-    }
-    if (total_db[0] / count[0] > fmax(total_db[1] / count[1], 10) && (decibels || total_db[1] / count[1] > 10)) {
-        sn_reject(scenario, path, "%s holds %s; name the key network.%s", sn_spelt(scenario, path),
-                  losses ? "negative numbers that look like gains" : "positive numbers that look like path losses",
-                  losses ? "gains_db" : "path_loss_db");
-    }
-}
-
-static void read_gains(sn_experiment *experiment)
+static void choose_defaults(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
-    const bool losses = sn_has(scenario, "network.path_loss_db") && !sn_has(scenario, "network.gains");
-    const char *path = losses ? "network.path_loss" : "network.gains";
-    const sn_matrix *gains = sn_read_network_matrix(experiment, path);
-    if (!gains) {
-        return;
+    const bool laid_out = sn_has(scenario, "network.layout");
+    const bool standard = sn_rule_is(experiment, "3gpp");
+    const bool noiseless = sn_rule_is(experiment, "zander") || sn_rule_is(experiment, "grandhi");
+    if ((laid_out || standard) && !sn_has(scenario, "network.min_power")) {
+        sn_default(scenario, "network.min_power_dbm", "-40");
     }
-    refuse_wrong_sign(scenario, path, gains);
-    double *own = sn_input_of(experiment, SN_IN_OWN);
-    sn_add_matrix_term(experiment, gains, true, own);
-    const double *spreading = sn_per_node(scenario, "network.processing_gain", gains->rows);
-    for (size_t link = 0; link < gains->rows && !sn_failed(scenario); link++) {
-        if (!(own[link] > 0)) {
-            const sn_where where =
-                gains->row_of ? (sn_where){gains->file, 0} : sn_matrix_where(gains, link * gains->rows);
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, where,
-                       "%s[%zu][%zu] is no gain at all, but it is link %zu's own; the diagonal must be above 0", path,
-                       link, link, link);
-        }
-        own[link] *= spreading[link];
+    if ((laid_out || standard) && !sn_has(scenario, "network.max_power")) {
+        sn_default(scenario, "network.max_power_dbm", "23");
+    }
+    if ((laid_out || standard) && !experiment->rule->rescale && !sn_has(scenario, "network.target_sir")) {
+        sn_default(scenario, "network.target_sir_db", "0");
+    }
+    if ((laid_out || standard) && !noiseless && !sn_has(scenario, "network.noise")) {
+        sn_default(scenario, "network.bandwidth_hz", "%.0f",
+                   standard ? 180e3 * sn_number(scenario, "rule.resource_blocks") : 10e6);
     }
 }
 
 static void read_noise(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
-    const bool noiseless = rule_is(experiment, "zander") || rule_is(experiment, "grandhi");
+    const bool noiseless = sn_rule_is(experiment, "zander") || sn_rule_is(experiment, "grandhi");
     if (sn_has(scenario, "network.bandwidth_hz") && !sn_has(scenario, "network.noise")) {
         const double density_w = sn_from_db(sn_number(scenario, "network.noise_figure_db") - 174 - 30);
         sn_fill_input(experiment, SN_IN_BIAS, density_w * sn_number(scenario, "network.bandwidth_hz"));
@@ -130,7 +102,7 @@ static void read_powers(sn_experiment *experiment)
             sn_reject(scenario, "network.min_power",
                       "link %u's least power, %g W, is above its most, %g W; swap them, or check the units", link,
                       low_w[link], high_w[link]);
-        } else if (low_w[link] == 0 && rule_is(experiment, "second-order")) {
+        } else if (low_w[link] == 0 && sn_rule_is(experiment, "second-order")) {
             sn_reject(scenario, "network.min_power",
                       "second-order overshoots, so it needs a least power above 0; give "
                       "network.min_power_dbm, such as -40");
@@ -144,39 +116,32 @@ static void read_powers(sn_experiment *experiment)
 static void choose_goal(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    power->goal_scale = rule_is(experiment, "alp") ? sn_number(scenario, "rule.delta") : 1;
-    if (experiment->rule->rescale) {
-        power->common_sir = sn_radio_common_sir(&power->radio, 0, sn_new(scenario, double, experiment->plan.nodes));
-        if (!isfinite(power->common_sir)) {
-            sn_reject(scenario, "network.gains",
-                      "the links do not interfere, so there is nothing to balance; give cross gains, or noise");
-        }
-        sn_fill_input(experiment, SN_IN_TARGET, power->common_sir);
-    }
-    if (!experiment->rule->rescale || sn_has(scenario, "network.target_sir")) {
+    power->goal_scale = sn_rule_is(experiment, "alp") ? sn_number(scenario, "rule.delta") : 1;
+    power->balances = experiment->rule->rescale;
+    if (!power->balances || sn_has(scenario, "network.target_sir")) {
         sn_read_input(experiment, SN_IN_TARGET, "network.target_sir");
+        power->has_targets = true;
     }
-    if (!sn_failed(scenario) && !experiment->rule->rescale && !sn_has(scenario, "network.max_power")) {
+    power->removes = power->has_targets && sn_has(scenario, "network.removal") && sn_flag(scenario, "network.removal");
+    experiment->plan.absences |= power->removes;
+    if (sn_failed(scenario)) {
+        return;
+    }
+    g_autofree double *inputs = power->channel ? g_new(double, (size_t)SN_INPUTS * experiment->plan.nodes) : NULL;
+    if (!power->channel) {
+        sn_prepare_links(experiment, 0, experiment->inputs);
+    } else if (power->balances) {
+        sn_experiment_inputs(experiment, 0, inputs);
+    }
+    if (power->balances && !isfinite((inputs ? inputs : experiment->inputs)[SN_IN_GOAL * experiment->plan.nodes])) {
+        sn_reject(scenario, "network.gains",
+                  "the links do not interfere, so there is nothing to balance; give cross gains, or noise");
+    }
+    if (!power->channel && !power->balances && !sn_has(scenario, "network.max_power")) {
         const double edge = 1 / power->goal_scale;
-        experiment->unbounded = sn_radio_radius_bounds(&power->radio, edge).low >= edge;
+        g_autoptr(sn_scene) scene = sn_scene_new(experiment, 0, experiment->inputs, false);
+        experiment->unbounded = sn_radio_radius_bounds(&scene->radio, edge).low >= edge;
     }
-}
-
-static void name_results(sn_experiment *experiment)
-{
-    const sn_measure measures[] = {
-        [SN_TARGETS_MET] = {"targets_met", true},
-        [SN_RMS_ERROR_DB] = {"rms_error_db"},
-        [SN_OUTAGE] = {"outage"},
-        [SN_TOTAL_POWER_W] = {"total_power_w"},
-        [SN_SUM_RATE] = {"sum_rate_bps_hz"},
-        [SN_SHARE_AT_MAX] = {"share_at_max_power"},
-    };
-    const char *columns[] = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"};
-    memcpy(experiment->measures, measures, sizeof measures);
-    memcpy(experiment->trace_columns, columns, sizeof columns);
-    experiment->error_name = "largest SIR error (dB)";
-    experiment->judge = SN_SIMD_PICK(sn_power_judge);
 }
 
 static void build(sn_experiment *experiment)
@@ -186,27 +151,46 @@ static void build(sn_experiment *experiment)
     sn_power *power = experiment->data = sn_new(scenario, sn_power, 1);
     plan->powers = plan->clipped = true;
     experiment->rounds = 1000;
-    name_results(experiment);
-    read_gains(experiment);
+    power->channel = sn_read_gains(experiment);
     if (sn_failed(scenario)) {
         return;
     }
+    choose_defaults(experiment);
+    sn_read_tpc(experiment, power);
     read_noise(experiment);
     read_powers(experiment);
+    sn_read_events(experiment, power);
     power->band = sn_from_db(sn_number(scenario, "tolerance_db"));
     power->outage_margin = sn_from_db(sn_number(scenario, "measure.outage_margin_db"));
     power->budget_w = sn_has(scenario, "network.power_budget") ? sn_number(scenario, "network.power_budget") : 0;
-    power->radio = (sn_radio){plan->nodes,
-                              plan->row_start,
-                              plan->senders,
-                              plan->terms[0]->weights,
-                              sn_input_of(experiment, SN_IN_OWN),
-                              sn_input_of(experiment, SN_IN_BIAS),
-                              sn_input_of(experiment, SN_IN_TARGET),
-                              sn_input_of(experiment, SN_IN_LOW),
-                              sn_input_of(experiment, SN_IN_HIGH)};
     if (!sn_failed(scenario)) {
         choose_goal(experiment, power);
+    }
+    sn_choose_measures(experiment, power);
+    sn_read_saving(experiment, power);
+    const char *columns[] = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"};
+    memcpy(experiment->trace_columns, columns, sizeof columns);
+    experiment->error_name = "largest SIR error (dB)";
+    experiment->judge = SN_SIMD_PICK(sn_power_judge);
+}
+
+static void tune(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const double noise_db =
+        sn_has(scenario, "links.report_noise_db") ? sn_number(scenario, "links.report_noise_db") : 0;
+    experiment->plan.links->report_noise_db = noise_db;
+    if (noise_db > 0) {
+        experiment->random = true;
+        experiment->links_in_words =
+            sn_format(scenario, "%s Each measured SIR has an error of %g dB.", experiment->links_in_words, noise_db);
+    }
+}
+
+static void prepare(const sn_experiment *experiment, uint32_t trial, double *inputs)
+{
+    if (((const sn_power *)experiment->data)->channel) {
+        sn_prepare_links(experiment, trial, inputs);
     }
 }
 
@@ -229,8 +213,11 @@ const sn_model sn_model_power_control = {
     .criterion = "targets_met",
     .keys = keys,
     .build = build,
+    .tune = tune,
+    .prepare = prepare,
     .trace_row = trace_row,
     .exact = sn_power_exact,
     .tell_exact = sn_power_tell_exact,
     .tell_results = sn_power_tell_results,
+    .gatherer = &sn_power_gatherer,
 };

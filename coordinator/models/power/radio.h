@@ -1,22 +1,34 @@
-/* Exact answers for links with fixed gains. They come by iteration on the matrix as the plan holds it, dense or sparse.
- */
+/* Exact answers for links with fixed gains. They come by iteration on the gains as the plan holds them: a dense or
+ * sparse matrix, or a channel's paths. */
 #pragma once
 
-#include "base/basics.h"
+#include "channel/paths.h"
 
 typedef struct sn_radio {
     size_t links;
     const uint32_t *row_start, *senders; /* NULL if dense */
     const double *cross;                 /* gains from the others; a dense diagonal is 0 */
+    const sn_paths *paths;               /* or these, of the whole network in one lane */
     const double *own, *noise_w, *target, *low_w, *high_w;
+    const double *present; /* 0 for a link that is left out; its power is 0 */
+    bool repeatable;       /* never use LAPACK, and settle for 1e-9: the same bits on every machine */
 } sn_radio;
 
 typedef struct sn_bracket {
     double low, high;
 } sn_bracket;
 
-/* Noise plus what the others put in. */
-double sn_radio_interference_w(const sn_radio *radio, size_t link, const double *power_w);
+/* An array over links with the padding that the functions below need, zeroed. The caller frees it. */
+double *sn_radio_array(const sn_radio *radio);
+/* What the others put in at each receiver, without noise. */
+void sn_radio_cross(const sn_radio *radio, const double *power_w, double *heard_w);
+/* The transpose: for each transmitter, its gains to the other receivers times their weights. */
+void sn_radio_cross_back(const sn_radio *radio, const double *weights, double *caused);
+void sn_radio_sirs(const sn_radio *radio, const double *power_w, double *sir);
+/* One link's row of cross gains, as [link]. */
+void sn_radio_row(const sn_radio *radio, size_t link, double *gains);
+/* The work of one sn_radio_cross, roughly in multiplications. */
+size_t sn_radio_work(const sn_radio *radio);
 
 /* Bounds on the spectral radius of F, the cross gains scaled by target over own gain. They close to 1e-13 unless the
  * work runs out, or `pivot` (0 for none) falls outside them first. The same bits on every machine. */
@@ -26,9 +38,20 @@ double sn_radio_radius(const sn_radio *radio);
 /* F's eigenvalues, from LAPACK; false if the network is too large for that. */
 bool sn_radio_eigenvalues(const sn_radio *radio, double *real, double *imaginary);
 
-/* Solves p = clip(F p + u). False if there is no finite answer, or it was not reached. */
+/* Solves p = clip(F p + u), starting from the powers given; from 0 they only rise. False if there is no finite answer,
+ * or it was not reached. */
 bool sn_radio_least_power(const sn_radio *radio, double *power_w);
 /* The largest SIR that all links can share, and its powers: within each link's maximum or, if `budget_w` is not 0,
  * within that total. With neither, noise cannot matter, and the largest power is 1 W. The same bits on every machine.
  */
 double sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w);
+/* The same within each link's maximum, but links on other resources than the worst one get as much as they can share.
+ */
+double sn_radio_max_min(const sn_radio *radio, double *power_w);
+/* Removes links one at a time, by clearing `present` (the radio's own), until all the rest can meet their targets. */
+void sn_radio_remove(const sn_radio *radio, double *present);
+
+/* wmmse.c: climbs from full power towards a local maximum of the sum rate, for at most `rounds`. */
+void sn_radio_wmmse(const sn_radio *radio, size_t rounds, double *power_w);
+/* In bit/s/Hz. */
+double sn_sum_rate(const double *sir, size_t links);

@@ -1,5 +1,6 @@
 /* Power control's answers and results, in words. */
 #include "math/scalar.h"
+#include "models/cellular/cellular.h"
 #include "models/power/power.h"
 #include "models/power/theory.h"
 
@@ -24,11 +25,39 @@ static void list_links(const sn_experiment *experiment, const json_t *links, GSt
     g_string_append_printf(text, count > MOST_LISTED ? " and %zu more.\n" : ".\n", count - MOST_LISTED);
 }
 
+static void tell_stages(const json_t *stages, GString *text)
+{
+    for (size_t i = 0; i < SN_MIN(json_array_size(stages), MOST_LISTED); i++) {
+        const json_t *stage = json_array_get(stages, i);
+        g_string_append_printf(text, "From slot %.0f, %.0f links: %s", sn_json_get(stage, "from_slot"),
+                               sn_json_get(stage, "links"), sn_json_text(stage, "verdict"));
+        const double radius = sn_json_get(stage, "spectral_radius");
+        g_string_append_printf(text, isnan(radius) ? ".\n" : " (spectral radius %.6f).\n", radius);
+    }
+    g_string_append(text, stages ? "After the last join or leave:\n" : "");
+}
+
+static void tell_scope(const sn_experiment *experiment, const json_t *exact, GString *text)
+{
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    if (channel) {
+        sn_tell_channel(experiment, channel, text);
+        g_string_append_printf(text, "Exact answers are for the mean gains of drop %.0f%s.\n",
+                               sn_json_get(exact, "drop"), channel->step_slots ? " in slot 0" : "");
+    }
+    if (json_array_size(json_object_get(exact, "removed_links"))) {
+        g_string_append(text, "Links removed so that the rest can be served: ");
+        list_links(experiment, json_object_get(exact, "removed_links"), text);
+    }
+    tell_stages(json_object_get(exact, "stages"), text);
+}
+
 void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const json_t *exact = json_object_get(summary, "exact");
     const char *verdict = sn_json_text(exact, "verdict");
     const double radius = sn_json_get(exact, "spectral_radius");
+    tell_scope(experiment, exact, text);
     if (strcmp(verdict, "feasible") == 0) {
         g_string_append_printf(text,
                                "The targets are feasible (spectral radius %.6f); the least total power is %.7g mW.\n",
@@ -54,12 +83,17 @@ void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary,
     if (json_object_get(exact, "budget_sir")) {
         g_string_append_printf(text, "Within the power budget it is %.7g.\n", sn_json_get(exact, "budget_sir"));
     }
+    if (json_object_get(exact, "rayleigh_outage")) {
+        g_string_append_printf(text, "If %s powers were held fixed, fading would give an outage of %.4f.\n",
+                               sn_rule_is(experiment, "fixed") ? "the starting" : "the least",
+                               sn_json_get(exact, "rayleigh_mean_outage"));
+    }
     sn_tell_delay_theory(exact, text);
 }
 
 static void append_cell(GString *text, const char *format, double value)
 {
-    g_autofree char *cell = isnan(value) ? g_strdup("-") : g_strdup_printf(format, value);
+    g_autofree char *cell = !isfinite(value) ? g_strdup("-") : g_strdup_printf(format, value);
     g_string_append_printf(text, " %13s", cell);
 }
 
@@ -92,4 +126,5 @@ void sn_power_tell_results(const sn_experiment *experiment, const json_t *summar
         g_string_append(text, "Links below their target in the last slot: ");
         list_links(experiment, missing, text);
     }
+    sn_tell_gathered(experiment, summary, text);
 }

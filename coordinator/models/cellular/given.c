@@ -1,0 +1,149 @@
+/* The user's own gains in place of a layout: a stack of matrices, a mobile-by-site matrix, or a matrix that fades. */
+#include "models/cellular/cellular.h"
+
+#include <string.h>
+
+enum { LAYER, MOBILE, SITE, ROLES };
+
+static const struct axis {
+    const char *name;
+    int role;
+    bool of_pairs;
+} axes[] = {
+    {"slot", LAYER},
+    {"drop", LAYER},
+    {"trial", LAYER},
+    {"mobile", MOBILE},
+    {"receiver", MOBILE, true},
+    {"site", SITE},
+    {"transmitter", SITE, true},
+};
+
+/* Each role's length, and its stride among the user's values. */
+typedef struct shape {
+    size_t length[ROLES], stride[ROLES];
+    const struct axis *axis[ROLES];
+} shape;
+
+static const struct axis *find_axis(const sn_value *name)
+{
+    for (size_t i = 0; name->kind == SN_SCALAR && i < SN_COUNT(axes); i++) {
+        if (g_ascii_strcasecmp(name->text, axes[i].name) == 0) {
+            return &axes[i];
+        }
+    }
+    return NULL;
+}
+
+static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
+{
+    sn_default(scenario, "network.axes", "[mobile, site]");
+    const sn_value *names = sn_raw(scenario, "network.axes");
+    const size_t count = names && names->kind == SN_LIST ? sn_value_length(names) : 0;
+    const size_t lengths[] = {gains->layers, gains->rows, gains->columns};
+    const size_t strides[] = {gains->rows * gains->columns, gains->columns, 1};
+    shape found = {{1}};
+    bool good = count == 2 || count == 3;
+    for (size_t i = 0; good && i < count; i++) {
+        const struct axis *axis = find_axis(sn_value_item(names, i));
+        good = axis && !found.axis[axis->role];
+        if (good) {
+            found.axis[axis->role] = axis;
+            found.length[axis->role] = lengths[i + 3 - count];
+            found.stride[axis->role] = strides[i + 3 - count];
+        }
+    }
+    if (!good || !found.axis[MOBILE] || !found.axis[SITE] ||
+        found.axis[MOBILE]->of_pairs != found.axis[SITE]->of_pairs) {
+        sn_reject(scenario, "network.axes",
+                  "network.axes must name each axis once, in order: receiver and transmitter, or mobile and site; and "
+                  "for a stack, slot or drop. For example [slot, receiver, transmitter]");
+    } else if (count == 2 && gains->layers > 1) {
+        sn_reject(
+            scenario, "network.axes",
+            "the gains are a stack, %zu by %zu by %zu; name all three axes, as in network.axes: [drop, mobile, site]",
+            lengths[0], lengths[1], lengths[2]);
+    } else if (found.axis[SITE]->of_pairs && found.length[MOBILE] != found.length[SITE]) {
+        sn_reject(scenario, "network.axes",
+                  "by network.axes the gains have %zu receivers but %zu transmitters; check the order of the axes",
+                  found.length[MOBILE], found.length[SITE]);
+    }
+    return found;
+}
+
+static void read_layers(sn_scenario *scenario, const shape *found, sn_channel *channel)
+{
+    const size_t layers = found->length[LAYER];
+    if (layers == 1) {
+        return;
+    }
+    const bool by_slot = found->axis[LAYER] == &axes[0];
+    const char *path = by_slot ? "slots" : "trials";
+    channel->step_slots = by_slot ? (uint32_t)sn_number(scenario, "network.hold_slots") : 0;
+    const size_t most = by_slot ? layers * channel->step_slots - 1 : layers;
+    sn_default(scenario, path, "%zu", SN_MIN(most, SN_MAX_SLOTS));
+    if (sn_number(scenario, path) > (double)most) {
+        sn_reject(scenario, path, "%s is %.0f, but the stack of %zu matrices reaches only to %zu; lower it%s", path,
+                  sn_number(scenario, path), layers, most, by_slot ? ", or raise network.hold_slots" : "");
+    }
+}
+
+sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_matrix *gains = sn_numbers(scenario, path);
+    const shape found = gains ? read_shape(scenario, gains) : (shape){0};
+    if (!gains || !found.axis[SITE] || sn_failed(scenario)) {
+        return NULL;
+    }
+    sn_channel *channel = sn_new_message(scenario, Channel, channel);
+    sn_set_nodes(experiment, found.length[MOBILE], path);
+    if (gains->layers == 1 && found.stride[MOBILE] > found.stride[SITE]) {
+        experiment->labels = scenario->labels = gains->labels;
+    }
+    channel->paired = found.axis[SITE]->of_pairs;
+    channel->sites = (uint32_t)found.length[SITE];
+    channel->gains = sn_new(scenario, double, gains->count);
+    for (size_t layer = 0; layer < found.length[LAYER]; layer++) {
+        for (size_t mobile = 0; mobile < found.length[MOBILE]; mobile++) {
+            const double *row = gains->values + layer * found.stride[LAYER] + mobile * found.stride[MOBILE];
+            for (size_t site = 0; site < found.length[SITE]; site++) {
+                channel->gains[channel->n_gains++] = row[site * found.stride[SITE]];
+            }
+        }
+    }
+    read_layers(scenario, &found, channel);
+    return sn_failed(scenario) ? NULL : channel;
+}
+
+sn_channel *sn_channel_of_matrix(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_plan *plan = &experiment->plan;
+    const size_t links = plan->nodes;
+    if ((double)links * (double)links > SN_MAX_PATHS) {
+        sn_reject(scenario, "network.fading",
+                  "a matrix that fades may have %.0f entries, not %zu by %zu; use fewer links", SN_MAX_PATHS, links,
+                  links);
+        return NULL;
+    }
+    sn_channel *channel = sn_new_message(scenario, Channel, channel);
+    double *weights = plan->terms[0]->weights;
+    channel->paired = true;
+    channel->sites = plan->nodes;
+    channel->n_gains = links * links;
+    channel->gains = plan->row_start ? sn_new(scenario, double, channel->n_gains) : weights;
+    for (size_t link = 0; link < links; link++) {
+        channel->gains[link * links + link] = sn_input_of(experiment, SN_IN_OWN)[link];
+    }
+    for (size_t link = 0; plan->row_start && link < links; link++) { /* a sparse matrix keeps only its own paths */
+        for (size_t i = plan->row_start[link]; i < plan->row_start[link + 1]; i++) {
+            channel->gains[link * links + plan->senders[i]] = weights[i];
+        }
+        channel->interferers =
+            SN_MAX(channel->interferers, SN_MAX(plan->row_start[link + 1] - plan->row_start[link], 1));
+    }
+    plan->n_terms = plan->n_row_start = plan->n_senders = 0;
+    plan->row_start = plan->senders = NULL;
+    return channel;
+}

@@ -1,0 +1,57 @@
+/* The keys of layouts, channels and what is measured on them: rows of the power-control model's table. */
+#pragma once
+
+#include "scenario/keys.h"
+
+/* clang-format off */
+#define SN_CELLULAR_KEYS \
+    {"network.layout.name", SN_CHOICE, "where sites and mobiles are", .choices = "hex|pairs|positions"}, \
+    {"network.layout.rings", SN_NUMBER, "hex: rings of cells round the first; 2 gives 19 cells", "2", .high = 100, .whole = true}, \
+    {"network.layout.spacing_m", SN_NUMBER, "hex: the distance between sites", "500", .low = 1e-3, .high = 1e7}, \
+    {"network.layout.users_per_cell", SN_NUMBER, "hex: mobiles dropped in each cell", "10", .low = 1, .high = 10000, .whole = true}, \
+    {"network.layout.min_distance_m", SN_NUMBER, "hex: how far mobiles are dropped from any site", "35"}, \
+    {"network.layout.pairs", SN_NUMBER, "pairs: how many", "20", .low = 1, .high = 100000, .whole = true}, \
+    {"network.layout.side_m", SN_NUMBER, "pairs: the side of the square that holds the transmitters", "1000", .low = 1e-3, .high = 1e7}, \
+    {"network.layout.distance_m", SN_NUMBERS, "pairs: [least, most] from a transmitter to its receiver", "[10, 50]", .high = 1e7}, \
+    {"network.layout.sites", SN_NUMBERS, "positions: a row of x and y in metres for each site", .low = -1e8, .high = 1e8}, \
+    {"network.layout.mobiles", SN_NUMBERS, "positions: a row of x and y in metres for each mobile", .low = -1e8, .high = 1e8}, \
+    {"network.layout.transmitters", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each transmitter", .low = -1e8, .high = 1e8}, \
+    {"network.layout.receivers", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each receiver", .low = -1e8, .high = 1e8}, \
+    {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, slot or drop"}, \
+    {"network.hold_slots", SN_NUMBER, "how long each matrix of a stack by slot lasts", "1", .low = 1, .high = SN_MAX_SLOTS, .whole = true}, \
+    {"network.serving", SN_PER_NODE, "each mobile's site; by default the one with the best mean gain", .whole = true}, \
+    {"network.direction", SN_CHOICE, "whether mobiles or sites transmit", "uplink", .choices = "uplink|downlink"}, \
+    {"network.access", SN_CHOICE, "whether all users interfere, or only those of other cells on one resource", .choices = "cdma|orthogonal"}, \
+    {"network.resource", SN_PER_NODE, "orthogonal: each mobile's resource; by default its place in its cell", .high = 9999, .whole = true}, \
+    {"network.orthogonality", SN_NUMBER, "cdma: the share of its own cell's interference that a receiver rejects", "0", .high = 1}, \
+    {"network.interferers", SN_NUMBER, "keep only so many of each receiver's strongest interferers from other cells", .low = 1, .high = SN_MAX_NODES, .whole = true}, \
+    {"network.propagation.name", SN_CHOICE, "the path-loss model; uma and umi are TR 38.901's", "log-distance", .choices = "log-distance|uma|umi"}, \
+    {"network.propagation.loss_db", SN_NUMBER, "log-distance: the loss at the reference distance", "128.1", .high = 400}, \
+    {"network.propagation.reference_m", SN_NUMBER, "log-distance: the reference distance", "1000", .low = 1e-3, .high = 1e7}, \
+    {"network.propagation.exponent", SN_NUMBER, "log-distance: the path-loss exponent", "3.76", .high = 10}, \
+    {"network.propagation.min_distance_m", SN_NUMBER, "log-distance: shorter paths count as this long", "1", .low = 1e-3, .high = 1e7}, \
+    {"network.propagation.site_height_m", SN_NUMBER, "uma, umi: the sites' height; by default 25 and 10", .low = 1.5, .high = 150}, \
+    {"network.propagation.mobile_height_m", SN_NUMBER, "uma, umi: the mobiles' height", "1.5", .low = 1.5, .high = 13}, \
+    {"network.propagation.sight", SN_CHOICE, "uma, umi: which paths have a line of sight", "random", .choices = "random|always|never"}, \
+    {"network.shadowing.sd_db", SN_NUMBER, "the shadowing's standard deviation; by default the path-loss model's", .high = 30}, \
+    {"network.shadowing.decorrelation_m", SN_NUMBER, "the distance over which its correlation falls to 1/e; by default the model's", .above = true}, \
+    {"network.shadowing.site_correlation", SN_NUMBER, "the correlation between a mobile's shadowing towards two sites", "0", .high = 1}, \
+    {"network.carrier_ghz", SN_NUMBER, "the carrier frequency, for uma, umi and the Doppler shift", "2", .low = 1e-3, .high = 1000}, \
+    {"network.speed_kmh", SN_NUMBER, "how fast mobiles move; it also sets the Doppler shift", .high = 30000}, \
+    {"network.mobility.heading_deg", SN_PER_NODE, "each mobile's heading, from the x axis; by default random", .low = -360, .high = 360}, \
+    {"network.mobility.step_m", SN_NUMBER, "mean gains are renewed after at most this distance, or else every slot", "1", .above = true}, \
+    {"network.mobility.hysteresis_db", SN_NUMBER, "how much better another site must be for a handover", "3", .high = 300}, \
+    {"network.fading.name", SN_CHOICE, "fast fading on every path", "rayleigh", .choices = "none|rayleigh"}, \
+    {"network.fading.doppler_hz", SN_NUMBER, "the largest Doppler shift; by default from speed_kmh"}, \
+    {"network.fading.correlation", SN_NUMBER, "or the correlation from slot to slot itself; without any of the three, 0", .low = -1, .high = 1}, \
+    {"network.events.*.slot", SN_NUMBER, "when links join or leave", .high = SN_MAX_SLOTS, .whole = true}, \
+    {"network.events.*.join", SN_ANY, "the links that join; they are absent until their first join"}, \
+    {"network.events.*.leave", SN_ANY, "the links that leave"}, \
+    {"network.removal", SN_FLAG, "remove links one at a time until the rest can meet their targets", "false"}, \
+    {"links.report_noise_db", SN_NUMBER, "the standard deviation of the error in each SIR measurement", .high = 100}, \
+    {"rule.mode", SN_CHOICE, "3gpp: no TPC commands, or commands that set or add to the correction", .choices = "open|absolute|accumulate"}, \
+    {"rule.commands", SN_NUMBERS, "3gpp: TPC commands (0 to 3) to send in place of the receiver's, one a slot and then none", .high = 3, .whole = true}, \
+    {"measure.distributions", SN_FLAG, "gather the CDFs of SIR, power and rate; by default only with a layout, stack or fading"}, \
+    {"measure.baseline_drops", SN_NUMBER, "on how many of the first drops to work out the baselines", .high = SN_MAX_TRIALS, .whole = true}, \
+    {"record.gains", SN_CHOICE, "save gains.npy: every drop's mean gains, or every slot's gains in the first trial", .choices = "drop|slot"}
+/* clang-format on */

@@ -1,0 +1,212 @@
+#include "models/power/extras.h"
+
+#include "math/scalar.h"
+#include "models/power/scene.h"
+
+#include <math.h>
+
+enum { USUAL_BASELINE_DROPS = 100, BASELINE_PATHS = 400000, WMMSE_ROUNDS = 100 };
+
+double sn_percentile_db(const float cdf[SN_LEVELS], double share)
+{
+    int level = 0;
+    while (level < SN_LEVELS - 1 && !(cdf[level] >= (float)share)) {
+        level++;
+    }
+    return level > 0 && level < SN_LEVELS - 1 ? sn_level_db(level) : NAN;
+}
+
+void sn_accumulate(const double count[SN_LEVELS], float cdf[SN_LEVELS])
+{
+    double below[SN_LEVELS];
+    double total = 0;
+    for (int level = 0; level < SN_LEVELS; level++) {
+        below[level] = total += count[level];
+    }
+    const double scale = 1 / total;
+    for (int level = 0; level < SN_LEVELS; level++) {
+        cdf[level] = (float)(below[level] * scale);
+    }
+}
+
+sn_extras sn_extras_of(const sn_experiment *experiment, const sn_result *result)
+{
+    const bool distributions = ((const sn_power *)experiment->data)->distributions;
+    double *outage = sn_result_extras(result, experiment);
+    double *cdf = outage + (distributions ? experiment->plan.nodes : 0);
+    return (sn_extras){outage, (float(*)[SN_LEVELS])cdf, cdf + (distributions ? SN_LEVELS : 0)};
+}
+
+static void read_wishes(sn_experiment *experiment, sn_power *power)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_channel *channel = power->channel;
+    power->distributions =
+        sn_has(scenario, "measure.distributions") ? sn_flag(scenario, "measure.distributions") : channel != NULL;
+    if (channel && power->distributions) {
+        const size_t paths = (size_t)experiment->plan.nodes * channel->sites;
+        sn_default(scenario, "measure.baseline_drops", "%zu",
+                   SN_MIN(USUAL_BASELINE_DROPS, (BASELINE_PATHS + SN_MIN(paths, 5 * BASELINE_PATHS) * 4 / 5) / paths));
+    }
+    if (sn_has(scenario, "measure.baseline_drops")) {
+        power->baseline_drops = (uint32_t)sn_number(scenario, "measure.baseline_drops");
+    }
+}
+
+void sn_choose_measures(sn_experiment *experiment, sn_power *power)
+{
+    read_wishes(experiment, power);
+    const size_t links = experiment->plan.nodes;
+    const bool prunes = sn_has(experiment->scenario, "network.interferers");
+    const bool capped = isfinite(experiment->inputs[SN_IN_HIGH * links]);
+    const bool compares = power->baseline_drops > 0;
+    const struct {
+        sn_measure measure;
+        bool used;
+    } all[SN_POWER_MEASURES] = {
+        [SN_TARGETS_MET] = {{"targets_met", true}, true},
+        [SN_RMS_ERROR_DB] = {{"rms_error_db"}, true},
+        [SN_OUTAGE] = {{"outage"}, true},
+        [SN_TOTAL_POWER_W] = {{"total_power_w"}, true},
+        [SN_SUM_RATE] = {{"sum_rate_bps_hz"}, true},
+        [SN_SHARE_AT_MAX] = {{"share_at_max_power"}, true},
+        [SN_SIR_P5_DB] = {{"sir_p5_db"}, power->distributions},
+        [SN_SIR_MEDIAN_DB] = {{"sir_median_db"}, power->distributions},
+        [SN_ADMITTED_SLOT] = {{"admitted_slot"}, power->event_count > 0},
+        [SN_LARGEST_DIP_DB] = {{"largest_dip_db"}, power->event_count > 0},
+        [SN_REMOVED_SHARE] = {{"removed_share"}, power->removes},
+        [SN_LEFT_OUT_DB] = {{"left_out_db"}, prunes},
+        [SN_LEFT_OUT_BOUND_DB] = {{"left_out_bound_db"}, prunes && capped},
+        [SN_FEASIBLE] = {{"feasible", true}, compares && power->has_targets},
+        [SN_POWER_OVER_LEAST_DB] = {{"power_over_least_db"}, compares && power->has_targets},
+        [SN_MAX_MIN_SIR_DB] = {{"max_min_sir_db"}, compares},
+        [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz"}, compares && capped},
+    };
+    int used = 0;
+    for (size_t i = 0; i < SN_POWER_MEASURES; i++) {
+        power->column[i] = all[i].used ? used : -1;
+        if (all[i].used) {
+            experiment->measures[used++] = all[i].measure;
+        }
+    }
+    experiment->extras =
+        (power->distributions ? links + SN_LEVELS : 0) + (compares ? links * SN_BASELINES * SN_QUANTITIES : 0);
+}
+
+static bool solve(const sn_power *power, const sn_radio *radio, sn_baseline baseline, double *power_w,
+                  sn_result *result)
+{
+    const bool capped = isfinite(radio->high_w[0]);
+    memset(power_w, 0, radio->links * sizeof *power_w);
+    if (baseline == SN_LEAST_POWER) {
+        const bool solved = power->has_targets && (capped || sn_radio_radius_bounds(radio, 1).high < 1) &&
+                            sn_radio_least_power(radio, power_w);
+        sn_put_measure(power, result, SN_FEASIBLE, solved);
+        return solved;
+    }
+    if (baseline == SN_MAX_MIN) {
+        sn_put_measure(power, result, SN_MAX_MIN_SIR_DB, sn_to_db(sn_radio_max_min(radio, power_w)));
+    } else if (capped) {
+        sn_radio_wmmse(radio, baseline == SN_WMMSE && radio->noise_w[0] > 0 ? WMMSE_ROUNDS : 0, power_w);
+    }
+    return capped && (baseline != SN_WMMSE || radio->noise_w[0] > 0);
+}
+
+/* Fading is stationary, so the gains of slot 0 are as fair a sample as any. */
+static void add_baselines(const sn_experiment *experiment, const double *inputs, sn_result *result)
+{
+    const sn_power *power = experiment->data;
+    g_autoptr(sn_scene) scene = sn_scene_new(experiment, result->trial, inputs, true);
+    sn_radio *radio = &scene->radio;
+    radio->repeatable = true;
+    g_autofree double *power_w = sn_radio_array(radio);
+    g_autofree double *sir = sn_radio_array(radio);
+    for (sn_baseline baseline = 0; baseline < SN_BASELINES; baseline++) {
+        if (!solve(power, radio, baseline, power_w, result)) {
+            continue;
+        }
+        sn_radio_sirs(radio, power_w, sir);
+        double total_w = 0;
+        bool served = true;
+        for (size_t link = 0; link < radio->links; link++) {
+            sn_baseline_values(experiment, result, baseline, SN_OF_SIR)[link] =
+                radio->present[link] > 0 ? sir[link] : NAN;
+            sn_baseline_values(experiment, result, baseline, SN_OF_POWER)[link] = power_w[link];
+            total_w += power_w[link];
+            served &= radio->present[link] == 0 || sir[link] >= radio->target[link] * (1 - 1e-6);
+        }
+        if (baseline == SN_LEAST_POWER) {
+            sn_put_measure(power, result, SN_FEASIBLE, served);
+            sn_put_measure(power, result, SN_POWER_OVER_LEAST_DB,
+                           sn_to_db(result->measures[SN_TOTAL_POWER_W] / total_w));
+        } else if (baseline == SN_WMMSE) {
+            sn_put_measure(power, result, SN_WMMSE_SUM_RATE, sn_sum_rate(sir, radio->links));
+        }
+    }
+}
+
+/* By how much the worst link's SIR is overstated: at the last powers, and at most, whatever the powers. */
+static void add_left_out(const sn_experiment *experiment, const double *inputs, sn_result *result)
+{
+    g_autoptr(sn_scene) scene = sn_scene_new(experiment, result->trial, inputs, false);
+    const sn_radio *radio = &scene->radio;
+    g_autofree double *power_w = sn_radio_array(radio);
+    g_autofree double *heard_w = sn_radio_array(radio);
+    g_autofree double *left_out_w = sn_radio_array(radio);
+    for (int bound = 0; bound < 1 + isfinite(radio->high_w[0]); bound++) {
+        for (size_t link = 0; link < radio->links; link++) {
+            power_w[link] = bound ? radio->high_w[link] : radio->present[link] * sn_result_state(result)[link];
+        }
+        sn_radio_cross(radio, power_w, heard_w);
+        sn_scene_left_out(scene, power_w, left_out_w);
+        double worst = 0;
+        for (size_t link = 0; link < radio->links; link++) {
+            const double share = left_out_w[link] / (radio->noise_w[link] + (bound ? 0 : heard_w[link]));
+            worst = bound || radio->present[link] > 0 ? SN_MAX(worst, share) : worst;
+        }
+        sn_put_measure(experiment->data, result, bound ? SN_LEFT_OUT_BOUND_DB : SN_LEFT_OUT_DB, sn_to_db(1 + worst));
+    }
+}
+
+static void use_inputs(const sn_watch *watch, uint32_t lane, sn_result *result)
+{
+    const sn_experiment *experiment = watch->experiment;
+    const sn_power *power = experiment->data;
+    const size_t links = experiment->plan.nodes;
+    g_autofree double *inputs = g_new(double, SN_INPUTS *links);
+    double removed = 0;
+    for (uint32_t link = 0; link < links; link++) {
+        for (uint32_t input = 0; input < SN_INPUTS; input++) {
+            inputs[input * links + link] = sn_frame_at(watch->frame, watch->frame->input, input, link, lane);
+        }
+        removed += inputs[SN_IN_PRESENT * links + link] == 0;
+    }
+    sn_put_measure(power, result, SN_REMOVED_SHARE, removed / (double)links);
+    if (result->trial < power->baseline_drops) {
+        add_baselines(experiment, inputs, result);
+    }
+    if (power->column[SN_LEFT_OUT_DB] >= 0) {
+        add_left_out(experiment, inputs, result);
+    }
+}
+
+void sn_finish_extras(const sn_watch *watch, uint32_t lane, const sn_histograms *histograms, sn_result *result)
+{
+    const sn_power *power = watch->experiment->data;
+    const sn_extras extras = sn_extras_of(watch->experiment, result);
+    if (histograms) {
+        sn_accumulate(histograms->count[SN_OF_SIR], extras.cdf[SN_OF_SIR]);
+        sn_accumulate(histograms->count[SN_OF_POWER], extras.cdf[SN_OF_POWER]);
+        sn_put_measure(power, result, SN_SIR_P5_DB, sn_percentile_db(extras.cdf[SN_OF_SIR], 0.05));
+        sn_put_measure(power, result, SN_SIR_MEDIAN_DB, sn_percentile_db(extras.cdf[SN_OF_SIR], 0.5));
+    }
+    for (sn_power_measure measure = SN_FEASIBLE; measure < SN_POWER_MEASURES; measure++) {
+        sn_put_measure(power, result, measure, NAN);
+    }
+    for (size_t i = 0; power->baseline_drops && i < (size_t)SN_BASELINES * SN_QUANTITIES * watch->frame->nodes; i++) {
+        extras.baselines[i] = NAN;
+    }
+    if (power->removes || result->trial < power->baseline_drops || power->column[SN_LEFT_OUT_DB] >= 0) {
+        use_inputs(watch, lane, result);
+    }
+}
