@@ -4,7 +4,6 @@
 
 #include "math/vec_random.h"
 
-typedef float sn_floats __attribute__((vector_size(8 * SN_WIDTH)));
 typedef sn_floats sn_unaligned_floats __attribute__((aligned(4)));
 
 typedef struct sn_complex_floats {

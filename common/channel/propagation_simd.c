@@ -29,7 +29,7 @@ SN_INLINE sn_vec squared_ground_m2(const outlook *from, sn_vec x, sn_vec y)
 SN_INLINE sn_mask in_sight(const sn_propagation *law, sn_vec ground_m2, sn_vec draw)
 {
     if (law->sight_m == 0) {
-        return (sn_mask){0} - !law->hidden;
+        return sn_splat(law->hidden) == 0.0;
     }
     const sn_vec ground_m = sn_sqrt(ground_m2);
     const sn_vec sure = sn_min(SURE_SIGHT_M / ground_m, sn_splat(1));

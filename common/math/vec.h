@@ -26,6 +26,7 @@ typedef __typeof__((sn_vec){0} < (sn_vec){0}) sn_mask; /* all ones where true */
 typedef uint64_t sn_bits __attribute__((vector_size(8 * SN_WIDTH)));
 typedef int32_t sn_ints __attribute__((vector_size(8 * SN_WIDTH)));
 typedef uint32_t sn_words __attribute__((vector_size(8 * SN_WIDTH)));
+typedef float sn_floats __attribute__((vector_size(8 * SN_WIDTH)));
 
 typedef sn_vec sn_unaligned_vec __attribute__((aligned(8)));
 typedef sn_ints sn_unaligned_ints __attribute__((aligned(4)));
