@@ -3,6 +3,8 @@
 
 #include "models/experiment.h"
 
+#include <math.h>
+
 typedef enum sn_outcome {
     SN_SETTLED,
     SN_OSCILLATING,
@@ -59,4 +61,10 @@ static inline double *sn_result_extras(const sn_result *result, const sn_experim
 static inline double sn_result_mean_age(const sn_result *result)
 {
     return result->tally[SN_TALLY_AGE] / result->tally[SN_TALLY_VALUES_USED];
+}
+
+/* NAN unless the SIR reports can be late or lost. */
+static inline double sn_result_report_age(const sn_result *result, const sn_experiment *experiment)
+{
+    return experiment->plan.links->report ? result->tally[SN_TALLY_REPORT_AGE] / result->tally[SN_TALLY_UPDATES] : NAN;
 }

@@ -36,7 +36,7 @@ void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GSt
     append_fields(text, result->measures, sn_measure_count(experiment));
     const double more[] = {result->period ? (double)result->period : NAN,
                            result->swing,
-                           experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN,
+                           sn_result_report_age(result, experiment),
                            tally[SN_TALLY_SENT],
                            tally[SN_TALLY_LOST],
                            tally[SN_TALLY_OVERTAKEN],

@@ -146,19 +146,25 @@ static sn_trace *open_trace(sheet *own)
     return sn_trace_into(own->experiment, (sn_stream_file){file, sn_ledger_path(own->crew->ledger, SN_PART_TRACE)}, 0);
 }
 
+static void gather_scalars(json_t *scalars, json_t *object, const char *prefix)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        json_t *value = json_object_iter_value(at);
+        g_autofree char *name = g_strconcat(prefix, *prefix ? "_" : "", json_object_iter_key(at), NULL);
+        if (json_is_object(value)) {
+            gather_scalars(scalars, value, name);
+        } else if (!json_is_array(value) && !json_is_null(value)) {
+            json_object_set(scalars, name, value);
+        }
+    }
+}
+
 json_t *sn_scalar_answers(const sn_experiment *experiment)
 {
     g_autoptr(json_t) exact = json_object();
     experiment->model->exact(experiment, exact);
     json_t *scalars = json_object();
-    const char *key;
-    json_t *value;
-    json_object_foreach(exact, key, value)
-    {
-        if (!json_is_array(value) && !json_is_object(value) && !json_is_null(value)) {
-            json_object_set(scalars, key, value);
-        }
-    }
+    gather_scalars(scalars, exact, "");
     return scalars;
 }
 

@@ -3,11 +3,25 @@
 #include <math.h>
 #include <string.h>
 
-enum { OUTCOME, SETTLED_SLOT, SLOTS, UPDATES, MEAN_AGE, PERIOD, SWING, SENT, LOST, OVERTAKEN, CAPPED, FIRST_MEASURE };
+enum {
+    OUTCOME,
+    SETTLED_SLOT,
+    SLOTS,
+    UPDATES,
+    MEAN_AGE,
+    REPORT_AGE,
+    PERIOD,
+    SWING,
+    SENT,
+    LOST,
+    OVERTAKEN,
+    CAPPED,
+    FIRST_MEASURE
+};
 
 static const char *const own_columns[FIRST_MEASURE] = {
-    "outcome", "settled_slot",  "slots",         "updates_per_node",   "mean_age",     "period",
-    "swing",   "messages_sent", "messages_lost", "messages_overtaken", "delays_capped"};
+    "outcome", "settled_slot", "slots",         "updates_per_node", "mean_age",           "mean_report_age",
+    "period",  "swing",        "messages_sent", "messages_lost",    "messages_overtaken", "delays_capped"};
 
 static const char *column_name(size_t column, const sn_measure *measures)
 {
@@ -88,14 +102,15 @@ char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_mea
     return remedy;
 }
 
-bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, uint32_t nodes)
+bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, const sn_experiment *experiment)
 {
     const double own[FIRST_MEASURE] = {
         [OUTCOME] = result->outcome,
         [SETTLED_SLOT] = result->outcome == SN_SETTLED ? (double)result->settled_slot : NAN,
         [SLOTS] = result->slots,
-        [UPDATES] = result->tally[SN_TALLY_UPDATES] / nodes,
+        [UPDATES] = result->tally[SN_TALLY_UPDATES] / experiment->plan.nodes,
         [MEAN_AGE] = sn_result_mean_age(result),
+        [REPORT_AGE] = sn_result_report_age(result, experiment),
         [PERIOD] = result->period ? (double)result->period : NAN,
         [SWING] = result->swing,
         [SENT] = result->tally[SN_TALLY_SENT],

@@ -17,4 +17,4 @@ typedef struct sn_criterion {
 /* `measures` ends with a NULL name. Returns NULL, or else what to write instead, which the caller frees. */
 char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_measure *measures);
 /* The result's measures are in the order that the criterion was parsed with. An undefined value passes no test. */
-bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, uint32_t nodes);
+bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, const sn_experiment *experiment);

@@ -7,8 +7,6 @@
 #include <string.h>
 
 enum { ALL_PAIRS_UP_TO = 6, MOST_TOLD = 24 };
-/* Fields of trials.csv. The last is `success`. */
-enum { SETTLED_SLOT = 3, MEAN_AGE = 6, FIRST_MEASURE = 8 };
 
 typedef struct reader {
     FILE *file;
@@ -26,31 +24,37 @@ typedef struct pairing {
     const sn_study *study;
     uint64_t *offsets; /* [point] */
     reader readers[2];
+    GArray *quantities; /* of each column of trials.csv */
     sn_stream_file out;
     sn_columns table;
     size_t pairs;
 } pairing;
 
-static bool read_trial(reader *in, const sn_study *study, double *values)
+static void read_header(pairing *all)
 {
-    const ssize_t length = getline(&in->line, &in->room, in->file);
-    const char *field = in->line;
-    for (size_t i = 0; length >= 2 && field && i < FIRST_MEASURE + study->quantity_count - SN_FIRST_MEASURE; i++) {
-        if (i == SETTLED_SLOT || i == MEAN_AGE || i >= FIRST_MEASURE) {
-            const size_t quantity = i == SETTLED_SLOT ? SN_SETTLED_SLOT
-                                    : i == MEAN_AGE   ? SN_MEAN_AGE
-                                                      : i - FIRST_MEASURE + SN_FIRST_MEASURE;
+    reader *in = all->readers;
+    g_auto(GStrv) names = g_strsplit(getline(&in->line, &in->room, in->file) > 0 ? g_strchomp(in->line) : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        const size_t quantity = sn_quantity_named(all->study, *name);
+        g_array_append_val(all->quantities, quantity);
+    }
+}
+
+static bool read_trial(pairing *all, size_t side, double *values)
+{
+    reader *in = &all->readers[side];
+    const char *field = getline(&in->line, &in->room, in->file) > 0 ? in->line : NULL;
+    size_t column = 0;
+    for (; field && column < all->quantities->len; column++) {
+        const size_t quantity = g_array_index(all->quantities, size_t, column);
+        if (quantity < all->study->quantity_count) {
             values[quantity] = *field == ',' ? NAN : g_ascii_strtod(field, NULL);
         }
         field = strchr(field, ',');
         field = field ? field + 1 : NULL;
     }
-    if (length < 2 || !field) {
-        return false;
-    }
-    values[SN_SUCCESS] = in->line[length - 2] == '1';
     values[SN_SETTLING] = !isnan(values[SN_SETTLED_SLOT]);
-    return true;
+    return column == all->quantities->len;
 }
 
 static sn_interval estimate(const sn_study *study, const difference *found, size_t quantity)
@@ -110,7 +114,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     difference found[SN_MAX_QUANTITIES] = {0};
     for (uint64_t trial = 0; trial < trials; trial++) {
         double values[2][SN_MAX_QUANTITIES] = {0};
-        if (!read_trial(&all->readers[0], study, values[0]) || !read_trial(&all->readers[1], study, values[1])) {
+        if (!read_trial(all, 0, values[0]) || !read_trial(all, 1, values[1])) {
             sn_fail(err, SN_FAILED, "trials.csv in %s has been changed; run the sweep again", all->ledger->folder);
             return;
         }
@@ -139,6 +143,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
 static void write_pairs(pairing *all, GString *text, sn_error *err)
 {
     const sn_axis *axis = all->study->compared;
+    read_header(all);
     write_heading(all, err);
     for (uint32_t point = 0; point < all->study->sweep->points && err->status == SN_OK; point++) {
         const uint32_t level = sn_level_index(axis, point);
@@ -163,7 +168,8 @@ sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err)
         offsets[point + 1] = offsets[point] + sn_ledger_score(ledger, point)->bytes[SN_PART_TRIALS];
     }
     g_autofree char *path = sn_ledger_path(ledger, SN_PART_TRIALS);
-    pairing all = {ledger, ledger->study, offsets, {{fopen(path, "re")}, {fopen(path, "re")}}};
+    g_autoptr(GArray) quantities = g_array_new(false, false, sizeof(size_t));
+    pairing all = {ledger, ledger->study, offsets, {{fopen(path, "re")}, {fopen(path, "re")}}, quantities};
     if (!all.readers[0].file || !all.readers[1].file) {
         sn_fail(err, SN_FAILED, "cannot read %s: %m", path);
     } else if (sn_file_open(&all.out, ledger->folder, "pairs.csv", err) == SN_OK) {

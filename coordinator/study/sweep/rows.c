@@ -49,7 +49,8 @@ void sn_score_header(const sn_study *study, GString *text)
     }
     g_string_append(text, ",successes,settled,oscillating,fluctuating,diverging,not_settled");
     for (const sn_measure *measure = study->measures; measure->name; measure++) {
-        g_string_append_printf(text, ",%s_count", measure->name);
+        const char *name = measure->name;
+        g_string_append_printf(text, measure->yes_no ? ",%s_count" : ",%s_count,%s_min,%s_max", name, name, name);
     }
     g_string_append(text, ",delays_capped,slot_limit,fingerprint,failing_trial");
 }
@@ -65,7 +66,12 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
         g_string_append_printf(text, ",%" PRIu64, score->outcomes[outcome]);
     }
     for (size_t quantity = SN_FIRST_MEASURE; quantity < study->quantity_count; quantity++) {
-        g_string_append_printf(text, ",%.0f", score->moments[quantity].count);
+        const sn_moments *moments = &score->moments[quantity];
+        g_string_append_printf(text, ",%.0f", moments->count);
+        if (!study->quantities[quantity].yes_no) {
+            sn_number_field(moments->count > 0 ? moments->least : NAN, text);
+            sn_number_field(moments->count > 0 ? moments->most : NAN, text);
+        }
     }
     g_autofree char *fingerprint = sn_fingerprint_text(score->fingerprint);
     g_string_append_printf(text, ",%.0f,%" PRIu64 ",%s,", score->capped, score->slot_limit, fingerprint);

@@ -33,10 +33,10 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
         const bool in_place = strcmp(study->measures[m].name, name) == 0;
         row->measures[in_place ? m : sn_quantity_named(study, name) - SN_FIRST_MEASURE] = result->measures[m];
     }
-    const bool success = sn_criterion_met(&study->criterion, row, experiment->plan.nodes);
+    const bool success = sn_criterion_met(&study->criterion, row, experiment);
     const bool settled = result->outcome == SN_SETTLED;
     const double own[SN_FIRST_MEASURE] = {success, settled, settled ? (double)result->settled_slot : NAN,
-                                          sn_result_mean_age(result)};
+                                          sn_result_mean_age(result), sn_result_report_age(result, experiment)};
     for (size_t q = 0; q < study->quantity_count; q++) {
         const double value = q < SN_FIRST_MEASURE ? own[q] : row->measures[q - SN_FIRST_MEASURE];
         sn_moments_add(&score->moments[q], value);

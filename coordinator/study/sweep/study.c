@@ -10,7 +10,7 @@
 enum { LEAST_FIRST_ROUND = 32, DEFAULT_MAX_TRIALS = 16384, LEAST_TRACED_SLOTS = 16 };
 
 static const sn_measure own_quantities[SN_FIRST_MEASURE] = {
-    {"success", true}, {"settled", true}, {"settled_slot"}, {"mean_age"}};
+    {"success", true}, {"settled", true}, {"settled_slot"}, {"mean_age"}, {"mean_report_age"}};
 
 /* Every point's distinct notes could be thousands. */
 __attribute__((format(printf, 2, 3))) static void note(sn_study *study, const char *format, ...)
@@ -150,6 +150,7 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
         experiment->plan.nodes == first->plan.nodes && sn_state_length(experiment) == sn_state_length(first);
     study->random |= experiment->random || experiment->plan.varying || experiment->model->prepare;
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
+    study->reports |= experiment->plan.links->report != NULL;
     study->uneven |= experiment->trials != first->trials;
     study->work[point] = (double)experiment->trials * experiment->plan.slots;
     for (size_t i = 0; i < experiment->notes->len; i++) {

@@ -4,8 +4,8 @@
 #include "study/sweep/axes.h"
 #include "study/sweep/criterion.h"
 
-/* What a point estimates: two shares, two means, and then the measures. */
-enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_FIRST_MEASURE };
+/* What a point estimates: two shares, three means, and then the measures. */
+enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_REPORT_AGE, SN_FIRST_MEASURE };
 enum { SN_MAX_QUANTITIES = SN_FIRST_MEASURE + SN_MAX_MEASURES };
 
 typedef struct sn_study {
@@ -23,8 +23,9 @@ typedef struct sn_study {
     uint32_t first_round, max_trials;
 
     bool traces, keeps_finals;
-    bool random; /* some point's trials differ by chance */
-    bool uneven; /* the points differ in their number of trials */
+    bool random;  /* some point's trials differ by chance */
+    bool reports; /* some point has loop delay or loss */
+    bool uneven;  /* the points differ in their number of trials */
     uint32_t most_trials;
     double *work; /* [point]: trials times slots, at most */
     GPtrArray *notes;

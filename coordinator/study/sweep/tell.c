@@ -126,7 +126,10 @@ static void tell_table(const sn_ledger *ledger, GString *text)
     for (size_t i = 0; i < count; i++) {
         sn_cell(&table, "%s", study->quantities[shown[i]].name);
     }
-    sn_cell(&table, "mean_age");
+    const size_t last_age = study->reports ? SN_REPORT_AGE : SN_MEAN_AGE;
+    for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
+        sn_cell(&table, "%s", study->quantities[age].name);
+    }
     sn_cell(&table, "unsettled");
     sn_end_heading(&table);
     for (size_t turn = 0; turn < SN_MIN(ledger->scores->len, MOST_TOLD); turn++) {
@@ -137,7 +140,9 @@ static void tell_table(const sn_ledger *ledger, GString *text)
             const sn_interval estimate = sn_score_estimate(score, study, shown[i]);
             sn_interval_cell(&table, study->random ? estimate : (sn_interval){estimate.value, NAN, NAN});
         }
-        sn_interval_cell(&table, (sn_interval){sn_score_estimate(score, study, SN_MEAN_AGE).value, NAN, NAN});
+        for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
+            sn_interval_cell(&table, (sn_interval){sn_score_estimate(score, study, age).value, NAN, NAN});
+        }
         tell_unsettled(&table, score);
     }
     sn_lay_out(&table, g_string_append_c(text, '\n'));
