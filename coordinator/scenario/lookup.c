@@ -34,6 +34,9 @@ static const sn_key *find_key(const sn_scenario *scenario, const char *path, boo
         const sn_key *key = scenario->keys->pdata[i];
         const char *pattern = key->path;
         const char *rest = path;
+        if (*pattern != *path || (!strchr(pattern, '*') && !g_str_has_prefix(path, pattern))) {
+            continue; /* the quick way out, since a sweep builds thousands of scenarios */
+        }
         match(&pattern, &rest);
         for (const sn_spelling *way = sn_spellings(spelt ? key->unit : SN_NO_UNIT); pattern && !*pattern && way->suffix;
              way++) {
@@ -159,9 +162,9 @@ sn_entry sn_entry_find(sn_scenario *scenario, const char *path)
 {
     const sn_key *key = sn_key_for(scenario, path);
     const sn_spelling *ways = sn_spellings(key ? key->unit : SN_NO_UNIT);
-    sn_entry entry = {key, NULL, ways, sn_format(scenario, "%s%s", path, ways->suffix)};
+    sn_entry entry = {key, NULL, ways, sn_keep(scenario, g_strconcat(path, ways->suffix, NULL))};
     for (const sn_spelling *way = ways; way->suffix; way++) {
-        const char *name = sn_format(scenario, "%s%s", path, way->suffix);
+        const char *name = way == ways ? entry.name : sn_keep(scenario, g_strconcat(path, way->suffix, NULL));
         sn_value *value = sn_value_find(scenario->root, name);
         if (value && entry.value) {
             sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where, "%s and %s say the same thing; keep one",

@@ -91,6 +91,8 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
         matrix->lines = g_memdup2(&value->where.line, sizeof(int));
         return matrix;
     }
+    static GMutex reading; /* copies of a scenario share their files, and may be built on different threads */
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reading);
     const char *file = sn_entry_file(scenario, entry);
     if (!g_hash_table_contains(scenario->files, file)) {
         g_autofree char *stem = sn_matrix_file(file);

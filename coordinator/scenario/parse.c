@@ -252,5 +252,12 @@ sn_value *sn_value_parse(const char *text, size_t length, const char *origin, sn
 
 sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *err)
 {
+    /* Most defaults are one plain word, for which starting a parser would be nearly all the cost. */
+    if (g_ascii_isalnum(*text) && !text[strspn(text, G_CSET_a_2_z G_CSET_DIGITS ".-")] && strcmp(text, "null") != 0) {
+        sn_value *word = sn_value_new(SN_SCALAR, (sn_where){g_intern_string(origin), 0});
+        word->text = g_strdup(text);
+        word->from_option = true;
+        return word;
+    }
     return parse(text, strlen(text), (reader){.origin = g_intern_string(origin), .option = true, .err = err});
 }
