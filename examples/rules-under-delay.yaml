@@ -10,8 +10,8 @@ slots: 1000
 trials: 200
 sweep:
   kind:
-    - {label: stale, set: {links.delay: {uniform: [0, $longest_delay]}}}
-    - {label: loop, set: {links.report_delay: {uniform: [0, $longest_delay]}}}
+    - {label: stale, set: {links.delay: {lognormal: {median: $median_delay, sigma: 0.5}}}}
+    - {label: loop, set: {links.report_delay: {lognormal: {median: $median_delay, sigma: 0.5}}}}
   rule: [sigmoid, fm, onebit]
-  longest_delay: [0, 1, 2, 4, 8, 16]  # slots
-  criterion: rms_error_db<1.5         # one-bit control never settles, so judge all three by their error
+  median_delay: [0.5, 1, 2, 4, 8]   # slots; each delay is rounded up to a whole one
+  criterion: rms_error_db<2         # one-bit control never settles, so judge all three by their error

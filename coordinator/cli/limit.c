@@ -4,6 +4,7 @@
 #include "study/sweep/crew.h"
 #include "study/sweep/results.h"
 #include "study/sweep/search.h"
+#include "study/threads.h"
 
 #include <string.h>
 
@@ -15,6 +16,7 @@ typedef struct searches {
     const sn_study *study;
     sn_venue venue;
     uint32_t threads; /* for each */
+    atomic_uint taken;
     sn_limit *limits;
     sn_progress_bar bar;
     GMutex lock;
@@ -55,19 +57,20 @@ static const struct argp limit_argp = {
     children,
 };
 
-static void search_at(void *limit, void *context)
+static void *search_points(void *context)
 {
     searches *all = context;
-    g_mutex_lock(&all->lock);
-    sn_error err = *all->err;
-    g_mutex_unlock(&all->lock);
-    const uint32_t point = (uint32_t)((sn_limit *)limit - all->limits);
-    if (sn_find_limit(limit, all->search, all->study, point, &all->venue, all->threads, &all->bar.done, &err) !=
-        SN_OK) {
-        g_mutex_lock(&all->lock);
-        sn_fail(all->err, err.status, "%s", err.message);
-        g_mutex_unlock(&all->lock);
+    sn_error err = {0};
+    for (uint32_t point; err.status == SN_OK && (point = all->taken++) < all->study->sweep->points;) {
+        sn_find_limit(&all->limits[point], all->search, all->study, point, &all->venue, all->threads, &all->bar.done,
+                      &err);
     }
+    if (err.status != SN_OK) {
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&all->lock);
+        all->taken = all->study->sweep->points;
+        sn_fail(all->err, err.status, "%s", err.message);
+    }
+    return NULL;
 }
 
 static void search_all(searches *all, bool quiet, json_t *run)
@@ -76,13 +79,10 @@ static void search_all(searches *all, bool quiet, json_t *run)
     const uint32_t threads = SN_MAX(all->venue.threads, 1);
     all->threads = sn_threads_for(all->study, all->study->most_trials, points, threads);
     sn_progress_start(&all->bar, (double)points * (double)sn_search_work(all->search), quiet);
-    GThreadPool *pool = g_thread_pool_new(search_at, all, (int)(threads / all->threads), true, NULL);
-    for (uint32_t point = 0; point < points; point++) {
-        g_thread_pool_push(pool, &all->limits[point], NULL);
-    }
-    g_thread_pool_free(pool, false, true);
+    sn_run_on_threads(search_points, all, SN_MIN(threads / all->threads, points));
     json_object_set_new(run, "seconds", json_real(sn_seconds() - all->bar.started));
     sn_progress_stop(&all->bar);
+    sn_runner_account(all->venue.runner, run);
 }
 
 static void run_searches(const sn_study_options *options, const sn_search *search, const sn_study *study,
@@ -126,7 +126,8 @@ sn_status sn_command_limit(int argc, char **argv, sn_error *err)
     }
     g_autofree char *from = sn_search_setting(&search, search.from);
     g_autofree char *to = sn_search_setting(&search, search.to);
-    g_autoptr(sn_study) study = sn_study_new(g_steal_pointer(&sweep), (const char *[]){from, to, NULL}, err);
+    g_autoptr(sn_study) study =
+        sn_study_new(g_steal_pointer(&sweep), (const char *[]){from, to, NULL}, options.placement.threads, err);
     g_autofree char *folder = study ? sn_folder_new(options.common.out, options.common.scenario, err) : NULL;
     if (folder) {
         sn_search_learn_step(&search, study);

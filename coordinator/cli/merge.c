@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "plugin/plugin.h"
 #include "study/sweep/results.h"
 
 typedef struct request {
@@ -26,7 +27,7 @@ static error_t parse(int key, G_GNUC_UNUSED char *text, struct argp_state *state
     return 0;
 }
 
-static const struct argp_child children[] = {{&sn_output_argp}, {&sn_folder_argp}, {0}};
+static const struct argp_child children[] = {{&sn_output_argp}, {&sn_folder_argp}, {&sn_plugin_argp}, {0}};
 static const struct argp merge_argp = {
     NULL,
     parse,

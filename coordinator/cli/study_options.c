@@ -18,6 +18,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         state->child_inputs[3] = &options->placement;
         options->varied = g_ptr_array_new();
         options->choices = g_ptr_array_new();
+    } else if (key == ARGP_KEY_END) {
+        options->placement.quiet = options->common.quiet;
     } else if (key == VARY) {
         g_ptr_array_add(options->varied, text);
     } else if (key == CRITERION || key == PRECISION || key == MAX_TRIALS) {
@@ -97,7 +99,7 @@ json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *stu
     json_t *run = json_pack("{ss}", "isa", sn_isa_name());
     json_object_set_new(summary, "run", run);
     const double began = sn_seconds();
-    if (sn_venue_open(venue, &options->placement, study->first->plan.nodes, run, text, err) != SN_OK) {
+    if (sn_venue_open(venue, &options->placement, study->most_nodes, run, text, err) != SN_OK) {
         remove(folder);
         return NULL;
     }

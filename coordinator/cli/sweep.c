@@ -82,7 +82,7 @@ static bool reopens(request *asked, const sn_study *study, const json_t *finishe
     }
     if (identity && strcmp(identity, study->identity) != 0) {
         sn_fail(err, SN_BAD_INPUT,
-                "%s holds another sweep: the settings, data files or version differ; to go on with that one, give "
+                "%s holds another sweep: the settings, data, plug-ins or version differ; to go on with that one, give "
                 "only the folder and --resume, or else choose another --out",
                 folder);
     } else if (identity && (shard.index != asked->shard.index || shard.count != asked->shard.count)) {
@@ -104,6 +104,7 @@ static void run_points(const sn_options *options, sn_ledger *ledger, sn_venue *v
     sn_run_points(ledger, venue, &bar.done, err);
     const double seconds = sn_seconds() - bar.started;
     sn_progress_stop(&bar);
+    sn_runner_account(venue->runner, run);
     const sn_score before = {0};
     const sn_score *restored = ledger->checkpoint ? g_bytes_get_data(ledger->checkpoint, NULL) : &before;
     double updates = ledger->scores->len > done ? -restored->updates : 0;
@@ -139,9 +140,10 @@ static sn_status run_study(const request *asked, const sn_study *study, const ch
     run_points(options, ledger, &venue, run, err);
     sn_venue_close(&venue);
     if (sn_sweep_conclude(ledger, summary, text, err) != SN_OK) {
-        g_string_append_printf(text, "%u of %u points are done. To go on:\n  sirnet sweep --resume %s",
-                               ledger->scores->len, points, *folder == '-' ? "./" : "");
-        sn_append_shell_word(text, folder);
+        g_string_append_printf(text, "%u of %u points are done. To go on:\n  sirnet sweep --resume",
+                               ledger->scores->len, points);
+        sn_append_path(text, folder);
+        sn_append_plugins(text, study);
         g_string_append_c(text, '\n');
     }
     sn_say(options, text);
@@ -168,7 +170,8 @@ static sn_status sweep(request *asked, sn_error *err)
         return sn_fail(err, SN_BAD_INPUT, "%s: nothing is varied; add --vary KEY=A,B,C, or a 'sweep:' block",
                        options->scenario);
     }
-    g_autoptr(sn_study) study = grid ? sn_study_new(g_steal_pointer(&grid), NULL, err) : NULL;
+    g_autoptr(sn_study) study =
+        grid ? sn_study_new(g_steal_pointer(&grid), NULL, asked->options.placement.threads, err) : NULL;
     if (!study) {
         return err->status;
     }

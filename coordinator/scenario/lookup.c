@@ -14,18 +14,22 @@ void sn_allow(sn_scenario *scenario, const sn_key *keys)
 }
 
 /* What is left of the pattern or of the path once the other has run out; NULL for both if they part before. */
-static void match(const char **pattern, const char **path)
+static inline void match(const char **pattern, const char **path)
 {
-    while (**pattern && **path) {
-        if (**pattern == '*' && g_ascii_isdigit(**path)) {
-            *path += strspn(*path, G_CSET_DIGITS) - 1;
-        } else if (**pattern != **path) {
+    const char *wanted = *pattern;
+    const char *given = *path;
+    for (; *wanted && *given; wanted++, given++) {
+        if (*wanted == *given) {
+            continue;
+        }
+        if (*wanted != '*' || !g_ascii_isdigit(*given)) {
             *pattern = *path = NULL;
             return;
         }
-        ++*pattern;
-        ++*path;
+        given += strspn(given, G_CSET_DIGITS) - 1;
     }
+    *pattern = wanted;
+    *path = given;
 }
 
 static const sn_key *find_key(const sn_scenario *scenario, const char *path, bool spelt)
@@ -34,9 +38,6 @@ static const sn_key *find_key(const sn_scenario *scenario, const char *path, boo
         const sn_key *key = scenario->keys->pdata[i];
         const char *pattern = key->path;
         const char *rest = path;
-        if (*pattern != *path || (!strchr(pattern, '*') && !g_str_has_prefix(path, pattern))) {
-            continue; /* the quick way out, since a sweep builds thousands of scenarios */
-        }
         match(&pattern, &rest);
         for (const sn_spelling *way = sn_spellings(spelt ? key->unit : SN_NO_UNIT); pattern && !*pattern && way->suffix;
              way++) {

@@ -4,6 +4,7 @@
 #include "limits/limits.h"
 #include "study/batch.h"
 #include "study/pool.h"
+#include "study/threads.h"
 
 #include <pthread.h>
 
@@ -174,15 +175,7 @@ sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
     threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(all.batches, threads), engines_that_fit), 1);
     all.room = AHEAD * threads;
     all.finished = g_new0(sn_batch *, all.room);
-    g_autofree pthread_t *helpers = g_new(pthread_t, threads);
-    uint32_t started = 0;
-    while (started + 1 < threads && pthread_create(&helpers[started], NULL, work, &all) == 0) {
-        started++;
-    }
-    work(&all);
-    for (uint32_t i = 0; i < started; i++) {
-        pthread_join(helpers[i], NULL);
-    }
+    sn_run_on_threads(work, &all, threads);
     for (uint32_t i = 0; i < all.room; i++) {
         sn_batch_free(all.finished[i]);
     }

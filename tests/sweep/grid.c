@@ -37,9 +37,9 @@ Test(sweep_grid, ranges_give_clean_decimals_and_the_last_key_varies_fastest)
 Test(sweep_grid, each_point_is_the_run_of_its_settings_on_any_number_of_threads)
 {
     const char *grid = "--vary rule=fm,log --vary trials=1,7,600 --vary links.loss=0.1,0.5";
-    const sn_ran one = sn_must("sweep", SN_LOSSY_LINKS, sn_textf("%s --threads 1", grid));
-    sn_assert_same_folders(one.folder, sn_must("sweep", SN_LOSSY_LINKS, sn_textf("%s --threads 5", grid)).folder);
-    const sn_ran run = sn_run(SN_LOSSY_LINKS, "--in-process --set rule=log --set trials=7 --set links.loss=0.5");
+    const sn_ran one = sn_must("sweep", SN_FOUR_LOSSY_LINKS, sn_textf("%s --threads 1", grid));
+    sn_assert_same_folders(one.folder, sn_must("sweep", SN_FOUR_LOSSY_LINKS, sn_textf("%s --threads 5", grid)).folder);
+    const sn_ran run = sn_run(SN_FOUR_LOSSY_LINKS, "--in-process --set rule=log --set trials=7 --set links.loss=0.5");
     cr_assert_str_eq(sn_csv_text(sn_csv_read(one.folder, "sweep.csv"), 9, "fingerprint"),
                      sn_text_at(run.summary, "fingerprint"));
     const sn_ran same = sn_shell("for t in curves trace; do tail -n +2 %s/$t.csv > run.txt; "
@@ -55,8 +55,8 @@ Test(sweep_grid, each_point_is_the_run_of_its_settings_on_any_number_of_threads)
 Test(sweep_grid, points_whose_rows_outgrow_the_buffer_still_come_out_in_order)
 {
     const char *grid = "--vary seed=1:3 --set slots=12000 --set stop=never --set record.every=1";
-    sn_assert_same_folders(sn_must("sweep", SN_LOSSY_LINKS, sn_textf("%s --threads 1", grid)).folder,
-                           sn_must("sweep", SN_LOSSY_LINKS, sn_textf("%s --threads 3", grid)).folder);
+    sn_assert_same_folders(sn_must("sweep", SN_FOUR_LOSSY_LINKS, sn_textf("%s --threads 1", grid)).folder,
+                           sn_must("sweep", SN_FOUR_LOSSY_LINKS, sn_textf("%s --threads 3", grid)).folder);
 }
 
 Test(sweep_grid, a_rule_name_keeps_only_its_own_parameters_and_what_all_rules_share)
@@ -118,7 +118,7 @@ Test(sweep_grid, the_saved_scenario_runs_again_with_its_files_and_without_frozen
 
 Test(sweep_grid, the_printed_command_reruns_the_failing_trial_from_any_folder_name)
 {
-    sn_write("scenario.yaml", SN_LOSSY_LINKS "trials: 40\nrecord: {trials: 0}\n");
+    sn_write("scenario.yaml", SN_FOUR_LOSSY_LINKS "trials: 40\nrecord: {trials: 0}\n");
     const sn_ran ran = sn_shell("sirnet sweep scenario.yaml --vary links.loss=0,0.6 --criterion 'settled_slot<75' "
                                 "--out \"it's \\$(touch gone); here\" && ln -s it* link");
     cr_assert_eq(ran.status, 0, "%s", ran.err);

@@ -78,7 +78,7 @@ Test(sweep_intervals, a_sweep_covers_known_values_about_95_percent_of_the_time)
 
 Test(sweep_intervals, trials_that_never_settle_are_counted_and_shown)
 {
-    const sn_ran ran = sn_must("sweep", SN_LOSSY_LINKS, "--vary slots=65 --set trials=200");
+    const sn_ran ran = sn_must("sweep", SN_FOUR_LOSSY_LINKS, "--vary slots=65 --set trials=200");
     const sn_csv *trials = sn_csv_read(ran.folder, "trials.csv");
     double settled = 0;
     double slots = 0;
@@ -103,7 +103,7 @@ static double width_of(const sn_csv *table, size_t row, const char *column)
 
 Test(sweep_intervals, rules_meet_the_same_losses_so_pairing_narrows_their_difference)
 {
-    const sn_ran ran = sn_must("sweep", SN_LOSSY_LINKS,
+    const sn_ran ran = sn_must("sweep", SN_FOUR_LOSSY_LINKS,
                                "--vary rule=fm,log,sigmoid --set trials=300 --set stop=never --set slots=200");
     const sn_csv *table = sn_csv_read(ran.folder, "sweep.csv");
     const sn_csv *pairs = sn_csv_read(ran.folder, "pairs.csv");

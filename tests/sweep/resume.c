@@ -37,7 +37,7 @@ static int signal_at(const char *options, const char *path, off_t size, int sign
 
 Test(sweep_resume, kills_and_interrupts_leave_the_result_as_it_would_have_been)
 {
-    const sn_ran whole = sn_must("sweep", SN_LOSSY_LINKS, GRID);
+    const sn_ran whole = sn_must("sweep", SN_FOUR_LOSSY_LINKS, GRID);
     const off_t size = size_of(sn_textf("%s/trials.csv", whole.folder));
     cr_assert_eq(signal_at("scenario.yaml " GRID " --out cut --resume", "cut/trials.csv", size / 5, SIGKILL), -SIGKILL);
     cr_assert_eq(signal_at("--resume cut --threads 1", "cut/trials.csv", size * 2 / 5, SIGINT), 130);
@@ -54,7 +54,7 @@ Test(sweep_resume, kills_and_interrupts_leave_the_result_as_it_would_have_been)
 Test(sweep_resume, one_long_point_goes_on_from_the_middle_of_a_doubling)
 {
     const char *options = "--precision settled_slot=1e-9 --max-trials 20000 --set slots=100";
-    const sn_ran whole = sn_must("sweep", SN_LOSSY_LINKS, options);
+    const sn_ran whole = sn_must("sweep", SN_FOUR_LOSSY_LINKS, options);
     cr_assert_eq(signal_at(sn_textf("scenario.yaml %s --out cut", options), "cut/trials.csv", 800000, SIGTERM), 130);
     cr_assert_gt(sn_number_at(sn_json_from("sirnet sweep --resume cut --json"), "run.resumed_trials"), 1000);
     sn_assert_same_folders(whole.folder, "cut");
@@ -63,7 +63,7 @@ Test(sweep_resume, one_long_point_goes_on_from_the_middle_of_a_doubling)
 Test(sweep_resume, files_cut_short_anywhere_are_made_good)
 {
     const char *grid = "--vary links.loss=0:0.5:0.1 --set trials=20 --shard 0/1";
-    const sn_ran whole = sn_must("sweep", SN_LOSSY_LINKS, grid);
+    const sn_ran whole = sn_must("sweep", SN_FOUR_LOSSY_LINKS, grid);
     const char *files[] = {"trials.csv", "curves.csv",        "trace.csv",
                            "final.npy",  "ledger/scores.bin", "ledger/exact.jsonl"};
     g_autoptr(GRand) chance = g_rand_new_with_seed(1);
@@ -79,7 +79,7 @@ Test(sweep_resume, files_cut_short_anywhere_are_made_good)
 Test(sweep_resume, a_full_disk_fails_the_sweep_and_it_goes_on_afterwards)
 {
     const char *grid = "--vary links.loss=0:0.5:0.1 --set trials=400";
-    const sn_ran whole = sn_must("sweep", SN_LOSSY_LINKS, grid);
+    const sn_ran whole = sn_must("sweep", SN_FOUR_LOSSY_LINKS, grid);
     const sn_ran full = sn_shell("ulimit -f 400; sirnet sweep scenario.yaml %s --out cut", grid);
     cr_assert_eq(full.status, 3, "%s", full.err);
     sn_assert_holds(full.out, "sirnet sweep --resume cut");

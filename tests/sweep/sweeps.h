@@ -4,7 +4,7 @@
 #include "support/cases.h"
 #include "support/command.h"
 
-#define SN_LOSSY_LINKS SN_FOUR_LINKS "links: {delay: {uniform: [0, 3]}, loss: 0.3}\n"
+#define SN_FOUR_LOSSY_LINKS SN_FOUR_LINKS "links: {delay: {uniform: [0, 3]}, loss: 0.3}\n"
 
 static inline sn_ran sn_must(const char *command, const char *scenario, const char *options)
 {

@@ -227,6 +227,11 @@ sn_sweep *sn_sweep_new(const sn_scenario *scenario, const GPtrArray *varied, sn_
                    "sweep must hold keys and their values, such as sweep: {links.delay: [0, 2, 8]}");
     }
     g_ptr_array_remove(sweep->base->root->items, written);
+    const sn_value *formula = sn_value_find(sweep->base->root, "rule.formula");
+    const sn_value *name = sn_value_find(sweep->base->root, "rule.name");
+    if (formula && formula->from_option && name && !name->from_option) {
+        sn_scenario_assign(sweep->base, "rule.name=formula", err); /* once saved, it would not show which came later */
+    }
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; varied && i < varied->len && err->status == SN_OK; i++) {
         add_varied(sweep->block, varied->pdata[i], given, err);

@@ -5,6 +5,7 @@
 
 #include "record/tables.h"
 #include "record/trace.h"
+#include "study/threads.h"
 
 #include <math.h>
 #include <string.h>
@@ -312,15 +313,7 @@ sn_status sn_run_points(sn_ledger *ledger, sn_venue *venue, atomic_uint_fast64_t
     const uint32_t workers = CLAMP(all.turns - all.taken, 1, all.threads);
     all.room = AHEAD * workers;
     all.finished = g_new0(sheet *, all.room);
-    g_autofree GThread **helpers = g_new(GThread *, workers);
-    uint32_t started = 0;
-    while (started + 1 < workers && (helpers[started] = g_thread_try_new("points", work, &all, NULL))) {
-        started++;
-    }
-    work(&all);
-    for (uint32_t i = 0; i < started; i++) {
-        g_thread_join(helpers[i]);
-    }
+    sn_run_on_threads(work, &all, workers);
     for (uint32_t i = 0; i < all.room; i++) {
         free_sheet(all.finished[i]);
     }

@@ -21,10 +21,11 @@ static sn_status place_folders(sn_shards *shards, char **folders, size_t count, 
             shards->folders = g_new0(char *, shard.count);
         }
         if (strcmp(own, *identity) != 0) {
-            return sn_fail(err, SN_BAD_INPUT,
-                           "%s belongs to another sweep than %s: the settings, data files or version differ; compare "
-                           "their scenario.yaml, and run one again",
-                           folders[i], folders[0]);
+            return sn_fail(
+                err, SN_BAD_INPUT,
+                "%s belongs to another sweep than %s: the settings, data, plug-ins or version differ; compare "
+                "their scenario.yaml, and run one again",
+                folders[i], folders[0]);
         }
         if (shard.count != shards->count) {
             return sn_fail(err, SN_BAD_INPUT, "%s is one of %u shards, but %s is one of %u; give those of one split",
@@ -70,7 +71,7 @@ sn_status sn_shards_check(sn_shards *shards, char **folders, size_t count, sn_er
     g_autofree char *path = g_build_filename(shards->folders[0], "scenario.yaml", NULL);
     g_autoptr(sn_scenario) scenario = sn_scenario_load(path, err);
     sn_sweep *sweep = scenario ? sn_sweep_new(scenario, NULL, err) : NULL;
-    shards->study = sweep ? sn_study_new(sweep, NULL, err) : NULL;
+    shards->study = sweep ? sn_study_new(sweep, NULL, 0, err) : NULL;
     if (!shards->study) {
         return err->status;
     }

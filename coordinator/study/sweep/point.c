@@ -11,6 +11,9 @@ const char *sn_section_name(const sn_scenario *scenario, const char *section)
     if (name || strcmp(section, "rule") != 0) {
         return name ? name->text : "sync";
     }
+    if (sn_value_find(scenario->root, "rule.formula")) {
+        return "formula";
+    }
     for (size_t i = 0; model && model->text && sn_model_at(i); i++) {
         if (g_ascii_strcasecmp(model->text, sn_model_at(i)->name) == 0) {
             return sn_model_at(i)->rule;
@@ -77,6 +80,9 @@ static void apply_levels(const sn_sweep *sweep, uint32_t point, sn_scenario *sce
             set_name(scenario, section, setting, err);
         } else {
             sn_scenario_set(scenario, setting->key, setting, err);
+        }
+        if (strcmp(setting->key, "rule.formula") == 0) {
+            sn_scenario_assign(scenario, "rule.name=formula", err);
         }
         for (size_t j = 0; j < i; j++) {
             const char *earlier = ((const sn_value *)settings->pdata[j])->key;

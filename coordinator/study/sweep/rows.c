@@ -1,5 +1,7 @@
 #include "study/sweep/rows.h"
 
+#include "plugin/plugin.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -101,21 +103,34 @@ void sn_json_row(json_t *names, const json_t *object, GString *text)
     }
 }
 
-void sn_append_shell_word(GString *text, const char *word)
+static void append_word(GString *text, const char *word)
 {
     const bool plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./+-=:,")];
     g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
     g_string_append(text, quoted);
 }
 
+void sn_append_path(GString *text, const char *path)
+{
+    append_word(g_string_append(text, *path == '-' ? " ./" : " "), path);
+}
+
+void sn_append_plugins(GString *text, const sn_study *study)
+{
+    for (size_t i = 0; i < study->plugins->len; i++) {
+        sn_append_path(g_string_append(text, " --plugin"), ((const sn_plugin *)study->plugins->pdata[i])->path);
+    }
+}
+
 void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score, const char *folder,
                      const GPtrArray *settings)
 {
     g_autofree char *path = g_build_filename(folder ? folder : "", "scenario.yaml", NULL);
-    sn_append_shell_word(g_string_append(text, *path == '-' ? "sirnet run ./" : "sirnet run "), path);
+    sn_append_path(g_string_append(text, "sirnet run"), path);
+    sn_append_plugins(text, study);
     g_string_append_printf(text, " --point %" PRIu64 " --trial %" PRId64, score->point, score->failing_trial);
     for (size_t i = 0; settings && i < settings->len; i++) {
-        sn_append_shell_word(g_string_append(text, " --set "), settings->pdata[i]);
+        append_word(g_string_append(text, " --set "), settings->pdata[i]);
     }
     if (study->precision > 0) {
         g_string_append_printf(text, " --set trials=%u", study->max_trials);

@@ -16,8 +16,9 @@ void sn_interval_row(sn_interval interval, GString *text);
 void sn_number_field(double value, GString *text);
 void sn_text_field(const char *field, GString *text);
 
-/* Appends a word that a shell will read back as it is. */
-void sn_append_shell_word(GString *text, const char *word);
+/* Each appends arguments, after a space, that a shell will read back as they are. */
+void sn_append_path(GString *text, const char *path);
+void sn_append_plugins(GString *text, const sn_study *study);
 /* Appends the command that runs a score's failing trial alone, with a full trace. `folder` is NULL for a command that
  * is run from inside it. `settings` holds any further "KEY=VALUE", or is NULL. */
 void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score, const char *folder,

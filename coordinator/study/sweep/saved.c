@@ -1,5 +1,6 @@
 #include "study/sweep/saved.h"
 
+#include "plugin/plugin.h"
 #include "record/summary.h"
 
 #include <inttypes.h>
@@ -164,12 +165,15 @@ static void name_files_by_content(sn_value *value, sn_error *err)
     value->text = g_strdup_printf("%" PRIx64 "%s", digest, value->file + strlen(source));
 }
 
-char *sn_scenario_identity(const sn_scenario *scenario, sn_error *err)
+char *sn_scenario_identity(const sn_scenario *scenario, const GPtrArray *plugins, sn_error *err)
 {
     g_autoptr(sn_value) root = sn_value_copy(scenario->root);
     name_files_by_content(root, err);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s %d %d ", SN_VERSION, SN_FORMAT, SN_NUMERICS);
     sn_value_write(root, -1, text);
+    for (size_t i = 0; i < plugins->len; i++) {
+        g_string_append(text, ((const sn_plugin *)plugins->pdata[i])->sha256);
+    }
     return g_strdup_printf("%016" PRIx64, (uint64_t)XXH3_64bits(text->str, text->len));
 }

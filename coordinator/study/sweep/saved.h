@@ -15,6 +15,6 @@ void sn_common_ground_add(sn_common_ground *ground, const sn_scenario *built);
 /* Fills the shared defaults into `saved`, and marks the files named there and in the sweep's block. */
 void sn_common_ground_apply(const sn_common_ground *ground, sn_sweep *sweep, sn_scenario *saved);
 
-/* A digest of the settings, the contents of their files and the numerics, which saving and loading leave as it is.
- * The caller frees it. */
-char *sn_scenario_identity(const sn_scenario *scenario, sn_error *err);
+/* A digest of the settings, the contents of their files, the plug-ins and the numerics, which saving and loading leave
+ * as it is. The caller frees it. */
+char *sn_scenario_identity(const sn_scenario *scenario, const GPtrArray *plugins, sn_error *err);

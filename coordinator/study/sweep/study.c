@@ -1,8 +1,10 @@
 #include "study/sweep/study.h"
 
+#include "plugin/plugin.h"
 #include "record/summary.h"
 #include "study/sweep/rows.h"
 #include "study/sweep/saved.h"
+#include "study/threads.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +29,6 @@ __attribute__((format(printf, 2, 3))) static void note(sn_study *study, const ch
 
 sn_experiment *sn_study_build(const sn_study *study, uint32_t point, const GPtrArray *settings, sn_error *err)
 {
-    static GMutex building; /* points share the files that were read, and may load plug-ins */
     sn_error fault = {0};
     g_autoptr(sn_scenario) scenario = sn_point_scenario(study->sweep, point, settings, &fault);
     if (scenario && study->precision > 0) {
@@ -35,9 +36,7 @@ sn_experiment *sn_study_build(const sn_study *study, uint32_t point, const GPtrA
         cap->text = g_strdup_printf("%u", study->max_trials);
         sn_scenario_set(scenario, "trials", cap, &fault);
     }
-    g_mutex_lock(&building);
     sn_experiment *experiment = scenario ? sn_experiment_new(scenario, &fault) : NULL;
-    g_mutex_unlock(&building);
     if (!experiment) {
         g_autoptr(GString) where = g_string_new(NULL);
         sn_point_describe(study->sweep, point, where);
@@ -151,6 +150,11 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     study->random |= experiment->random || experiment->plan.varying || experiment->model->prepare;
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
     study->reports |= experiment->plan.links->report != NULL;
+    study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
+    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    if (plugin && !g_ptr_array_find(study->plugins, plugin, NULL)) {
+        g_ptr_array_add(study->plugins, (void *)plugin);
+    }
     study->uneven |= experiment->trials != first->trials;
     study->work[point] = (double)experiment->trials * experiment->plan.slots;
     for (size_t i = 0; i < experiment->notes->len; i++) {
@@ -158,31 +162,63 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     }
 }
 
-static void survey(sn_study *study, const char *const *variants, sn_error *err)
+/* Threads build the points side by side, and take stock of them in order. */
+typedef struct survey {
+    sn_study *study;
+    const char *const *variants;
+    uint32_t rounds, taken, stocked;
+    sn_common_ground *ground;
+    GMutex lock;
+    GCond turned;
+    sn_error *err;
+} survey;
+
+static void *inspect(void *argument)
 {
-    g_autoptr(sn_common_ground) ground = sn_common_ground_new();
-    g_autoptr(GPtrArray) settings = g_ptr_array_new();
-    const size_t rounds = variants ? g_strv_length((char **)variants) : 1;
-    for (size_t i = 0; i < study->sweep->points * rounds && err->status == SN_OK; i++) {
-        if (variants) {
-            g_ptr_array_set_size(settings, 0);
-            g_ptr_array_add(settings, (void *)variants[i % rounds]);
+    survey *all = argument;
+    sn_study *study = all->study;
+    for (bool going = true; going;) {
+        const uint32_t turn = g_atomic_int_add(&all->taken, 1);
+        const uint32_t point = turn / all->rounds;
+        if (point >= study->sweep->points) {
+            break;
         }
-        sn_experiment *experiment = sn_study_build(study, (uint32_t)(i / rounds), settings, err);
-        if (!experiment) {
-            return;
+        g_autoptr(GPtrArray) settings = g_ptr_array_new();
+        if (all->variants) {
+            g_ptr_array_add(settings, (void *)all->variants[turn % all->rounds]);
         }
-        study->first = i ? study->first : experiment;
-        take_stock(study, experiment, (uint32_t)(i / rounds), err);
-        sn_common_ground_add(ground, experiment->scenario);
-        if (i) {
-            sn_experiment_free(experiment);
+        sn_error fault = {0};
+        g_autoptr(sn_experiment) experiment = sn_study_build(study, point, settings, &fault);
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&all->lock);
+        while (all->stocked != turn) {
+            g_cond_wait(&all->turned, &all->lock);
         }
-        if (sn_interrupted) {
-            sn_fail(err, SN_INTERRUPTED, "interrupted");
+        if (!experiment || sn_interrupted) {
+            sn_fail(all->err, experiment ? SN_INTERRUPTED : fault.status, "%s",
+                    experiment ? "interrupted" : fault.message);
+        } else if (all->err->status == SN_OK) {
+            const sn_experiment *built = experiment;
+            study->first = turn ? study->first : g_steal_pointer(&experiment);
+            take_stock(study, built, point, all->err);
+            sn_common_ground_add(all->ground, built->scenario);
         }
+        going = all->err->status == SN_OK;
+        all->stocked++;
+        g_cond_broadcast(&all->turned);
     }
-    sn_common_ground_apply(ground, study->sweep, study->saved);
+    return NULL;
+}
+
+static void survey_points(sn_study *study, const char *const *variants, uint32_t threads, sn_error *err)
+{
+    enum { MOST_THREADS = 8 }; /* each holds a whole experiment, and they take turns anyway */
+    g_autoptr(sn_common_ground) ground = sn_common_ground_new();
+    survey all = {study, variants, variants ? g_strv_length((char **)variants) : 1, .ground = ground, .err = err};
+    threads = SN_MIN(threads ? threads : g_get_num_processors(), MOST_THREADS);
+    sn_run_on_threads(inspect, &all, SN_MIN(threads, study->sweep->points));
+    if (err->status == SN_OK) {
+        sn_common_ground_apply(ground, study->sweep, study->saved);
+    }
 }
 
 static void read_criterion(sn_study *study, sn_error *err)
@@ -238,7 +274,7 @@ static void check_names(const sn_study *study, sn_error *err)
     }
 }
 
-sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *err)
+sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t threads, sn_error *err)
 {
     g_autoptr(sn_study) study = g_new(sn_study, 1);
     *study = (sn_study){.sweep = sweep,
@@ -247,13 +283,14 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *e
                         .traces = !variants,
                         .keeps_finals = true,
                         .work = g_new0(double, sweep->points),
+                        .plugins = g_ptr_array_new(),
                         .notes = g_ptr_array_new_with_free_func(g_free),
                         .saved = sn_scenario_copy(sweep->base)};
     memcpy(study->quantities, own_quantities, sizeof own_quantities);
     choose_compared(study, err);
     read_precision(study, err);
     if (err->status == SN_OK) {
-        survey(study, variants, err);
+        survey_points(study, variants, threads, err);
     }
     if (err->status != SN_OK) {
         return NULL;
@@ -265,7 +302,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *e
         note(study, "The points differ in their number of nodes, so there is no final.npy.");
     }
     sn_value_put(study->saved->root, "sweep", sn_value_copy(sweep->block));
-    study->identity = sn_scenario_identity(study->saved, err);
+    study->identity = sn_scenario_identity(study->saved, study->plugins, err);
     return err->status == SN_OK ? g_steal_pointer(&study) : NULL;
 }
 
@@ -276,6 +313,7 @@ void sn_study_free(sn_study *study)
         sn_scenario_free(study->saved);
         sn_sweep_free(study->sweep);
         g_ptr_array_unref(study->notes);
+        g_ptr_array_unref(study->plugins);
         g_free(study->work);
         g_free(study->identity);
         g_free(study);

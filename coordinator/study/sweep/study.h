@@ -26,16 +26,18 @@ typedef struct sn_study {
     bool random;  /* some point's trials differ by chance */
     bool reports; /* some point has loop delay or loss */
     bool uneven;  /* the points differ in their number of trials */
-    uint32_t most_trials;
-    double *work; /* [point]: trials times slots, at most */
+    uint32_t most_trials, most_nodes;
+    GPtrArray *plugins; /* the sn_plugin that its rules come from */
+    double *work;       /* [point]: trials times slots, at most */
     GPtrArray *notes;
     sn_scenario *saved; /* runs the study again */
     char *identity;     /* a digest of that, with its files and the numerics */
 } sn_study;
 
 /* Takes the sweep, and validates each point. If `variants` is not NULL, it does so with each of those "KEY=VALUE" in
- * turn, for a search over that key. The caller owns the result. Returns NULL and fills err on failure. */
-sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, sn_error *err);
+ * turn, for a search over that key. `threads` 0 means one for each core. The caller owns the result. Returns NULL and
+ * fills err on failure. */
+sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t threads, sn_error *err);
 void sn_study_free(sn_study *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_study, sn_study_free)
 

@@ -3,7 +3,7 @@
 sn_status sn_venue_open(sn_venue *venue, const sn_placement *placement, uint32_t nodes, json_t *run, GString *text,
                         sn_error *err)
 {
-    *venue = (sn_venue){placement, sn_runner_open(placement, nodes, true, err), nodes};
+    *venue = (sn_venue){sn_runner_open(placement, nodes, true, err)};
     if (venue->runner) {
         sn_runner_describe(venue->runner, run, text);
         if (sn_json_get(run, "processes") == 0) {
@@ -15,15 +15,7 @@ sn_status sn_venue_open(sn_venue *venue, const sn_placement *placement, uint32_t
 
 sn_status sn_venue_run(sn_venue *venue, const sn_job *job, uint32_t threads, sn_error *err)
 {
-    if (venue->threads) {
-        return sn_run_in_process(job, threads, err);
-    }
-    if (venue->nodes != job->experiment->plan.nodes) {
-        sn_venue_close(venue);
-        venue->nodes = job->experiment->plan.nodes;
-        venue->runner = sn_runner_open(venue->placement, venue->nodes, true, err);
-    }
-    return venue->runner ? sn_runner_run(venue->runner, job, err) : err->status;
+    return venue->threads ? sn_run_in_process(job, threads, err) : sn_runner_run(venue->runner, job, err);
 }
 
 void sn_venue_close(sn_venue *venue)

@@ -1,13 +1,10 @@
-/* Where a study's jobs run: in process, or on a placement's runner, which is opened again when the network's size
- * changes. */
+/* Where a study's jobs run: in process, several at once, or one by one on a placement's runner. */
 #pragma once
 
 #include "cluster/placement.h"
 
 typedef struct sn_venue {
-    const sn_placement *placement;
     sn_runner *runner;
-    uint32_t nodes;
     uint32_t threads; /* 0 if the nodes are other processes */
 } sn_venue;
 
