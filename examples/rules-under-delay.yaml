@@ -13,5 +13,5 @@ sweep:
     - {label: stale, set: {links.delay: {lognormal: {median: $median_delay, sigma: 0.5}}}}
     - {label: loop, set: {links.report_delay: {lognormal: {median: $median_delay, sigma: 0.5}}}}
   rule: [sigmoid, fm, onebit]
-  median_delay: [0.5, 1, 2, 4, 8]   # slots; each delay is rounded up to a whole one
+  median_delay: [1, 2, 4, 8, 16]    # slots; each delay is rounded up to a whole one
   criterion: rms_error_db<2         # one-bit control never settles, so judge all three by their error
