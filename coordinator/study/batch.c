@@ -11,12 +11,18 @@ static sn_result *result_at(const sn_batch *batch, uint32_t place)
     return (sn_result *)(batch->results + place * sn_result_bytes(batch->job->experiment));
 }
 
+sn_status sn_refuse_free_schedule(const sn_experiment *experiment, sn_error *err)
+{
+    return experiment->plan.schedule->kind != SN_FREE
+               ? SN_OK
+               : sn_fail(err, SN_BAD_INPUT,
+                         "'schedule: free' is one trial in real time, for 'sirnet run'; to study its delays, use the "
+                         "simulated/scenario.yaml that such a run writes");
+}
+
 sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32_t lanes, sn_error *err)
 {
-    if (job->experiment->plan.schedule->kind == SN_FREE && !job->live) {
-        sn_fail(err, SN_BAD_INPUT,
-                "'schedule: free' is one trial in real time, for 'sirnet run'; to study its delays, use the "
-                "simulated/scenario.yaml that such a run writes");
+    if (!job->live && sn_refuse_free_schedule(job->experiment, err) != SN_OK) {
         return NULL;
     }
     g_autoptr(sn_batch) batch = g_new(sn_batch, 1);

@@ -172,6 +172,7 @@ Test(sweep_grid, bad_input_is_refused_before_anything_runs)
         {"--vary links.dleay=1,2", "did you mean 'links.delay'"},
         {"--vary rule=fm,onebit --vary rule.beta=1", "at point 1: rule=onebit, rule.beta=1"},
         {"--vary links.delay", "KEY=A,B,C"},
+        {"--vary schedule=sync,free", "real time"},
         {"--vary links.delay=", "no values"},
         {"--vary links.delay=1,1", "twice"},
         {"--vary links.delay=1 --vary links.delay=2", "varied twice"},

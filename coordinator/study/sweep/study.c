@@ -134,6 +134,7 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
         study->quantities[study->quantity_count++] = *measure;
         study->quantities[study->quantity_count - 1].name = g_intern_string(measure->name);
     }
+    sn_refuse_free_schedule(experiment, err);
     const sn_experiment *first = study->first;
     if (!same_trace_columns(experiment, first)) {
         study->traces = false;
