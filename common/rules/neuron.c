@@ -1,12 +1,6 @@
-/* The discrete-time rules of Uykan's SIR-balancing networks, and Hopfield's own. */
-#include "rules/block.h"
+/* The rules of Uykan's SIR-balancing networks, and Hopfield's discrete one. */
+#include "rules/neuron.h"
 #include "rules/formula.h"
-
-/* Every rule with a sigmoid output has sigma2 first. */
-static void sigmoid_output(const sn_block *block)
-{
-    sn_tanh_all(block->output, block->state, block->parameters[0] / 2, block->count);
-}
 
 static void step_sigmoid(const sn_block *block)
 {
@@ -41,18 +35,26 @@ static void step_hopfield(const sn_block *block)
     }
 }
 
-#define SIGMA2 "sigma2", "steepness of the output y = tanh(sigma2 x/2)", 2, .above = true
+#define SIGMA1 "sigma1", "steepness of the step", 10, .above = true
 
 const sn_rule SN_SIMD(sn_rule_neuron_sigmoid) = {
     .model = "sir-network",
     .name = "sigmoid",
     .alias = "dsgm",
     .summary = "x + alpha tanh(sigma1 e/2), where e = I - a x (Uykan)",
-    .parameters = {{SIGMA2},
-                   {"sigma1", "steepness of the step", 10, .above = true},
-                   {"alpha", "largest step", 0.1, .above = true, .step_size = true}},
+    .parameters = {{SN_SIGMA2}, {SIGMA1}, {"alpha", "largest step", 0.1, .above = true, .step_size = true}},
     .step = step_sigmoid,
-    .output = sigmoid_output,
+    .output = sn_sigmoid_output,
+};
+
+const sn_rule SN_SIMD(sn_rule_continuous_sigmoid) = {
+    .model = "sir-network",
+    .name = "continuous-sigmoid",
+    .alias = "csgm",
+    .summary = "dx/dt = tanh(sigma1 e/2), by Euler steps (Uykan)",
+    .parameters = {{SN_SIGMA2}, {SIGMA1}, {SN_DT, .step_size = true}},
+    .step = step_sigmoid,
+    .output = sn_sigmoid_output,
 };
 
 const sn_rule SN_SIMD(sn_rule_neuron_onebit) = {
@@ -60,11 +62,11 @@ const sn_rule SN_SIMD(sn_rule_neuron_onebit) = {
     .name = "onebit",
     .alias = "fs",
     .summary = "x + delta sign(e): a fixed step (Uykan)",
-    .parameters = {{SIGMA2},
+    .parameters = {{SN_SIGMA2},
                    {"delta", "size of the step", 0.1, .above = true, .step_size = true},
                    {"dead_band", "hold x while |e| is no larger, so that rounding cannot pick the sign", 1e-9}},
     .step = step_onebit,
-    .output = sigmoid_output,
+    .output = sn_sigmoid_output,
 };
 
 const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
@@ -76,6 +78,6 @@ const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
 
 const sn_rule SN_SIMD(sn_rule_neuron_formula) = {
     SN_FORMULA_RULE("sir-network", "\"x + alpha * tanh(5 * e)\", alpha: 0.1"),
-    .parameters = {{SIGMA2}},
-    .output = sigmoid_output,
+    .parameters = {{SN_SIGMA2}},
+    .output = sn_sigmoid_output,
 };

@@ -22,8 +22,12 @@
     ROW(tsp_tanh) \
     ROW(neuron_sigmoid) \
     ROW(neuron_onebit) \
+    ROW(neuron_hopfield) \
+    ROW(continuous_sigmoid) \
+    ROW(continuous_hopfield) \
     ROW(neuron_formula) \
-    ROW(neuron_hopfield)
+    ROW(complex_memory) \
+    ROW(real_memory)
 /* clang-format on */
 
 #define DECLARE(name) extern const sn_rule SN_SIMD(sn_rule_##name);

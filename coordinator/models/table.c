@@ -4,9 +4,10 @@
 /* clang-format off */
 #define MODELS(ROW) \
     ROW(power_control) \
+    ROW(sir_network) \
+    ROW(complex_memory) \
     ROW(gqkp) \
-    ROW(tsp) \
-    ROW(sir_network)
+    ROW(tsp)
 /* clang-format on */
 
 #define DECLARE(name) extern const sn_model sn_model_##name;

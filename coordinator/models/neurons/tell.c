@@ -1,0 +1,113 @@
+/* A SIR-balancing network's answers and results, in words. */
+#include "models/neurons/neurons.h"
+
+#include <math.h>
+
+static void tell_storage(const sn_experiment *experiment, const json_t *exact, GString *text)
+{
+    const double count = sn_json_get(exact, "prototypes");
+    const double size = sn_json_get(exact, "stored_size");
+    const double multiplier = sn_json_get(exact, "sync_multiplier");
+    if (size > 0) {
+        g_string_append_printf(text,
+                               "Each of the %.0f orthogonal prototypes s is stored as %.9g s, with energy %.9g.\n",
+                               count, size, sn_json_get(exact, "stored_energy"));
+    } else if (isnan(size) && count > 0) {
+        g_string_append_printf(text, "%.0f of the %.0f prototypes agree with their own field in every sign.\n",
+                               sn_json_get(exact, "fixed_prototypes"), count);
+    }
+    if (size > 0 && multiplier < -1 && experiment->plan.schedule->kind == SN_SYNC) {
+        g_string_append_printf(
+            text, "The step overshoots there (multiplier %.5g without delay), so a recalled state keeps swinging.\n",
+            multiplier);
+    }
+}
+
+static void tell_conditions(const sn_experiment *experiment, const json_t *exact, GString *text)
+{
+    const json_t *first = json_object_get(exact, "condition_14");
+    const json_t *second = json_object_get(exact, "condition_15");
+    if (first) {
+        const char *step = experiment->rule->parameters[2].key;
+        g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is %.6g", step,
+                               json_is_true(first) ? "holds" : "fails", sn_json_get(exact, "condition_14_value"));
+        g_string_append_printf(text, json_is_true(first) ? ".\n" : ", so a step overshoots any error below %.4g.\n",
+                               sn_json_get(exact, "condition_14_fails_below"));
+    }
+    if (second) {
+        g_autofree char *name = sn_node_name(experiment, (uint32_t)sn_json_get(exact, "condition_15_node"));
+        g_string_append_printf(text,
+                               "Condition (15), a >= sigma2/2 times a column's sum of |w|, %s: neuron %s has %.6g and "
+                               "needs %.6g.\n",
+                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "condition_15_a"),
+                               sn_json_get(exact, "condition_15_needs"));
+        g_string_append(text,
+                        json_is_true(second)
+                            ? "So there is just one equilibrium, and the network cannot be a memory.\n"
+                            : "The conditions are sufficient for V to fall, not necessary; no memory meets (15).\n");
+    }
+}
+
+void sn_neuron_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    const json_t *exact = json_object_get(summary, "exact");
+    if (!json_is_true(json_object_get(exact, "symmetric"))) {
+        g_string_append(text, "The weights are not symmetric, so the network has no energy.\n");
+    }
+    tell_storage(experiment, exact, text);
+    tell_conditions(experiment, exact, text);
+}
+
+static void tell_readout(const json_t *measures, GString *text)
+{
+    const double source = sn_json_get(measures, "source");
+    if (sn_json_get(measures, "recalled") == 1) {
+        g_string_append_printf(text, "It recalled prototype %.0f, from slot %.0f on.\n", source,
+                               sn_json_get(measures, "recall_slot"));
+    } else if (!isnan(source)) {
+        g_string_append_printf(text, "It did not recall prototype %.0f: %s.\n", source,
+                               sn_json_get(measures, "other") == 1       ? "it found another, or a negation"
+                               : sn_json_get(measures, "undecided") == 1 ? "some neurons ended at 0"
+                               : sn_json_get(measures, "spurious") == 1  ? "it ended on a pattern that was never stored"
+                                                                         : "its signs were still changing");
+    }
+}
+
+static void tell_recall(const json_t *rows, GString *text)
+{
+    enum { MOST_LISTED = 16 };
+    const char *columns[] = {"distance", "probes", "recalled", "other", "spurious", "undecided", "flickering"};
+    for (size_t c = 0; c < SN_COUNT(columns); c++) {
+        g_string_append_printf(text, " %10s", columns[c]);
+    }
+    g_string_append(text, "   recalled of untied\n");
+    for (size_t i = 0; i < SN_MIN(json_array_size(rows), MOST_LISTED); i++) {
+        const json_t *row = json_array_get(rows, i);
+        for (size_t c = 0; c < SN_COUNT(columns); c++) {
+            g_string_append_printf(text, " %10.0f", sn_json_get(row, columns[c]));
+        }
+        g_string_append_printf(text, " %10.0f of %.0f\n", sn_json_get(row, "untied_recalled"),
+                               sn_json_get(row, "untied"));
+    }
+    if (json_array_size(rows) > MOST_LISTED) {
+        g_string_append_printf(text, "  and %zu more distances in recall.csv\n", json_array_size(rows) - MOST_LISTED);
+    }
+}
+
+void sn_neuron_tell_results(G_GNUC_UNUSED const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    const json_t *measures = json_object_get(summary, "measures");
+    const double v = sn_json_get(measures, "v");
+    const double energy = sn_json_get(measures, "energy");
+    if (!isnan(v)) {
+        g_string_append_printf(text, "V ended at %.6g", v);
+        g_string_append_printf(text, isnan(energy) ? ".\n" : ", and the energy at %.9g.\n", energy);
+    } else if (!isnan(energy)) {
+        g_string_append_printf(text, "The energy ended at %.9g.\n", energy);
+    }
+    tell_readout(measures, text);
+    const json_t *rows = json_object_get(summary, "recall");
+    if (rows && sn_json_get(json_object_get(summary, "trials"), "count") > 1) {
+        tell_recall(rows, text);
+    }
+}

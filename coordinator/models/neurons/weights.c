@@ -1,0 +1,108 @@
+/* What the convergence conditions and the energy need to know of the weights. */
+#include "models/neurons/neurons.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static size_t first_link(const sn_plan *plan, size_t row)
+{
+    return plan->row_start ? plan->row_start[row] : row * plan->nodes;
+}
+
+static uint32_t sender_of(const sn_plan *plan, size_t row, size_t link)
+{
+    return plan->row_start ? plan->senders[link] : (uint32_t)(link - row * plan->nodes);
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+    return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
+}
+
+static double weight(const sn_plan *plan, size_t row, uint32_t sender)
+{
+    const size_t first = first_link(plan, row);
+    if (!plan->row_start) {
+        return plan->terms[0]->weights[first + sender];
+    }
+    const uint32_t *found =
+        bsearch(&sender, plan->senders + first, first_link(plan, row + 1) - first, sizeof sender, compare_nodes);
+    return found ? plan->terms[0]->weights[found - plan->senders] : 0;
+}
+
+/* To within the rounding of a matrix that was worked out elsewhere. */
+bool sn_weights_symmetric(const sn_plan *plan)
+{
+    const double *weights = plan->terms[0]->weights;
+    for (uint32_t row = 0; row < plan->nodes; row++) {
+        double largest = 0;
+        double skew = 0;
+        for (size_t link = first_link(plan, row); link < first_link(plan, row + 1); link++) {
+            largest = SN_MAX(largest, fabs(weights[link]));
+            skew = fmax(skew, fabs(weights[link] - weight(plan, sender_of(plan, row, link), row)));
+        }
+        if (skew > 1e-12 * largest) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Hebb's w[i][j] is L less twice the prototypes in which i and j differ. So neurons that have the same sign as each
+ * other in every prototype are of one kind, and with few prototypes there are few kinds. */
+static void hebb_sizes(const sn_patterns *prototypes, double *sizes)
+{
+    const size_t nodes = prototypes->length;
+    const size_t words = (prototypes->count + 63) / 64;
+    g_autofree uint64_t *codes = g_new0(uint64_t, (nodes + 1) * words);
+    g_autofree double *members = g_new0(double, nodes);
+    g_autofree double *kind_size = g_new0(double, nodes);
+    g_autofree size_t *kind_of = g_new(size_t, nodes);
+    size_t kinds = 0;
+    for (size_t node = 0; node < nodes; node++) {
+        uint64_t *code = memset(codes + kinds * words, 0, words * sizeof *code);
+        for (size_t p = 0; p < prototypes->count; p++) {
+            code[p / 64] |= (uint64_t)(sn_pattern(prototypes, p)[node] > 0) << p % 64;
+        }
+        size_t kind = 0;
+        while (codes[kind * words] != *code || memcmp(codes + kind * words, code, words * sizeof *code) != 0) {
+            kind++;
+        }
+        kinds += kind == kinds;
+        members[kind_of[node] = kind]++;
+    }
+    for (size_t i = 0; i < kinds; i++) {
+        kind_size[i] += (members[i] - 1) * (double)prototypes->count;
+        for (size_t j = i + 1; j < kinds; j++) {
+            int w = (int)prototypes->count;
+            for (size_t word = 0; word < words; word++) {
+                w -= 2 * __builtin_popcountll(codes[i * words + word] ^ codes[j * words + word]);
+            }
+            kind_size[i] += members[j] * abs(w);
+            kind_size[j] += members[i] * abs(w);
+        }
+    }
+    for (size_t node = 0; node < nodes; node++) {
+        sizes[node] = kind_size[kind_of[node]];
+    }
+}
+
+void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_of)
+{
+    const sn_neurons *neurons = experiment->data;
+    const sn_plan *plan = &experiment->plan;
+    if (neurons->hebb) {
+        hebb_sizes(&neurons->prototypes, into);
+        memcpy(out_of, into, plan->nodes * sizeof *into);
+        return;
+    }
+    memset(out_of, 0, plan->nodes * sizeof *out_of);
+    for (size_t row = 0; row < plan->nodes; row++) {
+        into[row] = 0;
+        for (size_t link = first_link(plan, row); link < first_link(plan, row + 1); link++) {
+            into[row] += fabs(plan->terms[0]->weights[link]);
+            out_of[sender_of(plan, row, link)] += fabs(plan->terms[0]->weights[link]);
+        }
+    }
+}
