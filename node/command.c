@@ -1,5 +1,6 @@
 /* sirnet-node's command line. */
 #include "node.h"
+#include "plugin/plugin.h"
 
 #include <argp.h>
 #include <limits.h>
@@ -113,6 +114,7 @@ static const struct argp_option node_options[] = {
     {"agent", AGENT, "KEY", OPTION_HIDDEN},
     {0},
 };
+static const struct argp_child children[] = {{&sn_plugin_argp}, {0}};
 static const struct argp node_argp = {
     node_options,
     parse,
@@ -123,6 +125,7 @@ static const struct argp node_argp = {
     "  sirnet-node --connect tcp://lab1:5555 --key node.key\n"
     "  sirnet-node --connect tcp://lab1:5555 --key node.key --node 7 --stay\n\n"
     "Exit status: 0 the run finished; 2 bad usage; 3 refused, or the run failed.",
+    children,
 };
 
 static void stay(const sn_node_options *options, sn_error *err)
@@ -156,6 +159,11 @@ int sn_node_main(int argc, char **argv)
         options->hello.pid = (uint32_t)getpid();
         options->hello.protocol = SN_PROTOCOL;
         options->hello.numerics = SN_NUMERICS;
+        char *hashes[SN_MAX_PLUGINS];
+        options->hello.plugins = hashes;
+        for (const sn_plugin *plugin; (plugin = sn_plugin_at(options->hello.n_plugins));) {
+            hashes[options->hello.n_plugins++] = (char *)plugin->sha256;
+        }
         if (options->stay) {
             stay(options, &err);
         } else {

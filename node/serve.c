@@ -1,14 +1,17 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
 #include "line.h"
+#include "live/clock.h"
 #include "wire/pulse.h"
 #include "worker.h"
 
 #include <math.h>
+#include <poll.h>
 
 typedef struct session {
     const sn_node_options *options;
     sn_line line;
     sn_worker worker;
+    sn_display *display; /* NULL unless it was started by hand */
     sn_pulse pulse;
     bool welcomed, ended;
     double silence_s;
@@ -66,6 +69,9 @@ static void take_request(session *self, sn_received *request, sn_error *err)
             sn_line_set(&self->line, ZMQ_LINGER, 1000);
             sn_wire_pack_stop(&frame, err->message);
         }
+        if (self->display && self->worker.engine) {
+            sn_display_follow(self->display, self->worker.engine);
+        }
         self->answered = sequence;
         zmq_msg_copy(&self->answer, &frame);
         send_frame(self, &frame);
@@ -88,6 +94,10 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
         self->ended = true;
         if (*reason) {
             sn_fail(err, SN_FAILED, "the coordinator at %s says: %s", self->line.endpoint, reason);
+        }
+    } else if (message && message->body_case == SN_BODY(BOARD)) {
+        if (self->worker.ticker) {
+            sn_ticker_hear(self->worker.ticker, &received, sn_now_ns(), err);
         }
     } else {
         take_request(self, &received, err);
@@ -115,6 +125,21 @@ static void watch_coordinator(session *self, sn_error *err)
     }
 }
 
+/* In a free run, once all that has arrived is read: ticks, or sleeps until it is time to or more arrives. */
+static void keep_time(session *self)
+{
+    const int64_t now_ns = sn_now_ns();
+    const int64_t due_ns = sn_ticker_due_ns(self->worker.ticker);
+    zmq_msg_t frame;
+    if (now_ns < due_ns) {
+        struct pollfd arrival = {.events = POLLIN};
+        zmq_getsockopt(self->line.socket, ZMQ_FD, &arrival.fd, &(size_t){sizeof arrival.fd});
+        ppoll(&arrival, 1, &(struct timespec){0, SN_MIN(due_ns - now_ns, 50000000)}, NULL);
+    } else if (sn_ticker_tick(self->worker.ticker, now_ns, self->display, &frame)) {
+        send_frame(self, &frame);
+    }
+}
+
 static void converse(session *self, sn_error *err)
 {
     zmq_msg_t frame;
@@ -125,8 +150,13 @@ static void converse(session *self, sn_error *err)
     self->heard = self->spoke;
     pthread_mutex_lock(&self->pulse.lock);
     while (!self->ended && err->status == SN_OK) {
-        if (zmq_msg_recv(&frame, self->line.socket, 0) >= 0) {
+        if (zmq_msg_recv(&frame, self->line.socket, self->worker.ticker ? ZMQ_DONTWAIT : 0) >= 0) {
             take(self, &frame, err);
+        } else if (self->worker.ticker) {
+            if (self->line.monitor && sn_wire_seconds() > self->heard + 0.04) {
+                watch_coordinator(self, err);
+            }
+            keep_time(self);
         } else if (self->line.monitor) {
             watch_coordinator(self, err);
         }
@@ -142,9 +172,12 @@ sn_status sn_node_serve(const sn_node_options *options, sn_error *err)
 {
     void *context = zmq_ctx_new();
     session self = {.options = options, .pulse = SN_PULSE_INIT, .silence_s = options->wait_s, .closed = INFINITY};
+    sn_display display = {0};
+    self.display = options->hello.wish_case == SIRNET__HELLO__WISH_TICKET ? NULL : &display;
     if (sn_line_dial(context, options, &self.line, err) == SN_OK) {
         converse(&self, err);
     }
+    sn_display_end(&display);
     sn_line_close(&self.line);
     sn_worker_clear(&self.worker);
     zmq_ctx_term(context);

@@ -2,6 +2,7 @@
 
 #include "engine/grid.h"
 #include "engine/window.h"
+#include "live/clock.h"
 
 #include <string.h>
 
@@ -12,6 +13,7 @@ typedef struct reply {
 
 void sn_worker_clear(sn_worker *worker)
 {
+    sn_ticker_destroy(&worker->ticker);
     sn_engine_destroy(&worker->engine);
     sirnet__message__free_unpacked(worker->planned, NULL);
     *worker = (sn_worker){0};
@@ -138,6 +140,10 @@ static sn_status carry_out(sn_worker *worker, sn_received *request, reply *out, 
         return start(worker, request, out, err);
     case SN_BODY(ROUND):
         return worker->started ? play(worker, request, out, err) : malformed("a round before any batch", err);
+    case SN_BODY(GO):
+        sn_ticker_destroy(&worker->ticker);
+        worker->ticker = sn_ticker_new(worker->planned ? worker->planned->plan : NULL, request, sn_now_ns(), err);
+        return err->status;
     case SN_BODY(SAVE):
         return worker->started ? save(worker, request->message->save, out) : malformed("a save before any batch", err);
     default:

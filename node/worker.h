@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "ticker.h"
 #include "wire/message.h"
 
 /* Starts zeroed. */
@@ -9,6 +10,7 @@ typedef struct sn_worker {
     sn_message *planned; /* the request that holds the plan */
     sn_engine *engine;
     bool started;
+    sn_ticker *ticker; /* in a free run, once it has had a Go */
 } sn_worker;
 
 void sn_worker_clear(sn_worker *worker);

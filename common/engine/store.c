@@ -11,7 +11,7 @@ void sn_store_add(sn_store *store, void *handle, size_t items, size_t item_size,
 {
     assert(store->count < SN_STORE_ARRAYS);
     size_t *used = scratch ? &store->scratch_bytes : &store->bytes;
-    store->arrays[store->count++] = (struct sn_array){handle, *used, items, item_size, scratch};
+    store->arrays[store->count++] = (struct sn_stored){handle, *used, items, item_size, scratch};
     *used += sn_round_up(SN_MIN(items, BEYOND_ANY_MACHINE) * item_size, LINE);
 }
 
@@ -26,7 +26,7 @@ sn_status sn_store_allocate(sn_store *store, sn_error *err)
     store->state = (unsigned char *)store->allocation + (-(uintptr_t)store->allocation & (LINE - 1));
     store->scratch = store->state + store->bytes;
     for (size_t i = 0; i < store->count; i++) {
-        const struct sn_array *array = &store->arrays[i];
+        const struct sn_stored *array = &store->arrays[i];
         void *start = (array->scratch ? store->scratch : store->state) + array->offset;
         memcpy(array->handle, &start, sizeof start);
     }
@@ -58,7 +58,7 @@ void sn_store_take_lanes(sn_store *to, const sn_store *from, const uint32_t *kee
 {
     assert(to->count == from->count);
     for (size_t i = 0; i < to->count; i++) {
-        const struct sn_array *array = &to->arrays[i];
+        const struct sn_stored *array = &to->arrays[i];
         if (array->scratch) {
             continue;
         }

@@ -9,7 +9,7 @@ enum { SN_STORE_ARRAYS = 96 };
 typedef struct sn_store {
     uint32_t lanes;
     size_t count; /* of arrays */
-    struct sn_array {
+    struct sn_stored {
         void *handle; /* the address of the owner's pointer */
         size_t offset, items, item_size;
         bool scratch;

@@ -30,6 +30,20 @@ const sn_plugin *sn_plugin_find(const char *model, const char *name)
     return NULL;
 }
 
+const sn_plugin *sn_plugin_lacking(char *const *hashes, size_t count)
+{
+    for (size_t i = 0; i < loaded; i++) {
+        size_t at = 0;
+        while (at < count && strcmp(hashes[at], plugins[i].sha256) != 0) {
+            at++;
+        }
+        if (at == count) {
+            return &plugins[i];
+        }
+    }
+    return NULL;
+}
+
 static bool hash_file(sn_plugin *plugin)
 {
     FILE *file = fopen(plugin->path, "rbe");

@@ -25,5 +25,8 @@ const sn_plugin *sn_plugin_at(size_t index);
 /* NULL if no plug-in gave that rule. */
 const sn_plugin *sn_plugin_find(const char *model, const char *name);
 
+/* The first loaded plug-in whose hash is not among these; NULL if all are. */
+const sn_plugin *sn_plugin_lacking(char *const *hashes, size_t count);
+
 /* adapt_simd.c: a rule whose functions hand each block to the plug-in that the block's plan names. */
 SN_SIMD_DECLARE(const sn_rule, sn_plugin_adapter, );

@@ -6,6 +6,7 @@
 /* clang-format off */
 #define SN_COMMANDS(ROW) \
     ROW(run, "run one experiment, with a process for each node") \
+    ROW(replay, "recompute a run, and check it to the last bit") \
     ROW(check, "validate a scenario and give the exact answers, without running") \
     ROW(sweep, "run a grid of settings, with confidence intervals") \
     ROW(limit, "find the delay, loss or step size at which trials stop succeeding") \

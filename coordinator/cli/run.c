@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/resume.h"
 #include "cluster/placement.h"
+#include "live/live.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 #include "report/report.h"
@@ -14,6 +15,7 @@ enum { TRIAL = 0x300, RESUME, CHECKPOINT };
 typedef struct request {
     sn_options options;
     sn_placement placement;
+    sn_live live;
     bool one_trial;
     uint32_t trial;
     bool resume;
@@ -27,6 +29,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = state->child_inputs[1] = state->child_inputs[2] = &asked->options;
         state->child_inputs[3] = &asked->placement;
+        state->child_inputs[4] = &asked->live.show;
     } else if (key == TRIAL) {
         asked->one_trial = true;
         asked->trial = (uint32_t)sn_option_count(state, "--trial", text, 0, SN_MAX_TRIALS - 1);
@@ -49,11 +52,9 @@ static const struct argp_option run_options[] = {
     {0},
 };
 static const struct argp_child children[] = {
-    {&sn_scenario_argp},
-    {&sn_output_argp},
-    {&sn_folder_argp},
-    {&sn_placement_argp, 0, "Placement, which never changes a result:", 1},
-    {0},
+    {&sn_scenario_argp}, {&sn_output_argp},
+    {&sn_folder_argp},   {&sn_placement_argp, 0, "Placement, which never changes a result:", 1},
+    {&sn_show_argp},     {0},
 };
 static const struct argp run_argp = {
     run_options,
@@ -70,7 +71,7 @@ static const struct argp run_argp = {
 };
 
 /* Steps and records the trials, and fills in the summary's "run". */
-static void record_run(const request *asked, const sn_experiment *experiment, sn_runner *runner, const char *folder,
+static void record_run(request *asked, const sn_experiment *experiment, sn_runner *runner, const char *folder,
                        json_t *summary, sn_error *err)
 {
     const uint32_t count = asked->one_trial ? 1 : experiment->trials;
@@ -82,13 +83,16 @@ static void record_run(const request *asked, const sn_experiment *experiment, sn
     }
     sn_recorder_keep_checkpoints(&recorder, asked->checkpoint_s, err);
     sn_progress_bar bar;
-    sn_progress_start(&bar, (double)recorder.job.count * experiment->plan.slots, asked->options.quiet);
+    sn_progress_start(&bar, (double)recorder.job.count * experiment->plan.slots,
+                      asked->options.quiet || asked->live.show.watch);
     recorder.job.slots_done = &bar.done;
+    sn_live_attach(&asked->live, &recorder, asked->checkpoint);
     if (err->status == SN_OK) {
         sn_runner_run(runner, &recorder.job, err);
     }
     const double seconds = sn_recorder_seconds(&recorder);
     sn_progress_stop(&bar);
+    sn_show_end(&asked->live.show);
     json_object_update_new(json_object_get(summary, "run"),
                            json_pack("{sf so}", "seconds", seconds, "updates_per_s",
                                      sn_json_number(recorder.fold->tally[SN_TALLY_UPDATES] / seconds)));
@@ -111,16 +115,18 @@ static void tell_ending(const sn_experiment *experiment, const char *folder, con
     }
     if (err->status == SN_OK) {
         sn_tell_results(experiment, summary, text);
+        sn_tell_live(summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
         sn_tell_report(folder, text);
     } else if (err->status != SN_BAD_INPUT) {
-        g_string_append_printf(text, "What was recorded is in %s, marked incomplete; 'sirnet run --resume' goes on.\n",
-                               folder);
+        g_string_append_printf(text, "What was recorded is in %s, marked incomplete; %s.\n", folder,
+                               json_object_get(summary, "live") ? "'sirnet replay' checks it"
+                                                                : "'sirnet run --resume' goes on");
     }
 }
 
-static sn_status run_into(const request *asked, const sn_experiment *experiment, const char *folder, sn_error *err)
+static sn_status run_into(request *asked, const sn_experiment *experiment, const char *folder, sn_error *err)
 {
     const sn_options *options = &asked->options;
     g_autoptr(json_t) summary = sn_summary_new(experiment);
@@ -141,6 +147,7 @@ static sn_status run_into(const request *asked, const sn_experiment *experiment,
     record_run(asked, experiment, runner, folder, summary, err);
     sn_runner_account(runner, run);
     g_clear_pointer(&runner, sn_runner_close);
+    sn_live_finish(&asked->live, experiment, err);
 
     if (sn_summary_close(summary, folder, err) == SN_OK) {
         sn_checkpoint_remove(folder);
@@ -160,6 +167,10 @@ static sn_status resume(request *asked, const sn_experiment *experiment, const c
         sn_say(&asked->options, text);
         sn_say_json(&asked->options, complete);
         return SN_OK;
+    }
+    if (sn_has_events(folder)) {
+        return sn_fail(err, SN_BAD_INPUT, "the run in %s was free or had guests, so it cannot go on; start a new one",
+                       folder);
     }
     g_autoptr(sn_checkpoint) checkpoint = asked->checkpoint = sn_checkpoint_load(folder, err);
     return checkpoint ? run_into(asked, experiment, folder, err) : err->status;
@@ -181,6 +192,9 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
         return sn_fail(err, SN_BAD_INPUT,
                        "--trial is %u, but the scenario's trials run from 0 to %u; add --set trials=%u", asked.trial,
                        experiment->trials - 1, asked.trial + 1);
+    }
+    if (sn_live_prepare(&asked.live, experiment, &asked.placement, asked.one_trial, err) != SN_OK) {
+        return err->status;
     }
     const bool reopens = asked.resume && sn_folder_is_used(options.out);
     if (reopens && asked.one_trial) {

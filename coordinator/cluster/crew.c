@@ -1,5 +1,6 @@
 #include "cluster/crew.h"
 
+#include "plugin/plugin.h"
 #include "wire/pulse.h"
 
 #include <glib-unix.h>
@@ -100,13 +101,29 @@ bool sn_crew_is_local(const sn_crew *crew, uint32_t place)
     return crew->local[place] != 0;
 }
 
-sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoint, sn_error *err)
+void sn_crew_end_local(sn_crew *crew, uint32_t place)
 {
     end_by(&crew->local[place], 0, SIGKILL);
     end_by(&crew->local[place], sn_wire_seconds() + 5, 0);
+}
+
+/* Each host must have the coordinator's plug-ins at the same paths. */
+static char **end_with_plugins(GStrvBuilder *words)
+{
+    for (size_t i = 0; sn_plugin_at(i); i++) {
+        g_strv_builder_add_many(words, "--plugin", sn_plugin_at(i)->path, NULL);
+    }
+    return g_strv_builder_end(words);
+}
+
+sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoint, sn_error *err)
+{
+    sn_crew_end_local(crew, place);
     g_autofree char *ticket = g_strdup_printf("--ticket=%" PRIu64, sn_roster_reserve(crew->roster, place, 1));
     g_autofree char *parent = g_strdup_printf("--parent=%d", getpid());
-    char *argv[] = {crew->program, "--connect", (char *)endpoint, ticket, parent, NULL};
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, crew->program, "--connect", endpoint, ticket, parent, NULL);
+    g_auto(GStrv) argv = end_with_plugins(words);
     /* In a group of its own, it leaves Ctrl-C and Ctrl-Z to us. What it prints is no part of the results. */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
@@ -148,7 +165,7 @@ static char **agent_command(const sn_crew *crew)
     for (char **address = addresses; *address; address++) {
         g_strv_builder_add_many(words, "--connect", *address, NULL);
     }
-    return g_strv_builder_end(words);
+    return end_with_plugins(words);
 }
 
 sn_status sn_crew_launch(sn_crew *crew, const GArray *launches, sn_error *err)

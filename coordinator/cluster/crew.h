@@ -15,6 +15,7 @@ void sn_crew_free(sn_crew *crew, double patience_s);
 
 /* Starts a node on this machine for a place, and kills any that it had here before. */
 sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoint, sn_error *err);
+void sn_crew_end_local(sn_crew *crew, uint32_t place);
 bool sn_crew_is_local(const sn_crew *crew, uint32_t place);
 /* Runs each sn_launch of the array, for all the places in order. */
 sn_status sn_crew_launch(sn_crew *crew, const GArray *launches, sn_error *err);

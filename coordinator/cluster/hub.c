@@ -153,7 +153,10 @@ static void take_stop(sn_hub *hub, uint32_t place, const char *reason, sn_error 
 {
     char words[sizeof err->message];
     sn_wire_printable(words, sizeof words, reason);
-    if (*words) {
+    if (*words && hub->roster->running_free) {
+        sn_roster_lose(hub->roster, place, "failed: %s", words);
+        hub->gave_up = true;
+    } else if (*words) {
         g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
         sn_fail(err, SN_FAILED, "%s failed: %s", name, words);
         hub->gave_up = true;
@@ -235,13 +238,4 @@ sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err
     }
     pthread_mutex_unlock(&hub->pulse.lock);
     return err->status;
-}
-
-sn_status sn_hub_listen(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err)
-{
-    pthread_mutex_lock(&hub->pulse.lock);
-    sn_hub_hear(hub, CLAMP(wait_ms, 0, SN_TEND_MS), take, false, context, err);
-    sn_hub_tend(hub);
-    pthread_mutex_unlock(&hub->pulse.lock);
-    return sn_hub_check(hub, err);
 }

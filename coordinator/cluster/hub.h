@@ -32,8 +32,10 @@ typedef bool sn_take(void *context, uint32_t place, const sn_received *received)
 /* Hands each answer to `take` (which may be NULL), until none is awaited. Fails on an interrupt, when a node gives up
  * and when a process is lost: an exit, a closed connection or silence. */
 sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err);
-/* Waits up to `wait_ms` for one message, and hands it on if it is a member's: an answer or not. Fails likewise. */
-sn_status sn_hub_listen(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err);
+/* For a free run. Waits up to `wait_ms` for one message, and hands it on if it is a member's: an answer or not. A lost
+ * process is no failure: its place is opened to any that comes, or filled from here if the placement says restart.
+ * Fails on an interrupt, or if no process is left and none can come. */
+sn_status sn_hub_host(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err);
 
 /* After a failure, whose cause is in `err`: if processes were lost and the placement allows it, replaces them on this
  * machine and clears `err`. Every node must then be given its plan again. */

@@ -5,6 +5,11 @@
 #include "cluster/hub.h"
 #include "wire/pulse.h"
 
+/* A socket in a folder that only we can enter. It goes once its nodes are in, so that no crash leaves it behind. */
+typedef struct sn_doorway {
+    char *folder, *endpoint;
+} sn_doorway;
+
 struct sn_hub {
     const sn_placement *placement;
     zsock_t *socket;
@@ -13,6 +18,7 @@ struct sn_hub {
     sn_roster *roster;
     sn_gate *gate; /* NULL if all nodes are local */
     sn_crew *crew;
+    sn_doorway door; /* for those restarted during a free run */
     sn_pulse pulse;
     zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
     uint64_t sequence;

@@ -7,12 +7,7 @@
 enum { OTHER_FILES = 20, MOST_LOCAL_TRIES = 3 };
 #define LOCAL_JOIN_S 120.0
 
-/* A socket in a folder that only we can enter. It goes once its nodes are in, so that no crash leaves it behind. */
-typedef struct doorway {
-    char *folder, *endpoint;
-} doorway;
-
-static sn_status open_doorway(sn_hub *hub, doorway *door, sn_error *err)
+static sn_status open_doorway(sn_hub *hub, sn_doorway *door, sn_error *err)
 {
     g_autoptr(GError) failure = NULL;
     door->folder = g_dir_make_tmp("sirnet-XXXXXX", &failure);
@@ -27,7 +22,7 @@ static sn_status open_doorway(sn_hub *hub, doorway *door, sn_error *err)
     return SN_OK;
 }
 
-static void close_doorway(doorway *door)
+static void close_doorway(sn_doorway *door)
 {
     if (door->endpoint) {
         g_unlink(door->endpoint + strlen("ipc://"));
@@ -35,11 +30,12 @@ static void close_doorway(doorway *door)
     }
     g_free(door->endpoint);
     g_free(door->folder);
+    *door = (sn_doorway){0};
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(doorway, close_doorway)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_doorway, close_doorway)
 
-static void start_local(sn_hub *hub, doorway *door, uint32_t place, sn_error *err)
+static void start_local(sn_hub *hub, sn_doorway *door, uint32_t place, sn_error *err)
 {
     if (err->status == SN_OK && !sn_interrupted && (door->folder || open_doorway(hub, door, err) == SN_OK)) {
         sn_crew_start_local(hub->crew, place, door->endpoint, err);
@@ -56,7 +52,7 @@ static void dismiss(sn_hub *hub, const sn_member *member, const char *reason)
     }
 }
 
-static void replace_lost(sn_hub *hub, doorway *door, uint8_t *tries, sn_error *err)
+static void replace_lost(sn_hub *hub, sn_doorway *door, uint8_t *tries, sn_error *err)
 {
     const sn_placement *placement = hub->placement;
     for (uint32_t place = 0; hub->roster->lost && place < hub->roster->count; place++) {
@@ -71,7 +67,7 @@ static void replace_lost(sn_hub *hub, doorway *door, uint8_t *tries, sn_error *e
     }
 }
 
-static void fill_absent(sn_hub *hub, doorway *door, sn_error *err)
+static void fill_absent(sn_hub *hub, sn_doorway *door, sn_error *err)
 {
     for (uint32_t place = 0; place < hub->roster->count; place++) {
         if (!hub->roster->places[place].member.joined) {
@@ -110,7 +106,7 @@ static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
 {
     const sn_placement *placement = hub->placement;
     sn_roster *roster = hub->roster;
-    g_auto(doorway) door = {0};
+    g_auto(sn_doorway) door = {0};
     g_autofree uint8_t *tries = g_new0(uint8_t, roster->count);
     pthread_mutex_lock(&hub->pulse.lock);
     if (!expected) {
@@ -122,6 +118,11 @@ static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
         replace_lost(hub, &door, tries, err);
         if (sn_hub_check(hub, err) != SN_OK || roster->joined == roster->count) {
             break;
+        }
+        if (expected && placement->guests && roster->joined >= placement->guests) {
+            fill_absent(hub, &door, err);
+            expected = false;
+            deadline = sn_wire_seconds() + (patience_s = LOCAL_JOIN_S);
         }
         if (sn_wire_seconds() > deadline) {
             g_autofree char *missing = sn_roster_missing(roster);
@@ -148,6 +149,45 @@ sn_status sn_hub_recover(sn_hub *hub, sn_error *err)
     }
     *err = (sn_error){0};
     return fill_places(hub, false, err);
+}
+
+static void reopen_place(sn_hub *hub, uint32_t place, sn_error *err)
+{
+    const sn_place *lost = &hub->roster->places[place];
+    const bool restarts = hub->placement->restart && lost->member.joined && !lost->member.guest && !hub->gave_up;
+    g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
+    g_autofree char *reason = g_strconcat("this process ", lost->loss, NULL);
+    sn_notice(hub->placement, "Lost %s, which %s. %s.", name, lost->loss,
+              restarts ? "It now runs on this machine" : "The others go on");
+    dismiss(hub, &lost->member, reason);
+    sn_crew_end_local(hub->crew, place);
+    sn_roster_vacate(hub->roster, place);
+    if (restarts) {
+        start_local(hub, &hub->door, place, err);
+        hub->restarts++;
+    }
+}
+
+sn_status sn_hub_host(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err)
+{
+    sn_roster *roster = hub->roster;
+    pthread_mutex_lock(&hub->pulse.lock);
+    roster->running_free = true;
+    sn_hub_hear(hub, CLAMP(wait_ms, 0, SN_TEND_MS), take, false, context, err);
+    sn_hub_tend(hub);
+    for (uint32_t place = 0; roster->lost && place < roster->count; place++) {
+        if (roster->places[place].loss) {
+            reopen_place(hub, place, err);
+        }
+    }
+    hub->gave_up = false;
+    if (roster->joined == roster->count) {
+        close_doorway(&hub->door);
+    } else if (!roster->joined && !hub->door.folder && (!hub->placement->listen || hub->placement->launcher)) {
+        sn_fail(err, SN_FAILED, "every node process has been lost");
+    }
+    pthread_mutex_unlock(&hub->pulse.lock);
+    return sn_hub_check(hub, err);
 }
 
 /* Each process takes one descriptor. */
@@ -191,8 +231,9 @@ static sn_status summon(sn_hub *hub, const GArray *launches, sn_error *err)
     if (placement->launcher) {
         sn_crew_launch(hub->crew, launches, err);
     } else if (hub->gate) {
+        const uint32_t awaited = placement->guests ? SN_MIN(placement->guests, hub->roster->count) : hub->roster->count;
         sn_notice(placement, "Waiting up to %g s on %s for %u process%s.", placement->join_timeout_s,
-                  sn_gate_endpoint(hub->gate), hub->roster->count, hub->roster->count == 1 ? "" : "es");
+                  sn_gate_endpoint(hub->gate), awaited, awaited == 1 ? "" : "es");
     }
     if (hub->gate && !sn_pulse_start(&hub->pulse, SN_TEND_MS / 1e3, sn_hub_beat, hub)) {
         sn_fail(err, SN_FAILED, "cannot start a thread: %m");
@@ -240,6 +281,7 @@ void sn_hub_close(sn_hub *hub, const char *failure)
     sn_crew_free(hub->crew, failure ? 0 : 1);
     zsock_set_linger(hub->socket, hub->gate ? 500 : 0); /* for the last words to reach nodes started by hand */
     sn_gate_close(hub->gate);
+    close_doorway(&hub->door);
     zsock_destroy(&hub->socket);
     sn_roster_free(hub->roster);
     g_free(hub->requests);

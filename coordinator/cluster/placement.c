@@ -17,6 +17,7 @@ enum {
     KEY,
     JOIN_TIMEOUT,
     FILL,
+    GUESTS,
     ON_FAILURE,
     SILENCE,
 };
@@ -36,6 +37,7 @@ static const struct argp_option options[] = {
     {"key", KEY, "FILE", 0, "coordinator.key from 'sirnet keygen', for --listen"},
     {"join-timeout", JOIN_TIMEOUT, "SECONDS", 0, "how long to wait for the nodes to join (default: 120)"},
     {"fill", FILL, NULL, 0, "then run the absent ones on this machine"},
+    {"guests", GUESTS, "N", 0, "with --listen: once N have joined, run the other nodes on this machine"},
     {"on-failure", ON_FAILURE, "ACTION", 0, "when a process is lost: stop (the default) or restart"},
     {"silence", SILENCE, "SECONDS", 0, "a process that is silent for this long is lost (default: 10)"},
     {0},
@@ -63,6 +65,8 @@ static void check(struct argp_state *state, sn_placement *placement)
         {placement->listen && !placement->key && !placement->launcher && !g_str_has_prefix(placement->listen, "ipc://"),
          "TCP is always encrypted; add --key DIR/coordinator.key, from 'sirnet keygen DIR'"},
         {placement->fill && !placement->listen && !placement->launcher, "--fill goes with --listen or a launcher"},
+        {placement->guests && (!placement->listen || placement->launcher),
+         "--guests goes with --listen, and no launcher"},
     };
     for (size_t i = 0; i < SN_COUNT(rules); i++) {
         if (rules[i].broken) {
@@ -130,6 +134,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case FILL:
         placement->fill = true;
+        break;
+    case GUESTS:
+        placement->guests = (uint32_t)sn_option_count(state, "--guests", text, 1, 100000);
         break;
     case ON_FAILURE:
         placement->restart = choice(state, "--on-failure", text, (const char *[]){"stop", "restart", NULL});

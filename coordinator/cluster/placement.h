@@ -21,6 +21,7 @@ typedef struct sn_placement {
     const char *hosts, *launch_with;
     const char *listen, *key, *advertise;
     double join_timeout_s, silence_s; /* 0: by default */
+    uint32_t guests;                  /* if not 0, wait for only so many by hand */
     bool fill, restart;
 
     const char *process_option; /* one that was given and has no meaning in process, or NULL */

@@ -1,5 +1,7 @@
 #include "cluster/roster.h"
 
+#include "plugin/plugin.h"
+
 #include <xxhash.h>
 
 enum { LONGEST_HELLO = 1024, MOST_RANGES = 12 };
@@ -61,16 +63,22 @@ void sn_roster_lose(sn_roster *roster, uint32_t place, const char *format, ...)
     }
 }
 
+void sn_roster_vacate(sn_roster *roster, uint32_t index)
+{
+    sn_place *place = &roster->places[index];
+    seat(roster, place, &(sn_member){0});
+    sn_roster_await(roster, index, 0);
+    roster->lost -= place->loss != NULL;
+    g_clear_pointer(&place->loss, g_free);
+    place->ticket = 0;
+}
+
 uint64_t sn_roster_reserve(sn_roster *roster, uint32_t first, uint32_t count)
 {
     const uint64_t base = ++roster->tickets * roster->count;
     for (uint32_t index = first; index < first + count; index++) {
-        sn_place *place = &roster->places[index];
-        seat(roster, place, &(sn_member){0});
-        sn_roster_await(roster, index, 0);
-        roster->lost -= place->loss != NULL;
-        g_clear_pointer(&place->loss, g_free);
-        place->ticket = base + index;
+        sn_roster_vacate(roster, index);
+        roster->places[index].ticket = base + index;
     }
     return base + first;
 }
@@ -107,7 +115,7 @@ static sn_place *place_of_node(sn_roster *roster, uint32_t node, sn_hearing *hea
     }
     sn_place *place = &roster->places[(((uint64_t)node + 1) * roster->count - 1) / roster->nodes];
     sn_place *spare = free_place(roster);
-    if (place->ticket || (place->member.joined && (place->member.placed || !spare))) {
+    if (place->ticket || (place->member.joined && (place->member.placed || !spare || roster->running_free))) {
         g_autofree char *holder = sn_roster_name(roster, (uint32_t)(place - roster->places), roster->nodes);
         return refuse(hearing, "node %u is taken already, by %s", node, holder);
     }
@@ -125,9 +133,22 @@ static sn_place *choose_place(sn_roster *roster, const sn_hello *hello, sn_heari
         return refuse(hearing, "the node speaks protocol version %u, and the coordinator %d; install the same release",
                       hello->protocol, SN_PROTOCOL);
     }
-    if (hello->numerics != SN_NUMERICS) {
+    if (!hello->guest && hello->numerics != SN_NUMERICS) {
         return refuse(hearing, "the node has numerics version %u, and the coordinator %d; install the same release",
                       hello->numerics, SN_NUMERICS);
+    }
+    const sn_plugin *lacking = hello->guest ? NULL : sn_plugin_lacking(hello->plugins, hello->n_plugins);
+    if (lacking) {
+        return refuse(
+            hearing,
+            "the node lacks the coordinator's plug-in %s, whose SHA-256 is %s; give it that file with --plugin",
+            lacking->rule.name, lacking->sha256);
+    }
+    for (uint32_t place = 0; roster->running_free && place < roster->count; place++) {
+        const sn_place *held = &roster->places[place];
+        if (held->member.joined && held->member.closed_s >= 0 && !held->ticket) {
+            sn_roster_vacate(roster, place);
+        }
     }
     if (hello->wish_case == SIRNET__HELLO__WISH_NODE) {
         return place_of_node(roster, hello->node, hearing);
@@ -154,8 +175,9 @@ static void hear_newcomer(sn_roster *roster, const sn_route *route, sn_hearing *
     const sn_hello *hello = message->hello;
     sn_place *place = choose_place(roster, hello, hearing);
     if (place) {
-        sn_member member = {true, hello->wish_case != SIRNET__HELLO__WISH__NOT_SET, *route, .pid = hello->pid,
-                            .closed_s = -1};
+        sn_member member = {
+            true,          hello->wish_case != SIRNET__HELLO__WISH__NOT_SET, hello->guest, *route, .pid = hello->pid,
+            .closed_s = -1};
         sn_wire_printable(member.host, sizeof member.host, hello->host);
         sn_wire_printable(member.label, sizeof member.label, hello->label);
         seat(roster, place, &member);

@@ -14,6 +14,7 @@ typedef struct sn_route {
 typedef struct sn_member {
     bool joined;
     bool placed; /* it asked for this place, and so cannot be moved to another */
+    bool guest;
     sn_route route;
     char host[SN_LONGEST_LABEL + 1], label[SN_LONGEST_LABEL + 1];
     uint32_t pid;
@@ -33,6 +34,7 @@ typedef struct sn_roster {
     sn_place *places;
     uint32_t joined, awaited, lost;
     uint64_t tickets;
+    bool running_free; /* no member may be moved, and one whose connection has closed gives way to a newcomer */
     GHashTable *by_route;
 } sn_roster;
 
@@ -67,6 +69,8 @@ void sn_roster_hear(sn_roster *roster, const sn_route *route, const void *bytes,
 void sn_roster_await(sn_roster *roster, uint32_t place, uint64_t sequence);
 /* Marks a place's process as lost, unless it is already. */
 __attribute__((format(printf, 3, 4))) void sn_roster_lose(sn_roster *roster, uint32_t place, const char *format, ...);
+/* Empties a place, for any process to take. */
+void sn_roster_vacate(sn_roster *roster, uint32_t place);
 /* Empties these places, and keeps them for processes that we start. Returns the first one's ticket; the rest follow. */
 uint64_t sn_roster_reserve(sn_roster *roster, uint32_t first, uint32_t count);
 /* The place that is kept for a ticket, or -1. */

@@ -1,4 +1,5 @@
 #include "cluster/lockstep.h"
+#include "live/live.h"
 
 struct sn_runner {
     sn_placement placement;
@@ -24,7 +25,8 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
     if (!runner->hub) {
         return sn_run_in_process(job, runner->placement.threads, err);
     }
-    if (sn_run_in_lockstep(runner->hub, job, err) != SN_OK && !runner->failure) {
+    if ((sn_is_live(runner->hub, job) ? sn_run_live : sn_run_in_lockstep)(runner->hub, job, err) != SN_OK &&
+        !runner->failure) {
         runner->failure = g_strdup(err->message);
     }
     return err->status;
@@ -43,6 +45,13 @@ void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
     g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", roster->nodes,
                            roster->nodes == 1 ? "" : "s", processes == roster->nodes ? "as" : "packed into", processes,
                            processes == 1 ? "" : "es");
+    uint32_t guests = 0;
+    for (uint32_t place = 0; place < processes; place++) {
+        guests += roster->places[place].member.guest;
+    }
+    if (guests) {
+        g_string_append_printf(text, ", with a guest in place of %u", guests);
+    }
     if (hosts > 1) {
         g_string_append_printf(text, " on %u hosts", hosts);
     }

@@ -21,7 +21,8 @@ typedef struct sn_job {
     /* If not NULL, sees each frame of the first trial, and may take its time. */
     void (*watch)(void *watcher, const sn_frame *frame, uint32_t lane);
     void *watcher;
-    bool live; /* its frames come from a free run or the record of one */
+    struct sn_live *live; /* where a free run, or one with guests, keeps its record; NULL if it may be neither */
+    bool mirrored;        /* its frames come from a free run, or from the record of one */
     /* If not NULL, these get the context too. The earliest batch under way asks the first now and then, and if so
      * calls sn_batch_save, which calls the second. Never while a result is being delivered. */
     bool (*save_is_due)(void *context);

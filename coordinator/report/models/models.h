@@ -11,6 +11,7 @@
     ROW("power-control", sn_plot_power_control) \
     ROW("gqkp", sn_plot_gqkp) \
     ROW("tsp", sn_plot_tsp) \
+    ROW(NULL, sn_plot_live) \
     /* each row ends in a backslash */
 /* clang-format on */
 

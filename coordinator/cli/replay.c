@@ -1,0 +1,171 @@
+#include "live/replay.h"
+
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "live/show.h"
+#include "plugin/plugin.h"
+#include "record/recorder.h"
+#include "record/summary.h"
+
+#include <inttypes.h>
+
+typedef struct request {
+    sn_options options;
+    sn_show show;
+    const char *run;
+    json_t *saved; /* its summary */
+    uint64_t rows;
+} request;
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    request *asked = state->input;
+    if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = state->child_inputs[1] = &asked->options;
+        state->child_inputs[2] = &asked->show;
+    } else if (key == ARGP_KEY_ARG && !asked->run) {
+        asked->run = text;
+    } else if (key == ARGP_KEY_NO_ARGS) {
+        argp_error(state, "give the folder of a run");
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const struct argp_child children[] = {
+    {&sn_output_argp}, {&sn_folder_argp}, {&sn_show_argp}, {&sn_plugin_argp}, {0}};
+static const struct argp replay_argp = {
+    NULL,
+    parse,
+    "RUN",
+    "Recomputes a run in this process, and checks it to the last bit. A free run, or one with guests, is recomputed "
+    "from its record. Nothing is written without --out. If the run departs, it says where, with status 3.\v"
+    "Examples:\n"
+    "  sirnet replay runs/lab\n"
+    "  sirnet replay runs/lab --watch --pace=100",
+    children,
+};
+
+/* A live run says what it set out to do, so that it can be replayed even if it did not finish. */
+static double first_trial(const json_t *saved)
+{
+    const json_t *live = json_object_get(saved, "live");
+    return live ? sn_json_get(live, "first_trial") : sn_json_get(saved, "trial");
+}
+
+static double trial_count(const json_t *saved)
+{
+    const json_t *live = json_object_get(saved, "live");
+    return live ? sn_json_get(live, "trials") : sn_json_get(json_object_get(saved, "trials"), "count");
+}
+
+static json_t *read_summary(const char *run, sn_error *err)
+{
+    g_autofree char *path = g_build_filename(run, "summary.json", NULL);
+    json_error_t failure;
+    g_autoptr(json_t) saved = json_load_file(path, 0, &failure);
+    const sn_where where = {path, saved ? 0 : SN_MAX(failure.line, 0)};
+    const double count = trial_count(saved);
+    const double first = first_trial(saved);
+    if (!saved) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "%s; give the folder that 'sirnet run' wrote", failure.text);
+    } else if (!json_is_true(json_object_get(saved, "complete")) && !json_object_get(saved, "live")) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "this run did not finish, so it has no result to check; run it again");
+    } else if (!(first >= 0 && count >= 1 && first + count <= SN_MAX_TRIALS)) {
+        sn_fail_at(err, SN_BAD_INPUT, where,
+                   "this is no single run; to check a sweep, run it again and compare the fingerprints");
+    } else if (sn_json_get(saved, "numerics") != SN_NUMERICS) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "this run used numerics %g, not our %d; replay it with sirnet %.20s",
+                   sn_json_get(saved, "numerics"), SN_NUMERICS, sn_json_text(saved, "version"));
+    }
+    return err->status == SN_OK ? g_steal_pointer(&saved) : NULL;
+}
+
+static void play(request *asked, sn_job *job, sn_error *err)
+{
+    sn_progress_bar bar;
+    sn_progress_start(&bar, (double)job->count * job->experiment->plan.slots,
+                      asked->options.quiet || asked->show.watch);
+    job->slots_done = &bar.done;
+    sn_show_attach(&asked->show, job);
+    sn_replay(job, asked->run, asked->saved, &asked->rows, err);
+    sn_show_end(&asked->show);
+    sn_progress_stop(&bar);
+}
+
+static sn_status chain_digest(void *fingerprint, const sn_result *result, G_GNUC_UNUSED sn_error *err)
+{
+    sn_fingerprint_add(fingerprint, result->digest);
+    return SN_OK;
+}
+
+static void check_fingerprint(const request *asked, const json_t *summary, sn_error *err)
+{
+    const char *saved = sn_json_text(asked->saved, "fingerprint");
+    if (err->status == SN_OK && json_is_true(json_object_get(asked->saved, "complete")) &&
+        strcmp(saved, sn_json_text(summary, "fingerprint")) != 0) {
+        sn_fail(err, SN_FAILED,
+                "%s/summary.json: the run departs here: its fingerprint is %.32s, but it recomputes as %s", asked->run,
+                saved, sn_json_text(summary, "fingerprint"));
+    }
+}
+
+static void recompute(request *asked, const sn_experiment *experiment, json_t *summary, sn_error *err)
+{
+    const uint32_t first = (uint32_t)first_trial(asked->saved);
+    const uint32_t count = (uint32_t)trial_count(asked->saved);
+    if (!asked->options.out) {
+        uint64_t fingerprint[2] = {0};
+        play(asked, &(sn_job){experiment, first, count, .deliver = chain_digest, .context = fingerprint}, err);
+        g_autofree char *text = sn_fingerprint_text(fingerprint);
+        json_object_update_new(summary, json_pack("{ss sb}", "fingerprint", text, "complete", true));
+        check_fingerprint(asked, summary, err);
+        return;
+    }
+    g_autofree char *folder = sn_folder_new(asked->options.out, NULL, err);
+    if (!folder) {
+        return;
+    }
+    sn_recorder recorder;
+    if (sn_recorder_open(&recorder, experiment, first, count, folder, summary, err) == SN_OK) {
+        play(asked, &recorder.job, err);
+    }
+    sn_recorder_close(&recorder, err);
+    check_fingerprint(asked, summary, err);
+    sn_summary_close(summary, folder, err);
+}
+
+sn_status sn_command_replay(int argc, char **argv, sn_error *err)
+{
+    request asked = {0};
+    argp_parse(&replay_argp, argc, argv, 0, NULL, &asked);
+    g_autoptr(json_t) saved = asked.saved = read_summary(asked.run, err);
+    g_autofree char *path = g_build_filename(asked.run, "scenario.yaml", NULL);
+    g_autoptr(sn_scenario) scenario = saved ? sn_scenario_load(path, err) : NULL;
+    g_autoptr(sn_experiment) experiment = scenario ? sn_experiment_new(scenario, err) : NULL;
+    if (!experiment) {
+        return err->status;
+    }
+    sn_show_prepare(&asked.show, experiment);
+    g_autoptr(json_t) summary = asked.options.out ? sn_summary_new(experiment) : json_object();
+    recompute(&asked, experiment, summary, err);
+    const bool unfinished = err->status == SN_INTERRUPTED && !sn_interrupted;
+    if (unfinished) {
+        *err = (sn_error){0};
+        json_object_update_new(summary, json_pack("{sn sb}", "fingerprint", "complete", false));
+    } else if (err->status != SN_OK) {
+        return err->status;
+    }
+    g_autoptr(GString) text = g_string_new("The run replays to the last bit");
+    g_string_append_printf(text, asked.rows ? ", through all %" PRIu64 " rows of its record.\n" : ".\n", asked.rows);
+    g_string_append_printf(text, unfinished ? "It did not finish, so it has no fingerprint.\n" : "Fingerprint %s\n",
+                           sn_json_text(summary, "fingerprint"));
+    if (asked.options.out) {
+        g_string_append_printf(text, "Results are in %s\n", asked.options.out);
+    }
+    sn_say(&asked.options, text);
+    sn_say_json(&asked.options, summary);
+    return SN_OK;
+}

@@ -1,0 +1,57 @@
+#include "live/delays.h"
+
+#include <math.h>
+
+static void open_column(sn_stream_file *file, const char *folder, const char *name, const char *header, sn_error *err)
+{
+    if (sn_file_open(file, folder, name, err) == SN_OK) {
+        sn_file_write(file, header, strlen(header), err);
+    }
+}
+
+sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err)
+{
+    *delays = (sn_delays){.counts = g_array_new(false, true, sizeof(uint64_t))};
+    open_column(&delays->slots, folder, "delays.csv", "delay_slots\n", err);
+    open_column(&delays->ms, folder, "delays_ms.csv", "delay_ms\n", err);
+    return err->status;
+}
+
+static sn_status write_line(sn_stream_file *file, double value, sn_error *err)
+{
+    char line[SN_NUMBER_ROOM + 1];
+    char *end = sn_write_double(line, value);
+    *end++ = '\n';
+    return sn_file_write(file, line, (size_t)(end - line), err);
+}
+
+sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *err)
+{
+    const uint32_t bin = SN_MIN(slots, SN_MAX_DELAY);
+    g_array_set_size(delays->counts, SN_MAX(delays->counts->len, bin + 1));
+    g_array_index(delays->counts, uint64_t, bin)++;
+    delays->count++;
+    delays->total_ms += ms;
+    delays->most_ms = SN_MAX(delays->most_ms, ms);
+    return write_line(&delays->slots, slots, err) == SN_OK ? write_line(&delays->ms, round(ms * 1e3) / 1e3, err)
+                                                           : err->status;
+}
+
+json_t *sn_delays_json(const sn_delays *delays)
+{
+    const double count = (double)delays->count;
+    double total = 0;
+    for (uint32_t slots = 0; slots < delays->counts->len; slots++) {
+        total += (double)slots * (double)g_array_index(delays->counts, uint64_t, slots);
+    }
+    return json_pack("{sI so so so}", "count", (json_int_t)delays->count, "mean_slots", sn_json_number(total / count),
+                     "mean_ms", sn_json_number(delays->total_ms / count), "max_ms",
+                     sn_json_number(count > 0 ? delays->most_ms : NAN));
+}
+
+sn_status sn_delays_close(sn_delays *delays, sn_error *err)
+{
+    g_clear_pointer(&delays->counts, g_array_unref);
+    sn_file_close(&delays->slots, err);
+    return sn_file_close(&delays->ms, err);
+}

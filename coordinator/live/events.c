@@ -1,0 +1,164 @@
+#include "live/events.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum { CHECK_DIGITS = 8, MOST_NUMBERS = 10 };
+
+static const char *const kinds[SN_EVENT_KINDS] = {"slot", "board", "update", "ask", "answer", "join", "leave"};
+
+sn_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node)
+{
+    return (sn_event){kind, -1, slot, node, -1, NAN, NAN, {NAN, NAN}, {NAN, NAN}};
+}
+
+static const char *header(const sn_event_file *file)
+{
+    return file->width == 1 ? "event,trial,slot,node,board,time_ms,age,seen,state,check\n"
+                            : "event,trial,slot,node,board,time_ms,age,seen,state,seen_im,state_im,check\n";
+}
+
+static size_t numbers_in_row(const sn_event_file *file)
+{
+    return MOST_NUMBERS - 4 + 2 * file->width;
+}
+
+static void write_check(char *to, const char *row, size_t length, uint64_t line)
+{
+    const uint64_t hash = XXH3_64bits_withSeed(row, length, line);
+    for (int i = 0; i < CHECK_DIGITS; i++) {
+        to[i] = "0123456789abcdef"[hash >> 4 * i & 15];
+    }
+}
+
+bool sn_has_events(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, SN_EVENTS_FILE, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
+{
+    *file = (sn_event_file){.width = sn_rule_shown(experiment->rule), .line = 1};
+    if (sn_file_open(&file->stream, folder, SN_EVENTS_FILE, err) != SN_OK) {
+        return err->status;
+    }
+    return sn_file_write(&file->stream, header(file), strlen(header(file)), err);
+}
+
+sn_status sn_events_write(sn_event_file *file, const sn_event *event, sn_error *err)
+{
+    char row[(MOST_NUMBERS + 2) * (SN_NUMBER_ROOM + 1)];
+    char *end = stpcpy(row, kinds[event->kind]);
+    const int64_t counts[] = {event->trial, event->slot, event->node, event->board};
+    for (size_t i = 0; i < SN_COUNT(counts); i++) {
+        *end++ = ',';
+        end = counts[i] < 0 ? end : sn_write_integer(end, counts[i]);
+    }
+    const double values[] = {event->time_ms,  event->age,     event->seen[0],
+                             event->state[0], event->seen[1], event->state[1]};
+    for (size_t i = 0; i < numbers_in_row(file) - SN_COUNT(counts); i++) {
+        *end++ = ',';
+        end = sn_write_double(end, values[i]);
+    }
+    *end++ = ',';
+    write_check(end, row, (size_t)(end - row), ++file->line);
+    end[CHECK_DIGITS] = '\n';
+    return sn_file_write(&file->stream, row, (size_t)(end - row) + CHECK_DIGITS + 1, err);
+}
+
+sn_status sn_events_depart(const sn_event_file *file, sn_error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return sn_fail(err, SN_FAILED, "%s:%" PRIu64 ": the record departs here: %s; replay an undamaged copy of the run",
+                   file->stream.path, file->line, cause);
+}
+
+sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
+{
+    *file = (sn_event_file){.width = sn_rule_shown(experiment->rule), .line = 1};
+    file->stream.path = g_build_filename(folder, SN_EVENTS_FILE, NULL);
+    if (!(file->stream.file = fopen(file->stream.path, "re"))) {
+        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){file->stream.path, 0},
+                          "%m; a free run, or one with guests, cannot be replayed without it");
+    }
+    if (getline(&file->text, &file->room, file->stream.file) < 0 || strcmp(file->text, header(file)) != 0) {
+        return sn_events_depart(file, err, "this is not the header of a record for this model");
+    }
+    return SN_OK;
+}
+
+static bool parse_row(const sn_event_file *file, char *row, sn_event *event)
+{
+    const char *name = strsep(&row, ",");
+    sn_event_kind kind = 0;
+    while (kind < SN_EVENT_KINDS && strcmp(name, kinds[kind]) != 0) {
+        kind++;
+    }
+    double n[MOST_NUMBERS] = {-1, -1, -1, -1, NAN, NAN, NAN, NAN, NAN, NAN};
+    for (size_t i = 0; i < numbers_in_row(file); i++) {
+        const char *field = strsep(&row, ",");
+        if (!row || (*field && !sn_parse_number(field, &n[i])) ||
+            (i < 4 && !(n[i] >= -1 && n[i] <= (i < 3 ? INT32_MAX - 1 : 0x1p53)))) {
+            return false;
+        }
+    }
+    *event = (sn_event){kind, (int32_t)n[0], (int32_t)n[1], (int32_t)n[2], (int64_t)n[3],
+                        n[4], n[5],          {n[6], n[8]},  {n[7], n[9]}};
+    return kind < SN_EVENT_KINDS;
+}
+
+bool sn_events_read(sn_event_file *file, sn_event *event, sn_error *err)
+{
+    const ssize_t length = getline(&file->text, &file->room, file->stream.file);
+    if (length <= 0 || file->text[length - 1] != '\n') {
+        return false;
+    }
+    char check[CHECK_DIGITS];
+    const size_t body = (size_t)SN_MAX(length - CHECK_DIGITS - 1, 0);
+    write_check(check, file->text, body, ++file->line);
+    file->intact = body && memcmp(check, file->text + body, CHECK_DIGITS) == 0;
+    if (!parse_row(file, file->text, event)) {
+        sn_events_depart(file, err, "this row is no event");
+    }
+    return err->status == SN_OK;
+}
+
+sn_status sn_events_confirm(const sn_event_file *file, const sn_event *recorded, const sn_event *recomputed,
+                            sn_error *err)
+{
+    const struct {
+        const char *name;
+        double recorded, recomputed;
+    } columns[] = {
+        {"seen", recorded->seen[0], recomputed->seen[0]},
+        {"seen_im", recorded->seen[1], recomputed->seen[1]},
+        {"state", recorded->state[0], recomputed->state[0]},
+        {"state_im", recorded->state[1], recomputed->state[1]},
+        {"age", recorded->age, recomputed->age},
+    };
+    for (size_t i = 0; i < SN_COUNT(columns); i++) {
+        if (columns[i].recorded != columns[i].recomputed &&
+            (isfinite(columns[i].recorded) || isfinite(columns[i].recomputed))) {
+            return sn_events_depart(file, err, "node %d in slot %d has %s %.17g, but it recomputes as %.17g%s",
+                                    recorded->node, recorded->slot, columns[i].name, columns[i].recorded,
+                                    columns[i].recomputed,
+                                    file->intact ? " (the row is intact, so the scenario or its data changed)" : "");
+        }
+    }
+    return file->intact ? SN_OK
+                        : sn_events_depart(file, err, "this row was changed, or one before it added or removed");
+}
+
+sn_status sn_events_close(sn_event_file *file, sn_error *err)
+{
+    free(g_steal_pointer(&file->text));
+    sn_file_close(&file->stream, err);
+    g_clear_pointer(&file->stream.path, g_free);
+    return err->status;
+}

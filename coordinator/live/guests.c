@@ -1,0 +1,137 @@
+/* A run in virtual time with guests. A guest has no engine, so the coordinator runs the whole network's beside the
+ * other processes, which play their usual rounds and must agree with it. */
+#include "engine/engine.h"
+#include "live/guided.h"
+#include "live/live.h"
+#include "live/question.h"
+
+typedef struct party {
+    sn_hub *hub;
+    const sn_job *job;
+    uint32_t places, width;
+    sn_asked *asked; /* beside each of the slot's answers */
+    sn_event *answers;
+    size_t *begin;   /* [place + 1]: of its part of them */
+    double *claimed; /* [component][node]: the outputs that the other processes last sent */
+} party;
+
+static bool take(void *context, uint32_t place, const sn_received *received)
+{
+    const party *self = context;
+    const sn_experiment *experiment = self->job->experiment;
+    if (sn_place_is_guest(self->hub, place)) {
+        const size_t first = self->begin[place];
+        const size_t count = self->begin[place + 1] - first;
+        const size_t width = sn_rule_shown(experiment->rule);
+        const double *states =
+            sn_take_answer(self->hub, place, experiment, self->asked + first, count, received->message);
+        for (size_t i = 0; states && i < count; i++) {
+            memcpy(self->answers[first + i].state, states + i * width, width * sizeof *states);
+        }
+        return states;
+    }
+    const sn_span span = sn_place_span(self->hub, place);
+    const size_t row_bytes = span.count * sizeof(double);
+    if (received->payload_bytes < self->width * row_bytes) {
+        return false;
+    }
+    const char *outputs = (const char *)received->payload + received->payload_bytes - self->width * row_bytes;
+    for (size_t c = 0; c < self->width; c++) { /* they come last in an answer */
+        memcpy(self->claimed + c * experiment->plan.nodes + span.first, outputs + c * row_bytes, row_bytes);
+    }
+    return true;
+}
+
+static sn_status start_trial(party *self, uint32_t trial, sn_error *err)
+{
+    const size_t nodes = self->job->experiment->plan.nodes;
+    g_autofree double *inputs = g_new(double, SN_INPUTS *nodes);
+    sn_experiment_inputs(self->job->experiment, trial, inputs);
+    Sirnet__Start start = SIRNET__START__INIT;
+    start.n_trials = 1;
+    start.trials = &trial;
+    for (uint32_t place = 0; place < self->places; place++) {
+        const sn_span span = sn_place_span(self->hub, place);
+        const size_t row_bytes = span.count * sizeof(double);
+        if (!sn_place_is_guest(self->hub, place)) {
+            char *payload = sn_payload_new(SN_INPUTS * row_bytes);
+            for (size_t input = 0; input < SN_INPUTS; input++) {
+                memcpy(payload + input * row_bytes, inputs + input * nodes + span.first, row_bytes);
+            }
+            sn_hub_ask(self->hub, place, 1, &SN_MESSAGE(START, start, &start), payload, SN_INPUTS * row_bytes);
+        }
+    }
+    return sn_hub_gather(self->hub, take, self, err);
+}
+
+static void send_round(const party *self, uint32_t place, const sn_block *block)
+{
+    const size_t nodes = block->plan->nodes;
+    const sn_span span = sn_place_span(self->hub, place);
+    double *outputs = sn_payload_new(self->width * nodes * sizeof *outputs);
+    for (size_t c = 0; c < self->width; c++) {
+        memcpy(outputs + c * nodes, block->output + c * block->stride, nodes * sizeof *outputs);
+        const size_t own = c * nodes + span.first;
+        if (memcmp(outputs + own, self->claimed + own, span.count * sizeof *outputs) != 0) {
+            sn_roster_lose(sn_hub_roster(self->hub), place, SN_DISAGREED, block->slot - 1);
+        }
+    }
+    Sirnet__Round round = SIRNET__ROUND__INIT;
+    round.first_slot = (uint32_t)block->slot;
+    round.slots = 1;
+    sn_hub_ask(self->hub, place, 1, &SN_MESSAGE(ROUND, round, &round), outputs, self->width * nodes * sizeof *outputs);
+}
+
+static sn_status exchange(void *context, const sn_block *block, sn_event *answers, size_t count, sn_error *err)
+{
+    party *self = context;
+    if (block->slot == 0 && start_trial(self, (uint32_t)block->trial[0], err) != SN_OK) {
+        return err->status;
+    }
+    self->answers = answers;
+    size_t end = 0;
+    for (uint32_t place = 0; place < self->places; place++) {
+        const sn_span span = sn_place_span(self->hub, place);
+        for (; end < count && (uint32_t)answers[end].node < span.first + span.count; end++) {
+            self->asked[end] = (sn_asked){*block, (size_t)answers[end].node};
+        }
+        const size_t first = self->begin[place];
+        self->begin[place + 1] = end;
+        if (!sn_place_is_guest(self->hub, place)) {
+            send_round(self, place, block);
+        } else if (end > first) {
+            sn_ask_guest(self->hub, place, self->job->experiment, self->asked + first, end - first);
+        }
+    }
+    sn_hub_gather(self->hub, take, self, err);
+    for (size_t i = 0; i < count && err->status == SN_OK; i++) {
+        sn_events_write(&self->job->live->events, &answers[i], err);
+    }
+    return err->status;
+}
+
+sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err)
+{
+    const sn_plan *plan = &job->experiment->plan;
+    if (job->experiment->rule->rescale) {
+        return sn_fail(err, SN_BAD_INPUT,
+                       "%s rescales every power at once, so it can have no guests; choose another rule",
+                       job->experiment->rule->name);
+    }
+    party self = {hub, job, sn_hub_roster(hub)->count, sn_engine_sent_width(plan)};
+    g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
+    g_autofree size_t *begin = self.begin = g_new0(size_t, self.places + 1);
+    g_autofree double *claimed = self.claimed = g_new(double, (size_t)self.width * plan->nodes);
+    g_autofree bool *guests = g_new0(bool, plan->nodes);
+    for (uint32_t place = 0; place < self.places; place++) {
+        const sn_span span = sn_place_span(hub, place);
+        if (sn_place_is_guest(hub, place)) {
+            memset(guests + span.first, true, span.count);
+            sn_note_guest(hub, place, facts);
+        } else {
+            sn_place_plan(hub, place, plan);
+        }
+    }
+    return sn_hub_gather(hub, NULL, NULL, err) == SN_OK ? sn_run_guided(job, &(sn_guide){guests, exchange, &self}, err)
+                                                        : err->status;
+}

@@ -1,0 +1,17 @@
+/* A run in virtual time in which some nodes' steps come from outside: from guests, or from the record of their answers.
+ */
+#pragma once
+
+#include "live/events.h"
+#include "study/job.h"
+
+typedef struct sn_guide {
+    const bool *guests; /* [node] */
+    /* Fills in the `state` of each answer, whose trial, slot and node are set. A node's unit in the block is its
+     * number. */
+    sn_status (*answer)(void *context, const sn_block *block, sn_event *answers, size_t count, sn_error *err);
+    void *context;
+} sn_guide;
+
+/* Runs the job's trials one by one, in this process. */
+sn_status sn_run_guided(const sn_job *job, const sn_guide *guide, sn_error *err);

@@ -1,0 +1,138 @@
+#include "live/live.h"
+
+#include <math.h>
+
+sn_span sn_place_span(const sn_hub *hub, uint32_t place)
+{
+    const sn_roster *roster = sn_hub_roster(hub);
+    const uint32_t first = sn_block_first(roster->nodes, roster->count, place);
+    return (sn_span){first, sn_block_first(roster->nodes, roster->count, place + 1) - first};
+}
+
+bool sn_place_is_guest(const sn_hub *hub, uint32_t place)
+{
+    return sn_hub_roster(hub)->places[place].member.guest;
+}
+
+void sn_place_plan(sn_hub *hub, uint32_t place, const sn_plan *plan)
+{
+    const sn_span span = sn_place_span(hub, place);
+    sn_slice slice;
+    sn_plan_slice(plan, span.first, span.count, &slice);
+    slice.plan.window = 1;
+    sn_hub_ask(hub, place, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
+}
+
+void sn_note_guest(const sn_hub *hub, uint32_t place, json_t *facts)
+{
+    const sn_span span = sn_place_span(hub, place);
+    json_t *guests = json_object_get(facts, "guests");
+    size_t at = 0;
+    while (at < json_array_size(guests) && json_integer_value(json_array_get(guests, at)) < span.first) {
+        at++;
+    }
+    const bool known = at < json_array_size(guests) && json_integer_value(json_array_get(guests, at)) == span.first;
+    for (uint32_t i = 0; !known && i < span.count; i++) {
+        json_array_insert_new(guests, at + i, json_integer(span.first + i));
+    }
+}
+
+sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
+                          sn_error *err)
+{
+    if (placement->guests > experiment->plan.nodes) {
+        return sn_fail(err, SN_BAD_INPUT, "--guests is %u, but the network has only %u nodes", placement->guests,
+                       experiment->plan.nodes);
+    }
+    if (experiment->plan.schedule->kind != SN_FREE) {
+        sn_show_prepare(&live->show, experiment);
+        return SN_OK;
+    }
+    const char *fault = placement->in_process ? "needs node processes; leave out --in-process and --threads"
+                        : experiment->trials > 1 && !one_trial
+                            ? "is one trial; pick it with --trial N, or add --set trials=1"
+                        : live->show.pace ? "is in real time already; leave out --pace, and set slot_ms"
+                                          : NULL;
+    return fault ? sn_fail(err, SN_BAD_INPUT, "a run with 'schedule: free' %s", fault) : SN_OK;
+}
+
+void sn_live_attach(sn_live *live, sn_recorder *recorder, bool resumed)
+{
+    live->folder = recorder->folder;
+    live->summary = recorder->summary;
+    recorder->job.live = resumed ? NULL : live;
+    sn_show_attach(&live->show, &recorder->job);
+}
+
+bool sn_is_live(const sn_hub *hub, const sn_job *job)
+{
+    bool live = job->experiment->plan.schedule->kind == SN_FREE;
+    for (uint32_t place = 0; place < sn_hub_roster(hub)->count; place++) {
+        live |= sn_place_is_guest(hub, place);
+    }
+    return live;
+}
+
+sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err)
+{
+    sn_live *live = job->live;
+    const bool runs_free = job->experiment->plan.schedule->kind == SN_FREE;
+    if (!live) {
+        return sn_fail(err, SN_BAD_INPUT, "%s needs a record of its own, so only a new 'sirnet run' can have one",
+                       runs_free ? "a free schedule" : "a guest");
+    }
+    json_t *facts =
+        json_pack("{sI sI s[]}", "first_trial", (json_int_t)job->first, "trials", (json_int_t)job->count, "guests");
+    json_object_set_new(live->summary, "live", facts);
+    if (sn_events_create(&live->events, job->experiment, live->folder, err) != SN_OK) {
+        return err->status;
+    }
+    return (runs_free ? sn_run_free : sn_run_with_guests)(hub, job, facts, err);
+}
+
+sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err)
+{
+    sn_events_close(&live->events, err);
+    if (live->delays.counts) {
+        json_t *facts = json_object_get(live->summary, "live");
+        json_object_set_new(facts, "delay", sn_delays_json(&live->delays));
+        if (err->status == SN_OK) {
+            sn_run_twin(experiment, &live->delays, live->folder, facts, err);
+        }
+    }
+    return sn_delays_close(&live->delays, err);
+}
+
+void sn_tell_live(const json_t *summary, GString *text)
+{
+    const json_t *facts = json_object_get(summary, "live");
+    const json_t *ticks = json_object_get(facts, "ticks");
+    const json_t *delay = json_object_get(facts, "delay");
+    const json_t *twin = json_object_get(json_object_get(facts, "simulated"), "trials");
+    const size_t guests = json_array_size(json_object_get(facts, "guests"));
+    if (guests) {
+        g_string_append_printf(text, "%zu of the nodes took their steps from guests.\n", guests);
+    }
+    if (ticks) {
+        g_string_append_printf(text, "Ticks of %g ms: %.0f of %.0f missed", sn_json_get(facts, "slot_ms"),
+                               sn_json_get(ticks, "missed"), sn_json_get(ticks, "due"));
+        g_string_append_printf(text,
+                               sn_json_get(ticks, "away") > 0 ? ", and %.0f more while nodes were away.\n" : ".\n",
+                               sn_json_get(ticks, "away"));
+    }
+    if (sn_json_get(delay, "count") > 0) {
+        g_string_append_printf(text, "Measured delay: mean %.3g ms (%.3g slots), longest %.3g ms; see delays.csv.\n",
+                               sn_json_get(delay, "mean_ms"), sn_json_get(delay, "mean_slots"),
+                               sn_json_get(delay, "max_ms"));
+    }
+    if (twin) {
+        const double settled_slot = sn_json_get(json_object_get(twin, "settled_slot"), "mean");
+        g_string_append_printf(text, "Simulated beside it: %.0f of %.0f trials settled", sn_json_get(twin, "settled"),
+                               sn_json_get(twin, "count"));
+        g_string_append_printf(text, isnan(settled_slot) ? ".\n" : ", in %.1f slots on average.\n", settled_slot);
+    }
+    if (facts) {
+        g_string_append(text,
+                        "This run cannot be repeated, but 'sirnet replay' recomputes it from " SN_EVENTS_FILE ".\n");
+    }
+}

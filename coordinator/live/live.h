@@ -1,0 +1,48 @@
+/* Runs that take something from the real world, and so keep a record of it: free runs, and runs with guests. */
+#pragma once
+
+#include "cluster/hub.h"
+#include "live/delays.h"
+#include "live/events.h"
+#include "live/show.h"
+#include "record/recorder.h"
+
+/* What 'sirnet run' adds to a job. Starts zeroed, but for `show`. */
+typedef struct sn_live {
+    sn_show show;
+    const char *folder;
+    json_t *summary; /* gains "live" */
+    sn_event_file events;
+    sn_delays delays;
+} sn_live;
+
+/* Refuses a free run that cannot be made as asked, and readies the show. */
+sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
+                          sn_error *err);
+/* A resumed run has no record of its beginning, and so cannot become live. */
+void sn_live_attach(sn_live *live, sn_recorder *recorder, bool resumed);
+bool sn_is_live(const sn_hub *hub, const sn_job *job);
+sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err);
+/* Once the nodes have gone: closes the record, and runs the simulated study beside a free run. Returns err->status. */
+sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err);
+void sn_tell_live(const json_t *summary, GString *text);
+
+/* For the files of this folder. */
+
+/* Why a process is lost, with the slot. */
+#define SN_DISAGREED "computed another result than the coordinator in slot %d; does its plug-in keep state of its own?"
+
+typedef struct sn_span {
+    uint32_t first, count;
+} sn_span;
+
+/* The nodes of a place. */
+sn_span sn_place_span(const sn_hub *hub, uint32_t place);
+bool sn_place_is_guest(const sn_hub *hub, uint32_t place);
+void sn_place_plan(sn_hub *hub, uint32_t place, const sn_plan *plan);
+/* Notes the place's nodes in the summary's live.guests. */
+void sn_note_guest(const sn_hub *hub, uint32_t place, json_t *facts);
+
+/* Each adds to the summary's "live". */
+sn_status sn_run_free(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err);
+sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err);

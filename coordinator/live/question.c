@@ -1,0 +1,83 @@
+#include "live/question.h"
+
+#include <math.h>
+
+typedef struct situation {
+    Sirnet__Situation body;
+    double state[2], field[2], bias[2];
+} situation;
+
+static double input_of(const sn_asked *node, size_t input)
+{
+    return node->block.input[input * node->block.stride + node->unit];
+}
+
+static void describe(const sn_asked *node, size_t width, situation *to)
+{
+    const sn_block *block = &node->block;
+    for (size_t c = 0; c < width; c++) {
+        to->state[c] = block->state[c * block->stride + node->unit];
+        to->field[c] = block->field[c * block->stride + node->unit];
+        to->bias[c] = input_of(node, SN_IN_BIAS + c);
+    }
+    Sirnet__Situation *body = &to->body;
+    sirnet__situation__init(body);
+    body->node = (uint32_t)block->node[node->unit];
+    body->n_state = body->n_field = body->n_bias = width;
+    body->state = to->state;
+    body->field = to->field;
+    body->bias = to->bias;
+    body->own = input_of(node, SN_IN_OWN);
+    body->target = input_of(node, SN_IN_TARGET);
+    body->low = input_of(node, SN_IN_LOW);
+    body->high = input_of(node, SN_IN_HIGH);
+}
+
+void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes, size_t count)
+{
+    Sirnet__Question question = SIRNET__QUESTION__INIT;
+    question.trial = (uint32_t)nodes->block.trial[nodes->unit];
+    question.slot = (uint32_t)nodes->block.slot;
+
+    Sirnet__Question__ParametersEntry entries[SN_MAX_PARAMETERS];
+    Sirnet__Question__ParametersEntry *parameters[SN_MAX_PARAMETERS];
+    question.parameters = parameters;
+    question.n_parameters = sn_rule_parameter_count(experiment->rule);
+    for (size_t i = 0; i < question.n_parameters; i++) {
+        sirnet__question__parameters_entry__init(parameters[i] = &entries[i]);
+        entries[i].key = (char *)experiment->rule->parameters[i].key;
+        entries[i].value = nodes->block.parameters[i];
+    }
+
+    g_autofree situation *situations = g_new(situation, count);
+    g_autofree Sirnet__Situation **bodies = question.nodes = g_new(Sirnet__Situation *, count);
+    question.n_nodes = count;
+    for (size_t i = 0; i < count; i++) {
+        describe(&nodes[i], sn_rule_shown(experiment->rule), &situations[i]);
+        bodies[i] = &situations[i].body;
+    }
+    sn_hub_ask(hub, place, 1, &SN_MESSAGE(QUESTION, question, &question), NULL, 0);
+}
+
+const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes,
+                             size_t count, const sn_message *message)
+{
+    const Sirnet__Answer *answer = message->answer;
+    const size_t width = sn_rule_shown(experiment->rule);
+    if (answer->n_state != count * width) {
+        sn_roster_lose(sn_hub_roster(hub), place, "answered slot %d with %zu numbers; a guest must give %zu",
+                       nodes->block.slot, answer->n_state, count * width);
+        return NULL;
+    }
+    for (size_t i = 0; i < answer->n_state; i++) {
+        /* A least power that the scenario gave takes the place of a negative one, as for any rule. */
+        const bool negative = experiment->plan.powers && answer->state[i] < 0 && input_of(&nodes[i], SN_IN_LOW) == 0;
+        if (!isfinite(answer->state[i]) || negative) {
+            sn_roster_lose(sn_hub_roster(hub), place, "answered slot %d with %g; a guest must give %s",
+                           nodes->block.slot, answer->state[i],
+                           negative ? "a power of 0 W or more" : "a finite number");
+            return NULL;
+        }
+    }
+    return answer->state;
+}

@@ -1,0 +1,116 @@
+#include "live/replay.h"
+
+#include "live/guided.h"
+#include "live/mirror.h"
+#include "report/table.h"
+
+#include <inttypes.h>
+
+typedef struct replay {
+    const sn_job *job; /* the caller's */
+    char *trials_path;
+    sn_table *trials;
+    sn_event_file events;
+} replay;
+
+static sn_status compare_result(void *context, const sn_result *result, sn_error *err)
+{
+    const replay *self = context;
+    g_autofree char *digest = g_strdup_printf("%016" PRIx64, result->digest);
+    const char *saved =
+        sn_table_next(self->trials) ? sn_table_text(self->trials, sn_table_column(self->trials, "digest")) : "none";
+    if (strcmp(saved, digest) != 0) {
+        return sn_fail_at(err, SN_FAILED, (sn_where){self->trials_path, (int)(result->trial - self->job->first) + 2},
+                          "the run departs here: trial %u has digest %.16s, but it recomputes as %s; this file, the "
+                          "scenario or its data has changed",
+                          result->trial, saved, digest);
+    }
+    return self->job->deliver(self->job->context, result, err);
+}
+
+static bool read_next(sn_event_file *events, sn_event *event, sn_error *err)
+{
+    if (!sn_events_read(events, event, err)) {
+        sn_fail(err, SN_INTERRUPTED, "the recorded run did not finish");
+    }
+    return err->status == SN_OK;
+}
+
+static void replay_free(const sn_job *job, sn_event_file *events, sn_error *err)
+{
+    g_autoptr(sn_mirror) mirror = sn_mirror_new(job, err);
+    for (sn_event recorded; mirror && !sn_mirror_ended(mirror) && read_next(events, &recorded, err);) {
+        const char *objection = sn_mirror_objection(mirror, &recorded);
+        sn_event recomputed = recorded;
+        if (objection) {
+            sn_events_depart(events, err, "%s", objection);
+        } else if (sn_mirror_apply(mirror, &recomputed, err) == SN_OK) {
+            sn_events_confirm(events, &recorded, &recomputed, err);
+        }
+        if (err->status != SN_OK) {
+            return;
+        }
+    }
+}
+
+static sn_status read_answers(void *context, G_GNUC_UNUSED const sn_block *block, sn_event *answers, size_t count,
+                              sn_error *err)
+{
+    sn_event_file *events = context;
+    sn_event recorded;
+    for (sn_event *answer = answers; answer < answers + count && err->status == SN_OK; answer++) {
+        if (!read_next(events, &recorded, err)) {
+            break;
+        }
+        if (recorded.kind != answer->kind || recorded.trial != answer->trial || recorded.slot != answer->slot ||
+            recorded.node != answer->node) {
+            return sn_events_depart(events, err, "node %d's answer in slot %d of trial %d should come next",
+                                    answer->node, answer->slot, answer->trial);
+        }
+        memcpy(answer->state, recorded.state, sizeof answer->state);
+        sn_events_confirm(events, &recorded, answer, err);
+    }
+    return err->status;
+}
+
+static void replay_guests(const sn_job *job, const json_t *listed, sn_event_file *events, sn_error *err)
+{
+    const uint32_t nodes = job->experiment->plan.nodes;
+    g_autofree bool *guests = g_new0(bool, nodes + 1);
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        guests[SN_MIN((uint64_t)json_integer_value(json_array_get(listed, i)), nodes)] = true;
+    }
+    sn_run_guided(job, &(sn_guide){guests, read_answers, events}, err);
+}
+
+sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, uint64_t *rows, sn_error *err)
+{
+    g_autofree char *trials_path = g_build_filename(folder, "trials.csv", NULL);
+    g_autoptr(sn_table) trials = sn_table_open(folder, "trials.csv");
+    replay self = {job, trials_path, trials};
+    sn_job checked = *job;
+    checked.deliver = compare_result;
+    checked.context = &self;
+    const bool runs_free = job->experiment->plan.schedule->kind == SN_FREE;
+    const json_t *guests = json_object_get(json_object_get(saved, "live"), "guests");
+    if (!runs_free && !json_array_size(guests)) {
+        return sn_run_in_process(&checked, 0, err);
+    }
+    if (sn_events_open(&self.events, job->experiment, folder, err) == SN_OK) {
+        if (runs_free) {
+            replay_free(&checked, &self.events, err);
+        } else {
+            replay_guests(&checked, guests, &self.events, err);
+        }
+    }
+    if (err->status == SN_INTERRUPTED && !sn_interrupted && json_is_true(json_object_get(saved, "complete"))) {
+        *err = (sn_error){0};
+        sn_events_depart(&self.events, err, "it ends before the run does");
+    }
+    sn_event extra;
+    if (err->status == SN_OK && sn_events_read(&self.events, &extra, err)) {
+        sn_events_depart(&self.events, err, "it goes on after the run has ended");
+    }
+    *rows = self.events.line - 1;
+    return sn_events_close(&self.events, err);
+}

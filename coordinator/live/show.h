@@ -1,0 +1,26 @@
+/* --watch and --pace: a run as something to look at. Neither changes a result. */
+#pragma once
+
+#include "study/job.h"
+
+#include <argp.h>
+
+typedef struct sn_show {
+    bool watch, pace;
+    double pace_ms; /* 0 until known */
+
+    const sn_experiment *experiment;
+    const bool *present; /* [node]; NULL if all always are */
+    double *ages;        /* [node]: at its last update */
+    double began, first_s, next_draw;
+    int lines;
+} sn_show;
+
+/* Fills the sn_show that is its input. */
+extern const struct argp sn_show_argp;
+
+/* Settles the pace, and has a paced experiment exchange every slot. */
+void sn_show_prepare(sn_show *show, sn_experiment *experiment);
+void sn_show_attach(sn_show *show, sn_job *job);
+/* Wipes the table from a terminal, since the results follow. */
+void sn_show_end(sn_show *show);

@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""A guest node: it takes one node's place in a sirnet run, with the rule below. See README.md."""
+import argparse
+import os
+import socket
+import sys
+import time
+from typing import Any, Mapping
+
+import zmq
+from sirnet_pb2 import PROTOCOL, Answer, Beat, Hello, Message
+
+
+def rule(node: Any, parameters: Mapping[str, float]) -> float:
+    """The mobile's next power in watts, by the rule of Foschini and Miljanic. Write yours here."""
+    power, interference = node.state[0], node.field[0]
+    beta = parameters.get("beta", 1.0)
+    return (1 - beta) * power + beta * node.target * interference / node.own
+
+
+def connect(endpoint: str, key_file: str) -> Any:
+    line = zmq.Context().socket(zmq.DEALER)
+    line.linger = 0
+    line.ipv6 = "[" in endpoint
+    line.routing_id = b"g" + os.urandom(15)  # so that a broken connection can be taken up again
+    if key_file:
+        with open(key_file) as file:
+            keys = dict(row.split() for row in file)
+        line.curve_publickey, line.curve_secretkey, line.curve_serverkey = (
+            bytes.fromhex(keys[name]) for name in ("public", "secret", "peer"))
+    line.connect(endpoint)
+    return line
+
+
+def serve(line: Any, hello: Any, silence_s: float) -> str:
+    """Answers until the run ends. Returns why it ended, or nothing if it ended well."""
+    line.send(Message(hello=hello).SerializeToString())
+    heard = spoke = time.monotonic()
+    welcomed = False
+    while time.monotonic() - heard < silence_s:
+        reply = None
+        if line.poll(50):
+            message = Message.FromString(line.recv())
+            heard, kind = time.monotonic(), message.WhichOneof("body")
+            if kind == "stop":
+                return message.stop.reason
+            if kind == "welcome":
+                welcomed, silence_s = True, message.welcome.silence_ms / 1000
+            if kind == "question":
+                states = [rule(node, message.question.parameters) for node in message.question.nodes]
+                reply = Message(sequence=message.sequence, answer=Answer(state=states))
+        if reply is None and welcomed and time.monotonic() - spoke > silence_s / 10:
+            reply = Message(beat=Beat())
+        if reply is not None:
+            line.send(reply.SerializeToString())
+            spoke = time.monotonic()
+    return f"the coordinator said nothing for {silence_s:g} s; check the address and the key"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--connect", required=True, metavar="ENDPOINT", help="as in tcp://lab1:5555")
+    parser.add_argument("--key", metavar="FILE", help="node.key from 'sirnet keygen'")
+    parser.add_argument("--node", type=int, help="the node to take (default: any)")
+    parser.add_argument("--name", default="", help="what the coordinator calls this process")
+    parser.add_argument("--wait", type=float, default=120, help="seconds to wait for the coordinator")
+    asked = parser.parse_args()
+    if not asked.key and not asked.connect.startswith("ipc://"):
+        parser.error("TCP is always encrypted; add --key node.key")
+    hello = Hello(protocol=PROTOCOL, guest=True, host=socket.gethostname(), pid=os.getpid(),
+                  label=asked.name, node=asked.node)
+    sys.exit(serve(connect(asked.connect, asked.key), hello, asked.wait) or 0)
+
+
+if __name__ == "__main__":
+    main()
