@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LONGEST_REPEATED = 16 };
+
 static void element(GString *page, const char *open, const char *text, const char *close)
 {
     g_string_append(page, open);
@@ -17,7 +19,8 @@ static json_t *exact_answers(const sn_saved_run *run)
     json_t *answers = json_object();
     const char *key;
     json_t *value;
-    json_object_foreach((json_t *)sn_run_json(run, "exact"), key, value)
+    const bool of_one_point = !(sn_run_number(run, "sweep.points") > 1);
+    json_object_foreach(of_one_point ? (json_t *)sn_run_json(run, "exact") : NULL, key, value)
     {
         g_autofree char *name = sn_column_words(key);
         g_autoptr(GString) text = g_string_new(NULL);
@@ -29,7 +32,7 @@ static json_t *exact_answers(const sn_saved_run *run)
     return answers;
 }
 
-/* `columns` holds an object of texts for each run. A row on which they agree is written once. */
+/* `columns` holds an object of texts for each run. A long one on which they agree is written once. */
 static void write_card(GString *page, const sn_report *report, const char *title, const json_t *columns)
 {
     g_autoptr(json_t) names = json_object();
@@ -47,7 +50,7 @@ static void write_card(GString *page, const sn_report *report, const char *title
     json_t *first;
     json_object_foreach(names, name, first)
     {
-        bool same = true;
+        bool same = json_string_length(first) > LONGEST_REPEATED;
         for (size_t run = 0; run < report->count; run++) {
             same &= json_equal(first, json_object_get(json_array_get(columns, run), name));
         }

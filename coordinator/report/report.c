@@ -73,7 +73,9 @@ sn_plot *sn_report_find(sn_report *report, const char *name)
 
 void sn_report_drop(sn_report *report, const char *name)
 {
+    g_autofree char *start = g_strconcat(name, "-start", NULL);
     drop(report, find_either(report, name));
+    drop(report, find_either(report, start));
 }
 
 void sn_report_fact(sn_report *report, const char *name, const char *format, ...)

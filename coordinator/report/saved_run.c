@@ -142,7 +142,12 @@ json_t *sn_run_settings(const sn_saved_run *run)
     return settings;
 }
 
-/* `slots` and a rule's parameters follow from other settings, so they count only if those do not tell runs apart. */
+/* These follow from other settings or matter little, so they name runs only if the others do not tell them apart. */
+static bool follows(const char *key)
+{
+    return g_regex_match_simple("^(slots$|trials$|rule\\.|record\\.|measure\\.from_slot$)", key, 0, 0);
+}
+
 static char *differences(const json_t *all, size_t run, bool with_followers)
 {
     GString *label = g_string_new(NULL);
@@ -155,7 +160,7 @@ static char *differences(const json_t *all, size_t run, bool with_followers)
             const json_t *theirs = json_object_get(json_array_get(all, other), key);
             differs |= (theirs || with_followers) && !json_equal(value, theirs);
         }
-        if (differs && (with_followers || (strcmp(key, "slots") != 0 && !g_str_has_prefix(key, "rule.")))) {
+        if (differs && (with_followers || !follows(key))) {
             const char *dot = strrchr(key, '.');
             g_string_append_printf(label, "%s%s %s", label->len ? ", " : "", dot ? dot + 1 : key,
                                    json_string_value(value));

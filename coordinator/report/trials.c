@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_CDFS = 20 };
+enum { MOST_CDFS = 20, LONG_RUN = 50000 };
 
 void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run)
 {
@@ -84,7 +84,8 @@ static double plot_cdfs(sn_report *report, const sn_saved_run *run)
 }
 
 /* Theory gives only the slope, so the line is put through a measured point. */
-static void draw_rate(sn_plot *plot, const sn_saved_run *run, double slot, double error, double last_slot)
+static void draw_rate(sn_plot *plot, const sn_saved_run *run, const sn_series *measured, double slot, double error,
+                      double last_slot)
 {
     enum { PIECES = 64 };
     const double rate = sn_run_number(run, "exact.rate_per_slot");
@@ -92,14 +93,13 @@ static void draw_rate(sn_plot *plot, const sn_saved_run *run, double slot, doubl
         return;
     }
     const char *label = sn_plot_textf(plot, "theory: \u00d7%.5g a slot", rate);
-    sn_series *line =
-        sn_plot_series(plot, (sn_style){sn_run_label(plot, run, label), SN_LINE, run->colour ? run->colour : SN_INK,
-                                        .dashed = true, .outside_range = true});
+    sn_series *line = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK, .dashed = true, .outside_range = true,
+                                                      .with = run->label ? measured : NULL});
     for (int i = 0; i <= PIECES; i++) {
-        const double x = round(last_slot * i / PIECES);
+        const double x = round(last_slot > LONG_RUN ? pow(last_slot, (double)i / PIECES) : last_slot * i / PIECES);
         sn_series_add(line, x, error * pow(rate, x - slot));
     }
-    plot->caption = "Theory gives the dashed line's slope; its height is fitted at one slot, a third of the way along.";
+    plot->caption = "Theory gives the slope of the dashes; their height is fitted at one slot.";
 }
 
 static void plot_error(sn_report *report, const sn_saved_run *run, double last_slot)
@@ -137,10 +137,10 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
             memcpy(anchor, (double[]){at[SLOT], at[P50]}, sizeof anchor);
         }
     }
-    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->x = (sn_plot_axis){"slot", plot->x.log || last_slot > LONG_RUN, .whole = true};
     plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", name), .log_if_wide = true};
     plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
-    draw_rate(plot, run, anchor[0], anchor[1], last_slot);
+    draw_rate(plot, run, middle, anchor[0], anchor[1], last_slot);
     if (!many && alone) {
         sn_plot_mark_settling(plot, run);
     }

@@ -4,7 +4,12 @@
 #include <math.h>
 
 /* With few links, the plot of power against slot shows it. */
-enum { FEW = 8, MOST_NAMED = 32 };
+enum { FEW = 8 };
+
+static double dbm(const json_t *powers_w, size_t link)
+{
+    return 30 + 10 * log10(json_number_value(json_array_get(powers_w, link)));
+}
 
 void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
 {
@@ -15,14 +20,18 @@ void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
         return;
     }
     sn_plot *plot = sn_report_plot(report, "optimum", "Last power beside the optimum");
-    plot->x = (sn_plot_axis){"link", .whole = true};
-    plot->y = (sn_plot_axis){"power (dBm)"};
-    sn_series *optimum = sn_plot_series(plot, (sn_style){"exact optimum", SN_DOTS, SN_GREY, SN_DIAMOND, .size = 1.3});
-    sn_series *last = sn_plot_series(plot, (sn_style){"last slot", SN_DOTS});
+    plot->x = (sn_plot_axis){"exact optimum (dBm)"};
+    plot->y = (sn_plot_axis){"power in the last slot (dBm)"};
+    sn_series *equal = sn_plot_series(plot, (sn_style){"equal", SN_LINE, SN_INK, .dashed = true});
+    sn_series *last = sn_plot_series(plot, (sn_style){"a link", SN_DOTS});
+    double least = INFINITY;
+    double most = -INFINITY;
     for (size_t link = 0; link < links; link++) {
-        const char *name = json_string_value(json_array_get(sn_run_json(run, "names"), link));
-        const double x = name && links <= MOST_NAMED ? sn_axis_category(&plot->x, name) : (double)link;
-        sn_series_add(optimum, x, 30 + 10 * log10(json_number_value(json_array_get(optimum_w, link))));
-        sn_series_add(last, x, 30 + 10 * log10(json_number_value(json_array_get(last_w, link))));
+        const double optimum = dbm(optimum_w, link);
+        sn_series_add(last, optimum, dbm(last_w, link));
+        least = isfinite(optimum) ? fmin(least, optimum) : least;
+        most = fmax(most, optimum);
     }
+    sn_series_add(equal, least, least);
+    sn_series_add(equal, most, most);
 }

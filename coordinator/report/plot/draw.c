@@ -113,7 +113,9 @@ static void place(sn_canvas *canvas, bool shaded)
     sn_scale_place(&canvas->y, height, 0, Y_GAP_PX);
     sn_scale_place(&canvas->z, height, 0, Y_GAP_PX);
     canvas->left = round(fmax(sn_scale_widest_label(&canvas->y), plot->y.hidden ? 0 : 26) + (plot->y.label ? 36 : 14));
-    canvas->right = round(SN_PLOT_PX - (shaded ? 56 + sn_scale_widest_label(&canvas->z) : 24));
+    sn_scale_place(&canvas->x, canvas->left, SN_PLOT_PX, X_GAP_PX);
+    const double overhang = plot->x.names ? 0 : sn_scale_widest_label(&canvas->x) / 2 + 2;
+    canvas->right = round(SN_PLOT_PX - (shaded ? 56 + sn_scale_widest_label(&canvas->z) : fmax(overhang, 24)));
     canvas->top = sn_draw_legend(plot, canvas->left, NULL) + 12;
     if (plot->equal_aspect) {
         const double width = canvas->right - canvas->left;

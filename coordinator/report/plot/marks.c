@@ -13,6 +13,12 @@ static double x_px(const sn_canvas *canvas, const sn_series *series, size_t inde
     return sn_scale_px(&canvas->x, series->points[index].x + series->shift);
 }
 
+/* What lies far outside is brought to the edge, or its sides would be drawn upright. */
+static double edge_px(const sn_canvas *canvas, double y)
+{
+    return CLAMP(sn_scale_px(&canvas->y, y), canvas->top - 20, canvas->bottom + 20);
+}
+
 static void open_stroke(GString *svg, const sn_style *style)
 {
     const double width = style->size * (style->faint ? 0.9 : style->dashed ? 1.2 : 1.8);
@@ -98,10 +104,23 @@ static void draw_symbols(const sn_canvas *canvas, const sn_series *series)
     g_string_append(canvas->svg, "</g>\n");
 }
 
+/* Whether a line goes up and down so often that, at full width, it would hide the others. */
+static bool is_crowded(const sn_canvas *canvas, const sn_series *series)
+{
+    double travel_px = 0;
+    for (size_t i = 1; series->style.mark != SN_PATH && i < series->count; i++) {
+        const double step = edge_px(canvas, series->points[i].y) - edge_px(canvas, series->points[i - 1].y);
+        travel_px += isnan(step) ? 0 : fabs(step);
+    }
+    return travel_px > 15 * (canvas->right - canvas->left);
+}
+
 static void draw_line(const sn_canvas *canvas, const sn_series *series)
 {
     const bool steps = series->style.mark == SN_STEPS || series->style.mark == SN_CDF;
-    open_stroke(canvas->svg, &series->style);
+    sn_style style = series->style;
+    style.faint |= is_crowded(canvas, series);
+    open_stroke(canvas->svg, &style);
     size_t joined = 0;
     double y = 0;
     for (size_t i = 0; i <= series->count; i++) {
@@ -127,12 +146,6 @@ static void draw_line(const sn_canvas *canvas, const sn_series *series)
 static bool has_interval(const sn_canvas *canvas, const sn_point *at)
 {
     return shows(canvas, at->x, at->high) && !isnan(at->low);
-}
-
-/* What lies far outside is brought to the edge, or its sides would be drawn upright. */
-static double edge_px(const sn_canvas *canvas, double y)
-{
-    return CLAMP(sn_scale_px(&canvas->y, y), canvas->top - 20, canvas->bottom + 20);
 }
 
 static void draw_band(const sn_canvas *canvas, const sn_series *series)

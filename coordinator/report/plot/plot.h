@@ -60,7 +60,7 @@ typedef struct sn_style {
     const sn_series *with; /* takes that series's colour, hides with it, and stays out of the legend */
 } sn_style;
 
-typedef enum sn_shades { SN_VIRIDIS, SN_BLUE_TO_RED, SN_BLACK_TO_WHITE } sn_shades;
+typedef enum sn_shades { SN_VIRIDIS, SN_BLUE_TO_RED, SN_BLACK_TO_WHITE, SN_PALE_TO_DARK } sn_shades;
 
 typedef struct sn_plot {
     const char *name, *title;

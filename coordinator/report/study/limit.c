@@ -58,7 +58,7 @@ static void plot_search(const sn_study_grid *grid, const sn_sheet *limits, const
     const double low = sn_sheet_at(limits, point, sn_sheet_column(limits, "lo", ""));
     const double high = sn_sheet_at(limits, point, sn_sheet_column(limits, "hi", ""));
     const double last = sn_sheet_at(limits, point, sn_sheet_column(limits, "doublings", ""));
-    const double slots = sn_sheet_at(limits, point, sn_sheet_column(limits, "slots", ""));
+    const double slots = sn_sheet_at(limits, point, sn_sheet_column(limits, "slot_limit", ""));
     sn_plot_span(plot, (sn_style){sn_plot_textf(plot, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
     sn_series *earlier = sn_plot_series(plot, (sn_style){"shorter runs", SN_DOTS, SN_GREY, .faint = true});
     sn_series *latest = sn_plot_series(plot, (sn_style){sn_plot_textf(plot, "%.0f slots", slots), SN_DOTS, 1});

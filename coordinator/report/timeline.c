@@ -1,0 +1,76 @@
+#include "report/trace.h"
+
+#include <string.h>
+
+enum { MOST_SLOTS = 100, MOST_ROWS = 64, NAMED_ROWS = 16 };
+
+struct sn_timeline {
+    double ages[MOST_ROWS][MOST_SLOTS];
+    size_t nodes, rows, slots;
+    double step; /* between recorded slots */
+    bool full;
+    sn_slot_range range;
+    double oldest;
+    sn_series *course;
+};
+
+sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
+{
+    sn_plot *plot = sn_report_plot(report, "age", "Age of the views against slot");
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){"age (slots)", .from_zero = true};
+    plot->most_points = 1000 / report->count;
+    sn_timeline *timeline = g_new0(sn_timeline, 1);
+    timeline->nodes = nodes;
+    timeline->rows = SN_MIN(nodes, MOST_ROWS);
+    timeline->step = 1;
+    timeline->course = sn_plot_series(plot, (sn_style){"mean and range over the nodes that fired", .size = 0.7});
+    return timeline;
+}
+
+void sn_timeline_add(sn_timeline *timeline, double slot, size_t node, double age)
+{
+    if (node == 0) {
+        timeline->step = timeline->slots == 1 && slot > 0 ? slot : timeline->step;
+        timeline->full |= timeline->slots == MOST_SLOTS || slot != timeline->step * (double)timeline->slots;
+        timeline->slots += !timeline->full;
+    }
+    if (!timeline->full && node < timeline->rows) {
+        timeline->ages[node][timeline->slots - 1] = age;
+    }
+    sn_slot_range_add(&timeline->range, age);
+    if (node + 1 == timeline->nodes) {
+        timeline->oldest = SN_MAX(timeline->oldest, timeline->range.most);
+        sn_slot_range_draw(&timeline->range, timeline->course, slot);
+    }
+}
+
+void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_run *run)
+{
+    const size_t nodes = timeline->nodes;
+    const size_t rows = timeline->rows;
+    const size_t slots = timeline->slots - (!timeline->full && timeline->slots > 0); /* nobody fires in the last */
+    g_autofree double *cells = g_new(double, slots *rows);
+    for (size_t row = 0; slots && row < rows; row++) {
+        memcpy(cells + row * slots, timeline->ages[row], slots * sizeof(double));
+    }
+    sn_plot *plot = sn_report_plot(report, "timeline", "Who fired, on how old a view");
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){nodes > NAMED_ROWS ? sn_run_node_word(run) : NULL, .whole = true, .reversed = true};
+    plot->z = (sn_plot_axis){"age (slots)", .from_zero = true};
+    plot->shades = SN_PALE_TO_DARK;
+    plot->height_px = CLAMP(30.0 * (double)nodes, 180, 300);
+    for (size_t node = 0; nodes <= NAMED_ROWS && node < nodes; node++) {
+        sn_axis_category(&plot->y, sn_run_node_label(plot, run, node));
+    }
+    plot->caption = sn_plot_textf(
+        plot, "A cell is an update, coloured by the mean age of the values that it used; white is no update.%s%s",
+        timeline->full ? " The first recorded slots are shown." : "",
+        nodes > rows ? sn_plot_textf(plot, " The first %zu of %zu nodes are shown.", rows, nodes) : "");
+    sn_plot_heat(plot, cells, slots, rows, -timeline->step / 2, timeline->step * ((double)slots - 0.5), -0.5,
+                 (double)rows - 0.5);
+    if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the timeline says it all */
+        sn_report_drop(report, "age");
+    }
+    g_free(timeline);
+}
