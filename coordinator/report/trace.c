@@ -81,7 +81,8 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     open_lines(in, run, nodes);
 }
 
-/* One dashed line for each node, in its colour; or one in ink if they agree. Returns whether it drew the first kind. */
+/* One dashed line for each node, in its colour; or one in ink if they agree. Returns whether the legend leaves them
+ * out. */
 static bool draw_levels(const chart *in, const sn_saved_run *run)
 {
     const quantity *of = in->quantity;
@@ -91,19 +92,24 @@ static bool draw_levels(const chart *in, const sn_saved_run *run)
     for (size_t node = 0; node < json_array_size(values); node++) {
         same &= json_equal(json_array_get(values, node), json_array_get(values, 0));
     }
+    const sn_series *with = !in->shared ? NULL : in->all ? in->all : in->lines[0];
     for (size_t node = 0; node < (same ? 1 : in->drawn); node++) {
         const json_t *value = json_array_get(values, node);
-        const sn_series *with = in->shared ? (in->all ? in->all : in->lines[0]) : same ? NULL : in->lines[node];
-        sn_plot_level(in->plot, (sn_style){of->level, .with = with, .size = 0.8},
-                      json_is_number(value) ? of->scale * json_number_value(value) : NAN);
+        const double level = json_is_number(value) ? of->scale * json_number_value(value) : NAN;
+        sn_style style = {of->level, .with = with, .size = 0.8};
+        if (!same && !in->shared) { /* the legend's entry is in ink, under the first coloured line */
+            style.with = with = with ? with : sn_plot_level(in->plot, style, level);
+            style.colour = (int)node + 1;
+        }
+        sn_plot_level(in->plot, style, level);
     }
-    return in->shared ? values != NULL : !same;
+    return in->shared && values;
 }
 
 static void close_chart(const chart *in, const sn_saved_run *run)
 {
     sn_plot *plot = in->plot;
-    const bool each = draw_levels(in, run);
+    const bool unlisted = draw_levels(in, run);
     const double trial = sn_run_number(run, "trial");
     const double slots = sn_run_number(run, "slots");
     const double thinned = sn_run_number(run, "trace.thinned_from_slot");
@@ -115,7 +121,7 @@ static void close_chart(const chart *in, const sn_saved_run *run)
     if (!in->shared && sn_run_number(run, "settled_slot") <= in->last_slot) {
         sn_plot_mark_settling(plot, run);
     }
-    if (each) {
+    if (unlisted) {
         g_string_append_printf(caption, " Dashes give each line's %s.", in->quantity->level);
     }
     if (thinned < in->last_slot) {

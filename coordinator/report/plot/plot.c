@@ -96,18 +96,20 @@ static sn_series *reference(sn_plot *plot, sn_style style, sn_mark mark)
     return sn_plot_series(plot, style);
 }
 
-void sn_plot_level(sn_plot *plot, sn_style style, double y)
+static const sn_series *through(sn_series *line, double x, double y)
 {
-    if (isfinite(y)) {
-        sn_series_add(reference(plot, style, SN_LEVEL), NAN, y);
-    }
+    sn_series_add(line, x, y);
+    return line;
 }
 
-void sn_plot_moment(sn_plot *plot, sn_style style, double x)
+const sn_series *sn_plot_level(sn_plot *plot, sn_style style, double y)
 {
-    if (isfinite(x)) {
-        sn_series_add(reference(plot, style, SN_MOMENT), x, NAN);
-    }
+    return isfinite(y) ? through(reference(plot, style, SN_LEVEL), NAN, y) : NULL;
+}
+
+const sn_series *sn_plot_moment(sn_plot *plot, sn_style style, double x)
+{
+    return isfinite(x) ? through(reference(plot, style, SN_MOMENT), x, NAN) : NULL;
 }
 
 void sn_plot_span(sn_plot *plot, sn_style style, double from_x, double to_x)

@@ -98,9 +98,10 @@ void sn_series_add_shaded(sn_series *series, double x, double y, double z);
 /* One value of a CDF. NAN counts as beyond every number, so the curve stops short of 1. */
 void sn_series_sample(sn_series *series, double value);
 
-/* Reference lines, dashed and in ink unless the style has a colour: across at y, and upright at x. */
-void sn_plot_level(sn_plot *plot, sn_style style, double y);
-void sn_plot_moment(sn_plot *plot, sn_style style, double x);
+/* Reference lines, dashed and in ink unless the style has a colour: across at y, and upright at x. A line at NAN is
+ * left out, and gives NULL. */
+const sn_series *sn_plot_level(sn_plot *plot, sn_style style, double y);
+const sn_series *sn_plot_moment(sn_plot *plot, sn_style style, double x);
 /* Shades the plot from one x to another. */
 void sn_plot_span(sn_plot *plot, sn_style style, double from_x, double to_x);
 /* A few words beside a point. */

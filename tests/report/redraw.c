@@ -1,0 +1,97 @@
+#include "report/reports.h"
+
+#include <string.h>
+
+TestSuite(report_redraw, .timeout = 120);
+
+Test(report_redraw, a_moved_folder_redraws_to_the_same_bytes)
+{
+    const sn_ran run = sn_run(SN_FOUR_LINKS, "--in-process --set trials=20 --set links.loss=0.3");
+    const sn_ran sweep = sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,1 --vary rule=fm,log");
+    const char *const folders[] = {run.folder, sweep.folder};
+    for (size_t i = 0; i < SN_COUNT(folders); i++) {
+        const sn_ran ran = sn_shell("rm -rf moved && cp -r %s moved && rm -r moved/report.html moved/plots &&"
+                                    " sirnet report moved && diff -r %s moved",
+                                    folders[i], folders[i]);
+        cr_assert_eq(ran.status, 0, "%s%s", ran.out, ran.err);
+    }
+}
+
+Test(report_redraw, runs_are_overlaid_and_named_by_what_differs)
+{
+    const sn_ran runs[] = {sn_run(SN_FOUR_LINKS, "--in-process"),
+                           sn_run(SN_FOUR_LINKS, "--in-process --set links.delay=4")};
+    const char *before = sn_read(runs[0].folder, "report.html");
+    const sn_ran ran = sn_shell("sirnet report %s %s --out both", runs[0].folder, runs[1].folder);
+    cr_assert_str_eq(ran.out, "The plots are in both/report.html\n", "%s", ran.err);
+    for (size_t i = 0; i < SN_COUNT(runs); i++) {
+        const char *label = sn_textf("delay %zu", 4 * i);
+        sn_assert_near(sn_plotted_at(sn_plotted_series(sn_plotted("both", "error"), label), "y", 9),
+                       sn_csv_number(sn_csv_read(runs[i].folder, "curves.csv"), 9, "mean"), 0);
+        sn_assert_near(sn_plotted_at(sn_plotted_series(sn_plotted("both", "sir"), label), "y", 9),
+                       sn_csv_number(sn_csv_read(runs[i].folder, "trace.csv"), 4 * 9, "sir_db"), 0);
+    }
+    cr_expect_str_eq(sn_read(runs[0].folder, "report.html"), before);
+    cr_expect_eq(sn_shell("sirnet report %s --out both", runs[0].folder).status, 2, "a folder is never written over");
+    sn_expect_sound_svgs("both");
+}
+
+Test(report_redraw, sweeps_of_one_key_share_their_plots)
+{
+    const sn_ran fast = sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,4");
+    const sn_ran slow = sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,4 --set rule.beta=0.5");
+    cr_assert_eq(sn_shell("sirnet report %s %s --out both", fast.folder, slow.folder).status, 0);
+    const json_t *plot = sn_plotted("both", "sweep-settled_slot_mean");
+    cr_expect_eq(sn_plotted_at(sn_plotted_series(plot, "beta 1"), "y", 4), 66);
+    cr_expect_gt(sn_plotted_at(sn_plotted_series(plot, "beta 0.5"), "y", 4), 66);
+}
+
+Test(report_redraw, what_is_no_run_folder_of_ours_is_refused)
+{
+    const sn_ran run = sn_run(SN_FOUR_LINKS, "--in-process");
+    const char *const cases[][2] = {
+        {"sed -i 's/\"format\": [0-9]*/\"format\": 999/' bad/summary.json", "use a newer sirnet"},
+        {"echo '{}' > bad/summary.json", "names no format"},
+        {"printf '{\\n\"a\" 1}' > bad/summary.json", "summary.json:2:"},
+        {"rm bad/summary.json", "has no summary.json"}};
+    for (size_t i = 0; i < SN_COUNT(cases); i++) {
+        const sn_ran ran =
+            sn_shell("rm -rf bad && cp -r %s bad && %s && sirnet report bad --out new", run.folder, cases[i][0]);
+        cr_assert_eq(ran.status, 2, "%s", cases[i][0]);
+        sn_assert_holds(ran.err, cases[i][1]);
+        cr_expect_not(g_file_test("new", G_FILE_TEST_EXISTS));
+    }
+}
+
+Test(report_redraw, an_interrupted_run_gets_a_report_that_says_so)
+{
+    sn_write("long.yaml", SN_FOUR_LINKS);
+    const sn_ran ran =
+        sn_shell("sirnet run long.yaml --in-process --set stop=never --set slots=1e9 --out cut & "
+                 "until [ -s cut/trace.csv ] || ! kill -0 $!; do sleep 0.01; done; kill -TERM $!; wait $!");
+    cr_assert_eq(ran.status, 130, "%s", ran.err);
+    sn_assert_holds(sn_read("cut", "report.html"), "This run is incomplete");
+    sn_assert_near(sn_plotted_at(sn_plotted_series(sn_plotted("cut", "power"), "link 0"), "y", 0), 1, 0);
+}
+
+Test(report_redraw, damaged_tables_never_crash_it)
+{
+    const sn_ran made[] = {
+        sn_run(SN_FOUR_LINKS, "--in-process --set trials=9 --set links.loss=0.3 --set slots=40"),
+        sn_try("sweep", SN_FOUR_LINKS, "--vary links.loss=0,0.5 --vary rule=fm,log --set trials=3"),
+        sn_try("limit", SN_FOUR_LINKS, "--find rule.beta=1:2 --vary links.delay=0,1 --max-doublings 0")};
+    const char *const damage[] = {"truncate -s 0",
+                                  "truncate -s 777",
+                                  "sed -i '1!s/[0-9]*,/1e308,/4'",
+                                  "sed -i '3,5s/^[0-9]*/-7/; 2s/,/,\"/'",
+                                  "sed -i '1s/_share.*/_share/; 1!s/,[^,]*//2'",
+                                  "rm"};
+    for (size_t i = 0; i < SN_COUNT(made); i++) {
+        for (size_t d = 0; d < SN_COUNT(damage); d++) {
+            const sn_ran ran =
+                sn_shell("rm -rf bad && cp -r %s bad && rm -r bad/plots && %s bad/*.csv && sirnet report bad",
+                         made[i].folder, damage[d]);
+            cr_assert_eq(ran.status, 0, "%s on %zu: %s", damage[d], i, ran.err);
+        }
+    }
+}
