@@ -1,4 +1,5 @@
 #include "report/reports.h"
+#include "support/page.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ Test(report_redraw, an_interrupted_run_gets_a_report_that_says_so)
 {
     sn_write("long.yaml", SN_FOUR_LINKS);
     const sn_ran ran =
-        sn_shell("sirnet run long.yaml --in-process --set stop=never --set slots=1e9 --out cut & "
+        sn_shell("sirnet run long.yaml --in-process --set stop=never --set slots=1e8 --out cut & "
                  "until [ -s cut/trace.csv ] || ! kill -0 $!; do sleep 0.01; done; kill -TERM $!; wait $!");
     cr_assert_eq(ran.status, 130, "%s", ran.err);
     sn_assert_holds(sn_read("cut", "report.html"), "This run is incomplete");
@@ -94,4 +95,10 @@ Test(report_redraw, damaged_tables_never_crash_it)
             cr_assert_eq(ran.status, 0, "%s on %zu: %s", damage[d], i, ran.err);
         }
     }
+}
+
+Test(report_redraw, the_manual_runs_as_written)
+{
+    sn_run_page("docs/reports.md");
+    sn_plotted_series(sn_plotted("both", "power"), "delay 4");
 }

@@ -117,7 +117,7 @@ static void place(sn_canvas *canvas, bool shaded)
     const double overhang = plot->x.names ? 0 : sn_scale_widest_label(&canvas->x) / 2 + 2;
     canvas->right = round(SN_PLOT_PX - (shaded ? 56 + sn_scale_widest_label(&canvas->z) : fmax(overhang, 24)));
     canvas->top = sn_draw_legend(plot, canvas->left, NULL) + 12;
-    if (plot->equal_aspect) {
+    if (plot->equal_aspect && !plot->x.log && !plot->y.log) {
         const double width = canvas->right - canvas->left;
         const double x_span = canvas->x.high - canvas->x.low;
         const double y_span = canvas->y.high - canvas->y.low;
