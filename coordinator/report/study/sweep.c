@@ -159,7 +159,7 @@ static void draw_conditions(sn_plot *plot, const sweep *all, size_t line)
 {
     for (int column = 0; sn_table_name(all->sheet->table, column); column++) {
         const char *name = sn_table_name(all->sheet->table, column);
-        if (g_str_has_prefix(name, "exact_condition_")) {
+        if (g_regex_match_simple("^exact_condition_[0-9]+$", name, 0, 0)) {
             const char *own = sn_point_label(plot, all->grid, sn_grid_point(all->grid, line, 0), all->grid->x, NULL);
             const char *label = sn_plot_textf(plot, "%s%s%s holds", own ? own : "", own ? ": " : "",
                                               sn_column_label(plot, name + strlen("exact_")));
