@@ -8,6 +8,7 @@
 
 #include "wire/pulse.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -72,6 +73,10 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
 {
     uint64_t first_ticket = 0;
     uint32_t count = 0;
+    /* If someone stops this process, the end of its input still wakes it to clear up. */
+    fcntl(STDIN_FILENO, F_SETSIG, SIGCONT);
+    fcntl(STDIN_FILENO, F_SETOWN, getpid());
+    fcntl(STDIN_FILENO, F_SETFL, fcntl(STDIN_FILENO, F_GETFL) | O_ASYNC);
     sn_keys_make(&options->keys);
     if (!await_admission(options, &first_ticket, &count)) {
         sn_fail(err, SN_FAILED, "the launcher's standard input closed before the coordinator admitted this host");

@@ -13,3 +13,8 @@ add_dependencies(sirnet-tests sirnet)
 add_executable(sirnet-test-node seams/main.c)
 target_link_libraries(sirnet-test-node PRIVATE sirnet_test_code)
 add_dependencies(sirnet-tests sirnet-test-node)
+
+add_executable(sirnet-faulty-node cluster/main.c)
+target_link_libraries(sirnet-faulty-node PRIVATE sirnet_node)
+target_link_options(sirnet-faulty-node PRIVATE -Wl,--wrap=sn_window_play)
+add_dependencies(sirnet-tests sirnet-faulty-node)

@@ -10,6 +10,7 @@
 
 enum { ENFORCE_DOMAIN = 93, /* ZMQ_ZAP_ENFORCE_DOMAIN, which zmq.h lists as a draft */ MOST_TOLD = 50 };
 enum { MOST_ADDRESSES = 32 };
+#define PRIVATE_DOMAIN "private"
 
 struct sn_gate {
     const sn_placement *placement;
@@ -114,7 +115,7 @@ sn_gate *sn_gate_open(zsock_t *socket, const sn_placement *placement, sn_error *
     }
     /* An endpoint keeps the options that it was bound with. Any later ones are in private folders. */
     zsock_set_curve_server(socket, 0);
-    zmq_setsockopt(zsock_resolve(socket), ZMQ_ZAP_DOMAIN, NULL, 0);
+    zsock_set_zap_domain(socket, PRIVATE_DOMAIN);
     return gate;
 }
 
@@ -214,7 +215,7 @@ static void judge(sn_gate *gate)
         zframe_size(parts[KEY]) == SN_KEY_BYTES) {
         sn_key_write(zframe_data(parts[KEY]), key);
     }
-    const bool admitted = g_hash_table_contains(gate->admitted, key);
+    const bool admitted = g_hash_table_contains(gate->admitted, key) || zframe_streq(parts[DOMAIN], PRIVATE_DOMAIN);
     zsock_send(gate->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
     if (!admitted) {
         char *address = zframe_strdup(parts[ADDRESS]);

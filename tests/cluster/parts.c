@@ -1,0 +1,92 @@
+/* The pieces that need no process: the wire, the gate and the hostfile. */
+#include "cluster/gate.h"
+#include "cluster/launchers.h"
+#include "support/command.h"
+#include "wire/message.h"
+
+Test(wire, a_frame_is_plain_protobuf_and_its_payload_is_read_in_place)
+{
+    const size_t sizes[] = {8, 120, 128, 16384, 3 << 20};
+    for (size_t i = 0; i < SN_COUNT(sizes); i++) {
+        Sirnet__Round round = SIRNET__ROUND__INIT;
+        round.keep = (uint32_t[64]){0};
+        round.n_keep = i % 2 * 64;
+        zmq_msg_t frame;
+        sn_wire_pack(&frame, &SN_MESSAGE(ROUND, round, &round), memset(sn_payload_new(sizes[i]), 7, sizes[i]),
+                     sizes[i]);
+        const uint8_t *bytes = zmq_msg_data(&frame);
+        sn_received ours = sn_wire_unpack(bytes, zmq_msg_size(&frame));
+        sn_message *theirs = sirnet__message__unpack(NULL, zmq_msg_size(&frame), bytes);
+        cr_assert(ours.payload == bytes + 8 && ours.payload_bytes == sizes[i] && theirs->payload.len == sizes[i]);
+        cr_assert(!memcmp(theirs->payload.data, ours.payload, sizes[i]) && theirs->round->n_keep == round.n_keep);
+        cr_assert_null(sn_wire_unpack(bytes, sizes[i]).message, "a frame that is cut short");
+
+        g_autofree uint8_t *repacked = g_malloc(sirnet__message__get_packed_size(theirs));
+        sn_received again = sn_wire_unpack(repacked, sirnet__message__pack(theirs, repacked));
+        cr_assert(again.payload_bytes == sizes[i] && !memcmp(again.payload, ours.payload, sizes[i]));
+        sn_received_clear(&again);
+        sn_received_clear(&ours);
+        sirnet__message__free_unpacked(theirs, NULL);
+        zmq_msg_close(&frame);
+    }
+}
+
+Test(gate, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)
+{
+    zsock_t *hub = zsock_new(ZMQ_ROUTER);
+    const sn_placement placement = {.listen = "tcp://127.0.0.1:*", .launcher = SN_SSH};
+    sn_gate *gate = sn_gate_open(hub, &placement, &(sn_error){0});
+    zsock_t *stranger = zsock_new(ZMQ_DEALER);
+    zcert_t *pair = zcert_new();
+    zcert_apply(pair, stranger);
+    zmq_setsockopt(zsock_resolve(stranger), ZMQ_CURVE_SERVERKEY, sn_gate_public_key(gate), SN_KEY_BYTES);
+    const char *endpoint = sn_textf("%s", sn_gate_endpoint(gate));
+    zmq_unbind(sn_gate_requests(gate), "inproc://zeromq.zap.01");
+
+    zactor_t *monitor = zactor_new(zmonitor, stranger);
+    zstr_sendx(monitor, "LISTEN", "HANDSHAKE_SUCCEEDED", "DISCONNECTED", NULL);
+    zstr_send(monitor, "START");
+    zsock_wait(monitor);
+    zsock_connect(stranger, "%s", endpoint);
+    char *event = zstr_recv(monitor);
+    cr_assert_str_eq(event, "DISCONNECTED");
+    zstr_free(&event);
+    zmq_socket_monitor(zsock_resolve(stranger), NULL, 0);
+    zactor_destroy(&monitor);
+    zcert_destroy(&pair);
+    zsock_destroy(&stranger);
+    sn_gate_close(gate);
+    zsock_destroy(&hub);
+}
+
+static const char *shares(const char *hostfile, uint32_t nodes, uint32_t asked)
+{
+    const sn_placement placement = {.launcher = SN_SSH, .hosts = sn_write("hosts", hostfile), .processes = asked};
+    uint32_t processes;
+    g_autoptr(GArray) launches = sn_launches_new(&placement, nodes, &processes, &(sn_error){0});
+    const char *text = sn_textf("%u:", processes);
+    for (guint i = 0; i < launches->len; i++) {
+        text = sn_textf("%s %u", text, g_array_index(launches, sn_launch, i).places);
+    }
+    return text;
+}
+
+Test(hostfile, processes_are_shared_in_proportion_to_the_slots)
+{
+    cr_assert_str_eq(shares("# lab\nme@a slots=8\r\n\nb slots=4 max_slots=6 # old\n", 100, 0), "12: 8 4");
+    cr_assert_str_eq(shares("a slots=8\nb slots=4\n", 100, 6), "6: 4 2");
+    cr_assert_str_eq(shares("a slots=8\nb slots=8\nc slots=8\n", 4, 0), "4: 2 1 1");
+    cr_assert_str_eq(shares("a\nb\nc\n", 2, 0), "2: 1 1");
+    cr_assert_str_eq(shares("a\nb\n", 10, 0), "10: 5 5");
+    cr_assert_str_eq(shares("a\na\nb\na\n", 10, 0), "4: 3 1");
+}
+
+Test(hostfile, a_name_that_a_shell_or_ssh_would_act_on_is_refused_with_its_line)
+{
+    const char *lines[] = {"-oProxyCommand=x", "a;b", "$(a)", "me@-x", "a`b`", "a slots=0", "a b", "a slots=2x"};
+    for (size_t i = 0; i < SN_COUNT(lines); i++) {
+        sn_error err = {0};
+        cr_assert_null(sn_hosts_parse(sn_textf("fine\n%s\n", lines[i]), "hosts", &err), "%s", lines[i]);
+        cr_assert(err.status == SN_BAD_INPUT && g_str_has_prefix(err.message, "hosts:2: "), "%s", err.message);
+    }
+}
