@@ -1,0 +1,136 @@
+/* The readers of single files. */
+#include "cluster/launchers.h"
+#include "data/matrix.h"
+#include "fuzz/targets/targets.h"
+#include "models/links/links.h"
+#include "models/optimise/cities.h"
+#include "models/optimise/knapsack.h"
+#include "pictures/picture.h"
+#include "wire/key.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const char *sn_fuzz_file(const char *name, const char *bytes, size_t length)
+{
+    FILE *file = fopen(name, "w");
+    g_assert(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
+    return name;
+}
+
+bool sn_fuzz_verdict(const void *result, const sn_error *err)
+{
+    g_assert(result ? err->status == SN_OK : err->status != SN_OK && *err->message);
+    return result != NULL;
+}
+
+static void check_matrix(const sn_matrix *matrix)
+{
+    g_assert(matrix->rows && matrix->columns && matrix->layers);
+    g_assert(matrix->row_of || matrix->count == matrix->layers * matrix->rows * matrix->columns);
+    g_assert(!matrix->labels || g_strv_length(matrix->labels) == matrix->rows);
+    g_assert(!matrix->column_labels || g_strv_length(matrix->column_labels) == matrix->columns);
+    for (size_t i = 0, before = 0; i < matrix->count; i++) {
+        const size_t place = sn_matrix_row(matrix, i) * matrix->columns + sn_matrix_column(matrix, i);
+        g_assert(sn_matrix_row(matrix, i) < matrix->rows && sn_matrix_column(matrix, i) < matrix->columns);
+        g_assert(!i || place > before || matrix->layers > 1);
+        g_assert(sn_matrix_where(matrix, i).line >= 0);
+        before = place;
+    }
+}
+
+static bool feed_matrix(char *bytes, size_t length, const char *name)
+{
+    sn_error err = {0};
+    g_autoptr(sn_matrix) read = sn_matrix_parse(bytes, length, name, &err);
+    if (!sn_fuzz_verdict(read, &err)) {
+        return false;
+    }
+    check_matrix(read);
+    if (read->layers == 1 && read->rows * read->columns < 100000) {
+        g_autoptr(sn_matrix) matrix = sn_matrix_copy(read);
+        sn_matrix_align(matrix, (char *[]){"b", "c", "a", NULL}, 3, &(sn_error){0});
+        sn_matrix_drop_numbering(matrix);
+        check_matrix(matrix);
+        sn_matrix_transpose(matrix);
+        g_assert(sn_matrix_make_dense(matrix, &err) == SN_OK);
+        check_matrix(matrix);
+    }
+    return true;
+}
+
+bool sn_fuzz_table(char *bytes, size_t length)
+{
+    return feed_matrix(bytes, length, "input.csv");
+}
+
+bool sn_fuzz_edges(char *bytes, size_t length)
+{
+    return feed_matrix(bytes, length, "input.edges");
+}
+
+bool sn_fuzz_market(char *bytes, size_t length)
+{
+    return g_str_has_prefix(bytes, "%%") && feed_matrix(bytes, length, "input.mtx");
+}
+
+bool sn_fuzz_npy(char *bytes, size_t length)
+{
+    return g_str_has_prefix(bytes, "\x93NUMPY") && feed_matrix(bytes, length, "input.npy");
+}
+
+bool sn_fuzz_picture(char *bytes, size_t length)
+{
+    sn_error err = {0};
+    g_autoptr(sn_picture) picture = sn_picture_parse((const uint8_t *)bytes, length, "input", &err);
+    return sn_fuzz_verdict(picture, &err);
+}
+
+bool sn_fuzz_tsplib(char *bytes, size_t length)
+{
+    sn_error err = {0};
+    sn_error tour_err = {0};
+    sn_cities *cities = sn_tsplib_read(sn_fuzz_file("input", bytes, length), &err);
+    g_autofree uint32_t *tour = sn_tour_read("input", 4, &tour_err);
+    g_assert(!tour || ((1 << tour[0]) | (1 << tour[1]) | (1 << tour[2]) | (1 << tour[3])) == 15);
+    const bool is_problem = sn_fuzz_verdict(cities, &err);
+    sn_cities_free(cities);
+    return sn_fuzz_verdict(tour, &tour_err) || is_problem;
+}
+
+bool sn_fuzz_qkp(char *bytes, size_t length)
+{
+    sn_error err = {0};
+    sn_knapsack *problem = sn_qkp_read(sn_fuzz_file("input", bytes, length), &err);
+    const bool accepted = sn_fuzz_verdict(problem, &err);
+    sn_knapsack_free(problem);
+    return accepted;
+}
+
+bool sn_fuzz_ping(char *bytes, G_GNUC_UNUSED size_t length)
+{
+    g_autoptr(GArray) times = sn_parse_ping(bytes);
+    for (size_t i = 0; i < times->len; i++) {
+        g_assert(g_array_index(times, double, i) >= 0 || g_array_index(times, double, i) == -1);
+    }
+    return times->len > 0;
+}
+
+bool sn_fuzz_hosts(char *bytes, G_GNUC_UNUSED size_t length)
+{
+    sn_error err = {0};
+    g_autoptr(GArray) hosts = sn_hosts_parse(bytes, "hosts", &err);
+    for (size_t i = 0; hosts && i < hosts->len; i++) {
+        const char *name = g_array_index(hosts, sn_host, i).name;
+        g_assert(*name && *name != '-' && !strpbrk(name, " ;$`'\"\n")); /* it becomes a word of a command */
+    }
+    return sn_fuzz_verdict(hosts, &err);
+}
+
+bool sn_fuzz_key(char *bytes, size_t length)
+{
+    sn_error err = {0};
+    sn_keys keys;
+    const sn_status status = sn_keys_read(sn_fuzz_file("input", bytes, length), "node", &keys, &err);
+    return sn_fuzz_verdict(status == SN_OK ? &keys : NULL, &err);
+}
