@@ -99,6 +99,14 @@ typedef struct nodes {
 static bool read_node(sn_rows *rows, size_t column, nodes *known, uint32_t *node)
 {
     const sn_cell cell = sn_rows_cell(rows, column);
+    char quick[64];
+    if (known->named && cell.length < sizeof quick) { /* nearly every name has been met, just as it is written */
+        *(char *)mempcpy(quick, cell.text, cell.length) = '\0';
+        *node = GPOINTER_TO_UINT(g_hash_table_lookup(known->places, quick)) - 1;
+        if (*node != UINT32_MAX) {
+            return true;
+        }
+    }
     double number;
     double imaginary;
     const bool numeric = sn_cell_number(cell, &number, &imaginary);

@@ -19,8 +19,9 @@ typedef struct shape {
 /* Such as "1,5;2": numbers cut at the wrong separator, and no label. */
 static bool is_miscut(sn_cell cell)
 {
+    enum { ENOUGH = 100 };
     bool separated = false;
-    for (size_t i = 0; i < cell.length; i++) {
+    for (size_t i = 0; i < SN_MIN(cell.length, ENOUGH); i++) {
         if (!strchr("0123456789+-.eE" SN_SEPARATORS, cell.text[i])) {
             return false;
         }

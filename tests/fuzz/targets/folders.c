@@ -20,12 +20,13 @@ static bool unpack(const char *bytes, size_t length)
     const char mark[] = "\n==> ";
     nftw("in", remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     nftw("out", remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    mkdir("in", 0700);
+    g_mkdir_with_parents("in/ledger", 0700);
     const char *end = bytes + length;
     for (const char *at = memmem(bytes, length, mark, strlen(mark)), *next; at; at = next) {
         const char *name = at + strlen(mark);
-        const size_t name_length = strspn(name, G_CSET_a_2_z G_CSET_DIGITS "._-");
-        if (!g_ascii_isalpha(*name) || name_length > 40 || name[name_length] != '\n') {
+        const size_t folder = g_str_has_prefix(name, "ledger/") ? strlen("ledger/") : 0;
+        const size_t name_length = folder + strspn(name + folder, G_CSET_a_2_z G_CSET_DIGITS "._-");
+        if (!g_ascii_isalpha(name[folder]) || !memchr(name, '.', name_length) || name_length > 40 || name[name_length] != '\n') {
             return false;
         }
         const char *contents = name + name_length + 1;
