@@ -74,6 +74,32 @@ Test(array_files, from_numpy_and_scipy)
     expect_error("cut-matrix-v7.mat", "cut short");
 }
 
+Test(array_files, from_octave)
+{
+    cr_assert_eq(expect_arrays(SN_SOURCE_DIR "/tests/files/octave"), 10);
+    expect_error(SN_SOURCE_DIR "/tests/files/octave/other-text.mat", "save it with save -v7");
+}
+
+/* Whatever matio makes of a damaged file, sirnet gets a matrix or a message. */
+Test(array_files, damaged_mat_files_never_crash)
+{
+    g_autofree char *bytes = NULL;
+    size_t length;
+    cr_assert(g_file_get_contents(SN_SOURCE_DIR "/tests/files/octave/matrix-v6.mat", &bytes, &length, NULL));
+    sn_scratch();
+    size_t refused = 0;
+    for (size_t at = 128; at < length; at += 3) {
+        bytes[at] ^= 0x5F;
+        cr_assert(g_file_set_contents(sn_textf("%zu.mat", at), bytes, (gssize)length, NULL));
+        bytes[at] ^= 0x5F;
+        sn_error err = {0};
+        g_autoptr(sn_matrix) matrix = sn_matrix_read(sn_textf("%zu.mat", at), &err);
+        cr_assert_eq(err.status, matrix ? SN_OK : SN_BAD_INPUT);
+        refused += !matrix;
+    }
+    cr_assert_gt(refused, 5);
+}
+
 Test(array_files, mat_version_7_3)
 {
     sn_scratch();
