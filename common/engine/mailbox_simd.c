@@ -105,7 +105,8 @@ SN_INLINE sn_ints last_sent(const pass *p, const column *at)
 {
     sn_ints slots;
     for (int i = 0; i < SN_INTS; i++) {
-        slots[i] = (int32_t)p->values[(size_t)p->box.gate * p->source.stride + (size_t)at->sources[i]];
+        const double slot = p->values[(size_t)p->box.gate * p->source.stride + (size_t)at->sources[i]];
+        slots[i] = slot >= 0 && slot <= SN_MAX_SLOTS ? (int32_t)slot : -1; /* it came from a peer */
     }
     return slots;
 }

@@ -18,8 +18,9 @@ Test(installed, a_moved_tree_finds_its_node_examples_and_reader)
               "ln -s 'else where/bin/sirnet' link");
     sn_assert_holds(output_of("export PATH=/nowhere; ./link example four-links > a.yaml && ./link run a.yaml"),
                     "4 sirnet-node processes");
-    sn_assert_holds(sn_shell("./link check a.yaml --set network.gains='" SN_SOURCE_DIR "/tests/files/octave/matrix-v7.mat'").err,
-                    "has 2 rows of 3 numbers");
+    sn_assert_holds(
+        sn_shell("./link check a.yaml --set network.gains='" SN_SOURCE_DIR "/tests/files/octave/matrix-v7.mat'").err,
+        "has 2 rows of 3 numbers");
     const char *page = output_of("zcat else*/share/man/man1/sirnet-run.1.gz");
     sn_assert_holds(page, "sirnet-run \\- run one experiment");
     sn_assert_holds(page, "\\-\\-in\\-process");

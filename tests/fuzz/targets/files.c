@@ -5,6 +5,7 @@
 #include "models/links/links.h"
 #include "models/optimise/cities.h"
 #include "models/optimise/knapsack.h"
+#include "pictures/picture.h"
 #include "wire/key.h"
 
 #include <stdio.h>
@@ -76,6 +77,13 @@ bool sn_fuzz_market(char *bytes, size_t length)
 bool sn_fuzz_npy(char *bytes, size_t length)
 {
     return g_str_has_prefix(bytes, "\x93NUMPY") && feed_matrix(bytes, length, "input.npy");
+}
+
+bool sn_fuzz_picture(char *bytes, size_t length)
+{
+    sn_error err = {0};
+    g_autofree sn_picture *picture = sn_picture_parse((const uint8_t *)bytes, length, "input", &err);
+    return sn_fuzz_verdict(picture, &err);
 }
 
 bool sn_fuzz_tsplib(char *bytes, size_t length)

@@ -3,12 +3,13 @@
 #include "engine/grid.h"
 #include "engine/window.h"
 #include "fuzz/targets/targets.h"
+#include "live/station.h"
 #include "study/batch.h"
 #include "worker.h"
 
 #include <string.h>
 
-enum { SMALL_BYTES = 1 << 20, SMALL_COUNT = 256 };
+enum { SMALL_BYTES = 1 << 20, SMALL_COUNT = 256, SMALL_SLOTS = 2000 };
 
 typedef struct frames {
     const char *next, *end;
@@ -59,6 +60,35 @@ static bool is_small(const sn_plan *plan)
     return plan->nodes <= SMALL_COUNT && plan->window <= SMALL_COUNT && sn_engine_bytes(plan, SN_CHUNK) <= SMALL_BYTES;
 }
 
+/* A Go carries the stations' saved state, which is the engine's own and is trusted, so it is made here. */
+static sn_ticker *start_ticker(const sn_plan *plan, sn_received go, sn_error *err)
+{
+    g_autoptr(GByteArray) saved = g_byte_array_new();
+    g_autofree double *ones = repeated((const char *)&(double){1}, sizeof(double), SN_INPUTS + 4 * plan->nodes);
+    for (uint32_t row = 0; row < plan->count; row++) {
+        sn_station *station = sn_station_new(plan, plan->first + row, 0, ones, 1, err);
+        if (!station) {
+            return NULL;
+        }
+        sn_station_open(station, ones);
+        const guint at = g_byte_array_append(saved, (const guint8 *)ones, SN_INPUTS * sizeof(double))->len;
+        sn_station_save(station, g_byte_array_set_size(saved, at + (guint)sn_station_bytes(station))->data + at);
+        sn_station_destroy(&station);
+    }
+    go.payload = saved->data;
+    go.payload_bytes = saved->len;
+    return sn_ticker_new(plan, &go, 0, err);
+}
+
+static void hear_board(sn_ticker *ticker, const sn_received *board, int64_t now_ns, sn_error *err)
+{
+    zmq_msg_t tick;
+    if (sn_ticker_hear(ticker, board, now_ns, err) == SN_OK && sn_ticker_due_ns(ticker) <= now_ns &&
+        sn_ticker_tick(ticker, now_ns, NULL, &tick)) {
+        zmq_msg_close(&tick);
+    }
+}
+
 bool sn_fuzz_node(char *bytes, size_t length)
 {
     frames in = {bytes, bytes + length};
@@ -74,13 +104,19 @@ bool sn_fuzz_node(char *bytes, size_t length)
             filled.payload_bytes = due * sizeof(double);
         }
         zmq_msg_t answer;
-        if (sn_worker_answer(&worker, &filled, &answer, &err) == SN_OK) {
+        const int body = request.message ? (int)request.message->body_case : 0;
+        if (body == SN_BODY(GO) && worker.planned && worker.planned->plan->slots <= SMALL_SLOTS) {
+            sn_ticker_destroy(&worker.ticker);
+            worker.ticker = start_ticker(worker.planned->plan, request, &err);
+        } else if (body == SN_BODY(BOARD) && worker.ticker) {
+            hear_board(worker.ticker, &request, in.next - bytes, &err);
+        } else if (sn_worker_answer(&worker, &filled, &answer, &err) == SN_OK) {
             zmq_msg_close(&answer);
         }
         request.message = filled.message;
         sn_received_clear(&request);
     }
-    const bool accepted = worker.started && err.status == SN_OK;
+    const bool accepted = (worker.started || worker.ticker) && err.status == SN_OK;
     g_free(in.frame);
     sn_worker_clear(&worker);
     return accepted;

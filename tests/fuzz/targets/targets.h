@@ -9,9 +9,9 @@
 
 /* clang-format off */
 #define SN_FUZZ_TARGETS(ROW) \
-    ROW(table) ROW(edges) ROW(market) ROW(npy) \
+    ROW(table) ROW(edges) ROW(market) ROW(npy) ROW(picture) \
     ROW(scenario) ROW(formula) ROW(tsplib) ROW(qkp) ROW(ping) ROW(hosts) ROW(key) \
-    ROW(report) ROW(merge) \
+    ROW(report) ROW(merge) ROW(replay) \
     ROW(node) ROW(coordinator)
 /* clang-format on */
 
