@@ -1,7 +1,5 @@
 #include "report/trace.h"
 
-#include <string.h>
-
 enum { MOST_SLOTS = 100, MOST_ROWS = 64, NAMED_ROWS = 16 };
 
 struct sn_timeline {
@@ -51,8 +49,12 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
     const size_t rows = timeline->rows;
     const size_t slots = timeline->slots - (!timeline->full && timeline->slots > 0); /* nobody fires in the last */
     g_autofree double *cells = g_new(double, slots *rows);
-    for (size_t row = 0; slots && row < rows; row++) {
-        memcpy(cells + row * slots, timeline->ages[row], slots * sizeof(double));
+    bool some_idle = false;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t slot = 0; slot < slots; slot++) {
+            cells[row * slots + slot] = timeline->ages[row][slot];
+            some_idle |= isnan(timeline->ages[row][slot]);
+        }
     }
     sn_plot *plot = sn_report_plot(report, "timeline", "Who fired, on how old a view");
     plot->x = (sn_plot_axis){"slot", .whole = true};
@@ -71,6 +73,9 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
                  (double)rows - 0.5);
     if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the timeline says it all */
         sn_report_drop(report, "age");
+    }
+    if (timeline->oldest == 0 && !some_idle) { /* it would be one flat colour */
+        sn_report_drop(report, "timeline");
     }
     g_free(timeline);
 }

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-enum { MOST_DRAWN = 24, DRAWN_OF_MANY = 4, POINTS_A_PLOT = 12000, LONG_TRIAL = 3000, START_SLOTS = 200 };
+enum { MOST_NAMED = 24, MOST_DRAWN = 150, DRAWN_OF_MANY = 4 };
+enum { POINTS_A_PLOT = 12000, LONG_TRIAL = 3000, START_SLOTS = 200 };
 
 typedef struct quantity {
     const char *name, *words, *column, *label;
@@ -52,7 +53,7 @@ static bool overlays(const sn_report *report)
 static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
 {
     sn_plot *plot = in->plot;
-    if (nodes > MOST_DRAWN) {
+    if (in->drawn < nodes) {
         const char *label = in->shared ? run->label : sn_plot_textf(plot, "mean and range of all %zu", nodes);
         in->all = sn_plot_series(plot, (sn_style){label, .colour = in->shared ? run->colour : SN_INK});
     }
@@ -62,6 +63,10 @@ static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
             style.label = node ? sn_run_label(plot, run, style.label) : run->label;
             style.colour = run->colour;
             style.with = node ? in->lines[0] : NULL;
+        } else if (in->drawn > MOST_NAMED) {
+            const char *label = sn_plot_textf(plot, "each of %zu %ss", nodes, sn_run_node_word(run));
+            style =
+                (sn_style){node ? style.label : label, .colour = 1, .faint = true, .with = node ? in->lines[0] : NULL};
         }
         in->lines[node] = sn_plot_series(plot, style);
     }
@@ -73,7 +78,7 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     g_autofree char *name = g_strconcat(of->name, is_start ? "-start" : "", NULL);
     g_autofree char *title = g_strconcat(of->words, is_start ? " in the first slots" : " against slot", NULL);
     in->shared = overlays(report);
-    in->drawn = nodes <= MOST_DRAWN ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
+    in->drawn = nodes <= (in->shared ? MOST_NAMED : MOST_DRAWN) ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
     sn_plot *plot = in->plot = (in->shared ? sn_report_shared_plot : sn_report_plot)(report, name, title);
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){of->label, .log_if_wide = of->scale > 1};
@@ -93,7 +98,7 @@ static bool draw_levels(const chart *in, const sn_saved_run *run)
         same &= json_equal(json_array_get(values, node), json_array_get(values, 0));
     }
     const sn_series *with = !in->shared ? NULL : in->all ? in->all : in->lines[0];
-    for (size_t node = 0; node < (same ? 1 : in->drawn); node++) {
+    for (size_t node = 0; node < (same ? 1 : in->drawn > MOST_NAMED ? 0 : in->drawn); node++) {
         const json_t *value = json_array_get(values, node);
         const double level = json_is_number(value) ? of->scale * json_number_value(value) : NAN;
         sn_style style = {of->level, .with = with, .size = 0.8};

@@ -90,3 +90,15 @@ Test(report_studies, a_limit_shows_its_bracket_beside_theory)
         sn_assert_near(sn_number_at(span, "x.1"), high, 0);
     }
 }
+
+Test(report_studies, a_convergence_condition_is_marked_where_it_holds)
+{
+    const sn_ran ran = sn_try("sweep",
+                              "{model: sir-network, start: {state: [0.3, -0.2]},"
+                              " network: {a: 2, weights: [[0, 1], [1, 0]], bias: [0.5, 0.5]}}",
+                              "--vary rule.alpha=0.001,100");
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    const json_t *marks = sn_plotted_series(sn_plotted(ran.folder, "sweep-success_share"), "condition 14 holds");
+    cr_expect_eq(sn_plotted_at(marks, "y", 0.001), 1);
+    cr_expect_eq(sn_plotted_at(marks, "y", 100), 0);
+}

@@ -58,8 +58,10 @@ static void choose_log(const sn_plot *plot, sn_plot_axis *axis, bool is_x)
         const sn_series *series = plot->series->pdata[i];
         for (size_t p = 0; !series->style.outside_range && p < series->count; p++) {
             const double value = is_x ? series->points[p].x : series->points[p].y;
-            least =
-                value < least && (value != 0 || series->style.mark == SN_CDF || series->style.symbol) ? value : least;
+            const bool is_cdf = series->style.mark == SN_CDF;
+            const bool counts = value > 0 ? !is_cdf || series->points[p].y >= 0.05 /* not for a stray few */
+                                          : value < 0 || is_cdf || series->style.symbol;
+            least = counts && value < least ? value : least;
             most = value > most ? value : most;
         }
     }

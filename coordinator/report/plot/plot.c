@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_ON_A_LINE = 2000, MOST_SCATTERED = 20000, MOST_CELLS_A_SIDE = 512 };
+enum { MOST_ON_A_LINE = 2000, MOST_SCATTERED = 10000, MOST_CELLS_A_SIDE = 512 };
 
 static void free_series(void *own)
 {

@@ -69,7 +69,7 @@ typedef struct sn_plot {
     sn_plot_axis z; /* the colour scale of a heat map or of shaded dots. With categories, each has a palette colour */
     sn_shades shades;
     bool equal_aspect;       /* a map */
-    double height_px;        /* of the area inside the axes; 0 for 300 */
+    double height_px;        /* of the area inside the axes, unless it is a map; 0 for 300 */
     size_t pictures_per_row; /* 0 for up to 6 */
     size_t most_points;      /* that a line added from now on keeps; 0 for 2,000 */
 

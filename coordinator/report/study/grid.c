@@ -97,20 +97,28 @@ size_t sn_pick_evenly(size_t index, size_t most, size_t count)
     return count <= most || most == 1 ? index : index * (count - 1) / (most - 1);
 }
 
+/* "fm" speaks for itself; "30" becomes "speed 30 km/h". */
+static void name_level(GString *text, const sn_grid_key *key, const char *label)
+{
+    if (g_ascii_isalpha(*label) && strcmp(label, "true") != 0 && strcmp(label, "false") != 0) {
+        g_string_append(text, label);
+        return;
+    }
+    const char *dot = strrchr(key->name, '.');
+    g_autofree char *words = sn_column_words(dot && !g_ascii_isdigit(dot[1]) ? dot + 1 : key->name);
+    g_auto(GStrv) parts = g_strsplit_set(words, "()", 3);
+    const char *unit = parts[0] && parts[1] && strcmp(parts[1], "slots") != 0 ? parts[1] : "";
+    g_string_append_printf(text, "%s %s%s%s", parts[0] ? g_strchomp(parts[0]) : "", label, *unit ? " " : "", unit);
+}
+
 const char *sn_point_label(sn_plot *plot, const sn_study_grid *grid, size_t point, const sn_grid_key *but,
                            const sn_grid_key *nor)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
         if (key != but && key != nor && key->count > 1) {
-            const char *label = sn_key_label(key, sn_key_level(key, point));
-            const char *dot = strrchr(key->name, '.');
-            const bool speaks = g_ascii_isalpha(*label) && strcmp(label, "true") != 0 && strcmp(label, "false") != 0;
-            g_string_append_printf(text, "%s%s%s%s", text->len ? ", " : "",
-                                   speaks ? ""
-                                   : dot  ? dot + 1
-                                          : key->name,
-                                   speaks ? "" : " ", label);
+            g_string_append(text, text->len ? ", " : "");
+            name_level(text, key, sn_key_label(key, sn_key_level(key, point)));
         }
     }
     return text->len ? sn_plot_textf(plot, "%s", text->str) : NULL;
@@ -167,6 +175,7 @@ sn_style sn_grid_style(sn_plot *plot, const sn_study_grid *grid, size_t line, co
     const size_t point = sn_grid_point(grid, line, 0);
     const char *label = own_label ? own_label : sn_point_label(plot, grid, point, grid->x, NULL);
     sn_style style = {sn_run_label(plot, grid->run, label), grid->x->numbers ? SN_LINE : SN_DOTS};
+    style.size = grid->x->numbers ? 1 : 1.3;
     /* Where a third key has two values, they share a colour, and the second is dashed. */
     const sn_grid_key *y = grid->y;
     if (y && grid->x->numbers && grid->lines == 2 * y->count && grid->lines <= SN_MOST_LINES &&

@@ -52,9 +52,9 @@ static void plot_search(const sn_study_grid *grid, const sn_sheet *limits, const
     const char *others = sn_point_label(plot, grid, point, NULL, NULL);
     plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
     plot->x = (sn_plot_axis){sn_column_label(plot, key)};
-    plot->y =
-        (sn_plot_axis){sn_plot_textf(plot, "share with %s", sn_json_text(sn_run_json(grid->run, "sweep"), "criterion")),
-                       .low = -0.04, .high = 1.04};
+    plot->y = (sn_plot_axis){
+        sn_plot_textf(plot, "success share (%s)", sn_json_text(sn_run_json(grid->run, "sweep"), "criterion")),
+        .low = -0.04, .high = 1.04};
     const double low = sn_sheet_at(limits, point, sn_sheet_column(limits, "lo", ""));
     const double high = sn_sheet_at(limits, point, sn_sheet_column(limits, "hi", ""));
     const double last = sn_sheet_at(limits, point, sn_sheet_column(limits, "doublings", ""));

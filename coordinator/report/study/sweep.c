@@ -58,16 +58,17 @@ static void consider(sweep *all, const char *name, const char *suffix, bool alwa
         next.most = fmax(next.most, sn_sheet_at(all->sheet, point, column));
     }
     always |= strcmp(name, "settled") == 0 && next.least < 1; /* a mean of those that settled must not hide the rest */
-    bool wanted = always ? !isnan(next.least) : sn_varies(name, next.least, next.most);
+    const bool exists = next.is_share ? !isnan(next.least) : next.most > 0;
+    bool wanted = always ? exists : sn_varies(name, next.least, next.most);
     for (const quantity *known = all->quantities; known < all->quantities + all->count; known++) {
         wanted &= always || !same_columns(all->sheet, column, sn_sheet_column(all->sheet, known->name, known->suffix));
     }
     if (wanted && all->count < MOST_QUANTITIES) {
         const char *criterion = sn_json_text(sn_run_json(all->grid->run, "sweep"), "criterion");
         g_autofree char *words = sn_column_words(name);
-        next.words = strcmp(name, "success") == 0   ? g_strdup_printf("share with %s", criterion)
+        next.words = strcmp(name, "success") == 0   ? g_strdup_printf("success share (%s)", criterion)
                      : strcmp(name, "settled") == 0 ? g_strdup("share that settled")
-                     : next.is_share                ? g_strdup_printf("share with %s", words)
+                     : next.is_share                ? g_strdup_printf("%s (share)", words)
                                                     : g_steal_pointer(&words);
         next.leads = !all->count || (!next.is_share && strcmp(name, "mean_age") != 0 && all->leading < LEADING);
         all->leading += next.leads;
@@ -154,17 +155,34 @@ static const char *draw_theory(sn_plot *plot, const sweep *all, const quantity *
     return NULL;
 }
 
-/* The sufficient conditions for convergence, as 1 where they hold. */
-static void draw_conditions(sn_plot *plot, const sweep *all, size_t line)
+/* A sufficient condition for convergence: crosses at 1 where it holds, or one fact if it is the same all along. */
+static void draw_condition(sn_plot *plot, const sweep *all, size_t line, int column)
 {
-    for (int column = 0; sn_table_name(all->sheet->table, column); column++) {
+    const sn_study_grid *grid = all->grid;
+    size_t holds = 0;
+    size_t fails = 0;
+    for (size_t place = 0; place < grid->x->count; place++) {
+        holds += sn_sheet_at(all->sheet, sn_grid_point(grid, line, place), column) == 1;
+        fails += sn_sheet_at(all->sheet, sn_grid_point(grid, line, place), column) == 0;
+    }
+    const char *own = sn_point_label(plot, grid, sn_grid_point(grid, line, 0), grid->x, NULL);
+    const char *name = sn_column_label(plot, sn_table_name(all->sheet->table, column) + strlen("exact_"));
+    name = own ? sn_plot_textf(plot, "%s: %s", own, name) : name;
+    if (holds && fails) {
+        const char *label = sn_run_label(plot, grid->run, sn_plot_textf(plot, "%s holds", name));
+        draw_line(plot, grid, all->sheet, line, column, false, (sn_style){label, SN_DOTS, 0, SN_CROSS});
+    } else if (holds || fails) {
+        sn_report_fact(grid->report, name, "%s throughout", holds ? "holds" : "fails");
+    }
+}
+
+static void draw_conditions(sn_plot *plot, const sweep *all)
+{
+    for (int column = 0; all->grid->lines <= SN_MOST_LINES && sn_table_name(all->sheet->table, column); column++) {
         const char *name = sn_table_name(all->sheet->table, column);
-        if (g_regex_match_simple("^exact_condition_[0-9]+$", name, 0, 0)) {
-            const char *own = sn_point_label(plot, all->grid, sn_grid_point(all->grid, line, 0), all->grid->x, NULL);
-            const char *label = sn_plot_textf(plot, "%s%s%s holds", own ? own : "", own ? ": " : "",
-                                              sn_column_label(plot, name + strlen("exact_")));
-            draw_line(plot, all->grid, all->sheet, line, column, false,
-                      (sn_style){sn_run_label(plot, all->grid->run, label), SN_DOTS, 0, SN_CROSS});
+        const char *number = g_str_has_prefix(name, "exact_condition_") ? name + strlen("exact_condition_") : "none";
+        for (size_t line = 0; !number[strspn(number, G_CSET_DIGITS)] && line < all->grid->lines; line++) {
+            draw_condition(plot, all, line, column);
         }
     }
 }
@@ -194,6 +212,7 @@ static void plot_curves(const sweep *all, const quantity *of)
     const char *theory = NULL;
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
         sn_style style = sn_grid_style(plot, grid, line, NULL);
+        style.mark = style.mark == SN_DOTS && (of->is_share || counts) ? SN_BARS : style.mark;
         const int used = plot->colours_used;
         const sn_series *series = draw_line(
             plot, grid, all->sheet, line, sn_sheet_column(all->sheet, of->name, of->suffix), all->has_intervals, style);
@@ -201,8 +220,8 @@ static void plot_curves(const sweep *all, const quantity *of)
         const char *drawn = series ? draw_theory(plot, all, of, line, series) : NULL;
         theory = drawn ? drawn : theory;
     }
-    for (size_t line = 0; of == all->quantities && grid->lines <= LEADING && line < grid->lines; line++) {
-        draw_conditions(plot, all, line);
+    if (of == all->quantities) {
+        draw_conditions(plot, all);
     }
     plot->caption =
         sn_plot_textf(plot, "%s%s%s", describe_lines(plot, all), theory ? theory : "",
