@@ -24,8 +24,8 @@ typedef struct chart {
     const quantity *quantity;
     sn_plot *plot;
     bool shared; /* with other runs, so that colour tells runs apart and not nodes */
-    double last_slot;
     int column;
+    double last_slot;
     size_t drawn;
     sn_series *all, *lines[MOST_DRAWN];
     sn_slot_range range;

@@ -135,6 +135,14 @@ static bool all_share_x(const sn_study_grid *grid)
     return share;
 }
 
+/* Whether the values crowd at the low end, as those of 1:64:x2 do. */
+static bool crowds(const sn_grid_key *key)
+{
+    const double least = key->numbers[key->order[0]];
+    const double most = key->numbers[key->order[key->count - 1]];
+    return least > 0 && most > 30 * least && key->numbers[key->order[(key->count - 1) / 2]] < most / 4;
+}
+
 static void describe_x(sn_plot *plot, const sn_grid_key *key)
 {
     const bool first = !plot->x.label;
@@ -146,12 +154,8 @@ static void describe_x(sn_plot *plot, const sn_grid_key *key)
             sn_axis_category(&plot->x, sn_key_label(key, level));
         }
     }
-    /* Values that crowd at the low end, as those of 1:64:x2 do. */
-    const double least = key->numbers ? key->numbers[key->order[0]] : 0;
-    const double most = key->numbers ? key->numbers[key->order[key->count - 1]] : 0;
-    const bool log = least > 0 && most > 30 * least && key->numbers[key->order[(key->count - 1) / 2]] < most / 4;
     plot->x.label = sn_column_label(plot, key->name);
-    plot->x.log = log && (first || plot->x.log);
+    plot->x.log = key->numbers && crowds(key) && (first || plot->x.log);
     plot->x.whole = whole && (first || plot->x.whole);
 }
 
