@@ -158,7 +158,8 @@ static sn_status sweep(request *asked, sn_error *err)
     if (asked->resume && !options->out && g_file_test(options->scenario, G_FILE_TEST_IS_DIR)) {
         g_autofree char *identity = NULL;
         options->out = options->scenario;
-        options->scenario = saved = g_build_filename(options->out, "scenario.yaml", NULL);
+        saved = g_build_filename(options->out, "scenario.yaml", NULL);
+        options->scenario = saved;
         if (!asked->shard.count) {
             sn_ledger_peek(options->out, &identity, &asked->shard);
         }

@@ -108,7 +108,7 @@ static void read_labelled(sn_axis *axis, const sn_value *item, sn_error *err)
         return;
     }
     sn_level *level = add_level(axis, label);
-    for (size_t i = 0; i < sn_value_length(set); i++) {
+    for (size_t i = 0; set && i < sn_value_length(set); i++) {
         sn_value_put(level->settings, sn_value_item(set, i)->key, sn_value_copy(sn_value_item(set, i)));
     }
     if (!set) {

@@ -210,7 +210,7 @@ void sn_ledger_restore(const sn_ledger *ledger, sn_score *score, sn_fold *fold, 
 {
     gsize length = 0;
     const sn_score *stored = ledger->checkpoint ? g_bytes_get_data(ledger->checkpoint, &length) : NULL;
-    if (length == sizeof *score + fold_bytes && stored->point == score->point) {
+    if (stored && length == sizeof *score + fold_bytes && stored->point == score->point) {
         *score = *stored;
         memcpy(fold, stored + 1, fold_bytes);
     }

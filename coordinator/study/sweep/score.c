@@ -30,7 +30,7 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     }
     for (size_t m = 0; experiment->measures[m].name; m++) {
         const char *name = experiment->measures[m].name;
-        const bool in_place = strcmp(study->measures[m].name, name) == 0;
+        const bool in_place = g_strcmp0(study->measures[m].name, name) == 0;
         row->measures[in_place ? m : sn_quantity_named(study, name) - SN_FIRST_MEASURE] = result->measures[m];
     }
     const bool success = sn_criterion_met(&study->criterion, row, experiment);

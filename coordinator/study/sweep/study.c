@@ -97,6 +97,22 @@ static void read_precision(sn_study *study, sn_error *err)
     study->first_round = SN_MIN(SN_MAX(given, LEAST_FIRST_ROUND), study->max_trials);
 }
 
+/* Where a model lists its own trials, as with probes or a matrix of starts, the first few are no fair sample. */
+static void refuse_listed_trials(const sn_study *study, sn_error *err)
+{
+    g_autoptr(sn_scenario) scenario = sn_point_scenario(study->sweep, 0, NULL, &(sn_error){0});
+    if (!scenario) {
+        return;
+    }
+    g_ptr_array_remove(scenario->root->items, sn_value_child(scenario->root, "trials"));
+    g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &(sn_error){0});
+    if (experiment && experiment->trials > 1) {
+        sn_sweep_reject(study->sweep, "precision", err,
+                        "the scenario's starts fix its %u trials, so none can be added; remove it, or draw the starts at random",
+                        experiment->trials);
+    }
+}
+
 static void find_precise(sn_study *study, sn_error *err)
 {
     const char *text = sn_sweep_option(study->sweep, "precision");
@@ -118,6 +134,15 @@ static void find_precise(sn_study *study, sn_error *err)
 static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
 {
     return g_strv_equal(a->trace_columns, b->trace_columns);
+}
+
+static bool starts_differ(const sn_experiment *experiment)
+{
+    const size_t count = (size_t)SN_INPUTS * experiment->plan.nodes;
+    g_autofree double *inputs = g_new(double, 2 * count);
+    sn_experiment_inputs(experiment, 0, inputs);
+    sn_experiment_inputs(experiment, experiment->trials > 1, inputs + count);
+    return memcmp(inputs, inputs + count, count * sizeof *inputs) != 0;
 }
 
 static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_t point, sn_error *err)
@@ -148,7 +173,7 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     }
     study->keeps_finals &=
         experiment->plan.nodes == first->plan.nodes && sn_state_length(experiment) == sn_state_length(first);
-    study->random |= experiment->random || experiment->plan.varying || experiment->model->prepare;
+    study->random = study->random || experiment->random || experiment->plan.varying || starts_differ(experiment);
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
     study->reports |= experiment->plan.links->report != NULL;
     study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
@@ -290,7 +315,10 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
     memcpy(study->quantities, own_quantities, sizeof own_quantities);
     choose_compared(study, err);
     read_precision(study, err);
-    if (err->status == SN_OK) {
+if (study->precision > 0) {
+refuse_listed_trials(study, err);
+}
+if (err->status == SN_OK) {
         survey_points(study, variants, threads, err);
     }
     if (err->status != SN_OK) {
