@@ -107,9 +107,10 @@ static void refuse_listed_trials(const sn_study *study, sn_error *err)
     g_ptr_array_remove(scenario->root->items, sn_value_child(scenario->root, "trials"));
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &(sn_error){0});
     if (experiment && experiment->trials > 1) {
-        sn_sweep_reject(study->sweep, "precision", err,
-                        "the scenario's starts fix its %u trials, so none can be added; remove it, or draw the starts at random",
-                        experiment->trials);
+        sn_sweep_reject(
+            study->sweep, "precision", err,
+            "the scenario's starts fix its %u trials, so none can be added; remove it, or draw the starts at random",
+            experiment->trials);
     }
 }
 
@@ -315,10 +316,10 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
     memcpy(study->quantities, own_quantities, sizeof own_quantities);
     choose_compared(study, err);
     read_precision(study, err);
-if (study->precision > 0) {
-refuse_listed_trials(study, err);
-}
-if (err->status == SN_OK) {
+    if (study->precision > 0) {
+        refuse_listed_trials(study, err);
+    }
+    if (err->status == SN_OK) {
         survey_points(study, variants, threads, err);
     }
     if (err->status != SN_OK) {
