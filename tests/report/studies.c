@@ -69,6 +69,10 @@ Test(report_studies, theory_marks_where_stability_and_feasibility_end)
     const sn_ran gain = study("sweep", "--vary rule.beta=0.2:1:0.2 --set links.report_delay=1");
     const json_t *edge = sn_plotted_series(sn_plotted(gain.folder, "sweep-success_share"), "theory: edge of stability");
     sn_assert_near(sn_number_at(edge, "x.0"), 0.708, 0.001);
+    const sn_ran map = study("sweep", "--vary rule.beta=0.1:1.4:0.1 --vary links.report_delay=1,2 --set slots=50");
+    edge = sn_plotted_series(sn_plotted(map.folder, "heat-rms_error_db_mean"), "theory: edge of stability");
+    sn_assert_near(sn_number_at(edge, "x.1"), 0.436, 0.001);
+    sn_assert_near(sn_number_at(edge, "y.1"), 1, 0);
     const sn_ran target = study("sweep", "--vary network.target_sir_db=0:6:2");
     edge = sn_plotted_series(sn_plotted(target.folder, "sweep-success_share"), "theory: edge of feasibility");
     sn_assert_near(sn_number_at(edge, "x.0"), 10 * log10(2.3521936), 1e-5);

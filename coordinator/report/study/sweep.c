@@ -1,27 +1,10 @@
-/* A sweep's table: curves with their intervals, heat maps and paired differences. */
-#include "report/study/grid.h"
+/* A sweep's table: curves with their intervals and paired differences. */
+#include "report/study/sweep.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_QUANTITIES = 24, LEADING = 3, MOST_MAPS = 4, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000, BASELINES = 5 };
-
-typedef struct quantity {
-    const char *name;
-    const char *suffix; /* of its column */
-    char *words;
-    double least, most;
-    bool is_share;
-    bool leads; /* it gets a heat map, paired differences and a CDF too */
-} quantity;
-
-typedef struct sweep {
-    const sn_study_grid *grid;
-    const sn_sheet *sheet;
-    quantity quantities[MOST_QUANTITIES];
-    size_t count, leading;
-    bool has_intervals; /* a lone trial's say nothing */
-} sweep;
+enum { BASELINES = 5 };
 
 static bool same_columns(const sn_sheet *sheet, int a, int b)
 {
@@ -49,9 +32,9 @@ static bool is_yes_no(const sn_sheet *sheet, const char *name)
 }
 
 /* Keeps a quantity that tells something which those before it do not. */
-static void consider(sweep *all, const char *name, const char *suffix, bool always)
+static void consider(sn_sweep_sheet *all, const char *name, const char *suffix, bool always)
 {
-    quantity next = {name, suffix, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->sheet, name)};
+    sn_drawn_column next = {name, suffix, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->sheet, name)};
     const int column = sn_sheet_column(all->sheet, name, suffix);
     for (size_t point = 0; point < all->sheet->points; point++) {
         next.least = fmin(next.least, sn_sheet_at(all->sheet, point, column));
@@ -60,23 +43,23 @@ static void consider(sweep *all, const char *name, const char *suffix, bool alwa
     always |= strcmp(name, "settled") == 0 && next.least < 1; /* a mean of those that settled must not hide the rest */
     const bool exists = next.is_share ? !isnan(next.least) : next.most > 0;
     bool wanted = always ? exists : sn_varies(name, next.least, next.most);
-    for (const quantity *known = all->quantities; known < all->quantities + all->count; known++) {
+    for (const sn_drawn_column *known = all->quantities; known < all->quantities + all->count; known++) {
         wanted &= always || !same_columns(all->sheet, column, sn_sheet_column(all->sheet, known->name, known->suffix));
     }
-    if (wanted && all->count < MOST_QUANTITIES) {
+    if (wanted && all->count < SN_MOST_COLUMNS) {
         const char *criterion = sn_json_text(sn_run_json(all->grid->run, "sweep"), "criterion");
         g_autofree char *words = sn_column_words(name);
         next.words = strcmp(name, "success") == 0   ? g_strdup_printf("success share (%s)", criterion)
                      : strcmp(name, "settled") == 0 ? g_strdup("share that settled")
                      : next.is_share                ? g_strdup_printf("%s (share)", words)
                                                     : g_steal_pointer(&words);
-        next.leads = !all->count || (!next.is_share && strcmp(name, "mean_age") != 0 && all->leading < LEADING);
+        next.leads = !all->count || (!next.is_share && strcmp(name, "mean_age") != 0 && all->leading < SN_LEADING);
         all->leading += next.leads;
         all->quantities[all->count++] = next;
     }
 }
 
-static void choose_quantities(sweep *all)
+static void choose_quantities(sn_sweep_sheet *all)
 {
     consider(all, "success", "_share", true);
     consider(all, "settled_slot", "_mean", true);
@@ -111,52 +94,35 @@ static sn_series *draw_line(sn_plot *plot, const sn_study_grid *grid, const sn_s
     return series;
 }
 
-/* Marks where one exact answer passes another (or 1, if `limit_name` is NULL). Returns whether it does. */
-static bool draw_edge(sn_plot *plot, const sweep *all, size_t line, const char *name, const char *limit_name,
-                      sn_style style)
+static double number_at(const sn_grid_key *key, double place)
 {
-    const int column = sn_sheet_column(all->sheet, name, "");
-    const int limit = limit_name ? sn_sheet_column(all->sheet, limit_name, "") : -1;
-    double last_x = NAN;
-    double last_excess = NAN;
-    for (size_t place = 0; all->grid->x->numbers && place < all->grid->x->count; place++) {
-        const size_t point = sn_grid_point(all->grid, line, place);
-        const double x = sn_grid_x(plot, all->grid, point);
-        const double ratio =
-            sn_sheet_at(all->sheet, point, column) / (limit_name ? sn_sheet_at(all->sheet, point, limit) : 1);
-        const double excess = g_str_has_suffix(all->grid->x->name, "_db") ? log(ratio) : ratio - 1;
-        if (isfinite(excess + last_excess) && (excess >= 0) != (last_excess >= 0)) {
-            sn_plot_moment(plot, style, last_x + (x - last_x) * last_excess / (last_excess - excess));
-            return true;
-        }
-        last_x = x;
-        last_excess = excess;
-    }
-    return false;
+    const size_t before = SN_MIN((size_t)place, key->count - 2);
+    const double from = key->numbers[key->order[before]];
+    return from + (place - (double)before) * (key->numbers[key->order[before + 1]] - from);
 }
 
 /* Returns what it drew, in words; or NULL. */
-static const char *draw_theory(sn_plot *plot, const sweep *all, const quantity *of, size_t line, const sn_series *with)
+static const char *draw_theory(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn_column *of, size_t line,
+                               const sn_series *with)
 {
     const sn_study_grid *grid = all->grid;
     sn_style style = sn_theory_style(grid, with);
     if (draw_line(plot, grid, all->sheet, line, sn_sheet_column(all->sheet, "exact_", of->name), false, style)) {
         return grid->x->numbers ? " Thin dashes are the exact answer." : " Crosses are the exact answer.";
     }
-    style.symbol = SN_NO_SYMBOL;
-    style.label = "theory: edge of stability";
-    if (draw_edge(plot, all, line, "exact_loop_gain", "exact_beta_limit", style)) {
-        return " Upright dashes are theory's edge of stability, interpolated between points.";
-    }
-    style.label = "theory: edge of feasibility";
-    if (draw_edge(plot, all, line, "exact_spectral_radius", NULL, style)) {
-        return " Upright dashes are where the targets become infeasible, interpolated between points.";
+    for (const sn_edge *edge = sn_edges; edge < sn_edges + SN_EDGES; edge++) {
+        const double place = sn_find_edge(all, edge, sn_grid_point(grid, line, 0));
+        if (!isnan(place)) {
+            style.label = edge->label;
+            sn_plot_moment(plot, style, number_at(grid->x, place));
+            return edge->caption;
+        }
     }
     return NULL;
 }
 
 /* A sufficient condition for convergence: crosses at 1 where it holds, or one fact if it is the same all along. */
-static void draw_condition(sn_plot *plot, const sweep *all, size_t line, int column)
+static void draw_condition(sn_plot *plot, const sn_sweep_sheet *all, size_t line, int column)
 {
     const sn_study_grid *grid = all->grid;
     size_t holds = 0;
@@ -176,7 +142,7 @@ static void draw_condition(sn_plot *plot, const sweep *all, size_t line, int col
     }
 }
 
-static void draw_conditions(sn_plot *plot, const sweep *all)
+static void draw_conditions(sn_plot *plot, const sn_sweep_sheet *all)
 {
     for (int column = 0; all->grid->lines <= SN_MOST_LINES && sn_table_name(all->sheet->table, column); column++) {
         const char *name = sn_table_name(all->sheet->table, column);
@@ -187,7 +153,7 @@ static void draw_conditions(sn_plot *plot, const sweep *all)
     }
 }
 
-static const char *describe_lines(sn_plot *plot, const sweep *all)
+static const char *describe_lines(sn_plot *plot, const sn_sweep_sheet *all)
 {
     const char *intervals = !all->has_intervals     ? "One trial a point."
                             : all->grid->x->numbers ? "Bands are 95% intervals."
@@ -197,7 +163,7 @@ static const char *describe_lines(sn_plot *plot, const sweep *all)
                : sn_plot_textf(plot, "%s %d of the %zu lines are drawn.", intervals, SN_MOST_LINES, all->grid->lines);
 }
 
-static void plot_curves(const sweep *all, const quantity *of)
+static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
 {
     const sn_study_grid *grid = all->grid;
     g_autofree char *name = g_strconcat("sweep-", of->name, of->suffix, NULL);
@@ -228,79 +194,8 @@ static void plot_curves(const sweep *all, const quantity *of)
                       hides ? " The mean covers only the trials that settled; the next plot gives their share." : "");
 }
 
-/* Many evenly spaced numbers make a plain axis; other values each get their name. */
-static void describe_side(sn_plot *plot, sn_plot_axis *axis, const sn_grid_key *key, double edges[2])
-{
-    *axis = (sn_plot_axis){sn_column_label(plot, key->name)};
-    bool even = key->numbers && key->count > MOST_NAMED_LEVELS;
-    const double first = even ? key->numbers[key->order[0]] : 0;
-    const double step = even ? (key->numbers[key->order[key->count - 1]] - first) / (double)(key->count - 1) : 1;
-    for (size_t place = 0; even && place < key->count; place++) {
-        even = fabs(key->numbers[key->order[place]] - first - step * (double)place) < 1e-6 * step;
-    }
-    for (size_t place = 0; !even && place < key->count; place++) {
-        sn_axis_category(axis, sn_key_label(key, key->order[place]));
-    }
-    edges[0] = even ? first - step / 2 : -0.5;
-    edges[1] = edges[0] + (even ? step : 1) * (double)key->count;
-}
-
-/* `origin` is the point at the first level of both keys. */
-static void plot_heat(const sweep *all, const quantity *of, size_t origin, size_t map)
-{
-    const sn_grid_key *x = all->grid->x;
-    const sn_grid_key *y = all->grid->y;
-    const int column = sn_sheet_column(all->sheet, of->name, of->suffix);
-    g_autofree double *cells = g_new(double, x->count * y->count);
-    bool blanks = false;
-    for (size_t i = 0; i < x->count * y->count; i++) {
-        const size_t point = origin + x->order[i % x->count] * x->stride + y->order[i / x->count] * y->stride;
-        cells[i] = sn_sheet_at(all->sheet, point, column);
-        blanks |= isnan(cells[i]);
-    }
-    g_autofree char *name = g_strdup_printf(map ? "heat-%s%s-%zu" : "heat-%s%s", of->name, of->suffix, map + 1);
-    g_autofree char *title = g_strconcat("Heat map: ", of->words, NULL);
-    sn_plot *plot = sn_report_plot(all->grid->report, name, title);
-    const char *others = sn_point_label(plot, all->grid, origin, x, y);
-    plot->title = others ? sn_plot_textf(plot, "%s (%s)", plot->title, others) : plot->title;
-    double across[2];
-    double up[2];
-    describe_side(plot, &plot->x, x, across);
-    describe_side(plot, &plot->y, y, up);
-    plot->z = (sn_plot_axis){sn_plot_textf(plot, "%s", of->words),
-                             of->least > 0 && of->most > 300 * of->least && !of->is_share,
-                             .low = of->is_share ? 0 : of->least, .high = of->is_share ? 1 : of->most};
-    plot->height_px = CLAMP(50.0 * (double)y->count, 240, 300);
-    plot->caption = blanks ? "A blank cell has no value." : NULL;
-    sn_plot_heat(plot, cells, x->count, y->count, across[0], across[1], up[0], up[1]);
-}
-
-static void plot_heats(const sweep *all)
-{
-    const sn_study_grid *grid = all->grid;
-    if (!grid->y || grid->x->count > MOST_LEVELS || grid->y->count > MOST_LEVELS) {
-        return;
-    }
-    const size_t maps = grid->lines / grid->y->count;
-    const size_t most = maps == 1 && grid->report->count == 1 ? LEADING : 1;
-    const quantity *chosen[LEADING] = {all->count ? all->quantities : NULL}; /* success, if nothing varies */
-    size_t count = 0;
-    for (const quantity *of = all->quantities; of < all->quantities + all->count && count < most; of++) {
-        if (of->leads && of->most > of->least) {
-            chosen[count++] = of;
-        }
-    }
-    for (size_t i = 0; i < LEADING && chosen[i]; i++) {
-        for (size_t point = 0, map = 0; point < grid->points && map < MOST_MAPS; point++) {
-            if (sn_key_level(grid->x, point) == 0 && sn_key_level(grid->y, point) == 0) {
-                plot_heat(all, chosen[i], point, map++);
-            }
-        }
-    }
-}
-
-static void plot_pairs(const sweep *all, const quantity *of, const sn_grid_key *compared, const sn_sheet *pairs,
-                       size_t baseline)
+static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, const sn_grid_key *compared,
+                       const sn_sheet *pairs, size_t baseline)
 {
     const sn_study_grid *grid = all->grid;
     g_autofree char *name = g_strconcat("pairs-", of->name, NULL);
@@ -322,11 +217,11 @@ static void plot_pairs(const sweep *all, const quantity *of, const sn_grid_key *
     }
 }
 
-static void plot_comparison(const sweep *all, const sn_grid_key *compared)
+static void plot_comparison(const sn_sweep_sheet *all, const sn_grid_key *compared)
 {
     for (size_t baseline = 0; baseline < SN_MIN(compared->count - 1, BASELINES); baseline++) {
         g_autoptr(sn_sheet) pairs = sn_sheet_read(all->grid, "pairs.csv", compared, baseline);
-        for (const quantity *of = all->quantities; of < all->quantities + all->count; of++) {
+        for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
             if (of->leads && of->most > of->least) {
                 plot_pairs(all, of, compared, pairs, baseline);
             }
@@ -337,9 +232,13 @@ static void plot_comparison(const sweep *all, const sn_grid_key *compared)
 void sn_plot_sweep(const sn_study_grid *grid)
 {
     g_autoptr(sn_sheet) sheet = sn_sheet_read(grid, "sweep.csv", NULL, 0);
-    sweep all = {grid, sheet};
+    sn_sweep_sheet all = {grid, sheet};
     choose_quantities(&all);
-    const char *spread[LEADING + 1] = {NULL};
+    const bool maps_first = grid->lines > SN_MOST_LINES; /* only they show every point */
+    if (maps_first) {
+        sn_plot_heats(&all);
+    }
+    const char *spread[SN_LEADING + 1] = {NULL};
     for (size_t i = 0, listed = 0; i < all.count; i++) {
         if (grid->x) {
             plot_curves(&all, &all.quantities[i]);
@@ -348,7 +247,9 @@ void sn_plot_sweep(const sn_study_grid *grid)
             spread[listed++] = all.quantities[i].name;
         }
     }
-    plot_heats(&all);
+    if (!maps_first) {
+        sn_plot_heats(&all);
+    }
     const char *compared = sn_json_text(sn_run_json(grid->run, "sweep"), "compare");
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
         if (key->count > 1 && strcmp(key->name, compared) == 0) {

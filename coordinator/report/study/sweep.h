@@ -1,0 +1,34 @@
+/* sweep.csv, and the columns of it that are worth drawing. */
+#pragma once
+
+#include "report/study/grid.h"
+
+enum { SN_MOST_COLUMNS = 24, SN_LEADING = 3, SN_EDGES = 2 };
+
+typedef struct sn_drawn_column {
+    const char *name;
+    const char *suffix; /* of its column */
+    char *words;
+    double least, most;
+    bool is_share;
+    bool leads; /* it gets a heat map, paired differences and a CDF too */
+} sn_drawn_column;
+
+typedef struct sn_sweep_sheet {
+    const sn_study_grid *grid;
+    const sn_sheet *sheet;
+    sn_drawn_column quantities[SN_MOST_COLUMNS];
+    size_t count, leading;
+    bool has_intervals; /* a lone trial's say nothing */
+} sn_sweep_sheet;
+
+/* Where theory expects the outcome to change: one exact answer passes another, or else 1. */
+typedef struct sn_edge {
+    const char *column, *limit_column, *label, *caption;
+} sn_edge;
+
+extern const sn_edge sn_edges[SN_EDGES];
+
+/* How far along x the edge is first crossed, counting points from 0, on the line through `point`; or NAN. */
+double sn_find_edge(const sn_sweep_sheet *all, const sn_edge *edge, size_t point);
+void sn_plot_heats(const sn_sweep_sheet *all);
