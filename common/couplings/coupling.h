@@ -38,7 +38,7 @@ typedef struct sn_coupling {
     void (*sum_shared)(const sn_site *site, const sn_sum *sum);
     /* When each link has its own. NULL if the coupling needs draws for each sender. */
     void (*sum_links)(const sn_site *site, const sn_sum *sum);
-    /* Optional, for speed: sum_shared for one node in each lane. `nodes`, `base` and `field` are [lane]. */
+    /* Optional, for speed: sum_shared for one node in each lane. `nodes`, `own`, `base` and `field` are [lane]. */
     void (*sum_picked)(const sn_site *site, const sn_sum *sum, const int32_t *nodes);
 } sn_coupling;
 

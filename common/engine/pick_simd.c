@@ -43,6 +43,7 @@ static void pick(sn_engine *engine)
     for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
         gather(picked->state + c * lanes, engine->state + c * grid->units, units, lanes);
     }
+    gather(picked->output, engine->output, units, lanes);
     picked->firing = (sn_firing){0, lanes, grid->count < grid->nodes ? picked->fired : NULL};
     picked->grid.trial = grid->trial;
     picked->progress = engine->progress;
@@ -80,6 +81,7 @@ void SN_SIMD(sn_update_picked)(sn_engine *engine)
     const size_t lanes = engine->grid.lanes;
     pick(engine);
     const sn_sum sum = {.view = sn_history_at(&engine->outputs, sn_slot(engine) - (int32_t)engine->delay),
+                        .own = picked->output,
                         .base = picked->input + SN_IN_BIAS * lanes,
                         .field = picked->seen};
     engine->couplings[0]->sum_picked(&engine->sites[0], &sum, picked->grid.node);

@@ -170,6 +170,10 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
 
 static void trace_ages(sn_engine *engine)
 {
+    if (counts_are_known(engine)) {
+        fill(engine->traced_age, engine->grid.units, SN_MIN((uint32_t)sn_slot(engine), engine->delay));
+        return;
+    }
     for (size_t unit = 0; unit < engine->grid.units; unit++) {
         const double age = engine->shared_view ? SN_MIN((uint32_t)sn_slot(engine), engine->delay)
                                                : engine->age[unit] / SN_MAX(engine->degree[unit], 1);
