@@ -19,7 +19,7 @@ typedef struct tour {
 } tour;
 
 typedef struct strip {
-    size_t column, kept;
+    size_t column, lane, kept;
     sn_vec column_sum[SN_CHUNK_VECTORS];
 } strip;
 
@@ -121,20 +121,25 @@ SN_INLINE void pack(const tour *self, const double *view, size_t lanes, strip *a
     memcpy(at->column_sum, column_sum, sizeof column_sum);
 }
 
-/* Eight fields of one city, from the sums over its row, its columns and everything, each without its stale self. */
+/* What a neuron's field falls short of its base. Each sum comes with the neuron's own stale output in it. */
+SN_INLINE sn_vec inhibition(const double *data, sn_vec travel, sn_vec row, sn_vec column, sn_vec total, sn_vec stale,
+                            sn_vec own)
+{
+    const sn_vec cost = sn_fma(sn_splat(data[SN_TOUR_A]), row - stale, travel);
+    return sn_fma(sn_splat(data[SN_TOUR_C]), total + (own - stale),
+                  sn_fma(sn_splat(data[SN_TOUR_B]), column - stale, cost));
+}
+
+/* Eight fields of one city. */
 SN_INLINE void combine(const sn_site *site, const strip *at, size_t city, const sn_vec *travel, const double *view,
                        const double *own, const double *base, double *field)
 {
     const tour *self = site->self;
-    const double *data = site->term->data;
-    const size_t lane = site->grid->step == SN_CHUNK ? 0 : at->column % site->grid->step;
+    const double *row_sum = self->row_sum + city * site->grid->step + at->lane;
     for (size_t v = 0, i = 0; v < SN_CHUNK_VECTORS; v++, i += SN_WIDTH) {
-        const sn_vec stale = sn_load(view + i);
-        const sn_vec row = sn_load(self->row_sum + city * site->grid->step + lane + i) - stale;
-        const sn_vec all = sn_load(self->total + lane + i) + (sn_load(own + i) - stale);
-        sn_vec cost = sn_fma(sn_splat(data[SN_TOUR_A]), row, travel[v]);
-        cost = sn_fma(sn_splat(data[SN_TOUR_B]), at->column_sum[v] - stale, cost);
-        sn_put(field + i, sn_load(base + i) - sn_fma(sn_splat(data[SN_TOUR_C]), all, cost));
+        sn_put(field + i, sn_load(base + i) - inhibition(site->term->data, travel[v], sn_load(row_sum + i),
+                                                         at->column_sum[v], sn_load(self->total + at->lane + i),
+                                                         sn_load(view + i), sn_load(own + i)));
     }
 }
 
@@ -209,7 +214,7 @@ static void sum_shared(const sn_site *site, const sn_sum *wanted)
         if (city >= end) {
             continue;
         }
-        strip at = {.column = column};
+        strip at = {column, column % site->grid->step};
         if (lanes == 1 && (column == 0 || column + SN_CHUNK >= columns)) {
             pack(self, sum.view, lanes, &at, true);
         } else {
@@ -224,6 +229,40 @@ static void sum_shared(const sn_site *site, const sn_sum *wanted)
         if (city < end) {
             tile(site, &sum, &at, city, 1);
         }
+    }
+}
+
+static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *nodes)
+{
+    const tour *self = site->self;
+    const int32_t n = (int32_t)self->cities;
+    const int32_t lanes = (int32_t)site->grid->lanes;
+    sum_rows(self, site->grid, sum->view);
+    for (int32_t lane = 0; lane < lanes; lane += SN_WIDTH) {
+        int32_t city[SN_WIDTH];
+        int32_t row[SN_WIDTH];
+        int32_t unit[SN_WIDTH];
+        int32_t columns[3][SN_WIDTH]; /* before, here and after */
+        for (int32_t k = 0; k < SN_WIDTH; k++) {
+            city[k] = nodes[lane + k] / n;
+            row[k] = city[k] * lanes + lane + k;
+            unit[k] = nodes[lane + k] * lanes + lane + k;
+            for (int32_t side = 0; side < 3; side++) {
+                columns[side][k] = (nodes[lane + k] + n + side - 1) % n * lanes + lane + k;
+            }
+        }
+        sn_vec travel = {0};
+        sn_vec column_sum = {0};
+        for (size_t y = 0; y < self->cities; y++) {
+            const double *view = sum->view + y * self->columns;
+            column_sum += sn_gather(view, columns[1]);
+            travel = sn_fma(sn_gather(self->distance + y * self->cities, city),
+                            sn_gather(view, columns[0]) + sn_gather(view, columns[2]), travel);
+        }
+        sn_put(sum->field + lane,
+               sn_load(sum->base + lane) - inhibition(site->term->data, travel, sn_gather(self->row_sum, row),
+                                                      column_sum, sn_load(self->total + lane),
+                                                      sn_gather(sum->view, unit), sn_load(sum->own + lane)));
     }
 }
 
@@ -267,4 +306,5 @@ const sn_coupling SN_SIMD(sn_coupling_tour) = {
     .declare = declare,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
+    .sum_picked = sum_picked,
 };

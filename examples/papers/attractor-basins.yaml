@@ -9,7 +9,6 @@ penalty:
   phi: 10                     # the free parameter; the basin grows as it falls
   multiplier: -0.5
 start: {grid: 100}
-slots: 200                    # a start exactly on the border ends on the saddle, and stays not-settled
 sweep:                        # 'sirnet run' maps the basins; 'sirnet sweep' measures their share against phi
   penalty.phi: [2, 3, 4, 6, 10, 20, 100]
   criterion: optimal

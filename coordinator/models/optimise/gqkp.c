@@ -22,7 +22,7 @@ static const sn_key keys[] = {
      .low = 1e-9, .high = 1e9},
     {"penalty.phi", SN_PER_NODE, "instead of kappa, each constraint's weight", .low = 1e-30, .high = 1e30},
     {"penalty.multiplier", SN_PER_NODE, "clip, tanh: a fixed price on each constraint's sum", "0", ANY_COEFFICIENT},
-    SN_OPTIMISER_KEYS("centre", "0.001"),
+    SN_OPTIMISER_KEYS("centre"),
     {"start.grid", SN_NUMBER, "two neurons: a trial from the centre of each cell of a grid, so many to a side",
      .low = 1, .high = 1000, .whole = true},
     {0},
@@ -179,6 +179,7 @@ static void build(sn_experiment *experiment)
     experiment->rounds = SN_MAX(experiment->rounds, 200 * optimiser->binary);
     read_optimum(experiment, optimiser);
     sn_build_penalty(experiment);
+    optimiser->usual_noise = "0.001";
     optimiser->grid = sn_has(scenario, "start.grid") ? (uint32_t)sn_number(scenario, "start.grid") : 0;
     if (optimiser->grid && experiment->plan.nodes != 2) {
         sn_reject(scenario, "start.grid", "start.grid needs 2 neurons, but there are %u; use start.uniform",

@@ -57,17 +57,19 @@ void sn_require_symmetry(sn_scenario *scenario, const char *path, const sn_matri
 static void start_at_saddle(sn_experiment *experiment, bool (*find_saddle)(const sn_experiment *, double *))
 {
     double *start = sn_input_of(experiment, SN_IN_START);
-    if (!find_saddle(experiment, start)) {
-        sn_fill_input(experiment, SN_IN_START, 0.5);
-        sn_note(experiment, "this network has no single saddle point, so it starts from the centre.");
-    }
+    const bool found = find_saddle(experiment, start);
     bool outside = false;
     for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
         outside |= start[node] < 0 || start[node] > 1;
-        start[node] = CLAMP(start[node], 0, 1);
+        start[node] = found ? CLAMP(start[node], 0, 1) : 0.5;
     }
-    if (outside) {
-        sn_note(experiment, "the saddle point has outputs outside [0, 1], so the start is the nearest point inside.");
+    if (!found) {
+        sn_note(experiment, "this network has no single saddle point, so it starts near the centre.");
+    } else if (outside) {
+        sn_note(experiment, "the saddle point has outputs outside [0, 1], so it starts near the closest point inside.");
+    }
+    if (!found || outside) { /* elsewhere, clipping would wipe out a small noise before it could grow */
+        sn_default(experiment->scenario, "start.noise", "0.25");
     }
 }
 
@@ -97,6 +99,9 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
     sn_fill_input(experiment, SN_IN_HIGH, bound > 0 ? bound : 1);
     if (optimiser->grid) {
         sn_default(scenario, "trials", "%u", optimiser->grid * optimiser->grid);
+        /* A row of cell centres can lie exactly on a basin's border, where rounding alone would choose the side. */
+        sn_default(scenario, "start.noise", "1e-9");
+        optimiser->noise = sn_number(scenario, "start.noise");
     } else if (sn_has(scenario, "start.state")) {
         read_states(experiment, optimiser);
     } else if (sn_has(scenario, "start.uniform")) {
@@ -106,11 +111,12 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
         sn_fill_input(experiment, SN_IN_START, (low + high) / 2);
         optimiser->noise = (high - low) / 2;
     } else {
-        optimiser->noise = sn_number(scenario, "start.noise");
         sn_fill_input(experiment, SN_IN_START, 0.5);
         if (sn_choice(scenario, "start.from") == 0 && !sn_failed(scenario)) {
             start_at_saddle(experiment, find_saddle);
         }
+        sn_default(scenario, "start.noise", "%s", optimiser->usual_noise);
+        optimiser->noise = sn_number(scenario, "start.noise");
     }
 }
 

@@ -52,14 +52,15 @@ struct sn_optimiser {
 
     const sn_matrix *starts; /* a row for each trial, or NULL */
     uint32_t grid;           /* cells along each side of a square of starts, or 0 */
+    const char *usual_noise; /* the default of start.noise */
     double noise;            /* each output starts within this of the START input */
 };
 
 /* clang-format off */
-#define SN_OPTIMISER_KEYS(start_from, noise) \
+#define SN_OPTIMISER_KEYS(start_from) \
     {"start.from", SN_CHOICE, "the point to start near: the saddle, or 1/2 for every output", start_from, \
      .choices = "saddle|centre"}, \
-    {"start.noise", SN_NUMBER, "each output starts within this of that point", noise, .high = 0.5}, \
+    {"start.noise", SN_NUMBER, "each output starts within this of that point; the default suits the rule", .high = 0.5}, \
     {"start.uniform", SN_NUMBERS, "instead, draw each output from [low, high]", .high = 1}, \
     {"start.state", SN_NUMBERS, "instead, the outputs in slot 0: a vector, or a row for each trial", .high = 1}, \
     {"polish", SN_FLAG, "improve each valid answer by local search, and report that apart", "false"}

@@ -18,8 +18,9 @@ static const sn_key keys[] = {
      .low = SN_LEAST_CITIES, .high = SN_MAX_CITIES, .whole = true},
     {"network.optimum", SN_NUMBER, "the length of the shortest tour, if it is known"},
     {"network.optimal_tour", SN_FILE, "a TSPLIB .tour file that holds the shortest tour"},
-    {"penalty.c", SN_NUMBER, "the free parameter C, which weighs the number of active neurons", "1e-5", .high = 1e6},
-    SN_OPTIMISER_KEYS("saddle", "1e-6"),
+    {"penalty.c", SN_NUMBER, "the free parameter C; by default 1e-5, or 0.01 if the shortest distance is tied",
+     .high = 1e6},
+    SN_OPTIMISER_KEYS("saddle"),
     {0},
 };
 
@@ -97,7 +98,7 @@ static void read_optimum(sn_experiment *experiment, const sn_cities *cities)
 }
 
 /* Talavan and Yanez's parameters, under which the stable corners are the tours. */
-static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser, double c)
+static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser)
 {
     const size_t n = optimiser->length;
     const double *distance = optimiser->cities.distance;
@@ -108,6 +109,13 @@ static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser, do
         shortest = pair % (n + 1) ? SN_MIN(shortest, distance[pair]) : shortest;
     }
     longest = longest > 0 ? longest : 1;
+    /* Where shortest legs tie, as on a grid, only C drives the choice, and a tiny one leaves trials unsettled. */
+    size_t tied = 0;
+    for (size_t pair = 0; pair < n * n; pair++) {
+        tied += pair / n < pair % n && distance[pair] - shortest < 1e-4 * longest;
+    }
+    sn_default(experiment->scenario, "penalty.c", tied > 1 ? "0.01" : "1e-5");
+    const double c = sn_number(experiment->scenario, "penalty.c");
     sn_term *term = sn_add_term(experiment, "tour");
     term->n_data = SN_TOUR_DISTANCES + n * n;
     double *data = term->data = sn_new(experiment->scenario, double, term->n_data);
@@ -170,7 +178,6 @@ static void build(sn_experiment *experiment)
     experiment->error_name = "energy, as a tour length";
     optimiser->cities = sn_read_cities(experiment);
     const size_t n = optimiser->length = optimiser->cities.count;
-    const double c = sn_number(scenario, "penalty.c");
     sn_default(scenario, "links.per", "sender");
     if (sn_choice(scenario, "links.per") == 0 && n > MOST_CITIES_PER_LINK) {
         refuse_links(scenario, n);
@@ -180,8 +187,11 @@ static void build(sn_experiment *experiment)
     }
     sn_set_nodes(experiment, n * n, "network");
     optimiser->binary = experiment->plan.nodes;
-    add_tour_term(experiment, optimiser, c);
+    add_tour_term(experiment, optimiser);
     read_optimum(experiment, &optimiser->cities);
+    /* The less noise, the more the fastest way down from the saddle stands out. Annealing does that work itself. */
+    optimiser->usual_noise =
+        sn_has(scenario, "rule.anneal") && sn_number(scenario, "rule.anneal") > 0 ? "1e-4" : "1e-9";
     sn_optimiser_start(experiment, find_saddle);
 }
 
