@@ -134,7 +134,8 @@ static void keep_time(session *self)
     if (now_ns < due_ns) {
         struct pollfd arrival = {.events = POLLIN};
         zmq_getsockopt(self->line.socket, ZMQ_FD, &arrival.fd, &(size_t){sizeof arrival.fd});
-        ppoll(&arrival, 1, &(struct timespec){0, SN_MIN(due_ns - now_ns, 50000000)}, NULL);
+        ppoll(&arrival, sn_ticker_times_boards(self->worker.ticker),
+              &(struct timespec){0, SN_MIN(due_ns - now_ns, 50000000)}, NULL);
     } else if (sn_ticker_tick(self->worker.ticker, now_ns, self->display, &frame)) {
         send_frame(self, &frame);
     }

@@ -2,9 +2,11 @@
 
 #include "live/station.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { UNECHOED = 4096, DRIFT = 5000 /* no clock runs fast by one part in this many */ };
+#define TIMED_EVERY_NS 20000000
 #define FARTHEST_NS (INT64_C(1) << 60)
 
 struct sn_ticker {
@@ -101,6 +103,14 @@ static void steer(sn_ticker *ticker, int64_t hub_ns, int64_t now_ns)
     ticker->steered_ns = now_ns;
 }
 
+/* Waking for a board costs as much as a tick, so with short slots only some are timed, and by each node in turn. */
+bool sn_ticker_times_boards(const sn_ticker *ticker)
+{
+    const int64_t every = SN_MAX(TIMED_EVERY_NS / ticker->slot_ns, 1);
+    return ticker->next_slot < 2 || (ticker->next_slot + ticker->plan->first) % every == 0 ||
+           sn_ticker_due_ns(ticker) == INT64_MAX;
+}
+
 /* An output comes back to its sender by the same path as it reaches the others, so one clock can time it. */
 static void time_echoes(sn_ticker *ticker, int32_t stamp, int64_t now_ns)
 {
@@ -110,7 +120,7 @@ static void time_echoes(sn_ticker *ticker, int32_t stamp, int64_t now_ns)
         if (sent->stamp > stamp) {
             break;
         }
-        ticker->delay_ms[ticker->echoes] = (float)(now_ns - sent->at_ns) / 1e6F;
+        ticker->delay_ms[ticker->echoes] = sn_ticker_times_boards(ticker) ? (float)(now_ns - sent->at_ns) / 1e6F : NAN;
         ticker->delay_slots[ticker->echoes++] = (uint32_t)(usable_in - sent->stamp);
     }
 }

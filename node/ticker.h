@@ -13,5 +13,7 @@ void sn_ticker_destroy(sn_ticker **ticker);
 sn_status sn_ticker_hear(sn_ticker *ticker, const sn_received *board, int64_t now_ns, sn_error *err);
 /* When the next tick is due; INT64_MAX after the last. */
 int64_t sn_ticker_due_ns(const sn_ticker *ticker);
+/* Whether, until then, a board should be heard as soon as it comes. */
+bool sn_ticker_times_boards(const sn_ticker *ticker);
 /* Call it once that time has come. Returns true if it ticked, and has initialised `frame` with the Tick to send. */
 bool sn_ticker_tick(sn_ticker *ticker, int64_t now_ns, sn_display *display, zmq_msg_t *frame);

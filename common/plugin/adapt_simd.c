@@ -60,27 +60,31 @@ static double normal(const sirnet_block *block, size_t unit, uint32_t draw)
 static const sirnet_math math = {sn_exp,     sn_log,  sn_pow,  sn_sin,  sn_cos,   sn_tanh, sn_to_db,
                                  sn_from_db, exp_all, log_all, pow_all, tanh_all, uniform, normal};
 
+/* It runs in every slot, so it finds the plug-in by the start of its hash and clears nothing twice. */
 static const sn_plugin *publish(const sn_block *ours, sirnet_block *block)
 {
-    const sn_plugin *plugin = sn_plugin_find(ours->plan->rule->model, ours->plan->rule->name);
+    const sn_plugin *plugin = sn_plugin_at(0);
+    while (plugin->words[0] != ours->plan->rule->data[0] || plugin->words[1] != ours->plan->rule->data[1]) {
+        plugin++;
+    }
     const size_t stride = ours->stride;
-    *block = (sirnet_block){.count = ours->count,
-                            .slot = ours->slot,
-                            .nodes = ours->plan->nodes,
-                            .parameters = ours->parameters,
-                            .trial = ours->trial,
-                            .node = ours->node,
-                            .own = ours->input + SN_IN_OWN * stride,
-                            .target = ours->input + SN_IN_TARGET * stride,
-                            .low = ours->input + SN_IN_LOW * stride,
-                            .high = ours->input + SN_IN_HIGH * stride,
-                            .math = &math,
-                            .internal = ours->plan};
-    for (size_t c = 0; c < sn_rule_states(&plugin->rule); c++) {
+    block->count = ours->count;
+    block->slot = ours->slot;
+    block->nodes = ours->plan->nodes;
+    block->parameters = ours->parameters;
+    block->trial = ours->trial;
+    block->node = ours->node;
+    block->own = ours->input + SN_IN_OWN * stride;
+    block->target = ours->input + SN_IN_TARGET * stride;
+    block->low = ours->input + SN_IN_LOW * stride;
+    block->high = ours->input + SN_IN_HIGH * stride;
+    block->math = &math;
+    block->internal = ours->plan;
+    for (size_t c = 0; c < plugin->rule.states; c++) {
         block->state[c] = ours->state + c * stride;
         block->next[c] = ours->next + c * stride;
     }
-    for (size_t c = 0; c < sn_rule_shown(&plugin->rule); c++) {
+    for (size_t c = 0; c < plugin->rule.shown; c++) {
         block->output[c] = ours->output + c * stride;
         block->field[c] = ours->field + c * stride;
         block->bias[c] = ours->input + (SN_IN_BIAS + c) * stride;

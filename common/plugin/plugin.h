@@ -20,7 +20,7 @@ extern const struct argp sn_plugin_argp;
 
 /* Adds the file's rule, for as long as the program runs. Call it before any thread starts. */
 sn_status sn_plugin_load(const char *path, sn_error *err);
-/* Walks the loaded plug-ins; NULL after the last. */
+/* Walks the loaded plug-ins, which lie in one array; NULL after the last. */
 const sn_plugin *sn_plugin_at(size_t index);
 /* NULL if no plug-in gave that rule. */
 const sn_plugin *sn_plugin_find(const char *model, const char *name);

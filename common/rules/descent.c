@@ -2,6 +2,7 @@
 #include "rules/descent.h"
 
 #include "rules/block.h"
+#include "rules/formula.h"
 
 enum { STEP, ANNEAL, ANNEAL_SLOTS, WIDTH };
 
@@ -84,3 +85,5 @@ const sn_rule SN_SIMD(sn_rule_gqkp_clip) = CLIP("gqkp");
 const sn_rule SN_SIMD(sn_rule_gqkp_tanh) = TANH("gqkp");
 const sn_rule SN_SIMD(sn_rule_tsp_clip) = CLIP("tsp");
 const sn_rule SN_SIMD(sn_rule_tsp_tanh) = TANH("tsp");
+const sn_rule SN_SIMD(sn_rule_gqkp_formula) = {SN_FORMULA_RULE("gqkp", "\"v + eta * scale * g\", eta: 1")};
+const sn_rule SN_SIMD(sn_rule_tsp_formula) = {SN_FORMULA_RULE("tsp", "\"v + eta * scale * g\", eta: 1")};

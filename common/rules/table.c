@@ -17,8 +17,10 @@
     ROW(power_formula) \
     ROW(gqkp_adaptive) \
     ROW(gqkp_clip) \
+    ROW(gqkp_formula) \
     ROW(gqkp_tanh) \
     ROW(tsp_clip) \
+    ROW(tsp_formula) \
     ROW(tsp_tanh) \
     ROW(neuron_sigmoid) \
     ROW(neuron_onebit) \

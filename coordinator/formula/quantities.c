@@ -1,5 +1,6 @@
 /* What each model's formulas may refer to. */
 #include "formula/formula.h"
+#include "rules/descent.h"
 
 #include <string.h>
 
@@ -39,12 +40,21 @@ static const sn_quantity neuron[] = {
     {0},
 };
 
+static const sn_quantity optimiser[] = {
+    {"v", "the neuron's output; the result is held within [0, 1]", SN_OP_STATE},
+    {"g", "its field as it sees it, which points down the energy", SN_OP_FIELD},
+    {"scale", "1 / the sum of the sizes of its weights", SN_OP_INPUT, SN_IN_STEP_SCALE},
+    {"bias", "its bias", SN_OP_INPUT, SN_IN_BIAS},
+    EVERY_MODEL,
+    {0},
+};
+
 const sn_quantity *sn_formula_quantities(const char *model)
 {
     static const struct {
         const char *model;
         const sn_quantity *quantities;
-    } table[] = {{"power-control", mobile}, {"sir-network", neuron}};
+    } table[] = {{"power-control", mobile}, {"sir-network", neuron}, {"gqkp", optimiser}, {"tsp", optimiser}};
     for (size_t i = 0; i < SN_COUNT(table); i++) {
         if (strcmp(table[i].model, model) == 0) {
             return table[i].quantities;

@@ -31,10 +31,13 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
     g_array_set_size(delays->counts, SN_MAX(delays->counts->len, bin + 1));
     g_array_index(delays->counts, uint64_t, bin)++;
     delays->count++;
-    delays->total_ms += ms;
-    delays->most_ms = SN_MAX(delays->most_ms, ms);
-    return write_line(&delays->slots, slots, err) == SN_OK ? write_line(&delays->ms, round(ms * 1e3) / 1e3, err)
-                                                           : err->status;
+    if (ms >= 0 && ms < INFINITY) {
+        delays->timed++;
+        delays->total_ms += ms;
+        delays->most_ms = SN_MAX(delays->most_ms, ms);
+        write_line(&delays->ms, round(ms * 1e3) / 1e3, err);
+    }
+    return write_line(&delays->slots, slots, err);
 }
 
 json_t *sn_delays_json(const sn_delays *delays)
@@ -45,8 +48,8 @@ json_t *sn_delays_json(const sn_delays *delays)
         total += (double)slots * (double)g_array_index(delays->counts, uint64_t, slots);
     }
     return json_pack("{sI so so so}", "count", (json_int_t)delays->count, "mean_slots", sn_json_number(total / count),
-                     "mean_ms", sn_json_number(delays->total_ms / count), "max_ms",
-                     sn_json_number(count > 0 ? delays->most_ms : NAN));
+                     "mean_ms", sn_json_number(delays->total_ms / (double)delays->timed), "max_ms",
+                     sn_json_number(delays->timed ? delays->most_ms : NAN));
 }
 
 sn_status sn_delays_close(sn_delays *delays, sn_error *err)

@@ -9,12 +9,13 @@
 typedef struct sn_delays {
     sn_stream_file slots, ms;
     GArray *counts; /* uint64_t, for each delay in slots */
-    uint64_t count;
+    uint64_t count, timed;
     double total_ms, most_ms;
 } sn_delays;
 
 /* Opens delays.csv and delays_ms.csv. Whether or not this succeeds, call sn_delays_close. */
 sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err);
+/* `ms` is NAN if it was not timed. */
 sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *err);
 /* The summary's "delay". The caller owns it. */
 json_t *sn_delays_json(const sn_delays *delays);

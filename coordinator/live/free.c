@@ -40,6 +40,7 @@ typedef struct free_run {
     /* Outputs go out together, once as many have come as lately do in a slot, or else after a short wait. */
     int64_t gather_ns, post_by_ns;
     uint32_t came, usual;
+    uint64_t taken;    /* messages */
     bool chores;       /* a slot has begun, or a party needs something */
     int64_t chores_ns; /* when they were last done */
 } free_run;
@@ -142,13 +143,6 @@ static void send_go(free_run *self, uint32_t place)
     self->parties[place].phase = STARTING;
 }
 
-static void take_delay(free_run *self, uint32_t slots, double ms)
-{
-    if (ms >= 0 && ms < INFINITY) {
-        sn_delays_add(&self->job->live->delays, slots, ms, self->err);
-    }
-}
-
 static bool take_tick(free_run *self, uint32_t place, const sn_received *received)
 {
     const Sirnet__Tick *tick = received->message->tick;
@@ -174,7 +168,7 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
         }
     }
     for (size_t i = 0; i < tick->n_delay_ms; i++) {
-        take_delay(self, tick->delay_slots[i], tick->delay_ms[i]);
+        sn_delays_add(&self->job->live->delays, tick->delay_slots[i], tick->delay_ms[i], self->err);
     }
     count_arrival(self);
     return true;
@@ -228,8 +222,8 @@ static bool take_answer(free_run *self, uint32_t place, const sn_message *messag
     const sn_asked *asked = self->asked + sn_place_span(self->hub, place).first;
     const double *states = sn_take_answer(self->hub, place, self->job->experiment, asked, guest->asked, message);
     if (states) {
-        take_delay(self, (uint32_t)(sn_mirror_slot(self->mirror) - asked->block.slot),
-                   (double)(self->clock_ns - guest->asked_ns) / MS);
+        sn_delays_add(&self->job->live->delays, (uint32_t)(sn_mirror_slot(self->mirror) - asked->block.slot),
+                      (double)(self->clock_ns - guest->asked_ns) / MS, self->err);
         note_answers(self, place, states);
     }
     return states;
@@ -247,6 +241,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
 {
     free_run *self = context;
     party *from = &self->parties[place];
+    self->taken++;
     read_clock(self);
     if (received->message->body_case == SN_BODY(TICK)) { /* one sent before a Go counts for nothing */
         return from->phase != TICKING || !is_same_process(self, place) || take_tick(self, place, received);
@@ -295,10 +290,23 @@ static void do_chores(free_run *self)
     }
 }
 
+/* A board costs a message to each process, so a hub that has fallen behind reads a good deal before it sends one. */
+static void catch_up(free_run *self)
+{
+    for (uint32_t read = 0; read < 4 * self->places && self->err->status == SN_OK; read++) {
+        const uint64_t before = self->taken;
+        sn_hub_host(self->hub, 0, take, self, self->err);
+        if (self->taken == before) {
+            return;
+        }
+    }
+}
+
 static void serve(free_run *self)
 {
     for (read_clock(self); !sn_mirror_ended(self->mirror) && self->err->status == SN_OK; read_clock(self)) {
         if (self->clock_ns >= self->post_by_ns) {
+            catch_up(self);
             post_board(self);
         }
         if (self->chores || self->clock_ns > self->chores_ns + 50 * (int64_t)MS) {

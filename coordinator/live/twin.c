@@ -5,11 +5,12 @@
 #include "record/summary.h"
 
 enum { SAMPLES = 10000, MOST_TRIALS = 100 };
-#define MOST_MESSAGES 1e8 /* keeps it to a second or so */
+#define MOST_MESSAGES 3e7 /* keeps it under a second */
 
 /* Even quantiles of the measured delays, each with a draw of the simulated delay that was laid on top. */
 static void write_samples(const sn_delays *delays, const sn_plan *plan, GString *text)
 {
+    g_string_append(text, "delay_slots\n");
     uint32_t slots = 0;
     uint64_t below = g_array_index(delays->counts, uint64_t, 0);
     for (uint32_t i = 0; i < SAMPLES; i++) {

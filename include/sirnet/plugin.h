@@ -55,7 +55,7 @@ struct sirnet_block {
     const int32_t *trial, *node;
 
     /* state[0] is the power in W, or the neuron's state; in complex-memory, state[1] is its imaginary part. The
-     * plug-in's own states follow, and start at 0. */
+     * plug-in's own states follow, and start at 0. Components that the rule does not have are not set. */
     const double *state[SIRNET_MAX_STATES];
     double *next[SIRNET_MAX_STATES];
     double *output[2];

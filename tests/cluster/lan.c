@@ -1,22 +1,13 @@
 /* Real sshd, Slurm and Open MPI, on hosts that are network namespaces of each test's own (deploy/netns-lan). */
+#include "support/lan.h"
 #include "cluster/scenarios.h"
 
 TestSuite(lan, .timeout = 600);
 
-/* Runs a bash script on the LAN's first host; it must succeed. In it, `alone` waits until no node is left. */
 static const char *on_lan(const char *options, const char *script)
 {
     sn_write("cell.yaml", SN_RESTLESS "slots: 600\n");
-    sn_write("script", sn_textf("alone() { while grep -qE '^[0-9]+ .sirnet-[a-z-]+. [^Z]' /proc/*/stat 2>/dev/null; "
-                                "do sleep 0.1; done; }\n%s\nalone",
-                                script));
-    const sn_ran ran = sn_shell("'%s/deploy/netns-lan' %s timeout 500 bash -e script 2>&1", SN_SOURCE_DIR, options);
-    if (ran.status == 77) {
-        fprintf(stderr, "Skipped lan::%s. %s", criterion_current_test->name, ran.out);
-        cr_skip_test();
-    }
-    cr_assert_eq(ran.status, 0, "%s", ran.out);
-    return ran.out;
+    return sn_on_lan(options, script);
 }
 
 static void expect_result_from_three_hosts(const char *folder)

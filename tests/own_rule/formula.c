@@ -25,6 +25,29 @@ Test(formula, agrees_with_the_built_in_rules_in_every_slot)
                        "{name: sigmoid, sigma2: 3}", "state");
 }
 
+Test(formula, descends_as_the_optimisers_own_rule_does)
+{
+    const char *cities = "model: tsp\nnetwork: {cities: [[0, 0], [3, 1], [1, 4], [5, 5]]}\nslots: 8\n";
+    const char *knapsack = "model: gqkp\nnetwork: {q: [-3, -2, -4], p: [[0, -1, 0], [-1, 0, 2], [0, 2, 0]], "
+                           "constraints: [{row: [2, 1, 3], at_most: 4}]}\n" SN_LOSSY_LINKS;
+    const char *formula = "{formula: v + eta * scale * g, eta: 0.2}";
+    expect_same_states(cities, formula, "{name: clip, eta: 0.2}", "state");
+    expect_same_states(knapsack, formula, "{name: clip, eta: 0.2}", "state");
+}
+
+Test(formula, parameters_sweep_like_any_other)
+{
+    const char *grid = "--vary rule.beta=0.3,0.6,1";
+    const sn_csv *ours =
+        sn_csv_read(sn_try("sweep", SN_FOUR_LINKS "rule: {formula: p * r^beta}", grid).folder, "sweep.csv");
+    const sn_csv *theirs = sn_csv_read(sn_try("sweep", SN_FOUR_LINKS "rule: log", grid).folder, "sweep.csv");
+    cr_assert_eq(ours->rows, 3);
+    for (size_t row = 0; row < ours->rows; row++) {
+        sn_assert_near(sn_csv_number(ours, row, "settled_slot_mean"), sn_csv_number(theirs, row, "settled_slot_mean"),
+                       0);
+    }
+}
+
 /* The formula's value at x, through the compiler and the rule's own step. */
 static double value_of(const char *text, double x)
 {

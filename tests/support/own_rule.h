@@ -8,5 +8,8 @@
 /* Each builds NAME.so in the scratch folder: from source that follows the header, or from examples/plugin. */
 void sn_build_plugin(const char *name, const char *source);
 void sn_build_example_plugin(const char *name);
+/* Writes a guest into the scratch folder, and returns the command that runs it: examples/python-node, whose rule is
+ * replaced by the Python expression in `node`, `parameters`, `fm` (the example's own answer) and `os`. */
+const char *sn_write_guest(const char *name, const char *expression);
 /* A column of two runs' traces must agree in every row, to a relative 1e-12. */
 void sn_expect_same_trace(const char *folder, const char *other, const char *column);

@@ -16,7 +16,7 @@ static double loop_gain(const sn_experiment *experiment)
     if (strcmp(rule, "fm") == 0 || strcmp(rule, "log") == 0) {
         return parameters[0];
     }
-    return g_str_has_prefix(rule, "sigmoid") ? parameters[0] * parameters[1] / 2 : NAN;
+    return strcmp(rule, "sigmoid") == 0 || strcmp(rule, "sigmoid-abs") == 0 ? parameters[0] * parameters[1] / 2 : NAN;
 }
 
 /* With beta up to 1 the slowest mode is the real root of z^d (z - 1 + beta) = beta rho: rho^(1/(d+1)) at beta 1. */

@@ -1,0 +1,134 @@
+/* Free runs with the timing scripted, so that theory gives the answer. */
+#include "live/mirror.h"
+
+#include "support/cases.h"
+#include "support/command.h"
+#include "support/in_memory.h"
+#include "support/random_scenario.h"
+
+TestSuite(mirror, .timeout = 120);
+
+static sn_status keep(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
+{
+    const sn_job *job = context;
+    memcpy(job->watcher, result, sn_result_bytes(job->experiment));
+    return SN_OK;
+}
+
+static void give(sn_mirror *mirror, sn_event_kind kind, int32_t slot, int32_t node, int64_t board)
+{
+    sn_event event = sn_event_of(kind, slot, node);
+    event.board = board;
+    cr_assert_null(sn_mirror_objection(mirror, &event), "%s", sn_mirror_objection(mirror, &event));
+    cr_assert_eq(sn_mirror_apply(mirror, &event, &(sn_error){0}), SN_OK);
+}
+
+/* Every board takes `delay` slots to arrive, and node 0 ticks only in every `period`th slot. */
+static sn_result *run_scripted(const sn_experiment *experiment, int delay, int period, json_t **ticks)
+{
+    sn_job job = {experiment, 0, 1, .deliver = keep, .context = &job, .watcher = g_malloc(sn_result_bytes(experiment))};
+    g_autoptr(sn_mirror) mirror = sn_mirror_new(&job, &(sn_error){0});
+    const int32_t nodes = (int32_t)experiment->plan.nodes;
+    for (int32_t node = 0; node < nodes; node++) {
+        give(mirror, SN_EVENT_JOIN, 0, node, -1);
+    }
+    give(mirror, SN_EVENT_SLOT, 0, -1, -1);
+    for (int32_t slot = 0; !sn_mirror_ended(mirror); slot++) {
+        for (int32_t node = slot % period != 0; node < nodes && slot < (int32_t)experiment->plan.slots; node++) {
+            give(mirror, SN_EVENT_UPDATE, slot, node, SN_MAX(slot - delay, 0));
+        }
+        give(mirror, SN_EVENT_BOARD, -1, -1, slot + 1);
+        give(mirror, SN_EVENT_SLOT, slot + 1, -1, -1);
+    }
+    *ticks = sn_mirror_ticks(mirror);
+    return job.watcher;
+}
+
+static sn_experiment *with(const char *text, const char *first, const char *second)
+{
+    sn_error err = {0};
+    g_autoptr(sn_scenario) scenario = sn_scenario_parse(text, strlen(text), "test.yaml", &err);
+    sn_scenario_assign(scenario, first, &err);
+    sn_scenario_assign(scenario, second, &err);
+    return sn_experiment_new(scenario, &err);
+}
+
+static void expect_same_course(const sn_experiment *experiment, const sn_result *live, const sn_result *simulated,
+                               const char *what)
+{
+    cr_assert_eq(live->slots, simulated->slots, "%s", what);
+    cr_assert_arr_eq(live->values, simulated->values,
+                     (sn_state_length(experiment) + experiment->curve_points) * sizeof(double), "%s", what);
+    for (size_t t = 0; t < SN_TALLY_SENT; t++) { /* no node ticks in the last slot, to count its messages */
+        cr_assert_eq(live->tally[t], simulated->tally[t], "tally %zu is %g, not %g: %s", t, live->tally[t],
+                     simulated->tally[t], what);
+    }
+}
+
+Test(mirror, on_a_perfect_network_free_is_sync_under_every_simulated_link_effect)
+{
+    int compared = 0;
+    for (uint32_t seed = 0; seed < 120; seed++) {
+        const char *text = sn_random_scenario(seed);
+        g_autoptr(sn_experiment) loose = with(text, "schedule=free", "stop=never");
+        g_autoptr(sn_experiment) sync = with(text, "schedule=sync", "stop=never");
+        if (!sync->rule->rescale) {
+            g_autoptr(json_t) ticks = NULL;
+            g_autofree sn_result *live = run_scripted(loose, 0, 1, &ticks);
+            g_autofree unsigned char *simulated = sn_test_results(sync, 0, 1, 1);
+            expect_same_course(sync, live, (sn_result *)simulated, text);
+            compared++;
+        }
+    }
+    cr_assert_gt(compared, 60);
+}
+
+Test(mirror, holds_for_fading_channels_complex_states_and_tours)
+{
+    const char *texts[] = {
+        "model: power-control\nrule: onebit\nslot_ms: 1\nlinks: {report_delay: 1}\nnetwork: {layout: {name: hex, "
+        "rings: 0, "
+        "users_per_cell: 5}, bandwidth_hz: 4e6, target_sir_db: -9, speed_kmh: 30, fading: rayleigh}",
+        "model: complex-memory\nnetwork: {input: [1, -1, 1, 1, -1, -1], tau: 2}",
+        "model: tsp\nnetwork: {cities: [[0, 0], [3, 1], [1, 4], [5, 5]]}\nlinks: {loss: 0.2}",
+    };
+    for (size_t i = 0; i < SN_COUNT(texts); i++) {
+        g_autoptr(sn_experiment) loose = with(texts[i], "schedule=free", "slots=18");
+        g_autoptr(sn_experiment) sync = with(texts[i], "schedule=sync", "slots=18");
+        cr_assert(loose && sync, "%s", texts[i]);
+        g_autoptr(json_t) ticks = NULL;
+        g_autofree sn_result *live = run_scripted(loose, 0, 1, &ticks);
+        g_autofree unsigned char *simulated = sn_test_results(sync, 0, 1, 1);
+        expect_same_course(sync, live, (sn_result *)simulated, texts[i]);
+    }
+}
+
+Test(mirror, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
+{
+    const int settled_slots[] = {[2] = 40, [4] = 66, [8] = 118};
+    for (int total = 2; total <= 8; total *= 2) {
+        g_autoptr(sn_experiment) loose = with(SN_FOUR_LINKS, "schedule=free", "links.delay=1");
+        g_autoptr(json_t) ticks = NULL;
+        g_autofree sn_result *live = run_scripted(loose, total - 1, 1, &ticks);
+        cr_assert_eq(live->settled_slot, settled_slots[total]);
+        sn_assert_near(sn_result_mean_age(live), total, 0.05);
+    }
+    g_autoptr(sn_experiment) slow = with(SN_FOUR_LINKS, "schedule=free", "slots=30000");
+    g_autoptr(json_t) ticks = NULL;
+    g_autofree sn_result *live = run_scripted(slow, 100, 1, &ticks);
+    cr_assert(live->outcome == SN_SETTLED && live->slots < 30000 && live->measures[0] == 1);
+}
+
+Test(mirror, a_missed_tick_is_no_update_and_is_counted)
+{
+    const char *text = SN_FOUR_LINKS "stop: never";
+    g_autoptr(sn_experiment) loose = with(text, "schedule=free", "slots=30");
+    g_autoptr(sn_experiment) periodic = with(text, "schedule={name: periodic, period: [3, 1, 1, 1]}", "slots=30");
+    g_autoptr(json_t) ticks = NULL;
+    g_autofree sn_result *live = run_scripted(loose, 0, 3, &ticks);
+    g_autofree sn_result *simulated = (sn_result *)sn_test_results(periodic, 0, 1, 1);
+    cr_assert_arr_eq(live->values, simulated->values, 4 * sizeof(double));
+    sn_assert_near(live->tally[SN_TALLY_UPDATES], 100, 0);
+    sn_assert_near(sn_number_at(ticks, "due"), 120, 0);
+    sn_assert_near(sn_number_at(ticks, "missed"), 20, 0);
+}
