@@ -1,5 +1,5 @@
 # How far do three links fall below target when a fourth joins, with and without active link protection?
-# Run it with 'sirnet sweep', and compare largest_dip_db and admitted_slot.
+# Run it with 'sirnet sweep'.
 model: power-control
 rule: alp
 network:
@@ -14,4 +14,5 @@ network:
     - {slot: 60, join: 3}
 start: {power_mw: [1, 1, 1, 0.001]}
 sweep:
+  show: largest_dip_db, admitted_slot, total_power_w
   rule: [fm, alp]

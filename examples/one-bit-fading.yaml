@@ -17,4 +17,6 @@ slots: 3000
 measure: {from_slot: 500, baseline_drops: 0}
 trials: 64
 sweep:
+  show: rms_error_db, outage, sir_p5_db
+  criterion: rms_error_db<2
   network.speed_kmh: [3, 30, 120]

@@ -1,5 +1,5 @@
 # Which P0 and alpha suit 3GPP open-loop control over 19 urban macro cells? Run it with 'sirnet sweep'.
-# A small alpha gives the most throughput in all; a large one protects the cell edge (sir_p5_db).
+# The sum rate pulls one way, and the cell edge (sir_p5_db) and the power pull the other.
 model: power-control
 rule: {name: 3gpp, p0_dbm: -80, alpha: 0.8, resource_blocks: 5}
 network:
@@ -8,6 +8,9 @@ network:
   carrier_ghz: 2
   target_sir_db: 0            # an open loop ignores it; outage is counted against it
 trials: 50                    # drops
+measure: {baseline_drops: 0}  # they would be the same at every point
 sweep:
+  show: sum_rate_bps_hz, sir_p5_db, total_power_w
+  criterion: outage<0.05
   rule.p0_dbm: [-110, -100, -90, -80, -70, -60]
   rule.alpha: [0.4, 0.6, 0.8, 1]

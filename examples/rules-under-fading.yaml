@@ -12,6 +12,8 @@ slots: 1000
 measure: {from_slot: 200, baseline_drops: 0}
 trials: 64
 sweep:
+  show: rms_error_db, outage
+  criterion: rms_error_db<3
   rule:
     - fm
     - log
@@ -19,5 +21,5 @@ sweep:
     - onebit
     - alp
     - second-order
-    - {name: 3gpp, mode: accumulate}
+    - {label: 3gpp, value: {name: 3gpp, mode: accumulate}}
   links.report_delay: [0, 1, 2, 4, 8]

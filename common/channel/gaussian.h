@@ -52,16 +52,22 @@ SN_INLINE sn_floats sn_exponential_floats(sn_words words)
            s * (2.0F + square * (0.66666667F + square * (0.39977F + square * 0.29872F)));
 }
 
-/* Box and Muller's method: the mean square is `variance`, shared equally by the two parts. */
-SN_INLINE sn_complex_floats sn_gaussian_floats(sn_words size, sn_words phase, float variance)
+/* A point on the circle of radius root 2. It starts within 45 degrees of the diagonal, and the two lowest bits reflect
+ * it into any quadrant. */
+SN_INLINE sn_complex_floats sn_direction_floats(sn_words phase)
 {
-    const sn_floats radius = sn_sqrt_floats(sn_exponential_floats(size) * (0.5F * variance));
-    /* An angle within 45 degrees of the diagonal, which the two lowest bits reflect into any quadrant. */
     const sn_floats angle = __builtin_convertvector((sn_ints)phase, sn_floats) * (float)(SN_PI * 0x1p-33);
     const sn_floats square = angle * angle;
     const sn_floats sine =
         angle * (0.99999999F + square * (-0.16666637F + square * (0.00833158F - square * 0.00019462F)));
     const sn_floats cosine = 0.99999997F + square * (-0.49999857F + square * (0.04165502F - square * 0.00135859F));
-    return (sn_complex_floats){(sn_floats)((sn_words)(radius * (cosine - sine)) ^ phase << 31),
-                               (sn_floats)((sn_words)(radius * (cosine + sine)) ^ (phase >> 1) << 31)};
+    return (sn_complex_floats){(sn_floats)((sn_words)(cosine - sine) ^ phase << 31),
+                               (sn_floats)((sn_words)(cosine + sine) ^ (phase >> 1) << 31)};
+}
+
+/* Box and Muller's method: a direction times this has parts that are independent and normal, with the given variance.
+ */
+SN_INLINE sn_floats sn_radius_floats(sn_floats exponential, float variance)
+{
+    return sn_sqrt_floats(exponential * variance);
 }

@@ -94,7 +94,8 @@ void SN_SIMD(sn_propagate)(const sn_drop *drop, uint32_t mobile, size_t begin, s
         site += (site < 0) & (int32_t)drop->channel->sites;
         const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_SHADOWING, trial, site, step, mobile);
         const sn_floats own =
-            sn_gaussian_floats(draws.word[0], draws.word[1], 2 * (float)(1 - law->site_correlation)).re;
+            sn_radius_floats(sn_exponential_floats(draws.word[0]), (float)(1 - law->site_correlation)) *
+            sn_direction_floats(draws.word[1]).re;
         const sn_words sight =
             law->sight_m > 0 ? sn_vdraw(&key, SN_STREAM_SIGHT, trial, site, 0, mobile).word[0] : (sn_words){0};
         for (int half = 0; half < 2; half++) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VARY = 0x400, CRITERION, PRECISION, MAX_TRIALS };
+enum { VARY = 0x400, CRITERION, PRECISION, MAX_TRIALS, SHOW };
 
 void sn_study_options_choose(sn_study_options *options, const char *name, const char *text)
 {
@@ -22,9 +22,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->placement.quiet = options->common.quiet;
     } else if (key == VARY) {
         g_ptr_array_add(options->varied, text);
-    } else if (key == CRITERION || key == PRECISION || key == MAX_TRIALS) {
-        sn_study_options_choose(options, (const char *[]){"criterion", "precision", "max_trials"}[key - CRITERION],
-                                text);
+    } else if (key >= CRITERION && key <= SHOW) {
+        sn_study_options_choose(
+            options, (const char *[]){"criterion", "precision", "max_trials", "show"}[key - CRITERION], text);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -38,6 +38,7 @@ static const struct argp_option study_options[] = {
     {"precision", PRECISION, "[NAME=]HALF", 0,
      "double each point's trials until the 95% interval of its success share, or of NAME, has this half width"},
     {"max-trials", MAX_TRIALS, "N", 0, "where --precision gives up (default 16384, or 4 times the scenario's)"},
+    {"show", SHOW, "NAME,...", 0, "the measures to print in the table; sweep.csv holds them all"},
     {0},
 };
 static const struct argp_child children[] = {

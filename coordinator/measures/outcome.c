@@ -54,12 +54,19 @@ static bool improving(const sn_experiment *experiment, const double *curve)
 {
     double sum[4] = {0};
     double count[4] = {0};
+    double second_least = INFINITY;
+    double last_most = 0;
     bool falling = true;
     for (uint32_t i = 1; i < experiment->curve_points; i++) {
         const uint64_t quarter = ((uint64_t)experiment->curve_slots[i] - 1) * 4 / experiment->plan.slots;
         sum[quarter] += curve[i];
         count[quarter]++;
         falling &= quarter < 2 || curve[i] < curve[i - 1];
+        second_least = quarter == 1 ? SN_MIN(second_least, curve[i]) : second_least;
+        last_most = quarter == 3 ? SN_MAX(last_most, curve[i]) : last_most;
+    }
+    if (experiment->plan.varying) { /* fading often moves a quarter's mean that far by chance */
+        return last_most < second_least;
     }
     return falling || !(sum[3] * count[1] >= 0.7 * sum[1] * count[3]);
 }

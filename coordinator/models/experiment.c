@@ -332,7 +332,7 @@ void sn_experiment_free(sn_experiment *experiment)
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs)
 {
     memcpy(inputs, experiment->inputs, (size_t)SN_INPUTS * experiment->plan.nodes * sizeof *inputs);
-    if (experiment->model->prepare) {
+    if (sn_inputs_differ(experiment)) {
         experiment->model->prepare(experiment, trial, inputs);
     }
 }

@@ -74,10 +74,11 @@ struct sn_experiment {
 
     /* Set by the model. */
     void *data;
-    double *inputs;  /* [sn_input][node] */
-    char **labels;   /* the nodes' names, or NULL */
-    uint32_t rounds; /* how long a run is by default, without delay */
-    bool unbounded;  /* theory says that states grow without bound */
+    double *inputs;   /* [sn_input][node] */
+    char **labels;    /* the nodes' names, or NULL */
+    uint32_t rounds;  /* how long a run is by default, without delay */
+    bool same_inputs; /* the model's `prepare` has nothing to change */
+    bool unbounded;   /* theory says that states grow without bound */
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
@@ -91,6 +92,11 @@ struct sn_experiment {
 sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err);
 void sn_experiment_free(sn_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
+
+static inline bool sn_inputs_differ(const sn_experiment *experiment)
+{
+    return experiment->model->prepare && !experiment->same_inputs;
+}
 
 /* One trial's inputs, as [sn_input][node]. */
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs);

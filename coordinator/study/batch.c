@@ -67,7 +67,7 @@ double *sn_batch_inputs(const sn_batch *batch)
     double *inputs = g_new0(double, SN_INPUTS *stride);
     g_autofree double *trial = g_new(double, SN_INPUTS *nodes);
     for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        if (lane == 0 || (lane < batch->count && experiment->model->prepare)) {
+        if (lane == 0 || (lane < batch->count && sn_inputs_differ(experiment))) {
             sn_experiment_inputs(experiment, batch->trials[lane], trial);
         }
         for (size_t input = 0; input < SN_INPUTS; input++) {

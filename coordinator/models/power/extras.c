@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { USUAL_BASELINE_DROPS = 100, BASELINE_PATHS = 400000, WMMSE_ROUNDS = 100 };
+enum { WMMSE_ROUNDS = 100 };
 
 double sn_percentile_db(const float cdf[SN_LEVELS], double share)
 {
@@ -37,6 +37,14 @@ sn_extras sn_extras_of(const sn_experiment *experiment, const sn_result *result)
     return (sn_extras){outage, (float(*)[SN_LEVELS])cdf, cdf + (distributions ? SN_LEVELS : 0)};
 }
 
+/* A drop's baselines cost about as much as 100 slots of fading, and far more than a still drop that soon rests. */
+static uint32_t usual_baseline_drops(const sn_experiment *experiment, const sn_channel *channel)
+{
+    const double paths = (double)experiment->plan.nodes * channel->sites;
+    const double affordable = (experiment->plan.varying ? 4e5 : 8e4) / paths;
+    return paths > 1e6 ? 0 : (uint32_t)CLAMP(floor(affordable / 10) * 10, 1, 100);
+}
+
 static void read_wishes(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -44,9 +52,7 @@ static void read_wishes(sn_experiment *experiment, sn_power *power)
     power->distributions =
         sn_has(scenario, "measure.distributions") ? sn_flag(scenario, "measure.distributions") : channel != NULL;
     if (channel && power->distributions) {
-        const size_t paths = (size_t)experiment->plan.nodes * channel->sites;
-        sn_default(scenario, "measure.baseline_drops", "%zu",
-                   SN_MIN(USUAL_BASELINE_DROPS, (BASELINE_PATHS + SN_MIN(paths, 5 * BASELINE_PATHS) * 4 / 5) / paths));
+        sn_default(scenario, "measure.baseline_drops", "%u", usual_baseline_drops(experiment, channel));
     }
     if (sn_has(scenario, "measure.baseline_drops")) {
         power->baseline_drops = (uint32_t)sn_number(scenario, "measure.baseline_drops");
@@ -78,7 +84,8 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
         [SN_LEFT_OUT_DB] = {{"left_out_db"}, prunes},
         [SN_LEFT_OUT_BOUND_DB] = {{"left_out_bound_db"}, prunes && capped},
         [SN_FEASIBLE] = {{"feasible", true}, compares && power->has_targets},
-        [SN_POWER_OVER_LEAST_DB] = {{"power_over_least_db"}, compares && power->has_targets},
+        [SN_POWER_OVER_LEAST_DB] = {{"power_over_least_db"},
+                                    compares && power->has_targets && !experiment->plan.varying},
         [SN_MAX_MIN_SIR_DB] = {{"max_min_sir_db"}, compares},
         [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz"}, compares && capped},
     };

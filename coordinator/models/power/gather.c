@@ -109,6 +109,13 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
     }
 }
 
+/* Of something that cannot be negative. */
+static sn_interval amount_interval(const sn_moments *moments)
+{
+    const sn_interval interval = sn_mean_interval(moments);
+    return (sn_interval){interval.value, interval.lo < 0 ? 0 : interval.lo, interval.hi};
+}
+
 static json_t *json_interval(sn_interval interval)
 {
     return json_pack("{so so so}", "value", sn_json_number(interval.value), "lo", sn_json_number(interval.lo), "hi",
@@ -197,8 +204,7 @@ static void report_details(gathered *self, const sn_experiment *experiment, json
         if (one->figures[SUM_RATE].count > 0) {
             json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].count);
             for (size_t figure = 0; figure < FIGURES; figure++) {
-                json_object_set_new(entry, figure_names[figure],
-                                    json_interval(sn_mean_interval(&one->figures[figure])));
+                json_object_set_new(entry, figure_names[figure], json_interval(amount_interval(&one->figures[figure])));
             }
             json_object_set_new(baselines, policy_names[index], entry);
         }

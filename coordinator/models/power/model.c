@@ -152,6 +152,7 @@ static void build(sn_experiment *experiment)
     plan->powers = plan->clipped = true;
     experiment->rounds = 1000;
     power->channel = sn_read_gains(experiment);
+    experiment->same_inputs = !power->channel;
     if (sn_failed(scenario)) {
         return;
     }
@@ -187,13 +188,6 @@ static void tune(sn_experiment *experiment)
     }
 }
 
-static void prepare(const sn_experiment *experiment, uint32_t trial, double *inputs)
-{
-    if (((const sn_power *)experiment->data)->channel) {
-        sn_prepare_links(experiment, trial, inputs);
-    }
-}
-
 static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
                       uint32_t lane, double *values)
 {
@@ -214,7 +208,7 @@ const sn_model sn_model_power_control = {
     .keys = keys,
     .build = build,
     .tune = tune,
-    .prepare = prepare,
+    .prepare = sn_prepare_links,
     .trace_row = trace_row,
     .exact = sn_power_exact,
     .tell_exact = sn_power_tell_exact,

@@ -8,6 +8,7 @@
  * It must expect any file or value to be absent, as in an incomplete run. Its plots come first in the page. */
 /* clang-format off */
 #define SN_MODEL_PLOTS(ROW) \
+    ROW("power-control", sn_plot_cellular) \
     ROW("power-control", sn_plot_power_control) \
     ROW("gqkp", sn_plot_gqkp) \
     ROW("tsp", sn_plot_tsp) \

@@ -10,7 +10,7 @@ enum { LONGEST_LABEL = 200 };
 bool sn_is_sweep_option(const char *name)
 {
     const char *const options[] = {"criterion", "precision", "max_trials",    "compare", "find",
-                                   "share",     "tolerance", "max_doublings", NULL};
+                                   "share",     "tolerance", "max_doublings", "show",    NULL};
     return g_strv_contains(options, name);
 }
 

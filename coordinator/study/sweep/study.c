@@ -114,22 +114,37 @@ static void refuse_listed_trials(const sn_study *study, sn_error *err)
     }
 }
 
+/* By its name or its column's; faults the option if there is none. */
+static size_t find_quantity(const sn_study *study, const char *option, const char *name, sn_error *err)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        g_autofree char *column = sn_quantity_column(study, quantity);
+        if (strcmp(name, column) == 0 || strcmp(name, study->quantities[quantity].name) == 0) {
+            return quantity;
+        }
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", study->quantities[quantity].name);
+    }
+    sn_sweep_reject(study->sweep, option, err, "name one of: %s", known->str);
+    return 0;
+}
+
 static void find_precise(sn_study *study, sn_error *err)
 {
     const char *text = sn_sweep_option(study->sweep, "precision");
-    if (!text || !strchr(text, '=')) {
-        return;
+    if (text && strchr(text, '=')) {
+        g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
+        study->precise = find_quantity(study, "precision", name, err);
     }
-    g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
-    g_autoptr(GString) known = g_string_new(NULL);
-    for (study->precise = 0; study->precise < study->quantity_count; study->precise++) {
-        g_autofree char *column = sn_quantity_column(study, study->precise);
-        if (strcmp(name, column) == 0 || strcmp(name, study->quantities[study->precise].name) == 0) {
-            return;
-        }
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", study->quantities[study->precise].name);
+}
+
+static void find_shown(sn_study *study, sn_error *err)
+{
+    const char *text = sn_sweep_option(study->sweep, "show");
+    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", SN_MAX_QUANTITIES);
+    for (char **name = names; *name; name++) {
+        study->shown[study->shown_count++] = find_quantity(study, "show", g_strstrip(*name), err);
     }
-    sn_sweep_reject(study->sweep, "precision", err, "name one of: %s", known->str);
 }
 
 static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
@@ -327,6 +342,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
     }
     read_criterion(study, err);
     find_precise(study, err);
+    find_shown(study, err);
     check_names(study, err);
     if (!study->keeps_finals && !variants) {
         note(study, "The points differ in their number of nodes, so there is no final.npy.");

@@ -18,8 +18,9 @@ typedef struct sn_study {
     sn_criterion criterion;
     const sn_axis *compared; /* whose levels get paired differences; may be NULL */
 
-    double precision; /* the half width to reach; 0 for none */
-    size_t precise;   /* of this quantity */
+    double precision;                             /* the half width to reach; 0 for none */
+    size_t shown[SN_MAX_QUANTITIES], shown_count; /* the quantities asked for with --show */
+    size_t precise;                               /* of this quantity */
     uint32_t first_round, max_trials;
 
     bool traces, keeps_finals;

@@ -66,6 +66,10 @@ void sn_lay_out(sn_columns *table, GString *text)
 
 size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES])
 {
+    if (study->shown_count) {
+        memcpy(shown, study->shown, study->shown_count * sizeof *shown);
+        return study->shown_count;
+    }
     size_t count = 0;
     shown[count++] = SN_SUCCESS;
     shown[count++] = SN_SETTLED_SLOT;
