@@ -52,6 +52,15 @@ static void gate(sn_engine *engine)
         sends[unit] = slot == 0 || ((!links->on_update || sn_fires(&engine->firing, unit)) &&
                                     (!(links->threshold > 0) || changed_enough(engine, unit)));
     }
+    for (size_t i = 0; i < engine->plan->n_pauses; i++) { /* others hear a node's silence, and then its return */
+        const sn_pause *pause = engine->plan->pauses[i];
+        const size_t row = pause->node - engine->grid.first;
+        const bool heard =
+            pause->absent && row < engine->grid.count && (uint32_t)slot >= pause->from && (uint32_t)slot <= pause->to;
+        for (size_t lane = 0; heard && lane < engine->grid.lanes; lane++) {
+            sends[row * engine->grid.lanes + lane] = 1;
+        }
+    }
     for (size_t i = 0; slot > 0 && i < engine->plan->n_pauses; i++) {
         const size_t unit = paused_unit(engine, engine->plan->pauses[i]);
         if (unit != SIZE_MAX && !engine->plan->pauses[i]->absent) {
