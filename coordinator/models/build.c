@@ -50,7 +50,9 @@ const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *p
     if (matrix->rows != matrix->columns || matrix->layers != 1) {
         sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver%s",
                   sn_spelt(scenario, path), matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "",
-                  sn_shape_hint(matrix));
+                  experiment->plan.powers && !*sn_shape_hint(matrix)
+                      ? "; for a stack, or for mobiles by sites, name the axes in network.axes"
+                      : sn_shape_hint(matrix));
         return NULL;
     }
     if (sn_flag(scenario, "network.transpose")) {
