@@ -65,6 +65,21 @@ void sn_matrix_free(sn_matrix *matrix)
     }
 }
 
+double sn_matrix_at(const sn_matrix *matrix, size_t row, size_t column)
+{
+    const size_t wanted = row * matrix->columns + column;
+    for (size_t low = 0, high = matrix->count; matrix->row_of && low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const size_t place = matrix->row_of[middle] * matrix->columns + matrix->column_of[middle];
+        if (place == wanted) {
+            return matrix->values[middle];
+        }
+        low = place < wanted ? middle + 1 : low;
+        high = place < wanted ? high : middle;
+    }
+    return matrix->row_of ? 0 : matrix->values[wanted];
+}
+
 size_t sn_matrix_row(const sn_matrix *matrix, size_t index)
 {
     return matrix->row_of ? matrix->row_of[index] : index / matrix->columns % matrix->rows;

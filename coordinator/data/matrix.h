@@ -31,6 +31,8 @@ sn_matrix *sn_matrix_copy(const sn_matrix *matrix);
 void sn_matrix_free(sn_matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_matrix, sn_matrix_free)
 
+/* The first layer's value there, dense or sparse. */
+double sn_matrix_at(const sn_matrix *matrix, size_t row, size_t column);
 /* The place of values[index]. */
 size_t sn_matrix_row(const sn_matrix *matrix, size_t index);
 size_t sn_matrix_column(const sn_matrix *matrix, size_t index);

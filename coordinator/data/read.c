@@ -1,6 +1,7 @@
 /* Tells a file's format by what it holds, and hands it to that reader. */
 #include "data/formats.h"
 #include "limits/limits.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,18 +21,14 @@ static bool is_other_octave_text(const char *text)
 
 static sn_matrix *parse_text(char *text, size_t length, const char *path, sn_error *err)
 {
-    if (memchr(text, '\0', length)) {
-        return refuse(path, "it is neither text nor a .npy or .mat file; save it as one of those", err);
-    }
     if (is_other_octave_text(text)) {
         return refuse(path, "this is Octave's own text format; save it with save -v7", err);
     }
     for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r')) {
         *end = end[1] == '\n' ? '\r' : '\n';
     }
-    const size_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
-    g_auto(sn_rows) rows = sn_rows_open(text + mark, length - mark, path, err);
-    if (g_ascii_strncasecmp(text + mark, "%%MatrixMarket", strlen("%%MatrixMarket")) == 0) {
+    g_auto(sn_rows) rows = sn_rows_open(text, length, path, err);
+    if (g_ascii_strncasecmp(text, "%%MatrixMarket", strlen("%%MatrixMarket")) == 0) {
         return sn_read_market(&rows);
     }
     sn_matrix *edges = sn_read_edges(&rows);
@@ -49,11 +46,10 @@ sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_erro
                       "or scipy.io.mmwrite, uncompressed",
                       err);
     }
-    if (!g_str_has_prefix(bytes, "\xFF\xFE") && !g_str_has_prefix(bytes, "\xFE\xFF")) {
-        return parse_text(bytes, length, path, err);
-    }
-    g_autofree char *text = g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
-    return text ? parse_text(text, length, path, err) : refuse(path, "its UTF-16 is damaged; save it as UTF-8", err);
+    g_autofree char *copy = NULL;
+    char *text = sn_decode_text(bytes, &length, &copy);
+    return text ? parse_text(text, length, path, err)
+                : refuse(path, "it is neither text nor a .npy or .mat file; save it as one of those", err);
 }
 
 char *sn_matrix_file(const char *path)

@@ -1,11 +1,10 @@
+#include "limits/limits.h"
 #include "pictures/formats.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { MAX_FILE_BYTES = 32 << 20 };
+enum { MAX_FILE_MB = 32 };
 
 sn_picture *sn_picture_new(uint32_t width, uint32_t height)
 {
@@ -41,21 +40,9 @@ sn_picture *sn_picture_parse(const uint8_t *bytes, size_t length, const char *na
 
 sn_picture *sn_picture_read(const char *path, sn_error *err)
 {
-    struct stat info;
-    g_autofree char *bytes = NULL;
-    g_autoptr(GError) failure = NULL;
-    gsize length;
-    if (stat(path, &info) != 0) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s; check the path", g_strerror(errno));
-    } else if (!S_ISREG(info.st_mode) || info.st_size > MAX_FILE_BYTES) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "a picture must be a file of at most %d MB; scale it down",
-                   MAX_FILE_BYTES >> 20);
-    } else if (!g_file_get_contents(path, &bytes, &length, &failure)) {
-        sn_fail(err, SN_BAD_INPUT, "%s", failure->message);
-    } else {
-        return sn_picture_parse((const uint8_t *)bytes, length, path, err);
-    }
-    return NULL;
+    size_t length;
+    g_autofree char *bytes = sn_read_limited(path, MAX_FILE_MB, "scale the picture down", &length, err);
+    return bytes ? sn_picture_parse((const uint8_t *)bytes, length, path, err) : NULL;
 }
 
 bool sn_is_picture_name(const char *name)

@@ -152,6 +152,9 @@ sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
     g_ptr_array_add(scenario->matrices, matrix);
     if (matrix && !sn_failed(scenario)) {
         convert(scenario, path, &entry, matrix);
+        if (matrix->rows == 1 || matrix->columns == 1) {
+            sn_matrix_make_dense(matrix, &scenario->error);
+        }
         sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
     }
     return sn_failed(scenario) ? NULL : matrix;

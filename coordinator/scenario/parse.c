@@ -23,6 +23,11 @@ static sn_where where_of(const reader *in, struct fy_event *event)
     return (sn_where){in->origin, mark && !in->option ? mark->line + 1 : 0};
 }
 
+static void refuse_depth(const reader *in, sn_where where)
+{
+    sn_fail_at(in->err, SN_BAD_INPUT, where, "lists and maps nest more than %d deep; flatten them", SN_MAX_NESTING);
+}
+
 /* A deep value weighs as too many, so that aliases cannot get round the limit on depth. */
 static size_t weigh(const sn_value *value, int depth)
 {
@@ -143,7 +148,7 @@ static sn_value *read_value(reader *in, struct fy_event *event, int depth)
     struct fy_token *anchor = NULL;
     sn_value *value = NULL;
     if (depth > SN_MAX_NESTING) {
-        sn_fail_at(in->err, SN_BAD_INPUT, where, "lists and maps nest more than %d deep; flatten them", SN_MAX_NESTING);
+        refuse_depth(in, where);
     } else if (event->type == FYET_SCALAR) {
         anchor = event->scalar.anchor;
         value = read_scalar(event, where);
@@ -204,18 +209,33 @@ static const char *syntax_remedy(const char *text, size_t length)
                                                : "check the brackets, and indent with spaces";
 }
 
+/* libfyaml takes the text to end at a byte that is not UTF-8, and reads a whole line of brackets before we can stop it.
+ * Brackets in quotes and comments count here too, hence the margin. */
+static bool is_fit_to_scan(const reader *in)
+{
+    const char *valid_end;
+    const bool valid = g_utf8_validate_len(in->text, in->length, &valid_end);
+    sn_where where = {in->origin, !in->option};
+    int depth = 0;
+    for (const char *at = in->text; at < valid_end; at++) {
+        where.line += *at == '\n' && !in->option;
+        depth += (*at == '[' || *at == '{') - (depth > 0 && (*at == ']' || *at == '}'));
+        if (depth > 100 * SN_MAX_NESTING) {
+            refuse_depth(in, where);
+            return false;
+        }
+    }
+    if (!valid) {
+        sn_fail_at(in->err, SN_BAD_INPUT, where, "this is not UTF-8 text; save it as UTF-8");
+    }
+    return valid;
+}
+
 static sn_value *parse(const char *text, size_t length, reader in)
 {
-    const size_t mark = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    in.text = text += mark;
-    in.length = length -= mark;
-    const char *valid_end;
-    if (!g_utf8_validate_len(text, length, &valid_end)) { /* libfyaml would take the text to end there */
-        sn_where where = {in.origin, !in.option};
-        for (; text < valid_end && !in.option; text++) {
-            where.line += *text == '\n';
-        }
-        sn_fail_at(in.err, SN_BAD_INPUT, where, "this is not UTF-8 text; save it as UTF-8");
+    in.text = text;
+    in.length = length;
+    if (!is_fit_to_scan(&in)) {
         return NULL;
     }
     struct fy_diag_cfg quiet;

@@ -2,6 +2,7 @@
 #include "limits/limits.h"
 #include "record/file.h"
 #include "scenario/lookup.h"
+#include "text/text.h"
 
 #include <string.h>
 
@@ -57,7 +58,12 @@ sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path
 sn_scenario *sn_scenario_load(const char *path, sn_error *err)
 {
     size_t length;
-    g_autofree char *text = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
+    g_autofree char *bytes = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
+    g_autofree char *copy = NULL;
+    const char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    if (!text) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is not text; give a scenario, in YAML or JSON");
+    }
     return text ? sn_scenario_parse(text, length, path, err) : NULL;
 }
 

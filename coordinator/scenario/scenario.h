@@ -69,7 +69,8 @@ const char *sn_text(sn_scenario *scenario, const char *path);
 double *sn_per_node(sn_scenario *scenario, const char *path, size_t count);
 /* Always dense. A number is 1 by 1, and a list is one row. */
 const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path);
-/* The same, but a sparse file stays sparse; its absent entries are 0. The caller may change the result. */
+/* The same, but a sparse matrix (not a vector) stays sparse; its absent entries are 0. The caller may change the
+ * result. */
 sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path);
 /* To end a message about a wrong shape: "", or "; " and the likely slip. */
 const char *sn_shape_hint(const sn_matrix *matrix);

@@ -52,6 +52,19 @@ const char *sn_json_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+char *sn_decode_text(char *bytes, size_t *length, char **copy)
+{
+    if (g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF")) {
+        bytes = *copy = g_convert(bytes, (gssize)*length, "UTF-8", "UTF-16", NULL, length, NULL);
+    }
+    if (!bytes || strlen(bytes) != *length) {
+        return NULL;
+    }
+    const size_t mark = g_str_has_prefix(bytes, "\xEF\xBB\xBF") ? 3 : 0;
+    *length -= mark;
+    return bytes + mark;
+}
+
 bool sn_parse_number(const char *text, double *value)
 {
     if (g_ascii_strcasecmp(text + (*text == '-' || *text == '+'), ".inf") == 0) {

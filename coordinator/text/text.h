@@ -19,6 +19,9 @@ double sn_json_get(const json_t *object, const char *key);
 const char *sn_json_text(const json_t *object, const char *key);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
+/* A file's bytes, with a NUL after them, as text without a byte-order mark; NULL if they are not text. UTF-16 is
+ * converted into `*copy`, which the caller frees. */
+char *sn_decode_text(char *bytes, size_t *length, char **copy);
 /* Whether all of the text is one number. Takes YAML's .inf too, but never NaN. */
 bool sn_parse_number(const char *text, double *value);
 /* How many single letters must be added, dropped, changed or swapped to turn one word into the other. */

@@ -48,6 +48,16 @@ Test(typed_scenarios, a_sparse_file_of_delays_leaves_the_other_links_prompt)
                      fingerprint(SN_FOUR_LINKS "links: {delay: [[0,0,0,5], [0,0,0,0], [0,0,0,0], [0,0,0,0]]}", ""));
 }
 
+Test(typed_scenarios, sparse_delays_stay_sparse_in_a_large_network)
+{
+    sn_write("weights.csv", "from,to,weight\n0,1,0.5\n99999,0,0.5\n");
+    sn_write("delays.csv", "from,to,delay\n99999,0,3\n");
+    const sn_ran ran = sn_run("{model: sir-network, network: {a: 1, weights: weights.csv, bias: 0}, start: {state: 1},"
+                              " links: {delay: delays.csv}, slots: 8, stop: never, record: {trials: 0}}",
+                              "--in-process");
+    cr_assert_gt(sn_csv_number(sn_csv_read(ran.folder, "trials.csv"), 0, "mean_age"), 0);
+}
+
 Test(typed_scenarios, likely_slips_are_named)
 {
     sn_write("named.csv", ",a,b\na,1,0.1\nb,0.1,1\n");

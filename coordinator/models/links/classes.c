@@ -95,7 +95,7 @@ static void apply(classes *all, const change *how)
             !(how->both_ways && how->from[receiver] && how->to[sender])) {
             continue;
         }
-        const split key = {all->class_of[link], matrix ? matrix->values[receiver * matrix->columns + sender] : 0};
+        const split key = {all->class_of[link], matrix ? sn_matrix_at(matrix, receiver, sender) : 0};
         guint class = GPOINTER_TO_UINT(g_hash_table_lookup(made, &key)); /* a new class is never 0 */
         if (!class) {
             class = all->laws->len;
@@ -114,10 +114,10 @@ static void apply_matrix(classes *all, const char *path, change how)
     if (!matrix) {
         return;
     }
-    if (all->per_sender && matrix->count != nodes) {
+    if (all->per_sender && (matrix->row_of || matrix->count != nodes)) {
         sn_reject(all->experiment->scenario, path,
                   "with 'per: sender', %s takes one number, or one for each of the %zu nodes", path, nodes);
-    } else if (!all->per_sender && (matrix->rows != nodes || matrix->count != nodes * nodes)) {
+    } else if (!all->per_sender && (matrix->rows != nodes || matrix->columns != nodes || matrix->layers != 1)) {
         sn_reject(all->experiment->scenario, path,
                   "%s is %zu by %zu; give one number, a matrix of %zu by %zu with a row for each receiver%s", path,
                   matrix->rows, matrix->columns, nodes, nodes, how.delays ? ", or a range as {uniform: [0, 8]}" : "");

@@ -192,11 +192,11 @@ const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, c
         read_form(&key, law, words);
         return NULL;
     }
-    const sn_matrix *delays = sn_numbers(scenario, key.path);
+    const sn_matrix *delays = sn_sparse_numbers(scenario, key.path);
     for (size_t i = 0; delays && i < delays->count && !sn_failed(scenario); i++) {
         delays->values[i] = whole_slots(&key, key.path, delays->values[i]);
     }
-    if (!delays || delays->count > 1) {
+    if (!delays || delays->count > 1 || delays->row_of) {
         g_string_append(words, "a delay for each link");
         return delays;
     }
@@ -229,8 +229,8 @@ const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, co
                                1 / law->burst_leave);
         return NULL;
     }
-    const sn_matrix *losses = sn_numbers(scenario, path);
-    if (!losses || losses->count > 1) {
+    const sn_matrix *losses = sn_sparse_numbers(scenario, path);
+    if (!losses || losses->count > 1 || losses->row_of) {
         g_string_append_printf(words, "%sa loss for each link", joint);
         return losses;
     }

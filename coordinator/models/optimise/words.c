@@ -1,8 +1,8 @@
 #include "models/optimise/words.h"
 
+#include "limits/limits.h"
 #include "text/text.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,30 +11,14 @@ enum { MAX_MEGABYTES = 128 };
 bool sn_words_open(sn_words *words, const char *path, sn_error *err)
 {
     *words = (sn_words){.where = {path, 0}, .err = err};
-    GStatBuf status;
-    if (g_stat(path, &status) != 0) {
-        sn_words_reject(words, "cannot read it: %m; check the path");
-        return false;
-    }
-    if (!S_ISREG(status.st_mode) || status.st_size > (off_t)MAX_MEGABYTES << 20) {
-        sn_words_reject(words, "it is not a plain file of up to %d MB; give a smaller problem", MAX_MEGABYTES);
-        return false;
-    }
-    size_t length = 0;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &words->text, &length, &failure)) {
-        sn_words_reject(words, "%s; check its permissions", failure->message);
-        return false;
-    }
-    if (g_str_has_prefix(words->text, "\xff\xfe") || g_str_has_prefix(words->text, "\xfe\xff")) {
-        g_autofree char *wide = words->text;
-        words->text = g_convert(wide, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL);
-    }
-    if (!words->text || strlen(words->text) != length) {
+    size_t length;
+    g_autofree char *bytes = sn_read_limited(path, MAX_MEGABYTES, "give a smaller problem", &length, err);
+    g_autofree char *copy = NULL;
+    words->at = words->text = g_strdup(bytes ? sn_decode_text(bytes, &length, &copy) : NULL);
+    if (!words->text) {
         sn_words_reject(words, "it is not text; if it is compressed, unpack it first");
         return false;
     }
-    words->at = words->text + (g_str_has_prefix(words->text, "\xef\xbb\xbf") ? 3 : 0);
     words->where.line = 1;
     return true;
 }
