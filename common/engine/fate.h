@@ -1,52 +1,83 @@
-/* What befalls one message under any law. The commonest laws also have a vector form, in mailbox_simd.c. */
+/* What befalls a vector of messages under one law. */
 #pragma once
 
-#include "engine/plan.h"
-#include "math/random.h"
+#include "engine/odds.h"
+#include "math/vec_random.h"
 
-typedef struct sn_fate {
-    int32_t delay;
-    bool lost, capped;
-} sn_fate;
+typedef struct sn_fates {
+    sn_ints delay, lost, capped, bad;
+} sn_fates;
 
-/* How many of the ascending thresholds lie below the word. It has no branch that depends on the word. */
-static inline uint32_t sn_thresholds_below(const uint32_t *thresholds, uint32_t count, uint32_t word)
+/* A vector of messages, with their draws. */
+typedef struct sn_messages {
+    int32_t slot; /* of sending */
+    bool first;   /* on their links */
+    sn_words delay_word, loss_word, burst_word;
+    sn_ints bad; /* whether each link was in a burst */
+    /* The links' numbers within the network: `place`, and then in steps of `place_step`. */
+    uint64_t place, place_step;
+} sn_messages;
+
+SN_INLINE sn_ints sn_happens(sn_words words, sn_odds_of chance)
 {
-    uint32_t low = 0;
-    while (count > 1) {
-        const uint32_t half = count / 2;
-        low += half & -(uint32_t)(thresholds[low + half - 1] < word);
-        count -= half;
-    }
-    return low + (thresholds[low] < word);
+    return sn_opaque(words <= chance.last_word) & chance.possible;
 }
 
-/* Steps a Gilbert-Elliott chain, which starts from its stationary distribution. */
-static inline bool sn_burst_step(const sn_law *law, bool bad, bool first, uint32_t word)
+SN_INLINE sn_ints sn_table_delays(const sn_odds *odds, sn_words words)
 {
-    if (first) {
-        return word < sn_chance(law->burst_enter / (law->burst_enter + law->burst_leave));
+    int32_t index[SN_INTS];
+    sn_put_ints(index, (sn_ints)(words >> (32 - SN_GUIDE_BITS)));
+    __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
+    sn_ints delays = sn_splat_ints(-1);
+    int32_t unsure = -!odds->guide;
+    for (int i = 0; odds->guide && i < SN_INTS; i++) {
+        const int32_t guess = odds->guide[index[i]];
+        delays[i] = guess;
+        unsure |= guess;
     }
-    return bad ? word >= sn_chance(law->burst_leave) : word < sn_chance(law->burst_enter);
+    for (int i = 0; unsure < 0 && i < SN_INTS; i++) {
+        if (delays[i] < 0) {
+            delays[i] = (int32_t)sn_thresholds_below(odds->law, words[i]);
+        }
+    }
+    return delays;
 }
 
-/* `place` numbers the link within the network. */
-static inline sn_fate sn_fate_of(const sn_law *law, int32_t slot, uint64_t place, bool bad, uint32_t delay_word,
-                                 uint32_t loss_word)
+SN_INLINE sn_ints sn_trace_delays(const sn_law *law, const sn_messages *sent)
 {
-    sn_fate fate = {(int32_t)law->least, loss_word < sn_chance(bad ? law->burst_loss : law->loss),
-                    ~delay_word < law->capped};
+    const uint64_t first = (uint64_t)SN_MAX(sent->slot, 0) + sent->place * law->stagger;
+    const uint64_t step = sent->place_step * law->stagger;
+    sn_ints delays = sn_splat_ints(law->trace[first % law->n_trace]);
+    for (uint64_t i = 1; step && i < SN_INTS; i++) {
+        delays[i] = law->trace[(first + i * step) % law->n_trace];
+    }
+    return delays;
+}
+
+SN_INLINE sn_fates sn_fates_under(const sn_odds *odds, const sn_messages *sent)
+{
+    const sn_law *law = odds->law;
+    sn_fates fates = {sn_splat_ints((int32_t)law->least), sn_happens(sent->loss_word, odds->loss)};
+    if (odds->enter.possible) { /* a Gilbert-Elliott chain, which starts from its stationary distribution */
+        fates.bad = sent->first ? sn_happens(sent->burst_word, odds->start_bad)
+                                : sn_select_ints(sent->bad, ~sn_happens(sent->burst_word, odds->leave),
+                                                 sn_happens(sent->burst_word, odds->enter));
+        fates.lost = sn_select_ints(fates.bad, sn_happens(sent->loss_word, odds->bad_loss), fates.lost);
+    }
     if (law->n_trace) {
-        const int32_t entry = law->trace[((uint64_t)SN_MAX(slot, 0) + place * law->stagger) % law->n_trace];
-        fate.lost |= entry < 0;
-        fate.delay = SN_MAX(entry, fate.delay);
+        const sn_ints entries = sn_trace_delays(law, sent);
+        fates.lost |= entries < 0;
+        fates.delay = sn_max_ints(entries, fates.delay);
     } else if (law->n_thresholds) {
-        fate.delay += (int32_t)sn_thresholds_below(law->thresholds, (uint32_t)law->n_thresholds, delay_word);
-    } else {
-        fate.delay += (int32_t)sn_word_below(delay_word, law->most - law->least + 1);
+        fates.delay += sn_table_delays(odds, sent->delay_word);
+    } else if (law->most > law->least) {
+        fates.delay += sn_vbelow(sent->delay_word, law->most - law->least + 1);
+    }
+    if (law->capped) {
+        fates.capped = ~sent->delay_word < law->capped;
     }
     for (size_t i = 0; i < law->n_outages; i += 2) {
-        fate.lost |= (uint32_t)slot >= law->outages[i] && (uint32_t)slot < law->outages[i + 1];
+        fates.lost |= -((uint32_t)sent->slot >= law->outages[i] && (uint32_t)sent->slot < law->outages[i + 1]);
     }
-    return fate;
+    return fates;
 }

@@ -215,6 +215,10 @@ static void build(sn_engine *engine)
     sn_grid_build(&engine->grid);
     sn_grid_build(&engine->sender_grid);
     sn_grid_build(&engine->report_grid);
+    for (size_t i = 0; i < SN_MAX_LAGS; i++) {
+        sn_mailbox_build(&engine->views[i]);
+    }
+    sn_mailbox_build(&engine->report_box);
     engine->views[0].tally = engine->tally;
     if (engine->view_count && !plan->links->per_sender && grid->lanes > 1 && is_one_matrix(engine)) {
         engine->views[0].weights = plan->terms[0]->weights;

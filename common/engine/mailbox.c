@@ -1,14 +1,18 @@
 #include "engine/mailbox.h"
 
+enum { MOST_GUIDES = 8 };
+
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
 {
     uint32_t least = UINT32_MAX;
     uint32_t most = box->lag;
     bool bursts = false;
+    size_t tables = 0;
     for (size_t i = 0; i < box->law_count; i++) {
         least = SN_MIN(least, box->laws[i]->least);
         most = SN_MAX(most, box->laws[i]->most);
         bursts |= box->laws[i]->burst_enter > 0;
+        tables += box->laws[i]->n_thresholds > 0;
     }
     box->lead = SN_MAX(least, box->lag);
     box->spread = most - box->lead;
@@ -19,6 +23,8 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     sn_store_state(store, box->stamp, grid->cells);
     sn_store_scratch(store, box->age, grid->units);
     sn_store_scratch(store, box->oldest, grid->units);
+    sn_store_scratch(store, box->odds, box->law_count);
+    sn_store_scratch(store, box->guides, SN_MIN(tables, MOST_GUIDES) * SN_GUIDE_LENGTH);
     if (box->spread) {
         sn_store_state(store, box->due, (box->spread + 1) * grid->cells);
     }
@@ -27,6 +33,19 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     }
     if (bursts) {
         sn_store_state(store, box->bad, grid->cells);
+    }
+}
+
+void sn_mailbox_build(sn_mailbox *box)
+{
+    size_t guides = 0;
+    for (size_t i = 0; i < box->law_count; i++) {
+        const sn_law *law = box->laws[i];
+        box->odds[i] = sn_odds_for(
+            law, law->n_thresholds && guides < MOST_GUIDES ? box->guides + guides++ * SN_GUIDE_LENGTH : NULL);
+        box->draws_loss |= box->odds[i].loss.possible || law->burst_enter > 0;
+        box->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
+        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad;
     }
 }
 

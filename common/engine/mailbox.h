@@ -5,6 +5,7 @@
 #include "base/isa.h"
 #include "engine/frame.h"
 #include "engine/grid.h"
+#include "engine/odds.h"
 #include "engine/pool.h"
 #include "math/random.h"
 
@@ -51,6 +52,10 @@ typedef struct sn_mailbox {
     double *age;     /* [unit]: summed over its links */
     int32_t *oldest; /* [unit]: all of its held values were current in this slot or later */
 
+    sn_odds *odds;   /* [law] */
+    int16_t *guides; /* for the first few laws that have tables */
+    bool draws_delay, draws_loss;
+    bool plain;       /* one uniform delay and one loss rate */
     uint32_t lead;    /* the least wait: a message's fate is drawn this long after it was sent */
     uint32_t spread;  /* the most wait beyond that */
     int32_t *due;     /* [link][spread + 1][lane]: the newest message due in each coming slot, then a bin */
@@ -59,6 +64,8 @@ typedef struct sn_mailbox {
 } sn_mailbox;
 
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store);
+/* Fills the tables, once the store has memory. Does nothing to a mailbox that was never declared. */
+void sn_mailbox_build(sn_mailbox *box);
 /* Shows the source's slot 0 on every link. */
 void sn_mailbox_start(sn_mailbox *box);
 /* Brings the results up to `slot`. Call it for every slot in turn. The pool may be NULL. */

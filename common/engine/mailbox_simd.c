@@ -2,7 +2,6 @@
  * for each of the commonest sets of features with the others' branches gone. */
 #include "engine/fate.h"
 #include "engine/mailbox.h"
-#include "math/vec_random.h"
 
 #include <stdatomic.h>
 
@@ -26,21 +25,17 @@ typedef struct pass {
     const double *values; /* the source's, of slot sent_in */
     int32_t now;          /* this slot's place in the ring of due messages */
     uint32_t last_lost_word;
-    bool plain_law, draws_loss, draws_delay;
+
 } pass;
 
 /* One vector of cells. */
 typedef struct column {
-    size_t unit, cell;
+    size_t unit, cell, link; /* `link` is that of column 0 */
     uint32_t index, lane;
     size_t source;   /* of the first cell */
     sn_ints sources; /* of each */
     sn_words delay_word, loss_word, burst_word;
 } column;
-
-typedef struct fates {
-    sn_ints delay, lost, capped;
-} fates;
 
 /* Masks are -1, so the counts run negative. */
 typedef struct totals {
@@ -48,47 +43,53 @@ typedef struct totals {
     sn_words stamps; /* wraps round */
 } totals;
 
-static fates fates_by_cell(const pass *p, const column *at, sn_ints linked)
+/* With one lane the cells are different links: each law among them takes its turn. */
+static sn_fates fates_of_many_laws(const pass *p, const column *at, const sn_messages *sent, sn_ints unlinked)
 {
-    int32_t delay[SN_INTS] = {0};
-    int32_t lost[SN_INTS] = {0};
-    int32_t capped[SN_INTS] = {0};
+    sn_ints classes = unlinked;
     for (int i = 0; i < SN_INTS; i++) {
-        if (!linked[i]) {
-            continue;
+        if (!unlinked[i]) {
+            classes[i] = (int32_t)p->box.link_law[sn_grid_first_link(&p->grid, (uint32_t)at->unit + i) + at->index];
         }
-        const uint32_t node = (uint32_t)p->grid.node[at->unit + i];
-        const size_t link = sn_grid_first_link(&p->grid, node - p->grid.first) + at->index;
-        const sn_law *law = p->box.laws[p->box.link_law ? p->box.link_law[link] : 0];
-        bool bad = false;
-        if (law->burst_enter > 0) {
-            bad = sn_burst_step(law, p->box.bad[at->cell + i], p->sent_in == 1, at->burst_word[i]);
-            p->box.bad[at->cell + i] = bad;
-        }
-        const uint64_t place = p->grid.diagonal ? node : (uint64_t)node * p->grid.nodes + at->index;
-        const sn_fate fate =
-            sn_fate_of(law, p->sent_in - p->box.shift, place, bad, at->delay_word[i], at->loss_word[i]);
-        delay[i] = fate.delay;
-        lost[i] = -fate.lost;
-        capped[i] = -fate.capped;
     }
-    return (fates){sn_load_ints(delay), sn_load_ints(lost), sn_load_ints(capped)};
+    sn_fates all = {0};
+    for (uint32_t left = sn_mask_bits(~unlinked); left;) {
+        const int32_t class = classes[__builtin_ctz(left)];
+        const sn_ints under = classes == class;
+        const sn_fates some = sn_fates_under(&p->box.odds[class], sent);
+        all = (sn_fates){all.delay | (under & some.delay), all.lost | (under & some.lost),
+                         all.capped | (under & some.capped), all.bad | (under & some.bad)};
+        left &= ~sn_mask_bits(under);
+    }
+    return all;
 }
 
-SN_INLINE fates fates_of(const pass *p, const column *at, sn_ints linked, unsigned features)
+SN_INLINE sn_fates fates_of(const pass *p, const column *at, sn_ints unlinked, unsigned features)
 {
-    if ((features & GENERAL) && !p->plain_law) {
-        return fates_by_cell(p, at, linked);
+    if (!(features & GENERAL)) {
+        const sn_law *law = p->box.laws[0];
+        return (sn_fates){(features & SPREAD)
+                              ? (int32_t)law->least + sn_vbelow(at->delay_word, law->most - law->least + 1)
+                              : (sn_ints){0},
+                          (features & LOSSY) ? sn_opaque(at->loss_word <= p->last_lost_word) : (sn_ints){0}};
     }
-    const sn_law *law = p->box.laws[0];
-    fates result = {0};
-    if (features & SPREAD) {
-        result.delay = (int32_t)law->least + sn_vbelow(at->delay_word, law->most - law->least + 1);
+    const uint64_t links_of_a_node = p->grid.diagonal ? 1 : p->grid.nodes;
+    const sn_messages sent = {p->sent_in - p->box.shift,
+                              p->sent_in == 1,
+                              at->delay_word,
+                              at->loss_word,
+                              at->burst_word,
+                              p->box.bad ? sn_load_ints(p->box.bad + at->cell) : (sn_ints){0},
+                              (uint64_t)p->grid.node[at->unit] * links_of_a_node + at->index,
+                              p->grid.lanes == 1 ? links_of_a_node : 0};
+    const sn_fates fates =
+        p->box.link_law && p->grid.lanes == 1
+            ? fates_of_many_laws(p, at, &sent, unlinked)
+            : sn_fates_under(&p->box.odds[p->box.link_law ? p->box.link_law[at->link + at->index] : 0], &sent);
+    if (p->box.bad) {
+        sn_put_ints(p->box.bad + at->cell, fates.bad);
     }
-    if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
-        result.lost = sn_opaque(at->loss_word <= p->last_lost_word);
-    }
-    return result;
+    return fates;
 }
 
 SN_INLINE sn_vec read_source(const double *values, const column *at, int half, unsigned features)
@@ -196,7 +197,7 @@ SN_INLINE void deliver_column(const pass *p, const column *at, totals *sum, unsi
     const sn_ints latest = gated ? last_sent(p, at) : sn_splat_ints(p->sent_in);
     if (!(features & GENERAL) || p->sent_in > 0) {
         const sn_ints unsent = gated ? unlinked | (latest != p->sent_in) : unlinked;
-        const fates fate = fates_of(p, at, ~unlinked, features);
+        const sn_fates fate = fates_of(p, at, unlinked, features);
         const sn_ints missing = sn_opaque(unsent | fate.lost);
         sum->unsent += (features & GENERAL) ? unsent : (sn_ints){0};
         sum->missing += missing;
@@ -291,15 +292,15 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     for (size_t unit = p->begin; unit < p->end; unit += SN_INTS) {
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
         totals sum = {.oldest = sn_splat_ints(p->slot)};
-        column at = {.unit = unit, .cell = chunk.cell, .lane = chunk.lane};
+        column at = {.unit = unit, .cell = chunk.cell, .link = chunk.link, .lane = chunk.lane};
         sn_vec first = sums ? sn_load(p->box.base + unit) : sn_splat(0);
         sn_vec second = sums ? sn_load(p->box.base + unit + SN_WIDTH) : sn_splat(0);
         while (at.index < chunk.columns) {
             const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
-            if ((features & GENERAL) ? p->draws_delay : (features & SPREAD)) {
+            if ((features & GENERAL) ? p->box.draws_delay : (features & SPREAD)) {
                 draw_groups(shared, unit, 0, at.index, columns, words[0]);
             }
-            if ((features & GENERAL) ? p->draws_loss : (features & LOSSY)) {
+            if ((features & GENERAL) ? p->box.draws_loss : (features & LOSSY)) {
                 draw_groups(shared, unit, 1, at.index, columns, words[1]);
             }
             if ((features & GENERAL) && p->box.bad) {
@@ -330,21 +331,6 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     }
 }
 
-static void read_laws(pass *p)
-{
-    const sn_law *first = p->box.laws[0];
-    p->plain_law = p->box.law_count == 1 && !first->n_thresholds && !first->capped && !first->n_trace &&
-                   !first->n_outages && !p->box.bad;
-    p->last_lost_word = (uint32_t)(sn_chance(first->loss) - 1);
-    const bool many = p->box.law_count > 16; /* too many to look through every slot */
-    p->draws_loss = p->draws_delay = many;
-    for (size_t i = 0; !many && i < p->box.law_count; i++) {
-        const sn_law *law = p->box.laws[i];
-        p->draws_loss |= sn_chance(law->loss) > 0 || law->burst_enter > 0;
-        p->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
-    }
-}
-
 static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t end)
 {
     pass p; /* filled in by parts, since zeroing it first shows in a small network's time */
@@ -358,13 +344,13 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
     p.sent_in = slot - (int32_t)box->lead;
     p.values = sn_history_at(box->source, p.sent_in);
     p.now = box->spread ? slot % (int32_t)box->spread : 0;
-    read_laws(&p);
+    p.last_lost_word = box->odds[0].loss.last_word;
 
-    const bool general = !p.plain_law || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;
+    const bool general = !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;
     const unsigned features = (box->spread ? SPREAD : 0) | (p.grid.lanes == 1 && !p.grid.diagonal ? ONE_LANE : 0) |
-                              (general || !(p.draws_loss || box->spread) ? GENERAL
-                               : p.draws_loss                            ? LOSSY
-                                                                         : 0);
+                              (general || !(box->draws_loss || box->spread) ? GENERAL
+                               : box->draws_loss                            ? LOSSY
+                                                                            : 0);
 #define COPY_FOR(set)                                                                                                  \
     case (set):                                                                                                        \
         deliver_all(&p, set);                                                                                          \

@@ -97,6 +97,16 @@ SN_INLINE sn_ints sn_select_ints(sn_ints mask, sn_ints yes, sn_ints no)
 #endif
 }
 
+/* Bit i is lane i of the mask. */
+SN_INLINE uint32_t sn_mask_bits(sn_ints mask)
+{
+#ifdef __AVX2__
+    return (uint32_t)_mm256_movemask_ps((__m256)mask);
+#else
+    return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
 /* Hides from GCC that a mask came from a comparison, or it turns each plain AND with it into a slower blend. */
 SN_INLINE sn_ints sn_opaque(sn_ints mask)
 {

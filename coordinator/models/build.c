@@ -76,7 +76,10 @@ static size_t count_links(const sn_matrix *matrix)
 {
     size_t links = 0;
     for (size_t i = 0; i < matrix->count; i++) {
-        links += matrix->values[i] != 0 && sn_matrix_row(matrix, i) != sn_matrix_column(matrix, i);
+        links += matrix->values[i] != 0 && !(matrix->row_of && matrix->row_of[i] == matrix->column_of[i]);
+    }
+    for (size_t i = 0; !matrix->row_of && i < matrix->count; i += matrix->columns + 1) {
+        links -= matrix->values[i] != 0;
     }
     return links;
 }
@@ -104,9 +107,9 @@ sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, 
     if (diagonal) {
         memset(diagonal, 0, nodes * sizeof *diagonal);
     }
-    for (size_t i = 0; i < matrix->count; i++) {
-        const size_t row = sn_matrix_row(matrix, i);
-        const size_t column = sn_matrix_column(matrix, i);
+    for (size_t i = 0, row = 0; i < matrix->count; i++) {
+        row = matrix->row_of ? matrix->row_of[i] : row + (i == (row + 1) * nodes);
+        const size_t column = matrix->row_of ? matrix->column_of[i] : i - row * nodes;
         if (row == column && diagonal) {
             diagonal[row] = matrix->values[i];
         } else if (row != column && !sparse) {

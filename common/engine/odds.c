@@ -1,0 +1,38 @@
+#include "engine/odds.h"
+
+#include "math/random.h"
+
+static sn_odds_of odds_of(double probability)
+{
+    const uint64_t chance = sn_chance(probability);
+    return (sn_odds_of){(uint32_t)(chance - 1), -(chance > 0)};
+}
+
+uint32_t sn_thresholds_below(const sn_law *law, uint32_t word)
+{
+    uint32_t low = 0;
+    for (uint32_t count = (uint32_t)law->n_thresholds; count > 1; count -= count / 2) {
+        low += count / 2 & -(uint32_t)(law->thresholds[low + count / 2 - 1] < word);
+    }
+    return low + (law->thresholds[low] < word);
+}
+
+sn_odds sn_odds_for(const sn_law *law, int16_t *guide)
+{
+    const uint32_t width = 1U << (32 - SN_GUIDE_BITS);
+    for (uint32_t range = 0, below = 0; guide && range < SN_GUIDE_LENGTH; range++) {
+        while (below < law->n_thresholds && law->thresholds[below] < range * width) {
+            below++;
+        }
+        const bool cut = below < law->n_thresholds && law->thresholds[below] < range * width + (width - 1);
+        guide[range] = (int16_t)(cut || below > INT16_MAX ? -1 : (int32_t)below);
+    }
+    const double bad_share = law->burst_enter > 0 ? law->burst_enter / (law->burst_enter + law->burst_leave) : 0;
+    return (sn_odds){law,
+                     guide,
+                     odds_of(law->loss),
+                     odds_of(law->burst_loss),
+                     odds_of(law->burst_enter),
+                     odds_of(law->burst_leave),
+                     odds_of(bad_share)};
+}
