@@ -225,6 +225,7 @@ static void read_recording(sn_experiment *experiment)
     sn_plan *plan = &experiment->plan;
     const double wanted = sn_number(scenario, "record.trials");
     experiment->traced_trials = (uint32_t)SN_MIN(wanted, experiment->trials);
+    experiment->binary_trace = sn_has(scenario, "record.format") && sn_choice(scenario, "record.format") == 1;
     if (sn_has(scenario, "record.every")) {
         plan->trace_every = (uint32_t)sn_number(scenario, "record.every");
     }

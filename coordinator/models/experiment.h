@@ -62,6 +62,7 @@ struct sn_experiment {
     sn_plan plan;
     uint32_t trials, traced_trials;
     bool stops;
+    bool binary_trace;
     int32_t measure_from;
     int32_t last_event;   /* no trial rests before this slot */
     uint32_t round_slots; /* in which every node fires about once */

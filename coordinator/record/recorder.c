@@ -176,7 +176,7 @@ static void reopen_tables(sn_recorder *recorder, const position *reached, sn_err
     sn_stream_file trace = {0};
     sn_file_reopen(&recorder->trials, recorder->folder, "trials.csv", reached->trials_bytes, err);
     sn_file_reopen(&recorder->finals, recorder->folder, "final.npy", reached->finals_bytes, err);
-    sn_file_reopen(&trace, recorder->folder, "trace.csv", reached->trace_bytes, err);
+    sn_file_reopen(&trace, recorder->folder, sn_trace_name(recorder->job.experiment), reached->trace_bytes, err);
     recorder->job.trace = sn_trace_into(recorder->job.experiment, trace, recorder->job.first);
 }
 
@@ -188,7 +188,7 @@ sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experim
     prepare(recorder, experiment, reached.first, reached.count, folder, summary);
     recorder->job.resumed = checkpoint;
     if (err->status == SN_OK && !reached.scenario_digest) {
-        const char *tables[] = {"trials.csv", "final.npy", "trace.csv"};
+        const char *tables[] = {"trials.csv", "final.npy", sn_trace_name(experiment)};
         for (size_t i = 0; i < SN_COUNT(tables); i++) {
             g_autofree char *path = g_build_filename(folder, tables[i], NULL);
             remove(path);
@@ -222,8 +222,9 @@ static void describe_trace(const sn_recorder *recorder)
     const sn_plan *plan = &recorder->job.experiment->plan;
     const bool thinned = plan->trace_full && recorder->longest_traced > (int32_t)plan->trace_full;
     json_object_set_new(recorder->summary, "trace",
-                        json_pack("{sI sI so}", "trials", (json_int_t)(recorder->job.traced_end - recorder->first),
-                                  "every", (json_int_t)plan->trace_every, "thinned_from_slot",
+                        json_pack("{so sI sI so}", "columns", sn_trace_columns(recorder->job.experiment), "trials",
+                                  (json_int_t)(recorder->job.traced_end - recorder->first), "every",
+                                  (json_int_t)plan->trace_every, "thinned_from_slot",
                                   thinned ? json_integer(plan->trace_full) : json_null()));
 }
 

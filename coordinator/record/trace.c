@@ -1,11 +1,15 @@
 #include "record/trace.h"
 
+#include "record/npy.h"
+
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { PLACE_COLUMNS = 3 }; /* trial, slot and node */
 enum { BUFFER = 1 << 16, LONGEST_ROW = (SN_MAX_TRACE_COLUMNS + 5) * (SN_NUMBER_ROOM + 1) };
 
 struct sn_trace {
@@ -42,10 +46,34 @@ sn_trace *sn_trace_into(const sn_experiment *experiment, sn_stream_file out, uin
     return trace;
 }
 
+const char *sn_trace_name(const sn_experiment *experiment)
+{
+    return experiment->binary_trace ? "trace.npy" : "trace.csv";
+}
+
+json_t *sn_trace_columns(const sn_experiment *experiment)
+{
+    json_t *names = json_pack("[sss]", "trial", "slot", "node");
+    for (size_t column = 0; experiment->trace_columns[column]; column++) {
+        json_array_append_new(names, json_string(experiment->trace_columns[column]));
+    }
+    json_array_append_new(names, json_string("age"));
+    return names;
+}
+
 void sn_trace_header(const sn_experiment *experiment, GString *text)
 {
-    g_autofree char *names = g_strjoinv(",", (char **)experiment->trace_columns);
-    g_string_append_printf(text, "trial,slot,node,%s,age\n", names);
+    g_autoptr(json_t) names = sn_trace_columns(experiment);
+    const size_t count = json_array_size(names);
+    if (experiment->binary_trace) {
+        char header[SN_NPY_HEADER];
+        sn_npy_header(header, (size_t[]){0, count}, 2, false);
+        g_string_append_len(text, header, sizeof header);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        g_string_append_printf(text, "%s%c", json_string_value(json_array_get(names, i)), i + 1 < count ? ',' : '\n');
+    }
 }
 
 sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err)
@@ -53,7 +81,7 @@ sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uin
     sn_trace *trace = sn_trace_into(experiment, (sn_stream_file){0}, first_trial);
     g_autoptr(GString) header = g_string_new(NULL);
     sn_trace_header(experiment, header);
-    if (sn_file_open(&trace->out, folder, "trace.csv", err) != SN_OK ||
+    if (sn_file_open(&trace->out, folder, sn_trace_name(experiment), err) != SN_OK ||
         sn_file_drain(&trace->out, header, err) != SN_OK) {
         sn_trace_close(trace, err);
         return NULL;
@@ -66,6 +94,11 @@ sn_status sn_trace_close(sn_trace *trace, sn_error *err)
     if (trace) {
         if (trace->spill >= 0) {
             close(trace->spill);
+        }
+        if (trace->experiment->binary_trace && trace->out.file) {
+            const size_t width = PLACE_COLUMNS + trace->columns + 1;
+            const size_t rows = (size_t)SN_MAX(ftello(trace->out.file) - SN_NPY_HEADER, 0) / (width * sizeof(double));
+            sn_npy_close(&trace->out, (size_t[]){rows, width}, 2, false, err);
         }
         sn_file_close(&trace->out, err);
         g_free(trace);
@@ -148,36 +181,46 @@ static sn_status flush(sn_trace_part *part, bool may_spill, bool ends, sn_error 
     return status;
 }
 
+static char *write_text(char *at, const double *row, size_t width)
+{
+    const char *previous = NULL;
+    for (size_t column = 0; column < width; column++) {
+        /* Without delay the SIR seen is the true one, and its digits are there already. */
+        char *after = previous && row[column] == row[column - 1] ? mempcpy(at, previous, (size_t)(at - 1 - previous))
+                                                                 : sn_write_double(at, row[column]);
+        *after = column + 1 < width ? ',' : '\n';
+        previous = at;
+        at = after + 1;
+    }
+    return at;
+}
+
+/* What is an empty field in text is the one NaN here, and -0 is 0, so that these bytes too are the same everywhere. */
+static char *write_binary(char *at, const double *row, size_t width)
+{
+    for (size_t column = 0; column < width; column++) {
+        const double value = isfinite(row[column]) ? row[column] + 0.0 : NAN;
+        at = mempcpy(at, &value, sizeof value);
+    }
+    return at;
+}
+
 sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t lane, sn_error *err)
 {
-    const sn_trace *trace = part->trace;
-    char start[2 * SN_NUMBER_ROOM + 2];
-    char *end = sn_write_integer(start, part->trial);
-    *end++ = ',';
-    end = sn_write_integer(end, frame->slot);
-    *end++ = ',';
-    double values[SN_MAX_TRACE_COLUMNS + 1];
-    sn_trace_network(trace->experiment, frame, lane, values);
+    const sn_experiment *experiment = part->trace->experiment;
+    const size_t width = PLACE_COLUMNS + part->trace->columns + 1;
+    double row[PLACE_COLUMNS + SN_MAX_TRACE_COLUMNS + 1] = {part->trial, frame->slot};
+    sn_trace_network(experiment, frame, lane, row + PLACE_COLUMNS);
     for (uint32_t node = 0; node < frame->nodes; node++) {
         if (part->used + LONGEST_ROW > BUFFER && flush(part, true, false, err) != SN_OK) {
             return err->status;
         }
-        trace->experiment->model->trace_row(trace->experiment, frame, node, lane, values);
-        values[trace->columns] = sn_frame_at(frame, frame->age, 0, node, lane);
-        char *at = sn_write_integer(mempcpy(part->text + part->used, start, (size_t)(end - start)), node);
-        const char *previous = NULL;
-        for (size_t column = 0; column <= trace->columns; column++) {
-            char *field = at + 1;
-            /* Without delay the SIR seen is the true one, and its digits are there already. */
-            char *after = previous && values[column] == values[column - 1]
-                              ? mempcpy(field, previous, (size_t)(at - previous))
-                              : sn_write_double(field, values[column]);
-            *at = ',';
-            previous = field;
-            at = after;
-        }
-        *at++ = '\n';
-        part->used = (size_t)(at - part->text);
+        row[PLACE_COLUMNS - 1] = node;
+        experiment->model->trace_row(experiment, frame, node, lane, row + PLACE_COLUMNS);
+        row[width - 1] = sn_frame_at(frame, frame->age, 0, node, lane);
+        char *at = part->text + part->used;
+        part->used +=
+            (size_t)((experiment->binary_trace ? write_binary(at, row, width) : write_text(at, row, width)) - at);
     }
     return SN_OK;
 }

@@ -1,5 +1,5 @@
-/* trace.csv, streamed in trial order although trials run side by side: the earliest writes straight to the file, and
- * the others spill to a nameless one until their turn. Parts may be written from different threads. */
+/* trace.csv or trace.npy, streamed in trial order although trials run side by side: the earliest writes straight to the
+ * file, and the others spill to a nameless one until their turn. Parts may be written from different threads. */
 #pragma once
 
 #include "models/experiment.h"
@@ -7,6 +7,10 @@
 
 typedef struct sn_trace sn_trace;
 typedef struct sn_trace_part sn_trace_part;
+
+/* The file's name, and a list of its columns' names that the caller owns. */
+const char *sn_trace_name(const sn_experiment *experiment);
+json_t *sn_trace_columns(const sn_experiment *experiment);
 
 /* Returns NULL and fills err on failure. */
 sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err);

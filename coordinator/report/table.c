@@ -18,6 +18,8 @@ struct sn_table {
     GPtrArray *names;
     char **fields; /* and one more, which is where a further field would begin */
     size_t count, most;
+    const double *numbers; /* of an array's current row */
+    bool is_array;
 };
 
 static int open_in(const char *folder, const char *name)
@@ -80,8 +82,24 @@ static char *split_quoted(sn_table *table, char *at, const char *end)
     return to;
 }
 
+static bool next_numbers(sn_table *table)
+{
+    const size_t bytes = table->names->len * sizeof(double);
+    while (table->end - table->start < bytes) {
+        if (!refill(table)) {
+            return false;
+        }
+    }
+    table->numbers = (const double *)(table->buffer + table->start);
+    table->start += bytes;
+    return true;
+}
+
 bool sn_table_next(sn_table *table)
 {
+    if (table->is_array) {
+        return next_numbers(table);
+    }
     char *line;
     char *end;
     bool quotes;
@@ -122,6 +140,24 @@ sn_table *sn_table_open(const char *folder, const char *name)
     return table;
 }
 
+sn_table *sn_table_open_array(const char *folder, const char *name, const json_t *names)
+{
+    g_autoptr(sn_array) array = sn_array_open(folder, name);
+    if (!array->row_length || array->row_length != json_array_size(names)) {
+        return NULL;
+    }
+    sn_table *table = g_new(sn_table, 1);
+    *table = (sn_table){array->file, g_malloc(CHUNK), CHUNK, .names = g_ptr_array_new_with_free_func(g_free),
+                        .is_array = true};
+    array->file = -1;
+    lseek(table->file, (off_t)array->start, SEEK_SET);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *column = json_string_value(json_array_get(names, i));
+        g_ptr_array_add(table->names, g_strdup(column ? column : ""));
+    }
+    return table;
+}
+
 void sn_table_close(sn_table *table)
 {
     if (table->file >= 0) {
@@ -146,6 +182,9 @@ const char *sn_table_name(const sn_table *table, int column)
 
 double sn_table_number(const sn_table *table, int column)
 {
+    if (table->numbers && (guint)column < table->names->len) {
+        return table->numbers[column];
+    }
     if ((size_t)column >= table->count) {
         return NAN;
     }

@@ -12,10 +12,13 @@
 #include "base/basics.h"
 
 #include <glib.h>
+#include <jansson.h>
 
 typedef struct sn_table sn_table;
 
 sn_table *sn_table_open(const char *folder, const char *name);
+/* An array of rows of numbers, whose columns have these names. NULL if there is no such array. */
+sn_table *sn_table_open_array(const char *folder, const char *name, const json_t *names);
 void sn_table_close(sn_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_table, sn_table_close)
 

@@ -184,7 +184,8 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     for (size_t i = 0; overlays(report) && i < report->count; i++) {
         last_slot = fmax(last_slot, report->runs[i].is_study ? 0 : last_slot_of_interest(&report->runs[i]));
     }
-    g_autoptr(sn_table) trace = sn_table_open(run->folder, "trace.csv");
+    g_autoptr(sn_table) trace = sn_table_open_array(run->folder, "trace.npy", sn_run_json(run, "trace.columns"));
+    trace = trace ? trace : sn_table_open(run->folder, "trace.csv");
     chart charts[2 * SN_COUNT(quantities)];
     size_t count = 0;
     for (const quantity *of = quantities; of < quantities + SN_COUNT(quantities); of++) {

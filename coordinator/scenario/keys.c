@@ -62,6 +62,7 @@ const sn_key sn_common_keys[] = {
     {"record.trials", SN_NUMBER, "how many trials go into the trace", "1", .high = SN_MAX_TRIALS, .whole = true},
     {"record.every", SN_NUMBER, "trace every so many slots; by default all at first, thinning to about 200,000 rows",
      .low = 1, .high = SN_MAX_SLOTS, .whole = true},
+    {"record.format", SN_CHOICE, "write the trace as trace.csv, or faster as trace.npy", "csv", .choices = "csv|npy"},
     {"sweep", SN_ANY, "the grid for 'sirnet sweep'"},
     {0},
 };

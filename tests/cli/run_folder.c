@@ -106,3 +106,16 @@ Test(run_folder, usage_errors_have_status_2_and_leave_no_folder)
     sn_assert_holds(sn_shell("sirnet --version").out, "sirnet " SN_VERSION);
     sn_assert_holds(sn_shell("sirnet rules").out, "second-order");
 }
+
+Test(run_folder, a_binary_trace_holds_the_same_numbers_and_draws_the_same_plots)
+{
+    const char *options = NOISY " --set trials=9 --set record.trials=3";
+    const sn_ran text = sn_run(SN_FOUR_LINKS, options);
+    const sn_ran binary = sn_run(SN_FOUR_LINKS, sn_textf("%s --set record.format=npy", options));
+    const sn_ran same = sn_shell("/usr/bin/python3 -c \"import numpy as np; np.testing.assert_array_equal("
+                                 "np.load('%s/trace.npy'), np.genfromtxt('%s/trace.csv', delimiter=',')[1:])\"",
+                                 binary.folder, text.folder);
+    cr_assert_eq(same.status, 0, "%s", same.err);
+    cr_assert_str_eq(sn_text_at(binary.summary, "trace.columns.5"), "power_w");
+    cr_assert_eq(sn_shell("diff -r %s/plots %s/plots", text.folder, binary.folder).status, 0);
+}

@@ -177,6 +177,10 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     }
     sn_refuse_free_schedule(experiment, err);
     const sn_experiment *first = study->first;
+    if (experiment->binary_trace) {
+        sn_fail(err, SN_BAD_INPUT,
+                "a study's trace is always trace.csv; remove record.format, or trace one point with 'sirnet run'");
+    }
     if (!same_trace_columns(experiment, first)) {
         study->traces = false;
         note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
