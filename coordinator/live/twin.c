@@ -11,6 +11,8 @@ enum { SAMPLES = 10000, MOST_TRIALS = 100 };
 static void write_samples(const sn_delays *delays, const sn_plan *plan, GString *text)
 {
     g_string_append(text, "delay_slots\n");
+    const sn_law *law = plan->links->laws[0];
+    const sn_odds odds = sn_odds_for(law, NULL);
     uint32_t slots = 0;
     uint64_t below = g_array_index(delays->counts, uint64_t, 0);
     for (uint32_t i = 0; i < SAMPLES; i++) {
@@ -18,10 +20,10 @@ static void write_samples(const sn_delays *delays, const sn_plan *plan, GString 
             below += g_array_index(delays->counts, uint64_t, ++slots);
         }
         const sn_draws draws = sn_draw((sn_address){plan->seed, SN_STREAM_DELAY, .slot = i});
-        const sn_law *law = plan->links->laws[0];
+        const sn_messages sent = {.slot = (int32_t)i, .delay_word = (sn_words){0} + draws.word[0]};
         const bool lost = law->n_trace && law->trace[i % law->n_trace] < 0;
-        const sn_fate fate = sn_fate_of(law, (int32_t)i, 0, false, draws.word[0], draws.word[1]);
-        g_string_append_printf(text, "%d\n", lost ? -1 : SN_MIN((int32_t)slots + fate.delay, SN_MAX_DELAY));
+        const int32_t laid_on = sn_fates_under(&odds, &sent).delay[0];
+        g_string_append_printf(text, "%d\n", lost ? -1 : SN_MIN((int32_t)slots + laid_on, SN_MAX_DELAY));
     }
 }
 
