@@ -26,3 +26,8 @@ if(SIRNET_SANITIZE MATCHES fuzzer)
   target_link_libraries(sirnet-fuzz PRIVATE sirnet_coordinator sirnet_node)
   target_link_options(sirnet-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
+
+# The tests build the example plug-ins as a user would; this holds them to our warnings and lint too.
+file(GLOB example_plugins CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)
+add_library(sirnet_example_plugins OBJECT ${example_plugins})
+target_include_directories(sirnet_example_plugins PRIVATE ${PROJECT_SOURCE_DIR}/include)

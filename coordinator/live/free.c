@@ -83,7 +83,8 @@ static void read_clock(free_run *self)
 
 static void count_arrival(free_run *self)
 {
-    self->post_by_ns = SN_MIN(self->post_by_ns, self->clock_ns + (++self->came == self->usual ? 0 : self->gather_ns));
+    self->came++;
+    self->post_by_ns = SN_MIN(self->post_by_ns, self->clock_ns + (self->came == self->usual ? 0 : self->gather_ns));
 }
 
 static void send_board(const free_run *self, uint32_t first, uint32_t count)

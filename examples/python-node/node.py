@@ -8,7 +8,7 @@ import time
 from typing import Any, Mapping
 
 import zmq
-from sirnet_pb2 import PROTOCOL, Answer, Beat, Hello, Message
+from sirnet_pb2 import PROTOCOL, Answer, Hello, Message
 
 
 def rule(node: Any, parameters: Mapping[str, float]) -> float:
@@ -36,23 +36,23 @@ def serve(line: Any, hello: Any, silence_s: float) -> str:
     """Answers until the run ends. Returns why it ended, or nothing if it ended well."""
     line.send(Message(hello=hello).SerializeToString())
     heard = spoke = time.monotonic()
-    welcomed = False
+    answer = Message()
     while time.monotonic() - heard < silence_s:
-        reply = None
         if line.poll(50):
             message = Message.FromString(line.recv())
             heard, kind = time.monotonic(), message.WhichOneof("body")
             if kind == "stop":
                 return message.stop.reason
             if kind == "welcome":
-                welcomed, silence_s = True, message.welcome.silence_ms / 1000
+                hello.again, silence_s = True, message.welcome.silence_ms / 1000
             if kind == "question":
-                states = [rule(node, message.question.parameters) for node in message.question.nodes]
-                reply = Message(sequence=message.sequence, answer=Answer(state=states))
-        if reply is None and welcomed and time.monotonic() - spoke > silence_s / 10:
-            reply = Message(beat=Beat())
-        if reply is not None:
-            line.send(reply.SerializeToString())
+                if message.sequence != answer.sequence:  # a repeated question gets the same answer
+                    states = [rule(node, message.question.parameters) for node in message.question.nodes]
+                    answer = Message(sequence=message.sequence, answer=Answer(state=states))
+                line.send(answer.SerializeToString())
+                spoke = time.monotonic()
+        if hello.again and time.monotonic() - spoke > silence_s / 10:  # a sign of life; it recovers a lost question
+            line.send(Message(hello=hello).SerializeToString())
             spoke = time.monotonic()
     return f"the coordinator said nothing for {silence_s:g} s; check the address and the key"
 

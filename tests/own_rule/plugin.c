@@ -1,5 +1,6 @@
 #include "support/cases.h"
 #include "support/command.h"
+#include "support/lan.h"
 #include "support/own_rule.h"
 
 #include <string.h>
@@ -44,6 +45,21 @@ Test(plugin, with_state_and_draws_gives_one_result_in_every_placement)
         sn_run(lossy, "--in-process --plugin smoothed.so --set 'rule={name: smoothed, memory: 0}'").folder,
         sn_run(lossy, "--in-process --set 'rule={formula: \"if(uniform() < 0.9, p * sqrt(r), p)\"}'").folder,
         "power_w");
+}
+
+Test(plugin, is_passed_to_other_hosts_and_one_that_has_another_file_is_refused, .timeout = 600)
+{
+    sn_build_example_plugin("my_fm");
+    const char *scenario = SN_FOUR_LINKS SN_LOSSY_LINKS "rule: my-fm";
+    sn_write("cell.yaml", scenario);
+    const char *said =
+        sn_on_lan("", "run='sirnet run cell.yaml --plugin my_fm.so --hosts '$LAN_HOSTS\n"
+                      "$run --out ssh\n"
+                      "printf '#!/bin/sh\\necho >> %s\\nexec %s \"$@\"' $PWD/my_fm.so $(which sirnet-node) > node\n"
+                      "chmod +x node\n"
+                      "$run --node-program ./node || test $? = 3");
+    sn_assert_holds(said, "lacks the coordinator's plug-in my-fm");
+    sn_expect_same_trace("ssh", sn_run(scenario, "--in-process --set rule=fm").folder, "power_w");
 }
 
 Test(plugin, may_set_the_first_state_and_the_output_and_use_vector_maths)
