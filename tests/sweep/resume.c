@@ -83,6 +83,7 @@ Test(sweep_resume, a_full_disk_fails_the_sweep_and_it_goes_on_afterwards)
     const sn_ran full = sn_shell("ulimit -f 400; sirnet sweep scenario.yaml %s --out cut", grid);
     cr_assert_eq(full.status, 3, "%s", full.err);
     sn_assert_holds(full.out, "sirnet sweep --resume cut");
+    cr_assert_eq(sn_shell("mkdir -p cut/plots && touch cut/plots/of-the-first-points.svg").status, 0);
     cr_assert_eq(sn_shell("sirnet sweep --resume cut").status, 0);
     sn_assert_same_folders(whole.folder, "cut");
 }

@@ -231,14 +231,30 @@ sn_status sn_ledger_close(sn_ledger *ledger, sn_error *err)
     return err->status;
 }
 
-void sn_ledger_tidy(const sn_ledger *ledger)
+static void remove_matching(const sn_ledger *ledger, const char *inner, const char *pattern)
 {
-    g_autofree char *folder = g_build_filename(ledger->folder, "ledger", NULL);
+    g_autofree char *folder = g_build_filename(ledger->folder, inner, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        unlink(path);
+        if (g_pattern_match_simple(pattern, name)) {
+            unlink(path);
+        }
     }
+}
+
+void sn_ledger_clear_conclusions(const sn_ledger *ledger)
+{
+    const char *ours[][2] = {{"", "sweep.csv"}, {"", "pairs.csv"}, {"plots", "*.svg"}};
+    for (size_t i = 0; i < SN_COUNT(ours); i++) {
+        remove_matching(ledger, ours[i][0], ours[i][1]);
+    }
+}
+
+void sn_ledger_tidy(const sn_ledger *ledger)
+{
+    g_autofree char *folder = g_build_filename(ledger->folder, "ledger", NULL);
+    remove_matching(ledger, "ledger", "*");
     rmdir(folder);
 }
 

@@ -49,6 +49,8 @@ sn_status sn_ledger_checkpoint(sn_ledger *ledger, const sn_score *score, const s
 void sn_ledger_restore(const sn_ledger *ledger, sn_score *score, sn_fold *fold, size_t fold_bytes);
 /* Closes the tables. Returns err->status. */
 sn_status sn_ledger_close(sn_ledger *ledger, sn_error *err);
+/* Removes the tables and plots that an interrupted sweep made of its points so far. */
+void sn_ledger_clear_conclusions(const sn_ledger *ledger);
 /* Removes ledger/, which a complete sweep has no more use for. */
 void sn_ledger_tidy(const sn_ledger *ledger);
 /* The caller frees it. */

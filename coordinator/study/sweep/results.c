@@ -4,8 +4,6 @@
 #include "report/report.h"
 #include "study/sweep/rows.h"
 
-#include <unistd.h>
-
 static json_t *next_answers(FILE *file)
 {
     return json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
@@ -81,11 +79,7 @@ sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_
 
 sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, sn_error *err)
 {
-    const char *from_before[] = {"sweep.csv", "pairs.csv"};
-    for (size_t i = 0; i < SN_COUNT(from_before); i++) {
-        g_autofree char *path = g_build_filename(ledger->folder, from_before[i], NULL);
-        unlink(path);
-    }
+    sn_ledger_clear_conclusions(ledger);
     sn_ledger_close(ledger, err);
     write_sweep_table(ledger, err);
     add_totals(ledger, summary);

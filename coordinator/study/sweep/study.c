@@ -196,6 +196,11 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     study->random = study->random || experiment->random || experiment->plan.varying || starts_differ(experiment);
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
     study->reports |= experiment->plan.links->report != NULL;
+    const sn_value *gains = sn_value_find(experiment->scenario->root, "record.gains");
+    if (gains) {
+        sn_fail_at(err, SN_BAD_INPUT, gains->where,
+                   "a study saves no gains; remove record.gains, and give it to 'sirnet run --point N'");
+    }
     study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
     const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
     if (plugin && !g_ptr_array_find(study->plugins, plugin, NULL)) {
