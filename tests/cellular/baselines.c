@@ -109,6 +109,17 @@ Test(baselines, rules_reach_their_own_baselines_on_the_same_drops, .timeout = 12
     }
 }
 
+/* Link 0 cannot go below 0.5 W, so link 1 gets 0.1 / (0.01 + 0.1 * 0.5) at its full 1 W. */
+Test(baselines, max_min_keeps_to_the_least_power, .timeout = 120)
+{
+    const sn_ran ran =
+        sn_radio_run("gains: [[1, .01], [.1, .1]], noise_w: 0.01, min_power_w: 0.5, max_power_w: 1", "rule: maxmin");
+    sn_assert_near(sn_number_at(ran.summary, "exact.max_min_sir"), 0.1 / 0.06, 1e-12);
+    sn_assert_near(sn_number_at(ran.summary, "final.sir.1"), 0.1 / 0.06, 1e-12);
+    cr_assert_eq(sn_number_at(ran.summary, "exact.max_min_power_w.0"), 0.5);
+    cr_assert_eq(sn_number_at(ran.summary, "measures.targets_met"), 1);
+}
+
 Test(baselines, what_is_left_out_is_measured_and_bounded, .timeout = 120)
 {
     const char *layouts[] = {"layout: {pairs: 30}", "layout: {users_per_cell: 2}",

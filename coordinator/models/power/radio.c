@@ -28,6 +28,13 @@ static part *part_of(const sn_radio *radio, perron problem, part *parts, size_t 
     return problem.apart && radio->paths ? parts + radio->paths->channel->resource[link] : parts;
 }
 
+/* Within each link's limits, one that is held at its least power gets more than the common SIR. Otherwise this only
+ * keeps powers from vanishing. */
+static double floor_w(const sn_radio *radio, perron problem, size_t link)
+{
+    return problem.capped && problem.budget_w == 0 ? SN_MAX(radio->low_w[link], 1e-200) : 1e-200;
+}
+
 static void normalise(const sn_radio *radio, perron problem, part *parts, size_t count, double *power_w)
 {
     for (size_t i = 0; i < count; i++) {
@@ -40,7 +47,7 @@ static void normalise(const sn_radio *radio, perron problem, part *parts, size_t
     }
     for (size_t i = 0; i < radio->links; i++) {
         const double scaled_w = power_w[i] / part_of(radio, problem, parts, i)->size;
-        power_w[i] = radio->present[i] > 0 ? SN_MAX(scaled_w, 1e-200) : 0;
+        power_w[i] = radio->present[i] > 0 ? SN_MAX(scaled_w, floor_w(radio, problem, i)) : 0;
     }
 }
 
@@ -65,7 +72,8 @@ static sn_bracket iterate(const sn_radio *radio, perron problem, double *power_w
             image[i] = radio->present[i] * (image[i] + (problem.noise ? radio->noise_w[i] : 0)) / radio->own[i] *
                        (problem.targets ? radio->target[i] : 1);
             const double ratio = power_w[i] > 0 ? image[i] / power_w[i] : 0;
-            bounds->low = power_w[i] > 1e-100 ? SN_MIN(bounds->low, ratio) : bounds->low;
+            bounds->low =
+                power_w[i] > SN_MAX(floor_w(radio, problem, i), 1e-100) ? SN_MIN(bounds->low, ratio) : bounds->low;
             bounds->high = SN_MAX(bounds->high, ratio);
         }
         radius = (sn_bracket){0, 0};

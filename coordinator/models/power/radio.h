@@ -41,11 +41,11 @@ bool sn_radio_eigenvalues(const sn_radio *radio, double *real, double *imaginary
 /* Solves p = clip(F p + u), starting from the powers given; from 0 they only rise. False if there is no finite answer,
  * or it was not reached. */
 bool sn_radio_least_power(const sn_radio *radio, double *power_w);
-/* The largest SIR that all links can share, and its powers: within each link's maximum or, if `budget_w` is not 0,
+/* The largest SIR that all links can share, and its powers: within each link's limits or, if `budget_w` is not 0,
  * within that total. With neither, noise cannot matter, and the largest power is 1 W. The same bits on every machine.
  */
 double sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w);
-/* The same within each link's maximum, but links on other resources than the worst one get as much as they can share.
+/* The same within each link's limits, but links on other resources than the worst one get as much as they can share.
  */
 double sn_radio_max_min(const sn_radio *radio, double *power_w);
 /* Removes links one at a time, by clearing `present` (the radio's own), until all the rest can meet their targets. */

@@ -70,12 +70,16 @@ static void save_layout(const sn_experiment *experiment, uint32_t trial, const c
     sn_drop_begin(&drop, trial);
     add_places(&drop, 0, csv);
     if (channel->step_slots && plan->slots >= channel->step_slots) {
-        while (drop.time->step < plan->slots / channel->step_slots) {
+        while (drop.time->step < plan->slots / channel->step_slots && !sn_interrupted) {
             sn_drop_step(&drop);
         }
         add_places(&drop, plan->slots, csv);
     }
-    sn_file_put(folder, "layout.csv", csv->str, csv->len, err);
+    if (sn_interrupted) {
+        sn_fail(err, SN_INTERRUPTED, "interrupted");
+    } else {
+        sn_file_put(folder, "layout.csv", csv->str, csv->len, err);
+    }
 }
 
 static void write_matrix(const sn_scene *scene, sn_stream_file *file, sn_error *err)
