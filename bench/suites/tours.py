@@ -18,15 +18,16 @@ SLOTS = 1400  # about what a run of 52 cities takes to settle
 
 def scenario(bench: Bench, cities: int, instance: str = "") -> tuple[str, Path]:
     folder = instance and os.environ.get("SIRNET_TSPLIB")
-    network = {"file": str(Path(folder, f"{instance}.tsp").resolve())} if folder else {"random_cities": cities}
-    text = json.dumps({"model": "tsp", "network": network})
+    key, value = ("file", str(Path(folder, f"{instance}.tsp").resolve())) if folder else ("random_cities", cities)
+    text = json.dumps({"model": "tsp", "network": {key: value}})
     return instance if folder else f"{cities} random cities", bench.write(f"tour{cities}.yaml", text)
 
 
 def restarts(bench: Bench) -> Row:
     """Every tool runs the same slots from the same starts."""
     name, path = scenario(bench, 52, "berlin52")
-    options = ("--in-process", "--set", f"trials={RESTARTS}", "--set", "record.trials=0", "--set", "stop=never")
+    options = ["--in-process", "--set", f"trials={RESTARTS}", "--set", "record.trials=0", "--set", "stop=never"]
+    options += ["--set", "start.noise=1e-6"]  # large enough that rounding cannot part the tools
     begun = bench.sirnet("run", path, *options, "--set", "slots=0")
     places = np.array(begun.summary["exact"]["places"])
     distances = np.linalg.norm(places[:, None] - places, axis=2)
@@ -36,7 +37,8 @@ def restarts(bench: Bench) -> Row:
 
     def ours() -> Sample:
         ran = bench.sirnet("run", path, *options, "--set", f"slots={SLOTS}")
-        return Sample(ran.summary["run"]["updates_per_s"], np.square(np.load(ran.folder / "final.npy")).sum() / RESTARTS)
+        outputs = np.load(ran.folder / "final.npy")
+        return Sample(ran.summary["run"]["updates_per_s"], np.square(outputs).sum() / RESTARTS)
 
     peers = {peer: partial(bench.peer, bench.python, PEERS / "tour_study.py", peer.lower(), *files, SLOTS)
              for peer in ("NumPy", "JAX")}
@@ -47,8 +49,8 @@ def large(bench: Bench) -> Row:
     name, path = scenario(bench, 200)
     ran = bench.sirnet("run", path, "--in-process")
     valid = ran.summary["measures"]["valid"] == 1
-    return Row(f"Tour of {name} (40,000 neurons), one trial", f"{ran.seconds:.2f} s, {ran.summary['slots']:,} slots", "",
-               f"{ran.peak_mb:.0f} MB{'' if valid else ', invalid'}", "under 200 MB", valid and ran.peak_mb < 200)
+    return Row(f"Tour of {name} (40,000 neurons), one trial", f"{ran.seconds:.2f} s, {ran.summary['slots']:,} slots",
+               "", f"{ran.peak_mb:.0f} MB{'' if valid else ', invalid'}", "under 200 MB", valid and ran.peak_mb < 200)
 
 
 def processes(bench: Bench) -> Row:

@@ -279,7 +279,8 @@ static void sum_links(const sn_site *site, const sn_sum *sum)
         sn_vec x;
         sn_vec i;
         for (size_t k = 0; k < SN_WIDTH; k++) {
-            x[k] = city[k] = grid->node[unit + k] / (int32_t)n;
+            city[k] = grid->node[unit + k] / (int32_t)n;
+            x[k] = city[k];
             i[k] = grid->node[unit + k] % (int32_t)n;
         }
         const sn_vec zero = {0};

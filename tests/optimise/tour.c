@@ -266,6 +266,14 @@ Test(tour, the_default_step_follows_the_longest_delay, .timeout = 120)
     cr_assert(json_is_null(sn_at(unstable, "answers.best")) && isnan(sn_number_at(unstable, "measures.tour_length")));
 }
 
+Test(tour, coarse_links_do_not_hold_the_network_at_the_saddle, .timeout = 60)
+{
+    const char *links[] = {"links: {quantise: {bits: 8, range: [0, 1]}}", "links: {threshold: 0.005}"};
+    for (size_t i = 0; i < SN_COUNT(links); i++) {
+        cr_assert_geq(sn_number_at(run_cities(links[i]), "answers.valid_share"), 0.9, "%s", links[i]);
+    }
+}
+
 Test(tour, a_slow_start_from_the_saddle_is_not_taken_for_rest, .timeout = 60)
 {
     const sn_ran ran =

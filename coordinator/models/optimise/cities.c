@@ -145,11 +145,13 @@ void sn_cities_sketch(const sn_cities *cities, double *places)
     for (size_t axis = 0; axis < 2; axis++) {
         size_t ends[2] = {0, 0};
         double span = 0;
-        for (size_t pair = 0; pair < n * n; pair++) {
-            if (residue(cities, places, axis, pair / n, pair % n) > span) {
-                ends[0] = pair / n;
-                ends[1] = pair % n;
-                span = residue(cities, places, axis, ends[0], ends[1]);
+        for (size_t a = 0; a < n; a++) {
+            for (size_t b = 0; b < a; b++) {
+                if (residue(cities, places, axis, a, b) > span) {
+                    ends[0] = a;
+                    ends[1] = b;
+                    span = residue(cities, places, axis, a, b);
+                }
             }
         }
         for (size_t city = 0; city < n; city++) {

@@ -115,7 +115,9 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
         if (sn_choice(scenario, "start.from") == 0 && !sn_failed(scenario)) {
             start_at_saddle(experiment, find_saddle);
         }
-        sn_default(scenario, "start.noise", "%s", optimiser->usual_noise);
+        /* Links that hide small changes would hold the network at its start for ever. */
+        const bool coarse = sn_has(scenario, "links.quantise") || sn_has(scenario, "links.threshold");
+        sn_default(scenario, "start.noise", "%s", coarse ? "0.02" : optimiser->usual_noise);
         optimiser->noise = sn_number(scenario, "start.noise");
     }
 }

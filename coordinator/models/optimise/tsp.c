@@ -158,8 +158,10 @@ static bool find_saddle(const sn_experiment *experiment, double *saddle)
         outputs[city] = *sn_input_of(experiment, SN_IN_BIAS);
     }
     const bool found = sn_eliminate(matrix, outputs, n);
-    for (size_t node = 0; found && node < n * n; node++) {
-        saddle[node] = outputs[node / n];
+    for (size_t city = 0; found && city < n; city++) {
+        for (size_t position = 0; position < n; position++) {
+            saddle[city * n + position] = outputs[city];
+        }
     }
     return found;
 }
