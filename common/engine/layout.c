@@ -75,13 +75,18 @@ static void declare_reports(sn_engine *engine)
     sn_store_state(&engine->store, engine->report_used, engine->grid.units);
 }
 
-/* Whether the field is just the bias plus fixed weights on the others' outputs, which allows some short cuts. */
-static bool is_one_matrix(const sn_engine *engine)
+/* Whether the field is just the bias plus one fixed coupling, which allows some short cuts. */
+static bool is_one_term(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
     const sn_term *term = plan->terms[0];
-    return plan->n_terms == 1 && engine->width == 1 && !plan->varying && !term->lag && !term->n_self &&
-           strcmp(term->coupling, "matrix") == 0;
+    return plan->n_terms == 1 && engine->width == 1 && !plan->varying && !term->lag && !term->n_self;
+}
+
+/* And whether that has weights on the others' outputs alone. */
+static bool is_one_matrix(const sn_engine *engine)
+{
+    return is_one_term(engine) && strcmp(engine->plan->terms[0]->coupling, "matrix") == 0;
 }
 
 static bool can_reuse_field(const sn_engine *engine)
@@ -121,9 +126,9 @@ static bool can_pick(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
     const sn_links *links = plan->links;
-    return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view &&
-           is_one_matrix(engine) && !links->quantise_bits && !links->report && !(links->report_noise_db > 0) &&
-           !plan->n_pauses && !plan->absences;
+    return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view && is_one_term(engine) &&
+           sn_coupling_find(plan->terms[0]->coupling)->sum_picked && !links->quantise_bits && !links->report &&
+           !(links->report_noise_db > 0) && !plan->n_pauses && !plan->absences;
 }
 
 /* Without the memory for it, the engine just does without. */
