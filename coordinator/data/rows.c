@@ -82,7 +82,7 @@ static void split_plain(sn_rows *rows, sn_cell line)
         end = remark;
     }
     const bool any_blank = rows->separator == ' ' && memchr(line.text, '\t', line.length);
-    for (const char *from = line.text, *to = from; from < end; from = to + (to < end)) {
+    for (const char *from = line.text, *to; from < end; from = to + (to < end)) {
         for (to = from; any_blank && to < end && !is_blank(*to);) {
             to++;
         }
