@@ -10,6 +10,8 @@
 #define SN_MODEL_PLOTS(ROW) \
     ROW("power-control", sn_plot_cellular) \
     ROW("power-control", sn_plot_power_control) \
+    ROW("sir-network", sn_plot_sir_network) \
+    ROW("complex-memory", sn_plot_complex_memory) \
     ROW("gqkp", sn_plot_gqkp) \
     ROW("tsp", sn_plot_tsp) \
     ROW(NULL, sn_plot_live) \
