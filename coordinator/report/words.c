@@ -11,7 +11,7 @@ static const wording units[] = {
     {"_bps_hz", "bit/s/Hz"}, {"_dbm", "dBm"}, {"_db", "dB"}, {"_mw", "mW"},    {"_w", "W"},   {"_ms", "ms"},
     {"_us", "\u00b5s"},      {"_hz", "Hz"},   {"_m", "m"},   {"_kmh", "km/h"}, {"_km", "km"}, {"_bps", "bit/s"},
 };
-static const wording counted_in_slots[] = {{"delay"}, {"age"}, {"period"}, {"tau"}};
+static const wording counted_in_slots[] = {{"delay"}, {"age"}, {"period"}};
 static const wording capitals[] = {{"sir", "SIR"}, {"sinr", "SINR"}, {"rms", "RMS"}, {"v", "V"}, {"snr", "SNR"}};
 
 static const char *look_up(const wording *table, size_t count, const char *name)

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_ALIKE = 8 }; /* pages with one readout, which leaves room for the rarer ones */
+
 static uint8_t grey_of(double value)
 {
     return (uint8_t)((CLAMP(value, -1, 1) + 1) / 2 * SN_WHITE_PIXEL + 0.5);
@@ -23,8 +25,9 @@ void sn_album_add(sn_album *album, const sn_patterns *stored, const sn_result *r
         return;
     }
     sn_album_page *page = album->pages;
-    for (; page < album->pages + album->count; page++) {
-        if (page->source == source && page->flipped == flipped && strcmp(page->readout, readout) == 0) {
+    for (size_t alike = 0; page < album->pages + album->count; page++) {
+        if (strcmp(page->readout, readout) == 0 &&
+            (++alike == MOST_ALIKE || (page->source == source && page->flipped == flipped))) {
             return;
         }
     }

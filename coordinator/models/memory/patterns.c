@@ -114,13 +114,17 @@ static void read_pictures(sn_experiment *experiment, const char *path, bool seve
 }
 
 /* A column is one pattern, and each layer of a stack is a picture. */
-static void read_numbers(sn_scenario *scenario, const char *path, sn_patterns *patterns)
+static void read_numbers(sn_experiment *experiment, const char *path, sn_patterns *patterns)
 {
+    sn_scenario *scenario = experiment->scenario;
     const sn_matrix *matrix = sn_numbers(scenario, path);
     if (!matrix) {
         return;
     }
     const size_t parts = matrix->imaginary ? 2 : 1;
+    if (parts > sn_rule_shown(experiment->rule)) {
+        sn_reject(scenario, path, "%s is complex, but the rule is real; give real numbers, or use rule complex", path);
+    }
     patterns->count = matrix->layers > 1 || matrix->columns == 1 ? matrix->layers : matrix->rows;
     patterns->length = parts * matrix->count / patterns->count;
     patterns->width = matrix->layers > 1 ? (uint32_t)(parts * matrix->columns) : 0;
@@ -143,7 +147,7 @@ bool sn_read_patterns(sn_experiment *experiment, const char *path, sn_patterns *
     } else if (sn_value_length(value) && value->kind == SN_LIST && is_pattern(sn_value_item(value, 0))) {
         read_pictures(experiment, path, true, patterns);
     } else {
-        read_numbers(experiment->scenario, path, patterns);
+        read_numbers(experiment, path, patterns);
     }
     return !sn_failed(experiment->scenario);
 }
@@ -153,11 +157,13 @@ void sn_trial_for_each(sn_experiment *experiment, size_t count, const char *case
     sn_scenario *scenario = experiment->scenario;
     sn_default(scenario, "trials", "%zu", count);
     const size_t trials = (size_t)sn_number(scenario, "trials");
+    experiment->cases = (uint32_t)count;
     if (trials % count) {
-        sn_reject(scenario, "trials",
-                  "trials is %zu, but there are %zu %s, a trial each; remove trials, or make it a multiple of %zu "
-                  "(--trial N runs one alone)",
-                  trials, count, cases, count);
+        sn_reject(
+            scenario, "trials",
+            "trials is %zu, but there are %zu %s, a trial each; remove trials, or make it (or a sweep's --max-trials) "
+            "a multiple of %zu. --trial N runs one alone",
+            trials, count, cases, count);
     } else if (trials > count && count > 1) {
         sn_note(experiment, "The trials go through the %zu %s %zu times.", count, cases, trials / count);
     }

@@ -13,11 +13,10 @@ static void add_condition_14(const sn_experiment *experiment, json_t *exact)
         largest_a = fmax(largest_a, sn_input_of(experiment, SN_IN_OWN)[node]);
     }
     const double value = largest_a * neurons->step * neurons->gain;
-    json_object_update_new(exact,
-                           json_pack("{sb so so so}", "condition_14", value <= 1, "condition_14_value",
-                                     sn_json_number(value), "condition_14_step",
-                                     sn_json_number(1 / (largest_a * neurons->gain)), "condition_14_fails_below",
-                                     sn_json_number(sn_tanh_crossing(largest_a * neurons->step, neurons->gain))));
+    json_object_update_new(
+        exact, json_pack("{sb so so so}", "condition_14", value <= 1, "step_gain", sn_json_number(value),
+                         "largest_safe_step", sn_json_number(1 / (largest_a * neurons->gain)), "overshoot_below",
+                         sn_json_number(sn_tanh_crossing(largest_a * neurons->step, neurons->gain))));
 }
 
 /* Each a is at least the slope of the output times the sizes of the weights out of its neuron. */
@@ -32,9 +31,9 @@ static void add_condition_15(const sn_experiment *experiment, json_t *exact)
         worst = out_of[node] / a[node] > out_of[worst] / a[worst] ? node : worst;
     }
     const double needs = ((const sn_neurons *)experiment->data)->slope * out_of[worst];
-    json_object_update_new(exact, json_pack("{sb sI so so}", "condition_15", a[worst] >= needs, "condition_15_node",
-                                            (json_int_t)worst, "condition_15_a", sn_json_number(a[worst]),
-                                            "condition_15_needs", sn_json_number(needs)));
+    json_object_update_new(exact, json_pack("{sb sI so so}", "condition_15", a[worst] >= needs, "weakest_neuron",
+                                            (json_int_t)worst, "weakest_a", sn_json_number(a[worst]),
+                                            "weakest_a_needed", sn_json_number(needs)));
 }
 
 /* W has the eigenvalue N - L on the prototypes, and -L elsewhere. */

@@ -59,9 +59,15 @@ void sn_read_probes(sn_experiment *experiment)
     if (probes->total > SN_MAX_TRIALS) {
         sn_reject(scenario, "start.probes.count", "that makes over %d trials; draw fewer probes", SN_MAX_TRIALS);
     }
-    if (!sn_failed(scenario)) {
+    if (sn_failed(scenario)) {
+        return;
+    }
+    if (!probes->sets && sn_has(scenario, "trials") && sn_number(scenario, "trials") > (double)probes->total) {
+        sn_note(experiment, "There are more trials than start.probes.count asks for; each draws a probe of its own.");
+    } else {
         sn_trial_for_each(experiment, probes->total, "probes");
     }
+    experiment->cases = probes->sets ? experiment->cases : 0;
 }
 
 typedef struct probe {
@@ -75,8 +81,8 @@ static probe probe_of(const sn_neurons *neurons, uint32_t trial)
     const sn_probes *probes = &neurons->probes;
     const size_t sources = neurons->prototypes.count;
     if (!probes->sets) {
-        return (probe){(uint32_t)(trial / probes->distances % sources),
-                       (uint32_t)probes->distance[trial % probes->distances]};
+        const size_t turn = trial % probes->distances;
+        return (probe){(uint32_t)((trial / probes->distances + turn) % sources), (uint32_t)probes->distance[turn]};
     }
     uint64_t index = trial % probes->total;
     size_t i = 0;

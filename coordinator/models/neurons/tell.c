@@ -30,17 +30,17 @@ static void tell_conditions(const sn_experiment *experiment, const json_t *exact
     if (first) {
         const char *step = experiment->rule->parameters[2].key;
         g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is %.6g", step,
-                               json_is_true(first) ? "holds" : "fails", sn_json_get(exact, "condition_14_value"));
+                               json_is_true(first) ? "holds" : "fails", sn_json_get(exact, "step_gain"));
         g_string_append_printf(text, json_is_true(first) ? ".\n" : ", so a step overshoots any error below %.4g.\n",
-                               sn_json_get(exact, "condition_14_fails_below"));
+                               sn_json_get(exact, "overshoot_below"));
     }
     if (second) {
-        g_autofree char *name = sn_node_name(experiment, (uint32_t)sn_json_get(exact, "condition_15_node"));
+        g_autofree char *name = sn_node_name(experiment, (uint32_t)sn_json_get(exact, "weakest_neuron"));
         g_string_append_printf(text,
                                "Condition (15), a >= sigma2/2 times a column's sum of |w|, %s: neuron %s has %.6g and "
                                "needs %.6g.\n",
-                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "condition_15_a"),
-                               sn_json_get(exact, "condition_15_needs"));
+                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "weakest_a"),
+                               sn_json_get(exact, "weakest_a_needed"));
         g_string_append(text,
                         json_is_true(second)
                             ? "So there is just one equilibrium, and the network cannot be a memory.\n"

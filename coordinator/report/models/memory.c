@@ -7,6 +7,9 @@
 
 enum { MOST_PATHS = 32, MOST_PICTURE_PIXELS = 4096 };
 
+static const char recall_title[] = "Recall against Hamming distance";
+static const char distance_label[] = "Hamming distance of the start from its prototype";
+
 static double item(const json_t *list, size_t index)
 {
     return json_is_number(json_array_get(list, index)) ? json_number_value(json_array_get(list, index)) : NAN;
@@ -55,12 +58,10 @@ static void plot_pictures(sn_report *report, const sn_saved_run *run, const char
         add_picture(plot, run, sn_json_text(page, "stored"),
                     sn_plot_textf(plot, "%s %.0f", stored, sn_json_get(page, "source")));
         add_picture(plot, run, sn_json_text(page, "given"),
-                    sn_plot_textf(plot, "given: %.0f wrong", sn_json_get(page, "flipped")));
-        add_picture(plot, run, sn_json_text(page, "recalled"),
-                    sn_plot_textf(plot, "%.0f: %s", sn_json_get(page, "trial"), sn_json_text(page, "readout")));
+                    sn_plot_textf(plot, "%.0f flipped", sn_json_get(page, "flipped")));
+        add_picture(plot, run, sn_json_text(page, "recalled"), sn_json_text(page, "readout"));
     }
-    plot->caption =
-        "Each three pictures are one trial; the last has its number and readout. They are in pictures/ too.";
+    plot->caption = "Each three are one trial: what it should recall, what it was given, and its final signs.";
 }
 
 static void plot_recall(sn_report *report, const sn_saved_run *run)
@@ -70,9 +71,9 @@ static void plot_recall(sn_report *report, const sn_saved_run *run)
         return;
     }
     const char *const readouts[] = {"recalled", "other", "spurious", "undecided", "flickering"};
-    sn_plot *plot = sn_report_shared_plot(report, "recall", "Recall against Hamming distance");
-    plot->x = (sn_plot_axis){"Hamming distance of the start from its prototype", .whole = true};
-    plot->y = (sn_plot_axis){"share of trials", .high = 1};
+    sn_plot *plot = sn_report_shared_plot(report, "recall", recall_title);
+    plot->x = (sn_plot_axis){distance_label, .whole = true};
+    plot->y = (sn_plot_axis){"share of trials", .high = 1.04};
     for (size_t r = 0; r < (run->label ? 1 : SN_COUNT(readouts)); r++) {
         double total = 0;
         for (size_t i = 0; i < json_array_size(rows); i++) {
@@ -128,11 +129,16 @@ static void plot_courses(sn_report *report, const sn_saved_run *run)
     }
 }
 
-static void state_condition(sn_report *report, const sn_saved_run *run, const char *name, const char *path)
+/* A sweep's first plot, in the field's own words. */
+static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
 {
-    const json_t *holds = sn_run_json(run, path);
-    if (json_is_boolean(holds)) {
-        sn_report_fact(report, name, "%s", json_is_true(holds) ? "holds" : "fails");
+    sn_plot *plot = sn_report_find(report, "sweep-success_share");
+    if (plot && !run->label && strcmp(sn_json_text(sn_run_json(run, "sweep"), "criterion"), "recalled") == 0) {
+        plot->y.label = "share recalled";
+        if (g_strcmp0(plot->x.label, sn_column_label(plot, "start.probes.distance")) == 0) {
+            plot->title = recall_title;
+            plot->x.label = distance_label;
+        }
     }
 }
 
@@ -141,10 +147,9 @@ void sn_plot_sir_network(sn_report *report, const sn_saved_run *run)
     drop_all(report, (const char *[]){"cdf-source", "cdf-distance", "sweep-source_mean", "sweep-distance_mean",
                                       "sweep-tied_mean", NULL});
     if (run->is_study) {
+        name_recall_sweep(report, run);
         return;
     }
-    state_condition(report, run, "condition (14)", "exact.condition_14");
-    state_condition(report, run, "condition (15)", "exact.condition_15");
     plot_pictures(report, run, "stored");
     plot_recall(report, run);
     plot_courses(report, run);
@@ -211,11 +216,10 @@ void sn_plot_complex_memory(sn_report *report, const sn_saved_run *run)
     if (run->is_study) {
         return;
     }
-    state_condition(report, run, "input condition", "exact.input_condition");
     plot_pictures(report, run, "picture");
     sn_plot *error = sn_report_find(report, "error");
     if (error && !run->label) {
-        sn_plot_moment(error, (sn_style){"recall is sure by"}, sn_run_number(run, "exact.settling_slot"));
+        sn_plot_moment(error, (sn_style){"bound on exact recall"}, sn_run_number(run, "exact.settling_slot"));
     }
     if (strcmp(sn_json_text(run->summary, "rule"), "real") != 0) {
         plot_plane(report, run);
