@@ -1,6 +1,8 @@
 /* The monitor's work in every slot. */
 #include "measures/monitor.h"
 
+#include "math/random.h"
+
 #include <math.h>
 
 #define REST_TOLERANCE 1e-9
@@ -45,13 +47,14 @@ uint32_t SN_SIMD(sn_follow_moves)(sn_monitor *monitor, const sn_frame *frame)
     return (uint32_t)candidates;
 }
 
-/* Weights in [1, 2) with no simple ratios, so that unlike states do not sum alike. */
+/* Weights in [1, 2) so that unlike states do not sum alike. They are drawn, the same for every seed: any arithmetic
+ * progression, even modulo 1, cancels against a striped pattern of signs. */
 static void choose_mix(sn_monitor *monitor, const sn_frame *frame, size_t start, size_t node)
 {
-    const double golden = (double)(node + 1) * 0.6180339887498949;
+    const double weight = 1 + sn_draw_uniform((sn_address){.node = (uint32_t)node});
     for (size_t u = start; u < start + frame->lanes; u++) {
         const double scale = monitor->experiment->plan.powers && frame->state[u] > 0 ? frame->state[u] : 1;
-        monitor->mix[u] = (1 + golden - floor(golden)) / scale;
+        monitor->mix[u] = weight / scale;
         monitor->least[u] = INFINITY;
         monitor->most[u] = -INFINITY;
     }
