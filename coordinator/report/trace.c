@@ -10,12 +10,13 @@ typedef struct quantity {
     const char *name, *words, *column, *label;
     double scale;
     const char *level, *level_path; /* what each node aims at, and where the summary lists it */
+    double reach;
 } quantity;
 
 /* Of two with one name, the first whose column is in the trace. */
 static const quantity quantities[] = {
     {"sir", "SIR", "sir_db", "SIR (dB)", 1, "target", "final.target_sir_db"},
-    {"sir", "SIR", "sir", "fictitious SIR", 1, "target"},
+    {"sir", "SIR", "sir", "fictitious SIR", 1, "target", .reach = 8}, /* it has a pole wherever a field crosses 0 */
     {"power", "Power", "power_w", "power (mW)", 1e3, "optimum", "exact.power_w"},
     {"state", "State", "state", "state", 1, "equilibrium", "exact.state"},
 };
@@ -81,7 +82,7 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     in->drawn = nodes <= (in->shared ? MOST_NAMED : MOST_DRAWN) ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
     sn_plot *plot = in->plot = (in->shared ? sn_report_shared_plot : sn_report_plot)(report, name, title);
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){of->label, .log_if_wide = of->scale > 1};
+    plot->y = (sn_plot_axis){of->label, .log_if_wide = of->scale > 1, .reach = of->reach};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (in->drawn + 2) / report->count, 2000);
     open_lines(in, run, nodes);
 }

@@ -186,3 +186,14 @@ Test(report_runs, a_diverging_run_and_a_neural_one_are_drawn_too)
     cr_expect_eq(sn_plotted_at(sn_plotted_series(sn_plotted(neural.folder, "state"), "neuron 1"), "y", 0), -0.2);
     sn_expect_sound_svgs(neural.folder);
 }
+
+Test(report_runs, a_pole_of_the_fictitious_sir_does_not_flatten_its_plot)
+{
+    const sn_ran ran = sn_run("{model: sir-network, start: {state: [1, 1e-9]},"
+                              " network: {a: 2, weights: [[0, 1], [1, 0]], bias: [0, 0.5]}}",
+                              "--in-process");
+    const json_t *plot = sn_plotted(ran.folder, "sir");
+    cr_expect_gt(sn_plotted_at(sn_plotted_series(plot, "neuron 0"), "y", 0), 8);
+    cr_expect_lt(sn_number_at(plot, "y.range.1"), 9);
+    sn_assert_holds(sn_read(ran.folder, "report.html"), "Some values run off the plot.");
+}

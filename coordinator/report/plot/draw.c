@@ -210,6 +210,7 @@ static void remark(const sn_canvas *canvas, GString *remarks)
     }
     g_string_append(remarks, thinned ? " Thinned for drawing; the extremes are kept." : "");
     g_string_append(remarks, sampled ? " Drawn from a sample of about 16,000 values or more, and the two ends." : "");
+    g_string_append(remarks, canvas->x.overrun || canvas->y.overrun ? " Some values run off the plot." : "");
     g_string_append(remarks, unshown ? " The log axis leaves out values of 0 or less." : "");
 }
 

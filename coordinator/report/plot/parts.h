@@ -49,6 +49,7 @@ typedef struct sn_scale {
     double from_px, to_px;
     size_t ticks;
     double tick[SN_MOST_TICKS], step;
+    bool overrun; /* some value lies beyond the axis's reach */
 } sn_scale;
 
 sn_scale sn_scale_new(const sn_plot_axis *axis);

@@ -25,6 +25,7 @@ typedef struct sn_plot_axis {
     bool hidden;      /* no ticks, as for a map without units */
     bool log_if_wide; /* becomes `log` if no value is negative, and they span over two decades */
     double low, high; /* a fixed range; if they are equal it fits the data */
+    double reach;     /* values larger than this in size run off the plot; 0 for no limit */
     GPtrArray *names; /* of categories, which lie at 0, 1, 2...; filled by sn_axis_category */
 } sn_plot_axis;
 

@@ -30,7 +30,10 @@ bool sn_scale_shows(const sn_scale *scale, double value)
 
 void sn_scale_include(sn_scale *scale, double value)
 {
+    const bool too_far = scale->axis->reach > 0 && fabs(value) > scale->axis->reach;
+    scale->overrun |= too_far;
     if (sn_scale_shows(scale, value)) {
+        value = too_far ? copysign(scale->axis->reach, value) : value;
         const double at = position(scale, value);
         scale->low = SN_MIN(scale->low, at);
         scale->high = SN_MAX(scale->high, at);
