@@ -1,0 +1,14 @@
+# The peers are built only when bench/run asks for them, and with every liberty that makes them faster.
+pkg_check_modules(ZMQ REQUIRED IMPORTED_TARGET libzmq)
+pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET ompi-c)
+
+function(peer name library)
+  add_executable(${name} ${name}.c)
+  target_compile_options(${name} PRIVATE -O3 -march=native -ffast-math -ffp-contract=fast)
+  target_link_libraries(${name} PRIVATE ${library} m)
+endfunction()
+
+peer(zmq_floor PkgConfig::ZMQ)
+if(OPEN_MPI_FOUND)
+  peer(mpi_rounds PkgConfig::OPEN_MPI)
+endif()
