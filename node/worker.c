@@ -4,6 +4,7 @@
 #include "engine/window.h"
 #include "live/clock.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reply {
@@ -11,8 +12,18 @@ typedef struct reply {
     size_t bytes;
 } reply;
 
+static void end_batch(sn_worker *worker)
+{
+    sirnet__message__free_unpacked(worker->start, NULL);
+    free(worker->heard);
+    worker->start = NULL;
+    worker->heard = NULL;
+    worker->started = false;
+}
+
 void sn_worker_clear(sn_worker *worker)
 {
+    end_batch(worker);
     sn_ticker_destroy(&worker->ticker);
     sn_engine_destroy(&worker->engine);
     sirnet__message__free_unpacked(worker->planned, NULL);
@@ -35,11 +46,14 @@ static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *er
     return SN_OK;
 }
 
-static double *make_room(const sn_engine *engine, sn_round round, reply *out, sn_error *err)
+static size_t answer_length(const sn_engine *engine, sn_round round)
 {
     const sn_plan *plan = sn_engine_plan(engine);
-    const size_t length =
-        sn_round_up_length(plan, plan->count, sn_engine_lanes(engine), sn_engine_progress(engine).traced, round);
+    return sn_round_up_length(plan, plan->count, sn_engine_lanes(engine), sn_engine_progress(engine).traced, round);
+}
+
+static double *make_room(size_t length, reply *out, sn_error *err)
+{
     if (length > SN_MOST_MESSAGE_BYTES / sizeof(double)) {
         malformed("a round whose answer would not fit in a message", err);
         return NULL;
@@ -48,7 +62,7 @@ static double *make_room(const sn_engine *engine, sn_round round, reply *out, sn
     return out->payload = sn_payload_new(out->bytes);
 }
 
-static sn_status start(sn_worker *worker, const sn_received *request, reply *out, sn_error *err)
+static sn_status start(sn_worker *worker, sn_received *request, reply *out, sn_error *err)
 {
     const Sirnet__Start *asked = request->message->start;
     const size_t lanes = asked->n_trials;
@@ -58,10 +72,11 @@ static sn_status start(sn_worker *worker, const sn_received *request, reply *out
     const sn_plan *plan = worker->planned->plan;
     const size_t stride = plan->count * lanes;
     if (!lanes || lanes > SN_MAX_LANES || (lanes > 1 && lanes % SN_CHUNK) ||
+        !sn_all_below(asked->heard, asked->n_heard, plan->nodes) ||
         (!asked->restore && request->payload_bytes != SN_INPUTS * stride * sizeof(double))) {
         return malformed("a batch of the wrong size", err);
     }
-    worker->started = false;
+    end_batch(worker);
     if (worker->engine && sn_engine_lanes(worker->engine) != lanes) {
         sn_engine_destroy(&worker->engine);
     }
@@ -77,25 +92,58 @@ static sn_status start(sn_worker *worker, const sn_received *request, reply *out
         memcpy(state, request->payload, bytes);
     } else {
         sn_engine_start(worker->engine, asked->trials, request->payload, stride, asked->traced);
-        double *up = make_room(worker->engine, SN_OPENING_ROUND, out, err);
+        double *up = make_room(answer_length(worker->engine, SN_OPENING_ROUND), out, err);
         if (!up) {
             return err->status;
         }
         sn_window_open(worker->engine, up);
     }
     worker->started = true;
+    if (asked->n_heard) {
+        worker->start = request->message;
+        request->message = NULL;
+    }
     return SN_OK;
 }
 
 static sn_status narrow(sn_worker *worker, const Sirnet__Round *asked, sn_error *err)
 {
     const uint32_t lanes = sn_engine_lanes(worker->engine);
-    bool holds = asked->n_keep <= lanes && asked->n_keep % SN_CHUNK == 0;
-    for (size_t i = 0; holds && i < asked->n_keep; i++) {
-        holds = asked->keep[i] < lanes;
-    }
+    const bool holds =
+        asked->n_keep <= lanes && asked->n_keep % SN_CHUNK == 0 && sn_all_below(asked->keep, asked->n_keep, lanes);
     return holds ? sn_engine_compact(&worker->engine, asked->keep, (uint32_t)asked->n_keep, err)
                  : malformed("lanes that the batch does not have", err);
+}
+
+/* Puts the outputs that came into their places among everyone's. */
+static double *spread(sn_worker *worker, const double *outputs, size_t rows, sn_error *err)
+{
+    const sn_plan *plan = worker->planned->plan;
+    const size_t lanes = sn_engine_lanes(worker->engine);
+    if (!worker->heard) { /* a batch only narrows */
+        worker->heard = calloc((size_t)plan->window * sn_engine_sent_width(plan) * lanes, plan->nodes * sizeof(double));
+    }
+    if (!worker->heard) {
+        sn_fail(err, SN_FAILED, "out of memory");
+        return NULL;
+    }
+    if (!worker->start) {
+        return memcpy(worker->heard, outputs, rows * plan->nodes * lanes * sizeof *outputs);
+    }
+    const Sirnet__Start *start = worker->start->start;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < start->n_heard; i++, outputs += lanes) {
+            memcpy(worker->heard + (row * plan->nodes + start->heard[i]) * lanes, outputs, lanes * sizeof *outputs);
+        }
+    }
+    return worker->heard;
+}
+
+static bool is_in_turn(const Sirnet__Round *asked, const sn_plan *plan, sn_round round)
+{
+    return round.heard_count > 0 && asked->first_slot == (uint32_t)round.heard_first &&
+           asked->slots == (uint32_t)round.heard_count && sn_all_below(asked->changed, asked->n_changed, plan->nodes) &&
+           (!asked->n_changed || (plan->window == 1 && asked->n_changed <= plan->slots - asked->first_slot));
 }
 
 static sn_status play(sn_worker *worker, const sn_received *request, reply *out, sn_error *err)
@@ -104,20 +152,33 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
     if (asked->n_keep && narrow(worker, asked, err) != SN_OK) {
         return err->status;
     }
+    sn_engine *engine = worker->engine;
     const sn_plan *plan = worker->planned->plan;
-    const sn_round round = sn_round_after(plan, sn_engine_progress(worker->engine).arrived);
-    if (round.heard_count <= 0 || asked->first_slot != (uint32_t)round.heard_first ||
-        asked->slots != (uint32_t)round.heard_count) {
+    const sn_round round = sn_round_after(plan, sn_engine_progress(engine).arrived);
+    if (!is_in_turn(asked, plan, round)) {
         return malformed("a round out of turn", err);
     }
-    if (request->payload_bytes != sn_round_down_length(plan, sn_engine_lanes(worker->engine), round) * sizeof(double)) {
+    const uint32_t lanes = sn_engine_lanes(engine);
+    const size_t rows = (size_t)asked->slots * sn_engine_sent_width(plan);
+    const size_t listed = worker->start ? worker->start->start->n_heard : plan->nodes;
+    if (request->payload_bytes != rows * (listed + asked->n_changed) * lanes * sizeof(double)) {
         return malformed("a round of the wrong size", err);
     }
-    double *up = make_room(worker->engine, round, out, err);
+    size_t length = 0;
+    for (int32_t further = 0; further <= (int32_t)asked->n_changed; further++) {
+        length += answer_length(engine, sn_round_after(plan, round.heard_first + further));
+    }
+    const double *outputs = request->payload;
+    const double *down = worker->start || asked->n_changed ? spread(worker, outputs, rows, err) : outputs;
+    double *up = down ? make_room(length, out, err) : NULL;
     if (!up) {
         return err->status;
     }
-    sn_window_play(worker->engine, request->payload, up);
+    up = sn_window_play(engine, down, up);
+    for (size_t i = 0; i < asked->n_changed; i++) {
+        sn_window_change(plan, lanes, asked->changed[i], outputs + rows * (listed + i) * lanes, rows, worker->heard);
+        up = sn_window_play(engine, down, up);
+    }
     return SN_OK;
 }
 

@@ -10,6 +10,8 @@ typedef struct sn_worker {
     sn_message *planned; /* the request that holds the plan */
     sn_engine *engine;
     bool started;
+    sn_message *start; /* the request that began the batch, if it lists the nodes heard */
+    double *heard;     /* everyone's outputs, when a round does not carry them all */
     sn_ticker *ticker; /* in a free run, once it has had a Go */
 } sn_worker;
 

@@ -29,3 +29,11 @@ static inline uint32_t sn_power_of_two_from(uint32_t least)
 {
     return least <= 1 ? 1 : 1U << (32 - __builtin_clz(least - 1));
 }
+
+static inline bool sn_all_below(const uint32_t *values, size_t count, size_t bound)
+{
+    while (count && values[count - 1] < bound) {
+        count--;
+    }
+    return !count;
+}

@@ -8,16 +8,6 @@ static bool is_chance(double value)
     return value >= 0 && value <= 1;
 }
 
-static bool all_below(const uint32_t *values, size_t count, size_t bound)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] >= bound) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool law_holds(const sn_law *law)
 {
     for (size_t i = 0; i < law->n_trace; i++) {
@@ -43,7 +33,7 @@ static bool graph_holds(const sn_plan *plan)
             return false;
         }
     }
-    return plan->n_senders == sn_plan_links(plan) && all_below(plan->senders, plan->n_senders, plan->nodes);
+    return plan->n_senders == sn_plan_links(plan) && sn_all_below(plan->senders, plan->n_senders, plan->nodes);
 }
 
 static bool links_hold(const sn_plan *plan)
@@ -56,7 +46,7 @@ static bool links_hold(const sn_plan *plan)
     }
     const size_t classed = links->per_sender ? plan->nodes : sn_plan_links(plan);
     return links->n_laws > 0 && (!links->n_link_law || links->n_link_law == classed) &&
-           all_below(links->link_law, links->n_link_law, links->n_laws) && links->quantise_bits <= 32 &&
+           sn_all_below(links->link_law, links->n_link_law, links->n_laws) && links->quantise_bits <= 32 &&
            (!links->report || law_holds(links->report));
 }
 

@@ -64,7 +64,7 @@ void sn_window_open(const sn_engine *engine, double *up)
            sn_units(plan->count, lanes));
 }
 
-void sn_window_play(sn_engine *engine, const double *down, double *up)
+double *sn_window_play(sn_engine *engine, const double *down, double *up)
 {
     const sn_plan *plan = sn_engine_plan(engine);
     const uint32_t lanes = sn_engine_lanes(engine);
@@ -88,5 +88,14 @@ void sn_window_play(sn_engine *engine, const double *down, double *up)
             sn_engine_update(engine);
             up = append(up, sn_engine_outputs(engine), pieces.sent, length, stride);
         }
+    }
+    return up;
+}
+
+void sn_window_change(const sn_plan *plan, uint32_t lanes, uint32_t node, const double *outputs, size_t components,
+                      double *down)
+{
+    for (size_t c = 0; c < components; c++) {
+        memcpy(down + (c * plan->nodes + node) * lanes, outputs + c * lanes, lanes * sizeof *down);
     }
 }

@@ -23,8 +23,11 @@ size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, b
 
 /* Writes a started engine's opening message. */
 void sn_window_open(const sn_engine *engine, double *up);
-/* Plays the engine's next round. */
-void sn_window_play(sn_engine *engine, const double *down, double *up);
+/* Plays the engine's next round, and returns the end of its answer. */
+double *sn_window_play(sn_engine *engine, const double *down, double *up);
+/* Replaces one node's outputs, given as [component][lane], in a broadcast of one slot. */
+void sn_window_change(const sn_plan *plan, uint32_t lanes, uint32_t node, const double *outputs, size_t components,
+                      double *down);
 
 /* The hub's end: joins the blocks' messages into the next broadcast and into whole frames. */
 typedef struct sn_collector sn_collector;

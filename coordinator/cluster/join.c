@@ -114,7 +114,7 @@ static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
     }
     double patience_s = expected || !hub->gate ? placement->join_timeout_s : LOCAL_JOIN_S;
     double deadline = sn_wire_seconds() + patience_s;
-    for (;; hear_arrivals(hub, err)) {
+    for (bool retried = false;; hear_arrivals(hub, err)) {
         replace_lost(hub, &door, tries, err);
         if (sn_hub_check(hub, err) != SN_OK || roster->joined == roster->count) {
             break;
@@ -126,7 +126,8 @@ static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
         }
         if (sn_wire_seconds() > deadline) {
             g_autofree char *missing = sn_roster_missing(roster);
-            if (!expected || !(placement->fill || (placement->restart && placement->launcher))) {
+            const bool ours = !expected || placement->launcher;
+            if (!(expected && placement->fill) && !(placement->restart && ours && !retried)) {
                 sn_fail(err, SN_FAILED, "%u of %u processes joined in %g s; missing: %s. Raise --join-timeout%s",
                         roster->joined, roster->count, patience_s, missing,
                         expected ? ", or add --fill to run the absent ones here" : "");
@@ -134,6 +135,7 @@ static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
             }
             sn_notice(placement, "Still missing after %g s, and so run on this machine: %s.", patience_s, missing);
             fill_absent(hub, &door, err);
+            retried = true;
             expected = false;
             deadline = sn_wire_seconds() + (patience_s = LOCAL_JOIN_S);
         }

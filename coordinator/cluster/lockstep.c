@@ -1,5 +1,7 @@
 #include "cluster/lockstep.h"
 
+#include "cluster/audience.h"
+#include "cluster/turns.h"
 #include "engine/grid.h"
 #include "engine/window.h"
 #include "study/batch.h"
@@ -19,10 +21,13 @@ typedef struct lockstep {
     const sn_job *job;
     sn_plan plan;
     uint32_t blocks;
-    char layout[64]; /* a checkpoint of a batch serves only the same blocks and window */
-    bool planned;    /* every process has its plan */
+    char layout[64];     /* a checkpoint of a batch serves only the same blocks and window */
+    bool planned;        /* every process has its plan */
+    GPtrArray *audience; /* NULL: all hear the one broadcast */
+    uint32_t stride;     /* slots to play by turns; 0: none */
 
     sn_batch *batch;
+    sn_turns *turns;
     double *inputs;
     int32_t folded; /* slots; after a rollback the nodes repeat some, to the same bits */
     sn_collector *collector;
@@ -42,7 +47,7 @@ static uint32_t first_of(const lockstep *self, uint32_t block)
 
 static uint32_t count_of(const lockstep *self, uint32_t block)
 {
-    return first_of(self, block + 1) - first_of(self, block);
+    return sn_block_count(self->plan.nodes, self->blocks, block);
 }
 
 static void reset_map(lane_map *map, uint32_t lanes)
@@ -141,6 +146,11 @@ static void start_block(lockstep *self, uint32_t block)
     start.n_trials = self->nodes.lanes;
     start.traced = self->batch->traced > 0;
     start.restore = self->snapshot != NULL;
+    if (self->audience) {
+        const GArray *heard = self->audience->pdata[block];
+        start.heard = (uint32_t *)heard->data;
+        start.n_heard = heard->len;
+    }
     const size_t length = (size_t)count_of(self, block) * self->nodes.lanes;
     size_t bytes = SN_INPUTS * length * sizeof(double);
     double *payload;
@@ -192,6 +202,23 @@ static sn_status begin(lockstep *self, sn_error *err)
     return sn_hub_gather(self->hub, NULL, NULL, err);
 }
 
+static void send_round(lockstep *self, Sirnet__Round *body, sn_round round)
+{
+    const uint32_t nodes = self->plan.nodes;
+    const size_t bytes = down_bytes(self, round);
+    if (!self->audience) {
+        sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(ROUND, round, body), g_steal_pointer(&self->down), bytes);
+        return;
+    }
+    const size_t rows = bytes / sizeof(double) / nodes / self->nodes.lanes;
+    for (uint32_t block = 0; block < self->blocks; block++) {
+        const GArray *heard = self->audience->pdata[block];
+        sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(ROUND, round, body),
+                   sn_audience_cut(heard, self->down, rows, nodes, self->nodes.lanes), bytes / nodes * heard->len);
+    }
+    g_clear_pointer(&self->down, sn_payload_free);
+}
+
 /* Sends the next round, if there is one, after leaving out any lanes that the batch has dropped. */
 static sn_status broadcast(lockstep *self, sn_error *err)
 {
@@ -216,8 +243,7 @@ static sn_status broadcast(lockstep *self, sn_error *err)
         self->nodes.lanes = lanes;
     }
     if (round.heard_count) {
-        sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(ROUND, round, &body), g_steal_pointer(&self->down),
-                   down_bytes(self, round));
+        send_round(self, &body, round);
     }
     if (body.n_keep) {
         reset_map(&self->nodes, lanes);
@@ -292,20 +318,50 @@ static sn_status insure(lockstep *self, sn_round ended, sn_error *err)
     return err->status;
 }
 
+/* Each of these two folds the round that has ended, plays on, and leaves in `ended` the last round that it played. */
+static void play_together(lockstep *self, sn_round *ended, sn_error *err)
+{
+    /* The nodes step the next round while we fold the last. */
+    if (broadcast(self, err) == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running) {
+        collect(self, ended, err);
+    }
+}
+
+static void play_by_turns(lockstep *self, sn_round *ended, sn_error *err)
+{
+    const int32_t first = sn_collector_round(self->collector).first;
+    const uint32_t count = SN_MIN(self->stride, self->plan.slots - (uint32_t)first);
+    if (fold(self, *ended, err) == SN_OK && self->batch->running) {
+        sn_turns_play(self->turns, first, count, self->nodes.lanes, self->down, err);
+    }
+    for (uint32_t round = 0;
+         round < count && err->status == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running; round++) {
+        for (uint32_t block = 0; block < self->blocks; block++) {
+            sn_collector_take(self->collector, first_of(self, block), count_of(self, block),
+                              sn_turns_answer(self->turns, block, round), self->down);
+        }
+        *ended = sn_collector_close(self->collector);
+        if (!sn_turns_confirm(self->turns, round, self->down)) {
+            sn_fail(err, SN_FAILED, "a node changed its output in slot %d without firing; run with --no-lookahead",
+                    ended->first);
+        }
+    }
+}
+
 static sn_status play(lockstep *self, sn_error *err)
 {
     sn_batch *batch = self->batch;
     sn_round ended = {0};
-    for (begin(self, err); err->status == SN_OK; collect(self, &ended, err)) {
+    for (begin(self, err); err->status == SN_OK && batch->running;) {
         uint32_t keep[SN_MAX_LANES];
         if (sn_batch_compact(batch, keep, err)) {
             extend_map(&self->nodes, keep, batch->lanes);
             extend_map(&self->saved, keep, batch->lanes);
         }
-        /* The nodes step the next round while we fold the last. */
-        if (insure(self, ended, err) != SN_OK || broadcast(self, err) != SN_OK || fold(self, ended, err) != SN_OK ||
-            !batch->running) {
-            break;
+        const bool by_turns = self->turns && batch->lanes == self->nodes.lanes &&
+                              sn_collector_round(self->collector).heard_first < (int32_t)self->plan.slots;
+        if (insure(self, ended, err) == SN_OK) {
+            (by_turns ? play_by_turns : play_together)(self, &ended, err);
         }
     }
     return err->status;
@@ -322,6 +378,7 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
     self->folded = self->snapshot ? self->snapshot->resumed_slot : 0;
     self->next_snapshot = sn_wire_seconds() + SNAPSHOT_EVERY_S;
     reset_map(&self->saved, batch->lanes);
+    self->turns = self->stride ? sn_turns_new(self->hub, &self->plan, self->blocks, batch->first, batch->traced) : NULL;
     /* A fault that strikes again and again, with no progress between, would strike for ever. */
     for (int32_t setbacks = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
         setbacks = self->folded > reached ? 0 : setbacks + 1;
@@ -332,6 +389,7 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
     }
     drop_round(self);
     drop_snapshot(self);
+    sn_turns_free(self->turns);
     return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
 }
 
@@ -344,7 +402,13 @@ sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
     }
     sn_hub_set_nodes(hub, self.plan.nodes);
     const uint32_t lanes = choose_shape(&self);
-    snprintf(self.layout, sizeof self.layout, "%u processes, window %u", self.blocks, self.plan.window);
+    self.stride = sn_hub_placement(hub)->no_lookahead ? 0 : sn_turns_stride(&self.plan, self.blocks, lanes);
+    self.plan.window = self.stride ? 1 : self.plan.window;
+    g_autoptr(GPtrArray) audience = self.audience = self.stride ? NULL : sn_audience_new(&self.plan, self.blocks);
+    snprintf(self.layout, sizeof self.layout, "%u processes, window %u%s", self.blocks, self.plan.window,
+             audience      ? ", sparse"
+             : self.stride ? ", by turns"
+                           : "");
     uint32_t done = sn_batch_saved_count(job, self.layout);
     if (done) {
         self.snapshot = job->resumed;

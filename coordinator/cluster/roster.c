@@ -113,7 +113,7 @@ static sn_place *place_of_node(sn_roster *roster, uint32_t node, sn_hearing *hea
     if (node >= roster->nodes) {
         return refuse(hearing, "there is no node %u; they run from 0 to %u", node, roster->nodes - 1);
     }
-    sn_place *place = &roster->places[(((uint64_t)node + 1) * roster->count - 1) / roster->nodes];
+    sn_place *place = &roster->places[sn_block_of(roster->nodes, roster->count, node)];
     sn_place *spare = free_place(roster);
     if (place->ticket || (place->member.joined && (place->member.placed || !spare || roster->running_free))) {
         g_autofree char *holder = sn_roster_name(roster, (uint32_t)(place - roster->places), roster->nodes);

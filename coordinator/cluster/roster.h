@@ -44,6 +44,16 @@ static inline uint32_t sn_block_first(uint32_t nodes, uint32_t blocks, uint32_t 
     return (uint32_t)((uint64_t)block * nodes / blocks);
 }
 
+static inline uint32_t sn_block_count(uint32_t nodes, uint32_t blocks, uint32_t block)
+{
+    return sn_block_first(nodes, blocks, block + 1) - sn_block_first(nodes, blocks, block);
+}
+
+static inline uint32_t sn_block_of(uint32_t nodes, uint32_t blocks, uint32_t node)
+{
+    return (uint32_t)((((uint64_t)node + 1) * blocks - 1) / nodes);
+}
+
 sn_roster *sn_roster_new(uint32_t nodes, uint32_t places);
 void sn_roster_free(sn_roster *roster);
 

@@ -17,13 +17,13 @@ static bool is_first_time(int fault)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-void __real_sn_window_play(sn_engine *engine, const double *down, double *up);
+double *__real_sn_window_play(sn_engine *engine, const double *down, double *up);
 
-void __wrap_sn_window_play(sn_engine *engine, const double *down, double *up)
+double *__wrap_sn_window_play(sn_engine *engine, const double *down, double *up)
 {
     const sn_plan *plan = sn_engine_plan(engine);
     const int32_t before = sn_engine_progress(engine).slot;
-    __real_sn_window_play(engine, down, up);
+    up = __real_sn_window_play(engine, down, up);
     const char *faults = getenv("FAULTS");
     uint32_t node;
     int32_t slot;
@@ -35,6 +35,7 @@ void __wrap_sn_window_play(sn_engine *engine, const double *down, double *up)
             abort();
         }
     }
+    return up;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
