@@ -20,16 +20,21 @@ const sn_rule *sn_rule_at(size_t index)
     return added_rules[SN_MIN(index, ROOM)];
 }
 
-const sn_rule *sn_rule_find(const char *model, const char *name)
+static const sn_rule *find_rule_in(const sn_rule *const *list, const char *model, const char *name)
 {
-    const sn_rule *rule;
-    for (size_t i = 0; (rule = sn_rule_at(i)); i++) {
-        if (strcmp(rule->model, model) == 0 &&
-            (strcmp(rule->name, name) == 0 || (rule->alias && strcmp(rule->alias, name) == 0))) {
+    for (const sn_rule *rule; (rule = *list); list++) {
+        if ((strcmp(rule->name, name) == 0 || (rule->alias && strcmp(rule->alias, name) == 0)) &&
+            strcmp(rule->model, model) == 0) {
             break;
         }
     }
-    return rule;
+    return *list;
+}
+
+const sn_rule *sn_rule_find(const char *model, const char *name)
+{
+    const sn_rule *built_in = find_rule_in(*SN_SIMD_PICK(sn_rules), model, name);
+    return built_in ? built_in : find_rule_in(added_rules, model, name);
 }
 
 bool sn_rule_register(const sn_rule *rule)
