@@ -1,4 +1,7 @@
-"""Hebb memories beside JAX: every probe of Uykan's second example, and a picture memory. No trial stops early."""
+"""Hebb memories beside JAX: every probe of Uykan's second example, and a picture memory.
+
+JAX runs every slot. By default sirnet ends a trial that is at rest, so one row is without that.
+"""
 import json
 from functools import partial
 from pathlib import Path
@@ -14,13 +17,13 @@ def column(folder: Path, name: str) -> Any:
 
 
 def race(bench: Bench, work: str, prototypes: Any, probes: dict[str, object], rules: tuple[str, ...], slots: int,
-         counted: int, target: Optional[float]) -> Row:
+         counted: int, target: Optional[float], stop: str) -> Row:
     """Every tool gets the same probes, and must recall as many of the first `counted`."""
     files = [bench.scratch / f"{name}.npy" for name in ("prototypes", "probes", "sources")]
     np.save(files[0], prototypes)
     path = bench.write("memory.yaml", json.dumps({
         "model": "sir-network", "network": {"hebb": {"prototypes": files[0].name}}, "start": {"probes": probes},
-        "slots": slots, "stop": "never", "record": {"trials": 0}}))
+        "slots": slots, "stop": stop, "record": {"trials": 0}}))
     begun = bench.sirnet("run", path, "--in-process", "--set", "slots=0")
     starts = np.load(begun.folder / "final.npy")
     np.save(files[1], starts)
@@ -42,9 +45,10 @@ def race(bench: Bench, work: str, prototypes: Any, probes: dict[str, object], ru
 def rows(bench: Bench) -> Iterator[Row]:
     stripes = np.array([[(-1.0) ** (node // run) for node in range(16)] for run in (8, 4, 2, 1)])
     # Recall at distance 4 rests on rounding, so the checksum takes the 2,784 nearer probes.
-    yield race(bench, "All 10,064 probes of 16 neurons, three rules, 200 slots", stripes, {"distance": [1, 2, 3, 4]},
-               ("sigmoid", "onebit", "hopfield"), 200, 2784, 1.5)
+    for stop, words in (("settled", ""), ("never", ", none stopping early")):
+        yield race(bench, f"All 10,064 probes of 16 neurons, three rules, 200 slots{words}", stripes,
+                   {"distance": [1, 2, 3, 4]}, ("sigmoid", "onebit", "hopfield"), 200, 2784, 1.5, stop)
     files = sorted((ROOT / "examples" / "pictures").glob("*.pbm"))
     pictures = np.array([[1.0 - 2 * int(bit) for bit in "".join(file.read_text().split()[3:])] for file in files])
-    yield race(bench, "1,000 probes of a 32 by 32 picture memory, 100 slots", pictures,
-               {"distance": 400, "count": 1000}, ("sigmoid",), 100, 1000, None)
+    yield race(bench, "1,000 probes of a 32 by 32 picture memory, 50 slots", pictures,
+               {"distance": 400, "count": 1000}, ("sigmoid",), 50, 1000, None, "never")

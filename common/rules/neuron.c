@@ -2,16 +2,29 @@
 #include "rules/neuron.h"
 #include "rules/formula.h"
 
-static void step_sigmoid(const sn_block *block)
+/* Several vectors at once, because each tanh is a long chain of dependent steps. */
+SN_INLINE void step_sigmoids(const sn_block *block, size_t unit, size_t vectors, double slope, double alpha)
 {
-    const double slope = block->parameters[1] / 2;
-    const sn_vec alpha = sn_splat(block->parameters[2]);
-    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
-        sn_put(block->next + u, sn_neuron_error(block, u));
+    sn_vec steps[4];
+    for (size_t v = 0; v < vectors; v++) {
+        steps[v] = sn_vtanh(slope * sn_neuron_error(block, unit + v * SN_WIDTH));
     }
-    sn_tanh_all(block->next, block->next, slope, block->count);
-    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
-        sn_put(block->next + u, sn_fma(alpha, sn_load(block->next + u), sn_load(block->state + u)));
+    for (size_t v = 0, u = unit; v < vectors; v++, u += SN_WIDTH) {
+        sn_put(block->next + u, sn_fma(sn_splat(alpha), steps[v], sn_load(block->state + u)));
+    }
+}
+
+static void step_sigmoid(const sn_block *shared)
+{
+    const sn_block block = *shared; /* a copy, which no store can change */
+    const double slope = block.parameters[1] / 2;
+    const double alpha = block.parameters[2];
+    size_t unit = 0;
+    for (; unit + (size_t)4 * SN_WIDTH <= block.count; unit += (size_t)4 * SN_WIDTH) {
+        step_sigmoids(&block, unit, 4, slope, alpha);
+    }
+    for (; unit < block.count; unit += SN_WIDTH) {
+        step_sigmoids(&block, unit, 1, slope, alpha);
     }
 }
 

@@ -65,6 +65,23 @@ Test(trajectories, a_row_is_a_receiver_and_asymmetric_weights_have_no_energy)
     sn_assert_near(sn_number_at(ran.summary, "exact.weakest_a_needed"), 1.25, 1e-15); /* column 0, not row 0 */
 }
 
+Test(trajectories, the_energy_follows_its_definition_with_a_bias_and_unlike_neurons)
+{
+    const sn_ran ran = sn_run("model: sir-network\nslots: 0\nstart: {state: [-0.2, 0.7, 30]}\nrule: {sigma2: 3}\n"
+                              "network: {a: [2, 2, 4], weights: [[0, 1, -0.5], [1, 0, 2], [-0.5, 2, 0]],"
+                              " bias: [0.1, -0.2, 0.3]}",
+                              SN_QUICKLY);
+    const double x[] = {-0.2, 0.7, 30};
+    const double a[] = {2, 2, 4};
+    const double bias[] = {0.1, -0.2, 0.3};
+    const double y[] = {tanh(1.5 * x[0]), tanh(1.5 * x[1]), tanh(1.5 * x[2])};
+    double energy = -(y[0] * y[1] - 0.5 * y[0] * y[2] + 2 * y[1] * y[2]);
+    for (size_t i = 0; i < 3; i++) {
+        energy += a[i] * (x[i] * y[i] - log(cosh(1.5 * x[i])) / 1.5) - bias[i] * y[i];
+    }
+    sn_assert_near(sn_number_at(ran.summary, "measures.energy"), energy, 1e-12);
+}
+
 Test(trajectories, one_bit_steps_in_turn)
 {
     const double expected[] = {-0.7, 0.7, 0.9, 1.3, -1.3, -0.9, -0.7, -0.7};

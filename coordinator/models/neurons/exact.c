@@ -45,7 +45,7 @@ static void add_stored_states(const sn_experiment *experiment, json_t *exact)
     const double a = *sn_input_of(experiment, SN_IN_OWN);
     const double size = sn_stored_size(experiment);
     const double output = neurons->signs ? 1 : sn_tanh(neurons->slope * size);
-    const double leak = neurons->signs ? 0 : a * sn_leak_energy(size, output, neurons->slope);
+    const double leak = neurons->signs ? 0 : a * (size * (output - 1) + sn_log1p(output) / neurons->slope);
     const double slope = neurons->slope * (1 - output * output);
     const double along = 1 + neurons->step * neurons->gain * ((nodes - count) * slope - a);
     const double across = 1 + neurons->step * neurons->gain * (-count * slope - a);

@@ -65,8 +65,6 @@ void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_
 /* readout.c. V and the energy are NAN where the network has none. */
 double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
 double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
-/* The integral of the inverse of the output, from 0 to the output of this state. */
-double sn_leak_energy(double state, double output, double slope);
 /* Fills the measures from SN_RECALLED on. `room` is for twice the nodes. */
 void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room,
                  sn_result *result);

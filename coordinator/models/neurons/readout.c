@@ -15,13 +15,8 @@ double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint3
     return v;
 }
 
-/* ln cosh u = |u| - ln(1 + tanh |u|), which cannot overflow. An absent neuron has no output, and adds nothing. */
-double sn_leak_energy(double state, double output, double slope)
-{
-    return output == 0 ? 0 : state * output - fabs(state) + sn_log1p(fabs(output)) / slope;
-}
-
-/* The field is b + W y, so the quadratic form needs no pass over the weights. */
+/* The field is b + W y, so the quadratic form needs no pass over the weights. And ln cosh u = |u| - ln(1 + tanh |u|),
+ * so one logarithm serves a run of neurons that have the same a. An absent neuron has no output, and adds nothing. */
 double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
 {
     const sn_neurons *neurons = experiment->data;
@@ -30,11 +25,22 @@ double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, 
     }
     const double *a = frame->input + SN_IN_OWN * frame->stride;
     const double *bias = frame->input + SN_IN_BIAS * frame->stride;
+    const size_t units = (size_t)frame->nodes * frame->lanes;
     double energy = 0;
-    for (size_t u = lane; u < (size_t)frame->nodes * frame->lanes; u += frame->lanes) {
-        const double leak =
-            neurons->signs ? 0 : a[u] * sn_leak_energy(frame->state[u], frame->output[u], neurons->slope);
-        energy += leak - frame->output[u] * (frame->field[u] + bias[u]) / 2;
+    double product = 1;
+    for (size_t u = lane; u < units; u += frame->lanes) {
+        const double x = frame->state[u];
+        const double y = frame->output[u];
+        energy -= y * (frame->field[u] + bias[u]) / 2;
+        if (neurons->signs) {
+            continue;
+        }
+        energy += y == 0 ? 0 : a[u] * (x * y - fabs(x));
+        product *= 1 + fabs(y);
+        if (u + frame->lanes >= units || a[u + frame->lanes] != a[u] || product > 1e100) {
+            energy += a[u] * sn_log(product) / neurons->slope;
+            product = 1;
+        }
     }
     return energy;
 }
