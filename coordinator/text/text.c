@@ -46,6 +46,12 @@ double sn_json_get(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+double sn_json_item(const json_t *list, size_t index)
+{
+    const json_t *value = json_array_get(list, index);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 const char *sn_json_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

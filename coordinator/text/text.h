@@ -16,6 +16,8 @@ json_t *sn_json_number(double value);
 json_t *sn_json_numbers(const double *values, size_t count);
 /* The number under `key`, or NAN. */
 double sn_json_get(const json_t *object, const char *key);
+/* The number at `index` of a list, or NAN. */
+double sn_json_item(const json_t *list, size_t index);
 const char *sn_json_text(const json_t *object, const char *key);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

@@ -10,9 +10,8 @@ static void tell_equilibrium(const sn_experiment *experiment, const json_t *equi
     g_string_append_printf(text, "The one equilibrium%s%s is ", memory->pixels.count > 1 ? " of input 0" : "",
                            memory->noise > 0 ? ", before noise," : "");
     for (size_t p = 0; p < SN_MIN(experiment->plan.nodes, MOST_LISTED); p++) {
-        const double im = json_number_value(json_array_get(json_object_get(equilibrium, "state_im"), p));
-        g_string_append_printf(text, "%s%.6f", p ? ", " : "",
-                               json_number_value(json_array_get(json_object_get(equilibrium, "state"), p)));
+        const double im = sn_json_item(json_object_get(equilibrium, "state_im"), p);
+        g_string_append_printf(text, "%s%.6f", p ? ", " : "", sn_json_item(json_object_get(equilibrium, "state"), p));
         if (experiment->rule->shown == 2) {
             g_string_append_printf(text, "%+.6fi", im);
         }

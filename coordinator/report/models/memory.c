@@ -10,11 +10,6 @@ enum { MOST_PATHS = 32, MOST_PICTURE_PIXELS = 4096 };
 static const char recall_title[] = "Recall against Hamming distance";
 static const char distance_label[] = "Hamming distance of the start from its prototype";
 
-static double item(const json_t *list, size_t index)
-{
-    return json_is_number(json_array_get(list, index)) ? json_number_value(json_array_get(list, index)) : NAN;
-}
-
 static void drop_all(sn_report *report, const char *const *names)
 {
     for (; *names; names++) {
@@ -197,7 +192,8 @@ static void plot_plane(sn_report *report, const sn_saved_run *run)
     const json_t *ends = rest ? rest : sn_run_json(run, "final");
     sn_series *marks = sn_plot_series(plot, (sn_style){rest ? "exact equilibrium" : "end", SN_DOTS, SN_INK, SN_CROSS});
     for (size_t node = 0; node < count; node++) {
-        sn_series_add(marks, item(json_object_get(ends, "state"), node), item(json_object_get(ends, "state_im"), node));
+        sn_series_add(marks, sn_json_item(json_object_get(ends, "state"), node),
+                      sn_json_item(json_object_get(ends, "state_im"), node));
     }
     sn_series *box = sn_plot_series(plot, (sn_style){"outputs saturate beyond", SN_PATH, SN_GREY, .dashed = true});
     for (int corner = 0; corner <= 4; corner++) {

@@ -5,11 +5,6 @@
 
 enum { MOST_NAMED_CITIES = 60, MOST_CELLS_A_SIDE = 1000 };
 
-static double item(const json_t *list, size_t index)
-{
-    return json_is_number(json_array_get(list, index)) ? json_number_value(json_array_get(list, index)) : NAN;
-}
-
 /* A sweep's exact answer, if every point has the same. */
 static double common_to_all_points(const sn_saved_run *run, const char *name)
 {
@@ -88,7 +83,7 @@ static void draw_tour(sn_plot *plot, const sn_saved_run *run, const char *path, 
     for (size_t i = 0; i <= count; i++) {
         const size_t city = (size_t)json_integer_value(json_array_get(tour, i % count)) - 1;
         const json_t *place = json_array_get(sn_run_json(run, "exact.places"), city);
-        sn_series_add(line, item(place, 0), item(place, 1));
+        sn_series_add(line, sn_json_item(place, 0), sn_json_item(place, 1));
     }
 }
 
@@ -112,9 +107,10 @@ static void plot_map(sn_report *report, const sn_saved_run *run, const char *nam
     for (size_t city = 0; city < json_array_size(places); city++) {
         const json_t *place = json_array_get(places, city);
         const char *given = json_string_value(json_array_get(sn_run_json(run, "exact.city_names"), city));
-        sn_series_add(cities, item(place, 0), item(place, 1));
+        sn_series_add(cities, sn_json_item(place, 0), sn_json_item(place, 1));
         if (json_array_size(places) <= MOST_NAMED_CITIES) {
-            sn_plot_note(plot, item(place, 0), item(place, 1), given ? given : sn_plot_textf(plot, "%zu", city + 1));
+            sn_plot_note(plot, sn_json_item(place, 0), sn_json_item(place, 1),
+                         given ? given : sn_plot_textf(plot, "%zu", city + 1));
         }
     }
 }
