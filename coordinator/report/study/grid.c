@@ -193,6 +193,14 @@ sn_style sn_grid_style(sn_plot *plot, const sn_study_grid *grid, size_t line, co
     return style;
 }
 
+sn_style sn_measured_style(sn_plot *plot, const sn_study_grid *grid, size_t line)
+{
+    sn_style style = sn_grid_style(plot, grid, line, NULL);
+    style.label = style.label ? style.label : "measured";
+    style.mark = SN_DOTS;
+    return style;
+}
+
 sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
 {
     const bool alone = grid->lines == 1 && grid->report->count == 1;

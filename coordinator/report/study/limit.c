@@ -27,10 +27,7 @@ static void plot_brackets(const sn_study_grid *grid, const sn_sheet *limits, con
                         sn_sheet_column(limits, "hi", ""), sn_sheet_column(limits, "sure_hi", "")};
     const int theory = theory_column(limits, key);
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
-        sn_style style = sn_grid_style(plot, grid, line, NULL);
-        style.label = style.label ? style.label : "measured";
-        style.mark = SN_DOTS;
-        sn_series *found = sn_plot_series(plot, style);
+        sn_series *found = sn_plot_series(plot, sn_measured_style(plot, grid, line));
         sn_series *exact = sn_plot_series(plot, sn_theory_style(grid, found));
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
