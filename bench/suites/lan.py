@@ -52,7 +52,7 @@ def joining(bench: Bench) -> Row:
                               "--json"], check=True, stdout=subprocess.PIPE)
         seconds.append(json.loads(ran.stdout)["run"]["startup_seconds"])
     median = statistics.median(seconds)
-    return Row("1,000 node processes start and join, with `ulimit -n 1024`", f"{median:.2f} s", "", "", "5 s", median < 5)
+    return Row("1,000 node processes join, with `ulimit -n 1024`", f"{median:.2f} s", "", "", "5 s", median < 5)
 
 
 def transports(bench: Bench) -> Iterator[Row]:

@@ -35,7 +35,8 @@ def rows(bench: Bench) -> Iterator[Row]:
         yield bench.race(f"{each}, 256 trials", sirnet(bench, nodes, 256, exchanges // 2),
                          {"bare libzmq": floor(bench, nodes, exchanges // 2, 256)}, 0.95, 1e-4 if nodes > 16 else CHAOS)
         delayed = sirnet(bench, nodes, 1, 8 * exchanges, "--set", "links.delay=7")
-        yield bench.race(f"{each}, delay 7", delayed, {"bare libzmq": floor(bench, nodes, exchanges, 1, 7)}, 0.95, CHAOS)
+        bare = floor(bench, nodes, exchanges, 1, 7)
+        yield bench.race(f"{each}, delay 7", delayed, {"bare libzmq": bare}, 0.95, CHAOS)
         pyzmq = partial(bench.peer, "env", "OPENBLAS_NUM_THREADS=1", "/usr/bin/python3", PEERS / "pyzmq_rounds.py",
                         nodes, exchanges // 2)
         yield bench.race(f"{each}, delay 7", delayed, {"pyzmq": pyzmq}, 6, CHAOS)

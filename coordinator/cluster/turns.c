@@ -73,6 +73,7 @@ void sn_turns_free(sn_turns *turns)
 static uint32_t who_fires(sn_turns *turns, uint32_t slot)
 {
     const uint32_t nodes = turns->plan->nodes;
+    g_assert(nodes > 0);
     if (turns->plan->schedule->kind == SN_ROUND_ROBIN) {
         return slot % nodes;
     }
