@@ -222,6 +222,7 @@ sn_matrix *sn_read_edges(sn_rows *rows)
     const size_t count = known.named ? place_names(&known, links) : place_numbers(&known, links);
     sn_matrix *matrix = sn_matrix_from_triplets(count, count, links, rows->path, rows->err);
     if (matrix) {
+        matrix->edge_list = true;
         matrix->unweighted = edges.value == NONE;
     }
     if (matrix && names->len) {

@@ -122,8 +122,36 @@ static void move(sn_matrix *matrix, bool rows, const uint32_t *places)
     scatter(rows ? matrix->lines : NULL, 1, count, sizeof(int), places);
 }
 
+static void widen(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
+{
+    const sn_where where = {matrix->file, 0};
+    g_autofree uint32_t *places = g_new(uint32_t, matrix->rows);
+    const char *stranger = NULL;
+    if (matrix->labels && names) {
+        find_places(matrix->labels, names, EXACT, places, &stranger);
+    }
+    if (stranger) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "the network has no node '%.60s'; make the names agree", stranger);
+    } else if (!matrix->labels != !names) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "it names only some nodes, so which they are is in doubt; %s",
+                   names ? "name them as the network does" : "number them from 0, and add the row 0,0,0");
+    } else {
+        for (size_t i = 0; names && i < matrix->count; i++) {
+            matrix->row_of[i] = places[matrix->row_of[i]];
+            matrix->column_of[i] = places[matrix->column_of[i]];
+        }
+        g_clear_pointer(&matrix->labels, g_strfreev);
+        g_clear_pointer(&matrix->column_labels, g_strfreev);
+        matrix->rows = matrix->columns = nodes;
+        sn_matrix_sort(matrix);
+    }
+}
+
 sn_status sn_matrix_align(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
 {
+    if (matrix->edge_list && matrix->row_of && matrix->rows < nodes) {
+        widen(matrix, names, nodes, err);
+    }
     for (int rows = 0; rows < 2; rows++) {
         char **labels = rows ? matrix->labels : matrix->column_labels;
         if (labels && (rows ? matrix->rows : matrix->columns) == nodes) {

@@ -14,6 +14,7 @@ typedef struct sn_matrix {
     uint32_t *row_of, *column_of; /* sparse: each value's place, sorted by row then column, none twice. Else NULL */
     char **labels;                /* a name for each row, ending in NULL; or NULL */
     char **column_labels;         /* likewise for each column; a square matrix has the same names as for its rows */
+    bool edge_list;               /* so its size is only that of the nodes that it names */
     bool unweighted;              /* the file gave only places, and each value is 1 */
     char *file;                   /* where it came from, */
     int *lines;                   /* and each value's line if sparse, or else each row's; NULL for a binary file */
@@ -46,5 +47,5 @@ void sn_matrix_transpose(sn_matrix *matrix);
 void sn_matrix_drop_numbering(sn_matrix *matrix);
 /* Puts labelled rows, and labelled columns, into the nodes' order if there are as many as there are nodes. `names` is
  * NULL if the nodes have only numbers. Labels that have nothing in common with the names leave the order as it is;
- * labels that match in part are an error. */
+ * labels that match in part are an error. An edge list that names fewer nodes grows to hold them all. */
 sn_status sn_matrix_align(sn_matrix *matrix, char **names, size_t nodes, sn_error *err);

@@ -131,7 +131,8 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
     }
     /* An absent entry is 0 in the key's own unit: no coupling, and not 0 dB. */
     const sn_entry unconverted = {entry->key, .spelling = sn_spellings(SN_NO_UNIT)};
-    if (matrix->count < matrix->rows * matrix->columns && !sn_entry_admits(&unconverted, &(double){0})) {
+    if (matrix->count < (matrix->edge_list ? SN_MAX(matrix->rows, scenario->nodes) : matrix->rows) * matrix->columns &&
+        !sn_entry_admits(&unconverted, &(double){0})) {
         sn_reject(scenario, path, "%s: the sparse file leaves entries out, but none may be 0; give them all",
                   entry->name);
     }
@@ -152,10 +153,10 @@ sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
     g_ptr_array_add(scenario->matrices, matrix);
     if (matrix && !sn_failed(scenario)) {
         convert(scenario, path, &entry, matrix);
+        sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
         if (matrix->rows == 1 || matrix->columns == 1) {
             sn_matrix_make_dense(matrix, &scenario->error);
         }
-        sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
     }
     return sn_failed(scenario) ? NULL : matrix;
 }

@@ -43,9 +43,16 @@ Test(typed_scenarios, every_form_of_one_network_gives_one_fingerprint)
 
 Test(typed_scenarios, a_sparse_file_of_delays_leaves_the_other_links_prompt)
 {
-    sn_write("delays.csv", "from,to,delay\n3,0,5\n");
-    cr_assert_str_eq(fingerprint(SN_FOUR_LINKS, "--set links.delay=delays.csv"),
-                     fingerprint(SN_FOUR_LINKS "links: {delay: [[0,0,0,5], [0,0,0,0], [0,0,0,0], [0,0,0,0]]}", ""));
+    const char *written_out =
+        fingerprint(SN_FOUR_LINKS "links: {delay: [[0,0,5,0], [0,0,0,0], [0,0,0,0], [0,0,0,0]]}", "");
+    sn_write("numbered.csv", "from,to,delay\n2,0,5\n");
+    cr_assert_str_eq(fingerprint(SN_FOUR_LINKS, "--set links.delay=numbered.csv"), written_out);
+    sn_write("gains.csv", "z,y,x,w\n1,.1,.2,.3\n.2,1,.1,.1\n.2,.1,1,.1\n.1,.1,.1,1\n");
+    sn_write("named.csv", "from,to,delay\nx,z,5\n");
+    cr_assert_str_eq(fingerprint(SN_FOUR_LINKS, "--set network.gains=gains.csv --set links.delay=named.csv"),
+                     written_out);
+    sn_write("doubtful.csv", "from,to,delay\n3,1,5\n");
+    sn_expect_refusal(SN_FOUR_LINKS, "--set links.delay=doubtful.csv", "which they are is in doubt");
 }
 
 Test(typed_scenarios, sparse_delays_stay_sparse_in_a_large_network)
