@@ -106,7 +106,7 @@ static sn_draws draw(const sn_drop *drop, sn_stream stream, uint32_t mobile, uin
 
 static uint32_t home_site(const sn_drop *drop, uint32_t mobile)
 {
-    return mobile / (drop->count / drop->channel->sites);
+    return (uint32_t)((uint64_t)mobile * drop->channel->sites / SN_MAX(drop->count, 1));
 }
 
 static sn_xy place_in_hexagon(const sn_drop *drop, uint32_t mobile)

@@ -69,6 +69,22 @@ Test(events, removal_takes_the_one_link_that_spoils_the_rest, .timeout = 120)
     }
 }
 
+Test(events, removing_every_link_is_no_success, .timeout = 120)
+{
+    const sn_ran ran = sn_radio_run("layout: {pairs: 4}, removal: true, target_sir_db: 200", "");
+    cr_assert_eq(sn_number_at(ran.summary, "measures.removed_share"), 1);
+    cr_assert_eq(sn_number_at(ran.summary, "measures.targets_met"), 0);
+    cr_assert_eq(sn_number_at(ran.summary, "measures.feasible"), 0);
+}
+
+Test(events, a_link_that_joins_above_its_target_is_admitted_at_once, .timeout = 120)
+{
+    const sn_ran ran = sn_radio_run(
+        "gains: [[1, 0], [0, 1]], noise_mw: 0.1, target_sir: 2, events: [{slot: 5, leave: 0}, {slot: 10, join: 1}]",
+        "");
+    cr_assert_eq(sn_number_at(ran.summary, "measures.admitted_slot"), 10);
+}
+
 Test(events, removal_leaves_every_drop_served, .timeout = 120)
 {
     const sn_ran ran = sn_radio_run("layout: {rings: 1, users_per_cell: 3}, target_sir_db: 9, removal: true",

@@ -171,6 +171,7 @@ Test(layout, bad_settings_are_refused_with_their_remedy, .timeout = 120)
         {SN_CASE_A ", axes: [slot, receiver]", "", "must name each axis once"},
         {"gains: [[[1]], [[2]]], axes: [slot, receiver, transmitter]", "slots: 2", "reaches only to 1"},
         {"gains: [[[1]], [[0]]], axes: [drop, receiver, transmitter]", "", "no gain of its own in matrix 1"},
+        {"gains_db: [[80, 100], [100, 90], [70, 120]], serving: 0", "", "name the key network.path_loss_db"},
         {"gains: [[[1]], [[2]]]", "", "network.axes"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {

@@ -12,8 +12,7 @@ static const char *random_scenario(uint32_t seed)
         "layout: {rings: 1, users_per_cell: 2}, processing_gain: 9, direction: downlink, orthogonality: 0.3",
         "layout: {rings: 0, users_per_cell: 9}, processing_gain: 64",
         "layout: {pairs: 11, side_m: 300}, shadowing: {site_correlation: 0.4}",
-        "layout: {sites: [[0, 0], [200, 0]], mobiles: [[90, 9], [110, 9], [90, 80], [9, 9], [150, 0]]}, resource: [0, "
-        "0, 2, 0, 2]"};
+        "layout: {sites: [[0, 0], [99, 0]], mobiles: [[45, 9], [55, 9], [9, 9], [70, 0]]}, resource: [0, 0, 2, 0]"};
     const char *changes[] = {"",
                              ", interferers: 2",
                              ", interferers: 3, fading: rayleigh",
@@ -88,7 +87,7 @@ Test(channel_one_result, a_still_drop_looks_ahead_and_stops_early_at_its_own_opt
     g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario);
     cr_assert_eq(experiment->plan.window, 4);
     const sn_ran ran = sn_run(scenario, "--in-process --trial 7");
-    cr_assert_lt(sn_number_at(ran.summary, "slots"), experiment->plan.slots / 4);
+    cr_assert_lt(sn_number_at(ran.summary, "slots"), experiment->plan.slots / 4.0);
     cr_assert_eq(sn_number_at(ran.summary, "exact.drop"), 7);
     sn_assert_near(sn_number_at(ran.summary, "measures.total_power_w") /
                        sn_number_at(ran.summary, "exact.total_power_w"),

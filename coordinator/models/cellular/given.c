@@ -88,6 +88,22 @@ static void read_layers(sn_scenario *scenario, const shape *found, sn_channel *c
     }
 }
 
+/* Decibels of the wrong sign make even the weakest path amplify by a thousand or more. */
+static void refuse_amplifiers(sn_scenario *scenario, const char *path, const sn_matrix *gains)
+{
+    for (size_t i = 0; i < gains->count; i++) {
+        if (gains->values[i] > 0 && gains->values[i] < 1e3) {
+            return;
+        }
+    }
+    const char *key = sn_spelt(scenario, path);
+    if (g_str_has_suffix(key, "_db") && gains->values[0] > 0) {
+        sn_reject(scenario, path,
+                  "by %s every path amplifies by over 30 dB; check the sign, or name the key network.%s", key,
+                  strstr(key, "loss") ? "gains_db" : "path_loss_db");
+    }
+}
+
 sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -96,6 +112,7 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
     if (!gains || !found.axis[SITE] || sn_failed(scenario)) {
         return NULL;
     }
+    refuse_amplifiers(scenario, path, gains);
     sn_channel *channel = sn_new_message(scenario, Channel, channel);
     sn_set_nodes(experiment, found.length[MOBILE], path);
     if (gains->layers == 1 && found.stride[MOBILE] > found.stride[SITE]) {

@@ -143,7 +143,7 @@ static void add_baselines(const sn_experiment *experiment, const double *inputs,
             served &= radio->present[link] == 0 || sir[link] >= radio->target[link] * (1 - 1e-6);
         }
         if (baseline == SN_LEAST_POWER) {
-            sn_put_measure(power, result, SN_FEASIBLE, served);
+            sn_put_measure(power, result, SN_FEASIBLE, served && total_w > 0);
             sn_put_measure(power, result, SN_POWER_OVER_LEAST_DB,
                            sn_to_db(result->measures[SN_TOTAL_POWER_W] / total_w));
         } else if (baseline == SN_WMMSE) {

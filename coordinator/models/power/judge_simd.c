@@ -140,11 +140,13 @@ static void follow_admission(judge *self, const sn_power *power, const sn_frame 
         const bool present = frame->output[unit] > 0;
         const double shortfall = input[SN_IN_TARGET * frame->stride] * frame->field[unit] /
                                  (input[SN_IN_OWN * frame->stride] * frame->output[unit]);
+        if (present && self->served[unit] == 0) {
+            const int32_t earliest = SN_MAX(frame->slot + !(shortfall <= power->band), power->events[0].slot);
+            self->admitted[lane] = SN_MAX(self->admitted[lane], earliest);
+        }
         self->served[unit] = present && (self->served[unit] > 0 || shortfall <= power->band);
         if (self->served[unit] > 0) {
             self->dip[lane] = SN_MAX(self->dip[lane], shortfall);
-        } else if (present) {
-            self->admitted[lane] = frame->slot + 1;
         }
     }
 }
@@ -207,7 +209,7 @@ static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *r
         }
     }
     const double slots = (int32_t)experiment->plan.slots + 1 - experiment->measure_from;
-    result->measures[SN_TARGETS_MET] = total[SHORT] == 0 && result->outcome != SN_DIVERGING;
+    result->measures[SN_TARGETS_MET] = total[SHORT] == 0 && total[SLOTS] > 0 && result->outcome != SN_DIVERGING;
     result->measures[SN_RMS_ERROR_DB] = sqrt(total[SQUARED_ERROR_DB] / total[SLOTS]);
     result->measures[SN_OUTAGE] = total[IN_OUTAGE] / total[SLOTS];
     result->measures[SN_TOTAL_POWER_W] = total[POWER_W] / slots;
