@@ -177,7 +177,7 @@ static void carry_home(const sn_drop *drop, uint32_t index)
     const uint32_t sites = drop->channel->sites;
     const uint32_t home = home_site(drop, index);
     sn_mobile *mobile = &drop->mobiles[index];
-    mobile->shift = (home + sites - mobile->site) % sites;
+    mobile->shift = home + (home < mobile->site ? sites : 0) - mobile->site;
     mobile->at = wrapped(drop->channel, (sn_xy){mobile->at.x + drop->site_x[home] - drop->site_x[mobile->site],
                                                 mobile->at.y + drop->site_y[home] - drop->site_y[mobile->site]});
     mobile->site = home;
