@@ -57,3 +57,11 @@ Test(installed, keys_are_listed_for_one_model)
     cr_assert_null(strstr(keys, "network.weights"));
     cr_assert_eq(sn_shell("sirnet keys radio").status, 2);
 }
+
+Test(installed, the_committed_key_reference_and_schema_are_current)
+{
+    cr_expect(strcmp(output_of("sirnet keys --markdown"), sn_read(SN_SOURCE_DIR "/docs", "keys.md")) == 0,
+              "run scripts/generate");
+    cr_expect(strcmp(output_of("sirnet keys --schema"), sn_read(SN_SOURCE_DIR "/docs", "scenario.schema.json")) == 0,
+              "run scripts/generate");
+}
