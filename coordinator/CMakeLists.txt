@@ -15,3 +15,9 @@ set_target_properties(sirnet-read-mat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 add_dependencies(sirnet sirnet-read-mat)
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/share/sirnet)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${CMAKE_BINARY_DIR}/share/sirnet/examples SYMBOLIC)
+
+if(SIRNET_SANITIZE MATCHES thread) # see study/tsan.c
+  foreach(call g_mutex_lock g_mutex_unlock g_cond_wait g_cond_wait_until g_once_init_leave)
+    target_link_options(sirnet_coordinator INTERFACE -Wl,--wrap=${call})
+  endforeach()
+endif()
