@@ -93,7 +93,7 @@ static void sum_shared(const sn_site *site, const sn_sum *sum)
     const low_rank self = *(const low_rank *)site->self;
     const size_t lanes = site->grid->lanes;
     const size_t nodes = site->grid->nodes;
-    if (lanes == 1) {
+    if (lanes < SN_CHUNK) {
         sum_one_lane(site, sum);
         return;
     }

@@ -99,7 +99,7 @@ static void read_pictures(sn_experiment *experiment, const char *path, bool seve
         const size_t width = patterns->width ? patterns->width : patterns->length;
         if (picture->width != width || sn_picture_pixels(picture) != patterns->length) {
             sn_reject(scenario, item, "%s is %u by %u, but the first is %zu by %zu; make them one size", item,
-                      picture->width, picture->height, width, patterns->length / width);
+                      picture->width, picture->height, width, patterns->length / SN_MAX(width, 1));
             return;
         }
         for (size_t pixel = 0; pixel < patterns->length; pixel++) {
@@ -144,7 +144,7 @@ bool sn_read_patterns(sn_experiment *experiment, const char *path, sn_patterns *
     const sn_value *value = sn_peek(experiment->scenario, path);
     if (value && is_pattern(value)) {
         read_pictures(experiment, path, false, patterns);
-    } else if (sn_value_length(value) && value->kind == SN_LIST && is_pattern(sn_value_item(value, 0))) {
+    } else if (value && value->kind == SN_LIST && sn_value_length(value) && is_pattern(sn_value_item(value, 0))) {
         read_pictures(experiment, path, true, patterns);
     } else {
         read_numbers(experiment, path, patterns);
