@@ -2,6 +2,7 @@
 
 JAX runs every slot. By default sirnet ends a trial that is at rest, so one row is without that.
 """
+import csv
 import json
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,8 @@ from harness import PEERS, ROOT, Bench, Row, Sample
 
 
 def column(folder: Path, name: str) -> Any:
-    return np.genfromtxt(folder / "trials.csv", delimiter=",", names=True)[name].astype(int)
+    with open(folder / "trials.csv") as file:
+        return np.array([int(row[name]) for row in csv.DictReader(file)])
 
 
 def race(bench: Bench, work: str, prototypes: Any, probes: dict[str, object], rules: tuple[str, ...], slots: int,
