@@ -84,7 +84,7 @@ struct sn_experiment {
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
     size_t network_columns;
-    uint32_t cases; /* if not 0, the trials go through so many in turn, and only whole passes are a fair sample */
+    bool draws_trials;      /* it says how many trials to run, but draws each, so any number is a fair sample */
     const char *criterion;  /* at first the model's */
     const char *error_name; /* what the curves show, with its unit */
     size_t extras;          /* doubles that the judge adds to each result */

@@ -125,12 +125,14 @@ Test(recall, one_sweep_shows_that_in_turn_delay_costs_hopfield_its_recall)
     }
 }
 
-Test(recall, a_sweep_to_a_precision_takes_whole_passes_over_the_probes)
+Test(recall, a_sweep_to_a_precision_takes_drawn_probes_but_not_listed_ones)
 {
-    const sn_ran ran = sn_try("sweep", SN_EXAMPLE_1 "start: {probes: {distance: 2}}\nschedule: round-robin",
-                              "--vary rule=hopfield,onebit --precision 0.3 --max-trials 840");
+    const char *scenario = SN_EXAMPLE_1 "start: {probes: {distance: 2}}\nschedule: round-robin";
+    cr_assert_eq(sn_try("sweep", scenario, "--vary rule=hopfield --precision 0.03").status, 2);
+    const sn_ran ran = sn_try("sweep", scenario, "--vary rule=hopfield --precision 0.03 --set start.probes.count=10");
     const sn_csv *points = sn_csv_read(ran.folder, "sweep.csv");
-    sn_assert_near(sn_csv_number(points, 0, "success_share"), 30.0 / 84, 1e-12);
+    sn_assert_near(sn_csv_number(points, 0, "trials"), 1024, 0);
+    sn_assert_near(sn_csv_number(points, 0, "success_share"), 30.0 / 84, 0.05);
 }
 
 Test(recall, check_gives_the_conditions_and_the_stored_states)

@@ -157,13 +157,11 @@ void sn_trial_for_each(sn_experiment *experiment, size_t count, const char *case
     sn_scenario *scenario = experiment->scenario;
     sn_default(scenario, "trials", "%zu", count);
     const size_t trials = (size_t)sn_number(scenario, "trials");
-    experiment->cases = (uint32_t)count;
     if (trials % count) {
-        sn_reject(
-            scenario, "trials",
-            "trials is %zu, but there are %zu %s, a trial each; remove trials, or make it (or a sweep's --max-trials) "
-            "a multiple of %zu. --trial N runs one alone",
-            trials, count, cases, count);
+        sn_reject(scenario, "trials",
+                  "trials is %zu, but there are %zu %s, a trial each; remove trials, or make it a multiple of %zu "
+                  "(--trial N runs one alone)",
+                  trials, count, cases, count);
     } else if (trials > count && count > 1) {
         sn_note(experiment, "The trials go through the %zu %s %zu times.", count, cases, trials / count);
     }

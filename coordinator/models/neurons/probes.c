@@ -67,7 +67,7 @@ void sn_read_probes(sn_experiment *experiment)
     } else {
         sn_trial_for_each(experiment, probes->total, "probes");
     }
-    experiment->cases = probes->sets ? experiment->cases : 0;
+    experiment->draws_trials = !probes->sets;
 }
 
 typedef struct probe {

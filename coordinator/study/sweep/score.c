@@ -71,8 +71,7 @@ bool sn_score_is_precise(const sn_score *score, const sn_study *study)
 
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job)
 {
-    uint64_t goal = study->precision > 0 ? sn_round_up(study->first_round, SN_MAX(job->experiment->cases, 1))
-                                         : job->experiment->trials;
+    uint64_t goal = study->precision > 0 ? study->first_round : job->experiment->trials;
     while (study->precision > 0 &&
            (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study)))) {
         goal *= 2;

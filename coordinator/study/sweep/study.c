@@ -106,7 +106,7 @@ static void refuse_listed_trials(const sn_study *study, sn_error *err)
     }
     g_ptr_array_remove(scenario->root->items, sn_value_child(scenario->root, "trials"));
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &(sn_error){0});
-    if (experiment && experiment->trials > 1) {
+    if (experiment && experiment->trials > 1 && !experiment->draws_trials) {
         sn_sweep_reject(
             study->sweep, "precision", err,
             "the scenario's starts fix its %u trials, so none can be added; remove it, or draw the starts at random",
