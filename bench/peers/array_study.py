@@ -31,7 +31,7 @@ def numpy_engine(least: int, most: int, loss: float) -> Engine:
             if least < most:
                 delay = rng.integers(least, depth, held.shape, np.uint8)
                 if loss:
-                    delay |= (rng.random(held.shape, np.float32) < loss).view(np.uint8) << 7
+                    delay |= np.left_shift((rng.random(held.shape, np.float32) < loss).view(np.uint8), 7)
                 before = newest[(k - 1) % depth].copy()
                 newest[(k - 1) % depth] = newest[(k - 2) % depth]
                 for wait in range(least, depth):

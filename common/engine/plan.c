@@ -6,7 +6,8 @@ bool sn_plan_traces(const sn_plan *plan, int32_t slot)
 {
     uint64_t every = plan->trace_every;
     if (plan->trace_full && (uint32_t)slot >= plan->trace_full) {
-        every <<= 32 - __builtin_clz((uint32_t)slot / plan->trace_full);
+        /* Odd, or it would show only one half of the commonest cycle, which has period 2. */
+        every = (every << (32 - __builtin_clz((uint32_t)slot / plan->trace_full))) + 1;
     }
     return every == 1 || (uint64_t)slot % every == 0;
 }

@@ -71,6 +71,9 @@ Test(run_folder, a_long_trace_thins_but_keeps_its_start_and_end)
     cr_assert(rows > 100000 && rows <= 200010, "%d rows", rows);
     cr_assert_str_eq(sn_shell("sed -n '4002p;$p' %s/trace.csv | cut -d, -f2", ran.folder).out, "1000\n300001\n");
     sn_assert_holds(ran.out, "The trace thins out from slot");
+    cr_assert_str_eq(
+        sn_shell("tail -n 400 %s/trace.csv | head -n 200 | awk -F, '{odd += $2 %% 2} END {print odd}'", ran.folder).out,
+        "100\n", "odd and even slots must both show");
 }
 
 Test(run_folder, what_is_recorded_changes_no_result)
