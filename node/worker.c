@@ -46,12 +46,6 @@ static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *er
     return SN_OK;
 }
 
-static size_t answer_length(const sn_engine *engine, sn_round round)
-{
-    const sn_plan *plan = sn_engine_plan(engine);
-    return sn_round_up_length(plan, plan->count, sn_engine_lanes(engine), sn_engine_progress(engine).traced, round);
-}
-
 static double *make_room(size_t length, reply *out, sn_error *err)
 {
     if (length > SN_MOST_MESSAGE_BYTES / sizeof(double)) {
@@ -92,7 +86,7 @@ static sn_status start(sn_worker *worker, sn_received *request, reply *out, sn_e
         memcpy(state, request->payload, bytes);
     } else {
         sn_engine_start(worker->engine, asked->trials, request->payload, stride, asked->traced);
-        double *up = make_room(answer_length(worker->engine, SN_OPENING_ROUND), out, err);
+        double *up = make_room(sn_window_length(worker->engine, SN_OPENING_ROUND), out, err);
         if (!up) {
             return err->status;
         }
@@ -159,14 +153,14 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
         return malformed("a round out of turn", err);
     }
     const uint32_t lanes = sn_engine_lanes(engine);
-    const size_t rows = (size_t)asked->slots * sn_engine_sent_width(plan);
+    const size_t rows = (size_t)asked->slots * sn_engine_sends(engine);
     const size_t listed = worker->start ? worker->start->start->n_heard : plan->nodes;
     if (request->payload_bytes != rows * (listed + asked->n_changed) * lanes * sizeof(double)) {
         return malformed("a round of the wrong size", err);
     }
     size_t length = 0;
     for (int32_t further = 0; further <= (int32_t)asked->n_changed; further++) {
-        length += answer_length(engine, sn_round_after(plan, round.heard_first + further));
+        length += sn_window_length(engine, sn_round_after(plan, round.heard_first + further));
     }
     const double *outputs = request->payload;
     const double *down = worker->start || asked->n_changed ? spread(worker, outputs, rows, err) : outputs;

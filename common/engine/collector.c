@@ -98,22 +98,34 @@ static const double *scatter(double *to, size_t stride, const double *up, uint32
 static const double *fold_lanes(const sn_collector *self, int32_t slot, const double *up, bool tallies)
 {
     const size_t lanes = self->store.lanes;
-    const size_t length = (tallies ? 1 + SN_TALLIES : 1) * lanes;
-    const size_t informed = SN_MIN((1 + SN_TALLY_INFORMED) * lanes, length);
-    double *to = lanes_of(self, slot);
+    const size_t sent = sn_tally_lanes(&self->pieces, self->store.lanes);
+    const uint32_t rows = tallies ? SN_TALLIES : 0;
+    double *restrict to = lanes_of(self, slot);
     if (self->position->answers == 0) {
-        return scatter(to, 0, up, 1, length);
+        return scatter(to + lanes, lanes, scatter(to, 0, up, 1, lanes), rows, sent);
     }
-    for (size_t i = 0; i < lanes; i++) {
-        to[i] = SN_MAX(to[i], up[i]);
+    for (size_t lane = 0; lane < lanes; lane++) {
+        to[lane] = SN_MAX(to[lane], up[lane]);
     }
-    for (size_t i = lanes; i < informed; i++) {
-        to[i] += up[i];
+    up += lanes;
+    for (uint32_t tally = 0; tally < rows; tally++, up += sent) {
+        to += lanes;
+        for (size_t lane = 0; lane < sent; lane++) {
+            to[lane] = tally == SN_TALLY_INFORMED ? SN_MIN(to[lane], up[lane]) : to[lane] + up[lane];
+        }
     }
-    for (size_t i = informed; i < length; i++) {
-        to[i] = SN_MIN(to[i], up[i]);
+    return up;
+}
+
+static void share_tallies(const sn_collector *self, int32_t slot)
+{
+    const size_t lanes = self->store.lanes;
+    double *row = lanes_of(self, slot) + lanes;
+    for (size_t tally = 0; tally < SN_TALLIES; tally++, row += lanes) {
+        for (size_t lane = 1; lane < lanes; lane++) {
+            row[lane] = row[0];
+        }
     }
-    return up + length;
 }
 
 void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const double *up, double *down)
@@ -151,6 +163,9 @@ void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const
 sn_round sn_collector_close(sn_collector *self)
 {
     const sn_round ended = self->position->round;
+    for (int32_t slot = ended.first; self->pieces.counts_alike && slot < ended.first + ended.count; slot++) {
+        share_tallies(self, slot);
+    }
     self->position->round = sn_round_after(self->plan, ended.heard_first + ended.heard_count);
     self->position->answers = 0;
     return ended;

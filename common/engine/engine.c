@@ -121,6 +121,11 @@ void sn_engine_update(sn_engine *engine)
     sn_send(engine, firing->begin, firing->end);
 }
 
+uint32_t sn_engine_sends(const sn_engine *engine)
+{
+    return engine->sent_width;
+}
+
 const double *sn_engine_outputs(const sn_engine *engine)
 {
     return engine->output;

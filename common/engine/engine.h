@@ -32,6 +32,7 @@ void sn_engine_update(sn_engine *engine);
 
 /* The components that a node sends each slot: the rule's outputs, and perhaps when it last chose to send. */
 uint32_t sn_engine_sent_width(const sn_plan *plan);
+uint32_t sn_engine_sends(const sn_engine *engine); /* the same, without a look-up */
 /* What the block sends in the current slot, as [component][unit]. */
 const double *sn_engine_outputs(const sn_engine *engine);
 

@@ -185,7 +185,8 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     engine->rule = sn_rule_find(plan->rule->model, plan->rule->name);
     engine->store.lanes = lanes;
     engine->width = sn_plan_width(plan);
-    engine->sent_width = sn_engine_sent_width(plan);
+    engine->pieces = sn_pieces_of(plan);
+    engine->sent_width = engine->pieces.sent;
     engine->delay = sn_plan_least_delay(plan);
     engine->shared_view = sn_plan_shares_view(plan);
     engine->gated = sn_plan_gates_sending(plan);

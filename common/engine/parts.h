@@ -4,6 +4,7 @@
 #include "couplings/coupling.h"
 #include "engine/engine.h"
 #include "engine/mailbox.h"
+#include "engine/pieces.h"
 
 /* A state beyond this has diverged, while it is still finite. */
 #define SN_OVERFLOW 1e100
@@ -26,6 +27,7 @@ struct sn_engine {
     sn_grid grid;
     uint32_t width; /* of fields and views */
     uint32_t sent_width;
+    sn_pieces pieces;
     uint32_t delay; /* of the shared view */
     bool shared_view, gated;
     bool reuses_field; /* the field that a node sees is the true field of `delay` slots ago */

@@ -15,9 +15,15 @@ typedef enum sn_piece {
 typedef struct sn_pieces {
     uint32_t field, sent;      /* components of a true field, and of what a node sends */
     uint32_t width[SN_PIECES]; /* components of each piece, in a slot that has it */
+    bool counts_alike;         /* every trial has the same tallies, so one lane of them serves */
 } sn_pieces;
 
 sn_pieces sn_pieces_of(const sn_plan *plan);
+
+static inline uint32_t sn_tally_lanes(const sn_pieces *pieces, uint32_t lanes)
+{
+    return pieces->counts_alike ? 1 : lanes;
+}
 
 static inline uint32_t sn_piece_width(const sn_pieces *pieces, sn_piece piece, unsigned detail)
 {

@@ -1,6 +1,5 @@
 /* A block's end of the exchange, and the sizes that both ends agree on. */
-#include "engine/grid.h"
-#include "engine/pieces.h"
+#include "engine/parts.h"
 
 #include <string.h>
 
@@ -8,10 +7,13 @@ sn_pieces sn_pieces_of(const sn_plan *plan)
 {
     const sn_rule *rule = sn_rule_find(plan->rule->model, plan->rule->name);
     const uint32_t width = sn_plan_width(plan);
+    const bool by_chance = plan->schedule->kind == SN_SHUFFLE || plan->schedule->kind == SN_RANDOM ||
+                           plan->links->report || plan->absences || !sn_plan_shares_view(plan);
     /* The hub has the outputs already, unless they were rescaled after they passed through it. */
     return (sn_pieces){width,
                        sn_engine_sent_width(plan),
-                       {sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1}};
+                       {sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1},
+                       !by_chance};
 }
 
 sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
@@ -29,9 +31,9 @@ size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)
     return (size_t)round.heard_count * sn_engine_sent_width(plan) * plan->nodes * lanes;
 }
 
-size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round)
+static size_t up_length(const sn_plan *plan, sn_pieces pieces, uint32_t count, uint32_t lanes, bool traced,
+                        sn_round round)
 {
-    const sn_pieces pieces = sn_pieces_of(plan);
     size_t components = round.heard_count ? 0 : pieces.sent;
     size_t by_lane = 0;
     for (int32_t slot = round.heard_first; slot < round.heard_first + round.heard_count; slot++) {
@@ -39,13 +41,24 @@ size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, b
     }
     for (int32_t slot = round.first; slot < round.first + round.count; slot++) {
         const unsigned detail = sn_plan_detail(plan, slot, traced);
-        by_lane += 1 + (detail ? SN_TALLIES : 0);
+        by_lane += lanes + (detail ? SN_TALLIES * sn_tally_lanes(&pieces, lanes) : 0);
         for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
             components += sn_piece_width(&pieces, piece, detail);
         }
         components += (uint32_t)slot < plan->slots ? pieces.sent : 0;
     }
-    return (components * count + by_lane) * lanes;
+    return components * count * lanes + by_lane;
+}
+
+size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round)
+{
+    return up_length(plan, sn_pieces_of(plan), count, lanes, traced, round);
+}
+
+size_t sn_window_length(const sn_engine *engine, sn_round round)
+{
+    return up_length(engine->plan, engine->pieces, engine->grid.count, engine->grid.lanes, engine->progress->traced,
+                     round);
 }
 
 static double *append(double *up, const double *from, uint32_t components, size_t length, size_t stride)
@@ -70,7 +83,7 @@ double *sn_window_play(sn_engine *engine, const double *down, double *up)
     const uint32_t lanes = sn_engine_lanes(engine);
     const size_t length = (size_t)plan->count * lanes;
     const size_t stride = sn_units(plan->count, lanes);
-    const sn_pieces pieces = sn_pieces_of(plan);
+    const sn_pieces pieces = engine->pieces;
     const sn_round round = sn_round_after(plan, sn_engine_progress(engine).arrived);
     for (int32_t i = 0; i < round.heard_count; i++, down += (size_t)pieces.sent * plan->nodes * lanes) {
         const double *field = sn_engine_arrive(engine, down);
@@ -80,7 +93,7 @@ double *sn_window_play(sn_engine *engine, const double *down, double *up)
         const sn_frame *frame = sn_engine_observe(engine);
         const double *arrays[SN_PIECES] = {frame->state, frame->output, frame->input, frame->seen, frame->age};
         up = append(up, frame->moved, 1, lanes, lanes);
-        up = append(up, frame->tally, frame->detail ? SN_TALLIES : 0, lanes, lanes);
+        up = append(up, frame->tally, frame->detail ? SN_TALLIES : 0, sn_tally_lanes(&pieces, lanes), lanes);
         for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
             up = append(up, arrays[piece], sn_piece_width(&pieces, piece, frame->detail), length, stride);
         }
