@@ -18,7 +18,10 @@ add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -
                     $<$<BOOL:${SIRNET_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE SN_VERSION="${PROJECT_VERSION}")
 add_link_options(-Wl,--as-needed)
+set(SIRNET_KERNEL_LEVEL -O3)
 if(SIRNET_SANITIZE)
+  set(SIRNET_KERNEL_LEVEL -O1) # instrumented kernels take minutes to optimise further
+  add_compile_options(-O1)
   add_compile_options(-fsanitize=${SIRNET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SIRNET_SANITIZE})
 endif()
