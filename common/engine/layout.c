@@ -225,6 +225,10 @@ static void build(sn_engine *engine)
         sn_mailbox_build(&engine->views[i]);
     }
     sn_mailbox_build(&engine->report_box);
+    if (!engine->outputs.mask &&
+        engine->outputs.stride == grid->units) { /* the one row is all ours: write it directly */
+        engine->output = engine->outputs.values;
+    }
     engine->views[0].tally = engine->tally;
     if (engine->view_count && !plan->links->per_sender && grid->lanes > 1 && is_one_matrix(engine)) {
         engine->views[0].weights = plan->terms[0]->weights;

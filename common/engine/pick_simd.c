@@ -69,7 +69,7 @@ static void put_back(sn_engine *engine)
         scatter(engine->output + c * grid->units, picked->output + c * lanes, units, lanes);
         if (engine->outputs.mask) {
             memcpy(row, engine->output + c * grid->units, grid->units * sizeof *row);
-        } else {
+        } else if (engine->output != engine->outputs.values) {
             scatter(row, picked->output + c * lanes, units, lanes);
         }
     }

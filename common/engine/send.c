@@ -109,7 +109,7 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
     }
     end = SN_MIN(end, (size_t)grid->count * grid->lanes);
     double *row = sn_history_at(&engine->outputs, sn_slot(engine)) + sn_own_offset(engine);
-    for (size_t c = 0; c < engine->sent_width; c++) {
+    for (size_t c = 0; row != engine->output && c < engine->sent_width; c++) {
         memcpy(row + c * engine->outputs.stride + begin, engine->output + c * grid->units + begin,
                (end - begin) * sizeof *row);
     }

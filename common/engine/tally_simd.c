@@ -107,10 +107,11 @@ void SN_SIMD(sn_tally_firing)(sn_engine *engine)
     }
 }
 
-static void fill(double *lanes, size_t count, double value)
+SN_INLINE void fill(double *lanes, size_t count, double value)
 {
-    for (size_t lane = 0; lane < count; lane++) {
-        lanes[lane] = value;
+    lanes[0] = value;
+    for (size_t lane = 0; lane + SN_WIDTH <= count; lane += SN_WIDTH) {
+        sn_put(lanes + lane, sn_splat(value));
     }
 }
 
@@ -187,11 +188,11 @@ void SN_SIMD(sn_tally_frame)(sn_engine *engine)
     const size_t lanes = engine->grid.lanes;
     double *tally = engine->frame_tally;
     if (lanes == 1) {
-        double moved = 0;
-        for (size_t part = 0; part < SN_CHUNK; part++) {
-            moved = SN_MAX(moved, engine->moved[part]);
+        sn_vec moved = sn_load(engine->moved);
+        for (size_t part = SN_WIDTH; part < SN_CHUNK; part += SN_WIDTH) {
+            moved = sn_max(moved, sn_load(engine->moved + part));
         }
-        tally[SN_TALLIES] = moved;
+        tally[SN_TALLIES] = SN_MAX(SN_MAX(moved[0], moved[1]), SN_MAX(moved[SN_WIDTH - 2], moved[SN_WIDTH - 1]));
     }
     if (!engine->frame.detail) {
         return;

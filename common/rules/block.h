@@ -23,15 +23,16 @@ SN_INLINE sn_vec sn_neuron_error(const sn_block *block, size_t unit)
     return sn_fma(-sn_input_at(block, SN_IN_OWN, unit), sn_load(block->state + unit), sn_load(block->field + unit));
 }
 
-/* to = tanh(slope * from). Four vectors at a time, because each one is a long chain of dependent steps. */
+/* to = tanh(slope * from).   */
 SN_INLINE void sn_tanh_all(double *to, const double *from, double slope, size_t count)
 {
     size_t u = 0;
     for (; u + 4 * SN_WIDTH <= count; u += 4 * SN_WIDTH) {
         sn_vec values[4];
         for (size_t v = 0; v < 4; v++) {
-            values[v] = sn_vtanh(slope * sn_load(from + u + v * SN_WIDTH));
+            values[v] = slope * sn_load(from + u + v * SN_WIDTH);
         }
+        sn_vtanh_each(values, 4);
         for (size_t v = 0; v < 4; v++) {
             sn_put(to + u + v * SN_WIDTH, values[v]);
         }

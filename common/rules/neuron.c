@@ -2,13 +2,13 @@
 #include "rules/neuron.h"
 #include "rules/formula.h"
 
-/* Several vectors at once, because each tanh is a long chain of dependent steps. */
 SN_INLINE void step_sigmoids(const sn_block *block, size_t unit, size_t vectors, double slope, double alpha)
 {
     sn_vec steps[4];
     for (size_t v = 0; v < vectors; v++) {
-        steps[v] = sn_vtanh(slope * sn_neuron_error(block, unit + v * SN_WIDTH));
+        steps[v] = slope * sn_neuron_error(block, unit + v * SN_WIDTH);
     }
+    sn_vtanh_each(steps, vectors);
     for (size_t v = 0, u = unit; v < vectors; v++, u += SN_WIDTH) {
         sn_put(block->next + u, sn_fma(sn_splat(alpha), steps[v], sn_load(block->state + u)));
     }

@@ -2,6 +2,7 @@
 #include "study/job.h"
 
 #include <argp.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
@@ -61,6 +62,9 @@ int main(int argc, char **argv)
         print_help(stderr);
         return SN_BAD_INPUT;
     }
+    /* Batches come and go by the thousand; keep their memory, not fault it in again for each. */
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     argp_err_exit_status = SN_BAD_INPUT;
     /* A second Ctrl-C ends the program at once. */
     const struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};

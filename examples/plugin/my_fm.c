@@ -1,7 +1,7 @@
 /* The rule of Foschini and Miljanic as a plug-in: the least that one needs. */
 #include <sirnet/plugin.h>
 
-static void step(const sirnet_block *block)
+SIRNET_VECTORISED static void step(const sirnet_block *block)
 {
     const double beta = block->parameters[0];
     const double *power_w = block->state[0];

@@ -16,6 +16,14 @@
 #error "-ffast-math and -Ofast change how the whole process rounds; build the plug-in without them"
 #endif
 
+/* Put this before a function to have it compiled for wide vectors too, and chosen at run time. The bits are the same.
+ */
+#ifdef __x86_64__
+#define SIRNET_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define SIRNET_VECTORISED
+#endif
+
 #define SIRNET_PLUGIN_ABI 1
 #define SIRNET_MAX_PARAMETERS 16
 #define SIRNET_MAX_STATES 8
