@@ -172,11 +172,12 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
     sn_put_ints(due + p->now * p->grid.step, (sn_ints){0});
 
     int32_t index[SN_INTS];
-    sn_put_ints(index, (newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources);
+    const sn_ints unchanged = sn_opaque(newest <= stamp); /* these read place 0, which stays in the cache */
+    sn_put_ints(index, ~unchanged & ((newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources));
     __asm__("" : "+m"(index));
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->source.values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + at->cell, newest <= stamp, sn_gather(values, index),
+        hold(p->box.held + c * p->grid.cells + at->cell, unchanged, sn_gather(values, index),
              sn_gather(values, index + SN_WIDTH));
     }
 

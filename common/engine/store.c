@@ -3,8 +3,9 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { LINE = 64 };
+enum { LINE = 64, HUGE_PAGE = 2 << 20 };
 #define BEYOND_ANY_MACHINE ((size_t)1 << 50)
 
 void sn_store_add(sn_store *store, void *handle, size_t items, size_t item_size, bool scratch)
@@ -22,6 +23,10 @@ sn_status sn_store_allocate(sn_store *store, sn_error *err)
     if (!store->allocation) {
         return sn_fail(err, SN_FAILED, "no memory for %.1f GB of state; use fewer nodes or a shorter delay",
                        (double)total / 1e9);
+    }
+    if (total >= 4 * HUGE_PAGE) { /* scattered reads of a large network would miss the TLB */
+        const size_t skipped = -(uintptr_t)store->allocation & (HUGE_PAGE - 1);
+        madvise((char *)store->allocation + skipped, (total - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     }
     store->state = (unsigned char *)store->allocation + (-(uintptr_t)store->allocation & (LINE - 1));
     store->scratch = store->state + store->bytes;
