@@ -10,12 +10,12 @@ typedef struct sn_fates {
 
 /* A vector of messages, with their draws. */
 typedef struct sn_messages {
-    int32_t slot; /* of sending */
-    bool first;   /* on their links */
     sn_words delay_word, loss_word, burst_word;
     sn_ints bad; /* whether each link was in a burst */
     /* The links' numbers within the network: `place`, and then in steps of `place_step`. */
     uint64_t place, place_step;
+    int32_t slot; /* of sending */
+    bool first;   /* on their links */
 } sn_messages;
 
 SN_INLINE sn_ints sn_happens(sn_words words, sn_odds_of chance)

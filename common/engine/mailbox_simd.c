@@ -74,14 +74,14 @@ SN_INLINE sn_fates fates_of(const pass *p, const column *at, sn_ints unlinked, u
                           (features & LOSSY) ? sn_opaque(at->loss_word <= p->last_lost_word) : (sn_ints){0}};
     }
     const uint64_t links_of_a_node = p->grid.diagonal ? 1 : p->grid.nodes;
-    const sn_messages sent = {p->sent_in - p->box.shift,
-                              p->sent_in == 1,
-                              at->delay_word,
+    const sn_messages sent = {at->delay_word,
                               at->loss_word,
                               at->burst_word,
                               p->box.bad ? sn_load_ints(p->box.bad + at->cell) : (sn_ints){0},
                               (uint64_t)p->grid.node[at->unit] * links_of_a_node + at->index,
-                              p->grid.lanes == 1 ? links_of_a_node : 0};
+                              p->grid.lanes == 1 ? links_of_a_node : 0,
+                              p->sent_in - p->box.shift,
+                              p->sent_in == 1};
     const sn_fates fates =
         p->box.link_law && p->grid.lanes == 1
             ? fates_of_many_laws(p, at, &sent, unlinked)

@@ -132,7 +132,7 @@ sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoin
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
-        /* Processes whose code lies at the same addresses share the branch predictor, which makes an exchange a sixth
+    /* Processes whose code lies at the same addresses share the branch predictor, which makes an exchange a sixth
      * faster. Random addresses guard against strangers' input, so they stay wherever there is a network port. */
     const int persona = personality(0xffffffff);
     personality((unsigned)persona | (crew->gate ? 0 : ADDR_NO_RANDOMIZE));

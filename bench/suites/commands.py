@@ -1,0 +1,52 @@
+"""Every example through each command, and every reader on a large file, as whole commands with default settings."""
+import subprocess
+import time
+from typing import Iterator
+
+import numpy as np
+import scipy.io
+
+from harness import ROOT, SIRNET, Bench, Row
+
+
+def seconds(*words: object) -> float:
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in (SIRNET, *words)], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def examples(bench: Bench) -> Iterator[Row]:
+    for path in sorted((ROOT / "examples").rglob("*.yaml")):
+        text = path.read_text()
+                if "schedule: free" in text:  # it runs in real time
+            continue
+        command = "limit" if " find:" in text else "sweep" if "\nsweep:" in text else "run"
+        ran = bench.sirnet(command, path)
+        times = {command: ran.seconds, "check": seconds("check", path), "report": seconds("report", ran.folder)}
+        if command == "run":
+            times["replay"] = seconds("replay", ran.folder)
+        yield Row(f"`{path.stem}`", "; ".join(f"{name} {spent:.2f} s" for name, spent in times.items()), "", "", "",
+                  None)
+
+
+def readers(bench: Bench) -> Iterator[Row]:
+    nodes = 1500
+    weights = np.random.default_rng(1).uniform(-1, 1, (nodes, nodes)) * (1 - np.eye(nodes))
+    np.savetxt(bench.scratch / "w.csv", weights, delimiter=",")
+    np.save(bench.scratch / "w.npy", weights)
+    scipy.io.savemat(bench.scratch / "w.mat", {"W": weights})
+    to, source = np.nonzero(weights > 0.5)
+    edges = np.column_stack([source, to, weights[to, source]])
+    np.savetxt(bench.scratch / "edges.csv", edges, fmt="%d,%d,%.17g", header="from,to,weight", comments="")
+    np.savetxt(bench.scratch / "w.mtx", edges + [1, 1, 0], fmt="%d %d %.17g", comments="",
+               header=f"%%MatrixMarket matrix coordinate real general\n{nodes} {nodes} {len(edges)}")
+    for name in ("w.csv", "w.npy", "w.mat", "edges.csv", "w.mtx"):
+        path = bench.write("read.yaml", f"{{model: sir-network, network: {{weights: {name}}}}}")
+        megabytes, spent = (bench.scratch / name).stat().st_size / 1e6, seconds("check", path)
+        yield Row(f"`check` of {nodes:,} nodes from {name}", f"{megabytes:.0f} MB in {spent:.2f} s", "",
+                  f"{megabytes / spent:.0f} MB/s", "", None)
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    yield from examples(bench)
+    yield from readers(bench)
