@@ -18,7 +18,7 @@ def seconds(*words: object) -> float:
 def examples(bench: Bench) -> Iterator[Row]:
     for path in sorted((ROOT / "examples").rglob("*.yaml")):
         text = path.read_text()
-                if "schedule: free" in text:  # it runs in real time
+        if "schedule: free" in text:  # it runs in real time
             continue
         command = "limit" if " find:" in text else "sweep" if "\nsweep:" in text else "run"
         ran = bench.sirnet(command, path)

@@ -35,7 +35,7 @@ static sn_collector *allocate(const sn_plan *plan, uint32_t lanes, bool traced, 
     self->pieces = sn_pieces_of(plan);
     self->store.lanes = lanes;
     self->stride = sn_units(plan->nodes, lanes);
-    self->depth = 2 * plan->window;
+    self->depth = sn_power_of_two_from(2 * plan->window);
     const size_t ring = self->depth * self->stride;
     sn_store_state(&self->store, self->position, lanes);
     sn_store_state(&self->store, self->inputs, SN_INPUTS * self->stride);
@@ -78,18 +78,18 @@ sn_round sn_collector_round(const sn_collector *collector)
 
 static double *slot_of(const sn_collector *self, double *ring, uint32_t width, int32_t slot)
 {
-    return ring + (size_t)((uint32_t)slot % self->depth) * width * self->stride;
+    return ring + (size_t)((uint32_t)slot & (self->depth - 1)) * width * self->stride;
 }
 
 static double *lanes_of(const sn_collector *self, int32_t slot)
 {
-    return self->by_lane + (size_t)((uint32_t)slot % self->depth) * (1 + SN_TALLIES) * self->store.lanes;
+    return self->by_lane + (size_t)((uint32_t)slot & (self->depth - 1)) * (1 + SN_TALLIES) * self->store.lanes;
 }
 
 static const double *scatter(double *to, size_t stride, const double *up, uint32_t components, size_t length)
 {
     for (uint32_t c = 0; c < components; c++, up += length) {
-        memcpy(to + c * stride, up, length * sizeof *up);
+        sn_copy_piece(to + c * stride, up, length);
     }
     return up;
 }

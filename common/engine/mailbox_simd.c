@@ -12,6 +12,7 @@ enum feature {
     GENERAL = 8,  /* anything beyond one uniform delay and one loss rate for one component */
 };
 
+enum { CACHED_SOURCES = 1 << 15 };
 enum { GROUPS = 8 }; /* drawn at once, apart from their use, so that each loop keeps its values in registers */
 
 /* What stays the same through one slot. */
@@ -281,6 +282,24 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
     }
 }
 
+/* A large sparse network's senders lie all over a history that no cache holds. Asks for the values due now, so that
+ * they come while the draws are made. */
+static void prefetch_due(const pass *p, const sn_chunk *chunk)
+{
+    for (size_t cell = chunk->cell; cell < chunk->cell + chunk->columns * p->grid.step; cell += p->grid.step) {
+        const int32_t *due = p->box.due + (cell - chunk->lane) * (p->box.spread + 1) + chunk->lane;
+        const sn_ints waiting = sn_load_ints(due + p->now * p->grid.step);
+        const sn_ints places =
+            (waiting & (int32_t)p->source.mask) * (int32_t)p->source.row + sn_load_ints(p->grid.cell_sender + cell);
+        int32_t index[SN_INTS];
+        sn_put_ints(index, places & (waiting > sn_load_ints(p->box.stamp + cell)));
+        __asm__("" : "+m"(index));
+        for (int i = 0; i < SN_INTS; i++) {
+            __builtin_prefetch(p->source.values + index[i]);
+        }
+    }
+}
+
 SN_INLINE void deliver_all(const pass *shared, unsigned features)
 {
     const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
@@ -292,6 +311,9 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     }
     for (size_t unit = p->begin; unit < p->end; unit += SN_INTS) {
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
+        if ((features & ONE_LANE) && (features & SPREAD) && p->grid.row_start && p->source.row > CACHED_SOURCES) {
+            prefetch_due(shared, &chunk);
+        }
         totals sum = {.oldest = sn_splat_ints(p->slot)};
         column at = {.unit = unit, .cell = chunk.cell, .link = chunk.link, .lane = chunk.lane};
         sn_vec first = sums ? sn_load(p->box.base + unit) : sn_splat(0);

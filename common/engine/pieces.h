@@ -3,6 +3,8 @@
 
 #include "engine/window.h"
 
+#include <string.h>
+
 typedef enum sn_piece {
     SN_PIECE_STATE,
     SN_PIECE_OUTPUT,
@@ -17,6 +19,17 @@ typedef struct sn_pieces {
     uint32_t width[SN_PIECES]; /* components of each piece, in a slot that has it */
     bool counts_alike;         /* every trial has the same tallies, so one lane of them serves */
 } sn_pieces;
+
+/* With a process for each node and one trial, every piece is one number, and a call to memcpy would be most of the
+ * work. */
+static inline void sn_copy_piece(double *to, const double *from, size_t length)
+{
+    if (length == 1) {
+        *to = *from;
+    } else {
+        memcpy(to, from, length * sizeof *to);
+    }
+}
 
 sn_pieces sn_pieces_of(const sn_plan *plan);
 

@@ -64,7 +64,7 @@ size_t sn_window_length(const sn_engine *engine, sn_round round)
 static double *append(double *up, const double *from, uint32_t components, size_t length, size_t stride)
 {
     for (uint32_t c = 0; c < components; c++, up += length) {
-        memcpy(up, from + c * stride, length * sizeof *up);
+        sn_copy_piece(up, from + c * stride, length);
     }
     return up;
 }
