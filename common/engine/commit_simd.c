@@ -26,13 +26,15 @@ SN_INLINE sn_vec commit_vector(commit job, size_t unit, int half, bool masked, b
     if (masked) {
         next = sn_select(sn_widen(sn_load_ints(job.mask + unit), half), next, old);
     }
-    const sn_mask finite = sn_abs(next) < INFINITY;
+    const sn_vec size = sn_abs(next);
+    const sn_mask finite = size < INFINITY;
     if (clipped) {
         next = sn_clamp(next, sn_load(job.low + u), sn_load(job.high + u));
     }
     next = sn_select(finite, next, old);
     sn_put(job.state + u, next);
-    return sn_select(finite & (sn_abs(next) < SN_OVERFLOW), distance(old, next, job.relative), sn_splat(INFINITY));
+    return sn_select(clipped ? finite & (sn_abs(next) < SN_OVERFLOW) : size < SN_OVERFLOW,
+                     distance(old, next, job.relative), sn_splat(INFINITY));
 }
 
 SN_INLINE void commit_component(const sn_engine *engine, commit job, double *moved, bool masked, bool clipped)
@@ -64,17 +66,17 @@ void SN_SIMD(sn_commit)(sn_engine *engine)
         sn_put(engine->moved + lane, sn_select(moved < INFINITY, sn_splat(0), moved));
     }
     for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
-        const commit job = {
-            engine->state + c * units,          engine->next + c * units, engine->input + SN_IN_LOW * units,
-            engine->input + SN_IN_HIGH * units, engine->firing.mask,      engine->plan->powers};
+        commit job = {engine->state + c * units,          engine->next + c * units, engine->input + SN_IN_LOW * units,
+                      engine->input + SN_IN_HIGH * units, engine->firing.mask,      engine->plan->powers};
         /* The moves of a rule's private state go to an array that is free until the next slot. */
         double *moved = c < sn_rule_shown(engine->rule) ? engine->moved : engine->traced_age;
         const bool clipped = c == 0 && engine->plan->clipped && !balancing;
         if (job.mask) {
             commit_component(engine, job, moved, true, clipped);
-        } else if (clipped) {
-            commit_component(engine, job, moved, false, true);
+        } else if (clipped || job.relative) {
+            commit_component(engine, job, moved, false, clipped);
         } else {
+            job.relative = false; /* known, so that this copy of the loop has no test of it */
             commit_component(engine, job, moved, false, false);
         }
     }

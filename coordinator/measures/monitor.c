@@ -100,8 +100,9 @@ static void weigh(sn_monitor *monitor, const sn_frame *frame, bool endings)
     const sn_experiment *experiment = monitor->experiment;
     const int32_t from = SN_MAX(frame->slot, experiment->measure_from);
     const int32_t next = SN_MIN(frame->slot + (int32_t)experiment->plan.judge_every, (int32_t)experiment->plan.slots);
-    for (uint32_t lane = 0; lane < frame->lanes; lane++) {
-        monitor->weight[lane] = SN_MAX(next - from, 0);
+    double *weight = monitor->weight;
+    for (size_t lane = 0, lanes = frame->lanes; lane < lanes; lane++) {
+        weight[lane] = SN_MAX(next - from, 0);
     }
     for (uint32_t lane = 0; endings && lane < frame->lanes; lane++) {
         if (monitor->ending[lane]) {
@@ -161,13 +162,17 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
     experiment->judge->observe(monitor->judge, &watch);
 
     const size_t bytes = sn_result_bytes(experiment);
-    for (uint32_t lane = 0; watch.error && lane < frame->lanes; lane++) {
-        if (monitor->place[lane] >= 0) {
-            sn_result *result = (sn_result *)(results + (size_t)monitor->place[lane] * bytes);
-            sn_result_curve(result, experiment)[point] = monitor->error[lane];
-            if (endings && monitor->ending[lane]) {
-                finish(monitor, &watch, lane, result);
-            }
+    const int32_t *place = monitor->place;
+    const double *error = watch.error;
+    unsigned char *points = (unsigned char *)(sn_result_curve((sn_result *)results, experiment) + point);
+    for (size_t lane = 0, lanes = error ? frame->lanes : 0; lane < lanes; lane++) {
+        if (place[lane] >= 0) {
+            *(double *)(points + (size_t)place[lane] * bytes) = error[lane];
+        }
+    }
+    for (uint32_t lane = 0; endings && lane < frame->lanes; lane++) {
+        if (monitor->ending[lane]) {
+            finish(monitor, &watch, lane, (sn_result *)(results + (size_t)place[lane] * bytes));
         }
     }
     *monitor->point += on_curve;
