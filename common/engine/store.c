@@ -14,6 +14,8 @@ void sn_store_add(sn_store *store, void *handle, size_t items, size_t item_size,
     size_t *used = scratch ? &store->scratch_bytes : &store->bytes;
     store->arrays[store->count++] = (struct sn_stored){handle, *used, items, item_size, scratch};
     *used += sn_round_up(SN_MIN(items, BEYOND_ANY_MACHINE) * item_size, LINE);
+    *used +=
+        items * item_size >= 1024 ? 3 * LINE : 0; /* or arrays of round sizes would fight over the same cache sets */
 }
 
 sn_status sn_store_allocate(sn_store *store, sn_error *err)
