@@ -47,7 +47,7 @@ Test(report_browser, works_offline_with_hover_and_hiding_and_keeps_names_as_text
 {
     g_autofree char *chromium = g_find_program_in_path("chromium");
     if (!chromium) {
-        cr_log_warn("skipped: there is no chromium; 'scripts/setup browser' installs it");
+        fputs("Skipped the browser test: there is no chromium; 'scripts/setup browser' installs it.\n", stderr);
         cr_skip_test("there is no chromium");
     }
     sn_write("gains.csv", sn_textf("%s,1,0.1,0.2,0.3\n%s,0.2,1,0.1,0.1\n%s,0.2,0.1,1,0.1\n%s,0.1,0.1,0.1,1\n", names[0],
