@@ -104,9 +104,15 @@ static void read_pairs(reader *in, sn_value *map, int depth)
 static sn_value *read_scalar(struct fy_event *event, sn_where where)
 {
     sn_value *value = sn_value_new(SN_SCALAR, where);
-    size_t length = 0;
-    const char *text = fy_token_get_text(event->scalar.value, &length);
-    value->text = g_strstrip(g_strndup(text ? text : "", length));
+    /* By pieces, since fy_token_get_text leaks when there are many. */
+    GString *text = g_string_new(NULL);
+    struct fy_token_iter *pieces = fy_token_iter_create(event->scalar.value);
+    int failed;
+    for (const struct fy_iter_chunk *piece = NULL; (piece = fy_token_iter_chunk_next(pieces, piece, &failed));) {
+        g_string_append_len(text, piece->str, (gssize)piece->len);
+    }
+    fy_token_iter_destroy(pieces);
+    value->text = g_strstrip(g_string_free(text, false));
     if (fy_token_scalar_style(event->scalar.value) == FYSS_PLAIN &&
         (strcmp(value->text, "~") == 0 || g_ascii_strcasecmp(value->text, "null") == 0)) {
         value->text[0] = '\0';
