@@ -1,9 +1,14 @@
 /* A fixed weight on each link, dense or sparse, summed over ascending senders. */
 #include "couplings/cells.h"
+#include "couplings/listed.h"
+#include "rules/rule.h"
 
 typedef struct matrix {
     double *by_cell; /* with one lane */
-
+    /* With many, and dense rows that are full of zeros: the other weights, listed. */
+    bool skips_zeros;
+    uint32_t *start, *senders;
+    double *weights;
 } matrix;
 
 static bool accepts(const sn_plan *plan, const sn_term *term)
@@ -11,77 +16,129 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
     return term->n_weights == sn_plan_links(plan);
 }
 
+/* A zero weight times a finite output adds nothing, so to leave it out changes no sum. Returns how many weights would
+ * be left, or 0 if it would not pay: listed links share no loads, and a few lanes leave each sum waiting. */
+static size_t weights_worth_listing(const sn_site *site)
+{
+    enum { MOST_NODES = 256 };
+    const sn_grid *grid = site->grid;
+    const sn_rule_plan *rule = site->plan->rule;
+    if (grid->row_start || grid->nodes > MOST_NODES || sn_rule_find(rule->model, rule->name)->wild_output) {
+        return 0;
+    }
+    size_t count = 0;
+    for (size_t link = 0; link < site->term->n_weights; link++) {
+        count += site->term->weights[link] != 0;
+    }
+    return 64 * count <= SN_MIN(grid->lanes, 32) * site->term->n_weights ? count : 0;
+}
+
 static void declare(const sn_site *site, sn_store *store)
 {
     matrix *self = site->self;
     if (site->grid->lanes == 1) {
         sn_store_scratch(store, self->by_cell, site->grid->cells);
+        return;
     }
+    const size_t listed = weights_worth_listing(site);
+    self->skips_zeros = listed > 0;
+    sn_store_scratch(store, self->start, site->grid->count + 1);
+    sn_store_scratch(store, self->senders, listed);
+    sn_store_scratch(store, self->weights, listed);
 }
 
 static void build(const sn_site *site)
 {
     const matrix *self = site->self;
-    if (site->grid->lanes == 1) {
-        sn_grid_spread(site->grid, site->term->weights, self->by_cell);
+    const sn_grid *grid = site->grid;
+    if (grid->lanes == 1) {
+        sn_grid_spread(grid, site->term->weights, self->by_cell);
+    }
+    const double *weight = site->term->weights;
+    for (uint32_t row = 0, listed = 0; self->skips_zeros && row < grid->count; row++) {
+        for (uint32_t sender = 0; sender < grid->nodes; sender++, weight++) {
+            if (*weight != 0) {
+                self->senders[listed] = sender;
+                self->weights[listed++] = *weight;
+            }
+        }
+        self->start[row + 1] = listed;
     }
 }
 
-/* Many lanes: `rows` nodes by `vectors` of trials, all in registers. */
-SN_INLINE void trials_tile(const sn_site *site, const sn_sum *sum, size_t row, size_t lane, size_t rows, size_t vectors)
+/* Some rows of a dense sum over many lanes, from their first lane. */
+typedef struct strip {
+    const double *weights, *view, *base;
+    double *field;
+    size_t nodes, lanes;
+} strip;
+
+/* `rows` nodes by `vectors` of trials, all in registers. */
+SN_INLINE void trials_tile(strip at, size_t lane, size_t rows, size_t vectors)
 {
-    const size_t nodes = site->grid->nodes;
-    const size_t lanes = site->grid->lanes;
-    const double *weights = site->term->weights + row * nodes;
-    const double *view = sum->view + lane;
     sn_vec total[6][8];
-    for (size_t r = 0; r < rows; r++) {
+    for (size_t r = 0; r < rows; r++, at.base += at.lanes) {
         for (size_t v = 0; v < vectors; v++) {
-            total[r][v] = sn_load(sum->base + (row + r) * lanes + lane + v * SN_WIDTH);
+            total[r][v] = sn_load(at.base + lane + v * SN_WIDTH);
         }
     }
-    for (size_t sender = 0; sender < nodes; sender++, view += lanes) {
+    const double *view = at.view + lane;
+    const double *end = at.weights + at.nodes;
+    do {
 #pragma GCC unroll 6
         for (size_t r = 0; r < rows; r++) {
-            const sn_vec weight = sn_splat(weights[r * nodes + sender]);
+            const sn_vec weight = sn_splat(at.weights[r * at.nodes]);
 #pragma GCC unroll 8
             for (size_t v = 0; v < vectors; v++) {
                 total[r][v] = sn_fma(weight, sn_load(view + v * SN_WIDTH), total[r][v]);
             }
         }
-    }
-    for (size_t r = 0; r < rows; r++) {
+        view += at.lanes;
+    } while (++at.weights < end);
+    for (size_t r = 0; r < rows; r++, at.field += at.lanes) {
         for (size_t v = 0; v < vectors; v++) {
-            sn_put(sum->field + (row + r) * lanes + lane + v * SN_WIDTH, total[r][v]);
+            sn_put(at.field + lane + v * SN_WIDTH, total[r][v]);
         }
     }
 }
 
-static void dense_trials(const sn_site *site, const sn_sum *sum)
+/* Takes `rows` at a time while `left` has as many, and returns how many are then left. */
+SN_INLINE size_t trials_strips(strip *at, size_t left, size_t rows)
 {
-    const size_t lanes = site->grid->lanes;
-    const size_t end = (uint32_t)sum->end / site->grid->lanes;
-    for (size_t row = (uint32_t)sum->begin / site->grid->lanes; row < end;) {
-        const size_t left = end - row;
-        const size_t rows = left >= 6 && left != 8 ? 6 : left >= 4 ? 4 : 1;
-        for (size_t lane = 0; lane < lanes;) {
-            const size_t room = rows == 1 ? (lanes - lane) / SN_WIDTH : 2;
-            const size_t vectors = room >= 8 ? 8 : room >= 4 ? 4 : 2;
-            if (rows == 6) {
-                trials_tile(site, sum, row, lane, 6, 2);
-            } else if (rows == 4) {
-                trials_tile(site, sum, row, lane, 4, 2);
-            } else if (vectors == 8) {
-                trials_tile(site, sum, row, lane, 1, 8);
-            } else if (vectors == 4) {
-                trials_tile(site, sum, row, lane, 1, 4);
-            } else {
-                trials_tile(site, sum, row, lane, 1, 2);
-            }
-            lane += vectors * SN_WIDTH;
+    for (; left >= rows; left -= rows) {
+        size_t lane = 0;
+        for (; rows == 1 && lane + 8 * SN_WIDTH <= at->lanes; lane += 8 * SN_WIDTH) {
+            trials_tile(*at, lane, 1, 8);
         }
-        row += rows;
+        for (; rows == 1 && lane + 4 * SN_WIDTH <= at->lanes; lane += 4 * SN_WIDTH) {
+            trials_tile(*at, lane, 1, 4);
+        }
+        for (; lane < at->lanes; lane += 2 * SN_WIDTH) {
+            trials_tile(*at, lane, rows, 2);
+        }
+        at->weights += rows * at->nodes;
+        at->base += rows * at->lanes;
+        at->field += rows * at->lanes;
     }
+    return left;
+}
+
+static __attribute__((noinline)) void dense_trials(const sn_site *site, const sn_sum *sum)
+{
+    enum { CACHED_VALUES = 2048 }; /* a longer view comes from further off, so each pass should serve more rows */
+    const sn_grid *grid = site->grid;
+    const size_t row = (uint32_t)sum->begin / grid->lanes;
+    size_t left = (uint32_t)sum->end / grid->lanes - row;
+    strip at = {site->term->weights + row * grid->nodes,
+                sum->view,
+                sum->base + sum->begin,
+                sum->field + sum->begin,
+                grid->nodes,
+                grid->lanes};
+    if (at.nodes * at.lanes > CACHED_VALUES) {
+        left = trials_strips(&at, left, 6);
+    }
+    trials_strips(&at, trials_strips(&at, left, 4), 1);
 }
 
 /* One lane: enough chunks of receivers at once to hide the latency of each sum. Returns the units done. */
@@ -116,12 +173,15 @@ static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
 static void sum_shared(const sn_site *site, const sn_sum *sum)
 {
     const sn_grid *grid = site->grid;
+    const matrix *self = site->self;
     if (grid->lanes == 1) {
         sn_sum rest = *sum;
         rest.begin = grid->row_start ? sum->begin : dense_receivers(site, sum);
-        sn_sum_cells(grid, ((const matrix *)site->self)->by_cell, &rest, true, false);
+        sn_sum_cells(grid, self->by_cell, &rest, true, false);
     } else if (grid->row_start) {
-        sn_sum_cells(grid, site->term->weights, sum, false, false);
+        sn_sum_listed((sn_listed){grid->row_start, grid->senders, site->term->weights}, *sum, grid->lanes);
+    } else if (self->skips_zeros) {
+        sn_sum_listed((sn_listed){self->start, self->senders, self->weights}, *sum, grid->lanes);
     } else {
         dense_trials(site, sum);
     }

@@ -102,30 +102,19 @@ static const double *fold_lanes(const sn_collector *self, int32_t slot, const do
     const uint32_t rows = tallies ? SN_TALLIES : 0;
     double *restrict to = lanes_of(self, slot);
     if (self->position->answers == 0) {
-        return scatter(to + lanes, lanes, scatter(to, 0, up, 1, lanes), rows, sent);
+        return scatter(to, 0, up, 1, lanes + rows * sent);
     }
     for (size_t lane = 0; lane < lanes; lane++) {
         to[lane] = SN_MAX(to[lane], up[lane]);
     }
     up += lanes;
-    for (uint32_t tally = 0; tally < rows; tally++, up += sent) {
-        to += lanes;
+    to += lanes;
+    for (uint32_t tally = 0; tally < rows; tally++, up += sent, to += sent) {
         for (size_t lane = 0; lane < sent; lane++) {
             to[lane] = tally == SN_TALLY_INFORMED ? SN_MIN(to[lane], up[lane]) : to[lane] + up[lane];
         }
     }
     return up;
-}
-
-static void share_tallies(const sn_collector *self, int32_t slot)
-{
-    const size_t lanes = self->store.lanes;
-    double *row = lanes_of(self, slot) + lanes;
-    for (size_t tally = 0; tally < SN_TALLIES; tally++, row += lanes) {
-        for (size_t lane = 1; lane < lanes; lane++) {
-            row[lane] = row[0];
-        }
-    }
 }
 
 void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const double *up, double *down)
@@ -163,9 +152,6 @@ void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const
 sn_round sn_collector_close(sn_collector *self)
 {
     const sn_round ended = self->position->round;
-    for (int32_t slot = ended.first; self->pieces.counts_alike && slot < ended.first + ended.count; slot++) {
-        share_tallies(self, slot);
-    }
     self->position->round = sn_round_after(self->plan, ended.heard_first + ended.heard_count);
     self->position->answers = 0;
     return ended;
@@ -187,6 +173,7 @@ const sn_frame *sn_collector_frame(sn_collector *self, int32_t slot)
         .detail = detail,
         .moved = lanes_of(self, slot),
         .tally = lanes_of(self, slot) + self->store.lanes,
+        .tally_lanes = sn_tally_lanes(&self->pieces, self->store.lanes),
         .state = arrays[SN_PIECE_STATE],
         .output =
             arrays[SN_PIECE_OUTPUT] ? arrays[SN_PIECE_OUTPUT] : slot_of(self, self->outputs, self->pieces.field, slot),

@@ -24,6 +24,9 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
     const int32_t slot = engine->progress->arrived++;
+    if (engine->echo.plays) {
+        return NULL;
+    }
     double *row = sn_history_at(&engine->outputs, slot);
     const size_t length = (size_t)plan->nodes * engine->grid.lanes;
     for (uint32_t c = 0; outputs && c < engine->sent_width; c++) {
@@ -48,7 +51,11 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
         return NULL;
     }
     double *field = sn_history_at(&engine->fields, slot);
+
     SN_SIMD_PICK(sn_true_field)(engine, slot, field);
+    if (engine->echo.listens) {
+        sn_echo_listen(engine, field);
+    }
     return field;
 }
 
@@ -59,6 +66,11 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     sn_frame *frame = &engine->frame;
     frame->slot = slot;
     frame->detail = sn_plan_detail(engine->plan, slot, engine->progress->traced);
+    if (engine->echo.plays) {
+        sn_echo_frame(engine);
+        SN_SIMD_PICK(sn_tally_frame)(engine);
+        return frame;
+    }
     frame->field = sn_history_at(&engine->fields, slot);
 
     SN_SIMD_PICK(sn_schedule_slot)(engine);
@@ -102,6 +114,10 @@ static void decay_step_size(sn_engine *engine)
 void sn_engine_update(sn_engine *engine)
 {
     const sn_firing *firing = &engine->firing;
+    if (engine->echo.plays) {
+        engine->progress->slot++;
+        return;
+    }
     if (engine->plan->rule->decay_slots > 0) {
         decay_step_size(engine);
     }
@@ -116,7 +132,9 @@ void sn_engine_update(sn_engine *engine)
         engine->rule->step(&block);
     }
     SN_SIMD_PICK(sn_commit)(engine);
-    SN_SIMD_PICK(sn_tally_firing)(engine);
+    if (!engine->counts_are_known) {
+        SN_SIMD_PICK(sn_tally_firing)(engine);
+    }
     engine->progress->slot++;
     sn_send(engine, firing->begin, firing->end);
 }

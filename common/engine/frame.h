@@ -27,7 +27,8 @@ typedef struct sn_frame {
     const double *moved; /* [lane]: the largest move into this slot; infinite if a state overflowed */
 
     /* With any detail: */
-    const double *tally; /* [sn_tally][lane] */
+    const double *tally;  /* [sn_tally][tally_lanes] */
+    uint32_t tally_lanes; /* 1 if every trial counts alike */
     const double *state, *output;
     const double *field; /* the true one, from everyone's current outputs */
     const double *input; /* [sn_input] */
@@ -41,4 +42,9 @@ static inline double sn_frame_at(const sn_frame *frame, const double *array, uin
                                  uint32_t lane)
 {
     return array[component * frame->stride + (size_t)node * frame->lanes + lane];
+}
+
+static inline double sn_frame_tally(const sn_frame *frame, sn_tally tally, uint32_t lane)
+{
+    return frame->tally[tally * frame->tally_lanes + (frame->tally_lanes > 1 ? lane : 0)];
 }

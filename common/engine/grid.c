@@ -1,5 +1,7 @@
 #include "engine/grid.h"
 
+#include <string.h>
+
 static uint32_t widest_row(const sn_grid *grid, size_t chunk)
 {
     uint32_t widest = 0;
@@ -72,10 +74,11 @@ void sn_grid_build(sn_grid *grid)
 
 void sn_grid_start(sn_grid *grid, const uint32_t *trials)
 {
-    for (size_t unit = 0; unit < grid->units; unit += grid->lanes) {
-        for (uint32_t lane = 0; lane < grid->lanes; lane++) {
-            grid->trial[unit + lane] = (int32_t)trials[lane];
-        }
+    for (size_t unit = 0; grid->lanes == 1 && unit < grid->units; unit++) {
+        grid->trial[unit] = (int32_t)*trials;
+    }
+    for (size_t unit = 0; grid->lanes > 1 && unit < grid->units; unit += grid->lanes) {
+        memcpy(grid->trial + unit, trials, grid->lanes * sizeof *trials);
     }
 }
 

@@ -191,6 +191,8 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     engine->shared_view = sn_plan_shares_view(plan);
     engine->gated = sn_plan_gates_sending(plan);
     engine->reuses_field = can_reuse_field(engine);
+    engine->counts_are_known = engine->shared_view && plan->schedule->kind == SN_SYNC && !plan->links->report &&
+                               !plan->n_pauses && !plan->absences;
     sn_grid_declare(&engine->grid, plan, &engine->store);
     declare_nodes(engine);
     declare_views(engine);
@@ -260,6 +262,7 @@ static void build(sn_engine *engine)
                                .stride = grid->units,
                                .moved = grid->lanes > 1 ? engine->moved : engine->frame_tally + SN_TALLIES,
                                .tally = engine->frame_tally,
+                               .tally_lanes = sn_tally_lanes(&engine->pieces, grid->lanes),
                                .state = engine->state,
                                .output = engine->output,
                                .input = engine->input,
@@ -299,6 +302,7 @@ void sn_engine_destroy(sn_engine **engine)
             free((*engine)->sites[i].self);
         }
         sn_store_free(&(*engine)->store);
+        sn_echo_reset(*engine);
         free((*engine)->picked);
         free(*engine);
         *engine = NULL;
@@ -316,6 +320,7 @@ size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes)
 void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced)
 {
     const sn_grid *grid = &engine->grid;
+    sn_echo_reset(engine);
     sn_store_clear(&engine->store);
     engine->progress->traced = traced;
     sn_grid_start(&engine->grid, trials);
@@ -348,6 +353,7 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
 
 unsigned char *sn_engine_snapshot(sn_engine *engine, size_t *bytes)
 {
+    sn_echo_stop(engine);
     *bytes = engine->store.bytes;
     return engine->store.state;
 }
@@ -358,9 +364,11 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
     if (!narrow) {
         return err->status;
     }
+    sn_echo_stop(*engine);
     sn_store_take_lanes(&narrow->store, &(*engine)->store, keep);
     *narrow->progress = *(*engine)->progress;
     narrow->pool = (*engine)->pool;
+    narrow->echo.listens = (*engine)->echo.listens;
     sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
     sn_engine_destroy(engine);
     *engine = narrow;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "couplings/coupling.h"
-#include "engine/engine.h"
+#include "engine/echo.h"
 #include "engine/mailbox.h"
 #include "engine/pieces.h"
 
@@ -30,9 +30,10 @@ struct sn_engine {
     sn_pieces pieces;
     uint32_t delay; /* of the shared view */
     bool shared_view, gated;
-    bool reuses_field; /* the field that a node sees is the true field of `delay` slots ago */
-    double links;      /* of the block, as its tallies count them */
-    int32_t *degree;   /* [unit]: how many others it hears */
+    bool counts_are_known; /* all fire on one shared view, so every count follows from the slot alone */
+    bool reuses_field;     /* the field that a node sees is the true field of `delay` slots ago */
+    double links;          /* of the block, as its tallies count them */
+    int32_t *degree;       /* [unit]: how many others it hears */
 
     sn_progress *progress;                 /* the first of [lane] */
     double *input, *state, *next, *output; /* [component][unit] */
@@ -61,6 +62,8 @@ struct sn_engine {
     const int32_t *drawn;    /* [lane]: the nodes that fire, in a slot that `picked` serves; otherwise NULL */
     int32_t *picked_units;   /* [lane] */
     uint32_t *uneven_inputs; /* [lane], all alike: a bit for each input that differs between nodes */
+
+    sn_echo echo;
 
     sn_firing firing;
     int32_t *fired;

@@ -12,15 +12,6 @@ bool sn_plan_traces(const sn_plan *plan, int32_t slot)
     return every == 1 || (uint64_t)slot % every == 0;
 }
 
-unsigned sn_plan_detail(const sn_plan *plan, int32_t slot, bool traced)
-{
-    const uint32_t k = (uint32_t)slot;
-    if (plan->judge_every == 1 || k % plan->judge_every == 0 || k == plan->slots) {
-        return traced ? SN_JUDGED | SN_TRACED : SN_JUDGED;
-    }
-    return traced && sn_plan_traces(plan, slot) ? SN_TRACED : 0;
-}
-
 uint32_t sn_plan_least_delay(const sn_plan *plan)
 {
     uint32_t least = UINT32_MAX;

@@ -38,10 +38,23 @@ typedef enum sn_input {
 /* How much of a slot goes to the coordinator: always the largest move, and with either flag the states and fields. */
 enum { SN_JUDGED = 1, SN_TRACED = 2 };
 
+bool sn_plan_traces(const sn_plan *plan, int32_t slot);
+
 /* `traced` says whether the batch holds a traced trial; if so, every judged slot carries the trace's columns too,
  * since any of them may turn out to be the last. */
-unsigned sn_plan_detail(const sn_plan *plan, int32_t slot, bool traced);
-bool sn_plan_traces(const sn_plan *plan, int32_t slot);
+static inline unsigned sn_plan_detail(const sn_plan *plan, int32_t slot, bool traced)
+{
+    const uint32_t k = (uint32_t)slot;
+    if (plan->judge_every == 1 || k % plan->judge_every == 0 || k == plan->slots) {
+        return traced ? SN_JUDGED | SN_TRACED : SN_JUDGED;
+    }
+    return traced && sn_plan_traces(plan, slot) ? SN_TRACED : 0;
+}
+
+static inline bool sn_plan_one_fires(const sn_plan *plan)
+{
+    return plan->schedule->kind == SN_ROUND_ROBIN || plan->schedule->kind == SN_SHUFFLE;
+}
 
 uint32_t sn_plan_least_delay(const sn_plan *plan);
 uint32_t sn_plan_most_delay(const sn_plan *plan);

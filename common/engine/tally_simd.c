@@ -9,14 +9,6 @@ static bool per_sender(const sn_engine *engine)
     return engine->view_count && engine->views[0].grid->diagonal;
 }
 
-/* When all fire on one shared view, every count follows from the slot alone. */
-static bool counts_are_known(const sn_engine *engine)
-{
-    const sn_plan *plan = engine->plan;
-    return engine->shared_view && plan->schedule->kind == SN_SYNC && !plan->links->report && !plan->n_pauses &&
-           !plan->absences;
-}
-
 void SN_SIMD(sn_tally_views)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
@@ -67,9 +59,6 @@ SN_INLINE sn_vec masked_load(const double *from, sn_ints mask, int half)
 /* With draws for each sender, a node answers for the age of its own broadcast. */
 void SN_SIMD(sn_tally_firing)(sn_engine *engine)
 {
-    if (counts_are_known(engine)) {
-        return;
-    }
     const sn_firing firing = engine->firing;
     const size_t step = engine->grid.step;
     const double *ages = engine->shared_view ? NULL : engine->age;
@@ -115,14 +104,14 @@ SN_INLINE void fill(double *lanes, size_t count, double value)
     }
 }
 
-static void known_counts(const sn_engine *engine, double *tally, size_t lanes)
+static void known_counts(const sn_engine *engine, double *tally)
 {
     const double slots = sn_slot(engine);
     const double ramp = SN_MIN(slots, engine->delay); /* until slot d, the age is the slot */
-    fill(tally + SN_TALLY_UPDATES * lanes, lanes, slots * engine->grid.count);
-    fill(tally + SN_TALLY_VALUES_USED * lanes, lanes, slots * engine->links);
-    fill(tally + SN_TALLY_AGE * lanes, lanes, (ramp * (ramp - 1) / 2 + (slots - ramp) * engine->delay) * engine->links);
-    fill(tally + SN_TALLY_INFORMED * lanes, lanes, slots > 0 ? SN_MAX(slots - 1 - engine->delay, 0) : -1);
+    tally[SN_TALLY_UPDATES] = slots * engine->grid.count;
+    tally[SN_TALLY_VALUES_USED] = slots * engine->links;
+    tally[SN_TALLY_AGE] = (ramp * (ramp - 1) / 2 + (slots - ramp) * engine->delay) * engine->links;
+    tally[SN_TALLY_INFORMED] = slots > 0 ? SN_MAX(slots - 1 - engine->delay, 0) : -1;
 }
 
 /* Marks the units that are absent now, since they hold nobody up. */
@@ -144,8 +133,8 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     }
     for (size_t t = 0; lanes == 1 && t < SN_TALLY_INFORMED; t++) {
         tally[t] = 0;
-        for (size_t part = 0; part < SN_CHUNK; part++) {
-            tally[t] += engine->tally[t * SN_CHUNK + part];
+        for (size_t part = 0; part < (grid->lanes == 1 ? SN_CHUNK : 1); part++) {
+            tally[t] += engine->tally[t * grid->step + part];
         }
     }
     if (engine->plan->absences) {
@@ -154,8 +143,8 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     double *informed = tally + SN_TALLY_INFORMED * lanes;
     if (lanes == 1) {
         int32_t least = INT32_MAX;
-        for (size_t unit = 0; unit < grid->count; unit++) {
-            least = SN_MIN(least, engine->informed[unit]);
+        for (size_t row = 0; row < grid->count; row++) {
+            least = SN_MIN(least, engine->informed[row * grid->lanes]);
         }
         informed[0] = least - 1;
     }
@@ -171,7 +160,7 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
 
 static void trace_ages(sn_engine *engine)
 {
-    if (counts_are_known(engine)) {
+    if (engine->counts_are_known) {
         fill(engine->traced_age, engine->grid.units, SN_MIN((uint32_t)sn_slot(engine), engine->delay));
         return;
     }
@@ -185,9 +174,9 @@ static void trace_ages(sn_engine *engine)
 
 void SN_SIMD(sn_tally_frame)(sn_engine *engine)
 {
-    const size_t lanes = engine->grid.lanes;
+    const size_t lanes = engine->frame.tally_lanes;
     double *tally = engine->frame_tally;
-    if (lanes == 1) {
+    if (engine->grid.lanes == 1) {
         sn_vec moved = sn_load(engine->moved);
         for (size_t part = SN_WIDTH; part < SN_CHUNK; part += SN_WIDTH) {
             moved = sn_max(moved, sn_load(engine->moved + part));
@@ -197,8 +186,8 @@ void SN_SIMD(sn_tally_frame)(sn_engine *engine)
     if (!engine->frame.detail) {
         return;
     }
-    if (counts_are_known(engine)) {
-        known_counts(engine, tally, lanes);
+    if (engine->counts_are_known) {
+        known_counts(engine, tally);
     } else {
         gathered_counts(engine, tally, lanes);
     }

@@ -93,7 +93,7 @@ double *sn_window_play(sn_engine *engine, const double *down, double *up)
         const sn_frame *frame = sn_engine_observe(engine);
         const double *arrays[SN_PIECES] = {frame->state, frame->output, frame->input, frame->seen, frame->age};
         up = append(up, frame->moved, 1, lanes, lanes);
-        up = append(up, frame->tally, frame->detail ? SN_TALLIES : 0, sn_tally_lanes(&pieces, lanes), lanes);
+        up = append(up, frame->tally, frame->detail ? SN_TALLIES : 0, frame->tally_lanes, frame->tally_lanes);
         for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
             up = append(up, arrays[piece], sn_piece_width(&pieces, piece, frame->detail), length, stride);
         }

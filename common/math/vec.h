@@ -107,6 +107,11 @@ SN_INLINE uint32_t sn_mask_bits(sn_ints mask)
 #endif
 }
 
+SN_INLINE bool sn_any(sn_mask mask)
+{
+    return sn_mask_bits((sn_ints)mask) != 0;
+}
+
 /* Hides from GCC that a mask came from a comparison, or it turns each plain AND with it into a slower blend. */
 SN_INLINE sn_ints sn_opaque(sn_ints mask)
 {

@@ -139,6 +139,7 @@ static const char *adopt(sn_plugin *plugin)
     rule->states = rule->shown + theirs->own_states;
     rule->init = theirs->init ? rule->init : NULL;
     rule->output = theirs->output ? rule->output : NULL;
+    rule->wild_output = theirs->output != NULL;
     return adopt_parameters(plugin);
 }
 

@@ -23,7 +23,7 @@ SN_INLINE sn_vec sn_neuron_error(const sn_block *block, size_t unit)
     return sn_fma(-sn_input_at(block, SN_IN_OWN, unit), sn_load(block->state + unit), sn_load(block->field + unit));
 }
 
-/* to = tanh(slope * from).   */
+/* to = tanh(slope * from). */
 SN_INLINE void sn_tanh_all(double *to, const double *from, double slope, size_t count)
 {
     size_t u = 0;

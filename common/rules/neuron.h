@@ -9,5 +9,10 @@
 /* Every rule with a sigmoid output has sigma2 first. */
 static inline void sn_sigmoid_output(const sn_block *block)
 {
-    sn_tanh_all(block->output, block->state, block->parameters[0] / 2, block->count);
+    const double slope = block->parameters[0] / 2;
+    if (slope == 1) { /* the default, which needs no product */
+        sn_tanh_all(block->output, block->state, 1, block->count);
+    } else {
+        sn_tanh_all(block->output, block->state, slope, block->count);
+    }
 }

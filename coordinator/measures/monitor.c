@@ -27,18 +27,22 @@ sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint
     store->lanes = lanes;
     choose_look(monitor);
     const size_t states = sn_rule_shown(experiment->rule) * sn_units(experiment->plan.nodes, lanes);
+    const size_t padded = sn_units(1, lanes);
+    monitor->motion.lag = sn_plan_most_lag(&experiment->plan);
+    monitor->motion.stops = experiment->stops && !experiment->plan.varying;
     sn_store_state(store, monitor->place, lanes);
+    sn_store_state(store, monitor->motion.running, padded);
     sn_store_state(store, monitor->point, lanes);
-    sn_store_state(store, monitor->path, lanes);
-    sn_store_state(store, monitor->anchor, lanes);
-    sn_store_state(store, monitor->last_move, lanes);
-    sn_store_state(store, monitor->rested, lanes);
+    sn_store_state(store, monitor->motion.path, padded);
+    sn_store_state(store, monitor->motion.anchor, padded);
+    sn_store_state(store, monitor->motion.last_move, padded);
+    sn_store_state(store, monitor->motion.rested, padded);
     sn_store_state(store, monitor->half_size, lanes);
     sn_store_state(store, monitor->signatures, (size_t)3 * monitor->look * lanes);
     sn_store_state(store, monitor->mix, states);
     sn_store_state(store, monitor->least, states);
     sn_store_state(store, monitor->most, states);
-    sn_store_scratch(store, monitor->weight, lanes);
+    sn_store_scratch(store, monitor->weight, padded);
     sn_store_scratch(store, monitor->error, lanes);
     sn_store_scratch(store, monitor->ending, lanes);
     if (experiment->judge->declare) {
@@ -50,6 +54,7 @@ sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint
     }
     for (uint32_t lane = 0; lane < lanes; lane++) {
         monitor->place[lane] = lane < count ? (int32_t)lane : -1;
+        monitor->motion.running[lane] = lane < count;
     }
     return monitor;
 }
@@ -82,11 +87,11 @@ static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch)
     const sn_frame *frame = watch->frame;
     uint32_t endings = 0;
     for (uint32_t lane = 0; lane < frame->lanes; lane++) {
-        if (monitor->rested[lane] > 0 && experiment->judge->may_rest &&
+        if (monitor->motion.rested[lane] > 0 && experiment->judge->may_rest &&
             !experiment->judge->may_rest(monitor->judge, watch, lane)) {
-            monitor->rested[lane] = 0;
+            monitor->motion.rested[lane] = 0;
         }
-        const bool stops = monitor->rested[lane] > 0 && experiment->stops && !experiment->plan.varying;
+        const bool stops = monitor->motion.rested[lane] * monitor->motion.stops > 0;
         monitor->ending[lane] = monitor->place[lane] >= 0 && (stops || frame->moved[lane] == INFINITY ||
                                                               frame->slot == (int32_t)experiment->plan.slots);
         endings += (uint32_t)monitor->ending[lane];
@@ -101,8 +106,10 @@ static void weigh(sn_monitor *monitor, const sn_frame *frame, bool endings)
     const int32_t from = SN_MAX(frame->slot, experiment->measure_from);
     const int32_t next = SN_MIN(frame->slot + (int32_t)experiment->plan.judge_every, (int32_t)experiment->plan.slots);
     double *weight = monitor->weight;
-    for (size_t lane = 0, lanes = frame->lanes; lane < lanes; lane++) {
-        weight[lane] = SN_MAX(next - from, 0);
+    for (size_t chunk = 0, lanes = frame->lanes; chunk < lanes; chunk += SN_CHUNK) {
+        for (size_t i = 0; i < SN_CHUNK; i++) {
+            weight[chunk + i] = SN_MAX(next - from, 0);
+        }
     }
     for (uint32_t lane = 0; endings && lane < frame->lanes; lane++) {
         if (monitor->ending[lane]) {
@@ -122,11 +129,13 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
             state[(size_t)node * width + c] = sn_frame_at(frame, frame->state, c, node, lane) + 0.0; /* -0 is 0 */
         }
     }
+    double *curve = sn_result_curve(result, experiment);
+    const double error = monitor->error[lane];
     for (uint32_t point = (uint32_t)*monitor->point; point < experiment->curve_points; point++) {
-        sn_result_curve(result, experiment)[point] = monitor->error[lane];
+        curve[point] = error;
     }
     for (size_t t = 0; t < SN_TALLIES; t++) {
-        result->tally[t] = frame->tally[t * frame->lanes + lane];
+        result->tally[t] = sn_frame_tally(frame, t, lane);
     }
     result->slots = frame->slot;
     sn_class_trial(monitor, frame, lane, result);
@@ -137,7 +146,7 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
 
 uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results)
 {
-    const uint32_t candidates = SN_SIMD_PICK(sn_follow_moves)(monitor, frame);
+    const bool candidates = SN_SIMD_PICK(sn_follow_moves)(monitor, frame);
     if (!(frame->detail & SN_JUDGED)) {
         return 0;
     }
@@ -161,11 +170,14 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
     watch.error = on_curve || endings ? monitor->error : NULL;
     experiment->judge->observe(monitor->judge, &watch);
 
+    if (!watch.error) {
+        return 0;
+    }
     const size_t bytes = sn_result_bytes(experiment);
     const int32_t *place = monitor->place;
     const double *error = watch.error;
     unsigned char *points = (unsigned char *)(sn_result_curve((sn_result *)results, experiment) + point);
-    for (size_t lane = 0, lanes = error ? frame->lanes : 0; lane < lanes; lane++) {
+    for (size_t lane = 0, lanes = frame->lanes; lane < lanes; lane++) {
         if (place[lane] >= 0) {
             *(double *)(points + (size_t)place[lane] * bytes) = error[lane];
         }

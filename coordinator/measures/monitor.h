@@ -4,6 +4,16 @@
 #include "base/isa.h"
 #include "measures/judge.h"
 
+/* What tells whether each lane is at rest. The arrays are [lane], padded to whole vectors. */
+typedef struct sn_motion {
+    double *running; /* 1 while the lane has a place */
+    double *path;    /* how far any state can have gone since slot `anchor` */
+    double *anchor, *last_move;
+    double *rested; /* 1 once at rest, unless it has moved since */
+    double lag;     /* the model's own */
+    double stops;   /* 1 if a rest ends a trial */
+} sn_motion;
+
 typedef struct sn_monitor {
     const sn_experiment *experiment;
     sn_store store;
@@ -12,9 +22,7 @@ typedef struct sn_monitor {
     int32_t look_from; /* the slot of the first of the 3 look frames kept for that */
     int32_t *place;    /* [lane]: its trial's place in the batch; -1 once ended, or for padding */
     int32_t *point;    /* the first of [lane]: the next curve point */
-    double *path;      /* [lane]: how far any state can have gone since slot `anchor` */
-    double *anchor, *last_move;
-    double *rested;       /* [lane]: 1 once at rest, unless it has moved since */
+    sn_motion motion;
     double *half_size;    /* [lane]: the largest state, half way through */
     double *signatures;   /* [frame][lane]: a weighted sum of the states, */
     double *mix;          /* with these weights, */
@@ -30,11 +38,17 @@ void sn_monitor_free(sn_monitor *monitor);
 sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_t lanes, sn_error *err);
 
 /* Takes each slot's frame in turn. `results` holds a record for each place. Returns how many trials end in this
- * frame: `ending` marks their lanes and their records are whole; the caller must then set their places to -1. */
+ * frame: `ending` marks their lanes and their records are whole; the caller must then release them. */
 uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results);
 
-/* Its parts. motion_simd.c: follows the moves, and returns how many lanes may have ended. */
-SN_SIMD_DECLARE(uint32_t, sn_follow_moves, (sn_monitor * monitor, const sn_frame *frame));
+static inline void sn_monitor_release(sn_monitor *monitor, uint32_t lane)
+{
+    monitor->place[lane] = -1;
+    monitor->motion.running[lane] = 0;
+}
+
+/* Its parts. motion_simd.c: follows the moves, and returns whether any lane may have ended. */
+SN_SIMD_DECLARE(bool, sn_follow_moves, (sn_monitor * monitor, const sn_frame *frame));
 SN_SIMD_DECLARE(void, sn_follow_cycles, (sn_monitor * monitor, const sn_frame *frame));
 /* outcome.c */
 double sn_largest_state(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);

@@ -2,6 +2,7 @@
 #include "measures/monitor.h"
 
 #include "math/random.h"
+#include "math/vec.h"
 
 #include <math.h>
 
@@ -9,42 +10,41 @@
 #define MOVE_TOLERANCE 1e-6
 enum { LEAST_REST_SLOTS = 20 };
 
+SN_INLINE sn_vec lanes_at(const double *values, size_t lane, bool alike)
+{
+    return alike ? sn_splat(*values) : sn_load(values + lane);
+}
+
 /* At rest: states stay within the tolerance through a window in which every link delivered a value sent inside the
  * window, and its receiver then fired. The window opens at the anchor, which moves up whenever the states stray. */
-uint32_t SN_SIMD(sn_follow_moves)(sn_monitor *monitor, const sn_frame *frame)
+bool SN_SIMD(sn_follow_moves)(sn_monitor *shared, const sn_frame *frame)
 {
-    const sn_experiment *experiment = monitor->experiment;
+    const sn_motion motion = shared->motion; /* a copy, which no store can change */
     const size_t lanes = frame->lanes;
-    const double slot = frame->slot;
-    const double tolerance = frame->slot <= experiment->last_event ? -1 : REST_TOLERANCE;
-    const double *restrict moved = frame->moved;
-    double *restrict path = monitor->path;
-    double *restrict anchor = monitor->anchor;
-    double *restrict last_move = monitor->last_move;
-    double *restrict rested = monitor->rested;
-#pragma GCC ivdep
-    for (size_t lane = 0; lane < lanes; lane++) {
-        const double gone = path[lane] + moved[lane];
-        path[lane] = gone > tolerance ? 0 : gone;
-        anchor[lane] = gone > tolerance ? slot : anchor[lane];
-        last_move[lane] = moved[lane] > MOVE_TOLERANCE ? slot : last_move[lane];
-        rested[lane] = moved[lane] > MOVE_TOLERANCE ? 0 : rested[lane];
+    const sn_vec slot = sn_splat(frame->slot);
+    const double tolerance = frame->slot <= shared->experiment->last_event ? -1 : REST_TOLERANCE;
+    const double *moves = frame->moved;
+    const bool counts_alike = frame->tally_lanes == 1;
+    const double *informed = (frame->detail & SN_JUDGED) ? frame->tally + SN_TALLY_INFORMED * frame->tally_lanes : NULL;
+    sn_mask ending = (sn_mask)sn_splat(0);
+    for (size_t lane = 0; lane < lanes; lane += SN_WIDTH) {
+        const sn_vec moved = lanes_at(moves, lane, lanes == 1);
+        const sn_vec gone = sn_load(motion.path + lane) + moved;
+        const sn_mask strayed = gone > tolerance;
+        const sn_mask stirred = moved > MOVE_TOLERANCE;
+        const sn_vec anchor = sn_select(strayed, slot, sn_load(motion.anchor + lane));
+        sn_vec rested = (sn_vec)(~stirred & (sn_mask)sn_load(motion.rested + lane));
+        sn_put(motion.path + lane, (sn_vec)(~strayed & (sn_mask)gone));
+        sn_put(motion.anchor + lane, anchor);
+        sn_put(motion.last_move + lane, sn_select(stirred, slot, sn_load(motion.last_move + lane)));
+        if (informed) {
+            const sn_vec opening = sn_min(lanes_at(informed, lane, counts_alike) - motion.lag, slot - LEAST_REST_SLOTS);
+            rested = sn_select(anchor <= opening, sn_splat(1), rested);
+            ending |= (sn_load(motion.running + lane) > 0.0) & ((rested * motion.stops > 0.0) | (moved == INFINITY));
+        }
+        sn_put(motion.rested + lane, rested);
     }
-    if (!(frame->detail & SN_JUDGED)) {
-        return 0;
-    }
-    const double *restrict informed = frame->tally + SN_TALLY_INFORMED * lanes;
-    const double lag = sn_plan_most_lag(&experiment->plan);
-    const double stops = experiment->stops && !experiment->plan.varying;
-    const int32_t *restrict place = monitor->place;
-    int64_t candidates = 0;
-#pragma GCC ivdep
-    for (size_t lane = 0; lane < lanes; lane++) {
-        const double latest_opening = SN_MIN(informed[lane] - lag, slot - LEAST_REST_SLOTS);
-        rested[lane] = anchor[lane] <= latest_opening ? 1 : rested[lane];
-        candidates += (place[lane] >= 0) & ((rested[lane] * stops > 0) | (moved[lane] == INFINITY));
-    }
-    return (uint32_t)candidates;
+    return sn_any(ending);
 }
 
 /* Weights in [1, 2) so that unlike states do not sum alike. They are drawn, the same for every seed: any arithmetic
@@ -52,37 +52,53 @@ uint32_t SN_SIMD(sn_follow_moves)(sn_monitor *monitor, const sn_frame *frame)
 static void choose_mix(sn_monitor *monitor, const sn_frame *frame, size_t start, size_t node)
 {
     const double weight = 1 + sn_draw_uniform((sn_address){.node = (uint32_t)node});
-    for (size_t u = start; u < start + frame->lanes; u++) {
-        const double scale = monitor->experiment->plan.powers && frame->state[u] > 0 ? frame->state[u] : 1;
-        monitor->mix[u] = weight / scale;
-        monitor->least[u] = INFINITY;
-        monitor->most[u] = -INFINITY;
+    const bool powers = monitor->experiment->plan.powers;
+    const double *restrict state = frame->state;
+    double *restrict mix = monitor->mix;
+    double *restrict least = monitor->least;
+    double *restrict most = monitor->most;
+    for (size_t u = start, end = start + frame->lanes; u < end; u++) {
+        mix[u] = powers && state[u] > 0 ? weight / state[u] : weight;
+        least[u] = INFINITY;
+        most[u] = -INFINITY;
+    }
+}
+
+/* Adds the weighted states of one component, in node order. */
+static void sign(double *signature, const double *mix, const double *state, size_t nodes, size_t lanes)
+{
+    for (size_t node = 0; lanes == 1 && node < nodes; node++) {
+        *signature += mix[node] * state[node];
+    }
+    for (size_t lane = 0; lanes > 1 && lane < lanes; lane += SN_INTS) {
+        sn_vec first = sn_load(signature + lane);
+        sn_vec second = sn_load(signature + lane + SN_WIDTH);
+        for (size_t u = lane; u < nodes * lanes; u += lanes) {
+            first += sn_load(mix + u) * sn_load(state + u);
+            second += sn_load(mix + u + SN_WIDTH) * sn_load(state + u + SN_WIDTH);
+        }
+        sn_put(signature + lane, first);
+        sn_put(signature + lane + SN_WIDTH, second);
     }
 }
 
 void SN_SIMD(sn_follow_cycles)(sn_monitor *monitor, const sn_frame *frame)
 {
     const size_t lanes = frame->lanes;
+    const size_t units = frame->nodes * lanes;
     const int32_t index = (frame->slot - monitor->look_from) / (int32_t)monitor->experiment->plan.judge_every;
-    double *restrict signature = monitor->signatures + (size_t)index * lanes;
-    const double *restrict state = frame->state;
     for (size_t c = 0; c < sn_rule_shown(monitor->experiment->rule); c++) {
         const size_t first = c * frame->stride;
+        const double *state = frame->state + first;
         for (size_t node = 0; index == 0 && node < frame->nodes; node++) {
             choose_mix(monitor, frame, first + node * lanes, c * frame->nodes + node);
         }
-        for (size_t start = first; start < first + frame->nodes * lanes; start += lanes) {
-#pragma GCC ivdep
-            for (size_t lane = 0; lane < lanes; lane++) {
-                signature[lane] += monitor->mix[start + lane] * state[start + lane];
-            }
-        }
-        if (index >= 2 * monitor->look) {
-#pragma GCC ivdep
-            for (size_t u = first; u < first + frame->nodes * lanes; u++) {
-                monitor->least[u] = SN_MIN(monitor->least[u], state[u]);
-                monitor->most[u] = SN_MAX(monitor->most[u], state[u]);
-            }
+        sign(monitor->signatures + (size_t)index * lanes, monitor->mix + first, state, frame->nodes, lanes);
+        double *least = monitor->least + first;
+        double *most = monitor->most + first;
+        for (size_t u = 0; index >= 2 * monitor->look && u < units; u += SN_WIDTH) {
+            sn_put(least + u, sn_min(sn_load(least + u), sn_load(state + u)));
+            sn_put(most + u, sn_max(sn_load(most + u), sn_load(state + u)));
         }
     }
 }

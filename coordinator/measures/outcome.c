@@ -85,9 +85,9 @@ void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t l
     }
     /* Powers that have no finite answer can grow while every SIR stays within the band. */
     const bool growing = experiment->unbounded && sn_largest_state(experiment, frame, lane) > monitor->half_size[lane];
-    if (monitor->rested[lane] > 0 || (on_goal <= slots - slots / 4 && !growing)) {
+    if (monitor->motion.rested[lane] > 0 || (on_goal <= slots - slots / 4 && !growing)) {
         result->outcome = SN_SETTLED;
-        result->settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->last_move[lane];
+        result->settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->motion.last_move[lane];
         return;
     }
     const int32_t period = growing ? 0 : find_period(monitor, frame, lane);

@@ -25,6 +25,7 @@ struct sn_result {
     int32_t period;       /* in slots; 0 unless oscillating */
     double swing;         /* the largest peak to peak of a state in the cycle; in dB for powers */
     uint64_t digest;      /* of the final state, last slot and outcome */
+    double echoed;        /* updates that were copied from a cycle, not computed; it alone depends on the placement */
     double tally[SN_TALLIES];
     double measures[SN_MAX_MEASURES];
     double values[]; /* reached through the functions below */

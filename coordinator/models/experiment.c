@@ -122,10 +122,9 @@ static void choose_judged_slots(sn_experiment *experiment)
 {
     enum { ALWAYS_JUDGED_LINKS = 64 };
     sn_plan *plan = &experiment->plan;
-    const bool one_fires = plan->schedule->kind == SN_ROUND_ROBIN || plan->schedule->kind == SN_SHUFFLE;
     if (sn_has(experiment->scenario, "measure.every")) {
         plan->judge_every = (uint32_t)sn_number(experiment->scenario, "measure.every");
-    } else if (one_fires && (!plan->powers || plan->nodes > ALWAYS_JUDGED_LINKS)) {
+    } else if (sn_plan_one_fires(plan) && (!plan->powers || plan->nodes > ALWAYS_JUDGED_LINKS)) {
         plan->judge_every = plan->nodes;
         if (plan->powers) {
             sn_note(experiment,
@@ -159,7 +158,7 @@ static void read_schedule(sn_experiment *experiment)
     sn_schedule *schedule = plan->schedule;
     schedule->kind = sn_choice(scenario, "schedule.name");
     double round = 1;
-    if (schedule->kind == SN_ROUND_ROBIN || schedule->kind == SN_SHUFFLE) {
+    if (sn_plan_one_fires(plan)) {
         round = plan->nodes;
     } else if (schedule->kind == SN_RANDOM) {
         schedule->n_probability = plan->nodes;

@@ -78,11 +78,22 @@ sn_status sn_file_copy(const char *source, const char *folder, const char *name,
     return sn_file_put(folder, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), err);
 }
 
+static sn_status open_as(sn_stream_file *stream, const char *folder, const char *name, const char *mode, sn_error *err)
+{
+    enum { BUFFER = 1 << 16 };
+    stream->path = g_build_filename(folder, name, NULL);
+    stream->file = fopen(stream->path, mode);
+    if (!stream->file) {
+        return cannot_write(stream->path, err);
+    }
+    stream->buffer = g_malloc(BUFFER);
+    setvbuf(stream->file, stream->buffer, _IOFBF, BUFFER);
+    return SN_OK;
+}
+
 sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err)
 {
-    stream->path = g_build_filename(folder, name, NULL);
-    stream->file = fopen(stream->path, "wxe");
-    return stream->file ? SN_OK : cannot_write(stream->path, err);
+    return open_as(stream, folder, name, "wxe", err);
 }
 
 sn_status sn_file_write(sn_stream_file *stream, const void *bytes, size_t length, sn_error *err)
@@ -103,14 +114,13 @@ sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
         cannot_write(stream->path, err);
     }
     g_clear_pointer(&stream->path, g_free);
+    g_clear_pointer(&stream->buffer, g_free);
     return err->status;
 }
 
 sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err)
 {
-    stream->path = g_build_filename(folder, name, NULL);
-    stream->file = fopen(stream->path, at ? "r+e" : "we");
-    return stream->file ? sn_file_seek(stream, at, err) : cannot_write(stream->path, err);
+    return open_as(stream, folder, name, at ? "r+e" : "we", err) == SN_OK ? sn_file_seek(stream, at, err) : err->status;
 }
 
 sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err)

@@ -18,7 +18,7 @@ sn_status sn_file_copy(const char *source, const char *folder, const char *name,
 /* A file written as a run goes. */
 typedef struct sn_stream_file {
     FILE *file;
-    char *path;
+    char *path, *buffer;
 } sn_stream_file;
 
 sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err);

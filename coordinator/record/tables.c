@@ -2,12 +2,15 @@
 
 #include <math.h>
 
-static void append_fields(GString *text, const double *values, size_t count)
+enum { LONGEST_ROW = (SN_MAX_MEASURES + 14) * (SN_NUMBER_ROOM + 1) };
+
+static char *write_fields(char *at, const double *values, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        g_string_append_c(text, ',');
-        sn_append_double(text, values[i]);
+        *at++ = ',';
+        at = sn_write_double(at, values[i]);
     }
+    return at;
 }
 
 void sn_trials_header(const sn_experiment *experiment, GString *text)
@@ -23,17 +26,18 @@ void sn_trials_header(const sn_experiment *experiment, GString *text)
 void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GString *text)
 {
     const double *tally = result->tally;
-    sn_append_double(text, result->trial);
-    g_string_append_c(text, ',');
-    g_string_append(text, sn_outcome_names[result->outcome]);
+    char row[LONGEST_ROW];
+    char *at = sn_write_integer(row, result->trial);
+    *at++ = ',';
+    at = stpcpy(at, sn_outcome_names[result->outcome]);
     const double course[] = {result->outcome == SN_SETTLED ? (double)result->settled_slot : NAN, result->slots,
                              tally[SN_TALLY_UPDATES] / experiment->plan.nodes, sn_result_mean_age(result)};
-    append_fields(text, course, SN_COUNT(course));
-    g_string_append_c(text, ',');
+    at = write_fields(at, course, SN_COUNT(course));
+    *at++ = ',';
     for (int shift = 60; shift >= 0; shift -= 4) {
-        g_string_append_c(text, "0123456789abcdef"[result->digest >> shift & 15]);
+        *at++ = "0123456789abcdef"[result->digest >> shift & 15];
     }
-    append_fields(text, result->measures, sn_measure_count(experiment));
+    at = write_fields(at, result->measures, sn_measure_count(experiment));
     const double more[] = {result->period ? (double)result->period : NAN,
                            result->swing,
                            sn_result_report_age(result, experiment),
@@ -41,8 +45,9 @@ void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GSt
                            tally[SN_TALLY_LOST],
                            tally[SN_TALLY_OVERTAKEN],
                            tally[SN_TALLY_CAPPED]};
-    append_fields(text, more, SN_COUNT(more));
-    g_string_append_c(text, '\n');
+    at = write_fields(at, more, SN_COUNT(more));
+    *at++ = '\n';
+    g_string_append_len(text, row, at - row);
 }
 
 void sn_curves_header(GString *text)
@@ -61,8 +66,9 @@ void sn_curves_rows(const sn_experiment *experiment, const sn_fold *fold, const 
                                  sn_fold_quantile(fold, i, 0.75),
                                  sn_fold_quantile(fold, i, 0.95),
                                  fold->curve[i].most};
-        g_string_append_printf(text, "%s%d", prefix, experiment->curve_slots[i]);
-        append_fields(text, values, SN_COUNT(values));
-        g_string_append_c(text, '\n');
+        char row[LONGEST_ROW];
+        char *at = write_fields(sn_write_integer(row, experiment->curve_slots[i]), values, SN_COUNT(values));
+        *at++ = '\n';
+        g_string_append_len(g_string_append(text, prefix), row, at - row);
     }
 }

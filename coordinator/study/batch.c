@@ -29,6 +29,7 @@ sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32
     batch->job = job;
     batch->first = first;
     batch->count = batch->running = count;
+    batch->echoed = 0;
     batch->lanes = lanes;
     batch->traced = first < job->traced_end ? SN_MIN(job->traced_end - first, count) : 0;
     batch->results = g_malloc0_n(count, sn_result_bytes(job->experiment));
@@ -63,16 +64,33 @@ double *sn_batch_inputs(const sn_batch *batch)
 {
     const sn_experiment *experiment = batch->job->experiment;
     const size_t nodes = experiment->plan.nodes;
+    const size_t lanes = batch->lanes;
     const size_t stride = sn_units(experiment->plan.nodes, batch->lanes);
+    const size_t length = SN_INPUTS * nodes;
     double *inputs = g_new0(double, SN_INPUTS *stride);
-    g_autofree double *trial = g_new(double, SN_INPUTS *nodes);
-    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
-        if (lane == 0 || (lane < batch->count && sn_inputs_differ(experiment))) {
-            sn_experiment_inputs(experiment, batch->trials[lane], trial);
+    g_autofree double *first = g_new(double, 2 * length);
+    double *other = first + length;
+    sn_experiment_inputs(experiment, batch->trials[0], first);
+    for (size_t input = 0; lanes == 1 && input < SN_INPUTS; input++) {
+        memcpy(inputs + input * stride, first + input * nodes, nodes * sizeof *first);
+    }
+    for (size_t row = 0; lanes > 1 && row < length; row++) {
+        const double value = first[row];
+        for (double *chunk = inputs + row * lanes; chunk < inputs + (row + 1) * lanes; chunk += SN_CHUNK) {
+            for (size_t i = 0; i < SN_CHUNK; i++) {
+                chunk[i] = value;
+            }
         }
-        for (size_t input = 0; input < SN_INPUTS; input++) {
-            for (size_t node = 0; node < nodes; node++) {
-                inputs[input * stride + node * batch->lanes + lane] = trial[input * nodes + node];
+    }
+    /* Most of a trial's inputs are the first's. */
+    for (size_t lane = 1; lane < lanes && sn_inputs_differ(experiment); lane++) {
+        if (lane < batch->count) {
+            sn_experiment_inputs(experiment, batch->trials[lane], other);
+        }
+        for (size_t start = 0; start < length; start += nodes) {
+            const bool differs = memcmp(first + start, other + start, nodes * sizeof *first) != 0;
+            for (size_t row = start; differs && row < start + nodes; row++) {
+                inputs[row * lanes + lane] = other[row];
             }
         }
     }
@@ -123,7 +141,8 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
             keep_final_rows(job, frame, lane);
         }
         if (ends) {
-            monitor->place[lane] = -1;
+            result_at(batch, place)->echoed = (double)batch->echoed * frame->nodes;
+            sn_monitor_release(monitor, lane);
         }
     }
     if (endings) {
@@ -154,7 +173,7 @@ bool sn_batch_compact(sn_batch *batch, uint32_t keep[SN_MAX_LANES], sn_error *er
         return false;
     }
     for (uint32_t lane = kept; lane < lanes; lane++) {
-        batch->monitor->place[lane] = -1;
+        sn_monitor_release(batch->monitor, lane);
     }
     batch->lanes = lanes;
     return true;

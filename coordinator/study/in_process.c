@@ -31,15 +31,14 @@ typedef struct team {
 /* As many lanes as keep a batch in the core's own cache, and still give every thread some. */
 static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
 {
-    enum { CACHE_BYTES = 160 << 10, WIDEST = 64, LARGE_BYTES = 256 << 20 };
+    enum { CACHE_BYTES = 224 << 10, WIDEST = 64, LARGE_BYTES = 256 << 20 };
     const sn_plan *plan = &job->experiment->plan;
     const size_t bytes = sn_engine_bytes(plan, SN_CHUNK);
     if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || bytes > LARGE_BYTES) {
         return 1;
     }
     /* When one node fires in a slot, only the outputs are read, and it takes many lanes to fill the core. */
-    const bool one_fires = plan->schedule->kind == SN_ROUND_ROBIN || plan->schedule->kind == SN_SHUFFLE;
-    const size_t hot_bytes = one_fires && sn_plan_shares_view(plan) ? bytes / 8 : bytes;
+    const size_t hot_bytes = sn_plan_one_fires(plan) && sn_plan_shares_view(plan) ? bytes / 8 : bytes;
     uint32_t lanes = SN_CHUNK;
     while (lanes < WIDEST && 2 * lanes * hot_bytes / SN_CHUNK <= CACHE_BYTES &&
            (uint64_t)2 * lanes * threads <= job->count) {
@@ -68,6 +67,9 @@ static sn_status start(const sn_batch *batch, bool resumed, sn_engine **engine, 
         return err->status;
     }
     sn_engine_set_pool(*engine, pool);
+    if (batch->job->experiment->stops) {
+        sn_engine_allow_echo(*engine);
+    }
     if (resumed) {
         size_t bytes;
         unsigned char *state = sn_engine_snapshot(*engine, &bytes);
@@ -94,6 +96,7 @@ static sn_status play(team *all, uint32_t index, sn_batch *batch, sn_engine **en
         if (sn_batch_observe(batch, sn_engine_observe(*engine), err) != SN_OK || !batch->running) {
             return err->status;
         }
+        batch->echoed += sn_engine_echoes(*engine);
         sn_engine_update(*engine);
         if (sn_batch_compact(batch, keep, err) && sn_engine_compact(engine, keep, batch->lanes, err) != SN_OK) {
             return err->status;

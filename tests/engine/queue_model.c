@@ -130,7 +130,6 @@ static void simulate(model *m)
 
 static void compare_counts(const model *m, const sn_frame *frame)
 {
-    const double *tally = frame->tally + m->set->lane;
     double overtaken = 0;
     double arrived = 0;
     for (int link = 0; link < NODES * NODES; link++) {
@@ -142,11 +141,13 @@ static void compare_counts(const model *m, const sn_frame *frame)
             overtaken += one->arrives <= SLOTS && view(m, one->arrives, to, from).sent != one->sent;
         }
     }
-    sn_assert_near(tally[SN_TALLY_AGE * frame->lanes], m->age, 0);
-    sn_assert_near(tally[SN_TALLY_VALUES_USED * frame->lanes], m->used, 0);
-    sn_assert_near(tally[SN_TALLY_SENT * frame->lanes] - tally[SN_TALLY_LOST * frame->lanes], arrived, 0);
+    sn_assert_near(sn_frame_tally(frame, SN_TALLY_AGE, m->set->lane), m->age, 0);
+    sn_assert_near(sn_frame_tally(frame, SN_TALLY_VALUES_USED, m->set->lane), m->used, 0);
+    sn_assert_near(sn_frame_tally(frame, SN_TALLY_SENT, m->set->lane) -
+                       sn_frame_tally(frame, SN_TALLY_LOST, m->set->lane),
+                   arrived, 0);
     /* The engine may know already of some that are still under way. */
-    const double counted = tally[SN_TALLY_OVERTAKEN * frame->lanes];
+    const double counted = sn_frame_tally(frame, SN_TALLY_OVERTAKEN, m->set->lane);
     cr_assert(m->set->in_order ? counted == 0
                                : counted >= overtaken &&
                                      counted <= overtaken + NODES * (NODES - 1) * (m->set->most - m->set->least));

@@ -7,8 +7,9 @@
 #define BALANCED_ERROR 1e-6 /* for each neuron */
 
 typedef struct judge {
-    double *held_from, *changed_in; /* [lane] */
-    double *signs;                  /* [unit]: the last readout */
+    double *held_from; /* [lane] */
+    double *flickered; /* [lane]: 1 once a sign has differed from `signs` */
+    double *signs;     /* [unit]: a code for each sign of the first readout */
     double *room;
 } judge;
 
@@ -17,7 +18,7 @@ static void declare(void *self, const sn_experiment *experiment, sn_store *store
     judge *own = self;
     if (((const sn_neurons *)experiment->data)->prototypes.count) {
         sn_store_state(store, own->held_from, store->lanes);
-        sn_store_state(store, own->changed_in, store->lanes);
+        sn_store_state(store, own->flickered, sn_units(1, store->lanes));
         sn_store_state(store, own->signs, sn_units(experiment->plan.nodes, store->lanes));
         sn_store_scratch(store, own->room, (size_t)2 * experiment->plan.nodes);
     }
@@ -61,27 +62,31 @@ SN_INLINE void sum_errors(const sn_frame *frame, double *error, bool signs)
     }
 }
 
-static void follow_signs(const judge *own, const sn_frame *frame)
+/* -1, 0 or 1, as an integer. */
+SN_INLINE sn_mask signs_at(const double *state)
+{
+    return (sn_load(state) < -SN_UNDECIDED_BAND) - (sn_load(state) > SN_UNDECIDED_BAND);
+}
+
+static void follow_signs(const judge *own, const sn_frame *frame, bool first)
 {
     const size_t lanes = frame->lanes;
-    const double *state = frame->state;
-    for (size_t node = 0; lanes == 1 && node < frame->nodes; node++) {
-        const double sign = sn_sign_of(state[node]);
-        *own->changed_in = sign != own->signs[node] ? frame->slot : *own->changed_in;
-        own->signs[node] = sign;
-    }
     const size_t units = frame->nodes * lanes;
+    const double *state = frame->state;
     double *signs = own->signs;
-    for (size_t lane = 0; lanes > 1 && lane < lanes; lane += SN_WIDTH) {
+    for (size_t unit = 0; first && unit < units; unit += SN_WIDTH) {
+        sn_put(signs + unit, (sn_vec)signs_at(state + unit));
+    }
+    const size_t step = SN_MAX(lanes, SN_WIDTH);
+    for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
         sn_mask changed = (sn_mask)sn_splat(0);
-        for (size_t unit = lane; unit < units; unit += lanes) {
-            const sn_vec x = sn_load(state + unit);
-            const sn_vec sign = (sn_vec)(((x > SN_UNDECIDED_BAND) & (sn_mask)sn_splat(1)) |
-                                         ((x < -SN_UNDECIDED_BAND) & (sn_mask)sn_splat(-1)));
-            changed |= sign != sn_load(signs + unit);
-            sn_put(signs + unit, sign);
+        for (size_t unit = lane; unit < units; unit += step) {
+            changed |= signs_at(state + unit) ^ (sn_mask)sn_load(signs + unit);
         }
-        sn_put(own->changed_in + lane, sn_select(changed, sn_splat(frame->slot), sn_load(own->changed_in + lane)));
+        sn_put(own->flickered + lane, sn_select(changed != 0, sn_splat(1), sn_load(own->flickered + lane)));
+    }
+    for (size_t part = 1; lanes == 1 && part < SN_WIDTH; part++) {
+        own->flickered[0] = SN_MAX(own->flickered[0], own->flickered[part]);
     }
 }
 
@@ -96,8 +101,9 @@ static void observe(void *self, const sn_watch *watch)
     }
     if (neurons->prototypes.count) {
         sn_follow_holding(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->held_from);
-        if (watch->frame->slot >= sn_readout_from(watch->experiment)) {
-            follow_signs(own, watch->frame);
+        const int32_t from = sn_readout_from(watch->experiment);
+        if (watch->frame->slot >= from) {
+            follow_signs(own, watch->frame, watch->frame->slot == from);
         }
     }
 }
@@ -112,7 +118,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     result->measures[SN_ENERGY] = sn_neuron_energy(experiment, watch->frame, lane);
     result->measures[SN_BALANCED] = error <= (neurons->signs ? 0 : BALANCED_ERROR * experiment->plan.nodes);
     if (neurons->prototypes.count) {
-        const bool flickers = result->outcome != SN_SETTLED && own->changed_in[lane] > sn_readout_from(experiment);
+        const bool flickers = result->outcome != SN_SETTLED && own->flickered[lane] > 0;
         sn_read_out(watch, lane, flickers, own->held_from[lane], own->room, result);
     }
 }
