@@ -20,8 +20,7 @@ SN_INLINE void sn_listed_tile(sn_listed links, size_t row, const sn_sum *sum, si
     for (size_t link = links.start[row] - links.start[0], end = links.start[row + 1] - links.start[0]; link < end;
          link++) {
         const sn_vec weight = sn_splat(links.weights[link]);
-        const double *values = view + links.senders[link] * lanes;
-        __asm__("" : "+r"(values)); /* one register, so that each load is a plain offset from it */
+        const double *values = sn_pinned(view + links.senders[link] * lanes);
 #pragma GCC unroll 8
         for (size_t v = 0; v < vectors; v++) {
             total[v] = sn_fma(weight, sn_load(values + v * SN_WIDTH), total[v]);

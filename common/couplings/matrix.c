@@ -142,7 +142,7 @@ static __attribute__((noinline)) void dense_trials(const sn_site *site, const sn
 }
 
 /* One lane: enough chunks of receivers at once to hide the latency of each sum. Returns the units done. */
-static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
+static __attribute__((noinline)) size_t dense_receivers(const sn_site *site, const sn_sum *sum)
 {
     enum { VECTORS = 8, UNITS = VECTORS * SN_WIDTH };
     const size_t nodes = site->grid->nodes;
@@ -150,17 +150,23 @@ static size_t dense_receivers(const sn_site *site, const sn_sum *sum)
     const matrix *self = site->self;
     for (size_t tile = 0; tile < tiles; tile++) { /* backwards every other slot, to start with what is still cached */
         const size_t unit = sum->begin + (sum->slot % 2 ? tiles - 1 - tile : tile) * UNITS;
-        const double *weights = self->by_cell + unit * nodes;
         sn_vec total[VECTORS];
         for (size_t v = 0; v < VECTORS; v++) {
             total[v] = sn_load(sum->base + unit + v * SN_WIDTH);
         }
-        for (size_t sender = 0; sender < nodes; sender++, weights += SN_CHUNK) {
-            const sn_vec value = sn_splat(sum->view[sender]);
+        const double *chunks[VECTORS / SN_CHUNK_VECTORS];
+        for (size_t c = 0; c < SN_COUNT(chunks); c++) {
+            chunks[c] = self->by_cell + (unit + c * SN_CHUNK) * nodes;
+        }
+        for (const double *view = sum->view, *end = view + nodes; view < end; view++) {
+            const sn_vec value = sn_splat(*view);
 #pragma GCC unroll 8
             for (size_t v = 0; v < VECTORS; v++) {
-                const size_t offset = v / SN_CHUNK_VECTORS * SN_CHUNK * nodes + v % SN_CHUNK_VECTORS * SN_WIDTH;
-                total[v] = sn_fma(sn_load(weights + offset), value, total[v]);
+                total[v] =
+                    sn_fma(sn_load(chunks[v / SN_CHUNK_VECTORS] + v % SN_CHUNK_VECTORS * SN_WIDTH), value, total[v]);
+            }
+            for (size_t c = 0; c < SN_COUNT(chunks); c++) {
+                chunks[c] = sn_pinned(chunks[c] + SN_CHUNK);
             }
         }
         for (size_t v = 0; v < VECTORS; v++) {
@@ -196,37 +202,58 @@ static void sum_links(const sn_site *site, const sn_sum *sum)
     }
 }
 
-/* Each lane has a row of its own, so squares of weights are turned over in registers. */
+/* Adds `count` senders from `sender` on, for one vector of lanes. Each lane has a row of its own, so squares of weights
+ * are turned over in registers. */
+SN_INLINE sn_vec add_picked(sn_vec total, const double *const *rows, const double *view, size_t lanes, size_t sender,
+                            size_t count)
+{
+    enum { AHEAD = 32 };
+    const double *from[SN_WIDTH];
+    for (size_t i = 0; i < SN_WIDTH; i++) {
+        from[i] = sn_pinned(rows[i] + sender);
+        __builtin_prefetch(from[i] + AHEAD);
+    }
+    for (size_t at = 0; at + 2 <= count; at += 2) {
+        sn_vec columns[2];
+        sn_load_columns(from, at, columns);
+        total = sn_fma(columns[0], sn_load(view + at * lanes), total);
+        total = sn_fma(columns[1], sn_load(view + (at + 1) * lanes), total);
+    }
+    if (count % 2) {
+        sn_vec last;
+        for (size_t i = 0; i < SN_WIDTH; i++) {
+            last[i] = from[i][count - 1];
+        }
+        total = sn_fma(last, sn_load(view + (count - 1) * lanes), total);
+    }
+    return total;
+}
+
+/* A cache line of each row at a time, since rows of round lengths push one another out of the cache. */
 SN_INLINE void picked_tile(const sn_site *site, const sn_sum *sum, const int32_t *nodes, size_t lane, size_t vectors)
 {
-    const sn_grid *grid = site->grid;
+    enum { LINE = 8 };
+    const size_t senders = site->grid->nodes;
+    const size_t lanes = site->grid->lanes;
     const double *rows[4 * SN_WIDTH];
     sn_vec total[4];
-    for (size_t i = 0; i < SN_COUNT(rows); i++) {
-        rows[i] = site->term->weights +
-                  (size_t)((uint32_t)nodes[lane + i % (vectors * SN_WIDTH)] - grid->first) * grid->nodes;
+    for (size_t i = 0; i < vectors * SN_WIDTH; i++) {
+        rows[i] = site->term->weights + ((uint32_t)nodes[lane + i] - site->grid->first) * senders;
     }
     for (size_t v = 0; v < vectors; v++) {
         total[v] = sn_load(sum->base + lane + v * SN_WIDTH);
     }
     const double *view = sum->view + lane;
     size_t sender = 0;
-    for (; sender + 2 <= grid->nodes; sender += 2, view += 2 * grid->lanes) {
+    for (; sender + LINE <= senders; sender += LINE, view += LINE * lanes) {
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++) {
-            sn_vec columns[2];
-            sn_load_columns(rows + v * SN_WIDTH, sender, columns);
-            total[v] = sn_fma(columns[0], sn_load(view + v * SN_WIDTH), total[v]);
-            total[v] = sn_fma(columns[1], sn_load(view + grid->lanes + v * SN_WIDTH), total[v]);
+            total[v] = add_picked(total[v], rows + v * SN_WIDTH, view + v * SN_WIDTH, lanes, sender, LINE);
         }
     }
     for (size_t v = 0; v < vectors; v++) {
-        if (sender < grid->nodes) {
-            sn_vec last;
-            for (size_t i = 0; i < SN_WIDTH; i++) {
-                last[i] = rows[v * SN_WIDTH + i][sender];
-            }
-            total[v] = sn_fma(last, sn_load(view + v * SN_WIDTH), total[v]);
+        if (sender < senders) {
+            total[v] = add_picked(total[v], rows + v * SN_WIDTH, view + v * SN_WIDTH, lanes, sender, senders - sender);
         }
         sn_put(sum->field + lane + v * SN_WIDTH, total[v]);
     }

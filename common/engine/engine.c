@@ -20,6 +20,18 @@ sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end)
                       .output = engine->output + begin};
 }
 
+static void fill_field(void *context)
+{
+    sn_engine *engine = context;
+    engine->frame.fill_field = NULL;
+    SN_SIMD_PICK(sn_true_field)(engine, sn_slot(engine), sn_history_at(&engine->fields, sn_slot(engine)));
+}
+
+void sn_engine_defer_field(sn_engine *engine)
+{
+    engine->defers_field = !engine->reuses_field || (sn_plan_one_fires(engine->plan) && engine->delay == 0);
+}
+
 const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
@@ -47,7 +59,9 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
             engine->couplings[i]->advance(&engine->sites[i], slot);
         }
     }
-    if (!sn_plan_detail(plan, slot, engine->progress->traced)) {
+    const unsigned detail = sn_plan_detail(plan, slot, engine->progress->traced);
+    engine->frame.fill_field = engine->defers_field && detail == SN_JUDGED ? fill_field : NULL;
+    if (!detail || engine->frame.fill_field) {
         return NULL;
     }
     double *field = sn_history_at(&engine->fields, slot);
@@ -79,7 +93,7 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
         (&engine->views[i], slot, engine->plan->links->per_sender ? NULL : engine->pool);
     }
     const bool reports = links->report || links->report_noise_db > 0;
-    if (engine->reuses_field && frame->detail) {
+    if (engine->reuses_field && frame->detail && !frame->fill_field) {
         engine->field_in_use = sn_history_at(&engine->fields, slot - (int32_t)engine->delay);
     } else if (engine->views[0].field) {
         engine->field_in_use = engine->views[0].field;

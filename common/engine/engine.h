@@ -61,6 +61,10 @@ void sn_engine_allow_echo(sn_engine *engine);
 /* Whether the next update will be such a repeat. */
 bool sn_engine_echoes(const sn_engine *engine);
 
+/* For the same kind of caller, if it seldom reads the true field: leaves that to sn_frame_need_field, where the nodes
+ * have no use for it themselves. */
+void sn_engine_defer_field(sn_engine *engine);
+
 /* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */
 typedef void sn_step_hook(void *context, const sn_block *block, const int32_t *fired);
 void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context);

@@ -33,10 +33,21 @@ typedef struct sn_frame {
     const double *field; /* the true one, from everyone's current outputs */
     const double *input; /* [sn_input] */
 
+    /* If not NULL, `field` holds nothing until this is called. */
+    void (*fill_field)(void *engine);
+    void *engine;
+
     /* With SN_TRACED: */
     const double *seen; /* the field as the node believed it */
     const double *age;  /* of the node's view, as the mean over its links; NaN if it did not fire in this slot */
 } sn_frame;
+
+static inline void sn_frame_need_field(const sn_frame *frame)
+{
+    if (frame->fill_field) {
+        frame->fill_field(frame->engine);
+    }
+}
 
 static inline double sn_frame_at(const sn_frame *frame, const double *array, uint32_t component, uint32_t node,
                                  uint32_t lane)

@@ -261,6 +261,7 @@ static void build(sn_engine *engine)
                                .lanes = grid->lanes,
                                .stride = grid->units,
                                .moved = grid->lanes > 1 ? engine->moved : engine->frame_tally + SN_TALLIES,
+                               .engine = engine,
                                .tally = engine->frame_tally,
                                .tally_lanes = sn_tally_lanes(&engine->pieces, grid->lanes),
                                .state = engine->state,
@@ -368,6 +369,7 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
     sn_store_take_lanes(&narrow->store, &(*engine)->store, keep);
     *narrow->progress = *(*engine)->progress;
     narrow->pool = (*engine)->pool;
+    narrow->defers_field = (*engine)->defers_field;
     narrow->echo.listens = (*engine)->echo.listens;
     sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
     sn_engine_destroy(engine);

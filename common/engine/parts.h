@@ -32,8 +32,9 @@ struct sn_engine {
     bool shared_view, gated;
     bool counts_are_known; /* all fire on one shared view, so every count follows from the slot alone */
     bool reuses_field;     /* the field that a node sees is the true field of `delay` slots ago */
-    double links;          /* of the block, as its tallies count them */
-    int32_t *degree;       /* [unit]: how many others it hears */
+    bool defers_field;
+    double links;    /* of the block, as its tallies count them */
+    int32_t *degree; /* [unit]: how many others it hears */
 
     sn_progress *progress;                 /* the first of [lane] */
     double *input, *state, *next, *output; /* [component][unit] */

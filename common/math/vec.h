@@ -121,6 +121,13 @@ SN_INLINE sn_ints sn_opaque(sn_ints mask)
     return mask;
 }
 
+/* Keeps a pointer in a register of its own, or GCC gives each load from it an index, and runs out of registers. */
+SN_INLINE const double *sn_pinned(const double *pointer)
+{
+    __asm__("" : "+r"(pointer));
+    return pointer;
+}
+
 /* Both give b if either is NaN. */
 SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
 {

@@ -153,6 +153,11 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
     const sn_experiment *experiment = monitor->experiment;
     const sn_plan *plan = &experiment->plan;
     sn_watch watch = {experiment, frame};
+    const int32_t point = *monitor->point;
+    const bool on_curve = frame->slot == experiment->curve_slots[point]; /* as the last slot always is */
+    if (candidates || on_curve) {
+        sn_frame_need_field(frame);
+    }
     const uint32_t endings = candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch) : 0;
     if (frame->slot >= monitor->look_from && (uint32_t)frame->slot % plan->judge_every == 0) {
         SN_SIMD_PICK(sn_follow_cycles)(monitor, frame);
@@ -165,8 +170,6 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
         weigh(monitor, frame, endings);
         watch.weight = monitor->weight;
     }
-    const int32_t point = *monitor->point;
-    const bool on_curve = frame->slot == experiment->curve_slots[point];
     watch.error = on_curve || endings ? monitor->error : NULL;
     experiment->judge->observe(monitor->judge, &watch);
 

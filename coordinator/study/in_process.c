@@ -70,6 +70,9 @@ static sn_status start(const sn_batch *batch, bool resumed, sn_engine **engine, 
     if (batch->job->experiment->stops) {
         sn_engine_allow_echo(*engine);
     }
+    if (batch->job->experiment->judge->seldom_reads_field && !batch->job->watch) {
+        sn_engine_defer_field(*engine);
+    }
     if (resumed) {
         size_t bytes;
         unsigned char *state = sn_engine_snapshot(*engine, &bytes);

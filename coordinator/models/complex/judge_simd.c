@@ -62,4 +62,4 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
 }
 
 const sn_judge SN_SIMD(sn_complex_judge) = {
-    .size = sizeof(judge), .declare = declare, .observe = observe, .finish = finish};
+    .size = sizeof(judge), .seldom_reads_field = true, .declare = declare, .observe = observe, .finish = finish};

@@ -97,7 +97,8 @@ static void finish(G_GNUC_UNUSED void *self, const sn_watch *watch, uint32_t lan
     measures[SN_POLISHED_GAP] = sn_optimiser_gap(optimiser, measures[SN_POLISHED_COST]);
 }
 
-const sn_judge sn_optimiser_judge = {.observe = observe, .may_rest = may_rest, .finish = finish};
+const sn_judge sn_optimiser_judge = {
+    .seldom_reads_field = true, .observe = observe, .may_rest = may_rest, .finish = finish};
 
 /* The bias is the signal and the others' inhibition is the interference, so the SIR is 1 at the saddle. */
 void sn_optimiser_trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
