@@ -18,7 +18,7 @@ struct sn_collector {
     uint32_t depth;     /* slots kept: those heard, those stepped and the one after */
     position *position; /* the first of [lane] */
     double *inputs;
-    double *by_lane;           /* [slot][the move, then the tallies][lane] */
+    double *by_lane;           /* [slot][the move, then the tallies][lane]; shared tallies lie side by side */
     double *field, *outputs;   /* [slot][component][node][lane], */
     double *arrays[SN_PIECES]; /* like these */
     sn_frame frame;
@@ -199,6 +199,11 @@ sn_status sn_collector_compact(sn_collector **collector, const uint32_t *keep, u
     }
     sn_store_take_lanes(&narrow->store, &(*collector)->store, keep);
     *narrow->position = *(*collector)->position;
+    for (int32_t slot = 0; narrow->pieces.counts_alike && slot < (int32_t)narrow->depth;
+         slot++) { /* they are no lane's */
+        memcpy(lanes_of(narrow, slot) + lanes, lanes_of(*collector, slot) + (*collector)->store.lanes,
+               SN_TALLIES * sizeof(double));
+    }
     sn_collector_destroy(collector);
     *collector = narrow;
     return SN_OK;

@@ -7,7 +7,7 @@
 #include "study/batch.h"
 #include "wire/pulse.h"
 
-enum { WIDEST_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };
+enum { WIDE_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };
 #define SNAPSHOT_EVERY_S 1.0
 
 /* Lane l of the batch as it is now was lane keep[l] of `lanes`. */
@@ -88,7 +88,12 @@ static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
 static uint32_t choose_shape(lockstep *self)
 {
     double bytes;
-    uint32_t lanes = sn_lanes_for(SN_MIN(self->job->count, WIDEST_BATCH));
+    /* Past some such size a broadcast's bytes cost more than its sending, and a wider batch gains little. */
+    const size_t full_bytes = (size_t)192 << 10;
+    const size_t lane_bytes =
+        sn_round_down_length(&self->plan, 1, (sn_round){.heard_count = (int32_t)self->plan.window}) * sizeof(double);
+    const uint32_t widest = (uint32_t)CLAMP(full_bytes / lane_bytes / SN_CHUNK * SN_CHUNK, WIDE_BATCH, SN_MAX_LANES);
+    uint32_t lanes = sn_lanes_for(SN_MIN(self->job->count, widest));
     while (lanes > 1 && (!fits(self, lanes, &bytes) || bytes > 1e9)) {
         lanes = lanes > SN_CHUNK ? (uint32_t)sn_round_up(lanes / 2, SN_CHUNK) : 1;
     }

@@ -53,6 +53,23 @@ Test(one_result, compacting_lanes_changes_nothing, .timeout = 120)
     cr_assert(staggered, "the trials must end apart, or no lanes are compacted");
 }
 
+/* All trials share one set of counts here, and every lane that is left must still get them. */
+Test(one_result, compacting_the_lanes_of_blocks_changes_nothing, .timeout = 120)
+{
+    const char *settings[] = {"schedule: sync", "links: {delay: 2}", "schedule: round-robin"};
+    for (size_t i = 0; i < SN_COUNT(settings); i++) {
+        g_autoptr(sn_experiment) experiment = sn_test_experiment(sn_textf(
+            "{model: sir-network, rule: {name: continuous-hopfield, dt: 0.1}, network: {weights: [[0, 2], [2, 0]]}, "
+            "start: {uniform: [-1, 1]}, trials: 64, slots: 4000, %s}",
+            settings[i]));
+        g_autofree unsigned char *whole = sn_test_results(experiment, 0, experiment->trials, 1);
+        const sn_job all = {.experiment = experiment, .count = experiment->trials};
+        g_autoptr(sn_batch) split = sn_test_split_run(&all, (sn_test_split){2, 64, -1});
+        sn_assert_same_results(experiment, whole, split->results, all.count, settings[i]);
+        cr_assert(split->lanes < sn_lanes_for(all.count), "no lanes were compacted");
+    }
+}
+
 Test(one_result, threads_that_share_one_large_batch_change_nothing, .timeout = 240)
 {
     enum { NODES = 431 }; /* enough links for three threads */

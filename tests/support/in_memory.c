@@ -76,6 +76,26 @@ static double *play_round(network *net, uint32_t lanes, const double *down)
     return next_down;
 }
 
+/* Leaves out the trials that have ended, if the batch does. */
+static void narrow(network *net, sn_batch *batch, double *down)
+{
+    const uint32_t before = batch->lanes;
+    uint32_t keep[SN_MAX_LANES];
+    if (!sn_batch_compact(batch, keep, &net->err)) {
+        return;
+    }
+    const uint32_t lanes = batch->lanes;
+    cr_assert_eq(sn_collector_compact(&net->collector, keep, lanes, &net->err), SN_OK);
+    for (uint32_t b = 0; b < net->blocks; b++) {
+        cr_assert_eq(sn_engine_compact(&net->engines[b], keep, lanes, &net->err), SN_OK);
+    }
+    const size_t rows = sn_round_down_length(&net->plan, 1, sn_collector_round(net->collector));
+    g_autofree double *wide = g_memdup2(down, rows * before * sizeof *down);
+    for (size_t i = 0; i < rows * lanes; i++) {
+        down[i] = wide[i / lanes * before + keep[i % lanes]];
+    }
+}
+
 static void start(network *net, const sn_batch *batch)
 {
     const uint32_t nodes = net->plan.nodes;
@@ -109,6 +129,7 @@ sn_batch *sn_test_split_run(const sn_job *job, sn_test_split split)
             cr_assert_eq(sn_batch_observe(batch, sn_collector_frame(net->collector, ended.heard_first + i), &net->err),
                          SN_OK);
         }
+        narrow(net, batch, down);
         if (rounds == split.restore_after) {
             restore_from_snapshots(net, batch->lanes);
         }
