@@ -45,6 +45,13 @@ def short(rate: float) -> str:
     return f"{rate:.3g}"
 
 
+def whole_seconds(*words: object) -> float:
+    """Times a command that writes no folder of its own."""
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in (SIRNET, *words)], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
 @dataclass
 class Bench:
     scratch: Path

@@ -1,18 +1,10 @@
 """Every example through each command, and every reader on a large file, as whole commands with default settings."""
-import subprocess
-import time
 from typing import Iterator
 
 import numpy as np
 import scipy.io
 
-from harness import ROOT, SIRNET, Bench, Row
-
-
-def seconds(*words: object) -> float:
-    start = time.perf_counter()
-    subprocess.run([str(word) for word in (SIRNET, *words)], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+from harness import ROOT, Bench, Row, whole_seconds
 
 
 def examples(bench: Bench) -> Iterator[Row]:
@@ -22,9 +14,9 @@ def examples(bench: Bench) -> Iterator[Row]:
             continue
         command = "limit" if " find:" in text else "sweep" if "\nsweep:" in text else "run"
         ran = bench.sirnet(command, path)
-        times = {command: ran.seconds, "check": seconds("check", path), "report": seconds("report", ran.folder)}
+        times = {command: ran.seconds, "check": whole_seconds("check", path), "report": whole_seconds("report", ran.folder)}
         if command == "run":
-            times["replay"] = seconds("replay", ran.folder)
+            times["replay"] = whole_seconds("replay", ran.folder)
         yield Row(f"`{path.stem}`", "; ".join(f"{name} {spent:.2f} s" for name, spent in times.items()), "", "", "",
                   None)
 
@@ -42,7 +34,7 @@ def readers(bench: Bench) -> Iterator[Row]:
                header=f"%%MatrixMarket matrix coordinate real general\n{nodes} {nodes} {len(edges)}")
     for name in ("w.csv", "w.npy", "w.mat", "edges.csv", "w.mtx"):
         path = bench.write("read.yaml", f"{{model: sir-network, network: {{weights: {name}}}}}")
-        megabytes, spent = (bench.scratch / name).stat().st_size / 1e6, seconds("check", path)
+        megabytes, spent = (bench.scratch / name).stat().st_size / 1e6, whole_seconds("check", path)
         yield Row(f"`check` of {nodes:,} nodes from {name}", f"{megabytes:.0f} MB in {spent:.2f} s", "",
                   f"{megabytes / spent:.0f} MB/s", "", None)
 

@@ -26,7 +26,9 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     sn_store_scratch(store, box->odds, box->law_count);
     sn_store_scratch(store, box->guides, SN_MIN(tables, MOST_GUIDES) * SN_GUIDE_LENGTH);
     if (box->spread) {
-        sn_store_state(store, box->due, (box->spread + 1) * grid->cells);
+        box->entry_bits = sn_power_of_two_from(32 - (uint32_t)__builtin_clz(box->spread));
+        box->ring_words = (box->spread * box->entry_bits + 31) / 32;
+        sn_store_state(store, box->due, box->ring_words * grid->cells);
     }
     if (box->in_order) {
         sn_store_state(store, box->arrival, grid->cells);

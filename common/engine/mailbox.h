@@ -55,10 +55,13 @@ typedef struct sn_mailbox {
     sn_odds *odds;   /* [law] */
     int16_t *guides; /* for the first few laws that have tables */
     bool draws_delay, draws_loss;
-    bool plain;       /* one uniform delay and one loss rate */
-    uint32_t lead;    /* the least wait: a message's fate is drawn this long after it was sent */
-    uint32_t spread;  /* the most wait beyond that */
-    int32_t *due;     /* [link][spread + 1][lane]: the newest message due in each coming slot, then a bin */
+    bool plain;      /* one uniform delay and one loss rate */
+    uint32_t lead;   /* the least wait: a message's fate is drawn this long after it was sent */
+    uint32_t spread; /* the most wait beyond that */
+    /* A ring for each link, with an entry for each of the `spread` coming slots: how long the newest message due then
+     * has to wait in all, or 0 if there is none. Entries are packed into words, as [link][word][lane]. */
+    int32_t *due;
+    uint32_t entry_bits, ring_words;
     int32_t *arrival; /* [cell], in order: when the last message arrives */
     int32_t *bad;     /* [cell]: whether the link is in a burst */
 } sn_mailbox;

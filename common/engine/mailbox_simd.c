@@ -24,9 +24,10 @@ typedef struct pass {
     size_t begin, end; /* units */
     int32_t slot, sent_in;
     const double *values; /* the source's, of slot sent_in */
-    int32_t now;          /* this slot's place in the ring of due messages */
+    int32_t now;          /* this slot's place in the ring of due messages, */
+    size_t now_word;      /* and in memory */
+    uint32_t now_shift, entry_mask, entry_scale;
     uint32_t last_lost_word;
-
 } pass;
 
 /* One vector of cells. */
@@ -103,14 +104,14 @@ SN_INLINE sn_vec read_source(const double *values, const column *at, int half, u
     return sn_gather(values, index + (ptrdiff_t)half * SN_WIDTH);
 }
 
-SN_INLINE sn_ints last_sent(const pass *p, const column *at)
+SN_INLINE sn_ints last_sent(const pass *p, const column *at, unsigned features)
 {
-    sn_ints slots;
-    for (int i = 0; i < SN_INTS; i++) {
-        const double slot = p->values[(size_t)p->box.gate * p->source.stride + (size_t)at->sources[i]];
-        slots[i] = slot >= 0 && slot <= SN_MAX_SLOTS ? (int32_t)slot : -1; /* it came from a peer */
+    sn_vec slots[2];
+    for (int half = 0; half < 2; half++) { /* they came from a peer */
+        const sn_vec given = read_source(p->values + (size_t)p->box.gate * p->source.stride, at, half, features);
+        slots[half] = sn_select((given >= 0.0) & (given <= (double)SN_MAX_SLOTS), given, sn_splat(-1));
     }
-    return slots;
+    return sn_to_ints(slots[0], slots[1]);
 }
 
 SN_INLINE void hold(double *held, sn_ints unchanged, sn_vec first, sn_vec second)
@@ -130,47 +131,74 @@ SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_
     return sn_select_ints(missing, stamp, sn_splat_ints(p->sent_in));
 }
 
-/* Puts this slot's messages at their places in the ring, and returns what was there. Place `ring` is the bin. */
-SN_INLINE sn_ints file_messages(const pass *p, int32_t *due, int32_t ring, sn_ints place)
+SN_INLINE int32_t *ring_of(const pass *p, size_t cell, uint32_t lane)
 {
-    enum { SHORT_RING = 12 }; /* up to here, visiting every place costs less than visiting every lane */
+    return p->box.due + (cell - lane) * p->box.ring_words + lane;
+}
+
+/* When the messages due in this slot were sent; 0 where there is none. */
+SN_INLINE sn_ints due_now(const pass *p, const int32_t *ring)
+{
+    const sn_ints waited = (sn_ints)((sn_words)sn_load_ints(ring + p->now_word) >> p->now_shift & p->entry_mask);
+    return sn_opaque(waited > 0) & (p->sent_in - waited);
+}
+
+/* Empties this slot's place in the ring, and then enters the messages that have to wait. The longest wait takes that
+ * very place. Returns something other than 0 where one took another's. */
+SN_INLINE sn_ints file_messages(const pass *p, int32_t *ring, sn_ints later, sn_ints wait)
+{
+    enum { SHORT_RING = 8 }; /* up to here, visiting every word costs less than visiting every lane */
+    sn_ints place = wait + p->now;
+    place -= sn_opaque(place > (int32_t)p->box.spread - 1) & (int32_t)p->box.spread;
+    const sn_words bit = (sn_words)place << p->entry_scale;
+    const sn_ints mask = (sn_ints)(((sn_words)later & p->entry_mask) << (bit & 31));
+    const sn_ints entry = (sn_ints)((sn_words)wait << (bit & 31));
+    sn_ints word = (sn_ints)(bit >> 5);
+    const sn_ints emptied = sn_load_ints(ring + p->now_word) & (int32_t) ~(p->entry_mask << p->now_shift);
+    if (p->box.ring_words == 1) {
+        sn_put_ints(ring, (emptied & ~mask) | (entry & mask));
+        return emptied & mask;
+    }
+    sn_put_ints(ring + p->now_word, emptied);
     sn_ints displaced = {0};
-    if (ring <= SHORT_RING) {
-        for (int32_t *end = due + ring * p->grid.step; due < end; due += p->grid.step, place -= 1) {
-            const sn_ints old = sn_load_ints(due);
-            const sn_ints here = sn_opaque(place == 0);
+    if (p->box.ring_words <= SHORT_RING) {
+        for (int32_t *end = ring + p->box.ring_words * p->grid.step; ring < end; ring += p->grid.step, word -= 1) {
+            const sn_ints old = sn_load_ints(ring);
+            const sn_ints here = sn_opaque(word == 0) & mask;
             displaced |= old & here;
-            sn_put_ints(due, sn_select_ints(here, sn_splat_ints(p->sent_in), old));
+            sn_put_ints(ring, (old & ~here) | (entry & here));
         }
         return displaced;
     }
     int32_t index[SN_INTS];
-    sn_put_ints(index, place * (int32_t)p->grid.step + sn_iota());
+    sn_put_ints(index, (word & later) * (int32_t)p->grid.step + sn_iota());
     __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
     for (int i = 0; i < SN_INTS; i++) {
-        displaced[i] = due[index[i]];
-        due[index[i]] = p->sent_in;
+        displaced[i] = ring[index[i]];
     }
-    return displaced;
+    int32_t filed[SN_INTS];
+    sn_put_ints(filed, (displaced & ~mask) | (entry & mask));
+    __asm__("" : "+m"(filed));
+    for (int i = 0; i < SN_INTS; i++) {
+        ring[index[i]] = filed[i];
+    }
+    return displaced & mask;
 }
 
 /* Files each message under the slot of its arrival, and takes this slot's. Returns the new stamps. */
 SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_ints passing, sn_ints delay,
                              totals *sum, unsigned features)
 {
-    const int32_t ring = (int32_t)p->box.spread;
-    int32_t *due = p->box.due + (at->cell - at->lane) * (size_t)(ring + 1) + at->lane;
+    int32_t *ring = ring_of(p, at->cell, at->lane);
     sn_ints wait = sn_max_ints(delay - (int32_t)p->box.lead, (sn_ints){0});
     if ((features & GENERAL) && p->box.in_order) {
         const sn_ints last = sn_load_ints(p->box.arrival + at->cell);
         wait = sn_max_ints(wait, last - p->slot);
         sn_put_ints(p->box.arrival + at->cell, sn_select_ints(passing, wait + p->slot, last));
     }
-    /* Those due at once skip the ring, and this slot's place is emptied first, for the longest wait to take. */
-    const sn_ints prompt = passing & sn_opaque(wait == 0);
-    const sn_ints waiting = sn_load_ints(due + p->now * p->grid.step);
+    const sn_ints prompt = passing & sn_opaque(wait == 0); /* these skip the ring */
+    const sn_ints waiting = due_now(p, ring);
     const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
-    sn_put_ints(due + p->now * p->grid.step, (sn_ints){0});
 
     int32_t index[SN_INTS];
     const sn_ints unchanged = sn_opaque(newest <= stamp); /* these read place 0, which stays in the cache */
@@ -182,12 +210,8 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
              sn_gather(values, index + SN_WIDTH));
     }
 
-    const sn_ints later = passing & ~prompt;
-    sn_ints place = wait + p->now;
-    place -= sn_opaque(place > ring - 1) & ring;
-    const sn_ints displaced = file_messages(p, due, ring, sn_select_ints(later, place, sn_splat_ints(ring)));
-    sum->overtaken +=
-        (later & sn_opaque(displaced > 0)) + (sn_opaque(waiting > 0) & (prompt | sn_opaque(waiting < stamp)));
+    const sn_ints displaced = file_messages(p, ring, passing & ~prompt, wait);
+    sum->overtaken += ~sn_opaque(displaced == 0) + (sn_opaque(waiting > 0) & (prompt | sn_opaque(waiting < stamp)));
     return sn_max_ints(stamp, newest);
 }
 
@@ -196,7 +220,7 @@ SN_INLINE void deliver_column(const pass *p, const column *at, totals *sum, unsi
     sn_ints stamp = sn_load_ints(p->box.stamp + at->cell);
     const sn_ints unlinked = sn_opaque(stamp == SN_NO_LINK);
     const bool gated = (features & GENERAL) && p->box.gate >= 0 && p->sent_in > 0;
-    const sn_ints latest = gated ? last_sent(p, at) : sn_splat_ints(p->sent_in);
+    const sn_ints latest = gated ? last_sent(p, at, features) : sn_splat_ints(p->sent_in);
     if (!(features & GENERAL) || p->sent_in > 0) {
         const sn_ints unsent = gated ? unlinked | (latest != p->sent_in) : unlinked;
         const sn_fates fate = fates_of(p, at, unlinked, features);
@@ -287,8 +311,7 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
 static void prefetch_due(const pass *p, const sn_chunk *chunk)
 {
     for (size_t cell = chunk->cell; cell < chunk->cell + chunk->columns * p->grid.step; cell += p->grid.step) {
-        const int32_t *due = p->box.due + (cell - chunk->lane) * (p->box.spread + 1) + chunk->lane;
-        const sn_ints waiting = sn_load_ints(due + p->now * p->grid.step);
+        const sn_ints waiting = due_now(p, ring_of(p, cell, chunk->lane));
         const sn_ints places =
             (waiting & (int32_t)p->source.mask) * (int32_t)p->source.row + sn_load_ints(p->grid.cell_sender + cell);
         int32_t index[SN_INTS];
@@ -367,6 +390,10 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
     p.sent_in = slot - (int32_t)box->lead;
     p.values = sn_history_at(box->source, p.sent_in);
     p.now = box->spread ? slot % (int32_t)box->spread : 0;
+    p.now_word = (uint32_t)p.now * box->entry_bits / 32 * p.grid.step;
+    p.now_shift = (uint32_t)p.now * box->entry_bits % 32;
+    p.entry_mask = (uint32_t)((UINT64_C(1) << box->entry_bits) - 1);
+    p.entry_scale = (uint32_t)__builtin_popcount(box->entry_bits - 1) % 32;
     p.last_lost_word = box->odds[0].loss.last_word;
 
     const bool general = !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;

@@ -221,6 +221,16 @@ SN_INLINE sn_vec sn_to_doubles(sn_ints values, int half)
 #endif
 }
 
+/* Towards zero; each must fit. */
+SN_INLINE sn_ints sn_to_ints(sn_vec first, sn_vec second)
+{
+#ifdef __AVX2__
+    return (sn_ints)_mm256_set_m128i(_mm256_cvttpd_epi32(second), _mm256_cvttpd_epi32(first));
+#else
+    return (sn_ints){(int32_t)first[0], (int32_t)first[1], (int32_t)second[0], (int32_t)second[1]};
+#endif
+}
+
 SN_INLINE sn_vec sn_words_to_doubles(sn_words values, int half)
 {
     return sn_to_doubles((sn_ints)(values ^ 0x80000000U), half) + 0x1p31;

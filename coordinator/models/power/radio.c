@@ -173,21 +173,47 @@ static bool solve_directly(const sn_radio *radio, double *power_w)
     return holds;
 }
 
+/* Once each step is the one before times a steady ratio, the rest are a geometric series, which this adds at once. The
+ * iteration converges from any powers, so a poor leap only costs time. */
+static bool leap(const sn_radio *radio, const double *last_step_w, const double *step_w, double *power_w)
+{
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (size_t i = 0; i < radio->links; i++) {
+        const double ratio = step_w[i] / last_step_w[i];
+        low = step_w[i] != 0 ? fmin(low, ratio) : low;
+        high = step_w[i] != 0 ? fmax(high, ratio) : high;
+    }
+    const bool steady = low > 0 && low <= high && high - low < 0.01 * (1 - high);
+    for (size_t i = 0; steady && i < radio->links; i++) {
+        power_w[i] = SN_MAX(power_w[i] + step_w[i] * low / (1 - low), 0);
+    }
+    return steady;
+}
+
 bool sn_radio_least_power(const sn_radio *radio, double *power_w)
 {
     const double tolerance = radio->repeatable ? 1e-10 : 1e-15;
     g_autofree double *next_w = sn_radio_array(radio);
+    g_autofree double *last_step_w = sn_radio_array(radio);
     for (size_t sweep = 0; sweep < 2 * most_sweeps(radio); sweep++) {
         answer(radio, power_w, next_w);
         bool moved = false;
         bool finite = true;
+        double *step_w = next_w;
         for (size_t i = 0; i < radio->links; i++) {
-            finite &= next_w[i] < 1e100;
-            moved |= fabs(next_w[i] - power_w[i]) > tolerance * next_w[i];
-            power_w[i] = next_w[i];
+            const double now_w = next_w[i];
+            step_w[i] = now_w - power_w[i];
+            finite &= now_w < 1e100;
+            moved |= fabs(step_w[i]) > tolerance * now_w;
+            power_w[i] = now_w;
         }
         if (!moved || !finite) {
             return finite;
+        }
+        const bool leapt = !radio->repeatable && leap(radio, last_step_w, step_w, power_w);
+        for (size_t i = 0; i < radio->links; i++) {
+            last_step_w[i] = leapt ? 0 : step_w[i];
         }
     }
     return !radio->repeatable && radio->links <= MOST_LAPACK_LINKS && solve_directly(radio, power_w);
