@@ -27,8 +27,15 @@ typedef struct pass {
     int32_t now;          /* this slot's place in the ring of due messages, */
     size_t now_word;      /* and in memory */
     uint32_t now_shift, entry_mask, entry_scale;
-    uint32_t last_lost_word;
+    int32_t least_delay;             /* of the first law, */
+    uint32_t delays, last_lost_word; /* like these */
 } pass;
+
+/* Values that have come due, to be fetched in a loop of their own: by then their places are long known. */
+typedef struct order {
+    sn_ints unchanged;
+    int32_t places[SN_INTS]; /* in the source's history; the unchanged read place 0, which stays in the cache */
+} order;
 
 /* One vector of cells. */
 typedef struct column {
@@ -37,6 +44,7 @@ typedef struct column {
     size_t source;   /* of the first cell */
     sn_ints sources; /* of each */
     sn_words delay_word, loss_word, burst_word;
+    order *order;
 } column;
 
 /* Masks are -1, so the counts run negative. */
@@ -69,10 +77,7 @@ static sn_fates fates_of_many_laws(const pass *p, const column *at, const sn_mes
 SN_INLINE sn_fates fates_of(const pass *p, const column *at, sn_ints unlinked, unsigned features)
 {
     if (!(features & GENERAL)) {
-        const sn_law *law = p->box.laws[0];
-        return (sn_fates){(features & SPREAD)
-                              ? (int32_t)law->least + sn_vbelow(at->delay_word, law->most - law->least + 1)
-                              : (sn_ints){0},
+        return (sn_fates){(features & SPREAD) ? p->least_delay + sn_vbelow(at->delay_word, p->delays) : (sn_ints){0},
                           (features & LOSSY) ? sn_opaque(at->loss_word <= p->last_lost_word) : (sn_ints){0}};
     }
     const uint64_t links_of_a_node = p->grid.diagonal ? 1 : p->grid.nodes;
@@ -200,15 +205,9 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
     const sn_ints waiting = due_now(p, ring);
     const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
 
-    int32_t index[SN_INTS];
-    const sn_ints unchanged = sn_opaque(newest <= stamp); /* these read place 0, which stays in the cache */
-    sn_put_ints(index, ~unchanged & ((newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources));
-    __asm__("" : "+m"(index));
-    for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
-        const double *values = p->source.values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + at->cell, unchanged, sn_gather(values, index),
-             sn_gather(values, index + SN_WIDTH));
-    }
+    const sn_ints unchanged = at->order->unchanged = sn_opaque(newest <= stamp);
+    sn_put_ints(at->order->places,
+                ~unchanged & ((newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources));
 
     const sn_ints displaced = file_messages(p, ring, passing & ~prompt, wait);
     sum->overtaken += ~sn_opaque(displaced == 0) + (sn_opaque(waiting > 0) & (prompt | sn_opaque(waiting < stamp)));
@@ -306,21 +305,28 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
     }
 }
 
-/* A large sparse network's senders lie all over a history that no cache holds. Asks for the values due now, so that
- * they come while the draws are made. */
-static void prefetch_due(const pass *p, const sn_chunk *chunk)
+/* A large sparse network's senders lie all over a history that no cache holds. */
+SN_INLINE void prefetch(const pass *p, const order *due)
 {
-    for (size_t cell = chunk->cell; cell < chunk->cell + chunk->columns * p->grid.step; cell += p->grid.step) {
-        const sn_ints waiting = due_now(p, ring_of(p, cell, chunk->lane));
-        const sn_ints places =
-            (waiting & (int32_t)p->source.mask) * (int32_t)p->source.row + sn_load_ints(p->grid.cell_sender + cell);
-        int32_t index[SN_INTS];
-        sn_put_ints(index, places & (waiting > sn_load_ints(p->box.stamp + cell)));
-        __asm__("" : "+m"(index));
-        for (int i = 0; i < SN_INTS; i++) {
-            __builtin_prefetch(p->source.values + index[i]);
-        }
+    for (int i = 0; i < SN_INTS; i++) {
+        __builtin_prefetch(p->source.values + due->places[i]);
     }
+}
+
+SN_INLINE void fetch(const pass *p, const order *due, size_t cell, unsigned features)
+{
+    for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
+        const double *values = p->source.values + c * p->source.stride;
+        hold(p->box.held + c * p->grid.cells + cell, due->unchanged, sn_gather(values, due->places),
+             sn_gather(values, due->places + SN_WIDTH));
+    }
+}
+
+SN_INLINE void add_to_field(const pass *p, sn_vec field[2], size_t link, size_t cell)
+{
+    const sn_vec weight = sn_splat(p->box.weights[link]);
+    field[0] = sn_fma(weight, sn_load(p->box.held + cell), field[0]);
+    field[1] = sn_fma(weight, sn_load(p->box.held + cell + SN_WIDTH), field[1]);
 }
 
 SN_INLINE void deliver_all(const pass *shared, unsigned features)
@@ -328,19 +334,19 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
     const pass *p = (features & GENERAL) ? shared : &copy;
     const bool sums = !(features & ONE_LANE) && p->box.weights;
+    const bool prefetches = (features & ONE_LANE) && p->source.row > CACHED_SOURCES;
+    const bool fetches = (features & SPREAD) && (!(features & GENERAL) || p->sent_in > 0);
     sn_words words[3][4 * GROUPS];
+    order orders[4 * GROUPS];
     if (features & GENERAL) {
         memset(words, 0, sizeof words);
     }
     for (size_t unit = p->begin; unit < p->end; unit += SN_INTS) {
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
-        if ((features & ONE_LANE) && (features & SPREAD) && p->grid.row_start && p->source.row > CACHED_SOURCES) {
-            prefetch_due(shared, &chunk);
-        }
         totals sum = {.oldest = sn_splat_ints(p->slot)};
         column at = {.unit = unit, .cell = chunk.cell, .link = chunk.link, .lane = chunk.lane};
-        sn_vec first = sums ? sn_load(p->box.base + unit) : sn_splat(0);
-        sn_vec second = sums ? sn_load(p->box.base + unit + SN_WIDTH) : sn_splat(0);
+        sn_vec field[2] = {sums ? sn_load(p->box.base + unit) : sn_splat(0),
+                           sums ? sn_load(p->box.base + unit + SN_WIDTH) : sn_splat(0)};
         while (at.index < chunk.columns) {
             const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
             if ((features & GENERAL) ? p->box.draws_delay : (features & SPREAD)) {
@@ -358,20 +364,29 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
                 at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
                 at.loss_word = (features & (GENERAL | LOSSY)) ? words[1][i] : (sn_words){0};
                 at.burst_word = (features & GENERAL) ? words[2][i] : (sn_words){0};
+                at.order = &orders[i];
                 find_sources(p, &chunk, &at, features);
                 deliver_column(p, &at, &sum, features);
+                if (fetches && prefetches) {
+                    prefetch(p, at.order);
+                }
+                if (sums && !fetches) {
+                    add_to_field(p, field, chunk.link + at.index, at.cell);
+                }
+            }
+            for (size_t i = 0, cell = at.cell - columns * p->grid.step; fetches && i < columns;
+                 i++, cell += p->grid.step) {
+                fetch(p, &orders[i], cell, features);
                 if (sums) {
-                    const sn_vec weight = sn_splat(p->box.weights[chunk.link + at.index]);
-                    first = sn_fma(weight, sn_load(p->box.held + at.cell), first);
-                    second = sn_fma(weight, sn_load(p->box.held + at.cell + SN_WIDTH), second);
+                    add_to_field(p, field, chunk.link + at.index - columns + i, cell);
                 }
             }
             sum.unsent += (features & GENERAL) ? (sn_ints){0} : sum.unlinked;
             add_ages(p, unit, at.index == columns, columns, sum.unlinked, sum.stamps);
         }
         if (sums) {
-            sn_put(p->box.field + unit, first);
-            sn_put(p->box.field + unit + SN_WIDTH, second);
+            sn_put(p->box.field + unit, field[0]);
+            sn_put(p->box.field + unit + SN_WIDTH, field[1]);
         }
         record(p, unit, &chunk, &sum);
     }
@@ -394,6 +409,8 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
     p.now_shift = (uint32_t)p.now * box->entry_bits % 32;
     p.entry_mask = (uint32_t)((UINT64_C(1) << box->entry_bits) - 1);
     p.entry_scale = (uint32_t)__builtin_popcount(box->entry_bits - 1) % 32;
+    p.least_delay = (int32_t)box->laws[0]->least;
+    p.delays = box->laws[0]->most - box->laws[0]->least + 1;
     p.last_lost_word = box->odds[0].loss.last_word;
 
     const bool general = !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;
