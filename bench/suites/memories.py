@@ -1,6 +1,7 @@
 """Hebb memories beside JAX: every probe of Uykan's second example, and a picture memory.
 
-JAX runs every slot. By default sirnet ends a trial that is at rest, so one row is without that.
+JAX computes every slot. By default sirnet ends a trial that is at rest and repeats an exact cycle from a tape, with the
+same results; one row is without those.
 """
 import csv
 import json
@@ -47,9 +48,9 @@ def race(bench: Bench, work: str, prototypes: Any, probes: dict[str, object], ru
 def rows(bench: Bench) -> Iterator[Row]:
     stripes = np.array([[(-1.0) ** (node // run) for node in range(16)] for run in (8, 4, 2, 1)])
     # Recall at distance 4 rests on rounding, so the checksum takes the 2,784 nearer probes.
-    for stop, words in (("settled", ""), ("never", ", none stopping early")):
+    for stop, words, target in (("settled", "", 1.5), ("never", ", with `stop: never`", None)):
         yield race(bench, f"All 10,064 probes of 16 neurons, three rules, 200 slots{words}", stripes,
-                   {"distance": [1, 2, 3, 4]}, ("sigmoid", "onebit", "hopfield"), 200, 2784, 1.5, stop)
+                   {"distance": [1, 2, 3, 4]}, ("sigmoid", "onebit", "hopfield"), 200, 2784, target, stop)
     files = sorted((ROOT / "examples" / "pictures").glob("*.pbm"))
     pictures = np.array([[1.0 - 2 * int(bit) for bit in "".join(file.read_text().split()[3:])] for file in files])
     yield race(bench, "1,000 probes of a 32 by 32 picture memory, 50 slots", pictures,

@@ -1,9 +1,10 @@
 """Large networks, long runs, recording, and the smallest run."""
+import os
 import statistics
 import time
 from functools import partial
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 import numpy as np
 
@@ -61,8 +62,26 @@ def recording(bench: Bench) -> Iterator[Row]:
 
     as_text = partial(np.savetxt, bench.scratch / "peer.csv", table, fmt="%.17g", delimiter=",")
     yield bench.race("Rows of trace.csv, stepping included", ours, {"numpy.savetxt": partial(timed, as_text)}, 3)
-    yield bench.race("Rows of trace.npy, stepping included", partial(ours, "--set", "record.format=npy"),
-                     {"numpy.save": partial(timed, partial(np.save, bench.scratch / "peer.npy", table))}, None)
+
+    def on_disk(write: Callable[[], tuple[Path, float]]) -> Sample:
+        os.sync()
+        file, seconds = write()
+        with open(file, "rb") as written:
+            start = time.perf_counter()
+            os.fsync(written.fileno())
+        return Sample(file.stat().st_size / (seconds + time.perf_counter() - start))
+
+    def our_binary() -> tuple[Path, float]:
+        ran = bench.sirnet("run", path, *traced, "--set", "record.format=npy")
+        return ran.folder / "trace.npy", ran.summary["run"]["seconds"]
+
+    def plain_write() -> tuple[Path, float]:
+        file = bench.scratch / "peer.npy"
+        file.unlink(missing_ok=True)
+        return file, rows / timed(partial(np.save, file, table)).rate
+
+    yield bench.race("Bytes of trace.npy a second, stepping included, until they are on the disk",
+                     partial(on_disk, our_binary), {"numpy.save": partial(on_disk, plain_write)}, None)
 
 
 def small(bench: Bench) -> Iterator[Row]:

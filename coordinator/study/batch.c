@@ -30,6 +30,7 @@ sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32
     batch->first = first;
     batch->count = batch->running = count;
     batch->echoed = 0;
+    batch->ending = false;
     batch->lanes = lanes;
     batch->traced = first < job->traced_end ? SN_MIN(job->traced_end - first, count) : 0;
     batch->results = g_malloc0_n(count, sn_result_bytes(job->experiment));
@@ -129,6 +130,7 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
         job->watch(job->watcher, frame, 0);
     }
     const uint32_t endings = sn_monitor_observe(monitor, frame, batch->results);
+    batch->ending = endings > 0;
     const bool traces = batch->traced && sn_plan_traces(plan, frame->slot);
     for (uint32_t lane = 0; (endings || traces) && lane < frame->lanes; lane++) {
         const uint32_t place = (uint32_t)monitor->place[lane];
@@ -157,7 +159,8 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
 bool sn_batch_compact(sn_batch *batch, uint32_t keep[SN_MAX_LANES], sn_error *err)
 {
     const uint32_t lanes = (uint32_t)sn_round_up(batch->running, SN_CHUNK);
-    if (!lanes || 2 * lanes > batch->lanes) {
+    /* Trials tend to end in bursts, and one narrowing can serve a whole burst. */
+    if (!lanes || (batch->ending ? 8 : 2) * lanes > batch->lanes) {
         return false;
     }
     uint32_t kept = 0;

@@ -3,13 +3,9 @@
 #include "models/memory/album.h"
 #include "models/memory/holding.h"
 
-typedef struct judge {
-    double *held_from; /* [lane] */
-} judge;
-
 static void declare(void *self, G_GNUC_UNUSED const sn_experiment *experiment, sn_store *store)
 {
-    sn_store_state(store, ((judge *)self)->held_from, store->lanes);
+    sn_declare_holding(self, store);
 }
 
 static void observe(void *self, const sn_watch *watch)
@@ -17,7 +13,7 @@ static void observe(void *self, const sn_watch *watch)
     const sn_frame *frame = watch->frame;
     const size_t lanes = frame->lanes;
     double *restrict error = watch->error;
-    sn_follow_holding(watch, SN_IN_EXTRA, 1, ((judge *)self)->held_from);
+    sn_follow_holding(watch, SN_IN_EXTRA, 1, *(const sn_holding *)self);
     if (!error) {
         return;
     }
@@ -49,7 +45,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
         wrong += sn_sign_of(sn_result_state(result)[part]) != sign;
         wrong_inputs += (given > 0) - (given < 0) != sign;
     }
-    const double held_from = ((const judge *)self)->held_from[lane];
+    const double held_from = ((const sn_holding *)self)->from[lane];
     const int32_t from = result->outcome == SN_SETTLED ? frame->slot : sn_readout_from(experiment);
     const bool recalled = held_from <= from && result->outcome != SN_DIVERGING;
     result->measures[SN_EXACT_RECALL] = recalled;
@@ -62,4 +58,4 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
 }
 
 const sn_judge SN_SIMD(sn_complex_judge) = {
-    .size = sizeof(judge), .seldom_reads_field = true, .declare = declare, .observe = observe, .finish = finish};
+    .size = sizeof(sn_holding), .seldom_reads_field = true, .declare = declare, .observe = observe, .finish = finish};

@@ -7,7 +7,7 @@
 #define BALANCED_ERROR 1e-6 /* for each neuron */
 
 typedef struct judge {
-    double *held_from; /* [lane] */
+    sn_holding holding;
     double *flickered; /* [lane]: 1 once a sign has differed from `signs` */
     double *signs;     /* [unit]: a code for each sign of the first readout */
     double *room;
@@ -17,7 +17,7 @@ static void declare(void *self, const sn_experiment *experiment, sn_store *store
 {
     judge *own = self;
     if (((const sn_neurons *)experiment->data)->prototypes.count) {
-        sn_store_state(store, own->held_from, store->lanes);
+        sn_declare_holding(&own->holding, store);
         sn_store_state(store, own->flickered, sn_units(1, store->lanes));
         sn_store_state(store, own->signs, sn_units(experiment->plan.nodes, store->lanes));
         sn_store_scratch(store, own->room, (size_t)2 * experiment->plan.nodes);
@@ -68,17 +68,21 @@ SN_INLINE sn_mask signs_at(const double *state)
     return (sn_load(state) < -SN_UNDECIDED_BAND) - (sn_load(state) > SN_UNDECIDED_BAND);
 }
 
-static void follow_signs(const judge *own, const sn_frame *frame, bool first)
+static void follow_signs(const judge *own, const sn_frame *frame, int32_t from)
 {
     const size_t lanes = frame->lanes;
     const size_t units = frame->nodes * lanes;
     const double *state = frame->state;
     double *signs = own->signs;
-    for (size_t unit = 0; first && unit < units; unit += SN_WIDTH) {
+    for (size_t unit = 0; frame->slot == from && unit < units; unit += SN_WIDTH) {
         sn_put(signs + unit, (sn_vec)signs_at(state + unit));
     }
     const size_t step = SN_MAX(lanes, SN_WIDTH);
     for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
+        if (lanes > 1 &&
+            !sn_any((sn_load(own->holding.from + lane) > (double)from) & (sn_load(own->flickered + lane) == 0.0))) {
+            continue; /* each has held its pattern throughout, or has flickered already */
+        }
         sn_mask changed = (sn_mask)sn_splat(0);
         for (size_t unit = lane; unit < units; unit += step) {
             changed |= signs_at(state + unit) ^ (sn_mask)sn_load(signs + unit);
@@ -100,10 +104,10 @@ static void observe(void *self, const sn_watch *watch)
         sum_errors(watch->frame, watch->error, false);
     }
     if (neurons->prototypes.count) {
-        sn_follow_holding(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->held_from);
+        sn_follow_holding(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->holding);
         const int32_t from = sn_readout_from(watch->experiment);
         if (watch->frame->slot >= from) {
-            follow_signs(own, watch->frame, watch->frame->slot == from);
+            follow_signs(own, watch->frame, from);
         }
     }
 }
@@ -119,7 +123,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     result->measures[SN_BALANCED] = error <= (neurons->signs ? 0 : BALANCED_ERROR * experiment->plan.nodes);
     if (neurons->prototypes.count) {
         const bool flickers = result->outcome != SN_SETTLED && own->flickered[lane] > 0;
-        sn_read_out(watch, lane, flickers, own->held_from[lane], own->room, result);
+        sn_read_out(watch, lane, flickers, own->holding.from[lane], own->room, result);
     }
 }
 
