@@ -8,7 +8,6 @@
 
 #include "wire/pulse.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
@@ -16,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 void sn_node_die_with(int parent)
@@ -43,15 +43,26 @@ static bool await_admission(const sn_node_options *options, uint64_t *first_tick
     return strcmp(admitted, key) == 0;
 }
 
-static void notice_child(int signal_number)
+static void notice(int signal_number)
 {
     (void)signal_number; /* it only interrupts poll */
+}
+
+/* If someone stopped this process, it could never clear up. So the kernel continues it each second. */
+static void keep_awake(void)
+{
+    timer_t timer;
+    signal(SIGCONT, notice); /* a timer whose signal is ignored may not repeat */
+    if (timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT},
+                     &timer) == 0) {
+        timer_settime(timer, 0, &(struct itimerspec){{1, 0}, {1, 0}}, NULL);
+    }
 }
 
 /* Returns once they have all ended, or standard input has: then they die with this process. */
 static void watch(const pid_t *children, uint32_t count, uint64_t first_ticket)
 {
-    signal(SIGCHLD, notice_child);
+    signal(SIGCHLD, notice);
     for (uint32_t left = count; left;) {
         int status;
         const pid_t ended = waitpid(-1, &status, WNOHANG);
@@ -73,10 +84,7 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
 {
     uint64_t first_ticket = 0;
     uint32_t count = 0;
-    /* If someone stops this process, the end of its input still wakes it to clear up. */
-    fcntl(STDIN_FILENO, F_SETSIG, SIGCONT);
-    fcntl(STDIN_FILENO, F_SETOWN, getpid());
-    fcntl(STDIN_FILENO, F_SETFL, fcntl(STDIN_FILENO, F_GETFL) | O_ASYNC);
+    keep_awake();
     sn_keys_make(&options->keys);
     if (!await_admission(options, &first_ticket, &count)) {
         sn_fail(err, SN_FAILED, "the launcher's standard input closed before the coordinator admitted this host");

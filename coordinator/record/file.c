@@ -80,7 +80,7 @@ sn_status sn_file_copy(const char *source, const char *folder, const char *name,
 
 static sn_status open_as(sn_stream_file *stream, const char *folder, const char *name, const char *mode, sn_error *err)
 {
-    enum { BUFFER = 1 << 16 };
+    enum { BUFFER = 1 << 14 };
     stream->path = g_build_filename(folder, name, NULL);
     stream->file = fopen(stream->path, mode);
     if (!stream->file) {

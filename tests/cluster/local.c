@@ -160,3 +160,14 @@ Test(local_nodes, options_that_contradict_each_other_are_refused)
     }
     sn_assert_holds(sn_shell("ulimit -n 20; sirnet run scenario.yaml").err, "pack the nodes with --processes");
 }
+
+/* Its input stays open, so no event wakes it. Never admitted, it connects to nothing and gives up after its wait. */
+Test(local_nodes, a_frozen_agent_goes_on_by_itself)
+{
+    sn_shell("mkfifo input");
+    const sn_background agent =
+        sn_start("sirnet-node --agent %064d --connect tcp://127.0.0.1:1 --wait 1 0<>input >&2", 1);
+    sn_await_words(agent, "sirnet-key");
+    kill(agent.pid, SIGSTOP);
+    sn_await_gone((int[]){agent.pid, 0});
+}
