@@ -32,12 +32,35 @@ void sn_engine_defer_field(sn_engine *engine)
     engine->defers_field = !engine->reuses_field || (sn_plan_one_fires(engine->plan) && engine->delay == 0);
 }
 
+/* Whether a slot's outputs serve for its true field and nothing else. They need not then be copied, unless many rows
+ * will read them: the copy is better aligned. */
+static bool reads_outputs_once(const sn_engine *engine, unsigned detail)
+{
+    enum { FEW_ROWS = 4 };
+    return detail && engine->grid.count <= FEW_ROWS && engine->reuses_field && !engine->outputs.mask &&
+           engine->grid.lanes > 1 && !engine->picked && !engine->rule->rescale && !engine->plan->varying &&
+           !engine->defers_field;
+}
+
+static const double *field_from(sn_engine *engine, int32_t slot, const double *outputs)
+{
+    double *own = engine->outputs.values;
+    engine->outputs.values = (double *)outputs;
+    SN_SIMD_PICK(sn_true_field)(engine, slot, engine->fields.values);
+    engine->outputs.values = own;
+    return engine->fields.values;
+}
+
 const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
     const int32_t slot = engine->progress->arrived++;
     if (engine->echo.plays) {
         return NULL;
+    }
+    const unsigned detail = sn_plan_detail(plan, slot, engine->progress->traced);
+    if (outputs && reads_outputs_once(engine, detail)) {
+        return field_from(engine, slot, outputs);
     }
     double *row = sn_history_at(&engine->outputs, slot);
     const size_t length = (size_t)plan->nodes * engine->grid.lanes;
@@ -59,7 +82,6 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
             engine->couplings[i]->advance(&engine->sites[i], slot);
         }
     }
-    const unsigned detail = sn_plan_detail(plan, slot, engine->progress->traced);
     engine->frame.fill_field = engine->defers_field && detail == SN_JUDGED ? fill_field : NULL;
     if (!detail || engine->frame.fill_field) {
         return NULL;
