@@ -21,8 +21,7 @@ def examples(bench: Bench) -> Iterator[Row]:
                   None)
 
 
-def readers(bench: Bench) -> Iterator[Row]:
-    nodes = 1500
+def readers(bench: Bench, nodes: int) -> Iterator[Row]:
     weights = np.random.default_rng(1).uniform(-1, 1, (nodes, nodes)) * (1 - np.eye(nodes))
     np.savetxt(bench.scratch / "w.csv", weights, delimiter=",")
     np.save(bench.scratch / "w.npy", weights)
@@ -41,4 +40,5 @@ def readers(bench: Bench) -> Iterator[Row]:
 
 def rows(bench: Bench) -> Iterator[Row]:
     yield from examples(bench)
-    yield from readers(bench)
+    for nodes in (475, 1500):  # the second has ten times the entries
+        yield from readers(bench, nodes)

@@ -1,4 +1,7 @@
-"""Each model through each command, with default settings, at a usual size and at ten times that."""
+"""Each model through each command, with default settings, at a usual size and at ten times that.
+
+The sweep and the search each try two seeds, so they should cost about two runs.
+"""
 import json
 from typing import Any, Callable, Iterator
 
@@ -72,8 +75,8 @@ CASES: list[tuple[str, Callable[[Bench, int], Scenario], int]] = [
     ("`sir-network`, {:,} neurons", neurons, 300),
     ("A Hebb memory, {:,} neurons", memory, 1000),
     ("`complex-memory`, {:,} pixels", complex_memory, 1000),
-    ("`gqkp`, {:,} items", knapsack, 50),
-    ("`tsp`, {:,} neurons", tour, 900),
+    ("`gqkp`, {:,} items", knapsack, 30),
+    ("`tsp`, {:,} neurons", tour, 625),
 ]
 
 
@@ -84,7 +87,8 @@ def commands(bench: Bench, scenario: Scenario) -> tuple[str, str]:
     stepping = ran.summary["run"]
     times |= {"run": ran.seconds, "report": whole_seconds("report", ran.folder),
               "replay": whole_seconds("replay", ran.folder),
-              "sweep": bench.sirnet("sweep", path, "--vary", "seed=1,2").seconds}
+              "sweep": bench.sirnet("sweep", path, "--vary", "seed=1,2").seconds,
+              "limit": bench.sirnet("limit", path, "--find", "seed=1:2", "--max-doublings", 0).seconds}
     return ("; ".join(f"{name} {spent:.2f} s" for name, spent in times.items()),
             f"{short(stepping['updates_per_s'])}, for {stepping['seconds'] / ran.seconds:.0%} of the run")
 
