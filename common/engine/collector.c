@@ -199,8 +199,8 @@ sn_status sn_collector_compact(sn_collector **collector, const uint32_t *keep, u
     }
     sn_store_take_lanes(&narrow->store, &(*collector)->store, keep);
     *narrow->position = *(*collector)->position;
-    for (int32_t slot = 0; narrow->pieces.counts_alike && slot < (int32_t)narrow->depth;
-         slot++) { /* they are no lane's */
+    /* Shared tallies belong to no lane. */
+    for (int32_t slot = 0; narrow->pieces.counts_alike && slot < (int32_t)narrow->depth; slot++) {
         memcpy(lanes_of(narrow, slot) + lanes, lanes_of(*collector, slot) + (*collector)->store.lanes,
                SN_TALLIES * sizeof(double));
     }

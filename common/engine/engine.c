@@ -87,7 +87,6 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
         return NULL;
     }
     double *field = sn_history_at(&engine->fields, slot);
-
     SN_SIMD_PICK(sn_true_field)(engine, slot, field);
     if (engine->echo.listens) {
         sn_echo_listen(engine, field);

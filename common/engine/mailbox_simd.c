@@ -39,12 +39,12 @@ typedef struct order {
 
 /* One vector of cells. */
 typedef struct column {
-    size_t unit, cell, link; /* `link` is that of column 0 */
-    uint32_t index, lane;
-    size_t source;   /* of the first cell */
-    sn_ints sources; /* of each */
+    sn_ints sources; /* of each cell */
     sn_words delay_word, loss_word, burst_word;
+    size_t unit, cell, link; /* `link` is that of column 0 */
+    size_t source;           /* of the first cell */
     order *order;
+    uint32_t index, lane;
 } column;
 
 /* Masks are -1, so the counts run negative. */

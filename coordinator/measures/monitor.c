@@ -87,13 +87,14 @@ static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch)
     const sn_frame *frame = watch->frame;
     uint32_t endings = 0;
     for (uint32_t lane = 0; lane < frame->lanes; lane++) {
-        if (monitor->motion.rested[lane] > 0 && experiment->judge->may_rest &&
+        /* Only a trial that could end here is asked, or its answer would depend on the others in its batch. */
+        const bool must_end = frame->moved[lane] == INFINITY || frame->slot == (int32_t)experiment->plan.slots;
+        double *rested = &monitor->motion.rested[lane];
+        if (*rested > 0 && (must_end || monitor->motion.stops > 0) && experiment->judge->may_rest &&
             !experiment->judge->may_rest(monitor->judge, watch, lane)) {
-            monitor->motion.rested[lane] = 0;
+            *rested = 0;
         }
-        const bool stops = monitor->motion.rested[lane] * monitor->motion.stops > 0;
-        monitor->ending[lane] = monitor->place[lane] >= 0 && (stops || frame->moved[lane] == INFINITY ||
-                                                              frame->slot == (int32_t)experiment->plan.slots);
+        monitor->ending[lane] = monitor->place[lane] >= 0 && (must_end || *rested * monitor->motion.stops > 0);
         endings += (uint32_t)monitor->ending[lane];
     }
     return endings;

@@ -53,6 +53,25 @@ Test(one_result, compacting_lanes_changes_nothing, .timeout = 120)
     cr_assert(staggered, "the trials must end apart, or no lanes are compacted");
 }
 
+/* Many lanes leave zero weights out of their sums, and one lane does not. */
+Test(one_result, skipping_zero_weights_changes_nothing, .timeout = 120)
+{
+    enum { NODES = 12, TRIALS = 64 };
+    g_autoptr(GString) ring = g_string_new(NULL);
+    for (int i = 0; i < NODES * NODES; i++) {
+        const int apart = (i % NODES - i / NODES + NODES) % NODES;
+        g_string_append_printf(ring, "%g%c", apart == 1 ? 1.7 : apart == 5 ? -0.9 : 0, (i + 1) % NODES ? ',' : '\n');
+    }
+    sn_write("ring.csv", ring->str);
+    g_autoptr(sn_experiment) experiment =
+        sn_test_experiment("{model: sir-network, trials: 64, network: {weights: ring.csv}}");
+    g_autofree unsigned char *together = sn_test_results(experiment, 0, TRIALS, 1);
+    for (uint32_t trial = 0; trial < TRIALS; trial += 9) {
+        g_autofree unsigned char *alone = sn_test_results(experiment, trial, 1, 1);
+        sn_assert_same_results(experiment, together + trial * sn_result_bytes(experiment), alone, 1, "alone");
+    }
+}
+
 /* All trials share one set of counts here, and every lane that is left must still get them. */
 Test(one_result, compacting_the_lanes_of_blocks_changes_nothing, .timeout = 120)
 {

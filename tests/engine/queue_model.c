@@ -205,7 +205,7 @@ Test(queue_model, the_engine_follows_it_slot_by_slot, .timeout = 300)
                         .on_update = (bits >> 11 & 3) == 0,
                         .per_sender = (bits >> 13 & 3) == 0,
                         .compensate = bits >> 15 & 1};
-        set.most = set.least + (bits >> 16 & 1 ? g_rand_int_range(random, 1, 24) : 0);
+        set.most = set.least + (bits >> 16 & 1 ? g_rand_int_range(random, 1, bits >> 17 & 3 ? 24 : 400) : 0);
         for (int link = 0; link < NODES * NODES; link++) {
             set.gain[link / NODES][link % NODES] = link % (NODES + 1) ? g_rand_double_range(random, 0, 0.15) : 1;
         }
