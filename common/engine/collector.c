@@ -165,6 +165,7 @@ const sn_frame *sn_collector_frame(sn_collector *self, int32_t slot)
         const uint32_t width = sn_piece_width(&self->pieces, piece, detail);
         arrays[piece] = width ? slot_of(self, self->arrays[piece], width, slot) : NULL;
     }
+    const double *sent = slot_of(self, self->outputs, self->pieces.field, slot);
     self->frame = (sn_frame){
         .slot = slot,
         .nodes = self->plan->nodes,
@@ -174,9 +175,8 @@ const sn_frame *sn_collector_frame(sn_collector *self, int32_t slot)
         .moved = lanes_of(self, slot),
         .tally = lanes_of(self, slot) + self->store.lanes,
         .tally_lanes = sn_tally_lanes(&self->pieces, self->store.lanes),
-        .state = arrays[SN_PIECE_STATE],
-        .output =
-            arrays[SN_PIECE_OUTPUT] ? arrays[SN_PIECE_OUTPUT] : slot_of(self, self->outputs, self->pieces.field, slot),
+        .state = arrays[SN_PIECE_STATE] ? arrays[SN_PIECE_STATE] : sent,
+        .output = arrays[SN_PIECE_OUTPUT] ? arrays[SN_PIECE_OUTPUT] : sent,
         .field = slot_of(self, self->field, self->pieces.field, slot),
         .input = arrays[SN_PIECE_INPUT] ? arrays[SN_PIECE_INPUT] : self->inputs,
         .seen = arrays[SN_PIECE_SEEN],

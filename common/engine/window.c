@@ -9,11 +9,14 @@ sn_pieces sn_pieces_of(const sn_plan *plan)
     const uint32_t width = sn_plan_width(plan);
     const bool by_chance = plan->schedule->kind == SN_SHUFFLE || plan->schedule->kind == SN_RANDOM ||
                            plan->links->report || plan->absences || !sn_plan_shares_view(plan);
-    /* The hub has the outputs already, unless they were rescaled after they passed through it. */
-    return (sn_pieces){width,
-                       sn_engine_sent_width(plan),
-                       {sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1},
-                       !by_chance};
+    /* The hub has the outputs already, unless they were rescaled after they passed through it; and they may be the
+     * states too. */
+    const bool sends_state = !rule->output && !rule->rescale && !plan->absences && sn_rule_shown(rule) == width;
+    return (sn_pieces){
+        width,
+        sn_engine_sent_width(plan),
+        {sends_state ? 0 : sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1},
+        !by_chance};
 }
 
 sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
