@@ -65,6 +65,7 @@ int main(int argc, char **argv)
     /* Batches come and go by the thousand; keep their memory, not fault it in again for each. */
     mallopt(M_TRIM_THRESHOLD, 16 << 20);
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TOP_PAD, 2 << 20);
     argp_err_exit_status = SN_BAD_INPUT;
     /* A second Ctrl-C ends the program at once. */
     const struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};

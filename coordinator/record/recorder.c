@@ -168,7 +168,9 @@ sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn
     const position start = {.first = recorder->first, .count = recorder->count};
     g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
     sn_checkpoint_put(checkpoint, "position", 0, &start, sizeof start);
-    return sn_checkpoint_save(checkpoint, recorder->folder, false, err);
+    sn_checkpoint_save(checkpoint, recorder->folder, false, err);
+    recorder->began = sn_seconds();
+    return err->status;
 }
 
 static void reopen_tables(sn_recorder *recorder, const position *reached, sn_error *err)

@@ -58,14 +58,11 @@ void sn_curves_header(GString *text)
 void sn_curves_rows(const sn_experiment *experiment, const sn_fold *fold, const char *prefix, GString *text)
 {
     for (uint32_t i = 0; fold->trials && i < experiment->curve_points; i++) {
-        const double values[] = {fold->curve[i].sum / (double)fold->trials,
-                                 fold->curve[i].least,
-                                 sn_fold_quantile(fold, i, 0.05),
-                                 sn_fold_quantile(fold, i, 0.25),
-                                 sn_fold_quantile(fold, i, 0.5),
-                                 sn_fold_quantile(fold, i, 0.75),
-                                 sn_fold_quantile(fold, i, 0.95),
-                                 fold->curve[i].most};
+        const double values[] = {
+            fold->curve[i].sum / (double)fold->trials,   fold->curve[i].least,
+            sn_fold_quantile(fold, experiment, i, 0.05), sn_fold_quantile(fold, experiment, i, 0.25),
+            sn_fold_quantile(fold, experiment, i, 0.5),  sn_fold_quantile(fold, experiment, i, 0.75),
+            sn_fold_quantile(fold, experiment, i, 0.95), fold->curve[i].most};
         char row[LONGEST_ROW];
         char *at = write_fields(sn_write_integer(row, experiment->curve_slots[i]), values, SN_COUNT(values));
         *at++ = '\n';

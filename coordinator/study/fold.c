@@ -27,7 +27,7 @@ double sn_moments_deviation(const sn_moments *moments)
 
 size_t sn_fold_bytes(const sn_experiment *experiment)
 {
-    return sizeof(sn_fold) + experiment->curve_points * sizeof(sn_curve_point);
+    return sizeof(sn_fold) + experiment->curve_points * (sizeof(sn_curve_point) + SN_BINS * sizeof(uint32_t));
 }
 
 sn_fold *sn_fold_new(const sn_experiment *experiment)
@@ -62,6 +62,12 @@ static size_t bin_of(double error)
     return (size_t)CLAMP(bin, 0, SN_BINS - 1);
 }
 
+/* As [bin][point]: neighbouring points have like errors, so a trial touches little memory. */
+static uint32_t *bins_of(const sn_fold *fold, const sn_experiment *experiment)
+{
+    return (uint32_t *)(fold->curve + experiment->curve_points);
+}
+
 void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result *result)
 {
     sn_fingerprint_add(fold->fingerprint, result->digest);
@@ -78,25 +84,29 @@ void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result
         sn_moments_add(&fold->measures[m], result->measures[m]);
     }
     const double *curve = sn_result_curve(result, experiment);
-    for (uint32_t i = 0; i < experiment->curve_points; i++) {
+    uint32_t *bins = bins_of(fold, experiment);
+    for (size_t i = 0, points = experiment->curve_points; i < points; i++) {
         sn_curve_point *point = &fold->curve[i];
         const double error = isnan(curve[i]) ? INFINITY : curve[i];
         point->sum += error;
         point->least = SN_MIN(point->least, error);
         point->most = SN_MAX(point->most, error);
-        point->bins[bin_of(error)]++;
+        bins[bin_of(error) * points + i]++;
     }
 }
 
-double sn_fold_quantile(const sn_fold *fold, uint32_t point, double share)
+double sn_fold_quantile(const sn_fold *fold, const sn_experiment *experiment, uint32_t point, double share)
 {
     const sn_curve_point *at = &fold->curve[point];
+    const uint32_t *bins = bins_of(fold, experiment) + point;
+    const size_t points = experiment->curve_points;
     double rank = share * (double)fold->trials;
     size_t bin = bin_of(at->least);
-    while (bin + 1 < SN_BINS && at->bins[bin] < rank) {
-        rank -= at->bins[bin++];
+    while (bin + 1 < SN_BINS && bins[bin * points] < rank) {
+        rank -= bins[bin++ * points];
     }
-    const double within = ((double)(bin % SN_BINS_PER_OCTAVE) + rank / SN_MAX(at->bins[bin], 1)) / SN_BINS_PER_OCTAVE;
+    const double within =
+        ((double)(bin % SN_BINS_PER_OCTAVE) + rank / SN_MAX(bins[bin * points], 1)) / SN_BINS_PER_OCTAVE;
     const double value = bin ? ldexp(1 + within, (int)(bin / SN_BINS_PER_OCTAVE) + SN_LEAST_OCTAVE) : at->least;
     return CLAMP(value, at->least, at->most);
 }

@@ -17,7 +17,6 @@ enum { SN_BINS_PER_OCTAVE = 16, SN_LEAST_OCTAVE = -60, SN_OCTAVES = 100, SN_BINS
 
 typedef struct sn_curve_point {
     double sum, least, most;
-    uint32_t bins[SN_BINS];
 } sn_curve_point;
 
 /* It has no pointers, and takes sn_fold_bytes. */
@@ -26,7 +25,7 @@ typedef struct sn_fold {
     uint64_t trials, outcomes[SN_OUTCOMES];
     double tally[SN_TALLIES], echoed;
     sn_moments settled_slot, measures[SN_MAX_MEASURES];
-    sn_curve_point curve[];
+    sn_curve_point curve[]; /* and after them, each one's bins */
 } sn_fold;
 
 size_t sn_fold_bytes(const sn_experiment *experiment);
@@ -34,7 +33,7 @@ size_t sn_fold_bytes(const sn_experiment *experiment);
 sn_fold *sn_fold_new(const sn_experiment *experiment);
 void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result *result);
 /* The error below which `share` of the trials lie at one curve point. */
-double sn_fold_quantile(const sn_fold *fold, uint32_t point, double share);
+double sn_fold_quantile(const sn_fold *fold, const sn_experiment *experiment, uint32_t point, double share);
 
 /* Extends a chain of digests by one. */
 void sn_fingerprint_add(uint64_t fingerprint[2], uint64_t digest);
