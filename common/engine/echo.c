@@ -48,6 +48,7 @@ bool sn_engine_echoes(const sn_engine *engine)
 void sn_echo_reset(sn_engine *engine)
 {
     sn_echo *echo = &engine->echo;
+    engine->frame.repeats = 0;
     engine->frame.state = engine->state;
     engine->frame.output = engine->output;
     free(echo->mark);
@@ -118,6 +119,7 @@ void sn_echo_frame(sn_engine *engine)
     const entry parts = entry_of(engine);
     const double *taped = taped_slot(engine, parts, sn_slot(engine));
     sn_frame *frame = &engine->frame;
+    frame->repeats = engine->echo.period;
     frame->state = taped;
     frame->output = taped + parts.output;
     frame->field = taped + parts.field;

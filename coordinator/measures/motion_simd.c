@@ -87,16 +87,22 @@ void SN_SIMD(sn_follow_cycles)(sn_monitor *monitor, const sn_frame *frame)
     const size_t lanes = frame->lanes;
     const size_t units = frame->nodes * lanes;
     const int32_t index = (frame->slot - monitor->look_from) / (int32_t)monitor->experiment->plan.judge_every;
+    double *signature = monitor->signatures + (size_t)index * lanes;
+    const int32_t extremes_from = 2 * monitor->look;
+    if (frame->repeats && index - frame->repeats >= (index >= extremes_from ? extremes_from : 0)) {
+        memcpy(signature, signature - (size_t)frame->repeats * lanes, lanes * sizeof *signature);
+        return;
+    }
     for (size_t c = 0; c < sn_rule_shown(monitor->experiment->rule); c++) {
         const size_t first = c * frame->stride;
         const double *state = frame->state + first;
         for (size_t node = 0; index == 0 && node < frame->nodes; node++) {
             choose_mix(monitor, frame, first + node * lanes, c * frame->nodes + node);
         }
-        sign(monitor->signatures + (size_t)index * lanes, monitor->mix + first, state, frame->nodes, lanes);
+        sign(signature, monitor->mix + first, state, frame->nodes, lanes);
         double *least = monitor->least + first;
         double *most = monitor->most + first;
-        for (size_t u = 0; index >= 2 * monitor->look && u < units; u += SN_WIDTH) {
+        for (size_t u = 0; index >= extremes_from && u < units; u += SN_WIDTH) {
             sn_put(least + u, sn_min(sn_load(least + u), sn_load(state + u)));
             sn_put(most + u, sn_max(sn_load(most + u), sn_load(state + u)));
         }

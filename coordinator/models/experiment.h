@@ -75,11 +75,11 @@ struct sn_experiment {
 
     /* Set by the model. */
     void *data;
-    double *inputs;   /* [sn_input][node] */
-    char **labels;    /* the nodes' names, or NULL */
-    uint32_t rounds;  /* how long a run is by default, without delay */
-    bool same_inputs; /* the model's `prepare` has nothing to change */
-    bool unbounded;   /* theory says that states grow without bound */
+    double *inputs;       /* [sn_input][node] */
+    char **labels;        /* the nodes' names, or NULL */
+    uint32_t rounds;      /* how long a run is by default, without delay */
+    uint32_t same_inputs; /* a bit for each input that the model's `prepare` leaves alone */
+    bool unbounded;       /* theory says that states grow without bound */
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
@@ -97,7 +97,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
 
 static inline bool sn_inputs_differ(const sn_experiment *experiment)
 {
-    return experiment->model->prepare && !experiment->same_inputs;
+    return experiment->model->prepare && experiment->same_inputs != UINT32_MAX;
 }
 
 /* One trial's inputs, as [sn_input][node]. */

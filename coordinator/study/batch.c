@@ -61,6 +61,17 @@ void sn_batch_free(sn_batch *batch)
     }
 }
 
+/* Turns one trial's inputs into another's. `changed` has a bit for each input that may differ. */
+static void prepare_again(const sn_experiment *experiment, uint32_t trial, uint32_t changed, double *inputs)
+{
+    const size_t nodes = experiment->plan.nodes;
+    for (; changed; changed &= changed - 1) {
+        const size_t start = (size_t)__builtin_ctz(changed) * nodes;
+        memcpy(inputs + start, experiment->inputs + start, nodes * sizeof *inputs);
+    }
+    experiment->model->prepare(experiment, trial, inputs);
+}
+
 double *sn_batch_inputs(const sn_batch *batch)
 {
     const sn_experiment *experiment = batch->job->experiment;
@@ -68,30 +79,29 @@ double *sn_batch_inputs(const sn_batch *batch)
     const size_t lanes = batch->lanes;
     const size_t stride = sn_units(experiment->plan.nodes, batch->lanes);
     const size_t length = SN_INPUTS * nodes;
-    double *inputs = g_new0(double, SN_INPUTS *stride);
-    g_autofree double *first = g_new(double, 2 * length);
-    double *other = first + length;
-    sn_experiment_inputs(experiment, batch->trials[0], first);
+    double *inputs = lanes > 1 ? g_new(double, SN_INPUTS *stride) : g_new0(double, SN_INPUTS *stride);
+    g_autofree double *trial = g_new(double, length);
+    sn_experiment_inputs(experiment, batch->trials[0], trial);
     for (size_t input = 0; lanes == 1 && input < SN_INPUTS; input++) {
-        memcpy(inputs + input * stride, first + input * nodes, nodes * sizeof *first);
+        memcpy(inputs + input * stride, trial + input * nodes, nodes * sizeof *trial);
     }
     for (size_t row = 0; lanes > 1 && row < length; row++) {
-        const double value = first[row];
+        const double value = trial[row];
         for (double *chunk = inputs + row * lanes; chunk < inputs + (row + 1) * lanes; chunk += SN_CHUNK) {
             for (size_t i = 0; i < SN_CHUNK; i++) {
                 chunk[i] = value;
             }
         }
     }
-    /* Most of a trial's inputs are the first's. */
-    for (size_t lane = 1; lane < lanes && sn_inputs_differ(experiment); lane++) {
+    const uint32_t changed = sn_inputs_differ(experiment) ? ~experiment->same_inputs & ((1U << SN_INPUTS) - 1) : 0;
+    for (size_t lane = 1; changed && lane < lanes; lane++) {
         if (lane < batch->count) {
-            sn_experiment_inputs(experiment, batch->trials[lane], other);
+            prepare_again(experiment, batch->trials[lane], changed, trial);
         }
-        for (size_t start = 0; start < length; start += nodes) {
-            const bool differs = memcmp(first + start, other + start, nodes * sizeof *first) != 0;
-            for (size_t row = start; differs && row < start + nodes; row++) {
-                inputs[row * lanes + lane] = other[row];
+        for (uint32_t left = changed; left; left &= left - 1) {
+            const size_t start = (size_t)__builtin_ctz(left) * nodes;
+            for (size_t row = start; row < start + nodes; row++) {
+                inputs[row * lanes + lane] = trial[row];
             }
         }
     }

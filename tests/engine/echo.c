@@ -102,3 +102,30 @@ Test(echo, a_cycle_is_classed_alike_and_its_repeats_are_not_counted_as_work)
     cr_assert_gt(((sn_result *)echoed)->echoed, 2 * 980);
     cr_assert_eq(((sn_result *)computed)->echoed, 0);
 }
+
+/* Blocks never repeat a cycle, and one lane takes none of the short cuts that many do in following recall. */
+Test(echo, memories_are_judged_alike, .timeout = 120)
+{
+    const char *rules[] = {"hopfield", "onebit", "sigmoid"};
+    uint32_t echoing = 0;
+    for (uint32_t seed = 0; seed < 36; seed++) {
+        const char *scenario =
+            sn_textf("{model: sir-network, rule: %s, network: {hebb: {prototypes: [++++----, ++--++--, +-+-+-+-]}}, "
+                     "start: {probes: {distance: [1, 2, 3], count: 8}}, links: {delay: %u}, slots: %u, seed: %u}",
+                     rules[seed % 3], seed / 3 % 3, 40 + 7 * seed, seed);
+        g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario);
+        const size_t bytes = sn_result_bytes(experiment);
+        g_autofree unsigned char *whole = sn_test_results(experiment, 0, experiment->trials, 1);
+        for (uint32_t trial = 0; trial < experiment->trials; trial++) {
+            const sn_job one = {.experiment = experiment, .first = trial, .count = 1};
+            g_autoptr(sn_batch) alone = sn_test_split_run(&one, (sn_test_split){2, 64, -1});
+            const sn_result *result = (const sn_result *)(whole + trial * bytes);
+            sn_assert_same_results(experiment, whole + trial * bytes, alone->results, 1, scenario);
+            const sn_result *computed = (const sn_result *)alone->results;
+            cr_assert(result->period == computed->period && (!result->period || result->swing == computed->swing), "%s",
+                      scenario);
+            echoing += result->echoed > 0 && result->outcome == SN_OSCILLATING;
+        }
+    }
+    cr_assert_gt(echoing, 100, "only %u trials went round a tape", echoing);
+}

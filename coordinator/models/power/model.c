@@ -152,7 +152,7 @@ static void build(sn_experiment *experiment)
     plan->powers = plan->clipped = true;
     experiment->rounds = 1000;
     power->channel = sn_read_gains(experiment);
-    experiment->same_inputs = !power->channel;
+    experiment->same_inputs = power->channel ? 0 : UINT32_MAX;
     if (sn_failed(scenario)) {
         return;
     }
