@@ -1,4 +1,5 @@
 """Every rule, schedule and link effect as a whole command with default recording, to find slow corners."""
+import csv
 from pathlib import Path
 from typing import Iterator
 
@@ -37,8 +38,9 @@ def cost(bench: Bench, path: Path, setting: str) -> str:
     as_yaml = [word.replace(":", ": ").replace("delays.npy", str(bench.scratch / "delays.npy"))
                for word in setting.split()]
     ran = bench.sirnet("run", path, "--in-process", *(f"--set={word}" for word in as_yaml))
-    run = ran.summary["run"]
-    return f"{short(run['updates_per_s'] * run['seconds'] / ran.seconds)} ({ran.seconds:.2f} s)"
+    with open(ran.folder / "trials.csv") as file:  # the summary's rate leaves out the repeats of a cycle
+        updates = ran.summary["nodes"] * sum(float(row["updates_per_node"]) for row in csv.DictReader(file))
+    return f"{short(updates / ran.seconds)} ({ran.seconds:.2f} s)"
 
 
 def rows(bench: Bench) -> Iterator[Row]:
