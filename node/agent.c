@@ -49,14 +49,15 @@ static void notice(int signal_number)
 }
 
 /* If someone stopped this process, it could never clear up. So the kernel continues it each second. */
-static void keep_awake(void)
+static timer_t keep_awake(void)
 {
-    timer_t timer;
+    timer_t timer = 0;
     signal(SIGCONT, notice); /* a timer whose signal is ignored may not repeat */
     if (timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT},
                      &timer) == 0) {
         timer_settime(timer, 0, &(struct itimerspec){{1, 0}, {1, 0}}, NULL);
     }
+    return timer;
 }
 
 /* Returns once they have all ended, or standard input has: then they die with this process. */
@@ -84,9 +85,10 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
 {
     uint64_t first_ticket = 0;
     uint32_t count = 0;
-    keep_awake();
+    const timer_t timer = keep_awake();
     sn_keys_make(&options->keys);
     if (!await_admission(options, &first_ticket, &count)) {
+        timer_delete(timer);
         sn_fail(err, SN_FAILED, "the launcher's standard input closed before the coordinator admitted this host");
         return false;
     }
@@ -98,6 +100,7 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
             free(children);
             if (child < 0) {
                 sn_fail(err, SN_FAILED, "cannot start %u processes: %m", count);
+                timer_delete(timer);
                 return false;
             }
             sn_node_die_with(agent);
@@ -108,6 +111,5 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
         children[i] = child;
     }
     watch(children, count, first_ticket);
-    free(children);
-    return false;
+    _exit(SN_OK); /* with the timer still set, which would hang a leak checker's attempt to stop us at exit */
 }

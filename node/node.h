@@ -25,7 +25,7 @@ sn_status sn_node_serve(const sn_node_options *options, sn_error *err);
 
 /* What a launcher starts on each host. It makes a key, has it admitted through the launcher's standard streams, forks
  * the processes that the coordinator asks for, and kills them if standard input closes. Returns true in each of those,
- * with `options` ready to serve, and false in the agent once they have all ended. */
+ * with `options` ready to serve. The agent exits once they have all ended, and returns false only if it fails. */
 bool sn_node_agent(sn_node_options *options, sn_error *err);
 /* Has the kernel kill this process when its parent ends. */
 void sn_node_die_with(int parent);
