@@ -14,7 +14,8 @@ def examples(bench: Bench) -> Iterator[Row]:
             continue
         command = "limit" if " find:" in text else "sweep" if "\nsweep:" in text else "run"
         ran = bench.sirnet(command, path)
-        times = {command: ran.seconds, "check": whole_seconds("check", path), "report": whole_seconds("report", ran.folder)}
+        times = {command: ran.seconds, "check": whole_seconds("check", path),
+                 "report": whole_seconds("report", ran.folder)}
         if command == "run":
             times["replay"] = whole_seconds("replay", ran.folder)
         yield Row(f"`{path.stem}`", "; ".join(f"{name} {spent:.2f} s" for name, spent in times.items()), "", "", "",
