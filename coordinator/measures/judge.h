@@ -16,7 +16,8 @@ typedef struct sn_watch {
 struct sn_judge {
     size_t size;             /* of `self`, which is zeroed; anything that changes goes in the store */
     bool seldom_reads_field; /* `observe` reads the true field only to fill in the error */
-                             /* Optional. Arrays over nodes take sn_units(nodes, store->lanes) items. */
+
+    /* Optional. Arrays over nodes take sn_units(nodes, store->lanes) items. */
     void (*declare)(void *self, const sn_experiment *experiment, sn_store *store);
     void (*observe)(void *self, const sn_watch *watch);
     /* Optional: vetoes a rest, as at a saddle that the network is leaving too slowly to see. */

@@ -35,8 +35,7 @@ SN_INLINE void sn_least_agreement(const sn_watch *watch, sn_input signs, size_t 
     }
 }
 
-/* The pattern's signs are the input `signs`, and a part is right while its state times its sign is at least `enough`.
- */
+/* The input `signs` has the pattern's. A part is right while its state times its sign is at least `enough`. */
 SN_INLINE void sn_follow_holding(const sn_watch *watch, sn_input signs, double enough, sn_holding holding)
 {
     const sn_frame *frame = watch->frame;
