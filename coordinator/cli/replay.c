@@ -5,6 +5,7 @@
 #include "cli/progress.h"
 #include "live/show.h"
 #include "plugin/plugin.h"
+#include "record/migrate.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 
@@ -142,8 +143,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
     request asked = {0};
     argp_parse(&replay_argp, argc, argv, 0, NULL, &asked);
     g_autoptr(json_t) saved = asked.saved = read_summary(asked.run, err);
-    g_autofree char *path = g_build_filename(asked.run, "scenario.yaml", NULL);
-    g_autoptr(sn_scenario) scenario = saved ? sn_scenario_load(path, err) : NULL;
+    g_autoptr(sn_scenario) scenario = saved ? sn_saved_scenario(asked.run, saved, err) : NULL;
     g_autoptr(sn_experiment) experiment = scenario ? sn_experiment_new(scenario, err) : NULL;
     if (!experiment) {
         return err->status;

@@ -69,7 +69,9 @@ sn_scenario *sn_scenario_load(const char *path, sn_error *err)
 
 sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
 {
-    return wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
+    sn_scenario *copy = wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
+    copy->format = scenario->format;
+    return copy;
 }
 
 void sn_scenario_free(sn_scenario *scenario)

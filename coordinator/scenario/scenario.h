@@ -17,6 +17,7 @@ typedef struct sn_scenario {
     GPtrArray *memory, *matrices;
     size_t nodes;  /* once the model knows, */
     char **labels; /* and their names or NULL: labelled data is put into this order */
+    int format;    /* of the run folder that it was saved in, so that its files read as they did; else 0 */
     sn_error error;
 } sn_scenario;
 
