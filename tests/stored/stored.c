@@ -11,7 +11,7 @@ Test(stored_runs, report_and_replay_open_every_format, .timeout = 120)
     cr_assert_geq(newest, 1);
     for (int format = 1; format <= newest; format++) {
         const char *run = sn_textf("format-%d", format);
-        cr_assert_eq(sn_shell("cp -r '%s/tests/files/stored/%s' .", SN_SOURCE_DIR, run).status, 0, "store a run of %s",
+        cr_assert_eq(sn_shell("cp -r '%s/tests/stored/%s/run' %s", SN_SOURCE_DIR, run, run).status, 0, "store a run of %s",
                      run);
         g_autoptr(json_t) summary = json_loads(sn_read(run, "summary.json"), 0, NULL);
         cr_assert_eq(sn_number_at(summary, "format"), format);
