@@ -210,6 +210,21 @@ static bool first_row_counts(const sn_matrix *matrix)
     return first == 0 || first == 1;
 }
 
+void sn_matrix_drop_header(sn_matrix *matrix)
+{
+    matrix->rows--;
+    matrix->count -= matrix->columns;
+    memmove(matrix->values, matrix->values + matrix->columns, matrix->count * sizeof(double));
+    if (matrix->imaginary) {
+        memmove(matrix->imaginary, matrix->imaginary + matrix->columns, matrix->count * sizeof(double));
+    }
+    if (matrix->lines) {
+        memmove(matrix->lines, matrix->lines + 1, matrix->rows * sizeof(int));
+    }
+    g_auto(GStrv) labels = matrix->labels;
+    matrix->labels = labels ? g_strdupv(labels + 1) : NULL;
+}
+
 void sn_matrix_drop_numbering(sn_matrix *matrix)
 {
     if (matrix->row_of || matrix->imaginary || !matrix->lines || matrix->layers > 1 || matrix->count < 6) {
@@ -221,14 +236,8 @@ void sn_matrix_drop_numbering(sn_matrix *matrix)
         sn_matrix_transpose(matrix);
     }
     if (matrix->rows == matrix->columns + 1 && !matrix->column_labels && first_row_counts(matrix)) {
-        matrix->rows--;
-        matrix->count -= matrix->columns;
-        memmove(matrix->values, matrix->values + matrix->columns, matrix->count * sizeof(double));
-        if (matrix->lines) {
-            memmove(matrix->lines, matrix->lines + 1, matrix->rows * sizeof(int));
-        }
-        g_auto(GStrv) labels = matrix->labels;
-        matrix->labels = labels ? g_strdupv(labels + 1) : NULL;
+        sn_matrix_drop_header(matrix);
+        sn_matrix_remark(matrix, "the first %s only numbers the others", column ? "column" : "row");
         matrix->column_labels = g_strdupv(matrix->labels);
     }
     if (column) {

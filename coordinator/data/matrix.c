@@ -46,8 +46,20 @@ sn_matrix *sn_matrix_copy(const sn_matrix *matrix)
     copy->labels = g_strdupv(matrix->labels);
     copy->column_labels = g_strdupv(matrix->column_labels);
     copy->file = g_strdup(matrix->file);
+    copy->headings = g_strdupv(matrix->headings);
+    copy->remark = g_strdup(matrix->remark);
     copy->lines = g_memdup2(matrix->lines, (matrix->row_of ? matrix->count : matrix->rows) * sizeof(int));
     return copy;
+}
+
+void sn_matrix_remark(sn_matrix *matrix, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *clause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *before = matrix->remark;
+    matrix->remark = before ? g_strconcat(before, "; ", clause, NULL) : g_steal_pointer(&clause);
 }
 
 void sn_matrix_free(sn_matrix *matrix)
@@ -61,6 +73,8 @@ void sn_matrix_free(sn_matrix *matrix)
         g_strfreev(matrix->column_labels);
         g_free(matrix->file);
         g_free(matrix->lines);
+        g_strfreev(matrix->headings);
+        g_free(matrix->remark);
         g_free(matrix);
     }
 }

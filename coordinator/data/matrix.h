@@ -3,8 +3,11 @@
 
 #include "base/basics.h"
 #include "base/error.h"
+#include "data/wanted.h"
 
 #include <glib.h>
+
+typedef enum sn_role { SN_UNSTATED, SN_RECEIVERS, SN_TRANSMITTERS, SN_MOBILES, SN_SITES } sn_role;
 
 typedef struct sn_matrix {
     size_t layers, rows, columns; /* a vector is one row or one column; only a stack has more than one layer */
@@ -18,17 +21,27 @@ typedef struct sn_matrix {
     bool unweighted;              /* the file gave only places, and each value is 1 */
     char *file;                   /* where it came from, */
     int *lines;                   /* and each value's line if sparse, or else each row's; NULL for a binary file */
+
+    /* What the file says about itself. */
+    char **headings;                  /* of the columns that were read, as written; or NULL */
+    const struct sn_table_unit *unit; /* NULL if it names none */
+    sn_role rows_are;                 /* in the file, by its labels */
+    bool may_be_header;               /* the first row is 0,1,... and has no header above it */
+    bool round_trips;
+    char *remark; /* for `check`: which part of the file was read, such as "variable G"; or NULL */
 } sn_matrix;
 
 /* Reads a file of any supported format. The caller owns the result. Returns NULL and fills err on failure. */
-sn_matrix *sn_matrix_read(const char *path, sn_error *err);
+sn_matrix *sn_matrix_read(const char *path, const sn_wanted *wanted, sn_error *err);
 /* The same from a file's bytes, which it may change; a NUL must follow them. Not for MAT-files. */
-sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_error *err);
+sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, const sn_wanted *wanted, sn_error *err);
 /* The file in a path such as cell.mat:G. The caller frees it. */
 char *sn_matrix_file(const char *path);
 /* Dense, and all zero. */
 sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns);
 sn_matrix *sn_matrix_copy(const sn_matrix *matrix);
+/* Adds a clause to the matrix's remark. */
+__attribute__((format(printf, 2, 3))) void sn_matrix_remark(sn_matrix *matrix, const char *format, ...);
 void sn_matrix_free(sn_matrix *matrix);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_matrix, sn_matrix_free)
 
@@ -43,6 +56,8 @@ sn_where sn_matrix_where(const sn_matrix *matrix, size_t index);
 sn_status sn_matrix_make_dense(sn_matrix *matrix, sn_error *err);
 /* Swaps the rows and columns of one layer. */
 void sn_matrix_transpose(sn_matrix *matrix);
+/* Takes off the first row of a dense table, which was its header. */
+void sn_matrix_drop_header(sn_matrix *matrix);
 /* Takes off a first row or column that only numbers the others, if that makes the matrix square. */
 void sn_matrix_drop_numbering(sn_matrix *matrix);
 /* Puts labelled rows, and labelled columns, into the nodes' order if there are as many as there are nodes. `names` is

@@ -19,7 +19,7 @@ static bool is_other_octave_text(const char *text)
     return name && (strstr(name + 1, "\n# name: ") || !strstr(name, "\n# type: matrix") || strstr(name, "\n# ndims"));
 }
 
-static sn_matrix *parse_text(char *text, size_t length, const char *path, sn_error *err)
+static sn_matrix *parse_text(char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
     if (is_other_octave_text(text)) {
         return refuse(path, "this is Octave's own text format; save it with save -v7", err);
@@ -27,15 +27,14 @@ static sn_matrix *parse_text(char *text, size_t length, const char *path, sn_err
     for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r')) {
         *end = end[1] == '\n' ? '\r' : '\n';
     }
-    g_auto(sn_rows) rows = sn_rows_open(text, length, path, err);
+    g_auto(sn_rows) rows = sn_rows_open(text, length, path, wanted, err);
     if (g_ascii_strncasecmp(text, "%%MatrixMarket", strlen("%%MatrixMarket")) == 0) {
         return sn_read_market(&rows);
     }
-    sn_matrix *edges = sn_read_edges(&rows);
-    return edges || err->status != SN_OK ? edges : sn_read_table(&rows);
+    return sn_read_table(&rows);
 }
 
-sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_error *err)
+sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
     if (g_str_has_prefix(bytes, "\x93NUMPY")) {
         return sn_read_npy(bytes, length, path, err);
@@ -48,7 +47,7 @@ sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, sn_erro
     }
     g_autofree char *copy = NULL;
     char *text = sn_decode_text(bytes, &length, &copy);
-    return text ? parse_text(text, length, path, err)
+    return text ? parse_text(text, length, path, wanted, err)
                 : refuse(path, "it is neither text nor a .npy or .mat file; save it as one of those", err);
 }
 
@@ -72,7 +71,7 @@ static bool is_mat_file(const char *path)
     return version_4 || (g_str_has_prefix(start, "MATLAB ") && memchr(start, '\0', length));
 }
 
-sn_matrix *sn_matrix_read(const char *path, sn_error *err)
+sn_matrix *sn_matrix_read(const char *path, const sn_wanted *wanted, sn_error *err)
 {
     g_autofree char *file = sn_matrix_file(path);
     const char *variable = path[strlen(file)] ? path + strlen(file) + 1 : NULL;
@@ -85,5 +84,5 @@ sn_matrix *sn_matrix_read(const char *path, sn_error *err)
     size_t length;
     g_autofree char *bytes =
         sn_read_limited(file, SN_MAX_DATA_FILE_MB, "keep the links that matter, in a sparse file", &length, err);
-    return bytes ? sn_matrix_parse(bytes, length, file, err) : NULL;
+    return bytes ? sn_matrix_parse(bytes, length, file, wanted, err) : NULL;
 }

@@ -4,9 +4,9 @@
 #include <csv.h>
 #include <string.h>
 
-sn_rows sn_rows_open(const char *text, size_t length, const char *path, sn_error *err)
+sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
-    sn_rows rows = {path, text, text + length, err, .unquoted = g_string_chunk_new(4096)};
+    sn_rows rows = {path, text, text + length, wanted, err, .unquoted = g_string_chunk_new(4096)};
     const char *hint = text + (length && *text == '"');
     rows.separator_given = length > 6 && g_ascii_strncasecmp(hint, "sep=", 4) == 0 && hint[4] != '\n';
     sn_rows_rewind(&rows, rows.separator_given ? hint[4] : ' ');

@@ -3,6 +3,7 @@
 
 #include "base/basics.h"
 #include "base/error.h"
+#include "data/wanted.h"
 
 #include <glib.h>
 
@@ -16,6 +17,7 @@ typedef struct sn_cell {
 
 typedef struct sn_rows {
     const char *path, *start, *end;
+    const sn_wanted *wanted;
     sn_error *err;
     char separator;
     bool separator_given; /* by a first line such as sep=; */
@@ -40,7 +42,7 @@ typedef struct sn_rows {
 } sn_rows;
 
 /* Lines end with LF or CRLF. */
-sn_rows sn_rows_open(const char *text, size_t length, const char *path, sn_error *err);
+sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err);
 void sn_rows_close(sn_rows *rows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_rows, sn_rows_close)
 /* Goes back to the start. */

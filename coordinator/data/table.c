@@ -189,7 +189,8 @@ static bool is_note(const sn_rows *rows, shape data)
     if (count_values(rows) == 1 && (data.end > data.first + 2 || (rows->count > data.end && !own.end))) {
         return true; /* too unlike a row to be a spoilt one */
     }
-    g_auto(sn_rows) ahead = sn_rows_open(rows->next, (size_t)(rows->end - rows->next), rows->path, rows->err);
+    g_auto(sn_rows) ahead =
+        sn_rows_open(rows->next, (size_t)(rows->end - rows->next), rows->path, rows->wanted, rows->err);
     sn_rows_rewind(&ahead, rows->separator);
     for (size_t read = 0; read < SAMPLE_DATA_ROWS && sn_rows_next(&ahead); read++) {
         const shape next = shape_of(&ahead);
@@ -310,6 +311,10 @@ static void explain_no_table(sn_rows *rows)
 
 sn_matrix *sn_read_table(sn_rows *rows)
 {
+    sn_matrix *edges = sn_read_edges(rows);
+    if (edges || rows->err->status != SN_OK) {
+        return edges;
+    }
     shape table = choose_separator(rows);
     g_autoptr(sn_matrix) matrix = sn_matrix_new(1, 0, 0);
     if (!table.end || !skip_heading(rows, &table, &matrix->column_labels)) {

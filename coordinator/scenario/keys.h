@@ -26,6 +26,23 @@ typedef enum sn_unit {
     SN_BARE_PER_WATT,
 } sn_unit;
 
+/* What the numbers are, which tells the column of a table that the key means. */
+typedef enum sn_content {
+    SN_OF_ANYTHING,
+    SN_OF_GAIN,
+    SN_OF_PATH_LOSS,
+    SN_OF_WEIGHT,
+    SN_OF_DELAY,
+    SN_OF_LOSS,
+    SN_OF_NOISE,
+    SN_OF_TARGET,
+    SN_OF_MIN_POWER,
+    SN_OF_MAX_POWER,
+    SN_OF_START_POWER,
+    SN_OF_POSITION,
+    SN_OF_CITY,
+} sn_content;
+
 typedef struct sn_key {
     const char *path; /* dotted, without the unit; * stands for a list's index */
     sn_type type;
@@ -36,6 +53,7 @@ typedef struct sn_key {
     bool whole;
     bool complex_ok;
     sn_unit unit;
+    sn_content content;
     const char *choices; /* separated by | */
 } sn_key;
 

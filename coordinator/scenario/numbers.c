@@ -22,6 +22,23 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
                place, message);
 }
 
+sn_reading *sn_reading_of(sn_scenario *scenario, const char *path)
+{
+    const sn_entry entry = sn_entry_find(scenario, path);
+    for (size_t i = 0; i < scenario->readings->len; i++) {
+        sn_reading *reading = scenario->readings->pdata[i];
+        if (strcmp(reading->key, entry.name) == 0) {
+            return reading;
+        }
+    }
+    sn_reading *reading = sn_new(scenario, sn_reading, 1);
+    *reading = (sn_reading){.key = entry.name, .file = entry.value ? entry.value->text : NULL};
+    if (reading->file) {
+        g_ptr_array_add(scenario->readings, reading);
+    }
+    return reading;
+}
+
 static bool read_item(const char *text, sn_matrix *matrix, size_t at)
 {
     double imaginary = 0;
@@ -101,7 +118,7 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
                       entry->name, value->text, sn_entry_remedy(scenario, entry, 0));
             return NULL;
         }
-        sn_matrix *matrix = sn_matrix_read(file, &scenario->error);
+        sn_matrix *matrix = sn_matrix_read(file, &(sn_wanted){0}, &scenario->error);
         if (!matrix) {
             return NULL;
         }
@@ -156,6 +173,12 @@ sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
         sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
         if (matrix->rows == 1 || matrix->columns == 1) {
             sn_matrix_make_dense(matrix, &scenario->error);
+        }
+        if (value->file) {
+            sn_reading *reading = sn_reading_of(scenario, path);
+            const size_t shape[] = {matrix->layers, matrix->rows, matrix->columns, 0};
+            memcpy(reading->shape, shape + (matrix->layers == 1), sizeof reading->shape);
+            reading->remark = matrix->remark;
         }
     }
     return sn_failed(scenario) ? NULL : matrix;

@@ -13,6 +13,7 @@ static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
     scenario->file = g_intern_string(file);
     scenario->keys = g_ptr_array_new();
     scenario->files = files;
+    scenario->readings = g_ptr_array_new();
     scenario->memory = g_ptr_array_new_with_free_func(g_free);
     scenario->matrices = g_ptr_array_new_with_free_func((GDestroyNotify)sn_matrix_free);
     return scenario;
@@ -79,6 +80,7 @@ void sn_scenario_free(sn_scenario *scenario)
     if (scenario) {
         sn_value_free(scenario->root);
         g_ptr_array_unref(scenario->keys);
+        g_ptr_array_unref(scenario->readings);
         g_hash_table_unref(scenario->files);
         g_ptr_array_unref(scenario->memory);
         g_ptr_array_unref(scenario->matrices);

@@ -9,15 +9,25 @@
 #include "scenario/keys.h"
 #include "scenario/value.h"
 
+/* What was read from a file, for `check`. The texts are NULL where they do not apply, and last as long as the scenario.
+ */
+typedef struct sn_reading {
+    const char *key, *file;
+    size_t shape[3]; /* as used, such as {rows, columns}; 0 for an axis that it lacks */
+    char **columns;  /* the headings of those that were read */
+    const char *unit, *orientation, *remark;
+} sn_reading;
+
 typedef struct sn_scenario {
     sn_value *root;
     const char *file;  /* interned */
     GPtrArray *keys;   /* the sn_key in force */
     GHashTable *files; /* path to sn_matrix; shared with copies */
     GPtrArray *memory, *matrices;
-    size_t nodes;  /* once the model knows, */
-    char **labels; /* and their names or NULL: labelled data is put into this order */
-    int format;    /* of the run folder that it was saved in, so that its files read as they did; else 0 */
+    GPtrArray *readings; /* sn_reading */
+    size_t nodes;        /* once the model knows, */
+    char **labels;       /* and their names or NULL: labelled data is put into this order */
+    int format;          /* of the run folder that it was saved in, so that its files read as they did; else 0 */
     sn_error error;
 } sn_scenario;
 
@@ -73,6 +83,11 @@ const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path);
 /* The same, but a sparse matrix (not a vector) stays sparse; its absent entries are 0. The caller may change the
  * result. */
 sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path);
+/* The same for a key that expects some form, and so many nodes or places (0 if that is not known). */
+sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows);
+/* The record of what was read from the file that a key, or an item of its list, names; made on first use. The readers
+ * above fill it in. A caller that reads a file itself, or reshapes what it got, must say so here. */
+sn_reading *sn_reading_of(sn_scenario *scenario, const char *path);
 /* To end a message about a wrong shape: "", or "; " and the likely slip. */
 const char *sn_shape_hint(const sn_matrix *matrix);
 /* Exactly two numbers, the first no larger than the second. */

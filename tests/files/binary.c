@@ -25,7 +25,7 @@ static const struct {
 static void expect_array(const char *path, size_t kind)
 {
     sn_error err = {0};
-    g_autoptr(sn_matrix) matrix = sn_matrix_read(path, &err);
+    g_autoptr(sn_matrix) matrix = sn_matrix_read(path, &(sn_wanted){0}, &err);
     cr_assert(matrix && sn_matrix_make_dense(matrix, &err) == SN_OK, "%s", err.message);
     cr_assert(matrix->layers == kinds[kind].layers && matrix->rows == kinds[kind].rows &&
                   matrix->columns == kinds[kind].columns,
@@ -56,7 +56,7 @@ static size_t expect_arrays(const char *folder)
 static void expect_error(const char *path, const char *words)
 {
     sn_error err = {0};
-    cr_assert_null(sn_matrix_read(path, &err), "%s was read", path);
+    cr_assert_null(sn_matrix_read(path, &(sn_wanted){0}, &err), "%s was read", path);
     sn_assert_holds(err.message, words);
 }
 
@@ -93,7 +93,7 @@ Test(array_files, damaged_mat_files_never_crash)
         cr_assert(g_file_set_contents(sn_textf("%zu.mat", at), bytes, (gssize)length, NULL));
         bytes[at] ^= 0x5F;
         sn_error err = {0};
-        g_autoptr(sn_matrix) matrix = sn_matrix_read(sn_textf("%zu.mat", at), &err);
+        g_autoptr(sn_matrix) matrix = sn_matrix_read(sn_textf("%zu.mat", at), &(sn_wanted){0}, &err);
         cr_assert_eq(err.status, matrix ? SN_OK : SN_BAD_INPUT);
         refused += !matrix;
     }

@@ -11,7 +11,7 @@ static const char *described(const char *name, const char *text)
 {
     sn_error err = {0};
     g_autofree char *bytes = g_strdup(text);
-    g_autoptr(sn_matrix) matrix = sn_matrix_parse(bytes, strlen(bytes), name, &err);
+    g_autoptr(sn_matrix) matrix = sn_matrix_parse(bytes, strlen(bytes), name, &(sn_wanted){0}, &err);
     if (!matrix) {
         cr_assert_eq(err.status, SN_BAD_INPUT, "%s", text);
         return sn_textf("%s", err.message);

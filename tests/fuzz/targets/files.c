@@ -42,7 +42,7 @@ static void check_matrix(const sn_matrix *matrix)
 static bool feed_matrix(char *bytes, size_t length, const char *name)
 {
     sn_error err = {0};
-    g_autoptr(sn_matrix) read = sn_matrix_parse(bytes, length, name, &err);
+    g_autoptr(sn_matrix) read = sn_matrix_parse(bytes, length, name, &(sn_wanted){0}, &err);
     if (!sn_fuzz_verdict(read, &err)) {
         return false;
     }
