@@ -1,7 +1,6 @@
 """Hebb memories beside JAX: every probe of Uykan's second example, and a picture memory.
 
-JAX computes every slot. By default sirnet ends a trial that is at rest and repeats an exact cycle from a tape, with the
-same results; one row is without those.
+JAX computes every slot. By default sirnet ends a trial that is at rest; one row is without that.
 """
 import csv
 import json

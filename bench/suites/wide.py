@@ -38,7 +38,7 @@ def cost(bench: Bench, path: Path, setting: str) -> str:
     as_yaml = [word.replace(":", ": ").replace("delays.npy", str(bench.scratch / "delays.npy"))
                for word in setting.split()]
     ran = bench.sirnet("run", path, "--in-process", *(f"--set={word}" for word in as_yaml))
-    with open(ran.folder / "trials.csv") as file:  # the summary's rate leaves out the repeats of a cycle
+    with open(ran.folder / "trials.csv") as file:
         updates = ran.summary["nodes"] * sum(float(row["updates_per_node"]) for row in csv.DictReader(file))
     return f"{short(updates / ran.seconds)} ({ran.seconds:.2f} s)"
 

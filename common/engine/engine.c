@@ -55,9 +55,6 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
     const int32_t slot = engine->progress->arrived++;
-    if (engine->echo.plays) {
-        return NULL;
-    }
     const unsigned detail = sn_plan_detail(plan, slot, engine->progress->traced);
     if (outputs && reads_outputs_once(engine, detail)) {
         return field_from(engine, slot, outputs);
@@ -88,9 +85,6 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
     }
     double *field = sn_history_at(&engine->fields, slot);
     SN_SIMD_PICK(sn_true_field)(engine, slot, field);
-    if (engine->echo.listens) {
-        sn_echo_listen(engine, field);
-    }
     return field;
 }
 
@@ -101,11 +95,6 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     sn_frame *frame = &engine->frame;
     frame->slot = slot;
     frame->detail = sn_plan_detail(engine->plan, slot, engine->progress->traced);
-    if (engine->echo.plays) {
-        sn_echo_frame(engine);
-        SN_SIMD_PICK(sn_tally_frame)(engine);
-        return frame;
-    }
     frame->field = sn_history_at(&engine->fields, slot);
 
     SN_SIMD_PICK(sn_schedule_slot)(engine);
@@ -149,10 +138,6 @@ static void decay_step_size(sn_engine *engine)
 void sn_engine_update(sn_engine *engine)
 {
     const sn_firing *firing = &engine->firing;
-    if (engine->echo.plays) {
-        engine->progress->slot++;
-        return;
-    }
     if (engine->plan->rule->decay_slots > 0) {
         decay_step_size(engine);
     }

@@ -55,14 +55,8 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
 /* The pool, or NULL for none, must outlive its use. It changes no result. */
 void sn_engine_set_pool(sn_engine *engine, sn_pool *pool);
 
-/* For a caller that observes each slot as it arrives: lets the engine repeat an exact cycle without computing it
- * (echo.h). That changes no frame; but while it does so, only the frames are up to date. */
-void sn_engine_allow_echo(sn_engine *engine);
-/* Whether the next update will be such a repeat. */
-bool sn_engine_echoes(const sn_engine *engine);
-
-/* For the same kind of caller, if it seldom reads the true field: leaves that to sn_frame_need_field, where the nodes
- * have no use for it themselves. */
+/* For a caller that observes each slot as it arrives, and seldom reads the true field: leaves that to
+ * sn_frame_need_field, where the nodes have no use for it themselves. */
 void sn_engine_defer_field(sn_engine *engine);
 
 /* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */

@@ -24,7 +24,6 @@ typedef struct sn_frame {
     uint32_t nodes, lanes;
     size_t stride;
     unsigned detail;
-    int32_t repeats;     /* if not 0, the states are those of so many slots ago, and every slot between was judged */
     const double *moved; /* [lane]: the largest move into this slot; infinite if a state overflowed */
 
     /* With any detail: */

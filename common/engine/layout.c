@@ -303,7 +303,6 @@ void sn_engine_destroy(sn_engine **engine)
             free((*engine)->sites[i].self);
         }
         sn_store_free(&(*engine)->store);
-        sn_echo_reset(*engine);
         free((*engine)->picked);
         free(*engine);
         *engine = NULL;
@@ -321,7 +320,6 @@ size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes)
 void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced)
 {
     const sn_grid *grid = &engine->grid;
-    sn_echo_reset(engine);
     sn_store_clear(&engine->store);
     engine->progress->traced = traced;
     sn_grid_start(&engine->grid, trials);
@@ -354,7 +352,6 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
 
 unsigned char *sn_engine_snapshot(sn_engine *engine, size_t *bytes)
 {
-    sn_echo_stop(engine);
     *bytes = engine->store.bytes;
     return engine->store.state;
 }
@@ -365,12 +362,10 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
     if (!narrow) {
         return err->status;
     }
-    sn_echo_stop(*engine);
     sn_store_take_lanes(&narrow->store, &(*engine)->store, keep);
     *narrow->progress = *(*engine)->progress;
     narrow->pool = (*engine)->pool;
     narrow->defers_field = (*engine)->defers_field;
-    narrow->echo.listens = (*engine)->echo.listens;
     sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
     sn_engine_destroy(engine);
     *engine = narrow;

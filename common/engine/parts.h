@@ -2,7 +2,7 @@
 #pragma once
 
 #include "couplings/coupling.h"
-#include "engine/echo.h"
+#include "engine/engine.h"
 #include "engine/mailbox.h"
 #include "engine/pieces.h"
 
@@ -63,8 +63,6 @@ struct sn_engine {
     const int32_t *drawn;    /* [lane]: the nodes that fire, in a slot that `picked` serves; otherwise NULL */
     int32_t *picked_units;   /* [lane] */
     uint32_t *uneven_inputs; /* [lane], all alike: a bit for each input that differs between nodes */
-
-    sn_echo echo;
 
     sn_firing firing;
     int32_t *fired;

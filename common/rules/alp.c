@@ -14,6 +14,5 @@ const sn_rule SN_SIMD(sn_rule_alp) = {
     .name = "alp",
     .summary = "delta p min(r, 1): active link protection (Bambos)",
     .parameters = {{"delta", "margin over the target, and a newcomer's growth", 1.1, .low = 1, .above = true}},
-    .timeless = true,
     .step = step,
 };

@@ -10,6 +10,5 @@ const sn_rule SN_SIMD(sn_rule_fixed) = {
     .model = "power-control",
     .name = "fixed",
     .summary = "p: every link keeps its starting power",
-    .timeless = true,
     .step = step,
 };

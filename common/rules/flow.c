@@ -50,7 +50,6 @@ const sn_rule SN_SIMD(sn_rule_continuous_hopfield) = {
     .alias = "chopfield",
     .summary = "dx/dt = e, by Euler steps (Hopfield)",
     .parameters = {{SN_SIGMA2}, {SN_DT, .step_size = true}},
-    .timeless = true,
     .step = step_hopfield,
     .output = sn_sigmoid_output,
 };
@@ -62,7 +61,6 @@ const sn_rule SN_SIMD(sn_rule_complex_memory) = {
     .parameters = {{SN_DT}},
     .shown = 2,
     .outputs = 2,
-    .timeless = true,
     .step = step_complex,
     .output = output_complex,
 };
@@ -72,7 +70,6 @@ const sn_rule SN_SIMD(sn_rule_real_memory) = {
     .name = "real",
     .summary = "the same with real states, one pixel to a neuron",
     .parameters = {{SN_DT}},
-    .timeless = true,
     .step = step_real,
     .output = output_real,
 };

@@ -15,6 +15,5 @@ const sn_rule SN_SIMD(sn_rule_fm) = {
     .alias = "dcpc",
     .summary = "p (1 - beta + beta r): track a target SIR (Foschini and Miljanic)",
     .parameters = {{"beta", "share of the gap closed by one update", 1, .above = true, .step_size = true}},
-    .timeless = true,
     .step = step,
 };

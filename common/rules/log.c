@@ -15,6 +15,5 @@ const sn_rule SN_SIMD(sn_rule_log) = {
     .name = "log",
     .summary = "p r^beta: an integrator in dB",
     .parameters = {{"beta", "share of the gap in dB closed by one update", 0.5, .above = true, .step_size = true}},
-    .timeless = true,
     .step = step,
 };

@@ -56,7 +56,6 @@ const sn_rule SN_SIMD(sn_rule_neuron_sigmoid) = {
     .alias = "dsgm",
     .summary = "x + alpha tanh(sigma1 e/2), where e = I - a x (Uykan)",
     .parameters = {{SN_SIGMA2}, {SIGMA1}, {"alpha", "largest step", 0.1, .above = true, .step_size = true}},
-    .timeless = true,
     .step = step_sigmoid,
     .output = sn_sigmoid_output,
 };
@@ -67,7 +66,6 @@ const sn_rule SN_SIMD(sn_rule_continuous_sigmoid) = {
     .alias = "csgm",
     .summary = "dx/dt = tanh(sigma1 e/2), by Euler steps (Uykan)",
     .parameters = {{SN_SIGMA2}, {SIGMA1}, {SN_DT, .step_size = true}},
-    .timeless = true,
     .step = step_sigmoid,
     .output = sn_sigmoid_output,
 };
@@ -80,7 +78,6 @@ const sn_rule SN_SIMD(sn_rule_neuron_onebit) = {
     .parameters = {{SN_SIGMA2},
                    {"delta", "size of the step", 0.1, .above = true, .step_size = true},
                    {"dead_band", "hold x while |e| is no larger, so that rounding cannot pick the sign", 1e-9}},
-    .timeless = true,
     .step = step_onebit,
     .output = sn_sigmoid_output,
 };
@@ -89,7 +86,6 @@ const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
     .model = "sir-network",
     .name = "hopfield",
     .summary = "sign(I), keeping x if I = 0; the output is x (Hopfield)",
-    .timeless = true,
     .step = step_hopfield,
 };
 

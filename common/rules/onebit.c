@@ -15,6 +15,5 @@ const sn_rule SN_SIMD(sn_rule_onebit) = {
     .name = "onebit",
     .summary = "one step up if r > 1, otherwise one down (Herdtner and Chong)",
     .parameters = {{"step_db", "size of the step", 1, .above = true, .step_size = true}},
-    .timeless = true,
     .step = step,
 };

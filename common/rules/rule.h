@@ -39,7 +39,6 @@ typedef struct sn_rule {
     /* Widths; 0 means 1. The first `shown` components of the state are the node's state as users know it: they start
      * from the inputs, are recorded, and must be still for a trial to rest. The others start at 0. */
     uint32_t states, shown, outputs;
-    bool timeless;    /* it reads neither the slot nor a draw, so the same states always lead to the same next ones */
     bool wild_output; /* finite states may give outputs that are not */
     /* Optional: whether the plan's `data` suits the rule. A rule that has this checks its parameter count too. */
     bool (*accepts)(const sn_rule_plan *plan);

@@ -29,6 +29,5 @@ const sn_rule SN_SIMD(sn_rule_second_order) = {
     .summary = "w r p(k) + (1 - w) p(k-1), w = 1 + 1.5^-(k+1) (Jantti and Kim)",
     .states = STATES,
     .init = init,
-    .timeless = true,
     .step = step,
 };

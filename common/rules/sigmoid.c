@@ -28,7 +28,6 @@ const sn_rule SN_SIMD(sn_rule_sigmoid) = {
     .summary = "p (1 + alpha tanh(sigma (r - 1)/2)): a bounded step, free of units",
     .parameters = {{"alpha", "largest step, as a share of the power", 0.5, .above = true, .step_size = true},
                    {"sigma", "steepness of the sigmoid", 4, .above = true}},
-    .timeless = true,
     .step = step_relative,
 };
 
@@ -38,6 +37,5 @@ const sn_rule SN_SIMD(sn_rule_sigmoid_abs) = {
     .summary = "p + alpha tanh(sigma p (r - 1)/2): a bounded step in watts",
     .parameters = {{"alpha", "largest step", NAN, .above = true, .step_size = true, .unit = SN_WATTS},
                    {"sigma", "steepness of the sigmoid", NAN, .above = true, .unit = SN_PER_WATT}},
-    .timeless = true,
     .step = step_absolute,
 };

@@ -93,10 +93,9 @@ static void record_run(request *asked, const sn_experiment *experiment, sn_runne
     const double seconds = sn_recorder_seconds(&recorder);
     sn_progress_stop(&bar);
     sn_show_end(&asked->live.show);
-    json_object_update_new(
-        json_object_get(summary, "run"),
-        json_pack("{sf so}", "seconds", seconds, "updates_per_s",
-                  sn_json_number((recorder.fold->tally[SN_TALLY_UPDATES] - recorder.fold->echoed) / seconds)));
+    json_object_update_new(json_object_get(summary, "run"),
+                           json_pack("{sf so}", "seconds", seconds, "updates_per_s",
+                                     sn_json_number(recorder.fold->tally[SN_TALLY_UPDATES] / seconds)));
     if (asked->checkpoint) {
         json_object_set_new(
             json_object_get(summary, "run"), "resumed",

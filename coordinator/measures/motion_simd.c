@@ -89,10 +89,6 @@ void SN_SIMD(sn_follow_cycles)(sn_monitor *monitor, const sn_frame *frame)
     const int32_t index = (frame->slot - monitor->look_from) / (int32_t)monitor->experiment->plan.judge_every;
     double *signature = monitor->signatures + (size_t)index * lanes;
     const int32_t extremes_from = 2 * monitor->look;
-    if (frame->repeats && index - frame->repeats >= (index >= extremes_from ? extremes_from : 0)) {
-        memcpy(signature, signature - (size_t)frame->repeats * lanes, lanes * sizeof *signature);
-        return;
-    }
     for (size_t c = 0; c < sn_rule_shown(monitor->experiment->rule); c++) {
         const size_t first = c * frame->stride;
         const double *state = frame->state + first;

@@ -78,7 +78,7 @@ void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t l
     const int32_t slots = (int32_t)experiment->plan.slots;
     const int32_t on_goal = judge->on_goal_from ? judge->on_goal_from(monitor->judge, lane) : INT32_MAX;
     result->settled_slot = -1;
-    result->swing = NAN;
+    result->swing = result->growth_per_slot = NAN;
     if (frame->moved[lane] == INFINITY) {
         result->outcome = SN_DIVERGING;
         return;

@@ -20,12 +20,12 @@ extern const char *const sn_outcome_names[SN_OUTCOMES];
 struct sn_result {
     uint32_t trial;
     sn_outcome outcome;
-    int32_t slots;        /* the last one */
-    int32_t settled_slot; /* -1 unless settled */
-    int32_t period;       /* in slots; 0 unless oscillating */
-    double swing;         /* the largest peak to peak of a state in the cycle; in dB for powers */
-    uint64_t digest;      /* of the final state, last slot and outcome */
-    double echoed;        /* updates that were copied from a cycle, not computed; it alone depends on the placement */
+    int32_t slots;          /* the last one */
+    int32_t settled_slot;   /* -1 unless settled */
+    int32_t period;         /* in slots; 0 unless oscillating */
+    double swing;           /* the largest peak to peak of a state in the cycle; in dB for powers */
+    double growth_per_slot; /* the factor by which the error changed in a slot, late on; NAN if it had no trend */
+    uint64_t digest;        /* of the final state, last slot and outcome */
     double tally[SN_TALLIES];
     double measures[SN_MAX_MEASURES];
     double values[]; /* reached through the functions below */

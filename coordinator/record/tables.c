@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LONGEST_ROW = (SN_MAX_MEASURES + 14) * (SN_NUMBER_ROOM + 1) };
+enum { LONGEST_ROW = (SN_MAX_MEASURES + 15) * (SN_NUMBER_ROOM + 1) };
 
 static char *write_fields(char *at, const double *values, size_t count)
 {
@@ -19,8 +19,8 @@ void sn_trials_header(const sn_experiment *experiment, GString *text)
     for (size_t m = 0; experiment->measures[m].name; m++) {
         g_string_append_printf(text, ",%s", experiment->measures[m].name);
     }
-    g_string_append(text,
-                    ",period,swing,mean_report_age,messages_sent,messages_lost,messages_overtaken,delays_capped\n");
+    g_string_append(text, ",period,swing,mean_report_age,messages_sent,messages_lost,messages_overtaken,delays_capped"
+                          ",growth_per_slot\n");
 }
 
 void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GString *text)
@@ -44,7 +44,8 @@ void sn_trials_row(const sn_experiment *experiment, const sn_result *result, GSt
                            tally[SN_TALLY_SENT],
                            tally[SN_TALLY_LOST],
                            tally[SN_TALLY_OVERTAKEN],
-                           tally[SN_TALLY_CAPPED]};
+                           tally[SN_TALLY_CAPPED],
+                           result->growth_per_slot};
     at = write_fields(at, more, SN_COUNT(more));
     *at++ = '\n';
     g_string_append_len(text, row, at - row);

@@ -29,7 +29,6 @@ sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32
     batch->job = job;
     batch->first = first;
     batch->count = batch->running = count;
-    batch->echoed = 0;
     batch->ending = false;
     batch->lanes = lanes;
     batch->traced = first < job->traced_end ? SN_MIN(job->traced_end - first, count) : 0;
@@ -153,7 +152,6 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
             keep_final_rows(job, frame, lane);
         }
         if (ends) {
-            result_at(batch, place)->echoed = (double)batch->echoed * frame->nodes;
             sn_monitor_release(monitor, lane);
         }
     }

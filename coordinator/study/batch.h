@@ -12,7 +12,6 @@ typedef struct sn_batch {
     uint32_t running;              /* trials that have not ended */
     bool ending;                   /* some did in the last frame */
     uint32_t traced;               /* how many of the first are traced */
-    uint32_t echoed;               /* slots that its engine has copied from a cycle */
     uint32_t trials[SN_MAX_LANES]; /* each lane's, at the start; padding repeats the last */
     sn_monitor *monitor;
     unsigned char *results; /* [count] records */

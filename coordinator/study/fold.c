@@ -72,7 +72,6 @@ void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result
 {
     sn_fingerprint_add(fold->fingerprint, result->digest);
     fold->trials++;
-    fold->echoed += result->echoed;
     fold->outcomes[result->outcome]++;
     for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
         fold->tally[t] += result->tally[t];

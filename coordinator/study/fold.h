@@ -23,7 +23,7 @@ typedef struct sn_curve_point {
 typedef struct sn_fold {
     uint64_t fingerprint[2];
     uint64_t trials, outcomes[SN_OUTCOMES];
-    double tally[SN_TALLIES], echoed;
+    double tally[SN_TALLIES];
     sn_moments settled_slot, measures[SN_MAX_MEASURES];
     sn_curve_point curve[]; /* and after them, each one's bins */
 } sn_fold;

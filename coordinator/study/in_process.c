@@ -67,9 +67,6 @@ static sn_status start(const sn_batch *batch, bool resumed, sn_engine **engine, 
         return err->status;
     }
     sn_engine_set_pool(*engine, pool);
-    if (batch->job->experiment->stops) {
-        sn_engine_allow_echo(*engine);
-    }
     if (batch->job->experiment->judge->seldom_reads_field && !batch->job->watch) {
         sn_engine_defer_field(*engine);
     }
@@ -99,7 +96,6 @@ static sn_status play(team *all, uint32_t index, sn_batch *batch, sn_engine **en
         if (sn_batch_observe(batch, sn_engine_observe(*engine), err) != SN_OK || !batch->running) {
             return err->status;
         }
-        batch->echoed += sn_engine_echoes(*engine);
         sn_engine_update(*engine);
         if (sn_batch_compact(batch, keep, err) && sn_engine_compact(engine, keep, batch->lanes, err) != SN_OK) {
             return err->status;

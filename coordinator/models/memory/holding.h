@@ -9,15 +9,13 @@
 /* Each is [lane], zero at first. */
 typedef struct sn_holding {
     double *from;
-    double *slack;  /* how far the states may yet move before the answer can change */
-    double *lately; /* its bits, from the lowest, say whether the pattern held in each of the latest frames */
+    double *slack; /* how far the states may yet move before the answer can change */
 } sn_holding;
 
 SN_INLINE void sn_declare_holding(sn_holding *holding, sn_store *store)
 {
     sn_store_state(store, holding->from, store->lanes);
     sn_store_state(store, holding->slack, store->lanes);
-    sn_store_state(store, holding->lately, store->lanes);
 }
 
 /* The least of state times sign, for SN_INTS lanes. */
@@ -50,15 +48,14 @@ SN_INLINE void sn_follow_holding(const sn_watch *watch, sn_input signs, double e
         }
     }
     const double trust = every == 1 ? 0.99 : 0; /* a frame has only its own slot's move, and that is rounded */
-    const bool repeats = frame->repeats > 0 && frame->repeats <= 64;
     for (size_t lane = 0; lanes > 1 && lane < lanes; lane += SN_INTS) {
         sn_vec slack[2];
         sn_mask right[2];
         for (size_t half = 0, at = lane; half < 2; half++, at += SN_WIDTH) {
             slack[half] = sn_load(holding.slack + at) - sn_load(frame->moved + at);
-            right[half] = ((sn_bits)sn_load(holding.lately + at) >> (repeats ? frame->repeats - 1 : 0) & 1) != 0;
+            right[half] = sn_load(holding.from + at) <= (double)frame->slot;
         }
-        if (!repeats && sn_any(~((slack[0] > 0.0) & (slack[1] > 0.0)))) {
+        if (sn_any(~((slack[0] > 0.0) & (slack[1] > 0.0)))) {
             sn_vec least[2];
             sn_least_agreement(watch, signs, lane, least);
             for (size_t half = 0; half < 2; half++) {
@@ -69,8 +66,6 @@ SN_INLINE void sn_follow_holding(const sn_watch *watch, sn_input signs, double e
         for (size_t half = 0, at = lane; half < 2; half++, at += SN_WIDTH) {
             sn_put(holding.from + at, sn_select(right[half], sn_load(holding.from + at), sn_splat(next)));
             sn_put(holding.slack + at, slack[half]);
-            sn_put(holding.lately + at,
-                   (sn_vec)((sn_bits)sn_load(holding.lately + at) << 1 | ((sn_bits)right[half] & 1)));
         }
     }
 }

@@ -106,8 +106,7 @@ static void observe(void *self, const sn_watch *watch)
     if (neurons->prototypes.count) {
         sn_follow_holding(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->holding);
         const int32_t from = sn_readout_from(watch->experiment);
-        const bool seen = watch->frame->repeats && watch->frame->slot - watch->frame->repeats >= from;
-        if (watch->frame->slot >= from && !seen) {
+        if (watch->frame->slot >= from) {
             follow_signs(own, watch->frame, from);
         }
     }

@@ -50,7 +50,7 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     score->trials++;
     score->outcomes[result->outcome]++;
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
-    score->updates += result->tally[SN_TALLY_UPDATES] - result->echoed;
+    score->updates += result->tally[SN_TALLY_UPDATES];
     score->capped += result->tally[SN_TALLY_CAPPED];
     sn_fingerprint_add(score->fingerprint, result->digest);
     return success;
