@@ -103,5 +103,6 @@ void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t l
         result->outcome = SN_FLUCTUATING;
     } else {
         result->outcome = SN_NOT_SETTLED;
+        result->course = SN_ON_ITS_WAY;
     }
 }

@@ -16,10 +16,21 @@ typedef enum sn_outcome {
 
 extern const char *const sn_outcome_names[SN_OUTCOMES];
 
+/* Why a trial that is `diverging` or `not-settled` is so. */
+typedef enum sn_course {
+    SN_NO_COURSE,  /* the other outcomes */
+    SN_ON_ITS_WAY, /* the only one for which more slots can help */
+    SN_GROWING,
+    SN_OVERFLOWED,
+    SN_STALLED, /* still, but without the messages that would show a rest */
+    SN_COURSES
+} sn_course;
+
 /* It has no pointers, and takes sn_result_bytes. */
 struct sn_result {
     uint32_t trial;
     sn_outcome outcome;
+    sn_course course;
     int32_t slots;          /* the last one */
     int32_t settled_slot;   /* -1 unless settled */
     int32_t period;         /* in slots; 0 unless oscillating */

@@ -51,8 +51,9 @@ typedef struct sn_model {
 
 typedef struct sn_measure {
     const char *name;
-    bool yes_no; /* 1 or 0, so its mean is a share */
-    bool given;  /* it says what the trial was given, so its mean is no result */
+    bool yes_no;     /* 1 or 0, so its mean is a share */
+    bool given;      /* it says what the trial was given, so its mean is no result */
+    bool of_network; /* it does not depend on the states, so a trial that diverges keeps it */
 } sn_measure;
 
 struct sn_experiment {
@@ -80,6 +81,7 @@ struct sn_experiment {
     uint32_t rounds;      /* how long a run is by default, without delay */
     uint32_t same_inputs; /* a bit for each input that the model's `prepare` leaves alone */
     bool unbounded;       /* theory says that states grow without bound */
+    double saturation;    /* the size of state at which outputs level off; 0 means 1 */
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
