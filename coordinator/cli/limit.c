@@ -94,12 +94,18 @@ static void run_searches(const sn_study_options *options, const sn_search *searc
     g_string_append_printf(text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
                            search->key, search->from, search->to, 100 * search->share);
     searches all = {search, study, .err = err};
-    json_t *run = sn_study_open_venue(options, study, &all.venue, folder, summary, text, err);
-    if (run && sn_scenario_save(study->saved, folder, err) == SN_OK) {
+    json_t *run = sn_study_open_venue(options, study, &all.venue, summary, text, err);
+    if (run) {
         sn_say(&options->common, text);
         all.limits = g_new0(sn_limit, study->sweep->points);
         search_all(&all, options->common.quiet, run);
-        sn_venue_close(&all.venue);
+    }
+    sn_venue_close(&all.venue);
+    if (run && err->status != SN_BAD_INPUT) { /* a value within the range may yet have been refused */
+        sn_error saving = {0};
+        if (sn_scenario_save(study->saved, folder, &saving) != SN_OK) {
+            sn_fail(err, saving.status, "%s", saving.message);
+        }
         if (err->status == SN_OK) {
             sn_record_limits(all.limits, search, study, folder, summary, text, err);
         }
@@ -107,7 +113,6 @@ static void run_searches(const sn_study_options *options, const sn_search *searc
         sn_say(&options->common, text);
         sn_say_json(&options->common, summary);
     }
-    sn_venue_close(&all.venue);
     for (uint32_t point = 0; all.limits && point < study->sweep->points; point++) {
         sn_limit_clear(&all.limits[point]);
     }
@@ -128,10 +133,10 @@ sn_status sn_command_limit(int argc, char **argv, sn_error *err)
     g_autofree char *to = sn_search_setting(&search, search.to);
     g_autoptr(sn_study) study =
         sn_study_new(g_steal_pointer(&sweep), (const char *[]){from, to, NULL}, options.placement.threads, err);
-    g_autofree char *folder = study ? sn_folder_new(options.common.out, options.common.scenario, err) : NULL;
-    if (folder) {
+    g_auto(sn_folder) folder = {0};
+    if (study && sn_folder_make(&folder, options.common.out, options.common.scenario, err) == SN_OK) {
         sn_search_learn_step(&search, study);
-        run_searches(&options, &search, study, folder, err);
+        run_searches(&options, &search, study, folder.path, err);
     }
     /* The values tried go in as --set would put them, but the user wrote --find. */
     g_autofree char *as_set = g_strdup_printf("--set %s=", search.key);

@@ -45,8 +45,11 @@ sn_status sn_command_merge(int argc, char **argv, sn_error *err)
     if (sn_shards_check(&shards, asked.folders, asked.count, err) != SN_OK) {
         return err->status;
     }
-    g_autofree char *folder = sn_folder_new(asked.options.out, "merged", err);
-    g_autoptr(sn_ledger) whole = folder ? sn_ledger_open(shards.study, folder, (sn_shard){0}, false, err) : NULL;
+    g_auto(sn_folder) folder;
+    if (sn_folder_make(&folder, asked.options.out, "merged", err) != SN_OK) {
+        return err->status;
+    }
+    g_autoptr(sn_ledger) whole = sn_ledger_open(shards.study, folder.path, (sn_shard){0}, false, err);
     if (!whole) {
         return err->status;
     }
@@ -54,7 +57,10 @@ sn_status sn_command_merge(int argc, char **argv, sn_error *err)
     json_object_set_new(summary, "run", json_pack("{si}", "shards", (int)shards.count));
     g_autoptr(GString) text = g_string_new(NULL);
     sn_tell_study(shards.study, text);
-    sn_shards_merge(&shards, whole, err);
+    if (sn_shards_merge(&shards, whole, err) == SN_BAD_INPUT) {
+        sn_folder_empty(folder.path);
+        return err->status;
+    }
     sn_sweep_conclude(whole, summary, text, err);
     sn_say(&asked.options, text);
     sn_say_json(&asked.options, summary);

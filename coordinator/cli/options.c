@@ -2,7 +2,7 @@
 
 #include "plugin/plugin.h"
 #include "record/summary.h"
-#include "study/sweep/axes.h"
+#include "study/sweep/defaults.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -80,7 +80,7 @@ static sn_scenario *point_of(const sn_scenario *scenario, const sn_options *opti
         sn_fail(err, SN_BAD_INPUT, "--point is %u, but the sweep block of %s gives points 0 to %u", options->point,
                 scenario->file, sweep->points - 1);
     }
-    return err->status == SN_OK ? sn_point_scenario(sweep, options->point, options->settings, err) : NULL;
+    return err->status == SN_OK ? sn_point_scenario_as_swept(sweep, options->point, options->settings, err) : NULL;
 }
 
 double sn_option_seconds(struct argp_state *state, const char *option, const char *text, double least)

@@ -125,17 +125,21 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
         check_fingerprint(asked, summary, err);
         return;
     }
-    g_autofree char *folder = sn_folder_new(asked->options.out, NULL, err);
-    if (!folder) {
+    g_auto(sn_folder) folder;
+    if (sn_folder_make(&folder, asked->options.out, NULL, err) != SN_OK) {
         return;
     }
     sn_recorder recorder;
-    if (sn_recorder_open(&recorder, experiment, first, count, folder, summary, err) == SN_OK) {
+    if (sn_recorder_open(&recorder, experiment, first, count, folder.path, summary, err) == SN_OK) {
         play(asked, &recorder.job, err);
     }
     sn_recorder_close(&recorder, err);
     check_fingerprint(asked, summary, err);
-    sn_summary_close(summary, folder, err);
+    if (err->status == SN_BAD_INPUT) {
+        sn_folder_empty(folder.path);
+    } else {
+        sn_summary_close(summary, folder.path, err);
+    }
 }
 
 sn_status sn_command_replay(int argc, char **argv, sn_error *err)

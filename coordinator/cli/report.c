@@ -54,18 +54,13 @@ sn_status sn_command_report(int argc, char **argv, sn_error *err)
                        MOST_RUNS, asked.count);
     }
     const bool in_place = asked.count == 1 && !asked.options.out;
-    g_autofree char *out = in_place ? g_strdup(asked.folders[0]) : sn_folder_new(asked.options.out, "overlay", err);
-    if (!out) {
-        return err->status;
-    }
-    if (sn_report_redraw(asked.folders, asked.count, out, err) != SN_OK) {
-        if (!in_place) {
-            remove(out); /* only if it is still empty */
-        }
+    g_auto(sn_folder) out = {in_place ? g_strdup(asked.folders[0]) : NULL};
+    if ((!in_place && sn_folder_make(&out, asked.options.out, "overlay", err) != SN_OK) ||
+        sn_report_redraw(asked.folders, asked.count, out.path, err) != SN_OK) {
         return err->status;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    sn_tell_report(out, text);
+    sn_tell_report(out.path, text);
     sn_say(&asked.options, text);
     return SN_OK;
 }

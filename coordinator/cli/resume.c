@@ -3,7 +3,6 @@
 #include "record/checkpoint.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/file.h>
 
 char *sn_resume_options(sn_options *options, sn_error *err)
@@ -39,12 +38,6 @@ json_t *sn_complete_summary(const char *folder)
     return json_is_true(json_object_get(summary, "complete")) ? g_steal_pointer(&summary) : NULL;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    return remove(path);
-}
-
 sn_status sn_resume_compare(const sn_experiment *experiment, const char *folder, sn_error *err)
 {
     g_autoptr(GError) failure = NULL;
@@ -58,7 +51,8 @@ sn_status sn_resume_compare(const sn_experiment *experiment, const char *folder,
                 "the run in %s has other settings or data; 'sirnet run --resume %s' goes on with its own", folder,
                 folder);
     }
-    nftw(copy, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    sn_folder_empty(copy);
+    remove(copy);
     return err->status;
 }
 

@@ -137,7 +137,6 @@ static sn_status run_into(request *asked, const sn_experiment *experiment, const
     const double began = sn_seconds();
     g_autoptr(sn_runner) runner = sn_runner_open(&asked->placement, experiment->plan.nodes, false, err);
     if (!runner) {
-        remove(folder); /* if it is still empty */
         return err->status;
     }
     json_t *run = json_pack("{ss sf}", "isa", sn_isa_name(), "startup_seconds", sn_seconds() - began);
@@ -149,6 +148,14 @@ static sn_status run_into(request *asked, const sn_experiment *experiment, const
     g_clear_pointer(&runner, sn_runner_close);
     sn_live_finish(&asked->live, experiment, err);
 
+    if (err->status == SN_BAD_INPUT && asked->checkpoint) {
+        return err->status;
+    }
+    if (err->status == SN_BAD_INPUT && !(sn_json_get(json_object_get(summary, "trials"), "count") > 0) &&
+        !json_object_get(summary, "live")) {
+        sn_folder_empty(folder);
+        return err->status;
+    }
     if (sn_summary_close(summary, folder, err) == SN_OK) {
         sn_checkpoint_remove(folder);
     }
@@ -200,13 +207,20 @@ sn_status sn_command_run(int argc, char **argv, sn_error *err)
     if (reopens && asked.one_trial) {
         return sn_fail(err, SN_BAD_INPUT, "a resumed run keeps its trials; leave out --trial");
     }
-    g_autofree char *folder = reopens ? g_strdup(options.out) : sn_folder_new(options.out, options.scenario, err);
-    if (!folder || (reopens && !own_scenario && sn_resume_compare(experiment, folder, err) != SN_OK)) {
+    g_auto(sn_folder) folder = {reopens ? g_strdup(options.out) : NULL};
+    if (!reopens) {
+        sn_folder_make(&folder, options.out, options.scenario, err);
+    } else if (!own_scenario) {
+        sn_resume_compare(experiment, folder.path, err);
+    }
+    if (err->status != SN_OK) {
         return err->status;
     }
-    const int lock = sn_folder_lock(folder, err);
-    if (err->status == SN_OK) {
-        reopens ? resume(&asked, experiment, folder, err) : run_into(&asked, experiment, folder, err);
+    const int lock = sn_folder_lock(folder.path, err);
+    if (err->status == SN_OK && reopens) {
+        resume(&asked, experiment, folder.path, err);
+    } else if (err->status == SN_OK) {
+        run_into(&asked, experiment, folder.path, err);
     }
     close(lock);
     return err->status;

@@ -93,15 +93,14 @@ sn_status sn_study_options_leave(const sn_study_options *options, const char *ke
     return err->status;
 }
 
-json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *study, sn_venue *venue, const char *folder,
-                            json_t *summary, GString *text, sn_error *err)
+json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *study, sn_venue *venue, json_t *summary,
+                            GString *text, sn_error *err)
 {
     sn_say(&options->common, text);
     json_t *run = json_pack("{ss}", "isa", sn_isa_name());
     json_object_set_new(summary, "run", run);
     const double began = sn_seconds();
     if (sn_venue_open(venue, &options->placement, study->most_nodes, run, text, err) != SN_OK) {
-        remove(folder);
         return NULL;
     }
     json_object_set_new(run, "startup_seconds", json_real(sn_seconds() - began));

@@ -27,10 +27,9 @@ sn_sweep *sn_study_options_sweep(const sn_study_options *options, const char *co
                                  sn_error *err);
 /* Refuses a --set of a key that the study itself changes. */
 sn_status sn_study_options_leave(const sn_study_options *options, const char *key, sn_error *err);
-/* Says `text` and opens the venue. Returns the summary's new "run", or NULL after removing the folder if it is empty.
- */
-json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *study, sn_venue *venue, const char *folder,
-                            json_t *summary, GString *text, sn_error *err);
+/* Says `text` and opens the venue. Returns the summary's new "run", or NULL. */
+json_t *sn_study_open_venue(const sn_study_options *options, const sn_study *study, sn_venue *venue, json_t *summary,
+                            GString *text, sn_error *err);
 
 /* The block's options that only `limit` takes, ending with NULL. */
 extern const char *const sn_limit_options[];

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 #include "cli/study_options.h"
 #include "study/sweep/crew.h"
 #include "study/sweep/results.h"
@@ -64,13 +65,6 @@ static const struct argp sweep_argp = {
     children,
 };
 
-static json_t *finished_summary(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    g_autoptr(json_t) summary = json_load_file(path, 0, NULL);
-    return json_is_true(json_object_get(summary, "complete")) ? g_steal_pointer(&summary) : NULL;
-}
-
 /* Whether the folder holds this sweep already, whole or in part. Any other sweep there is a fault. */
 static bool reopens(request *asked, const sn_study *study, const json_t *finished, sn_error *err)
 {
@@ -116,14 +110,14 @@ static void run_points(const sn_options *options, sn_ledger *ledger, sn_venue *v
                                           "resumed_trials", (json_int_t)restored->trials));
 }
 
-static sn_status run_study(const request *asked, const sn_study *study, const char *folder, sn_error *err)
+static sn_status run_study(const request *asked, const sn_study *study, const char *folder, bool again, sn_error *err)
 {
     const sn_options *options = &asked->options.common;
     g_autoptr(json_t) summary = sn_study_summary(study);
     g_autoptr(GString) text = g_string_new(NULL);
     sn_tell_study(study, text);
     g_auto(sn_venue) venue;
-    json_t *run = sn_study_open_venue(&asked->options, study, &venue, folder, summary, text, err);
+    json_t *run = sn_study_open_venue(&asked->options, study, &venue, summary, text, err);
     g_autoptr(sn_ledger) ledger = run ? sn_ledger_open(study, folder, asked->shard, false, err) : NULL;
     if (!ledger) {
         return err->status;
@@ -139,6 +133,10 @@ static sn_status run_study(const request *asked, const sn_study *study, const ch
     sn_say(options, text);
     run_points(options, ledger, &venue, run, err);
     sn_venue_close(&venue);
+    if (err->status == SN_BAD_INPUT && !again && !ledger->scores->len) {
+        sn_folder_empty(folder);
+        return err->status;
+    }
     if (sn_sweep_conclude(ledger, summary, text, err) != SN_OK) {
         g_string_append_printf(text, "%u of %u points are done. To go on:\n  sirnet sweep --resume",
                                ledger->scores->len, points);
@@ -176,7 +174,7 @@ static sn_status sweep(request *asked, sn_error *err)
     if (!study) {
         return err->status;
     }
-    g_autoptr(json_t) finished = asked->resume ? finished_summary(options->out) : NULL;
+    g_autoptr(json_t) finished = asked->resume ? sn_complete_summary(options->out) : NULL;
     const bool again = asked->resume && reopens(asked, study, finished, err);
     if (err->status != SN_OK) {
         return err->status;
@@ -188,8 +186,11 @@ static sn_status sweep(request *asked, sn_error *err)
         sn_say_json(options, finished);
         return SN_OK;
     }
-    g_autofree char *folder = again ? g_strdup(options->out) : sn_folder_new(options->out, options->scenario, err);
-    return folder ? run_study(asked, study, folder, err) : err->status;
+    g_auto(sn_folder) folder = {again ? g_strdup(options->out) : NULL};
+    if (!again && sn_folder_make(&folder, options->out, options->scenario, err) != SN_OK) {
+        return err->status;
+    }
+    return run_study(asked, study, folder.path, again, err);
 }
 
 sn_status sn_command_sweep(int argc, char **argv, sn_error *err)

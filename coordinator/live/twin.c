@@ -80,10 +80,10 @@ sn_status sn_run_twin(const sn_experiment *experiment, const sn_delays *delays, 
 
     g_autoptr(sn_experiment) twin = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
     g_autofree char *wanted = g_build_filename(folder, SN_TWIN_FOLDER, NULL);
-    g_autofree char *made = twin ? sn_folder_new(wanted, NULL, err) : NULL;
-    if (made) {
+    g_auto(sn_folder) made = {0};
+    if (twin && sn_folder_make(&made, wanted, NULL, err) == SN_OK) {
         g_autoptr(json_t) summary = sn_summary_new(twin);
-        run_into(twin, made, summary, err);
+        run_into(twin, made.path, summary, err);
         json_object_set_new(live, "simulated",
                             json_pack("{sb sO sO}", "measured_delays", measured, "trials",
                                       json_object_get(summary, "trials"), "messages",

@@ -4,13 +4,29 @@
 #include "math/scalar.h"
 #include "models/build.h"
 #include "models/own_rule.h"
+#include "models/sampling.h"
 
 #include <math.h>
 #include <string.h>
 
+char *sn_plain_name(const char *name)
+{
+    return g_strdelimit(g_ascii_strdown(name, -1), "_ ", '-');
+}
+
+const sn_model *sn_model_named(const char *name)
+{
+    g_autofree char *plain = sn_plain_name(name);
+    size_t i = 0;
+    while (sn_model_at(i) && strcmp(plain, sn_model_at(i)->name) != 0) {
+        i++;
+    }
+    return sn_model_at(i);
+}
+
 static char *read_name(sn_scenario *scenario, const char *path)
 {
-    return g_strdelimit(sn_keep(scenario, g_ascii_strdown(sn_text(scenario, path), -1)), "_ ", '-');
+    return sn_keep(scenario, sn_plain_name(sn_text(scenario, path)));
 }
 
 static void read_model(sn_experiment *experiment)
@@ -20,10 +36,8 @@ static void read_model(sn_experiment *experiment)
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; sn_model_at(i); i++) {
         g_string_append_printf(known, "%s%s", i ? ", " : "", sn_model_at(i)->name);
-        if (name && strcmp(name, sn_model_at(i)->name) == 0) {
-            experiment->model = sn_model_at(i);
-        }
     }
+    experiment->model = name ? sn_model_named(name) : NULL;
     if (!experiment->model) {
         sn_reject(scenario, "model", "model is %s; write one of: %s",
                   name ? sn_format(scenario, "'%.60s'", name) : "missing", known->str);
@@ -291,11 +305,19 @@ static void finish_plan(sn_experiment *experiment)
     }
 }
 
+static void note_repeats(sn_experiment *experiment)
+{
+    if (experiment->trials > 1 && sn_sampling_of(experiment) == SN_REPEATED) {
+        sn_note(experiment, "Where nothing is drawn at random, every trial repeats one result; they are no sample.");
+    }
+}
+
 sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
 {
     g_autoptr(sn_experiment) experiment = g_new0(sn_experiment, 1);
     sn_scenario *own = experiment->scenario = sn_scenario_copy(scenario);
     experiment->notes = g_ptr_array_new();
+    experiment->most_slots = SN_MAX_SLOTS;
     sn_plan *plan = &experiment->plan;
     sirnet__plan__init(plan);
     plan->rule = sn_new_message(own, Rule, rule);
@@ -308,7 +330,7 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
 
     void (*const steps[])(sn_experiment *) = {
         read_model, allow_model_keys, find_rule,   check_keys,     build_model,        read_schedule, sn_read_links,
-        tune_model, read_parameters,  read_length, read_recording, choose_curve_slots, finish_plan,
+        tune_model, read_parameters,  read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);

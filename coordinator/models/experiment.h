@@ -54,6 +54,8 @@ typedef struct sn_measure {
     bool yes_no;     /* 1 or 0, so its mean is a share */
     bool given;      /* it says what the trial was given, so its mean is no result */
     bool of_network; /* it does not depend on the states, so a trial that diverges keeps it */
+    bool from_zero;  /* it is never negative, */
+    double most;     /* nor above this, unless this is 0 */
 } sn_measure;
 
 struct sn_experiment {
@@ -86,10 +88,13 @@ struct sn_experiment {
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
     size_t network_columns;
-    bool draws_trials;      /* it says how many trials to run, but draws each, so any number is a fair sample */
-    const char *criterion;  /* at first the model's */
-    const char *error_name; /* what the curves show, with its unit */
-    size_t extras;          /* doubles that the judge adds to each result */
+    bool draws_trials;           /* it says how many trials to run, but draws each, so any number is a fair sample */
+    const char *criterion;       /* at first the model's */
+    const char *loose_criterion; /* takes its place if no trial could meet it; or NULL */
+    const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
+    uint32_t most_slots;         /* how far its data reach */
+    const char *error_name;      /* what the curves show, with its unit */
+    size_t extras;               /* doubles that the judge adds to each result */
 };
 
 /* Works on a copy of the scenario. The caller owns the result. Returns NULL and fills err on failure. */
@@ -115,6 +120,10 @@ char *sn_node_name(const sn_experiment *experiment, uint32_t node);
 
 /* Walks the models; NULL after the last. */
 const sn_model *sn_model_at(size_t index);
+/* The model that a name stands for, however it is spelt; or NULL. */
+const sn_model *sn_model_named(const char *name);
+/* A name in lower case, with dashes between its words. The caller frees it. */
+char *sn_plain_name(const char *name);
 /* Adds a model that is not built in. */
 void sn_model_register(const sn_model *model);
 /* A rule's parameters as a table of keys, which lasts as long as the scenario. */

@@ -1,6 +1,7 @@
 #include "record/file.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@ static sn_status cannot_write(const char *path, sn_error *err)
                    g_strerror(errno));
 }
 
-static char *default_folder(const char *scenario_path, sn_error *err)
+static sn_status make_default_folder(sn_folder *folder, const char *scenario_path, sn_error *err)
 {
     g_autofree char *stem = g_path_get_basename(scenario_path);
     char *dot = strrchr(stem, '.');
@@ -20,37 +21,68 @@ static char *default_folder(const char *scenario_path, sn_error *err)
     }
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
-    mkdir("runs", 0777);
+    const bool made_runs = mkdir("runs", 0777) == 0;
     for (int copy = 1;; copy++) { /* mkdir decides between runs that start in the same second */
         g_autofree char *path =
             copy == 1 ? g_strdup_printf("runs/%s-%s", stem, time) : g_strdup_printf("runs/%s-%s-%d", stem, time, copy);
         if (mkdir(path, 0777) == 0) {
-            return g_steal_pointer(&path);
+            *folder = (sn_folder){g_steal_pointer(&path), 1U + made_runs};
+            return SN_OK;
         }
         if (errno != EEXIST) {
             g_mkdir_with_parents(path, 0777); /* for the cause: it may be that runs/ could not be made */
-            cannot_write(path, err);
-            return NULL;
+            return cannot_write(path, err);
         }
     }
 }
 
-char *sn_folder_new(const char *wanted, const char *scenario_path, sn_error *err)
+/* Cuts the last name off a path. */
+static void go_up(char **path)
 {
+    g_autofree char *below = *path;
+    for (size_t length = strlen(below); length > 1 && below[length - 1] == '/'; length--) {
+        below[length - 1] = '\0';
+    }
+    *path = g_path_get_dirname(below);
+}
+
+sn_status sn_folder_make(sn_folder *folder, const char *wanted, const char *scenario_path, sn_error *err)
+{
+    *folder = (sn_folder){0};
     if (!wanted) {
-        return default_folder(scenario_path, err);
+        return make_default_folder(folder, scenario_path, err);
     }
     g_autoptr(GDir) existing = g_dir_open(wanted, 0, NULL);
     if (existing ? g_dir_read_name(existing) != NULL : g_file_test(wanted, G_FILE_TEST_IS_REGULAR)) {
-        sn_fail(err, SN_BAD_INPUT, "%s exists already, and results are never written over; choose another --out",
-                wanted);
-        return NULL;
+        return sn_fail(err, SN_BAD_INPUT, "%s exists already, and results are never written over; choose another --out",
+                       wanted);
     }
-    if (g_mkdir_with_parents(wanted, 0777) != 0) {
-        cannot_write(wanted, err);
-        return NULL;
+    folder->path = g_strdup(wanted);
+    g_autofree char *above = g_strdup(wanted);
+    for (; access(above, F_OK) != 0 && errno == ENOENT && strcmp(above, ".") != 0; go_up(&above)) {
+        folder->made++;
     }
-    return g_strdup(wanted);
+    return g_mkdir_with_parents(wanted, 0777) == 0 ? SN_OK : cannot_write(wanted, err);
+}
+
+void sn_folder_clear(sn_folder *folder)
+{
+    for (; folder->made && rmdir(folder->path) == 0; folder->made--) {
+        go_up(&folder->path);
+    }
+    g_clear_pointer(&folder->path, g_free);
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int type,
+                        struct FTW *walk)
+{
+    return walk->level ? remove(path) : 0;
+}
+
+void sn_folder_empty(const char *path)
+{
+    g_autofree char *inside = g_build_filename(path, ".", NULL); /* the path may be a link */
+    nftw(inside, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
 sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err)
@@ -120,7 +152,11 @@ sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
 
 sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err)
 {
-    return open_as(stream, folder, name, at ? "r+e" : "we", err) == SN_OK ? sn_file_seek(stream, at, err) : err->status;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (access(path, F_OK) != 0) {
+        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "it is missing; run the scenario afresh");
+    }
+    return open_as(stream, folder, name, "r+e", err) == SN_OK ? sn_file_seek(stream, at, err) : err->status;
 }
 
 sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err)

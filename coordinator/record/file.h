@@ -7,9 +7,20 @@
 #include <glib.h>
 #include <stdio.h>
 
+/* Where a command's results go. */
+typedef struct sn_folder {
+    char *path;
+    unsigned made; /* how many of the path's last folders are new */
+} sn_folder;
+
 /* Makes `wanted`, or if it is NULL runs/<stem of the scenario>-<time>. A folder that holds anything is refused, with
- * status 2. The caller frees the path. */
-char *sn_folder_new(const char *wanted, const char *scenario_path, sn_error *err);
+ * status 2. Whether or not this succeeds, call sn_folder_clear. */
+sn_status sn_folder_make(sn_folder *folder, const char *wanted, const char *scenario_path, sn_error *err);
+/* Removes the folders that were made and are still empty, so that a refused command leaves nothing. */
+void sn_folder_clear(sn_folder *folder);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_folder, sn_folder_clear)
+/* Removes all that is in a folder. Only for one that was empty when this command took it. */
+void sn_folder_empty(const char *path);
 
 /* Writes a whole file atomically, making any folder in `name`. */
 sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err);

@@ -92,8 +92,8 @@ sn_status sn_recorder_open(sn_recorder *recorder, const sn_experiment *experimen
 
 /* A run's files come out the same each time, so a checkpoint need only say how much of each is done. */
 typedef struct position {
-    uint64_t scenario_digest; /* 0 in the first checkpoint, which holds only this */
-    uint64_t trials_bytes, finals_bytes, trace_bytes;
+    uint64_t scenario_digest;
+    uint64_t trials_bytes, finals_bytes, trace_bytes; /* 0 in the first checkpoint, which holds only its position */
     double seconds;
     uint32_t first, count;
     int64_t longest_traced;
@@ -129,9 +129,6 @@ static bool save_is_due(void *context)
 static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
 {
     sn_recorder *recorder = context;
-    if (!recorder->scenario_digest) {
-        recorder->scenario_digest = sn_saved_scenario_digest(recorder->folder);
-    }
     const double began = sn_wire_seconds();
     const position reached = {recorder->scenario_digest,
                               sn_file_sync(&recorder->trials, err),
@@ -165,7 +162,8 @@ sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn
     if (err->status != SN_OK || recorder->job.resumed) {
         return err->status;
     }
-    const position start = {.first = recorder->first, .count = recorder->count};
+    recorder->scenario_digest = sn_saved_scenario_digest(recorder->folder);
+    const position start = {recorder->scenario_digest, .first = recorder->first, .count = recorder->count};
     g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
     sn_checkpoint_put(checkpoint, "position", 0, &start, sizeof start);
     sn_checkpoint_save(checkpoint, recorder->folder, false, err);
@@ -189,7 +187,13 @@ sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experim
     sn_checkpoint_take(checkpoint, "position", 0, &reached, sizeof reached, err);
     prepare(recorder, experiment, reached.first, reached.count, folder, summary);
     recorder->job.resumed = checkpoint;
-    if (err->status == SN_OK && !reached.scenario_digest) {
+    recorder->scenario_digest = sn_saved_scenario_digest(folder);
+    if (err->status != SN_OK || reached.scenario_digest != recorder->scenario_digest) {
+        return sn_fail(err, SN_BAD_INPUT,
+                       "the scenario or data in %s have changed since its checkpoint; undo that, or run afresh",
+                       folder);
+    }
+    if (!reached.trials_bytes) {
         const char *tables[] = {"trials.csv", "final.npy", sn_trace_name(experiment)};
         for (size_t i = 0; i < SN_COUNT(tables); i++) {
             g_autofree char *path = g_build_filename(folder, tables[i], NULL);
@@ -198,14 +202,13 @@ sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experim
         open_tables(recorder, err);
         return err->status;
     }
-    if (reached.scenario_digest != sn_saved_scenario_digest(folder)) {
-        return sn_fail(err, SN_BAD_INPUT, "the scenario or data in %s have changed since its checkpoint; run afresh",
-                       folder);
-    }
     kept list[KEPT];
     list_kept(recorder, list);
     for (size_t i = 0; i < KEPT; i++) {
         sn_checkpoint_take(checkpoint, list[i].name, 0, list[i].memory, list[i].bytes, err);
+    }
+    if (err->status != SN_OK) {
+        return err->status;
     }
     recorder->earlier_s = reached.seconds;
     recorder->longest_traced = (int32_t)reached.longest_traced;
@@ -230,11 +233,9 @@ static void describe_trace(const sn_recorder *recorder)
                                   thinned ? json_integer(plan->trace_full) : json_null()));
 }
 
-sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err)
+static void finish_files(sn_recorder *recorder, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
-    sn_trace_close(recorder->job.trace, err);
-    sn_file_close(&recorder->trials, err);
     sn_npy_close(&recorder->finals, (size_t[]){recorder->fold->trials, experiment->plan.nodes}, 2,
                  sn_rule_shown(experiment->rule) == 2, err);
     g_string_truncate(recorder->text, 0);
@@ -245,6 +246,17 @@ sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err)
     describe_trace(recorder);
     if (experiment->model->gatherer && err->status == SN_OK) {
         experiment->model->gatherer->finish(recorder->gathered, experiment, recorder->summary, recorder->folder, err);
+    }
+}
+
+sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err)
+{
+    sn_trace_close(recorder->job.trace, err);
+    sn_file_close(&recorder->trials, err);
+    if (recorder->job.resumed && err->status == SN_BAD_INPUT) {
+        sn_file_close(&recorder->finals, err);
+    } else {
+        finish_files(recorder, err);
     }
     g_free(recorder->first_rows);
     g_free(recorder->first_result);

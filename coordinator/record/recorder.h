@@ -20,7 +20,7 @@ typedef struct sn_recorder {
 
     double began, earlier_s;        /* when this program began to step, and how long others had stepped before */
     double save_every_s, next_save; /* of checkpoints */
-    uint64_t scenario_digest;       /* 0 until one needs it */
+    uint64_t scenario_digest;       /* of what the folder holds */
 } sn_recorder;
 
 /* Saves the scenario and opens the tables, for trials first .. first + count - 1. It adds to `summary` as it goes.
@@ -34,5 +34,6 @@ sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experim
 sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn_error *err);
 /* The time spent stepping and recording, before any resumption too. */
 double sn_recorder_seconds(const sn_recorder *recorder);
-/* Finishes every file but summary.json, keeping what there is even if `err` holds a failure. Returns err->status. */
+/* Finishes every file but summary.json, keeping what there is even if `err` holds a failure. A resumption that was
+ * refused changes nothing. Returns err->status. */
 sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err);

@@ -95,7 +95,7 @@ sn_status sn_trace_close(sn_trace *trace, sn_error *err)
         if (trace->spill >= 0) {
             close(trace->spill);
         }
-        if (trace->experiment->binary_trace && trace->out.file) {
+        if (trace->experiment->binary_trace && trace->out.file && err->status != SN_BAD_INPUT) {
             const size_t width = PLACE_COLUMNS + trace->columns + 1;
             const size_t rows = (size_t)SN_MAX(ftello(trace->out.file) - SN_NPY_HEADER, 0) / (width * sizeof(double));
             sn_npy_close(&trace->out, (size_t[]){rows, width}, 2, false, err);

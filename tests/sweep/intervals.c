@@ -28,7 +28,7 @@ Test(sweep_intervals, they_agree_with_scipy)
     cr_assert_eq(ran.status, 0, "%s", ran.err);
     char *next = (char *)ran.out;
     for (int n = 2; n < 60; n++) {
-        const sn_moments unit_error = {.count = n, .squares = n * (n - 1.0)};
+        const sn_sample unit_error = {{.count = n, .squares = n * (n - 1.0), .most = 1}, 0, -INFINITY, INFINITY};
         const int successes = n / 3;
         sn_assert_near(sn_mean_interval(&unit_error).hi, g_ascii_strtod(next, &next), 2e-6);
         sn_assert_near(sn_share_interval(successes, n).lo, g_ascii_strtod(next, &next), 1e-12);
@@ -117,7 +117,7 @@ Test(sweep_intervals, rules_meet_the_same_losses_so_pairing_narrows_their_differ
             sn_assert_near(sn_csv_number(pairs, row, sn_textf("%s_diff", names[i])),
                            sn_csv_number(table, point, mean) - sn_csv_number(table, baseline, mean), 1e-12);
         }
-        sn_assert_near(sn_csv_number(pairs, row, "mean_age_diff_hi"), 0, 0);
+        sn_assert_near(sn_csv_number(pairs, row, "mean_age_diff"), 0, 0);
         cr_assert_lt(
             width_of(pairs, row, "settled_slot_diff"),
             0.8 * hypot(width_of(table, point, "settled_slot_mean"), width_of(table, baseline, "settled_slot_mean")));
@@ -137,9 +137,9 @@ Test(sweep_intervals, precision_doubles_the_trials_until_the_interval_is_narrow_
     const sn_ran capped =
         sn_must("sweep", ONE_LINK, sn_textf("%s --precision settled_slot=0.01 --max-trials 100", grid));
     table = sn_csv_read(capped.folder, "sweep.csv");
-    sn_assert_near(sn_csv_number(table, 0, "trials"), 32, 0);
+    sn_assert_near(sn_csv_number(table, 0, "trials"), 100, 0); /* equal values say nothing of the spread */
     sn_assert_near(sn_csv_number(table, 1, "trials"), 100, 0);
-    sn_assert_near(sn_number_at(capped.summary, "sweep.imprecise_points"), 1, 0);
+    sn_assert_near(sn_number_at(capped.summary, "sweep.imprecise_points"), 2, 0);
     sn_assert_holds(capped.out, "fell short of the precision");
     cr_assert_eq(sn_shell("cd %s && %s", capped.folder, sn_csv_text(table, 1, "rerun")).status, 0);
 }

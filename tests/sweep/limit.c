@@ -114,3 +114,29 @@ Test(sweep_limit, bad_input_is_refused_before_anything_runs)
     sn_assert_refused(sn_try("sweep", SN_FOUR_LINKS "sweep: {find: 'rule.beta=1:2', seed: [1, 2]}", ""),
                       "sirnet limit");
 }
+
+Test(sweep_limit, a_start_at_the_optimum_or_a_symmetric_one_hides_no_instability)
+{
+    const char *at_rest = "--find rule.beta=0.1:1 --set links.report_delay=3 --set start.power_mw=0.9 --tolerance 0.01";
+    expect_bracket(sn_at(sn_must("limit", ONE_LINK, at_rest).summary, "limit"), 2 * sin(G_PI / 14), 0.02);
+    /* The difference of the two powers has the factor 1 - 1.5 beta. */
+    const char *equals = "{model: power-control, network: {gains: [[1, 0.5], [0.5, 1]], noise_mw: 0.6, target_sir: 1}}";
+    expect_bracket(sn_at(sn_must("limit", equals, "--find rule.beta=0.5:3 --tolerance 0.01").summary, "limit"), 4.0 / 3,
+                   0.02);
+}
+
+Test(sweep_limit, trials_that_are_too_short_or_never_move_leave_it_undecided)
+{
+    const sn_ran slow =
+        sn_must("limit", SN_FOUR_LINKS, "--find rule.beta=0.001:0.01 --set slots=200 --max-doublings 1");
+    cr_assert_str_eq(sn_text_at(slow.summary, "limit.succeeds"), "undecided");
+    const sn_ran cut = sn_must("limit", SN_FOUR_LINKS,
+                               "--find rule.beta=0.1:1 --set links.report_delay=2 --set slots=250 --max-doublings 0");
+    cr_assert_not(sn_number_at(cut.summary, "limit.decided"));
+    cr_assert_gt(sn_number_at(cut.summary, "limit.sure_hi"), 0.99 * 0.4361);
+    const char *saddle =
+        "{model: sir-network, rule: chopfield, network: {weights: [[0, 2], [2, 0]]}, start: {state: 0}}";
+    cr_assert_str_eq(
+        sn_text_at(sn_must("limit", saddle, "--find rule.dt=0.1:3 --criterion settled").summary, "limit.succeeds"),
+        "undecided");
+}

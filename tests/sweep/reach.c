@@ -67,9 +67,9 @@ Test(sweep_reach, a_plug_in_goes_into_rerun_commands_and_tells_shards_apart)
     sn_assert_refused(sn_shell("sirnet merge a c --plugin ./my_fm.so"), "another sweep");
 }
 
-Test(sweep_reach, listed_starts_get_intervals_but_no_added_trials)
+Test(sweep_reach, listed_starts_get_no_intervals_and_no_added_trials)
 {
     const char *scenario = SN_THREE_NEURONS "start: {state: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}\n";
-    sn_assert_holds(sn_must("sweep", scenario, "--vary links.delay=0,1").out, "95% intervals");
+    sn_assert_holds(sn_must("sweep", scenario, "--vary links.delay=0,1").out, "has no interval");
     sn_assert_refused(sn_try("sweep", scenario, "--vary links.delay=0,1 --precision 0.1"), "fix its 3 trials");
 }

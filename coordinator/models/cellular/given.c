@@ -130,6 +130,9 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
         }
     }
     read_layers(scenario, &found, channel);
+    if (channel->step_slots) {
+        experiment->most_slots = (uint32_t)SN_MIN(found.length[LAYER] * channel->step_slots - 1, SN_MAX_SLOTS);
+    }
     return sn_failed(scenario) ? NULL : channel;
 }
 

@@ -120,11 +120,11 @@ static void name_results(sn_experiment *experiment)
     const sn_measure measures[] = {
         [SN_EXACT_RECALL] = {"recalled", true},
         [SN_SIGNS_RIGHT] = {"signs_right", true},
-        [SN_EXACT_SLOT] = {"recall_slot"},
-        [SN_WRONG_PIXELS] = {"wrong_signs"},
-        [SN_WRONG_INPUTS] = {"wrong_input_signs"},
-        [SN_RESIDUAL] = {"residual"},
-        [SN_INPUT_NUMBER] = {"source", .given = true},
+        [SN_EXACT_SLOT] = {"recall_slot", .from_zero = true},
+        [SN_WRONG_PIXELS] = {"wrong_signs", .from_zero = true, .most = 2.0 * experiment->plan.nodes},
+        [SN_WRONG_INPUTS] = {"wrong_input_signs", .from_zero = true, .most = 2.0 * experiment->plan.nodes},
+        [SN_RESIDUAL] = {"residual", .from_zero = true},
+        [SN_INPUT_NUMBER] = {"source", .given = true, .from_zero = true},
     };
     const char *columns[] = {"sir", "seen_sir", "state", "output", "state_im", "output_im"};
     memcpy(experiment->measures, measures, sizeof measures);

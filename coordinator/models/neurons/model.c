@@ -74,7 +74,7 @@ static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
 static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
 {
     const sn_measure measures[] = {
-        [SN_V] = {"v"},
+        [SN_V] = {"v", .from_zero = true},
         [SN_ENERGY] = {"energy"},
         [SN_BALANCED] = {"balanced", true},
         [SN_RECALLED] = {"recalled", true},
@@ -82,10 +82,10 @@ static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
         [SN_SPURIOUS] = {"spurious", true},
         [SN_UNDECIDED] = {"undecided", true},
         [SN_FLICKERING] = {"flickering", true},
-        [SN_RECALL_SLOT] = {"recall_slot"},
-        [SN_WRONG_SIGNS] = {"wrong_signs"},
-        [SN_SOURCE] = {"source", .given = true},
-        [SN_DISTANCE] = {"distance", .given = true},
+        [SN_RECALL_SLOT] = {"recall_slot", .from_zero = true},
+        [SN_WRONG_SIGNS] = {"wrong_signs", .from_zero = true, .most = experiment->plan.nodes},
+        [SN_SOURCE] = {"source", .given = true, .from_zero = true},
+        [SN_DISTANCE] = {"distance", .given = true, .from_zero = true},
         [SN_TIED] = {"tied", true, .given = true},
     };
     const char *columns[] = {"sir", "seen_sir", "state", "output", "v", "energy"};

@@ -17,9 +17,13 @@ sn_optimiser *sn_optimiser_new(sn_experiment *experiment, const sn_problem_kind 
     sn_optimiser *optimiser = experiment->data = sn_new(experiment->scenario, sn_optimiser, 1);
     *optimiser = (sn_optimiser){kind, .adaptive = rule_is(experiment, "adaptive"), .optimum = NAN, .energy_scale = 1};
     const sn_measure measures[] = {
-        [SN_VALID] = {"valid", true},         [SN_COST] = {kind->cost_name}, [SN_GAP] = {"gap"},
-        [SN_OPTIMAL] = {"optimal", true},     [SN_ENERGY] = {"energy"},      [SN_POLISHED_COST] = {kind->polished_name},
-        [SN_POLISHED_GAP] = {"polished_gap"},
+        [SN_VALID] = {"valid", true},
+        [SN_COST] = {kind->cost_name},
+        [SN_GAP] = {"gap", .from_zero = true},
+        [SN_OPTIMAL] = {"optimal", true},
+        [SN_ENERGY] = {"energy"},
+        [SN_POLISHED_COST] = {kind->polished_name},
+        [SN_POLISHED_GAP] = {"polished_gap", .from_zero = true},
     };
     const char *columns[] = {"sir", "seen_sir", "state", "output", "field", "energy"};
     memcpy(experiment->measures, measures, sizeof measures);

@@ -66,28 +66,32 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
     const bool prunes = sn_has(experiment->scenario, "network.interferers");
     const bool capped = isfinite(experiment->inputs[SN_IN_HIGH * links]);
     const bool compares = power->baseline_drops > 0;
+    double most_w = 0;
+    for (size_t link = 0; link < links; link++) {
+        most_w += experiment->inputs[SN_IN_HIGH * links + link];
+    }
     const struct {
         sn_measure measure;
         bool used;
     } all[SN_POWER_MEASURES] = {
         [SN_TARGETS_MET] = {{"targets_met", true}, true},
-        [SN_RMS_ERROR_DB] = {{"rms_error_db"}, true},
-        [SN_OUTAGE] = {{"outage"}, true},
-        [SN_TOTAL_POWER_W] = {{"total_power_w"}, true},
-        [SN_SUM_RATE] = {{"sum_rate_bps_hz"}, true},
-        [SN_SHARE_AT_MAX] = {{"share_at_max_power"}, true},
+        [SN_RMS_ERROR_DB] = {{"rms_error_db", .from_zero = true}, true},
+        [SN_OUTAGE] = {{"outage", .from_zero = true, .most = 1}, true},
+        [SN_TOTAL_POWER_W] = {{"total_power_w", .from_zero = true, .most = capped ? most_w : 0}, true},
+        [SN_SUM_RATE] = {{"sum_rate_bps_hz", .from_zero = true}, true},
+        [SN_SHARE_AT_MAX] = {{"share_at_max_power", .from_zero = true, .most = 1}, true},
         [SN_SIR_P5_DB] = {{"sir_p5_db"}, power->distributions},
         [SN_SIR_MEDIAN_DB] = {{"sir_median_db"}, power->distributions},
-        [SN_ADMITTED_SLOT] = {{"admitted_slot"}, power->event_count > 0},
-        [SN_LARGEST_DIP_DB] = {{"largest_dip_db"}, power->event_count > 0},
-        [SN_REMOVED_SHARE] = {{"removed_share"}, power->removes},
+        [SN_ADMITTED_SLOT] = {{"admitted_slot", .from_zero = true}, power->event_count > 0},
+        [SN_LARGEST_DIP_DB] = {{"largest_dip_db", .from_zero = true}, power->event_count > 0},
+        [SN_REMOVED_SHARE] = {{"removed_share", .from_zero = true, .most = 1}, power->removes},
         [SN_LEFT_OUT_DB] = {{"left_out_db"}, prunes},
         [SN_LEFT_OUT_BOUND_DB] = {{"left_out_bound_db"}, prunes && capped},
         [SN_FEASIBLE] = {{"feasible", true}, compares && power->has_targets},
         [SN_POWER_OVER_LEAST_DB] = {{"power_over_least_db"},
                                     compares && power->has_targets && !experiment->plan.varying},
         [SN_MAX_MIN_SIR_DB] = {{"max_min_sir_db"}, compares},
-        [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz"}, compares && capped},
+        [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz", .from_zero = true}, compares && capped},
     };
     int used = 0;
     for (size_t i = 0; i < SN_POWER_MEASURES; i++) {

@@ -2,6 +2,7 @@
 #include "math/scalar.h"
 #include "models/power/extras.h"
 #include "record/file.h"
+#include "models/sampling.h"
 #include "study/sweep/interval.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ static const char *const policy_names[POLICIES] = {"full-power", "least-power", 
 static const char *const figure_names[FIGURES] = {"sum_rate_bps_hz", "total_power_w", "outage"};
 
 typedef struct policy {
-    sn_moments figures[FIGURES]; /* over the drops that have baselines */
+    sn_sample figures[FIGURES]; /* over the drops that have baselines */
     double drops;                /* that add to the CDFs */
     double sum[SN_QUANTITIES][SN_LEVELS], squares[SN_QUANTITIES][SN_LEVELS];
 } policy;
@@ -82,7 +83,7 @@ static void add_baseline(policy *to, const sn_experiment *experiment, const sn_r
     }
     add_cdfs(to, cdf);
     for (size_t figure = 0; links > 0 && figure < FIGURES; figure++) {
-        sn_moments_add(&to->figures[figure], figures[figure]);
+        sn_sample_add(&to->figures[figure], figures[figure]);
     }
 }
 
@@ -99,21 +100,22 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
         }
     }
     if (result->trial < power->baseline_drops) {
-        sn_moments *figures = self->details->policies[RULE].figures;
-        sn_moments_add(&figures[SUM_RATE], result->measures[SN_SUM_RATE]);
-        sn_moments_add(&figures[TOTAL_POWER_W], result->measures[SN_TOTAL_POWER_W]);
-        sn_moments_add(&figures[OUTAGE], result->measures[SN_OUTAGE]);
+        sn_sample *figures = self->details->policies[RULE].figures;
+        sn_sample_add(&figures[SUM_RATE], result->measures[SN_SUM_RATE]);
+        sn_sample_add(&figures[TOTAL_POWER_W], result->measures[SN_TOTAL_POWER_W]);
+        sn_sample_add(&figures[OUTAGE], result->measures[SN_OUTAGE]);
         for (sn_baseline baseline = 0; baseline < SN_BASELINES; baseline++) {
             add_baseline(&self->details->policies[baseline], experiment, result, baseline);
         }
     }
 }
 
-/* Of something that cannot be negative. */
-static sn_interval amount_interval(const sn_moments *moments)
+static sn_interval figure_interval(const sn_experiment *experiment, const policy *of, size_t figure)
 {
-    const sn_interval interval = sn_mean_interval(moments);
-    return (sn_interval){interval.value, interval.lo < 0 ? 0 : interval.lo, interval.hi};
+    sn_sample sample = of->figures[figure];
+    sample.high = figure == OUTAGE ? 1 : INFINITY;
+    const sn_interval interval = sn_mean_interval(&sample);
+    return sn_sampling_of(experiment) == SN_DRAWN ? interval : sn_no_interval(interval.value);
 }
 
 static json_t *json_interval(sn_interval interval)
@@ -131,7 +133,7 @@ static void find_band(const policy *of, sn_quantity quantity, band *cdf)
     for (size_t level = 0; level < SN_LEVELS; level++) {
         const double mean = of->sum[quantity][level] / of->drops;
         const double squares = of->squares[quantity][level] - mean * of->sum[quantity][level];
-        const sn_interval share = sn_mean_interval(&(sn_moments){of->drops, mean, SN_MAX(squares, 0)});
+        const sn_interval share = sn_student_interval(&(sn_moments){of->drops, mean, SN_MAX(squares, 0)});
         cdf->share[level] = (float)share.value;
         cdf->low[level] = (float)CLAMP(share.lo, 0, 1);
         cdf->high[level] = (float)CLAMP(share.hi, 0, 1);
@@ -201,17 +203,17 @@ static void report_details(gathered *self, const sn_experiment *experiment, json
         if (one->drops > 0) {
             json_object_set_new(distributions, policy_names[index], describe(one, policy_names[index], csv));
         }
-        if (one->figures[SUM_RATE].count > 0) {
-            json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].count);
+        if (one->figures[SUM_RATE].moments.count > 0) {
+            json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
             for (size_t figure = 0; figure < FIGURES; figure++) {
-                json_object_set_new(entry, figure_names[figure], json_interval(amount_interval(&one->figures[figure])));
+                json_object_set_new(entry, figure_names[figure], json_interval(figure_interval(experiment, one, figure)));
             }
             json_object_set_new(baselines, policy_names[index], entry);
         }
     }
     json_t *outages = json_array();
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        json_array_append_new(outages, sn_json_number(sn_mean_interval(&link_outages(self)[link]).value));
+        json_array_append_new(outages, sn_json_number(sn_student_interval(&link_outages(self)[link]).value));
     }
     json_object_update_new(summary, json_pack("{so so so}", "distributions", distributions, "baselines", baselines,
                                               "link_outage", outages));

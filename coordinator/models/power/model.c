@@ -24,6 +24,7 @@ static const sn_key keys[] = {
      .unit = SN_POWER},
     {"start.power", SN_PER_NODE, "the power in slot 0; by default 1 mW, or the nearest limit", .above = true,
      .unit = SN_POWER},
+    {"start.perturb_db", SN_NUMBER, "moves each link's first power by a fixed share of up to so many dB", .high = 100},
     {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
     {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
     SN_CELLULAR_KEYS,
@@ -113,6 +114,20 @@ static void read_powers(sn_experiment *experiment)
     }
 }
 
+/* Steps of the golden ratio give every link another share, so that no symmetry of the network survives. */
+static void perturb_start(sn_experiment *experiment)
+{
+    if (!sn_has(experiment->scenario, "start.perturb_db")) {
+        experiment->perturbation = "start.perturb_db=0.02";
+        return;
+    }
+    const double most_db = sn_number(experiment->scenario, "start.perturb_db");
+    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+        const double turns = (link + 1) * 0.6180339887498949;
+        sn_input_of(experiment, SN_IN_START)[link] *= sn_from_db(most_db * (2 * (turns - floor(turns)) - 1));
+    }
+}
+
 static void choose_goal(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -160,6 +175,7 @@ static void build(sn_experiment *experiment)
     sn_read_tpc(experiment, power);
     read_noise(experiment);
     read_powers(experiment);
+    perturb_start(experiment);
     sn_read_events(experiment, power);
     power->band = sn_from_db(sn_number(scenario, "tolerance_db"));
     power->outage_margin = sn_from_db(sn_number(scenario, "measure.outage_margin_db"));
@@ -175,6 +191,13 @@ static void build(sn_experiment *experiment)
     experiment->judge = SN_SIMD_PICK(sn_power_judge);
 }
 
+/* How far the SIRs keep moving under a rule that always takes a whole step. */
+static double fixed_step_db(sn_experiment *experiment)
+{
+    const bool steps = g_strcmp0(experiment->rule->parameters[0].key, "step_db") == 0;
+    return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
+}
+
 static void tune(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -185,6 +208,11 @@ static void tune(sn_experiment *experiment)
         experiment->random = true;
         experiment->links_in_words =
             sn_format(scenario, "%s Each measured SIR has an error of %g dB.", experiment->links_in_words, noise_db);
+    }
+    const sn_power *power = experiment->data;
+    const double jitter_db = SN_MAX(fixed_step_db(experiment), 3 * noise_db);
+    if (experiment->plan.varying || power->restless || jitter_db > sn_number(scenario, "tolerance_db")) {
+        experiment->loose_criterion = "rms_error_db<3";
     }
 }
 

@@ -75,7 +75,9 @@ static void plot_heat(const sn_sweep_sheet *all, const sn_drawn_column *of, size
                              of->least > 0 && of->most > 300 * of->least && !of->is_share,
                              .low = of->is_share ? 0 : of->least, .high = of->is_share ? 1 : of->most};
     plot->height_px = CLAMP(50.0 * (double)y->count, 240, 300);
-    plot->caption = blanks ? "A blank cell has no value." : NULL;
+    const char *caption =
+        sn_plot_textf(plot, "%s%s", blanks ? " A blank cell has no value." : "", sn_left_out(plot, all, of));
+    plot->caption = *caption ? caption + 1 : NULL;
     sn_plot_heat(plot, cells, x->count, y->count, across[0], across[1], up[0], up[1]);
     for (const sn_edge *edge = sn_edges; edge < sn_edges + SN_EDGES; edge++) {
         sn_series *border = NULL;

@@ -89,7 +89,12 @@ static void state_limit(const sn_study_grid *grid, size_t point, const json_t *l
     const char *bracket = isnan(value) ? ""
                                        : sn_plot_textf(texts, " the limit, %.6g to %.6g", sn_json_get(limit, "lo"),
                                                        sn_json_get(limit, "hi"));
-    sn_report_fact(grid->report, name, "succeeds %s%s%s%s", sn_json_text(limit, "succeeds"), bracket,
+    const bool open = strcmp(sn_json_text(limit, "succeeds"), "undecided") == 0;
+    sn_report_fact(grid->report, name, "%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"),
+                   bracket,
+                   !open && json_is_false(json_object_get(limit, "decided"))
+                       ? "; past it the trials were too short, so it is undecided"
+                       : "",
                    json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
                    json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
 }

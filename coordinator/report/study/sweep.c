@@ -16,19 +16,10 @@ static bool same_columns(const sn_sheet *sheet, int a, int b)
     return same;
 }
 
-/* A yes-or-no measure's mean is a count over a count, and Wilson's interval is never empty. */
+/* Only a yes-or-no measure has a count but no extremes. */
 static bool is_yes_no(const sn_sheet *sheet, const char *name)
 {
-    const int mean = sn_sheet_column(sheet, name, "_mean");
-    const int count = sn_sheet_column(sheet, name, "_count");
-    bool is = count >= 0 && mean >= 0 && (size_t)mean + 2 < sheet->columns;
-    for (size_t point = 0; is && point < sheet->points; point++) {
-        const double yes = sn_sheet_at(sheet, point, mean) * sn_sheet_at(sheet, point, count);
-        const double low = sn_sheet_at(sheet, point, mean + 1);
-        const double high = sn_sheet_at(sheet, point, mean + 2);
-        is = isnan(yes) || (fabs(yes - round(yes)) < 1e-6 && low >= 0 && low < high && high <= 1);
-    }
-    return is;
+    return sn_sheet_column(sheet, name, "_count") >= 0 && sn_sheet_column(sheet, name, "_min") < 0;
 }
 
 /* Keeps a quantity that tells something which those before it do not. */
@@ -69,10 +60,45 @@ static void choose_quantities(sn_sweep_sheet *all)
         consider(all, json_string_value(json_array_get(measures, i)), "_mean", false);
     }
     consider(all, "mean_age", "_mean", false);
-    const int trials = sn_sheet_column(all->sheet, "success_share", "") - 1;
+    const int share = sn_sheet_column(all->sheet, "success_share", "");
+    all->trials = share - 1;
     for (size_t point = 0; point < all->sheet->points; point++) {
-        all->has_intervals |= sn_sheet_at(all->sheet, point, trials) > 1;
+        const bool many = sn_sheet_at(all->sheet, point, all->trials) > 1;
+        all->many_trials |= many;
+        all->has_intervals |=
+            many && !isnan(sn_sheet_at(all->sheet, point, sn_sheet_column(all->sheet, "success_share", "_lo")));
     }
+}
+
+const char *sn_left_out(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn_column *of)
+{
+    enum { MOST_NAMED = 6 };
+    const bool settling = strcmp(of->name, "settled_slot") == 0;
+    const int counts =
+        settling ? sn_sheet_column(all->sheet, "settled", "") : sn_sheet_column(all->sheet, of->name, "_count");
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t points = 0;
+    double unnamed = 0;
+    for (size_t point = 0; point < all->sheet->points; point++) {
+        const double trials = sn_sheet_at(all->sheet, point, all->trials);
+        const double count = sn_sheet_at(all->sheet, point, counts);
+        if (!(count > 0 && count < trials)) {
+            continue;
+        }
+        if (points++ < MOST_NAMED) {
+            const char *label = sn_point_label(plot, all->grid, point, NULL, NULL);
+            g_string_append_printf(text, "%s%.0f of %.0f%s%s", text->len ? "; " : "", trials - count, trials,
+                                   label ? " at " : "", label ? label : "");
+        } else {
+            unnamed += trials - count;
+        }
+    }
+    if (points > MOST_NAMED) {
+        g_string_append_printf(text, "; %.0f at %zu more points", unnamed, points - MOST_NAMED);
+    }
+    return points ? sn_plot_textf(plot, " The means leave out trials that %s: %s.",
+                                  settling ? "did not settle" : "diverged or have no such value", text->str)
+                  : "";
 }
 
 /* Draws one line of a column, with the _lo and _hi that follow it if `intervals`. NULL if it has no value. */
@@ -155,7 +181,8 @@ static void draw_conditions(sn_plot *plot, const sn_sweep_sheet *all)
 
 static const char *describe_lines(sn_plot *plot, const sn_sweep_sheet *all)
 {
-    const char *intervals = !all->has_intervals     ? "One trial a point."
+    const char *intervals = !all->many_trials       ? "One trial a point."
+                            : !all->has_intervals   ? "Nothing is drawn at random, so there are no intervals."
                             : all->grid->x->numbers ? "Bands are 95% intervals."
                                                     : "Whiskers are 95% intervals.";
     return all->grid->lines <= SN_MOST_LINES
@@ -170,7 +197,6 @@ static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
     g_autofree char *title = sn_title_against(of->is_share ? of->words : of->name, grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, name, title, of->words);
     const bool counts = strcmp(of->name, "settled_slot") == 0;
-    const bool hides = counts && of + 1 < all->quantities + all->count && strcmp(of[1].name, "settled") == 0;
     plot->y.log_if_wide = !of->is_share;
     plot->y.from_zero = counts;
     plot->y.low = of->is_share ? -0.04 : 0;
@@ -190,8 +216,7 @@ static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
         draw_conditions(plot, all);
     }
     plot->caption =
-        sn_plot_textf(plot, "%s%s%s", describe_lines(plot, all), theory ? theory : "",
-                      hides ? " The mean covers only the trials that settled; the next plot gives their share." : "");
+        sn_plot_textf(plot, "%s%s%s", describe_lines(plot, all), theory ? theory : "", sn_left_out(plot, all, of));
 }
 
 static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, const sn_grid_key *compared,
@@ -203,7 +228,9 @@ static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, con
     g_autofree char *words = g_strconcat("difference in ", of->words, NULL);
     sn_plot *plot = baseline ? sn_report_find(grid->report, name) : sn_grid_plot(grid, name, title, words);
     if (!baseline) {
-        plot->caption = all->has_intervals ? "Trial by trial, on the same random numbers, with 95% intervals." : NULL;
+        plot->caption = sn_plot_textf(plot, "Trial by trial%s.%s",
+                                      all->has_intervals ? ", on the same random numbers, with 95% intervals" : "",
+                                      sn_left_out(plot, all, of));
         sn_plot_level(plot, (sn_style){.colour = SN_GREY}, 0);
     }
     const int column = sn_sheet_column(pairs, of->name, "_diff");
@@ -243,7 +270,7 @@ void sn_plot_sweep(const sn_study_grid *grid)
         if (grid->x) {
             plot_curves(&all, &all.quantities[i]);
         }
-        if (all.has_intervals && all.quantities[i].leads && !all.quantities[i].is_share) {
+        if (all.many_trials && all.quantities[i].leads && !all.quantities[i].is_share) {
             spread[listed++] = all.quantities[i].name;
         }
     }

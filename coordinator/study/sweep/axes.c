@@ -288,6 +288,20 @@ const sn_axis *sn_sweep_axis(const sn_sweep *sweep, const char *key)
     return NULL;
 }
 
+bool sn_sweep_varies(const sn_sweep *sweep, const char *path)
+{
+    for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        for (size_t i = 0; i < axis->levels->len; i++) {
+            const sn_value *settings = ((const sn_level *)axis->levels->pdata[i])->settings;
+            g_autofree char *name = g_strconcat(path, ".name", NULL);
+            if (sn_value_child(settings, path) || sn_value_child(settings, name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 void sn_point_describe(const sn_sweep *sweep, uint32_t point, GString *text)
 {
     for (uint32_t a = 0; a < sweep->axis_count; a++) {

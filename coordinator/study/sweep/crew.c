@@ -244,7 +244,7 @@ static sheet *run_point(crew *all, uint32_t turn, sn_error *err)
     sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
     g_autofree sn_fold *fold = sn_fold_new(experiment);
     sheet *own = g_new(sheet, 1);
-    *own = (sheet){all, turn, experiment, *experiment, .score = sn_score_new(point, experiment), .fold = fold};
+    *own = (sheet){all, turn, experiment, *experiment, .score = sn_score_new(study, point, experiment), .fold = fold};
     memcpy(own->widened.measures, study->measures, sizeof own->widened.measures);
     g_snprintf(own->prefix, sizeof own->prefix, "%u,", point);
     for (size_t part = 0; part < SN_PARTS; part++) {

@@ -16,12 +16,13 @@ enum {
     LOST,
     OVERTAKEN,
     CAPPED,
+    GROWTH,
     FIRST_MEASURE
 };
 
 static const char *const own_columns[FIRST_MEASURE] = {
-    "outcome", "settled_slot", "slots",         "updates_per_node", "mean_age",           "mean_report_age",
-    "period",  "swing",        "messages_sent", "messages_lost",    "messages_overtaken", "delays_capped"};
+    "outcome", "settled_slot",  "slots",         "updates_per_node",   "mean_age",      "mean_report_age", "period",
+    "swing",   "messages_sent", "messages_lost", "messages_overtaken", "delays_capped", "growth_per_slot"};
 
 static const char *column_name(size_t column, const sn_measure *measures)
 {
@@ -117,6 +118,7 @@ bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, co
         [LOST] = result->tally[SN_TALLY_LOST],
         [OVERTAKEN] = result->tally[SN_TALLY_OVERTAKEN],
         [CAPPED] = result->tally[SN_TALLY_CAPPED],
+        [GROWTH] = result->growth_per_slot,
     };
     bool met = true;
     for (const struct sn_test *test = criterion->tests; test < criterion->tests + criterion->count; test++) {
@@ -124,6 +126,17 @@ bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, co
             test->column < FIRST_MEASURE ? own[test->column] : result->measures[test->column - FIRST_MEASURE];
         met &= (test->below && value < test->bound) || (test->equal && value == test->bound) ||
                (test->above && value > test->bound);
+        met &= result->outcome != SN_DIVERGING || test->column == OUTCOME || test->column == GROWTH;
     }
     return met;
+}
+
+bool sn_criterion_can_wait(const sn_criterion *criterion, int32_t slots)
+{
+    const int32_t judged = slots - slots / 4; /* a trial that is on its goal from here on counts as settled */
+    bool can = true;
+    for (const struct sn_test *test = criterion->tests; test < criterion->tests + criterion->count; test++) {
+        can &= test->column != SETTLED_SLOT || test->above || test->bound > judged;
+    }
+    return can;
 }

@@ -21,23 +21,82 @@ static double student_point(double freedom)
     return Z * (1 + (terms[0] + (terms[1] + (terms[2] + terms[3] / freedom) / freedom) / freedom) / freedom);
 }
 
+void sn_sample_add(sn_sample *sample, double value)
+{
+    const sn_moments *before = &sample->moments;
+    if (isfinite(value)) {
+        const double n = before->count + 1;
+        const double move = (value - before->mean) / n;
+        sample->cubes += move * (move * move * n * (n - 1) * (n - 2) - 3 * before->squares);
+        sn_moments_add(&sample->moments, value);
+    }
+}
+
+/* For a few successes in many trials it is Poisson's one-sided bound (Brown, Cai and DasGupta, 2001). */
+static double least_share(double successes, double trials)
+{
+    enum { MANY = 20 };
+    static const double poisson[] = {0, 0.05129329, 0.35536151, 0.81769145};
+    const double centre = (successes + Z * Z / 2) / (trials + Z * Z);
+    const double half = Z * sqrt(successes * (trials - successes) / trials + Z * Z / 4) / (trials + Z * Z);
+    const bool few = successes == 0 || (successes <= 3 && trials >= MANY);
+    return few ? poisson[(size_t)successes] / trials : centre - half;
+}
+
 sn_interval sn_share_interval(double successes, double trials)
 {
     if (trials <= 0) {
-        return (sn_interval){NAN, NAN, NAN};
+        return sn_no_interval(NAN);
     }
-    const double centre = (successes + Z * Z / 2) / (trials + Z * Z);
-    const double half = Z * sqrt(successes * (trials - successes) / trials + Z * Z / 4) / (trials + Z * Z);
-    return (sn_interval){successes / trials, successes > 0 ? centre - half : 0, successes < trials ? centre + half : 1};
+    return (sn_interval){successes / trials, least_share(successes, trials),
+                         1 - least_share(trials - successes, trials)};
 }
 
-sn_interval sn_mean_interval(const sn_moments *moments)
+sn_interval sn_student_interval(const sn_moments *moments)
 {
     if (moments->count < 2) {
-        return (sn_interval){moments->count > 0 ? moments->mean : NAN, NAN, NAN};
+        return sn_no_interval(moments->count > 0 ? moments->mean : NAN);
     }
     const double half = student_point(moments->count - 1) * sn_moments_deviation(moments) / sqrt(moments->count);
     return (sn_interval){moments->mean, moments->mean - half, moments->mean + half};
+}
+
+/* A skewed sample that lacks its tail has both a low mean and a low variance. So, as in Wilson's interval, the variance
+ * is taken at the bound: it grows with the mean by the third moment over the second. That slope is doubled, because
+ * such a sample understates it too. */
+static sn_interval skewed_interval(const sn_sample *sample)
+{
+    const sn_moments *moments = &sample->moments;
+    const double n = moments->count;
+    const double t = student_point(n - 1);
+    const double half = t * sn_moments_deviation(moments) / sqrt(n);
+    const double shift = n > 2 ? t * t * sample->cubes / moments->squares / (n - 2) : 0;
+    const double far = fabs(shift) + sqrt(shift * shift + half * half);
+    return (sn_interval){moments->mean, moments->mean - (shift < 0 ? far : half),
+                         moments->mean + (shift > 0 ? far : half)};
+}
+
+sn_interval sn_mean_interval(const sn_sample *sample)
+{
+    const sn_moments *moments = &sample->moments;
+    const double mean = moments->count > 0 ? moments->mean : NAN;
+    const bool varies = moments->most > moments->least;
+    const bool bounded = isfinite(sample->high - sample->low);
+    if (moments->count < 2 || (!varies && !bounded)) {
+        return sn_no_interval(mean);
+    }
+    sn_interval found = varies ? skewed_interval(sample) : (sn_interval){mean, mean, mean};
+    /* Where rare trials make the mean, a share that has not been seen yet may lie at the range's far end. */
+    const double unseen = Z * Z / (moments->count + Z * Z);
+    const double deviation = sn_moments_deviation(moments);
+    if (bounded && (!varies || deviation >= mean - sample->low)) {
+        found.hi = fmax(found.hi, mean + unseen * (sample->high - mean));
+    }
+    if (bounded && (!varies || deviation >= sample->high - mean)) {
+        found.lo = fmin(found.lo, mean - unseen * (mean - sample->low));
+    }
+    /* Rounding can leave the mean itself just outside. */
+    return (sn_interval){mean, fmax(found.lo, fmin(sample->low, mean)), fmin(found.hi, fmax(sample->high, mean))};
 }
 
 sn_interval sn_share_difference_interval(double gained, double lost, double trials)

@@ -7,10 +7,29 @@ typedef struct sn_interval {
     double value, lo, hi;
 } sn_interval;
 
-/* Wilson's score interval, which holds up at shares near 0 and 1. */
+/* Values so far, and the range that they can take. It has no pointers. */
+typedef struct sn_sample {
+    sn_moments moments;
+    double cubes;     /* of the distances from the mean */
+    double low, high; /* either may be infinite */
+} sn_sample;
+
+/* Leaves out a value that is undefined. */
+void sn_sample_add(sn_sample *sample, double value);
+
+/* A value that is no estimate. */
+static inline sn_interval sn_no_interval(double value)
+{
+    return (sn_interval){value, NAN, NAN};
+}
+
+/* Wilson's score interval, widened where it would cover too seldom: at one to three successes, or failures. */
 sn_interval sn_share_interval(double successes, double trials);
-/* Student's interval; it needs two values. */
-sn_interval sn_mean_interval(const sn_moments *moments);
+/* It needs two values, and suits a mean that is about normal. */
+sn_interval sn_student_interval(const sn_moments *moments);
+/* Student's interval, widened on the side of any long tail, and kept within the range. It needs two values, and where
+ * they are all the same, a range with two ends. */
+sn_interval sn_mean_interval(const sn_sample *sample);
 /* For the difference of two shares on the same trials, from how many only the one or only the other won. It is Bonett
  * and Price's, which keeps some width when the two always agree. */
 sn_interval sn_share_difference_interval(double gained, double lost, double trials);

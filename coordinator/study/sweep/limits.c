@@ -16,7 +16,12 @@ static double value_of(const sn_probe *probe)
 static uint64_t horizon_of(const sn_limit *limit)
 {
     const sn_probe *end = limit->failing ? limit->failing : limit->passing;
-    return SN_MIN(end->score.slot_limit << (limit->doublings - end->doublings), SN_MAX_SLOTS);
+    return SN_MIN(end->score.slot_limit << (limit->doublings - end->doublings), limit->most_slots);
+}
+
+static const char *side_name(const sn_limit *limit)
+{
+    return limit->undecided && limit->succeeds > SN_ABOVE ? "undecided" : side_names[limit->succeeds];
 }
 
 /* Its keys are also the columns of limit.csv. */
@@ -25,12 +30,12 @@ static json_t *json_limit(const sn_limit *limit)
     const bool above = limit->succeeds == SN_ABOVE;
     const double ends[] = {value_of(limit->passing), value_of(limit->failing)};
     const double sure[] = {value_of(limit->surely_passing), value_of(limit->surely_failing)};
-    return json_pack("{so so so ss so so sb sb si sI}", "value",
+    return json_pack("{so so so ss so so sb sb sb si sI}", "value",
                      sn_json_number(limit->succeeds <= SN_ABOVE ? ends[0] : NAN), "lo", sn_json_number(ends[above]),
-                     "hi", sn_json_number(ends[!above]), "succeeds", side_names[limit->succeeds], "sure_lo",
+                     "hi", sn_json_number(ends[!above]), "succeeds", side_name(limit), "sure_lo",
                      sn_json_number(sure[above]), "sure_hi", sn_json_number(sure[!above]), "monotone",
-                     limit->changes->len <= 2, "converged", limit->converged, "doublings", (int)limit->doublings,
-                     "slot_limit", (json_int_t)horizon_of(limit));
+                     limit->changes->len <= 2, "converged", limit->converged, "decided", !limit->undecided, "doublings",
+                     (int)limit->doublings, "slot_limit", (json_int_t)horizon_of(limit));
 }
 
 static sn_status write_limits(const sn_limit *limits, const sn_study *study, const char *folder, sn_error *err)
@@ -102,6 +107,20 @@ static void range_cell(sn_columns *table, const sn_probe *passing, const sn_prob
     }
 }
 
+/* The values that succeed. A range that starts within the search must say where. */
+static void verdict_cell(sn_columns *table, const sn_limit *limit)
+{
+    const char *const verdicts[] = {"up to %.15g", "from %.15g", "all succeed", "none succeeds"};
+    const sn_probe *const *changes = (const sn_probe *const *)limit->changes->pdata;
+    if (limit->succeeds == SN_BELOW && !changes[0]->passes) {
+        sn_cell(table, "from %.15g up to %.15g", changes[1]->value, limit->passing->value);
+    } else if (limit->undecided && limit->succeeds > SN_ABOVE) {
+        sn_cell(table, "undecided");
+    } else {
+        sn_cell(table, verdicts[limit->succeeds], value_of(limit->passing));
+    }
+}
+
 static void tell_table(const sn_limit *limits, const sn_search *search, const sn_study *study, GString *text)
 {
     const sn_sweep *sweep = study->sweep;
@@ -118,14 +137,20 @@ static void tell_table(const sn_limit *limits, const sn_search *search, const sn
             sn_cell(&table, "%s", headings[i]);
         }
     }
+    for (size_t i = 0; i < study->shown_count; i++) {
+        sn_cell(&table, "%s", study->quantities[study->shown[i]].name);
+    }
     sn_end_heading(&table);
     for (uint32_t point = 0; point < sweep->points; point++) {
         const sn_limit *limit = &limits[point];
         const bool above = limit->succeeds == SN_ABOVE;
         sn_key_cells(&table, sweep, &point);
-        const char *const verdicts[] = {"up to %.15g", "from %.15g", "all succeed", "none succeeds"};
-        sn_cell(&table, verdicts[limit->succeeds], value_of(limit->passing));
-        range_cell(&table, limit->passing, limit->failing, above);
+        verdict_cell(&table, limit);
+        if (limit->undecided && limit->succeeds > SN_ABOVE) {
+            sn_cell(&table, "-");
+        } else {
+            range_cell(&table, limit->passing, limit->undecided ? limit->surely_failing : limit->failing, above);
+        }
         if (study->random) {
             range_cell(&table, limit->surely_passing, limit->surely_failing, above);
         }
@@ -133,6 +158,10 @@ static void tell_table(const sn_limit *limits, const sn_search *search, const sn
             sn_cell(&table, isnan(theory_of(limit, search)) ? "-" : "%.5g", theory_of(limit, search));
         }
         sn_cell(&table, "%.0f", (double)horizon_of(limit));
+        for (size_t i = 0; i < study->shown_count; i++) {
+            sn_estimate_cell(&table, &(limit->passing ? limit->passing : limit->failing)->score, study,
+                             study->shown[i]);
+        }
     }
     sn_lay_out(&table, g_string_append_c(text, '\n'));
 }
@@ -150,30 +179,44 @@ static void warn(const sn_limit *limit, const sn_search *search, const char *whe
         }
         json_array_append_new(warnings, json_sprintf("%s. The limit given is where it first ends.", text->str));
     }
-    if (!limit->converged && search->max_doublings) {
-        json_array_append_new(warnings, json_sprintf("%sthe bracket was still moving at %.0f slots, so the trials "
-                                                     "beyond it may be slow, not unstable; raise --max-doublings.",
-                                                     where, (double)horizon_of(limit)));
-    }
-    if (limit->succeeds > SN_ABOVE) {
+    const double slots = (double)horizon_of(limit);
+    const char *remedy = slots < limit->most_slots ? "raise --max-doublings" : "the trials can be no longer";
+    if (limit->undecided && limit->succeeds == SN_EVERYWHERE) {
+        json_array_append_new(warnings, json_sprintf("%severy trial starts at rest, so stability is undecided; start "
+                                                     "the network elsewhere.",
+                                                     where));
+    } else if (limit->undecided) {
+        json_array_append_new(
+            warnings,
+            json_sprintf("%s%s undecided: failing trials were still moving at %.0f slots, "
+                         "and may be slow, not unstable; %s.",
+                         where, limit->passing ? "the values just past the limit are" : "the range is", slots, remedy));
+    } else if (!limit->converged && search->max_doublings) {
         json_array_append_new(warnings,
-                              json_sprintf("%s%s value tried from %.15g to %.15g succeeds; widen the range.", where,
-                                           limit->succeeds == SN_NOWHERE ? "no" : "every", search->from, search->to));
+                              json_sprintf("%sthe bracket was still moving at %.0f slots; %s.", where, slots, remedy));
+    }
+    if (limit->succeeds > SN_ABOVE && !limit->undecided) {
+        json_array_append_new(warnings,
+                              json_sprintf("%s%s value tried from %.15g to %.15g succeeds; try another range%s.", where,
+                                           limit->succeeds == SN_NOWHERE ? "no" : "every", search->from, search->to,
+                                           limit->succeeds == SN_NOWHERE ? ", or another --criterion" : ""));
     }
 }
 
 static void tell_reruns(const sn_limit *limits, const sn_study *study, const char *folder, GString *text)
 {
     const char *heading = "\nTo rerun a trial that fails just past the limit, with a full trace:\n";
+    size_t commands = 0;
     for (uint32_t point = 0; point < study->sweep->points; point++) {
         const sn_probe *failing = limits[point].failing;
-        if (failing) {
+        if (failing && commands++ < SN_MOST_RERUNS_TOLD) {
             g_string_append_printf(text, "%s  ", heading);
             sn_append_rerun(text, study, &failing->score, folder, failing->settings);
             g_string_append_c(text, '\n');
             heading = "";
         }
     }
+    g_string_append(text, commands > SN_MOST_RERUNS_TOLD ? "and more in the rerun column of probes.csv.\n" : "");
     g_string_append_c(text, '\n');
 }
 

@@ -15,8 +15,9 @@ typedef struct reader {
 } reader;
 
 typedef struct difference {
-    sn_moments moments;
+    sn_sample sample;
     double gained, lost;
+    bool drawn;
 } difference;
 
 typedef struct pairing {
@@ -59,10 +60,18 @@ static bool read_trial(pairing *all, size_t side, double *values)
 
 static sn_interval estimate(const sn_study *study, const difference *found, size_t quantity)
 {
-    return study->quantities[quantity].yes_no
-               ? sn_share_difference_interval(found[quantity].gained, found[quantity].lost,
-                                              found[quantity].moments.count)
-               : sn_mean_interval(&found[quantity].moments);
+    const difference *of = &found[quantity];
+    const sn_interval interval = study->quantities[quantity].yes_no
+                                     ? sn_share_difference_interval(of->gained, of->lost, of->sample.moments.count)
+                                     : sn_mean_interval(&of->sample);
+    return of->drawn ? interval : sn_no_interval(interval.value);
+}
+
+static difference no_difference(const sn_score *score, const sn_score *baseline, size_t quantity)
+{
+    const sn_sample *a = &score->samples[quantity];
+    const sn_sample *b = &baseline->samples[quantity];
+    return (difference){{.low = a->low - b->high, .high = a->high - b->low}, .drawn = score->drawn || baseline->drawn};
 }
 
 static void write_heading(pairing *all, sn_error *err)
@@ -88,7 +97,7 @@ static void write_heading(pairing *all, sn_error *err)
     sn_end_heading(&all->table);
 }
 
-static void tell_pair(pairing *all, const uint32_t points[2], const difference *found)
+static void tell_pair(pairing *all, const uint32_t points[2], const difference *found, double trials)
 {
     const sn_study *study = all->study;
     for (const sn_axis *axis = study->sweep->axes; axis < study->sweep->axes + study->sweep->axis_count; axis++) {
@@ -97,8 +106,7 @@ static void tell_pair(pairing *all, const uint32_t points[2], const difference *
     }
     size_t shown[SN_MAX_QUANTITIES];
     for (size_t i = 0, count = sn_shown_quantities(study, shown); i < count; i++) {
-        const sn_interval interval = estimate(study, found, shown[i]);
-        sn_interval_cell(&all->table, study->random ? interval : (sn_interval){interval.value, NAN, NAN});
+        sn_interval_cell(&all->table, estimate(study, found, shown[i]), found[shown[i]].sample.moments.count, trials);
     }
 }
 
@@ -112,6 +120,10 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
         fseeko(all->readers[side].file, (off_t)all->offsets[points[side]], SEEK_SET);
     }
     difference found[SN_MAX_QUANTITIES] = {0};
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        found[quantity] =
+            no_difference(sn_ledger_score(all->ledger, points[0]), sn_ledger_score(all->ledger, points[1]), quantity);
+    }
     for (uint64_t trial = 0; trial < trials; trial++) {
         double values[2][SN_MAX_QUANTITIES] = {0};
         if (!read_trial(all, 0, values[0]) || !read_trial(all, 1, values[1])) {
@@ -120,7 +132,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
         }
         for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
             const double change = values[0][quantity] - values[1][quantity];
-            sn_moments_add(&found[quantity].moments, change);
+            sn_sample_add(&found[quantity].sample, change);
             found[quantity].gained += change > 0;
             found[quantity].lost += change < 0;
         }
@@ -132,11 +144,11 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     g_string_append_printf(text, ",%.0f", (double)trials);
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
         sn_interval_row(estimate(study, found, quantity), text);
-        g_string_append_printf(text, quantity > SN_SETTLING ? ",%.0f" : "", found[quantity].moments.count);
+        g_string_append_printf(text, quantity > SN_SETTLING ? ",%.0f" : "", found[quantity].sample.moments.count);
     }
     sn_file_drain(&all->out, g_string_append_c(text, '\n'), err);
     if (all->pairs++ < MOST_TOLD) {
-        tell_pair(all, points, found);
+        tell_pair(all, points, found, (double)trials);
     }
 }
 

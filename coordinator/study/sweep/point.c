@@ -4,22 +4,33 @@
 
 #include <string.h>
 
+static const sn_model *model_of(const sn_scenario *scenario)
+{
+    const sn_value *name = sn_value_child(scenario->root, "model");
+    return name && name->text ? sn_model_named(name->text) : NULL;
+}
+
 const char *sn_section_name(const sn_scenario *scenario, const char *section)
 {
     const sn_value *name = sn_value_child(sn_value_child(scenario->root, section), "name");
-    const sn_value *model = sn_value_child(scenario->root, "model");
     if (name || strcmp(section, "rule") != 0) {
         return name ? name->text : "sync";
     }
     if (sn_value_find(scenario->root, "rule.formula")) {
         return "formula";
     }
-    for (size_t i = 0; model && model->text && sn_model_at(i); i++) {
-        if (g_ascii_strcasecmp(model->text, sn_model_at(i)->name) == 0) {
-            return sn_model_at(i)->rule;
-        }
-    }
-    return NULL;
+    const sn_model *model = model_of(scenario);
+    return model ? model->rule : NULL;
+}
+
+/* Whether two names stand for one rule or schedule, however they are spelt. */
+static bool same_name(const sn_scenario *scenario, const char *a, const char *b)
+{
+    g_autofree char *first = sn_plain_name(a);
+    g_autofree char *second = sn_plain_name(b);
+    const sn_model *model = model_of(scenario);
+    const sn_rule *rule = model ? sn_rule_find(model->name, first) : NULL;
+    return strcmp(first, second) == 0 || (rule && rule == sn_rule_find(model->name, second));
 }
 
 bool sn_is_shared_by_rules(const char *key)
@@ -39,7 +50,7 @@ static const char *named_section(const char *path)
 static sn_status set_name(sn_scenario *scenario, const char *section, const sn_value *name, sn_error *err)
 {
     const char *old_name = sn_section_name(scenario, section);
-    const bool same = old_name && g_ascii_strcasecmp(old_name, name->text) == 0;
+    const bool same = old_name && same_name(scenario, old_name, name->text);
     const sn_value *old = sn_value_child(scenario->root, section);
     g_autoptr(sn_value) fresh = sn_value_new(SN_MAP, name->where);
     for (size_t i = 0; old && old->kind == SN_MAP && i < sn_value_length(old); i++) {

@@ -50,7 +50,7 @@ void sn_score_header(const sn_study *study, GString *text)
         sn_interval_header(column, text);
     }
     g_string_append(text, ",successes,settled,oscillating,fluctuating,diverging,not_settled");
-    for (const sn_measure *measure = study->measures; measure->name; measure++) {
+    for (const sn_measure *measure = study->quantities + SN_GROWTH; measure->name; measure++) {
         const char *name = measure->name;
         g_string_append_printf(text, measure->yes_no ? ",%s_count" : ",%s_count,%s_min,%s_max", name, name, name);
     }
@@ -67,8 +67,8 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
     for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
         g_string_append_printf(text, ",%" PRIu64, score->outcomes[outcome]);
     }
-    for (size_t quantity = SN_FIRST_MEASURE; quantity < study->quantity_count; quantity++) {
-        const sn_moments *moments = &score->moments[quantity];
+    for (size_t quantity = SN_GROWTH; quantity < study->quantity_count; quantity++) {
+        const sn_moments *moments = &score->samples[quantity].moments;
         g_string_append_printf(text, ",%.0f", moments->count);
         if (!study->quantities[quantity].yes_no) {
             sn_number_field(moments->count > 0 ? moments->least : NAN, text);
@@ -129,8 +129,11 @@ void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score
     sn_append_path(g_string_append(text, "sirnet run"), path);
     sn_append_plugins(text, study);
     g_string_append_printf(text, " --point %" PRIu64 " --trial %" PRId64, score->point, score->failing_trial);
+    g_string_append_printf(text, " --set slots=%" PRIu64, score->slot_limit);
     for (size_t i = 0; settings && i < settings->len; i++) {
-        append_word(g_string_append(text, " --set "), settings->pdata[i]);
+        if (!g_str_has_prefix(settings->pdata[i], "slots=")) {
+            append_word(g_string_append(text, " --set "), settings->pdata[i]);
+        }
     }
     if (study->precision > 0) {
         g_string_append_printf(text, " --set trials=%u", study->max_trials);

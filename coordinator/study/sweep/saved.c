@@ -100,27 +100,13 @@ static void label_files(const sn_common_ground *ground, sn_value *list)
     }
 }
 
-static bool is_varied(const sn_sweep *sweep, const char *path)
-{
-    for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        for (size_t i = 0; i < axis->levels->len; i++) {
-            const sn_value *settings = ((const sn_level *)axis->levels->pdata[i])->settings;
-            g_autofree char *name = g_strconcat(path, ".name", NULL);
-            if (sn_value_child(settings, path) || sn_value_child(settings, name)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static void fill_defaults(const sn_sweep *sweep, sn_value *map, const sn_value *shared, const char *prefix)
 {
     for (size_t i = 0; i < sn_value_length(shared); i++) {
         const sn_value *item = sn_value_item(shared, i);
         g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", item->key, NULL);
         sn_value *own = sn_value_child(map, item->key);
-        if (is_varied(sweep, path)) {
+        if (sn_sweep_varies(sweep, path)) {
             continue;
         }
         if (!own) {

@@ -1,11 +1,28 @@
 #include "study/sweep/score.h"
 
+#include "models/sampling.h"
+
 #include <math.h>
 #include <string.h>
 
-sn_score sn_score_new(uint32_t point, const sn_experiment *experiment)
+static sn_sample empty_sample(const sn_measure *measure)
 {
-    return (sn_score){.point = point, .failing_trial = -1, .slot_limit = experiment->plan.slots};
+    return (sn_sample){.low = measure->from_zero ? 0 : -INFINITY, .high = measure->most > 0 ? measure->most : INFINITY};
+}
+
+sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment)
+{
+    sn_score score = {.point = point,
+                      .drawn = sn_sampling_of(experiment) == SN_DRAWN,
+                      .failing_trial = -1,
+                      .slot_limit = experiment->plan.slots};
+    for (size_t q = 0; q < SN_FIRST_MEASURE; q++) {
+        score.samples[q] = empty_sample(&study->quantities[q]);
+    }
+    for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
+        score.samples[sn_quantity_named(study, measure->name)] = empty_sample(measure);
+    }
+    return score;
 }
 
 /* The error fell throughout the last half, or its peaks have shrunk. */
@@ -35,18 +52,23 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     }
     const bool success = sn_criterion_met(&study->criterion, row, experiment);
     const bool settled = result->outcome == SN_SETTLED;
-    const double own[SN_FIRST_MEASURE] = {success, settled, settled ? (double)result->settled_slot : NAN,
-                                          sn_result_mean_age(result), sn_result_report_age(result, experiment)};
+    const double own[SN_FIRST_MEASURE] = {success,
+                                          settled,
+                                          settled ? (double)result->settled_slot : NAN,
+                                          sn_result_mean_age(result),
+                                          sn_result_report_age(result, experiment),
+                                          result->growth_per_slot};
     for (size_t q = 0; q < study->quantity_count; q++) {
         const double value = q < SN_FIRST_MEASURE ? own[q] : row->measures[q - SN_FIRST_MEASURE];
-        sn_moments_add(&score->moments[q], value);
+        sn_sample_add(&score->samples[q], value);
         score->successes[q] += value == 1;
     }
     if (!success && score->failing_trial < 0) {
         score->failing_trial = result->trial;
     }
-    score->slow +=
-        !success && result->outcome == SN_NOT_SETTLED && still_falling(experiment, sn_result_curve(result, experiment));
+    score->slow += !success && result->outcome == SN_NOT_SETTLED &&
+                   sn_criterion_can_wait(&study->criterion, result->slots) &&
+                   still_falling(experiment, sn_result_curve(result, experiment));
     score->trials++;
     score->outcomes[result->outcome]++;
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
@@ -58,15 +80,20 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
 
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity)
 {
-    return study->quantities[quantity].yes_no
-               ? sn_share_interval(score->successes[quantity], score->moments[quantity].count)
-               : sn_mean_interval(&score->moments[quantity]);
+    const sn_sample *sample = &score->samples[quantity];
+    sn_interval estimate = study->quantities[quantity].yes_no
+                               ? sn_share_interval(score->successes[quantity], sample->moments.count)
+                               : sn_mean_interval(sample);
+    if (quantity == SN_SETTLED_SLOT && estimate.hi > (double)score->slot_limit) {
+        estimate.hi = (double)score->slot_limit;
+    }
+    return score->drawn ? estimate : sn_no_interval(estimate.value);
 }
 
 bool sn_score_is_precise(const sn_score *score, const sn_study *study)
 {
     const sn_interval estimate = sn_score_estimate(score, study, study->precise);
-    return estimate.hi - estimate.lo <= 2 * study->precision;
+    return !score->drawn || estimate.hi - estimate.lo <= 2 * study->precision;
 }
 
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job)

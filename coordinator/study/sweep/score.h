@@ -11,24 +11,25 @@ typedef enum sn_part { SN_PART_TRIALS, SN_PART_CURVES, SN_PART_TRACE, SN_PART_FI
 /* It has no pointers and no padding, so it is stored as it is. */
 typedef struct sn_score {
     uint64_t point, trials, outcomes[SN_OUTCOMES];
+    uint64_t drawn;               /* whether the trials are a sample, and so have intervals */
     uint64_t slow;                /* failures whose error was still falling */
     int64_t failing_trial;        /* the first; -1 if there is none */
     uint64_t slot_limit, longest; /* the scenario's `slots`, and the most that a trial ran */
     uint64_t fingerprint[2];
     double updates, capped;
     double successes[SN_MAX_QUANTITIES]; /* of those that are a yes or no */
-    sn_moments moments[SN_MAX_QUANTITIES];
+    sn_sample samples[SN_MAX_QUANTITIES];
     uint64_t bytes[SN_PARTS];
     uint64_t seal; /* a digest of the rest, once stored */
 } sn_score;
 
-sn_score sn_score_new(uint32_t point, const sn_experiment *experiment);
+sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment);
 /* Counts a trial. `row`, which has room for no values, gets the result with the study's measures in place of the
  * experiment's. Returns whether the trial succeeded. */
 bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
                   sn_result *row);
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
-/* Whether the interval that --precision names is narrow enough. */
+/* Whether the interval that --precision names is narrow enough, or there is no chance to allow for. */
 bool sn_score_is_precise(const sn_score *score, const sn_study *study);
 /* Points the job at the trials to run before the score is next looked at. False once there are none. */
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job);

@@ -16,7 +16,7 @@ typedef struct hunt {
     sn_error *err;
     GPtrArray *standing; /* the probes that speak for the present horizon */
     size_t scanned;      /* how many of those, from the first, came before the halving */
-    bool at_most_slots;
+    bool at_most_slots, can_perturb;
 } hunt;
 
 typedef struct tally {
@@ -110,18 +110,23 @@ static sn_status count_result(void *context, const sn_result *result, G_GNUC_UNU
     return SN_OK;
 }
 
-/* The horizon doubles from the probe's own, which by default depends on the value. */
+/* Adds the present horizon to the probe's settings. */
 static sn_experiment *build_probe(hunt *own, sn_probe *probe)
 {
     g_autoptr(sn_experiment) plain = sn_study_build(own->study, own->point, probe->settings, own->err);
-    if (!plain || !probe->doublings) {
+    if (!plain) {
+        return NULL;
+    }
+    const double slots = SN_MIN((double)(1U << probe->doublings) * plain->plan.slots, plain->most_slots);
+    own->limit->most_slots = plain->most_slots;
+    own->at_most_slots |= slots == plain->most_slots;
+    if (slots == plain->plan.slots) {
         return g_steal_pointer(&plain);
     }
-    const double factor = SN_MIN(1U << probe->doublings, SN_MAX_SLOTS / SN_MAX(plain->plan.slots, 1));
-    own->at_most_slots |= 2 * factor * plain->plan.slots > SN_MAX_SLOTS;
-    g_ptr_array_add(probe->settings, g_strdup_printf("slots=%.0f", factor * plain->plan.slots));
+    g_ptr_array_add(probe->settings, g_strdup_printf("slots=%.0f", slots));
     if (sn_has(plain->scenario, "measure.from_slot")) {
-        g_ptr_array_add(probe->settings, g_strdup_printf("measure.from_slot=%.0f", factor * plain->measure_from));
+        g_ptr_array_add(probe->settings, g_strdup_printf("measure.from_slot=%.0f",
+                                                         floor(slots / plain->plan.slots * plain->measure_from)));
     }
     return sn_study_build(own->study, own->point, probe->settings, own->err);
 }
@@ -131,13 +136,9 @@ static bool reaches_share(const hunt *own, double successes, const sn_score *sco
     return successes / (double)score->trials >= own->search->share;
 }
 
-static void run_probe(hunt *own, sn_probe *probe)
+static void run_trials(hunt *own, sn_probe *probe, const sn_experiment *experiment)
 {
-    g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
-    if (!experiment) {
-        return;
-    }
-    probe->score = sn_score_new(own->point, experiment);
+    probe->score = sn_score_new(own->study, own->point, experiment);
     tally counting = {own->study, experiment, &probe->score};
     sn_job job = {experiment, .deliver = count_result, .context = &counting};
     while (own->err->status == SN_OK && sn_score_next_trials(&probe->score, own->study, &job)) {
@@ -145,6 +146,52 @@ static void run_probe(hunt *own, sn_probe *probe)
     }
     probe->passes = reaches_share(own, probe->score.successes[SN_SUCCESS], &probe->score);
     probe->lasting = probe->score.longest < (uint64_t)experiment->measure_from;
+}
+
+static void *copy_text(const void *text, G_GNUC_UNUSED void *context)
+{
+    return g_strdup(text);
+}
+
+/* An unstable network stays put if it starts at its equilibrium, and can converge if its start shares its symmetry.
+ * So a success counts only if a slightly different start does not spoil it. */
+static void perturb(hunt *own, sn_probe *probe, const char *setting)
+{
+    g_autoptr(GPtrArray) settings = g_ptr_array_copy(probe->settings, copy_text, NULL);
+    g_ptr_array_add(settings, g_strdup(setting));
+    g_autoptr(sn_experiment) experiment = sn_study_build(own->study, own->point, settings, own->err);
+    if (!experiment) {
+        return;
+    }
+    sn_probe other = {probe->value, probe->doublings, .settings = settings};
+    run_trials(own, &other, experiment);
+    probe->lasting &= other.lasting;
+    if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
+        g_ptr_array_unref(probe->settings);
+        *probe = other;
+        g_ptr_array_ref(settings);
+    }
+}
+
+static bool starts_settled(const sn_score *score)
+{
+    const sn_moments *slots = &score->samples[SN_SETTLED_SLOT].moments;
+    return slots->count > 0 && slots->most == 0;
+}
+
+static void run_probe(hunt *own, sn_probe *probe)
+{
+    g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
+    if (!experiment) {
+        return;
+    }
+    run_trials(own, probe, experiment);
+    own->can_perturb = experiment->perturbation;
+    const bool left_undisturbed = !probe->score.drawn || starts_settled(&probe->score);
+    if (own->err->status == SN_OK && probe->passes && own->can_perturb && left_undisturbed &&
+        !g_str_has_prefix(own->search->key, "start.")) {
+        perturb(own, probe, experiment->perturbation);
+    }
 }
 
 static void free_probe(void *probe)
@@ -226,20 +273,36 @@ static void narrow(hunt *own)
     }
 }
 
-/* The nearest probe from `end` outwards, away from `other`, whose interval lies on that end's side of the share. */
-static const sn_probe *sure_end(const hunt *own, const sn_probe *end, const sn_probe *other)
+/* It fails now, but would pass if its trials that are still improving got there. */
+static bool is_slow(const hunt *own, const sn_probe *probe)
+{
+    return !probe->passes &&
+           reaches_share(own, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
+}
+
+/* Whether chance could not have put it on the wrong side of the share. */
+static bool is_sure(const hunt *own, const sn_probe *probe, bool passes)
+{
+    const sn_interval share = sn_score_estimate(&probe->score, own->study, SN_SUCCESS);
+    if (!probe->score.drawn) {
+        return probe->passes == passes;
+    }
+    return passes ? share.lo >= own->search->share : share.hi < own->search->share;
+}
+
+/* The nearest probe from `end` outwards, away from `other`, that is surely on that end's side. */
+static const sn_probe *sure_end(const hunt *own, const sn_probe *end, const sn_probe *other, bool may_be_slow)
 {
     const sn_probe *nearest = NULL;
     for (size_t i = 0; i < own->standing->len; i++) {
         const sn_probe *probe = own->standing->pdata[i];
-        const sn_interval share = sn_score_estimate(&probe->score, own->study, SN_SUCCESS);
-        const bool sure = end->passes ? share.lo >= own->search->share : share.hi < own->search->share;
-        if (sure && (probe->value - end->value) * (end->value - other->value) >= 0 &&
+        if (is_sure(own, probe, end->passes) && (may_be_slow || !is_slow(own, probe)) &&
+            (probe->value - end->value) * (end->value - other->value) >= 0 &&
             (!nearest || fabs(probe->value - end->value) < fabs(nearest->value - end->value))) {
             nearest = probe;
         }
     }
-    return own->study->random ? nearest : end;
+    return nearest;
 }
 
 static void bracket(hunt *own)
@@ -260,15 +323,8 @@ static void bracket(hunt *own)
     limit->passing = changes[limit->succeeds == SN_ABOVE];
     limit->failing = changes[limit->succeeds == SN_BELOW];
     narrow(own);
-    limit->surely_passing = sure_end(own, limit->passing, limit->failing);
-    limit->surely_failing = sure_end(own, limit->failing, limit->passing);
-}
-
-/* It fails now, but would pass if its trials that are still improving got there. */
-static bool is_slow(const hunt *own, const sn_probe *probe)
-{
-    return !probe->passes &&
-           reaches_share(own, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
+    limit->surely_passing = sure_end(own, limit->passing, limit->failing, true);
+    limit->surely_failing = sure_end(own, limit->failing, limit->passing, true);
 }
 
 /* A bracket can stay put for one doubling and still move at the next, as long as its failing end is only slow. */
@@ -307,6 +363,22 @@ static bool has_moved(const sn_limit *limit, const sn_limit *before)
     return (middle - a) * (middle - b) > 0;
 }
 
+static void weigh_evidence(const hunt *own)
+{
+    sn_limit *limit = own->limit;
+    if (limit->succeeds == SN_EVERYWHERE) {
+        limit->undecided = !own->can_perturb;
+        for (size_t i = 0; i < own->standing->len; i++) {
+            limit->undecided &= starts_settled(&((const sn_probe *)own->standing->pdata[i])->score);
+        }
+    } else if (limit->succeeds == SN_NOWHERE) {
+        limit->undecided = may_yet_move(own);
+    } else {
+        limit->undecided = is_slow(own, limit->surely_failing ? limit->surely_failing : limit->failing);
+        limit->surely_failing = sure_end(own, limit->failing, limit->passing, false);
+    }
+}
+
 sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study *study, uint32_t point,
                         sn_venue *venue, uint32_t threads, atomic_uint_fast64_t *progress, sn_error *err)
 {
@@ -327,6 +399,8 @@ sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study
         *progress += (uint64_t)1 << limit->doublings;
     }
     *progress += sn_search_work(search) - done;
+    limit->converged |= own.at_most_slots && !limit->doublings && !may_yet_move(&own);
+    weigh_evidence(&own);
     const sn_probe *end = limit->passing ? limit->passing : limit->failing;
     g_autoptr(sn_experiment) experiment =
         err->status == SN_OK ? sn_study_build(study, point, end->settings, err) : NULL;

@@ -29,12 +29,14 @@ typedef struct sn_limit {
     sn_side succeeds;
     /* The bracket's ends; NULL where that lies outside the range. */
     const sn_probe *passing, *failing;
-    /* The same, widened until each end's interval excludes the share; NULL if none does. */
+    /* The same, widened until each end's interval excludes the share, and the failure is more than slow; or NULL. */
     const sn_probe *surely_passing, *surely_failing;
     GPtrArray *changes; /* pairs of neighbours in the last scan, of which one passes */
     uint32_t doublings;
+    uint32_t most_slots; /* that the horizon may reach */
     bool converged;
-    json_t *exact; /* at the passing end */
+    bool undecided; /* the failures may be only slow; or, where all succeed, no trial ever moved */
+    json_t *exact;  /* at the passing end */
 } sn_limit;
 
 /* Reads the sweep's `find`, `share`, `tolerance` and `max_doublings`, and writes the defaults back. */

@@ -1,7 +1,9 @@
 #include "study/sweep/study.h"
 
+#include "models/sampling.h"
 #include "plugin/plugin.h"
 #include "record/summary.h"
+#include "study/sweep/defaults.h"
 #include "study/sweep/rows.h"
 #include "study/sweep/saved.h"
 #include "study/threads.h"
@@ -11,8 +13,12 @@
 
 enum { LEAST_FIRST_ROUND = 32, DEFAULT_MAX_TRIALS = 16384, LEAST_TRACED_SLOTS = 16 };
 
-static const sn_measure own_quantities[SN_FIRST_MEASURE] = {
-    {"success", true}, {"settled", true}, {"settled_slot"}, {"mean_age"}, {"mean_report_age"}};
+static const sn_measure own_quantities[SN_FIRST_MEASURE] = {{"success", true},
+                                                            {"settled", true},
+                                                            {"settled_slot", .from_zero = true},
+                                                            {"mean_age", .from_zero = true},
+                                                            {"mean_report_age", .from_zero = true},
+                                                            {"growth_per_slot", .from_zero = true}};
 
 /* Every point's distinct notes could be thousands. */
 __attribute__((format(printf, 2, 3))) static void note(sn_study *study, const char *format, ...)
@@ -152,16 +158,39 @@ static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
     return g_strv_equal(a->trace_columns, b->trace_columns);
 }
 
-static bool starts_differ(const sn_experiment *experiment)
+/* No setting is ignored in silence. */
+static void check_recording(sn_study *study, const sn_experiment *experiment, bool searches, sn_error *err)
 {
-    const size_t count = (size_t)SN_INPUTS * experiment->plan.nodes;
-    g_autofree double *inputs = g_new(double, 2 * count);
-    sn_experiment_inputs(experiment, 0, inputs);
-    sn_experiment_inputs(experiment, experiment->trials > 1, inputs + count);
-    return memcmp(inputs, inputs + count, count * sizeof *inputs) != 0;
+    sn_scenario *scenario = experiment->scenario;
+    const sn_value *gains = sn_value_find(scenario->root, "record.gains");
+    if (gains) {
+        sn_fail_at(err, SN_BAD_INPUT, gains->where,
+                   "a study saves no gains; remove record.gains, and give it to 'sirnet run --point N'");
+    }
+    if (experiment->binary_trace) {
+        sn_fail(err, SN_BAD_INPUT,
+                "a study's trace is always trace.csv; remove record.format, or trace one point with 'sirnet run'");
+    }
+    if (sn_value_find(scenario->root, "measure.distributions") && sn_flag(scenario, "measure.distributions")) {
+        note(study, "Of measure.distributions a study keeps sir_p5_db and sir_median_db, but no distributions.csv; "
+                    "'sirnet run --point N' writes one.");
+    }
+    if (searches) {
+        if (sn_has(scenario, "record.every")) {
+            note(study, "A search keeps no trace, whatever record.every says; each command in probes.csv writes one.");
+        }
+    } else if (!same_trace_columns(experiment, study->first)) {
+        study->traces = false;
+        note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
+    } else if (!sn_has(scenario, "record.every") &&
+               (double)study->sweep->points * experiment->plan.nodes * experiment->traced_trials * LEAST_TRACED_SLOTS >
+                   SN_TRACE_ROWS) {
+        study->traces = false;
+        note(study, "A trace of every point would be large, so there is no trace.csv; set record.every to get one.");
+    }
 }
 
-static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_t point, sn_error *err)
+static void take_stock(sn_study *study, const sn_experiment *experiment, sn_error *err)
 {
     for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
         if (sn_quantity_named(study, measure->name) < study->quantity_count) {
@@ -177,37 +206,18 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, uint32_
     }
     sn_refuse_free_schedule(experiment, err);
     const sn_experiment *first = study->first;
-    if (experiment->binary_trace) {
-        sn_fail(err, SN_BAD_INPUT,
-                "a study's trace is always trace.csv; remove record.format, or trace one point with 'sirnet run'");
-    }
-    if (!same_trace_columns(experiment, first)) {
-        study->traces = false;
-        note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
-    }
-    if (!sn_has(experiment->scenario, "record.every") &&
-        (double)study->sweep->points * experiment->plan.nodes * experiment->traced_trials * LEAST_TRACED_SLOTS >
-            SN_TRACE_ROWS) {
-        study->traces = false;
-        note(study, "A trace of every point would be large, so there is no trace.csv; set record.every to get one.");
-    }
     study->keeps_finals &=
         experiment->plan.nodes == first->plan.nodes && sn_state_length(experiment) == sn_state_length(first);
-    study->random = study->random || experiment->random || experiment->plan.varying || starts_differ(experiment);
+    study->random = study->random || sn_sampling_of(experiment) == SN_DRAWN;
+    study->loose_criterion = study->loose_criterion ? study->loose_criterion : experiment->loose_criterion;
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
     study->reports |= experiment->plan.links->report != NULL;
-    const sn_value *gains = sn_value_find(experiment->scenario->root, "record.gains");
-    if (gains) {
-        sn_fail_at(err, SN_BAD_INPUT, gains->where,
-                   "a study saves no gains; remove record.gains, and give it to 'sirnet run --point N'");
-    }
     study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
     const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
     if (plugin && !g_ptr_array_find(study->plugins, plugin, NULL)) {
         g_ptr_array_add(study->plugins, (void *)plugin);
     }
     study->uneven |= experiment->trials != first->trials;
-    study->work[point] = (double)experiment->trials * experiment->plan.slots;
     for (size_t i = 0; i < experiment->notes->len; i++) {
         note(study, "%s", (const char *)experiment->notes->pdata[i]);
     }
@@ -219,6 +229,8 @@ typedef struct survey {
     const char *const *variants;
     uint32_t rounds, taken, stocked;
     sn_common_ground *ground;
+    sn_defaults *defaults;
+    uint32_t *own_slots; /* [point]; 0 where it takes the default */
     GMutex lock;
     GCond turned;
     sn_error *err;
@@ -250,7 +262,11 @@ static void *inspect(void *argument)
         } else if (all->err->status == SN_OK) {
             const sn_experiment *built = experiment;
             study->first = turn ? study->first : g_steal_pointer(&experiment);
-            take_stock(study, built, point, all->err);
+            take_stock(study, built, all->err);
+            check_recording(study, built, all->variants, all->err);
+            sn_defaults_add(all->defaults, built);
+            study->work[point] = built->trials;
+            all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
             sn_common_ground_add(all->ground, built->scenario);
         }
         going = all->err->status == SN_OK;
@@ -260,22 +276,54 @@ static void *inspect(void *argument)
     return NULL;
 }
 
+static void share_defaults(const survey *all)
+{
+    sn_study *study = all->study;
+    sn_defaults_share(all->defaults, study->sweep->base);
+    sn_defaults_share(all->defaults, study->saved);
+    study->slots = sn_defaults_slots(all->defaults);
+    for (uint32_t point = 0; point < study->sweep->points; point++) {
+        study->work[point] *= all->own_slots[point] ? all->own_slots[point] : study->slots;
+    }
+    g_autoptr(GString) unshared = g_string_new(NULL);
+    sn_defaults_list_unshared(all->defaults, unshared);
+    if (unshared->len) {
+        note(study, "These defaults follow what is varied; to hold one fixed, set it: %s.", unshared->str);
+    }
+}
+
 static void survey_points(sn_study *study, const char *const *variants, uint32_t threads, sn_error *err)
 {
     enum { MOST_THREADS = 8 }; /* each holds a whole experiment, and they take turns anyway */
     g_autoptr(sn_common_ground) ground = sn_common_ground_new();
-    survey all = {study, variants, variants ? g_strv_length((char **)variants) : 1, .ground = ground, .err = err};
+    g_autoptr(sn_defaults) defaults = sn_defaults_new(study->sweep);
+    g_autofree uint32_t *own_slots = g_new(uint32_t, study->sweep->points);
+    survey all = {study,
+                  variants,
+                  variants ? g_strv_length((char **)variants) : 1,
+                  .ground = ground,
+                  .defaults = defaults,
+                  .own_slots = own_slots,
+                  .err = err};
     threads = SN_MIN(threads ? threads : g_get_num_processors(), MOST_THREADS);
     sn_run_on_threads(inspect, &all, SN_MIN(threads, study->sweep->points));
     if (err->status == SN_OK) {
+        share_defaults(&all);
         sn_common_ground_apply(ground, study->sweep, study->saved);
     }
 }
 
 static void read_criterion(sn_study *study, sn_error *err)
 {
-    if (!sn_sweep_option(study->sweep, "criterion")) {
-        const char *usual = study->first->criterion;
+    const bool chosen = sn_sweep_option(study->sweep, "criterion");
+    const char *usual = study->first->criterion;
+    if (!chosen && study->loose_criterion) {
+        sn_sweep_choose(study->sweep, "criterion", study->loose_criterion);
+        note(study,
+             "The usual criterion, %s, cannot be met by a network that keeps moving, so it is %s here; --criterion "
+             "sets another.",
+             usual, study->loose_criterion);
+    } else if (!chosen) {
         const bool measured = usual && sn_quantity_named(study, usual) < study->quantity_count;
         sn_sweep_choose(study->sweep, "criterion", measured ? usual : "settled");
     }

@@ -4,8 +4,8 @@
 #include "study/sweep/axes.h"
 #include "study/sweep/criterion.h"
 
-/* What a point estimates: two shares, three means, and then the measures. */
-enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_REPORT_AGE, SN_FIRST_MEASURE };
+/* What a point estimates: two shares, four means, and then the measures. */
+enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_REPORT_AGE, SN_GROWTH, SN_FIRST_MEASURE };
 enum { SN_MAX_QUANTITIES = SN_FIRST_MEASURE + SN_MAX_MEASURES };
 
 typedef struct sn_study {
@@ -23,6 +23,8 @@ typedef struct sn_study {
     size_t precise;                               /* of this quantity */
     uint32_t first_round, max_trials;
 
+    uint32_t slots;              /* the default that the points share; 0 if each gives its own */
+    const char *loose_criterion; /* if some point could never meet the usual one */
     bool traces, keeps_finals;
     bool random;  /* some point's trials differ by chance */
     bool reports; /* some point has loop delay or loss */

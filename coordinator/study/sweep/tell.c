@@ -21,16 +21,38 @@ void sn_cell(sn_columns *table, const char *format, ...)
     g_ptr_array_add(table->cells, cell);
 }
 
-void sn_interval_cell(sn_columns *table, sn_interval interval)
+/* At least three, and enough to show two of the interval's width, and to tell a share from 1. */
+static int digits_for(sn_interval interval, double width)
+{
+    enum { MOST_DIGITS = 10 };
+    const double size = fabs(interval.value);
+    const double whole = size >= 1000 && size < 1e9 ? floor(log10(size)) + 2 : 3;
+    const double to_width = floor(log10(fmin(size, fabs(interval.lo)))) - floor(log10(width)) + 2;
+    const double to_one = size < 1 && size > 1 - 1e-9 ? 0 : size < 1 ? -floor(log10(1 - size)) : 0;
+    return (int)fmin(fmax(fmax(whole, to_one), to_width), MOST_DIGITS);
+}
+
+void sn_interval_cell(sn_columns *table, sn_interval interval, double count, double trials)
 {
     if (isnan(interval.value)) {
         sn_cell(table, "-");
-    } else {
-        const int digits =
-            fabs(interval.value) >= 1000 && fabs(interval.value) < 1e9 ? (int)log10(fabs(interval.value)) + 2 : 3;
-        sn_cell(table, interval.hi > interval.lo ? "%.*g (%.*g to %.*g)" : "%.*g", digits, interval.value, digits,
-                interval.lo, digits, interval.hi);
+        return;
     }
+    const bool wide = interval.hi - interval.lo > 1e-9 * fabs(interval.value); /* any less is rounding */
+    const int digits = digits_for(interval, wide ? interval.hi - interval.lo : NAN);
+    g_autofree char *covered = count < trials ? g_strdup_printf(" [%.0f of %.0f]", count, trials) : g_strdup("");
+    if (wide) {
+        sn_cell(table, "%.*g (%.*g to %.*g)%s", digits, interval.value, digits, interval.lo, digits, interval.hi,
+                covered);
+    } else {
+        sn_cell(table, "%.*g%s", digits, interval.value, covered);
+    }
+}
+
+void sn_estimate_cell(sn_columns *table, const sn_score *score, const sn_study *study, size_t quantity)
+{
+    sn_interval_cell(table, sn_score_estimate(score, study, quantity), score->samples[quantity].moments.count,
+                     (double)score->trials);
 }
 
 void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point)
@@ -77,7 +99,7 @@ size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES
     while (measure < study->quantity_count && (study->quantities[measure].yes_no || study->quantities[measure].given)) {
         measure++;
     }
-    measure = study->precise >= SN_FIRST_MEASURE ? study->precise : measure;
+    measure = study->precise >= SN_GROWTH ? study->precise : measure;
     if (measure < study->quantity_count) {
         shown[count++] = measure;
     }
@@ -99,6 +121,9 @@ void sn_tell_study(const sn_study *study, GString *text)
     } else {
         g_string_append_printf(text, ", with %s%u trial%s each.\n", study->uneven ? "up to " : "", study->most_trials,
                                study->most_trials == 1 ? "" : "s");
+    }
+    if (study->slots) {
+        g_string_append_printf(text, "The horizon is %u slots at every point.\n", study->slots);
     }
     g_string_append_printf(text, "A trial succeeds if: %s\n", sn_sweep_option(sweep, "criterion"));
     for (size_t i = 0; i < study->notes->len; i++) {
@@ -141,11 +166,11 @@ static void tell_table(const sn_ledger *ledger, GString *text)
         sn_key_cells(&table, sweep, &(uint32_t){(uint32_t)score->point});
         sn_cell(&table, "%" PRIu64, score->trials);
         for (size_t i = 0; i < count; i++) {
-            const sn_interval estimate = sn_score_estimate(score, study, shown[i]);
-            sn_interval_cell(&table, study->random ? estimate : (sn_interval){estimate.value, NAN, NAN});
+            sn_estimate_cell(&table, score, study, shown[i]);
         }
         for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
-            sn_interval_cell(&table, (sn_interval){sn_score_estimate(score, study, age).value, NAN, NAN});
+            sn_interval_cell(&table, sn_no_interval(sn_score_estimate(score, study, age).value),
+                             score->samples[age].moments.count, (double)score->trials);
         }
         tell_unsettled(&table, score);
     }
@@ -155,27 +180,29 @@ static void tell_table(const sn_ledger *ledger, GString *text)
 static void tell_caveats(const sn_ledger *ledger, GString *text)
 {
     const sn_study *study = ledger->study;
-    uint64_t unsettled = 0;
+    size_t shown[SN_MAX_QUANTITIES];
+    const size_t shown_count = sn_shown_quantities(study, shown);
+    bool leaves_out = false;
+    uint32_t drawn = 0;
     uint32_t imprecise = 0;
     double capped = 0;
-    double undefined[SN_MAX_QUANTITIES] = {0};
     for (size_t turn = 0; turn < ledger->scores->len; turn++) {
         const sn_score *score = sn_ledger_score(ledger, turn);
-        unsettled += score->trials - score->outcomes[SN_SETTLED];
+        drawn += score->drawn != 0;
         imprecise += study->precision > 0 && !sn_score_is_precise(score, study);
         capped += score->capped;
-        for (size_t q = SN_FIRST_MEASURE; q < study->quantity_count; q++) {
-            undefined[q] += score->moments[q].count > 0 ? (double)score->trials - score->moments[q].count : 0;
+        for (size_t i = 0; i < shown_count; i++) {
+            const double count = score->samples[shown[i]].moments.count;
+            leaves_out |= count > 0 && count < (double)score->trials;
         }
     }
-    g_string_append(text, study->random ? "Brackets hold 95% intervals.\n" : "");
-    g_string_append(text, unsettled ? "settled_slot is the mean over the trials that settled.\n" : "");
-    for (size_t q = SN_FIRST_MEASURE; q < study->quantity_count; q++) {
-        if (undefined[q] > 0) {
-            const char *name = study->quantities[q].name;
-            g_string_append_printf(text, "%s is undefined in %.0f trials, which its mean leaves out; see %s_count.\n",
-                                   name, undefined[q], name);
-        }
+    g_string_append(text, drawn ? "Brackets hold 95% intervals.\n" : "");
+    if (drawn < ledger->scores->len && study->most_trials > 1) {
+        g_string_append(text, "A point at which nothing is drawn at random is exact, and has no interval.\n");
+    }
+    if (leaves_out) {
+        g_string_append(text, "[N of M] says how many trials a mean covers: settled_slot needs a trial that settled, "
+                              "and one that diverged has no measures.\n");
     }
     if (capped > 0) {
         g_string_append_printf(text, "The cap shortened %.0f delays.\n", capped);
@@ -199,14 +226,14 @@ void sn_tell_points(const sn_ledger *ledger, GString *text)
     size_t failing = 0;
     for (size_t turn = 0; turn < ledger->scores->len; turn++) {
         const sn_score *score = sn_ledger_score(ledger, turn);
-        if (score->failing_trial >= 0 && failing++ < MOST_TOLD) {
+        if (score->failing_trial >= 0 && failing++ < SN_MOST_RERUNS_TOLD) {
             g_string_append(text, failing == 1 ? "\nTo rerun a failing trial alone, with a full trace:\n  " : "  ");
             sn_append_rerun(text, ledger->study, score, ledger->folder, NULL);
             g_string_append_c(text, '\n');
         }
     }
-    if (failing > MOST_TOLD) {
-        g_string_append_printf(text, "and %zu more in the rerun column of sweep.csv.\n", failing - MOST_TOLD);
+    if (failing > SN_MOST_RERUNS_TOLD) {
+        g_string_append_printf(text, "and %zu more in the rerun column of sweep.csv.\n", failing - SN_MOST_RERUNS_TOLD);
     }
     g_string_append_c(text, '\n');
 }
