@@ -17,7 +17,9 @@ sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end)
                       .field = (engine->field_in_use ? engine->field_in_use : engine->seen) + begin,
                       .state = engine->state + begin,
                       .next = engine->next + begin,
-                      .output = engine->output + begin};
+                      .output = engine->output + begin,
+                      .report = engine->reported && engine->progress->arrived ? engine->reported + begin : NULL,
+                      .drew = &engine->progress->drew};
 }
 
 static void fill_field(void *context)

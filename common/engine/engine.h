@@ -40,6 +40,7 @@ typedef struct sn_progress {
     int32_t slot;    /* the current one */
     int32_t arrived; /* how many slots' outputs are in */
     int32_t traced;
+    int32_t drew; /* whether a plug-in has drawn a random number */
 } sn_progress;
 
 sn_progress sn_engine_progress(const sn_engine *engine);

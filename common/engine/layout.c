@@ -58,12 +58,13 @@ static void declare_views(sn_engine *engine)
 static void declare_reports(sn_engine *engine)
 {
     const sn_links *links = engine->plan->links;
+    const uint32_t width = links->whole_reports ? SN_REPORT_WHOLE : SN_REPORT_MEASURED;
     sn_grid_declare_diagonal(&engine->report_grid, engine->grid.first, engine->grid.count, &engine->store);
-    declare_history(&engine->reports, &engine->store, links->report->most + 1, SN_REPORT_WIDTH, engine->grid.units);
+    declare_history(&engine->reports, &engine->store, links->report->most + 1, width, engine->grid.units);
     engine->report_box = (sn_mailbox){
         .grid = &engine->report_grid,
         .source = &engine->reports,
-        .width = SN_REPORT_WIDTH,
+        .width = width,
         .gate = -1,
         .laws = &links->report,
         .law_count = 1,
@@ -73,6 +74,9 @@ static void declare_reports(sn_engine *engine)
     };
     sn_mailbox_declare(&engine->report_box, &engine->store);
     sn_store_state(&engine->store, engine->report_used, engine->grid.units);
+    if (links->whole_reports) {
+        sn_store_scratch(&engine->store, engine->reported, SN_REPORTED_PARTS * engine->grid.units);
+    }
 }
 
 /* Whether the field is just the bias plus one fixed coupling, which allows some short cuts. */

@@ -9,7 +9,13 @@
 /* A state beyond this has diverged, while it is still finite. */
 #define SN_OVERFLOW 1e100
 
-enum { SN_REPORT_VALUE, SN_REPORT_OLDEST, SN_REPORT_WIDTH };
+/* What a report carries. A whole report has the measured parts of sn_reported too, from SN_REPORT_MEASURED on. */
+enum {
+    SN_REPORT_VALUE,
+    SN_REPORT_OLDEST,
+    SN_REPORT_MEASURED,
+    SN_REPORT_WHOLE = SN_REPORT_MEASURED + SN_REPORTED_FIELD
+};
 
 /* Who fires in this slot: of units begin .. end - 1, those marked in `mask`, or all if it is NULL. */
 typedef struct sn_firing {
@@ -58,6 +64,7 @@ struct sn_engine {
     sn_history reports;
     sn_mailbox report_box;
     int32_t *report_used; /* [unit]: the stamp of the last report acted on */
+    double *reported;     /* [sn_reported][unit], with whole reports; otherwise NULL */
 
     sn_engine *picked;       /* see pick_simd.c; NULL if the plan has no use for it */
     const int32_t *drawn;    /* [lane]: the nodes that fire, in a slot that `picked` serves; otherwise NULL */

@@ -1,5 +1,6 @@
 /* A mobile's own SIR feedback. The rule is handed the field that, with the current power and gain, gives the reported
- * SIR; so no rule knows of noise, loop delay or compensation. */
+ * SIR; so no built-in rule knows of noise, loop delay or compensation. A user's own rule could use that gain alone, so
+ * it gets the whole report in their place. */
 #include "engine/parts.h"
 #include "math/vec_random.h"
 
@@ -21,20 +22,48 @@ static void add_noise(sn_engine *engine)
 }
 
 /* A report is field / scale: the inverse SIR or, with compensation, the inverse SIR for one watt. */
-SN_INLINE sn_vec scale_at(const sn_engine *engine, size_t unit)
+SN_INLINE sn_vec scale_at(const sn_engine *engine, const double *gain, size_t unit)
 {
-    const sn_vec own = sn_load(engine->input + SN_IN_OWN * engine->grid.units + unit);
+    const sn_vec own = sn_load(gain + unit);
     return engine->plan->links->compensate ? own : own * sn_load(engine->state + unit);
 }
 
 static void write_reports(const sn_engine *engine, double *row)
 {
     const size_t units = engine->grid.units;
+    const double *gain = engine->input + SN_IN_OWN * units;
     for (size_t u = 0; u < units; u += SN_WIDTH) {
-        sn_put(row + SN_REPORT_VALUE * units + u, sn_load(engine->field_in_use + u) / scale_at(engine, u));
+        sn_put(row + SN_REPORT_VALUE * units + u, sn_load(engine->field_in_use + u) / scale_at(engine, gain, u));
     }
     for (size_t u = 0; u < units; u++) {
         row[SN_REPORT_OLDEST * units + u] = engine->oldest[u];
+    }
+    if (engine->reported) {
+        double *measured = row + SN_REPORT_MEASURED * units;
+        memcpy(measured + SN_REPORTED_GAIN * units, gain, units * sizeof *row);
+        memcpy(measured + SN_REPORTED_INTERFERENCE * units, engine->field_in_use, units * sizeof *row);
+        memcpy(measured + SN_REPORTED_POWER * units, engine->state, units * sizeof *row);
+    }
+}
+
+/* The field that gives the reported SIR with these gains. */
+SN_INLINE void write_field(const sn_engine *engine, const double *gain, double *field)
+{
+    for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {
+        sn_put(field + u, sn_load(engine->report_box.held + u) * scale_at(engine, gain, u));
+    }
+}
+
+static void read_reports(sn_engine *engine)
+{
+    const size_t units = engine->grid.units;
+    write_field(engine, engine->input + SN_IN_OWN * units, engine->seen);
+    engine->field_in_use = engine->seen;
+    double *reported = engine->reported;
+    if (reported) {
+        memcpy(reported, engine->report_box.held + SN_REPORT_MEASURED * units,
+               SN_REPORTED_FIELD * units * sizeof *reported);
+        write_field(engine, reported + SN_REPORTED_GAIN * units, reported + SN_REPORTED_FIELD * units);
     }
 }
 
@@ -59,11 +88,8 @@ void SN_SIMD(sn_report_slot)(sn_engine *engine)
     }
     write_reports(engine, sn_history_at(&engine->reports, now));
     SN_SIMD(sn_mailbox_deliver)(box, now, NULL);
+    read_reports(engine);
 
-    for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {
-        sn_put(engine->seen + u, sn_load(box->held + u) * scale_at(engine, u));
-    }
-    engine->field_in_use = engine->seen;
     int32_t *mask = SN_SIMD(sn_firing_mask)(engine);
     for (size_t u = engine->firing.begin; u < engine->firing.end; u += SN_INTS) {
         const sn_ints stamp = sn_load_ints(box->stamp + u);

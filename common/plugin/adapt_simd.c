@@ -3,6 +3,7 @@
 #include "math/vec_math.h"
 #include "plugin/plugin.h"
 
+#include <math.h>
 #include <sirnet/plugin.h>
 
 #define FOR_ALL(value)                                                                                                 \
@@ -36,10 +37,11 @@ static void tanh_all(double *to, const double *from, size_t count)
     FOR_ALL(sn_vtanh(x));
 }
 
-static sn_address address_of(const sirnet_block *block, size_t unit, uint32_t draw)
+static sn_address note_draw(const sirnet_block *block, size_t unit, uint32_t draw)
 {
-    const sn_plan *plan = block->internal;
-    return (sn_address){.seed = plan->seed,
+    const sn_block *ours = block->internal;
+    *ours->drew = true;
+    return (sn_address){.seed = ours->plan->seed,
                         .stream = SN_STREAM_RULE,
                         .trial = (uint32_t)block->trial[unit],
                         .node = (uint32_t)block->node[unit],
@@ -49,12 +51,12 @@ static sn_address address_of(const sirnet_block *block, size_t unit, uint32_t dr
 
 static double uniform(const sirnet_block *block, size_t unit, uint32_t draw)
 {
-    return sn_draw_uniform(address_of(block, unit, draw));
+    return sn_draw_uniform(note_draw(block, unit, draw));
 }
 
 static double normal(const sirnet_block *block, size_t unit, uint32_t draw)
 {
-    return sn_draw_normal(address_of(block, unit, draw));
+    return sn_draw_normal(note_draw(block, unit, draw));
 }
 
 static const sirnet_math math = {sn_exp,     sn_log,  sn_pow,  sn_sin,  sn_cos,   sn_tanh, sn_to_db,
@@ -74,19 +76,21 @@ static const sn_plugin *publish(const sn_block *ours, sirnet_block *block)
     block->parameters = ours->parameters;
     block->trial = ours->trial;
     block->node = ours->node;
-    block->own = ours->input + SN_IN_OWN * stride;
+    block->own = block->reported_gain = sn_block_reported(ours, SN_REPORTED_GAIN);
+    block->reported_interference = sn_block_reported(ours, SN_REPORTED_INTERFERENCE);
+    block->reported_power = sn_block_reported(ours, SN_REPORTED_POWER);
     block->target = ours->input + SN_IN_TARGET * stride;
     block->low = ours->input + SN_IN_LOW * stride;
     block->high = ours->input + SN_IN_HIGH * stride;
     block->math = &math;
-    block->internal = ours->plan;
+    block->internal = ours;
     for (size_t c = 0; c < plugin->rule.states; c++) {
         block->state[c] = ours->state + c * stride;
         block->next[c] = ours->next + c * stride;
     }
     for (size_t c = 0; c < plugin->rule.shown; c++) {
         block->output[c] = ours->output + c * stride;
-        block->field[c] = ours->field + c * stride;
+        block->field[c] = sn_block_reported(ours, SN_REPORTED_FIELD) + c * stride;
         block->bias[c] = ours->input + (SN_IN_BIAS + c) * stride;
     }
     return plugin;
@@ -98,10 +102,27 @@ static void init(const sn_block *ours)
     publish(ours, &block)->theirs->init(&block);
 }
 
+/* The engine ends a trial on a fault in the model's state, so one in the plug-in's own is passed on to that. An
+ * infinity that `init` set, as for "no least value yet", may stay. */
+static void pass_on_faults(const sn_block *block, const sn_rule *rule)
+{
+    for (size_t c = rule->shown; c < rule->states; c++) {
+        const double *state = block->state + c * block->stride;
+        const double *next = block->next + c * block->stride;
+        for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+            const sn_vec value = sn_load(next + u);
+            const sn_mask sound = (sn_abs(value) < INFINITY) | (value == sn_load(state + u));
+            sn_put(block->next + u, sn_select(sound, sn_load(block->next + u), sn_splat(NAN)));
+        }
+    }
+}
+
 static void step(const sn_block *ours)
 {
     sirnet_block block;
-    publish(ours, &block)->theirs->step(&block);
+    const sn_plugin *plugin = publish(ours, &block);
+    plugin->theirs->step(&block);
+    pass_on_faults(ours, &plugin->rule);
 }
 
 static void output(const sn_block *ours)

@@ -24,9 +24,10 @@ bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
             return false;
         }
         const sn_op op = (sn_op)plan->data[i];
-        const size_t bound = op == SN_OP_PARAMETER ? plan->n_parameters
-                             : op == SN_OP_INPUT   ? SN_INPUTS
-                                                   : SN_FORMULA_STEPS;
+        const size_t bound = op == SN_OP_PARAMETER  ? plan->n_parameters
+                             : op == SN_OP_INPUT    ? SN_INPUTS
+                             : op == SN_OP_REPORTED ? SN_REPORTED_PARTS
+                                                    : SN_FORMULA_STEPS;
         depth += 1 - sn_op_operands(op);
         if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(plan->data[i + 1], bound))) {
             return false;
@@ -101,6 +102,20 @@ SN_INLINE operand shared(double value, double *room)
     return (operand){room, 0};
 }
 
+/* A mobile's reported SIR, or the power that would meet its target. */
+SN_INLINE operand from_report(const sn_block *block, size_t first, size_t count, sn_op op, double *room)
+{
+    const double *gain = sn_block_reported(block, SN_REPORTED_GAIN) + first;
+    const double *field = sn_block_reported(block, SN_REPORTED_FIELD) + first;
+    const double *power = block->state + first;
+    const double *target = block->input + SN_IN_TARGET * block->stride + first;
+    for (size_t u = 0; u < count; u += SN_WIDTH) {
+        sn_put(room + u, op == SN_OP_SIR ? sn_load(gain + u) * sn_load(power + u) / sn_load(field + u)
+                                         : sn_load(target + u) * sn_load(field + u) / sn_load(gain + u));
+    }
+    return (operand){room, SIZE_MAX};
+}
+
 SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op op, double argument, double *room)
 {
     switch (op) {
@@ -120,6 +135,11 @@ SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op
         return (operand){block->output + first, SIZE_MAX};
     case SN_OP_FIELD:
         return (operand){block->field + first, SIZE_MAX};
+    case SN_OP_REPORTED:
+        return (operand){sn_block_reported(block, (sn_reported)argument) + first, SIZE_MAX};
+    case SN_OP_SIR:
+    case SN_OP_NEEDED:
+        return from_report(block, first, count, op, room);
     case SN_OP_NODE:
         for (size_t u = 0; u < count; u++) {
             room[u] = block->node[first + u];
@@ -200,7 +220,8 @@ static void run(const sn_block *block, size_t first, size_t count)
         const int taken = sn_op_operands(op);
         depth -= taken;
         if (!taken) {
-            const bool each = op == SN_OP_NODE || op == SN_OP_UNIFORM || op == SN_OP_NORMAL;
+            const bool each =
+                op == SN_OP_NODE || op == SN_OP_UNIFORM || op == SN_OP_NORMAL || op == SN_OP_SIR || op == SN_OP_NEEDED;
             stack[depth] = fetch(block, first, count, op, step[1], each ? swept[depth] : common[depth]);
             continue;
         }

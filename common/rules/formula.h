@@ -5,7 +5,7 @@
 
 enum { SN_FORMULA_STEPS = 512, SN_FORMULA_DEPTH = 24 };
 
-/* Grouped by how many values each takes. The numbers travel in plans. */
+/* Grouped by how many values each takes. The numbers travel in plans, so new ones go at the end. */
 typedef enum sn_op {
     SN_OP_NUMBER,
     SN_OP_PARAMETER,
@@ -57,12 +57,16 @@ typedef enum sn_op {
 
     SN_OP_IF,
     SN_OP_CLIP,
+
+    SN_OP_REPORTED, /* the argument is an sn_reported */
+    SN_OP_SIR,
+    SN_OP_NEEDED,
     SN_OPS,
 } sn_op;
 
 static inline int sn_op_operands(sn_op op)
 {
-    return (op >= SN_OP_NEGATE) + (op >= SN_OP_ADD) + (op >= SN_OP_IF);
+    return op >= SN_OP_REPORTED ? 0 : (op >= SN_OP_NEGATE) + (op >= SN_OP_ADD) + (op >= SN_OP_IF);
 }
 
 /* A rule's `accepts` and `step`, for each model's row named "formula". */

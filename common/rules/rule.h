@@ -6,6 +6,16 @@
 
 enum { SN_MAX_PARAMETERS = 16, SN_MAX_STATES = 8 };
 
+/* A mobile's report, as it was measured. The field is what gives the reported SIR with that gain and the present power.
+ */
+typedef enum sn_reported {
+    SN_REPORTED_GAIN,
+    SN_REPORTED_INTERFERENCE,
+    SN_REPORTED_POWER,
+    SN_REPORTED_FIELD,
+    SN_REPORTED_PARTS,
+} sn_reported;
+
 /* Some units (nodes by trials), as flat arrays. Component c of unit u is at [c * stride + u]. */
 typedef struct sn_block {
     size_t count; /* a multiple of 8; what a rule computes for padding or for idle units is dropped */
@@ -19,7 +29,22 @@ typedef struct sn_block {
     const double *state;
     double *next;
     double *output;
+    const double *report; /* [sn_reported], if reports can be late and the plan has whole_reports; otherwise NULL */
+    int32_t *drew;        /* a plug-in's draw sets it */
 } sn_block;
+
+/* All that a user's own rule may know of the channel. A block's own gain is the present one, and its field is scaled to
+ * match, so a built-in rule uses only their ratio. */
+static inline const double *sn_block_reported(const sn_block *block, sn_reported part)
+{
+    if (block->report) {
+        return block->report + part * block->stride;
+    }
+    if (part == SN_REPORTED_GAIN) {
+        return block->input + SN_IN_OWN * block->stride;
+    }
+    return part == SN_REPORTED_POWER ? block->state : block->field;
+}
 
 typedef struct sn_parameter {
     const char *key;

@@ -152,6 +152,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
     if (!experiment) {
         return err->status;
     }
+    experiment->random |= json_object_get(saved, "live") != NULL; /* as it was in the run */
     sn_show_prepare(&asked.show, experiment);
     g_autoptr(json_t) summary = asked.options.out ? sn_summary_new(experiment) : json_object();
     recompute(&asked, experiment, summary, err);

@@ -40,6 +40,7 @@ void sn_note_guest(const sn_hub *hub, uint32_t place, json_t *facts)
 sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
                           sn_error *err)
 {
+    live->experiment = experiment;
     if (placement->guests > experiment->plan.nodes) {
         return sn_fail(err, SN_BAD_INPUT, "--guests is %u, but the network has only %u nodes", placement->guests,
                        experiment->plan.nodes);
@@ -81,6 +82,9 @@ sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err)
         return sn_fail(err, SN_BAD_INPUT, "%s needs a record of its own, so only a new 'sirnet run' can have one",
                        runs_free ? "a free schedule" : "a guest");
     }
+    /* Guests may take part, and nothing shows whether one draws random numbers. */
+    live->experiment->plan.links->whole_reports = true;
+    live->experiment->random = true;
     json_t *facts =
         json_pack("{sI sI s[]}", "first_trial", (json_int_t)job->first, "trials", (json_int_t)job->count, "guests");
     json_object_set_new(live->summary, "live", facts);

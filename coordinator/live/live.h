@@ -10,6 +10,7 @@
 /* What 'sirnet run' adds to a job. Starts zeroed, but for `show`. */
 typedef struct sn_live {
     sn_show show;
+    sn_experiment *experiment;
     const char *folder;
     json_t *summary; /* gains "live" */
     sn_event_file events;

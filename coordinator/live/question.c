@@ -12,12 +12,17 @@ static double input_of(const sn_asked *node, size_t input)
     return node->block.input[input * node->block.stride + node->unit];
 }
 
+static double reported(const sn_asked *node, sn_reported part)
+{
+    return sn_block_reported(&node->block, part)[node->unit];
+}
+
 static void describe(const sn_asked *node, size_t width, situation *to)
 {
     const sn_block *block = &node->block;
     for (size_t c = 0; c < width; c++) {
         to->state[c] = block->state[c * block->stride + node->unit];
-        to->field[c] = block->field[c * block->stride + node->unit];
+        to->field[c] = sn_block_reported(block, SN_REPORTED_FIELD)[c * block->stride + node->unit];
         to->bias[c] = input_of(node, SN_IN_BIAS + c);
     }
     Sirnet__Situation *body = &to->body;
@@ -27,10 +32,15 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     body->state = to->state;
     body->field = to->field;
     body->bias = to->bias;
-    body->own = input_of(node, SN_IN_OWN);
+    body->own = reported(node, SN_REPORTED_GAIN);
     body->target = input_of(node, SN_IN_TARGET);
     body->low = input_of(node, SN_IN_LOW);
     body->high = input_of(node, SN_IN_HIGH);
+    if (block->plan->powers) {
+        body->reported_gain = body->own;
+        body->reported_interference = reported(node, SN_REPORTED_INTERFERENCE);
+        body->reported_power = reported(node, SN_REPORTED_POWER);
+    }
 }
 
 void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes, size_t count)

@@ -329,8 +329,9 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
     sn_allow(own, sn_link_keys);
 
     void (*const steps[])(sn_experiment *) = {
-        read_model, allow_model_keys, find_rule,   check_keys,     build_model,        read_schedule, sn_read_links,
-        tune_model, read_parameters,  read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
+        read_model,     allow_model_keys,   find_rule,   check_keys,      build_model,
+        read_schedule,  sn_read_links,      tune_model,  read_parameters, read_length,
+        read_recording, choose_curve_slots, finish_plan, sn_probe_plugin, note_repeats,
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);

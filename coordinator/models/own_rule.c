@@ -131,6 +131,7 @@ void sn_read_own_rule(sn_experiment *experiment)
     } else if (is_formula(experiment->rule)) {
         read_formula(experiment);
     }
+    experiment->plan.links->whole_reports = plugin || is_formula(experiment->rule);
 }
 
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)

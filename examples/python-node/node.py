@@ -13,9 +13,9 @@ from sirnet_pb2 import PROTOCOL, Answer, Hello, Message
 
 def rule(node: Any, parameters: Mapping[str, float]) -> float:
     """The mobile's next power in watts, by the rule of Foschini and Miljanic. Write yours here."""
-    power, interference = node.state[0], node.field[0]
+    needed = node.target * node.field[0] / node.own  # the power, times the target over the reported SIR
     beta = parameters.get("beta", 1.0)
-    return (1 - beta) * power + beta * node.target * interference / node.own
+    return (1 - beta) * node.state[0] + beta * needed
 
 
 def connect(endpoint: str, key_file: str) -> Any:

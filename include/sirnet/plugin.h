@@ -68,14 +68,22 @@ struct sirnet_block {
     double *next[SIRNET_MAX_STATES];
     double *output[2];
 
-    const double *field[2];   /* interference plus noise in W, or the neuron's input, as the node sees it */
+    /* A neuron's input, as it sees it. For a mobile, the interference plus noise in W that would give the reported SIR
+     * at its present power: the reported SIR is own * state[0] / field[0]. */
+    const double *field[2];
     const double *bias[2];    /* the part of the field that comes from no other node: a mobile's noise */
-    const double *own;        /* a mobile's own gain, so that its SIR is own * state[0] / field[0]; a neuron's a */
+    const double *own;        /* a mobile's reported gain; a neuron's a */
     const double *target;     /* a mobile's target SIR */
     const double *low, *high; /* a mobile's power limits, which sirnet applies to next[0] */
 
     const sirnet_math *math;
     const void *internal;
+
+    /* For `step`: a mobile's newest report, as it was measured. Without report delay or loss, these are own, field[0]
+     * and state[0]. */
+    const double *reported_gain;         /* with any processing gain */
+    const double *reported_interference; /* plus noise, in W */
+    const double *reported_power;        /* in W */
 };
 
 typedef struct sirnet_parameter {
@@ -95,7 +103,7 @@ typedef struct sirnet_rule {
     uint32_t own_states; /* how many numbers each unit remembers, beyond the model's state */
     /* Optional: sets the first state, in `next`, which holds the scenario's start. The field is not known yet. */
     void (*init)(const sirnet_block *block);
-    /* Writes every component of `next`. */
+    /* Writes every component of `next`. If one is NaN, or becomes infinite, the trial ends as diverging. */
     void (*step)(const sirnet_block *block);
     /* Optional: writes `output` from `state`. Without it, a node sends its state. */
     void (*output)(const sirnet_block *block);

@@ -54,6 +54,47 @@ Test(guests, a_neuron_gets_its_field_and_the_rules_output)
     sn_expect_same_trace("run", sn_run(scenario, "--in-process").folder, "output");
 }
 
+Test(guests, a_mobile_gets_the_gain_of_its_report_in_virtual_and_in_real_time)
+{
+    g_autoptr(GString) gains = g_string_new(NULL);
+    for (int slot = 0; slot <= 200; slot++) {
+        g_string_append_printf(gains, "%s[[%d, 1], [1, %d]]", slot ? ", " : "", slot + 1, slot + 1);
+    }
+    const char *scenario = sn_textf("model: power-control\nrule: fixed\nstart: {power_w: 2}\nlinks: {report_delay: 3}\n"
+                                    "network: {gains: [%s], axes: [slot, receiver, transmitter], noise_w: 1, "
+                                    "target_sir: 1}",
+                                    gains->str);
+    /* It answers with its gain, if the rest of the report agrees. The other link's 2 W and the noise make 3 W. */
+    const char *rule = "node.own if node.own == node.reported_gain and node.reported_interference == 3 and "
+                       "abs(node.state[0] / node.field[0] * 3 / node.reported_power - 1) < 1e-12 else -1";
+    const char *options[] = {"", "--set schedule=free --set slot_ms=5"};
+    for (size_t i = 0; i < SN_COUNT(options); i++) {
+        sn_ran guest;
+        sn_expect_ending(run_with_guest(scenario, rule, options[i], &guest), 0, "");
+        cr_assert_eq(guest.status, 0, "%s", guest.out);
+        const sn_csv *record = sn_csv_read("run", "live.csv");
+        int answers = 0;
+        for (size_t row = 0; row < record->rows; row++) {
+            if (strcmp(sn_csv_text(record, row, "event"), "answer") == 0) {
+                sn_assert_near(sn_csv_number(record, row, "state"), fmax(sn_csv_number(record, row, "slot") - 3, 0) + 1,
+                               0);
+                answers++;
+            }
+        }
+        cr_assert_gt(answers, 0);
+        sn_expect_exact_replay("run", "");
+    }
+}
+
+Test(guests, one_that_draws_is_not_taken_as_deterministic)
+{
+    sn_ran guest;
+    const char *rule = "fm * __import__('random').Random(repr(fm)).uniform(0.5, 1.5)";
+    sn_expect_ending(run_with_guest(SN_FOUR_LINKS "slots: 600", rule, "", &guest), 0, "");
+    cr_assert_str_eq(sn_text_at(sn_summary_in("run"), "outcome"), "fluctuating");
+    sn_expect_exact_replay("run", "");
+}
+
 Test(guests, a_bad_answer_ends_the_run_and_both_ends_are_told_why)
 {
     const char *cases[][2] = {{"float('nan')", "with nan; a guest must give a finite number"},

@@ -107,3 +107,72 @@ Test(plugin, that_is_unsound_is_refused_with_the_cause)
     sn_expect_refusal(SN_FOUR_LINKS, "--plugin empty.c", "empty.c: cannot load this plug-in");
     sn_expect_refusal(SN_FOUR_LINKS, "--plugin absent.so", "no such file");
 }
+
+/* A plug-in "mine" with one state of its own, which follows fm and then runs the statement for each unit u. */
+static void build_fm_and(const char *statement)
+{
+    sn_build_plugin("mine", sn_textf("#include <math.h>\n#include <stdlib.h>\n"
+                                     "static void init(const sirnet_block *b) {\n"
+                                     "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = INFINITY; }\n"
+                                     "static void step(const sirnet_block *b) {\n"
+                                     "  for (size_t u = 0; u < b->count; u++) {\n"
+                                     "    b->next[0][u] = b->target[u] * b->field[0][u] / b->own[u];\n"
+                                     "    b->next[1][u] = b->state[1][u];\n"
+                                     "    %s; } }\n"
+                                     "const sirnet_rule sirnet_plugin = {1, \"power-control\", \"mine\",\n"
+                                     "  .own_states = 1, .init = init, .step = step};\n",
+                                     statement));
+}
+
+Test(plugin, is_random_if_it_ever_draws_and_not_otherwise)
+{
+    const struct {
+        const char *statement;
+        bool random;
+    } cases[] = {
+        {"b->next[0][u] *= 1 + 1e-3 * b->math->normal(b, u, 0)", true},
+        {"if (b->slot == 99 && b->node[u] == 3 && b->math->uniform(b, u, 0) < 1e-9) b->next[0][u] = 1", true},
+        {"b->next[0][u] *= 1 + 1e-3 * rand() / RAND_MAX", true},
+        {"b->next[0][u] *= 1 + 1e-3 * (b->trial[u] * 2654435761u >> 31)", true},
+        {"b->next[0][u] *= 1 + 1e-3 * b->node[u] / (1 + b->slot)", false},
+    };
+    for (size_t i = 0; i < SN_COUNT(cases); i++) {
+        build_fm_and(cases[i].statement);
+        const sn_ran ran = sn_try("sweep", SN_FOUR_LINKS "rule: mine\nslots: 100\nstop: never\ntrials: 8",
+                                  "--plugin mine.so --vary network.noise_mw=0.1,0.2");
+        cr_assert_eq(ran.status, 0, "%s", ran.err);
+        cr_assert_eq(strstr(ran.out, "95% interval") != NULL, cases[i].random, "%s\n%s", cases[i].statement, ran.out);
+    }
+}
+
+Test(plugin, a_fault_in_its_own_state_ends_the_trial)
+{
+    const char *cases[][2] = {
+        {"if (b->slot == 3 && b->node[u] == 2) b->next[1][u] = NAN", "diverging"},
+        {"b->next[1][u] = b->slot ? b->state[1][u] * 1e99 : 1", "diverging"},
+        {"if (b->slot > 5) b->next[1][u] = fmin(b->state[1][u], b->state[0][u])", "settled"},
+    };
+    for (size_t i = 0; i < SN_COUNT(cases); i++) {
+        build_fm_and(cases[i][0]);
+        const sn_ran ran = sn_run(SN_FOUR_LINKS "rule: mine", "--in-process --plugin mine.so");
+        cr_assert_str_eq(sn_text_at(ran.summary, "outcome"), cases[i][1], "%s", cases[i][0]);
+    }
+}
+
+Test(plugin, that_crashes_is_reported)
+{
+    build_fm_and("abort()");
+    const sn_ran ran = sn_try("run", SN_FOUR_LINKS "rule: mine", "--plugin mine.so");
+    cr_assert_eq(ran.status, 3);
+    sn_assert_holds(ran.err, "killed by signal");
+}
+
+/* A built plug-in knows only these places, so within one ABI a new field goes at the end. */
+Test(plugin, finds_each_field_where_its_abi_has_it)
+{
+    sn_build_plugin("places",
+                    "#define AT(field, word) _Static_assert(offsetof(sirnet_block, field) == 8 * word, #field);\n"
+                    "AT(count, 0) AT(slot, 1) AT(parameters, 2) AT(trial, 3) AT(node, 4) AT(state, 5) AT(next, 13)\n"
+                    "AT(output, 21) AT(field, 23) AT(bias, 25) AT(own, 27) AT(target, 28) AT(low, 29) AT(high, 30)\n"
+                    "AT(math, 31) AT(internal, 32)\n");
+}
