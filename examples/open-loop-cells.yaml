@@ -5,6 +5,7 @@ rule: {name: 3gpp, p0_dbm: -80, alpha: 0.8, resource_blocks: 5}
 network:
   layout: {name: hex, rings: 2, spacing_m: 500, users_per_cell: 10}   # each user of a cell has its own resource
   propagation: uma
+  bandwidth_hz: 900000        # the noise in five resource blocks of 180 kHz
   carrier_ghz: 2
   target_sir_db: 0            # an open loop ignores it; outage is counted against it
 trials: 50                    # drops

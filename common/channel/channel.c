@@ -1,5 +1,7 @@
 #include "channel/channel.h"
 
+#include "channel/jakes.h"
+
 uint32_t sn_channel_transmitters(const sn_channel *channel)
 {
     uint32_t most = 0;
@@ -34,7 +36,8 @@ static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
     const bool has_sites = channel->n_site_xy == 2 * (size_t)channel->sites;
     switch (channel->layout) {
     case SN_GIVEN:
-        return channel->n_gains && channel->n_gains % ((size_t)mobiles * channel->sites) == 0;
+        return channel->n_gains && channel->n_gains % ((size_t)mobiles * channel->sites) == 0 && channel->steps &&
+               channel->n_gains / ((size_t)mobiles * channel->sites) % channel->steps == 0;
     case SN_HEX:
         return propagates && has_sites && channel->n_wrap_xy == 4 && mobiles % channel->sites == 0 &&
                channel->size_m > 0 && channel->size_m < 1e100 && channel->nearest_m >= 0 &&
@@ -48,11 +51,18 @@ static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
     }
 }
 
+static bool fading_holds(const sn_channel *channel)
+{
+    return !sn_channel_is_jakes(channel) || (channel->n_prediction == SN_JAKES_PREDICTION_LENGTH &&
+                                             channel->n_interpolation == SN_JAKES_INTERPOLATION_LENGTH &&
+                                             channel->samples_per_slot >= 0 && channel->samples_per_slot <= 1);
+}
+
 bool sn_channel_holds(const sn_channel *channel, uint32_t mobiles)
 {
     return channel && channel->sites && channel->n_spreading == mobiles &&
            (!channel->n_serving || channel->n_serving == mobiles) &&
            (!channel->n_heading || channel->n_heading == mobiles) && resources_hold(channel, mobiles) &&
            (!channel->paired || (channel->downlink && channel->sites == mobiles && channel->n_member_start == 2)) &&
-           layout_holds(channel, mobiles);
+           layout_holds(channel, mobiles) && fading_holds(channel);
 }

@@ -43,7 +43,8 @@ const double *sn_drop_row(const sn_drop *drop, uint32_t mobile)
     }
     if (channel->layout == SN_GIVEN) {
         const size_t size = (size_t)drop->count * channel->sites;
-        const size_t layer = (channel->step_slots ? drop->time->step : drop->time->trial) % (channel->n_gains / size);
+        const size_t layer = ((size_t)drop->time->trial * channel->steps + drop->time->step % channel->steps) %
+                             (channel->n_gains / size);
         return channel->gains + layer * size + (size_t)mobile * channel->sites;
     }
     SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, channel->sites, drop->row);

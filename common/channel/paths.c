@@ -1,18 +1,22 @@
 #include "channel/paths.h"
 
+#include "channel/jakes.h"
 #include "math/random.h"
 
 #include <math.h>
 
-static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, bool fading, sn_store *store)
+static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, const sn_channel *channel, sn_store *store)
 {
     *set = (sn_path_set){rows, columns, sn_units(rows, store->lanes)};
     const size_t paths = columns * set->units;
+    set->stride = paths + 2 * sn_units(1, store->lanes); /* or round sizes would put all samples in one cache set */
+    const size_t amplitudes = sn_channel_is_jakes(channel) ? SN_JAKES_ORDER * set->stride : paths;
+    const bool fading = channel->fading;
     sn_store_state(store, set->trial, set->units);
     sn_store_state(store, set->id, set->units);
     sn_store_state(store, set->mean, paths);
-    sn_store_state(store, set->re, fading ? paths : 0);
-    sn_store_state(store, set->im, fading ? paths : 0);
+    sn_store_state(store, set->re, fading ? amplitudes : 0);
+    sn_store_state(store, set->im, fading ? amplitudes : 0);
     sn_store_scratch(store, set->faded, fading ? paths : 0);
 }
 
@@ -29,8 +33,8 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
                         plan->first, plan->count, lanes,
                         ear_each,    pruned,      hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
-    declare_set(&paths->cross, ear_each ? plan->count : cells, columns, channel->fading, store);
-    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel->fading, store);
+    declare_set(&paths->cross, ear_each ? plan->count : cells, columns, channel, store);
+    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel, store);
     sn_store_state(store, paths->source, columns * paths->cross.units);
     sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
     sn_store_add(store, &paths->drops, channel->step_slots ? lanes : 1, sn_drop_bytes(channel, plan->nodes),
@@ -121,13 +125,34 @@ static void fill_ear(const sn_paths *paths, const sn_drop *drop, uint32_t ear, s
     }
 }
 
+/* Draws afresh one part, real or imaginary, of the samples that a path holds on entering a slot. */
+static void redraw_samples(const sn_paths *paths, float *part, sn_address address, int32_t slot)
+{
+    const uint32_t end = sn_jakes_samples(paths->channel, slot - 1);
+    const uint32_t first = end - SN_MIN(end, SN_JAKES_ORDER);
+    for (uint32_t sample = first; sample < end; sample++, address.group += 2) {
+        const double *prediction = sn_jakes_prediction(paths->channel, sample - first);
+        double value = sqrt(prediction[0] / 2) * sn_draw_normal(address);
+        for (uint32_t back = 1; back <= sample - first; back++) {
+            value += prediction[back] * part[(sample - back) % SN_JAKES_ORDER * paths->own.stride];
+        }
+        part[sample % SN_JAKES_ORDER * paths->own.stride] = (float)value;
+    }
+}
+
 /* The path to a new site owes nothing to the old one's fading. */
 static void redraw_fading(const sn_paths *paths, const sn_drop *drop, uint32_t mobile, size_t unit)
 {
-    sn_address address = {paths->seed, SN_STREAM_MOBILITY, drop->time->trial, mobile, drop->time->step, 1};
-    paths->own.re[unit] = (float)(sqrt(0.5) * sn_draw_normal(address));
-    address.group++;
-    paths->own.im[unit] = (float)(sqrt(0.5) * sn_draw_normal(address));
+    float *parts[] = {paths->own.re + unit, paths->own.im + unit};
+    for (uint32_t i = 0; i < 2; i++) {
+        const sn_address address = {paths->seed, SN_STREAM_MOBILITY, drop->time->trial,
+                                    mobile,      drop->time->step,   1 + i};
+        if (sn_channel_is_jakes(paths->channel)) {
+            redraw_samples(paths, parts[i], address, (int32_t)(drop->time->step * paths->channel->step_slots));
+        } else {
+            *parts[i] = (float)(sqrt(0.5) * sn_draw_normal(address));
+        }
+    }
 }
 
 static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)

@@ -14,7 +14,8 @@ typedef struct sn_path_set {
     size_t units;
     int32_t *trial, *id; /* [unit]: the address of its draws */
     double *mean;
-    float *re, *im;
+    float *re, *im; /* the fading's amplitude; under Jakes's spectrum [sample][column][unit], */
+    size_t stride;  /* with this from one sample to the next */
     double *faded;
 } sn_path_set;
 

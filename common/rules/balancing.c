@@ -60,14 +60,14 @@ static void rescale(double *outputs, size_t stride, uint32_t nodes, uint32_t lan
 const sn_rule SN_SIMD(sn_rule_zander) = {
     BALANCING,
     .name = "zander",
-    .summary = "p (1 + 1/sir), then all divided by the largest: balancing without noise (Zander)",
+    .summary = "p (1 + 1/sir), then all divided by the largest: the largest common SIR (Zander)",
     .step = step_zander,
 };
 
 const sn_rule SN_SIMD(sn_rule_grandhi) = {
     BALANCING,
     .name = "grandhi",
-    .summary = "p / sir, then all divided by the largest: balancing without noise (Grandhi)",
+    .summary = "p / sir, then all divided by the largest: the largest common SIR (Grandhi)",
     .step = step_inverse,
 };
 

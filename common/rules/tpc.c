@@ -14,12 +14,23 @@ enum { DIGIT_BITS = 3, MOST_DELAY = 16 };
 
 static bool accepts(const sn_rule_plan *plan)
 {
-    bool holds = plan->n_parameters == PARAMETERS && plan->n_data >= 1 && plan->parameters[DELAY] >= 0 &&
+    bool holds = plan->n_parameters == PARAMETERS && plan->n_data >= SN_TPC_COMMANDS && plan->parameters[DELAY] >= 0 &&
                  plan->parameters[DELAY] <= MOST_DELAY;
     for (size_t i = 0; i < plan->n_data; i++) {
-        holds &= plan->data[i] >= 0 && plan->data[i] <= 3;
+        holds &= plan->data[i] >= 0 && (plan->data[i] <= 3 || i == SN_TPC_HIGH_W);
     }
     return holds;
+}
+
+SN_INLINE sn_vec low_w(const sn_block *block, size_t u)
+{
+    const sn_vec least_w = sn_max(sn_input_at(block, SN_IN_LOW, u), sn_splat(block->plan->rule->data[SN_TPC_LOW_W]));
+    return sn_min(least_w, sn_input_at(block, SN_IN_HIGH, u));
+}
+
+SN_INLINE sn_vec high_w(const sn_block *block, size_t u)
+{
+    return sn_min(sn_input_at(block, SN_IN_HIGH, u), sn_splat(block->plan->rule->data[SN_TPC_HIGH_W]));
 }
 
 static void set_powers(const sn_block *block)
@@ -29,7 +40,7 @@ static void set_powers(const sn_block *block)
     for (size_t u = 0; u < block->count; u += SN_WIDTH) {
         const sn_vec power_w = sn_vfrom_db(base_dbw + parameters[ALPHA] * sn_input_at(block, SN_IN_PATH_LOSS_DB, u) +
                                            sn_load(block->next + CORRECTION_DB * block->stride + u));
-        sn_put(block->next + u, sn_clamp(power_w, sn_input_at(block, SN_IN_LOW, u), sn_input_at(block, SN_IN_HIGH, u)));
+        sn_put(block->next + u, sn_clamp(power_w, low_w(block, u), high_w(block, u)));
     }
 }
 
@@ -58,8 +69,8 @@ static void obey(const sn_block *block, size_t u, sn_vec digit, bool accumulates
     sn_vec after_db;
     if (accumulates) { /* -1, 0, 1, 3; a limit a rounding error away counts as reached */
         const sn_vec step_db = digit - 2.0 + one_if(digit == 4.0);
-        const sn_mask stuck = ((step_db > 0.0) & (power_w * (1 + 1e-12) >= sn_input_at(block, SN_IN_HIGH, u))) |
-                              ((step_db < 0.0) & (power_w * (1 - 1e-12) <= sn_input_at(block, SN_IN_LOW, u)));
+        const sn_mask stuck = ((step_db > 0.0) & (power_w * (1 + 1e-12) >= high_w(block, u))) |
+                              ((step_db < 0.0) & (power_w * (1 - 1e-12) <= low_w(block, u)));
         after_db = sn_select(stuck, before_db, before_db + step_db);
     } else { /* -4, -1, 1, 4 */
         after_db = 3.0 * digit - 7.0 - one_if(digit >= 3.0);
@@ -70,8 +81,8 @@ static void obey(const sn_block *block, size_t u, sn_vec digit, bool accumulates
 static void close_loop(const sn_block *block)
 {
     const sn_rule_plan *plan = block->plan->rule;
-    const bool listed = plan->n_data > 1;
-    const bool sends = !listed || (size_t)block->slot + 1 < plan->n_data;
+    const bool listed = plan->n_data > SN_TPC_COMMANDS;
+    const bool sends = !listed || (size_t)block->slot + SN_TPC_COMMANDS < plan->n_data;
     const double dead_zone = sn_from_db(SN_TPC_DEAD_ZONE_DB);
     const double far = sn_from_db(3);
     const double last_place = ldexp(1, DIGIT_BITS * (int)block->parameters[DELAY]);
@@ -81,7 +92,7 @@ static void close_loop(const sn_block *block)
     for (size_t u = 0; u < block->count; u += SN_WIDTH) {
         const int half = u % SN_INTS != 0;
         const sn_vec r = sn_needed_w(block, u) / sn_load(block->state + u);
-        sn_vec command = listed ? sn_splat(sends ? plan->data[block->slot + 1] : 0)
+        sn_vec command = listed ? sn_splat(sends ? plan->data[block->slot + SN_TPC_COMMANDS] : 0)
                                 : one_if(r * dead_zone >= 1.0) + one_if(r > dead_zone) + one_if(r > far);
         if (bit_error > 0) {
             draws = half ? draws
@@ -93,13 +104,13 @@ static void close_loop(const sn_block *block)
         const sn_vec queue = sn_load(block->state + QUEUE * block->stride + u) + (command + 1.0) * (sends * last_place);
         const sn_vec waiting = whole_part(queue * (1.0 / (1 << DIGIT_BITS)));
         sn_put(block->next + QUEUE * block->stride + u, waiting);
-        obey(block, u, queue - waiting * (double)(1 << DIGIT_BITS), plan->data[0] == SN_TPC_ACCUMULATE);
+        obey(block, u, queue - waiting * (double)(1 << DIGIT_BITS), plan->data[SN_TPC_MODE] == SN_TPC_ACCUMULATE);
     }
 }
 
 static void step(const sn_block *block)
 {
-    if (block->plan->rule->data[0] == SN_TPC_OPEN) {
+    if (block->plan->rule->data[SN_TPC_MODE] == SN_TPC_OPEN) {
         memset(block->next + CORRECTION_DB * block->stride, 0, block->count * sizeof(double));
         memset(block->next + QUEUE * block->stride, 0, block->count * sizeof(double));
     } else {

@@ -7,6 +7,7 @@ typedef struct sn_mat_reply {
     sn_error error;
     size_t layers, rows, columns, count;
     bool is_complex, sparse;
+    size_t stacks;
 } sn_mat_reply;
 
 #define SN_MAT_DAMAGED "this MAT-file is damaged or cut short; save it again, as by save -v7"

@@ -21,6 +21,7 @@ typedef struct sn_matrix {
     bool unweighted;              /* the file gave only places, and each value is 1 */
     char *file;                   /* where it came from, */
     int *lines;                   /* and each value's line if sparse, or else each row's; NULL for a binary file */
+    size_t stacks;                /* with a fourth axis, its length: the layers are so many equal stacks. Else 0 or 1 */
 
     /* What the file says about itself. */
     char **headings;                  /* of the columns that were read, as written; or NULL */

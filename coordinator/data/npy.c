@@ -8,7 +8,7 @@ typedef struct header {
     char kind;   /* b, i, u, f or c */
     size_t size; /* bytes in a real number, or in one part of a complex one */
     bool big_endian, fortran;
-    size_t shape[3];
+    size_t shape[4]; /* the last are the file's, after as many 1s as it takes */
     size_t length;
 } header;
 
@@ -51,14 +51,14 @@ static const char *read_header(const char *bytes, size_t length, header *array)
     array->kind = type[1];
     array->size = g_ascii_strtoull(type + 2, NULL, 10) / (array->kind == 'c' ? 2 : 1);
     array->fortran = *order == 'T';
-    array->shape[0] = array->shape[1] = array->shape[2] = 1;
+    array->shape[0] = array->shape[1] = array->shape[2] = array->shape[3] = 1;
     char *at = shape;
     for (size_t axes = 0; *(at += strspn(at, "L, ")); axes++) {
         if (axes == SN_COUNT(array->shape)) {
-            return "it has more than 3 axes; save a vector, a matrix or a stack of matrices";
+            return "it has more than 4 axes; save a vector, a matrix or a stack of matrices";
         }
-        memmove(array->shape, array->shape + 1, 2 * sizeof(size_t));
-        array->shape[2] = g_ascii_strtoull(at, &at, 10);
+        memmove(array->shape, array->shape + 1, 3 * sizeof(size_t));
+        array->shape[3] = g_ascii_strtoull(at, &at, 10);
     }
     return NULL;
 }
@@ -99,7 +99,7 @@ sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_er
     const char *fault = read_header(bytes, length, &array);
     const size_t *shape = array.shape;
     const size_t stride = array.size * (array.kind == 'c' ? 2 : 1);
-    const double promised = (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)stride;
+    const double promised = (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] * (double)stride;
     if (!fault && promised != (double)(length - array.length)) {
         fault = "its length is not what its header says, so it is cut short or holds several arrays; save it again";
     }
@@ -107,11 +107,17 @@ sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_er
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", fault);
         return NULL;
     }
-    sn_matrix *matrix = sn_matrix_sized(shape[0], shape[1], shape[2], array.kind == 'c', path, err);
-    for (size_t layer = 0, at = 0; matrix && layer < shape[0]; layer++) {
-        for (size_t row = 0; row < shape[1]; row++) {
-            for (size_t column = 0; column < shape[2]; column++, at++) {
-                const size_t index = array.fortran ? (column * shape[1] + row) * shape[0] + layer : at;
+    const size_t layers = shape[0] * shape[1];
+    sn_matrix *matrix = sn_matrix_sized(layers, shape[2], shape[3], array.kind == 'c', path, err);
+    if (!matrix) {
+        return NULL;
+    }
+    matrix->stacks = shape[0];
+    for (size_t layer = 0, at = 0; layer < layers; layer++) {
+        const size_t first = layer % shape[1] * shape[0] + layer / shape[1]; /* in Fortran's order */
+        for (size_t row = 0; row < shape[2]; row++) {
+            for (size_t column = 0; column < shape[3]; column++, at++) {
+                const size_t index = array.fortran ? (column * shape[2] + row) * layers + first : at;
                 const char *item = bytes + array.length + index * stride;
                 matrix->values[at] = read_number(&array, item);
                 if (matrix->imaginary) {

@@ -72,21 +72,31 @@ static void read_row(sn_scenario *scenario, const char *path, const sn_value *ro
 
 static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_value *value)
 {
-    const sn_value *first = sn_value_item(value, 0);
-    const bool stack = sn_value_length(first) && sn_value_item(first, 0)->kind == SN_LIST;
-    const sn_value *layer = stack ? first : value;
-    const bool rows = first->kind == SN_LIST;
-    const size_t shape[] = {stack ? sn_value_length(value) : 1, rows ? sn_value_length(layer) : 1,
-                            sn_value_length(rows ? sn_value_item(layer, 0) : value)};
-    if (!shape[2] || (double)shape[0] * (double)shape[1] * (double)shape[2] > 2e7) {
+    enum { MOST_AXES = 4 };
+    size_t shape[MOST_AXES] = {1, 1, 1, 1};
+    size_t axes = 0;
+    for (const sn_value *list = value; axes < MOST_AXES && list && list->kind == SN_LIST; axes++) {
+        memmove(shape, shape + 1, (MOST_AXES - 1) * sizeof *shape);
+        shape[MOST_AXES - 1] = sn_value_length(list);
+        list = sn_value_length(list) ? sn_value_item(list, 0) : NULL;
+    }
+    if (!shape[3] || (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] > 2e7) {
         sn_reject(scenario, path, "%s: its rows must hold numbers, and all be of one length", path);
         return NULL;
     }
-    sn_matrix *matrix = sn_matrix_new(shape[0], shape[1], shape[2]);
+    const bool rows = axes > 1;
+    sn_matrix *matrix = sn_matrix_new(shape[0] * shape[1], shape[2], shape[3]);
+    matrix->stacks = shape[0];
     matrix->file = g_strdup(value->where.file);
     matrix->lines = g_new0(int, matrix->rows);
     for (size_t l = 0; l < matrix->layers; l++) {
-        layer = stack ? sn_value_item(value, l) : value;
+        const sn_value *stack = axes == MOST_AXES ? sn_value_item(value, l / shape[1]) : value;
+        if (axes == MOST_AXES && sn_value_length(stack) != shape[1]) {
+            sn_reject(scenario, path, "%s: stack %zu is not the size of the first; make them alike", path,
+                      l / shape[1]);
+            break;
+        }
+        const sn_value *layer = axes > 2 ? sn_value_item(stack, l % shape[1]) : value;
         if (rows && sn_value_length(layer) != matrix->rows) {
             sn_reject(scenario, path, "%s: matrix %zu is not the size of the first; make them alike", path, l);
         }

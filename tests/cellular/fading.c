@@ -41,11 +41,11 @@ static void expect_rayleigh(const char *settings, const char *rest, double corre
     sn_assert_near(mixed / gain, 0, 0.01);
 }
 
-Test(fading, has_mean_1_and_the_lag_one_correlation_of_its_doppler_shift, .timeout = 120)
+Test(fading, gauss_markov_has_mean_1_and_the_lag_one_correlation_of_its_doppler_shift, .timeout = 120)
 {
-    expect_rayleigh("fading: {doppler_hz: 10}", "slot_ms: 20", 0.642512);
+    expect_rayleigh("fading: {doppler_hz: 10, spectrum: gauss-markov}", "slot_ms: 20", 0.642512);
     expect_rayleigh("fading: rayleigh", "", 0);
-    expect_rayleigh("fading: rayleigh, speed_kmh: 108, carrier_ghz: 5, mobility: {step_m: 100}", "",
+    expect_rayleigh("fading: {spectrum: gauss-markov}, speed_kmh: 108, carrier_ghz: 5, mobility: {step_m: 100}", "",
                     j0(2 * G_PI * 30 * 5e9 / 299792458 * 1e-3));
 }
 

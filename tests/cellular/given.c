@@ -47,6 +47,31 @@ Test(given, a_stack_by_slot_is_played_in_order, .timeout = 120)
     }
 }
 
+/* Two drops of three slots, for one mobile and two sites; the first site's gain is 1 + 3 drop + slot. */
+Test(given, a_stack_by_drop_and_slot_gives_each_trial_its_own_slots, .timeout = 120)
+{
+    cr_assert_eq(sn_shell("/usr/bin/python3 -c \"import numpy as np; "
+                          "g = np.arange(1., 7).reshape(2, 3, 1, 1) * [1, .1]; "
+                          "np.save('c.npy', g); np.save('f.npy', np.asfortranarray(g.transpose(3, 0, 2, 1)))\"")
+                     .status,
+                 0);
+    const char *stacks[] = {
+        "gains: c.npy, axes: [drop, slot, mobile, site]", "gains: f.npy, axes: [site, drop, mobile, slot]",
+        "gains: [[[[1]], [[4]]], [[[2]], [[5]]], [[[3]], [[6]]]], axes: [slot, drop, receiver, transmitter]"};
+    for (size_t i = 0; i < SN_COUNT(stacks); i++) {
+        const sn_ran ran = sn_radio_run(sn_textf("%s, hold_slots: 2, noise_mw: 1, target_sir: 1", stacks[i]),
+                                        "rule: fixed\nrecord: {trials: 2}");
+        const sn_csv *trace = sn_csv_read(ran.folder, "trace.csv");
+        cr_assert_eq(trace->rows, 12);
+        for (size_t row = 0; row < trace->rows; row++) {
+            sn_assert_near(sn_csv_number(trace, row, "sir"),
+                           1 + 3 * sn_csv_number(trace, row, "trial") + floor(sn_csv_number(trace, row, "slot") / 2),
+                           1e-12);
+        }
+        sn_assert_holds(ran.out, "2 drops of 3 matrices by slot");
+    }
+}
+
 Test(given, saved_gains_run_again_to_the_same_powers, .timeout = 120)
 {
     const char *cases[][3] = {

@@ -18,6 +18,8 @@ static const char *random_scenario(uint32_t seed)
                              ", interferers: 3, fading: rayleigh",
                              ", fading: {doppler_hz: 50}",
                              ", speed_kmh: 9000, mobility: {step_m: 8}",
+                             ", speed_kmh: 9000, fading: {doppler_hz: 90}",
+                             ", interferers: 3, fading: {doppler_hz: 400}",
                              ", speed_kmh: 9000, fading: {correlation: 0.9}"};
     const char *members[] = {"", ", removal: true, target_sir_db: 8",
                              ", events: [{slot: 5, join: 1}, {slot: 12, leave: 2}]"};

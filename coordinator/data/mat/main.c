@@ -65,9 +65,13 @@ static sn_matrix *from_dense(const matvar_t *variable, const char *path, sn_erro
 {
     const size_t rows = variable->dims[0];
     const size_t columns = variable->dims[1];
-    const size_t layers = variable->rank > 2 ? variable->dims[2] : 1;
+    const size_t stacks = variable->rank > 3 ? variable->dims[3] : 1;
+    const size_t layers = stacks * (variable->rank > 2 ? variable->dims[2] : 1);
     damaged |= variable->nbytes < rows * columns * layers * Mat_SizeOf(variable->data_type);
     sn_matrix *matrix = damaged ? NULL : sn_matrix_sized(layers, rows, columns, variable->isComplex, path, err);
+    if (matrix) {
+        matrix->stacks = stacks;
+    }
     for (size_t at = 0; matrix && at < matrix->count; at++) {
         const size_t index = at - at % (rows * columns) + at % columns * rows + at / columns % rows;
         matrix->values[at] = number_at(variable, variable->data, index, false);
@@ -158,9 +162,9 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     g_autoptr(matvar_t) variable = file ? choose(file, name, path, err) : NULL;
     g_autoptr(sn_matrix) matrix = NULL;
     const bool sparse = variable && variable->class_type == MAT_C_SPARSE;
-    if (variable && variable->rank > 3) {
+    if (variable && variable->rank > 4) {
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "it has more than 3 dimensions; save a vector, a matrix or a stack of matrices");
+                   "it has more than 4 dimensions; save a vector, a matrix or a stack of matrices");
     } else if (variable && (sparse || sn_require_room(count_values(variable), path, err) == SN_OK) &&
                Mat_VarReadDataAll(file, variable) == 0) {
         matrix = sparse ? from_sparse(variable, path, err) : from_dense(variable, path, err);
@@ -191,8 +195,8 @@ int main(int argc, char **argv)
     static sn_mat_reply reply;
     g_autoptr(sn_matrix) matrix = read_variable(argv[1], argv[2], &reply.error);
     if (matrix) {
-        reply = (sn_mat_reply){reply.error,   matrix->layers,    matrix->rows,  matrix->columns,
-                               matrix->count, matrix->imaginary, matrix->row_of};
+        reply = (sn_mat_reply){reply.error,   matrix->layers,    matrix->rows,   matrix->columns,
+                               matrix->count, matrix->imaginary, matrix->row_of, matrix->stacks};
     }
     send_array(&reply, sizeof reply, 1);
     if (matrix) {

@@ -17,12 +17,19 @@ sn_channel *sn_channel_of_matrix(sn_experiment *experiment);
 
 /* propagation.c */
 sn_propagation *sn_read_propagation(sn_scenario *scenario);
+/* Gives hexagonal cells the spacing and least distance that go with the path-loss model. */
+void sn_default_cell_size(sn_scenario *scenario);
 
 /* access.c: who interferes with whom; this also sets the plan's graph. */
 void sn_read_access(sn_experiment *experiment, sn_channel *channel);
 
-/* motion.c: mobility and fading. */
+/* motion.c: mobility and handover. */
 void sn_read_motion(sn_experiment *experiment, sn_channel *channel);
+double sn_slot_s(sn_scenario *scenario);
+double sn_speed_m_per_s(sn_scenario *scenario);
+
+/* fading.c */
+void sn_read_fading(sn_scenario *scenario, sn_channel *channel);
 bool sn_wants_fading(sn_scenario *scenario);
 /* The Bessel function, with the same bits on every machine. Its work grows with x. */
 double sn_j0(double x);

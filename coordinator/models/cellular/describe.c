@@ -1,4 +1,5 @@
 /* A channel in words. */
+#include "channel/jakes.h"
 #include "models/cellular/cellular.h"
 
 static const char *setting(const sn_experiment *experiment, const char *path)
@@ -35,14 +36,19 @@ void sn_tell_channel(const sn_experiment *experiment, const sn_channel *channel,
     if (channel->propagation) {
         g_string_append_printf(text, "; %s path loss", setting(experiment, "network.propagation.name"));
     }
-    if (layers > 1) {
+    if (layers > channel->steps && channel->steps > 1) {
+        g_string_append_printf(text, "; %zu drops of %u matrices by slot", layers / channel->steps, channel->steps);
+    } else if (layers > 1) {
         g_string_append_printf(text, "; %zu matrices by %s", layers, channel->step_slots ? "slot" : "drop");
     }
     if (channel->step_m > 0) {
         g_string_append_printf(text, "; moving at %s km/h", setting(experiment, "network.speed_kmh"));
     }
-    if (channel->fading) {
-        g_string_append_printf(text, "; Rayleigh fading with a correlation of %.6g from slot to slot",
+    if (sn_channel_is_jakes(channel)) {
+        g_string_append_printf(text, "; Rayleigh fading with Jakes's spectrum and a Doppler shift of %.4g Hz",
+                               channel->doppler_hz);
+    } else if (channel->fading) {
+        g_string_append_printf(text, "; Rayleigh fading with a Gauss-Markov correlation of %.6g from slot to slot",
                                channel->correlation);
     }
     g_string_append(text, ".\n");

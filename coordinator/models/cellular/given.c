@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-enum { LAYER, MOBILE, SITE, ROLES };
+enum { DROP, SLOT, MOBILE, SITE, ROLES };
 
 static const struct axis {
     const char *name;
     int role;
     bool of_pairs;
 } axes[] = {
-    {"slot", LAYER},
-    {"drop", LAYER},
-    {"trial", LAYER},
+    {"slot", SLOT},
+    {"drop", DROP},
+    {"trial", DROP},
     {"mobile", MOBILE},
     {"receiver", MOBILE, true},
     {"site", SITE},
@@ -40,29 +40,33 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
     sn_default(scenario, "network.axes", "[mobile, site]");
     const sn_value *names = sn_raw(scenario, "network.axes");
     const size_t count = names && names->kind == SN_LIST ? sn_value_length(names) : 0;
-    const size_t lengths[] = {gains->layers, gains->rows, gains->columns};
-    const size_t strides[] = {gains->rows * gains->columns, gains->columns, 1};
-    shape found = {{1}};
-    bool good = count == 2 || count == 3;
+    const size_t stacks = SN_MAX(gains->stacks, 1);
+    const size_t lengths[] = {stacks, gains->layers / stacks, gains->rows, gains->columns};
+    const size_t strides[] = {gains->count / stacks, gains->rows * gains->columns, gains->columns, 1};
+    shape found = {{1, 1}};
+    bool good = count >= 2 && count <= ROLES;
     for (size_t i = 0; good && i < count; i++) {
         const struct axis *axis = find_axis(sn_value_item(names, i));
         good = axis && !found.axis[axis->role];
         if (good) {
             found.axis[axis->role] = axis;
-            found.length[axis->role] = lengths[i + 3 - count];
-            found.stride[axis->role] = strides[i + 3 - count];
+            found.length[axis->role] = lengths[i + ROLES - count];
+            found.stride[axis->role] = strides[i + ROLES - count];
         }
     }
     if (!good || !found.axis[MOBILE] || !found.axis[SITE] ||
         found.axis[MOBILE]->of_pairs != found.axis[SITE]->of_pairs) {
         sn_reject(scenario, "network.axes",
                   "network.axes must name each axis once, in order: receiver and transmitter, or mobile and site; and "
-                  "for a stack, slot or drop. For example [slot, receiver, transmitter]");
+                  "for a stack, slot, drop or both. For example [slot, receiver, transmitter]");
+    } else if (count < ROLES && stacks > 1) {
+        sn_reject(scenario, "network.axes",
+                  "the gains have four axes; name them all, as in network.axes: [drop, slot, mobile, site]");
     } else if (count == 2 && gains->layers > 1) {
         sn_reject(
             scenario, "network.axes",
             "the gains are a stack, %zu by %zu by %zu; name all three axes, as in network.axes: [drop, mobile, site]",
-            lengths[0], lengths[1], lengths[2]);
+            lengths[1], lengths[2], lengths[3]);
     } else if (found.axis[SITE]->of_pairs && found.length[MOBILE] != found.length[SITE]) {
         sn_reject(scenario, "network.axes",
                   "by network.axes the gains have %zu receivers but %zu transmitters; check the order of the axes",
@@ -71,20 +75,21 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
     return found;
 }
 
-static void read_layers(sn_scenario *scenario, const shape *found, sn_channel *channel)
+static void read_layers(sn_scenario *scenario, size_t layers, bool by_slot, sn_channel *channel)
 {
-    const size_t layers = found->length[LAYER];
     if (layers == 1) {
         return;
     }
-    const bool by_slot = found->axis[LAYER] == &axes[0];
     const char *path = by_slot ? "slots" : "trials";
-    channel->step_slots = by_slot ? (uint32_t)sn_number(scenario, "network.hold_slots") : 0;
+    if (by_slot) {
+        channel->step_slots = (uint32_t)sn_number(scenario, "network.hold_slots");
+    }
     const size_t most = by_slot ? layers * channel->step_slots - 1 : layers;
     sn_default(scenario, path, "%zu", SN_MIN(most, SN_MAX_SLOTS));
     if (sn_number(scenario, path) > (double)most) {
-        sn_reject(scenario, path, "%s is %.0f, but the stack of %zu matrices reaches only to %zu; lower it%s", path,
-                  sn_number(scenario, path), layers, most, by_slot ? ", or raise network.hold_slots" : "");
+        sn_reject(scenario, path, "%s is %.0f, but the stack of %zu %s reaches only to %zu; lower it%s", path,
+                  sn_number(scenario, path), layers, by_slot ? "matrices" : "drops", most,
+                  by_slot ? ", or raise network.hold_slots" : "");
     }
 }
 
@@ -121,17 +126,21 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
     channel->paired = found.axis[SITE]->of_pairs;
     channel->sites = (uint32_t)found.length[SITE];
     channel->gains = sn_new(scenario, double, gains->count);
-    for (size_t layer = 0; layer < found.length[LAYER]; layer++) {
+    channel->steps = (uint32_t)found.length[SLOT];
+    for (size_t layer = 0; layer < found.length[DROP] * channel->steps; layer++) {
+        const double *matrix =
+            gains->values + layer / channel->steps * found.stride[DROP] + layer % channel->steps * found.stride[SLOT];
         for (size_t mobile = 0; mobile < found.length[MOBILE]; mobile++) {
-            const double *row = gains->values + layer * found.stride[LAYER] + mobile * found.stride[MOBILE];
+            const double *row = matrix + mobile * found.stride[MOBILE];
             for (size_t site = 0; site < found.length[SITE]; site++) {
                 channel->gains[channel->n_gains++] = row[site * found.stride[SITE]];
             }
         }
     }
-    read_layers(scenario, &found, channel);
+    read_layers(scenario, found.length[DROP], false, channel);
+    read_layers(scenario, found.length[SLOT], true, channel);
     if (channel->step_slots) {
-        experiment->most_slots = (uint32_t)SN_MIN(found.length[LAYER] * channel->step_slots - 1, SN_MAX_SLOTS);
+        experiment->most_slots = (uint32_t)SN_MIN(found.length[SLOT] * channel->step_slots - 1, SN_MAX_SLOTS);
     }
     return sn_failed(scenario) ? NULL : channel;
 }
@@ -151,6 +160,7 @@ sn_channel *sn_channel_of_matrix(sn_experiment *experiment)
     double *weights = plan->terms[0]->weights;
     channel->paired = true;
     channel->sites = plan->nodes;
+    channel->steps = 1;
     channel->n_gains = links * links;
     channel->gains = plan->row_start ? sn_new(scenario, double, channel->n_gains) : weights;
     for (size_t link = 0; link < links; link++) {

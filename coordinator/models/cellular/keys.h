@@ -7,9 +7,9 @@
 #define SN_CELLULAR_KEYS \
     {"network.layout.name", SN_CHOICE, "where sites and mobiles are", .choices = "hex|pairs|positions"}, \
     {"network.layout.rings", SN_NUMBER, "hex: rings of cells round the first; 2 gives 19 cells", "2", .high = 100, .whole = true}, \
-    {"network.layout.spacing_m", SN_NUMBER, "hex: the distance between sites", "500", .low = 1e-3, .high = 1e7}, \
+    {"network.layout.spacing_m", SN_NUMBER, "hex: the distance between sites; by default 500, or 200 with umi", .low = 1e-3, .high = 1e7}, \
     {"network.layout.users_per_cell", SN_NUMBER, "hex: mobiles dropped in each cell", "10", .low = 1, .high = 10000, .whole = true}, \
-    {"network.layout.min_distance_m", SN_NUMBER, "hex: how far mobiles are dropped from any site", "35"}, \
+    {"network.layout.min_distance_m", SN_NUMBER, "hex: how far mobiles are dropped from any site; by default 35, or 10 with umi"}, \
     {"network.layout.pairs", SN_NUMBER, "pairs: how many", "20", .low = 1, .high = 100000, .whole = true}, \
     {"network.layout.side_m", SN_NUMBER, "pairs: the side of the square that holds the transmitters", "1000", .low = 1e-3, .high = 1e7}, \
     {"network.layout.distance_m", SN_NUMBERS, "pairs: [least, most] from a transmitter to its receiver", "[10, 50]", .high = 1e7}, \
@@ -17,7 +17,7 @@
     {"network.layout.mobiles", SN_NUMBERS, "positions: a row of x and y in metres for each mobile", .low = -1e8, .high = 1e8}, \
     {"network.layout.transmitters", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each transmitter", .low = -1e8, .high = 1e8}, \
     {"network.layout.receivers", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each receiver", .low = -1e8, .high = 1e8}, \
-    {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, slot or drop"}, \
+    {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, slot, drop or both"}, \
     {"network.hold_slots", SN_NUMBER, "how long each matrix of a stack by slot lasts", "1", .low = 1, .high = SN_MAX_SLOTS, .whole = true}, \
     {"network.serving", SN_PER_NODE, "each mobile's site; by default the one with the best mean gain", .whole = true}, \
     {"network.direction", SN_CHOICE, "whether mobiles or sites transmit", "uplink", .choices = "uplink|downlink"}, \
@@ -42,8 +42,9 @@
     {"network.mobility.step_m", SN_NUMBER, "mean gains are renewed after at most this distance, or else every slot", "1", .above = true}, \
     {"network.mobility.hysteresis_db", SN_NUMBER, "how much better another site must be for a handover", "3", .high = 300}, \
     {"network.fading.name", SN_CHOICE, "fast fading on every path", "rayleigh", .choices = "none|rayleigh"}, \
+    {"network.fading.spectrum", SN_CHOICE, "how fading changes in time; jakes if a speed or Doppler shift sets its pace, else gauss-markov", .choices = "jakes|gauss-markov"}, \
     {"network.fading.doppler_hz", SN_NUMBER, "the largest Doppler shift; by default from speed_kmh"}, \
-    {"network.fading.correlation", SN_NUMBER, "or the correlation from slot to slot itself; without any of the three, 0", .low = -1, .high = 1}, \
+    {"network.fading.correlation", SN_NUMBER, "gauss-markov: the correlation from slot to slot; 0 without this, a speed or a Doppler shift", .low = -1, .high = 1}, \
     {"network.events.*.slot", SN_NUMBER, "when links join or leave", .high = SN_MAX_SLOTS, .whole = true}, \
     {"network.events.*.join", SN_ANY, "the links that join; they are absent until their first join"}, \
     {"network.events.*.leave", SN_ANY, "the links that leave"}, \

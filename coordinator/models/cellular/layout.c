@@ -36,6 +36,7 @@ static void place_sites(sn_scenario *scenario, sn_channel *channel, int rings)
 static size_t read_hex(sn_scenario *scenario, sn_channel *channel)
 {
     const int rings = (int)sn_number(scenario, "network.layout.rings");
+    sn_default_cell_size(scenario);
     channel->layout = SN_HEX;
     channel->sites = (uint32_t)(3 * rings * (rings + 1) + 1);
     channel->size_m = sn_number(scenario, "network.layout.spacing_m");

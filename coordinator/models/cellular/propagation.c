@@ -7,16 +7,23 @@
 enum { LOG_DISTANCE, UMA, UMI };
 enum { BY_CHANCE, ALWAYS, NEVER };
 
-/* TR 38.901, tables 7.4.1-1, 7.4.2-1 and 7.5-6, outdoors. */
+/* TR 38.901, tables 7.2-1, 7.4.1-1, 7.4.2-1 and 7.5-6, outdoors. */
 static const struct urban {
-    double site_height_m;
+    double spacing_m, nearest_m, site_height_m;
     double clear_db, near_slope_db, breakpoint_db;
     double hidden_db, hidden_slope_db, hidden_carrier_db, hidden_height_db;
     double sight_m, shadowing_db[2], decorrelation_m[2];
 } urban[] = {
-    [UMA] = {25, 28, 22, 9, 13.54, 39.08, 20, 0.6, 63, {4, 6}, {37, 50}},
-    [UMI] = {10, 32.4, 21, 9.5, 22.4, 35.3, 21.3, 0.3, 36, {4, 7.82}, {10, 13}},
+    [UMA] = {500, 35, 25, 28, 22, 9, 13.54, 39.08, 20, 0.6, 63, {4, 6}, {37, 50}},
+    [UMI] = {200, 10, 10, 32.4, 21, 9.5, 22.4, 35.3, 21.3, 0.3, 36, {4, 7.82}, {10, 13}},
 };
+
+void sn_default_cell_size(sn_scenario *scenario)
+{
+    const struct urban *model = &urban[sn_choice(scenario, "network.propagation.name") == UMI ? UMI : UMA];
+    sn_default(scenario, "network.layout.spacing_m", "%g", model->spacing_m);
+    sn_default(scenario, "network.layout.min_distance_m", "%g", model->nearest_m);
+}
 
 static void read_log_distance(sn_scenario *scenario, sn_propagation *law)
 {

@@ -89,6 +89,7 @@ const sn_channel *sn_read_gains(sn_experiment *experiment)
     if (channel) {
         sn_read_access(experiment, channel);
         sn_read_motion(experiment, channel);
+        sn_read_fading(experiment->scenario, channel);
         sn_add_term(experiment, "channel")->channel = channel;
         experiment->plan.varying = sn_channel_varies(channel);
     }

@@ -184,8 +184,10 @@ static bool may_rest(G_GNUC_UNUSED const void *self, const sn_watch *watch, uint
         const double needed_w = sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane) *
                                 sn_frame_at(frame, frame->field, 0, node, lane) /
                                 sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane);
-        const double aim_w = CLAMP(needed_w, sn_frame_at(frame, frame->input, SN_IN_LOW, node, lane),
-                                   sn_frame_at(frame, frame->input, SN_IN_HIGH, node, lane));
+        const double *handset = watch->experiment->plan.rule->data;
+        const double aim_w =
+            CLAMP(needed_w, SN_MAX(sn_frame_at(frame, frame->input, SN_IN_LOW, node, lane), handset[SN_TPC_LOW_W]),
+                  SN_MIN(sn_frame_at(frame, frame->input, SN_IN_HIGH, node, lane), handset[SN_TPC_HIGH_W]));
         if (power_w > 0 && (aim_w > power_w * dead_zone || aim_w * dead_zone < power_w)) {
             return false;
         }

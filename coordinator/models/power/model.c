@@ -13,13 +13,14 @@ static const sn_key keys[] = {
     SN_TRANSPOSE_KEY,
     {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
     {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER},
-    {"network.bandwidth_hz", SN_NUMBER, "gives thermal noise of -174 dBm/Hz plus the noise figure", .above = true},
+    {"network.bandwidth_hz", SN_NUMBER, "gives thermal noise of -174 dBm/Hz plus the noise figure; 10 MHz for layouts",
+     .above = true},
     {"network.noise_figure_db", SN_NUMBER, "the receivers' noise figure, with bandwidth_hz", "7"},
     {"network.target_sir", SN_PER_NODE, "the SIR that each link wants", .above = true, .unit = SN_RATIO},
-    {"network.min_power", SN_PER_NODE, "the least power; -40 dBm for layouts and 3gpp, else no limit unless given",
+    {"network.min_power", SN_PER_NODE, "the least power; -40 dBm for layouts, else no limit unless given",
      .unit = SN_POWER},
-    {"network.max_power", SN_PER_NODE, "the most power; 23 dBm for layouts and 3gpp, else no limit unless given",
-     .above = true, .unit = SN_POWER},
+    {"network.max_power", SN_PER_NODE, "the most power; 23 dBm for layouts, else no limit unless given", .above = true,
+     .unit = SN_POWER},
     {"network.power_budget", SN_NUMBER, "a total power, for which to give the largest common SIR too", .above = true,
      .unit = SN_POWER},
     {"start.power", SN_PER_NODE, "the power in slot 0; by default 1 mW, or the nearest limit", .above = true,
@@ -31,35 +32,35 @@ static const sn_key keys[] = {
     {0},
 };
 
+/* A layout's defaults are the same under every rule, and the user's own gains have none. Only where those lack the
+ * noise or target that other rules need does 3gpp fill them in, since a conformance test has no use for either. */
 static void choose_defaults(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool laid_out = sn_has(scenario, "network.layout");
-    const bool standard = sn_rule_is(experiment, "3gpp");
-    const bool noiseless = sn_rule_is(experiment, "zander") || sn_rule_is(experiment, "grandhi");
-    if ((laid_out || standard) && !sn_has(scenario, "network.min_power")) {
-        sn_default(scenario, "network.min_power_dbm", "-40");
+    const bool fills_in = laid_out || sn_rule_is(experiment, "3gpp");
+    if (laid_out && !sn_has(scenario, "network.min_power")) {
+        sn_default(scenario, "network.min_power_dbm", "%d", SN_HANDSET_MIN_DBM);
     }
-    if ((laid_out || standard) && !sn_has(scenario, "network.max_power")) {
-        sn_default(scenario, "network.max_power_dbm", "23");
+    if (laid_out && !sn_has(scenario, "network.max_power")) {
+        sn_default(scenario, "network.max_power_dbm", "%d", SN_HANDSET_MAX_DBM);
     }
-    if ((laid_out || standard) && !experiment->rule->rescale && !sn_has(scenario, "network.target_sir")) {
+    if (fills_in && !sn_has(scenario, "network.target_sir")) {
         sn_default(scenario, "network.target_sir_db", "0");
     }
-    if ((laid_out || standard) && !noiseless && !sn_has(scenario, "network.noise")) {
-        sn_default(scenario, "network.bandwidth_hz", "%.0f",
-                   standard ? 180e3 * sn_number(scenario, "rule.resource_blocks") : 10e6);
+    if (fills_in && !sn_has(scenario, "network.noise")) {
+        sn_default(scenario, "network.bandwidth_hz", "10000000");
     }
 }
 
-static void read_noise(sn_experiment *experiment)
+static void read_noise(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    const bool noiseless = sn_rule_is(experiment, "zander") || sn_rule_is(experiment, "grandhi");
     if (sn_has(scenario, "network.bandwidth_hz") && !sn_has(scenario, "network.noise")) {
         const double density_w = sn_from_db(sn_number(scenario, "network.noise_figure_db") - 174 - 30);
-        sn_fill_input(experiment, SN_IN_BIAS, density_w * sn_number(scenario, "network.bandwidth_hz"));
-    } else if (sn_has(scenario, "network.noise") || !noiseless) {
+        power->bandwidth_hz = sn_number(scenario, "network.bandwidth_hz");
+        sn_fill_input(experiment, SN_IN_BIAS, density_w * power->bandwidth_hz);
+    } else if (sn_has(scenario, "network.noise") || !experiment->rule->rescale) {
         sn_read_input(experiment, SN_IN_BIAS, "network.noise");
     }
     for (uint32_t link = 0; link < experiment->plan.nodes && !sn_failed(scenario); link++) {
@@ -69,13 +70,10 @@ static void read_noise(sn_experiment *experiment)
                       "link %u has no noise, so every power would fall to 0; give some, or use a "
                       "balancing rule (zander, grandhi, maxmin)",
                       link);
-        } else if (noise_w > 0 && noiseless) {
-            sn_reject(scenario, "network.noise",
-                      "%s balances networks without noise; remove the noise, or use rule maxmin",
-                      experiment->rule->name);
         } else if (noise_w > 0 && experiment->rule->rescale && !sn_has(scenario, "network.max_power")) {
             sn_reject(scenario, "network",
-                      "maxmin scales the powers up to a limit; give network.max_power_w (or _mw, or _dbm)");
+                      "with noise, %s scales the powers up to a limit; give network.max_power_w (or _mw, or _dbm)",
+                      experiment->rule->name);
         }
     }
 }
@@ -173,7 +171,7 @@ static void build(sn_experiment *experiment)
     }
     choose_defaults(experiment);
     sn_read_tpc(experiment, power);
-    read_noise(experiment);
+    read_noise(experiment, power);
     read_powers(experiment);
     perturb_start(experiment);
     sn_read_events(experiment, power);

@@ -10,6 +10,8 @@
 /* Under a balancing rule, the largest common SIR. */
 #define SN_IN_GOAL (SN_IN_EXTRA + 1)
 
+enum { SN_HANDSET_MIN_DBM = -40, SN_HANDSET_MAX_DBM = 23 };
+
 typedef enum sn_power_measure {
     SN_TARGETS_MET,
     SN_RMS_ERROR_DB,
@@ -46,8 +48,10 @@ typedef struct sn_power {
     double band;               /* tolerance_db, as a ratio */
     double outage_margin;
     double budget_w;
-    bool winds;    /* the rule's own state can move while its power is held at a limit */
-    bool restless; /* it may move by chance at any time */
+    double bandwidth_hz; /* of the thermal noise; 0 if the noise was given as a power */
+    double blocks_hz;    /* the width of the resource blocks for which the rule sets its power; 0 if it has none */
+    bool winds;          /* the rule's own state can move while its power is held at a limit */
+    bool restless;       /* it may move by chance at any time */
     bool removes;
     const sn_event *events; /* in order of slot */
     size_t event_count;
@@ -76,6 +80,8 @@ SN_SIMD_DECLARE(const sn_judge, sn_power_judge, );
 const sn_channel *sn_read_gains(sn_experiment *experiment);
 /* tpc.c: the 3gpp rule's mode and commands. */
 void sn_read_tpc(sn_experiment *experiment, sn_power *power);
+/* Where that rule's own band and limits differ from the network's. */
+void sn_tell_tpc(const sn_experiment *experiment, GString *text);
 /* events.c */
 void sn_read_events(sn_experiment *experiment, sn_power *power);
 /* Puts 0 in `present` for the links that events keep away in a slot. */
@@ -91,7 +97,8 @@ sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint3
 /* exact.c: for the first drop, and for any. */
 void sn_power_exact(const sn_experiment *experiment, json_t *exact);
 void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact);
-/* tell.c, tell_gathered.c */
+/* tell.c, tell_gathered.c, tell_noise.c */
+void sn_tell_noise(const sn_experiment *experiment, GString *text);
 void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
 void sn_power_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
 void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GString *text);

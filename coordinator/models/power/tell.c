@@ -40,6 +40,7 @@ static void tell_stages(const json_t *stages, GString *text)
 static void tell_scope(const sn_experiment *experiment, const json_t *exact, GString *text)
 {
     const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    sn_tell_noise(experiment, text);
     if (channel) {
         sn_tell_channel(experiment, channel, text);
         g_string_append_printf(text, "Exact answers are for the mean gains of drop %.0f%s.\n",

@@ -1,10 +1,13 @@
 /* The 3gpp rule's settings beyond its numbers. */
 #include "rules/tpc.h"
 
+#include "math/scalar.h"
 #include "models/build.h"
 #include "models/power/power.h"
 
 #include <math.h>
+
+#define RESOURCE_BLOCK_HZ 180e3
 
 static void refuse_what_does_not_apply(sn_scenario *scenario, const sn_power *power, sn_tpc_mode mode)
 {
@@ -42,11 +45,17 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
     sn_default(scenario, "rule.mode", "%s", commands ? "accumulate" : "open");
     const sn_tpc_mode mode = sn_choice(scenario, "rule.mode");
     refuse_what_does_not_apply(scenario, power, mode);
+    power->blocks_hz = RESOURCE_BLOCK_HZ * sn_number(scenario, "rule.resource_blocks");
     sn_rule_plan *rule = experiment->plan.rule;
-    rule->data = sn_new(scenario, double, rule->n_data = 1 + (commands ? commands->count : 0));
-    rule->data[0] = mode;
+    rule->data = sn_new(scenario, double, rule->n_data = SN_TPC_COMMANDS + (commands ? commands->count : 0));
+    rule->data[SN_TPC_MODE] = mode;
+    /* The standard's formula has limits in it. They stay the rule's, so that the network is the same for other rules.
+     */
+    rule->data[SN_TPC_LOW_W] = sn_has(scenario, "network.min_power") ? 0 : sn_from_db(SN_HANDSET_MIN_DBM) / 1000;
+    rule->data[SN_TPC_HIGH_W] =
+        sn_has(scenario, "network.max_power") ? INFINITY : sn_from_db(SN_HANDSET_MAX_DBM) / 1000;
     if (commands) {
-        memcpy(rule->data + 1, commands->values, commands->count * sizeof *rule->data);
+        memcpy(rule->data + SN_TPC_COMMANDS, commands->values, commands->count * sizeof *rule->data);
         experiment->last_event = (int32_t)((double)commands->count + sn_number(scenario, "rule.tpc_delay"));
     } else if (mode != SN_TPC_OPEN) {
         sn_default(scenario, "tolerance_db", "%g", SN_TPC_DEAD_ZONE_DB);
@@ -54,4 +63,23 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
         power->restless = sn_number(scenario, "rule.tpc_bit_error") > 0;
     }
     experiment->random |= sn_number(scenario, "rule.tpc_bit_error") > 0;
+}
+
+void sn_tell_tpc(const sn_experiment *experiment, GString *text)
+{
+    const sn_power *power = experiment->data;
+    if (power->blocks_hz == 0) {
+        return;
+    }
+    if (power->bandwidth_hz > power->blocks_hz) {
+        g_string_append_printf(
+            text,
+            "That band is wider than the rule's resource blocks; for the noise in those alone, write "
+            "network.bandwidth_hz: %.0f.\n",
+            power->blocks_hz);
+    }
+    if (isfinite(experiment->plan.rule->data[SN_TPC_HIGH_W])) {
+        g_string_append_printf(text, "The network has no most power, but the rule keeps to a handset's %d dBm.\n",
+                               SN_HANDSET_MAX_DBM);
+    }
 }

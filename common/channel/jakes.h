@@ -1,0 +1,32 @@
+/* Fading with Jakes's spectrum. Each path's amplitude is sampled three times in a Doppler period, or once a slot if
+ * that is less often. A sample is its best linear prediction from those before it, plus a fresh Gaussian draw, which
+ * makes an autoregression with J0's correlation (Baddour and Beaulieu, 2005). Slots are interpolated between samples.
+ */
+#pragma once
+
+#include "channel/channel.h"
+
+enum {
+    SN_JAKES_ORDER = 12, /* samples that a path keeps; sample n is in place n modulo this */
+    SN_JAKES_TAPS = 8,   /* the newest ones, from which a slot between the middle two is interpolated */
+    SN_JAKES_PHASES = 64,
+    SN_JAKES_PREDICTION_LENGTH = (SN_JAKES_ORDER + 1) * (SN_JAKES_ORDER + 1),
+    SN_JAKES_INTERPOLATION_LENGTH = (SN_JAKES_PHASES + 1) * SN_JAKES_TAPS,
+};
+
+static inline bool sn_channel_is_jakes(const sn_channel *channel)
+{
+    return channel->fading && channel->n_prediction;
+}
+
+/* How many samples have been drawn once a slot has been entered. */
+static inline uint32_t sn_jakes_samples(const sn_channel *channel, int32_t slot)
+{
+    return slot < 0 ? 0 : (uint32_t)(slot * channel->samples_per_slot) + SN_JAKES_TAPS;
+}
+
+/* For a sample with so many before it: the variance of its fresh draw, then the weights of the samples 1, 2... back. */
+static inline const double *sn_jakes_prediction(const sn_channel *channel, uint32_t before)
+{
+    return channel->prediction + (size_t)SN_MIN(before, SN_JAKES_ORDER) * (SN_JAKES_ORDER + 1);
+}
