@@ -53,7 +53,7 @@ SN_INLINE void sn_follow_holding(const sn_watch *watch, sn_input signs, double e
         sn_mask right[2];
         for (size_t half = 0, at = lane; half < 2; half++, at += SN_WIDTH) {
             slack[half] = sn_load(holding.slack + at) - sn_load(frame->moved + at);
-            right[half] = sn_load(holding.from + at) <= (double)frame->slot;
+            right[half] = sn_load(holding.from + at) < (double)frame->slot;
         }
         if (sn_any(~((slack[0] > 0.0) & (slack[1] > 0.0)))) {
             sn_vec least[2];
