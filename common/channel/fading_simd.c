@@ -11,10 +11,10 @@ enum { OWN_GROUP = (1 << 24) - 1, STRIP = 32 };
 
 /* How the next amplitudes follow from those before. */
 typedef struct law {
+    sn_floats weight[SN_JAKES_ORDER]; /* Jakes: of the sample in each place */
     uint32_t sample;                  /* their number, which addresses the draws */
     float variance;                   /* of each part of the noise */
     float decay;                      /* Gauss-Markov: 1 - a, which keeps its precision when a is close to 1 */
-    sn_floats weight[SN_JAKES_ORDER]; /* Jakes: of the sample in each place */
     bool is_slot;                     /* Jakes: each slot has a sample, so none is interpolated */
 } law;
 
@@ -80,6 +80,11 @@ SN_INLINE void step_set(sn_path_set set, const sn_vkey *key, uint32_t first_grou
             const size_t vectors = SN_MIN(STRIP, (set.units - begin) / SN_INTS);
             for (size_t v = 0; v < vectors; v++) {
                 const size_t unit = begin + v * SN_INTS;
+                for (size_t place = 0; jakes && place < SN_JAKES_ORDER; place++) { /* they arrive while we draw */
+                    const size_t at = place * set.stride + (column + v % 2) * set.units + begin + v / 2 * 2 * SN_INTS;
+                    __builtin_prefetch(set.re + at);
+                    __builtin_prefetch(set.im + at);
+                }
                 const sn_vdraws draws = sn_vdraw(key, SN_STREAM_FADING, sn_load_ints(set.trial + unit),
                                                  sn_load_ints(set.id + unit), by->sample, first_group + column / 2);
                 for (size_t part = 0; part < 2; part++) {
