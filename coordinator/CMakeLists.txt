@@ -1,4 +1,5 @@
-pkg_check_modules(COORDINATOR_NEEDS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libfyaml jansson lapacke libpng)
+pkg_check_modules(COORDINATOR_NEEDS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libfyaml jansson lapacke libpng
+                  minizip gdk-pixbuf-2.0)
 pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET GLOBAL matio)
 
 sirnet_library(sirnet_coordinator)

@@ -7,6 +7,7 @@
 
 sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err);
 /* `variable` may be NULL. */
+sn_matrix *sn_read_npz(const char *path, const char *variable, sn_error *err);
 sn_matrix *sn_read_mat(const char *path, const char *variable, sn_error *err);
 sn_matrix *sn_read_market(sn_rows *rows);
 sn_matrix *sn_read_table(sn_rows *rows);

@@ -29,6 +29,8 @@ static sn_matrix *receive_matrix(FILE *pipe, const char *path, sn_error *err)
     g_autoptr(sn_matrix) matrix = g_new0(sn_matrix, 1);
     *matrix = (sn_matrix){reply.layers, reply.rows, reply.columns, reply.count, .file = g_strdup(path)};
     matrix->stacks = reply.stacks;
+    matrix->layers_last = true;
+    sn_matrix_remark(matrix, "variable %s", reply.name);
     matrix->values = receive(pipe, reply.count, sizeof(double), &whole);
     matrix->imaginary = reply.is_complex ? receive(pipe, reply.count, sizeof(double), &whole) : NULL;
     matrix->row_of = reply.sparse ? receive(pipe, reply.count, sizeof(uint32_t), &whole) : NULL;

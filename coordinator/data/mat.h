@@ -5,9 +5,9 @@
 
 typedef struct sn_mat_reply {
     sn_error error;
-    size_t layers, rows, columns, count;
+    size_t layers, rows, columns, count, stacks;
     bool is_complex, sparse;
-    size_t stacks;
+    char name[128];
 } sn_mat_reply;
 
 #define SN_MAT_DAMAGED "this MAT-file is damaged or cut short; save it again, as by save -v7"

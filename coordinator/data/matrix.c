@@ -79,6 +79,39 @@ void sn_matrix_free(sn_matrix *matrix)
     }
 }
 
+void sn_matrix_axes(const sn_matrix *matrix, size_t count, size_t *lengths, size_t *strides)
+{
+    const size_t stacks = SN_MAX(matrix->stacks, 1);
+    const size_t nested[SN_MAX_RANK] = {stacks, matrix->layers / stacks, matrix->rows, matrix->columns};
+    const size_t matlab_order[SN_MAX_RANK] = {2, 3, 1, 0};
+    for (size_t i = 0; i < count; i++) {
+        const size_t axis = matrix->layers_last ? matlab_order[i] : SN_MAX_RANK - count + i;
+        lengths[i] = nested[axis];
+        strides[i] = 1;
+        for (size_t inner = axis + 1; inner < SN_MAX_RANK; inner++) {
+            strides[i] *= nested[inner];
+        }
+    }
+}
+
+char *sn_shape_text(const size_t *lengths, size_t count)
+{
+    GString *text = g_string_new(count ? NULL : "1");
+    for (size_t axis = 0; axis < count; axis++) {
+        g_string_append_printf(text, axis ? " by %zu" : "%zu", lengths[axis]);
+    }
+    return g_string_free(text, false);
+}
+
+void sn_matrix_square_magnitudes(sn_matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->count; i++) {
+        const double imaginary = matrix->imaginary ? matrix->imaginary[i] : 0;
+        matrix->values[i] = matrix->values[i] * matrix->values[i] + imaginary * imaginary;
+    }
+    g_clear_pointer(&matrix->imaginary, g_free);
+}
+
 double sn_matrix_at(const sn_matrix *matrix, size_t row, size_t column)
 {
     const size_t wanted = row * matrix->columns + column;

@@ -1,4 +1,5 @@
 /* NumPy's .npy: every version, either order and byte order; bool, integer, float and complex. */
+#include "data/arrays.h"
 #include "data/formats.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@ typedef struct header {
     char kind;   /* b, i, u, f or c */
     size_t size; /* bytes in a real number, or in one part of a complex one */
     bool big_endian, fortran;
-    size_t shape[4]; /* the last are the file's, after as many 1s as it takes */
+    size_t axes, shape[SN_MAX_RANK]; /* any axes that it lacks come first, with length 1 */
     size_t length;
 } header;
 
@@ -51,16 +52,26 @@ static const char *read_header(const char *bytes, size_t length, header *array)
     array->kind = type[1];
     array->size = g_ascii_strtoull(type + 2, NULL, 10) / (array->kind == 'c' ? 2 : 1);
     array->fortran = *order == 'T';
-    array->shape[0] = array->shape[1] = array->shape[2] = array->shape[3] = 1;
-    char *at = shape;
-    for (size_t axes = 0; *(at += strspn(at, "L, ")); axes++) {
-        if (axes == SN_COUNT(array->shape)) {
-            return "it has more than 4 axes; save a vector, a matrix or a stack of matrices";
+    for (size_t axis = 0; axis < SN_MAX_RANK; axis++) {
+        array->shape[axis] = 1;
+    }
+    for (char *at = shape; *(at += strspn(at, "L, ")); array->axes++) {
+        if (array->axes == SN_MAX_RANK) {
+            return SN_TOO_MANY_AXES;
         }
-        memmove(array->shape, array->shape + 1, 3 * sizeof(size_t));
-        array->shape[3] = g_ascii_strtoull(at, &at, 10);
+        memmove(array->shape, array->shape + 1, (SN_MAX_RANK - 1) * sizeof(size_t));
+        array->shape[SN_MAX_RANK - 1] = g_ascii_strtoull(at, &at, 10);
     }
     return NULL;
+}
+
+bool sn_npy_shape(const char *bytes, size_t length, size_t lengths[SN_MAX_RANK], size_t *axes)
+{
+    header array = {0};
+    const char *fault = read_header(bytes, length, &array);
+    *axes = array.axes;
+    memcpy(lengths, array.shape + SN_MAX_RANK - array.axes, array.axes * sizeof(size_t));
+    return !fault;
 }
 
 static double from_half(uint64_t bits)
@@ -112,12 +123,12 @@ sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_er
     if (!matrix) {
         return NULL;
     }
-    matrix->stacks = shape[0];
+    matrix->stacks = array.axes == SN_MAX_RANK ? shape[0] : 0;
     for (size_t layer = 0, at = 0; layer < layers; layer++) {
-        const size_t first = layer % shape[1] * shape[0] + layer / shape[1]; /* in Fortran's order */
+        const size_t fortran_layer = layer % shape[1] * shape[0] + layer / shape[1];
         for (size_t row = 0; row < shape[2]; row++) {
             for (size_t column = 0; column < shape[3]; column++, at++) {
-                const size_t index = array.fortran ? (column * shape[2] + row) * layers + first : at;
+                const size_t index = array.fortran ? (column * shape[2] + row) * layers + fortran_layer : at;
                 const char *item = bytes + array.length + index * stride;
                 matrix->values[at] = read_number(&array, item);
                 if (matrix->imaginary) {

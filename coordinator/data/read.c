@@ -39,16 +39,13 @@ sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, const s
     if (g_str_has_prefix(bytes, "\x93NUMPY")) {
         return sn_read_npy(bytes, length, path, err);
     }
-    if (g_str_has_prefix(bytes, "PK\3\4") || g_str_has_prefix(bytes, "\x1F\x8B")) {
-        return refuse(path,
-                      "this is a workbook or an archive; save the sheet as CSV, or the array with numpy.save "
-                      "or scipy.io.mmwrite, uncompressed",
-                      err);
+    if (g_str_has_prefix(bytes, "\x1F\x8B")) {
+        return refuse(path, "this file is compressed; unpack it with gunzip", err);
     }
     g_autofree char *copy = NULL;
     char *text = sn_decode_text(bytes, &length, &copy);
     return text ? parse_text(text, length, path, wanted, err)
-                : refuse(path, "it is neither text nor a .npy or .mat file; save it as one of those", err);
+                : refuse(path, "it is neither text nor a .npy, .npz or .mat file; save it as one of those", err);
 }
 
 char *sn_matrix_file(const char *path)
@@ -57,16 +54,24 @@ char *sn_matrix_file(const char *path)
     return colon ? g_strndup(path, (size_t)(colon - path)) : g_strdup(path);
 }
 
-/* Version 4 has no signature, but unlike text under the same name it has a NUL in its first word. */
-static bool is_mat_file(const char *path)
+size_t sn_read_start(const char *path, char *start, size_t room)
 {
-    char start[129] = "";
     FILE *file = fopen(path, "re");
-    const size_t length = file ? fread(start, 1, sizeof start - 1, file) : 0;
+    const size_t length = file ? fread(start, 1, room - 1, file) : 0;
     if (file) {
         fclose(file);
     }
-    const char *dot = strrchr(path, '.');
+    start[length] = '\0';
+    return length;
+}
+
+/* Version 4 has no signature, but unlike text under the same name it has a NUL in its first word. */
+bool sn_is_mat_path(const char *path)
+{
+    g_autofree char *file = sn_matrix_file(path);
+    char start[129];
+    const size_t length = sn_read_start(file, start, sizeof start);
+    const char *dot = strrchr(file, '.');
     const bool version_4 = dot && g_ascii_strcasecmp(dot, ".mat") == 0 && length > 20 && memchr(start, '\0', 4);
     return version_4 || (g_str_has_prefix(start, "MATLAB ") && memchr(start, '\0', length));
 }
@@ -75,11 +80,17 @@ sn_matrix *sn_matrix_read(const char *path, const sn_wanted *wanted, sn_error *e
 {
     g_autofree char *file = sn_matrix_file(path);
     const char *variable = path[strlen(file)] ? path + strlen(file) + 1 : NULL;
-    if (is_mat_file(file)) {
+    if (sn_is_mat_path(file)) {
         return sn_read_mat(file, variable, err);
     }
+    char start[5];
+    sn_read_start(file, start, sizeof start);
+    if (g_str_has_prefix(start, "PK\3\4")) {
+        return sn_read_npz(file, variable, err);
+    }
     if (variable) {
-        return refuse(file, "only a binary MAT-file has variables to name after a colon; leave the name out", err);
+        return refuse(file, "only a binary .mat or an .npz file has arrays to name after a colon; leave the name out",
+                      err);
     }
     size_t length;
     g_autofree char *bytes =

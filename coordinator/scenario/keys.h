@@ -52,6 +52,7 @@ typedef struct sn_key {
     bool above;           /* `low` itself is not allowed */
     bool whole;
     bool complex_ok;
+    bool squared; /* readers get |h|^2 for each number h, real or complex */
     sn_unit unit;
     sn_content content;
     const char *choices; /* separated by | */

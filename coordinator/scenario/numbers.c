@@ -139,9 +139,13 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
 
 static void convert(sn_scenario *scenario, const char *path, const sn_entry *entry, sn_matrix *matrix)
 {
+    if (entry->key->squared) {
+        sn_matrix_square_magnitudes(matrix);
+    }
     if (matrix->imaginary && !entry->key->complex_ok) {
-        sn_reject(scenario, path, "%s holds complex numbers; give real ones (for a channel h, the gain is |h|^2)",
-                  entry->name);
+        sn_reject(scenario, path, "%s holds complex numbers; %s", entry->name,
+                  strcmp(path, "network.gains") == 0 ? "for channel coefficients, name the key network.coefficients"
+                                                     : "give real ones");
     }
     if (matrix->unweighted && entry->spelling->convert) {
         sn_reject(scenario, path, "%s: the file lists links but no values; add a column of them", entry->name);

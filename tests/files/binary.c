@@ -17,6 +17,7 @@ static const struct {
     {"negative", 1, 2, 3, -1},
     {"complex", 1, 2, 3, 1, -2},
     {"stack", 2, 3, 4, 1},
+    {"four", 10, 3, 4, 1},
     {"vector", 1, 1, 6, 1},
     {"symmetric", 1, 2, 2, .values = {1, 2, 2, 3}},
     {"skew", 1, 2, 2, .values = {0, -2, 2, 0}},
@@ -64,10 +65,28 @@ Test(array_files, from_numpy_and_scipy)
 {
     const sn_ran wrote = sn_shell("/usr/bin/python3 '%s/tests/files/written.py'", SN_SOURCE_DIR);
     cr_assert_eq(wrote.status, 0, "%s", wrote.err);
-    cr_assert_eq(expect_arrays("."), 37);
+    cr_assert_eq(expect_arrays("."), 44);
     expect_array("several.mat:G", 0);
     expect_error("several.mat", "it holds G (2 by 3), noise (1 by 2); name one");
     expect_error("several.mat:H", "it has no matrix 'H'; name one of: G (2 by 3)");
+    expect_error("shapes.mat", "H (2 by 3 by 4), sim.w (1 by 3), F (5 by 2 by 3 by 4); name one, as shapes.mat:NAME");
+    for (int version = 6; version <= 7; version++) {
+        expect_array(sn_textf("fields-v%d.mat:sim.G", version), 0);
+        expect_array(sn_textf("fields-v%d.mat:sim.inner.S", version), 0);
+        expect_array(sn_textf("fields-v%d.mat:runs(2).G", version), 1);
+        g_autoptr(sn_matrix) wide =
+            sn_matrix_read(sn_textf("fields-v%d.mat:sim.wide", version), &(sn_wanted){0}, &(sn_error){0});
+        cr_assert(wide && wide->count == 9801 && wide->values[9800] == 1);
+        expect_error(sn_textf("fields-v%d.mat:sim", version), "name one of: sim.n (1 by 1), sim.G (2 by 3)");
+    }
+    expect_array("several.npz:G", 0);
+    expect_error("several.npz", "it holds G (2 by 3), H (2 by 3 by 4), noise (2); name one");
+    expect_error("several.npz:g", "it has no matrix 'g'");
+    expect_error("sparse.npz", "scipy.io.mmwrite");
+    expect_error("book.xlsx", "save the sheet as CSV");
+    expect_error("changed.npz:G", "damaged");
+    expect_error("cut-matrix.npz", "cut short");
+    expect_error("huge.npz:G", "over the limit of 1024 MB");
     expect_error("objects.npy", "it holds objects");
     expect_error("cut-matrix-0.npy", "cut short");
     expect_error("cut-complex.mat", "cut short");
@@ -108,7 +127,34 @@ Test(array_files, mat_version_7_3)
         Mat_VarCreate("G", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, (size_t[]){2, 3}, (double[]){1, 4, 2, 5, 3, 6}, 0);
     cr_assert_eq(Mat_VarWrite(file, variable, MAT_COMPRESSION_ZLIB), 0);
     Mat_VarFree(variable);
+    matvar_t *sim = Mat_VarCreateStruct("sim", 2, (size_t[]){1, 1}, (const char *[]){"N"}, 1);
+    Mat_VarSetStructFieldByIndex(
+        sim, 0, 0,
+        Mat_VarCreate("N", MAT_C_DOUBLE, MAT_T_DOUBLE, 2, (size_t[]){2, 3}, (double[]){-1, -4, -2, -5, -3, -6}, 0));
+    cr_assert_eq(Mat_VarWrite(file, sim, MAT_COMPRESSION_NONE), 0);
+    Mat_VarFree(sim);
     Mat_Close(file);
+    expect_array("hdf5.mat:sim.N", 1);
     expect_array("hdf5.mat", 0);
     expect_array("hdf5.mat:G", 0);
+}
+
+#define THREE_LINKS "model: power-control\nnetwork: {noise_mw: 0.1, target_sir_db: 4}"
+
+/* The total is NumPy's solution of (I - F) p = u. */
+Test(array_files, gains_in_a_struct_an_archive_or_as_coefficients)
+{
+    const sn_ran wrote = sn_shell(
+        "/usr/bin/python3 -c 'import numpy as np, scipy.io\n"
+        "G = np.array([[1, .3, .02], [.01, .5, .1], [.2, .05, 2]])\n"
+        "H = np.sqrt(G)[:, :, None] * np.exp(1j * np.arange(45).reshape(3, 3, 5))\n"
+        "scipy.io.savemat(\"a.mat\", dict(net=dict(G=G), H=H)); np.savez(\"a.npz\", G=G, H=H[:, :, 1], R=-G**.5)'");
+    cr_assert_eq(wrote.status, 0, "%s", wrote.err);
+    const char *ways[] = {"gains=a.mat:net.G", "gains=a.npz:G", "coefficients=a.npz:H", "coefficients=a.npz:R"};
+    sn_write("s.yaml", THREE_LINKS);
+    for (size_t i = 0; i < SN_COUNT(ways); i++) {
+        const sn_ran ran = sn_shell("sirnet check s.yaml --set network.%s", ways[i]);
+        sn_assert_holds(ran.out, "1.935543 mW");
+    }
+    sn_expect_refusal(THREE_LINKS, "--set network.gains=a.npz:H", "name the key network.coefficients");
 }

@@ -1,6 +1,8 @@
 /* sirnet-read-mat FILE [VARIABLE]: reads a MAT-file of any version for sirnet. G(:, :, k) is layer k of a stack. */
+#include "data/arrays.h"
 #include "data/formats.h"
 #include "data/mat.h"
+#include "limits/limits.h"
 
 #include <matio.h>
 #include <string.h>
@@ -9,7 +11,6 @@
 #include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mat_t, Mat_Close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(matvar_t, Mat_VarFree)
 
 /* matio tells of damage only in its log, and may then return a variable with part of its data. */
 static bool damaged;
@@ -21,17 +22,8 @@ static void note_damage(int level, G_GNUC_UNUSED char *message)
 
 static bool is_numeric(const matvar_t *variable)
 {
-    return variable->name && variable->rank >= 2 && variable->dims && variable->class_type >= MAT_C_SPARSE &&
+    return variable->rank >= 2 && variable->dims && variable->class_type >= MAT_C_SPARSE &&
            variable->class_type <= MAT_C_UINT64;
-}
-
-static double count_values(const matvar_t *variable)
-{
-    double count = 1;
-    for (int axis = 0; axis < variable->rank; axis++) {
-        count *= (double)variable->dims[axis];
-    }
-    return count;
 }
 
 static double number_at(const matvar_t *variable, const void *data, size_t index, bool imaginary)
@@ -65,14 +57,15 @@ static sn_matrix *from_dense(const matvar_t *variable, const char *path, sn_erro
 {
     const size_t rows = variable->dims[0];
     const size_t columns = variable->dims[1];
-    const size_t stacks = variable->rank > 3 ? variable->dims[3] : 1;
-    const size_t layers = stacks * (variable->rank > 2 ? variable->dims[2] : 1);
+    const size_t stacks = variable->rank > 3 ? variable->dims[3] : 0;
+    const size_t layers = (variable->rank > 2 ? variable->dims[2] : 1) * (variable->rank > 3 ? stacks : 1);
     damaged |= variable->nbytes < rows * columns * layers * Mat_SizeOf(variable->data_type);
     sn_matrix *matrix = damaged ? NULL : sn_matrix_sized(layers, rows, columns, variable->isComplex, path, err);
-    if (matrix) {
-        matrix->stacks = stacks;
+    if (!matrix) {
+        return NULL;
     }
-    for (size_t at = 0; matrix && at < matrix->count; at++) {
+    matrix->stacks = stacks;
+    for (size_t at = 0; at < matrix->count; at++) {
         const size_t index = at - at % (rows * columns) + at % columns * rows + at / columns % rows;
         matrix->values[at] = number_at(variable, variable->data, index, false);
         if (matrix->imaginary) {
@@ -101,41 +94,38 @@ static sn_matrix *from_sparse(const matvar_t *variable, const char *path, sn_err
     return damaged ? NULL : sn_matrix_from_triplets(variable->dims[0], variable->dims[1], entries, path, err);
 }
 
-/* The variable of that name. With no name, the one that is more than a scalar, or else the only one. */
-static matvar_t *choose(mat_t *file, const char *name, const char *path, sn_error *err)
+/* Adds the variable if it is an array of numbers, or else those among its fields, as sim.G or sim(2).G. */
+static void list_arrays(matvar_t *variable, const char *name, int depth, GArray *arrays)
 {
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
+    if (is_numeric(variable)) {
+        sn_arrays_add(arrays, name, variable->dims, (size_t)variable->rank, depth > 0, variable);
+    }
+    const size_t fields = variable->class_type == MAT_C_STRUCT ? Mat_VarGetNumberOfFields(variable) : 0;
+    if (!fields || !variable->data || depth == SN_MAX_NESTING) {
+        return;
+    }
+    const size_t elements = variable->nbytes / sizeof(matvar_t *) / fields;
+    for (size_t i = 0; i < elements * fields; i++) {
+        matvar_t *field = ((matvar_t **)variable->data)[i];
+        if (field && field->name) {
+            g_autofree char *inner = elements == 1 ? g_strdup_printf("%s.%s", name, field->name)
+                                                   : g_strdup_printf("%s(%zu).%s", name, i / fields + 1, field->name);
+            list_arrays(field, inner, depth + 1, arrays);
+        }
+    }
+}
+
+/* Reads the description of each variable into `variables`, which owns them. */
+static GArray *list_file(mat_t *file, GPtrArray *variables)
+{
+    GArray *arrays = sn_arrays_new();
     for (matvar_t *variable; !damaged && (variable = Mat_VarReadNextInfo(file));) {
-        g_ptr_array_add(all, variable);
-    }
-    g_autoptr(GString) list = g_string_new(NULL);
-    guint chosen = 0;
-    size_t matches = 0;
-    for (guint i = 0; i < all->len; i++) {
-        const matvar_t *variable = all->pdata[i];
-        if (!is_numeric(variable)) {
-            continue;
-        }
-        g_autofree char *shown = sn_cell_text((sn_cell){variable->name, strlen(variable->name)});
-        g_string_append_printf(list, "%s%s (%zu by %zu)", list->len ? ", " : "", shown, variable->dims[0],
-                               variable->dims[1]);
-        if (name ? strcmp(name, variable->name) == 0 : count_values(variable) > 1 || all->len == 1) {
-            chosen = i;
-            matches++;
+        g_ptr_array_add(variables, variable);
+        if (variable->name && *variable->name) { /* MATLAB keeps its functions' workspace in one without a name */
+            list_arrays(variable, variable->name, 0, arrays);
         }
     }
-    const sn_where where = {path, 0};
-    if (damaged || matches == 1) {
-        return damaged ? NULL : g_ptr_array_steal_index(all, chosen);
-    }
-    if (!list->len) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it holds no matrix; save one by itself, not in a struct, cell or table");
-    } else if (name) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it has no matrix '%.60s'; name one of: %.600s", name, list->str);
-    } else {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it holds %.600s; name one, as FILE.mat:NAME", list->str);
-    }
-    return NULL;
+    return arrays;
 }
 
 /* In version 5, matio reads past the end of a file as zeros. Each variable there starts with its type and length. */
@@ -159,13 +149,20 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     Mat_LogInitFunc("sirnet", note_damage);
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
     damaged |= file && Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path);
-    g_autoptr(matvar_t) variable = file ? choose(file, name, path, err) : NULL;
+    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
+    g_autoptr(GArray) arrays = file ? list_file(file, variables) : NULL;
+    if (arrays && !damaged && !arrays->len) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
+                   "it holds no matrix; save one by itself or in a struct, not in a cell, table or object");
+        return NULL;
+    }
+    const sn_named_array *chosen = arrays && !damaged ? sn_arrays_choose(arrays, name, path, err) : NULL;
+    matvar_t *variable = chosen ? chosen->handle : NULL;
     g_autoptr(sn_matrix) matrix = NULL;
     const bool sparse = variable && variable->class_type == MAT_C_SPARSE;
-    if (variable && variable->rank > 4) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "it has more than 4 dimensions; save a vector, a matrix or a stack of matrices");
-    } else if (variable && (sparse || sn_require_room(count_values(variable), path, err) == SN_OK) &&
+    if (variable && variable->rank > SN_MAX_RANK) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_TOO_MANY_AXES);
+    } else if (variable && (sparse || sn_require_room(chosen->count, path, err) == SN_OK) &&
                Mat_VarReadDataAll(file, variable) == 0) {
         matrix = sparse ? from_sparse(variable, path, err) : from_dense(variable, path, err);
     }
@@ -173,6 +170,7 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_MAT_DAMAGED);
         return NULL;
     }
+    matrix->remark = sn_cell_text((sn_cell){chosen->name, strlen(chosen->name)});
     return g_steal_pointer(&matrix);
 }
 
@@ -195,8 +193,14 @@ int main(int argc, char **argv)
     static sn_mat_reply reply;
     g_autoptr(sn_matrix) matrix = read_variable(argv[1], argv[2], &reply.error);
     if (matrix) {
-        reply = (sn_mat_reply){reply.error,   matrix->layers,    matrix->rows,   matrix->columns,
-                               matrix->count, matrix->imaginary, matrix->row_of, matrix->stacks};
+        reply = (sn_mat_reply){.layers = matrix->layers,
+                               .rows = matrix->rows,
+                               .columns = matrix->columns,
+                               .count = matrix->count,
+                               .stacks = matrix->stacks,
+                               .is_complex = matrix->imaginary,
+                               .sparse = matrix->row_of};
+        g_strlcpy(reply.name, matrix->remark, sizeof reply.name);
     }
     send_array(&reply, sizeof reply, 1);
     if (matrix) {

@@ -61,11 +61,21 @@ static void spread_own_gains(sn_experiment *experiment)
     }
 }
 
+static const char *gains_key(sn_scenario *scenario)
+{
+    const char *keys[] = {"network.gains", "network.path_loss", "network.coefficients"};
+    for (size_t i = 0; i < SN_COUNT(keys); i++) {
+        if (sn_has(scenario, keys[i])) {
+            return keys[i];
+        }
+    }
+    return keys[0];
+}
+
 static sn_channel *read_source(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
-    const bool losses = sn_has(scenario, "network.path_loss_db") && !sn_has(scenario, "network.gains");
-    const char *path = losses ? "network.path_loss" : "network.gains";
+    const char *path = gains_key(scenario);
     if (sn_has(scenario, "network.layout")) {
         return sn_read_layout(experiment);
     }

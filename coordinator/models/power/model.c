@@ -10,6 +10,8 @@
 static const sn_key keys[] = {
     {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO},
     {"network.path_loss", SN_NUMBERS, "the gains as losses in dB; inf for no coupling", .unit = SN_LOSS},
+    {"network.coefficients", SN_NUMBERS, "the gains as channel coefficients h, complex or real; each gain is |h|^2",
+     .squared = true},
     SN_TRANSPOSE_KEY,
     {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
     {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER},

@@ -79,6 +79,19 @@ bool sn_fuzz_npy(char *bytes, size_t length)
     return g_str_has_prefix(bytes, "\x93NUMPY") && feed_matrix(bytes, length, "input.npy");
 }
 
+bool sn_fuzz_npz(char *bytes, size_t length)
+{
+    if (!g_str_has_prefix(bytes, "PK\3\4")) {
+        return false;
+    }
+    sn_error err = {0};
+    g_autoptr(sn_matrix) matrix = sn_matrix_read(sn_fuzz_file("input.npz", bytes, length), &(sn_wanted){0}, &err);
+    if (matrix) {
+        check_matrix(matrix);
+    }
+    return sn_fuzz_verdict(matrix, &err);
+}
+
 bool sn_fuzz_picture(char *bytes, size_t length)
 {
     sn_error err = {0};

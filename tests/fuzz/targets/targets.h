@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define SN_FUZZ_TARGETS(ROW) \
-    ROW(table) ROW(edges) ROW(market) ROW(npy) ROW(picture) \
+    ROW(table) ROW(edges) ROW(market) ROW(npy) ROW(npz) ROW(picture) \
     ROW(scenario) ROW(formula) ROW(tsplib) ROW(qkp) ROW(ping) ROW(hosts) ROW(key) \
     ROW(report) ROW(merge) ROW(replay) \
     ROW(node) ROW(coordinator)
