@@ -1,6 +1,9 @@
 #include "cluster/launchers.h"
 
-enum { MOST_SLOTS = 100000, LONGEST_HOSTFILE = 4 << 20 };
+#include "limits/limits.h"
+#include "text/text.h"
+
+enum { MOST_SLOTS = 100000, MAX_HOSTFILE_MB = 4 };
 
 static void clear_host(void *host)
 {
@@ -28,6 +31,28 @@ static sn_status parse_slots(const char *word, sn_host *host, sn_where where, sn
     return SN_OK;
 }
 
+/* Takes the count off MPICH's host:2 or [::1]:2, and the brackets off an address. Any other name with two colons is an
+ * IPv6 address, and stays whole. */
+static void split_count(sn_host *host, sn_where where, sn_error *err)
+{
+    char *open = strchr(host->name, '[');
+    char *close = open ? strchr(open, ']') : NULL;
+    char *colon = strchr(close ? close : host->name, ':');
+    if (colon && !strchr(colon + 1, ':')) {
+        guint64 count = 0;
+        if (!g_ascii_string_to_unsigned(colon + 1, 10, 1, MOST_SLOTS, &count, NULL)) {
+            sn_fail_at(err, SN_BAD_INPUT, where, "after the host's colon, write its count of slots, from 1 to %d",
+                       MOST_SLOTS);
+        }
+        host->slots = (uint32_t)count;
+        *colon = '\0';
+    }
+    if (close && !close[1] && (open == host->name || open[-1] == '@')) {
+        *close = '\0';
+        memmove(open, open + 1, (size_t)(close - open));
+    }
+}
+
 static void parse_line(char *line, GArray *hosts, GHashTable *seen, sn_where where, sn_error *err)
 {
     char *rest;
@@ -36,12 +61,19 @@ static void parse_line(char *line, GArray *hosts, GHashTable *seen, sn_where whe
     if (!host.name) {
         return;
     }
+    split_count(&host, where, err);
+    const uint32_t count = host.slots;
     if (!g_regex_match_simple("^(\\w[\\w.-]*@)?[\\w:][\\w.:%-]*$", host.name, G_REGEX_RAW, 0)) {
         g_autofree char *shown = g_strescape(host.name, NULL);
         sn_fail_at(err, SN_BAD_INPUT, where, "'%.80s' is no host name; write a line as 'user@host slots=8'", shown);
     }
     for (const char *word; (word = strtok_r(NULL, " \t\r", &rest));) {
         parse_slots(word, &host, where, err);
+    }
+    if (count && count != host.slots) {
+        sn_fail_at(err, SN_BAD_INPUT, where,
+                   "both :%u and slots=%u count the slots; keep one, and put any port in ~/.ssh/config", count,
+                   host.slots);
     }
     const guint earlier = GPOINTER_TO_UINT(g_hash_table_lookup(seen, host.name));
     if (earlier) { /* a scheduler's list names a host once for each slot */
@@ -59,7 +91,7 @@ GArray *sn_hosts_parse(const char *text, const char *path, sn_error *err)
     g_autoptr(GArray) hosts = g_array_new(false, false, sizeof(sn_host));
     g_array_set_clear_func(hosts, clear_host);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
     for (int i = 0; lines[i] && err->status == SN_OK; i++) {
         parse_line(lines[i], hosts, seen, (sn_where){path, i + 1}, err);
     }
@@ -71,18 +103,14 @@ GArray *sn_hosts_parse(const char *text, const char *path, sn_error *err)
 
 static GArray *read_hosts(const char *path, sn_error *err)
 {
-    g_autofree char *text = g_malloc0(LONGEST_HOSTFILE + 1);
-    FILE *file = fopen(path, "re");
-    const size_t length = file ? fread(text, 1, LONGEST_HOSTFILE, file) : 0;
-    if (!file || ferror(file)) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "cannot read the hosts: %m");
-    } else if (length == LONGEST_HOSTFILE || strlen(text) != length) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "a hostfile is text, of less than 4 MB");
+    size_t length;
+    g_autofree char *bytes = sn_read_limited(path, MAX_HOSTFILE_MB, "give a list of hosts", &length, err);
+    g_autofree char *copy = NULL;
+    char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    if (!text) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "it is not text; write each host on a line");
     }
-    if (file) {
-        fclose(file);
-    }
-    return err->status == SN_OK ? sn_hosts_parse(text, path, err) : NULL;
+    return text ? sn_hosts_parse(text, path, err) : NULL;
 }
 
 /* The slots on offer; 0 if that is not known. */

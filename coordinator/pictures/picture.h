@@ -1,4 +1,4 @@
-/* Grey pictures, read from and written as PBM and PNG. */
+/* Grey pictures, read from PNG, JPEG, BMP, PBM, PGM or PPM, and written as PNG or PBM. */
 #pragma once
 
 #include "base/basics.h"
@@ -15,12 +15,13 @@ typedef struct sn_picture {
 
 /* The caller frees each picture with g_free. A new one is black. */
 sn_picture *sn_picture_new(uint32_t width, uint32_t height);
-/* The format is told from the bytes. Colour becomes grey, and transparency white. `name` is for errors.
- * Both return NULL and fill err on failure. */
+/* The format is told from the bytes. Colour becomes grey. Transparency becomes white, or black if nothing else is dark.
+ * `name` is for errors, and `format_1` for the files of a format-1 run folder. Both return NULL and fill err on
+ * failure. */
 sn_picture *sn_picture_parse(const uint8_t *bytes, size_t length, const char *name, sn_error *err);
-sn_picture *sn_picture_read(const char *path, sn_error *err);
-/* Whether the name ends in .pbm or .png. */
-bool sn_is_picture_name(const char *name);
+sn_picture *sn_picture_read(const char *path, bool format_1, sn_error *err);
+/* Whether the file starts as a picture does, or is named as one. */
+bool sn_is_picture(const char *path);
 
 static inline size_t sn_picture_pixels(const sn_picture *picture)
 {

@@ -94,6 +94,9 @@ const char *sn_shape_hint(const sn_matrix *matrix);
 void sn_range(sn_scenario *scenario, const char *path, double *low, double *high);
 /* The path of a file that the caller will read itself; it will be saved with the run. */
 const char *sn_file(sn_scenario *scenario, const char *path);
+/* The same, if the key names a file that is there, or a part of one such as cell.mat:G. Else NULL, which is no fault.
+ */
+const char *sn_file_if_any(sn_scenario *scenario, const char *path);
 /* The value as written, marked as read with all that is in it. NULL if absent, which is no fault. */
 sn_value *sn_raw(sn_scenario *scenario, const char *path);
 /* The same, but not marked: to tell one form from another, or to count a list's items. */

@@ -129,3 +129,16 @@ const char *sn_file(sn_scenario *scenario, const char *path)
     }
     return file;
 }
+
+const char *sn_file_if_any(sn_scenario *scenario, const char *path)
+{
+    const sn_entry entry = sn_entry_find(scenario, path);
+    if (!entry.value || entry.value->kind != SN_SCALAR || sn_parse_number(entry.value->text, &(double){0})) {
+        return NULL;
+    }
+    g_autofree char *file = sn_matrix_file(sn_entry_file(scenario, &entry));
+    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
+        g_clear_pointer(&entry.value->file, g_free);
+    }
+    return entry.value->file;
+}

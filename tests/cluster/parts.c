@@ -81,9 +81,29 @@ Test(hostfile, processes_are_shared_in_proportion_to_the_slots)
     cr_assert_str_eq(shares("a\na\nb\na\n", 10, 0), "4: 3 1");
 }
 
+Test(hostfile, a_count_may_follow_a_colon_but_an_ipv6_address_stays_whole)
+{
+    cr_assert_str_eq(shares("h1:2\nh2:1\n", 10, 0), "3: 2 1");
+    cr_assert_str_eq(shares("\xEF\xBB\xBFh1 slots=2\r\n", 10, 0), "2: 2");
+    const struct {
+        const char *line, *name;
+        uint32_t slots;
+    } cases[] = {
+        {"h1:2", "h1", 2},         {"me@192.0.2.1:16", "me@192.0.2.1", 16},     {"2001:db8::2", "2001:db8::2", 0},
+        {"::1 slots=3", "::1", 3}, {"me@[2001:db8::2]:4", "me@2001:db8::2", 4}, {"[::1]", "::1", 0},
+    };
+    for (size_t i = 0; i < SN_COUNT(cases); i++) {
+        g_autoptr(GArray) hosts = sn_hosts_parse(cases[i].line, "hosts", &(sn_error){0});
+        cr_assert(hosts && hosts->len == 1, "%s", cases[i].line);
+        cr_assert_str_eq(g_array_index(hosts, sn_host, 0).name, cases[i].name);
+        cr_assert_eq(g_array_index(hosts, sn_host, 0).slots, cases[i].slots);
+    }
+}
+
 Test(hostfile, a_name_that_a_shell_or_ssh_would_act_on_is_refused_with_its_line)
 {
-    const char *lines[] = {"-oProxyCommand=x", "a;b", "$(a)", "me@-x", "a`b`", "a slots=0", "a b", "a slots=2x"};
+    const char *lines[] = {"-oProxyCommand=x", "a;b", "$(a)", "me@-x", "a`b`",         "a slots=0", "a b",
+                           "a slots=2x",       "a:0", "a:x",  ":2",    "a:22 slots=4", "[-x]:2"};
     for (size_t i = 0; i < SN_COUNT(lines); i++) {
         sn_error err = {0};
         cr_assert_null(sn_hosts_parse(sn_textf("fine\n%s\n", lines[i]), "hosts", &err), "%s", lines[i]);

@@ -1,5 +1,7 @@
 /* Files that NumPy, SciPy, Octave and matio wrote. */
 #include "data/matrix.h"
+#include "models/experiment.h"
+#include "record/migrate.h"
 #include "support/command.h"
 
 #include <matio.h>
@@ -156,5 +158,59 @@ Test(array_files, gains_in_a_struct_an_archive_or_as_coefficients)
         const sn_ran ran = sn_shell("sirnet check s.yaml --set network.%s", ways[i]);
         sn_assert_holds(ran.out, "1.935543 mW");
     }
+    const json_t *stack =
+        sn_check(THREE_LINKS, "--set network.coefficients=a.mat:H --set 'network.axes=[receiver, transmitter, drop]'");
+    cr_assert(sn_number_at(stack, "nodes") == 3 && sn_number_at(stack, "trials") == 5);
     sn_expect_refusal(THREE_LINKS, "--set network.gains=a.npz:H", "name the key network.coefficients");
+}
+
+/* The entry at (i, j, k, l) is 1 / (1 + i + 10 j + 100 k + 10000 l). */
+static void write_stacks(void)
+{
+    const sn_ran wrote =
+        sn_shell("/usr/bin/python3 -c 'import numpy as np, scipy.io\n"
+                 "F = np.fromfunction(lambda i, j, k, l: 1 / (1 + i + 10 * j + 100 * k + 1e4 * l), (6, 3, 20, 2))\n"
+                 "np.savez(\"s.npz\", G=F[..., 0], F=F); scipy.io.savemat(\"s.mat\", dict(G=F[..., 0], F=F))'");
+    cr_assert_eq(wrote.status, 0, "%s", wrote.err);
+}
+
+/* `steps` are what a drop, a slot, a mobile and a site each add to the divisor. */
+static void expect_stack(const char *gains, const char *axes, int format, const size_t lengths[4],
+                         const double steps[4])
+{
+    sn_write("scenario.yaml",
+             sn_textf("model: power-control\nnetwork: {gains: '%s', axes: [%s], noise_mw: 0.1, target_sir_db: -20}",
+                      gains, axes));
+    sn_error err = {0};
+    g_autoptr(json_t) summary = json_pack("{si}", "format", format);
+    g_autoptr(sn_scenario) scenario = sn_saved_scenario(".", summary, &err);
+    g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &err);
+    cr_assert(experiment, "%s", err.message);
+    const sn_channel *channel = experiment->plan.terms[0]->channel;
+    cr_assert(experiment->trials == lengths[0] && experiment->plan.nodes == lengths[2] && channel->sites == lengths[3],
+              "%s", gains);
+    cr_assert_eq(channel->n_gains, lengths[0] * lengths[1] * lengths[2] * lengths[3]);
+    for (size_t i = 0; i < channel->n_gains; i++) {
+        double divisor = 1;
+        for (size_t axis = 4, rest = i; axis-- > 0; rest /= lengths[axis]) {
+            divisor += steps[axis] * (double)(rest % lengths[axis]);
+        }
+        cr_assert_eq(channel->gains[i], 1 / divisor, "%s, entry %zu", gains, i);
+    }
+}
+
+Test(array_files, axes_are_in_the_files_own_order_except_in_a_format_1_folder)
+{
+    write_stacks();
+    const char *three[] = {"s.npz:G", "s.mat:G"};
+    const char *four[] = {"s.npz:F", "s.mat:F"};
+    for (size_t i = 0; i < 2; i++) {
+        expect_stack(three[i], "mobile, site, drop", 2, (size_t[]){20, 1, 6, 3}, (double[]){100, 0, 1, 10});
+        expect_stack(four[i], "site, mobile, slot, drop", 2, (size_t[]){2, 20, 3, 6}, (double[]){1e4, 100, 10, 1});
+    }
+    expect_stack("s.npz:G", "mobile, site, drop", 1, (size_t[]){20, 1, 6, 3}, (double[]){100, 0, 1, 10});
+    expect_stack("s.mat:G", "drop, mobile, site", 1, (size_t[]){20, 1, 6, 3}, (double[]){100, 0, 1, 10});
+    expect_stack("s.mat:G", "mobile, site, drop", 1, (size_t[]){3, 1, 20, 6}, (double[]){10, 0, 100, 1});
+    sn_expect_refusal(THREE_LINKS, "--set network.gains=s.mat:G --set 'network.axes=[mobile, site]'",
+                      "6 by 3 by 20; name all three axes, as in network.axes: [mobile, site, drop]");
 }

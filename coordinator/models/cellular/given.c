@@ -40,9 +40,11 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
     sn_default(scenario, "network.axes", "[mobile, site]");
     const sn_value *names = sn_raw(scenario, "network.axes");
     const size_t count = names && names->kind == SN_LIST ? sn_value_length(names) : 0;
-    const size_t stacks = SN_MAX(gains->stacks, 1);
-    const size_t lengths[] = {stacks, gains->layers / stacks, gains->rows, gains->columns};
-    const size_t strides[] = {gains->count / stacks, gains->rows * gains->columns, gains->columns, 1};
+    const size_t rank = sn_matrix_rank(gains);
+    const size_t shown = CLAMP(count, rank, SN_MAX_RANK);
+    size_t lengths[SN_MAX_RANK];
+    size_t strides[SN_MAX_RANK];
+    sn_matrix_axes(gains, shown, lengths, strides);
     shape found = {{1, 1}};
     bool good = count >= 2 && count <= ROLES;
     for (size_t i = 0; good && i < count; i++) {
@@ -50,8 +52,8 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
         good = axis && !found.axis[axis->role];
         if (good) {
             found.axis[axis->role] = axis;
-            found.length[axis->role] = lengths[i + ROLES - count];
-            found.stride[axis->role] = strides[i + ROLES - count];
+            found.length[axis->role] = lengths[i];
+            found.stride[axis->role] = strides[i];
         }
     }
     if (!good || !found.axis[MOBILE] || !found.axis[SITE] ||
@@ -59,14 +61,14 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
         sn_reject(scenario, "network.axes",
                   "network.axes must name each axis once, in order: receiver and transmitter, or mobile and site; and "
                   "for a stack, slot, drop or both. For example [slot, receiver, transmitter]");
-    } else if (count < ROLES && stacks > 1) {
+    } else if (count < rank) {
+        g_autofree char *size = sn_shape_text(lengths, rank);
+        const char *outer = rank == 3 ? "drop" : gains->layers_last ? "slot, drop" : "drop, slot";
         sn_reject(scenario, "network.axes",
-                  "the gains have four axes; name them all, as in network.axes: [drop, slot, mobile, site]");
-    } else if (count == 2 && gains->layers > 1) {
-        sn_reject(
-            scenario, "network.axes",
-            "the gains are a stack, %zu by %zu by %zu; name all three axes, as in network.axes: [drop, mobile, site]",
-            lengths[1], lengths[2], lengths[3]);
+                  gains->layers_last
+                      ? "the gains are a stack, %s; name all %s axes, as in network.axes: [mobile, site, %s]"
+                      : "the gains are a stack, %s; name all %s axes, as in network.axes: [%s, mobile, site]",
+                  size, rank == 3 ? "three" : "four", outer);
     } else if (found.axis[SITE]->of_pairs && found.length[MOBILE] != found.length[SITE]) {
         sn_reject(scenario, "network.axes",
                   "by network.axes the gains have %zu receivers but %zu transmitters; check the order of the axes",

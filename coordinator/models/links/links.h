@@ -15,8 +15,6 @@ double sn_law_wait(const sn_law *law);
 /* measured.c: delays from a list, a file of numbers or saved ping output, in whole slots; -1 for a lost message.
  * `slot_ms` is 0 if the key is in slots. NULL after a fault. */
 int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double slot_ms, size_t *count);
-/* The round-trip times in ping's output, in order, with -1 for each missing reply. Empty if it is not ping's. */
-GArray *sn_parse_ping(const char *text);
 
 /* classes.c: sorts the links into classes, each with one law. Either matrix may be NULL. */
 void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_matrix *delays, const sn_matrix *losses,

@@ -1,74 +1,17 @@
 /* Delays that the user has measured. */
+#include "data/ping.h"
 #include "models/links/links.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PING_BYTES = 256 << 20, MOST_PINGS = 10000000, SEQUENCE_WRAP = 65536 };
-
-/* The number after the word, with a point or a comma; NAN if the line has none. */
-static double number_after(const char *line, const char *word)
-{
-    const char *at = strstr(line, word);
-    if (!at) {
-        return NAN;
-    }
-    at += strlen(word);
-    g_autofree char *digits = g_strdelimit(g_strndup(at, strspn(at, G_CSET_DIGITS ".,")), ",", '.');
-    return g_ascii_isdigit(*digits) ? g_ascii_strtod(digits, NULL) : NAN;
-}
-
-GArray *sn_parse_ping(const char *text)
-{
-    GArray *times = g_array_new(false, false, sizeof(double));
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    const double lost = -1;
-    double last = NAN;
-    for (char **line = lines; *line && times->len < MOST_PINGS; line++) {
-        const double sequence = number_after(*line, "seq=");
-        const double time_ms = fmax(number_after(*line, "time="), number_after(*line, "time<"));
-        if (isnan(time_ms)) {
-            if (strstr(*line, "Request timed out")) { /* Windows numbers no replies */
-                g_array_append_val(times, lost);
-            }
-            continue;
-        }
-        const double ahead = isfinite(sequence - last)
-                                 ? fmod(sequence - last + 1.5 * SEQUENCE_WRAP, SEQUENCE_WRAP) - SEQUENCE_WRAP / 2.0
-                                 : 1;
-        if (ahead < 1) { /* a late reply takes its own place, and a duplicate none */
-            double *place = -ahead < times->len ? &g_array_index(times, double, times->len - 1 - (size_t)-ahead) : NULL;
-            if (place && *place < 0) {
-                *place = time_ms;
-            }
-            continue;
-        }
-        for (int missing = (int)ahead; missing > 1; missing--) {
-            g_array_append_val(times, lost);
-        }
-        g_array_append_val(times, time_ms);
-        last = sequence;
-    }
-    return times;
-}
-
+/* The delays one way, in milliseconds; NULL if the key names no log of ping's. */
 static GArray *read_ping(sn_experiment *experiment, const char *path, double slot_ms)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_value *value = sn_peek(scenario, path);
-    double number;
-    const char *file =
-        value->kind == SN_SCALAR && !sn_parse_number(value->text, &number) && !strstr(value->text, ".mat:")
-            ? sn_file(scenario, path)
-            : NULL;
-    g_autoptr(GMappedFile) mapped = file ? g_mapped_file_new(file, false, NULL) : NULL;
-    const size_t length = mapped ? SN_MIN(g_mapped_file_get_length(mapped), MOST_PING_BYTES) : 0;
-    if (!length || !g_strstr_len(g_mapped_file_get_contents(mapped), (gssize)SN_MIN(length, 4096), " from ")) {
-        return NULL;
-    }
-    g_autofree char *text = g_strndup(g_mapped_file_get_contents(mapped), length);
-    g_autoptr(GArray) times = sn_parse_ping(text);
-    if (!times->len) {
+    const char *file = sn_file_if_any(scenario, path);
+    g_auto(sn_pings) pings = file ? sn_pings_read(file, scenario->format == 1, &scenario->error) : (sn_pings){0};
+    if (!pings.times_ms) {
         return NULL;
     }
     if (slot_ms == 0) {
@@ -76,19 +19,45 @@ static GArray *read_ping(sn_experiment *experiment, const char *path, double slo
                   "%s is ping's output, which is in milliseconds; add _ms to the key, as in delay_ms, and give slot_ms",
                   file);
     }
-    for (size_t i = 0; i < times->len; i++) {
-        double *time_ms = &g_array_index(times, double, i);
+    size_t lost = 0;
+    for (size_t i = 0; i < pings.times_ms->len; i++) {
+        double *time_ms = &g_array_index(pings.times_ms, double, i);
+        lost += *time_ms < 0;
         *time_ms = *time_ms < 0 ? -1 : *time_ms / 2;
     }
-    sn_note(experiment, "%s holds round trips; half of each is taken as the delay one way.", value->text);
-    return g_steal_pointer(&times);
+    sn_note(experiment, "%s holds round trips; half of each is taken as the delay one way.",
+            sn_raw(scenario, path)->text);
+    sn_reading *reading = sn_reading_of(scenario, path);
+    reading->shape[0] = pings.times_ms->len;
+    reading->unit = "ms";
+    reading->remark = sn_format(scenario, "round trips from %zu run%s of ping, %zu of them lost", pings.runs,
+                                pings.runs == 1 ? "" : "s", lost);
+    return g_steal_pointer(&pings.times_ms);
+}
+
+/* Puts better advice in the place of the table reader's refusal. */
+static void advise_on_other_logs(sn_scenario *scenario, const char *path)
+{
+    const char *file = sn_file_if_any(scenario, path);
+    if (file && sn_is_other_log(file)) {
+        scenario->error = (sn_error){0};
+        sn_fail_at(&scenario->error, SN_BAD_INPUT, (sn_where){file, 0},
+                   "this is a tool's log, but only those of ping and fping -C are read; export the delays one way as a "
+                   "column headed delay_ms, with -1 for a lost message");
+    }
 }
 
 int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double slot_ms, size_t *count)
 {
     sn_scenario *scenario = experiment->scenario;
     g_autoptr(GArray) pings = read_ping(experiment, path, slot_ms);
+    if (sn_failed(scenario)) {
+        return NULL;
+    }
     const sn_matrix *numbers = pings ? NULL : sn_numbers(scenario, path);
+    if (sn_failed(scenario)) {
+        advise_on_other_logs(scenario, path);
+    }
     if (numbers && numbers->rows > 1 && numbers->columns > 1) {
         sn_reject(scenario, path, "%s has %zu columns; give one column of delays", path, numbers->columns);
     }

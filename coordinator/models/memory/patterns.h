@@ -13,11 +13,15 @@ typedef struct sn_patterns {
 #define SN_PATTERN_KEYS(path, help, is_complex)                                                                        \
     {path, SN_ANY, help, .low = SN_UNBOUNDED, .complex_ok = (is_complex)},                                             \
     {                                                                                                                  \
-        path ".*", SN_ANY, "one of several: numbers, signs such as ++--, a PBM or PNG file, or lines of # and ."       \
+        path ".*", SN_ANY,                                                                                             \
+            "one of several: numbers, signs such as ++--, a picture or other file, or lines of # and .",               \
+            .low = SN_UNBOUNDED                                                                                        \
     }
 
 /* They last as long as the scenario. Returns false after a fault. */
 bool sn_read_patterns(sn_experiment *experiment, const char *path, sn_patterns *patterns);
+/* If the values are 0 and 1, or 0 and 255, makes them -1 and +1, with a note. Returns whether it did. */
+bool sn_bits_as_signs(sn_experiment *experiment, const char *path, sn_patterns *patterns);
 
 static inline const double *sn_pattern(const sn_patterns *patterns, size_t index)
 {

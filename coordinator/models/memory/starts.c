@@ -14,6 +14,9 @@ void sn_read_starts(sn_experiment *experiment, sn_starts *starts)
     if (!sn_read_patterns(experiment, "start.state", states)) {
         return;
     }
+    if (starts->may_be_bits) {
+        sn_bits_as_signs(experiment, "start.state", states);
+    }
     const size_t parts = sn_state_length(experiment);
     if (parts == 1) { /* a column is a row for each trial here */
         *states = (sn_patterns){states->count * states->length, 1, states->values};

@@ -6,6 +6,7 @@
 typedef struct sn_starts {
     sn_patterns states; /* taken in turn; if there are none, each part is drawn */
     double low, high;   /* they bound the states too */
+    bool may_be_bits;   /* the prototypes were, so here too 0 may stand for -1 */
 } sn_starts;
 
 #define SN_START_KEYS(is_complex)                                                                                      \

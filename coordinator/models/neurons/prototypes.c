@@ -19,10 +19,12 @@ double sn_overlap(const sn_patterns *prototypes, size_t index, const double *sig
 void sn_read_prototypes(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_patterns *prototypes = &((sn_neurons *)experiment->data)->prototypes;
+    sn_neurons *neurons = experiment->data;
+    sn_patterns *prototypes = &neurons->prototypes;
     if (!sn_read_patterns(experiment, path, prototypes)) {
         return;
     }
+    neurons->starts.may_be_bits = sn_bits_as_signs(experiment, path, prototypes);
     if (prototypes->count > MAX_PROTOTYPES) {
         sn_reject(scenario, path, "%s holds %zu patterns; give at most %d, a row each", path, prototypes->count,
                   MAX_PROTOTYPES);
@@ -32,7 +34,8 @@ void sn_read_prototypes(sn_experiment *experiment, const char *path)
     }
     for (size_t i = 0; i < prototypes->count * prototypes->length && !sn_failed(scenario); i++) {
         if (fabs(prototypes->values[i]) != 1) {
-            sn_reject(scenario, path, "%s: entry %zu of prototype %zu is %g; write only +1 and -1", path,
+            sn_reject(scenario, path,
+                      "%s: entry %zu of prototype %zu is %g; write only +1 and -1, or 0 and 1, or 0 and 255", path,
                       i % prototypes->length, i / prototypes->length, prototypes->values[i]);
         }
     }

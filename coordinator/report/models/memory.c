@@ -31,7 +31,7 @@ static void add_picture(sn_plot *plot, const sn_saved_run *run, const char *name
 {
     const bool ours = g_str_has_prefix(name, "pictures/") && !strstr(name, "..");
     g_autofree char *path = g_build_filename(run->folder, name, NULL);
-    g_autofree sn_picture *picture = ours ? sn_picture_read(path, &(sn_error){0}) : NULL;
+    g_autofree sn_picture *picture = ours ? sn_picture_read(path, false, &(sn_error){0}) : NULL;
     const size_t pixels = picture ? sn_picture_pixels(picture) : 0;
     g_autofree double *values = g_new(double, pixels);
     for (size_t pixel = 0; pixel < pixels; pixel++) {

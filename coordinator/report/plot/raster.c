@@ -1,7 +1,6 @@
 /* Heat maps, colour bars and pictures. */
+#include "pictures/png.h"
 #include "report/plot/parts.h"
-
-#include <png.h>
 
 enum { MOST_AS_SHAPES = 900, LEAST_PIXELS = 192, BAR_PX = 12, BAR_STEPS = 64, CAPTION_PX = 22, GAP_PX = 12 };
 
@@ -18,20 +17,12 @@ static void draw_image(GString *svg, const uint32_t *colours, size_t columns, si
     for (size_t y = 0; y < tall; y++) {
         const uint32_t *row = colours + y / (tall / rows) * columns;
         for (uint32_t x = 0; x < wide; x++) {
-            pixels[y * wide + x] = GUINT32_TO_LE(row[x / (uint32_t)(wide / columns)]);
+            const uint32_t argb = row[x / (uint32_t)(wide / columns)];
+            pixels[y * wide + x] = GUINT32_TO_BE(argb << 8 | argb >> 24);
         }
     }
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = wide,
-                       .height = tall,
-                       .format = PNG_FORMAT_BGRA,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(image);
-    g_autofree guchar *png = g_malloc(length);
-    if (!png_image_write_to_memory(&image, png, &length, false, pixels, 0, NULL)) {
-        g_error("libpng: %s", image.message); /* only for want of memory */
-    }
-    g_autofree char *base64 = g_base64_encode(png, length);
+    g_autoptr(GBytes) png = sn_png_bytes((const uint8_t *)pixels, 4, (int)wide, (int)tall);
+    g_autofree char *base64 = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
     g_string_append_printf(svg,
                            "<image x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" preserveAspectRatio=\"none\" "
                            "image-rendering=\"optimizeSpeed\" xlink:href=\"data:image/png;base64,%s\"/>\n",

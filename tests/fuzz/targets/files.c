@@ -1,8 +1,8 @@
 /* The readers of single files. */
 #include "cluster/launchers.h"
 #include "data/matrix.h"
+#include "data/ping.h"
 #include "fuzz/targets/targets.h"
-#include "models/links/links.h"
 #include "models/optimise/cities.h"
 #include "models/optimise/knapsack.h"
 #include "pictures/picture.h"
@@ -120,13 +120,20 @@ bool sn_fuzz_qkp(char *bytes, size_t length)
     return accepted;
 }
 
-bool sn_fuzz_ping(char *bytes, G_GNUC_UNUSED size_t length)
+bool sn_fuzz_ping(char *bytes, size_t length)
 {
-    g_autoptr(GArray) times = sn_parse_ping(bytes);
-    for (size_t i = 0; i < times->len; i++) {
-        g_assert(g_array_index(times, double, i) >= 0 || g_array_index(times, double, i) == -1);
+    const char *file = sn_fuzz_file("input", bytes, length);
+    bool accepted = false;
+    for (int format_1 = 1; format_1 >= 0; format_1--) {
+        sn_error err = {0};
+        g_auto(sn_pings) pings = sn_pings_read(file, format_1, &err);
+        accepted = pings.times_ms != NULL;
+        g_assert(!accepted || err.status == SN_OK);
+        for (size_t i = 0; accepted && i < pings.times_ms->len; i++) {
+            g_assert(g_array_index(pings.times_ms, double, i) >= 0 || g_array_index(pings.times_ms, double, i) == -1);
+        }
     }
-    return times->len > 0;
+    return accepted;
 }
 
 bool sn_fuzz_hosts(char *bytes, G_GNUC_UNUSED size_t length)
