@@ -389,7 +389,8 @@ sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err)
 {
     char start[START_BYTES + 1];
     const size_t seen = sn_read_start(path, start, sizeof start);
-    if (format_1 ? !strstr(start, " from ") : !memchr(start, ':', seen) && !memchr(start, '=', seen)) {
+    const bool may_be_log = memchr(start, ':', seen) || memchr(start, '=', seen) || strstr(start, "PING");
+    if (format_1 ? !strstr(start, " from ") : !may_be_log) {
         return (sn_pings){0}; /* most tables are spared a second reading */
     }
     size_t length;

@@ -158,9 +158,12 @@ Test(array_files, gains_in_a_struct_an_archive_or_as_coefficients)
         const sn_ran ran = sn_shell("sirnet check s.yaml --set network.%s", ways[i]);
         sn_assert_holds(ran.out, "1.935543 mW");
     }
-    const json_t *stack =
-        sn_check(THREE_LINKS, "--set network.coefficients=a.mat:H --set 'network.axes=[receiver, transmitter, drop]'");
-    cr_assert(sn_number_at(stack, "nodes") == 3 && sn_number_at(stack, "trials") == 5);
+    const sn_ran stack =
+        sn_run(THREE_LINKS,
+               "--in-process --set network.coefficients=a.mat:H --set 'network.axes=[receiver, transmitter, drop]'");
+    const sn_csv *trials = sn_csv_read(stack.folder, "trials.csv");
+    cr_assert_eq(trials->rows, 5);
+    sn_assert_near(sn_csv_number(trials, 4, "total_power_w"), 1.935543e-3, 1e-8);
     sn_expect_refusal(THREE_LINKS, "--set network.gains=a.npz:H", "name the key network.coefficients");
 }
 
@@ -186,7 +189,7 @@ static void expect_stack(const char *gains, const char *axes, int format, const 
     g_autoptr(sn_scenario) scenario = sn_saved_scenario(".", summary, &err);
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &err);
     cr_assert(experiment, "%s", err.message);
-    const sn_channel *channel = experiment->plan.terms[0]->channel;
+    const Sirnet__Channel *channel = experiment->plan.terms[0]->channel;
     cr_assert(experiment->trials == lengths[0] && experiment->plan.nodes == lengths[2] && channel->sites == lengths[3],
               "%s", gains);
     cr_assert_eq(channel->n_gains, lengths[0] * lengths[1] * lengths[2] * lengths[3]);
