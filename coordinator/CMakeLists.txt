@@ -1,9 +1,11 @@
 pkg_check_modules(COORDINATOR_NEEDS REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 libfyaml jansson lapacke libpng
                   minizip gdk-pixbuf-2.0)
 pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET GLOBAL matio)
+find_library(AMD_LIBRARY amd REQUIRED) # of SuiteSparse, which has no pkg-config files
+find_library(BTF_LIBRARY btf REQUIRED)
 
 sirnet_library(sirnet_coordinator)
-target_link_libraries(sirnet_coordinator PUBLIC sirnet_common PkgConfig::COORDINATOR_NEEDS csv)
+target_link_libraries(sirnet_coordinator PUBLIC sirnet_common PkgConfig::COORDINATOR_NEEDS csv ${AMD_LIBRARY} ${BTF_LIBRARY})
 
 add_executable(sirnet cli/main.c)
 target_link_libraries(sirnet PRIVATE sirnet_coordinator)

@@ -14,8 +14,9 @@ static void state_first_trial(sn_report *report, const sn_saved_run *run, bool m
     if (!isnan(settled_slot)) {
         sn_report_fact(report, name, "%s in slot %.0f", outcome, settled_slot);
     } else if (!isnan(period)) {
-        sn_report_fact(report, name, "%s, with period %.0f and swing %.4g", outcome, period,
-                       sn_run_number(run, "swing"));
+        const double swing = sn_run_number(run, "swing");
+        sn_report_fact(report, name, isnan(swing) ? "%s, with period %.0f" : "%s, with period %.0f and swing %.4g",
+                       outcome, period, swing);
     } else if (*outcome) {
         sn_report_fact(report, name, "%s at slot %.0f", outcome, sn_run_number(run, "slots"));
     }
@@ -96,7 +97,7 @@ void sn_state_outcome(sn_report *report, const sn_saved_run *run)
     json_t *moments;
     json_object_foreach(trials, key, moments)
     {
-        if (sn_json_get(moments, "count") > 0 && (count > 1 || !g_str_equal(key, "settled_slot"))) {
+        if (!isnan(sn_json_get(moments, "mean") + sn_json_get(moments, "min") + sn_json_get(moments, "max")) && (count > 1 || !g_str_equal(key, "settled_slot"))) {
             state_measure(report, key, moments, count);
         }
     }

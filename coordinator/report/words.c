@@ -12,6 +12,10 @@ static const wording units[] = {
     {"_us", "\u00b5s"},      {"_hz", "Hz"},   {"_m", "m"},   {"_kmh", "km/h"}, {"_km", "km"}, {"_bps", "bit/s"},
 };
 static const wording counted_in_slots[] = {{"delay"}, {"age"}, {"period"}};
+/* The part of theory that is local. */
+static const wording local[] = {{"beta_limit", "beta limit near the optimum"},
+                                {"rate_per_slot", "rate per slot near the optimum"},
+                                {"sync_multiplier", "sync multiplier near a stored state"}};
 static const wording capitals[] = {{"sir", "SIR"}, {"sinr", "SINR"}, {"rms", "RMS"}, {"v", "V"}, {"snr", "SNR"}};
 
 static const char *look_up(const wording *table, size_t count, const char *name)
@@ -26,6 +30,9 @@ static const char *look_up(const wording *table, size_t count, const char *name)
 
 char *sn_column_words(const char *name)
 {
+    if (look_up(local, SN_COUNT(local), name)) {
+        return g_strdup(look_up(local, SN_COUNT(local), name));
+    }
     g_autofree char *stem = g_strdup(name);
     const char *unit = NULL;
     for (size_t i = 0; !unit && i < SN_COUNT(units); i++) {

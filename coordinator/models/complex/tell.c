@@ -56,7 +56,7 @@ void sn_complex_tell_results(const sn_experiment *experiment, const json_t *summ
         g_string_append_printf(text, "Recall is exact from slot %.0f on.\n", sn_json_get(measures, "recall_slot"));
     } else if (sn_json_get(measures, "signs_right") == 1) {
         g_string_append(text, "Every sign is right, but recall is not exact: some outputs were short of +1 or -1.\n");
-    } else {
+    } else if (!isnan(sn_json_get(measures, "wrong_signs") + sn_json_get(measures, "wrong_input_signs"))) {
         g_string_append_printf(text, "Of %zu pixels, %.0f are wrong in the output, and %.0f were in the input.\n",
                                pixels, sn_json_get(measures, "wrong_signs"),
                                sn_json_get(measures, "wrong_input_signs"));

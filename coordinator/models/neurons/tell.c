@@ -18,7 +18,7 @@ static void tell_storage(const sn_experiment *experiment, const json_t *exact, G
     }
     if (size > 0 && multiplier < -1 && experiment->plan.schedule->kind == SN_SYNC) {
         g_string_append_printf(
-            text, "The step overshoots there (multiplier %.5g without delay), so a recalled state keeps swinging.\n",
+            text, "Near a stored state the step overshoots (multiplier %.5g without delay), so some small errors there grow into a swing.\n",
             multiplier);
     }
 }

@@ -6,51 +6,110 @@
 
 enum { MOST_STAGES = 32, WMMSE_WORK = 20000000, LEAST_WMMSE_ROUNDS = 1000, MOST_WMMSE_ROUNDS = 20000 };
 
-static void add_least_power(const sn_radio *radio, json_t *exact)
+/* One number if the bracket is closed, and else null beside KEY_low and KEY_high. */
+static void add_bracket(json_t *exact, const char *key, sn_bracket bracket, double value)
 {
-    const double radius = sn_radio_radius(radio);
+    json_object_set_new(exact, key, sn_json_number(sn_is_closed(bracket) ? value : NAN));
+    if (!sn_is_closed(bracket)) {
+        g_autofree char *low = g_strconcat(key, "_low", NULL);
+        g_autofree char *high = g_strconcat(key, "_high", NULL);
+        json_object_set_new(exact, low, sn_json_number(bracket.low));
+        json_object_set_new(exact, high, sn_json_number(bracket.high));
+    }
+}
+
+static void add_least_power(const sn_radio *radio, sn_bracket radius, json_t *exact)
+{
+    const bool capped = isfinite(radio->high_w[0]);
+    const bool below_one = radius.high < 1 - 1e-14; /* by more than rounding */
     g_autofree double *power_w = sn_radio_array(radio);
     g_autofree double *sir = sn_radio_array(radio);
-    const bool solved = (radius < 1 || isfinite(radio->high_w[0])) && sn_radio_least_power(radio, power_w);
+    const bool solved = (below_one || capped) && sn_radio_least_power(radio, power_w);
     sn_radio_sirs(radio, power_w, sir);
     json_t *missing = json_array();
     double total_w = 0;
-    for (size_t link = 0; solved && link < radio->links; link++) {
+    for (size_t link = 0; link < radio->links; link++) {
         total_w += power_w[link];
-        if (radio->present[link] > 0 && sir[link] < radio->target[link] * (1 - 1e-9)) {
+        if (solved && power_w[link] >= radio->high_w[link] && sir[link] < radio->target[link] * (1 - 1e-9)) {
             json_array_append_new(missing, json_integer((json_int_t)link));
         }
     }
-    const char *verdict = radius >= 1 ? "infeasible" : json_array_size(missing) ? "power-limited" : "feasible";
-    json_object_update_new(exact, json_pack("{ss so so? so? so so}", "verdict", verdict, "spectral_radius",
-                                            sn_json_number(radius), "power_w",
+    const char *verdict = "undecided";
+    if (radius.low >= 1) {
+        verdict = "infeasible";
+    } else if (below_one && (solved || !capped)) {
+        verdict = json_array_size(missing) ? "power-limited" : "feasible";
+    }
+    json_object_set_new(exact, "verdict", json_string(verdict));
+    add_bracket(exact, "spectral_radius", radius, radius.high);
+    json_object_update_new(exact, json_pack("{so? so? so so}", "power_w",
                                             solved ? sn_json_numbers(power_w, radio->links) : NULL, "sir",
                                             solved ? sn_json_numbers(sir, radio->links) : NULL, "total_power_w",
                                             sn_json_number(solved ? total_w : NAN), "missing_links", missing));
+    if (!solved && total_w >= SN_HUGE_POWER_W) {
+        json_object_set_new(exact, "total_power_above_w", json_real(SN_HUGE_POWER_W));
+    }
+}
+
+/* The same answers for the raised targets that the rule aims at, which are where its powers go. */
+static void add_goal(const sn_radio *radio, sn_bracket radius, double scale, json_t *exact)
+{
+    g_autofree double *goal = sn_radio_array(radio);
+    for (size_t link = 0; link < radio->links; link++) {
+        goal[link] = scale * radio->target[link];
+    }
+    sn_radio raised = *radio;
+    raised.target = goal;
+    json_t *answers = json_pack("{sf}", "scale", scale);
+    add_least_power(&raised, (sn_bracket){scale * radius.low, scale * radius.high}, answers);
+    json_object_set_new(exact, "goal", answers);
 }
 
 /* With no limit on power, noise leaves the common SIR as a bound that no powers reach. */
 static void add_common_sir(const sn_power *power, const sn_radio *radio, json_t *exact)
 {
     g_autofree double *power_w = sn_radio_array(radio);
-    json_object_set_new(exact, "max_min_sir", sn_json_number(sn_radio_common_sir(radio, 0, power_w)));
+    const sn_bracket sir = sn_radio_common_sir(radio, 0, power_w);
+    add_bracket(exact, "max_min_sir", sir, sir.low);
+    if (isinf(sir.low)) {
+        json_object_set_new(exact, "max_min_sir_unbounded", json_true());
+    }
     if (isfinite(radio->high_w[0]) || power->balances) {
-        json_object_set_new(exact, "max_min_power_w", sn_json_numbers(power_w, radio->links));
+        json_object_set_new(exact, "max_min_power_w",
+                            sn_is_closed(sir) && isfinite(sir.low) ? sn_json_numbers(power_w, radio->links)
+                                                                   : json_null());
     }
     if (power->budget_w > 0) {
-        json_object_set_new(exact, "budget_sir", sn_json_number(sn_radio_common_sir(radio, power->budget_w, power_w)));
-        json_object_set_new(exact, "budget_power_w", sn_json_numbers(power_w, radio->links));
+        const sn_bracket within = sn_radio_common_sir(radio, power->budget_w, power_w);
+        add_bracket(exact, "budget_sir", within, within.low);
+        json_object_set_new(exact, "budget_power_w",
+                            sn_is_closed(within) ? sn_json_numbers(power_w, radio->links) : json_null());
     }
+}
+
+static int count_present(const sn_radio *radio)
+{
+    int links = 0;
+    for (size_t link = 0; link < radio->links; link++) {
+        links += radio->present[link] > 0;
+    }
+    return links;
 }
 
 static void add_answers(const sn_power *power, const sn_radio *radio, json_t *exact)
 {
-    add_common_sir(power, radio, exact);
+    if (count_present(radio) > 0) {
+        add_common_sir(power, radio, exact);
+    }
     if (power->balances) {
         json_object_set_new(exact, "verdict", json_string("balanced"));
         json_object_set(exact, "power_w", json_object_get(exact, "max_min_power_w"));
-    } else {
-        add_least_power(radio, exact);
+        return;
+    }
+    const sn_bracket radius = sn_radio_radius_bounds(radio, 0);
+    add_least_power(radio, radius, exact);
+    if (power->goal_scale != 1) {
+        add_goal(radio, radius, power->goal_scale, exact);
     }
 }
 
@@ -121,11 +180,7 @@ static json_t *stages(const sn_experiment *experiment, const sn_radio *whole, co
     for (size_t next = 0; json_array_size(list) < MOST_STAGES; slot = power->events[next].slot) {
         memcpy(present, admitted, radio.links * sizeof *present);
         sn_mark_absent(&experiment->plan, slot, present);
-        int links = 0;
-        for (size_t link = 0; link < radio.links; link++) {
-            links += present[link] > 0;
-        }
-        json_t *stage = json_pack("{si si}", "from_slot", slot, "links", links);
+        json_t *stage = json_pack("{si si}", "from_slot", slot, "links", count_present(&radio));
         add_answers(power, &radio, stage);
         json_array_append_new(list, stage);
         while (next < power->event_count && power->events[next].slot <= slot) {

@@ -9,11 +9,12 @@ enum { WMMSE_ROUNDS = 100 };
 
 double sn_percentile_db(const float cdf[SN_LEVELS], double share)
 {
-    int level = 0;
-    while (level < SN_LEVELS - 1 && !(cdf[level] >= (float)share)) {
-        level++;
+    for (int level = 0; level < SN_LEVELS - 1; level++) {
+        if (cdf[level] >= (float)share) {
+            return level > 0 ? sn_level_db(level) : -INFINITY;
+        }
     }
-    return level > 0 && level < SN_LEVELS - 1 ? sn_level_db(level) : NAN;
+    return isnan(cdf[0]) ? NAN : INFINITY;
 }
 
 void sn_accumulate(const double count[SN_LEVELS], float cdf[SN_LEVELS])
@@ -110,13 +111,16 @@ static bool solve(const sn_power *power, const sn_radio *radio, sn_baseline base
     const bool capped = isfinite(radio->high_w[0]);
     memset(power_w, 0, radio->links * sizeof *power_w);
     if (baseline == SN_LEAST_POWER) {
-        const bool solved = power->has_targets && (capped || sn_radio_radius_bounds(radio, 1).high < 1) &&
-                            sn_radio_least_power(radio, power_w);
-        sn_put_measure(power, result, SN_FEASIBLE, solved);
+        const sn_bracket radius = power->has_targets && !capped ? sn_radio_radius_bounds(radio, 1) : (sn_bracket){0};
+        const bool solved = power->has_targets && radius.high < 1 && sn_radio_least_power(radio, power_w);
+        const bool known = radius.low >= 1 || (radius.high < 1 && !capped);
+        sn_put_measure(power, result, SN_FEASIBLE, known ? radius.high < 1 : NAN);
         return solved;
     }
     if (baseline == SN_MAX_MIN) {
-        sn_put_measure(power, result, SN_MAX_MIN_SIR_DB, sn_to_db(sn_radio_max_min(radio, power_w)));
+        const sn_bracket sir = sn_radio_max_min(radio, power_w);
+        const bool known = sn_is_closed(sir) && isfinite(sir.low);
+        sn_put_measure(power, result, SN_MAX_MIN_SIR_DB, known ? sn_to_db(sir.low) : NAN);
     } else if (capped) {
         sn_radio_wmmse(radio, baseline == SN_WMMSE && radio->noise_w[0] > 0 ? WMMSE_ROUNDS : 0, power_w);
     }
@@ -129,7 +133,7 @@ static void add_baselines(const sn_experiment *experiment, const double *inputs,
     const sn_power *power = experiment->data;
     g_autoptr(sn_scene) scene = sn_scene_new(experiment, result->trial, inputs, true);
     sn_radio *radio = &scene->radio;
-    radio->repeatable = true;
+    radio->rough = true;
     g_autofree double *power_w = sn_radio_array(radio);
     g_autofree double *sir = sn_radio_array(radio);
     for (sn_baseline baseline = 0; baseline < SN_BASELINES; baseline++) {
@@ -208,8 +212,10 @@ void sn_finish_extras(const sn_watch *watch, uint32_t lane, const sn_histograms 
     if (histograms) {
         sn_accumulate(histograms->count[SN_OF_SIR], extras.cdf[SN_OF_SIR]);
         sn_accumulate(histograms->count[SN_OF_POWER], extras.cdf[SN_OF_POWER]);
-        sn_put_measure(power, result, SN_SIR_P5_DB, sn_percentile_db(extras.cdf[SN_OF_SIR], 0.05));
-        sn_put_measure(power, result, SN_SIR_MEDIAN_DB, sn_percentile_db(extras.cdf[SN_OF_SIR], 0.5));
+        const double p5_db = sn_percentile_db(extras.cdf[SN_OF_SIR], 0.05);
+        const double median_db = sn_percentile_db(extras.cdf[SN_OF_SIR], 0.5);
+        sn_put_measure(power, result, SN_SIR_P5_DB, isfinite(p5_db) ? p5_db : NAN);
+        sn_put_measure(power, result, SN_SIR_MEDIAN_DB, isfinite(median_db) ? median_db : NAN);
     }
     for (sn_power_measure measure = SN_FEASIBLE; measure < SN_POWER_MEASURES; measure++) {
         sn_put_measure(power, result, measure, NAN);

@@ -22,7 +22,7 @@ static inline double sn_level_db(int level)
     return (level - (SN_LEVELS - 1) / 2.0) / SN_LEVELS_PER_DB;
 }
 
-/* The first level at which a CDF reaches the share; NAN if that is off the scale. */
+/* The first level at which a CDF reaches the share; infinite if that is off the scale, and NAN without a CDF. */
 double sn_percentile_db(const float cdf[SN_LEVELS], double share);
 /* Turns counts into a CDF; all NAN if there are none. */
 void sn_accumulate(const double count[SN_LEVELS], float cdf[SN_LEVELS]);

@@ -92,7 +92,7 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
     gathered *self = own;
     const sn_power *power = experiment->data;
     self->first = self->count++ ? self->first : result->trial;
-    if (power->distributions) {
+    if (power->distributions && result->outcome != SN_DIVERGING) {
         const sn_extras extras = sn_extras_of(experiment, result);
         add_cdfs(&self->details->policies[RULE], extras.cdf);
         for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
@@ -142,7 +142,7 @@ static void find_band(const policy *of, sn_quantity quantity, band *cdf)
 
 static double rate_at(double sir_db)
 {
-    return sn_log1p(sn_from_db(sir_db)) / G_LN2;
+    return isinf(sir_db) ? SN_MAX(sir_db, 0) : sn_log1p(sn_from_db(sir_db)) / G_LN2;
 }
 
 /* A percentile's interval is where the band around the CDF crosses its share (Woodruff's method). */
@@ -155,9 +155,13 @@ static json_t *percentiles(const band *cdf, bool as_rate)
         const sn_interval db = {sn_percentile_db(cdf->share, share), sn_percentile_db(cdf->high, share),
                                 sn_percentile_db(cdf->low, share)};
         g_autofree char *name = g_strdup_printf("p%d", percents[i]);
-        json_object_set_new(
-            found, name,
-            json_interval(as_rate ? (sn_interval){rate_at(db.value), rate_at(db.lo), rate_at(db.hi)} : db));
+        const sn_interval in_unit = as_rate ? (sn_interval){rate_at(db.value), rate_at(db.lo), rate_at(db.hi)} : db;
+        json_t *entry = json_interval(in_unit);
+        if (isinf(in_unit.value)) {
+            const double end_db = sn_level_db(db.value < 0 ? 0 : SN_LEVELS - 1);
+            json_object_set_new(entry, db.value < 0 ? "below" : "above", json_real(as_rate ? rate_at(end_db) : end_db));
+        }
+        json_object_set_new(found, name, entry);
     }
     return found;
 }

@@ -150,7 +150,8 @@ static void choose_goal(sn_experiment *experiment, sn_power *power)
     }
     if (power->balances && !isfinite((inputs ? inputs : experiment->inputs)[SN_IN_GOAL * experiment->plan.nodes])) {
         sn_reject(scenario, "network.gains",
-                  "the links do not interfere, so there is nothing to balance; give cross gains, or noise");
+                  "no link's interference ever comes back to it, so the SIRs have no bound and there is nothing to "
+                  "balance; give cross gains both ways, or noise");
     }
     if (!power->channel && !power->balances && !sn_has(scenario, "network.max_power")) {
         const double edge = 1 / power->goal_scale;

@@ -1,10 +1,12 @@
 #include "models/power/radio.h"
 
-#include <glib.h>
-#include <lapacke.h>
-#include <math.h>
+#include "models/power/direct.h"
 
-enum { MOST_LAPACK_LINKS = 1500 };
+#include <math.h>
+#include <string.h>
+
+enum { FEW_SWEEPS = 1000 };
+static const double FADED_W = 1e-100;
 
 /* About a fifth of a second's work, but never so few that a large network gets a poor answer. */
 static size_t most_sweeps(const sn_radio *radio)
@@ -15,6 +17,7 @@ static size_t most_sweeps(const sn_radio *radio)
 typedef struct perron {
     bool targets, noise, capped;
     bool apart; /* each resource is scaled by itself, so none waits for another to fade away */
+    bool brief; /* elimination may take over early */
     double budget_w, pivot;
 } perron;
 
@@ -52,16 +55,18 @@ static void normalise(const sn_radio *radio, perron problem, part *parts, size_t
 }
 
 /* Power iteration, with Collatz and Wielandt's bounds. The shift stops it from cycling, as it would with two links.
- * Links that nobody's interference keeps up fade away, and then no longer hold the lower bound down. */
+ * Links that nobody's interference keeps up fade away, and then no longer hold the lower bound down; without
+ * noise that leaves it unproved. */
 static sn_bracket iterate(const sn_radio *radio, perron problem, double *power_w)
 {
     const size_t count = problem.apart && radio->paths ? sn_channel_resources(radio->paths->channel) : 1;
-    const double tolerance = radio->repeatable ? 1e-9 : 1e-13;
+    const double tolerance = radio->rough ? 1e-9 : 1e-13;
     g_autofree part *parts = g_new(part, count);
     g_autofree double *image = sn_radio_array(radio);
     memcpy(power_w, radio->present, radio->links * sizeof *power_w);
     sn_bracket radius = {0, INFINITY};
-    for (size_t sweep = 0; sweep < most_sweeps(radio); sweep++) {
+    const size_t sweeps = problem.brief ? SN_MIN(most_sweeps(radio), FEW_SWEEPS) : most_sweeps(radio);
+    for (size_t sweep = 0; sweep < sweeps; sweep++) {
         normalise(radio, problem, parts, count, power_w);
         sn_radio_cross(radio, power_w, image);
         for (size_t i = 0; i < count; i++) {
@@ -73,7 +78,7 @@ static sn_bracket iterate(const sn_radio *radio, perron problem, double *power_w
                        (problem.targets ? radio->target[i] : 1);
             const double ratio = power_w[i] > 0 ? image[i] / power_w[i] : 0;
             bounds->low =
-                power_w[i] > SN_MAX(floor_w(radio, problem, i), 1e-100) ? SN_MIN(bounds->low, ratio) : bounds->low;
+                power_w[i] > SN_MAX(floor_w(radio, problem, i), FADED_W) ? SN_MIN(bounds->low, ratio) : bounds->low;
             bounds->high = SN_MAX(bounds->high, ratio);
         }
         radius = (sn_bracket){0, 0};
@@ -82,6 +87,10 @@ static sn_bracket iterate(const sn_radio *radio, perron problem, double *power_w
             radius.low = SN_MAX(radius.low, SN_MIN(one->radius.low, one->radius.high));
             radius.high = SN_MAX(radius.high, one->radius.high);
             all_close &= one->radius.high - one->radius.low <= tolerance * one->radius.high;
+        }
+        if (!(radius.high < 1e300)) {
+            radius = (sn_bracket){0, INFINITY};
+            break;
         }
         if (all_close || (problem.targets && radius.high - radius.low <= tolerance * radius.high) ||
             (problem.pivot > 0 && (problem.pivot > radius.high || problem.pivot < radius.low))) {
@@ -96,49 +105,59 @@ static sn_bracket iterate(const sn_radio *radio, perron problem, double *power_w
     return radius;
 }
 
+/* Whether some set of links keeps up these powers times `level` by itself, which proves a radius of at least that. */
+static bool proves(const sn_radio *radio, const double *power_w, double level)
+{
+    enum { MOST_PASSES = 4 };
+    g_autofree double *kept_w = sn_radio_array(radio);
+    g_autofree double *image = sn_radio_array(radio);
+    for (size_t i = 0; i < radio->links; i++) {
+        kept_w[i] = power_w[i] > FADED_W ? power_w[i] : 0;
+    }
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        sn_radio_cross(radio, kept_w, image);
+        bool dropped = false;
+        bool any_kept = false;
+        for (size_t i = 0; i < radio->links; i++) {
+            if (kept_w[i] > 0 && !(image[i] / radio->own[i] * radio->target[i] / kept_w[i] >= level)) {
+                kept_w[i] = 0;
+                dropped = true;
+            }
+            any_kept |= kept_w[i] > 0;
+        }
+        if (!dropped || !any_kept) {
+            return any_kept;
+        }
+    }
+    return false;
+}
+
+static bool is_decided(sn_bracket radius, double pivot)
+{
+    return pivot > 0 ? radius.high < pivot || radius.low >= pivot : radius.low >= radius.high * (1 - 2e-11);
+}
+
+/* From the powers and the bracket that iteration left. The upper bound often arrives long before the lower one. */
+static sn_bracket finish_radius(const sn_radio *radio, const double *power_w, sn_bracket found, double pivot)
+{
+    if (found.high == 0 || found.high < pivot) {
+        return (sn_bracket){0, found.high};
+    }
+    const double slack[] = {1e-11, 5e-9, 1e-5, 1e-2};
+    sn_bracket radius = {found.low > 0 && proves(radio, power_w, found.low) ? found.low : 0, found.high};
+    for (size_t i = 0; i < SN_COUNT(slack) && isfinite(radius.high) && !is_decided(radius, pivot); i++) {
+        const double level = radius.high * (1 - slack[i]);
+        radius.low = level > radius.low && proves(radio, power_w, level) ? level : radius.low;
+    }
+    return is_decided(radius, pivot) ? radius : sn_overlap_of(radius, sn_direct_radius(radio, pivot));
+}
+
 sn_bracket sn_radio_radius_bounds(const sn_radio *radio, double pivot)
 {
     g_autofree double *vector = sn_radio_array(radio);
-    return iterate(radio, (perron){.targets = true, .apart = true, .pivot = pivot}, vector);
-}
-
-/* The caller frees it. */
-static double *dense_f(const sn_radio *radio)
-{
-    const size_t n = radio->links;
-    double *f = g_new0(double, n *n);
-    for (size_t i = 0; i < n; i++) {
-        sn_radio_row(radio, i, f + i * n);
-        for (size_t j = 0; j < n; j++) {
-            f[i * n + j] *= radio->present[i] * radio->present[j] * radio->target[i] / radio->own[i];
-        }
-    }
-    return f;
-}
-
-bool sn_radio_eigenvalues(const sn_radio *radio, double *real, double *imaginary)
-{
-    if (radio->links > MOST_LAPACK_LINKS / 3) {
-        return false;
-    }
-    const lapack_int n = (lapack_int)radio->links;
-    g_autofree double *f = dense_f(radio);
-    return LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', n, f, n, real, imaginary, NULL, 1, NULL, 1) == 0;
-}
-
-double sn_radio_radius(const sn_radio *radio)
-{
-    const sn_bracket bounds = sn_radio_radius_bounds(radio, 0);
-    g_autofree double *values = g_new(double, 2 * radio->links);
-    if (bounds.high - bounds.low <= 1e-12 * bounds.high ||
-        !sn_radio_eigenvalues(radio, values, values + radio->links)) {
-        return bounds.high; /* the upper bound converges even where the network falls into parts */
-    }
-    double radius = 0;
-    for (size_t i = 0; i < radio->links; i++) {
-        radius = fmax(radius, hypot(values[i], values[radio->links + i]));
-    }
-    return radius;
+    const sn_bracket found =
+        iterate(radio, (perron){.targets = true, .apart = true, .brief = true, .pivot = pivot}, vector);
+    return finish_radius(radio, vector, found, pivot);
 }
 
 /* next = clip(F p + u) */
@@ -149,28 +168,6 @@ static void answer(const sn_radio *radio, const double *power_w, double *next_w)
         const double needed_w = radio->target[i] * (radio->noise_w[i] + next_w[i]) / radio->own[i];
         next_w[i] = radio->present[i] * CLAMP(needed_w, radio->low_w[i], radio->high_w[i]);
     }
-}
-
-/* Solves exactly for the links that are not at a limit, and says whether that is the fixed point. */
-static bool solve_directly(const sn_radio *radio, double *power_w)
-{
-    const size_t n = radio->links;
-    g_autofree double *system = dense_f(radio);
-    g_autofree double *solved_w = sn_radio_array(radio);
-    g_autofree lapack_int *pivots = g_new(lapack_int, n);
-    for (size_t i = 0; i < n; i++) {
-        const bool pinned = power_w[i] <= radio->low_w[i] || power_w[i] >= radio->high_w[i];
-        for (size_t j = 0; j < n; j++) {
-            system[i * n + j] = (i == j) - (pinned ? 0 : system[i * n + j]);
-        }
-        solved_w[i] = pinned ? power_w[i] : radio->target[i] * radio->noise_w[i] / radio->own[i];
-    }
-    bool holds = LAPACKE_dgesv(LAPACK_ROW_MAJOR, (lapack_int)n, 1, system, (lapack_int)n, pivots, solved_w, 1) == 0;
-    answer(radio, solved_w, power_w);
-    for (size_t i = 0; i < n; i++) {
-        holds &= fabs(power_w[i] - solved_w[i]) <= 1e-9 * solved_w[i];
-    }
-    return holds;
 }
 
 /* Once each step is the one before times a steady ratio, the rest are a geometric series, which this adds at once. The
@@ -193,7 +190,7 @@ static bool leap(const sn_radio *radio, const double *last_step_w, const double 
 
 bool sn_radio_least_power(const sn_radio *radio, double *power_w)
 {
-    const double tolerance = radio->repeatable ? 1e-10 : 1e-15;
+    const double tolerance = radio->rough ? 1e-10 : 1e-15;
     g_autofree double *next_w = sn_radio_array(radio);
     g_autofree double *last_step_w = sn_radio_array(radio);
     for (size_t sweep = 0; sweep < 2 * most_sweeps(radio); sweep++) {
@@ -204,33 +201,83 @@ bool sn_radio_least_power(const sn_radio *radio, double *power_w)
         for (size_t i = 0; i < radio->links; i++) {
             const double now_w = next_w[i];
             step_w[i] = now_w - power_w[i];
-            finite &= now_w < 1e100;
+            finite &= now_w < SN_HUGE_POWER_W;
             moved |= fabs(step_w[i]) > tolerance * now_w;
             power_w[i] = now_w;
         }
         if (!moved || !finite) {
             return finite;
         }
-        const bool leapt = !radio->repeatable && leap(radio, last_step_w, step_w, power_w);
+        const bool leapt = !radio->rough && leap(radio, last_step_w, step_w, power_w);
         for (size_t i = 0; i < radio->links; i++) {
             last_step_w[i] = leapt ? 0 : step_w[i];
         }
     }
-    return !radio->repeatable && radio->links <= MOST_LAPACK_LINKS && solve_directly(radio, power_w);
+    bool solved = sn_direct_least_power(radio, power_w);
+    for (size_t i = 0; i < radio->links; i++) {
+        solved &= power_w[i] < SN_HUGE_POWER_W;
+    }
+    return solved;
 }
 
-double sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w)
+/* Whether only the ratios of the powers matter. */
+static bool is_free_of_scale(const sn_radio *radio, perron problem)
 {
-    const bool capped = isfinite(radio->high_w[0]);
-    return 1 /
-           iterate(radio, (perron){.noise = capped || budget_w > 0, .capped = capped, .budget_w = budget_w}, power_w)
-               .high;
+    for (size_t i = 0; problem.noise && i < radio->links; i++) {
+        if (radio->present[i] > 0 && (radio->noise_w[i] > 0 || floor_w(radio, problem, i) > FADED_W)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-double sn_radio_max_min(const sn_radio *radio, double *power_w)
+static sn_bracket reciprocal(sn_bracket bracket)
+{
+    return (sn_bracket){1 / bracket.high, 1 / bracket.low};
+}
+
+static sn_bracket share(const sn_radio *radio, perron problem, double *power_w)
+{
+    const sn_bracket found = iterate(radio, problem, power_w);
+    g_autofree double *ones = sn_radio_array(radio);
+    for (size_t i = 0; i < radio->links; i++) {
+        ones[i] = 1;
+    }
+    sn_radio untargeted = *radio;
+    untargeted.target = ones;
+    g_autofree double *better_w = g_memdup2(power_w, radio->links * sizeof *power_w);
+    sn_bracket sir = reciprocal(found);
+    if (is_free_of_scale(radio, problem)) {
+        /* Any bounds that leave this out are as good as those that were found. */
+        const double pivot = radio->rough && sn_is_closed(found) ? found.low : 0;
+        const sn_bracket radius = finish_radius(&untargeted, power_w, found, pivot);
+        sir = reciprocal(radius);
+        if (!sn_is_closed((sn_bracket){radius.low, found.high}) && sn_is_closed(radius) && radius.high > 0) {
+            sn_direct_perron_vector(&untargeted, radius.high, better_w);
+        }
+    } else if (!sn_is_closed(found)) {
+        sir = sn_direct_common_sir(&untargeted, problem.budget_w, sir, better_w);
+    }
+    /* Elimination holds all resources to one SIR. */
+    const bool together = !problem.apart || !radio->paths || sn_channel_resources(radio->paths->channel) == 1;
+    if (together && memcmp(power_w, better_w, radio->links * sizeof *power_w) != 0) {
+        memcpy(power_w, better_w, radio->links * sizeof *power_w);
+        normalise(radio, problem, &(part){0}, 1, power_w);
+    }
+    return sir;
+}
+
+sn_bracket sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w)
 {
     const bool capped = isfinite(radio->high_w[0]);
-    return 1 / iterate(radio, (perron){.noise = capped, .capped = capped, .apart = true}, power_w).high;
+    const bool noise = capped || budget_w > 0;
+    return share(radio, (perron){.noise = noise, .capped = capped, .brief = !noise, .budget_w = budget_w}, power_w);
+}
+
+sn_bracket sn_radio_max_min(const sn_radio *radio, double *power_w)
+{
+    const bool capped = isfinite(radio->high_w[0]);
+    return share(radio, (perron){.noise = capped, .capped = capped, .apart = true}, power_w);
 }
 
 /* With power limits, the link that falls furthest short once all have done their best; SIZE_MAX if none does. */
@@ -252,7 +299,7 @@ static size_t furthest_short(const sn_radio *radio, double *power_w, double *sir
 /* Without limits, the link that takes the largest share of the others' tolerance as all powers grow. */
 static size_t most_harmful(const sn_radio *radio, double *power_w, double *caused)
 {
-    if (iterate(radio, (perron){.targets = true, .apart = true, .pivot = 1}, power_w).high < 1) {
+    if (sn_radio_radius_bounds(radio, 1).high < 1) {
         return SIZE_MAX;
     }
     iterate(radio, (perron){.targets = true}, power_w);

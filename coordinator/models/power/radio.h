@@ -1,8 +1,10 @@
-/* Exact answers for links with fixed gains. They come by iteration on the gains as the plan holds them: a dense or
- * sparse matrix, or a channel's paths. */
+/* Exact answers for links with fixed gains. They come by iteration on the gains as the plan holds them (a dense or
+ * sparse matrix, or a channel's paths), and by elimination where that is slow. All but the eigenvalues have the same bits
+ * on every machine. */
 #pragma once
 
 #include "channel/paths.h"
+#include "models/power/perron.h"
 
 typedef struct sn_radio {
     size_t links;
@@ -11,12 +13,8 @@ typedef struct sn_radio {
     const sn_paths *paths;               /* or these, of the whole network in one lane */
     const double *own, *noise_w, *target, *low_w, *high_w;
     const double *present; /* 0 for a link that is left out; its power is 0 */
-    bool repeatable;       /* never use LAPACK, and settle for 1e-9: the same bits on every machine */
+    bool rough;            /* settle for 1e-9 */
 } sn_radio;
-
-typedef struct sn_bracket {
-    double low, high;
-} sn_bracket;
 
 /* An array over links with the padding that the functions below need, zeroed. The caller frees it. */
 double *sn_radio_array(const sn_radio *radio);
@@ -30,24 +28,21 @@ void sn_radio_row(const sn_radio *radio, size_t link, double *gains);
 /* The work of one sn_radio_cross, roughly in multiplications. */
 size_t sn_radio_work(const sn_radio *radio);
 
-/* Bounds on the spectral radius of F, the cross gains scaled by target over own gain. They close to 1e-13 unless the
- * work runs out, or `pivot` (0 for none) falls outside them first. The same bits on every machine. */
+/* Bounds on the spectral radius of F, the cross gains scaled by target over own gain. They close unless the work runs
+ * out, or `pivot` (0 for none) falls outside them first. */
 sn_bracket sn_radio_radius_bounds(const sn_radio *radio, double pivot);
-/* The radius itself, for reporting: LAPACK takes over where iteration is slow. */
-double sn_radio_radius(const sn_radio *radio);
-/* F's eigenvalues, from LAPACK; false if the network is too large for that. */
-bool sn_radio_eigenvalues(const sn_radio *radio, double *real, double *imaginary);
 
-/* Solves p = clip(F p + u), starting from the powers given; from 0 they only rise. False if there is no finite answer,
- * or it was not reached. */
+/* Solves p = clip(F p + u), starting from the powers given; from 0 they only rise. False if the answer was not reached,
+ * or if some power passes SN_HUGE_POWER_W, as one of those returned then does. */
 bool sn_radio_least_power(const sn_radio *radio, double *power_w);
+#define SN_HUGE_POWER_W 1e100
 /* The largest SIR that all links can share, and its powers: within each link's limits or, if `budget_w` is not 0,
- * within that total. With neither, noise cannot matter, and the largest power is 1 W. The same bits on every machine.
- */
-double sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w);
+ * within that total. With neither, noise cannot matter, and the largest power is 1 W. Both ends are infinite if there is
+ * no largest. */
+sn_bracket sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w);
 /* The same within each link's limits, but links on other resources than the worst one get as much as they can share.
  */
-double sn_radio_max_min(const sn_radio *radio, double *power_w);
+sn_bracket sn_radio_max_min(const sn_radio *radio, double *power_w);
 /* Removes links one at a time, by clearing `present` (the radio's own), until all the rest can meet their targets. */
 void sn_radio_remove(const sn_radio *radio, double *present);
 

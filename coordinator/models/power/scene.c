@@ -114,7 +114,7 @@ void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *i
     if (power->removes) { /* among all links, so that the rest are served whoever has joined */
         sn_radio all = scene->radio;
         all.present = inputs + SN_IN_PRESENT * links;
-        all.repeatable = true;
+        all.rough = true;
         sn_radio_remove(&all, inputs + SN_IN_PRESENT * links);
         for (size_t link = 0; link < links; link++) {
             scene->present[link] *= all.present[link];
@@ -122,7 +122,7 @@ void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *i
     }
     if (power->balances) {
         g_autofree double *power_w = sn_radio_array(&scene->radio);
-        const double common_sir = sn_radio_max_min(&scene->radio, power_w);
+        const double common_sir = sn_radio_max_min(&scene->radio, power_w).low;
         for (size_t link = 0; link < links; link++) {
             inputs[SN_IN_GOAL * links + link] = common_sir;
             inputs[SN_IN_TARGET * links + link] = power->has_targets ? inputs[SN_IN_TARGET * links + link] : common_sir;

@@ -7,7 +7,12 @@ static void append_interval(GString *text, const char *format, double scale, con
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     const double value = sn_json_get(interval, "value");
-    g_string_printf(cell, isnan(value) ? "-" : format, scale * value);
+    const char *side = json_object_get(interval, "below") ? "below" : "above";
+    if (json_object_get(interval, side)) {
+        g_string_printf(cell, "%s %.3g", side, sn_json_get(interval, side));
+    } else {
+        g_string_printf(cell, isnan(value) ? "-" : format, scale * value);
+    }
     if (sn_json_get(interval, "lo") < sn_json_get(interval, "hi") - 1e-6 * fabs(value)) {
         g_string_append(cell, " (");
         g_string_append_printf(cell, format, scale * sn_json_get(interval, "lo"));
@@ -18,13 +23,17 @@ static void append_interval(GString *text, const char *format, double scale, con
     g_string_append_printf(text, " %*s", width, cell->str);
 }
 
-static void tell_percentiles(const json_t *rule, GString *text)
+static void tell_percentiles(const json_t *rule, double trials, GString *text)
 {
     const char *rows[][3] = {{"sir_db", "SIR (dB)", "%.1f"},
                              {"power_dbm", "power (dBm)", "%.1f"},
                              {"rate_bps_hz", "rate (bit/s/Hz)", "%.2f"}};
     const char *percents[] = {"p5", "p50", "p95"};
-    g_string_append_printf(text, "Over all links and measured slots%s:\n  %-15s %24s %24s %24s\n",
+    g_string_append(text, "Over all links and measured slots");
+    if (sn_json_get(rule, "drops") < trials) {
+        g_string_append_printf(text, " of the %.0f of %.0f trials that have measures", sn_json_get(rule, "drops"), trials);
+    }
+    g_string_append_printf(text, "%s:\n  %-15s %24s %24s %24s\n",
                            sn_json_get(rule, "drops") > 1 ? ", with 95% intervals over drops" : "", "",
                            "5th percentile", "median", "95th percentile");
     for (size_t row = 0; row < SN_COUNT(rows); row++) {
@@ -39,19 +48,23 @@ static void tell_percentiles(const json_t *rule, GString *text)
 
 static void tell_baselines(const sn_experiment *experiment, json_t *baselines, GString *text)
 {
-    const double drops = sn_json_get(json_object_get(baselines, "rule"), "drops");
+    const char *name;
+    json_t *entry;
+    double drops = 0;
+    json_object_foreach(baselines, name, entry)
+    {
+        drops = fmax(drops, sn_json_get(entry, "drops"));
+    }
     g_string_append_printf(text,
                            "Beside baselines that know the gains%s, on the same %.0f drop%s:\n  %-15s %24s %24s %24s\n",
                            experiment->plan.varying ? " of slot 0" : "", drops, drops == 1 ? "" : "s", "",
                            "sum rate (bit/s/Hz)", "total power (mW)", "outage");
-    const char *name;
-    json_t *entry;
     json_object_foreach(baselines, name, entry)
     {
         g_string_append_printf(text, "  %-15s", strcmp(name, "rule") == 0 ? experiment->rule->name : name);
         append_interval(text, "%.4g", 1, json_object_get(entry, "sum_rate_bps_hz"), 24);
         const json_t *power_w = json_object_get(entry, "total_power_w");
-        append_interval(text, sn_json_get(power_w, "value") >= 1 ? "%.0f" : "%.4g", 1e3, power_w, 24);
+        append_interval(text, sn_json_get(power_w, "value") >= 1 && sn_json_get(power_w, "value") < 1e6 ? "%.0f" : "%.4g", 1e3, power_w, 24);
         append_interval(text, "%.3f", 1, json_object_get(entry, "outage"), 24);
         g_string_append_printf(text, sn_json_get(entry, "drops") < drops ? " (in %.0f)\n" : "\n",
                                sn_json_get(entry, "drops"));
@@ -61,7 +74,7 @@ static void tell_baselines(const sn_experiment *experiment, json_t *baselines, G
 void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const json_t *measures = json_object_get(summary, "measures");
-    if (json_object_get(measures, "largest_dip_db")) {
+    if (!isnan(sn_json_get(measures, "largest_dip_db"))) {
         const double slot = sn_json_get(measures, "admitted_slot");
         g_string_append_printf(
             text, isnan(slot) ? "Some link never met its target" : "Every link had met its target by slot %.0f", slot);
@@ -69,7 +82,7 @@ void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GS
                                sn_json_get(measures, "largest_dip_db"));
     }
     const json_t *trials = json_object_get(summary, "trials");
-    if (json_object_get(measures, "left_out_db")) {
+    if (!isnan(sn_json_get(json_object_get(trials, "left_out_db"), "max"))) {
         const double bound_db = sn_json_get(json_object_get(trials, "left_out_bound_db"), "max");
         g_string_append_printf(text,
                                "The interferers left out would lower a mean SIR by up to %.3g dB at the last powers",
@@ -78,7 +91,7 @@ void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GS
     }
     const json_t *rule = json_object_get(json_object_get(summary, "distributions"), "rule");
     if (rule) {
-        tell_percentiles(rule, text);
+        tell_percentiles(rule, sn_json_get(trials, "count"), text);
     }
     if (json_object_size(json_object_get(summary, "baselines")) > 1) {
         tell_baselines(experiment, json_object_get(summary, "baselines"), text);

@@ -3,6 +3,7 @@
 #include "models/power/theory.h"
 
 #include <complex.h>
+#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -31,11 +32,41 @@ static double stale_rate(double beta, double radius, uint32_t delay)
     return high;
 }
 
+/* F's eigenvalues, from LAPACK; false if the network is too large for that, or they cannot be trusted. */
+static bool find_eigenvalues(const sn_radio *radio, double radius, double *real, double *imaginary)
+{
+    enum { MOST_LINKS = 500 };
+    const size_t n = radio->links;
+    if (n > MOST_LINKS) {
+        return false;
+    }
+    g_autofree double *f = g_new0(double, n *n);
+    for (size_t i = 0; i < n; i++) {
+        sn_radio_row(radio, i, f + i * n);
+        for (size_t j = 0; j < n; j++) {
+            f[i * n + j] *= radio->present[i] * radio->present[j] * radio->target[i] / radio->own[i];
+            if (!(f[i * n + j] < 1e300)) { /* on infinities, LAPACK writes outside its arrays */
+                return false;
+            }
+        }
+    }
+    const lapack_int size = (lapack_int)n;
+    if (LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1) != 0) {
+        return false;
+    }
+    /* Rounding can move the eigenvalues of a long, lopsided path or ring far. The known radius shows when it has. */
+    double largest = 0;
+    for (size_t i = 0; i < n; i++) {
+        largest = fmax(largest, hypot(real[i], imaginary[i]));
+    }
+    return fabs(largest - radius) < 1e-7;
+}
+
 /* The roots of z^D (z - 1) + beta w, w = 1 - lambda, leave the unit circle at this beta. */
-static double beta_limit(const sn_radio *radio, uint32_t delay)
+static double beta_limit(const sn_radio *radio, double radius, uint32_t delay)
 {
     g_autofree double *values = g_new(double, 2 * radio->links);
-    if (!sn_radio_eigenvalues(radio, values, values + radio->links)) {
+    if (!find_eigenvalues(radio, radius, values, values + radio->links)) {
         return NAN;
     }
     double limit = INFINITY;
@@ -68,6 +99,7 @@ void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio,
         return;
     }
     json_object_set_new(exact, "loop_gain", sn_json_number(beta));
+    json_object_set_new(exact, "loop_theory_holds", json_string("near the optimum"));
     if (plan->schedule->kind != SN_SYNC || !sn_plan_shares_view(plan) || (report && sn_law_is_random(report))) {
         return;
     }
@@ -79,7 +111,7 @@ void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio,
     }
     /* Eigenvalues would dwarf a large run, and without delay they matter only above beta 1. */
     if (stale == 0 && (loop > 0 || beta > 1 || radio->links <= ALWAYS_QUICK_LINKS)) {
-        json_object_set_new(exact, "beta_limit", sn_json_number(beta_limit(radio, loop)));
+        json_object_set_new(exact, "beta_limit", sn_json_number(beta_limit(radio, radius, loop)));
     }
 }
 
@@ -89,11 +121,17 @@ void sn_tell_delay_theory(const json_t *exact, GString *text)
     const double rate = sn_json_get(exact, "rate_per_slot");
     const double limit = sn_json_get(exact, "beta_limit");
     if (!isnan(rate)) {
-        g_string_append_printf(text, "In theory the error shrinks by a factor of %.6f a slot.\n", rate);
+        g_string_append_printf(text, "In theory, near the optimum the error shrinks by a factor of %.*f a slot.\n",
+                               rate > 0.999999 ? 14 : 6, rate);
     }
     if (!isnan(limit)) {
-        g_string_append_printf(text, "The loop is stable for a gain (beta) below %.4f; this rule's is %g%s.\n", limit,
-                               beta, beta < limit ? "" : ", so it will not settle");
+        g_string_append_printf(text, "The loop is stable near the optimum for a gain (beta) below %.*f; this rule's is %g.\n",
+                               limit < 0.001 ? 10 : 4, limit, beta);
+        if (beta >= limit) {
+            g_string_append(text, "So some small errors there never die away, though a start without them can settle.\n");
+        } else if (isnan(rate)) { /* with a rate, Yates's proof covers every start */
+            g_string_append(text, "That is local: from a start far away, the powers can still diverge or cycle.\n");
+        }
     } else if (isnan(rate) && beta <= 1) {
         g_string_append(text, "With a gain (beta) of 1 or less, stale interference only slows this rule; loop delay "
                               "can destabilise it.\n");
