@@ -3,6 +3,17 @@
 
 #include <math.h>
 
+static void append_part(GString *text, double value, bool imaginary)
+{
+    g_string_append(text, imaginary && !(value < 0) ? "+" : "");
+    if (isnan(value)) {
+        g_string_append(text, "(too large to hold)");
+    } else {
+        g_string_append_printf(text, fabs(value) < 1e9 ? "%.6f" : "%.6g", value);
+    }
+    g_string_append(text, imaginary ? "i" : "");
+}
+
 static void tell_equilibrium(const sn_experiment *experiment, const json_t *equilibrium, GString *text)
 {
     enum { MOST_LISTED = 3 };
@@ -10,10 +21,10 @@ static void tell_equilibrium(const sn_experiment *experiment, const json_t *equi
     g_string_append_printf(text, "The one equilibrium%s%s is ", memory->pixels.count > 1 ? " of input 0" : "",
                            memory->noise > 0 ? ", before noise," : "");
     for (size_t p = 0; p < SN_MIN(experiment->plan.nodes, MOST_LISTED); p++) {
-        const double im = sn_json_item(json_object_get(equilibrium, "state_im"), p);
-        g_string_append_printf(text, "%s%.6f", p ? ", " : "", sn_json_item(json_object_get(equilibrium, "state"), p));
+        g_string_append(text, p ? ", " : "");
+        append_part(text, sn_json_item(json_object_get(equilibrium, "state"), p), false);
         if (experiment->rule->shown == 2) {
-            g_string_append_printf(text, "%+.6fi", im);
+            append_part(text, sn_json_item(json_object_get(equilibrium, "state_im"), p), true);
         }
     }
     g_string_append(text, experiment->plan.nodes > MOST_LISTED ? ", ... (--json has all).\n" : ".\n");
@@ -33,13 +44,23 @@ void sn_complex_tell_exact(const sn_experiment *experiment, const json_t *summar
         const double slot = sn_json_get(exact, "settling_slot");
         g_string_append_printf(text,
                                "The input condition holds (threshold %.6g, margin %.6g): under any delay or loss, the "
-                               "output is the input's signs by time %.7g",
-                               threshold, margin, sn_json_get(exact, "settling_time"));
-        g_string_append_printf(text, isnan(slot) ? " of each neuron's own steps.\n" : ", slot %.0f.\n", slot);
+                               "output is the input's signs ",
+                               threshold, margin);
+        if (isnan(sn_json_get(exact, "settling_time"))) {
+            g_string_append(text, "in the end.\n");
+        } else {
+            g_string_append_printf(text, "by time %.7g", sn_json_get(exact, "settling_time"));
+            g_string_append_printf(text, isnan(slot) ? " of each neuron's own steps.\n" : ", slot %.15g.\n", slot);
+        }
         tell_equilibrium(experiment, json_array_get(json_object_get(exact, "equilibria"), 0), text);
     } else {
-        g_string_append_printf(text, "Warning: the input condition fails (threshold %.6g, ", threshold);
-        g_string_append_printf(text, isnan(margin) ? "unbounded noise" : "margin %.6g", margin);
+        g_string_append(text, "Warning: the input condition fails (");
+        if (isnan(threshold)) {
+            g_string_append(text, "the threshold is too large to hold");
+        } else {
+            g_string_append_printf(text, "threshold %.6g, ", threshold);
+            g_string_append_printf(text, isnan(margin) ? "unbounded noise" : "margin %.6g", margin);
+        }
         g_string_append(text, "), so exact recall is not sure. The condition is sufficient, not necessary.\n");
     }
     if (!isnan(sn_json_get(exact, "rate"))) {

@@ -23,24 +23,33 @@ static void tell_storage(const sn_experiment *experiment, const json_t *exact, G
     }
 }
 
+/* JSON holds a number that overflowed as null. */
+static void append_size(GString *text, const json_t *exact, const char *key)
+{
+    const double size = sn_json_get(exact, key);
+    g_string_append_printf(text, isnan(size) ? "more than 1e308" : "%.6g", size);
+}
+
 static void tell_conditions(const sn_experiment *experiment, const json_t *exact, GString *text)
 {
     const json_t *first = json_object_get(exact, "condition_14");
     const json_t *second = json_object_get(exact, "condition_15");
     if (first) {
         const char *step = experiment->rule->parameters[2].key;
-        g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is %.6g", step,
-                               json_is_true(first) ? "holds" : "fails", sn_json_get(exact, "step_gain"));
-        g_string_append_printf(text, json_is_true(first) ? ".\n" : ", so a step overshoots any error below %.4g.\n",
-                               sn_json_get(exact, "overshoot_below"));
+        g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is ", step,
+                               json_is_true(first) ? "holds" : "fails");
+        append_size(text, exact, "step_gain");
+        const double below = sn_json_get(exact, "overshoot_below");
+        g_string_append_printf(text, below > 0 ? ", so a step overshoots any error below %.4g.\n" : ".\n", below);
     }
     if (second) {
         g_autofree char *name = sn_node_name(experiment, (uint32_t)sn_json_get(exact, "weakest_neuron"));
         g_string_append_printf(text,
                                "Condition (15), a >= sigma2/2 times a column's sum of |w|, %s: neuron %s has %.6g and "
-                               "needs %.6g.\n",
-                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "weakest_a"),
-                               sn_json_get(exact, "weakest_a_needed"));
+                               "needs ",
+                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "weakest_a"));
+        append_size(text, exact, "weakest_a_needed");
+        g_string_append(text, ".\n");
         g_string_append(text,
                         json_is_true(second)
                             ? "So there is just one equilibrium, and the network cannot be a memory.\n"
