@@ -137,17 +137,30 @@ static bool is_decided(sn_bracket radius, double pivot)
     return pivot > 0 ? radius.high < pivot || radius.low >= pivot : radius.low >= radius.high * (1 - 2e-11);
 }
 
-/* From the powers and the bracket that iteration left. The upper bound often arrives long before the lower one. */
+/* A part of a network has no larger a radius than the whole. In most layouts a few close links set it, and iteration
+ * finds them long before the faint powers of the rest have settled. 0 if there is no such small part. */
+static double radius_of_loudest(const sn_radio *radio, const double *power_w)
+{
+    g_autofree double *loud = sn_radio_array(radio);
+    size_t count = 0;
+    for (size_t i = 0; i < radio->links; i++) {
+        loud[i] = power_w[i] > 1e-12;
+        count += loud[i] > 0;
+    }
+    sn_radio loudest = *radio;
+    loudest.present = loud;
+    return count <= radio->links / 2 ? sn_direct_radius(&loudest, 0).low : 0;
+}
+
+/* From the powers and the bracket that iteration left. */
 static sn_bracket finish_radius(const sn_radio *radio, const double *power_w, sn_bracket found, double pivot)
 {
-    if (found.high == 0 || found.high < pivot) {
-        return (sn_bracket){0, found.high};
+    sn_bracket radius = {0, found.high};
+    if (!is_decided(radius, pivot) && found.low > 0 && proves(radio, power_w, found.low)) {
+        radius.low = found.low;
     }
-    const double slack[] = {1e-11, 5e-9, 1e-5, 1e-2};
-    sn_bracket radius = {found.low > 0 && proves(radio, power_w, found.low) ? found.low : 0, found.high};
-    for (size_t i = 0; i < SN_COUNT(slack) && isfinite(radius.high) && !is_decided(radius, pivot); i++) {
-        const double level = radius.high * (1 - slack[i]);
-        radius.low = level > radius.low && proves(radio, power_w, level) ? level : radius.low;
+    if (!is_decided(radius, pivot)) {
+        radius = sn_overlap_of(radius, (sn_bracket){radius_of_loudest(radio, power_w), INFINITY});
     }
     return is_decided(radius, pivot) ? radius : sn_overlap_of(radius, sn_direct_radius(radio, pivot));
 }
