@@ -83,10 +83,11 @@ static void tell_trials(const sn_experiment *experiment, const json_t *trials, G
 static void tell_messages(const json_t *messages, GString *text)
 {
     if (sn_json_get(messages, "mean_age") > 0 || sn_json_get(messages, "lost") > 0) {
+        const double age = sn_json_get(messages, "mean_age");
+        g_string_append_printf(text, "Messages: %.0f sent, %.0f lost, %.0f overtaken; ", sn_json_get(messages, "sent"),
+                               sn_json_get(messages, "lost"), sn_json_get(messages, "overtaken"));
         g_string_append_printf(
-            text, "Messages: %.0f sent, %.0f lost, %.0f overtaken; the values used had a mean age of %.3g slots.\n",
-            sn_json_get(messages, "sent"), sn_json_get(messages, "lost"), sn_json_get(messages, "overtaken"),
-            sn_json_get(messages, "mean_age"));
+            text, isnan(age) ? "no update used any.\n" : "the values used had a mean age of %.3g slots.\n", age);
     }
     if (sn_json_get(messages, "capped") > 0) {
         g_string_append_printf(text, "The cap shortened %.0f delays.\n", sn_json_get(messages, "capped"));
