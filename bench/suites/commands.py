@@ -3,6 +3,7 @@ from typing import Iterator
 
 import numpy as np
 import scipy.io
+import scipy.sparse
 
 from harness import ROOT, Bench, Row, whole_seconds
 
@@ -39,7 +40,20 @@ def readers(bench: Bench, nodes: int) -> Iterator[Row]:
                   f"{megabytes / spent:.0f} MB/s", "", None)
 
 
+def exact_answers(bench: Bench, side: int) -> Row:
+    """A grid near the edge of feasibility, where iteration is slow and elimination takes over."""
+    path = scipy.sparse.diags([0.1, 0.1], [-1, 1], shape=(side, side))
+    scipy.io.mmwrite(bench.scratch / "grid.mtx", scipy.sparse.kronsum(path, path) + scipy.sparse.identity(side * side),
+                     symmetry="general")
+    target = 0.999 / (0.4 * np.cos(np.pi / (side + 1)))
+    scenario = bench.write("grid.yaml", "{model: power-control, "
+                           f"network: {{gains: grid.mtx, noise_mw: 0.1, target_sir: {target}}}}}")
+    return Row(f"`check` of a {side} by {side} grid at rho 0.999", f"{whole_seconds('check', scenario):.2f} s", "", "",
+               "", None)
+
+
 def rows(bench: Bench) -> Iterator[Row]:
     yield from examples(bench)
+    yield from (exact_answers(bench, side) for side in (63, 200))
     for nodes in (475, 1500):  # the second has ten times the entries
         yield from readers(bench, nodes)

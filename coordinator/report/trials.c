@@ -99,7 +99,7 @@ static void draw_rate(sn_plot *plot, const sn_saved_run *run, const sn_series *m
         const double x = round(last_slot > LONG_RUN ? pow(last_slot, (double)i / PIECES) : last_slot * i / PIECES);
         sn_series_add(line, x, error * pow(rate, x - slot));
     }
-    plot->caption = "Theory gives the slope of the dashes; their height is fitted at one slot.";
+    plot->caption = "Theory gives the slope of the dashes, near the optimum; their height is fitted at one slot.";
 }
 
 static void plot_error(sn_report *report, const sn_saved_run *run, double last_slot)

@@ -96,10 +96,25 @@ static void describe_scalar(GString *text, const json_t *value)
     }
 }
 
+static void describe_members(GString *text, const json_t *object)
+{
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)object, key, member)
+    {
+        if (json_is_number(member) || json_is_string(member)) {
+            g_autofree char *name = sn_column_words(key);
+            g_string_append_printf(text, "%s%s ", text->len ? ", " : "", name);
+            describe_scalar(text, member);
+        }
+    }
+}
+
 void sn_describe(GString *text, const json_t *value)
 {
     enum { MOST_LISTED = 8 };
     describe_scalar(text, value);
+    describe_members(text, value);
     const size_t count = json_array_size(value);
     for (size_t i = 0; i < SN_MIN(count, MOST_LISTED); i++) {
         g_string_append(text, text->len ? ", " : "");

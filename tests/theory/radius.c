@@ -218,6 +218,30 @@ Test(radius, a_one_way_path_has_radius_0_and_no_largest_sir)
     sn_assert_holds(sn_shell("sirnet check %s", sn_write("path.yaml", scenario(5, ""))).out, "can share is unbounded");
 }
 
+/* A ring with faint random gains on top, which make elimination too costly. It is X^-1 A X, where A's rows all have the
+ * same sum. */
+Test(radius, a_network_that_is_too_hard_gets_a_true_bracket_and_no_verdict)
+{
+    enum { LINKS = 12000, FAINT = 2 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    network ring = start_network(LINKS);
+    for (int link = 0; link < LINKS; link++) {
+        for (int i = 0; i <= FAINT; i++) {
+            const int away = i ? g_rand_int_range(random, 2 + (i - 1) * LINKS / 2, i * LINKS / 2) : 1;
+            const int sender = (link + away) % LINKS;
+            const double lean = exp(0.001 * (abs(sender - LINKS / 2) - abs(link - LINKS / 2)));
+            add_gain(&ring, link, sender, (i ? 1e-9 : 0.1 - FAINT * 1e-9) * lean);
+        }
+    }
+    save(&ring);
+    const json_t *exact = sn_at(sn_check(scenario(9.999, ""), ""), "exact");
+    cr_assert_str_eq(sn_text_at(exact, "verdict"), "undecided");
+    cr_assert(isnan(sn_number_at(exact, "spectral_radius")) && isnan(sn_number_at(exact, "max_min_sir")));
+    cr_assert(sn_number_at(exact, "spectral_radius_low") < 0.9999 && sn_number_at(exact, "spectral_radius_high") > 1);
+    cr_assert(sn_number_at(exact, "max_min_sir_low") < 10 && sn_number_at(exact, "max_min_sir_high") > 10);
+    cr_assert_null(json_object_get(exact, "rate_per_slot"));
+}
+
 Test(radius, balancing_and_removal_use_the_right_radius)
 {
     save_ring(600, 0.105, 0.01 / 0.105);

@@ -40,6 +40,7 @@ Test(sentences, alp_is_told_where_its_own_goal_leads)
     sn_assert_near(sn_number_at(capped.summary, "final.power_w.0"), 0.1, 0);
     sn_assert_holds(capped.out, "(spectral radius 1.200000): its powers rise until some are at their limit, where the "
                                 "total is 200 mW.\nLower rule.delta to below 5.000000");
+    sn_assert_holds(sn_read(capped.folder, "report.html"), "verdict infeasible");
     sn_assert_holds(sn_run(TWO_LINKS, beyond).out, "its powers grow without bound");
 }
 

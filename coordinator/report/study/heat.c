@@ -7,7 +7,7 @@ enum { MOST_MAPS = 4, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
 
 const sn_edge sn_edges[SN_EDGES] = {
     {"exact_loop_gain", "exact_beta_limit", "theory: edge of stability",
-     " Upright dashes are theory's edge of stability, interpolated between points."},
+     " Upright dashes are theory's edge of stability near the optimum, interpolated between points."},
     {"exact_spectral_radius", NULL, "theory: edge of feasibility",
      " Upright dashes are where the targets become infeasible, interpolated between points."},
 };

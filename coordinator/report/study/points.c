@@ -51,7 +51,7 @@ static void plot_rates(const sn_study_grid *grid, const sn_sheet *sweep, const d
     g_autofree char *title = sn_title_against("rate of convergence", grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, "sweep-rate", title, "error's factor a slot");
     plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
-                    "are theory.";
+                    "are theory, near the optimum.";
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
         sn_series *measured = sn_plot_series(plot, sn_measured_style(plot, grid, line));
         sn_series *theory = sn_plot_series(plot, sn_theory_style(grid, measured));
