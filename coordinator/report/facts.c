@@ -97,7 +97,8 @@ void sn_state_outcome(sn_report *report, const sn_saved_run *run)
     json_t *moments;
     json_object_foreach(trials, key, moments)
     {
-        if (!isnan(sn_json_get(moments, "mean") + sn_json_get(moments, "min") + sn_json_get(moments, "max")) && (count > 1 || !g_str_equal(key, "settled_slot"))) {
+        if (!isnan(sn_json_get(moments, "mean") + sn_json_get(moments, "min") + sn_json_get(moments, "max")) &&
+            (count > 1 || !g_str_equal(key, "settled_slot"))) {
             state_measure(report, key, moments, count);
         }
     }

@@ -105,7 +105,8 @@ Test(radius, paths_agree_with_lapack)
     for (size_t i = 0; i < SN_COUNT(paths); i++) {
         const int links = paths[i].links;
         g_autofree double *forward = draw_gains(random, links, paths[i].low, paths[i].high);
-        g_autofree double *back = draw_gains(random, links, paths[i].lean * paths[i].low, paths[i].lean * paths[i].high);
+        g_autofree double *back =
+            draw_gains(random, links, paths[i].lean * paths[i].low, paths[i].lean * paths[i].high);
         network path = start_network(links);
         for (int link = 0; link + 1 < links; link++) {
             add_gain(&path, link, link + 1, forward[link]);
@@ -246,7 +247,8 @@ Test(radius, balancing_and_removal_use_the_right_radius)
 {
     save_ring(600, 0.105, 0.01 / 0.105);
     cr_assert_eq(json_array_size(sn_at(sn_check(scenario(9.999, ", removal: true"), ""), "exact.removed_links")), 0);
-    const sn_ran ran = sn_run("{model: power-control, rule: zander, network: {gains: gains.mtx}, slots: 2}", "--in-process");
+    const sn_ran ran =
+        sn_run("{model: power-control, rule: zander, network: {gains: gains.mtx}, slots: 2}", "--in-process");
     sn_assert_near(sn_number_at(ran.summary, "final.target_sir_db.0"), 10, 1e-9);
     for (int link = 0; link < 600; link += 100) {
         const double signal_w = sn_number_at(ran.summary, sn_textf("exact.power_w.%d", link));

@@ -58,10 +58,14 @@ Test(sentences, a_link_at_zero_power_is_below_its_target_at_a_rate_of_0)
 
 static const char *odd_power_scenario(GRand *random)
 {
-    const char *gains[] = {"gains: [[1, .1], [0, 1]]",         "gains: [[1, 0], [0, 1]]",
-                           "gains: [[1, 1], [1, 1]]",          "gains: [[1, .1], [.3, 1]]",
-                           "gains: [[1, 1e300], [1e300, 1]]",  "gains: [[1e-200, 1], [1, 1]]",
-                           "layout: {pairs: 3}, interferers: 1", "gains: [[1, .2], [.2, 1]], fading: rayleigh"};
+    const char *gains[] = {"gains: [[1, .1], [0, 1]]",
+                           "gains: [[1, 0], [0, 1]]",
+                           "gains: [[1, 1], [1, 1]]",
+                           "gains: [[1, .1], [.3, 1]]",
+                           "gains: [[1, 1e300], [1e300, 1]]",
+                           "gains: [[1e-200, 1], [1, 1]]",
+                           "layout: {pairs: 3}, interferers: 1",
+                           "gains: [[1, .2], [.2, 1]], fading: rayleigh"};
     const char *targets[] = {"1", "2", "50", "1e10", "1e-9"};
     const char *extras[] = {"",
                             ", max_power_mw: 5",

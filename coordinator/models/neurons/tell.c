@@ -17,9 +17,10 @@ static void tell_storage(const sn_experiment *experiment, const json_t *exact, G
                                sn_json_get(exact, "fixed_prototypes"), count);
     }
     if (size > 0 && multiplier < -1 && experiment->plan.schedule->kind == SN_SYNC) {
-        g_string_append_printf(
-            text, "Near a stored state the step overshoots (multiplier %.5g without delay), so some small errors there grow into a swing.\n",
-            multiplier);
+        g_string_append_printf(text,
+                               "Near a stored state the step overshoots (multiplier %.5g without delay), so some small "
+                               "errors there grow into a swing.\n",
+                               multiplier);
     }
 }
 

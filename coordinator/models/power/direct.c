@@ -211,8 +211,8 @@ sn_bracket sn_direct_common_sir(const sn_radio *radio, double budget_w, sn_brack
         last = isnan(gap) ? last : guess;
         last_gap = isnan(gap) ? last_gap : gap;
         const bool usable = secant >= sir.low && secant <= sir.high && turn % 8 != 7;
-        guess = usable ? CLAMP(secant, sir.low * (1 + tolerance), sir.high * (1 - tolerance))
-                       : (sir.low + sir.high) / 2;
+        guess =
+            usable ? CLAMP(secant, sir.low * (1 + tolerance), sir.high * (1 - tolerance)) : (sir.low + sir.high) / 2;
     }
     system.scale = sir.low * (1 - tolerance);
     if (any_within && sn_is_closed(sir) && solve(&system, within_w) == SN_FACTORED) {

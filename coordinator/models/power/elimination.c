@@ -136,8 +136,9 @@ void sn_elimination_free(sn_elimination *self)
     if (!self) {
         return;
     }
-    void *arrays[] = {self->order,    self->entry_start, self->entries, self->parent,  self->seen,  self->reach, self->x,
-                      self->fill_end, self->fill_start,  self->later,   self->pending, self->pivot, self->fill};
+    void *arrays[] = {self->order,   self->entry_start, self->entries,  self->parent,     self->seen,
+                      self->reach,   self->x,           self->fill_end, self->fill_start, self->later,
+                      self->pending, self->pivot,       self->fill};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) {
         g_free(arrays[i]);
     }

@@ -1,8 +1,8 @@
 /* Distributions and baselines over a run's drops, with intervals that take each drop as one sample. */
 #include "math/scalar.h"
 #include "models/power/extras.h"
-#include "record/file.h"
 #include "models/sampling.h"
+#include "record/file.h"
 #include "study/sweep/interval.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ static const char *const figure_names[FIGURES] = {"sum_rate_bps_hz", "total_powe
 
 typedef struct policy {
     sn_sample figures[FIGURES]; /* over the drops that have baselines */
-    double drops;                /* that add to the CDFs */
+    double drops;               /* that add to the CDFs */
     double sum[SN_QUANTITIES][SN_LEVELS], squares[SN_QUANTITIES][SN_LEVELS];
 } policy;
 
@@ -210,7 +210,8 @@ static void report_details(gathered *self, const sn_experiment *experiment, json
         if (one->figures[SUM_RATE].moments.count > 0) {
             json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
             for (size_t figure = 0; figure < FIGURES; figure++) {
-                json_object_set_new(entry, figure_names[figure], json_interval(figure_interval(experiment, one, figure)));
+                json_object_set_new(entry, figure_names[figure],
+                                    json_interval(figure_interval(experiment, one, figure)));
             }
             json_object_set_new(baselines, policy_names[index], entry);
         }

@@ -44,8 +44,8 @@ static void rescale(block *self)
         double sum = 0;
         for (int at = matrix->start[i]; at < matrix->start[i + 1]; at++) {
             const int j = matrix->column[at];
-            sum += self->scaled[at] =
-                ldexp(matrix->value[at] * (self->mantissa[j] / self->mantissa[i]), self->exponent[j] - self->exponent[i]);
+            sum += self->scaled[at] = ldexp(matrix->value[at] * (self->mantissa[j] / self->mantissa[i]),
+                                            self->exponent[j] - self->exponent[i]);
         }
         sums = (sn_bracket){MIN(sums.low, sum), MAX(sums.high, sum)};
     }
@@ -132,7 +132,8 @@ static void find_radius(block *self, double *work)
     }
     rescale(self);
     iterate_while_quick(self);
-    g_autoptr(sn_elimination) elimination = is_done(self) ? NULL : sn_elimination_new(&self->matrix, USUAL_SHIFTS, work);
+    g_autoptr(sn_elimination) elimination =
+        is_done(self) ? NULL : sn_elimination_new(&self->matrix, USUAL_SHIFTS, work);
     if (elimination) {
         lower_the_shift(self, elimination);
     }

@@ -1,6 +1,6 @@
 /* Exact answers for links with fixed gains. They come by iteration on the gains as the plan holds them (a dense or
- * sparse matrix, or a channel's paths), and by elimination where that is slow. All but the eigenvalues have the same bits
- * on every machine. */
+ * sparse matrix, or a channel's paths), and by elimination where that is slow. All but the eigenvalues have the same
+ * bits on every machine. */
 #pragma once
 
 #include "channel/paths.h"
@@ -37,8 +37,8 @@ sn_bracket sn_radio_radius_bounds(const sn_radio *radio, double pivot);
 bool sn_radio_least_power(const sn_radio *radio, double *power_w);
 #define SN_HUGE_POWER_W 1e100
 /* The largest SIR that all links can share, and its powers: within each link's limits or, if `budget_w` is not 0,
- * within that total. With neither, noise cannot matter, and the largest power is 1 W. Both ends are infinite if there is
- * no largest. */
+ * within that total. With neither, noise cannot matter, and the largest power is 1 W. Both ends are infinite if there
+ * is no largest. */
 sn_bracket sn_radio_common_sir(const sn_radio *radio, double budget_w, double *power_w);
 /* The same within each link's limits, but links on other resources than the worst one get as much as they can share.
  */

@@ -134,7 +134,8 @@ static void tell_verdict(const json_t *exact, GString *text)
     } else if (verdict_is(exact, "infeasible")) {
         g_string_append(text, "The targets are infeasible at any power");
         append_radius_note(text, exact);
-        g_string_append_printf(text, isnan(radius) ? ".\n" : "; lower them all by more than %.3g dB.\n", sn_to_db(radius));
+        g_string_append_printf(text, isnan(radius) ? ".\n" : "; lower them all by more than %.3g dB.\n",
+                               sn_to_db(radius));
     } else if (verdict_is(exact, "power-limited")) {
         g_string_append(text, "The network is power-limited: more power would meet the targets");
         append_radius_note(text, exact);

@@ -31,7 +31,8 @@ static void tell_percentiles(const json_t *rule, double trials, GString *text)
     const char *percents[] = {"p5", "p50", "p95"};
     g_string_append(text, "Over all links and measured slots");
     if (sn_json_get(rule, "drops") < trials) {
-        g_string_append_printf(text, " of the %.0f of %.0f trials that have measures", sn_json_get(rule, "drops"), trials);
+        g_string_append_printf(text, " of the %.0f of %.0f trials that have measures", sn_json_get(rule, "drops"),
+                               trials);
     }
     g_string_append_printf(text, "%s:\n  %-15s %24s %24s %24s\n",
                            sn_json_get(rule, "drops") > 1 ? ", with 95% intervals over drops" : "", "",
@@ -64,7 +65,9 @@ static void tell_baselines(const sn_experiment *experiment, json_t *baselines, G
         g_string_append_printf(text, "  %-15s", strcmp(name, "rule") == 0 ? experiment->rule->name : name);
         append_interval(text, "%.4g", 1, json_object_get(entry, "sum_rate_bps_hz"), 24);
         const json_t *power_w = json_object_get(entry, "total_power_w");
-        append_interval(text, sn_json_get(power_w, "value") >= 1 && sn_json_get(power_w, "value") < 1e6 ? "%.0f" : "%.4g", 1e3, power_w, 24);
+        append_interval(text,
+                        sn_json_get(power_w, "value") >= 1 && sn_json_get(power_w, "value") < 1e6 ? "%.0f" : "%.4g",
+                        1e3, power_w, 24);
         append_interval(text, "%.3f", 1, json_object_get(entry, "outage"), 24);
         g_string_append_printf(text, sn_json_get(entry, "drops") < drops ? " (in %.0f)\n" : "\n",
                                sn_json_get(entry, "drops"));

@@ -125,10 +125,12 @@ void sn_tell_delay_theory(const json_t *exact, GString *text)
                                rate > 0.999999 ? 14 : 6, rate);
     }
     if (!isnan(limit)) {
-        g_string_append_printf(text, "The loop is stable near the optimum for a gain (beta) below %.*f; this rule's is %g.\n",
+        g_string_append_printf(text,
+                               "The loop is stable near the optimum for a gain (beta) below %.*f; this rule's is %g.\n",
                                limit < 0.001 ? 10 : 4, limit, beta);
         if (beta >= limit) {
-            g_string_append(text, "So some small errors there never die away, though a start without them can settle.\n");
+            g_string_append(text,
+                            "So some small errors there never die away, though a start without them can settle.\n");
         } else if (isnan(rate)) { /* with a rate, Yates's proof covers every start */
             g_string_append(text, "That is local: from a start far away, the powers can still diverge or cycle.\n");
         }
