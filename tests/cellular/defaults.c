@@ -64,6 +64,14 @@ Test(defaults, a_handset_rests_at_its_own_limit_on_a_network_without_one, .timeo
     sn_assert_holds(ran.out, "keeps to a handset's 23 dBm");
 }
 
+Test(defaults, handsets_do_not_diverge_where_the_targets_are_infeasible, .timeout = 120)
+{
+    const sn_ran ran = sn_radio_run("gains: [[1, .1], [.1, 1]], noise_mw: 100, target_sir: 20",
+                                    "rule: {name: 3gpp, mode: accumulate}\nslots: 50\nstop: never");
+    sn_assert_near(sn_test_db(sn_number_at(ran.summary, "final.power_w.0")) + 30, 23, 1e-9);
+    cr_assert_str_neq(sn_text_at(ran.summary, "outcome"), "diverging");
+}
+
 /* TR 38.901, table 7.2-1. */
 Test(defaults, each_urban_model_has_its_own_cells, .timeout = 120)
 {

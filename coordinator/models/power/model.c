@@ -153,7 +153,7 @@ static void choose_goal(sn_experiment *experiment, sn_power *power)
                   "no link's interference ever comes back to it, so the SIRs have no bound and there is nothing to "
                   "balance; give cross gains both ways, or noise");
     }
-    if (!power->channel && !power->balances && !sn_has(scenario, "network.max_power")) {
+    if (!power->channel && !power->balances && !power->capped && !sn_has(scenario, "network.max_power")) {
         const double edge = 1 / power->goal_scale;
         g_autoptr(sn_scene) scene = sn_scene_new(experiment, 0, experiment->inputs, false);
         experiment->unbounded = sn_radio_radius_bounds(&scene->radio, edge).low >= edge;

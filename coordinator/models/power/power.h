@@ -52,6 +52,7 @@ typedef struct sn_power {
     double blocks_hz;    /* the width of the resource blocks for which the rule sets its power; 0 if it has none */
     bool winds;          /* the rule's own state can move while its power is held at a limit */
     bool restless;       /* it may move by chance at any time */
+    bool capped;         /* it keeps to a most power of its own, as the network has none */
     bool removes;
     const sn_event *events; /* in order of slot */
     size_t event_count;

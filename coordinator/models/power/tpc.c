@@ -52,8 +52,8 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
     /* The standard's formula has limits in it. They stay the rule's, so that the network is the same for other rules.
      */
     rule->data[SN_TPC_LOW_W] = sn_has(scenario, "network.min_power") ? 0 : sn_from_db(SN_HANDSET_MIN_DBM) / 1000;
-    rule->data[SN_TPC_HIGH_W] =
-        sn_has(scenario, "network.max_power") ? INFINITY : sn_from_db(SN_HANDSET_MAX_DBM) / 1000;
+    power->capped = !sn_has(scenario, "network.max_power");
+    rule->data[SN_TPC_HIGH_W] = power->capped ? sn_from_db(SN_HANDSET_MAX_DBM) / 1000 : INFINITY;
     if (commands) {
         memcpy(rule->data + SN_TPC_COMMANDS, commands->values, commands->count * sizeof *rule->data);
         experiment->last_event = (int32_t)((double)commands->count + sn_number(scenario, "rule.tpc_delay"));
@@ -78,7 +78,7 @@ void sn_tell_tpc(const sn_experiment *experiment, GString *text)
             "network.bandwidth_hz: %.0f.\n",
             power->blocks_hz);
     }
-    if (isfinite(experiment->plan.rule->data[SN_TPC_HIGH_W])) {
+    if (power->capped) {
         g_string_append_printf(text, "The network has no most power, but the rule keeps to a handset's %d dBm.\n",
                                SN_HANDSET_MAX_DBM);
     }
