@@ -5,19 +5,6 @@
 #include <math.h>
 #include <xxhash.h>
 
-enum { LEAST_LOOK = 16, MOST_LOOK = 20000 };
-
-static void choose_look(sn_monitor *monitor)
-{
-    const sn_experiment *experiment = monitor->experiment;
-    const sn_plan *plan = &experiment->plan;
-    const double longest = sn_plan_most_delay(plan) + (plan->links->report ? plan->links->report->most : 0);
-    const double wanted = 8 * (longest + 1) * ceil((double)experiment->round_slots / plan->judge_every);
-    const int32_t last = (int32_t)(plan->slots / plan->judge_every);
-    monitor->look = SN_MIN((int32_t)CLAMP(wanted, LEAST_LOOK, MOST_LOOK), (last + 1) / 3);
-    monitor->look_from = monitor->look ? (last + 1 - 3 * monitor->look) * (int32_t)plan->judge_every : INT32_MAX;
-}
-
 sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint32_t count, sn_error *err)
 {
     sn_monitor *monitor = g_new0(sn_monitor, 1);
@@ -25,8 +12,6 @@ sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint
     monitor->experiment = experiment;
     monitor->judge = g_malloc0(experiment->judge->size);
     store->lanes = lanes;
-    choose_look(monitor);
-    const size_t states = sn_rule_shown(experiment->rule) * sn_units(experiment->plan.nodes, lanes);
     const size_t padded = sn_units(1, lanes);
     monitor->motion.lag = sn_plan_most_lag(&experiment->plan);
     monitor->motion.stops = experiment->stops && !experiment->plan.varying;
@@ -37,11 +22,8 @@ sn_monitor *sn_monitor_new(const sn_experiment *experiment, uint32_t lanes, uint
     sn_store_state(store, monitor->motion.anchor, padded);
     sn_store_state(store, monitor->motion.last_move, padded);
     sn_store_state(store, monitor->motion.rested, padded);
-    sn_store_state(store, monitor->half_size, lanes);
-    sn_store_state(store, monitor->signatures, (size_t)3 * monitor->look * lanes);
-    sn_store_state(store, monitor->mix, states);
-    sn_store_state(store, monitor->least, states);
-    sn_store_state(store, monitor->most, states);
+    sn_spans_declare(&monitor->spans, experiment, store);
+    sn_cycles_declare(&monitor->cycles, experiment, store);
     sn_store_scratch(store, monitor->weight, padded);
     sn_store_scratch(store, monitor->error, lanes);
     sn_store_scratch(store, monitor->ending, lanes);
@@ -76,6 +58,8 @@ sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_
     }
     sn_store_take_lanes(&narrow->store, &(*monitor)->store, keep);
     *narrow->point = *(*monitor)->point;
+    *narrow->spans.open = *(*monitor)->spans.open;
+    *narrow->cycles.next_slot = *(*monitor)->cycles.next_slot;
     sn_monitor_free(*monitor);
     *monitor = narrow;
     return SN_OK;
@@ -94,7 +78,9 @@ static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch)
             !experiment->judge->may_rest(monitor->judge, watch, lane)) {
             *rested = 0;
         }
-        monitor->ending[lane] = monitor->place[lane] >= 0 && (must_end || *rested * monitor->motion.stops > 0);
+        monitor->ending[lane] =
+            monitor->place[lane] >= 0 && (must_end || (*rested * monitor->motion.stops > 0 &&
+                                                       SN_SIMD_PICK(sn_read_spans)->die_out(&monitor->spans, lane)));
         endings += (uint32_t)monitor->ending[lane];
     }
     return endings;
@@ -115,6 +101,17 @@ static void weigh(sn_monitor *monitor, const sn_frame *frame, bool endings)
     for (uint32_t lane = 0; endings && lane < frame->lanes; lane++) {
         if (monitor->ending[lane]) {
             monitor->weight[lane] = (int32_t)experiment->plan.slots + 1 - from;
+        }
+    }
+}
+
+/* Its last states say only how far it had got. */
+static void strike_measures(const sn_experiment *experiment, sn_result *result)
+{
+    for (size_t m = 0; experiment->measures[m].name; m++) {
+        const sn_measure *measure = &experiment->measures[m];
+        if (!measure->given && !measure->of_network) {
+            result->measures[m] = measure->yes_no && !isnan(result->measures[m]) ? 0 : NAN;
         }
     }
 }
@@ -143,6 +140,9 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
     result->digest = XXH3_64bits_withSeed(state, sn_state_length(experiment) * sizeof *state,
                                           (uint64_t)result->slots << 8 | result->outcome);
     experiment->judge->finish(monitor->judge, watch, lane, result);
+    if (result->outcome == SN_DIVERGING) {
+        strike_measures(experiment, result);
+    }
 }
 
 uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results)
@@ -159,13 +159,12 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
     if (candidates || on_curve) {
         sn_frame_need_field(frame);
     }
-    const uint32_t endings = candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch) : 0;
-    if (frame->slot >= monitor->look_from && (uint32_t)frame->slot % plan->judge_every == 0) {
-        SN_SIMD_PICK(sn_follow_cycles)(monitor, frame);
+    if (frame->slot == monitor->spans.end[*monitor->spans.open]) {
+        sn_spans_close(&monitor->spans, &monitor->cycles, frame);
     }
-    for (uint32_t lane = 0; experiment->unbounded && frame->slot <= (int32_t)plan->slots / 2 && lane < frame->lanes;
-         lane++) {
-        monitor->half_size[lane] = sn_largest_state(experiment, frame, lane);
+    const uint32_t endings = candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch) : 0;
+    if (frame->slot >= *monitor->cycles.next_slot) {
+        sn_cycles_follow(&monitor->cycles, frame);
     }
     if (endings || frame->slot + (int32_t)plan->judge_every > experiment->measure_from) {
         weigh(monitor, frame, endings);

@@ -1,8 +1,8 @@
 /* Watches a batch slot by slot, says when each trial ends, and classes it. */
 #pragma once
 
-#include "base/isa.h"
-#include "measures/judge.h"
+#include "measures/cycles.h"
+#include "measures/trend.h"
 
 /* What tells whether each lane is at rest. The arrays are [lane], padded to whole vectors. */
 typedef struct sn_motion {
@@ -18,15 +18,11 @@ typedef struct sn_monitor {
     const sn_experiment *experiment;
     sn_store store;
     void *judge;
-    int32_t look;      /* the longest cycle sought, in judged frames */
-    int32_t look_from; /* the slot of the first of the 3 look frames kept for that */
-    int32_t *place;    /* [lane]: its trial's place in the batch; -1 once ended, or for padding */
-    int32_t *point;    /* the first of [lane]: the next curve point */
+    int32_t *place; /* [lane]: its trial's place in the batch; -1 once ended, or for padding */
+    int32_t *point; /* the first of [lane]: the next curve point */
     sn_motion motion;
-    double *half_size;    /* [lane]: the largest state, half way through */
-    double *signatures;   /* [frame][lane]: a weighted sum of the states, */
-    double *mix;          /* with these weights, */
-    double *least, *most; /* and each state's extremes over the last look frames */
+    sn_spans spans;
+    sn_cycles cycles;
     double *weight, *error;
     int32_t *ending;
 } sn_monitor;
@@ -49,7 +45,5 @@ static inline void sn_monitor_release(sn_monitor *monitor, uint32_t lane)
 
 /* Its parts. motion_simd.c: follows the moves, and returns whether any lane may have ended. */
 SN_SIMD_DECLARE(bool, sn_follow_moves, (sn_monitor * monitor, const sn_frame *frame));
-SN_SIMD_DECLARE(void, sn_follow_cycles, (sn_monitor * monitor, const sn_frame *frame));
 /* outcome.c */
-double sn_largest_state(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
 void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, sn_result *result);

@@ -1,108 +1,170 @@
-/* Classes a trial that has ended. */
+/* Classes a trial that has ended. Nothing here depends on the units of the states. */
 #include "math/scalar.h"
 #include "measures/monitor.h"
 
 #include <math.h>
 
+#define REST_TO_GO 1e-6 /* of the scale */
+#define GOAL_TO_GO 0.01 /* of a power */
+
 const char *const sn_outcome_names[SN_OUTCOMES] = {"settled", "oscillating", "fluctuating", "diverging", "not-settled"};
 
-double sn_largest_state(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
+/* The model's error was lower all through the last quarter than ever in the second. */
+static bool error_falls(const sn_experiment *experiment, const double *curve)
 {
-    double largest = 0;
-    for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
-        largest = SN_MAX(largest, fabs(sn_frame_at(frame, frame->state, 0, node, lane)));
-    }
-    return largest;
-}
-
-/* The least period, in judged frames, seen three times and through all of the last `look`; 0 if there is none. */
-static int32_t find_period(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane)
-{
-    const double *signatures = monitor->signatures + lane;
-    const double tolerance = 1e-9 * sqrt(frame->nodes);
-    const int32_t frames = 3 * monitor->look;
-    for (int32_t period = 1; period <= monitor->look; period++) {
-        const int32_t first = frames - SN_MAX(2 * period, monitor->look);
-        int32_t i = frames - 1;
-        while (i >= first && fabs(signatures[(size_t)i * frame->lanes] -
-                                  signatures[(size_t)(i - period) * frame->lanes]) <= tolerance) {
-            i--;
-        }
-        if (i < first) {
-            return period;
-        }
-    }
-    return 0;
-}
-
-static double find_swing(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane)
-{
-    const bool powers = monitor->experiment->plan.powers;
-    double swing = powers;
-    for (uint32_t c = 0; c < sn_rule_shown(monitor->experiment->rule); c++) {
-        for (uint32_t node = 0; node < frame->nodes; node++) {
-            const double least = sn_frame_at(frame, monitor->least, c, node, lane);
-            const double most = sn_frame_at(frame, monitor->most, c, node, lane);
-            swing = fmax(swing, powers ? most / least : most - least);
-        }
-    }
-    return powers ? sn_to_db(swing) : swing;
-}
-
-/* The error fell at every point of the last half, or its last quarter is well below its second. */
-static bool improving(const sn_experiment *experiment, const double *curve)
-{
-    double sum[4] = {0};
-    double count[4] = {0};
+    const uint32_t slots = experiment->plan.slots;
     double second_least = INFINITY;
     double last_most = 0;
-    bool falling = true;
     for (uint32_t i = 1; i < experiment->curve_points; i++) {
-        const uint64_t quarter = ((uint64_t)experiment->curve_slots[i] - 1) * 4 / experiment->plan.slots;
-        sum[quarter] += curve[i];
-        count[quarter]++;
-        falling &= quarter < 2 || curve[i] < curve[i - 1];
-        second_least = quarter == 1 ? SN_MIN(second_least, curve[i]) : second_least;
-        last_most = quarter == 3 ? SN_MAX(last_most, curve[i]) : last_most;
+        const uint64_t twelfths = (uint64_t)experiment->curve_slots[i] * 12;
+        if (twelfths > (uint64_t)9 * slots) {
+            last_most = SN_MAX(last_most, isnan(curve[i]) ? INFINITY : curve[i]);
+        } else if (twelfths > (uint64_t)3 * slots && twelfths <= (uint64_t)6 * slots) {
+            second_least = SN_MIN(second_least, curve[i]);
+        }
     }
-    if (experiment->plan.varying) { /* fading often moves a quarter's mean that far by chance */
-        return last_most < second_least;
+    return last_most < 0.99 * second_least;
+}
+
+static bool has_upper_limit(const sn_experiment *experiment)
+{
+    const double *high = experiment->inputs + (size_t)SN_IN_HIGH * experiment->plan.nodes;
+    return experiment->plan.clipped && isfinite(high[0]);
+}
+
+/* An optimiser's states are held in a small box, and begin by growing away from a saddle. */
+static bool is_boxed(const sn_experiment *experiment)
+{
+    return experiment->plan.clipped && !experiment->plan.powers;
+}
+
+/* Whether states that look settled are in fact on their way somewhere else. */
+static bool is_leaving(const sn_experiment *experiment, const sn_trend *trend, double tolerance)
+{
+    return !experiment->plan.varying && !trend->still &&
+           (trend->quickens || (trend->one_way && trend->to_go > tolerance));
+}
+
+/* Powers that have no finite answer can grow too slowly for any other test, with every SIR inside its band. */
+static bool grows_by_theory(const sn_experiment *experiment, const sn_trend *trend)
+{
+    return experiment->unbounded && !trend->still && trend->size_gain > 1 &&
+           !(trend->line.clear && trend->line.rise < -G_LN2);
+}
+
+/* Growth goes on at the last slot. Chance and fading can make a small rise, and so can a limit that is yet to be
+ * reached, so each of those needs a large one. */
+static bool grows(const sn_experiment *experiment, const sn_trend *trend, bool improves)
+{
+    const bool limited = has_upper_limit(experiment);
+    if (is_boxed(experiment) || improves || !trend->unchecked) {
+        return false;
     }
-    return falling || !(sum[3] * count[1] >= 0.7 * sum[1] * count[3]);
+    if (experiment->plan.varying) {
+        return !limited && trend->typical_size_gain > 1e3;
+    }
+    if (trend->line.clear && trend->line.rise > G_LN10) {
+        return true;
+    }
+    if (trend->typical_size_gain > 100 && trend->line.rise > G_LN10) {
+        return true;
+    }
+    return !limited && trend->steady && trend->size_rises && trend->size_gain > 1.1 && trend->line.rise > -1e-6 &&
+           (trend->line.clear || !experiment->random);
+}
+
+static bool fluctuates(const sn_experiment *experiment, const sn_trend *trend, bool improves)
+{
+    if (trend->still) {
+        return false;
+    }
+    if (experiment->plan.varying) { /* the channel moves the states, at any speed that it likes */
+        return !improves && (has_upper_limit(experiment) || !(trend->typical_size_gain > 100));
+    }
+    return trend->level && !trend->one_way;
+}
+
+static sn_course course_of(const sn_experiment *experiment, const sn_trend *trend, bool improves)
+{
+    if (trend->still) { /* more slots can end a wait for an event, or a window that had no room */
+        const double waited = (double)experiment->plan.slots - experiment->last_event;
+        return waited >= 100 * experiment->stretch ? SN_STALLED : SN_ON_ITS_WAY;
+    }
+    const bool nears_limit = is_boxed(experiment) || (has_upper_limit(experiment) && trend->one_way);
+    return trend->quickens && trend->unchecked && !improves && !nears_limit ? SN_GROWING : SN_ON_ITS_WAY;
+}
+
+static double growth_of(const sn_experiment *experiment, sn_line line)
+{
+    /* Fading makes trends of its own in the speed. */
+    return line.clear && !(experiment->plan.varying && fabs(line.rise) < 3 * G_LN10) ? sn_exp(line.slope) : NAN;
+}
+
+static void settle(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, int32_t on_goal, sn_result *result)
+{
+    result->outcome = SN_SETTLED;
+    result->settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->motion.last_move[lane];
+}
+
+static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, int32_t on_goal,
+                             sn_result *result)
+{
+    const sn_experiment *experiment = monitor->experiment;
+    const sn_trend_reader *read = SN_SIMD_PICK(sn_read_spans);
+    sn_trend trend = read->trend(&monitor->spans, lane, false);
+    const bool improves = (experiment->plan.varying || !trend.level || trend.size_rises) &&
+                          error_falls(experiment, sn_result_curve(result, experiment));
+    if (improves && experiment->plan.powers && trend.line.slope > 0 && !experiment->unbounded) {
+        /* Powers that climb to their goal by ever fewer decibels may do so by ever more watts. */
+        const sn_trend in_decibels = read->trend(&monitor->spans, lane, true);
+        trend = has_upper_limit(experiment) && on_goal <= frame->slot ? trend : in_decibels;
+    }
+    result->growth_per_slot = growth_of(experiment, trend.line);
+
+    const bool unbounded = grows_by_theory(experiment, &trend);
+    const bool rests = monitor->motion.rested[lane] > 0 && !is_leaving(experiment, &trend, REST_TO_GO);
+    const bool holds_goal = on_goal <= frame->slot - frame->slot / 4 && !is_leaving(experiment, &trend, GOAL_TO_GO);
+    if (rests || (holds_goal && !unbounded)) {
+        settle(monitor, frame, lane, on_goal, result);
+        return;
+    }
+    const sn_cycle cycle = sn_cycles_find(&monitor->cycles, frame, lane, monitor->spans.scale[lane]);
+    if (cycle.period) {
+        result->outcome = SN_OSCILLATING;
+        result->period = cycle.period;
+        result->swing = cycle.swing;
+        result->growth_per_slot = NAN;
+    } else if (unbounded || grows(experiment, &trend, improves)) {
+        result->outcome = SN_DIVERGING;
+        result->course = SN_GROWING;
+        result->growth_per_slot = trend.line.slope > 0 ? sn_exp(trend.line.slope) : result->growth_per_slot;
+    } else if (fluctuates(experiment, &trend, improves)) {
+        result->outcome = SN_FLUCTUATING;
+        result->growth_per_slot = NAN;
+    } else {
+        result->outcome = SN_NOT_SETTLED;
+        result->course = course_of(experiment, &trend, improves);
+    }
 }
 
 void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, sn_result *result)
 {
     const sn_experiment *experiment = monitor->experiment;
     const sn_judge *judge = experiment->judge;
-    const int32_t slots = (int32_t)experiment->plan.slots;
+    const sn_trend_reader *read = SN_SIMD_PICK(sn_read_spans);
     const int32_t on_goal = judge->on_goal_from ? judge->on_goal_from(monitor->judge, lane) : INT32_MAX;
     result->settled_slot = -1;
-    result->swing = result->growth_per_slot = NAN;
+    result->swing = NAN;
     if (frame->moved[lane] == INFINITY) {
+        const sn_line line = read->line(&monitor->spans, lane, false);
         result->outcome = SN_DIVERGING;
-        return;
-    }
-    /* Powers that have no finite answer can grow while every SIR stays within the band. */
-    const bool growing = experiment->unbounded && sn_largest_state(experiment, frame, lane) > monitor->half_size[lane];
-    if (monitor->motion.rested[lane] > 0 || (on_goal <= slots - slots / 4 && !growing)) {
-        result->outcome = SN_SETTLED;
-        result->settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->motion.last_move[lane];
-        return;
-    }
-    const int32_t period = growing ? 0 : find_period(monitor, frame, lane);
-    const double swing = period > 1 ? find_swing(monitor, frame, lane) : 0;
-    if (swing > 1e-6) {
-        result->outcome = SN_OSCILLATING;
-        result->period = period * (int32_t)experiment->plan.judge_every;
-        result->swing = swing;
-    } else if (growing) {
-        result->outcome = SN_DIVERGING;
-    } else if ((experiment->random || experiment->plan.varying) &&
-               !improving(experiment, sn_result_curve(result, experiment))) {
-        result->outcome = SN_FLUCTUATING;
+        result->course = SN_OVERFLOWED;
+        result->growth_per_slot = line.slope > 0 ? growth_of(experiment, line) : NAN;
+    } else if (monitor->motion.rested[lane] > 0 && read->die_out(&monitor->spans, lane)) {
+        const sn_line line = read->line(&monitor->spans, lane, false);
+        settle(monitor, frame, lane, on_goal, result);
+        result->growth_per_slot = line.slope < 0 ? growth_of(experiment, line) : NAN; /* a limit may end a rise */
     } else {
-        result->outcome = SN_NOT_SETTLED;
-        result->course = SN_ON_ITS_WAY;
+        class_at_horizon(monitor, frame, lane, on_goal, result);
     }
 }

@@ -62,12 +62,16 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
                                      json_count(result->outcome == SN_SETTLED, result->settled_slot), "slots",
                                      result->slots, "period", json_count(result->period, result->period), "swing",
                                      sn_json_number(result->swing), "measures", measures, "final", last));
+    const char *const courses[SN_COURSES] = {
+        [SN_ON_ITS_WAY] = "on-its-way", [SN_GROWING] = "growing", [SN_OVERFLOWED] = "overflowed", [SN_STALLED] = "stalled"};
+    json_object_update_new(summary, json_pack("{ss? so}", "course", courses[result->course], "growth_per_slot",
+                                              sn_json_number(result->growth_per_slot)));
 }
 
-static json_t *json_moments(const sn_moments *moments)
+static json_t *json_moments(const sn_moments *moments, uint64_t trials)
 {
     const double none = moments->count > 0 ? 0 : NAN;
-    return json_pack("{sI so so so so}", "count", (json_int_t)moments->count, "mean",
+    return json_pack("{sI sI so so so so}", "count", (json_int_t)moments->count, "left_out", (json_int_t)trials - (json_int_t)moments->count, "mean",
                      sn_json_number(moments->mean + none), "sd", sn_json_number(sn_moments_deviation(moments)), "min",
                      sn_json_number(moments->least + none), "max", sn_json_number(moments->most + none));
 }
@@ -79,9 +83,10 @@ void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, con
     for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
         json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)fold->outcomes[outcome]));
     }
-    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot));
+    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot, fold->trials));
+    json_object_set_new(trials, "growth_per_slot", json_moments(&fold->growth_per_slot, fold->trials));
     for (size_t m = 0; experiment->measures[m].name; m++) {
-        json_object_set_new(trials, experiment->measures[m].name, json_moments(&fold->measures[m]));
+        json_object_set_new(trials, experiment->measures[m].name, json_moments(&fold->measures[m], fold->trials));
     }
     const double report_age =
         experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN;

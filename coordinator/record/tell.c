@@ -26,6 +26,32 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     }
 }
 
+static void tell_unsettled(const json_t *summary, GString *text)
+{
+    const char *course = json_string_value(json_object_get(summary, "course"));
+    const bool diverging = strcmp(sn_json_text(summary, "outcome"), sn_outcome_names[SN_DIVERGING]) == 0;
+    const double slots = sn_json_get(summary, "slots");
+    const double growth = sn_json_get(summary, "growth_per_slot");
+    if (g_strcmp0(course, "overflowed") == 0) {
+        g_string_append_printf(text, "Diverging: a state overflowed or stopped being a number in slot %.0f", slots);
+    } else if (diverging) {
+        g_string_append_printf(text, "Diverging: still growing at slot %.0f", slots);
+    } else {
+        g_string_append_printf(text, "Not settled by slot %.0f", slots);
+    }
+    if (g_strcmp0(course, "stalled") == 0) {
+        g_string_append(text, ": the states are still, but no rest can be shown, as when a link delivers nothing.\n");
+        return;
+    }
+    if (!isnan(growth)) {
+        const int digits = (int)CLAMP(3 - log10(fabs(growth - 1)), 4, 12);
+        g_string_append_printf(text, "; the error %s by a factor of %.*g a slot", growth < 1 ? "shrinks" : "grows", digits, growth);
+    } else if (!diverging && g_strcmp0(course, "growing") == 0) {
+        g_string_append(text, "; the error is growing");
+    }
+    g_string_append(text, g_strcmp0(course, "on-its-way") == 0 ? "; raise 'slots' to see if it settles.\n" : ".\n");
+}
+
 static void tell_outcome(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const char *outcome = sn_json_text(summary, "outcome");
@@ -43,10 +69,8 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
                                experiment->plan.powers ? " dB" : "");
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
-    } else if (strcmp(outcome, sn_outcome_names[SN_DIVERGING]) == 0) {
-        g_string_append_printf(text, "Diverging: growing without bound; the run ended in slot %.0f.\n", slots);
     } else {
-        g_string_append_printf(text, "Not settled by slot %.0f; raise 'slots' to see if it does.\n", slots);
+        tell_unsettled(summary, text);
     }
 }
 
@@ -69,13 +93,15 @@ static void tell_trials(const sn_experiment *experiment, const json_t *trials, G
         const json_t *moments = json_object_get(trials, measure->name);
         const double defined = measure->given ? 0 : sn_json_get(moments, "count");
         if (defined > 0 && measure->yes_no) {
-            g_string_append_printf(text, "  %-22s %.0f of %.0f\n", measure->name,
+            g_string_append_printf(text, "  %-22s %.0f of %.0f", measure->name,
                                    sn_json_get(moments, "mean") * defined, defined);
         } else if (defined > 0) {
             g_string_append_printf(text, "  %-22s mean %.6g, from %.6g to %.6g", measure->name,
                                    sn_json_get(moments, "mean"), sn_json_get(moments, "min"),
                                    sn_json_get(moments, "max"));
-            g_string_append_printf(text, defined < count ? " (in %.0f trials)\n" : "\n", defined);
+        }
+        if (defined > 0) {
+            g_string_append_printf(text, defined < count ? " (in %.0f trials; %.0f left out)\n" : "\n", defined, count - defined);
         }
     }
 }
@@ -101,9 +127,15 @@ static void tell_messages(const json_t *messages, GString *text)
 void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     tell_outcome(experiment, summary, text);
+    const json_t *trials = json_object_get(summary, "trials");
+    const double count = sn_json_get(trials, "count");
+    const double diverged = sn_json_get(trials, sn_outcome_names[SN_DIVERGING]);
+    if (diverged > 0 && count > 1) {
+        g_string_append_printf(text, "%.0f of %.0f trials diverged: they count as failures, and every mean leaves them out.\n", diverged, count);
+    }
     experiment->model->tell_results(experiment, summary, text);
-    if (sn_json_get(json_object_get(summary, "trials"), "count") > 1) {
-        tell_trials(experiment, json_object_get(summary, "trials"), text);
+    if (count > 1) {
+        tell_trials(experiment, trials, text);
     }
     tell_messages(json_object_get(summary, "messages"), text);
     const double thinned = sn_json_get(json_object_get(summary, "trace"), "thinned_from_slot");

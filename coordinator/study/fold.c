@@ -79,6 +79,7 @@ void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result
     if (result->outcome == SN_SETTLED) {
         sn_moments_add(&fold->settled_slot, result->settled_slot);
     }
+    sn_moments_add(&fold->growth_per_slot, result->growth_per_slot);
     for (size_t m = 0; experiment->measures[m].name; m++) {
         sn_moments_add(&fold->measures[m], result->measures[m]);
     }

@@ -24,7 +24,7 @@ typedef struct sn_fold {
     uint64_t fingerprint[2];
     uint64_t trials, outcomes[SN_OUTCOMES];
     double tally[SN_TALLIES];
-    sn_moments settled_slot, measures[SN_MAX_MEASURES];
+    sn_moments settled_slot, growth_per_slot, measures[SN_MAX_MEASURES];
     sn_curve_point curve[]; /* and after them, each one's bins */
 } sn_fold;
 

@@ -47,7 +47,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     }
     const double held_from = ((const sn_holding *)self)->from[lane];
     const int32_t from = result->outcome == SN_SETTLED ? frame->slot : sn_readout_from(experiment);
-    const bool recalled = held_from <= from && result->outcome != SN_DIVERGING;
+    const bool recalled = held_from <= from;
     result->measures[SN_EXACT_RECALL] = recalled;
     result->measures[SN_SIGNS_RIGHT] = wrong == 0;
     result->measures[SN_EXACT_SLOT] = recalled ? held_from : NAN;

@@ -66,6 +66,7 @@ static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
     const bool sigmoid = strcmp(name, "continuous-sigmoid") == 0 || strcmp(name, "sigmoid") == 0;
     neurons->signs = strcmp(name, "hopfield") == 0;
     neurons->slope = parameter(experiment, "sigma2") / 2;
+    experiment->saturation = 1 / neurons->slope;
     neurons->step = flows || sigmoid ? parameter(experiment, flows ? "dt" : "alpha") : NAN;
     neurons->gain = sigmoid ? parameter(experiment, "sigma1") / 2 : flows ? 1 : NAN;
     experiment->rounds = flows ? (uint32_t)fmin(ceil(FLOW_TIME / neurons->step), SN_MAX_SLOTS) : ROUNDS;

@@ -3,7 +3,7 @@
 #include "models/neurons/neurons.h"
 #include "record/file.h"
 
-enum { DISTANCE, PROBES, READOUTS, UNTIED = READOUTS + SN_READOUTS, UNTIED_RECALLED, LAST_RECALL_SLOT, COLUMNS };
+enum { DISTANCE, PROBES, READOUTS, UNTIED = READOUTS + SN_READOUTS, UNTIED_RECALLED, LAST_RECALL_SLOT, DIVERGING, COLUMNS };
 
 typedef uint32_t row[COLUMNS];
 
@@ -31,20 +31,20 @@ static void add(void *self, const sn_experiment *experiment, const sn_result *re
     const double *measures = result->measures;
     const uint32_t distance = (uint32_t)measures[SN_DISTANCE];
     size_t readout = 0;
-    while (measures[SN_RECALLED + readout] == 0) {
+    while (readout < SN_READOUTS && measures[SN_RECALLED + readout] == 0) {
         readout++;
     }
     uint32_t *counts = ((row *)self)[distance];
     counts[DISTANCE] = distance;
     counts[PROBES]++;
-    counts[READOUTS + readout]++;
+    counts[readout < SN_READOUTS ? READOUTS + readout : DIVERGING]++;
     counts[UNTIED] += measures[SN_TIED] == 0;
     if (measures[SN_RECALLED] == 1) {
         counts[UNTIED_RECALLED] += measures[SN_TIED] == 0;
         counts[LAST_RECALL_SLOT] = SN_MAX(counts[LAST_RECALL_SLOT], (uint32_t)measures[SN_RECALL_SLOT]);
     }
     sn_album_add(album_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, result,
-                 (uint32_t)measures[SN_SOURCE], distance, experiment->measures[SN_RECALLED + readout].name);
+                 (uint32_t)measures[SN_SOURCE], distance, readout < SN_READOUTS ? experiment->measures[SN_RECALLED + readout].name : sn_outcome_names[SN_DIVERGING]);
 }
 
 static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const char *folder, sn_error *err)
@@ -52,7 +52,7 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
     if (!row_count(experiment)) {
         return SN_OK;
     }
-    const char *names[COLUMNS + 1] = {"distance", "probes", [UNTIED] = "untied", "untied_recalled", "last_recall_slot"};
+    const char *names[COLUMNS + 1] = {"distance", "probes", [UNTIED] = "untied", "untied_recalled", "last_recall_slot", "diverging"};
     for (size_t readout = 0; readout < SN_READOUTS; readout++) {
         names[READOUTS + readout] = experiment->measures[SN_RECALLED + readout].name;
     }

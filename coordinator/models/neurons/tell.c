@@ -74,7 +74,7 @@ static void tell_readout(const json_t *measures, GString *text)
     if (sn_json_get(measures, "recalled") == 1) {
         g_string_append_printf(text, "It recalled prototype %.0f, from slot %.0f on.\n", source,
                                sn_json_get(measures, "recall_slot"));
-    } else if (!isnan(source)) {
+    } else if (!isnan(source) && !isnan(sn_json_get(measures, "wrong_signs"))) {
         g_string_append_printf(text, "It did not recall prototype %.0f: %s.\n", source,
                                sn_json_get(measures, "other") == 1       ? "it found another, or a negation"
                                : sn_json_get(measures, "undecided") == 1 ? "some neurons ended at 0"

@@ -85,14 +85,14 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
         [SN_SIR_MEDIAN_DB] = {{"sir_median_db"}, power->distributions},
         [SN_ADMITTED_SLOT] = {{"admitted_slot", .from_zero = true}, power->event_count > 0},
         [SN_LARGEST_DIP_DB] = {{"largest_dip_db", .from_zero = true}, power->event_count > 0},
-        [SN_REMOVED_SHARE] = {{"removed_share", .from_zero = true, .most = 1}, power->removes},
+        [SN_REMOVED_SHARE] = {{"removed_share", .from_zero = true, .most = 1, .of_network = true}, power->removes},
         [SN_LEFT_OUT_DB] = {{"left_out_db"}, prunes},
-        [SN_LEFT_OUT_BOUND_DB] = {{"left_out_bound_db"}, prunes && capped},
-        [SN_FEASIBLE] = {{"feasible", true}, compares && power->has_targets},
+        [SN_LEFT_OUT_BOUND_DB] = {{"left_out_bound_db", .of_network = true}, prunes && capped},
+        [SN_FEASIBLE] = {{"feasible", true, .of_network = true}, compares && power->has_targets},
         [SN_POWER_OVER_LEAST_DB] = {{"power_over_least_db"},
                                     compares && power->has_targets && !experiment->plan.varying},
-        [SN_MAX_MIN_SIR_DB] = {{"max_min_sir_db"}, compares},
-        [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz", .from_zero = true}, compares && capped},
+        [SN_MAX_MIN_SIR_DB] = {{"max_min_sir_db", .of_network = true}, compares},
+        [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz", .from_zero = true, .of_network = true}, compares && capped},
     };
     int used = 0;
     for (size_t i = 0; i < SN_POWER_MEASURES; i++) {

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define EXACT 1e-8 /* as near as a rest comes */
+
 /* Sums over the measured slots in which the link is present. */
 enum { SLOTS, SHORT, SQUARED_ERROR_DB, IN_OUTAGE, POWER_W, RATE_NATS, AT_MAX, SUMS };
 
@@ -200,6 +202,26 @@ static int32_t on_goal_from(const void *self, uint32_t lane)
     return (int32_t)((const judge *)self)->on_goal_from[lane];
 }
 
+/* The tolerance is for SIRs that are arriving at their targets. It does not excuse a link that is still short because
+ * its power has far to climb, or has come to rest at its limit. */
+static bool stays_short(const judge *self, const sn_watch *watch, uint32_t lane, const sn_result *result)
+{
+    const sn_power *power = watch->experiment->data;
+    const sn_frame *frame = watch->frame;
+    const bool climbs = result->outcome == SN_NOT_SETTLED && on_goal_from(self, lane) <= frame->slot;
+    const bool rests = frame->moved[lane] < EXACT && !watch->experiment->plan.varying;
+    for (uint32_t node = 0; !power->balances && node < frame->nodes; node++) {
+        const double power_w = sn_frame_at(frame, frame->output, 0, node, lane);
+        const bool pinned = rests && power_w >= sn_frame_at(frame, frame->input, SN_IN_HIGH, node, lane);
+        if (power_w > 0 && (climbs || pinned) &&
+            sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) * power_w * (1 + EXACT) <
+                sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane) * sn_frame_at(frame, frame->field, 0, node, lane)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *result)
 {
     const judge *self = own;
@@ -211,7 +233,7 @@ static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *r
         }
     }
     const double slots = (int32_t)experiment->plan.slots + 1 - experiment->measure_from;
-    result->measures[SN_TARGETS_MET] = total[SHORT] == 0 && total[SLOTS] > 0 && result->outcome != SN_DIVERGING;
+    result->measures[SN_TARGETS_MET] = total[SHORT] == 0 && total[SLOTS] > 0 && !stays_short(self, watch, lane, result);
     result->measures[SN_RMS_ERROR_DB] = sqrt(total[SQUARED_ERROR_DB] / total[SLOTS]);
     result->measures[SN_OUTAGE] = total[IN_OUTAGE] / total[SLOTS];
     result->measures[SN_TOTAL_POWER_W] = total[POWER_W] / slots;
@@ -222,8 +244,12 @@ static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *r
     sn_put_measure(power, result, SN_LARGEST_DIP_DB, self->dip[lane] > 1 ? sn_to_db(self->dip[lane]) : 0);
     sn_put_measure(power, result, SN_ADMITTED_SLOT,
                    self->admitted[lane] <= watch->frame->slot ? self->admitted[lane] : NAN);
+    const bool diverged = result->outcome == SN_DIVERGING;
+    if (diverged && power->distributions) { /* with no counts, it is left out of the distributions */
+        self->histograms[lane] = (sn_histograms){0};
+    }
     for (uint32_t node = 0; power->distributions && node < watch->frame->nodes; node++) {
-        sn_extras_of(experiment, result).outage[node] = sn_frame_at(watch->frame, self->sums, IN_OUTAGE, node, lane) /
+        sn_extras_of(experiment, result).outage[node] = diverged ? NAN : sn_frame_at(watch->frame, self->sums, IN_OUTAGE, node, lane) /
                                                         sn_frame_at(watch->frame, self->sums, SLOTS, node, lane);
     }
     sn_finish_extras(watch, lane, power->distributions ? self->histograms + lane : NULL, result);

@@ -1,0 +1,61 @@
+/* Whether a trial's motion grows, shrinks or stays level.
+ *
+ * The run is cut into spans, each about a twelfth as long as the run before its end, so the last half of any trial has
+ * about eight. A span's speed is the mean over its slots of the largest move. In linear dynamics the moves grow or
+ * shrink as the error does, so this needs no knowledge of the answer. */
+#pragma once
+
+#include "measures/cycles.h"
+
+enum { SN_MOST_SPANS = 256 };
+
+/* Span k ends in slot end[k]; span 0 is slot 0 alone. The arrays of lanes are padded to whole vectors. */
+typedef struct sn_spans {
+    const sn_experiment *experiment;
+    int32_t end[SN_MOST_SPANS + 1];
+    int32_t count, first_signed;
+    int32_t *open;       /* the first of [lane]: the span that has not yet ended */
+    double *travel;      /* [lane]: the sum of its moves so far */
+    double *scale;       /* [lane]: what moves are measured against; 1 for powers, whose moves are relative */
+    double *least_scale; /* [lane]: for states that fall towards 0 */
+    double *travels;     /* [span][lane] */
+    double *sizes;       /* [span][lane]: the largest state at its end */
+    double *signatures;  /* [span - first_signed][lane], at its end */
+    uint32_t lanes;
+} sn_spans;
+
+void sn_spans_declare(sn_spans *spans, const sn_experiment *experiment, sn_store *store);
+/* Takes the frame of slot end[*open]. */
+void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame);
+
+/* The straight line through the logarithms of the late speeds. */
+typedef struct sn_line {
+    double slope; /* in a slot; NAN if there are too few spans, or one without a move */
+    double rise;  /* over all of them */
+    bool clear;   /* the slope stands well out of their scatter */
+} sn_line;
+
+typedef struct sn_trend {
+    sn_line line;
+    bool still;     /* nothing moved by more than rounding in the last quarter */
+    bool one_way;   /* the states kept one direction through the last half */
+    bool level;     /* the speed stayed about the same through the last three quarters */
+    bool quickens;  /* the speed has risen by more than its scatter */
+    bool unchecked; /* its rise, if any, has not ended */
+    bool steady;    /* nor has it slowed */
+    double size_gain, typical_size_gain; /* from the middle to the end; from the second quarter to the last */
+    bool size_rises;                     /* through the last half */
+    double to_go;                        /* how far the states have yet to move, against the scale, if one_way */
+} sn_trend;
+
+/* For powers, `relative` takes the moves as shares of the power rather than in watts. */
+typedef struct sn_trend_reader {
+    /* Whether the moves have been falling fast, or are no more than rounding. Small moves alone do not show a rest:
+     * they are small near a saddle too, and under a small gain. */
+    bool (*die_out)(const sn_spans *spans, uint32_t lane);
+    sn_line (*line)(const sn_spans *spans, uint32_t lane, bool relative);
+    /* Only in the last slot. */
+    sn_trend (*trend)(const sn_spans *spans, uint32_t lane, bool relative);
+} sn_trend_reader;
+
+SN_SIMD_DECLARE(const sn_trend_reader, sn_read_spans, );

@@ -1,0 +1,257 @@
+/* Reads the trend of one lane from its spans. Only the logarithms use vectors. */
+#include "measures/trend.h"
+
+#include "math/scalar.h"
+#include "math/vec_math.h"
+
+#define ROUNDING 4e-15    /* a move of this share of the state */
+#define MEASURABLE 1e-13  /* and one whose rounding is small */
+#define LEAST_SIZE 1e-280 /* below this, doubles begin to lose their digits */
+#define CLEAR_ERRORS 6.0  /* standard errors: chance gives one such slope in a thousand */
+#define LEVEL_SLOPE 0.005
+enum { MOST_FITTED = 32, LEAST_FITTED = 4, LEAST_FITTED_BY_CHANCE = 6, LEAST_ROUNDS = 16 };
+
+typedef struct series {
+    const sn_spans *spans;
+    uint32_t lane;
+    bool in_watts;
+} series;
+
+static double size_at(const series *of, int32_t span)
+{
+    return of->spans->sizes[(size_t)span * of->spans->lanes + of->lane];
+}
+
+static double width_of(const series *of, int32_t span)
+{
+    return of->spans->end[span] - of->spans->end[span - 1];
+}
+
+static double travel_in(const series *of, int32_t span)
+{
+    return of->spans->travels[(size_t)span * of->spans->lanes + of->lane];
+}
+
+/* Over spans first .. last. */
+static double speed_in(const series *of, int32_t first, int32_t last)
+{
+    double travel = 0;
+    for (int32_t span = first; span <= last; span++) {
+        travel += travel_in(of, span) * (of->in_watts ? sqrt(size_at(of, span - 1) * size_at(of, span)) : 1);
+    }
+    return travel / (of->spans->end[last] - of->spans->end[first - 1]);
+}
+
+static bool is_slower(const series *of, int32_t span, double share)
+{
+    const double size = of->spans->experiment->plan.powers ? 1 : SN_MAX(size_at(of, span), LEAST_SIZE);
+    return travel_in(of, span) <= share * size * width_of(of, span);
+}
+
+/* The first span after that share of the way from the last event to the end of span `last`; beyond `last` if none. */
+static int32_t span_from(const series *of, int32_t last, double share)
+{
+    const sn_spans *spans = of->spans;
+    const double event = spans->experiment->last_event;
+    const double from = event + share * (spans->end[last] - event);
+    int32_t span = last + 1;
+    while (span > 1 && last + 1 - span < MOST_FITTED && spans->end[span - 2] >= event &&
+           spans->end[span - 1] + spans->end[span - 2] >= 2 * from) {
+        span--;
+    }
+    return span;
+}
+
+static bool die_out(const sn_spans *spans, uint32_t lane)
+{
+    const series of = {spans, lane};
+    const int32_t last = *spans->open - 1;
+    if (last > 0 && is_slower(&of, last, ROUNDING)) {
+        return true;
+    }
+    if (last < 6 || speed_in(&of, last, last) > speed_in(&of, last - 1, last - 1)) {
+        return false;
+    }
+    const double middle = speed_in(&of, last - 3, last - 2);
+    return 2 * speed_in(&of, last - 1, last) <= middle && 2 * middle <= speed_in(&of, last - 5, last - 4);
+}
+
+static sn_line fit_line(const double *x, const double *y, int32_t count)
+{
+    double mean_x = 0;
+    double mean_y = 0;
+    for (int32_t i = 0; i < count; i++) {
+        mean_x += x[i];
+        mean_y += y[i];
+    }
+    mean_x /= count;
+    mean_y /= count;
+    double xx = 0;
+    double xy = 0;
+    double yy = 0;
+    for (int32_t i = 0; i < count; i++) {
+        xx += (x[i] - mean_x) * (x[i] - mean_x);
+        xy += (x[i] - mean_x) * (y[i] - mean_y);
+        yy += (y[i] - mean_y) * (y[i] - mean_y);
+    }
+    const double slope = xy / xx;
+    const double rise = slope * (x[count - 1] - x[0]);
+    const double explained = slope * xy;
+    return (sn_line){slope, rise,
+                     fabs(rise) > 1e-6 && explained * (count - 2) > CLEAR_ERRORS * CLEAR_ERRORS * (yy - explained)};
+}
+
+static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t least_count)
+{
+    const int32_t count = last + 1 - first;
+    double slots[MOST_FITTED];
+    double logs[MOST_FITTED];
+    if (count < least_count) {
+        return (sn_line){NAN, NAN};
+    }
+    for (int32_t i = 0; i < (int32_t)sn_round_up((size_t)count, SN_WIDTH); i++) {
+        const int32_t span = SN_MIN(first + i, last);
+        slots[i] = (of->spans->end[span - 1] + of->spans->end[span]) / 2.0;
+        logs[i] = speed_in(of, span, span);
+        if (!(logs[i] > 0 && logs[i] < INFINITY)) {
+            return (sn_line){NAN, NAN};
+        }
+    }
+    for (int32_t i = 0; i < count; i += SN_WIDTH) {
+        sn_put(logs + i, sn_vlog(sn_load(logs + i)));
+    }
+    sn_line line = fit_line(slots, logs, count);
+    const double size_gain = size_at(of, last) / size_at(of, first);
+    if (line.clear && !(of->in_watts && (size_gain > 2 || size_gain < 0.5))) {
+        /* The mean of an exponential exceeds its middle value by sinh(h) / h, and more so in the wider spans. */
+        for (int32_t i = 0; i < count; i++) {
+            const double h = line.slope * width_of(of, first + i) / 2;
+            logs[i] -= sqrt(9 + h * h) - 3; /* close to its logarithm */
+        }
+        const sn_line mended = fit_line(slots, logs, count);
+        line = (sn_line){mended.slope, mended.rise, true};
+    }
+    return line;
+}
+
+static int32_t least_fitted(const sn_experiment *experiment)
+{
+    return experiment->random ? LEAST_FITTED_BY_CHANCE : LEAST_FITTED;
+}
+
+/* Over the last half of the motion, or if that shows no clear slope, over its last three quarters. */
+static sn_line late_line(const sn_spans *spans, uint32_t lane, bool relative)
+{
+    const series of = {spans, lane, spans->experiment->plan.powers && !relative};
+    int32_t last = *spans->open - 1;
+    while (last > 0 && (is_slower(&of, last, MEASURABLE) || travel_in(&of, last) == INFINITY)) {
+        last--;
+    }
+    const int32_t least = least_fitted(spans->experiment);
+    const sn_line half = fit_spans(&of, span_from(&of, last, 0.5), last, least);
+    return half.clear ? half : fit_spans(&of, span_from(&of, last, 0.25), last, least);
+}
+
+/* Whether the values never turn back, and do not all stay the same. */
+static bool keeps_direction(const double *values, size_t stride, int32_t count)
+{
+    bool rises = false;
+    bool falls = false;
+    for (size_t i = 1; i < (size_t)count; i++) {
+        rises |= values[i * stride] > values[(i - 1) * stride];
+        falls |= values[i * stride] < values[(i - 1) * stride];
+    }
+    return rises != falls;
+}
+
+/* The largest over the least of the speeds in those spans that have a move. */
+static double spread_of(const series *of, int32_t first, int32_t last)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (int32_t span = first; span <= last; span++) {
+        const double speed = speed_in(of, span, span);
+        least = speed > 0 ? SN_MIN(least, speed) : least;
+        most = SN_MAX(most, speed);
+    }
+    return most / least;
+}
+
+static double mean_log_size(const series *of, int32_t first, int32_t last)
+{
+    double sum = 0;
+    for (int32_t span = first; span <= last; span++) {
+        sum += sn_vlog(sn_splat(SN_MAX(SN_MAX(size_at(of, span - 1), size_at(of, span)), LEAST_SIZE)))[0];
+    }
+    return sum / (last + 1 - first);
+}
+
+/* Compares the last three quarters, which begin with the spans in `from`. */
+static void compare_quarters(const series *of, const int32_t from[3], int32_t last, sn_trend *trend)
+{
+    const sn_experiment *experiment = of->spans->experiment;
+    const double second = speed_in(of, from[0], from[1] - 1);
+    const double third = speed_in(of, from[1], from[2] - 1);
+    const double fourth = speed_in(of, from[2], last);
+    const double spread = SN_MAX(SN_MAX(second, third), fourth) / SN_MIN(SN_MIN(second, third), fourth);
+    const bool in_order = (second < third) == (third < fourth);
+    const double rounds = (of->spans->end[last] - experiment->last_event) / experiment->stretch;
+    trend->level = rounds >= LEAST_ROUNDS && spread < (in_order ? 1.5 : 2.5) && spread_of(of, from[0], last) < 20 &&
+                   !(fabs(trend->line.slope) > LEVEL_SLOPE) && !trend->line.clear;
+    trend->quickens = fourth > 4 * second || (trend->line.clear && trend->line.rise > (experiment->random ? 0.5 : 0));
+
+    const double ratio = fourth / third;
+    const double travel = speed_in(&(series){of->spans, of->lane}, from[2], last) *
+                          (of->spans->end[last] - of->spans->end[from[2] - 1]) / experiment->round_slots;
+    if (ratio < (trend->line.clear ? 1 : 0.7)) { /* the sum of a geometric series of quarters */
+        trend->to_go = travel * ratio / (1 - ratio) / of->spans->scale[of->lane];
+    }
+    if (!trend->level && fourth > third) {
+        trend->typical_size_gain = sn_exp(mean_log_size(of, from[2], last) - mean_log_size(of, from[0], from[1] - 1));
+    }
+}
+
+/* A rise has ended once the last spans fall well short of the line. */
+static void check_rise(const series *of, int32_t first, int32_t last, sn_trend *trend)
+{
+    const sn_experiment *experiment = of->spans->experiment;
+    const double expected = SN_MAX(trend->line.slope * width_of(of, last), 0);
+    const double step = sn_log(speed_in(of, last, last) / speed_in(of, last - 1, last - 1));
+    if (experiment->random || experiment->plan.varying) {
+        trend->unchecked = speed_in(of, last, last) > speed_in(of, first, first) &&
+                           sn_log(spread_of(of, last - 2, last)) > expected / 2;
+    } else {
+        trend->unchecked = step > expected / 4 - 1e-9;
+    }
+    const sn_line lately = fit_spans(of, last - 3, last, LEAST_FITTED);
+    trend->steady = lately.rise > -1e-9 && lately.slope >= 0.9 * trend->line.slope - 1e-12;
+}
+
+static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
+{
+    const series of = {spans, lane, spans->experiment->plan.powers && !relative};
+    const int32_t last = spans->count - 1;
+    const int32_t from[3] = {span_from(&of, last, 0.25), span_from(&of, last, 0.5), span_from(&of, last, 0.75)};
+    const int32_t middle = SN_MAX(SN_MIN(from[1], last) - 1, spans->first_signed);
+    sn_trend trend = {.line = late_line(spans, lane, relative), .still = true, .to_go = INFINITY};
+    if (last == 0) {
+        return trend;
+    }
+    for (int32_t span = SN_MIN(from[2], last); span <= last; span++) {
+        trend.still &= is_slower(&of, span, ROUNDING);
+    }
+    const size_t lanes = spans->lanes;
+    trend.one_way =
+        keeps_direction(spans->signatures + (middle - spans->first_signed) * lanes + lane, lanes, last + 1 - middle);
+    trend.size_gain = size_at(&of, last) / size_at(&of, middle);
+    trend.size_rises = trend.size_gain > 1 && keeps_direction(spans->sizes + middle * lanes + lane, lanes, last + 1 - middle);
+    if (from[0] < from[1] && from[1] < from[2] && from[2] <= last) {
+        compare_quarters(&of, from, last, &trend);
+    }
+    if (last + 1 - from[1] >= LEAST_FITTED && (trend.size_rises || !trend.level)) {
+        check_rise(&of, from[1], last, &trend);
+    }
+    return trend;
+}
+
+const sn_trend_reader SN_SIMD(sn_read_spans) = {.die_out = die_out, .line = late_line, .trend = read_trend};
