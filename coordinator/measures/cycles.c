@@ -42,7 +42,8 @@ void sn_cycles_declare(sn_cycles *cycles, const sn_experiment *experiment, sn_st
     const int32_t frames = (int32_t)(plan->slots / plan->judge_every) + 1;
     /* States that agree for longer than the network remembers will agree for ever. */
     const double memory = (delay + 1) * ceil((double)experiment->round_slots / plan->judge_every);
-    *cycles = (sn_cycles){.experiment = experiment, .frames = frames, .window = (int32_t)SN_MIN(2 * memory + 2, frames)};
+    *cycles =
+        (sn_cycles){.experiment = experiment, .frames = frames, .window = (int32_t)SN_MIN(2 * memory + 2, frames)};
     cycles->gap = SN_MAX(SN_MAX((int32_t)sqrt((double)frames * cycles->window / 3), LEAST_GAP), cycles->window);
     cycles->look = SN_MIN(cycles->gap + cycles->window, frames / 3);
     /* Under chance a few windows can agree by luck, so a cycle must be short and hold through the last half. */

@@ -12,12 +12,13 @@
 typedef struct sn_cycles {
     const sn_experiment *experiment;
     int32_t frames, look, window, gap;
-    int32_t longest;      /* period sought, in frames */
-    int32_t oldest;       /* age of a kept frame */
-    double *signatures;   /* [kept frame][lane] */
-    double *weights;      /* [component][node] */
-    double *least, *most; /* [level][component][unit]: extremes over the ages under look, then under 3 look, 9 look... */
-    int32_t *next_slot;   /* the first of [lane]: no frame before it is wanted */
+    int32_t longest;    /* period sought, in frames */
+    int32_t oldest;     /* age of a kept frame */
+    double *signatures; /* [kept frame][lane] */
+    double *weights;    /* [component][node] */
+    double *least,
+        *most;          /* [level][component][unit]: extremes over the ages under look, then under 3 look, 9 look... */
+    int32_t *next_slot; /* the first of [lane]: no frame before it is wanted */
 } sn_cycles;
 
 typedef struct sn_cycle {

@@ -37,12 +37,12 @@ typedef struct sn_line {
 
 typedef struct sn_trend {
     sn_line line;
-    bool still;     /* nothing moved by more than rounding in the last quarter */
-    bool one_way;   /* the states kept one direction through the last half */
-    bool level;     /* the speed stayed about the same through the last three quarters */
-    bool quickens;  /* the speed has risen by more than its scatter */
-    bool unchecked; /* its rise, if any, has not ended */
-    bool steady;    /* nor has it slowed */
+    bool still;                          /* nothing moved by more than rounding in the last quarter */
+    bool one_way;                        /* the states kept one direction through the last half */
+    bool level;                          /* the speed stayed about the same through the last three quarters */
+    bool quickens;                       /* the speed has risen by more than its scatter */
+    bool unchecked;                      /* its rise, if any, has not ended */
+    bool steady;                         /* nor has it slowed */
     double size_gain, typical_size_gain; /* from the middle to the end; from the second quarter to the last */
     bool size_rises;                     /* through the last half */
     double to_go;                        /* how far the states have yet to move, against the scale, if one_way */

@@ -244,7 +244,8 @@ static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
     trend.one_way =
         keeps_direction(spans->signatures + (middle - spans->first_signed) * lanes + lane, lanes, last + 1 - middle);
     trend.size_gain = size_at(&of, last) / size_at(&of, middle);
-    trend.size_rises = trend.size_gain > 1 && keeps_direction(spans->sizes + middle * lanes + lane, lanes, last + 1 - middle);
+    trend.size_rises =
+        trend.size_gain > 1 && keeps_direction(spans->sizes + middle * lanes + lane, lanes, last + 1 - middle);
     if (from[0] < from[1] && from[1] < from[2] && from[2] <= last) {
         compare_quarters(&of, from, last, &trend);
     }

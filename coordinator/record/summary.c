@@ -62,8 +62,10 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
                                      json_count(result->outcome == SN_SETTLED, result->settled_slot), "slots",
                                      result->slots, "period", json_count(result->period, result->period), "swing",
                                      sn_json_number(result->swing), "measures", measures, "final", last));
-    const char *const courses[SN_COURSES] = {
-        [SN_ON_ITS_WAY] = "on-its-way", [SN_GROWING] = "growing", [SN_OVERFLOWED] = "overflowed", [SN_STALLED] = "stalled"};
+    const char *const courses[SN_COURSES] = {[SN_ON_ITS_WAY] = "on-its-way",
+                                             [SN_GROWING] = "growing",
+                                             [SN_OVERFLOWED] = "overflowed",
+                                             [SN_STALLED] = "stalled"};
     json_object_update_new(summary, json_pack("{ss? so}", "course", courses[result->course], "growth_per_slot",
                                               sn_json_number(result->growth_per_slot)));
 }
@@ -71,9 +73,10 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
 static json_t *json_moments(const sn_moments *moments, uint64_t trials)
 {
     const double none = moments->count > 0 ? 0 : NAN;
-    return json_pack("{sI sI so so so so}", "count", (json_int_t)moments->count, "left_out", (json_int_t)trials - (json_int_t)moments->count, "mean",
-                     sn_json_number(moments->mean + none), "sd", sn_json_number(sn_moments_deviation(moments)), "min",
-                     sn_json_number(moments->least + none), "max", sn_json_number(moments->most + none));
+    return json_pack("{sI sI so so so so}", "count", (json_int_t)moments->count, "left_out",
+                     (json_int_t)trials - (json_int_t)moments->count, "mean", sn_json_number(moments->mean + none),
+                     "sd", sn_json_number(sn_moments_deviation(moments)), "min", sn_json_number(moments->least + none),
+                     "max", sn_json_number(moments->most + none));
 }
 
 void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold)

@@ -45,7 +45,8 @@ static void tell_unsettled(const json_t *summary, GString *text)
     }
     if (!isnan(growth)) {
         const int digits = (int)CLAMP(3 - log10(fabs(growth - 1)), 4, 12);
-        g_string_append_printf(text, "; the error %s by a factor of %.*g a slot", growth < 1 ? "shrinks" : "grows", digits, growth);
+        g_string_append_printf(text, "; the error %s by a factor of %.*g a slot", growth < 1 ? "shrinks" : "grows",
+                               digits, growth);
     } else if (!diverging && g_strcmp0(course, "growing") == 0) {
         g_string_append(text, "; the error is growing");
     }
@@ -93,15 +94,16 @@ static void tell_trials(const sn_experiment *experiment, const json_t *trials, G
         const json_t *moments = json_object_get(trials, measure->name);
         const double defined = measure->given ? 0 : sn_json_get(moments, "count");
         if (defined > 0 && measure->yes_no) {
-            g_string_append_printf(text, "  %-22s %.0f of %.0f", measure->name,
-                                   sn_json_get(moments, "mean") * defined, defined);
+            g_string_append_printf(text, "  %-22s %.0f of %.0f", measure->name, sn_json_get(moments, "mean") * defined,
+                                   defined);
         } else if (defined > 0) {
             g_string_append_printf(text, "  %-22s mean %.6g, from %.6g to %.6g", measure->name,
                                    sn_json_get(moments, "mean"), sn_json_get(moments, "min"),
                                    sn_json_get(moments, "max"));
         }
         if (defined > 0) {
-            g_string_append_printf(text, defined < count ? " (in %.0f trials; %.0f left out)\n" : "\n", defined, count - defined);
+            g_string_append_printf(text, defined < count ? " (in %.0f trials; %.0f left out)\n" : "\n", defined,
+                                   count - defined);
         }
     }
 }
@@ -131,7 +133,9 @@ void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GSt
     const double count = sn_json_get(trials, "count");
     const double diverged = sn_json_get(trials, sn_outcome_names[SN_DIVERGING]);
     if (diverged > 0 && count > 1) {
-        g_string_append_printf(text, "%.0f of %.0f trials diverged: they count as failures, and every mean leaves them out.\n", diverged, count);
+        g_string_append_printf(
+            text, "%.0f of %.0f trials diverged: they count as failures, and every mean leaves them out.\n", diverged,
+            count);
     }
     experiment->model->tell_results(experiment, summary, text);
     if (count > 1) {

@@ -6,7 +6,9 @@
     "model: power-control, network: {noise_mw: 0.1, target_sir: [2, 2.5, 1.5, 2], gains: [[1, .1, .2, .3], "           \
     "[.2, 1, .1, .1], [.2, .1, 1, .1], [.1, .1, .1, 1]]}"
 #define TWINS "model: power-control, network: {gains: [[1, 1], [1, 1]], noise_mw: 1e-6, "
-#define FADING "model: power-control, slot_ms: 0.667, slots: 3000, network: {gains: [[1]], noise_mw: 1, target_sir_db: 5, fading: rayleigh, "
+#define FADING                                                                                                         \
+    "model: power-control, slot_ms: 0.667, slots: 3000, network: {gains: [[1]], noise_mw: 1, target_sir_db: 5, "       \
+    "fading: rayleigh, "
 
 /* Every trial must have that outcome. Returns the first, without its states. */
 static sn_result expect(sn_outcome outcome, uint32_t trials, const char *scenario)
@@ -15,7 +17,8 @@ static sn_result expect(sn_outcome outcome, uint32_t trials, const char *scenari
     g_autofree unsigned char *results = sn_test_results(experiment, 0, trials, 1);
     for (uint32_t trial = 0; trial < trials; trial++) {
         const sn_result *result = (sn_result *)(results + trial * sn_result_bytes(experiment));
-        cr_assert_eq(result->outcome, outcome, "trial %u is %s: %s", trial, sn_outcome_names[result->outcome], scenario);
+        cr_assert_eq(result->outcome, outcome, "trial %u is %s: %s", trial, sn_outcome_names[result->outcome],
+                     scenario);
     }
     return *(sn_result *)results;
 }
@@ -29,8 +32,9 @@ Test(verdicts, growth_at_the_horizon_is_diverging)
 {
     expect(SN_DIVERGING, 32, CELL ", links: {loss: 0.1}, rule: {beta: 2}");
     expect(SN_DIVERGING, 1, CELL ", rule: {beta: 2}");
-    const sn_result neurons = expect(SN_DIVERGING, 32, "model: sir-network, rule: {name: chopfield, dt: 2.02}, links: {loss: 0.1}, "
-        "network: {weights: [[0, .5], [.5, 0]]}, start: {state: [1, 2]}");
+    const sn_result neurons = expect(SN_DIVERGING, 32,
+                                     "model: sir-network, rule: {name: chopfield, dt: 2.02}, links: {loss: 0.1}, "
+                                     "network: {weights: [[0, .5], [.5, 0]]}, start: {state: [1, 2]}");
     sn_assert_near(neurons.growth_per_slot, 1.02, 1e-3);
     cr_assert(!strstr(said(CELL ", rule: {beta: 2}"), "raise"));
     sn_assert_near(expect(SN_DIVERGING, 1, TWINS "target_sir: 1.001}").growth_per_slot, 1.001, 1e-5);
@@ -65,8 +69,11 @@ Test(verdicts, a_state_that_leaves_a_saddle_is_not_at_rest)
 {
     const char *starts[] = {"1e-9, 1e-9", "1e-200, 1e-200", "1e-3, -0.99999999999e-3"};
     for (size_t i = 0; i < SN_COUNT(starts); i++) {
-        const sn_result result = expect(SN_SETTLED, 1, sn_textf("model: sir-network, rule: {name: chopfield, dt: 0.1, sigma2: 2}, slots: 10000, "
-            "network: {weights: [[0, 2], [2, 0]]}, start: {state: [%s]}", starts[i]));
+        const sn_result result =
+            expect(SN_SETTLED, 1,
+                   sn_textf("model: sir-network, rule: {name: chopfield, dt: 0.1, sigma2: 2}, slots: 10000, "
+                            "network: {weights: [[0, 2], [2, 0]]}, start: {state: [%s]}",
+                            starts[i]));
         cr_assert_lt(result.measures[1], -0.5, "from %s, the energy is still that of the saddle", starts[i]);
     }
 }
@@ -74,8 +81,11 @@ Test(verdicts, a_state_that_leaves_a_saddle_is_not_at_rest)
 Test(verdicts, a_fall_to_zero_settles_in_the_same_slot_at_every_scale)
 {
     for (int exponent = -15; exponent <= 15; exponent += 15) {
-        const sn_result result = expect(SN_SETTLED, 1, sn_textf("model: sir-network, rule: {name: chopfield, dt: 0.25, sigma2: 1e-20}, slots: 200, "
-            "network: {weights: [[0, 1], [1, 0]]}, start: {state: [1e%d, 0]}", exponent));
+        const sn_result result =
+            expect(SN_SETTLED, 1,
+                   sn_textf("model: sir-network, rule: {name: chopfield, dt: 0.25, sigma2: 1e-20}, slots: 200, "
+                            "network: {weights: [[0, 1], [1, 0]]}, start: {state: [1e%d, 0]}",
+                            exponent));
         /* The move into slot t is 0.25 * 0.75^(t - 1) of the start. */
         cr_assert_eq(result.settled_slot, 1 + (int)floor(log(4e-6) / log(0.75)));
         sn_assert_near(result.growth_per_slot, 0.75, 1e-3);
@@ -99,8 +109,9 @@ static const char *ring(int nodes, int delay, int slots)
         const int weight = (i % nodes + 1) % nodes != i / nodes ? 0 : i < nodes ? -1 : 1;
         g_string_append_printf(weights, "%d%c", weight, (i + 1) % nodes ? ',' : '\n');
     }
-    return sn_textf("model: sir-network, rule: hopfield, network: {weights: %s}, start: {state: 1}, links: {delay: %d}, slots: %d",
-                    sn_write("ring.csv", weights->str), delay, slots);
+    return sn_textf(
+        "model: sir-network, rule: hopfield, network: {weights: %s}, start: {state: 1}, links: {delay: %d}, slots: %d",
+        sn_write("ring.csv", weights->str), delay, slots);
 }
 
 Test(verdicts, any_cycle_that_fits_three_times_is_found)
@@ -111,7 +122,8 @@ Test(verdicts, any_cycle_that_fits_three_times_is_found)
             const int slots[] = {3 * period, 3 * period + 1, 4 * period - 1, 7 * period + 3};
             for (size_t i = 0; i < SN_COUNT(slots); i++) {
                 const sn_result result = expect(SN_OSCILLATING, 1 + i % 2, ring(nodes, delay, slots[i]));
-                cr_assert(result.period == period && result.swing == 2, "%d for %d in %d slots", result.period, period, slots[i]);
+                cr_assert(result.period == period && result.swing == 2, "%d for %d in %d slots", result.period, period,
+                          slots[i]);
             }
         }
     }
@@ -121,8 +133,9 @@ Test(verdicts, any_cycle_that_fits_three_times_is_found)
 Test(verdicts, the_swing_of_a_long_cycle_leaves_out_the_way_to_it)
 {
     /* It falls from 1000 by 1 a slot, and then runs from 100 down to 0 again and again. */
-    const sn_result result = expect(SN_OSCILLATING, 1, "model: sir-network, rule: {formula: 'x - 1 + 101 * max(0, 1 - x)'}, slots: 1250, "
-        "network: {weights: [[0]]}, start: {state: 1000}");
+    const sn_result result = expect(SN_OSCILLATING, 1,
+                                    "model: sir-network, rule: {formula: 'x - 1 + 101 * max(0, 1 - x)'}, slots: 1250, "
+                                    "network: {weights: [[0]]}, start: {state: 1000}");
     cr_assert(result.period == 101 && result.swing == 100, "%d, %g", result.period, result.swing);
 }
 
@@ -131,18 +144,21 @@ Test(verdicts, bounded_motion_fluctuates)
     expect(SN_FLUCTUATING, 32, FADING "speed_kmh: 3}, rule: log");
     expect(SN_FLUCTUATING, 32, FADING "speed_kmh: 30}, rule: onebit");
     expect(SN_FLUCTUATING, 32, CELL ", rule: onebit, links: {report_loss: 0.3}");
-    const char *chaos = "model: sir-network, rule: {formula: '3.9 * x * (1 - x)'}, slots: 2000, network: {weights: [[0]]}, start: {state: 0.3}";
+    const char *chaos = "model: sir-network, rule: {formula: '3.9 * x * (1 - x)'}, slots: 2000, network: {weights: "
+                        "[[0]]}, start: {state: 0.3}";
     expect(SN_FLUCTUATING, 1, chaos);
 }
 
 Test(verdicts, a_diverged_trial_has_no_measures_and_means_say_so)
 {
-    const sn_result result = expect(SN_DIVERGING, 1, FADING "speed_kmh: 3}, rule: {name: log, beta: 0.9}, links: {report_delay: 2}");
+    const sn_result result =
+        expect(SN_DIVERGING, 1, FADING "speed_kmh: 3}, rule: {name: log, beta: 0.9}, links: {report_delay: 2}");
     cr_assert(result.measures[0] == 0 && isnan(result.measures[1]) && isnan(result.measures[2]));
 
     /* x^2 falls to 0 from 0.5, and overflows from 2. */
     const sn_ran ran = sn_run("{model: sir-network, rule: {formula: x * x}, start: {state: [[0.5, 0.5], [2, 2]]}, "
-                              "network: {weights: [[0, 1], [1, 0]], prototypes: [[1, 1]]}}", "--in-process");
+                              "network: {weights: [[0, 1], [1, 0]], prototypes: [[1, 1]]}}",
+                              "--in-process");
     const sn_csv *trials = sn_csv_read(ran.folder, "trials.csv");
     cr_assert(sn_csv_number(trials, 0, "v") == 0 && isnan(sn_csv_number(trials, 1, "v")));
     cr_assert(sn_csv_number(trials, 1, "recalled") == 0 && sn_csv_number(trials, 1, "source") == 0);

@@ -33,8 +33,9 @@ static sn_experiment *make(const problem *p, double scale)
         g_string_append_printf(text, "model: power-control, rule: {beta: %.17g}, network: {target_sir: 1, gains: [",
                                p->gain);
     } else {
-        g_string_append_printf(text, "model: sir-network, rule: {name: chopfield, dt: %.17g, sigma2: %.17g}, network: {weights: [",
-                               p->gain, 2 * SLOPE / scale);
+        g_string_append_printf(
+            text, "model: sir-network, rule: {name: chopfield, dt: %.17g, sigma2: %.17g}, network: {weights: [",
+            p->gain, 2 * SLOPE / scale);
     }
     for (int i = 0; i < p->nodes; i++) {
         double row[NODES];
@@ -64,8 +65,10 @@ static void read_digits(void *context, const sn_frame *frame)
 static void find_sending_slots(problem *p)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "{seed: %d, slots: %d, links: %s, model: power-control, rule: {formula: p + 1}, "
-                    "start: {power_w: 1}, network: {target_sir: 1, noise_w: 0.5, gains: [", p->seed, SLOTS, p->links);
+    g_string_printf(text,
+                    "{seed: %d, slots: %d, links: %s, model: power-control, rule: {formula: p + 1}, "
+                    "start: {power_w: 1}, network: {target_sir: 1, noise_w: 0.5, gains: [",
+                    p->seed, SLOTS, p->links);
     const double digits[NODES] = {1, BASE, BASE * BASE, BASE * BASE * BASE};
     for (int i = 0; i < p->nodes; i++) {
         append_list(text, i ? ", " : "", digits, p->nodes, 1);
@@ -84,7 +87,8 @@ static void draw(problem *p, bool mobiles, int seed)
     p->gain = g_rand_double_range(random, 0.05, mobiles ? 1.2 : 2.1);
     for (int i = 0; i < p->nodes; i++) {
         for (int j = 0; j < p->nodes; j++) {
-            p->weight[i][j] = i == j ? 0 : coupling * g_rand_double_range(random, mobiles ? 0.3 : -1, mobiles ? 1.7 : 1);
+            p->weight[i][j] =
+                i == j ? 0 : coupling * g_rand_double_range(random, mobiles ? 0.3 : -1, mobiles ? 1.7 : 1);
         }
         p->offset[i] = offset * g_rand_double_range(random, mobiles ? 0.1 : -1, 1);
         p->start[i] = start * g_rand_double_range(random, mobiles ? 0.1 : -1, 1);
@@ -175,7 +179,8 @@ static void check(bool mobiles, int problems)
             const bool wrong = factor < 0.99   ? outcome != SN_SETTLED && outcome != SN_NOT_SETTLED
                                : factor > 1.01 ? outcome != SN_DIVERGING && outcome != SN_NOT_SETTLED
                                                : false;
-            cr_expect(!wrong, "seed %d, trial %d: %s at a factor of %g", seed, trial, sn_outcome_names[outcome], factor);
+            cr_expect(!wrong, "seed %d, trial %d: %s at a factor of %g", seed, trial, sn_outcome_names[outcome],
+                      factor);
             if (!experiment->random && result->slots > 200 && !isnan(result->growth_per_slot)) {
                 cr_expect(fabs(result->growth_per_slot - factor) < 0.005, "seed %d: growth %g, not %g", seed,
                           result->growth_per_slot, factor);

@@ -91,7 +91,7 @@ void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double hel
         undecided |= end[node] == 0;
     }
     describe_start(&neurons->prototypes, source, start, result->measures);
-    const int readout = flickers                             ? SN_FLICKERING
+    const int readout = flickers                               ? SN_FLICKERING
                         : undecided                            ? SN_UNDECIDED
                         : !wrong                               ? SN_RECALLED
                         : is_stored(&neurons->prototypes, end) ? SN_OTHER

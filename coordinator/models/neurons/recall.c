@@ -3,7 +3,16 @@
 #include "models/neurons/neurons.h"
 #include "record/file.h"
 
-enum { DISTANCE, PROBES, READOUTS, UNTIED = READOUTS + SN_READOUTS, UNTIED_RECALLED, LAST_RECALL_SLOT, DIVERGING, COLUMNS };
+enum {
+    DISTANCE,
+    PROBES,
+    READOUTS,
+    UNTIED = READOUTS + SN_READOUTS,
+    UNTIED_RECALLED,
+    LAST_RECALL_SLOT,
+    DIVERGING,
+    COLUMNS
+};
 
 typedef uint32_t row[COLUMNS];
 
@@ -44,7 +53,9 @@ static void add(void *self, const sn_experiment *experiment, const sn_result *re
         counts[LAST_RECALL_SLOT] = SN_MAX(counts[LAST_RECALL_SLOT], (uint32_t)measures[SN_RECALL_SLOT]);
     }
     sn_album_add(album_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, result,
-                 (uint32_t)measures[SN_SOURCE], distance, readout < SN_READOUTS ? experiment->measures[SN_RECALLED + readout].name : sn_outcome_names[SN_DIVERGING]);
+                 (uint32_t)measures[SN_SOURCE], distance,
+                 readout < SN_READOUTS ? experiment->measures[SN_RECALLED + readout].name
+                                       : sn_outcome_names[SN_DIVERGING]);
 }
 
 static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const char *folder, sn_error *err)
@@ -52,7 +63,8 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
     if (!row_count(experiment)) {
         return SN_OK;
     }
-    const char *names[COLUMNS + 1] = {"distance", "probes", [UNTIED] = "untied", "untied_recalled", "last_recall_slot", "diverging"};
+    const char *names[COLUMNS + 1] = {"distance",        "probes",           [UNTIED] = "untied",
+                                      "untied_recalled", "last_recall_slot", "diverging"};
     for (size_t readout = 0; readout < SN_READOUTS; readout++) {
         names[READOUTS + readout] = experiment->measures[SN_RECALLED + readout].name;
     }

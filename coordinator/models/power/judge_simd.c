@@ -215,7 +215,8 @@ static bool stays_short(const judge *self, const sn_watch *watch, uint32_t lane,
         const bool pinned = rests && power_w >= sn_frame_at(frame, frame->input, SN_IN_HIGH, node, lane);
         if (power_w > 0 && (climbs || pinned) &&
             sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) * power_w * (1 + EXACT) <
-                sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane) * sn_frame_at(frame, frame->field, 0, node, lane)) {
+                sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane) *
+                    sn_frame_at(frame, frame->field, 0, node, lane)) {
             return true;
         }
     }
@@ -249,8 +250,10 @@ static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *r
         self->histograms[lane] = (sn_histograms){0};
     }
     for (uint32_t node = 0; power->distributions && node < watch->frame->nodes; node++) {
-        sn_extras_of(experiment, result).outage[node] = diverged ? NAN : sn_frame_at(watch->frame, self->sums, IN_OUTAGE, node, lane) /
-                                                        sn_frame_at(watch->frame, self->sums, SLOTS, node, lane);
+        sn_extras_of(experiment, result).outage[node] =
+            diverged ? NAN
+                     : sn_frame_at(watch->frame, self->sums, IN_OUTAGE, node, lane) /
+                           sn_frame_at(watch->frame, self->sums, SLOTS, node, lane);
     }
     sn_finish_extras(watch, lane, power->distributions ? self->histograms + lane : NULL, result);
 }
