@@ -61,7 +61,7 @@ static bool grows(const sn_experiment *experiment, const sn_trend *trend, bool i
         return false;
     }
     if (experiment->plan.varying) {
-        return !limited && trend->typical_size_gain > 1e3;
+        return !limited && trend->typical_size_gain > 1e3 && trend->size_gain > 100;
     }
     if (trend->line.clear && trend->line.rise > G_LN10) {
         return true;
@@ -69,7 +69,13 @@ static bool grows(const sn_experiment *experiment, const sn_trend *trend, bool i
     if (trend->typical_size_gain > 100 && trend->line.rise > G_LN10) {
         return true;
     }
-    return !limited && trend->steady && trend->size_rises && trend->size_gain > 1.1 && trend->line.rise > -1e-6 &&
+    if (limited || !trend->size_rises) {
+        return false;
+    }
+    if (trend->line.clear && trend->line.rise > 0.4 && trend->size_gain > 1.5) {
+        return true;
+    }
+    return trend->steady && trend->size_gain > 1.1 && trend->line.rise > -1e-6 &&
            (trend->line.clear || !experiment->random);
 }
 
@@ -79,7 +85,7 @@ static bool fluctuates(const sn_experiment *experiment, const sn_trend *trend, b
         return false;
     }
     if (experiment->plan.varying) { /* the channel moves the states, at any speed that it likes */
-        return !improves && (has_upper_limit(experiment) || !(trend->typical_size_gain > 100));
+        return !improves && (has_upper_limit(experiment) || (trend->typical_size_gain < 100 && !(trend->size_range > 1e6)));
     }
     return trend->level && !trend->one_way;
 }
@@ -90,8 +96,14 @@ static sn_course course_of(const sn_experiment *experiment, const sn_trend *tren
         const double waited = (double)experiment->plan.slots - experiment->last_event;
         return waited >= 100 * experiment->stretch ? SN_STALLED : SN_ON_ITS_WAY;
     }
-    const bool nears_limit = is_boxed(experiment) || (has_upper_limit(experiment) && trend->one_way);
-    return trend->quickens && trend->unchecked && !improves && !nears_limit ? SN_GROWING : SN_ON_ITS_WAY;
+    if (improves || is_boxed(experiment) || (has_upper_limit(experiment) && trend->one_way)) {
+        return SN_ON_ITS_WAY;
+    }
+    if (trend->quickens && trend->unchecked) {
+        return SN_GROWING;
+    }
+    const bool slows = !(trend->line.rise > (trend->line.clear ? 0 : -0.3));
+    return !experiment->plan.varying && (trend->brief || trend->one_way || slows) ? SN_ON_ITS_WAY : SN_NO_COURSE;
 }
 
 static double growth_of(const sn_experiment *experiment, sn_line line)
@@ -121,6 +133,7 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     }
     result->growth_per_slot = growth_of(experiment, trend.line);
 
+    if (getenv("VD")) fprintf(stderr,"slope %.3g rise %.3g clear %d still %d oneway %d level %d quick %d unch %d steady %d gain %.3g typ %.3g rises %d togo %.3g impr %d\n",trend.line.slope,trend.line.rise,trend.line.clear,trend.still,trend.one_way,trend.level,trend.quickens,trend.unchecked,trend.steady,trend.size_gain,trend.typical_size_gain,trend.size_rises,trend.to_go,improves); //VD
     const bool unbounded = grows_by_theory(experiment, &trend);
     const bool rests = monitor->motion.rested[lane] > 0 && !is_leaving(experiment, &trend, REST_TO_GO);
     const bool holds_goal = on_goal <= frame->slot - frame->slot / 4 && !is_leaving(experiment, &trend, GOAL_TO_GO);

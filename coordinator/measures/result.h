@@ -18,7 +18,7 @@ extern const char *const sn_outcome_names[SN_OUTCOMES];
 
 /* Why a trial that is `diverging` or `not-settled` is so. */
 typedef enum sn_course {
-    SN_NO_COURSE,  /* the other outcomes */
+    SN_NO_COURSE,  /* its motion shows none; also for the other outcomes */
     SN_ON_ITS_WAY, /* the only one for which more slots can help */
     SN_GROWING,
     SN_OVERFLOWED,

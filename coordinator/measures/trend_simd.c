@@ -7,7 +7,7 @@
 #define ROUNDING 4e-15    /* a move of this share of the state */
 #define MEASURABLE 1e-13  /* and one whose rounding is small */
 #define LEAST_SIZE 1e-280 /* below this, doubles begin to lose their digits */
-#define CLEAR_ERRORS 6.0  /* standard errors: chance gives one such slope in a thousand */
+#define CLEAR_ERRORS 6.0  /* standard errors */
 #define LEVEL_SLOPE 0.005
 enum { MOST_FITTED = 32, LEAST_FITTED = 4, LEAST_FITTED_BY_CHANCE = 6, LEAST_ROUNDS = 16 };
 
@@ -76,7 +76,7 @@ static bool die_out(const sn_spans *spans, uint32_t lane)
     return 2 * speed_in(&of, last - 1, last) <= middle && 2 * middle <= speed_in(&of, last - 5, last - 4);
 }
 
-static sn_line fit_line(const double *x, const double *y, int32_t count)
+static sn_line fit_line(const double *x, const double *y, int32_t count, bool by_chance)
 {
     double mean_x = 0;
     double mean_y = 0;
@@ -97,8 +97,10 @@ static sn_line fit_line(const double *x, const double *y, int32_t count)
     const double slope = xy / xx;
     const double rise = slope * (x[count - 1] - x[0]);
     const double explained = slope * xy;
-    return (sn_line){slope, rise,
-                     fabs(rise) > 1e-6 && explained * (count - 2) > CLEAR_ERRORS * CLEAR_ERRORS * (yy - explained)};
+    const double certainty = sqrt(explained * (count - 2) / SN_MAX(yy - explained, 1e-300));
+    /* A few spans of noise line up more often than their scatter suggests, but only for a small rise. */
+    const double needed = CLEAR_ERRORS * (by_chance && count < 12 && fabs(rise) < 1 ? 2 : 1);
+    return (sn_line){slope, rise, certainty, fabs(rise) > 1e-6 && certainty > needed};
 }
 
 static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t least_count)
@@ -120,7 +122,7 @@ static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t 
     for (int32_t i = 0; i < count; i += SN_WIDTH) {
         sn_put(logs + i, sn_vlog(sn_load(logs + i)));
     }
-    sn_line line = fit_line(slots, logs, count);
+    sn_line line = fit_line(slots, logs, count, of->spans->experiment->random);
     const double size_gain = size_at(of, last) / size_at(of, first);
     if (line.clear && !(of->in_watts && (size_gain > 2 || size_gain < 0.5))) {
         /* The mean of an exponential exceeds its middle value by sinh(h) / h, and more so in the wider spans. */
@@ -128,8 +130,8 @@ static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t 
             const double h = line.slope * width_of(of, first + i) / 2;
             logs[i] -= sqrt(9 + h * h) - 3; /* close to its logarithm */
         }
-        const sn_line mended = fit_line(slots, logs, count);
-        line = (sn_line){mended.slope, mended.rise, true};
+        const sn_line mended = fit_line(slots, logs, count, of->spans->experiment->random);
+        line = (sn_line){mended.slope, mended.rise, line.certainty, true};
     }
     return line;
 }
@@ -152,16 +154,16 @@ static sn_line late_line(const sn_spans *spans, uint32_t lane, bool relative)
     return half.clear ? half : fit_spans(&of, span_from(&of, last, 0.25), last, least);
 }
 
-/* Whether the values never turn back, and do not all stay the same. */
+/* Whether the values never turn back, and most of them move on. */
 static bool keeps_direction(const double *values, size_t stride, int32_t count)
 {
-    bool rises = false;
-    bool falls = false;
+    int32_t rises = 0;
+    int32_t falls = 0;
     for (size_t i = 1; i < (size_t)count; i++) {
-        rises |= values[i * stride] > values[(i - 1) * stride];
-        falls |= values[i * stride] < values[(i - 1) * stride];
+        rises += values[i * stride] > values[(i - 1) * stride];
+        falls += values[i * stride] < values[(i - 1) * stride];
     }
-    return rises != falls;
+    return (rises == 0) != (falls == 0) && 4 * (rises + falls) >= 3 * (count - 1);
 }
 
 /* The largest over the least of the speeds in those spans that have a move. */
@@ -194,10 +196,9 @@ static void compare_quarters(const series *of, const int32_t from[3], int32_t la
     const double third = speed_in(of, from[1], from[2] - 1);
     const double fourth = speed_in(of, from[2], last);
     const double spread = SN_MAX(SN_MAX(second, third), fourth) / SN_MIN(SN_MIN(second, third), fourth);
-    const bool in_order = (second < third) == (third < fourth);
-    const double rounds = (of->spans->end[last] - experiment->last_event) / experiment->stretch;
-    trend->level = rounds >= LEAST_ROUNDS && spread < (in_order ? 1.5 : 2.5) && spread_of(of, from[0], last) < 20 &&
-                   !(fabs(trend->line.slope) > LEVEL_SLOPE) && !trend->line.clear;
+    const sn_line *line = &trend->line;
+    const bool leans = fabs(line->rise) > 0.3 && (line->certainty > 3 || fabs(line->slope) > LEVEL_SLOPE);
+    trend->level = !trend->brief && !line->clear && !leans && spread < 6 && spread_of(of, from[0], last) < 200;
     trend->quickens = fourth > 4 * second || (trend->line.clear && trend->line.rise > (experiment->random ? 0.5 : 0));
 
     const double ratio = fourth / third;
@@ -234,6 +235,7 @@ static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
     const int32_t from[3] = {span_from(&of, last, 0.25), span_from(&of, last, 0.5), span_from(&of, last, 0.75)};
     const int32_t middle = SN_MAX(SN_MIN(from[1], last) - 1, spans->first_signed);
     sn_trend trend = {.line = late_line(spans, lane, relative), .still = true, .to_go = INFINITY};
+    trend.brief = spans->end[last] - spans->experiment->last_event < LEAST_ROUNDS * spans->experiment->stretch;
     if (last == 0) {
         return trend;
     }
@@ -246,6 +248,13 @@ static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
     trend.size_gain = size_at(&of, last) / size_at(&of, middle);
     trend.size_rises =
         trend.size_gain > 1 && keeps_direction(spans->sizes + middle * lanes + lane, lanes, last + 1 - middle);
+    double least = size_at(&of, last);
+    double most = least;
+    for (int32_t span = from[0]; span < last; span++) {
+        least = SN_MIN(least, size_at(&of, span));
+        most = SN_MAX(most, size_at(&of, span));
+    }
+    trend.size_range = most / least;
     if (from[0] < from[1] && from[1] < from[2] && from[2] <= last) {
         compare_quarters(&of, from, last, &trend);
     }

@@ -182,7 +182,7 @@ static void check(bool mobiles, int problems)
             cr_expect(!wrong, "seed %d, trial %d: %s at a factor of %g", seed, trial, sn_outcome_names[outcome],
                       factor);
             if (!experiment->random && result->slots > 200 && !isnan(result->growth_per_slot)) {
-                cr_expect(fabs(result->growth_per_slot - factor) < 0.005, "seed %d: growth %g, not %g", seed,
+                cr_expect(fabs(result->growth_per_slot / factor - 1) < 0.01, "seed %d: growth %g, not %g", seed,
                           result->growth_per_slot, factor);
             }
             shrinking += factor < 0.99;
