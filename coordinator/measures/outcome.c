@@ -9,21 +9,23 @@
 
 const char *const sn_outcome_names[SN_OUTCOMES] = {"settled", "oscillating", "fluctuating", "diverging", "not-settled"};
 
-/* The model's error was lower all through the last quarter than ever in the second. */
+/* The model's error was lower all through the last quarter than ever in the second. Fading often does that by itself,
+ * so then the third quarter must be as far below the first. */
 static bool error_falls(const sn_experiment *experiment, const double *curve)
 {
-    const uint32_t slots = experiment->plan.slots;
-    double second_least = INFINITY;
-    double last_most = 0;
-    for (uint32_t i = 1; i < experiment->curve_points; i++) {
-        const uint64_t twelfths = (uint64_t)experiment->curve_slots[i] * 12;
-        if (twelfths > (uint64_t)9 * slots) {
-            last_most = SN_MAX(last_most, isnan(curve[i]) ? INFINITY : curve[i]);
-        } else if (twelfths > (uint64_t)3 * slots && twelfths <= (uint64_t)6 * slots) {
-            second_least = SN_MIN(second_least, curve[i]);
+    double least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
+    double most[4] = {0};
+    for (uint32_t i = 1, quarter = 0; i < experiment->curve_points; i++) {
+        while ((uint64_t)experiment->curve_slots[i] * 4 > (uint64_t)(quarter + 1) * experiment->plan.slots) {
+            quarter++;
         }
+        least[quarter] = SN_MIN(curve[i], least[quarter]);
+        most[quarter] = SN_MAX(most[quarter], curve[i]);
     }
-    return last_most < 0.99 * second_least;
+    if (experiment->plan.varying) {
+        return 2 * most[3] < least[1] && 2 * most[2] < least[0] && most[1] < curve[0];
+    }
+    return most[3] < 0.99 * least[1];
 }
 
 static bool has_upper_limit(const sn_experiment *experiment)
@@ -85,9 +87,10 @@ static bool fluctuates(const sn_experiment *experiment, const sn_trend *trend, b
         return false;
     }
     if (experiment->plan.varying) { /* the channel moves the states, at any speed that it likes */
-        return !improves && (has_upper_limit(experiment) || (trend->typical_size_gain < 100 && !(trend->size_range > 1e6)));
+        return !improves &&
+               (has_upper_limit(experiment) || (trend->typical_size_gain < 100 && !(trend->size_range > 1e6)));
     }
-    return trend->level && !trend->one_way;
+    return trend->level && !trend->one_way && !trend->size_rises;
 }
 
 static sn_course course_of(const sn_experiment *experiment, const sn_trend *trend, bool improves)
@@ -103,7 +106,8 @@ static sn_course course_of(const sn_experiment *experiment, const sn_trend *tren
         return SN_GROWING;
     }
     const bool slows = !(trend->line.rise > (trend->line.clear ? 0 : -0.3));
-    return !experiment->plan.varying && (trend->brief || trend->one_way || slows) ? SN_ON_ITS_WAY : SN_NO_COURSE;
+    return !experiment->plan.varying && (trend->brief || trend->one_way || trend->size_rises || slows) ? SN_ON_ITS_WAY
+                                                                                                       : SN_NO_COURSE;
 }
 
 static double growth_of(const sn_experiment *experiment, sn_line line)
@@ -133,7 +137,6 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     }
     result->growth_per_slot = growth_of(experiment, trend.line);
 
-    if (getenv("VD")) fprintf(stderr,"slope %.3g rise %.3g clear %d still %d oneway %d level %d quick %d unch %d steady %d gain %.3g typ %.3g rises %d togo %.3g impr %d\n",trend.line.slope,trend.line.rise,trend.line.clear,trend.still,trend.one_way,trend.level,trend.quickens,trend.unchecked,trend.steady,trend.size_gain,trend.typical_size_gain,trend.size_rises,trend.to_go,improves); //VD
     const bool unbounded = grows_by_theory(experiment, &trend);
     const bool rests = monitor->motion.rested[lane] > 0 && !is_leaving(experiment, &trend, REST_TO_GO);
     const bool holds_goal = on_goal <= frame->slot - frame->slot / 4 && !is_leaving(experiment, &trend, GOAL_TO_GO);

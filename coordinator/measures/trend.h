@@ -30,28 +30,28 @@ void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame);
 
 /* The straight line through the logarithms of the late speeds. */
 typedef struct sn_line {
-    double slope; /* in a slot; NAN if there are too few spans, or one without a move */
-    double rise;  /* over all of them */
+    double slope;     /* in a slot; NAN if there are too few spans, or one without a move */
+    double rise;      /* over all of them */
     double certainty; /* the slope over its standard error */
-    bool clear; /* that is more than chance gives */
+    bool clear;       /* that is more than chance gives */
 } sn_line;
 
 typedef struct sn_trend {
     sn_line line;
-    bool brief; /* the run has too few rounds to call its motion level */
-    bool still; /* nothing moved by more than rounding in the last quarter */
+    bool brief;   /* the run has too few rounds to call its motion level */
+    bool still;   /* nothing moved by more than rounding in the last quarter */
     bool one_way; /* the states kept one direction through the last half, */
     double to_go; /* and this is how far they would yet go, against the scale */
 
-    bool level; /* the speed stayed about the same through the last three quarters */
-    bool quickens; /* it has risen by more than its scatter */
+    bool level;     /* the speed stayed about the same through the last three quarters */
+    bool quickens;  /* it has risen by more than its scatter */
     bool unchecked; /* its rise, if any, has not ended, */
-    bool steady; /* or even slowed */
+    bool steady;    /* or even slowed */
 
-    bool size_rises; /* all through the last half, */
-    double size_gain; /* by this factor */
-    double typical_size_gain; /* from the second quarter to the last; 0 unless the speed rose too */
-    double size_range; /* the most over the least, in the last three quarters */
+    bool size_rises;          /* all through the last half, */
+    double size_gain;         /* by this factor */
+    double typical_size_gain; /* from the second quarter to the last; 0 unless size_gain is large */
+    double size_range;        /* the most over the least, in the last three quarters */
 } sn_trend;
 
 /* For powers, `relative` takes the moves as shares of the power rather than in watts. */

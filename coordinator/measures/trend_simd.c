@@ -9,7 +9,7 @@
 #define LEAST_SIZE 1e-280 /* below this, doubles begin to lose their digits */
 #define CLEAR_ERRORS 6.0  /* standard errors */
 #define LEVEL_SLOPE 0.005
-enum { MOST_FITTED = 32, LEAST_FITTED = 4, LEAST_FITTED_BY_CHANCE = 6, LEAST_ROUNDS = 16 };
+enum { MOST_FITTED = 32, LEAST_FITTED = 4, LEAST_ROUNDS = 16 };
 
 typedef struct series {
     const sn_spans *spans;
@@ -103,12 +103,12 @@ static sn_line fit_line(const double *x, const double *y, int32_t count, bool by
     return (sn_line){slope, rise, certainty, fabs(rise) > 1e-6 && certainty > needed};
 }
 
-static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t least_count)
+static sn_line fit_spans(const series *of, int32_t first, int32_t last)
 {
     const int32_t count = last + 1 - first;
     double slots[MOST_FITTED];
     double logs[MOST_FITTED];
-    if (count < least_count) {
+    if (count < LEAST_FITTED) {
         return (sn_line){NAN, NAN};
     }
     for (int32_t i = 0; i < (int32_t)sn_round_up((size_t)count, SN_WIDTH); i++) {
@@ -136,11 +136,6 @@ static sn_line fit_spans(const series *of, int32_t first, int32_t last, int32_t 
     return line;
 }
 
-static int32_t least_fitted(const sn_experiment *experiment)
-{
-    return experiment->random ? LEAST_FITTED_BY_CHANCE : LEAST_FITTED;
-}
-
 /* Over the last half of the motion, or if that shows no clear slope, over its last three quarters. */
 static sn_line late_line(const sn_spans *spans, uint32_t lane, bool relative)
 {
@@ -149,9 +144,8 @@ static sn_line late_line(const sn_spans *spans, uint32_t lane, bool relative)
     while (last > 0 && (is_slower(&of, last, MEASURABLE) || travel_in(&of, last) == INFINITY)) {
         last--;
     }
-    const int32_t least = least_fitted(spans->experiment);
-    const sn_line half = fit_spans(&of, span_from(&of, last, 0.5), last, least);
-    return half.clear ? half : fit_spans(&of, span_from(&of, last, 0.25), last, least);
+    const sn_line half = fit_spans(&of, span_from(&of, last, 0.5), last);
+    return half.clear ? half : fit_spans(&of, span_from(&of, last, 0.25), last);
 }
 
 /* Whether the values never turn back, and most of them move on. */
@@ -183,9 +177,19 @@ static double mean_log_size(const series *of, int32_t first, int32_t last)
 {
     double sum = 0;
     for (int32_t span = first; span <= last; span++) {
-        sum += sn_vlog(sn_splat(SN_MAX(SN_MAX(size_at(of, span - 1), size_at(of, span)), LEAST_SIZE)))[0];
+        const double before = size_at(of, span - 1);
+        const double after = size_at(of, span);
+        /* One deep fade must not count, and neither must one slot in which all powers are clipped to 0. */
+        const double size = of->spans->experiment->plan.varying ? SN_MIN(before, after) : SN_MAX(before, after);
+        sum += sn_vlog(sn_splat(SN_MAX(size, LEAST_SIZE)))[0];
     }
     return sum / (last + 1 - first);
+}
+
+/* A slope that is not clear, but too likely or too steep to call level. */
+static bool leans(sn_line line)
+{
+    return fabs(line.rise) > 0.5 && (line.certainty > 4 || fabs(line.slope) > LEVEL_SLOPE);
 }
 
 /* Compares the last three quarters, which begin with the spans in `from`. */
@@ -197,8 +201,8 @@ static void compare_quarters(const series *of, const int32_t from[3], int32_t la
     const double fourth = speed_in(of, from[2], last);
     const double spread = SN_MAX(SN_MAX(second, third), fourth) / SN_MIN(SN_MIN(second, third), fourth);
     const sn_line *line = &trend->line;
-    const bool leans = fabs(line->rise) > 0.3 && (line->certainty > 3 || fabs(line->slope) > LEVEL_SLOPE);
-    trend->level = !trend->brief && !line->clear && !leans && spread < 6 && spread_of(of, from[0], last) < 200;
+    trend->level = !trend->brief && !line->clear && !leans(*line) && spread < 6 && spread_of(of, from[0], last) < 200 &&
+                   !(spread_of(of, from[1], last) > 4 && leans(fit_spans(of, from[1], last)));
     trend->quickens = fourth > 4 * second || (trend->line.clear && trend->line.rise > (experiment->random ? 0.5 : 0));
 
     const double ratio = fourth / third;
@@ -207,8 +211,9 @@ static void compare_quarters(const series *of, const int32_t from[3], int32_t la
     if (ratio < (trend->line.clear ? 1 : 0.7)) { /* the sum of a geometric series of quarters */
         trend->to_go = travel * ratio / (1 - ratio) / of->spans->scale[of->lane];
     }
-    if (!trend->level && fourth > third) {
+    if (trend->size_gain > 3) {
         trend->typical_size_gain = sn_exp(mean_log_size(of, from[2], last) - mean_log_size(of, from[0], from[1] - 1));
+        trend->level &= trend->typical_size_gain < 3;
     }
 }
 
@@ -220,11 +225,11 @@ static void check_rise(const series *of, int32_t first, int32_t last, sn_trend *
     const double step = sn_log(speed_in(of, last, last) / speed_in(of, last - 1, last - 1));
     if (experiment->random || experiment->plan.varying) {
         trend->unchecked = speed_in(of, last, last) > speed_in(of, first, first) &&
-                           sn_log(spread_of(of, last - 2, last)) > expected / 2;
+                           sn_log(spread_of(of, last - 2, last)) > SN_MIN(expected / 2, 0.2);
     } else {
         trend->unchecked = step > expected / 4 - 1e-9;
     }
-    const sn_line lately = fit_spans(of, last - 3, last, LEAST_FITTED);
+    const sn_line lately = fit_spans(of, last - 3, last);
     trend->steady = lately.rise > -1e-9 && lately.slope >= 0.9 * trend->line.slope - 1e-12;
 }
 

@@ -32,9 +32,10 @@ Test(verdicts, growth_at_the_horizon_is_diverging)
 {
     expect(SN_DIVERGING, 32, CELL ", links: {loss: 0.1}, rule: {beta: 2}");
     expect(SN_DIVERGING, 1, CELL ", rule: {beta: 2}");
-    const sn_result neurons = expect(SN_DIVERGING, 32,
-                                     "model: sir-network, rule: {name: chopfield, dt: 2.02}, links: {loss: 0.1}, "
-                                     "network: {weights: [[0, .5], [.5, 0]]}, start: {state: [1, 2]}");
+    const sn_result neurons =
+        expect(SN_DIVERGING, 32,
+               "model: sir-network, rule: {name: chopfield, dt: 2.02}, slots: 400, links: {loss: 0.1}, "
+               "network: {weights: [[0, .5], [.5, 0]]}, start: {state: [1, 2]}");
     sn_assert_near(neurons.growth_per_slot, 1.02, 1e-3);
     cr_assert(!strstr(said(CELL ", rule: {beta: 2}"), "raise"));
     sn_assert_near(expect(SN_DIVERGING, 1, TWINS "target_sir: 1.001}").growth_per_slot, 1.001, 1e-5);

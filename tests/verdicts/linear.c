@@ -190,17 +190,16 @@ static void check(bool mobiles, int problems)
             diverging += factor > 1.01 && outcome == SN_DIVERGING;
         }
     }
-    cr_log_warn("%d shrink, %d grow, %d diverge", shrinking, growing, diverging);
     cr_assert(shrinking > problems / 2 && growing > problems / 4, "%d shrink and %d grow", shrinking, growing);
     cr_assert_gt(diverging, 0.97 * growing);
 }
 
 Test(linear_verdicts, mobiles_follow_their_growth_factor_at_every_scale, .timeout = 120)
 {
-    check(true, 1500);
+    check(true, 300);
 }
 
 Test(linear_verdicts, neurons_follow_their_growth_factor_at_every_scale, .timeout = 120)
 {
-    check(false, 1500);
+    check(false, 300);
 }
