@@ -3,6 +3,6 @@ model: sir-network
 rule: hopfield                # or sigmoid, onebit
 network:
   hebb:
-    prototypes: [pictures/heart.pbm, pictures/ring.pbm, pictures/cross.pbm, pictures/house.pbm]   # PBM or PNG
+    prototypes: [pictures/heart.pbm, pictures/ring.pbm, pictures/cross.pbm, pictures/house.pbm]   # or PNG, JPEG...
 start:
   probes: {distance: [200, 350, 420, 460], count: 100}   # 100 drawn at each distance

@@ -27,13 +27,14 @@ def readers(bench: Bench, nodes: int) -> Iterator[Row]:
     weights = np.random.default_rng(1).uniform(-1, 1, (nodes, nodes)) * (1 - np.eye(nodes))
     np.savetxt(bench.scratch / "w.csv", weights, delimiter=",")
     np.save(bench.scratch / "w.npy", weights)
+    np.savez(bench.scratch / "w.npz", W=weights)
     scipy.io.savemat(bench.scratch / "w.mat", {"W": weights})
     to, source = np.nonzero(weights > 0.5)
     edges = np.column_stack([source, to, weights[to, source]])
     np.savetxt(bench.scratch / "edges.csv", edges, fmt="%d,%d,%.17g", header="from,to,weight", comments="")
     np.savetxt(bench.scratch / "w.mtx", edges + [1, 1, 0], fmt="%d %d %.17g", comments="",
                header=f"%%MatrixMarket matrix coordinate real general\n{nodes} {nodes} {len(edges)}")
-    for name in ("w.csv", "w.npy", "w.mat", "edges.csv", "w.mtx"):
+    for name in ("w.csv", "w.npy", "w.npz", "w.mat", "edges.csv", "w.mtx"):
         path = bench.write("read.yaml", f"{{model: sir-network, network: {{weights: {name}}}}}")
         megabytes, spent = (bench.scratch / name).stat().st_size / 1e6, whole_seconds("check", path)
         yield Row(f"`check` of {nodes:,} nodes from {name}", f"{megabytes:.0f} MB in {spent:.2f} s", "",

@@ -234,10 +234,16 @@ static bool has_ipv6_address(const char *line)
     return colons >= 7 || strstr(line, "::");
 }
 
-/* Windows' messages of failure end in a full stop, which in Chinese and Japanese takes two or three bytes. */
-static bool is_sentence(const char *line, size_t length)
+/* Windows' messages of failure end in a full stop: here also 。 in UTF-8, GBK, Shift JIS and Big5. */
+static bool is_sentence(const char *line)
 {
-    return length > 2 && (line[length - 1] == '.' || (line[length - 1] | line[length - 2]) & 0x80);
+    const char *stops[] = {".", "。", "\xA1\xA3", "\x81\x42", "\xA1\x43"};
+    for (size_t i = 0; i < SN_COUNT(stops); i++) {
+        if (g_str_has_suffix(line, stops[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A line that is neither a reply nor numbered. */
@@ -254,13 +260,15 @@ static void read_other_line(ping_log *log, const char *line, size_t length, cons
             log->run.numbered = true;
         }
         read_summary(log, sent, received);
+    } else if (log->run.numbered && strstr(line, " transmitted")) {
+        sn_fail_at(&log->fault, SN_BAD_INPUT, log->where, "this summary cannot be read; mend it, or remove it");
     } else if (strstr(line, "PING6(") || (strstr(line, "PING ") && strchr(line, '('))) {
         end_run(log);
         log->run.numbered = log->run.has_header = true;
         log->run.first = strstr(line, "PING6(") || strstr(line, "): ") ? 0 : 1; /* only Linux's own starts from 1 */
     } else if (line[length - 1] == ':') {
         log->after_title = strpbrk(line, G_CSET_DIGITS) != NULL;
-    } else if (!found->times && is_sentence(line, length) &&
+    } else if (!found->times && is_sentence(line) &&
                (log->after_title || !(log->run.numbered || log->run.summed))) {
         read_unnumbered(log, LOST);
     }
@@ -335,8 +343,29 @@ static sn_pings close_log(ping_log *log, sn_error *err)
     return (sn_pings){0};
 }
 
-sn_pings sn_pings_parse(char *text, const char *path, sn_error *err)
+/* Drops a terminal's colour codes, and makes no-break spaces plain ones. */
+static void make_plain(char *text)
 {
+    char *to = strpbrk(text, "\x1B\xC2");
+    for (const char *from = to; from && *from;) {
+        if (from[0] == '\x1B' && from[1] == '[') {
+            from += 2 + strspn(from + 2, G_CSET_DIGITS ";?");
+            from += g_ascii_isalpha(*from);
+        } else if (from[0] == '\xC2' && from[1] == '\xA0') {
+            *to++ = ' ';
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    if (to) {
+        *to = '\0';
+    }
+}
+
+static sn_pings parse_log(char *text, const char *path, sn_error *err)
+{
+    make_plain(text);
     ping_log log = open_log(path);
     const char *fping_row = NULL;
     bool ends_as_fping = false; /* in a table, a line like fping's can only be a note above the numbers */
@@ -404,7 +433,7 @@ sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err)
     }
     g_autofree char *copy = NULL;
     char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
-    return text ? sn_pings_parse(text, path, err) : (sn_pings){0};
+    return text ? parse_log(text, path, err) : (sn_pings){0};
 }
 
 bool sn_is_other_log(const char *path)

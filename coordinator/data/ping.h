@@ -14,9 +14,8 @@ typedef struct sn_pings {
 void sn_pings_clear(sn_pings *pings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_pings, sn_pings_clear)
 
-/* Both give no times after a fault, and also, with no error, if it is not such a log. The text may be changed.
- * `format_1` is for the files of a format-1 run folder. */
+/* Gives no times after a fault, and also, with no error, if the file is no such log. `format_1` is for the files of a
+ * format-1 run folder. */
 sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err);
-sn_pings sn_pings_parse(char *text, const char *path, sn_error *err);
 /* Whether the file looks like the output of irtt, mtr, traceroute or the like. */
 bool sn_is_other_log(const char *path);

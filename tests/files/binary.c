@@ -165,6 +165,7 @@ Test(array_files, gains_in_a_struct_an_archive_or_as_coefficients)
     cr_assert_eq(trials->rows, 5);
     sn_assert_near(sn_csv_number(trials, 4, "total_power_w"), 1.935543e-3, 1e-8);
     sn_expect_refusal(THREE_LINKS, "--set network.gains=a.npz:H", "name the key network.coefficients");
+    sn_expect_refusal(THREE_LINKS, "--set network.gains=a.npz:G --set network.coefficients=a.npz:H", "keep one");
 }
 
 /* The entry at (i, j, k, l) is 1 / (1 + i + 10 j + 100 k + 10000 l). */

@@ -50,6 +50,7 @@ Test(ping_logs, every_ping_is_there_in_order)
         {HEADER REPLY(1, 8) "3 packets transmitted, 1 received, +2 errors, 66.6667% packet loss, time 2ms\n", "8 - -"},
         {REPLY(65535, 7) REPLY(1, 9), "7 - 9"},
         {TWO_RUNS, "8 8 80 80"},
+        {HEADER REPLY(1, 8) "\033[1m2\033[0m\u00A0packets transmitted, 1 received, 50% packet loss\n", "8 -"},
         {REPLY(1, 8) REPLY(2, 8) REPLY(1, 80) REPLY(1, 70), "8 8 80 70"},
         {"Taken on Monday.\n" HEADER SUMMARY(2, 0) "Mon 4 Jan 10:00:00\n" HEADER REPLY(2, 8) "That is all.\n",
          "- - - 8"},
@@ -150,6 +151,7 @@ Test(ping_logs, a_scenario_reads_utf_16_and_refuses_what_it_cannot_trust)
     sn_assert_holds(ran.out, "round trips from 1 run of ping, 1 of them lost");
     const char *cases[][2] = {
         {REPLY(999, 8) SUMMARY(1000, 990), "log.txt:4: this summary counts 990 replies to 1000 pings"},
+        {HEADER REPLY(1, 8) "4 packets transmitted, 1 rec", "log.txt:3: this summary cannot be read"},
         {HEADER SUMMARY(4, 4), "without -q"},
         {HEADER SUMMARY(4, 0), "every message in links.delay_ms.trace was lost"},
         {HEADER REPLY(1, 8) SUMMARY(99999999999, 1), "limit of 10000000 pings"},

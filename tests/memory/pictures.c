@@ -178,7 +178,7 @@ Test(pictures, patterns_may_be_bits_booleans_drawings_or_lists_of_files)
         {"rows.txt", "1", "++- +-+ +"},
         {"[[0, 1, 255]]", "1", "write only +1 and -1, or 0 and 1, or 0 and 255"},
         {"[l1.csv, bits.csv]", "1", "is 4 by 2, but the first is 2 by 2"},
-        {"[absent.png]", "1", "nor a file beside the scenario"},
+        {"[absent.png]", "1", "there is no file 'absent.png'"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
         sn_assert_holds(signs_of(cases[i][0], cases[i][1], 0), cases[i][2]);

@@ -18,14 +18,6 @@ static bool is_drawing(const sn_value *value)
     return value->kind == SN_LIST && sn_value_length(value) && is_made_of(sn_value_item(value, 0), "#.");
 }
 
-/* The file need not be there, if its name has an ending. */
-static bool names_file(sn_scenario *scenario, const char *path)
-{
-    const sn_value *value = sn_peek(scenario, path);
-    return sn_file_if_any(scenario, path) ||
-           (value->kind == SN_SCALAR && g_regex_match_simple("\\w\\.[A-Za-z]{2}", value->text, G_REGEX_RAW, 0));
-}
-
 /* It holds only # and . in lines, perhaps as UTF-16. */
 static bool is_drawing_file(const char *file)
 {
@@ -39,7 +31,7 @@ static bool is_drawing_file(const char *file)
     return memchr(start, '#', length) != NULL;
 }
 
-typedef enum form { NUMBERS, SIGNS, DRAWING, DRAWING_FILE, PICTURE_FILE } form;
+typedef enum form { NUMBERS, SIGNS, DRAWING, NUMBERS_FILE, DRAWING_FILE, PICTURE_FILE } form;
 
 static form form_of(sn_scenario *scenario, const char *path)
 {
@@ -48,10 +40,13 @@ static form form_of(sn_scenario *scenario, const char *path)
         return value ? SIGNS : NUMBERS;
     }
     const char *file = sn_file_if_any(scenario, path);
-    if (!file) {
-        return is_drawing(value) ? DRAWING : NUMBERS;
+    if (file) {
+        return sn_is_picture(file) ? PICTURE_FILE : is_drawing_file(file) ? DRAWING_FILE : NUMBERS_FILE;
     }
-    return sn_is_picture(file) ? PICTURE_FILE : is_drawing_file(file) ? DRAWING_FILE : NUMBERS;
+    if (value->kind == SN_SCALAR && g_regex_match_simple("\\w\\.[A-Za-z]{2}", value->text, G_REGEX_RAW, 0)) {
+        sn_file(scenario, path); /* which says that there is no such file */
+    }
+    return is_drawing(value) ? DRAWING : NUMBERS;
 }
 
 /* Lines of two letters, the first of which is black. */
@@ -220,10 +215,10 @@ static void read_items(sn_experiment *experiment, const char *path, bool several
     for (size_t i = 0; i < patterns->count && !sn_failed(scenario); i++) {
         const char *item = several ? sn_format(scenario, "%s.%zu", path, i) : path;
         const form kind = form_of(scenario, item);
-        if (kind != NUMBERS) {
-            greys += add_picture(scenario, item, kind, i, patterns);
-        } else if (names_file(scenario, item)) {
+        if (kind == NUMBERS_FILE) {
             add_numbers(scenario, item, i, patterns);
+        } else if (kind != NUMBERS) {
+            greys += add_picture(scenario, item, kind, i, patterns);
         } else {
             sn_reject(scenario, item,
                       "%s is not like the first; write each as signs such as ++--, or each as a picture or a file",
@@ -281,15 +276,13 @@ static void write_booleans_as_signs(sn_value *value)
 bool sn_read_patterns(sn_experiment *experiment, const char *path, sn_patterns *patterns)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_value *value = sn_peek(scenario, path);
-    const char *first =
-        value && value->kind == SN_LIST && sn_value_length(value) ? sn_format(scenario, "%s.0", path) : NULL;
-    if (form_of(scenario, path) != NUMBERS) {
+    const form kind = form_of(scenario, path);
+    if (kind != NUMBERS && kind != NUMBERS_FILE) {
         read_items(experiment, path, false, patterns);
-    } else if (first && (form_of(scenario, first) != NUMBERS || names_file(scenario, first))) {
+    } else if (kind == NUMBERS && form_of(scenario, sn_format(scenario, "%s.0", path)) != NUMBERS) {
         read_items(experiment, path, true, patterns);
     } else {
-        write_booleans_as_signs(value);
+        write_booleans_as_signs(sn_peek(scenario, path));
         read_numbers(experiment, path, patterns);
     }
     return !sn_failed(scenario);

@@ -64,12 +64,16 @@ static void spread_own_gains(sn_experiment *experiment)
 static const char *gains_key(sn_scenario *scenario)
 {
     const char *keys[] = {"network.gains", "network.path_loss", "network.coefficients"};
+    const char *given = NULL;
     for (size_t i = 0; i < SN_COUNT(keys); i++) {
-        if (sn_has(scenario, keys[i])) {
-            return keys[i];
+        if (given && sn_has(scenario, keys[i])) {
+            sn_reject(scenario, keys[i], "%s and %s both give the gains; keep one", sn_spelt(scenario, given),
+                      sn_spelt(scenario, keys[i]));
+        } else if (sn_has(scenario, keys[i])) {
+            given = keys[i];
         }
     }
-    return keys[0];
+    return given ? given : keys[0];
 }
 
 static sn_channel *read_source(sn_experiment *experiment)
