@@ -17,7 +17,8 @@ def checked(bench: Bench, what: str, name: str, scenario: str) -> Row:
 def ping_log(bench: Bench, pings: int) -> Row:
     times = np.random.default_rng(1).uniform(1, 80, pings)
     bench.write("ping.txt", "PING 192.0.2.1 (192.0.2.1) 56(84) bytes of data.\n" + "".join(
-        f"64 bytes from 192.0.2.1: icmp_seq={(i + 1) % 65536} ttl=60 time={time:.3g} ms\n" for i, time in enumerate(times)))
+        f"64 bytes from 192.0.2.1: icmp_seq={(i + 1) % 65536} ttl=60 time={time:.3g} ms\n"
+        for i, time in enumerate(times)))
     return checked(bench, f"{pings:,} pings", "ping.txt", """
 model: power-control
 network: {gains: [[1, 0.1], [0.1, 1]], noise_mw: 0.1, target_sir_db: 4}

@@ -268,8 +268,7 @@ static void read_other_line(ping_log *log, const char *line, size_t length, cons
         log->run.first = strstr(line, "PING6(") || strstr(line, "): ") ? 0 : 1; /* only Linux's own starts from 1 */
     } else if (line[length - 1] == ':') {
         log->after_title = strpbrk(line, G_CSET_DIGITS) != NULL;
-    } else if (!found->times && is_sentence(line) &&
-               (log->after_title || !(log->run.numbered || log->run.summed))) {
+    } else if (!found->times && is_sentence(line) && (log->after_title || !(log->run.numbered || log->run.summed))) {
         read_unnumbered(log, LOST);
     }
 }

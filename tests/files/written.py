@@ -44,7 +44,8 @@ np.save("four-C.npy", four)
 np.save("four-F.npy", np.asfortranarray(four))
 scipy.io.savemat("four.mat", {"G": four.transpose(2, 3, 1, 0)})
 
-fields = {"sim": {"n": 2, "G": matrix, "inner": {"S": scipy.sparse.csc_matrix(matrix * 1.0)}, "wide": np.ones((99, 99))},
+fields = {"sim": {"n": 2, "G": matrix, "inner": {"S": scipy.sparse.csc_matrix(matrix * 1.0)},
+                  "wide": np.ones((99, 99))},
           "runs": np.array([(matrix,), (-matrix,)], [("G", object)])}
 scipy.io.savemat("fields-v6.mat", fields)
 scipy.io.savemat("fields-v7.mat", fields, do_compression=True)

@@ -136,7 +136,8 @@ Test(pictures, every_format_is_told_by_its_content_and_refused_if_cut_short)
     sn_write("plain.pgm", "P2\n2 2\n15\n0 15\n7 8");
     sn_write("raw.pgm", "P5 2 2 255\n\x01\xF0\x10\xFF");
     sn_write("colour.ppm", "P3 2 2 9\n0 0 9  9 9 0  9 0 0  0 9 9\n");
-    cr_assert_str_eq(signs_of("[plain.pgm, raw.pgm, colour.ppm]", "1", 0), "-+-+ -+-+ -+-+ +");
+    sn_write("deep.pgm", "P2 2 2 1000 255 600 400 1000");
+    cr_assert_str_eq(signs_of("[plain.pgm, raw.pgm, colour.ppm, deep.pgm]", "1", 0), "-+-+ -+-+ -+-+ -+-+ +");
 }
 
 Test(pictures, a_blank_or_huge_one_is_refused_and_white_on_clear_is_not_blank)
