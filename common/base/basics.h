@@ -11,7 +11,7 @@
 #define SN_INLINE static inline __attribute__((always_inline))
 
 /* Raised whenever a change alters the bits of any result. */
-#define SN_NUMERICS 1
+#define SN_NUMERICS 2
 
 #define SN_MAX_NODES 4000000
 #define SN_MAX_FREE_NODES 1024

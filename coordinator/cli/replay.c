@@ -77,9 +77,9 @@ static json_t *read_summary(const char *run, sn_error *err)
     } else if (!(first >= 0 && count >= 1 && first + count <= SN_MAX_TRIALS)) {
         sn_fail_at(err, SN_BAD_INPUT, where,
                    "this is no single run; to check a sweep, run it again and compare the fingerprints");
-    } else if (sn_json_get(saved, "numerics") != SN_NUMERICS) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "this run used numerics %g, not our %d; replay it with sirnet %.20s",
-                   sn_json_get(saved, "numerics"), SN_NUMERICS, sn_json_text(saved, "version"));
+    } else if (!(sn_json_get(saved, "numerics") <= SN_NUMERICS && sn_json_get(saved, "format") <= SN_FORMAT)) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "this run is from a later release; replay it with sirnet %.20s",
+                   sn_json_text(saved, "version"));
     }
     return err->status == SN_OK ? g_steal_pointer(&saved) : NULL;
 }
@@ -106,7 +106,7 @@ static void check_fingerprint(const request *asked, const json_t *summary, sn_er
 {
     const char *saved = sn_json_text(asked->saved, "fingerprint");
     if (err->status == SN_OK && json_is_true(json_object_get(asked->saved, "complete")) &&
-        strcmp(saved, sn_json_text(summary, "fingerprint")) != 0) {
+        !sn_has_earlier_numerics(asked->saved) && strcmp(saved, sn_json_text(summary, "fingerprint")) != 0) {
         sn_fail(err, SN_FAILED,
                 "%s/summary.json: the run departs here: its fingerprint is %.32s, but it recomputes as %s", asked->run,
                 saved, sn_json_text(summary, "fingerprint"));
@@ -142,35 +142,104 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
     }
 }
 
+/* A plug-in that was built again has another hash, so it is judged by the states that it gives. */
+static sn_experiment *open_experiment(const request *asked, sn_error *err)
+{
+    g_autoptr(sn_scenario) scenario = sn_saved_scenario(asked->run, asked->saved, err);
+    if (!scenario) {
+        return NULL;
+    }
+    const sn_value *rule = sn_value_child(scenario->root, "rule");
+    sn_value *hash = sn_value_child(rule, "plugin_sha256");
+    if (hash) {
+        g_ptr_array_remove(rule->items, hash);
+    }
+    sn_experiment *experiment = sn_experiment_new(scenario, err);
+    if (experiment) {
+        experiment->random |= json_object_get(asked->saved, "live") != NULL; /* as it was in the run */
+        experiment->stops &= !sn_has_earlier_numerics(asked->saved);
+    }
+    return experiment;
+}
+
+static void tell_other_plugin(const request *asked, const sn_experiment *experiment, GString *text)
+{
+    const char *recorded = sn_json_text(json_object_get(asked->saved, "plugin"), "sha256");
+    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    if (plugin && strcmp(plugin->sha256, recorded) != 0) {
+        g_string_append_printf(text,
+                               "The plug-in's hash differs from the run's (%.12s, not %.12s), so it is judged by the "
+                               "states that it gives.\n",
+                               plugin->sha256, recorded);
+    }
+}
+
+static void explain_departure(const sn_experiment *experiment, sn_error *err)
+{
+    const sn_error departure = *err;
+    const char *fault = sn_mended_fault(experiment);
+    *err = (sn_error){0};
+    sn_fail(err, departure.status, "%s\n  %s", departure.message,
+            fault ? fault : "No fault that has been mended since touches this run, so its files have changed.");
+}
+
+static void tell_agreement(const request *asked, const json_t *summary, GString *text)
+{
+    const bool earlier = sn_has_earlier_numerics(asked->saved);
+    g_string_append(text, earlier ? "The run's states replay to the last bit" : "The run replays to the last bit");
+    g_string_append_printf(text, asked->rows ? ", through all %" PRIu64 " rows of its record.\n" : ".\n", asked->rows);
+    if (json_is_true(json_object_get(summary, "complete"))) {
+        g_string_append_printf(text, "Fingerprint %s\n", sn_json_text(summary, "fingerprint"));
+    } else {
+        g_string_append(text, "It did not finish, so it has no fingerprint.\n");
+    }
+    if (earlier) {
+        g_string_append_printf(text,
+                               "Its verdicts, measures and fingerprint are those of numerics %g, and were not checked. "
+                               "Some such verdicts are wrong; run the scenario again for today's.\n",
+                               sn_json_get(asked->saved, "numerics"));
+    }
+    if (asked->options.out) {
+        g_string_append_printf(text, "Results are in %s\n", asked->options.out);
+    }
+}
+
 sn_status sn_command_replay(int argc, char **argv, sn_error *err)
 {
     request asked = {0};
     argp_parse(&replay_argp, argc, argv, 0, NULL, &asked);
     g_autoptr(json_t) saved = asked.saved = read_summary(asked.run, err);
-    g_autoptr(sn_scenario) scenario = saved ? sn_saved_scenario(asked.run, saved, err) : NULL;
-    g_autoptr(sn_experiment) experiment = scenario ? sn_experiment_new(scenario, err) : NULL;
+    g_autoptr(sn_experiment) experiment = saved ? open_experiment(&asked, err) : NULL;
     if (!experiment) {
         return err->status;
     }
-    experiment->random |= json_object_get(saved, "live") != NULL; /* as it was in the run */
+    const bool earlier = sn_has_earlier_numerics(saved);
+    if (earlier && asked.options.out) {
+        return sn_fail(err, SN_BAD_INPUT,
+                       "the verdicts in %s come from earlier numerics, so they cannot be written again; leave out "
+                       "--out, or run its scenario afresh",
+                       asked.run);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    tell_other_plugin(&asked, experiment, text);
+    sn_say(&asked.options, text);
     sn_show_prepare(&asked.show, experiment);
     g_autoptr(json_t) summary = asked.options.out ? sn_summary_new(experiment) : json_object();
     recompute(&asked, experiment, summary, err);
-    const bool unfinished = err->status == SN_INTERRUPTED && !sn_interrupted;
-    if (unfinished) {
+    if (earlier) {
+        json_object_set(summary, "fingerprint", json_object_get(saved, "fingerprint"));
+        json_object_set_new(summary, "states_only", json_true());
+    }
+    if (err->status == SN_INTERRUPTED && !sn_interrupted) {
         *err = (sn_error){0};
         json_object_update_new(summary, json_pack("{sn sb}", "fingerprint", "complete", false));
-    } else if (err->status != SN_OK) {
-        return err->status;
+    } else if (err->status == SN_FAILED && earlier) {
+        explain_departure(experiment, err);
     }
-    g_autoptr(GString) text = g_string_new("The run replays to the last bit");
-    g_string_append_printf(text, asked.rows ? ", through all %" PRIu64 " rows of its record.\n" : ".\n", asked.rows);
-    g_string_append_printf(text, unfinished ? "It did not finish, so it has no fingerprint.\n" : "Fingerprint %s\n",
-                           sn_json_text(summary, "fingerprint"));
-    if (asked.options.out) {
-        g_string_append_printf(text, "Results are in %s\n", asked.options.out);
+    if (err->status == SN_OK) {
+        tell_agreement(&asked, summary, text);
+        sn_say(&asked.options, text);
+        sn_say_json(&asked.options, summary);
     }
-    sn_say(&asked.options, text);
-    sn_say_json(&asked.options, summary);
-    return SN_OK;
+    return err->status;
 }

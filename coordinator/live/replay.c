@@ -2,14 +2,17 @@
 
 #include "live/guided.h"
 #include "live/mirror.h"
+#include "record/migrate.h"
 #include "report/table.h"
 
 #include <inttypes.h>
 
 typedef struct replay {
     const sn_job *job; /* the caller's */
+    const char *folder;
     char *trials_path;
     sn_table *trials;
+    sn_array *finals; /* if only states are compared */
     sn_event_file events;
 } replay;
 
@@ -26,6 +29,33 @@ static sn_status compare_result(void *context, const sn_result *result, sn_error
                           result->trial, saved, digest);
     }
     return self->job->deliver(self->job->context, result, err);
+}
+
+static sn_status compare_states(void *context, const sn_result *result, sn_error *err)
+{
+    const replay *self = context;
+    const size_t length = sn_state_length(self->job->experiment);
+    const double *saved = sn_array_row(self->finals, result->trial - self->job->first);
+    if (!saved || self->finals->row_length != length ||
+        memcmp(saved, sn_result_state(result), length * sizeof *saved) != 0) {
+        return sn_fail(err, SN_FAILED,
+                       "%s/final.npy: the run departs here: trial %u recomputes to other states in slot %d",
+                       self->folder, result->trial, result->slots);
+    }
+    return self->job->deliver(self->job->context, result, err);
+}
+
+/* A trial that has no row, as in a run that did not finish, may run to the end. */
+static GArray *read_last_slots(sn_table *trials, const sn_job *job)
+{
+    GArray *last_slots = g_array_new(false, false, sizeof(int32_t));
+    const int column = sn_table_column(trials, "slots");
+    for (uint32_t i = 0; i < job->count; i++) {
+        const double slot = sn_table_next(trials) ? sn_table_number(trials, column) : NAN;
+        const int32_t last = slot >= 0 && slot <= SN_MAX_SLOTS ? (int32_t)slot : -1;
+        g_array_append_val(last_slots, last);
+    }
+    return last_slots;
 }
 
 static bool read_next(sn_event_file *events, sn_event *event, sn_error *err)
@@ -87,9 +117,13 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
 {
     g_autofree char *trials_path = g_build_filename(folder, "trials.csv", NULL);
     g_autoptr(sn_table) trials = sn_table_open(folder, "trials.csv");
-    replay self = {job, trials_path, trials};
+    const bool states_only = sn_has_earlier_numerics(saved);
+    g_autoptr(sn_array) finals = states_only ? sn_array_open(folder, "final.npy") : NULL;
+    g_autoptr(GArray) last_slots = states_only ? read_last_slots(trials, job) : NULL;
+    replay self = {.job = job, .folder = folder, .trials_path = trials_path, .trials = trials, .finals = finals};
     sn_job checked = *job;
-    checked.deliver = compare_result;
+    checked.last_slots = states_only ? (const int32_t *)last_slots->data : NULL;
+    checked.deliver = states_only ? compare_states : compare_result;
     checked.context = &self;
     const bool runs_free = job->experiment->plan.schedule->kind == SN_FREE;
     const json_t *guests = json_object_get(json_object_get(saved, "live"), "guests");

@@ -65,14 +65,16 @@ sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_
     return SN_OK;
 }
 
-static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch)
+static uint32_t mark_endings(sn_monitor *monitor, const sn_watch *watch, const int32_t *last_slots)
 {
     const sn_experiment *experiment = monitor->experiment;
     const sn_frame *frame = watch->frame;
     uint32_t endings = 0;
     for (uint32_t lane = 0; lane < frame->lanes; lane++) {
         /* Only a trial that could end here is asked, or its answer would depend on the others in its batch. */
-        const bool must_end = frame->moved[lane] == INFINITY || frame->slot == (int32_t)experiment->plan.slots;
+        const bool must_end =
+            frame->moved[lane] == INFINITY || frame->slot == (int32_t)experiment->plan.slots ||
+            (last_slots && monitor->place[lane] >= 0 && frame->slot == last_slots[monitor->place[lane]]);
         double *rested = &monitor->motion.rested[lane];
         if (*rested > 0 && (must_end || monitor->motion.stops > 0) && experiment->judge->may_rest &&
             !experiment->judge->may_rest(monitor->judge, watch, lane)) {
@@ -145,9 +147,10 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
     }
 }
 
-uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results)
+uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const int32_t *last_slots,
+                            unsigned char *results)
 {
-    const bool candidates = SN_SIMD_PICK(sn_follow_moves)(monitor, frame);
+    const bool candidates = SN_SIMD_PICK(sn_follow_moves)(monitor, frame) || last_slots;
     if (!(frame->detail & SN_JUDGED)) {
         return 0;
     }
@@ -162,7 +165,8 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned
     if (frame->slot == monitor->spans.end[*monitor->spans.open]) {
         sn_spans_close(&monitor->spans, &monitor->cycles, frame);
     }
-    const uint32_t endings = candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch) : 0;
+    const uint32_t endings =
+        candidates || frame->slot == (int32_t)plan->slots ? mark_endings(monitor, &watch, last_slots) : 0;
     if (frame->slot >= *monitor->cycles.next_slot) {
         sn_cycles_follow(&monitor->cycles, frame);
     }

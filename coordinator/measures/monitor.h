@@ -33,9 +33,11 @@ void sn_monitor_free(sn_monitor *monitor);
 /* Replaces the monitor by one whose lane l is the old lane keep[l]. */
 sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_t lanes, sn_error *err);
 
-/* Takes each slot's frame in turn. `results` holds a record for each place. Returns how many trials end in this
- * frame: `ending` marks their lanes and their records are whole; the caller must then release them. */
-uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, unsigned char *results);
+/* Takes each slot's frame in turn. `results` holds a record for each place, and `last_slots`, unless it is NULL, a slot
+ * in which its trial must end. Returns how many trials end in this frame: `ending` marks their lanes and their records
+ * are whole; the caller must then release them. */
+uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const int32_t *last_slots,
+                            unsigned char *results);
 
 static inline void sn_monitor_release(sn_monitor *monitor, uint32_t lane)
 {

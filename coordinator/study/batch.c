@@ -138,7 +138,8 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
     if (job->watch && batch->first == job->first && monitor->place[0] == 0) { /* compaction keeps the order */
         job->watch(job->watcher, frame, 0);
     }
-    const uint32_t endings = sn_monitor_observe(monitor, frame, batch->results);
+    const int32_t *last_slots = job->last_slots ? job->last_slots + (batch->first - job->first) : NULL;
+    const uint32_t endings = sn_monitor_observe(monitor, frame, last_slots, batch->results);
     batch->ending = endings > 0;
     const bool traces = batch->traced && sn_plan_traces(plan, frame->slot);
     for (uint32_t lane = 0; (endings || traces) && lane < frame->lanes; lane++) {

@@ -11,7 +11,8 @@ typedef struct sn_trace sn_trace;
 typedef struct sn_job {
     const sn_experiment *experiment;
     uint32_t first, count;
-    sn_trace *trace; /* takes the trials below `traced_end`; may be NULL if there are none */
+    const int32_t *last_slots; /* if not NULL, no trial runs past its slot here; from `first` on */
+    sn_trace *trace;           /* takes the trials below `traced_end`; may be NULL if there are none */
     uint32_t traced_end;
     double *final; /* if not NULL, gets the first trial's last trace rows, as [column][node] */
     /* Gets each result in trial order, one call at a time, on any thread. */
