@@ -57,7 +57,8 @@ Test(sweep_comparisons, a_rule_keeps_its_parameters_however_names_are_spelt)
                               {"model: Power Control, rule: {name: fm, beta: 0.2}", "FM"},
                               {"model: power-control, rule: {name: dcpc, beta: 0.2}", "fm"}};
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
-        const sn_csv *table = sn_swept(sn_textf("{%s, %s}", cases[i][0], network), sn_textf("--vary rule=%s,log", cases[i][1]));
+        const sn_csv *table =
+            sn_swept(sn_textf("{%s, %s}", cases[i][0], network), sn_textf("--vary rule=%s,log", cases[i][1]));
         /* The power is 2 - 0.8^t mW. */
         sn_assert_near(sn_csv_number(table, 0, "settled_slot_mean"), ceil(log(2 - 2 * pow(10, -0.001)) / log(0.8)), 0);
     }
@@ -100,7 +101,8 @@ Test(sweep_comparisons, the_default_criterion_is_one_that_can_be_met)
 
 Test(sweep_comparisons, few_rerun_commands_are_printed_and_no_setting_is_ignored_in_silence)
 {
-    const sn_ran ran = sn_must("sweep", SN_FOUR_LINKS, "--vary seed=1:20 --set slots=4 --set measure.distributions=true");
+    const sn_ran ran =
+        sn_must("sweep", SN_FOUR_LINKS, "--vary seed=1:20 --set slots=4 --set measure.distributions=true");
     g_auto(GStrv) pieces = g_strsplit(ran.out, "  sirnet run ", -1);
     cr_assert_eq(g_strv_length(pieces), 1 + 3);
     sn_assert_holds(ran.out, "17 more in the rerun column");

@@ -82,7 +82,7 @@ sn_interval sn_mean_interval(const sn_sample *sample)
     const double mean = moments->count > 0 ? moments->mean : NAN;
     const bool varies = moments->most > moments->least;
     const bool bounded = isfinite(sample->high - sample->low);
-    if (moments->count < 2 || (!varies && !bounded) || !isfinite(moments->squares)) {
+    if (moments->count < 2 || (!varies && !bounded) || !isfinite(sample->cubes)) {
         return sn_no_interval(mean);
     }
     sn_interval found = varies ? skewed_interval(sample) : (sn_interval){mean, mean, mean};
