@@ -25,19 +25,6 @@ sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment
     return score;
 }
 
-/* The error fell throughout the last half, or its peaks have shrunk. */
-static bool still_falling(const sn_experiment *experiment, const double *curve)
-{
-    double peaks[4] = {0};
-    bool steadily = true;
-    for (uint32_t i = 1; i < experiment->curve_points; i++) {
-        const uint64_t quarter = ((uint64_t)experiment->curve_slots[i] - 1) * 4 / experiment->plan.slots;
-        peaks[quarter] = SN_MAX(peaks[quarter], curve[i]);
-        steadily &= quarter < 2 || curve[i] < curve[i - 1];
-    }
-    return steadily || peaks[3] < 0.9 * peaks[1];
-}
-
 bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
                   sn_result *row)
 {
@@ -66,9 +53,7 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     if (!success && score->failing_trial < 0) {
         score->failing_trial = result->trial;
     }
-    score->slow += !success && result->outcome == SN_NOT_SETTLED &&
-                   sn_criterion_can_wait(&study->criterion, result->slots) &&
-                   still_falling(experiment, sn_result_curve(result, experiment));
+    score->slow += !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(&study->criterion, result->slots);
     score->trials++;
     score->outcomes[result->outcome]++;
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);

@@ -12,7 +12,7 @@ typedef enum sn_part { SN_PART_TRIALS, SN_PART_CURVES, SN_PART_TRACE, SN_PART_FI
 typedef struct sn_score {
     uint64_t point, trials, outcomes[SN_OUTCOMES];
     uint64_t drawn;               /* whether the trials are a sample, and so have intervals */
-    uint64_t slow;                /* failures whose error was still falling */
+    uint64_t slow;                /* failures that more slots could turn into successes */
     int64_t failing_trial;        /* the first; -1 if there is none */
     uint64_t slot_limit, longest; /* the scenario's `slots`, and the most that a trial ran */
     uint64_t fingerprint[2];
