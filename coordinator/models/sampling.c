@@ -20,7 +20,7 @@ static bool channel_is_drawn(const sn_channel *channel, uint32_t nodes)
         return true;
     }
     if (channel->layout == SIRNET__CHANNEL__LAYOUT__GIVEN) {
-        return !channel->step_slots && channel->n_gains > (size_t)nodes * channel->sites;
+        return channel->n_gains > (size_t)channel->steps * nodes * channel->sites;
     }
     return channel->layout != SIRNET__CHANNEL__LAYOUT__POSITIONS || is_shadowed(channel->propagation) ||
            (channel->step_m > 0 && !channel->n_heading);

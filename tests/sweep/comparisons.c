@@ -112,12 +112,15 @@ Test(sweep_comparisons, few_rerun_commands_are_printed_and_no_setting_is_ignored
 Test(sweep_comparisons, growth_serves_in_a_criterion_and_in_the_table)
 {
     /* The difference of the two powers has the factor 1 - 1.5 beta. */
-    const char *pair = "{model: power-control, rule: log, network: {gains: [[1, 0.5], [0.5, 1]], noise_mw: 0.6, target_sir: 1},"
-                       " start: {power_mw: [1.2000001, 1.2]}, slots: 200}";
-    const sn_ran ran = sn_must("sweep", pair, "--vary rule.beta=1.32,1.35,1.36 --criterion 'growth_per_slot<1.03' --show growth_per_slot");
+    const char *pair =
+        "{model: power-control, rule: log, network: {gains: [[1, 0.5], [0.5, 1]], noise_mw: 0.6, target_sir: 1},"
+        " start: {power_mw: [1.2000001, 1.2]}, slots: 200}";
+    const sn_ran ran = sn_must(
+        "sweep", pair, "--vary rule.beta=1.32,1.35,1.36 --criterion 'growth_per_slot<1.03' --show growth_per_slot");
     const sn_csv *table = sn_csv_read(ran.folder, "sweep.csv");
     for (size_t row = 0; row < table->rows; row++) {
-        sn_assert_near(sn_csv_number(table, row, "growth_per_slot_mean"), 1.5 * sn_csv_number(table, row, "rule.beta") - 1, 1e-3);
+        sn_assert_near(sn_csv_number(table, row, "growth_per_slot_mean"),
+                       1.5 * sn_csv_number(table, row, "rule.beta") - 1, 1e-3);
         sn_assert_near(sn_csv_number(table, row, "success_share"), row < 2, 0);
     }
     sn_assert_holds(ran.out, " 1.04 ");

@@ -131,3 +131,12 @@ Test(sweep_coverage, a_narrow_interval_is_printed_with_enough_digits)
     sn_assert_holds(sn_must("sweep", RARE_OUTAGE, "--vary seed=1 --set trials=50000 --criterion 'outage<2'").out,
                     "1 (0.999923 to 1)");
 }
+
+Test(sweep_coverage, the_drops_of_a_stack_by_drop_and_slot_are_a_sample)
+{
+    const char *save = "n.save('g.npy', n.eye(2) + n.linspace(0.1, 0.2, 30).reshape(3, 10, 1, 1))";
+    cr_assert_eq(sn_shell("/usr/bin/python3 -c \"import numpy as n; %s\"", save).status, 0);
+    const char *stack = "{model: power-control, network: {gains: g.npy, noise_mw: 1, target_sir: 1,"
+                        " axes: [drop, slot, receiver, transmitter]}}";
+    expect_intervals(sn_swept(stack, "--vary rule=fm,log"), "yy");
+}

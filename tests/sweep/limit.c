@@ -143,9 +143,11 @@ Test(sweep_limit, trials_that_are_too_short_or_never_move_leave_it_undecided)
 
 Test(sweep_limit, under_fading_it_recommends_no_gain_that_diverges)
 {
-    const char *fading = "{model: power-control, rule: log, slot_ms: 0.6667, slots: 2000, trials: 8, links: {report_delay: 2},"
-                         " network: {gains: [[1]], noise_mw: 1, target_sir_db: 5, fading: rayleigh, speed_kmh: 3}}";
-    const sn_ran ran = sn_must("limit", fading, "--find rule.beta=0.1:1 --criterion 'outage<0.3' --max-doublings 0 --tolerance 0.02");
+    const char *fading =
+        "{model: power-control, rule: log, slot_ms: 0.6667, slots: 2000, trials: 8, links: {report_delay: 2},"
+        " network: {gains: [[1]], noise_mw: 1, target_sir_db: 5, fading: rayleigh, speed_kmh: 3}}";
+    const sn_ran ran =
+        sn_must("limit", fading, "--find rule.beta=0.1:1 --criterion 'outage<0.3' --max-doublings 0 --tolerance 0.02");
     cr_assert_str_eq(sn_text_at(ran.summary, "limit.succeeds"), "below");
     cr_assert_lt(sn_number_at(ran.summary, "limit.value"), 2 * sin(G_PI / 10));
     const sn_csv *probes = sn_csv_read(ran.folder, "probes.csv");

@@ -53,7 +53,8 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     if (!success && score->failing_trial < 0) {
         score->failing_trial = result->trial;
     }
-    score->slow += !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(&study->criterion, result->slots);
+    score->slow +=
+        !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(&study->criterion, result->slots);
     score->trials++;
     score->outcomes[result->outcome]++;
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
