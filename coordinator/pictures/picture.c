@@ -1,7 +1,7 @@
 #include "data/matrix.h"
 #include "limits/limits.h"
 #include "pictures/formats.h"
-#include "pictures/png.h"
+#include "pictures/png_writer.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <inttypes.h>
@@ -167,10 +167,5 @@ bool sn_is_picture(const char *path)
 
 GBytes *sn_picture_png(const sn_picture *picture)
 {
-    const size_t pixels = sn_picture_pixels(picture);
-    g_autofree uint8_t *rgb = g_malloc_n(pixels, 3);
-    for (size_t i = 0; i < pixels; i++) {
-        memset(rgb + 3 * i, picture->grey[i], 3);
-    }
-    return sn_png_bytes(rgb, 3, (int)picture->width, (int)picture->height);
+    return sn_png_bytes(picture->grey, false, picture->width, picture->height);
 }

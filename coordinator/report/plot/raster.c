@@ -1,5 +1,5 @@
 /* Heat maps, colour bars and pictures. */
-#include "pictures/png.h"
+#include "pictures/png_writer.h"
 #include "report/plot/parts.h"
 
 enum { MOST_AS_SHAPES = 900, LEAST_PIXELS = 192, BAR_PX = 12, BAR_STEPS = 64, CAPTION_PX = 22, GAP_PX = 12 };
@@ -17,11 +17,10 @@ static void draw_image(GString *svg, const uint32_t *colours, size_t columns, si
     for (size_t y = 0; y < tall; y++) {
         const uint32_t *row = colours + y / (tall / rows) * columns;
         for (uint32_t x = 0; x < wide; x++) {
-            const uint32_t argb = row[x / (uint32_t)(wide / columns)];
-            pixels[y * wide + x] = GUINT32_TO_BE(argb << 8 | argb >> 24);
+            pixels[y * wide + x] = GUINT32_TO_LE(row[x / (uint32_t)(wide / columns)]);
         }
     }
-    g_autoptr(GBytes) png = sn_png_bytes((const uint8_t *)pixels, 4, (int)wide, (int)tall);
+    g_autoptr(GBytes) png = sn_png_bytes(pixels, true, wide, tall);
     g_autofree char *base64 = g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
     g_string_append_printf(svg,
                            "<image x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" preserveAspectRatio=\"none\" "
