@@ -52,19 +52,29 @@ bool sn_cell_number(sn_cell cell, double *real, double *imaginary)
 
 bool sn_cell_is(sn_cell cell, const char *words)
 {
-    char word[32] = "|";
-    size_t used = 1;
+    char word[32];
+    size_t used = 0;
     for (size_t i = 0; i < cell.length; i++) {
-        if (used + 2 == sizeof word || cell.text[i] == '|') {
+        if (used + 3 == sizeof word) {
             return false;
         }
         if (cell.text[i] != ' ' && cell.text[i] != '_') {
             word[used++] = g_ascii_tolower(cell.text[i]);
         }
     }
-    word[used] = '|';
-    g_autofree char *list = g_strconcat("|", words, "|", NULL);
-    return strstr(list, word) != NULL;
+    for (;; words++) {
+        size_t same = 0;
+        for (; *words && *words != '|' && (*words == '_' || (same < used && *words == word[same])); words++) {
+            same += *words != '_';
+        }
+        if (same == used && (!*words || *words == '|')) {
+            return true;
+        }
+        words = strchr(words, '|');
+        if (!words) {
+            return false;
+        }
+    }
 }
 
 bool sn_cell_is_value(sn_cell cell)
@@ -73,6 +83,35 @@ bool sn_cell_is_value(sn_cell cell)
     double imaginary;
     return sn_cell_number(cell, &real, &imaginary) ||
            sn_cell_is(cell, "nan|-nan|na|n/a|null|#n/a|#div/0!|#value!|#ref!|#num!|#name?|#null!");
+}
+
+static bool may_be_missing(const sn_rows *rows)
+{
+    return rows->wanted->form == SN_FORM_SERIES || rows->wanted->form == SN_FORM_LINKS;
+}
+
+bool sn_rows_is_value(const sn_rows *rows, sn_cell cell)
+{
+    return sn_cell_is_value(cell) || sn_rows_is_empty(rows) ||
+           (may_be_missing(rows) && sn_cell_is(cell, "-|--|\u2013|\u2014|*|none|<na>|timeout|timedout|lost"));
+}
+
+size_t sn_rows_count_values(const sn_rows *rows)
+{
+    size_t values = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        values += sn_cell_is_value(rows->cells[i]);
+    }
+    return values;
+}
+
+char **sn_rows_texts(const sn_rows *rows, size_t from)
+{
+    char **texts = g_new0(char *, rows->count - from + 1);
+    for (size_t i = from; i < rows->count; i++) {
+        texts[i - from] = sn_cell_text(rows->cells[i]);
+    }
+    return texts;
 }
 
 char *sn_cell_text(sn_cell cell)
@@ -96,9 +135,9 @@ static bool refuse_number(sn_rows *rows, size_t column)
 {
     const sn_cell cell = sn_rows_cell(rows, column);
     g_autofree char *text = sn_cell_text((sn_cell){cell.text, SN_MIN(cell.length, 60)});
-    if (!cell.length || sn_cell_is_value(cell)) {
-        return sn_rows_fail(rows, "column %zu has no value%s%s%s; write a number (for no coupling, 0, or -inf in dB)",
-                            column + 1, cell.length ? " ('" : "", text, cell.length ? "')" : "");
+    if (!cell.length || sn_rows_is_value(rows, cell)) {
+        return sn_rows_fail(rows, "column %zu has no value%s%s%s; %s", column + 1, cell.length ? " ('" : "", text,
+                            cell.length ? "')" : "", rows->wanted->missing ? rows->wanted->missing : "write a number");
     }
     const bool grouped = g_regex_match_simple("^[-+]?\\d{1,3}([.,' \\x{a0}\\x{202f}]\\d{3})+([.,]\\d+)?$", text, 0, 0);
     return sn_rows_fail(rows, "column %zu is '%s', which is not a number; %s", column + 1, text,
@@ -121,7 +160,12 @@ bool sn_rows_number(sn_rows *rows, size_t column, double *real, double *imaginar
         rows->comma_line = rows->comma_line ? rows->comma_line : rows->line;
         rows->comma_is_decimal |= rows->separator == ';' || !may_be_thousands(cell, comma);
     }
-    return sn_cell_number(cell, real, imaginary) || refuse_number(rows, column);
+    if (sn_cell_number(cell, real, imaginary)) {
+        return true;
+    }
+    *real = NAN;
+    *imaginary = 0;
+    return (may_be_missing(rows) && (!cell.length || sn_rows_is_value(rows, cell))) || refuse_number(rows, column);
 }
 
 bool sn_rows_check_marks(sn_rows *rows)

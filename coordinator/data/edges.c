@@ -1,5 +1,6 @@
 /* An edge list: a row for each link. Its header, or else its file's name, says that it is one, and which way round. */
 #include "data/formats.h"
+#include "data/heading.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,16 +10,18 @@ enum { HEADER_WITHIN_ROWS = 50, NONE = -1 };
 
 static const char *const senders = "from|source|src|sender|transmitter|tx|pre|fromnodeid|col|column|j";
 static const char *const receivers = "to|target|dst|dest|destination|receiver|rx|post|tonodeid|row|i";
-static const char *const values = "value|weight|gain|gaindb|pathloss|pathlossdb|delay|loss";
 
 typedef struct layout {
     ptrdiff_t sender, receiver, value;
     size_t width;
+    int header_line;
+    char attribute[64]; /* NetworkX: the name of the value in each link's dictionary */
+    bool dictionaries;
 } layout;
 
 static bool find_ends(const sn_rows *rows, layout *edges)
 {
-    *edges = (layout){NONE, NONE, NONE, rows->count};
+    *edges = (layout){NONE, NONE, NONE, rows->count, rows->line};
     const size_t searched = rows->comment ? (rows->count <= 3 ? SN_MIN(rows->count, 2) : 0) : SN_MIN(rows->count, 8);
     for (size_t i = 0; i < searched; i++) {
         edges->sender = sn_cell_is(rows->cells[i], senders) ? (ptrdiff_t)i : edges->sender;
@@ -27,23 +30,6 @@ static bool find_ends(const sn_rows *rows, layout *edges)
     /* With blanks between the cells, a title such as "gains from A to B" must not pass for a header. */
     const bool sentence = rows->separator == ' ' && (rows->count > 3 || edges->sender + edges->receiver != 1);
     return edges->sender != NONE && edges->receiver != NONE && !sentence;
-}
-
-static void find_value(sn_rows *rows, layout *edges)
-{
-    size_t others = 0;
-    size_t likely = 0;
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)rows->count; i++) {
-        if (i != edges->sender && i != edges->receiver && !sn_cell_is(rows->cells[i], "|id|index")) {
-            const bool named = sn_cell_is(rows->cells[i], values);
-            edges->value = named || !likely ? i : edges->value;
-            likely += named;
-            others++;
-        }
-    }
-    if (others > 1 && likely != 1) {
-        sn_rows_fail(rows, "this edge list has %zu columns that could hold its values; name one alone 'value'", others);
-    }
 }
 
 /* Leaves the rows just after the header. */
@@ -61,7 +47,53 @@ static bool find_header(sn_rows *rows, layout *edges)
         }
         rows->keep_comments = false;
         if (found) {
-            find_value(rows, edges);
+            edges->value = sn_pick_value(rows, edges->sender, edges->receiver, "edge list");
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Puts the names or else the values of a dictionary such as {'weight': 0.5}, which starts in the third cell, in place
+ * of the cells from there on. With `only`, it keeps just that item. */
+static void open_dictionary(sn_rows *rows, bool names, const char *only)
+{
+    const char *end = rows->text.text + rows->text.length;
+    const char *at = memchr(rows->text.text, '{', rows->text.length);
+    rows->count = SN_MIN(rows->count, 2);
+    while (at && (at = memchr(at, '\'', (size_t)(end - at))) && rows->count < rows->room) {
+        const char *close = memchr(at + 1, '\'', (size_t)(end - at - 1));
+        if (!close || end - close < 4 || close[1] != ':') {
+            at = close;
+            continue;
+        }
+        const sn_cell name = {at + 1, (size_t)(close - at - 1)};
+        const char *value = close + 2 + (close[2] == ' ');
+        const char *wrapped = g_str_has_prefix(value, "np.") ? memchr(value, '(', (size_t)(end - value)) : NULL;
+        value = wrapped ? wrapped + 1 : value; /* np.float64(0.5) */
+        at = value + SN_MIN(strcspn(value, wrapped ? ")\n" : ",}\n"), (size_t)(end - value));
+        if (!only || (strlen(only) == name.length && memcmp(only, name.text, name.length) == 0)) {
+            rows->cells[rows->count++] = names ? name : (sn_cell){value, (size_t)(at - value)};
+        }
+    }
+}
+
+/* As NetworkX writes by default: sender, receiver, and a dictionary. */
+static bool has_dictionaries(sn_rows *rows, layout *edges)
+{
+    if (!memchr(rows->start, '{', SN_MIN((size_t)(rows->end - rows->start), 4096))) {
+        return false;
+    }
+    for (const char *separator = SN_SEPARATORS; *separator; separator++) {
+        sn_rows_rewind(rows, *separator);
+        if (sn_rows_next(rows) && rows->count > 2 && *rows->cells[2].text == '{' &&
+            rows->text.text[rows->text.length - 1] == '}') {
+            open_dictionary(rows, true, NULL);
+            const ptrdiff_t value = sn_pick_value(rows, 0, 1, "edge list");
+            *edges = (layout){0, 1, value == NONE ? NONE : 2, value == NONE ? 2 : 3, .dictionaries = true};
+            const sn_cell name = value == NONE ? sn_cell_of("") : rows->cells[value];
+            memcpy(edges->attribute, name.text, SN_MIN(name.length, sizeof edges->attribute - 1));
+            sn_rows_rewind(rows, *separator);
             return true;
         }
     }
@@ -134,6 +166,12 @@ static bool read_node(sn_rows *rows, size_t column, nodes *known, uint32_t *node
 static void read_links(sn_rows *rows, layout edges, nodes *known, GArray *links)
 {
     while (sn_rows_next(rows)) {
+        if (!links->len && !sn_rows_cell(rows, (size_t)edges.sender).length && !sn_rows_count_values(rows)) {
+            continue; /* a row of units */
+        }
+        if (edges.dictionaries) {
+            open_dictionary(rows, false, edges.value == NONE ? NULL : edges.attribute);
+        }
         sn_triplet link = {.line = rows->line, .value = 1};
         if (rows->count > edges.width) {
             sn_rows_fail(rows, "this row has %zu columns, not %zu; write one link to a row, with a decimal point",
@@ -196,10 +234,26 @@ static size_t place_names(nodes *known, GArray *links)
     return known->names->len;
 }
 
+static void describe(sn_rows *rows, layout edges, int first_line, sn_matrix *matrix)
+{
+    const size_t value = (size_t)edges.value;
+    if (edges.value != NONE) {
+        sn_read_preamble(
+            rows, &(sn_columns){&value, 1, edges.width, first_line, edges.header_line ? edges.header_line : first_line},
+            matrix);
+    }
+    if (*edges.attribute) {
+        sn_take_heading(rows, sn_cell_of(edges.attribute), matrix);
+    }
+    sn_matrix_remark(matrix, "%zu links, each one way, from the node in column %td to that in column %td%s",
+                     matrix->count, edges.sender + 1, edges.receiver + 1,
+                     edges.value == NONE ? ", and each of value 1" : "");
+}
+
 sn_matrix *sn_read_edges(sn_rows *rows)
 {
     layout edges;
-    if (!find_header(rows, &edges) && !named_as_edges(rows, &edges)) {
+    if (!has_dictionaries(rows, &edges) && !find_header(rows, &edges) && !named_as_edges(rows, &edges)) {
         return NULL;
     }
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
@@ -220,14 +274,17 @@ sn_matrix *sn_read_edges(sn_rows *rows)
         return NULL;
     }
     const size_t count = known.named ? place_names(&known, links) : place_numbers(&known, links);
-    sn_matrix *matrix = sn_matrix_from_triplets(count, count, links, rows->path, rows->err);
-    if (matrix) {
-        matrix->edge_list = true;
-        matrix->unweighted = edges.value == NONE;
+    g_autoptr(sn_matrix) matrix = sn_matrix_from_triplets(count, count, links, rows->path, rows->err);
+    if (!matrix) {
+        return NULL;
     }
-    if (matrix && names->len) {
+    matrix->edge_list = true;
+    matrix->unweighted = edges.value == NONE;
+    if (names->len) {
         matrix->labels = (char **)g_ptr_array_steal(names, NULL);
         matrix->column_labels = g_strdupv(matrix->labels);
     }
-    return matrix;
+    sn_matrix_label_numbers(matrix, rows->wanted->names);
+    describe(rows, edges, g_array_index(links, sn_triplet, 0).line, matrix);
+    return rows->err->status == SN_OK ? g_steal_pointer(&matrix) : NULL;
 }

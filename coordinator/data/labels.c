@@ -147,6 +147,19 @@ static void widen(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
     }
 }
 
+void sn_matrix_label_numbers(sn_matrix *matrix, char **names)
+{
+    const size_t nodes = names ? g_strv_length(names) : 0;
+    g_autofree uint32_t *places = g_new(uint32_t, nodes);
+    if (matrix->edge_list && !matrix->labels && matrix->rows <= nodes && count_from(names, nodes, 0, places)) {
+        matrix->labels = g_new0(char *, matrix->rows + 1);
+        for (size_t i = 0; i < matrix->rows; i++) {
+            matrix->labels[i] = g_strdup_printf("%zu", i);
+        }
+        matrix->column_labels = g_strdupv(matrix->labels);
+    }
+}
+
 sn_status sn_matrix_align(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
 {
     if (matrix->edge_list && matrix->row_of && matrix->rows < nodes) {
@@ -174,20 +187,25 @@ static ptrdiff_t first_unfit(char **labels)
     return -1;
 }
 
-sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_error *err)
+sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err)
 {
-    const bool square = matrix->rows == matrix->columns && matrix->rows > 1;
+    const bool square =
+        (form != SN_FORM_PLACES || matrix->rows > 2) && matrix->rows == matrix->columns && matrix->rows > 1;
     const ptrdiff_t unfit = first_unfit(matrix->labels);
     if (unfit >= 0 && (square || matrix->columns == 1)) {
         return sn_fail_at(err, SN_BAD_INPUT, sn_matrix_where(matrix, (size_t)unfit * matrix->columns),
                           "the row name '%.60s' is empty or given twice; give each row its own, in UTF-8",
                           matrix->labels[unfit]);
     }
+    if (unfit >= 0 && form == SN_FORM_PLACES) { /* kinds of place, then, and not names */
+        g_clear_pointer(&matrix->labels, g_strfreev);
+    }
     if (first_unfit(matrix->column_labels) >= 0) { /* units or groups, then, and not names */
         g_clear_pointer(&matrix->column_labels, g_strfreev);
     }
-    if (square && matrix->labels && matrix->column_labels) {
-        g_autofree uint32_t *places = places_of(matrix->column_labels, matrix->labels, "rows", matrix->file, err);
+    if (matrix->column_labels && (square ? matrix->labels != NULL : form == SN_FORM_GRID)) {
+        g_autofree uint32_t *places =
+            places_of(matrix->column_labels, square ? matrix->labels : NULL, "rows", matrix->file, err);
         move(matrix, false, places);
     }
     if (square && !matrix->labels) {

@@ -154,13 +154,18 @@ bool sn_rows_next(sn_rows *rows)
         if ((rows->comment && !rows->keep_comments) || (rows->separator_given && rows->line == 1)) {
             continue;
         }
+        rows->text = rows->comment ? trimmed(words.text + 1, words.text + words.length) : words;
         if (rows->comment) {
-            split_plain(rows, trimmed(words.text + 1, words.text + words.length));
+            split_plain(rows, rows->text);
+        } else if (sn_rows_is_empty(rows) && rows->wanted->form != SN_FORM_ANY) {
+            add_cell(rows, words.text, words.text + words.length);
         } else if (memchr(line.text, '"', line.length)) {
             split_quoted(rows, line);
         } else {
             split_plain(rows, line);
         }
+        rows->width = rows->count + (words.length && words.text[words.length - 1] == rows->separator &&
+                                     line.text[line.length - 1] != '\n');
         while (rows->count && !rows->cells[rows->count - 1].length) {
             rows->count--;
         }

@@ -6,11 +6,17 @@
 #include "data/wanted.h"
 
 #include <glib.h>
+#include <string.h>
 
 typedef struct sn_cell {
     const char *text; /* trimmed, and with no NUL after it */
     size_t length;
 } sn_cell;
+
+static inline sn_cell sn_cell_of(const char *text)
+{
+    return (sn_cell){text, strlen(text)};
+}
 
 /* The separators to try, likeliest first. A space stands for any run of blanks. */
 #define SN_SEPARATORS "\t;, "
@@ -26,6 +32,8 @@ typedef struct sn_rows {
     /* The current row, without any empty cells at its end. */
     sn_cell *cells;
     size_t count;
+    size_t width; /* with them */
+    sn_cell text; /* its first line as written, without the mark of a comment */
     int line;
     bool after_gap; /* an empty row came before it */
     bool comment;
@@ -58,7 +66,25 @@ static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)
     return column < rows->count ? rows->cells[column] : (sn_cell){"", 0};
 }
 
-/* The number in a cell of the current row, or else false and an error. */
+/* Whether no shape is expected that would show a row to be missing. */
+static inline bool sn_rows_are_uncounted(const sn_rows *rows)
+{
+    const sn_form form = rows->wanted->form;
+    return form == SN_FORM_SERIES || form == SN_FORM_PLACES || form == SN_FORM_GRID;
+}
+
+/* Whether the row is just "", which is how a single column's empty cell is written. */
+static inline bool sn_rows_is_empty(const sn_rows *rows)
+{
+    return rows->text.length == 2 && memcmp(rows->text.text, "\"\"", 2) == 0;
+}
+
+/* As sn_cell_is_value, with words such as "timeout" where the key allows missing values. */
+bool sn_rows_is_value(const sn_rows *rows, sn_cell cell);
+size_t sn_rows_count_values(const sn_rows *rows);
+/* The current row from a column on, as by sn_cell_text. The caller frees it. */
+char **sn_rows_texts(const sn_rows *rows, size_t from);
+/* The number in a cell of the current row, or else false and an error. A missing one is NAN if the key allows it. */
 bool sn_rows_number(sn_rows *rows, size_t column, double *real, double *imaginary);
 /* After the last number: faults a file whose decimal mark is in doubt. */
 bool sn_rows_check_marks(sn_rows *rows);

@@ -106,11 +106,15 @@ sn_status sn_matrix_make_dense(sn_matrix *matrix, sn_error *err)
             dense->imaginary[at] = matrix->imaginary[i];
         }
     }
-    dense->labels = g_steal_pointer(&matrix->labels);
-    dense->column_labels = g_steal_pointer(&matrix->column_labels);
-    const sn_matrix sparse = *matrix;
-    *matrix = *dense;
-    *dense = sparse;
+    g_free(matrix->values);
+    g_free(matrix->imaginary);
+    g_clear_pointer(&matrix->row_of, g_free);
+    g_clear_pointer(&matrix->column_of, g_free);
+    g_clear_pointer(&matrix->lines, g_free);
+    matrix->values = g_steal_pointer(&dense->values);
+    matrix->imaginary = g_steal_pointer(&dense->imaginary);
+    matrix->count = dense->count;
+    matrix->edge_list = matrix->unweighted = false;
     return SN_OK;
 }
 

@@ -1,5 +1,6 @@
 /* A table of numbers as spreadsheets and libraries write it: perhaps a title, a header and row labels, then numbers. */
 #include "data/formats.h"
+#include "data/heading.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,13 +8,13 @@
 /* How much is looked at to tell the separator and the shape. */
 enum { SAMPLE_ROWS = 1000, SAMPLE_DATA_ROWS = 12 };
 
-static const char *const names_of_labels = "id|index|node|link|name|label|rx|receiver|rx/tx|rx\\tx|unnamed:0";
 static const char *const names_of_remarks = "note|notes|remark|remarks|comment|comments|description";
 
 typedef struct shape {
     size_t indent; /* empty cells before the table */
     size_t first;  /* the first number's column; `indent`, or one more after a label */
     size_t end;    /* 0 for a row that is not numbers */
+    size_t corner; /* the length of the heading over the labels */
 } shape;
 
 /* Such as "1,5;2": numbers cut at the wrong separator, and no label. */
@@ -36,42 +37,46 @@ static shape shape_of(const sn_rows *rows)
     while (!rows->cells[row.indent].length) {
         row.indent++;
     }
-    row.first = row.indent + !sn_cell_is_value(rows->cells[row.indent]);
+    row.first = row.indent + !sn_rows_is_value(rows, rows->cells[row.indent]);
     if (row.first > row.indent && is_miscut(rows->cells[row.indent])) {
         return (shape){0};
     }
     for (row.end = row.first; row.end < rows->count; row.end++) {
-        if (rows->cells[row.end].length && !sn_cell_is_value(rows->cells[row.end])) {
+        if (rows->cells[row.end].length && !sn_rows_is_value(rows, rows->cells[row.end])) {
             return (shape){0};
         }
     }
     return row.end > row.first ? row : (shape){0};
 }
 
-static size_t count_values(const sn_rows *rows)
+/* A lone "timeout" is a row of a series, though among other words it may be a heading. */
+static size_t values_in(const sn_rows *rows)
 {
-    size_t values = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        values += sn_cell_is_value(rows->cells[i]);
-    }
-    return values;
+    return rows->count == 1 ? sn_rows_is_value(rows, rows->cells[0]) : sn_rows_count_values(rows);
 }
 
-/* The next row, without its remarks and with its label first. Words after the numbers count as either only if the
- * header says so: they might be units. */
-static bool next_row(sn_rows *rows)
+static bool heads_last_labels(const sn_rows *rows)
+{
+    const bool links = rows->wanted->form == SN_FORM_SQUARE || rows->wanted->form == SN_FORM_LINKS;
+    return sn_heads_labels(rows->cells[rows->count - 1], links ? rows->wanted : &(sn_wanted){0});
+}
+
+/* Words after the numbers count as remarks or a label only if the header says so: they might be units. */
+bool sn_next_table_row(sn_rows *rows)
 {
     if (!sn_rows_next(rows)) {
         return false;
     }
-    const bool may_head = rows->separator != ' ' && rows->count > 1 && rows->cells[rows->count - 2].length;
-    if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_remarks) && !count_values(rows)) {
+    const bool may_head =
+        rows->separator != ' ' && !rows->comment && rows->count > 1 && rows->cells[rows->count - 2].length;
+    if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_remarks) && !values_in(rows)) {
         rows->remarks = rows->count - 1;
     }
-    if (may_head && rows->count == rows->remarks + 1) {
+    if (rows->remarks && rows->count == rows->remarks + 1) {
         rows->count--;
     }
-    if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_labels) && !count_values(rows)) {
+    if (may_head && g_ascii_isalpha(*rows->cells[rows->count - 1].text) && heads_last_labels(rows) &&
+        !values_in(rows)) {
         rows->label = rows->count - 1;
     }
     if (rows->label && rows->count == rows->label + 1) {
@@ -89,7 +94,7 @@ static size_t sample(sn_rows *rows, char separator, shape *commonest)
     size_t count = 0;
     size_t most = 0;
     sn_rows_rewind(rows, separator);
-    for (size_t read = 0; read < SAMPLE_ROWS && count < SAMPLE_DATA_ROWS && next_row(rows); read++) {
+    for (size_t read = 0; read < SAMPLE_ROWS && count < SAMPLE_DATA_ROWS && sn_next_table_row(rows); read++) {
         seen[count] = shape_of(rows);
         size_t alike = 0;
         for (size_t i = 0; seen[count].end && i <= count; i++) {
@@ -100,6 +105,10 @@ static size_t sample(sn_rows *rows, char separator, shape *commonest)
             *commonest = seen[count];
         }
         count += alike > 0;
+    }
+    for (size_t i = 0; rows->wanted->form == SN_FORM_LINKS && most == 1 && i < count; i++) { /* an empty diagonal */
+        *commonest = (shape){SN_MIN(commonest->indent, seen[i].indent), SN_MIN(commonest->first, seen[i].first),
+                             SN_MAX(commonest->end, seen[i].end)};
     }
     return count;
 }
@@ -124,38 +133,9 @@ static shape choose_separator(sn_rows *rows)
     return best;
 }
 
-/* A header of numbers, as in ",0,1,2", has an empty or named corner and then whole numbers that rise. */
-static bool is_numbered_header(const sn_rows *rows, shape data)
-{
-    const sn_cell corner = sn_rows_cell(rows, data.indent);
-    if (rows->count != data.end || rows->count < data.indent + 2 ||
-        (corner.length && !sn_cell_is(corner, names_of_labels))) {
-        return false;
-    }
-    double before = -1;
-    for (size_t i = data.indent + 1; i < rows->count; i++) {
-        double number;
-        double imaginary;
-        if (!sn_cell_number(rows->cells[i], &number, &imaginary) || number != floor(number) || number <= before) {
-            return false;
-        }
-        before = number;
-    }
-    return !corner.length || data.first == data.indent || rows->count > data.indent + 2;
-}
-
-static char **copy_cells(const sn_rows *rows, size_t from)
-{
-    char **texts = g_new0(char *, rows->count - from + 1);
-    for (size_t i = from; i < rows->count; i++) {
-        texts[i - from] = sn_cell_text(rows->cells[i]);
-    }
-    return texts;
-}
-
 static bool all_differ(const sn_rows *rows, size_t from)
 {
-    g_auto(GStrv) texts = copy_cells(rows, from);
+    g_auto(GStrv) texts = sn_rows_texts(rows, from);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     bool differ = true;
     for (char **text = texts; *text; text++) {
@@ -164,18 +144,49 @@ static bool all_differ(const sn_rows *rows, size_t from)
     return differ;
 }
 
+/* A header of numbers, as in ",0,1,2", has an empty or named corner and then whole numbers. They must rise, unless the
+ * corner or the expected shape shows that this is no row of data with its first value missing. */
+static bool is_numbered_header(const sn_rows *rows, shape data)
+{
+    const sn_wanted *wanted = rows->wanted;
+    const sn_cell corner = sn_rows_cell(rows, data.indent);
+    const bool blank_diagonal =
+        wanted->form == SN_FORM_LINKS && data.end - data.first == wanted->rows && data.first == data.indent;
+    if (rows->count != data.end || rows->count < data.indent + 2 || (!corner.length && blank_diagonal) ||
+        (corner.length && !sn_heads_labels(corner, wanted))) {
+        return false;
+    }
+    bool rises = true;
+    double most = -1;
+    for (size_t i = data.indent + 1; i < rows->count; i++) {
+        double number;
+        double imaginary;
+        if (!sn_cell_number(rows->cells[i], &number, &imaginary) || number != floor(number) || number < 0) {
+            return false;
+        }
+        rises &= number > most;
+        most = SN_MAX(most, number);
+    }
+    const bool any_order =
+        wanted->form != SN_FORM_ANY && (corner.length || most < (double)(rows->count - data.indent) ||
+                                        wanted->form == SN_FORM_SQUARE || wanted->form == SN_FORM_LINKS);
+    return (rises || (any_order && all_differ(rows, data.indent + 1))) &&
+           (!corner.length || data.first == data.indent || rows->count > data.indent + 2);
+}
+
 /* Takes the row as the columns' names if it has one for each. That may show that the first column is labels. */
 static void take_header(const sn_rows *rows, shape data, shape *table, char ***names)
 {
     const sn_cell corner = sn_rows_cell(rows, data.indent);
     const bool cornerless = rows->count + 1 == data.end && rows->count > 1 && corner.length &&
                             (data.first > data.indent || *rows->start == '"'); /* as R writes it */
-    const bool labels = data.end > data.indent + 1 && (!corner.length || sn_cell_is(corner, names_of_labels));
+    const bool labels = data.end > data.indent + 1 && (!corner.length || sn_heads_labels(corner, rows->wanted));
     const size_t first = cornerless || labels ? data.indent + 1 : data.first;
     if ((rows->count == data.end || cornerless) && all_differ(rows, first - cornerless)) {
         g_strfreev(*names);
-        *names = copy_cells(rows, first - cornerless);
+        *names = sn_rows_texts(rows, first - cornerless);
         table->first = first;
+        table->corner = corner.length;
     }
 }
 
@@ -183,10 +194,12 @@ static void take_header(const sn_rows *rows, shape data, shape *table, char ***n
 static bool is_note(const sn_rows *rows, shape data)
 {
     const shape own = shape_of(rows);
-    if (sn_cell_is_value(rows->cells[own.indent]) || memcmp(&own, &data, sizeof data) == 0) {
+    if (!sn_rows_is_empty(rows) &&
+        (sn_rows_is_value(rows, rows->cells[own.indent]) || memcmp(&own, &data, sizeof data) == 0)) {
         return false;
     }
-    if (count_values(rows) == 1 && (data.end > data.first + 2 || (rows->count > data.end && !own.end))) {
+    if (!sn_rows_are_uncounted(rows) && values_in(rows) == 1 &&
+        (data.end > data.first + 2 || (rows->count > data.end && !own.end))) {
         return true; /* too unlike a row to be a spoilt one */
     }
     g_auto(sn_rows) ahead =
@@ -194,8 +207,8 @@ static bool is_note(const sn_rows *rows, shape data)
     sn_rows_rewind(&ahead, rows->separator);
     for (size_t read = 0; read < SAMPLE_DATA_ROWS && sn_rows_next(&ahead); read++) {
         const shape next = shape_of(&ahead);
-        if (ahead.after_gap || !count_values(&ahead) || memcmp(&next, &data, sizeof data) == 0) {
-            return ahead.after_gap || !count_values(&ahead);
+        if (ahead.after_gap || !values_in(&ahead) || memcmp(&next, &data, sizeof data) == 0) {
+            return ahead.after_gap || !values_in(&ahead);
         }
     }
     return false;
@@ -206,14 +219,15 @@ static bool skip_heading(sn_rows *rows, shape *table, char ***names)
 {
     const shape data = *table;
     bool headed = false; /* so a row with a label is one of the table's, however spoilt */
-    while (next_row(rows)) {
+    while (sn_next_table_row(rows)) {
         const sn_cell corner = sn_rows_cell(rows, data.indent);
-        if (headed && !sn_cell_is(corner, "|-|unit|units") && !sn_cell_is(corner, names_of_labels)) {
+        if (headed && !sn_cell_is(corner, "|-|unit|units") && !sn_heads_labels(corner, &(sn_wanted){0}) &&
+            (rows->count > 1 || !sn_heads_labels(corner, rows->wanted))) {
             return true;
         }
-        if (!count_values(rows) || (!*names && is_numbered_header(rows, data))) {
+        if (!values_in(rows) || (!*names && is_numbered_header(rows, data))) {
             take_header(rows, data, table, names);
-            headed |= *names && rows->count > 1 && sn_cell_is(corner, names_of_labels);
+            headed |= *names && rows->count > 1 && sn_heads_labels(corner, rows->wanted);
         } else if (!is_note(rows, data)) {
             return true;
         } else {
@@ -234,7 +248,9 @@ static bool check_width(sn_rows *rows, shape table)
     if (sn_cell_is(sn_rows_cell(rows, table.indent), "total|totals|sum")) {
         return sn_rows_fail(rows, "this row holds totals; remove it, or start it with #");
     }
-    if (rows->count == table.end || !shape_of(rows).end) { /* a cell that is no number is the better clue */
+    const bool ends_empty = rows->count < table.end && rows->width >= table.end;
+    if (rows->count == table.end || ends_empty ||
+        !shape_of(rows).end) { /* a cell that is no number is the better clue */
         return rows->count <= table.end || sn_rows_fail(rows,
                                                         "this row has more than the others' %zu columns, and "
                                                         "words; start a line of remarks with #",
@@ -245,33 +261,66 @@ static bool check_width(sn_rows *rows, shape table)
                         rows->separator == ',' ? " (if the commas are decimal ones, make the first line sep=;)" : "");
 }
 
-static void make_room(sn_matrix *matrix, size_t rows, bool labelled)
+bool sn_begin_row(sn_rows *rows, sn_matrix *matrix, size_t *room, ptrdiff_t label)
 {
-    matrix->values = g_renew(double, matrix->values, rows * matrix->columns);
-    matrix->imaginary = matrix->imaginary ? g_renew(double, matrix->imaginary, rows * matrix->columns) : NULL;
-    matrix->lines = g_renew(int, matrix->lines, rows);
-    matrix->labels = labelled ? g_renew(char *, matrix->labels, rows + 1) : NULL;
+    if (matrix->rows == *room) {
+        if (sn_require_room((double)(matrix->count + matrix->columns), rows->path, rows->err) != SN_OK) {
+            return false;
+        }
+        *room += *room / 2 + 1;
+        matrix->values = g_renew(double, matrix->values, *room * matrix->columns);
+        matrix->imaginary = matrix->imaginary ? g_renew(double, matrix->imaginary, *room * matrix->columns) : NULL;
+        matrix->lines = g_renew(int, matrix->lines, *room);
+        matrix->labels = label >= 0 ? g_renew(char *, matrix->labels, *room + 1) : NULL;
+    }
+    if (matrix->labels) {
+        matrix->labels[matrix->rows] = sn_cell_text(sn_rows_cell(rows, (size_t)label));
+        matrix->labels[matrix->rows + 1] = NULL;
+    }
+    matrix->lines[matrix->rows++] = rows->line;
+    return true;
+}
+
+/* Whether the row is written just as pandas writes its default header. */
+static bool counts_columns(const sn_rows *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        char number[24];
+        g_snprintf(number, sizeof number, "%zu", i);
+        if (!sn_cell_is(rows->cells[i], number)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A spreadsheet writes an empty cell of a single column as an empty line. Lines that are all spaced out are no sign. */
+static void refuse_gaps(sn_rows *rows, size_t gaps, int line, const sn_matrix *matrix)
+{
+    if (gaps && rows->wanted->form == SN_FORM_SERIES && matrix->columns == 1 && !matrix->labels &&
+        (gaps + 1 < matrix->rows || gaps == 1)) {
+        rows->line = line;
+        sn_rows_fail(rows, "this empty line may be a lost message, or only a space; write NaN on it, or remove it");
+    }
 }
 
 static void read_numbers(sn_rows *rows, shape table, sn_matrix *matrix)
 {
     size_t room = 0;
+    size_t gaps = 0;
+    int gap_line = 0;
+    const sn_cell first = sn_rows_cell(rows, table.first);
+    if (rows->wanted->form == SN_FORM_PLACES && first.length && strchr("ij)", first.text[first.length - 1])) {
+        matrix->imaginary = g_new(double, 1); /* x + iy, even if every y is 0 */
+    }
     do {
-        if (!check_width(rows, table)) {
+        if (!check_width(rows, table) ||
+            !sn_begin_row(rows, matrix, &room, table.first > table.indent ? (ptrdiff_t)table.indent : -1)) {
             return;
         }
-        if (matrix->rows == room) {
-            if (sn_require_room((double)(matrix->count + matrix->columns), rows->path, rows->err) != SN_OK) {
-                return;
-            }
-            room += room / 2 + 1;
-            make_room(matrix, room, table.first > table.indent);
+        if (rows->after_gap && matrix->rows > 1 && !gaps++) {
+            gap_line = rows->line - 1;
         }
-        if (matrix->labels) {
-            matrix->labels[matrix->rows] = sn_cell_text(sn_rows_cell(rows, table.indent));
-            matrix->labels[matrix->rows + 1] = NULL;
-        }
-        matrix->lines[matrix->rows++] = rows->line;
         for (size_t column = table.first; column < table.end; column++, matrix->count++) {
             double imaginary;
             if (!sn_rows_number(rows, column, &matrix->values[matrix->count], &imaginary)) {
@@ -282,7 +331,8 @@ static void read_numbers(sn_rows *rows, shape table, sn_matrix *matrix)
                 matrix->imaginary[matrix->count] = imaginary;
             }
         }
-    } while (next_row(rows));
+    } while (sn_next_table_row(rows));
+    refuse_gaps(rows, gaps, gap_line, matrix);
 }
 
 /* No row is all numbers, so the fault is in the last row with any, or there are none. */
@@ -290,13 +340,14 @@ static void explain_no_table(sn_rows *rows)
 {
     for (const char *separator = SN_SEPARATORS; *separator; separator++) {
         sn_rows_rewind(rows, *separator);
-        for (size_t read = 0; read < SAMPLE_ROWS && next_row(rows); read++) {
-            if (rows->count == 3 && count_values(rows) == 1 && sn_cell_is_value(rows->cells[2]) &&
-                rows->cells[1].length && g_ascii_isalpha(*rows->cells[1].text)) {
+        for (size_t read = 0; read < SAMPLE_ROWS && sn_next_table_row(rows); read++) {
+            if (!sn_rows_are_uncounted(rows) && rows->wanted->form != SN_FORM_VECTOR && rows->count == 3 &&
+                values_in(rows) == 1 && sn_cell_is_value(rows->cells[2]) && rows->cells[1].length &&
+                g_ascii_isalpha(*rows->cells[1].text)) {
                 sn_rows_fail(rows, "this row has two names and then a number; if the file lists links, give it the "
                                    "header from,to,value");
             }
-            for (size_t column = 1; column < rows->count && count_values(rows); column++) {
+            for (size_t column = 1; column < rows->count && values_in(rows); column++) {
                 double number;
                 if (!sn_rows_number(rows, column, &number, &number)) {
                     return;
@@ -309,12 +360,34 @@ static void explain_no_table(sn_rows *rows)
                "between them");
 }
 
-sn_matrix *sn_read_table(sn_rows *rows)
+/* A first row of whole numbers whose first cell is empty looks like a header, but then the rows have its numbers too.
+ */
+static void refuse_false_header(sn_rows *rows, const sn_matrix *matrix, bool corner)
 {
-    sn_matrix *edges = sn_read_edges(rows);
-    if (edges || rows->err->status != SN_OK) {
-        return edges;
+    const char *name = matrix->column_labels && matrix->labels ? matrix->column_labels[0] : NULL;
+    if (name && !corner && rows->wanted->form == SN_FORM_SQUARE && sn_cell_is_value(sn_cell_of(name)) &&
+        !sn_cell_is(sn_cell_of(name), "0|1") && sn_cell_is_value(sn_cell_of(matrix->labels[0])) &&
+        !g_strv_contains((const char *const *)matrix->labels, name)) {
+        sn_fail_at(rows->err, SN_BAD_INPUT, (sn_where){rows->path, 0},
+                   "its first cell is empty, and the numbers beside it are not those below it; write the missing "
+                   "value there, or 'rx' if these are labels");
     }
+}
+
+static void refuse_strange_corner(sn_rows *rows, shape table, const sn_matrix *matrix)
+{
+    const sn_form form = rows->wanted->form;
+    if ((form == SN_FORM_SQUARE || form == SN_FORM_LINKS || form == SN_FORM_GRID) && !matrix->column_labels &&
+        table.first == table.indent && shape_of(rows).first > table.first && sn_rows_cell(rows, table.first).length) {
+        sn_rows_fail(rows,
+                     "column %zu is a word, where other rows have a number; write its number or, if this row is a "
+                     "header, what the rows are: %s",
+                     table.first + 1, form == SN_FORM_GRID ? "mobile, site, rx or tx" : "rx or tx");
+    }
+}
+
+static sn_matrix *read_whole(sn_rows *rows)
+{
     shape table = choose_separator(rows);
     g_autoptr(sn_matrix) matrix = sn_matrix_new(1, 0, 0);
     if (!table.end || !skip_heading(rows, &table, &matrix->column_labels)) {
@@ -323,7 +396,29 @@ sn_matrix *sn_read_table(sn_rows *rows)
     }
     matrix->file = g_strdup(rows->path);
     matrix->columns = table.end - table.first;
+    g_autofree size_t *at = g_new(size_t, matrix->columns);
+    for (size_t i = 0; i < matrix->columns; i++) {
+        at[i] = table.first + i;
+    }
+    const sn_columns columns = {at, matrix->columns, table.end, rows->line, .labelled = table.first > table.indent};
+    const bool counts = counts_columns(rows);
+    refuse_strange_corner(rows, table, matrix);
     read_numbers(rows, table, matrix);
-    const bool good = sn_rows_check_marks(rows) && sn_matrix_settle_labels(matrix, rows->err) == SN_OK;
-    return good ? g_steal_pointer(&matrix) : NULL;
+    if (!sn_rows_check_marks(rows) || !sn_read_preamble(rows, &columns, matrix)) {
+        return NULL;
+    }
+    matrix->may_be_header = counts && !matrix->headings && matrix->rows > 1;
+    sn_matrix_remark(matrix, "lines %d to %d", columns.first_line, matrix->lines[matrix->rows - 1]);
+    refuse_false_header(rows, matrix, table.corner);
+    return sn_matrix_settle_labels(matrix, rows->wanted->form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
+}
+
+sn_matrix *sn_read_table(sn_rows *rows)
+{
+    sn_matrix *(*const readers[])(sn_rows *) = {sn_read_columns, sn_read_edges, read_whole};
+    sn_matrix *matrix = NULL;
+    for (size_t i = 0; i < SN_COUNT(readers) && !matrix && rows->err->status == SN_OK; i++) {
+        matrix = readers[i](rows);
+    }
+    return matrix;
 }

@@ -42,11 +42,10 @@ void sn_fill_input(sn_experiment *experiment, sn_input input, double value)
 const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_matrix *matrix = sn_sparse_numbers(scenario, path);
+    sn_matrix *matrix = sn_numbers_as(scenario, path, SN_FORM_SQUARE, 0);
     if (!matrix) {
         return NULL;
     }
-    sn_matrix_drop_numbering(matrix);
     if (matrix->rows != matrix->columns || matrix->layers != 1) {
         sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver%s",
                   sn_spelt(scenario, path), matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "",
@@ -55,8 +54,19 @@ const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *p
                       : sn_shape_hint(matrix));
         return NULL;
     }
-    if (sn_flag(scenario, "network.transpose")) {
+    const bool transpose = sn_flag(scenario, "network.transpose");
+    if (transpose && matrix->rows_are == SN_RECEIVERS) {
+        sn_reject(scenario, "network.transpose",
+                  "network.transpose says that the rows are transmitters, but %s labels them as receivers; remove "
+                  "transpose, or correct the labels",
+                  matrix->file);
+    } else if (transpose && matrix->rows_are != SN_TRANSMITTERS) { /* such labels have turned it already */
         sn_matrix_transpose(matrix);
+        if (sn_peek(scenario, sn_spelt(scenario, path))->file) {
+            sn_reading_of(scenario, path)->orientation = matrix->edge_list
+                                                             ? "every link reversed, by network.transpose"
+                                                             : "rows are transmitters, by network.transpose";
+        }
     }
     sn_set_nodes(experiment, matrix->rows, path);
     experiment->labels = scenario->labels = matrix->rows > 1 ? matrix->labels : NULL;

@@ -1,8 +1,9 @@
 /* Readers of lists and matrices, written inline or kept in files. */
 #include "data/rows.h"
-#include "scenario/lookup.h"
+#include "scenario/files.h"
 #include "text/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -20,23 +21,6 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
                             : "";
     sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, index), "%s%s %s", sn_spelt(scenario, path),
                place, message);
-}
-
-sn_reading *sn_reading_of(sn_scenario *scenario, const char *path)
-{
-    const sn_entry entry = sn_entry_find(scenario, path);
-    for (size_t i = 0; i < scenario->readings->len; i++) {
-        sn_reading *reading = scenario->readings->pdata[i];
-        if (strcmp(reading->key, entry.name) == 0) {
-            return reading;
-        }
-    }
-    sn_reading *reading = sn_new(scenario, sn_reading, 1);
-    *reading = (sn_reading){.key = entry.name, .file = entry.value ? entry.value->text : NULL};
-    if (reading->file) {
-        g_ptr_array_add(scenario->readings, reading);
-    }
-    return reading;
 }
 
 static bool read_item(const char *text, sn_matrix *matrix, size_t at)
@@ -107,7 +91,18 @@ static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_
     return matrix;
 }
 
-static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_entry *entry)
+/* What a file gives depends on what is wanted of it. */
+static const char *cache_key(sn_scenario *scenario, const char *file, const sn_entry *entry, const sn_wanted *wanted)
+{
+    uint64_t names = 0;
+    for (char **name = wanted->names; name && *name; name++) {
+        names = names * 1000003 + g_str_hash(*name);
+    }
+    return sn_format(scenario, "%s%s %d %zu %" PRIx64 " %s", entry->key->path, entry->spelling->suffix, wanted->form,
+                     wanted->rows, names, file);
+}
+
+static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_entry *entry, const sn_wanted *wanted)
 {
     const sn_value *value = entry->value;
     double number;
@@ -121,23 +116,25 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
     static GMutex reading; /* copies of a scenario share their files, and may be built on different threads */
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reading);
     const char *file = sn_entry_file(scenario, entry);
-    if (!g_hash_table_contains(scenario->files, file)) {
+    const char *known_as = cache_key(scenario, file, entry, wanted);
+    if (!g_hash_table_contains(scenario->files, known_as)) {
         g_autofree char *stem = sn_matrix_file(file);
         if (!g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
             sn_reject(scenario, path, "%s is '%.200s', which is neither a number nor a file beside the scenario; %s",
                       entry->name, value->text, sn_entry_remedy(scenario, entry, 0));
             return NULL;
         }
-        sn_matrix *matrix = sn_matrix_read(file, &(sn_wanted){0}, &scenario->error);
+        sn_matrix *matrix = sn_matrix_read(file, wanted, &scenario->error);
         if (!matrix) {
             return NULL;
         }
-        g_hash_table_insert(scenario->files, g_strdup(file), matrix);
+        g_hash_table_insert(scenario->files, g_strdup(known_as), matrix);
     }
-    return sn_matrix_copy(g_hash_table_lookup(scenario->files, file));
+    return sn_matrix_copy(g_hash_table_lookup(scenario->files, known_as));
 }
 
-static void convert(sn_scenario *scenario, const char *path, const sn_entry *entry, sn_matrix *matrix)
+static void convert(sn_scenario *scenario, const char *path, const sn_entry *entry, const sn_wanted *wanted,
+                    sn_matrix *matrix)
 {
     if (entry->key->squared) {
         sn_matrix_square_magnitudes(matrix);
@@ -155,9 +152,15 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
         if (matrix->imaginary && !isfinite(matrix->imaginary[i])) {
             sn_reject_entry(scenario, path, matrix, i, "has an imaginary part of %g; write a finite number",
                             matrix->imaginary[i]);
-        } else if (!sn_entry_admits(entry, &matrix->values[i])) {
+        } else if (sn_entry_admits(entry, &matrix->values[i])) {
+            continue;
+        } else if (isnan(written)) {
+            sn_reject_entry(scenario, path, matrix, i, "has no value; %s",
+                            wanted->missing ? wanted->missing : "write a number");
+        } else {
             sn_reject_entry(scenario, path, matrix, i, "is %.15g; %s", written,
-                            sn_entry_remedy(scenario, entry, written));
+                            wanted->form == SN_FORM_SERIES ? "write 0 or more, or -1 for a lost message"
+                                                           : sn_entry_remedy(scenario, entry, written));
         }
     }
     /* An absent entry is 0 in the key's own unit: no coupling, and not 0 dB. */
@@ -169,9 +172,9 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
     }
 }
 
-sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
+sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows)
 {
-    const sn_entry entry = sn_entry_read(scenario, path);
+    sn_entry entry = sn_entry_read(scenario, path);
     const sn_value *value = entry.value;
     if (value && (value->kind == SN_SCALAR ? !*value->text : value->kind == SN_MAP || !sn_value_length(value))) {
         sn_reject(scenario, path, "%s holds no numbers; give %s", entry.name, entry.key->help);
@@ -179,28 +182,36 @@ sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path)
     if (!value || sn_failed(scenario)) {
         return NULL;
     }
+    const sn_wanted wanted = sn_wanted_by(scenario, &entry, form, rows);
     sn_matrix *matrix =
-        value->kind == SN_LIST ? read_inline(scenario, path, value) : read_scalar(scenario, path, &entry);
+        value->kind == SN_LIST ? read_inline(scenario, path, value) : read_scalar(scenario, path, &entry, &wanted);
     g_ptr_array_add(scenario->matrices, matrix);
-    if (matrix && !sn_failed(scenario)) {
-        convert(scenario, path, &entry, matrix);
-        sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
-        if (matrix->rows == 1 || matrix->columns == 1) {
-            sn_matrix_make_dense(matrix, &scenario->error);
-        }
-        if (value->file) {
-            sn_reading *reading = sn_reading_of(scenario, path);
-            const size_t shape[] = {matrix->layers, matrix->rows, matrix->columns, 0};
-            memcpy(reading->shape, shape + (matrix->layers == 1), sizeof reading->shape);
-            reading->remark = matrix->remark;
-        }
+    if (!matrix || sn_failed(scenario)) {
+        return NULL;
+    }
+    sn_heed_file(scenario, &wanted, &entry, matrix);
+    if (form == SN_FORM_SQUARE) {
+        sn_matrix_drop_numbering(matrix);
+    }
+    convert(scenario, path, &entry, &wanted, matrix);
+    sn_matrix_align(matrix, scenario->labels, scenario->nodes, &scenario->error);
+    const bool links = form == SN_FORM_SQUARE || form == SN_FORM_LINKS;
+    if (links && matrix->rows_are == SN_TRANSMITTERS && matrix->rows == matrix->columns) {
+        sn_matrix_transpose(matrix);
+    }
+    if (value->file) {
+        sn_record_reading(scenario, path, &wanted, matrix);
+    }
+    const bool may_be_sparse = (links || form == SN_FORM_ANY) && matrix->rows > 1 && matrix->columns > 1;
+    if (!may_be_sparse) {
+        sn_matrix_make_dense(matrix, &scenario->error);
     }
     return sn_failed(scenario) ? NULL : matrix;
 }
 
 const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)
 {
-    sn_matrix *matrix = sn_sparse_numbers(scenario, path);
+    sn_matrix *matrix = sn_numbers_as(scenario, path, SN_FORM_ANY, 0);
     return matrix && sn_matrix_make_dense(matrix, &scenario->error) == SN_OK ? matrix : NULL;
 }
 
@@ -216,7 +227,7 @@ const char *sn_shape_hint(const sn_matrix *matrix)
 
 double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
 {
-    const sn_matrix *matrix = sn_numbers(scenario, path);
+    const sn_matrix *matrix = sn_numbers_as(scenario, path, SN_FORM_VECTOR, count);
     double *values = sn_new(scenario, double, count);
     if (!matrix) {
         return values;
@@ -226,9 +237,14 @@ double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
         matrix->count == 1 && !(matrix->labels && scenario->labels &&
                                 g_strv_contains((const char *const *)scenario->labels, *matrix->labels));
     if (!for_all && (matrix->count != count || SN_MAX(matrix->rows, matrix->columns) != count)) {
+        const char *hint = matrix->headings && matrix->rows > 1 && matrix->columns > 1
+                               ? sn_format(scenario, "; in a wider table, head its column '%s'",
+                                           strrchr(sn_spelt(scenario, path), '.') + 1)
+                           : matrix->columns == 2 ? sn_shape_hint(matrix)
+                                                  : "";
         sn_reject(scenario, path,
                   "%s has %zu numbers (%zu by %zu), but there are %zu nodes; give one for all, or one for each%s",
-                  sn_spelt(scenario, path), matrix->count, matrix->rows, matrix->columns, count, sn_shape_hint(matrix));
+                  sn_spelt(scenario, path), matrix->count, matrix->rows, matrix->columns, count, hint);
         return values;
     }
     for (size_t i = 0; i < count; i++) {

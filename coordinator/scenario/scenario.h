@@ -22,7 +22,7 @@ typedef struct sn_scenario {
     sn_value *root;
     const char *file;  /* interned */
     GPtrArray *keys;   /* the sn_key in force */
-    GHashTable *files; /* path to sn_matrix; shared with copies */
+    GHashTable *files; /* each sn_matrix as it was read; shared with copies */
     GPtrArray *memory, *matrices;
     GPtrArray *readings; /* sn_reading */
     size_t nodes;        /* once the model knows, */
@@ -80,10 +80,8 @@ const char *sn_text(sn_scenario *scenario, const char *path);
 double *sn_per_node(sn_scenario *scenario, const char *path, size_t count);
 /* Always dense. A number is 1 by 1, and a list is one row. */
 const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path);
-/* The same, but a sparse matrix (not a vector) stays sparse; its absent entries are 0. The caller may change the
- * result. */
-sn_matrix *sn_sparse_numbers(sn_scenario *scenario, const char *path);
-/* The same for a key that expects some form, and so many nodes or places (0 if that is not known). */
+/* The same for a key that expects some form, and so many nodes or places (0 if that is not known). A sparse matrix of
+ * links stays sparse; its absent entries are 0. The caller may change the result. */
 sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows);
 /* The record of what was read from the file that a key, or an item of its list, names; made on first use. The readers
  * above fill it in. A caller that reads a file itself, or reshapes what it got, must say so here. */

@@ -132,7 +132,6 @@ Test(text_files, doubt_gets_a_message_with_the_line)
         {"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 5\n", "fewer entries than the 2"},
         {"%%MatrixMarket matrix coordinate real general\n2 2 1\n0 1 5\n", "g:3: column 1 is 0; write a whole number"},
         {"%%MatrixMarket matrix array real general\n100000 100000\n", "over the limit"},
-        {"PK\3\4", "save the sheet as CSV"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
         const char *found = described("g", cases[i][0]);

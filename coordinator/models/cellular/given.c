@@ -95,6 +95,23 @@ static void read_layers(sn_scenario *scenario, size_t layers, bool by_slot, sn_c
     }
 }
 
+/* A table's labels may say what its rows are. Which of a mobile and a site transmits, they cannot. */
+static void heed_labels(sn_scenario *scenario, const char *path, const sn_matrix *gains, const shape *found)
+{
+    static const char *const names[] = {"", "receiver", "transmitter", "mobile", "site"};
+    const struct axis *rows = found->axis[found->stride[MOBILE] > found->stride[SITE] ? MOBILE : SITE];
+    const bool of_pairs = gains->rows_are == SN_RECEIVERS || gains->rows_are == SN_TRANSMITTERS;
+    if (gains->layers > 1 || gains->columns == 1 || !sn_peek(scenario, sn_spelt(scenario, path))->file) {
+        return;
+    }
+    sn_reading_of(scenario, path)->orientation = sn_format(scenario, "rows are %ss, by network.axes", rows->name);
+    if (gains->rows_are && of_pairs == rows->of_pairs && strcmp(names[gains->rows_are], rows->name) != 0) {
+        sn_reject(scenario, "network.axes",
+                  "by network.axes the rows are %ss, but %s labels them as %ss; write axes: [%s, %s]", rows->name,
+                  gains->file, names[gains->rows_are], names[gains->rows_are], rows->name);
+    }
+}
+
 /* Decibels of the wrong sign make even the weakest path amplify by a thousand or more. */
 static void refuse_amplifiers(sn_scenario *scenario, const char *path, const sn_matrix *gains)
 {
@@ -114,11 +131,12 @@ static void refuse_amplifiers(sn_scenario *scenario, const char *path, const sn_
 sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *gains = sn_numbers(scenario, path);
+    const sn_matrix *gains = sn_numbers_as(scenario, path, SN_FORM_GRID, 0);
     const shape found = gains ? read_shape(scenario, gains) : (shape){0};
     if (!gains || !found.axis[SITE] || sn_failed(scenario)) {
         return NULL;
     }
+    heed_labels(scenario, path, gains, &found);
     refuse_amplifiers(scenario, path, gains);
     sn_channel *channel = sn_new_message(scenario, Channel, channel);
     sn_set_nodes(experiment, found.length[MOBILE], path);

@@ -13,10 +13,10 @@
     {"network.layout.pairs", SN_NUMBER, "pairs: how many", "20", .low = 1, .high = 100000, .whole = true}, \
     {"network.layout.side_m", SN_NUMBER, "pairs: the side of the square that holds the transmitters", "1000", .low = 1e-3, .high = 1e7}, \
     {"network.layout.distance_m", SN_NUMBERS, "pairs: [least, most] from a transmitter to its receiver", "[10, 50]", .high = 1e7}, \
-    {"network.layout.sites", SN_NUMBERS, "positions: a row of x and y in metres for each site", .low = -1e8, .high = 1e8}, \
-    {"network.layout.mobiles", SN_NUMBERS, "positions: a row of x and y in metres for each mobile", .low = -1e8, .high = 1e8}, \
-    {"network.layout.transmitters", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each transmitter", .low = -1e8, .high = 1e8}, \
-    {"network.layout.receivers", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each receiver", .low = -1e8, .high = 1e8}, \
+    {"network.layout.sites", SN_NUMBERS, "positions: a row of x and y in metres for each site", .low = -1e8, .high = 1e8, .content = SN_OF_POSITION}, \
+    {"network.layout.mobiles", SN_NUMBERS, "positions: a row of x and y in metres for each mobile", .low = -1e8, .high = 1e8, .content = SN_OF_POSITION}, \
+    {"network.layout.transmitters", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each transmitter", .low = -1e8, .high = 1e8, .content = SN_OF_POSITION}, \
+    {"network.layout.receivers", SN_NUMBERS, "positions of ad hoc pairs: x and y in metres for each receiver", .low = -1e8, .high = 1e8, .content = SN_OF_POSITION}, \
     {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, slot, drop or both"}, \
     {"network.hold_slots", SN_NUMBER, "how long each matrix of a stack by slot lasts", "1", .low = 1, .high = SN_MAX_SLOTS, .whole = true}, \
     {"network.serving", SN_PER_NODE, "each mobile's site; by default the one with the best mean gain", .whole = true}, \

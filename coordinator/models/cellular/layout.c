@@ -1,10 +1,13 @@
 /* `network.layout`: wrapped hexagonal cells, ad hoc pairs, or the user's positions. */
+#include "data/heading.h"
+#include "math/scalar.h"
 #include "models/cellular/cellular.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { HEX, PAIRS, POSITIONS };
+enum { MOST_MAP_KM = 1000 };
 
 static void put_lattice_point(double *xy, double spacing_m, int a, int b)
 {
@@ -61,14 +64,60 @@ static size_t read_pairs(sn_scenario *scenario, sn_channel *channel)
     return channel->sites;
 }
 
-static const sn_matrix *read_places(sn_scenario *scenario, const char *path)
+static sn_matrix *read_places(sn_scenario *scenario, const char *path, size_t count)
 {
-    const sn_matrix *places = sn_numbers(scenario, path);
+    sn_matrix *places = sn_numbers_as(scenario, path, SN_FORM_PLACES, count);
     if (places && (places->columns != 2 || places->layers != 1)) {
-        sn_reject(scenario, path, "%s has %zu numbers in a row; give a row of two, x and y in metres, for each", path,
-                  places->columns);
+        sn_reject(scenario, path,
+                  "%s has %zu numbers in a row; give a row of two, x and y in metres, for each, or a header that calls "
+                  "two columns x and y, or lat and lon",
+                  path, places->columns);
     }
     return sn_failed(scenario) ? NULL : places;
+}
+
+/* From longitude and latitude to metres east and north of the origin, by a stereographic projection. Within the
+ * greatest distance allowed it stretches no length by over 0.7%. */
+static void project(sn_scenario *scenario, const char *path, const double origin[2], sn_matrix *places)
+{
+    const double radian = SN_PI / 180;
+    const double origin_sine = sn_sin(origin[1] * radian);
+    const double origin_cosine = sn_cos(origin[1] * radian);
+    for (size_t row = 0; row < places->rows && !sn_failed(scenario); row++) {
+        double *place = places->values + 2 * row;
+        const double longitude = (place[0] - origin[0]) * radian;
+        const double sine = sn_sin(place[1] * radian);
+        const double cosine = sn_cos(place[1] * radian);
+        const double up = origin_sine * sine + origin_cosine * cosine * sn_cos(longitude);
+        const double km = SN_EARTH_RADIUS_KM * sn_acos(CLAMP(up, -1, 1));
+        if (fabs(place[1]) > 90 || fabs(place[0]) > 360) {
+            sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(places, 2 * row),
+                       "latitude %g and longitude %g are no place; write degrees, with a latitude from -90 to 90",
+                       place[1], place[0]);
+        } else if (km > MOST_MAP_KM) {
+            sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(places, 2 * row),
+                       "this place in %s is %.0f km from the first site, and a flat map holds to %d km; check which "
+                       "column is the latitude, or keep one region",
+                       path, km, MOST_MAP_KM);
+        }
+        const double scale_m = 2000 * SN_EARTH_RADIUS_KM / (1 + up);
+        place[0] = scale_m * cosine * sn_sin(longitude);
+        place[1] = scale_m * (origin_cosine * sine - origin_sine * cosine * sn_cos(longitude));
+    }
+}
+
+/* Whether places with no unit can only be metres from the origin: neither its own degrees, nor on a national grid. */
+static bool are_offsets(const sn_matrix *places, const double origin[2])
+{
+    const double near_deg = 10;
+    for (const double *place = places->values; place < places->values + places->count; place += 2) {
+        const bool east_first = fabs(place[0] - origin[0]) < near_deg && fabs(place[1] - origin[1]) < near_deg;
+        const bool north_first = fabs(place[1] - origin[0]) < near_deg && fabs(place[0] - origin[1]) < near_deg;
+        if (east_first || north_first || fmax(fabs(place[0]), fabs(place[1])) > 1e5) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static size_t read_positions(sn_experiment *experiment, sn_channel *channel)
@@ -76,12 +125,27 @@ static size_t read_positions(sn_experiment *experiment, sn_channel *channel)
     sn_scenario *scenario = experiment->scenario;
     channel->layout = SN_POSITIONS;
     channel->paired = sn_has(scenario, "network.layout.transmitters") || sn_has(scenario, "network.layout.receivers");
-    const sn_matrix *sites =
-        read_places(scenario, channel->paired ? "network.layout.transmitters" : "network.layout.sites");
-    const sn_matrix *mobiles =
-        read_places(scenario, channel->paired ? "network.layout.receivers" : "network.layout.mobiles");
+    const char *site_key = channel->paired ? "network.layout.transmitters" : "network.layout.sites";
+    const char *mobile_key = channel->paired ? "network.layout.receivers" : "network.layout.mobiles";
+    sn_matrix *sites = read_places(scenario, site_key, 0);
+    sn_matrix *mobiles = read_places(scenario, mobile_key, sites && channel->paired ? sites->rows : 0);
     if (!sites || !mobiles) {
         return 0;
+    }
+    const double origin[] = {sites->values[0], sites->values[1]};
+    if (sn_in_degrees(sites) ? !sn_in_degrees(mobiles) && !are_offsets(mobiles, origin) : sn_in_degrees(mobiles)) {
+        sn_reject(scenario, mobile_key,
+                  "%s is in degrees, but the other positions are not said to be; give both as files headed lat,lon, or "
+                  "both in metres",
+                  sn_in_degrees(sites) ? site_key : mobile_key);
+    } else if (sn_in_degrees(sites)) {
+        project(scenario, site_key, origin, sites);
+        if (sn_in_degrees(mobiles)) {
+            project(scenario, mobile_key, origin, mobiles);
+        }
+        sn_note(experiment,
+                "%s holds latitudes and longitudes; every x and y is in metres east and north of its first row.",
+                site_key);
     }
     if (channel->paired && sites->rows != mobiles->rows) {
         sn_reject(scenario, "network.layout.receivers",

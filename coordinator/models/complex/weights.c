@@ -9,9 +9,9 @@ enum { CLASSES = 4 }; /* off its diagonal, the design depends only on p and q mo
 static void read_one(sn_experiment *experiment, const char *path, sn_weights *weights)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *matrix = sn_has(scenario, path) ? sn_numbers(scenario, path) : NULL;
+    sn_matrix *matrix = sn_has(scenario, path) ? sn_numbers_as(scenario, path, SN_FORM_SQUARE, 0) : NULL;
     const size_t nodes = experiment->plan.nodes;
-    if (!matrix) {
+    if (!matrix || sn_matrix_make_dense(matrix, &scenario->error) != SN_OK) {
         return;
     }
     if (matrix->count == 1 && !matrix->imaginary) {

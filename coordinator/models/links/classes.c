@@ -209,7 +209,8 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
     g_ptr_array_add(laws, (void *)usual);
     classes all = {experiment, laws, NULL, plan->links->per_sender ? plan->nodes : sn_plan_links(plan),
                    plan->links->per_sender};
-    apply_matrix(&all, "links.delay", (change){.delays = delays});
+    apply_matrix(&all, sn_has(scenario, "links.delay_ms") ? "links.delay_ms" : "links.delay",
+                 (change){.delays = delays});
     apply_matrix(&all, "links.loss", (change){.losses = losses});
     const struct {
         const char *name;

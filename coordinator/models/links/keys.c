@@ -2,7 +2,7 @@
 
 /* clang-format off */
 #define DELAY_FORMS(path, unit, ...) \
-    {path, SN_NUMBERS, __VA_ARGS__}, \
+    {path, SN_NUMBERS, __VA_ARGS__, .content = SN_OF_DELAY}, \
     {path ".uniform", SN_NUMBERS, "[least, most] " unit ", ends included"}, \
     {path ".geometric.mean", SN_NUMBER, "the mean of a geometric delay, in " unit}, \
     {path ".lognormal.median", SN_NUMBER, "the median of a log-normal delay, in " unit, .above = true}, \
@@ -10,8 +10,8 @@
     {path ".pareto.least", SN_NUMBER, "the least of a Pareto delay, in " unit, .above = true}, \
     {path ".pareto.shape", SN_NUMBER, "its tail's exponent", "2", .above = true}, \
     {path ".cap", SN_NUMBER, "the longest of those three, in " unit "; by default the 99.9th percentile"}, \
-    {path ".samples", SN_NUMBERS, "measured delays to draw from, in " unit, .low = -1}, \
-    {path ".trace", SN_NUMBERS, "measured delays to replay in order, in " unit "; -1 is a lost message", .low = -1}, \
+    {path ".samples", SN_NUMBERS, "measured delays to draw from, in " unit, .low = -1, .content = SN_OF_DELAY}, \
+    {path ".trace", SN_NUMBERS, "measured delays to replay in order, in " unit "; -1 is a lost message", .low = -1, .content = SN_OF_DELAY}, \
     {path ".stagger", SN_NUMBER, "how many entries further into the trace each link starts", "0", .high = 1e9, .whole = true}
 
 #define DELAY_KEYS(path, help) \
@@ -19,7 +19,7 @@
     DELAY_FORMS(path "_ms", "ms", "the same in ms, with slot_ms")
 
 #define LOSS_KEYS(path, help) \
-    {path, SN_NUMBERS, help, .high = 1}, \
+    {path, SN_NUMBERS, help, .high = 1, .content = SN_OF_LOSS}, \
     {path ".burst.enter", SN_NUMBER, "Gilbert-Elliott: the chance, each slot, that a good link goes bad", .above = true, .high = 1}, \
     {path ".burst.leave", SN_NUMBER, "the chance that a bad link recovers", .above = true, .high = 1}, \
     {path ".burst.bad", SN_NUMBER, "the loss while bad", "1", .high = 1}, \

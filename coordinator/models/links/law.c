@@ -170,6 +170,35 @@ static void read_form(const delay_key *key, sn_law *law, GString *words)
     }
 }
 
+/* Times for each link are measurements, like samples. */
+static void round_up(const delay_key *key, sn_matrix *delays)
+{
+    bool rounded = false;
+    for (size_t i = 0; i < delays->count && !sn_failed(key->scenario); i++) {
+        const double slots = delays->values[i] / key->unit;
+        const bool whole = fabs(slots - round(slots)) <= 1e-9;
+        if (slots > SN_MAX_DELAY) {
+            sn_reject_entry(key->scenario, key->path, delays, i, "is %.15g slots; the most is %d", slots, SN_MAX_DELAY);
+        } else if (!whole && key->slot_ms == 0) {
+            sn_reject_entry(key->scenario, key->path, delays, i,
+                            "is %.15g; write whole slots, or give times under a key ending in _ms", slots);
+        }
+        delays->values[i] = whole ? round(slots) : ceil(slots);
+        rounded |= !whole;
+    }
+    if (rounded) {
+        sn_note(key->experiment, "Each time in %s is rounded up to whole slots of %g ms.", key->path, key->slot_ms);
+    }
+}
+
+void sn_note_round_trips(sn_experiment *experiment, const char *path, const sn_matrix *delays)
+{
+    if (delays && delays->round_trips) {
+        sn_note(experiment, "%s holds round trips; half of each is taken as the delay one way.",
+                sn_peek(experiment->scenario, path)->text);
+    }
+}
+
 const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, const char *name, sn_law *law,
                                GString *words)
 {
@@ -192,15 +221,17 @@ const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, c
         read_form(&key, law, words);
         return NULL;
     }
-    const sn_matrix *delays = sn_sparse_numbers(scenario, key.path);
-    for (size_t i = 0; delays && i < delays->count && !sn_failed(scenario); i++) {
-        delays->values[i] = whole_slots(&key, key.path, delays->values[i]);
+    sn_matrix *delays = sn_numbers_as(scenario, key.path, SN_FORM_LINKS, scenario->nodes);
+    if (!delays) {
+        return NULL;
     }
-    if (!delays || delays->count > 1 || delays->row_of) {
+    sn_note_round_trips(experiment, key.path, delays);
+    if (delays->count > 1 || delays->row_of) {
+        round_up(&key, delays);
         g_string_append(words, "a delay for each link");
         return delays;
     }
-    law->least = law->most = (uint32_t)delays->values[0];
+    law->least = law->most = whole_slots(&key, key.path, delays->values[0]);
     g_string_append_printf(words, law->most ? "delay %u slot%s" : "", law->most, law->most == 1 ? "" : "s");
     return NULL;
 }
@@ -229,7 +260,7 @@ const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, co
                                1 / law->burst_leave);
         return NULL;
     }
-    const sn_matrix *losses = sn_sparse_numbers(scenario, path);
+    const sn_matrix *losses = sn_numbers_as(scenario, path, SN_FORM_LINKS, scenario->nodes);
     if (!losses || losses->count > 1 || losses->row_of) {
         g_string_append_printf(words, "%sa loss for each link", joint);
         return losses;

@@ -54,12 +54,14 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
     if (sn_failed(scenario)) {
         return NULL;
     }
-    const sn_matrix *numbers = pings ? NULL : sn_numbers(scenario, path);
+    const sn_matrix *numbers = pings ? NULL : sn_numbers_as(scenario, path, SN_FORM_SERIES, 0);
+    sn_note_round_trips(experiment, path, numbers);
     if (sn_failed(scenario)) {
         advise_on_other_logs(scenario, path);
     }
     if (numbers && numbers->rows > 1 && numbers->columns > 1) {
-        sn_reject(scenario, path, "%s has %zu columns; give one column of delays", path, numbers->columns);
+        sn_reject(scenario, path, "%s has %zu columns; give one column of delays, or a header that calls it 'delay'",
+                  path, numbers->columns);
     }
     if (sn_failed(scenario) || !(pings || numbers)) {
         return NULL;

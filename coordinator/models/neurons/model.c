@@ -9,7 +9,7 @@ enum { ROUNDS = 200, FLOW_TIME = 20 };
 
 static const sn_key keys[] = {
     {"network.weights", SN_NUMBERS, "the weight into each neuron (row) from each other; or else network.hebb",
-     .low = SN_UNBOUNDED},
+     .low = SN_UNBOUNDED, .content = SN_OF_WEIGHT},
     SN_TRANSPOSE_KEY,
     {"network.a", SN_PER_NODE, "each neuron's own coefficient", "1", .above = true},
     {"network.bias", SN_PER_NODE, "each neuron's bias", "0", .low = SN_UNBOUNDED},

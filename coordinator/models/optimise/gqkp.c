@@ -79,7 +79,7 @@ static sn_knapsack keep(sn_scenario *scenario, sn_knapsack *problem)
 
 static void read_vector(sn_scenario *scenario, const char *path, size_t items, double *to)
 {
-    const sn_matrix *vector = sn_bounded_numbers(scenario, path, SN_MAX_ITEMS);
+    const sn_matrix *vector = sn_bounded_numbers(scenario, path, SN_FORM_ANY, SN_MAX_ITEMS);
     if (vector && vector->count != 1 && (vector->count != items || SN_MAX(vector->rows, vector->columns) != items)) {
         sn_reject(scenario, path, "%s has %zu numbers, but there are %zu items; give one for all, or one for each",
                   path, vector->count, items);
@@ -123,7 +123,7 @@ static sn_knapsack read_inline(sn_scenario *scenario)
 {
     const bool quadratic = sn_has(scenario, "network.p");
     const char *path = quadratic ? "network.p" : "network.q";
-    const sn_matrix *first = sn_bounded_numbers(scenario, path, SN_MAX_ITEMS);
+    const sn_matrix *first = sn_bounded_numbers(scenario, path, quadratic ? SN_FORM_SQUARE : SN_FORM_ANY, SN_MAX_ITEMS);
     const size_t constraints = sn_value_length(sn_peek(scenario, "network.constraints"));
     if (first && quadratic && first->rows != first->columns) {
         sn_reject(scenario, path, "%s has %zu rows of %zu numbers; give a square matrix", path, first->rows,

@@ -1,13 +1,11 @@
 /* A scenario's cities: from a TSPLIB file, a table of places or distances, or chance. */
-#include "data/rows.h"
+#include "data/heading.h"
 #include "math/random.h"
 #include "math/scalar.h"
 #include "models/optimise/optimise.h"
 
 #include <math.h>
 #include <string.h>
-
-#define EARTH_RADIUS_KM 6371.0088
 
 static sn_cities among(sn_scenario *scenario, double *places, size_t n, bool on_globe)
 {
@@ -18,8 +16,8 @@ static sn_cities among(sn_scenario *scenario, double *places, size_t n, bool on_
             const double *a = places + 2 * x;
             const double *b = places + 2 * y;
             cities.distance[x * n + y] = cities.distance[y * n + x] =
-                on_globe ? EARTH_RADIUS_KM * sn_arc_between((double[]){a[1] * radian, a[0] * radian},
-                                                            (double[]){b[1] * radian, b[0] * radian})
+                on_globe ? SN_EARTH_RADIUS_KM * sn_arc_between((double[]){a[1] * radian, a[0] * radian},
+                                                               (double[]){b[1] * radian, b[0] * radian})
                          : sqrt((a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]));
         }
     }
@@ -50,7 +48,8 @@ static sn_cities read_places(sn_experiment *experiment, const char *path, const 
     const bool north_first = column_is(table, first, "lat|latitude|y");
     const size_t east = first + north_first;
     const size_t north = first + !north_first;
-    const bool on_globe = column_is(table, north, "lat|latitude") && column_is(table, east, "lon|long|lng|longitude");
+    const bool on_globe = sn_in_degrees(table) ||
+                          (column_is(table, north, "lat|latitude") && column_is(table, east, "lon|long|lng|longitude"));
     double *places = sn_new(scenario, double, 2 * table->rows);
     for (size_t city = 0; city < table->rows; city++) {
         places[2 * city] = table->values[city * table->columns + east];
@@ -69,7 +68,8 @@ static sn_cities read_places(sn_experiment *experiment, const char *path, const 
 static sn_cities read_table(sn_experiment *experiment, const char *path, bool may_be_places, bool may_be_distances)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_matrix *table = sn_bounded_numbers(scenario, path, SN_MAX_CITIES);
+    sn_matrix *table =
+        sn_bounded_numbers(scenario, path, may_be_places ? SN_FORM_PLACES : SN_FORM_SQUARE, SN_MAX_CITIES);
     if (!table) {
         return (sn_cities){0};
     }

@@ -35,9 +35,9 @@ sn_optimiser *sn_optimiser_new(sn_experiment *experiment, const sn_problem_kind 
     return optimiser;
 }
 
-sn_matrix *sn_bounded_numbers(sn_scenario *scenario, const char *path, size_t most_rows)
+sn_matrix *sn_bounded_numbers(sn_scenario *scenario, const char *path, sn_form form, size_t most_rows)
 {
-    sn_matrix *matrix = sn_sparse_numbers(scenario, path);
+    sn_matrix *matrix = sn_numbers_as(scenario, path, form, 0);
     if (matrix && (matrix->layers != 1 || SN_MAX(matrix->rows, matrix->columns) > most_rows)) {
         sn_reject(scenario, path, "%s is %zu by %zu%s; give one matrix, no more than %zu on a side", path, matrix->rows,
                   matrix->columns, matrix->layers > 1 ? ", in a stack" : "", most_rows);

@@ -76,7 +76,7 @@ void sn_optimiser_know(sn_experiment *experiment, double given, uint32_t *answer
 void sn_optimiser_tune(sn_experiment *experiment);
 void sn_optimiser_prepare(const sn_experiment *experiment, uint32_t trial, double *inputs);
 /* As sn_numbers, but one that is too large is refused before it is written out. */
-sn_matrix *sn_bounded_numbers(sn_scenario *scenario, const char *path, size_t most_rows);
+sn_matrix *sn_bounded_numbers(sn_scenario *scenario, const char *path, sn_form form, size_t most_rows);
 /* Faults a square matrix that is not symmetric. */
 void sn_require_symmetry(sn_scenario *scenario, const char *path, const sn_matrix *matrix);
 

@@ -12,7 +12,7 @@ enum { MOST_CITIES_PER_LINK = 64, MOST_PER_LINK_MEGABYTES = 1024 };
 static const sn_key keys[] = {
     {"network.file", SN_FILE, "a TSPLIB file, or else network.cities, network.distances or network.random_cities"},
     {"network.cities", SN_NUMBERS, "a row of x, y for each city, or of lat, lon under such a header",
-     .low = -SN_MAX_COORDINATE, .high = SN_MAX_COORDINATE},
+     .low = -SN_MAX_COORDINATE, .high = SN_MAX_COORDINATE, .content = SN_OF_CITY},
     {"network.distances", SN_NUMBERS, "the symmetric matrix of distances", .high = SN_MAX_DISTANCE},
     {"network.random_cities", SN_NUMBER, "so many cities, placed in the unit square by the seed",
      .low = SN_LEAST_CITIES, .high = SN_MAX_CITIES, .whole = true},

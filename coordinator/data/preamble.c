@@ -1,0 +1,239 @@
+/* What the rows above a table's numbers say of them: the columns' headings, the unit, and what the rows are. */
+#include "data/formats.h"
+#include "data/heading.h"
+
+#include <string.h>
+
+typedef struct preamble {
+    sn_rows *rows;
+    const sn_columns *columns;
+    sn_matrix *matrix;
+    int header_line;           /* the last row that was as wide as the table, since any gap, */
+    bool header_fits;          /* and whether it named what the key wants */
+    const sn_table_unit *hint; /* a unit in a title that may be about something else, */
+    int hint_line;             /* and its line */
+} preamble;
+
+static void heed_name(preamble *above, sn_cell cell)
+{
+    const sn_wanted *wanted = above->rows->wanted;
+    const sn_heading heading = sn_heading_of(cell, wanted);
+    if (sn_heading_is(heading, wanted->foreign) && !sn_heading_is(heading, wanted->headings)) {
+        g_autofree char *text = sn_cell_text(cell);
+        sn_rows_fail(above->rows,
+                     "the numbers are headed '%s', which is not what %s holds; give the file under the key for that, "
+                     "or head the right column '%.*s'",
+                     text, wanted->key, (int)strcspn(wanted->headings, "|"), wanted->headings);
+    }
+    above->matrix->round_trips |= sn_cell_is(heading.last_word, "rtt|ping|roundtrip") ||
+                                  sn_heading_is(heading, "roundtrip|roundtriptime|round-trip|round-triptime");
+}
+
+static void heed_unit(preamble *above, const sn_table_unit *unit)
+{
+    const sn_table_unit *before = above->matrix->unit;
+    if (unit && before && unit != before) {
+        sn_rows_fail(above->rows, "the headings give both %s and %s as the unit; use one for all the numbers read",
+                     before->name, unit->name);
+    }
+    above->matrix->unit = unit ? unit : before;
+}
+
+static void heed_title(preamble *above, sn_cell title)
+{
+    const sn_heading heading = sn_heading_of(title, above->rows->wanted);
+    if (sn_heading_is(heading, above->rows->wanted->headings) || sn_heading_is(heading, "|unit|units")) {
+        heed_unit(above, heading.unit);
+        heed_name(above, title);
+    } else if (heading.unit) {
+        above->hint = heading.unit;
+        above->hint_line = above->rows->line;
+    }
+}
+
+/* Such as 12ms or <1. */
+static bool is_measurement(sn_cell cell)
+{
+    size_t digits = 0;
+    while (digits < cell.length && strchr("0123456789.,+-<>~ ", cell.text[digits])) {
+        digits++;
+    }
+    return digits &&
+           (g_ascii_isdigit(cell.text[digits - 1]) || (digits > 1 && g_ascii_isdigit(cell.text[digits - 2]))) &&
+           (digits == cell.length ? !sn_cell_is_value(cell)
+                                  : sn_unit_named((sn_cell){cell.text + digits, cell.length - digits}) != NULL);
+}
+
+/* No shape shows that a row went missing from a series, so all but its one header could be data. */
+static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
+{
+    sn_rows *rows = above->rows;
+    const bool fits = sn_heading_fit(first, rows->wanted) || sn_heading_axis(first, rows->wanted);
+    const bool twice = above->columns->count > 1 && first.length == last.length && first.length &&
+                       memcmp(first.text, last.text, first.length) == 0;
+    const bool second = above->header_line && (above->header_fits || !fits);
+    if ((is_measurement(first) && !above->columns->labelled) ||
+        (sn_rows_are_uncounted(rows) && (second || (twice && !fits && !sn_cell_is_value(first))))) {
+        g_autofree char *text = sn_cell_text((sn_cell){first.text, SN_MIN(first.length, 60)});
+        sn_rows_fail(rows,
+                     "'%s' is no number, and could be data or a heading; write a number with no unit%s, or start "
+                     "each line of remarks with #",
+                     text, rows->wanted->form == SN_FORM_SERIES ? " (NaN for a lost message)" : "");
+    }
+    above->header_line = rows->line;
+    above->header_fits = fits;
+}
+
+/* The unit that the columns share. Nodes may have names that end like units, so one among many says nothing. */
+static void heed_units(preamble *above, const sn_cell *cells, size_t shift)
+{
+    const sn_columns *columns = above->columns;
+    const sn_table_unit *first = sn_heading_of(cells[columns->at[0] - shift], above->rows->wanted).unit;
+    const bool places = above->rows->wanted->form == SN_FORM_PLACES;
+    for (size_t i = 1; i < columns->count && (first || places); i++) {
+        const sn_table_unit *unit = sn_heading_of(cells[columns->at[i] - shift], above->rows->wanted).unit;
+        if (places || (unit && unit->kind == first->kind)) {
+            heed_unit(above, unit);
+        } else {
+            first = NULL;
+        }
+    }
+    heed_unit(above, first);
+}
+
+/* `shift` is 1 if the row has no corner, as R writes it. */
+static void heed_header(preamble *above, const sn_cell *cells, size_t shift)
+{
+    const sn_columns *columns = above->columns;
+    const sn_wanted *wanted = above->rows->wanted;
+    sn_matrix *matrix = above->matrix;
+    const sn_cell first = cells[columns->at[0] - shift];
+    const sn_heading heading = sn_heading_of(first, wanted);
+    heed_units(above, cells, shift);
+    if (!heading.last_word.length && matrix->headings) { /* a row of units */
+        return;
+    }
+    if (!above->rows->comment && !columns->named && (heading.name.length || !heading.unit)) {
+        refuse_if_data(above, first, cells[columns->at[columns->count - 1] - shift]);
+    }
+    g_strfreev(matrix->headings);
+    matrix->headings = g_new0(char *, columns->count + 1);
+    for (size_t i = 0; i < columns->count; i++) {
+        matrix->headings[i] = sn_cell_text(cells[columns->at[i] - shift]);
+    }
+    if (columns->count == 1) {
+        heed_name(above, first);
+    } else if (columns->labelled && !shift) {
+        const sn_cell corner = cells[columns->at[0] - 1];
+        matrix->rows_are = sn_corner_role(corner);
+        heed_unit(above, sn_heading_of(corner, wanted).unit);
+        heed_name(above, corner);
+    }
+}
+
+static bool names_axes(const sn_rows *rows)
+{
+    return rows->count == 2 && sn_heading_axis(rows->cells[0], rows->wanted) &&
+           sn_heading_axis(rows->cells[1], rows->wanted);
+}
+
+/* numpy.savetxt writes its header as a comment, in which the separator may be another. */
+static void heed_comment(preamble *above, sn_cell line)
+{
+    sn_rows *rows = above->rows;
+    for (const char *separator = SN_SEPARATORS; *separator && above->columns->width == 2; separator++) {
+        g_auto(sn_rows) words = sn_rows_open(line.text, line.length, rows->path, rows->wanted, rows->err);
+        sn_rows_rewind(&words, *separator);
+        if (rows->wanted->form == SN_FORM_PLACES && sn_rows_next(&words) && names_axes(&words)) {
+            heed_header(above, words.cells, 0);
+            return;
+        }
+    }
+    heed_title(above, line);
+}
+
+static void heed_row(preamble *above)
+{
+    sn_rows *rows = above->rows;
+    const sn_columns *columns = above->columns;
+    const size_t shift = columns->labelled && rows->count + 1 == columns->width && rows->count > 1;
+    if ((rows->after_gap || sn_rows_is_empty(rows)) && !above->header_fits) {
+        above->header_line = 0;
+    }
+    if (sn_rows_is_empty(rows)) {
+        return;
+    }
+    if (columns->named && rows->line >= columns->named && rows->count > columns->at[columns->count - 1] &&
+        rows->count > columns->at[0] && (!rows->comment || rows->line == columns->named)) {
+        heed_header(above, rows->cells, 0);
+    } else if (rows->comment) {
+        heed_comment(above, rows->text);
+    } else if (columns->named || rows->count + shift != columns->width) {
+        const bool names_rows = rows->count == 1 && above->matrix->headings && sn_corner_role(rows->cells[0]);
+        above->matrix->rows_are = names_rows ? sn_corner_role(rows->cells[0]) : above->matrix->rows_are;
+        heed_title(above, rows->count == 1 ? rows->cells[0] : rows->text);
+    } else {
+        heed_header(above, rows->cells, shift);
+        if (rows->separator == ' ' && rows->count > 1 && !above->matrix->unit) { /* a title may have as many words */
+            heed_title(above, rows->text);
+        }
+    }
+}
+
+/* The role that all the labels name, as Tx1 and Tx2 do. */
+static sn_role role_of(char **labels)
+{
+    sn_role role = SN_UNSTATED;
+    for (char **label = labels; label && *label; label++) {
+        const sn_role own = sn_corner_role((sn_cell){*label, strspn(*label, G_CSET_a_2_z G_CSET_A_2_Z)});
+        if (!own || (role && own != role)) {
+            return SN_UNSTATED;
+        }
+        role = own;
+    }
+    return role;
+}
+
+static void heed_labels(sn_matrix *matrix)
+{
+    static const sn_role opposite[] = {SN_UNSTATED, SN_TRANSMITTERS, SN_RECEIVERS, SN_SITES, SN_MOBILES};
+    const sn_role rows = role_of(matrix->labels);
+    const sn_role columns = role_of(matrix->column_labels);
+    if (rows && columns && rows != columns) {
+        matrix->rows_are = rows;
+    } else if (!matrix->rows_are && rows != columns) {
+        matrix->rows_are = rows ? rows : opposite[columns];
+    }
+}
+
+void sn_take_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix)
+{
+    heed_header(&(preamble){rows, &(sn_columns){&(size_t){0}, 1, 1, .named = 1}, matrix}, &heading, 0);
+}
+
+bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matrix)
+{
+    const sn_wanted *wanted = rows->wanted;
+    if (wanted->format_1 || rows->err->status != SN_OK) { /* format 1 heeded none of it */
+        return rows->err->status == SN_OK;
+    }
+    preamble above = {rows, columns, matrix};
+    sn_rows_rewind(rows, rows->separator);
+    rows->keep_comments = true;
+    while (rows->next_line < columns->first_line && (columns->named ? sn_rows_next(rows) : sn_next_table_row(rows)) &&
+           rows->line < columns->first_line) {
+        heed_row(&above);
+    }
+    if (!columns->named && columns->count > 1) {
+        heed_labels(matrix);
+    }
+    const sn_table_unit *own = wanted->unit ? sn_unit_named(sn_cell_of(wanted->unit)) : NULL;
+    if (!matrix->unit && above.hint && own && above.hint != own && above.hint->kind == own->kind) {
+        rows->line = above.hint_line;
+        sn_rows_fail(rows,
+                     "this line speaks of %s, but %s is read as %s; give the numbers' own unit on a line above them, "
+                     "as in '# unit: %s'",
+                     above.hint->name, wanted->key, own->name, above.hint->name);
+    }
+    return rows->err->status == SN_OK;
+}
