@@ -9,6 +9,7 @@
 typedef struct sn_watch {
     const sn_experiment *experiment;
     const sn_frame *frame;
+    const double *scale;  /* the size of the states, against which differences count */
     const double *weight; /* how many slots this one stands for in the measures; NULL if none, in every lane */
     double *error;        /* to fill in, for the curves; NULL if not wanted */
 } sn_watch;

@@ -156,7 +156,7 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const in
     }
     const sn_experiment *experiment = monitor->experiment;
     const sn_plan *plan = &experiment->plan;
-    sn_watch watch = {experiment, frame};
+    sn_watch watch = {experiment, frame, monitor->spans.scale};
     const int32_t point = *monitor->point;
     const bool on_curve = frame->slot == experiment->curve_slots[point]; /* as the last slot always is */
     if (candidates || on_curve) {

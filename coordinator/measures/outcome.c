@@ -9,9 +9,11 @@
 
 const char *const sn_outcome_names[SN_OUTCOMES] = {"settled", "oscillating", "fluctuating", "diverging", "not-settled"};
 
-/* The model's error was lower all through the last quarter than ever in the second. Fading often does that by itself,
- * so then the third quarter must be as far below the first. */
-static bool error_falls(const sn_experiment *experiment, const double *curve)
+typedef enum progress { NO_PROGRESS, SLIGHT_PROGRESS, CLEAR_PROGRESS } progress;
+
+/* Whether the model's error was lower all through the last quarter than ever in the second. Fading often does that by
+ * itself, so then the third quarter must be as far below the first. */
+static progress progress_of(const sn_experiment *experiment, const double *curve)
 {
     double least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
     double most[4] = {0};
@@ -23,15 +25,28 @@ static bool error_falls(const sn_experiment *experiment, const double *curve)
         most[quarter] = SN_MAX(most[quarter], curve[i]);
     }
     if (experiment->plan.varying) {
-        return 2 * most[3] < least[1] && 2 * most[2] < least[0] && most[1] < curve[0];
+        return 2 * most[3] < least[1] && 2 * most[2] < least[0] && most[1] < curve[0] ? CLEAR_PROGRESS : NO_PROGRESS;
     }
-    return most[3] < 0.99 * least[1];
+    if (most[3] < 0.99 * least[1]) {
+        return CLEAR_PROGRESS;
+    }
+    return most[3] < (1 - 1e-12) * least[1] ? SLIGHT_PROGRESS : NO_PROGRESS;
+}
+
+/* Every node has an upper limit, or none has. */
+static double upper_limit(const sn_experiment *experiment)
+{
+    return experiment->plan.clipped ? experiment->inputs[(size_t)SN_IN_HIGH * experiment->plan.nodes] : INFINITY;
 }
 
 static bool has_upper_limit(const sn_experiment *experiment)
 {
-    const double *high = experiment->inputs + (size_t)SN_IN_HIGH * experiment->plan.nodes;
-    return experiment->plan.clipped && isfinite(high[0]);
+    return isfinite(upper_limit(experiment));
+}
+
+static bool nears_limit(const sn_experiment *experiment, const sn_trend *trend)
+{
+    return 100 * trend->most_size > upper_limit(experiment);
 }
 
 /* An optimiser's states are held in a small box, and begin by growing away from a saddle. */
@@ -56,14 +71,13 @@ static bool grows_by_theory(const sn_experiment *experiment, const sn_trend *tre
 
 /* Growth goes on at the last slot. Chance and fading can make a small rise, and so can a limit that is yet to be
  * reached, so each of those needs a large one. */
-static bool grows(const sn_experiment *experiment, const sn_trend *trend, bool improves)
+static bool grows(const sn_experiment *experiment, const sn_trend *trend, progress made)
 {
-    const bool limited = has_upper_limit(experiment);
-    if (is_boxed(experiment) || improves || !trend->unchecked) {
+    if (is_boxed(experiment) || made == CLEAR_PROGRESS || !trend->unchecked) {
         return false;
     }
     if (experiment->plan.varying) {
-        return !limited && trend->typical_size_gain > 1e3 && trend->size_gain > 100;
+        return !nears_limit(experiment, trend) && trend->typical_size_gain > 1e3 && trend->size_gain > 100;
     }
     if (trend->line.clear && trend->line.rise > G_LN10) {
         return true;
@@ -71,7 +85,7 @@ static bool grows(const sn_experiment *experiment, const sn_trend *trend, bool i
     if (trend->typical_size_gain > 100 && trend->line.rise > G_LN10) {
         return true;
     }
-    if (limited || !trend->size_rises) {
+    if (has_upper_limit(experiment) || made == SLIGHT_PROGRESS || !trend->size_rises) {
         return false;
     }
     if (trend->line.clear && trend->line.rise > 0.4 && trend->size_gain > 1.5) {
@@ -87,8 +101,8 @@ static bool fluctuates(const sn_experiment *experiment, const sn_trend *trend, b
         return false;
     }
     if (experiment->plan.varying) { /* the channel moves the states, at any speed that it likes */
-        return !improves &&
-               (has_upper_limit(experiment) || (trend->typical_size_gain < 100 && !(trend->size_range > 1e6)));
+        const bool wide = trend->typical_size_gain > 100 || trend->most_size > 1e6 * trend->least_size;
+        return !improves && (!wide || nears_limit(experiment, trend));
     }
     return trend->level && !trend->one_way && !trend->size_rises;
 }
@@ -102,7 +116,7 @@ static sn_course course_of(const sn_experiment *experiment, const sn_trend *tren
     if (improves || is_boxed(experiment) || (has_upper_limit(experiment) && trend->one_way)) {
         return SN_ON_ITS_WAY;
     }
-    if (trend->quickens && trend->unchecked) {
+    if (trend->quickens && (trend->unchecked || trend->line.clear)) {
         return SN_GROWING;
     }
     const bool slows = !(trend->line.rise > (trend->line.clear ? 0 : -0.3));
@@ -128,8 +142,8 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     const sn_experiment *experiment = monitor->experiment;
     const sn_trend_reader *read = SN_SIMD_PICK(sn_read_spans);
     sn_trend trend = read->trend(&monitor->spans, lane, false);
-    const bool improves = (experiment->plan.varying || !trend.level || trend.size_rises) &&
-                          error_falls(experiment, sn_result_curve(result, experiment));
+    const progress made = progress_of(experiment, sn_result_curve(result, experiment));
+    const bool improves = made == CLEAR_PROGRESS;
     if (improves && experiment->plan.powers && trend.line.slope > 0 && !experiment->unbounded) {
         /* Powers that climb to their goal by ever fewer decibels may do so by ever more watts. */
         const sn_trend in_decibels = read->trend(&monitor->spans, lane, true);
@@ -150,7 +164,7 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
         result->period = cycle.period;
         result->swing = cycle.swing;
         result->growth_per_slot = NAN;
-    } else if (unbounded || grows(experiment, &trend, improves)) {
+    } else if (unbounded || grows(experiment, &trend, made)) {
         result->outcome = SN_DIVERGING;
         result->course = SN_GROWING;
         result->growth_per_slot = trend.line.slope > 0 ? sn_exp(trend.line.slope) : result->growth_per_slot;

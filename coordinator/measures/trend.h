@@ -48,10 +48,10 @@ typedef struct sn_trend {
     bool unchecked; /* its rise, if any, has not ended, */
     bool steady;    /* or even slowed */
 
-    bool size_rises;          /* all through the last half, */
-    double size_gain;         /* by this factor */
-    double typical_size_gain; /* from the second quarter to the last; 0 unless size_gain is large */
-    double size_range;        /* the most over the least, in the last three quarters */
+    bool size_rises;              /* all through the last half, */
+    double size_gain;             /* by this factor */
+    double typical_size_gain;     /* from the second quarter to the last; 0 unless size_gain is large */
+    double least_size, most_size; /* in the last three quarters */
 } sn_trend;
 
 /* For powers, `relative` takes the moves as shares of the power rather than in watts. */

@@ -253,17 +253,15 @@ static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
     trend.size_gain = size_at(&of, last) / size_at(&of, middle);
     trend.size_rises =
         trend.size_gain > 1 && keeps_direction(spans->sizes + middle * lanes + lane, lanes, last + 1 - middle);
-    double least = size_at(&of, last);
-    double most = least;
+    trend.least_size = trend.most_size = size_at(&of, last);
     for (int32_t span = from[0]; span < last; span++) {
-        least = SN_MIN(least, size_at(&of, span));
-        most = SN_MAX(most, size_at(&of, span));
+        trend.least_size = SN_MIN(trend.least_size, size_at(&of, span));
+        trend.most_size = SN_MAX(trend.most_size, size_at(&of, span));
     }
-    trend.size_range = most / least;
     if (from[0] < from[1] && from[1] < from[2] && from[2] <= last) {
         compare_quarters(&of, from, last, &trend);
     }
-    if (last + 1 - from[1] >= LEAST_FITTED && (trend.size_rises || !trend.level)) {
+    if (last >= LEAST_FITTED && last - from[1] >= 2 && (trend.size_rises || !trend.level)) {
         check_rise(&of, from[1], last, &trend);
     }
     return trend;

@@ -179,6 +179,10 @@ void sn_assert_same_results(const sn_experiment *experiment, const unsigned char
         const sn_result *right = (const sn_result *)(b + at);
         cr_assert(left->digest == right->digest && left->settled_slot == right->settled_slot, "trial %u differs: %s",
                   left->trial, what);
+        cr_assert(left->period == right->period && left->course == right->course &&
+                      (left->growth_per_slot == right->growth_per_slot ||
+                       (isnan(left->growth_per_slot) && isnan(right->growth_per_slot))),
+                  "trial %u has another trend: %s", left->trial, what);
         for (size_t offset = offsetof(sn_result, tally); offset < bytes; offset += sizeof(double)) {
             const double x = *(const double *)(a + at + offset);
             const double y = *(const double *)(b + at + offset);

@@ -40,6 +40,9 @@ Test(verdicts, growth_at_the_horizon_is_diverging)
     cr_assert(!strstr(said(CELL ", rule: {beta: 2}"), "raise"));
     sn_assert_near(expect(SN_DIVERGING, 1, TWINS "target_sir: 1.001}").growth_per_slot, 1.001, 1e-5);
     expect(SN_DIVERGING, 1, TWINS "target_sir: 1}");
+    expect(SN_DIVERGING, 16,
+           TWINS "target_sir: 100, max_power_w: 1e90, fading: rayleigh, speed_kmh: 30}, slot_ms: 1, "
+                 "rule: onebit, slots: 400");
 }
 
 Test(verdicts, a_network_may_grow_for_long_and_then_settle)
@@ -57,6 +60,9 @@ Test(verdicts, slow_convergence_is_not_settled)
     expect(SN_NOT_SETTLED, 1, CELL ", rule: {beta: 1e-11}");
     expect(SN_NOT_SETTLED, 1, CELL ", rule: {name: log, beta: 0.002}, start: {power_mw: 1e-12}");
     expect(SN_NOT_SETTLED, 1, CELL ", rule: {name: onebit, step_db: 0.05}, start: {power_mw: 1e-12}");
+    expect(SN_NOT_SETTLED, 1,
+           "model: sir-network, rule: {name: onebit, delta: 0.01}, start: {state: 0}, "
+           "network: {weights: [[0, 0.2], [0.2, 0]], bias: 1000}");
     sn_assert_holds(said(CELL ", rule: {beta: 0.006}"), "raise 'slots'");
 }
 
@@ -90,6 +96,22 @@ Test(verdicts, a_fall_to_zero_settles_in_the_same_slot_at_every_scale)
         /* The move into slot t is 0.25 * 0.75^(t - 1) of the start. */
         cr_assert_eq(result.settled_slot, 1 + (int)floor(log(4e-6) / log(0.75)));
         sn_assert_near(result.growth_per_slot, 0.75, 1e-3);
+    }
+}
+
+Test(verdicts, the_limit_on_a_gain_is_the_same_at_every_scale)
+{
+    /* x <- x - gain * (the other's x, 3 slots ago) is stable up to 2 sin(pi / 14) = 0.44504. */
+    for (int exponent = -15; exponent <= 15; exponent += 15) {
+        for (int over = 0; over < 2; over++) {
+            const sn_result result =
+                expect(over ? SN_DIVERGING : SN_SETTLED, 1,
+                       sn_textf("model: sir-network, rule: {formula: 'x - %g * (e + x)', sigma2: 2e-100}, links: "
+                                "{delay: 3}, slots: 5000, "
+                                "network: {weights: [[0, 1e100], [1e100, 0]]}, start: {state: 1e%d}",
+                                over ? 0.46 : 0.43, exponent));
+            cr_assert_eq(result.measures[2], !over, "balanced, at 1e%d", exponent);
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 #include "models/memory/holding.h"
 #include "models/neurons/neurons.h"
 
-#define BALANCED_ERROR 1e-6 /* for each neuron */
+#define BALANCED_ERROR 1e-6 /* for each neuron, as a share of the states' scale */
 
 typedef struct judge {
     sn_holding holding;
@@ -120,7 +120,8 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     const double error = watch->error[lane];
     result->measures[SN_V] = neurons->signs ? NAN : error;
     result->measures[SN_ENERGY] = sn_neuron_energy(experiment, watch->frame, lane);
-    result->measures[SN_BALANCED] = error <= (neurons->signs ? 0 : BALANCED_ERROR * experiment->plan.nodes);
+    result->measures[SN_BALANCED] =
+        error <= (neurons->signs ? 0 : BALANCED_ERROR * watch->scale[lane] * experiment->plan.nodes);
     if (neurons->prototypes.count) {
         const bool flickers = result->outcome != SN_SETTLED && own->flickered[lane] > 0;
         sn_read_out(watch, lane, flickers, own->holding.from[lane], own->room, result);
