@@ -146,7 +146,7 @@ static void tell_table(const sn_limit *limits, const sn_search *search, const sn
         const bool above = limit->succeeds == SN_ABOVE;
         sn_key_cells(&table, sweep, &point);
         verdict_cell(&table, limit);
-        if (limit->undecided && limit->succeeds > SN_ABOVE) {
+        if (limit->succeeds > SN_ABOVE) { /* there may be no limit at all, on either side */
             sn_cell(&table, "-");
         } else {
             range_cell(&table, limit->passing, limit->undecided ? limit->surely_failing : limit->failing, above);
