@@ -36,7 +36,7 @@ Test(run_folder, json_on_standard_output_is_the_summary_and_nothing_else)
     const sn_ran ran = sn_run(SN_FOUR_LINKS, "--json");
     cr_assert_str_eq(ran.out, sn_read(ran.folder, "summary.json"));
     cr_assert_str_empty(ran.err);
-    cr_assert(sn_number_at(ran.summary, "complete") == 1 && sn_number_at(ran.summary, "format") == 1);
+    cr_assert(sn_number_at(ran.summary, "complete") == 1 && sn_number_at(ran.summary, "format") == 2);
     cr_assert_str_empty(sn_run(SN_FOUR_LINKS, "--quiet").out);
 }
 
