@@ -77,7 +77,8 @@ static bool grows(const sn_experiment *experiment, const sn_trend *trend, progre
         return false;
     }
     if (experiment->plan.varying) {
-        return !nears_limit(experiment, trend) && trend->typical_size_gain > 1e3 && trend->size_gain > 100;
+        const bool climbs = trend->typical_size_gain > 1e3 && trend->size_gain > 100;
+        return !nears_limit(experiment, trend) && (climbs || trend->peak_gain > 1e6);
     }
     if (trend->line.clear && trend->line.rise > G_LN10) {
         return true;

@@ -51,6 +51,7 @@ typedef struct sn_trend {
     bool size_rises;              /* all through the last half, */
     double size_gain;             /* by this factor */
     double typical_size_gain;     /* from the second quarter to the last; 0 unless size_gain is large */
+    double peak_gain;             /* from the most in the second quarter to the most in the last two spans */
     double least_size, most_size; /* in the last three quarters */
 } sn_trend;
 

@@ -211,6 +211,11 @@ static void compare_quarters(const series *of, const int32_t from[3], int32_t la
     if (ratio < (trend->line.clear ? 1 : 0.7)) { /* the sum of a geometric series of quarters */
         trend->to_go = travel * ratio / (1 - ratio) / of->spans->scale[of->lane];
     }
+    double peak = 0;
+    for (int32_t span = from[0] - 1; span < from[1]; span++) {
+        peak = SN_MAX(peak, size_at(of, span));
+    }
+    trend->peak_gain = SN_MAX(size_at(of, last - 1), size_at(of, last)) / peak;
     if (trend->size_gain > 3) {
         trend->typical_size_gain = sn_exp(mean_log_size(of, from[2], last) - mean_log_size(of, from[0], from[1] - 1));
         trend->level &= trend->typical_size_gain < 3;
