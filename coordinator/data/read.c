@@ -19,6 +19,19 @@ static bool is_other_octave_text(const char *text)
     return name && (strstr(name + 1, "\n# name: ") || !strstr(name, "\n# type: matrix") || strstr(name, "\n# ndims"));
 }
 
+/* Writes the words true and false as 1 and -1, in as many letters. */
+static void write_booleans_as_signs(char *text)
+{
+    for (char *word = strpbrk(text, "tTfF"); word; word = strpbrk(word + 1, "tTfF")) {
+        const bool is_true = g_ascii_strncasecmp(word, "true", 4) == 0;
+        const size_t length = is_true ? 4 : 5;
+        if ((is_true || g_ascii_strncasecmp(word, "false", 5) == 0) && (word == text || !g_ascii_isalnum(word[-1])) &&
+            !g_ascii_isalnum(word[length])) {
+            memcpy(word, is_true ? "0001" : "-0001", length);
+        }
+    }
+}
+
 static sn_matrix *parse_text(char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
     if (is_other_octave_text(text)) {
@@ -26,6 +39,9 @@ static sn_matrix *parse_text(char *text, size_t length, const char *path, const 
     }
     for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r')) {
         *end = end[1] == '\n' ? '\r' : '\n';
+    }
+    if (wanted->booleans) {
+        write_booleans_as_signs(text);
     }
     g_auto(sn_rows) rows = sn_rows_open(text, length, path, wanted, err);
     if (g_ascii_strncasecmp(text, "%%MatrixMarket", strlen("%%MatrixMarket")) == 0) {

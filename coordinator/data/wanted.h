@@ -23,5 +23,6 @@ typedef struct sn_wanted {
     const char *headings; /* of the column that the key means, the usual one first; */
     const char *foreign;  /* and of columns that it cannot mean */
     const char *missing;  /* what to write in place of a missing value */
+    bool booleans;        /* true is 1, and false is -1 */
     bool format_1;        /* the file is from a format-1 run folder, and is read as it was then */
 } sn_wanted;

@@ -31,6 +31,7 @@ static const struct content {
     [SN_OF_START_POWER] = {"start_power|initialpower|p0|power"},
     [SN_OF_POSITION] = {"position|positions|coordinates", NULL, "give both coordinates, or remove the row"},
     [SN_OF_CITY] = {"cities|coordinates", NULL, "give both coordinates, or remove the row"},
+    [SN_OF_PATTERN] = {NULL},
 };
 
 static const char *unit_of(const sn_key *key, const sn_spelling *spelling)
@@ -79,7 +80,8 @@ sn_wanted sn_wanted_by(sn_scenario *scenario, const sn_entry *entry, sn_form for
                        .unit = unit_of(entry->key, entry->spelling),
                        .headings = headings_of(scenario, entry->key, form),
                        .foreign = content->foreign,
-                       .missing = content->missing};
+                       .missing = content->missing,
+                       .booleans = entry->key->content == SN_OF_PATTERN};
 }
 
 /* Whether the key takes so many rows of the matrix's columns. */
@@ -265,8 +267,12 @@ void sn_record_reading(sn_scenario *scenario, const char *path, const sn_wanted 
 {
     sn_reading *reading = sn_reading_of(scenario, path);
     const bool list = wanted->form == SN_FORM_VECTOR || wanted->form == SN_FORM_SERIES;
-    const size_t shape[] = {matrix->layers, matrix->rows, matrix->columns, 0};
-    memcpy(reading->shape, list ? (size_t[3]){matrix->count} : shape + (matrix->layers == 1), sizeof reading->shape);
+    size_t strides[SN_MAX_RANK];
+    if (list) {
+        reading->shape[0] = matrix->count;
+    } else {
+        sn_matrix_axes(matrix, sn_matrix_rank(matrix), reading->shape, strides);
+    }
     reading->columns = matrix->headings;
     reading->unit = matrix->unit ? matrix->unit->name : wanted->unit;
     const bool links = (wanted->form == SN_FORM_SQUARE || wanted->form == SN_FORM_LINKS) &&

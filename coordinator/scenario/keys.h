@@ -41,6 +41,7 @@ typedef enum sn_content {
     SN_OF_START_POWER,
     SN_OF_POSITION,
     SN_OF_CITY,
+    SN_OF_PATTERN,
 } sn_content;
 
 typedef struct sn_key {

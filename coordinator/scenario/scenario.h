@@ -13,8 +13,8 @@
  */
 typedef struct sn_reading {
     const char *key, *file;
-    size_t shape[3]; /* as used, such as {rows, columns}; 0 for an axis that it lacks */
-    char **columns;  /* the headings of those that were read */
+    size_t shape[SN_MAX_RANK]; /* as used, such as {rows, columns}; 0 for an axis that it lacks */
+    char **columns;            /* the headings of those that were read */
     const char *unit, *orientation, *remark;
 } sn_reading;
 

@@ -215,6 +215,8 @@ Test(array_files, axes_are_in_the_files_own_order_except_in_a_format_1_folder)
     expect_stack("s.npz:G", "mobile, site, drop", 1, (size_t[]){20, 1, 6, 3}, (double[]){100, 0, 1, 10});
     expect_stack("s.mat:G", "drop, mobile, site", 1, (size_t[]){20, 1, 6, 3}, (double[]){100, 0, 1, 10});
     expect_stack("s.mat:G", "mobile, site, drop", 1, (size_t[]){3, 1, 20, 6}, (double[]){10, 0, 100, 1});
+    const sn_ran checked = sn_shell("sirnet check scenario.yaml");
+    sn_assert_holds(checked.out, "Read s.mat:G for network.gains: 6 by 3 by 20");
     sn_expect_refusal(THREE_LINKS, "--set network.gains=s.mat:G --set 'network.axes=[mobile, site]'",
                       "6 by 3 by 20; name all three axes, as in network.axes: [mobile, site, drop]");
 }

@@ -165,6 +165,7 @@ Test(pictures, a_format_1_folder_keeps_its_reading)
 Test(pictures, patterns_may_be_bits_booleans_drawings_or_lists_of_files)
 {
     sn_write("bits.csv", "1,0,0,1\n0,1,0,1\n");
+    sn_write("flags.csv", "a,b,c\nTrue,False,True\nFALSE,FALSE,TRUE\n");
     sn_write("l1.csv", "1,-1\n-1,1\n");
     sn_write("l2.csv", "1,1\n-1,-1\n");
     sn_write("art.txt", "\xEF\xBB\xBF#..#\r\n.##.\r\n\r\n");
@@ -175,6 +176,7 @@ Test(pictures, patterns_may_be_bits_booleans_drawings_or_lists_of_files)
         {"[[1, -1, 1]]", "[1, 0, 0]", "+-+ +??"},
         {"[[true, false, True]]", "[false, true, true]", "+-+ -++"},
         {"[l1.csv, l2.csv, ['#.', '#.']]", "1", "+--+ ++-- -+-+ +"},
+        {"flags.csv", "1", "+-+ --+ +"},
         {"art.txt", "1", "-++-+--+ +"},
         {"rows.txt", "1", "++- +-+ +"},
         {"[[0, 1, 255]]", "1", "write only +1 and -1, or 0 and 1, or 0 and 255"},

@@ -11,11 +11,11 @@ typedef struct sn_patterns {
 
 /* The two keys that a setting of this kind needs. */
 #define SN_PATTERN_KEYS(path, help, is_complex)                                                                        \
-    {path, SN_ANY, help, .low = SN_UNBOUNDED, .complex_ok = (is_complex)},                                             \
+    {path, SN_ANY, help, .low = SN_UNBOUNDED, .complex_ok = (is_complex), .content = SN_OF_PATTERN},                   \
     {                                                                                                                  \
         path ".*", SN_ANY,                                                                                             \
             "one of several: numbers, signs such as ++--, a picture or other file, or lines of # and .",               \
-            .low = SN_UNBOUNDED                                                                                        \
+            .content = SN_OF_PATTERN, .low = SN_UNBOUNDED                                                              \
     }
 
 /* They last as long as the scenario. Returns false after a fault. */
