@@ -121,6 +121,17 @@ static void expect_plain_numbers(const char *text, const char *scenario)
     cr_expect_null(line, "%s\nsays: %.300s", scenario, line);
 }
 
+Test(sentences, a_cycle_through_zero_power_and_a_run_without_reports_are_told_in_words)
+{
+    const char *options[] = {"--set rule.beta=2.5 --set network.max_power_mw=5",
+                             "--set links.report_loss=1 --set links.loss=0.1"};
+    for (size_t i = 0; i < SN_COUNT(options); i++) {
+        const sn_ran ran = sn_run(SN_FOUR_LINKS, sn_textf("--in-process %s", options[i]));
+        sn_assert_holds(ran.out, i ? "no update used any" : "period of 2 slots");
+        expect_plain_numbers(ran.out, options[i]);
+    }
+}
+
 Test(sentences, no_odd_scenario_prints_nan_or_inf)
 {
     enum { SCENARIOS = 120 };

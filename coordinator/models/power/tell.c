@@ -152,7 +152,7 @@ static void tell_verdict(const json_t *exact, GString *text)
 static void tell_goal(const sn_experiment *experiment, const json_t *exact, GString *text)
 {
     const json_t *goal = json_object_get(exact, "goal");
-    if (!goal || !verdict_is(exact, "feasible")) {
+    if (!goal || !(verdict_is(exact, "feasible") || verdict_is(exact, "power-limited"))) {
         return;
     }
     const bool capped = isfinite(experiment->inputs[(size_t)SN_IN_HIGH * experiment->plan.nodes]);
