@@ -65,9 +65,10 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
                                experiment->plan.powers ? "The SIRs" : "The states",
                                sn_json_get(summary, "settled_slot"), slots);
     } else if (strcmp(outcome, sn_outcome_names[SN_OSCILLATING]) == 0) {
-        g_string_append_printf(text, "Oscillating, with a period of %.0f slots and a swing of %.5g%s.\n",
-                               sn_json_get(summary, "period"), sn_json_get(summary, "swing"),
-                               experiment->plan.powers ? " dB" : "");
+        const double swing = sn_json_get(summary, "swing");
+        g_string_append_printf(text, "Oscillating, with a period of %.0f slots", sn_json_get(summary, "period"));
+        g_string_append_printf(text, isnan(swing) ? "; some power falls to 0 in each.\n" : " and a swing of %.5g%s.\n",
+                               swing, experiment->plan.powers ? " dB" : "");
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
     } else {
