@@ -132,6 +132,14 @@ Test(sentences, a_cycle_through_zero_power_and_a_run_without_reports_are_told_in
     }
 }
 
+Test(sentences, baselines_count_their_own_drops_when_the_rule_has_diverged)
+{
+    const sn_ran ran = sn_run(TWO_LINKS, "--in-process --set 'rule={formula: 0/0}' --set network.max_power_mw=5 "
+                                         "--set 'measure={distributions: true, baseline_drops: 1}'");
+    sn_assert_holds(ran.out, "on the same 1 drop");
+    sn_assert_holds(sn_read(ran.folder, "report.html"), "Means over the same 1 drops");
+}
+
 Test(sentences, no_odd_scenario_prints_nan_or_inf)
 {
     enum { SCENARIOS = 120 };

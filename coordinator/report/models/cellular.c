@@ -148,6 +148,26 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
     }
 }
 
+/* A policy has no result in a drop where it diverged, or has no answer. */
+static const char *describe_drops(sn_plot *plot, json_t *baselines)
+{
+    double most = 0;
+    const char *policy;
+    json_t *entry;
+    json_object_foreach(baselines, policy, entry)
+    {
+        most = fmax(most, sn_json_get(entry, "drops"));
+    }
+    const char *words = sn_plot_textf(plot, "Means over the same %.0f drops, with 95%% intervals.", most);
+    json_object_foreach(baselines, policy, entry)
+    {
+        if (sn_json_get(entry, "drops") < most) {
+            words = sn_plot_textf(plot, "%s Only %.0f count for %s.", words, sn_json_get(entry, "drops"), policy);
+        }
+    }
+    return words;
+}
+
 static void plot_baselines(sn_report *report, const sn_saved_run *run, const char *figure, const char *title)
 {
     json_t *baselines = (json_t *)sn_run_json(run, "baselines");
@@ -156,8 +176,7 @@ static void plot_baselines(sn_report *report, const sn_saved_run *run, const cha
     }
     g_autofree char *name = g_strconcat("baselines-", figure, NULL);
     sn_plot *plot = sn_report_plot(report, name, title);
-    plot->caption = sn_plot_textf(plot, "Means over the same %.0f drops, with 95%% intervals.",
-                                  sn_run_number(run, "baselines.rule.drops"));
+    plot->caption = describe_drops(plot, baselines);
     plot->y = (sn_plot_axis){sn_column_label(plot, figure), .from_zero = true};
     sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
     const char *policy;
