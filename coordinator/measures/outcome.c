@@ -168,7 +168,7 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     } else if (unbounded || grows(experiment, &trend, made)) {
         result->outcome = SN_DIVERGING;
         result->course = SN_GROWING;
-        result->growth_per_slot = trend.line.slope > 0 ? sn_exp(trend.line.slope) : result->growth_per_slot;
+        result->growth_per_slot = trend.line.slope > 0 ? sn_exp(trend.line.slope) : NAN;
     } else if (fluctuates(experiment, &trend, improves)) {
         result->outcome = SN_FLUCTUATING;
         result->growth_per_slot = NAN;

@@ -26,7 +26,7 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     }
 }
 
-static void tell_unsettled(const json_t *summary, GString *text)
+static void tell_unsettled(const sn_plan *plan, const json_t *summary, GString *text)
 {
     const char *course = json_string_value(json_object_get(summary, "course"));
     const bool diverging = strcmp(sn_json_text(summary, "outcome"), sn_outcome_names[SN_DIVERGING]) == 0;
@@ -40,15 +40,18 @@ static void tell_unsettled(const json_t *summary, GString *text)
         g_string_append_printf(text, "Not settled by slot %.0f", slots);
     }
     if (g_strcmp0(course, "stalled") == 0) {
-        g_string_append(text, ": the states are still, but no rest can be shown, as when a link delivers nothing.\n");
+        const bool optimises = plan->clipped && !plan->powers;
+        g_string_append_printf(text,
+                               ": the states are still, but no rest can be shown, as %swhen a link delivers nothing.\n",
+                               optimises ? "on a saddle point, or " : "");
         return;
     }
     if (!isnan(growth)) {
         const int digits = (int)CLAMP(3 - log10(fabs(growth - 1)), 4, 12);
-        g_string_append_printf(text, "; the error %s by a factor of %.*g a slot", growth < 1 ? "shrinks" : "grows",
+        g_string_append_printf(text, "; the moves %s by a factor of %.*g a slot", growth < 1 ? "shrink" : "grow",
                                digits, growth);
     } else if (!diverging && g_strcmp0(course, "growing") == 0) {
-        g_string_append(text, "; the error is growing");
+        g_string_append(text, "; the moves are growing");
     }
     g_string_append(text, g_strcmp0(course, "on-its-way") == 0 ? "; raise 'slots' to see if it settles.\n" : ".\n");
 }
@@ -72,7 +75,7 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
     } else {
-        tell_unsettled(summary, text);
+        tell_unsettled(&experiment->plan, summary, text);
     }
 }
 

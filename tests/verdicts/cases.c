@@ -162,6 +162,59 @@ Test(verdicts, the_swing_of_a_long_cycle_leaves_out_the_way_to_it)
     cr_assert(result.period == 101 && result.swing == 100, "%d, %g", result.period, result.swing);
 }
 
+Test(verdicts, a_cycle_through_zero_power_has_no_swing_in_decibels)
+{
+    sn_assert_holds(said("model: power-control, rule: {beta: 2.5}, network: {gains: [[1]], noise_mw: 1, target_sir: 1, "
+                         "max_power_mw: 2}, start: {power_mw: 2}"),
+                    "a period of 2 slots; some power falls to 0 in each.");
+}
+
+Test(verdicts, long_euler_steps_get_enough_slots_by_default)
+{
+    const char *pair = "model: sir-network, network: {weights: [[0, .1], [.1, 0]]}, start: {state: [1, 2]}, "
+                       "rule: {name: chopfield, dt: ";
+    expect(SN_SETTLED, 1, sn_textf("%s1.5}", pair));
+    sn_assert_near(expect(SN_DIVERGING, 1, sn_textf("%s2.5}", pair)).growth_per_slot, 1.5, 1e-2);
+    cr_assert(!strstr(said(sn_textf("%s2.5}", pair)), "raise"));
+}
+
+Test(verdicts, growth_that_must_end_is_said_to)
+{
+    const char *saddle =
+        "model: sir-network, rule: chopfield, network: {weights: [[0, 2], [2, 0]]}, start: {state: 1e-9}";
+    sn_assert_holds(said(saddle), "the growth must end");
+    expect(SN_SETTLED, 1, sn_textf("%s, slots: 10000", saddle));
+}
+
+Test(verdicts, a_diverging_trial_has_no_growth_factor_under_one)
+{
+    /* Each power climbs by its largest step for ever. */
+    const sn_result result =
+        expect(SN_DIVERGING, 1,
+               "model: power-control, rule: {name: sigmoid-abs, alpha: 0.001, sigma: 1000}, network: "
+               "{gains: [[1, .1, .2], [.2, 1, .1], [.1, .1, 1]], noise_mw: 0.1, target_sir: 5}");
+    cr_assert(!(result.growth_per_slot < 1));
+}
+
+Test(verdicts, powers_that_collapse_are_not_said_to_have_a_shrinking_error)
+{
+    sn_assert_holds(said(CELL ", rule: {formula: 0.9 * p}"), "the moves shrink by a factor of 0.9 ");
+}
+
+Test(verdicts, linear_theory_is_not_given_for_rounded_messages)
+{
+    sn_assert_holds(said(CELL), "near the optimum");
+    cr_assert(!strstr(said(CELL ", links: {quantise: {bits: 4}}"), "near the optimum"));
+    cr_assert(!strstr(said(CELL ", links: {threshold_db: 1}"), "only slows"));
+}
+
+Test(verdicts, a_stall_on_a_saddle_is_not_blamed_on_the_links_alone)
+{
+    sn_assert_holds(said("model: tsp, network: {cities: [[0, 0], [1, 0], [1, 1], [0, 1]]}, start: {noise: 0}, "
+                         "rule: {name: clip, eta: 1e-6}, slots: 500, trials: 1"),
+                    "on a saddle point");
+}
+
 Test(verdicts, bounded_motion_fluctuates)
 {
     expect(SN_FLUCTUATING, 32, FADING "speed_kmh: 3}, rule: log");

@@ -69,7 +69,7 @@ static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
     experiment->saturation = 1 / neurons->slope;
     neurons->step = flows || sigmoid ? parameter(experiment, flows ? "dt" : "alpha") : NAN;
     neurons->gain = sigmoid ? parameter(experiment, "sigma1") / 2 : flows ? 1 : NAN;
-    experiment->rounds = flows ? (uint32_t)fmin(ceil(FLOW_TIME / neurons->step), SN_MAX_SLOTS) : ROUNDS;
+    experiment->rounds = flows ? (uint32_t)CLAMP(ceil(FLOW_TIME / neurons->step), ROUNDS, SN_MAX_SLOTS) : ROUNDS;
 }
 
 static void name_results(sn_experiment *experiment, const sn_neurons *neurons)

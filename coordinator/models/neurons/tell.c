@@ -51,10 +51,11 @@ static void tell_conditions(const sn_experiment *experiment, const json_t *exact
                                json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "weakest_a"));
         append_size(text, exact, "weakest_a_needed");
         g_string_append(text, ".\n");
-        g_string_append(text,
-                        json_is_true(second)
-                            ? "So there is just one equilibrium, and the network cannot be a memory.\n"
-                            : "The conditions are sufficient for V to fall, not necessary; no memory meets (15).\n");
+        g_string_append(
+            text,
+            json_is_true(second)
+                ? "So with exact outputs just one state has a x = I, and a rule that seeks it cannot be a memory.\n"
+                : "The conditions are sufficient for V to fall, not necessary; no memory meets (15).\n");
     }
 }
 
@@ -104,8 +105,25 @@ static void tell_recall(const json_t *rows, GString *text)
     }
 }
 
-void sn_neuron_tell_results(G_GNUC_UNUSED const sn_experiment *experiment, const json_t *summary, GString *text)
+/* The field is bounded, since the outputs are, and a step with a gain under 2 brings a large state nearer to it. */
+static bool stays_bounded(const sn_experiment *experiment)
 {
+    const sn_neurons *neurons = experiment->data;
+    const double *a = sn_input_of(experiment, SN_IN_OWN);
+    for (size_t node = 0; node < experiment->plan.nodes; node++) {
+        if (!(a[node] * neurons->step * neurons->gain < 2)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void sn_neuron_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    if (g_strcmp0(json_string_value(json_object_get(summary, "course")), "growing") == 0 && stays_bounded(experiment)) {
+        g_string_append(text,
+                        "This rule keeps the states bounded, so the growth must end; raise 'slots' to see where.\n");
+    }
     const json_t *measures = json_object_get(summary, "measures");
     const double v = sn_json_get(measures, "v");
     const double energy = sn_json_get(measures, "energy");

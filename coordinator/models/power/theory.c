@@ -95,7 +95,8 @@ void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio,
     const sn_law *report = plan->links->report;
     const double beta = loop_gain(experiment);
     const double radius = sn_json_get(exact, "spectral_radius");
-    if (isnan(beta) || !(radius < 1) || at_a_limit(radio, json_object_get(exact, "power_w"))) {
+    const bool rounded = plan->links->quantise_bits > 0 || plan->links->threshold > 0; /* small errors are never sent */
+    if (isnan(beta) || rounded || !(radius < 1) || at_a_limit(radio, json_object_get(exact, "power_w"))) {
         return;
     }
     json_object_set_new(exact, "loop_gain", sn_json_number(beta));
@@ -135,7 +136,8 @@ void sn_tell_delay_theory(const json_t *exact, GString *text)
             g_string_append(text, "That is local: from a start far away, the powers can still diverge or cycle.\n");
         }
     } else if (isnan(rate) && beta <= 1) {
-        g_string_append(text, "With a gain (beta) of 1 or less, stale interference only slows this rule; loop delay "
-                              "can destabilise it.\n");
+        g_string_append(text,
+                        "With a gain (beta) of 1 or less, stale interference only slows this rule, so long as every "
+                        "link delivers something; loop delay can destabilise it.\n");
     }
 }
