@@ -178,6 +178,15 @@ Test(verdicts, long_euler_steps_get_enough_slots_by_default)
     cr_assert(!strstr(said(sn_textf("%s2.5}", pair)), "raise"));
 }
 
+Test(verdicts, no_euler_step_is_called_safe_for_weights_that_rotate)
+{
+    /* The flow spirals in, but its Euler steps do so only under 2 a / (a^2 + 1) = 0.198. */
+    const char *pair = "model: sir-network, network: {weights: [[0, 1], [-1, 0]], a: 0.1}, start: {state: 1}, "
+                       "rule: {name: chopfield, dt: 2}";
+    sn_assert_holds(said(pair), "Euler steps of 2 may oscillate");
+    cr_assert(!strstr(said(pair), "is safe"));
+}
+
 Test(verdicts, growth_that_must_end_is_said_to)
 {
     const char *saddle =

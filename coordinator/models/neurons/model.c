@@ -131,7 +131,10 @@ static void warn_of_euler(sn_experiment *experiment, const sn_neurons *neurons)
         stiffness = fmax(stiffness, sn_input_of(experiment, SN_IN_OWN)[node] + neurons->slope * into[node]);
     }
     const double safe_dt = 2 / (neurons->gain * stiffness);
-    if (neurons->step > safe_dt) {
+    if (neurons->step > safe_dt && !neurons->symmetric) { /* the bound holds for real eigenvalues only */
+        sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; compare a much smaller rule.dt.",
+                neurons->step);
+    } else if (neurons->step > safe_dt) {
         sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; a rule.dt under %.3g is safe.",
                 neurons->step, safe_dt * 0.995); /* never rounded up */
     }
