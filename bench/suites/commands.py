@@ -41,6 +41,17 @@ def readers(bench: Bench, nodes: int) -> Iterator[Row]:
                   f"{megabytes / spent:.0f} MB/s", "", None)
 
 
+def traces(bench: Bench, count: int) -> Iterator[Row]:
+    delays = np.random.default_rng(1).uniform(1, 40, count)
+    np.savetxt(bench.scratch / "column.csv", delays, fmt="%.3f", header="delay_ms", comments="")
+    np.savetxt(bench.scratch / "seq.csv", np.c_[np.arange(count), delays], fmt="%d,%.3f", header="seq,delay_ms",
+               comments="")
+    for name in ("column.csv", "seq.csv"):
+        path = bench.write("read.yaml", "{model: sir-network, network: {weights: [[0, 1], [1, 0]]}, slot_ms: 1, "
+                           f"links: {{delay_ms: {{trace: {name}}}}}}}")
+        yield Row(f"`check` of {count:,} delays from {name}", f"{whole_seconds('check', path):.2f} s", "", "", "", None)
+
+
 def exact_answers(bench: Bench, side: int) -> Row:
     """A grid near the edge of feasibility, where iteration is slow and elimination takes over."""
     path = scipy.sparse.diags([0.1, 0.1], [-1, 1], shape=(side, side))
@@ -58,3 +69,4 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield from (exact_answers(bench, side) for side in (63, 200))
     for nodes in (475, 1500):  # the second has ten times the entries
         yield from readers(bench, nodes)
+    yield from traces(bench, 1000000)

@@ -189,6 +189,9 @@ static ptrdiff_t first_unfit(char **labels)
 
 sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err)
 {
+    if (form == SN_FORM_SERIES) { /* times or hosts, which name no node */
+        g_clear_pointer(&matrix->labels, g_strfreev);
+    }
     const bool square =
         (form != SN_FORM_PLACES || matrix->rows > 2) && matrix->rows == matrix->columns && matrix->rows > 1;
     const ptrdiff_t unfit = first_unfit(matrix->labels);

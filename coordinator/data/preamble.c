@@ -232,8 +232,8 @@ bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matri
         rows->line = above.hint_line;
         sn_rows_fail(rows,
                      "this line speaks of %s, but %s is read as %s; give the numbers' own unit on a line above them, "
-                     "as in '# unit: %s'",
-                     above.hint->name, wanted->key, own->name, above.hint->name);
+                     "as in '# unit: %s' or '# unit: %s'",
+                     above.hint->name, wanted->key, own->name, above.hint->name, own->name);
     }
     return rows->err->status == SN_OK;
 }

@@ -45,6 +45,9 @@ static inline bool is_blank(char letter)
 static inline sn_cell trimmed(const char *from, const char *to)
 {
     const char *no_break = "\xC2\xA0";
+    if (from < to && (signed char)*from > ' ' && (signed char)to[-1] > ' ') { /* nearly every cell */
+        return (sn_cell){from, (size_t)(to - from)};
+    }
     while (from < to && (is_blank(*from) || (to - from > 1 && memcmp(from, no_break, 2) == 0))) {
         from += is_blank(*from) ? 1 : 2;
     }

@@ -245,7 +245,8 @@ static bool check_width(sn_rows *rows, shape table)
             return sn_rows_fail(rows, "column %zu is filled here but empty in other rows; make the rows alike", i + 1);
         }
     }
-    if (sn_cell_is(sn_rows_cell(rows, table.indent), "total|totals|sum")) {
+    const sn_cell first = sn_rows_cell(rows, table.indent);
+    if (!g_ascii_isdigit(*first.text) && sn_cell_is(first, "total|totals|sum")) {
         return sn_rows_fail(rows, "this row holds totals; remove it, or start it with #");
     }
     const bool ends_empty = rows->count < table.end && rows->width >= table.end;

@@ -122,6 +122,7 @@ Test(tables, no_measured_delay_is_dropped)
         {TRACE, "latency (s)\n0.008\n0.02\n-1\n0.04\n", "8 20 -1 40"},
         {TRACE, "Report\n\"\"\nlatency \uFF08s\uFF09\n0.008\n", "8"},
         {TRACE, "host,delay_us_avg\na,8000\n", "8"},
+        {TRACE, "lab,8\nlab,20\n", "8 20"},
         {TRACE, "delay_us\n8000\n20000\n40000\n", "8 20 40"},
         {TRACE, "delay\ns\n0.008\n", "8"},
         {TRACE, "seq,delay_ms\n1,8\n2,20\n", "8 20"},

@@ -39,10 +39,10 @@ static void check_matrix(const sn_matrix *matrix)
     }
 }
 
-static bool feed_matrix(char *bytes, size_t length, const char *name)
+static bool feed_as(char *bytes, size_t length, const char *name, const sn_wanted *wanted)
 {
     sn_error err = {0};
-    g_autoptr(sn_matrix) read = sn_matrix_parse(bytes, length, name, &(sn_wanted){0}, &err);
+    g_autoptr(sn_matrix) read = sn_matrix_parse(bytes, length, name, wanted, &err);
     if (!sn_fuzz_verdict(read, &err)) {
         return false;
     }
@@ -57,6 +57,27 @@ static bool feed_matrix(char *bytes, size_t length, const char *name)
         check_matrix(matrix);
     }
     return true;
+}
+
+/* Text is read in another way for each kind of key. */
+static bool feed_matrix(char *bytes, size_t length, const char *name)
+{
+    static char *names[] = {"2", "0", "1", NULL};
+    static const sn_wanted keys[] = {
+        {0},
+        {SN_FORM_SQUARE, .key = "gains_db", .unit = "dB", .headings = "gain|weight", .foreign = "loss"},
+        {SN_FORM_LINKS, 3, names, .key = "delay_ms", .unit = "ms", .headings = "delay|rtt", .foreign = "loss"},
+        {SN_FORM_GRID, .key = "gains", .unit = "linear", .headings = "gain"},
+        {SN_FORM_VECTOR, 3, names, .key = "noise_w", .unit = "W", .headings = "noise"},
+        {SN_FORM_SERIES, .key = "trace", .unit = "ms", .headings = "delay|rtt", .foreign = "seq"},
+        {SN_FORM_PLACES, .key = "sites", .unit = "m", .headings = "position"},
+    };
+    bool read = false;
+    for (size_t i = 0; i < SN_COUNT(keys); i++) {
+        g_autofree char *copy = g_memdup2(bytes, length + 1);
+        read |= feed_as(copy, length, name, &keys[i]);
+    }
+    return read;
 }
 
 bool sn_fuzz_table(char *bytes, size_t length)
