@@ -81,7 +81,7 @@ static void open_dictionary(sn_rows *rows, bool names, const char *only)
 /* As NetworkX writes by default: sender, receiver, and a dictionary. */
 static bool has_dictionaries(sn_rows *rows, layout *edges)
 {
-    if (!memchr(rows->start, '{', SN_MIN((size_t)(rows->end - rows->start), 4096))) {
+    if (rows->wanted->format_1 || !memchr(rows->start, '{', SN_MIN((size_t)(rows->end - rows->start), 4096))) {
         return false;
     }
     for (const char *separator = SN_SEPARATORS; *separator; separator++) {
@@ -263,7 +263,7 @@ sn_matrix *sn_read_edges(sn_rows *rows)
     const sn_rows start = *rows;
     read_links(rows, edges, &known, links);
     if (known.named) {
-        rows->next = start.next;
+        rows->next = rows->plain_until = start.next;
         rows->next_line = start.next_line;
         read_links(rows, edges, &known, g_array_set_size(links, 0));
     }

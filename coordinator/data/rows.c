@@ -22,7 +22,7 @@ void sn_rows_close(sn_rows *rows)
 void sn_rows_rewind(sn_rows *rows, char separator)
 {
     rows->separator = rows->separator_given && rows->next ? rows->separator : separator;
-    rows->next = rows->start;
+    rows->next = rows->plain_until = rows->start;
     rows->next_line = 1;
     rows->remarks = rows->label = 0;
 }
@@ -132,6 +132,9 @@ static void split_quoted(sn_rows *rows, sn_cell line)
 
 static bool is_comment(sn_cell line)
 {
+    if (line.length && g_ascii_isdigit(*line.text)) {
+        return false;
+    }
     if (line.length >= 3 && memcmp(line.text, "```", 3) == 0) {
         return true;
     }
@@ -143,6 +146,18 @@ static bool is_comment(sn_cell line)
         word++;
     }
     return !sn_cell_is_value((sn_cell){line.text, word}); /* such as #N/A */
+}
+
+/* One search serves many short lines. */
+static bool has_quote(sn_rows *rows, sn_cell line)
+{
+    enum { AHEAD = 4096 };
+    if (rows->plain_until < line.text + line.length) {
+        const size_t length = SN_MIN(SN_MAX(line.length, AHEAD), (size_t)(rows->end - line.text));
+        const char *quote = memchr(line.text, '"', length);
+        rows->plain_until = quote ? quote : line.text + length;
+    }
+    return rows->plain_until < line.text + line.length;
 }
 
 bool sn_rows_next(sn_rows *rows)
@@ -162,7 +177,7 @@ bool sn_rows_next(sn_rows *rows)
             split_plain(rows, rows->text);
         } else if (sn_rows_is_empty(rows) && rows->wanted->form != SN_FORM_ANY) {
             add_cell(rows, words.text, words.text + words.length);
-        } else if (memchr(line.text, '"', line.length)) {
+        } else if (has_quote(rows, line)) {
             split_quoted(rows, line);
         } else {
             split_plain(rows, line);

@@ -72,7 +72,7 @@ bool sn_next_table_row(sn_rows *rows)
     if (may_head && sn_cell_is(rows->cells[rows->count - 1], names_of_remarks) && !values_in(rows)) {
         rows->remarks = rows->count - 1;
     }
-    if (rows->remarks && rows->count == rows->remarks + 1) {
+    if ((may_head || (rows->remarks && rows->wanted->form != SN_FORM_ANY)) && rows->count == rows->remarks + 1) {
         rows->count--;
     }
     if (may_head && g_ascii_isalpha(*rows->cells[rows->count - 1].text) && heads_last_labels(rows) &&
