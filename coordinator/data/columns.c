@@ -12,7 +12,7 @@ static const char *const sequences = "seq|sequence|seqno|seqnum|sequencenumber|i
 typedef struct picks {
     size_t at[2];
     sn_columns columns;
-    ptrdiff_t label, sequence, unit;
+    ptrdiff_t label, sequence, unit, lost;
 } picks;
 
 static ptrdiff_t find_column(const sn_rows *rows, const char *words)
@@ -157,6 +157,7 @@ static bool pick_columns(sn_rows *rows, picks *picked)
     const sn_form form = rows->wanted->form;
     picked->columns = (sn_columns){picked->at, form == SN_FORM_PLACES ? 2 : 1, rows->count, .named = rows->line};
     picked->sequence = form == SN_FORM_SERIES ? find_column(rows, sequences) : NONE;
+    picked->lost = form == SN_FORM_SERIES ? find_column(rows, "lost|dropped|timeout") : NONE;
     picked->unit = find_column(rows, "unit|units");
     if (form != SN_FORM_PLACES) {
         picked->at[0] = (size_t)sn_pick_value(rows, picked->sequence, picked->unit, "table");
@@ -227,6 +228,9 @@ static void read_rows(sn_rows *rows, const picks *picked, sn_matrix *matrix, GAr
     while (check_row(rows, picked, matrix) && sn_begin_row(rows, matrix, &room, picked->label)) {
         for (size_t i = 0; i < matrix->columns; i++) {
             read_real(rows, picked->at[i], &matrix->values[matrix->count++]);
+        }
+        if (picked->lost != NONE && sn_cell_is(sn_rows_cell(rows, (size_t)picked->lost), "1|true|yes")) {
+            matrix->values[matrix->count - 1] = NAN;
         }
         if ((picked->sequence != NONE && !read_sequence(rows, (size_t)picked->sequence, sequence)) ||
             !sn_rows_next(rows)) {

@@ -9,6 +9,7 @@ typedef struct preamble {
     const sn_columns *columns;
     sn_matrix *matrix;
     int header_line;           /* the last row that was as wide as the table, since any gap, */
+    int data_line;             /* a row above a named header that has a number in its column */
     bool header_fits;          /* and whether it named what the key wants */
     const sn_table_unit *hint; /* a unit in a title that may be about something else, */
     int hint_line;             /* and its line */
@@ -64,6 +65,14 @@ static bool is_measurement(sn_cell cell)
                                   : sn_unit_named((sn_cell){cell.text + digits, cell.length - digits}) != NULL);
 }
 
+/* Such as "Request timed out". */
+static bool tells_of_failure(sn_cell cell)
+{
+    g_autofree char *text = sn_cell_text(cell);
+    return g_regex_match_simple("err|fail|time.*out|unreach|drop|los[st]|miss|^no\\b|^n\\W?a\\W?$|^\\W+$", text,
+                                G_REGEX_CASELESS, 0);
+}
+
 /* No shape shows that a row went missing from a series, so all but its one header could be data. */
 static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
 {
@@ -72,13 +81,15 @@ static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
     const bool twice = above->columns->count > 1 && first.length == last.length && first.length &&
                        memcmp(first.text, last.text, first.length) == 0;
     const bool second = above->header_line && (above->header_fits || !fits);
-    if ((is_measurement(first) && !above->columns->labelled) ||
+    const sn_form form = rows->wanted->form;
+    const bool matrix_labels = above->columns->labelled && form != SN_FORM_PLACES && form != SN_FORM_SERIES;
+    if ((is_measurement(first) && !matrix_labels) || (form == SN_FORM_SERIES && !fits && tells_of_failure(first)) ||
         (sn_rows_are_uncounted(rows) && (second || (twice && !fits && !sn_cell_is_value(first))))) {
         g_autofree char *text = sn_cell_text((sn_cell){first.text, SN_MIN(first.length, 60)});
         sn_rows_fail(rows,
                      "'%s' is no number, and could be data or a heading; write a number with no unit%s, or start "
                      "each line of remarks with #",
-                     text, rows->wanted->form == SN_FORM_SERIES ? " (NaN for a lost message)" : "");
+                     text, form == SN_FORM_SERIES ? " (NaN for a lost message)" : "");
     }
     above->header_line = rows->line;
     above->header_fits = fits;
@@ -152,6 +163,20 @@ static void heed_comment(preamble *above, sn_cell line)
     heed_title(above, line);
 }
 
+/* A sorted table may have its header among its rows. A gap shows that what is above is a note. */
+static void refuse_row_above_header(preamble *above)
+{
+    sn_rows *rows = above->rows;
+    const sn_columns *columns = above->columns;
+    above->data_line = rows->after_gap ? 0 : above->data_line;
+    if (rows->line == columns->named && above->data_line) {
+        rows->line = above->data_line;
+        sn_rows_fail(rows, "this row could be data, but is above the header; move it below, or start it with #");
+    } else if (!rows->comment && rows->count == columns->width && sn_cell_is_value(rows->cells[columns->at[0]])) {
+        above->data_line = rows->line;
+    }
+}
+
 static void heed_row(preamble *above)
 {
     sn_rows *rows = above->rows;
@@ -222,7 +247,11 @@ bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matri
     rows->keep_comments = true;
     while (rows->next_line < columns->first_line && (columns->named ? sn_rows_next(rows) : sn_next_table_row(rows)) &&
            rows->line < columns->first_line) {
+        refuse_row_above_header(&above);
         heed_row(&above);
+    }
+    if (matrix->rows == 1 && columns->labelled && sn_heading_fit(sn_cell_of(matrix->labels[0]), wanted)) {
+        heed_title(&above, sn_cell_of(matrix->labels[0])); /* a column on its side */
     }
     if (!columns->named && columns->count > 1) {
         heed_labels(matrix);

@@ -77,9 +77,24 @@ static sn_cell take_line(sn_rows *rows)
     return (sn_cell){from, (size_t)(rows->next - from)};
 }
 
+/* Whether the line has no quotation mark and no #. One search serves many short lines. */
+static inline bool is_plain(sn_rows *rows, sn_cell line)
+{
+    enum { AHEAD = 4096 };
+    if (rows->plain_until < line.text + line.length) {
+        size_t length = SN_MIN(SN_MAX(line.length, AHEAD), (size_t)(rows->end - line.text));
+        for (const char *mark = "\"#"; *mark; mark++) {
+            const char *found = memchr(line.text, *mark, length);
+            length = found ? (size_t)(found - line.text) : length;
+        }
+        rows->plain_until = line.text + length;
+    }
+    return rows->plain_until >= line.text + line.length;
+}
+
 static void split_plain(sn_rows *rows, sn_cell line)
 {
-    const char *remark = memchr(line.text, '#', line.length);
+    const char *remark = rows->plain_until >= line.text + line.length ? NULL : memchr(line.text, '#', line.length);
     const char *end = line.text + line.length;
     if (remark && remark > line.text && is_blank(remark[-1]) && (remark + 1 == end || is_blank(remark[1]))) {
         end = remark;
@@ -148,18 +163,6 @@ static bool is_comment(sn_cell line)
     return !sn_cell_is_value((sn_cell){line.text, word}); /* such as #N/A */
 }
 
-/* One search serves many short lines. */
-static bool has_quote(sn_rows *rows, sn_cell line)
-{
-    enum { AHEAD = 4096 };
-    if (rows->plain_until < line.text + line.length) {
-        const size_t length = SN_MIN(SN_MAX(line.length, AHEAD), (size_t)(rows->end - line.text));
-        const char *quote = memchr(line.text, '"', length);
-        rows->plain_until = quote ? quote : line.text + length;
-    }
-    return rows->plain_until < line.text + line.length;
-}
-
 bool sn_rows_next(sn_rows *rows)
 {
     rows->after_gap = false;
@@ -177,7 +180,7 @@ bool sn_rows_next(sn_rows *rows)
             split_plain(rows, rows->text);
         } else if (sn_rows_is_empty(rows) && rows->wanted->form != SN_FORM_ANY) {
             add_cell(rows, words.text, words.text + words.length);
-        } else if (has_quote(rows, line)) {
+        } else if (!is_plain(rows, line) && memchr(line.text, '"', line.length)) {
             split_quoted(rows, line);
         } else {
             split_plain(rows, line);

@@ -42,7 +42,7 @@ typedef struct sn_rows {
     size_t label;   /* and likewise that of labels, which then moves to the front */
 
     const char *next;
-    const char *plain_until; /* no quotation mark lies between the current row and here */
+    const char *plain_until; /* no quotation mark or # lies between the current row and here */
     int next_line;
     size_t room;
     GStringChunk *unquoted;
