@@ -54,7 +54,7 @@ static void tell_reading(const sn_reading *reading, GString *text)
     for (size_t axis = 0; axis < SN_COUNT(reading->shape) && reading->shape[axis]; axis++) {
         g_string_append_printf(parts, "%s%zu", axis ? " by " : "; ", reading->shape[axis]);
     }
-    g_string_append(parts, reading->shape[0] && !reading->shape[1] ? " values" : "");
+    g_string_append(parts, !reading->shape[0] || reading->shape[1] ? "" : reading->shape[0] > 1 ? " values" : " value");
     const size_t columns = reading->columns ? g_strv_length(reading->columns) : 0;
     for (size_t i = 0; i < SN_MIN(columns, MOST_COLUMNS); i++) {
         const char *lead = columns > 1 ? "; columns " : "; column ";

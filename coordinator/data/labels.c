@@ -191,6 +191,8 @@ sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err
 {
     if (form == SN_FORM_SERIES) { /* times or hosts, which name no node */
         g_clear_pointer(&matrix->labels, g_strfreev);
+        g_clear_pointer(&matrix->column_labels, g_strfreev);
+        return err->status;
     }
     const bool square =
         (form != SN_FORM_PLACES || matrix->rows > 2) && matrix->rows == matrix->columns && matrix->rows > 1;

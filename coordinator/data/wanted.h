@@ -16,6 +16,7 @@ typedef enum sn_form {
 /* All zero for any table of numbers. Lists of headings are as for sn_cell_is, or NULL. */
 typedef struct sn_wanted {
     sn_form form;
+    bool format_1;        /* the file is from a format-1 run folder, and is read as it was then */
     size_t rows;          /* the nodes or places, if their count is known */
     char **names;         /* the nodes' names, or NULL */
     const char *key;      /* as it is spelt */
@@ -24,5 +25,4 @@ typedef struct sn_wanted {
     const char *foreign;  /* and of columns that it cannot mean */
     const char *missing;  /* what to write in place of a missing value */
     bool booleans;        /* true is 1, and false is -1 */
-    bool format_1;        /* the file is from a format-1 run folder, and is read as it was then */
 } sn_wanted;

@@ -3,6 +3,8 @@
 
 #include "scenario/lookup.h"
 
+/* The name of the unit that the key has when so spelt; NULL if it has none. */
+const char *sn_unit_of(const sn_key *key, const sn_spelling *spelling);
 /* What the entry's key expects of a file. */
 sn_wanted sn_wanted_by(sn_scenario *scenario, const sn_entry *entry, sn_form form, size_t rows);
 /* Uses what the file says about itself, or faults it. If it names another of the key's units, the entry takes that
