@@ -66,7 +66,8 @@ static bool feed_matrix(char *bytes, size_t length, const char *name)
     static const sn_wanted keys[] = {
         {0},
         {SN_FORM_SQUARE, .key = "gains_db", .unit = "dB", .headings = "gain|weight", .foreign = "loss"},
-        {SN_FORM_LINKS, .rows = 3, .names = names, .key = "delay_ms", .unit = "ms", .headings = "delay|rtt", .foreign = "loss"},
+        {SN_FORM_LINKS, .rows = 3, .names = names, .key = "delay_ms", .unit = "ms", .headings = "delay|rtt",
+         .foreign = "loss"},
         {SN_FORM_GRID, .key = "gains", .unit = "linear", .headings = "gain"},
         {SN_FORM_VECTOR, .rows = 3, .names = names, .key = "noise_w", .unit = "W", .headings = "noise"},
         {SN_FORM_SERIES, .key = "trace", .unit = "ms", .headings = "delay|rtt", .foreign = "seq"},
