@@ -17,6 +17,7 @@ typedef enum sn_form {
 typedef struct sn_wanted {
     sn_form form;
     bool format_1;        /* the file is from a format-1 run folder, and is read as it was then */
+    bool booleans;        /* true is 1, and false is -1 */
     size_t rows;          /* the nodes or places, if their count is known */
     char **names;         /* the nodes' names, or NULL */
     const char *key;      /* as it is spelt */
@@ -24,5 +25,4 @@ typedef struct sn_wanted {
     const char *headings; /* of the column that the key means, the usual one first; */
     const char *foreign;  /* and of columns that it cannot mean */
     const char *missing;  /* what to write in place of a missing value */
-    bool booleans;        /* true is 1, and false is -1 */
 } sn_wanted;

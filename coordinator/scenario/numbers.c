@@ -59,10 +59,10 @@ static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_
     enum { MOST_AXES = 4 };
     size_t shape[MOST_AXES] = {1, 1, 1, 1};
     size_t axes = 0;
-    for (const sn_value *list = value; axes < MOST_AXES && list && list->kind == SN_LIST; axes++) {
+    for (const sn_value *list = value; axes < MOST_AXES && shape[MOST_AXES - 1] && list->kind == SN_LIST; axes++) {
         memmove(shape, shape + 1, (MOST_AXES - 1) * sizeof *shape);
         shape[MOST_AXES - 1] = sn_value_length(list);
-        list = sn_value_length(list) ? sn_value_item(list, 0) : NULL;
+        list = sn_value_length(list) ? sn_value_item(list, 0) : list;
     }
     if (!shape[3] || (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] > 2e7) {
         sn_reject(scenario, path, "%s: its rows must hold numbers, and all be of one length", path);

@@ -94,7 +94,8 @@ for source in (table(gains.T), labelled(gains.T, "", tx, rx)):
     emit("linear", {"gains": source, "transpose": True})
 for source in (table(h), *arrays(h)):
     emit("linear", {"coefficients": source})
-for source in (table(noise_mw[:, None], [0]), table([noise_mw], numbers), table(noise_mw[:, None] / 1000, ["Noise (W)"]),
+for source in (table(noise_mw[:, None], [0]), table([noise_mw], numbers),
+               table(noise_mw[:, None] / 1000, ["Noise (W)"]),
                wide({"link": names, "room": ["lab"] * n, "noise_w": noise_mw / 1000, "target_db": noise_mw})):
     emit("linear", {"gains": labelled(gains, "", names, names), "noise_mw": source})
 
@@ -105,7 +106,8 @@ emit("decibels", {"path_loss_db": edges("path_loss_db", -decibels, weight_kg=[1]
 emit("decibels", {"path_loss_db": table(-decibels, numbers)})
 
 blank = np.where(own, "", delays_ms.astype(int).astype(str))
-for source in [(np.ceil(delays_ms / 1000) * 1000).tolist(), table(delays_ms), labelled(blank.T, "from", numbers, numbers),
+for source in [(np.ceil(delays_ms / 1000) * 1000).tolist(), table(delays_ms),
+               labelled(blank.T, "from", numbers, numbers),
                edges("latency (s)", delays_ms / 1000, loss=[0] * n * n), edges("rtt_us", 2000 * delays_ms),
                *arrays(np.where(own, np.nan, delays_ms))]:
     emit("delays", {"gains": gains.tolist()}, slot_ms=1000, links={"delay_ms": source})
@@ -119,7 +121,7 @@ for source in [files[-1], np.where(lost, -1, trace_ms).tolist(), table(gaps[:, N
     emit("trace", {"gains": gains.tolist()}, slot_ms=1000, links={"delay_ms": {"trace": source}})
 
 for write in (np.ndarray.tolist, table, lambda xy: table(xy[:, ::-1] / 1000, ["y (km)", "x (km)"]),
-              lambda xy: table([[100 + i, "LTE", *row, 30] for i, row in enumerate(xy)], ["id", "radio", "x", "y", "z"]),
+              lambda xy: table([[10 + i, "NR", *row, 30] for i, row in enumerate(xy)], ["id", "radio", "x", "y", "z"]),
               lambda xy: table((xy @ [1, 1j])[:, None]), lambda xy: arrays(xy @ [1, 1j])[2]):
     emit("positions", {"layout": {"sites": write(sites), "mobiles": write(mobiles)}})
 
