@@ -172,6 +172,10 @@ static bool pick_columns(sn_rows *rows, picks *picked)
     if (!sn_rows_next(rows) || (is_row_of_units(rows, picked) && !sn_rows_next(rows))) {
         return sn_rows_fail(rows, "no numbers follow the header; write a row of them");
     }
+    double number;
+    if (picked->unit != NONE && sn_cell_number(sn_rows_cell(rows, (size_t)picked->unit), &number, &number)) {
+        picked->unit = NONE; /* a piece of equipment, as in OpenCellID's lists */
+    }
     picked->columns.first_line = rows->line;
     picked->label = form == SN_FORM_SERIES ? NONE : pick_label(rows, header, picked);
     return true;

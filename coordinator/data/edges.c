@@ -24,8 +24,14 @@ static bool find_ends(const sn_rows *rows, layout *edges)
     *edges = (layout){NONE, NONE, NONE, rows->count, rows->line};
     const size_t searched = rows->comment ? (rows->count <= 3 ? SN_MIN(rows->count, 2) : 0) : SN_MIN(rows->count, 8);
     for (size_t i = 0; i < searched; i++) {
-        edges->sender = sn_cell_is(rows->cells[i], senders) ? (ptrdiff_t)i : edges->sender;
-        edges->receiver = sn_cell_is(rows->cells[i], receivers) ? (ptrdiff_t)i : edges->receiver;
+        const sn_cell cell = rows->cells[i];
+        const bool ids = !rows->wanted->format_1;
+        if (sn_cell_is(cell, senders) || (ids && sn_cell_is(cell, "fromid|sourceid|srcid|senderid|txid"))) {
+            edges->sender = (ptrdiff_t)i;
+        }
+        if (sn_cell_is(cell, receivers) || (ids && sn_cell_is(cell, "toid|targetid|dstid|receiverid|rxid"))) {
+            edges->receiver = (ptrdiff_t)i;
+        }
     }
     /* With blanks between the cells, a title such as "gains from A to B" must not pass for a header. */
     const bool sentence = rows->separator == ' ' && (rows->count > 3 || edges->sender + edges->receiver != 1);

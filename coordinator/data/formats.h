@@ -23,6 +23,7 @@ typedef struct sn_columns {
     int first_line;
     int named;     /* the line of the header that they were picked by, or 0 */
     bool labelled; /* the rows have labels, in the column before the first */
+    size_t cells;  /* in the first row of an unnamed table, with any empty ones at its end */
 } sn_columns;
 
 /* Notes in the matrix what the rows above the numbers say. False and an error if that is in doubt. */

@@ -2,10 +2,11 @@
 
 #include <string.h>
 
+/* Excel's plain CSV has the micro and degree signs in Latin-1. */
 static const sn_table_unit units[] = {
     {"ms", "ms|msec|msecs|millisecond|milliseconds|millis", SN_A_TIME, "ms", 1, 1},
     {"s", "s|sec|secs|second|seconds", SN_A_TIME, "ms", 1e3, 1},
-    {"us", "us|\u00B5s|\u03BCs|usec|usecs|microsecond|microseconds|micros", SN_A_TIME, "ms", 1, 1e3},
+    {"us", "us|\u00B5s|\u03BCs|\xB5s|usec|usecs|microsecond|microseconds|micros", SN_A_TIME, "ms", 1, 1e3},
     {"ns", "ns|nsec|nanosecond|nanoseconds", SN_A_TIME, "ms", 1, 1e6},
     {"slots", "slots", SN_A_TIME, "slots", 1, 1},
     {"m", "m|metre|metres|meter|meters", SN_A_LENGTH, "m", 1, 1},
@@ -14,14 +15,15 @@ static const sn_table_unit units[] = {
     {"mm", "mm", SN_A_LENGTH, "m", 1, 1e3},
     {"ft", "ft|feet", SN_A_LENGTH, "m", 0.3048, 1},
     {"miles", "mi|miles", SN_A_LENGTH, "m", 1609.344, 1},
-    {"degrees", "deg|degree|degrees|\u00B0", SN_AN_ANGLE, "degrees", 1, 1},
+    {"degrees", "deg|degree|degrees|\u00B0|\xB0", SN_AN_ANGLE, "degrees", 1, 1},
     {"radians", "rad|radians", SN_AN_ANGLE, "degrees", 180, G_PI},
     {"dB", "db|decibels", SN_A_RATIO, "dB", 1, 1},
     {"linear", "lin|linear", SN_A_RATIO, "linear", 1, 1},
     {"W", "w|watt|watts", SN_A_POWER, "W", 1, 1},
     {"mW", "mw|milliwatts", SN_A_POWER, "mW", 1, 1},
-    {"uW", "uw|\u00B5w|\u03BCw", SN_A_POWER, "mW", 1, 1e3},
+    {"uW", "uw|\u00B5w|\u03BCw|\xB5w", SN_A_POWER, "mW", 1, 1e3},
     {"nW", "nw", SN_A_POWER, "mW", 1, 1e6},
+    {"pW", "pw", SN_A_POWER, "mW", 1, 1e9},
     {"dBm", "dbm", SN_A_POWER, "dBm", 1, 1},
     {"dBW", "dbw", SN_A_POWER, "dBW", 1, 1},
     {"fraction", "fraction", SN_A_SHARE, "fraction", 1, 1},
@@ -62,7 +64,9 @@ static sn_cell take_word(sn_cell *text)
     trim_marks(text);
     const size_t end = text->length;
     while (text->length && !last_mark(*text)) {
-        text->length--;
+        if (text->text[--text->length] == '%') { /* as in Loss% */
+            break;
+        }
     }
     const sn_cell word = {text->text + text->length, end - text->length};
     trim_marks(text);
@@ -161,10 +165,15 @@ sn_axis sn_heading_axis(sn_cell cell, const sn_wanted *wanted)
     static const char *const words[] = {
         [SN_X] = "x|east|easting|xcoord|xpos",
         [SN_Y] = "y|north|northing|ycoord|ypos",
-        [SN_LONGITUDE] = "lon|long|lng|longitude",
-        [SN_LATITUDE] = "lat|latitude",
+        [SN_LONGITUDE] =
+            "lon|long|lng|longitude|longitud|longitudine|l\u00E4nge|l\xE4nge|l\u00E4ngengrad|l\xE4ngengrad",
+        [SN_LATITUDE] = "lat|latitude|latitud|latitudine|breite|breitengrad",
     };
-    const sn_heading heading = sn_heading_of(cell, wanted);
+    sn_heading heading = sn_heading_of(cell, wanted);
+    while (sn_cell_is(heading.last_word, "dd|dec|decimal|wgs84|wgs|84")) { /* as in LAT_DD */
+        take_word(&heading.name);
+        heading.last_word = last_word(heading.name);
+    }
     for (sn_axis axis = SN_X; axis <= SN_LATITUDE; axis++) {
         if (sn_heading_is(heading, words[axis]) || sn_cell_is(heading.last_word, words[axis])) {
             return axis;

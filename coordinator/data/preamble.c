@@ -13,7 +13,22 @@ typedef struct preamble {
     bool header_fits;          /* and whether it named what the key wants */
     const sn_table_unit *hint; /* a unit in a title that may be about something else, */
     int hint_line;             /* and its line */
+    int round_trip_line;       /* a title that speaks of round trips */
+    sn_role titled;            /* what a title says that the rows are */
 } preamble;
+
+static bool speaks_of_round_trips(sn_cell cell)
+{
+    g_autofree char *text = sn_cell_text(cell);
+    return g_regex_match_simple("(?<![a-z])(rtts?|round.?trips?|pings?)(?![a-z])", text, G_REGEX_CASELESS, 0);
+}
+
+/* Such as "half RTT" or "RTT/2". */
+static bool speaks_of_one_way(sn_cell cell)
+{
+    g_autofree char *text = sn_cell_text(cell);
+    return g_regex_match_simple("hal[fv]|/ ?2(?![0-9])|one.?way|(?<![a-z])owd", text, G_REGEX_CASELESS, 0);
+}
 
 static void heed_name(preamble *above, sn_cell cell)
 {
@@ -26,8 +41,11 @@ static void heed_name(preamble *above, sn_cell cell)
                      "or head the right column '%.*s'",
                      text, wanted->key, (int)strcspn(wanted->headings, "|"), wanted->headings);
     }
-    above->matrix->round_trips |= sn_cell_is(heading.last_word, "rtt|ping|roundtrip") ||
-                                  sn_heading_is(heading, "roundtrip|roundtriptime|round-trip|round-triptime");
+    if (speaks_of_one_way(cell)) {
+        above->round_trip_line = 0;
+    } else if (speaks_of_round_trips(heading.name) || sn_heading_is(heading, "roundtriptime")) {
+        above->matrix->round_trips = true;
+    }
 }
 
 static void heed_unit(preamble *above, const sn_table_unit *unit)
@@ -40,8 +58,22 @@ static void heed_unit(preamble *above, const sn_table_unit *unit)
     above->matrix->unit = unit ? unit : before;
 }
 
+/* What a title such as "rows are transmitters" or "rows: tx" says. */
+static sn_role role_in_title(sn_cell title)
+{
+    g_autofree char *text = sn_cell_text(title);
+    g_auto(GStrv) parts = g_regex_split_simple("\\brows?(?: are| is| ?[:=]) ?(?:the |an? )?"
+                                               "(tx|rx|transmitter|receiver|sender|mobile|site)s?\\b",
+                                               text, G_REGEX_CASELESS, 0);
+    return parts[0] && parts[1] ? sn_corner_role(sn_cell_of(parts[1])) : SN_UNSTATED;
+}
+
 static void heed_title(preamble *above, sn_cell title)
 {
+    above->titled = above->titled ? above->titled : role_in_title(title);
+    if (speaks_of_round_trips(title) && !speaks_of_one_way(title)) {
+        above->round_trip_line = above->rows->line;
+    }
     const sn_heading heading = sn_heading_of(title, above->rows->wanted);
     if (sn_heading_is(heading, above->rows->wanted->headings) || sn_heading_is(heading, "|unit|units")) {
         heed_unit(above, heading.unit);
@@ -112,6 +144,26 @@ static void heed_units(preamble *above, const sn_cell *cells, size_t shift)
     heed_unit(above, first);
 }
 
+/* Gains between mobiles and sites may have any shape, so a drive test's time or place would pass for one more site. */
+static void refuse_other_columns(preamble *above)
+{
+    const sn_wanted *wanted = above->rows->wanted;
+    const char *const others = "time|timestamp|date|point|sample|seq|x|y|lat|latitude|lon|long|lng|longitude|height|"
+                               "altitude|distance|speed|heading|serving|servingcell|pci";
+    for (char **text = above->matrix->headings; wanted->form == SN_FORM_GRID && above->columns->count > 1 && *text;
+         text++) {
+        const sn_heading heading = sn_heading_of(sn_cell_of(*text), wanted);
+        const bool node = above->matrix->labels && g_strv_contains((const char *const *)above->matrix->labels, *text);
+        if (!node && (sn_heading_is(heading, others) || sn_corner_role(heading.whole))) {
+            sn_rows_fail(above->rows,
+                         "column '%.60s' would count as one more node; keep only a column for each site or mobile, "
+                         "and head any first column of labels 'id'",
+                         *text);
+            return;
+        }
+    }
+}
+
 /* `shift` is 1 if the row has no corner, as R writes it. */
 static void heed_header(preamble *above, const sn_cell *cells, size_t shift)
 {
@@ -132,6 +184,7 @@ static void heed_header(preamble *above, const sn_cell *cells, size_t shift)
     for (size_t i = 0; i < columns->count; i++) {
         matrix->headings[i] = sn_cell_text(cells[columns->at[i] - shift]);
     }
+    refuse_other_columns(above);
     if (columns->count == 1) {
         heed_name(above, first);
     } else if (columns->labelled && !shift) {
@@ -193,6 +246,8 @@ static void heed_row(preamble *above)
         heed_header(above, rows->cells, 0);
     } else if (rows->comment) {
         heed_comment(above, rows->text);
+    } else if (rows->count > columns->width && rows->count <= columns->cells && !sn_rows_count_values(rows)) {
+        sn_rows_fail(rows, "column %zu has a heading but no values; fill it in, or remove it", rows->count);
     } else if (columns->named || rows->count + shift != columns->width) {
         const bool names_rows = rows->count == 1 && above->matrix->headings && sn_corner_role(rows->cells[0]);
         above->matrix->rows_are = names_rows ? sn_corner_role(rows->cells[0]) : above->matrix->rows_are;
@@ -255,6 +310,15 @@ bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matri
     }
     if (!columns->named && columns->count > 1) {
         heed_labels(matrix);
+    }
+    matrix->rows_are = matrix->rows_are ? matrix->rows_are : above.titled;
+    if (above.round_trip_line && !matrix->round_trips && wanted->headings &&
+        sn_cell_is(sn_cell_of("rtt"), wanted->headings)) {
+        rows->line = above.round_trip_line;
+        sn_rows_fail(rows,
+                     "this line speaks of round trips, but %s is one way; make the line '# rtt' to have the numbers "
+                     "halved, or add the words 'one way' to it",
+                     wanted->key);
     }
     const sn_table_unit *own = wanted->unit ? sn_unit_named(sn_cell_of(wanted->unit)) : NULL;
     if (!matrix->unit && above.hint && own && above.hint != own && above.hint->kind == own->kind) {

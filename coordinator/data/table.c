@@ -401,7 +401,8 @@ static sn_matrix *read_whole(sn_rows *rows)
     for (size_t i = 0; i < matrix->columns; i++) {
         at[i] = table.first + i;
     }
-    const sn_columns columns = {at, matrix->columns, table.end, rows->line, .labelled = table.first > table.indent};
+    const sn_columns columns = {
+        at, matrix->columns, table.end, rows->line, .labelled = table.first > table.indent, .cells = rows->width};
     const bool counts = counts_columns(rows);
     refuse_strange_corner(rows, table, matrix);
     read_numbers(rows, table, matrix);

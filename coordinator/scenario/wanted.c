@@ -7,7 +7,7 @@
 #define PATH_LOSSES "path_loss|pl|attenuation|lossdb|loss(db)|couplingloss"
 #define DELAYS "delay|delays|latency|lag|owd|rtt|ping|roundtrip|roundtriptime|round-trip|round-triptime"
 #define LOSSES "packetloss|lossrate|lossratio|lossprobability|per|plr"
-#define NEVER "seq|distance|jitter|bandwidth|throughput|pdr|prr"
+#define NEVER "timestamp|seq|distance|jitter|bandwidth|throughput|pdr|prr"
 
 static const struct content {
     const char *headings, *foreign, *missing;
