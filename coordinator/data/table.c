@@ -37,6 +37,10 @@ static shape shape_of(const sn_rows *rows)
     while (!rows->cells[row.indent].length) {
         row.indent++;
     }
+    const sn_cell only = rows->cells[row.indent];
+    if (rows->count == 1 && only.text[only.length - 1] == ',' && !rows->separator_given && !rows->wanted->format_1) {
+        return (shape){0}; /* "1," has an empty second column, and no decimal comma */
+    }
     row.first = row.indent + !sn_rows_is_value(rows, rows->cells[row.indent]);
     if (row.first > row.indent && is_miscut(rows->cells[row.indent])) {
         return (shape){0};
