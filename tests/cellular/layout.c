@@ -170,7 +170,7 @@ Test(layout, bad_settings_are_refused_with_their_remedy, .timeout = 120)
         {SN_CASE_A ", events: [{slot: 30, leave: 1}]", "slots: 10", "after the last slot"},
         {SN_CASE_A ", axes: [slot, receiver]", "", "must name each axis once"},
         {"gains: [[[1]], [[2]]], axes: [slot, receiver, transmitter]", "slots: 2", "reaches only to 1"},
-        {"gains: [[[[1]]], [[[2]]]], axes: [slot, receiver, transmitter]", "", "have four axes"},
+        {"gains: [[[[1]]], [[[2]]]], axes: [slot, receiver, transmitter]", "", "name all four axes"},
         {"gains: [[[[1]]], [[[2]], [[3]]]], axes: [drop, slot, mobile, site]", "", "stack 1 is not the size"},
         {"gains: [[[[1]], [[2]]], [[[3]], [[4]]]], axes: [drop, slot, mobile, site]", "trials: 3", "2 drops reaches"},
         {"gains: [[[1]], [[0]]], axes: [drop, receiver, transmitter]", "", "no gain of its own in matrix 1"},
