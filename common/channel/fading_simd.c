@@ -4,36 +4,79 @@
 #include "channel/jakes.h"
 #include "channel/paths.h"
 
-enum { OWN_GROUP = (1 << 24) - 1, STRIP = 32 };
+enum { OWN_GROUP = (1 << 24) - 1, STRIP_COLUMNS = 4, STRIP = 32 };
 
 /* Keeps a gain from being exactly 0, as single precision would make it once in 10^7 draws. */
 #define DEEPEST_FADE 1e-12F
 
+/* A slot's amplitude as a weighted sum of samples. */
+typedef struct interpolation {
+    sn_floats weight[SN_JAKES_TAPS];
+    size_t offset[SN_JAKES_TAPS]; /* from a path's first place */
+} interpolation;
+
 /* How the next amplitudes follow from those before. */
 typedef struct law {
     sn_floats weight[SN_JAKES_ORDER]; /* Jakes: of the sample in each place */
+    const interpolation *taps;        /* Jakes: NULL if each slot has a sample of its own */
     uint32_t sample;                  /* their number, which addresses the draws */
     float variance;                   /* of each part of the noise */
     float decay;                      /* Gauss-Markov: 1 - a, which keeps its precision when a is close to 1 */
-    bool is_slot;                     /* Jakes: each slot has a sample, so none is interpolated */
 } law;
 
-/* The fresh noise for some vectors of two columns. */
+/* Some vectors of paths, few enough for the cache. They go through several short loops, since the processor cannot
+ * overlap the turns of one long chain of dependent steps. */
 typedef struct strip {
-    sn_words size[2 * STRIP], phase[2 * STRIP];
-    sn_floats radius[2 * STRIP];
-    sn_complex_floats direction[2 * STRIP];
+    sn_words size[STRIP], phase[STRIP];
+    sn_floats radius[STRIP];
+    sn_complex_floats noise[STRIP];
+    size_t at[STRIP];      /* each vector's first path */
+    float *samples[STRIP]; /* Jakes: and its samples */
+    size_t count;
 } strip;
 
-/* In several short loops, since the processor cannot overlap the turns of one long chain of dependent steps. */
-SN_INLINE void shape_noise(strip *noise, size_t vectors, float variance)
+/* Jakes's samples seldom fit in the cache. Each of the three loops that make the noise fetches a third of them. */
+SN_INLINE void prefetch_third(const sn_path_set *set, const float *samples, uint32_t third)
 {
-    for (size_t v = 0; v < vectors; v++) {
-        noise->radius[v] = sn_exponential_floats(noise->size[v]);
+#pragma GCC unroll 4
+    for (uint32_t place = 0; place < SN_JAKES_ORDER / 3; place++) {
+        __builtin_prefetch(samples + sn_jakes_offset(set, third * SN_JAKES_ORDER / 3 + place));
     }
-    for (size_t v = 0; v < vectors; v++) {
-        noise->radius[v] = sn_radius_floats(noise->radius[v], variance);
-        noise->direction[v] = sn_direction_floats(noise->phase[v]);
+}
+
+/* Adds a vector of units in some columns to the strip. One group of draws serves two columns. */
+SN_INLINE void add_draws(strip *to, const sn_path_set *set, size_t at, uint32_t columns, const sn_vdraws *draws,
+                         bool jakes)
+{
+    float *samples = jakes ? sn_jakes_path(set, at) : NULL;
+#pragma GCC unroll 4
+    for (uint32_t column = 0; column < columns; column++) {
+        const size_t v = to->count++;
+        to->size[v] = draws[column / 2].word[column % 2 * 2];
+        to->phase[v] = draws[column / 2].word[column % 2 * 2 + 1];
+        to->at[v] = at + column * set->units;
+        if (jakes) {
+            to->samples[v] = samples + column * set->units * 2 * SN_JAKES_ORDER;
+            prefetch_third(set, to->samples[v], 0);
+        }
+    }
+}
+
+SN_INLINE void shape_noise(strip *paths, const sn_path_set *set, float variance, bool jakes)
+{
+    for (size_t v = 0; v < paths->count; v++) {
+        if (jakes) {
+            prefetch_third(set, paths->samples[v], 1);
+        }
+        paths->radius[v] = sn_exponential_floats(paths->size[v]);
+    }
+    for (size_t v = 0; v < paths->count; v++) {
+        if (jakes) {
+            prefetch_third(set, paths->samples[v], 2);
+        }
+        const sn_floats radius = sn_radius_floats(paths->radius[v], variance);
+        const sn_complex_floats direction = sn_direction_floats(paths->phase[v]);
+        paths->noise[v] = (sn_complex_floats){radius * direction.re, radius * direction.im};
     }
 }
 
@@ -55,54 +98,73 @@ SN_INLINE void step_markov(const sn_path_set *set, size_t at, float decay, sn_co
     put_gains(set, at, re, im);
 }
 
-SN_INLINE void step_jakes(const sn_path_set *set, size_t at, const law *by, sn_complex_floats fresh)
+SN_INLINE void interpolate(const sn_path_set *set, size_t at, const float *samples, const interpolation *taps)
 {
-#pragma GCC unroll 12
-    for (size_t place = 0; place < SN_JAKES_ORDER; place++) {
-        fresh.re += by->weight[place] * sn_load_floats(set->re + place * set->stride + at);
-        fresh.im += by->weight[place] * sn_load_floats(set->im + place * set->stride + at);
+    sn_floats re = taps->weight[0] * sn_load_floats(samples + taps->offset[0]);
+    sn_floats im = taps->weight[0] * sn_load_floats(samples + taps->offset[0] + set->width);
+#pragma GCC unroll 8
+    for (size_t tap = 1; tap < SN_JAKES_TAPS; tap++) {
+        re += taps->weight[tap] * sn_load_floats(samples + taps->offset[tap]);
+        im += taps->weight[tap] * sn_load_floats(samples + taps->offset[tap] + set->width);
     }
-    sn_put_floats(set->re + by->sample % SN_JAKES_ORDER * set->stride + at, fresh.re);
-    sn_put_floats(set->im + by->sample % SN_JAKES_ORDER * set->stride + at, fresh.im);
-    if (by->is_slot) {
-        put_gains(set, at, fresh.re, fresh.im);
+    put_gains(set, at, re, im);
+}
+
+/* Makes the gains too, while the samples are in the cache. The weights are copied so that they stay in registers. */
+SN_INLINE void step_jakes(const sn_path_set *set, const strip *paths, const law *by)
+{
+    const law next = *by;
+    const size_t newest = sn_jakes_offset(set, next.sample);
+    for (size_t v = 0; v < paths->count; v++) {
+        float *samples = paths->samples[v];
+        sn_floats re = paths->noise[v].re;
+        sn_floats im = paths->noise[v].im;
+#pragma GCC unroll 12
+        for (uint32_t place = 0; place < SN_JAKES_ORDER; place++) {
+            re += next.weight[place] * sn_load_floats(samples + sn_jakes_offset(set, place));
+            im += next.weight[place] * sn_load_floats(samples + sn_jakes_offset(set, place) + set->width);
+        }
+        sn_put_floats(samples + newest, re);
+        sn_put_floats(samples + newest + set->width, im);
+        if (!next.taps) {
+            put_gains(set, paths->at[v], re, im);
+        }
+    }
+    if (next.taps) {
+        const interpolation taps = *next.taps;
+        for (size_t v = 0; v < paths->count; v++) {
+            interpolate(set, paths->at[v], paths->samples[v], &taps);
+        }
     }
 }
 
-/* One block of draws serves two columns. */
 SN_INLINE void step_set(sn_path_set set, const sn_vkey *key, uint32_t first_group, const law *by, bool jakes)
 {
     const float decay = by->decay;
-    strip noise;
-    for (uint32_t column = 0; column < set.columns; column += 2) {
-        const size_t parts = SN_MIN(2, set.columns - column);
-        for (size_t begin = 0; begin < set.units; begin += (size_t)STRIP * SN_INTS) {
-            const size_t vectors = SN_MIN(STRIP, (set.units - begin) / SN_INTS);
-            for (size_t v = 0; v < vectors; v++) {
-                const size_t unit = begin + v * SN_INTS;
-                for (size_t place = 0; jakes && place < SN_JAKES_ORDER; place++) { /* they arrive while we draw */
-                    const size_t at = place * set.stride + (column + v % 2) * set.units + begin + v / 2 * 2 * SN_INTS;
-                    __builtin_prefetch(set.re + at);
-                    __builtin_prefetch(set.im + at);
-                }
-                const sn_vdraws draws = sn_vdraw(key, SN_STREAM_FADING, sn_load_ints(set.trial + unit),
-                                                 sn_load_ints(set.id + unit), by->sample, first_group + column / 2);
-                for (size_t part = 0; part < 2; part++) {
-                    noise.size[part * vectors + v] = draws.word[2 * part];
-                    noise.phase[part * vectors + v] = draws.word[2 * part + 1];
+    strip paths;
+    for (uint32_t column = 0; column < set.columns; column += STRIP_COLUMNS) {
+        const uint32_t columns = SN_MIN(STRIP_COLUMNS, set.columns - column);
+        const uint32_t group = first_group + column / 2;
+        for (size_t unit = 0; unit < set.units;) {
+            for (paths.count = 0; unit < set.units && paths.count + columns <= STRIP; unit += SN_INTS) {
+                const sn_ints trial = sn_load_ints(set.trial + unit);
+                const sn_ints id = sn_load_ints(set.id + unit);
+                const size_t at = column * set.units + unit;
+                sn_vdraws draws[2];
+                if (columns > 2) { /* a constant count lets the groups' rounds overlap */
+                    sn_vdraw_groups(key, SN_STREAM_FADING, trial, id, by->sample, group, 2, draws);
+                    add_draws(&paths, &set, at, columns, draws, jakes);
+                } else {
+                    sn_vdraw_groups(key, SN_STREAM_FADING, trial, id, by->sample, group, 1, draws);
+                    add_draws(&paths, &set, at, columns, draws, jakes);
                 }
             }
-            shape_noise(&noise, parts * vectors, by->variance);
-            for (size_t part = 0, i = 0; part < parts; part++) {
-                for (size_t v = 0; v < vectors; v++, i++) {
-                    const size_t at = (column + part) * set.units + begin + v * SN_INTS;
-                    const sn_complex_floats fresh = {noise.radius[i] * noise.direction[i].re,
-                                                     noise.radius[i] * noise.direction[i].im};
-                    if (jakes) {
-                        step_jakes(&set, at, by, fresh);
-                    } else {
-                        step_markov(&set, at, decay, fresh);
-                    }
+            shape_noise(&paths, &set, by->variance, jakes);
+            if (jakes) {
+                step_jakes(&set, &paths, by);
+            } else {
+                for (size_t v = 0; v < paths.count; v++) {
+                    step_markov(&set, paths.at[v], decay, paths.noise[v]);
                 }
             }
         }
@@ -117,57 +179,54 @@ SN_INLINE void step_paths(const sn_paths *paths, const law *by, bool jakes)
     }
 }
 
-static void draw_sample(const sn_paths *paths, uint32_t sample)
+static void draw_sample(const sn_paths *paths, uint32_t sample, const interpolation *taps)
 {
     const double *prediction = sn_jakes_prediction(paths->channel, sample);
-    law by = {
-        .sample = sample, .variance = (float)(prediction[0] / 2), .is_slot = paths->channel->samples_per_slot == 1};
+    law by = {.taps = taps, .sample = sample, .variance = (float)(prediction[0] / 2)};
     for (uint32_t back = 1; back <= SN_MIN(sample, SN_JAKES_ORDER); back++) {
         by.weight[(sample - back) % SN_JAKES_ORDER] += (float)prediction[back];
     }
     step_paths(paths, &by, true);
 }
 
-static void interpolate_set(sn_path_set set, uint32_t oldest, const float *weights)
+static void interpolate_set(sn_path_set set, interpolation taps)
 {
-    size_t place[SN_JAKES_TAPS];
-    float weight[SN_JAKES_TAPS];
-    for (uint32_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
-        place[tap] = (oldest + tap) % SN_JAKES_ORDER * set.stride;
-        weight[tap] = weights[tap];
-    }
-    for (size_t at = 0; at < set.columns * set.units; at += SN_INTS) {
-        sn_floats re = weight[0] * sn_load_floats(set.re + at + place[0]);
-        sn_floats im = weight[0] * sn_load_floats(set.im + at + place[0]);
-#pragma GCC unroll 8
-        for (size_t tap = 1; tap < SN_JAKES_TAPS; tap++) {
-            re += weight[tap] * sn_load_floats(set.re + at + place[tap]);
-            im += weight[tap] * sn_load_floats(set.im + at + place[tap]);
+    for (size_t at = 0; at < set.columns * set.units; at += set.width) {
+        for (size_t lane = 0; lane < set.width; lane += SN_INTS) {
+            interpolate(&set, at + lane, set.samples + at * 2 * SN_JAKES_ORDER + lane, &taps);
         }
-        put_gains(&set, at, re, im);
     }
+}
+
+/* Blends the two rows of the channel's table that are nearest to the slot. */
+static interpolation interpolation_at(const sn_paths *paths, int32_t slot)
+{
+    const sn_channel *channel = paths->channel;
+    const uint32_t oldest = sn_jakes_samples(channel, slot) - SN_JAKES_TAPS;
+    const double phase = (slot * channel->samples_per_slot - oldest) * SN_JAKES_PHASES;
+    const double *row = channel->interpolation + (size_t)phase * SN_JAKES_TAPS;
+    const double beyond = phase - (uint32_t)phase;
+    interpolation taps;
+    for (uint32_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
+        taps.weight[tap] = (sn_floats){0} + (float)(row[tap] + beyond * (row[SN_JAKES_TAPS + tap] - row[tap]));
+        taps.offset[tap] = sn_jakes_offset(&paths->own, oldest + tap);
+    }
+    return taps;
 }
 
 static void fade_jakes(const sn_paths *paths, int32_t slot)
 {
     const sn_channel *channel = paths->channel;
-    const uint32_t samples = sn_jakes_samples(channel, slot);
-    for (uint32_t sample = sn_jakes_samples(channel, slot - 1); sample < samples; sample++) {
-        draw_sample(paths, sample);
+    const uint32_t first = sn_jakes_samples(channel, slot - 1);
+    const uint32_t end = sn_jakes_samples(channel, slot);
+    const interpolation taps = interpolation_at(paths, slot);
+    for (uint32_t sample = first; sample < end; sample++) {
+        draw_sample(paths, sample, channel->samples_per_slot < 1 ? &taps : NULL);
     }
-    if (channel->samples_per_slot == 1) {
-        return;
+    if (first == end) {
+        interpolate_set(paths->cross, taps);
+        interpolate_set(paths->own, taps);
     }
-    const uint32_t oldest = samples - SN_JAKES_TAPS;
-    const double phase = (slot * channel->samples_per_slot - oldest) * SN_JAKES_PHASES;
-    const double *row = channel->interpolation + (size_t)phase * SN_JAKES_TAPS;
-    const double beyond = phase - (uint32_t)phase;
-    float weights[SN_JAKES_TAPS];
-    for (size_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
-        weights[tap] = (float)(row[tap] + beyond * (row[SN_JAKES_TAPS + tap] - row[tap]));
-    }
-    interpolate_set(paths->cross, oldest, weights);
-    interpolate_set(paths->own, oldest, weights);
 }
 
 static void fade_markov(const sn_paths *paths, int32_t slot)

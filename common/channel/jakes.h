@@ -1,10 +1,10 @@
-/* Fading with Jakes's spectrum. Each path's amplitude is sampled three times in a Doppler period, or once a slot if
- * that is less often. A sample is its best linear prediction from those before it, plus a fresh Gaussian draw, which
- * makes an autoregression with J0's correlation (Baddour and Beaulieu, 2005). Slots are interpolated between samples.
- */
+/* Fading with Jakes's spectrum. Each path's amplitude is sampled three times in a Doppler period, or once a slot if a
+ * period is four slots or less. A sample is its best linear prediction from those before it, plus a fresh Gaussian
+ * draw, which makes an autoregression with J0's correlation (Baddour and Beaulieu, 2005). Slots are interpolated
+ * between samples. */
 #pragma once
 
-#include "channel/channel.h"
+#include "channel/paths.h"
 
 enum {
     SN_JAKES_ORDER = 12, /* samples that a path keeps; sample n is in place n modulo this */
@@ -13,6 +13,19 @@ enum {
     SN_JAKES_PREDICTION_LENGTH = (SN_JAKES_ORDER + 1) * (SN_JAKES_ORDER + 1),
     SN_JAKES_INTERPOLATION_LENGTH = (SN_JAKES_PHASES + 1) * SN_JAKES_TAPS,
 };
+
+/* Samples are [path / width][place][real, imaginary][path % width]. So a path's are close together, and lanes come
+ * last, as the store needs. This is the real part in a path's place 0. */
+static inline float *sn_jakes_path(const sn_path_set *set, size_t path)
+{
+    return set->samples + (path - path % set->width) * 2 * SN_JAKES_ORDER + path % set->width;
+}
+
+/* From there to a sample's real part. Its imaginary part is `width` further on. */
+static inline size_t sn_jakes_offset(const sn_path_set *set, uint32_t sample)
+{
+    return sample % SN_JAKES_ORDER * 2 * set->width;
+}
 
 static inline bool sn_channel_is_jakes(const sn_channel *channel)
 {

@@ -8,15 +8,16 @@
 static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, const sn_channel *channel, sn_store *store)
 {
     *set = (sn_path_set){rows, columns, sn_units(rows, store->lanes)};
+    set->width = sn_units(1, store->lanes);
     const size_t paths = columns * set->units;
-    set->stride = paths + 2 * sn_units(1, store->lanes); /* or round sizes would put all samples in one cache set */
-    const size_t amplitudes = sn_channel_is_jakes(channel) ? SN_JAKES_ORDER * set->stride : paths;
+    const bool jakes = sn_channel_is_jakes(channel);
     const bool fading = channel->fading;
     sn_store_state(store, set->trial, set->units);
     sn_store_state(store, set->id, set->units);
     sn_store_state(store, set->mean, paths);
-    sn_store_state(store, set->re, fading ? amplitudes : 0);
-    sn_store_state(store, set->im, fading ? amplitudes : 0);
+    sn_store_state(store, set->re, fading && !jakes ? paths : 0);
+    sn_store_state(store, set->im, fading && !jakes ? paths : 0);
+    sn_store_state(store, set->samples, jakes ? paths * 2 * SN_JAKES_ORDER : 0);
     sn_store_scratch(store, set->faded, fading ? paths : 0);
 }
 
@@ -134,23 +135,24 @@ static void redraw_samples(const sn_paths *paths, float *part, sn_address addres
         const double *prediction = sn_jakes_prediction(paths->channel, sample - first);
         double value = sqrt(prediction[0] / 2) * sn_draw_normal(address);
         for (uint32_t back = 1; back <= sample - first; back++) {
-            value += prediction[back] * part[(sample - back) % SN_JAKES_ORDER * paths->own.stride];
+            value += prediction[back] * part[sn_jakes_offset(&paths->own, sample - back)];
         }
-        part[sample % SN_JAKES_ORDER * paths->own.stride] = (float)value;
+        part[sn_jakes_offset(&paths->own, sample)] = (float)value;
     }
 }
 
 /* The path to a new site owes nothing to the old one's fading. */
 static void redraw_fading(const sn_paths *paths, const sn_drop *drop, uint32_t mobile, size_t unit)
 {
-    float *parts[] = {paths->own.re + unit, paths->own.im + unit};
     for (uint32_t i = 0; i < 2; i++) {
         const sn_address address = {paths->seed, SN_STREAM_MOBILITY, drop->time->trial,
                                     mobile,      drop->time->step,   1 + i};
         if (sn_channel_is_jakes(paths->channel)) {
-            redraw_samples(paths, parts[i], address, (int32_t)(drop->time->step * paths->channel->step_slots));
+            float *part = sn_jakes_path(&paths->own, unit) + i * paths->own.width;
+            redraw_samples(paths, part, address, (int32_t)(drop->time->step * paths->channel->step_slots));
         } else {
-            *parts[i] = (float)(sqrt(0.5) * sn_draw_normal(address));
+            float *part = i ? paths->own.im : paths->own.re;
+            part[unit] = (float)(sqrt(0.5) * sn_draw_normal(address));
         }
     }
 }

@@ -14,8 +14,9 @@ typedef struct sn_path_set {
     size_t units;
     int32_t *trial, *id; /* [unit]: the address of its draws */
     double *mean;
-    float *re, *im; /* the fading's amplitude; under Jakes's spectrum [sample][column][unit], */
-    size_t stride;  /* with this from one sample to the next */
+    float *re, *im; /* the amplitude under Gauss-Markov fading */
+    float *samples; /* or under Jakes's spectrum, as in channel/jakes.h */
+    size_t width;   /* the lanes, or a chunk of rows if there is one lane */
     double *faded;
 } sn_path_set;
 

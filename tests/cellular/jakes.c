@@ -25,7 +25,7 @@ static history record(double cycles_per_slot, size_t slots, uint32_t trial)
             const size_t at = own ? path % LINKS : path;
             made.power[slot * PATHS + path] = set->faded[at] / set->mean[at];
             made.amplitude[(made.samples - 1) * PATHS + path] =
-                set->re[(samples - 1) % SN_JAKES_ORDER * set->stride + at];
+                sn_jakes_path(set, at)[sn_jakes_offset(set, samples - 1)];
         }
     }
     return made;
@@ -49,10 +49,10 @@ static double covariance(const double *a, const double *b, size_t count, double 
 
 Test(jakes, the_correlation_is_j0_for_three_doppler_periods, .timeout = 120)
 {
-    const double rates[] = {0.013, 0.03, 0.148, 0.31, 0.37, 1.2};
+    const double rates[] = {0.013, 0.03, 0.148, 0.249, 0.25, 0.31, 0.37, 0.7, 1.2};
     for (size_t i = 0; i < SN_COUNT(rates); i++) {
         g_auto(history) made = record(rates[i], (size_t)SN_MAX(60 / rates[i], 500), 0);
-        const double per_sample = SN_MAX(rates[i], 1.0 / 3);
+        const double per_sample = rates[i] < 0.25 ? 1.0 / 3 : rates[i];
         for (size_t lag = 0; (double)lag * per_sample <= 3; lag++) {
             const double found =
                 covariance(made.amplitude, made.amplitude + lag * PATHS, (made.samples - lag) * PATHS, 0);

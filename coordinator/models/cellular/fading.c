@@ -8,6 +8,7 @@
 #define LIGHT_M_PER_S 299792458.0
 #define MOST_CYCLES_A_SLOT 1e4
 #define SAMPLES_PER_CYCLE 3
+#define MATCHED_CYCLES 3 /* the correlation is J0's for at least so many */
 
 /* A white part, 40 dB down. Without it the spectrum has a gap, and the prediction's equations are all but singular. */
 #define WHITE_SHARE 1e-4
@@ -78,10 +79,12 @@ static void design_interpolation(sn_channel *channel)
 
 static void design_jakes(sn_scenario *scenario, sn_channel *channel, double cycles_per_slot)
 {
-    channel->samples_per_slot = SN_MIN(SAMPLES_PER_CYCLE * cycles_per_slot, 1);
+    /* A sample in every slot saves interpolating, if the samples that a path keeps then reach back far enough. */
+    const bool every_slot = SN_JAKES_ORDER * cycles_per_slot >= MATCHED_CYCLES;
+    channel->samples_per_slot = every_slot ? 1 : SAMPLES_PER_CYCLE * cycles_per_slot;
     channel->prediction = sn_new(scenario, double, channel->n_prediction = SN_JAKES_PREDICTION_LENGTH);
     channel->interpolation = sn_new(scenario, double, channel->n_interpolation = SN_JAKES_INTERPOLATION_LENGTH);
-    design_prediction(channel, SN_MAX(cycles_per_slot, 1.0 / SAMPLES_PER_CYCLE));
+    design_prediction(channel, every_slot ? cycles_per_slot : 1.0 / SAMPLES_PER_CYCLE);
     design_interpolation(channel);
 }
 
