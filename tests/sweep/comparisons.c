@@ -125,3 +125,52 @@ Test(sweep_comparisons, growth_serves_in_a_criterion_and_in_the_table)
     }
     sn_assert_holds(ran.out, " 1.04 ");
 }
+
+#define FIVE_CITIES "{model: tsp, network: {random_cities: 5}, slots: 300, trials: 2}"
+
+Test(sweep_comparisons, each_rule_keeps_one_step_over_its_delays)
+{
+    const char *grid = "--vary rule=clip,tanh --vary links.delay=0,3";
+    const sn_ran ran = sn_must("sweep", FIVE_CITIES, grid);
+    const sn_csv *table = sn_csv_read(ran.folder, "sweep.csv");
+    cr_assert_null(strstr(ran.out, "follow what is varied"));
+    sn_assert_holds(ran.out, "a lone run may differ, for: rule.eta");
+    /* The step is 1 / (delay + 1). */
+    cr_assert_str_eq(sn_csv_text(table, 0, "fingerprint"),
+                     sn_text_at(sn_run(FIVE_CITIES, "--in-process --set rule.eta=0.25").summary, "fingerprint"));
+    const sn_csv *tanh_alone = sn_swept(FIVE_CITIES, "--set rule=tanh --vary links.delay=0,3");
+    cr_assert_str_eq(sn_csv_text(table, 2, "fingerprint"), sn_csv_text(tanh_alone, 0, "fingerprint"));
+    cr_assert_str_neq(sn_csv_text(table, 2, "fingerprint"),
+                      sn_text_at(sn_run(FIVE_CITIES, "--in-process --set rule=tanh").summary, "fingerprint"));
+
+    const char *saved = sn_read(ran.folder, "scenario.yaml");
+    cr_assert_str_eq(sn_read(sn_must("sweep", saved, "").folder, "sweep.csv"), sn_read(ran.folder, "sweep.csv"));
+    cr_assert_str_eq(sn_text_at(sn_run(saved, "--in-process --point 2").summary, "fingerprint"),
+                     sn_csv_text(table, 2, "fingerprint"));
+}
+
+Test(sweep_comparisons, the_step_of_a_stiff_penalty_does_not_stall_a_mild_one)
+{
+    const char *items =
+        "{model: gqkp, rule: tanh, network: {p: [[4, 0], [0, -2]], constraints: [{row: 1, equals: 1}]}}";
+    cr_assert_str_eq(sn_csv_text(sn_swept(items, "--vary penalty.kappa=2,2000"), 0, "fingerprint"),
+                     sn_text_at(sn_run(items, "--in-process --set penalty.kappa=2").summary, "fingerprint"));
+}
+
+Test(sweep_comparisons, annealing_does_not_change_the_starts)
+{
+    sn_assert_holds(sn_read(sn_must("sweep", FIVE_CITIES, "--vary rule.anneal=0,7").folder, "scenario.yaml"),
+                    "noise: 1e-04");
+}
+
+Test(sweep_comparisons, the_theory_of_one_drop_stands_beside_no_result_of_many)
+{
+    const char *drops = "{model: power-control, network: {layout: {name: pairs, pairs: 3}}, slots: 200}";
+    const char *words = "Thin dashes are the exact answer";
+    const char *grid = "--vary network.target_sir_db=0,3";
+    sn_assert_holds(sn_read(sn_must("sweep", drops, grid).folder, "report.html"), words);
+    const sn_ran many = sn_must("sweep", drops, sn_textf("%s --set trials=4", grid));
+    cr_assert_null(strstr(sn_read(many.folder, "report.html"), words));
+    const sn_ran limit = sn_must("limit", drops, "--find rule.beta=0.5:3 --set trials=4 --max-doublings 0");
+    cr_assert_null(strstr(limit.out, "theory"));
+}

@@ -140,3 +140,33 @@ Test(sweep_coverage, the_drops_of_a_stack_by_drop_and_slot_are_a_sample)
                         " axes: [drop, slot, receiver, transmitter]}}";
     expect_intervals(sn_swept(stack, "--vary rule=fm,log"), "yy");
 }
+
+Test(sweep_coverage, no_tour_is_shorter_than_nothing)
+{
+    const sn_csv *table =
+        sn_swept("{model: tsp, network: {random_cities: 8}, trials: 2, start: {noise: 0.4}}", "--vary seed=1:8");
+    double least = INFINITY;
+    for (size_t row = 0; row < table->rows; row++) {
+        least = fmin(least, sn_csv_number(table, row, "tour_length_mean_lo"));
+    }
+    sn_assert_near(least, 0, 0);
+}
+
+/* With one link, a drop's share is 0 or 1, so the band must reach about as far as a binomial's. */
+Test(sweep_coverage, the_band_of_a_distribution_allows_for_its_tail_and_needs_chance)
+{
+    const sn_ran ran = sn_run("{model: power-control, trials: 32, slots: 4, measure: {baseline_drops: 0},"
+                              " network: {layout: {name: pairs, pairs: 1}, shadowing: {sd_db: 8}, min_power_dbm: -90}}",
+                              "--in-process");
+    const sn_csv *cdf = sn_csv_read(ran.folder, "distributions.csv");
+    size_t checked = 0;
+    for (size_t row = 0; row < cdf->rows; row++) {
+        if (sn_csv_number(cdf, row, "share") == 1.0 / 32) {
+            cr_assert_gt(sn_csv_number(cdf, row, "share_hi"), 0.162); /* Clopper and Pearson's bound for 1 of 32 */
+            checked++;
+        }
+    }
+    cr_assert_gt(checked, 0);
+    const sn_ran repeats = sn_run(SN_FOUR_LINKS, "--in-process --set trials=4 --set measure.distributions=true");
+    cr_assert(isnan(sn_csv_number(sn_csv_read(repeats.folder, "distributions.csv"), 0, "share_hi")));
+}

@@ -177,6 +177,7 @@ static void build(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_optimiser *optimiser = sn_optimiser_new(experiment, &kind);
+    experiment->measures[SN_COST].from_zero = experiment->measures[SN_POLISHED_COST].from_zero = true;
     experiment->error_name = "energy, as a tour length";
     optimiser->cities = sn_read_cities(experiment);
     const size_t n = optimiser->length = optimiser->cities.count;

@@ -16,7 +16,7 @@ static const char *const figure_names[FIGURES] = {"sum_rate_bps_hz", "total_powe
 typedef struct policy {
     sn_sample figures[FIGURES]; /* over the drops that have baselines */
     double drops;               /* that add to the CDFs */
-    double sum[SN_QUANTITIES][SN_LEVELS], squares[SN_QUANTITIES][SN_LEVELS];
+    double sum[SN_QUANTITIES][SN_LEVELS], squares[SN_QUANTITIES][SN_LEVELS], cubes[SN_QUANTITIES][SN_LEVELS];
 } policy;
 
 typedef struct gathered {
@@ -53,6 +53,7 @@ static void add_cdfs(policy *to, float (*cdf)[SN_LEVELS])
             const double share = cdf[quantity][level];
             to->sum[quantity][level] += share;
             to->squares[quantity][level] += share * share;
+            to->cubes[quantity][level] += share * share * share;
         }
     }
 }
@@ -128,12 +129,18 @@ typedef struct band {
     float share[SN_LEVELS], low[SN_LEVELS], high[SN_LEVELS];
 } band;
 
-static void find_band(const policy *of, sn_quantity quantity, band *cdf)
+/* In a tail a few drops make most of the share, so the band must allow for skew. */
+static void find_band(const policy *of, sn_quantity quantity, bool drawn, band *cdf)
 {
     for (size_t level = 0; level < SN_LEVELS; level++) {
-        const double mean = of->sum[quantity][level] / of->drops;
-        const double squares = of->squares[quantity][level] - mean * of->sum[quantity][level];
-        const sn_interval share = sn_student_interval(&(sn_moments){of->drops, mean, SN_MAX(squares, 0)});
+        const double sum = of->sum[quantity][level];
+        const double mean = sum / of->drops;
+        const double squares = of->squares[quantity][level] - mean * sum;
+        const double cubes = of->cubes[quantity][level] - mean * (3 * squares + mean * sum);
+        const bool varies = squares > 1e-12 * of->squares[quantity][level]; /* any less is rounding */
+        const sn_interval share = !drawn || of->drops < 2 ? sn_no_interval(mean)
+                                  : varies ? sn_skewed_interval(&(sn_sample){{of->drops, mean, squares}, cubes})
+                                           : (sn_interval){mean, mean, mean};
         cdf->share[level] = (float)share.value;
         cdf->low[level] = (float)CLAMP(share.lo, 0, 1);
         cdf->high[level] = (float)CLAMP(share.hi, 0, 1);
@@ -180,7 +187,7 @@ static void add_rows(const char *policy_name, const char *quantity, const band *
     }
 }
 
-static json_t *describe(const policy *of, const char *name, GString *csv)
+static json_t *describe(const policy *of, const char *name, bool drawn, GString *csv)
 {
     const struct {
         const char *name;
@@ -190,7 +197,7 @@ static json_t *describe(const policy *of, const char *name, GString *csv)
     json_t *entry = json_pack("{sI}", "drops", (json_int_t)of->drops);
     for (size_t i = 0; i < SN_COUNT(views); i++) {
         band cdf;
-        find_band(of, views[i].quantity, &cdf);
+        find_band(of, views[i].quantity, drawn, &cdf);
         json_object_set_new(entry, views[i].name, percentiles(&cdf, views[i].as_rate));
         add_rows(name, views[i].name, &cdf, views[i].as_rate, csv);
     }
@@ -199,13 +206,14 @@ static json_t *describe(const policy *of, const char *name, GString *csv)
 
 static void report_details(gathered *self, const sn_experiment *experiment, json_t *summary, GString *csv)
 {
+    const bool drawn = sn_sampling_of(experiment) == SN_DRAWN;
     json_t *distributions = json_object();
     json_t *baselines = json_object();
     for (size_t turn = 0; turn < POLICIES; turn++) {
         const size_t index = (RULE + turn) % POLICIES;
         const policy *one = &self->details->policies[index];
         if (one->drops > 0) {
-            json_object_set_new(distributions, policy_names[index], describe(one, policy_names[index], csv));
+            json_object_set_new(distributions, policy_names[index], describe(one, policy_names[index], drawn, csv));
         }
         if (one->figures[SUM_RATE].moments.count > 0) {
             json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
@@ -218,7 +226,8 @@ static void report_details(gathered *self, const sn_experiment *experiment, json
     }
     json_t *outages = json_array();
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        json_array_append_new(outages, sn_json_number(sn_student_interval(&link_outages(self)[link]).value));
+        const sn_moments *outage = &link_outages(self)[link];
+        json_array_append_new(outages, sn_json_number(outage->count > 0 ? outage->mean : NAN));
     }
     json_object_update_new(summary, json_pack("{so so so}", "distributions", distributions, "baselines", baselines,
                                               "link_outage", outages));

@@ -29,14 +29,18 @@ static void tell_percentiles(const json_t *rule, double trials, GString *text)
                              {"power_dbm", "power (dBm)", "%.1f"},
                              {"rate_bps_hz", "rate (bit/s/Hz)", "%.2f"}};
     const char *percents[] = {"p5", "p50", "p95"};
+    bool has_intervals = false;
+    for (size_t row = 0; row < SN_COUNT(rows); row++) {
+        has_intervals |= !isnan(sn_json_get(json_object_get(json_object_get(rule, rows[row][0]), "p50"), "lo"));
+    }
     g_string_append(text, "Over all links and measured slots");
     if (sn_json_get(rule, "drops") < trials) {
         g_string_append_printf(text, " of the %.0f of %.0f trials that have measures", sn_json_get(rule, "drops"),
                                trials);
     }
     g_string_append_printf(text, "%s:\n  %-15s %24s %24s %24s\n",
-                           sn_json_get(rule, "drops") > 1 ? ", with 95% intervals over drops" : "", "",
-                           "5th percentile", "median", "95th percentile");
+                           has_intervals ? ", with 95% intervals over drops" : "", "", "5th percentile", "median",
+                           "95th percentile");
     for (size_t row = 0; row < SN_COUNT(rows); row++) {
         g_string_append_printf(text, "  %-15s", rows[row][1]);
         for (size_t i = 0; i < SN_COUNT(percents); i++) {

@@ -214,6 +214,23 @@ sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
                       .with = alone ? NULL : measured};
 }
 
+/* Where gains are drawn or change, theory is for the first drop's, and says nothing of a point's other trials. */
+static void forget_theory_of_one_drop(sn_sheet *sheet)
+{
+    const int drop = sn_sheet_column(sheet, "exact_drop", "");
+    const int trials = sn_sheet_column(sheet, "success_share", "") - 1;
+    for (size_t point = 0; point < sheet->points; point++) {
+        if (isnan(sn_sheet_at(sheet, point, drop)) || sn_sheet_at(sheet, point, trials) == 1) {
+            continue;
+        }
+        for (size_t column = 0; column < sheet->columns; column++) {
+            if (g_str_has_prefix(sn_table_name(sheet->table, (int)column), "exact_")) {
+                sheet->values[point * sheet->columns + column] = NAN;
+            }
+        }
+    }
+}
+
 sn_sheet *sn_sheet_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline)
 {
     sn_sheet *sheet = g_new(sn_sheet, 1);
@@ -234,6 +251,7 @@ sn_sheet *sn_sheet_read(const sn_study_grid *grid, const char *name, const sn_gr
             sheet->values[(size_t)point * sheet->columns + column] = sn_table_number(sheet->table, (int)column);
         }
     }
+    forget_theory_of_one_drop(sheet);
     return sheet;
 }
 

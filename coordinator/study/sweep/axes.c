@@ -288,15 +288,23 @@ const sn_axis *sn_sweep_axis(const sn_sweep *sweep, const char *key)
     return NULL;
 }
 
+bool sn_axis_varies(const sn_axis *axis, const char *path)
+{
+    g_autofree char *name = g_strconcat(path, ".name", NULL);
+    for (size_t i = 0; i < axis->levels->len; i++) {
+        const sn_value *settings = ((const sn_level *)axis->levels->pdata[i])->settings;
+        if (sn_value_child(settings, path) || sn_value_child(settings, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool sn_sweep_varies(const sn_sweep *sweep, const char *path)
 {
     for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        for (size_t i = 0; i < axis->levels->len; i++) {
-            const sn_value *settings = ((const sn_level *)axis->levels->pdata[i])->settings;
-            g_autofree char *name = g_strconcat(path, ".name", NULL);
-            if (sn_value_child(settings, path) || sn_value_child(settings, name)) {
-                return true;
-            }
+        if (sn_axis_varies(axis, path)) {
+            return true;
         }
     }
     return false;

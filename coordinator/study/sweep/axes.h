@@ -55,6 +55,7 @@ char *sn_level_label(const sn_value *value, size_t place);
 /* NULL if the key is not varied. */
 const sn_axis *sn_sweep_axis(const sn_sweep *sweep, const char *key);
 /* Whether any level sets the key, or renames the section. */
+bool sn_axis_varies(const sn_axis *axis, const char *path);
 bool sn_sweep_varies(const sn_sweep *sweep, const char *path);
 /* Appends "rule=fm, links.delay=4". */
 void sn_point_describe(const sn_sweep *sweep, uint32_t point, GString *text);

@@ -52,19 +52,10 @@ sn_interval sn_share_interval(double successes, double trials)
                          1 - least_share(trials - successes, trials)};
 }
 
-sn_interval sn_student_interval(const sn_moments *moments)
-{
-    if (moments->count < 2) {
-        return sn_no_interval(moments->count > 0 ? moments->mean : NAN);
-    }
-    const double half = student_point(moments->count - 1) * sn_moments_deviation(moments) / sqrt(moments->count);
-    return (sn_interval){moments->mean, moments->mean - half, moments->mean + half};
-}
-
 /* A skewed sample that lacks its tail has both a low mean and a low variance. So, as in Wilson's interval, the variance
  * is taken at the bound: it grows with the mean by the third moment over the second. That slope is doubled, because
  * such a sample understates it too. */
-static sn_interval skewed_interval(const sn_sample *sample)
+sn_interval sn_skewed_interval(const sn_sample *sample)
 {
     const sn_moments *moments = &sample->moments;
     const double n = moments->count;
@@ -85,7 +76,7 @@ sn_interval sn_mean_interval(const sn_sample *sample)
     if (moments->count < 2 || (!varies && !bounded) || !isfinite(sample->cubes)) {
         return sn_no_interval(mean);
     }
-    sn_interval found = varies ? skewed_interval(sample) : (sn_interval){mean, mean, mean};
+    sn_interval found = varies ? sn_skewed_interval(sample) : (sn_interval){mean, mean, mean};
     /* Where rare trials make the mean, a share that has not been seen yet may lie at the range's far end. */
     const double unseen = Z * Z / (moments->count + Z * Z);
     const double deviation = sn_moments_deviation(moments);

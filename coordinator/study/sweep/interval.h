@@ -25,10 +25,9 @@ static inline sn_interval sn_no_interval(double value)
 
 /* Wilson's score interval, widened where it would cover too seldom: at one to three successes, or failures. */
 sn_interval sn_share_interval(double successes, double trials);
-/* It needs two values, and suits a mean that is about normal. */
-sn_interval sn_student_interval(const sn_moments *moments);
-/* Student's interval, widened on the side of any long tail, and kept within the range. It needs two values, and where
- * they are all the same, a range with two ends. */
+/* Student's interval, widened on the side of any long tail. It needs two values that differ, and ignores the range. */
+sn_interval sn_skewed_interval(const sn_sample *sample);
+/* The same, kept within the range. It needs two values, and where they are all the same, a range with two ends. */
 sn_interval sn_mean_interval(const sn_sample *sample);
 /* For the difference of two shares on the same trials, from how many only the one or only the other won. It is Bonett
  * and Price's, which keeps some width when the two always agree. */

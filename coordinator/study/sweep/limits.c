@@ -88,12 +88,12 @@ static void write_probes(const sn_limit *limits, const sn_search *search, const 
     sn_file_close(&out, err);
 }
 
-/* What theory gives for the key, as exact.beta_limit does for rule.beta. */
+/* What theory gives for the key, as exact.beta_limit does for rule.beta. That of one drop is no limit of many. */
 static double theory_of(const sn_limit *limit, const sn_search *search)
 {
     const char *dot = strrchr(search->key, '.');
     g_autofree char *name = g_strconcat(dot ? dot + 1 : search->key, "_limit", NULL);
-    return sn_json_get(limit->exact, name);
+    return json_object_get(limit->exact, "drop") ? NAN : sn_json_get(limit->exact, name);
 }
 
 static void range_cell(sn_columns *table, const sn_probe *passing, const sn_probe *failing, bool above)

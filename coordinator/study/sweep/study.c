@@ -264,7 +264,7 @@ static void *inspect(void *argument)
             study->first = turn ? study->first : g_steal_pointer(&experiment);
             take_stock(study, built, all->err);
             check_recording(study, built, all->variants, all->err);
-            sn_defaults_add(all->defaults, built);
+            sn_defaults_add(all->defaults, point, built);
             study->work[point] = built->trials;
             all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
             sn_common_ground_add(all->ground, built->scenario);
@@ -279,14 +279,19 @@ static void *inspect(void *argument)
 static void share_defaults(const survey *all)
 {
     sn_study *study = all->study;
-    sn_defaults_share(all->defaults, study->sweep->base);
-    sn_defaults_share(all->defaults, study->saved);
+    sn_defaults_share(all->defaults, study->sweep, study->saved);
     study->slots = sn_defaults_slots(all->defaults);
     for (uint32_t point = 0; point < study->sweep->points; point++) {
         study->work[point] *= all->own_slots[point] ? all->own_slots[point] : study->slots;
     }
+    g_autoptr(GString) shared = g_string_new(NULL);
+    sn_defaults_list(all->defaults, true, shared);
+    if (shared->len) {
+        note(study, "The points share the default that the most demanding needs, so a lone run may differ, for: %s.",
+             shared->str);
+    }
     g_autoptr(GString) unshared = g_string_new(NULL);
-    sn_defaults_list_unshared(all->defaults, unshared);
+    sn_defaults_list(all->defaults, false, unshared);
     if (unshared->len) {
         note(study, "These defaults follow what is varied; to hold one fixed, set it: %s.", unshared->str);
     }
