@@ -277,6 +277,7 @@ Test(tables, doubt_is_refused_with_advice_for_the_key)
         {SITES, "a,?,?\nb,1,2\nc,3,4\n", "t.csv:1: '?' is no number"},
         {SITES, "lat,lon\n50,8\n8,50\n", "check which column is the latitude"},
         {PLACES("t.csv", "[[50.001, 8.002]]"), "lat,lon\n50,8\n", "network.layout.sites is in degrees"},
+        {PLACES("t.csv", "t.csv"), "X,Y\n8.002,50.001\n8.011,50.003\n", "they may be degrees"},
         {PLACES("[[0, 0]]", "t.csv"), "lat,lon\n50,8\n", "network.layout.mobiles is in degrees"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {

@@ -120,6 +120,18 @@ static bool are_offsets(const sn_matrix *places, const double origin[2])
     return true;
 }
 
+/* As mapping programs write degrees under X and Y: in metres, every place would be within a step of the origin. */
+static bool look_like_degrees(const sn_matrix *places, const double origin[2])
+{
+    const double near = 2;
+    const double size = fmax(fabs(origin[0]), fabs(origin[1]));
+    bool alike = places->file && !places->unit && size > near && size <= 180;
+    for (size_t i = 0; i < places->count; i++) {
+        alike &= fabs(places->values[i] - origin[i % 2]) < near;
+    }
+    return alike;
+}
+
 static size_t read_positions(sn_experiment *experiment, sn_channel *channel)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -146,6 +158,10 @@ static size_t read_positions(sn_experiment *experiment, sn_channel *channel)
         sn_note(experiment,
                 "%s holds latitudes and longitudes; every x and y is in metres east and north of its first row.",
                 site_key);
+    } else if (scenario->format != 1 && look_like_degrees(sites, origin) && look_like_degrees(mobiles, origin)) {
+        sn_reject(scenario, site_key,
+                  "as metres, all these positions would lie within 2 m of the first, so they may be degrees; head the "
+                  "columns lon and lat, or x_m and y_m");
     }
     if (channel->paired && sites->rows != mobiles->rows) {
         sn_reject(scenario, "network.layout.receivers",
