@@ -17,7 +17,7 @@ typedef enum sn_type {
 } sn_type;
 
 /* A key with a unit has several spellings, of which the user gives one. Readers get the first's unit. */
-typedef enum sn_unit {
+typedef enum __attribute__((packed)) sn_unit {
     SN_NO_UNIT,
     SN_POWER,     /* _w, _mw, _dbm */
     SN_RATIO,     /* bare, _db */
@@ -27,7 +27,7 @@ typedef enum sn_unit {
 } sn_unit;
 
 /* What the numbers are, which tells the column of a table that the key means. */
-typedef enum sn_content {
+typedef enum __attribute__((packed)) sn_content {
     SN_OF_ANYTHING,
     SN_OF_GAIN,
     SN_OF_PATH_LOSS,
