@@ -10,10 +10,11 @@ Test(pinned, scenarios_of_every_model_keep_their_bits, .timeout = 120)
             continue;
         }
         g_auto(GStrv) fields = g_strsplit(*line, "\t", -1);
-        const char *scenario = fields[1];
+        const char *scenario = fields[2];
         const sn_ran ran = sn_run(scenario, "--in-process");
         const char *states = sn_shell("sha256sum %s/final.npy", ran.folder).out;
         cr_expect(g_str_has_prefix(states, fields[0]), "the final states are %.16s in %s", states, scenario);
+        cr_expect_str_eq(sn_text_at(ran.summary, "fingerprint"), fields[1], "another fingerprint in %s", scenario);
         checked++;
     }
     cr_assert_geq(checked, 56);
