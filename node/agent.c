@@ -4,7 +4,7 @@
  *   out: sirnet-ended TICKET STATUS   (a wait status)
  *
  * srun and mpirun give every agent the same input, so each looks for its own key. */
-#include "node.h"
+#include "node/node.h"
 
 #include "wire/pulse.h"
 

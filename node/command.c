@@ -1,5 +1,5 @@
 /* sirnet-node's command line. */
-#include "node.h"
+#include "node/node.h"
 #include "plugin/plugin.h"
 
 #include <argp.h>

@@ -1,4 +1,4 @@
-#include "display.h"
+#include "node/display.h"
 
 #include "math/scalar.h"
 #include "wire/pulse.h"

@@ -1,4 +1,4 @@
-#include "line.h"
+#include "node/line.h"
 
 #include "wire/pulse.h"
 

@@ -1,7 +1,7 @@
 /* A node's one connection to the coordinator. */
 #pragma once
 
-#include "node.h"
+#include "node/node.h"
 
 typedef struct sn_line {
     void *socket;

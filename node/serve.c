@@ -1,8 +1,8 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
-#include "line.h"
-#include "live/clock.h"
+#include "node/line.h"
+#include "node/worker.h"
+#include "realtime/clock.h"
 #include "wire/pulse.h"
-#include "worker.h"
 
 #include <math.h>
 #include <poll.h>

@@ -1,6 +1,6 @@
-#include "ticker.h"
+#include "node/ticker.h"
 
-#include "live/station.h"
+#include "realtime/station.h"
 
 #include <math.h>
 #include <stdlib.h>

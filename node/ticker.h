@@ -1,7 +1,7 @@
 /* A node's part in a free run: it ticks by its own clock, on whatever board it last heard. Knows no socket or clock. */
 #pragma once
 
-#include "display.h"
+#include "node/display.h"
 #include "wire/message.h"
 
 typedef struct sn_ticker sn_ticker;

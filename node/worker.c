@@ -1,8 +1,8 @@
-#include "worker.h"
+#include "node/worker.h"
 
-#include "engine/grid.h"
 #include "engine/window.h"
-#include "live/clock.h"
+#include "plan/grid.h"
+#include "realtime/clock.h"
 
 #include <stdlib.h>
 #include <string.h>

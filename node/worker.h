@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "ticker.h"
+#include "node/ticker.h"
 #include "wire/message.h"
 
 /* Starts zeroed. */

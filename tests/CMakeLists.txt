@@ -1,6 +1,10 @@
+set(CMAKE_C_VISIBILITY_PRESET default) # Criterion looks main and the tests up by name
 pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
 
-sirnet_library(sirnet_test_code)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(sirnet_test_code STATIC ${sources})
+target_include_directories(sirnet_test_code PUBLIC .)
 target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator sirnet_node PkgConfig::CRITERION PkgConfig::MATIO)
 target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                    SN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -14,7 +18,7 @@ add_executable(sirnet-test-node seams/main.c)
 target_link_libraries(sirnet-test-node PRIVATE sirnet_test_code)
 add_dependencies(sirnet-tests sirnet-test-node)
 
-add_executable(sirnet-faulty-node cluster/main.c)
+add_executable(sirnet-faulty-node coordinator/cluster/main.c)
 target_link_libraries(sirnet-faulty-node PRIVATE sirnet_node)
 target_link_options(sirnet-faulty-node PRIVATE -Wl,--wrap=sn_window_play)
 add_dependencies(sirnet-tests sirnet-faulty-node)

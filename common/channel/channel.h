@@ -4,7 +4,7 @@
  * j's transmitter and i's receiver, so mobiles times sites numbers stand for the whole matrix. */
 #pragma once
 
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 typedef Sirnet__Channel sn_channel;
 typedef Sirnet__Propagation sn_propagation;

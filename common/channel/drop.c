@@ -1,8 +1,8 @@
 #include "channel/drop.h"
 
-#include "engine/grid.h"
 #include "math/random.h"
 #include "math/scalar.h"
+#include "plan/grid.h"
 
 #include <math.h>
 #include <string.h>

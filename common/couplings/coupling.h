@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/isa.h"
-#include "engine/grid.h"
+#include "plan/grid.h"
 
 /* One term of a plan within one engine. */
 typedef struct sn_site {

@@ -1,6 +1,6 @@
 /* The hub's end of the exchange. */
-#include "engine/grid.h"
 #include "engine/pieces.h"
+#include "plan/grid.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,9 +4,9 @@
  * may run ahead of arrival by the least delay; window.h does so for blocks in other processes. */
 #pragma once
 
-#include "engine/frame.h"
 #include "engine/pool.h"
-#include "engine/store.h"
+#include "plan/frame.h"
+#include "plan/store.h"
 #include "rules/rule.h"
 
 typedef struct sn_engine sn_engine;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "base/isa.h"
-#include "engine/frame.h"
-#include "engine/grid.h"
 #include "engine/odds.h"
 #include "engine/pool.h"
 #include "math/random.h"
+#include "plan/frame.h"
+#include "plan/grid.h"
 
 /* The stamp of a cell that is no link: padding, or a node's place for itself. */
 #define SN_NO_LINK INT32_MAX

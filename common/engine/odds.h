@@ -1,7 +1,7 @@
 /* A law, with its probabilities turned into words to compare draws with. */
 #pragma once
 
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 /* A table's guide has the delay for each of so many ranges of draws, or -1 where a threshold cuts the range. */
 enum { SN_GUIDE_BITS = 12, SN_GUIDE_LENGTH = 1 << SN_GUIDE_BITS };

@@ -1,6 +1,6 @@
 /* What a plan must satisfy before an engine indexes anything by it. */
 #include "couplings/coupling.h"
-#include "engine/plan.h"
+#include "plan/plan.h"
 #include "rules/rule.h"
 
 static bool is_chance(double value)

@@ -1,7 +1,7 @@
 /* The inputs that the optimisation models give their rules. */
 #pragma once
 
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 /* clip: the reciprocal of the sum of the sizes of a neuron's weights. */
 #define SN_IN_STEP_SCALE SN_IN_EXTRA

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/isa.h"
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 enum { SN_MAX_PARAMETERS = 16, SN_MAX_STATES = 8 };
 

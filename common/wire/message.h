@@ -1,7 +1,7 @@
 /* Messages (proto/sirnet.proto) to and from ZeroMQ frames, without copying their bulk. Knows no socket. */
 #pragma once
 
-#include "engine/plan.h"
+#include "plan/plan.h"
 #include "sirnet.pb-c.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
-#include "install/paths.h"
-#include "record/file.h"
 #include "scenario/scenario.h"
-#include "text/text.h"
+#include "util/file.h"
+#include "util/paths.h"
+#include "util/text.h"
 
 #include <argp.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/study_options.h"
-#include "study/sweep/crew.h"
-#include "study/sweep/results.h"
-#include "study/sweep/search.h"
-#include "study/threads.h"
+#include "study/crew.h"
+#include "study/results.h"
+#include "study/search.h"
+#include "util/threads.h"
 
 #include <string.h>
 

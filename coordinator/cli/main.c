@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "study/job.h"
+#include "run/job.h"
 
 #include <argp.h>
 #include <malloc.h>

@@ -1,9 +1,9 @@
-#include "study/sweep/merge.h"
+#include "study/merge.h"
 
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "plugin/plugin.h"
-#include "study/sweep/results.h"
+#include "study/results.h"
 
 typedef struct request {
     sn_options options;

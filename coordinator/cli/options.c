@@ -2,7 +2,7 @@
 
 #include "plugin/plugin.h"
 #include "record/summary.h"
-#include "study/sweep/defaults.h"
+#include "study/defaults.h"
 
 #include <inttypes.h>
 #include <math.h>

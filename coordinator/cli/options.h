@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/scenario.h"
-#include "text/text.h"
+#include "util/text.h"
 
 #include <argp.h>
 

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "record/file.h"
+#include "util/file.h"
 
 enum { MOST_RUNS = 24 };
 

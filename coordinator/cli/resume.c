@@ -1,6 +1,6 @@
 #include "cli/resume.h"
 
-#include "record/checkpoint.h"
+#include "run/checkpoint.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "models/experiment.h"
+#include "experiment/experiment.h"
 
 /* Accepts `--resume RUN` as well as `SCENARIO --out RUN --resume`, and leaves the options in the second form.
  * Returns what they now point to, for the caller to free; if that is not NULL, the scenario is the folder's own. */

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "formula/formula.h"
-#include "models/experiment.h"
+#include "experiment/experiment.h"
+#include "experiment/formula/formula.h"
 #include "plugin/plugin.h"
 
 #include <argp.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/options.h"
-#include "study/sweep/study.h"
-#include "study/sweep/venue.h"
+#include "study/study.h"
+#include "study/venue.h"
 
 typedef struct sn_study_options {
     sn_options common;

@@ -2,9 +2,9 @@
 #include "cli/progress.h"
 #include "cli/resume.h"
 #include "cli/study_options.h"
-#include "study/sweep/crew.h"
-#include "study/sweep/results.h"
-#include "study/sweep/rows.h"
+#include "study/crew.h"
+#include "study/results.h"
+#include "study/rows.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* In a sparse network, whose outputs each block needs. */
 #pragma once
 
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 #include <glib.h>
 

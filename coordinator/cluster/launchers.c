@@ -1,7 +1,7 @@
 #include "cluster/launchers.h"
 
-#include "limits/limits.h"
-#include "text/text.h"
+#include "util/limits.h"
+#include "util/text.h"
 
 enum { MOST_SLOTS = 100000, MAX_HOSTFILE_MB = 4 };
 

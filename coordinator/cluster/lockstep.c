@@ -2,9 +2,9 @@
 
 #include "cluster/audience.h"
 #include "cluster/turns.h"
-#include "engine/grid.h"
 #include "engine/window.h"
-#include "study/batch.h"
+#include "plan/grid.h"
+#include "run/batch.h"
 #include "wire/pulse.h"
 
 enum { WIDE_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };

@@ -1,7 +1,7 @@
 /* Where the nodes run. It is never part of the scenario, and never changes a result. */
 #pragma once
 
-#include "study/job.h"
+#include "run/job.h"
 
 #include <argp.h>
 

@@ -1,8 +1,8 @@
 /* The delays that a free run measures, and the simulated study that they feed. */
 #pragma once
 
-#include "models/experiment.h"
-#include "record/file.h"
+#include "experiment/experiment.h"
+#include "util/file.h"
 
 #define SN_TWIN_FOLDER "simulated"
 

@@ -1,8 +1,8 @@
 /* live.csv: all that a run took from the real world, in the order in which the hub met it. */
 #pragma once
 
-#include "models/experiment.h"
-#include "record/file.h"
+#include "experiment/experiment.h"
+#include "util/file.h"
 
 #define SN_EVENTS_FILE "live.csv"
 

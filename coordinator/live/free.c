@@ -1,8 +1,8 @@
 /* The hub of a free run. It waits for nobody: it notes each tick as it comes, and passes the newest outputs on. */
-#include "live/clock.h"
 #include "live/live.h"
 #include "live/mirror.h"
 #include "live/question.h"
+#include "realtime/clock.h"
 
 #include <math.h>
 

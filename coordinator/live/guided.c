@@ -1,8 +1,8 @@
 #include "live/guided.h"
 
 #include "engine/engine.h"
-#include "engine/grid.h"
-#include "study/batch.h"
+#include "plan/grid.h"
+#include "run/batch.h"
 
 typedef struct turn {
     const sn_rule *rule;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "live/events.h"
-#include "study/job.h"
+#include "run/job.h"
 
 typedef struct sn_guide {
     const bool *guests; /* [node] */

@@ -1,6 +1,6 @@
 #include "live/mirror.h"
 
-#include "engine/grid.h"
+#include "plan/grid.h"
 
 #include <math.h>
 #include <string.h>

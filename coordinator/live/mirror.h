@@ -3,8 +3,8 @@
 #pragma once
 
 #include "live/events.h"
-#include "live/station.h"
-#include "study/batch.h"
+#include "realtime/station.h"
+#include "run/batch.h"
 
 typedef struct sn_mirror sn_mirror;
 

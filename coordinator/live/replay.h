@@ -1,7 +1,7 @@
 /* Recomputes a saved run in this process. */
 #pragma once
 
-#include "study/job.h"
+#include "run/job.h"
 
 /* Runs the job as the folder's run went: from its record if it was free or had guests, and otherwise from the scenario
  * alone. `saved` is its summary. Fails at the first row of the record or of trials.csv that departs. `rows` gets how

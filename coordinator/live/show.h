@@ -1,7 +1,7 @@
 /* --watch and --pace: a run as something to look at. Neither changes a result. */
 #pragma once
 
-#include "study/job.h"
+#include "run/job.h"
 
 #include <argp.h>
 

@@ -1,4 +1,4 @@
-#include "models/own_rule.h"
+#include "experiment/own_rule.h"
 #include "reference/reference.h"
 
 #include <string.h>

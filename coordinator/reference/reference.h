@@ -1,7 +1,7 @@
 /* The tables of keys as help, as a page of the docs and as a JSON Schema. */
 #pragma once
 
-#include "models/experiment.h"
+#include "experiment/experiment.h"
 
 /* Each describes one model's scenarios or, given NULL, every model's. */
 void sn_keys_as_text(const sn_model *model, GString *text);

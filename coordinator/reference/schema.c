@@ -1,5 +1,5 @@
 /* A JSON Schema (draft 7) for editors. It checks names, types and ranges; what depends on other settings it cannot. */
-#include "models/own_rule.h"
+#include "experiment/own_rule.h"
 #include "reference/reference.h"
 
 #include <string.h>

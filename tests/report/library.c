@@ -1,5 +1,5 @@
 /* Seeded properties of the plotting library and the readers. */
-#include "record/npy.h"
+#include "formats/npy_write.h"
 #include "report/plot/parts.h"
 #include "report/reports.h"
 #include "report/table.h"

@@ -1,5 +1,5 @@
 /* A node that also knows the test-only model. */
-#include "node.h"
+#include "node/node.h"
 #include "seams/twin.h"
 
 int main(int argc, char **argv)

@@ -1,7 +1,7 @@
 
+#include "experiment/build.h"
+#include "experiment/judge.h"
 #include "math/random.h"
-#include "measures/judge.h"
-#include "models/build.h"
 #include "seams/twin.h"
 #include "support/command.h"
 #include "support/in_memory.h"

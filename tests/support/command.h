@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/basics.h"
-#include "text/text.h"
+#include "util/text.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "support/in_memory.h"
 
-#include "engine/grid.h"
 #include "engine/window.h"
+#include "plan/grid.h"
 #include "support/command.h"
 
 enum { MOST_BLOCKS = 16 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cluster/placement.h"
-#include "study/batch.h"
+#include "run/batch.h"
 
 /* The scenario must be valid. The caller owns the result. */
 sn_experiment *sn_test_experiment(const char *scenario);

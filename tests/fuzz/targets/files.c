@@ -1,11 +1,11 @@
 /* The readers of single files. */
 #include "cluster/launchers.h"
-#include "data/matrix.h"
-#include "data/ping.h"
+#include "formats/matrix.h"
+#include "formats/picture.h"
+#include "formats/ping.h"
 #include "fuzz/targets/targets.h"
 #include "models/optimise/cities.h"
 #include "models/optimise/knapsack.h"
-#include "pictures/picture.h"
 #include "wire/key.h"
 
 #include <stdio.h>

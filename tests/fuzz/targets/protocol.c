@@ -1,11 +1,11 @@
 /* Both ends of the protocol, without sockets. The input is a series of frames, each after two bytes of length. */
 #include "cluster/roster.h"
-#include "engine/grid.h"
 #include "engine/window.h"
 #include "fuzz/targets/targets.h"
-#include "live/station.h"
-#include "study/batch.h"
-#include "worker.h"
+#include "node/worker.h"
+#include "plan/grid.h"
+#include "realtime/station.h"
+#include "run/batch.h"
 
 #include <string.h>
 

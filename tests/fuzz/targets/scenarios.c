@@ -1,7 +1,7 @@
 /* Scenarios, through to a plan; and formulas. */
-#include "formula/formula.h"
+#include "experiment/experiment.h"
+#include "experiment/formula/formula.h"
 #include "fuzz/targets/targets.h"
-#include "models/experiment.h"
 
 #include <string.h>
 

@@ -1,0 +1,56 @@
+# sirnet_archive(NAME): a static library of the layers that follow it.
+macro(sirnet_archive name)
+  add_library(${name} STATIC)
+  set(SIRNET_ARCHIVE ${name})
+endmacro()
+
+# sirnet_layer(NAME [FOLDER path] [SIMD] [FLAT] [USES layer...] [NEEDS library...])
+#
+# Makes the target layer_NAME of one folder's sources, but for any main.c. The compiler sees only the headers of that
+# folder and of the layers that it uses, so an include against the flow does not build. The folder is NAME unless given,
+# and its subfolders belong to it unless FLAT. A file named *_simd.c, or every file with SIMD, is compiled once for each
+# instruction set.
+function(sirnet_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "SIMD;FLAT" "FOLDER" "USES;NEEDS")
+  if(NOT layer_FOLDER)
+    set(layer_FOLDER ${name})
+  endif()
+  get_filename_component(folder ${layer_FOLDER} ABSOLUTE)
+  string(REPLACE / _ target layer_${name})
+  list(TRANSFORM layer_USES REPLACE / _)
+  list(TRANSFORM layer_USES PREPEND layer_)
+
+  set(headers ${PROJECT_BINARY_DIR}/layers/${target})
+  if(layer_FLAT)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    file(GLOB own_headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.h)
+    file(MAKE_DIRECTORY ${headers}/${name})
+    foreach(header ${own_headers})
+      file(CREATE_LINK ${folder}/${header} ${headers}/${name}/${header} SYMBOLIC)
+    endforeach()
+  else()
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.cpp)
+    get_filename_component(parent ${headers}/${name} DIRECTORY)
+    file(MAKE_DIRECTORY ${parent})
+    file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+  endif()
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+
+  add_library(${target} OBJECT ${sources})
+  target_include_directories(${target} PUBLIC ${headers})
+  target_link_libraries(${target} PUBLIC ${layer_USES} ${layer_NEEDS})
+  target_link_libraries(${SIRNET_ARCHIVE} PUBLIC ${target})
+
+  if(NOT layer_SIMD)
+    list(FILTER sources INCLUDE REGEX "_simd\\.c$")
+  endif()
+  if(sources AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_library(${target}_avx2 OBJECT ${sources})
+    target_compile_options(${target}_avx2 PRIVATE -mavx2 -mfma ${SIRNET_KERNEL_LEVEL})
+    target_include_directories(${target}_avx2 PRIVATE ${headers})
+    target_link_libraries(${target}_avx2 PRIVATE ${layer_USES} ${layer_NEEDS})
+    target_sources(${SIRNET_ARCHIVE} PRIVATE $<TARGET_OBJECTS:${target}_avx2>)
+  elseif(sources)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${SIRNET_KERNEL_LEVEL})
+  endif()
+endfunction()

@@ -1,0 +1,36 @@
+# libsirnet. Each layer uses only those above it.
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0 jansson)
+pkg_check_modules(FORMATS REQUIRED IMPORTED_TARGET GLOBAL libpng minizip gdk-pixbuf-2.0)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET GLOBAL libfyaml)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET GLOBAL lapacke)
+pkg_check_modules(MATIO REQUIRED IMPORTED_TARGET GLOBAL matio)
+find_library(AMD_LIBRARY amd REQUIRED) # of SuiteSparse, which has no pkg-config files
+find_library(BTF_LIBRARY btf REQUIRED)
+
+sirnet_archive(sirnet_lib)
+target_link_libraries(sirnet_lib PUBLIC sirnet_common)
+sirnet_layer(util USES math NEEDS PkgConfig::GLIB PkgConfig::XXHASH Threads::Threads)
+sirnet_layer(formats USES util NEEDS PkgConfig::FORMATS csv)
+sirnet_layer(scenario USES formats NEEDS PkgConfig::YAML)
+sirnet_layer(experiment USES scenario engine plugin)
+sirnet_layer(patterns USES experiment NEEDS PkgConfig::LAPACKE)
+sirnet_layer(models/power USES experiment NEEDS PkgConfig::LAPACKE ${AMD_LIBRARY} ${BTF_LIBRARY})
+sirnet_layer(models/neurons USES patterns)
+sirnet_layer(models/complex USES patterns)
+sirnet_layer(models/optimise USES experiment NEEDS PkgConfig::LAPACKE)
+sirnet_layer(models FLAT USES experiment)
+sirnet_layer(run USES experiment)
+sirnet_layer(study USES run)
+sirnet_layer(record USES study)
+sirnet_layer(report FOLDER ../report USES scenario)
+
+# The build folder is laid out like an installed tree, so that sirnet finds its other files the same way in both.
+add_executable(sirnet-read-mat formats/mat/main.c)
+target_link_libraries(sirnet-read-mat PRIVATE sirnet_lib PkgConfig::MATIO)
+set_target_properties(sirnet-read-mat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/sirnet)
+
+if(SIRNET_SANITIZE MATCHES thread) # see util/tsan.c
+  foreach(call g_mutex_lock g_mutex_unlock g_cond_wait g_cond_wait_until g_once_init_leave)
+    target_link_options(sirnet_lib INTERFACE -Wl,--wrap=${call})
+  endforeach()
+endif()

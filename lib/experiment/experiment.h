@@ -1,0 +1,130 @@
+/* A scenario made ready to run, and what a model must supply to make one. */
+#pragma once
+
+#include "plan/frame.h"
+#include "rules/rule.h"
+#include "scenario/scenario.h"
+#include "util/text.h"
+
+enum { SN_MAX_MEASURES = 20, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 };
+
+typedef struct sn_experiment sn_experiment;
+typedef struct sn_judge sn_judge;
+typedef struct sn_result sn_result;
+
+/* What a model gathers over the trials of one run, beyond the means of its measures. */
+typedef struct sn_gatherer {
+    /* Its memory: zeroed at first, and free of pointers, so that a checkpoint can copy it. */
+    size_t (*bytes)(const sn_experiment *experiment);
+    /* Called in trial order. */
+    void (*add)(void *self, const sn_experiment *experiment, const sn_result *result);
+    /* Adds to the summary, and writes any files of its own into the run folder. */
+    sn_status (*finish)(void *self, const sn_experiment *experiment, json_t *summary, const char *folder,
+                        sn_error *err);
+} sn_gatherer;
+
+typedef struct sn_model {
+    const char *name, *summary;
+    const char *rule;      /* the default */
+    const char *criterion; /* the measure that counts as success, unless `build` names another */
+    const sn_key *keys;
+    /* Reads `network` and `start`: sets the nodes, terms and inputs, and the model's part of the experiment.
+     * It may give other keys defaults with sn_default. Faults go into the scenario. */
+    void (*build)(sn_experiment *experiment);
+    /* Optional: runs once the schedule and links are in the plan, and before the rule's parameters and slots are read.
+     */
+    void (*tune)(sn_experiment *experiment);
+    /* Optional: changes the inputs ([sn_input][node]) for one trial. A pure function; threads call it at once. */
+    void (*prepare)(const sn_experiment *experiment, uint32_t trial, double *inputs);
+    /* The values of `trace_columns` for one node. The frame's `seen` is NULL in a batch that is not traced. */
+    void (*trace_row)(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
+                      double *values);
+    /* Optional: the values of the last `network_columns` of them, which are the same for every node. */
+    void (*trace_network)(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *values);
+    /* What theory says, without running: the summary's "exact". */
+    void (*exact)(const sn_experiment *experiment, json_t *exact);
+    /* The same in words, and then the results. Each gets the summary so far. */
+    void (*tell_exact)(const sn_experiment *experiment, const json_t *summary, GString *text);
+    void (*tell_results)(const sn_experiment *experiment, const json_t *summary, GString *text);
+    const sn_gatherer *gatherer; /* optional */
+} sn_model;
+
+typedef struct sn_measure {
+    const char *name;
+    bool yes_no;     /* 1 or 0, so its mean is a share */
+    bool given;      /* it says what the trial was given, so its mean is no result */
+    bool of_network; /* it does not depend on the states, so a trial that diverges keeps it */
+    bool from_zero;  /* it is never negative, */
+    double most;     /* nor above this, unless this is 0 */
+} sn_measure;
+
+struct sn_experiment {
+    sn_scenario *scenario; /* its own copy, with defaults filled in; it owns the memory of all below */
+    const sn_model *model;
+    const sn_rule *rule;
+    sn_plan plan;
+    uint32_t trials, traced_trials;
+    bool stops;
+    bool binary_trace;
+    int32_t measure_from;
+    int32_t last_event;   /* no trial rests before this slot */
+    uint32_t round_slots; /* in which every node fires about once */
+    double stretch;       /* slots that one round takes, with the waits for messages */
+    bool random;          /* links, schedule or channel vary by chance */
+    int32_t *curve_slots; /* where the error is kept, ascending from 0 to the last slot */
+    uint32_t curve_points;
+    const char *links_in_words; /* which delays and losses are active */
+    GPtrArray *notes;           /* sentences that the user should read before the results */
+
+    /* Set by the model. */
+    void *data;
+    double *inputs;       /* [sn_input][node] */
+    char **labels;        /* the nodes' names, or NULL */
+    uint32_t rounds;      /* how long a run is by default, without delay */
+    uint32_t same_inputs; /* a bit for each input that the model's `prepare` leaves alone */
+    bool unbounded;       /* theory says that states grow without bound */
+    double saturation;    /* the size of state at which outputs level off; 0 means 1 */
+    const sn_judge *judge;
+    sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
+    const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
+    size_t network_columns;
+    bool draws_trials;           /* it says how many trials to run, but draws each, so any number is a fair sample */
+    const char *criterion;       /* at first the model's */
+    const char *loose_criterion; /* takes its place if no trial could meet it; or NULL */
+    const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
+    uint32_t most_slots;         /* how far its data reach */
+    const char *error_name;      /* what the curves show, with its unit */
+    size_t extras;               /* doubles that the judge adds to each result */
+};
+
+/* Works on a copy of the scenario. The caller owns the result. Returns NULL and fills err on failure. */
+sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err);
+void sn_experiment_free(sn_experiment *experiment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
+
+static inline bool sn_inputs_differ(const sn_experiment *experiment)
+{
+    return experiment->model->prepare && experiment->same_inputs != UINT32_MAX;
+}
+
+/* One trial's inputs, as [sn_input][node]. */
+void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs);
+/* Makes the trace thin out to about so many rows, unless the scenario gives record.every. */
+void sn_thin_trace(sn_experiment *experiment, double rows);
+size_t sn_measure_count(const sn_experiment *experiment);
+size_t sn_trace_column_count(const sn_experiment *experiment);
+/* Fills in the trace columns that all nodes share, at their places in a row; `trace_row` leaves those alone. */
+void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *row);
+/* The node's label, or else its number. The caller frees it. */
+char *sn_node_name(const sn_experiment *experiment, uint32_t node);
+
+/* Walks the models; NULL after the last. */
+const sn_model *sn_model_at(size_t index);
+/* The model that a name stands for, however it is spelt; or NULL. */
+const sn_model *sn_model_named(const char *name);
+/* A name in lower case, with dashes between its words. The caller frees it. */
+char *sn_plain_name(const char *name);
+/* Adds a model that is not built in. */
+void sn_model_register(const sn_model *model);
+/* A rule's parameters as a table of keys, which lasts as long as the scenario. */
+const sn_key *sn_rule_keys(sn_scenario *scenario, const sn_rule *rule);

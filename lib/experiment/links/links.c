@@ -1,0 +1,142 @@
+/* The `links` section as a whole, and how nodes send. */
+#include "experiment/links/links.h"
+
+#include "math/scalar.h"
+
+#include <math.h>
+
+#define ADD_WORDS(words, format, ...) g_string_append_printf(words, "%s" format, (words)->len ? ", " : "", __VA_ARGS__)
+
+static void read_stalls(sn_experiment *experiment, GString *words)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const size_t count = sn_value_length(sn_peek(scenario, "links.stalls"));
+    for (size_t i = 0; i < count && !sn_failed(scenario); i++) {
+        const bool *chosen = sn_read_nodes(experiment, sn_format(scenario, "links.stalls.%zu.nodes", i));
+        uint32_t from;
+        uint32_t to;
+        sn_read_span(experiment, sn_format(scenario, "links.stalls.%zu.slots", i), &from, &to);
+        for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
+            if (chosen[node]) {
+                sn_add_pause(experiment, node, from, to, false);
+            }
+        }
+    }
+    if (count) {
+        ADD_WORDS(words, "%zu stall%s", count, count > 1 ? "s" : "");
+    }
+}
+
+/* The widest of the nodes' own limits, where they all have them. */
+static void default_range(sn_experiment *experiment)
+{
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
+        low = SN_MIN(low, sn_input_of(experiment, SN_IN_LOW)[node]);
+        high = SN_MAX(high, sn_input_of(experiment, SN_IN_HIGH)[node]);
+    }
+    sn_default(experiment->scenario, "links.quantise.range_dbm", "[%.12g, %.12g]", low > 0 ? sn_to_db(low) + 30 : -40,
+               isfinite(high) ? sn_to_db(high) + 30 : 23);
+}
+
+static void read_quantiser(sn_experiment *experiment, GString *words)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_links *links = experiment->plan.links;
+    const bool powers = experiment->plan.powers;
+    const char *path = powers ? "links.quantise.range_dbm" : "links.quantise.range";
+    if (powers) {
+        default_range(experiment);
+    }
+    double low;
+    double high;
+    links->quantise_bits = (uint32_t)sn_number(scenario, "links.quantise.bits");
+    sn_range(scenario, path, &low, &high);
+    if (low == high) {
+        sn_reject(scenario, path, "%s must span some range, such as [-1, 1]", path);
+    }
+    links->quantise_low = powers ? sn_from_db(low - 30) : low;
+    links->quantise_high = powers ? sn_from_db(high - 30) : high;
+    ADD_WORDS(words, "%u bits from %g to %g%s", links->quantise_bits, low, high, powers ? " dBm" : "");
+}
+
+static void read_sending(sn_experiment *experiment, GString *words)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_links *links = experiment->plan.links;
+    const bool powers = experiment->plan.powers;
+    links->in_order = sn_flag(scenario, "links.in_order");
+    links->on_update = sn_choice(scenario, "links.send") == 1;
+    const char *threshold = powers ? "links.threshold_db" : "links.threshold";
+    const double change = sn_has(scenario, threshold) ? sn_number(scenario, threshold) : 0;
+    links->threshold = powers ? sn_from_db(change) - 1 : change;
+    if (change > 0) {
+        ADD_WORDS(words, "sent on a change of over %g%s", change, powers ? " dB" : "");
+    }
+    if (links->in_order) {
+        ADD_WORDS(words, "%s", "in order");
+    }
+    if (links->on_update) {
+        ADD_WORDS(words, "%s", "sent after each update");
+    }
+    if (links->per_sender && words->len) {
+        ADD_WORDS(words, "%s", "drawn for each sender");
+    }
+    if (sn_has(scenario, "links.quantise")) {
+        read_quantiser(experiment, words);
+    }
+}
+
+static void read_reports(sn_experiment *experiment, GString *words)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_links *links = experiment->plan.links;
+    sn_law *law = sn_new_message(scenario, Law, law);
+    if (sn_read_delay(experiment, "links", "report_delay", law, words) ||
+        sn_read_loss(experiment, "links", "report_loss", law, words)) {
+        sn_reject(scenario, "links",
+                  "report_delay and report_loss each take one number or form for all mobiles, not a list");
+    }
+    links->compensate = sn_has(scenario, "rule.compensate") && sn_flag(scenario, "rule.compensate");
+    if (law->most || sn_law_is_random(law)) {
+        links->report = law;
+        experiment->random |= sn_law_is_random(law);
+        experiment->stretch += sn_law_wait(law);
+        g_string_append(words, links->compensate ? ", compensated" : "");
+    }
+}
+
+void sn_read_links(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_links *links = experiment->plan.links;
+    g_autoptr(GString) stale = g_string_new(NULL);
+    g_autoptr(GString) loop = g_string_new(NULL);
+    if (!sn_has(scenario, "links.delay_ms")) {
+        sn_default(scenario, "links.delay", "0");
+    }
+    sn_default(scenario, "links.loss", "0");
+    sn_law *usual = sn_new_message(scenario, Law, law);
+    links->per_sender = sn_choice(scenario, "links.per") == 1;
+    const sn_matrix *delays = sn_read_delay(experiment, "links", "delay", usual, stale);
+    const sn_matrix *losses = sn_read_loss(experiment, "links", "loss", usual, stale);
+    sn_class_links(experiment, usual, delays, losses, stale);
+    read_stalls(experiment, stale);
+    read_sending(experiment, stale);
+    double wait = 0;
+    for (size_t i = 0; i < links->n_laws; i++) {
+        experiment->random |= sn_law_is_random(links->laws[i]);
+        wait = SN_MAX(wait, sn_law_wait(links->laws[i]));
+    }
+    experiment->stretch += wait;
+    const char *others = stale->len ? stale->str : "no delay or loss";
+    if (experiment->plan.powers) {
+        read_reports(experiment, loop);
+        experiment->links_in_words =
+            sn_format(scenario, "Others' powers (stale interference): %s. Own SIR reports (loop): %s.", others,
+                      loop->len ? loop->str : "no delay or loss");
+    } else {
+        experiment->links_in_words = sn_format(scenario, "Messages: %s.", others);
+    }
+}

@@ -1,0 +1,28 @@
+/* The `links` section: what its files share. */
+#pragma once
+
+#include "experiment/build.h"
+
+/* law.c. Each reads the key `section.name` into its part of the law, and describes it. If the key holds a number for
+ * each link, it returns them and leaves the law alone. */
+const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, const char *name, sn_law *law,
+                               GString *words);
+const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, const char *name, sn_law *law,
+                              GString *words);
+/* Says so if the key's file held round trips. `delays` may be NULL. */
+void sn_note_round_trips(sn_experiment *experiment, const char *path, const sn_matrix *delays);
+/* The slots that a value takes on average to get through, waiting for another if it is lost. */
+double sn_law_wait(const sn_law *law);
+
+/* measured.c: delays from a list, a file of numbers or saved ping output, in whole slots; -1 for a lost message.
+ * `slot_ms` is 0 if the key is in slots. NULL after a fault. */
+int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double slot_ms, size_t *count);
+
+/* classes.c: sorts the links into classes, each with one law. Either matrix may be NULL. */
+void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_matrix *delays, const sn_matrix *losses,
+                    GString *words);
+
+/* selection.c: the nodes that a key names by number, label or group, as [node]; all of them if it is absent. */
+const bool *sn_read_nodes(sn_experiment *experiment, const char *path);
+/* The key's [first, last] slots, as from .. to - 1. */
+void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to);

@@ -1,0 +1,13 @@
+/* What sirnet-read-mat writes to its standard output: this header, then a matrix's arrays in the order of sn_matrix. */
+#pragma once
+
+#include "formats/matrix.h"
+
+typedef struct sn_mat_reply {
+    sn_error error;
+    size_t layers, rows, columns, count, stacks;
+    bool is_complex, sparse;
+    char name[128];
+} sn_mat_reply;
+
+#define SN_MAT_DAMAGED "this MAT-file is damaged or cut short; save it again, as by save -v7"

@@ -1,0 +1,141 @@
+/* NumPy's .npy: every version, either order and byte order; bool, integer, float and complex. */
+#include "formats/arrays.h"
+#include "formats/formats.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct header {
+    char kind;   /* b, i, u, f or c */
+    size_t size; /* bytes in a real number, or in one part of a complex one */
+    bool big_endian, fortran;
+    size_t axes, shape[SN_MAX_RANK]; /* any axes that it lacks come first, with length 1 */
+    size_t length;
+} header;
+
+static char *field(const char *text, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static uint64_t read_bits(const char *bytes, size_t size, bool big_endian)
+{
+    uint64_t bits = 0;
+    if (size == sizeof bits) {
+        memcpy(&bits, bytes, sizeof bits);
+        return big_endian ? GUINT64_FROM_BE(bits) : GUINT64_FROM_LE(bits);
+    }
+    for (size_t i = 0; i < size; i++) {
+        bits = bits << 8 | (unsigned char)bytes[big_endian ? i : size - 1 - i];
+    }
+    return bits;
+}
+
+/* Returns what is wrong with it, or NULL. */
+static const char *read_header(const char *bytes, size_t length, header *array)
+{
+    const size_t start = length > 6 && bytes[6] == 1 ? 10 : 12;
+    array->length = start + (length < start ? 0 : read_bits(bytes + 8, start - 8, false));
+    g_autofree char *text = array->length <= length ? g_strndup(bytes + start, array->length - start) : g_strdup("");
+    g_autofree char *order = field(text, "'fortran_order': *(True|False)");
+    g_autofree char *shape = field(text, "'shape': *\\(([0-9L, ]*)\\)");
+    g_autofree char *type = field(text, "'descr': *'([<>|=](b1|[iu][1248]|f[248]|c8|c16))'");
+    if (!order || !shape) {
+        return "its header is damaged; save it again with numpy.save";
+    }
+    if (!type) {
+        return "it holds objects, text, records or long doubles; save a plain array, as by array.astype(float)";
+    }
+    array->big_endian = type[0] == '>';
+    array->kind = type[1];
+    array->size = g_ascii_strtoull(type + 2, NULL, 10) / (array->kind == 'c' ? 2 : 1);
+    array->fortran = *order == 'T';
+    for (size_t axis = 0; axis < SN_MAX_RANK; axis++) {
+        array->shape[axis] = 1;
+    }
+    for (char *at = shape; *(at += strspn(at, "L, ")); array->axes++) {
+        if (array->axes == SN_MAX_RANK) {
+            return SN_TOO_MANY_AXES;
+        }
+        memmove(array->shape, array->shape + 1, (SN_MAX_RANK - 1) * sizeof(size_t));
+        array->shape[SN_MAX_RANK - 1] = g_ascii_strtoull(at, &at, 10);
+    }
+    return NULL;
+}
+
+bool sn_npy_shape(const char *bytes, size_t length, size_t lengths[SN_MAX_RANK], size_t *axes)
+{
+    header array = {0};
+    const char *fault = read_header(bytes, length, &array);
+    *axes = array.axes;
+    memcpy(lengths, array.shape + SN_MAX_RANK - array.axes, array.axes * sizeof(size_t));
+    return !fault;
+}
+
+static double from_half(uint64_t bits)
+{
+    const int exponent = (int)(bits >> 10 & 31);
+    const double fraction = (double)(bits & 1023);
+    const double size = exponent == 31 ? (fraction != 0 ? NAN : INFINITY)
+                                       : ldexp(fraction + (exponent ? 1024 : 0), SN_MAX(exponent, 1) - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static double read_number(const header *array, const char *bytes)
+{
+    const uint64_t bits = read_bits(bytes, array->size, array->big_endian);
+    if (array->kind == 'i') {
+        const size_t spare = 64 - 8 * array->size;
+        return (double)((int64_t)(bits << spare) >> spare);
+    }
+    if (array->kind == 'u' || array->kind == 'b') {
+        return (double)bits;
+    }
+    const union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+    const union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
+    return array->size == 8 ? wide.value : array->size == 4 ? narrow.value : from_half(bits);
+}
+
+sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err)
+{
+    header array = {0};
+    const char *fault = read_header(bytes, length, &array);
+    const size_t *shape = array.shape;
+    const size_t stride = array.size * (array.kind == 'c' ? 2 : 1);
+    const double promised = (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] * (double)stride;
+    if (!fault && promised != (double)(length - array.length)) {
+        fault = "its length is not what its header says, so it is cut short or holds several arrays; save it again";
+    }
+    if (fault) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", fault);
+        return NULL;
+    }
+    const size_t layers = shape[0] * shape[1];
+    sn_matrix *matrix = sn_matrix_sized(layers, shape[2], shape[3], array.kind == 'c', path, err);
+    if (!matrix) {
+        return NULL;
+    }
+    matrix->stacks = array.axes == SN_MAX_RANK ? shape[0] : 0;
+    for (size_t layer = 0, at = 0; layer < layers; layer++) {
+        const size_t fortran_layer = layer % shape[1] * shape[0] + layer / shape[1];
+        for (size_t row = 0; row < shape[2]; row++) {
+            for (size_t column = 0; column < shape[3]; column++, at++) {
+                const size_t index = array.fortran ? (column * shape[2] + row) * layers + fortran_layer : at;
+                const char *item = bytes + array.length + index * stride;
+                matrix->values[at] = read_number(&array, item);
+                if (matrix->imaginary) {
+                    matrix->imaginary[at] = read_number(&array, item + array.size);
+                }
+            }
+        }
+    }
+    return matrix;
+}

@@ -1,0 +1,100 @@
+/* NumPy's .npz: a zip archive with a .npy file for each array. */
+#include "formats/arrays.h"
+#include "formats/formats.h"
+
+#include <minizip/unzip.h>
+#include <string.h>
+
+enum { MAX_UNZIPPED_MB = 1024, MOST_LISTED = 1000, HEADER_BYTES = 4096, LONGEST_NAME = 255 };
+
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(unzFile, unzClose, NULL)
+
+static sn_matrix *refuse(const char *path, const char *message, sn_error *err)
+{
+    sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", message);
+    return NULL;
+}
+
+/* Up to `room` bytes of the current member. Returns how many, or -1 if it is damaged. */
+static int unzip(unzFile zip, char *bytes, unsigned room)
+{
+    const int length = unzOpenCurrentFile(zip) == UNZ_OK ? unzReadCurrentFile(zip, bytes, room) : -1;
+    return unzCloseCurrentFile(zip) == UNZ_OK && length >= 0 ? length : -1;
+}
+
+static bool find(unzFile zip, const char *name)
+{
+    g_autofree char *member = g_strconcat(name, ".npy", NULL);
+    return unzLocateFile(zip, member, 1) == UNZ_OK;
+}
+
+static GArray *list_arrays(unzFile zip)
+{
+    GArray *arrays = sn_arrays_new();
+    int status = unzGoToFirstFile(zip);
+    for (int seen = 0; status == UNZ_OK && seen < MOST_LISTED; seen++, status = unzGoToNextFile(zip)) {
+        char name[LONGEST_NAME + 1] = "";
+        char header[HEADER_BYTES];
+        size_t lengths[SN_MAX_RANK];
+        size_t axes;
+        unzGetCurrentFileInfo64(zip, NULL, name, LONGEST_NAME, NULL, 0, NULL, 0);
+        const int length = g_str_has_suffix(name, ".npy") ? unzip(zip, header, sizeof header) : -1;
+        if (length > 0 && sn_npy_shape(header, (size_t)length, lengths, &axes)) {
+            *strrchr(name, '.') = '\0';
+            sn_arrays_add(arrays, name, lengths, axes, false, NULL);
+        }
+    }
+    return arrays;
+}
+
+/* Makes the array that the user means the current member. */
+static bool choose(unzFile zip, const char *name, const char *path, sn_error *err)
+{
+    if (name && find(zip, name)) {
+        return true;
+    }
+    if (find(zip, "format") && find(zip, "shape") && find(zip, "data")) {
+        return refuse(path, "this is SciPy's sparse matrix in parts; save it with scipy.io.mmwrite", err);
+    }
+    g_autoptr(GArray) arrays = list_arrays(zip);
+    if (!arrays->len) {
+        return refuse(path,
+                      "this is a workbook, or an archive with no array of numbers; save the sheet as CSV, or the array "
+                      "with numpy.save",
+                      err);
+    }
+    const sn_named_array *chosen = sn_arrays_choose(arrays, name, path, err);
+    return chosen && find(zip, chosen->name);
+}
+
+sn_matrix *sn_read_npz(const char *path, const char *variable, sn_error *err)
+{
+    const char *damaged = "this archive is damaged or cut short; save it again, as by numpy.savez";
+    g_auto(unzFile) zip = unzOpen64(path);
+    unz_file_info64 info;
+    char member[LONGEST_NAME + 1] = "";
+    if (!zip || !choose(zip, variable, path, err) ||
+        unzGetCurrentFileInfo64(zip, &info, member, LONGEST_NAME, NULL, 0, NULL, 0) != UNZ_OK) {
+        return refuse(path, damaged, err);
+    }
+    if (info.uncompressed_size > (size_t)MAX_UNZIPPED_MB << 20) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
+                   "the array unzips to %.0f MB, over the limit of %d MB; save it alone, with numpy.save",
+                   (double)info.uncompressed_size / (1 << 20), MAX_UNZIPPED_MB);
+        return NULL;
+    }
+    const unsigned length = (unsigned)info.uncompressed_size;
+    if (sn_require_room((double)length / sizeof(double), path, err) != SN_OK) {
+        return NULL;
+    }
+    g_autofree char *bytes = g_malloc(length + 1);
+    if (unzip(zip, bytes, length) != (int)length) {
+        return refuse(path, damaged, err);
+    }
+    sn_matrix *matrix = sn_read_npy(bytes, length, path, err);
+    if (matrix) {
+        g_autofree char *shown = sn_cell_text((sn_cell){member, strlen(member) - strlen(".npy")});
+        sn_matrix_remark(matrix, "array %s", shown);
+    }
+    return matrix;
+}

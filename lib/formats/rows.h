@@ -1,0 +1,100 @@
+/* Text as rows of cells, and cells as numbers, in whichever way a locale writes them. */
+#pragma once
+
+#include "base/basics.h"
+#include "base/error.h"
+#include "formats/wanted.h"
+
+#include <glib.h>
+#include <string.h>
+
+typedef struct sn_cell {
+    const char *text; /* trimmed, and with no NUL after it */
+    size_t length;
+} sn_cell;
+
+static inline sn_cell sn_cell_of(const char *text)
+{
+    return (sn_cell){text, strlen(text)};
+}
+
+/* The separators to try, likeliest first. A space stands for any run of blanks. */
+#define SN_SEPARATORS "\t;, "
+
+typedef struct sn_rows {
+    const char *path, *start, *end;
+    const sn_wanted *wanted;
+    sn_error *err;
+    char separator;
+    bool separator_given; /* by a first line such as sep=; */
+    bool keep_comments;   /* as rows, without their mark */
+
+    /* The current row, without any empty cells at its end. */
+    sn_cell *cells;
+    size_t count;
+    size_t width; /* with them */
+    sn_cell text; /* its first line as written, without the mark of a comment */
+    int line;
+    bool after_gap; /* an empty row came before it */
+    bool comment;
+
+    size_t remarks; /* the column of remarks at the end, if a header has named one; */
+    size_t label;   /* and likewise that of labels, which then moves to the front */
+
+    const char *next;
+    const char *plain_until; /* no quotation mark or # lies between the current row and here */
+    int next_line;
+    size_t room;
+    GStringChunk *unquoted;
+    int point_line, comma_line; /* where each decimal mark was first met */
+    bool comma_is_decimal;      /* some comma cannot be one between thousands */
+} sn_rows;
+
+/* Lines end with LF or CRLF. */
+sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err);
+void sn_rows_close(sn_rows *rows);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_rows, sn_rows_close)
+/* Goes back to the start. */
+void sn_rows_rewind(sn_rows *rows, char separator);
+/* Moves to the next row that is not empty or a comment. False at the end, or after an error. */
+bool sn_rows_next(sn_rows *rows);
+/* Faults the current row. Returns false. */
+__attribute__((format(printf, 2, 3))) bool sn_rows_fail(sn_rows *rows, const char *format, ...);
+
+/* An empty cell if the row has none there. */
+static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)
+{
+    return column < rows->count ? rows->cells[column] : (sn_cell){"", 0};
+}
+
+/* Whether no shape is expected that would show a row to be missing. */
+static inline bool sn_rows_are_uncounted(const sn_rows *rows)
+{
+    const sn_form form = rows->wanted->form;
+    return form == SN_FORM_SERIES || form == SN_FORM_PLACES || form == SN_FORM_GRID;
+}
+
+/* Whether the row is just "", which is how a single column's empty cell is written. */
+static inline bool sn_rows_is_empty(const sn_rows *rows)
+{
+    return rows->text.length == 2 && memcmp(rows->text.text, "\"\"", 2) == 0;
+}
+
+/* As sn_cell_is_value, with words such as "timeout" where the key allows missing values. */
+bool sn_rows_is_value(const sn_rows *rows, sn_cell cell);
+size_t sn_rows_count_values(const sn_rows *rows);
+/* The current row from a column on, as by sn_cell_text. The caller frees it. */
+char **sn_rows_texts(const sn_rows *rows, size_t from);
+/* The number in a cell of the current row, or else false and an error. A missing one is NAN if the key allows it. */
+bool sn_rows_number(sn_rows *rows, size_t column, double *real, double *imaginary);
+/* After the last number: faults a file whose decimal mark is in doubt. */
+bool sn_rows_check_marks(sn_rows *rows);
+
+/* Takes a decimal point or comma, a typographic minus, inf, and complex numbers as 1+2i or (1+2j); never NaN. */
+bool sn_cell_number(sn_cell cell, double *real, double *imaginary);
+/* Whether it is a number, or what spreadsheets and libraries write for a missing one. */
+bool sn_cell_is_value(sn_cell cell);
+/* Whether it is one of the words, which are in lower case and separated by |. Case, spaces and _ do not count. */
+bool sn_cell_is(sn_cell cell, const char *words);
+/* As valid UTF-8 on one line. The caller frees it. */
+char *sn_cell_text(sn_cell cell);

@@ -1,0 +1,188 @@
+/* SIR-balancing networks: from the scenario's weights or prototypes, and its start, to a plan. */
+#include "models/neurons/neurons.h"
+#include "patterns/low_rank.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ROUNDS = 200, FLOW_TIME = 20 };
+
+static const sn_key keys[] = {
+    {"network.weights", SN_NUMBERS, "the weight into each neuron (row) from each other; or else network.hebb",
+     .low = SN_UNBOUNDED, .content = SN_OF_WEIGHT},
+    SN_TRANSPOSE_KEY,
+    {"network.a", SN_PER_NODE, "each neuron's own coefficient", "1", .above = true},
+    {"network.bias", SN_PER_NODE, "each neuron's bias", "0", .low = SN_UNBOUNDED},
+    SN_PATTERN_KEYS("network.prototypes", "the patterns of +1 and -1 that your own weights should recall", false),
+    SN_PATTERN_KEYS("network.hebb.prototypes", "the patterns to store: rows of +1 and -1, or pictures", false),
+    {"network.hebb.rho", SN_NUMBER, "each neuron's a is this plus the number of prototypes", "0", .low = SN_UNBOUNDED},
+    SN_START_KEYS(false),
+    {"start.probes.distance", SN_NUMBERS, "a trial for each prototype with each set of so many signs flipped",
+     .whole = true},
+    {"start.probes.count", SN_NUMBER, "draw so many probes at each distance, instead of trying all", .low = 1,
+     .high = SN_MAX_TRIALS, .whole = true},
+    {0},
+};
+
+static void read_weights(sn_experiment *experiment, sn_neurons *neurons)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_matrix *weights = sn_read_network_matrix(experiment, "network.weights");
+    if (!weights) {
+        return;
+    }
+    for (size_t node = 0, i = 0; i < weights->count; i = weights->row_of ? i + 1 : ++node * (weights->rows + 1)) {
+        if (weights->values[i] != 0 && sn_matrix_row(weights, i) == sn_matrix_column(weights, i)) {
+            sn_reject_entry(scenario, "network.weights", weights, i,
+                            "is %g; the diagonal must be 0, since network.a is a neuron's own part",
+                            weights->values[i]);
+            return;
+        }
+    }
+    sn_add_matrix_term(experiment, weights, true, NULL);
+    sn_read_input(experiment, SN_IN_OWN, "network.a");
+    sn_read_input(experiment, SN_IN_BIAS, "network.bias");
+    neurons->symmetric = !sn_failed(scenario) && sn_weights_symmetric(&experiment->plan);
+    if (sn_has(scenario, "network.prototypes")) {
+        sn_read_prototypes(experiment, "network.prototypes");
+    }
+}
+
+/* NAN if the rule has none of that name. */
+static double parameter(sn_experiment *experiment, const char *key)
+{
+    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
+        if (strcmp(experiment->rule->parameters[i].key, key) == 0) {
+            return sn_number(experiment->scenario, sn_format(experiment->scenario, "rule.%s", key));
+        }
+    }
+    return NAN;
+}
+
+static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
+{
+    const char *name = experiment->rule->name;
+    const bool flows = strcmp(name, "continuous-sigmoid") == 0 || strcmp(name, "continuous-hopfield") == 0;
+    const bool sigmoid = strcmp(name, "continuous-sigmoid") == 0 || strcmp(name, "sigmoid") == 0;
+    neurons->signs = strcmp(name, "hopfield") == 0;
+    neurons->slope = parameter(experiment, "sigma2") / 2;
+    experiment->saturation = 1 / neurons->slope;
+    neurons->step = flows || sigmoid ? parameter(experiment, flows ? "dt" : "alpha") : NAN;
+    neurons->gain = sigmoid ? parameter(experiment, "sigma1") / 2 : flows ? 1 : NAN;
+    experiment->rounds = flows ? (uint32_t)CLAMP(ceil(FLOW_TIME / neurons->step), ROUNDS, SN_MAX_SLOTS) : ROUNDS;
+}
+
+static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
+{
+    const sn_measure measures[] = {
+        [SN_V] = {"v", .from_zero = true},
+        [SN_ENERGY] = {"energy"},
+        [SN_BALANCED] = {"balanced", true},
+        [SN_RECALLED] = {"recalled", true},
+        [SN_OTHER] = {"other", true},
+        [SN_SPURIOUS] = {"spurious", true},
+        [SN_UNDECIDED] = {"undecided", true},
+        [SN_FLICKERING] = {"flickering", true},
+        [SN_RECALL_SLOT] = {"recall_slot", .from_zero = true},
+        [SN_WRONG_SIGNS] = {"wrong_signs", .from_zero = true, .most = experiment->plan.nodes},
+        [SN_SOURCE] = {"source", .given = true, .from_zero = true},
+        [SN_DISTANCE] = {"distance", .given = true, .from_zero = true},
+        [SN_TIED] = {"tied", true, .given = true},
+    };
+    const char *columns[] = {"sir", "seen_sir", "state", "output", "v", "energy"};
+    const bool recalls = neurons->prototypes.count > 0;
+    memcpy(experiment->measures, measures, recalls ? sizeof measures : SN_RECALLED * sizeof *measures);
+    memcpy(experiment->trace_columns, columns, sizeof columns);
+    experiment->network_columns = 2;
+    experiment->criterion = measures[recalls ? SN_RECALLED : SN_BALANCED].name;
+    experiment->error_name = neurons->signs ? "neurons that differ from sign(I)" : "V, the sum of |I - a x|";
+    experiment->same_inputs = ~(1U << SN_IN_START | 1U << SN_IN_TARGET);
+    experiment->judge = SN_SIMD_PICK(sn_neuron_judge);
+}
+
+static void build(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_neurons *neurons = experiment->data = sn_new(scenario, sn_neurons, 1);
+    read_rule(experiment, neurons);
+    if (sn_has(scenario, "network.hebb")) {
+        sn_design_hebb(experiment);
+    } else {
+        read_weights(experiment, neurons);
+    }
+    if (sn_failed(scenario)) {
+        return;
+    }
+    if (sn_has(scenario, "start.probes") && !sn_has(scenario, "start.state")) {
+        sn_read_probes(experiment);
+    } else {
+        sn_read_starts(experiment, &neurons->starts);
+    }
+    name_results(experiment, neurons);
+}
+
+static void warn_of_euler(sn_experiment *experiment, const sn_neurons *neurons)
+{
+    const size_t nodes = experiment->plan.nodes;
+    g_autofree double *into = g_new(double, 2 * nodes);
+    sn_weight_sizes(experiment, into, into + nodes);
+    double stiffness = 0;
+    for (size_t node = 0; node < nodes; node++) {
+        stiffness = fmax(stiffness, sn_input_of(experiment, SN_IN_OWN)[node] + neurons->slope * into[node]);
+    }
+    const double safe_dt = 2 / (neurons->gain * stiffness);
+    if (neurons->step > safe_dt && !neurons->symmetric) { /* the bound holds for real eigenvalues only */
+        sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; compare a much smaller rule.dt.",
+                neurons->step);
+    } else if (neurons->step > safe_dt) {
+        sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; a rule.dt under %.3g is safe.",
+                neurons->step, safe_dt * 0.995); /* never rounded up */
+    }
+}
+
+static void tune(sn_experiment *experiment)
+{
+    const sn_neurons *neurons = experiment->data;
+    if (neurons->hebb) {
+        const sn_patterns *prototypes = &neurons->prototypes;
+        sn_add_low_rank_term(experiment, prototypes->count, prototypes->values, prototypes->values);
+    }
+    if (!isnan(neurons->step) && strcmp(experiment->rule->name, "sigmoid") != 0) {
+        warn_of_euler(experiment, neurons);
+    }
+}
+
+static void trace_row(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
+                      double *values)
+{
+    const sn_neurons *neurons = experiment->data;
+    const double state = sn_frame_at(frame, frame->state, 0, node, lane);
+    const double signal = neurons->signs ? NAN : sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) * state;
+    values[0] = signal / sn_frame_at(frame, frame->field, 0, node, lane);
+    values[1] = frame->seen ? signal / sn_frame_at(frame, frame->seen, 0, node, lane) : NAN;
+    values[2] = state;
+    values[3] = sn_frame_at(frame, frame->output, 0, node, lane);
+}
+
+static void trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *values)
+{
+    values[0] = sn_neuron_v(experiment, frame, lane);
+    values[1] = sn_neuron_energy(experiment, frame, lane);
+}
+
+const sn_model sn_model_sir_network = {
+    .name = "sir-network",
+    .summary = "neurons balance a x against their field I, for a fictitious SIR of 1",
+    .rule = "sigmoid",
+    .criterion = "recalled",
+    .keys = keys,
+    .build = build,
+    .tune = tune,
+    .prepare = sn_prepare_neurons,
+    .trace_row = trace_row,
+    .trace_network = trace_network,
+    .exact = sn_neuron_exact,
+    .tell_exact = sn_neuron_tell_exact,
+    .tell_results = sn_neuron_tell_results,
+    .gatherer = &sn_recall_gatherer,
+};

@@ -1,0 +1,76 @@
+/* The sir-network model: what its files share. */
+#pragma once
+
+#include "base/isa.h"
+#include "experiment/judge.h"
+#include "patterns/starts.h"
+
+/* A network without prototypes has only those before SN_RECALLED. */
+enum {
+    SN_V,
+    SN_ENERGY,
+    SN_BALANCED,
+    SN_RECALLED, /* the readouts, of which exactly one is 1 */
+    SN_OTHER,
+    SN_SPURIOUS,
+    SN_UNDECIDED,
+    SN_FLICKERING,
+    SN_RECALL_SLOT,
+    SN_WRONG_SIGNS,
+    SN_SOURCE,
+    SN_DISTANCE,
+    SN_TIED,
+    SN_READOUTS = SN_RECALL_SLOT - SN_RECALLED,
+};
+
+typedef struct sn_probes {
+    size_t distances; /* 0 if the trials are not probes */
+    const double *distance;
+    uint64_t *sets; /* how many sets of signs there are to flip at each distance; NULL if they are drawn */
+    uint64_t total;
+} sn_probes;
+
+typedef struct sn_neurons {
+    sn_patterns prototypes;
+    bool hebb, orthogonal, symmetric;
+    bool signs;        /* Hopfield's discrete rule, which has an energy but neither V nor SIR */
+    double slope;      /* of the output at 0; NAN unless it is a sigmoid */
+    double step, gain; /* of a smooth rule, which moves by step * gain * e while e is small; else NAN */
+    sn_starts starts;
+    sn_probes probes;
+} sn_neurons;
+
+/* prototypes.c */
+void sn_read_prototypes(sn_experiment *experiment, const char *path);
+void sn_design_hebb(sn_experiment *experiment);
+/* The sum of each sign of the pattern times the prototype's: N less twice their Hamming distance. */
+double sn_overlap(const sn_patterns *prototypes, size_t index, const double *signs);
+/* The size of the stored states of an orthogonal Hebb design, which may be 0; NAN for any other network. */
+double sn_stored_size(const sn_experiment *experiment);
+/* The largest x with x = height tanh(slope x). */
+double sn_tanh_crossing(double height, double slope);
+
+/* probes.c */
+void sn_read_probes(sn_experiment *experiment);
+/* Writes a trial's start, and the signs of its source as SN_IN_TARGET. */
+void sn_prepare_neurons(const sn_experiment *experiment, uint32_t trial, double *inputs);
+/* The prototype that a trial should recall: the one that its probe was made from, or else the nearest to its start. */
+uint32_t sn_source_of(const sn_neurons *neurons, uint32_t trial, const double *start);
+
+/* weights.c */
+bool sn_weights_symmetric(const sn_plan *plan);
+/* The sums of |w| over each row and each column. */
+void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_of);
+
+/* readout.c. V and the energy are NAN where the network has none. */
+double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
+double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
+/* Fills the measures from SN_RECALLED on. `room` is for twice the nodes. */
+void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room,
+                 sn_result *result);
+
+void sn_neuron_exact(const sn_experiment *experiment, json_t *exact);
+void sn_neuron_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_neuron_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+extern const sn_gatherer sn_recall_gatherer;
+SN_SIMD_DECLARE(const sn_judge, sn_neuron_judge, );

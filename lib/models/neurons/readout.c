@@ -1,0 +1,104 @@
+/* What one trial's state amounts to: V, the energy, and the pattern that its signs spell. */
+#include "math/scalar.h"
+#include "models/neurons/neurons.h"
+#include "patterns/album.h"
+
+#include <math.h>
+
+double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
+{
+    const double *a = frame->input + SN_IN_OWN * frame->stride;
+    double v = ((const sn_neurons *)experiment->data)->signs ? NAN : 0;
+    for (size_t u = lane; u < (size_t)frame->nodes * frame->lanes; u += frame->lanes) {
+        v += fabs(frame->field[u] - a[u] * frame->state[u]);
+    }
+    return v;
+}
+
+/* The field is b + W y, so the quadratic form needs no pass over the weights. And ln cosh u = |u| - ln(1 + tanh |u|),
+ * so one logarithm serves a run of neurons that have the same a. An absent neuron has no output, and adds nothing. */
+double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
+{
+    const sn_neurons *neurons = experiment->data;
+    if (!neurons->symmetric) {
+        return NAN;
+    }
+    const double *a = frame->input + SN_IN_OWN * frame->stride;
+    const double *bias = frame->input + SN_IN_BIAS * frame->stride;
+    const size_t units = (size_t)frame->nodes * frame->lanes;
+    double energy = 0;
+    double product = 1;
+    for (size_t u = lane; u < units; u += frame->lanes) {
+        const double x = frame->state[u];
+        const double y = frame->output[u];
+        energy -= y * (frame->field[u] + bias[u]) / 2;
+        if (neurons->signs) {
+            continue;
+        }
+        energy += y == 0 ? 0 : a[u] * (x * y - fabs(x));
+        product *= 1 + fabs(y);
+        if (u + frame->lanes >= units || a[u + frame->lanes] != a[u] || product > 1e100) {
+            energy += a[u] * sn_log(product) / neurons->slope;
+            product = 1;
+        }
+    }
+    return energy;
+}
+
+/* A start is tied if it is as near to another prototype, or to any negated one, as to its source. */
+static void describe_start(const sn_patterns *prototypes, uint32_t source, const double *signs, double *measures)
+{
+    const double own = sn_overlap(prototypes, source, signs);
+    bool tied = own <= 0;
+    for (size_t i = 0; i < prototypes->count && !tied; i++) {
+        tied = i != source && fabs(sn_overlap(prototypes, i, signs)) >= own;
+    }
+    double distance = 0;
+    for (size_t node = 0; node < prototypes->length; node++) {
+        distance += signs[node] != sn_pattern(prototypes, source)[node];
+    }
+    measures[SN_SOURCE] = source;
+    measures[SN_DISTANCE] = distance;
+    measures[SN_TIED] = tied;
+}
+
+static bool is_stored(const sn_patterns *prototypes, const double *signs)
+{
+    for (size_t i = 0; i < prototypes->count; i++) {
+        if (fabs(sn_overlap(prototypes, i, signs)) == (double)prototypes->length) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room, sn_result *result)
+{
+    const sn_neurons *neurons = watch->experiment->data;
+    const sn_frame *frame = watch->frame;
+    double *start = room;
+    double *end = room + frame->nodes;
+    for (uint32_t node = 0; node < frame->nodes; node++) {
+        start[node] = sn_frame_at(frame, frame->input, SN_IN_START, node, lane);
+    }
+    const uint32_t source = sn_source_of(neurons, result->trial, start);
+    size_t wrong = 0;
+    bool undecided = false;
+    for (uint32_t node = 0; node < frame->nodes; node++) {
+        start[node] = sn_sign_of(start[node]);
+        end[node] = sn_sign_of(sn_result_state(result)[node]);
+        wrong += end[node] != sn_pattern(&neurons->prototypes, source)[node];
+        undecided |= end[node] == 0;
+    }
+    describe_start(&neurons->prototypes, source, start, result->measures);
+    const int readout = flickers                               ? SN_FLICKERING
+                        : undecided                            ? SN_UNDECIDED
+                        : !wrong                               ? SN_RECALLED
+                        : is_stored(&neurons->prototypes, end) ? SN_OTHER
+                                                               : SN_SPURIOUS;
+    for (int m = SN_RECALLED; m < SN_RECALLED + SN_READOUTS; m++) {
+        result->measures[m] = m == readout;
+    }
+    result->measures[SN_RECALL_SLOT] = readout == SN_RECALLED ? SN_MIN(held_from, frame->slot) : NAN;
+    result->measures[SN_WRONG_SIGNS] = (double)wrong;
+}

@@ -1,0 +1,55 @@
+/* A channel in words. */
+#include "channel/jakes.h"
+#include "models/power/cellular/cellular.h"
+
+static const char *setting(const sn_experiment *experiment, const char *path)
+{
+    const sn_value *value = sn_value_find(experiment->scenario->root, path);
+    return value ? value->text : NULL;
+}
+
+static void tell_network(const sn_experiment *experiment, const sn_channel *channel, GString *text)
+{
+    const uint32_t mobiles = experiment->plan.nodes;
+    const char *plural = channel->sites == 1 ? "" : "s";
+    if (channel->layout == SN_HEX) {
+        g_string_append_printf(text, "%u wrapped cell%s, %g m across, with %u mobiles each", channel->sites, plural,
+                               channel->size_m, mobiles / channel->sites);
+    } else if (channel->layout == SN_PAIRS) {
+        g_string_append_printf(text, "%u pair%s in a square of %g m", mobiles, plural, channel->size_m);
+    } else if (channel->paired) {
+        g_string_append_printf(text, "%u given pair%s", mobiles, plural);
+    } else {
+        g_string_append_printf(text, "%u given mobiles and %u site%s", mobiles, channel->sites, plural);
+    }
+    if (!channel->paired) {
+        g_string_append_printf(text, "; %s %s", channel->in_cell > 0 ? "CDMA" : "orthogonal",
+                               channel->downlink ? "downlink" : "uplink");
+    }
+}
+
+void sn_tell_channel(const sn_experiment *experiment, const sn_channel *channel, GString *text)
+{
+    const size_t layers = channel->n_gains / ((size_t)experiment->plan.nodes * channel->sites);
+    g_string_append(text, "Channel: ");
+    tell_network(experiment, channel, text);
+    if (channel->propagation) {
+        g_string_append_printf(text, "; %s path loss", setting(experiment, "network.propagation.name"));
+    }
+    if (layers > channel->steps && channel->steps > 1) {
+        g_string_append_printf(text, "; %zu drops of %u matrices by slot", layers / channel->steps, channel->steps);
+    } else if (layers > 1) {
+        g_string_append_printf(text, "; %zu matrices by %s", layers, channel->step_slots ? "slot" : "drop");
+    }
+    if (channel->step_m > 0) {
+        g_string_append_printf(text, "; moving at %s km/h", setting(experiment, "network.speed_kmh"));
+    }
+    if (sn_channel_is_jakes(channel)) {
+        g_string_append_printf(text, "; Rayleigh fading with Jakes's spectrum and a Doppler shift of %.4g Hz",
+                               channel->doppler_hz);
+    } else if (channel->fading) {
+        g_string_append_printf(text, "; Rayleigh fading with a Gauss-Markov correlation of %.6g from slot to slot",
+                               channel->correlation);
+    }
+    g_string_append(text, ".\n");
+}

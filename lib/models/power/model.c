@@ -1,0 +1,250 @@
+/* Power control: from the scenario's gains, noise, targets and limits to a plan. */
+#include "experiment/build.h"
+#include "math/scalar.h"
+#include "models/power/cellular/keys.h"
+#include "models/power/scene.h"
+
+#include <math.h>
+#include <string.h>
+
+static const sn_key keys[] = {
+    {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO,
+     .content = SN_OF_GAIN},
+    {"network.path_loss", SN_NUMBERS, "the gains as losses in dB; inf for no coupling", .unit = SN_LOSS,
+     .content = SN_OF_PATH_LOSS},
+    {"network.coefficients", SN_NUMBERS, "the gains as channel coefficients h, complex or real; each gain is |h|^2",
+     .squared = true},
+    SN_TRANSPOSE_KEY,
+    {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
+    {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER,
+     .content = SN_OF_NOISE},
+    {"network.bandwidth_hz", SN_NUMBER, "gives thermal noise of -174 dBm/Hz plus the noise figure; 10 MHz for layouts",
+     .above = true},
+    {"network.noise_figure_db", SN_NUMBER, "the receivers' noise figure, with bandwidth_hz", "7"},
+    {"network.target_sir", SN_PER_NODE, "the SIR that each link wants", .above = true, .unit = SN_RATIO,
+     .content = SN_OF_TARGET},
+    {"network.min_power", SN_PER_NODE, "the least power; -40 dBm for layouts, else no limit unless given",
+     .unit = SN_POWER, .content = SN_OF_MIN_POWER},
+    {"network.max_power", SN_PER_NODE, "the most power; 23 dBm for layouts, else no limit unless given", .above = true,
+     .unit = SN_POWER, .content = SN_OF_MAX_POWER},
+    {"network.power_budget", SN_NUMBER, "a total power, for which to give the largest common SIR too", .above = true,
+     .unit = SN_POWER},
+    {"start.power", SN_PER_NODE, "the power in slot 0; by default 1 mW, or the nearest limit", .above = true,
+     .unit = SN_POWER, .content = SN_OF_START_POWER},
+    {"start.perturb_db", SN_NUMBER, "moves each link's first power by a fixed share of up to so many dB", .high = 100},
+    {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
+    {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
+    SN_CELLULAR_KEYS,
+    {0},
+};
+
+/* A layout's defaults are the same under every rule, and the user's own gains have none. Only where those lack the
+ * noise or target that other rules need does 3gpp fill them in, since a conformance test has no use for either. */
+static void choose_defaults(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const bool laid_out = sn_has(scenario, "network.layout");
+    const bool fills_in = laid_out || sn_rule_is(experiment, "3gpp");
+    if (laid_out && !sn_has(scenario, "network.min_power")) {
+        sn_default(scenario, "network.min_power_dbm", "%d", SN_HANDSET_MIN_DBM);
+    }
+    if (laid_out && !sn_has(scenario, "network.max_power")) {
+        sn_default(scenario, "network.max_power_dbm", "%d", SN_HANDSET_MAX_DBM);
+    }
+    if (fills_in && !sn_has(scenario, "network.target_sir")) {
+        sn_default(scenario, "network.target_sir_db", "0");
+    }
+    if (fills_in && !sn_has(scenario, "network.noise")) {
+        sn_default(scenario, "network.bandwidth_hz", "10000000");
+    }
+}
+
+static void read_noise(sn_experiment *experiment, sn_power *power)
+{
+    sn_scenario *scenario = experiment->scenario;
+    if (sn_has(scenario, "network.bandwidth_hz") && !sn_has(scenario, "network.noise")) {
+        const double density_w = sn_from_db(sn_number(scenario, "network.noise_figure_db") - 174 - 30);
+        power->bandwidth_hz = sn_number(scenario, "network.bandwidth_hz");
+        sn_fill_input(experiment, SN_IN_BIAS, density_w * power->bandwidth_hz);
+    } else if (sn_has(scenario, "network.noise") || !experiment->rule->rescale) {
+        sn_read_input(experiment, SN_IN_BIAS, "network.noise");
+    }
+    for (uint32_t link = 0; link < experiment->plan.nodes && !sn_failed(scenario); link++) {
+        const double noise_w = sn_input_of(experiment, SN_IN_BIAS)[link];
+        if (noise_w == 0 && !experiment->rule->rescale) {
+            sn_reject(scenario, "network.noise",
+                      "link %u has no noise, so every power would fall to 0; give some, or use a "
+                      "balancing rule (zander, grandhi, maxmin)",
+                      link);
+        } else if (noise_w > 0 && experiment->rule->rescale && !sn_has(scenario, "network.max_power")) {
+            sn_reject(scenario, "network",
+                      "with noise, %s scales the powers up to a limit; give network.max_power_w (or _mw, or _dbm)",
+                      experiment->rule->name);
+        }
+    }
+}
+
+static void read_powers(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const double *low_w = sn_input_of(experiment, SN_IN_LOW);
+    const double *high_w = sn_input_of(experiment, SN_IN_HIGH);
+    double *start_w = sn_input_of(experiment, SN_IN_START);
+    sn_fill_input(experiment, SN_IN_HIGH, INFINITY);
+    sn_fill_input(experiment, SN_IN_START, 1e-3);
+    const struct {
+        sn_input input;
+        const char *path;
+    } optional[] = {{SN_IN_LOW, "network.min_power"}, {SN_IN_HIGH, "network.max_power"}, {SN_IN_START, "start.power"}};
+    for (size_t i = 0; i < SN_COUNT(optional); i++) {
+        if (sn_has(scenario, optional[i].path)) {
+            sn_read_input(experiment, optional[i].input, optional[i].path);
+        }
+    }
+    const bool start_given = sn_has(scenario, "start.power");
+    for (uint32_t link = 0; link < experiment->plan.nodes && !sn_failed(scenario); link++) {
+        if (low_w[link] > high_w[link]) {
+            sn_reject(scenario, "network.min_power",
+                      "link %u's least power, %g W, is above its most, %g W; swap them, or check the units", link,
+                      low_w[link], high_w[link]);
+        } else if (low_w[link] == 0 && sn_rule_is(experiment, "second-order")) {
+            sn_reject(scenario, "network.min_power",
+                      "second-order overshoots, so it needs a least power above 0; give "
+                      "network.min_power_dbm, such as -40");
+        }
+        if (!start_given) {
+            start_w[link] = CLAMP(start_w[link], low_w[link], high_w[link]);
+        }
+    }
+}
+
+/* Steps of the golden ratio give every link another share, so that no symmetry of the network survives. */
+static void perturb_start(sn_experiment *experiment)
+{
+    if (!sn_has(experiment->scenario, "start.perturb_db")) {
+        experiment->perturbation = "start.perturb_db=0.02";
+        return;
+    }
+    const double most_db = sn_number(experiment->scenario, "start.perturb_db");
+    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+        const double turns = (link + 1) * 0.6180339887498949;
+        sn_input_of(experiment, SN_IN_START)[link] *= sn_from_db(most_db * (2 * (turns - floor(turns)) - 1));
+    }
+}
+
+static void choose_goal(sn_experiment *experiment, sn_power *power)
+{
+    sn_scenario *scenario = experiment->scenario;
+    power->goal_scale = sn_rule_is(experiment, "alp") ? sn_number(scenario, "rule.delta") : 1;
+    power->balances = experiment->rule->rescale;
+    if (!power->balances || sn_has(scenario, "network.target_sir")) {
+        sn_read_input(experiment, SN_IN_TARGET, "network.target_sir");
+        power->has_targets = true;
+    }
+    power->removes = power->has_targets && sn_has(scenario, "network.removal") && sn_flag(scenario, "network.removal");
+    experiment->plan.absences |= power->removes;
+    if (sn_failed(scenario)) {
+        return;
+    }
+    g_autofree double *inputs = power->channel ? g_new(double, (size_t)SN_INPUTS * experiment->plan.nodes) : NULL;
+    if (!power->channel) {
+        sn_prepare_links(experiment, 0, experiment->inputs);
+    } else if (power->balances) {
+        sn_experiment_inputs(experiment, 0, inputs);
+    }
+    if (power->balances && !isfinite((inputs ? inputs : experiment->inputs)[SN_IN_GOAL * experiment->plan.nodes])) {
+        sn_reject(scenario, "network.gains",
+                  "no link's interference ever comes back to it, so the SIRs have no bound and there is nothing to "
+                  "balance; give cross gains both ways, or noise");
+    }
+    if (!power->channel && !power->balances && !power->capped && !sn_has(scenario, "network.max_power")) {
+        const double edge = 1 / power->goal_scale;
+        g_autoptr(sn_scene) scene = sn_scene_new(experiment, 0, experiment->inputs, false);
+        experiment->unbounded = sn_radio_radius_bounds(&scene->radio, edge).low >= edge;
+    }
+}
+
+static void build(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_plan *plan = &experiment->plan;
+    sn_power *power = experiment->data = sn_new(scenario, sn_power, 1);
+    plan->powers = plan->clipped = true;
+    experiment->rounds = 1000;
+    power->channel = sn_read_gains(experiment);
+    experiment->same_inputs = power->channel ? 0 : UINT32_MAX;
+    if (sn_failed(scenario)) {
+        return;
+    }
+    choose_defaults(experiment);
+    sn_read_tpc(experiment, power);
+    read_noise(experiment, power);
+    read_powers(experiment);
+    perturb_start(experiment);
+    sn_read_events(experiment, power);
+    power->band = sn_from_db(sn_number(scenario, "tolerance_db"));
+    power->outage_margin = sn_from_db(sn_number(scenario, "measure.outage_margin_db"));
+    power->budget_w = sn_has(scenario, "network.power_budget") ? sn_number(scenario, "network.power_budget") : 0;
+    if (!sn_failed(scenario)) {
+        choose_goal(experiment, power);
+    }
+    sn_choose_measures(experiment, power);
+    sn_read_saving(experiment, power);
+    const char *columns[] = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"};
+    memcpy(experiment->trace_columns, columns, sizeof columns);
+    experiment->error_name = "largest SIR error (dB)";
+    experiment->judge = SN_SIMD_PICK(sn_power_judge);
+}
+
+/* How far the SIRs keep moving under a rule that always takes a whole step. */
+static double fixed_step_db(sn_experiment *experiment)
+{
+    const bool steps = g_strcmp0(experiment->rule->parameters[0].key, "step_db") == 0;
+    return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
+}
+
+static void tune(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const double noise_db =
+        sn_has(scenario, "links.report_noise_db") ? sn_number(scenario, "links.report_noise_db") : 0;
+    experiment->plan.links->report_noise_db = noise_db;
+    if (noise_db > 0) {
+        experiment->random = true;
+        experiment->links_in_words =
+            sn_format(scenario, "%s Each measured SIR has an error of %g dB.", experiment->links_in_words, noise_db);
+    }
+    const sn_power *power = experiment->data;
+    const double jitter_db = SN_MAX(fixed_step_db(experiment), 3 * noise_db);
+    if (experiment->plan.varying || power->restless || jitter_db > sn_number(scenario, "tolerance_db")) {
+        experiment->loose_criterion = "rms_error_db<3";
+    }
+}
+
+static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
+                      uint32_t lane, double *values)
+{
+    const double power_w = sn_frame_at(frame, frame->output, 0, node, lane);
+    const double signal_w = sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) * power_w;
+    values[0] = signal_w / sn_frame_at(frame, frame->field, 0, node, lane);
+    values[1] = frame->seen ? signal_w / sn_frame_at(frame, frame->seen, 0, node, lane) : NAN;
+    values[2] = power_w;
+    values[3] = sn_to_db(values[0]);
+    values[4] = sn_to_db(sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane));
+}
+
+const sn_model sn_model_power_control = {
+    .name = "power-control",
+    .summary = "mobiles set their power p from r = target / reported SIR",
+    .rule = "fm",
+    .criterion = "targets_met",
+    .keys = keys,
+    .build = build,
+    .tune = tune,
+    .prepare = sn_prepare_links,
+    .trace_row = trace_row,
+    .exact = sn_power_exact,
+    .tell_exact = sn_power_tell_exact,
+    .tell_results = sn_power_tell_results,
+    .gatherer = &sn_power_gatherer,
+};

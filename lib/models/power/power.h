@@ -1,0 +1,105 @@
+/* The power-control model: what its files share. */
+#pragma once
+
+#include "base/isa.h"
+#include "channel/channel.h"
+#include "experiment/judge.h"
+
+#include <string.h>
+
+/* Under a balancing rule, the largest common SIR. */
+#define SN_IN_GOAL (SN_IN_EXTRA + 1)
+
+enum { SN_HANDSET_MIN_DBM = -40, SN_HANDSET_MAX_DBM = 23 };
+
+typedef enum sn_power_measure {
+    SN_TARGETS_MET,
+    SN_RMS_ERROR_DB,
+    SN_OUTAGE,
+    SN_TOTAL_POWER_W,
+    SN_SUM_RATE,
+    SN_SHARE_AT_MAX,
+    /* The rest are in use only in some scenarios. */
+    SN_SIR_P5_DB,
+    SN_SIR_MEDIAN_DB,
+    SN_ADMITTED_SLOT,
+    SN_LARGEST_DIP_DB,
+    SN_REMOVED_SHARE,
+    SN_LEFT_OUT_DB,
+    SN_LEFT_OUT_BOUND_DB,
+    SN_FEASIBLE,
+    SN_POWER_OVER_LEAST_DB,
+    SN_MAX_MIN_SIR_DB,
+    SN_WMMSE_SUM_RATE,
+    SN_POWER_MEASURES,
+} sn_power_measure;
+
+typedef struct sn_event {
+    int32_t slot;
+    uint32_t link;
+    bool joins;
+} sn_event;
+
+typedef struct sn_power {
+    const sn_channel *channel; /* NULL if the plan holds one fixed matrix */
+    double goal_scale;         /* the rule aims at this times the target, */
+    bool balances;             /* or else at SN_IN_GOAL */
+    bool has_targets;          /* if not, a balancing rule's goal stands in */
+    double band;               /* tolerance_db, as a ratio */
+    double outage_margin;
+    double budget_w;
+    double bandwidth_hz; /* of the thermal noise; 0 if the noise was given as a power */
+    double blocks_hz;    /* the width of the resource blocks for which the rule sets its power; 0 if it has none */
+    bool winds;          /* the rule's own state can move while its power is held at a limit */
+    bool restless;       /* it may move by chance at any time */
+    bool capped;         /* it keeps to a most power of its own, as the network has none */
+    bool removes;
+    const sn_event *events; /* in order of slot */
+    size_t event_count;
+
+    bool distributions;
+    uint32_t baseline_drops;
+    enum { SN_SAVE_NO_GAINS, SN_SAVE_DROPS, SN_SAVE_SLOTS } saves;
+    int column[SN_POWER_MEASURES]; /* each measure's place in a result; -1 if it is not in use */
+} sn_power;
+
+static inline bool sn_rule_is(const sn_experiment *experiment, const char *name)
+{
+    return strcmp(experiment->rule->name, name) == 0;
+}
+
+static inline void sn_put_measure(const sn_power *power, sn_result *result, sn_power_measure measure, double value)
+{
+    if (power->column[measure] >= 0) {
+        result->measures[power->column[measure]] = value;
+    }
+}
+
+SN_SIMD_DECLARE(const sn_judge, sn_power_judge, );
+
+/* gains.c: sets the nodes and the plan's term. Returns its channel, if it has one. */
+const sn_channel *sn_read_gains(sn_experiment *experiment);
+/* tpc.c: the 3gpp rule's mode and commands. */
+void sn_read_tpc(sn_experiment *experiment, sn_power *power);
+/* Where that rule's own band and limits differ from the network's. */
+void sn_tell_tpc(const sn_experiment *experiment, GString *text);
+/* events.c */
+void sn_read_events(sn_experiment *experiment, sn_power *power);
+/* Puts 0 in `present` for the links that events keep away in a slot. */
+void sn_mark_absent(const sn_plan *plan, int32_t slot, double *present);
+/* extras.c */
+void sn_choose_measures(sn_experiment *experiment, sn_power *power);
+/* gather.c */
+extern const sn_gatherer sn_power_gatherer;
+/* save.c: layout.csv and gains.npy, for trials first .. first + count - 1. */
+void sn_read_saving(sn_experiment *experiment, sn_power *power);
+sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const char *folder,
+                          sn_error *err);
+/* exact.c: for the first drop, and for any. */
+void sn_power_exact(const sn_experiment *experiment, json_t *exact);
+void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact);
+/* tell.c, tell_gathered.c, tell_noise.c */
+void sn_tell_noise(const sn_experiment *experiment, GString *text);
+void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_power_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GString *text);

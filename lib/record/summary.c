@@ -1,0 +1,134 @@
+#include "record/summary.h"
+
+#include "experiment/own_rule.h"
+#include "report/report.h"
+#include "util/file.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *json_texts(char *const *texts, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *valid = g_utf8_make_valid(texts[i], -1);
+        json_array_append_new(list, json_string(valid));
+    }
+    return list;
+}
+
+static json_t *json_count(bool defined, int64_t count)
+{
+    return defined ? json_integer(count) : json_null();
+}
+
+json_t *sn_summary_new(const sn_experiment *experiment)
+{
+    const sn_plan *plan = &experiment->plan;
+    json_t *exact = json_object();
+    experiment->model->exact(experiment, exact);
+    json_t *summary = json_pack("{si ss si ss ss si ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics",
+                                SN_NUMERICS, "model", experiment->model->name, "rule", experiment->rule->name, "nodes",
+                                (int)plan->nodes, "error_name", experiment->error_name, "notes",
+                                json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
+    sn_describe_own_rule(experiment, summary);
+    if (experiment->labels) {
+        json_object_set_new(summary, "names", json_texts(experiment->labels, plan->nodes));
+    }
+    return summary;
+}
+
+void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, const sn_result *result,
+                          const double *final)
+{
+    const size_t nodes = experiment->plan.nodes;
+    json_t *last = json_object();
+    for (size_t c = 0; c < sn_trace_column_count(experiment) - experiment->network_columns; c++) {
+        if (!g_str_has_prefix(experiment->trace_columns[c], "seen_")) { /* it depends on what was recorded */
+            json_object_set_new(last, experiment->trace_columns[c], sn_json_numbers(final + c * nodes, nodes));
+        }
+    }
+    if (experiment->plan.powers) {
+        json_object_set_new(last, "state", sn_json_numbers(sn_result_state(result), nodes));
+        json_object_set(last, "output", json_object_get(last, "power_w"));
+    }
+    json_t *measures = json_object();
+    for (size_t m = 0; experiment->measures[m].name; m++) {
+        json_object_set_new(measures, experiment->measures[m].name, sn_json_number(result->measures[m]));
+    }
+    json_object_update_new(summary,
+                           json_pack("{sI ss so si so so so so}", "trial", (json_int_t)result->trial, "outcome",
+                                     sn_outcome_names[result->outcome], "settled_slot",
+                                     json_count(result->outcome == SN_SETTLED, result->settled_slot), "slots",
+                                     result->slots, "period", json_count(result->period, result->period), "swing",
+                                     sn_json_number(result->swing), "measures", measures, "final", last));
+    const char *const courses[SN_COURSES] = {[SN_ON_ITS_WAY] = "on-its-way",
+                                             [SN_GROWING] = "growing",
+                                             [SN_OVERFLOWED] = "overflowed",
+                                             [SN_STALLED] = "stalled"};
+    json_object_update_new(summary, json_pack("{ss? so}", "course", courses[result->course], "growth_per_slot",
+                                              sn_json_number(result->growth_per_slot)));
+}
+
+static json_t *json_moments(const sn_moments *moments, uint64_t trials)
+{
+    const double none = moments->count > 0 ? 0 : NAN;
+    return json_pack("{sI sI so so so so}", "count", (json_int_t)moments->count, "left_out",
+                     (json_int_t)trials - (json_int_t)moments->count, "mean", sn_json_number(moments->mean + none),
+                     "sd", sn_json_number(sn_moments_deviation(moments)), "min", sn_json_number(moments->least + none),
+                     "max", sn_json_number(moments->most + none));
+}
+
+void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold)
+{
+    const double *tally = fold->tally;
+    json_t *trials = json_pack("{sI}", "count", (json_int_t)fold->trials);
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)fold->outcomes[outcome]));
+    }
+    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot, fold->trials));
+    json_object_set_new(trials, "growth_per_slot", json_moments(&fold->growth_per_slot, fold->trials));
+    for (size_t m = 0; experiment->measures[m].name; m++) {
+        json_object_set_new(trials, experiment->measures[m].name, json_moments(&fold->measures[m], fold->trials));
+    }
+    const double report_age =
+        experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN;
+    json_t *messages = json_pack("{sI sI sI sI so so}", "sent", (json_int_t)tally[SN_TALLY_SENT], "lost",
+                                 (json_int_t)tally[SN_TALLY_LOST], "overtaken", (json_int_t)tally[SN_TALLY_OVERTAKEN],
+                                 "capped", (json_int_t)tally[SN_TALLY_CAPPED], "mean_age",
+                                 sn_json_number(tally[SN_TALLY_AGE] / tally[SN_TALLY_VALUES_USED]), "mean_report_age",
+                                 sn_json_number(report_age));
+    g_autofree char *fingerprint = sn_fingerprint_text(fold->fingerprint);
+    json_object_update_new(summary,
+                           json_pack("{ss so so}", "fingerprint", fingerprint, "trials", trials, "messages", messages));
+}
+
+char *sn_summary_text(const json_t *summary)
+{
+    g_autofree char *text = json_dumps(summary, JSON_INDENT(1));
+    return g_strconcat(text, "\n", NULL);
+}
+
+sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *err)
+{
+    g_autofree char *text = sn_summary_text(summary);
+    return sn_file_put(folder, "summary.json", text, strlen(text), err);
+}
+
+static void mark(json_t *summary, const sn_error *err)
+{
+    json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
+    if (err->status != SN_OK) {
+        g_autofree char *cause = g_utf8_make_valid(err->message, -1);
+        json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
+    }
+}
+
+sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
+{
+    mark(summary, err);
+    sn_report_write(folder, summary, err);
+    mark(summary, err); /* the report may have filled the disk */
+    sn_summary_save(summary, folder, err);
+    return err->status;
+}

@@ -1,0 +1,203 @@
+#include "run/batch.h"
+
+#include "plan/grid.h"
+
+enum { PROGRESS_SLOTS = 64 };
+
+atomic_bool sn_interrupted;
+
+static sn_result *result_at(const sn_batch *batch, uint32_t place)
+{
+    return (sn_result *)(batch->results + place * sn_result_bytes(batch->job->experiment));
+}
+
+sn_status sn_refuse_free_schedule(const sn_experiment *experiment, sn_error *err)
+{
+    return experiment->plan.schedule->kind != SN_FREE
+               ? SN_OK
+               : sn_fail(err, SN_BAD_INPUT,
+                         "'schedule: free' is one trial in real time, for 'sirnet run'; to study its delays, use the "
+                         "simulated/scenario.yaml that such a run writes");
+}
+
+sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32_t lanes, sn_error *err)
+{
+    if (!job->mirrored && sn_refuse_free_schedule(job->experiment, err) != SN_OK) {
+        return NULL;
+    }
+    g_autoptr(sn_batch) batch = g_new(sn_batch, 1);
+    batch->job = job;
+    batch->first = first;
+    batch->count = batch->running = count;
+    batch->ending = false;
+    batch->lanes = lanes;
+    batch->traced = first < job->traced_end ? SN_MIN(job->traced_end - first, count) : 0;
+    batch->results = g_malloc0_n(count, sn_result_bytes(job->experiment));
+    batch->parts = g_new0(sn_trace_part *, batch->traced);
+    batch->monitor = sn_monitor_new(job->experiment, lanes, count, err);
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        batch->trials[lane] = first + SN_MIN(lane, count - 1);
+    }
+    for (uint32_t place = 0; place < count; place++) {
+        result_at(batch, place)->trial = first + place;
+    }
+    for (uint32_t place = 0; place < batch->traced; place++) {
+        batch->parts[place] = sn_trace_begin(job->trace, first + place);
+    }
+    return batch->monitor ? g_steal_pointer(&batch) : NULL;
+}
+
+void sn_batch_free(sn_batch *batch)
+{
+    if (batch) {
+        for (uint32_t place = 0; place < batch->traced; place++) {
+            sn_trace_abandon(batch->parts[place]);
+        }
+        sn_monitor_free(batch->monitor);
+        g_free(batch->parts);
+        g_free(batch->results);
+        g_free(batch);
+    }
+}
+
+/* Turns one trial's inputs into another's. `changed` has a bit for each input that may differ. */
+static void prepare_again(const sn_experiment *experiment, uint32_t trial, uint32_t changed, double *inputs)
+{
+    const size_t nodes = experiment->plan.nodes;
+    for (; changed; changed &= changed - 1) {
+        const size_t start = (size_t)__builtin_ctz(changed) * nodes;
+        memcpy(inputs + start, experiment->inputs + start, nodes * sizeof *inputs);
+    }
+    experiment->model->prepare(experiment, trial, inputs);
+}
+
+double *sn_batch_inputs(const sn_batch *batch)
+{
+    const sn_experiment *experiment = batch->job->experiment;
+    const size_t nodes = experiment->plan.nodes;
+    const size_t lanes = batch->lanes;
+    const size_t stride = sn_units(experiment->plan.nodes, batch->lanes);
+    const size_t length = SN_INPUTS * nodes;
+    double *inputs = lanes > 1 ? g_new(double, SN_INPUTS *stride) : g_new0(double, SN_INPUTS *stride);
+    g_autofree double *trial = g_new(double, length);
+    sn_experiment_inputs(experiment, batch->trials[0], trial);
+    for (size_t input = 0; lanes == 1 && input < SN_INPUTS; input++) {
+        memcpy(inputs + input * stride, trial + input * nodes, nodes * sizeof *trial);
+    }
+    for (size_t row = 0; lanes > 1 && row < length; row++) {
+        const double value = trial[row];
+        for (double *chunk = inputs + row * lanes; chunk < inputs + (row + 1) * lanes; chunk += SN_CHUNK) {
+            for (size_t i = 0; i < SN_CHUNK; i++) {
+                chunk[i] = value;
+            }
+        }
+    }
+    const uint32_t changed = sn_inputs_differ(experiment) ? ~experiment->same_inputs & ((1U << SN_INPUTS) - 1) : 0;
+    for (size_t lane = 1; changed && lane < lanes; lane++) {
+        if (lane < batch->count) {
+            prepare_again(experiment, batch->trials[lane], changed, trial);
+        }
+        for (uint32_t left = changed; left; left &= left - 1) {
+            const size_t start = (size_t)__builtin_ctz(left) * nodes;
+            for (size_t row = start; row < start + nodes; row++) {
+                inputs[row * lanes + lane] = trial[row];
+            }
+        }
+    }
+    return inputs;
+}
+
+static void keep_final_rows(const sn_job *job, const sn_frame *frame, uint32_t lane)
+{
+    const size_t columns = sn_trace_column_count(job->experiment);
+    double values[SN_MAX_TRACE_COLUMNS];
+    sn_trace_network(job->experiment, frame, lane, values);
+    for (uint32_t node = 0; node < frame->nodes; node++) {
+        job->experiment->model->trace_row(job->experiment, frame, node, lane, values);
+        for (size_t column = 0; column < columns; column++) {
+            job->final[column * frame->nodes + node] = values[column];
+        }
+    }
+}
+
+static void count_progress(const sn_job *job, uint64_t slots)
+{
+    if (job->slots_done) {
+        atomic_fetch_add_explicit(job->slots_done, slots, memory_order_relaxed);
+    }
+}
+
+sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err)
+{
+    const sn_job *job = batch->job;
+    const sn_plan *plan = &job->experiment->plan;
+    sn_monitor *monitor = batch->monitor;
+    if (frame->slot % PROGRESS_SLOTS == 0 && frame->slot > 0) {
+        count_progress(job, (uint64_t)PROGRESS_SLOTS * batch->running);
+    }
+    if (job->watch && batch->first == job->first && monitor->place[0] == 0) { /* compaction keeps the order */
+        job->watch(job->watcher, frame, 0);
+    }
+    const int32_t *last_slots = job->last_slots ? job->last_slots + (batch->first - job->first) : NULL;
+    const uint32_t endings = sn_monitor_observe(monitor, frame, last_slots, batch->results);
+    batch->ending = endings > 0;
+    const bool traces = batch->traced && sn_plan_traces(plan, frame->slot);
+    for (uint32_t lane = 0; (endings || traces) && lane < frame->lanes; lane++) {
+        const uint32_t place = (uint32_t)monitor->place[lane];
+        const bool ends = endings && monitor->ending[lane];
+        if (place < batch->traced && (traces || ends) &&
+            sn_trace_write(batch->parts[place], frame, lane, err) != SN_OK) {
+            return err->status;
+        }
+        if (ends && job->final && batch->first + place == job->first) {
+            keep_final_rows(job, frame, lane);
+        }
+        if (ends) {
+            sn_monitor_release(monitor, lane);
+        }
+    }
+    if (endings) {
+        batch->running -= endings;
+        count_progress(job,
+                       (uint64_t)endings * (plan->slots - (uint32_t)frame->slot / PROGRESS_SLOTS * PROGRESS_SLOTS));
+    }
+    return atomic_load_explicit(&sn_interrupted, memory_order_relaxed) ? sn_fail(err, SN_INTERRUPTED, "interrupted")
+                                                                       : SN_OK;
+}
+
+bool sn_batch_compact(sn_batch *batch, uint32_t keep[SN_MAX_LANES], sn_error *err)
+{
+    const uint32_t lanes = (uint32_t)sn_round_up(batch->running, SN_CHUNK);
+    /* Trials tend to end in bursts, and one narrowing can serve a whole burst. */
+    if (!lanes || (batch->ending ? 8 : 2) * lanes > batch->lanes) {
+        return false;
+    }
+    uint32_t kept = 0;
+    for (uint32_t lane = 0; lane < batch->lanes; lane++) {
+        if (batch->monitor->place[lane] >= 0) {
+            keep[kept++] = lane;
+        }
+    }
+    for (uint32_t lane = kept; lane < lanes; lane++) {
+        keep[lane] = keep[0];
+    }
+    if (sn_monitor_compact(&batch->monitor, keep, lanes, err) != SN_OK) {
+        return false;
+    }
+    for (uint32_t lane = kept; lane < lanes; lane++) {
+        sn_monitor_release(batch->monitor, lane);
+    }
+    batch->lanes = lanes;
+    return true;
+}
+
+sn_status sn_batch_deliver(sn_batch *batch, sn_error *err)
+{
+    for (uint32_t place = 0; place < batch->count; place++) {
+        if ((place < batch->traced && sn_trace_end(g_steal_pointer(&batch->parts[place]), err) != SN_OK) ||
+            batch->job->deliver(batch->job->context, result_at(batch, place), err) != SN_OK) {
+            return err->status;
+        }
+    }
+    return SN_OK;
+}

@@ -1,0 +1,77 @@
+#include "run/pool.h"
+
+#include <glib.h>
+#include <pthread.h>
+
+typedef struct member {
+    struct threads *all;
+    uint32_t part;
+    GThread *thread;
+} member;
+
+typedef struct threads {
+    sn_pool pool; /* first, so that the two addresses are one */
+    pthread_barrier_t barrier;
+    sn_task *task; /* NULL: go home */
+    void *context;
+    member members[SN_MAX_POOL];
+} threads;
+
+static bool take_part(threads *all, uint32_t part)
+{
+    pthread_barrier_wait(&all->barrier);
+    if (!all->task) {
+        return false;
+    }
+    all->task(all->context, part, all->pool.size);
+    pthread_barrier_wait(&all->barrier);
+    return true;
+}
+
+static void *serve(void *argument)
+{
+    const member *self = argument;
+    while (take_part(self->all, self->part)) {
+    }
+    return NULL;
+}
+
+static void run(sn_pool *pool, sn_task *task, void *context)
+{
+    threads *all = (threads *)pool;
+    all->task = task;
+    all->context = context;
+    take_part(all, 0);
+}
+
+sn_pool *sn_pool_new(const sn_plan *plan, uint32_t lanes, uint32_t threads_allowed)
+{
+    /* Waking a thread takes tens of microseconds, so each needs a few hundred of work. */
+    const bool draws = !sn_plan_shares_view(plan) && !plan->links->per_sender;
+    const size_t work = plan->terms[0]->n_weights * lanes / (draws ? 60000 : 500000);
+    const uint32_t size = (uint32_t)SN_MIN(SN_MIN(work, threads_allowed), SN_MAX_POOL);
+    if (size < 2) {
+        return NULL;
+    }
+    threads *all = g_new0(threads, 1);
+    all->pool = (sn_pool){size, run};
+    pthread_barrier_init(&all->barrier, NULL, size);
+    for (uint32_t part = 1; part < size; part++) {
+        all->members[part] = (member){all, part};
+        all->members[part].thread = g_thread_new("pool", serve, &all->members[part]);
+    }
+    return &all->pool;
+}
+
+void sn_pool_free(sn_pool *pool)
+{
+    if (pool) {
+        threads *all = (threads *)pool;
+        run(pool, NULL, NULL);
+        for (uint32_t part = 1; part < pool->size; part++) {
+            g_thread_join(all->members[part].thread);
+        }
+        pthread_barrier_destroy(&all->barrier);
+        g_free(all);
+    }
+}

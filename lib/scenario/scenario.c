@@ -1,0 +1,200 @@
+/* Loading, changing and saving a scenario. */
+#include "scenario/lookup.h"
+#include "util/file.h"
+#include "util/limits.h"
+#include "util/text.h"
+
+#include <string.h>
+
+static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
+{
+    sn_scenario *scenario = g_new0(sn_scenario, 1);
+    scenario->root = root;
+    scenario->file = g_intern_string(file);
+    scenario->keys = g_ptr_array_new();
+    scenario->files = files;
+    scenario->readings = g_ptr_array_new();
+    scenario->memory = g_ptr_array_new_with_free_func(g_free);
+    scenario->matrices = g_ptr_array_new_with_free_func((GDestroyNotify)sn_matrix_free);
+    return scenario;
+}
+
+static void expand_names(sn_value *root)
+{
+    for (const char *const *named = sn_named_sections; *named; named++) {
+        const sn_value *name = sn_value_find(root, *named);
+        const char *dot = strchr(*named, '.');
+        if (name && name->kind == SN_SCALAR) {
+            sn_value *section = sn_value_new(SN_MAP, name->where);
+            sn_value_put(section, "name", sn_value_copy(name));
+            sn_value_put(dot ? sn_value_child(root, "network") : root, dot ? dot + 1 : *named, section);
+        }
+    }
+}
+
+sn_scenario *sn_scenario_empty(void)
+{
+    return sn_scenario_parse("{}", 2, "", &(sn_error){0});
+}
+
+sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err)
+{
+    g_autoptr(sn_value) root = sn_value_parse(text, length, path, err);
+    guint schema;
+    if (root && root->kind == SN_MAP && g_ptr_array_find(root->items, sn_value_child(root, "$schema"), &schema)) {
+        g_ptr_array_remove_index(root->items, schema); /* it is for the editor */
+    }
+    if (root && root->kind != SN_MAP) {
+        sn_fail_at(err, SN_BAD_INPUT, root->where,
+                   "a scenario is a set of 'key: value' lines, such as 'model: power-control'; see 'sirnet example'");
+    }
+    if (!root || root->kind != SN_MAP) {
+        return NULL;
+    }
+    expand_names(root);
+    return wrap(g_steal_pointer(&root), path,
+                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_matrix_free));
+}
+
+sn_scenario *sn_scenario_load(const char *path, sn_error *err)
+{
+    size_t length;
+    g_autofree char *bytes = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
+    g_autofree char *copy = NULL;
+    const char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    if (!text) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is not text; give a scenario, in YAML or JSON");
+    }
+    return text ? sn_scenario_parse(text, length, path, err) : NULL;
+}
+
+sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
+{
+    sn_scenario *copy = wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
+    copy->format = scenario->format;
+    return copy;
+}
+
+void sn_scenario_free(sn_scenario *scenario)
+{
+    if (scenario) {
+        sn_value_free(scenario->root);
+        g_ptr_array_unref(scenario->keys);
+        g_ptr_array_unref(scenario->readings);
+        g_hash_table_unref(scenario->files);
+        g_ptr_array_unref(scenario->memory);
+        g_ptr_array_unref(scenario->matrices);
+        g_free(scenario);
+    }
+}
+
+void *sn_keep(sn_scenario *scenario, void *memory)
+{
+    g_ptr_array_add(scenario->memory, memory);
+    return memory;
+}
+
+static size_t length_without_unit(const char *name)
+{
+    const char *units[] = {"_per_w", "_per_mw", "_w", "_mw", "_dbm", "_db", "_ms"};
+    for (size_t i = 0; i < SN_COUNT(units); i++) {
+        if (g_str_has_suffix(name, units[i])) {
+            return strlen(name) - strlen(units[i]);
+        }
+    }
+    return strlen(name);
+}
+
+static void drop_other_units(sn_value *map, const char *name)
+{
+    const size_t stem = length_without_unit(name);
+    for (size_t i = sn_value_length(map); map->kind == SN_MAP && i-- > 0;) {
+        const char *other = sn_value_item(map, i)->key;
+        if (strcmp(other, name) != 0 && length_without_unit(other) == stem && strncmp(other, name, stem) == 0) {
+            g_ptr_array_remove_index(map->items, (guint)i);
+        }
+    }
+}
+
+sn_status sn_tree_put(sn_value *root, const char *path, sn_value *value, sn_error *err)
+{
+    g_auto(GStrv) names = g_strsplit(path, ".", 32);
+    g_autoptr(sn_value) owned = value;
+    sn_value *parent = root;
+    for (char **name = names; *name; name++) {
+        sn_value *child = sn_value_child(parent, *name);
+        if (parent->kind == SN_LIST && !child) {
+            return sn_fail_at(err, SN_BAD_INPUT, value->where,
+                              "%s: the list has %zu items, counted from 0, and no '%s'", path, sn_value_length(parent),
+                              *name);
+        }
+        if (!name[1]) {
+            drop_other_units(parent, *name);
+            sn_value_put(parent, *name, g_steal_pointer(&owned));
+            return SN_OK;
+        }
+        if (!child || child->kind == SN_SCALAR) {
+            child = sn_value_new(SN_MAP, value->where);
+            drop_other_units(parent, *name);
+            sn_value_put(parent, *name, child);
+        }
+        parent = child;
+    }
+    return sn_fail_at(err, SN_BAD_INPUT, value->where, "the key is empty; write KEY=VALUE, such as links.delay=4");
+}
+
+sn_status sn_scenario_set(sn_scenario *scenario, const char *path, const sn_value *value, sn_error *err)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    const sn_status status = sn_tree_put(scenario->root, lower, sn_value_copy(value), err);
+    expand_names(scenario->root);
+    return status;
+}
+
+sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    g_autofree char *origin = g_strdup_printf("--set %.200s", assignment);
+    if (g_strv_length(parts) != 2 || !*parts[1]) {
+        return sn_fail(err, SN_BAD_INPUT, "%s: write KEY=VALUE, such as links.delay=4", origin);
+    }
+    g_autoptr(sn_value) value = sn_value_parse_option(parts[1], origin, err);
+    return value ? sn_scenario_set(scenario, g_strstrip(parts[0]), value, err) : err->status;
+}
+
+char *sn_value_source(const sn_value *value)
+{
+    return sn_matrix_file(value->file);
+}
+
+/* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */
+static void save_files(sn_value *value, const char *folder, GHashTable *saved, sn_error *err)
+{
+    for (size_t i = 0; i < sn_value_length(value); i++) {
+        save_files(sn_value_item(value, i), folder, saved, err);
+    }
+    if (!value->file) {
+        return;
+    }
+    g_autofree char *source = sn_value_source(value);
+    if (!g_hash_table_contains(saved, source)) {
+        g_autofree char *base = g_path_get_basename(source);
+        g_autofree char *number = g_strdup_printf("%u-", g_hash_table_size(saved));
+        /* A file that was saved before keeps its name. */
+        char *name = g_strconcat("data/", g_str_has_prefix(base, number) ? "" : number, base, NULL);
+        g_hash_table_insert(saved, g_strdup(source), name);
+        sn_file_copy(source, folder, name, err);
+    }
+    g_free(value->text);
+    value->text = g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL);
+}
+
+sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err)
+{
+    g_autoptr(sn_value) root = sn_value_copy(scenario->root);
+    g_autoptr(GHashTable) saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    save_files(root, folder, saved, err);
+    g_autoptr(GString) yaml = g_string_new("# Every setting of this run, defaults included.\n");
+    sn_value_write(root, 0, yaml);
+    return err->status != SN_OK ? err->status : sn_file_put(folder, "scenario.yaml", yaml->str, yaml->len, err);
+}

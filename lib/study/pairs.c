@@ -1,0 +1,195 @@
+/* Paired differences. Trial n meets the same delays, losses and channel at every point, so the difference between two
+ * points is taken trial by trial. They are read back from trials.csv, which keeps memory flat. */
+#include "study/results.h"
+#include "study/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ALL_PAIRS_UP_TO = 6, MOST_TOLD = 24 };
+
+typedef struct reader {
+    FILE *file;
+    char *line;
+    size_t room;
+} reader;
+
+typedef struct difference {
+    sn_sample sample;
+    double gained, lost;
+    bool drawn;
+} difference;
+
+typedef struct pairing {
+    const sn_ledger *ledger;
+    const sn_study *study;
+    uint64_t *offsets; /* [point] */
+    reader readers[2];
+    GArray *quantities; /* of each column of trials.csv */
+    sn_stream_file out;
+    sn_columns table;
+    size_t pairs;
+} pairing;
+
+static void read_header(pairing *all)
+{
+    reader *in = all->readers;
+    g_auto(GStrv) names = g_strsplit(getline(&in->line, &in->room, in->file) > 0 ? g_strchomp(in->line) : "", ",", -1);
+    for (char **name = names; *name; name++) {
+        const size_t quantity = sn_quantity_named(all->study, *name);
+        g_array_append_val(all->quantities, quantity);
+    }
+}
+
+static bool read_trial(pairing *all, size_t side, double *values)
+{
+    reader *in = &all->readers[side];
+    const char *field = getline(&in->line, &in->room, in->file) > 0 ? in->line : NULL;
+    size_t column = 0;
+    for (; field && column < all->quantities->len; column++) {
+        const size_t quantity = g_array_index(all->quantities, size_t, column);
+        if (quantity < all->study->quantity_count) {
+            values[quantity] = *field == ',' ? NAN : g_ascii_strtod(field, NULL);
+        }
+        field = strchr(field, ',');
+        field = field ? field + 1 : NULL;
+    }
+    values[SN_SETTLING] = !isnan(values[SN_SETTLED_SLOT]);
+    return column == all->quantities->len;
+}
+
+static sn_interval estimate(const sn_study *study, const difference *found, size_t quantity)
+{
+    const difference *of = &found[quantity];
+    const sn_interval interval = study->quantities[quantity].yes_no
+                                     ? sn_share_difference_interval(of->gained, of->lost, of->sample.moments.count)
+                                     : sn_mean_interval(&of->sample);
+    return of->drawn ? interval : sn_no_interval(interval.value);
+}
+
+static difference no_difference(const sn_score *score, const sn_score *baseline, size_t quantity)
+{
+    const sn_sample *a = &score->samples[quantity];
+    const sn_sample *b = &baseline->samples[quantity];
+    return (difference){{.low = a->low - b->high, .high = a->high - b->low}, .drawn = score->drawn || baseline->drawn};
+}
+
+static void write_heading(pairing *all, sn_error *err)
+{
+    const sn_study *study = all->study;
+    g_autoptr(GString) text = g_string_new("point,baseline_point");
+    sn_keys_header(study->sweep, text);
+    g_string_append(text, ",baseline,pairs");
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        g_autofree char *column = g_strconcat(study->quantities[quantity].name, "_diff", NULL);
+        sn_interval_header(column, text);
+        g_string_append_printf(text, quantity > SN_SETTLING ? ",%s_count" : "", column);
+    }
+    sn_file_drain(&all->out, g_string_append_c(text, '\n'), err);
+
+    for (uint32_t a = 0; a < study->sweep->axis_count; a++) {
+        sn_cell(&all->table, "%s", study->sweep->axes[a].key);
+    }
+    size_t shown[SN_MAX_QUANTITIES];
+    for (size_t i = 0, count = sn_shown_quantities(study, shown); i < count; i++) {
+        sn_cell(&all->table, "%s", study->quantities[shown[i]].name);
+    }
+    sn_end_heading(&all->table);
+}
+
+static void tell_pair(pairing *all, const uint32_t points[2], const difference *found, double trials)
+{
+    const sn_study *study = all->study;
+    for (const sn_axis *axis = study->sweep->axes; axis < study->sweep->axes + study->sweep->axis_count; axis++) {
+        sn_cell(&all->table, axis == study->compared ? "%s - %s" : "%s", sn_level_at(axis, points[0])->label,
+                sn_level_at(axis, points[1])->label);
+    }
+    size_t shown[SN_MAX_QUANTITIES];
+    for (size_t i = 0, count = sn_shown_quantities(study, shown); i < count; i++) {
+        sn_interval_cell(&all->table, estimate(study, found, shown[i]), found[shown[i]].sample.moments.count, trials);
+    }
+}
+
+/* The first point less the second, over the trials that both have. */
+static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
+{
+    const sn_study *study = all->study;
+    uint64_t trials = UINT64_MAX;
+    for (size_t side = 0; side < 2; side++) {
+        trials = SN_MIN(trials, sn_ledger_score(all->ledger, points[side])->trials);
+        fseeko(all->readers[side].file, (off_t)all->offsets[points[side]], SEEK_SET);
+    }
+    difference found[SN_MAX_QUANTITIES] = {0};
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        found[quantity] =
+            no_difference(sn_ledger_score(all->ledger, points[0]), sn_ledger_score(all->ledger, points[1]), quantity);
+    }
+    for (uint64_t trial = 0; trial < trials; trial++) {
+        double values[2][SN_MAX_QUANTITIES] = {0};
+        if (!read_trial(all, 0, values[0]) || !read_trial(all, 1, values[1])) {
+            sn_fail(err, SN_FAILED, "trials.csv in %s has been changed; run the sweep again", all->ledger->folder);
+            return;
+        }
+        for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+            const double change = values[0][quantity] - values[1][quantity];
+            sn_sample_add(&found[quantity].sample, change);
+            found[quantity].gained += change > 0;
+            found[quantity].lost += change < 0;
+        }
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%u,%u", points[0], points[1]);
+    sn_keys_row(study->sweep, points[0], text);
+    sn_text_field(sn_level_at(study->compared, points[1])->label, text);
+    g_string_append_printf(text, ",%.0f", (double)trials);
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        sn_interval_row(estimate(study, found, quantity), text);
+        g_string_append_printf(text, quantity > SN_SETTLING ? ",%.0f" : "", found[quantity].sample.moments.count);
+    }
+    sn_file_drain(&all->out, g_string_append_c(text, '\n'), err);
+    if (all->pairs++ < MOST_TOLD) {
+        tell_pair(all, points, found, (double)trials);
+    }
+}
+
+static void write_pairs(pairing *all, GString *text, sn_error *err)
+{
+    const sn_axis *axis = all->study->compared;
+    read_header(all);
+    write_heading(all, err);
+    for (uint32_t point = 0; point < all->study->sweep->points && err->status == SN_OK; point++) {
+        const uint32_t level = sn_level_index(axis, point);
+        const uint32_t baselines = axis->levels->len <= ALL_PAIRS_UP_TO ? level : SN_MIN(level, 1);
+        for (uint32_t baseline = 0; baseline < baselines; baseline++) {
+            write_pair(all, (uint32_t[]){point, point - (level - baseline) * axis->stride}, err);
+        }
+    }
+    g_string_append(text, "Paired differences, trial by trial:\n");
+    sn_lay_out(&all->table, text);
+    if (all->pairs > MOST_TOLD) {
+        g_string_append_printf(text, "and %zu more in pairs.csv.\n", all->pairs - MOST_TOLD);
+    }
+    g_string_append_c(text, '\n');
+}
+
+sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err)
+{
+    g_autofree uint64_t *offsets = g_new(uint64_t, ledger->scores->len + 1);
+    offsets[0] = ledger->starts[SN_PART_TRIALS];
+    for (size_t point = 0; point < ledger->scores->len; point++) {
+        offsets[point + 1] = offsets[point] + sn_ledger_score(ledger, point)->bytes[SN_PART_TRIALS];
+    }
+    g_autofree char *path = sn_ledger_path(ledger, SN_PART_TRIALS);
+    g_autoptr(GArray) quantities = g_array_new(false, false, sizeof(size_t));
+    pairing all = {ledger, ledger->study, offsets, {{fopen(path, "re")}, {fopen(path, "re")}}, quantities};
+    if (!all.readers[0].file || !all.readers[1].file) {
+        sn_fail(err, SN_FAILED, "cannot read %s: %m", path);
+    } else if (sn_file_open(&all.out, ledger->folder, "pairs.csv", err) == SN_OK) {
+        write_pairs(&all, text, err);
+    }
+    for (size_t side = 0; side < 2; side++) {
+        g_clear_pointer(&all.readers[side].file, fclose);
+        free(all.readers[side].line);
+    }
+    return sn_file_close(&all.out, err);
+}

@@ -1,0 +1,41 @@
+/* What is made from a ledger's points once they are in: the tables across points, the summary and the words. */
+#pragma once
+
+#include "study/ledger.h"
+
+/* Closes the ledger's tables and writes sweep.csv, pairs.csv, the report and summary.json, keeping what there is even
+ * if `err` holds a failure. It tells the results in `text`. Returns err->status. */
+sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, sn_error *err);
+
+/* The last step of that, and of a search: the report, summary.json and the closing words. */
+sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_error *err);
+/* Writes pairs.csv from trials.csv, and tells the first differences. */
+sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err);
+
+enum { SN_MOST_RERUNS_TOLD = 3 };
+
+/* What is about to run. */
+void sn_tell_study(const sn_study *study, GString *text);
+/* A line for each point, and the first commands that rerun failing trials. */
+void sn_tell_points(const sn_ledger *ledger, GString *text);
+/* The quantities that are worth a column on a terminal. Returns how many. */
+size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES]);
+
+/* Cells of text, row by row, laid out in columns. */
+typedef struct sn_columns {
+    GPtrArray *cells;
+    size_t width;
+} sn_columns;
+
+__attribute__((format(printf, 2, 3))) void sn_cell(sn_columns *table, const char *format, ...);
+/* "0.95 (0.93 to 0.97)"; the value alone if there is no interval to speak of. If it covers only `count` of the trials,
+ * "[3 of 20]" follows. */
+void sn_interval_cell(sn_columns *table, sn_interval interval, double count, double trials);
+/* The same for one of a score's quantities. */
+void sn_estimate_cell(sn_columns *table, const sn_score *score, const sn_study *study, size_t quantity);
+/* A point's number and keys, or their headings if `point` is NULL. Nothing, if no key is varied. */
+void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point);
+/* Ends the first row, which fixes the number of columns. */
+void sn_end_heading(sn_columns *table);
+/* Appends the table, and frees its cells. */
+void sn_lay_out(sn_columns *table, GString *text);

@@ -1,0 +1,416 @@
+#include "study/search.h"
+
+#include "study/crew.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { COARSE_GAPS = 8, FINE_GAPS = 32, MOST_DOUBLINGS = 20 };
+
+typedef struct hunt {
+    sn_limit *limit;
+    const sn_search *search;
+    const sn_study *study;
+    uint32_t point, threads;
+    sn_venue *venue;
+    sn_error *err;
+    GPtrArray *standing; /* the probes that speak for the present horizon */
+    size_t scanned;      /* how many of those, from the first, came before the halving */
+    bool at_most_slots, can_perturb;
+} hunt;
+
+typedef struct tally {
+    const sn_study *study;
+    const sn_experiment *experiment;
+    sn_score *score;
+} tally;
+
+static double read_option(sn_sweep *sweep, const char *name, const char *fallback)
+{
+    if (!sn_sweep_option(sweep, name)) {
+        sn_sweep_choose(sweep, name, fallback);
+    }
+    double number;
+    return sn_parse_number(sn_sweep_option(sweep, name), &number) ? number : NAN;
+}
+
+static void read_range(sn_search *search, sn_sweep *sweep, sn_error *err)
+{
+    g_auto(GStrv) sides = g_strsplit(sn_sweep_option(sweep, "find"), "=", 2);
+    g_auto(GStrv) parts = g_strsplit(g_strv_length(sides) == 2 ? sides[1] : "", ":", 3);
+    const bool parsed = g_strv_length(parts) >= 2 && sn_parse_number(parts[0], &search->from) &&
+                        sn_parse_number(parts[1], &search->to) &&
+                        (!parts[2] || (sn_parse_number(parts[2], &search->step) && search->step > 0));
+    if (!parsed || !(search->from < search->to) || !isfinite(search->to - search->from)) {
+        sn_sweep_reject(sweep, "find", err, "write KEY=FROM:TO with FROM below TO, such as rule.beta=0.1:2");
+        return;
+    }
+    g_autofree char *key = g_ascii_strdown(g_strstrip(sides[0]), -1);
+    search->key = g_intern_string(key);
+    const double steps = search->step > 0 ? (search->to - search->from) / search->step : 1;
+    if (!(fabs(steps - round(steps)) < 1e-6 && steps > 0.5)) {
+        sn_sweep_reject(sweep, "find", err, "the step must lead from FROM to TO, as in 0:10:2.5");
+    } else if (sn_sweep_axis(sweep, key)) {
+        sn_sweep_reject(sweep, "find", err, "%s is varied too; keep one", key);
+    }
+}
+
+sn_status sn_search_read(sn_search *search, sn_sweep *sweep, sn_error *err)
+{
+    *search = (sn_search){0};
+    if (!sn_sweep_option(sweep, "find")) {
+        return sn_fail(err, SN_BAD_INPUT, "say what to search with --find KEY=FROM:TO, such as rule.beta=0.1:2");
+    }
+    read_range(search, sweep, err);
+    const bool sets_horizon = g_strcmp0(search->key, "slots") == 0 || g_strcmp0(search->key, "measure.from_slot") == 0;
+    search->share = read_option(sweep, "share", "0.95");
+    search->tolerance = read_option(sweep, "tolerance", "0.002");
+    const double doublings = read_option(sweep, "max_doublings", sets_horizon ? "0" : "8");
+    if (!(search->share > 0 && search->share <= 1)) {
+        sn_sweep_reject(sweep, "share", err, "write a number above 0, up to 1, such as 0.95");
+    } else if (!(search->tolerance >= 1e-12 && search->tolerance <= 0.5)) {
+        sn_sweep_reject(sweep, "tolerance", err, "write a number from 1e-12 to 0.5, such as 0.01 for 1%%");
+    } else if (!(doublings >= 0 && doublings <= MOST_DOUBLINGS && doublings == floor(doublings))) {
+        sn_sweep_reject(sweep, "max_doublings", err, "write a whole number from 0 to %d", MOST_DOUBLINGS);
+    } else if (sets_horizon && doublings > 0) {
+        sn_sweep_reject(sweep, "max_doublings", err, "the search sets the horizon itself; write 0");
+    } else {
+        search->max_doublings = (uint32_t)doublings;
+    }
+    return err->status;
+}
+
+char *sn_search_setting(const sn_search *search, double value)
+{
+    return g_strdup_printf("%s=%.15g", search->key, value + 0.0);
+}
+
+static GPtrArray *settings_for(const sn_search *search, double value)
+{
+    GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(settings, sn_search_setting(search, value));
+    return settings;
+}
+
+void sn_search_learn_step(sn_search *search, const sn_study *study)
+{
+    const bool whole_ends = search->from == floor(search->from) && search->to == floor(search->to);
+    for (uint32_t point = 0; whole_ends && search->step == 0 && point < study->sweep->points; point++) {
+        g_autoptr(GPtrArray) settings = settings_for(search, search->from + 0.5);
+        g_autoptr(sn_experiment) between = sn_study_build(study, point, settings, &(sn_error){0});
+        search->step = between ? 0 : 1;
+    }
+}
+
+static sn_status count_result(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
+{
+    const tally *counting = context;
+    sn_result row;
+    sn_score_add(counting->score, counting->study, counting->experiment, result, &row);
+    return SN_OK;
+}
+
+/* Adds the present horizon to the probe's settings. */
+static sn_experiment *build_probe(hunt *own, sn_probe *probe)
+{
+    g_autoptr(sn_experiment) plain = sn_study_build(own->study, own->point, probe->settings, own->err);
+    if (!plain) {
+        return NULL;
+    }
+    const double slots = SN_MIN((double)(1U << probe->doublings) * plain->plan.slots, plain->most_slots);
+    own->limit->most_slots = plain->most_slots;
+    own->at_most_slots |= slots == plain->most_slots;
+    if (slots == plain->plan.slots) {
+        return g_steal_pointer(&plain);
+    }
+    g_ptr_array_add(probe->settings, g_strdup_printf("slots=%.0f", slots));
+    if (sn_has(plain->scenario, "measure.from_slot")) {
+        g_ptr_array_add(probe->settings, g_strdup_printf("measure.from_slot=%.0f",
+                                                         floor(slots / plain->plan.slots * plain->measure_from)));
+    }
+    return sn_study_build(own->study, own->point, probe->settings, own->err);
+}
+
+static bool reaches_share(const hunt *own, double successes, const sn_score *score)
+{
+    return successes / (double)score->trials >= own->search->share;
+}
+
+static void run_trials(hunt *own, sn_probe *probe, const sn_experiment *experiment)
+{
+    probe->score = sn_score_new(own->study, own->point, experiment);
+    tally counting = {own->study, experiment, &probe->score};
+    sn_job job = {experiment, .deliver = count_result, .context = &counting};
+    while (own->err->status == SN_OK && sn_score_next_trials(&probe->score, own->study, &job)) {
+        sn_venue_run(own->venue, &job, own->threads, own->err);
+    }
+    probe->passes = reaches_share(own, probe->score.successes[SN_SUCCESS], &probe->score);
+    probe->lasting = probe->score.longest < (uint64_t)experiment->measure_from;
+}
+
+static void *copy_text(const void *text, G_GNUC_UNUSED void *context)
+{
+    return g_strdup(text);
+}
+
+/* An unstable network stays put if it starts at its equilibrium, and can converge if its start shares its symmetry.
+ * So a success counts only if a slightly different start does not spoil it. */
+static void perturb(hunt *own, sn_probe *probe, const char *setting)
+{
+    g_autoptr(GPtrArray) settings = g_ptr_array_copy(probe->settings, copy_text, NULL);
+    g_ptr_array_add(settings, g_strdup(setting));
+    g_autoptr(sn_experiment) experiment = sn_study_build(own->study, own->point, settings, own->err);
+    if (!experiment) {
+        return;
+    }
+    sn_probe other = {probe->value, probe->doublings, .settings = settings};
+    run_trials(own, &other, experiment);
+    probe->lasting &= other.lasting;
+    if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
+        g_ptr_array_unref(probe->settings);
+        *probe = other;
+        g_ptr_array_ref(settings);
+    }
+}
+
+static bool starts_settled(const sn_score *score)
+{
+    const sn_moments *slots = &score->samples[SN_SETTLED_SLOT].moments;
+    return slots->count > 0 && slots->most == 0;
+}
+
+static void run_probe(hunt *own, sn_probe *probe)
+{
+    g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
+    if (!experiment) {
+        return;
+    }
+    run_trials(own, probe, experiment);
+    own->can_perturb = experiment->perturbation;
+    const bool left_undisturbed = !probe->score.drawn || starts_settled(&probe->score);
+    if (own->err->status == SN_OK && probe->passes && own->can_perturb && left_undisturbed &&
+        !g_str_has_prefix(own->search->key, "start.")) {
+        perturb(own, probe, experiment->perturbation);
+    }
+}
+
+static void free_probe(void *probe)
+{
+    g_ptr_array_unref(((sn_probe *)probe)->settings);
+    g_free(probe);
+}
+
+/* After a failure it gives probes that do not pass, so that the search winds down without a test at each step. */
+static const sn_probe *probe_at(hunt *own, double value)
+{
+    sn_limit *limit = own->limit;
+    sn_probe *probe = NULL;
+    for (size_t i = 0; i < limit->probes->len; i++) {
+        sn_probe *earlier = limit->probes->pdata[i];
+        if (earlier->value == value && (earlier->lasting || earlier->doublings == limit->doublings)) {
+            probe = earlier;
+        }
+    }
+    if (!probe) {
+        probe = g_new(sn_probe, 1);
+        *probe = (sn_probe){value, limit->doublings, .settings = settings_for(own->search, value)};
+        g_ptr_array_add(limit->probes, probe);
+        run_probe(own, probe);
+    }
+    g_ptr_array_add(own->standing, probe);
+    return probe;
+}
+
+/* A value within `slack` of the wanted one that the key can take, and that is short to write. */
+static double tidy(const sn_search *search, double wanted, double slack)
+{
+    if (search->step > 0) {
+        wanted = search->from + floor((wanted - search->from) / search->step + 0.5) * search->step;
+        slack = search->step * 1e-9;
+    }
+    double value = 0;
+    for (int digits = 1; digits <= 15 && fabs(value - wanted) > slack; digits++) {
+        char text[SN_NUMBER_ROOM];
+        g_snprintf(text, sizeof text, "%.*g", digits, wanted);
+        value = g_ascii_strtod(text, NULL);
+    }
+    return value;
+}
+
+/* Fills in the changes. Says whether anything passed. */
+static bool scan(hunt *own, int gaps)
+{
+    const sn_search *search = own->search;
+    const double gap = (search->to - search->from) / gaps;
+    const sn_probe *before = probe_at(own, search->from);
+    g_ptr_array_set_size(own->limit->changes, 0);
+    for (int i = 1; i <= gaps; i++) {
+        const sn_probe *probe = probe_at(own, i == gaps ? search->to : tidy(search, search->from + i * gap, gap / 10));
+        if (probe->passes != before->passes) {
+            g_ptr_array_add(own->limit->changes, (void *)before);
+            g_ptr_array_add(own->limit->changes, (void *)probe);
+        }
+        before = probe;
+    }
+    return before->passes || own->limit->changes->len;
+}
+
+static void narrow(hunt *own)
+{
+    sn_limit *limit = own->limit;
+    const sn_search *search = own->search;
+    while (own->err->status == SN_OK) {
+        const double a = limit->passing->value;
+        const double b = limit->failing->value;
+        const double width = fabs(a - b);
+        const double middle = tidy(search, (a + b) / 2, width / 10);
+        const double enough = SN_MAX(search->tolerance * SN_MIN(fabs(a), fabs(b)), 1e-12 * (search->to - search->from));
+        if (middle == a || middle == b || (search->step == 0 && width <= enough)) {
+            return;
+        }
+        const sn_probe *probe = probe_at(own, middle);
+        *(probe->passes ? &limit->passing : &limit->failing) = probe;
+    }
+}
+
+/* It fails now, but would pass if its trials that are still improving got there. */
+static bool is_slow(const hunt *own, const sn_probe *probe)
+{
+    return !probe->passes &&
+           reaches_share(own, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
+}
+
+/* Whether chance could not have put it on the wrong side of the share. */
+static bool is_sure(const hunt *own, const sn_probe *probe, bool passes)
+{
+    const sn_interval share = sn_score_estimate(&probe->score, own->study, SN_SUCCESS);
+    if (!probe->score.drawn) {
+        return probe->passes == passes;
+    }
+    return passes ? share.lo >= own->search->share : share.hi < own->search->share;
+}
+
+/* The nearest probe from `end` outwards, away from `other`, that is surely on that end's side. */
+static const sn_probe *sure_end(const hunt *own, const sn_probe *end, const sn_probe *other, bool may_be_slow)
+{
+    const sn_probe *nearest = NULL;
+    for (size_t i = 0; i < own->standing->len; i++) {
+        const sn_probe *probe = own->standing->pdata[i];
+        if (is_sure(own, probe, end->passes) && (may_be_slow || !is_slow(own, probe)) &&
+            (probe->value - end->value) * (end->value - other->value) >= 0 &&
+            (!nearest || fabs(probe->value - end->value) < fabs(nearest->value - end->value))) {
+            nearest = probe;
+        }
+    }
+    return nearest;
+}
+
+static void bracket(hunt *own)
+{
+    sn_limit *limit = own->limit;
+    g_ptr_array_set_size(own->standing, 0);
+    const bool any = scan(own, COARSE_GAPS) || scan(own, FINE_GAPS);
+    own->scanned = own->standing->len;
+    const sn_probe **changes = (const sn_probe **)limit->changes->pdata;
+    limit->passing = limit->failing = limit->surely_passing = limit->surely_failing = NULL;
+    if (!limit->changes->len) {
+        limit->succeeds = any ? SN_EVERYWHERE : SN_NOWHERE;
+        *(any ? &limit->passing : &limit->failing) = probe_at(own, any ? own->search->to : own->search->from);
+        return;
+    }
+    changes += !changes[0]->passes && limit->changes->len > 2 ? 2 : 0;
+    limit->succeeds = changes[0]->passes ? SN_BELOW : SN_ABOVE;
+    limit->passing = changes[limit->succeeds == SN_ABOVE];
+    limit->failing = changes[limit->succeeds == SN_BELOW];
+    narrow(own);
+    limit->surely_passing = sure_end(own, limit->passing, limit->failing, true);
+    limit->surely_failing = sure_end(own, limit->failing, limit->passing, true);
+}
+
+/* A bracket can stay put for one doubling and still move at the next, as long as its failing end is only slow. */
+static bool may_yet_move(const hunt *own)
+{
+    const sn_limit *limit = own->limit;
+    bool slow = limit->failing && is_slow(own, limit->surely_failing ? limit->surely_failing : limit->failing);
+    const GPtrArray *doubtful = limit->succeeds == SN_NOWHERE ? own->standing : limit->changes;
+    for (size_t i = 0; (limit->succeeds == SN_NOWHERE || limit->changes->len > 2) && i < doubtful->len; i++) {
+        slow |= is_slow(own, doubtful->pdata[i]);
+    }
+    return slow;
+}
+
+/* Failures run to the horizon, and so cost the most. Those away from any change that are not slow after one doubling
+ * are not run again. */
+static void retire_far_failures(const hunt *own)
+{
+    const sn_limit *limit = own->limit;
+    for (size_t i = 0; limit->succeeds <= SN_ABOVE && i < own->scanned; i++) {
+        sn_probe *probe = own->standing->pdata[i];
+        probe->lasting |= probe->doublings && !probe->passes && !is_slow(own, probe) &&
+                          !g_ptr_array_find(limit->changes, probe, NULL);
+    }
+}
+
+/* A move within the noise of the trials is no move. */
+static bool has_moved(const sn_limit *limit, const sn_limit *before)
+{
+    if (limit->succeeds != before->succeeds || limit->succeeds > SN_ABOVE) {
+        return limit->succeeds != before->succeeds;
+    }
+    const double a = (before->surely_passing ? before->surely_passing : before->passing)->value;
+    const double b = (before->surely_failing ? before->surely_failing : before->failing)->value;
+    const double middle = (limit->passing->value + limit->failing->value) / 2;
+    return (middle - a) * (middle - b) > 0;
+}
+
+static void weigh_evidence(const hunt *own)
+{
+    sn_limit *limit = own->limit;
+    if (limit->succeeds == SN_EVERYWHERE) {
+        limit->undecided = !own->can_perturb;
+        for (size_t i = 0; i < own->standing->len; i++) {
+            limit->undecided &= starts_settled(&((const sn_probe *)own->standing->pdata[i])->score);
+        }
+    } else if (limit->succeeds == SN_NOWHERE) {
+        limit->undecided = may_yet_move(own);
+    } else {
+        limit->undecided = is_slow(own, limit->surely_failing ? limit->surely_failing : limit->failing);
+        limit->surely_failing = sure_end(own, limit->failing, limit->passing, false);
+    }
+}
+
+sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study *study, uint32_t point,
+                        sn_venue *venue, uint32_t threads, atomic_uint_fast64_t *progress, sn_error *err)
+{
+    *limit = (sn_limit){g_ptr_array_new_with_free_func(free_probe), .changes = g_ptr_array_new()};
+    g_autoptr(GPtrArray) standing = g_ptr_array_new();
+    hunt own = {limit, search, study, point, threads, venue, err, standing};
+    bracket(&own);
+    uint64_t done = 1;
+    *progress += done;
+    while (err->status == SN_OK && !limit->converged && limit->doublings < search->max_doublings &&
+           !own.at_most_slots) {
+        const sn_limit before = *limit;
+        retire_far_failures(&own);
+        limit->doublings++;
+        bracket(&own);
+        limit->converged = !has_moved(limit, &before) && !may_yet_move(&own);
+        done += (uint64_t)1 << limit->doublings;
+        *progress += (uint64_t)1 << limit->doublings;
+    }
+    *progress += sn_search_work(search) - done;
+    limit->converged |= own.at_most_slots && !limit->doublings && !may_yet_move(&own);
+    weigh_evidence(&own);
+    const sn_probe *end = limit->passing ? limit->passing : limit->failing;
+    g_autoptr(sn_experiment) experiment =
+        err->status == SN_OK ? sn_study_build(study, point, end->settings, err) : NULL;
+    limit->exact = experiment ? sn_scalar_answers(experiment) : NULL;
+    return err->status;
+}
+
+void sn_limit_clear(sn_limit *limit)
+{
+    g_clear_pointer(&limit->probes, g_ptr_array_unref);
+    g_clear_pointer(&limit->changes, g_ptr_array_unref);
+    json_decref(limit->exact);
+}

@@ -1,0 +1,62 @@
+/* The search for the value of one key at which trials stop succeeding. */
+#pragma once
+
+#include "study/score.h"
+#include "study/venue.h"
+
+typedef struct sn_search {
+    const char *key;
+    double from, to;
+    double step; /* 0 if any value will do */
+    double share, tolerance;
+    uint32_t max_doublings;
+} sn_search;
+
+/* One value, tried at one horizon. */
+typedef struct sn_probe {
+    double value;
+    uint32_t doublings;
+    bool passes;
+    bool lasting;        /* it stands for every longer horizon too */
+    GPtrArray *settings; /* each "KEY=VALUE" that turns the point into this probe */
+    sn_score score;
+} sn_probe;
+
+typedef enum sn_side { SN_BELOW, SN_ABOVE, SN_EVERYWHERE, SN_NOWHERE } sn_side;
+
+typedef struct sn_limit {
+    GPtrArray *probes; /* in the order tried */
+    sn_side succeeds;
+    /* The bracket's ends; NULL where that lies outside the range. */
+    const sn_probe *passing, *failing;
+    /* The same, widened until each end's interval excludes the share, and the failure is more than slow; or NULL. */
+    const sn_probe *surely_passing, *surely_failing;
+    GPtrArray *changes; /* pairs of neighbours in the last scan, of which one passes */
+    uint32_t doublings;
+    uint32_t most_slots; /* that the horizon may reach */
+    bool converged;
+    bool undecided; /* the failures may be only slow; or, where all succeed, no trial ever moved */
+    json_t *exact;  /* at the passing end */
+} sn_limit;
+
+/* Reads the sweep's `find`, `share`, `tolerance` and `max_doublings`, and writes the defaults back. */
+sn_status sn_search_read(sn_search *search, sn_sweep *sweep, sn_error *err);
+/* "KEY=VALUE". The caller frees it. */
+char *sn_search_setting(const sn_search *search, double value);
+/* Gives the search a step of 1 if its key takes only whole numbers. */
+void sn_search_learn_step(sn_search *search, const sn_study *study);
+
+/* The most that one point's search adds to `progress`. */
+static inline uint64_t sn_search_work(const sn_search *search)
+{
+    return ((uint64_t)2 << search->max_doublings) - 1;
+}
+
+/* Searches at one point of the study. Whether or not this succeeds, call sn_limit_clear. */
+sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study *study, uint32_t point,
+                        sn_venue *venue, uint32_t threads, atomic_uint_fast64_t *progress, sn_error *err);
+void sn_limit_clear(sn_limit *limit);
+
+/* Writes limit.csv and probes.csv, adds to the summary, and tells the results. `limits` has one for each point. */
+sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, const char *folder,
+                           json_t *summary, GString *text, sn_error *err);

@@ -1,0 +1,459 @@
+#include "study/study.h"
+
+#include "experiment/sampling.h"
+#include "plugin/plugin.h"
+#include "record/summary.h"
+#include "study/defaults.h"
+#include "study/rows.h"
+#include "study/saved.h"
+#include "util/threads.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LEAST_FIRST_ROUND = 32, DEFAULT_MAX_TRIALS = 16384, LEAST_TRACED_SLOTS = 16 };
+
+static const sn_measure own_quantities[SN_FIRST_MEASURE] = {{"success", true},
+                                                            {"settled", true},
+                                                            {"settled_slot", .from_zero = true},
+                                                            {"mean_age", .from_zero = true},
+                                                            {"mean_report_age", .from_zero = true},
+                                                            {"growth_per_slot", .from_zero = true}};
+
+/* Every point's distinct notes could be thousands. */
+__attribute__((format(printf, 2, 3))) static void note(sn_study *study, const char *format, ...)
+{
+    enum { MOST_NOTES = 12 };
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (study->notes->len < MOST_NOTES && !g_ptr_array_find_with_equal_func(study->notes, text, g_str_equal, NULL)) {
+        g_ptr_array_add(study->notes, g_utf8_make_valid(text, -1));
+    }
+}
+
+sn_experiment *sn_study_build(const sn_study *study, uint32_t point, const GPtrArray *settings, sn_error *err)
+{
+    sn_error fault = {0};
+    g_autoptr(sn_scenario) scenario = sn_point_scenario(study->sweep, point, settings, &fault);
+    if (scenario && study->precision > 0) {
+        g_autoptr(sn_value) cap = sn_value_new(SN_SCALAR, (sn_where){"--precision", 0});
+        cap->text = g_strdup_printf("%u", study->max_trials);
+        sn_scenario_set(scenario, "trials", cap, &fault);
+    }
+    sn_experiment *experiment = scenario ? sn_experiment_new(scenario, &fault) : NULL;
+    if (!experiment) {
+        g_autoptr(GString) where = g_string_new(NULL);
+        sn_point_describe(study->sweep, point, where);
+        sn_fail(err, fault.status, where->len ? "%s\n  at point %u: %s" : "%s", fault.message, point, where->str);
+    }
+    return experiment;
+}
+
+size_t sn_quantity_named(const sn_study *study, const char *name)
+{
+    size_t quantity = 0;
+    while (quantity < study->quantity_count && strcmp(study->quantities[quantity].name, name) != 0) {
+        quantity++;
+    }
+    return quantity;
+}
+
+char *sn_quantity_column(const sn_study *study, size_t quantity)
+{
+    return g_strconcat(study->quantities[quantity].name, quantity <= SN_SETTLING ? "_share" : "_mean", NULL);
+}
+
+static bool read_count(const char *text, uint32_t *count)
+{
+    double number;
+    const bool good =
+        text && sn_parse_number(text, &number) && number == floor(number) && number >= 1 && number <= SN_MAX_TRIALS;
+    *count = good ? (uint32_t)number : 0;
+    return good;
+}
+
+static void read_precision(sn_study *study, sn_error *err)
+{
+    sn_sweep *sweep = study->sweep;
+    const char *text = sn_sweep_option(sweep, "precision");
+    const char *cap = sn_sweep_option(sweep, "max_trials");
+    if (!text) {
+        if (cap) {
+            sn_sweep_reject(sweep, "max_trials", err, "it caps --precision, so give that too, or set trials instead");
+        }
+        return;
+    }
+    const sn_value *trials = sn_value_child(sweep->base->root, "trials");
+    uint32_t given = 1;
+    const char *equals = strchr(text, '=');
+    if (!sn_parse_number(equals ? equals + 1 : text, &study->precision) || !(study->precision > 0)) {
+        sn_sweep_reject(sweep, "precision", err, "write a half width above 0, such as 0.02 or rms_error_db=0.1");
+    } else if (sn_sweep_axis(sweep, "trials") || (trials && !read_count(trials->text, &given))) {
+        sn_sweep_reject(sweep, "precision", err, "it adds to the scenario's trials, so give one whole number there");
+    } else if (cap && (!read_count(cap, &study->max_trials) || study->max_trials < given)) {
+        sn_sweep_reject(sweep, "max_trials", err, "write a whole number from the scenario's %u trials to %d", given,
+                        SN_MAX_TRIALS);
+    } else if (!cap) {
+        study->max_trials = (uint32_t)CLAMP(4.0 * given, DEFAULT_MAX_TRIALS, SN_MAX_TRIALS);
+        g_autofree char *digits = g_strdup_printf("%u", study->max_trials);
+        sn_sweep_choose(sweep, "max_trials", digits);
+    }
+    study->first_round = SN_MIN(SN_MAX(given, LEAST_FIRST_ROUND), study->max_trials);
+}
+
+/* Where a model lists its own trials, as with probes or a matrix of starts, the first few are no fair sample. */
+static void refuse_listed_trials(const sn_study *study, sn_error *err)
+{
+    g_autoptr(sn_scenario) scenario = sn_point_scenario(study->sweep, 0, NULL, &(sn_error){0});
+    if (!scenario) {
+        return;
+    }
+    g_ptr_array_remove(scenario->root->items, sn_value_child(scenario->root, "trials"));
+    g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &(sn_error){0});
+    if (experiment && experiment->trials > 1 && !experiment->draws_trials) {
+        sn_sweep_reject(
+            study->sweep, "precision", err,
+            "the scenario's starts fix its %u trials, so none can be added; remove it, or draw the starts at random",
+            experiment->trials);
+    }
+}
+
+/* By its name or its column's; faults the option if there is none. */
+static size_t find_quantity(const sn_study *study, const char *option, const char *name, sn_error *err)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
+        g_autofree char *column = sn_quantity_column(study, quantity);
+        if (strcmp(name, column) == 0 || strcmp(name, study->quantities[quantity].name) == 0) {
+            return quantity;
+        }
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", study->quantities[quantity].name);
+    }
+    sn_sweep_reject(study->sweep, option, err, "name one of: %s", known->str);
+    return 0;
+}
+
+static void find_precise(sn_study *study, sn_error *err)
+{
+    const char *text = sn_sweep_option(study->sweep, "precision");
+    if (text && strchr(text, '=')) {
+        g_autofree char *name = g_strstrip(g_strndup(text, strcspn(text, "=")));
+        study->precise = find_quantity(study, "precision", name, err);
+    }
+}
+
+static void find_shown(sn_study *study, sn_error *err)
+{
+    const char *text = sn_sweep_option(study->sweep, "show");
+    g_auto(GStrv) names = g_strsplit(text ? text : "", ",", SN_MAX_QUANTITIES);
+    for (char **name = names; *name; name++) {
+        study->shown[study->shown_count++] = find_quantity(study, "show", g_strstrip(*name), err);
+    }
+}
+
+static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
+{
+    return g_strv_equal(a->trace_columns, b->trace_columns);
+}
+
+/* No setting is ignored in silence. */
+static void check_recording(sn_study *study, const sn_experiment *experiment, bool searches, sn_error *err)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_value *gains = sn_value_find(scenario->root, "record.gains");
+    if (gains) {
+        sn_fail_at(err, SN_BAD_INPUT, gains->where,
+                   "a study saves no gains; remove record.gains, and give it to 'sirnet run --point N'");
+    }
+    if (experiment->binary_trace) {
+        sn_fail(err, SN_BAD_INPUT,
+                "a study's trace is always trace.csv; remove record.format, or trace one point with 'sirnet run'");
+    }
+    if (sn_value_find(scenario->root, "measure.distributions") && sn_flag(scenario, "measure.distributions")) {
+        note(study, "Of measure.distributions a study keeps sir_p5_db and sir_median_db, but no distributions.csv; "
+                    "'sirnet run --point N' writes one.");
+    }
+    if (searches) {
+        if (sn_has(scenario, "record.every")) {
+            note(study, "A search keeps no trace, whatever record.every says; each command in probes.csv writes one.");
+        }
+    } else if (!same_trace_columns(experiment, study->first)) {
+        study->traces = false;
+        note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
+    } else if (!sn_has(scenario, "record.every") &&
+               (double)study->sweep->points * experiment->plan.nodes * experiment->traced_trials * LEAST_TRACED_SLOTS >
+                   SN_TRACE_ROWS) {
+        study->traces = false;
+        note(study, "A trace of every point would be large, so there is no trace.csv; set record.every to get one.");
+    }
+}
+
+static void take_stock(sn_study *study, const sn_experiment *experiment, sn_error *err)
+{
+    for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
+        if (sn_quantity_named(study, measure->name) < study->quantity_count) {
+            continue;
+        }
+        if (study->quantity_count == SN_MAX_QUANTITIES) {
+            sn_fail(err, SN_BAD_INPUT, "the points have over %d measures between them; sweep one model at a time",
+                    SN_MAX_MEASURES);
+            return;
+        }
+        study->quantities[study->quantity_count++] = *measure;
+        study->quantities[study->quantity_count - 1].name = g_intern_string(measure->name);
+    }
+    sn_refuse_free_schedule(experiment, err);
+    const sn_experiment *first = study->first;
+    study->keeps_finals &=
+        experiment->plan.nodes == first->plan.nodes && sn_state_length(experiment) == sn_state_length(first);
+    study->random = study->random || sn_sampling_of(experiment) == SN_DRAWN;
+    study->loose_criterion = study->loose_criterion ? study->loose_criterion : experiment->loose_criterion;
+    study->most_trials = SN_MAX(study->most_trials, experiment->trials);
+    study->reports |= experiment->plan.links->report != NULL;
+    study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
+    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    if (plugin && !g_ptr_array_find(study->plugins, plugin, NULL)) {
+        g_ptr_array_add(study->plugins, (void *)plugin);
+    }
+    study->uneven |= experiment->trials != first->trials;
+    for (size_t i = 0; i < experiment->notes->len; i++) {
+        note(study, "%s", (const char *)experiment->notes->pdata[i]);
+    }
+}
+
+/* Threads build the points side by side, and take stock of them in order. */
+typedef struct survey {
+    sn_study *study;
+    const char *const *variants;
+    uint32_t rounds, taken, stocked;
+    sn_common_ground *ground;
+    sn_defaults *defaults;
+    uint32_t *own_slots; /* [point]; 0 where it takes the default */
+    GMutex lock;
+    GCond turned;
+    sn_error *err;
+} survey;
+
+static void *inspect(void *argument)
+{
+    survey *all = argument;
+    sn_study *study = all->study;
+    for (bool going = true; going;) {
+        const uint32_t turn = g_atomic_int_add(&all->taken, 1);
+        const uint32_t point = turn / all->rounds;
+        if (point >= study->sweep->points) {
+            break;
+        }
+        g_autoptr(GPtrArray) settings = g_ptr_array_new();
+        if (all->variants) {
+            g_ptr_array_add(settings, (void *)all->variants[turn % all->rounds]);
+        }
+        sn_error fault = {0};
+        g_autoptr(sn_experiment) experiment = sn_study_build(study, point, settings, &fault);
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&all->lock);
+        while (all->stocked != turn) {
+            g_cond_wait(&all->turned, &all->lock);
+        }
+        if (!experiment || sn_interrupted) {
+            sn_fail(all->err, experiment ? SN_INTERRUPTED : fault.status, "%s",
+                    experiment ? "interrupted" : fault.message);
+        } else if (all->err->status == SN_OK) {
+            const sn_experiment *built = experiment;
+            study->first = turn ? study->first : g_steal_pointer(&experiment);
+            take_stock(study, built, all->err);
+            check_recording(study, built, all->variants, all->err);
+            sn_defaults_add(all->defaults, point, built);
+            study->work[point] = built->trials;
+            all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
+            sn_common_ground_add(all->ground, built->scenario);
+        }
+        going = all->err->status == SN_OK;
+        all->stocked++;
+        g_cond_broadcast(&all->turned);
+    }
+    return NULL;
+}
+
+static void share_defaults(const survey *all)
+{
+    sn_study *study = all->study;
+    sn_defaults_share(all->defaults, study->sweep, study->saved);
+    study->slots = sn_defaults_slots(all->defaults);
+    for (uint32_t point = 0; point < study->sweep->points; point++) {
+        study->work[point] *= all->own_slots[point] ? all->own_slots[point] : study->slots;
+    }
+    g_autoptr(GString) shared = g_string_new(NULL);
+    sn_defaults_list(all->defaults, true, shared);
+    if (shared->len) {
+        note(study, "The points share the default that the most demanding needs, so a lone run may differ, for: %s.",
+             shared->str);
+    }
+    g_autoptr(GString) unshared = g_string_new(NULL);
+    sn_defaults_list(all->defaults, false, unshared);
+    if (unshared->len) {
+        note(study, "These defaults follow what is varied; to hold one fixed, set it: %s.", unshared->str);
+    }
+}
+
+static void survey_points(sn_study *study, const char *const *variants, uint32_t threads, sn_error *err)
+{
+    enum { MOST_THREADS = 8 }; /* each holds a whole experiment, and they take turns anyway */
+    g_autoptr(sn_common_ground) ground = sn_common_ground_new();
+    g_autoptr(sn_defaults) defaults = sn_defaults_new(study->sweep);
+    g_autofree uint32_t *own_slots = g_new(uint32_t, study->sweep->points);
+    survey all = {study,
+                  variants,
+                  variants ? g_strv_length((char **)variants) : 1,
+                  .ground = ground,
+                  .defaults = defaults,
+                  .own_slots = own_slots,
+                  .err = err};
+    threads = SN_MIN(threads ? threads : g_get_num_processors(), MOST_THREADS);
+    sn_run_on_threads(inspect, &all, SN_MIN(threads, study->sweep->points));
+    if (err->status == SN_OK) {
+        share_defaults(&all);
+        sn_common_ground_apply(ground, study->sweep, study->saved);
+    }
+}
+
+static void read_criterion(sn_study *study, sn_error *err)
+{
+    const bool chosen = sn_sweep_option(study->sweep, "criterion");
+    const char *usual = study->first->criterion;
+    if (!chosen && study->loose_criterion) {
+        sn_sweep_choose(study->sweep, "criterion", study->loose_criterion);
+        note(study,
+             "The usual criterion, %s, cannot be met by a network that keeps moving, so it is %s here; --criterion "
+             "sets another.",
+             usual, study->loose_criterion);
+    } else if (!chosen) {
+        const bool measured = usual && sn_quantity_named(study, usual) < study->quantity_count;
+        sn_sweep_choose(study->sweep, "criterion", measured ? usual : "settled");
+    }
+    g_autofree char *remedy =
+        sn_criterion_parse(&study->criterion, sn_sweep_option(study->sweep, "criterion"), study->measures);
+    if (remedy) {
+        sn_sweep_reject(study->sweep, "criterion", err, "%s", remedy);
+    }
+}
+
+static void choose_compared(sn_study *study, sn_error *err)
+{
+    const sn_sweep *sweep = study->sweep;
+    const char *key = sn_sweep_option(sweep, "compare");
+    const sn_axis *rules = sn_sweep_axis(sweep, sn_sweep_axis(sweep, "rule") ? "rule" : "rule.name");
+    const sn_axis *axis = key ? sn_sweep_axis(sweep, key) : rules;
+    study->compared = axis && axis->levels->len > 1 ? axis : NULL;
+    if (key && !study->compared) {
+        sn_sweep_reject(sweep, "compare", err, "name a key that is varied over two values or more");
+    }
+    const sn_value *section = sn_value_child(sweep->base->root, "rule");
+    const char *own = sn_section_name(sweep->base, "rule");
+    for (size_t i = 0; rules && own && section && section->kind == SN_MAP && i < sn_value_length(section); i++) {
+        const char *parameter = sn_value_item(section, i)->key;
+        if (strcmp(parameter, "name") != 0 && !sn_is_shared_by_rules(parameter)) {
+            note(study,
+                 "The scenario's rule parameters apply only where %s is plain '%s'; the other values of %s "
+                 "start from their defaults.",
+                 rules->key, own, rules->key);
+        }
+    }
+}
+
+/* An axis may have a name of the user's own, but two columns of one name would mislead whatever reads the tables. */
+static void check_names(const sn_study *study, sn_error *err)
+{
+    g_autoptr(GString) columns = g_string_new(",point,baseline,pairs,rerun,value,lo,hi,doublings");
+    sn_score_header(study, columns);
+    g_string_append_c(columns, ',');
+    for (uint32_t a = 0; a < study->sweep->axis_count; a++) {
+        const char *key = study->sweep->axes[a].key;
+        g_autofree char *field = g_strconcat(",", key, ",", NULL);
+        if (strstr(columns->str, field)) {
+            sn_fail_at(err, SN_BAD_INPUT, sn_value_child(study->sweep->block, key)->where,
+                       "the results have a column named %s already; call the axis something else", key);
+        }
+    }
+}
+
+sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t threads, sn_error *err)
+{
+    g_autoptr(sn_study) study = g_new(sn_study, 1);
+    *study = (sn_study){.sweep = sweep,
+                        .measures = study->quantities + SN_FIRST_MEASURE,
+                        .quantity_count = SN_FIRST_MEASURE,
+                        .traces = !variants,
+                        .keeps_finals = true,
+                        .work = g_new0(double, sweep->points),
+                        .plugins = g_ptr_array_new(),
+                        .notes = g_ptr_array_new_with_free_func(g_free),
+                        .saved = sn_scenario_copy(sweep->base)};
+    memcpy(study->quantities, own_quantities, sizeof own_quantities);
+    choose_compared(study, err);
+    read_precision(study, err);
+    if (study->precision > 0) {
+        refuse_listed_trials(study, err);
+    }
+    if (err->status == SN_OK) {
+        survey_points(study, variants, threads, err);
+    }
+    if (err->status != SN_OK) {
+        return NULL;
+    }
+    read_criterion(study, err);
+    find_precise(study, err);
+    find_shown(study, err);
+    check_names(study, err);
+    if (!study->keeps_finals && !variants) {
+        note(study, "The points differ in their number of nodes, so there is no final.npy.");
+    }
+    sn_value_put(study->saved->root, "sweep", sn_value_copy(sweep->block));
+    study->identity = sn_scenario_identity(study->saved, study->plugins, err);
+    return err->status == SN_OK ? g_steal_pointer(&study) : NULL;
+}
+
+void sn_study_free(sn_study *study)
+{
+    if (study) {
+        sn_experiment_free(study->first);
+        sn_scenario_free(study->saved);
+        sn_sweep_free(study->sweep);
+        g_ptr_array_unref(study->notes);
+        g_ptr_array_unref(study->plugins);
+        g_free(study->work);
+        g_free(study->identity);
+        g_free(study);
+    }
+}
+
+json_t *sn_study_summary(const sn_study *study)
+{
+    const sn_sweep *sweep = study->sweep;
+    json_t *keys = json_array();
+    json_t *values = json_object();
+    for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+        json_t *labels = json_array();
+        for (size_t i = 0; i < axis->levels->len; i++) {
+            json_array_append_new(labels, json_string(((const sn_level *)axis->levels->pdata[i])->label));
+        }
+        json_array_append_new(keys, json_string(axis->key));
+        json_object_set_new(values, axis->key, labels);
+    }
+    json_t *notes = json_array();
+    for (size_t i = 0; i < study->notes->len; i++) {
+        json_array_append_new(notes, json_string(study->notes->pdata[i]));
+    }
+    json_t *measures = json_array();
+    for (const sn_measure *measure = study->measures; measure->name; measure++) {
+        json_array_append_new(measures, json_string(measure->name));
+    }
+    json_t *about = json_pack("{so so si ss so ss? ss? ss}", "keys", keys, "values", values, "points",
+                              (int)sweep->points, "criterion", sn_sweep_option(sweep, "criterion"), "measures",
+                              measures, "compare", study->compared ? study->compared->key : NULL, "precision",
+                              sn_sweep_option(sweep, "precision"), "identity", study->identity);
+    return json_pack("{si ss si ss ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics", SN_NUMERICS,
+                     "model", study->first->model->name, "error_name", study->first->error_name, "notes", notes,
+                     "sweep", about);
+}

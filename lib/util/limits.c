@@ -1,0 +1,87 @@
+#include "util/limits.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Slurm and containers set their limit on this process's control group, or on one above it. */
+static double control_group_bytes(void)
+{
+    g_autofree char *groups = NULL;
+    char *group = g_file_get_contents("/proc/self/cgroup", &groups, NULL, NULL) ? strstr(groups, "0::/") : NULL;
+    double least = INFINITY;
+    for (char *end = group ? group + strcspn(group, "\n") : NULL; end; end = strrchr(group, '/')) {
+        *end = '\0';
+        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group + strlen("0::"), "/memory.max", NULL);
+        g_autofree char *limit = NULL;
+        if (g_file_get_contents(path, &limit, NULL, NULL) && g_ascii_isdigit(*limit)) {
+            least = fmin(least, g_ascii_strtod(limit, NULL));
+        }
+    }
+    return least;
+}
+
+double sn_memory_bytes(void)
+{
+    static gsize bytes;
+    if (g_once_init_enter(&bytes)) {
+        struct rlimit space;
+        getrlimit(RLIMIT_AS, &space);
+        const double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+        g_once_init_leave(&bytes, (gsize)fmin(fmin(machine, (double)space.rlim_cur), control_group_bytes()));
+    }
+    return (double)bytes;
+}
+
+sn_status sn_require_memory(double bytes, sn_where where, const char *what, const char *remedy, sn_error *err)
+{
+    if (bytes <= sn_memory_bytes()) {
+        return SN_OK;
+    }
+    return sn_fail_at(err, SN_BAD_INPUT, where, "%s needs %.1f GB of memory, but there is %.1f GB; %s", what,
+                      bytes / 1e9, sn_memory_bytes() / 1e9, remedy);
+}
+
+/* Stops once past `most`, since a pipe has no size to check first. */
+static char *read_all(FILE *file, size_t expected, size_t most, size_t *length)
+{
+    char *bytes = NULL;
+    *length = 0;
+    for (size_t room = expected + 1; *length <= most && !feof(file) && !ferror(file); room = 2 * room + BUFSIZ) {
+        bytes = g_realloc(bytes, room + 1);
+        *length += fread(bytes + *length, 1, room - *length, file);
+        bytes[*length] = '\0';
+    }
+    return bytes;
+}
+
+char *sn_read_limited(const char *path, int max_mb, const char *remedy, size_t *length, sn_error *err)
+{
+    const sn_where where = {path, 0};
+    const size_t most = (size_t)max_mb << 20;
+    struct stat info;
+    FILE *file = stat(path, &info) == 0 ? fopen(path, "re") : NULL;
+    if (!file) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "%s; check the path", g_strerror(errno));
+        return NULL;
+    }
+    g_autofree char *bytes = NULL;
+    *length = (size_t)info.st_size;
+    if (!S_ISREG(info.st_mode) && !S_ISFIFO(info.st_mode)) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "this is a %s; name a file", S_ISDIR(info.st_mode) ? "folder" : "device");
+    } else if (*length <= most && sn_require_memory(2.0 * (double)*length, where, "reading it", remedy, err) == SN_OK) {
+        bytes = read_all(file, *length, most, length);
+    }
+    if (ferror(file)) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "cannot read it: %s", g_strerror(errno));
+    } else if (*length > most) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "it is over the limit of %d MB; %s", max_mb, remedy);
+    }
+    fclose(file);
+    return err->status == SN_OK ? g_steal_pointer(&bytes) : NULL;
+}

@@ -1,0 +1,30 @@
+/* Our conventions for numbers and the user's words in CSV, JSON and messages. */
+#pragma once
+
+#include "util/number.h"
+
+#include <glib.h>
+#include <jansson.h>
+
+/* As sn_write_double. */
+void sn_append_double(GString *text, double value);
+/* One CSV field that a spreadsheet will show as text, never run as a formula. */
+void sn_append_csv_text(GString *text, const char *field);
+
+/* An undefined number is null. */
+json_t *sn_json_number(double value);
+json_t *sn_json_numbers(const double *values, size_t count);
+/* The number under `key`, or NAN. */
+double sn_json_get(const json_t *object, const char *key);
+/* The number at `index` of a list, or NAN. */
+double sn_json_item(const json_t *list, size_t index);
+const char *sn_json_text(const json_t *object, const char *key);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* A file's bytes, with a NUL after them, as text without a byte-order mark; NULL if they are not text. UTF-16 is
+ * converted into `*copy`, which the caller frees. */
+char *sn_decode_text(char *bytes, size_t *length, char **copy);
+/* Whether all of the text is one number. Takes YAML's .inf too, but never NaN. */
+bool sn_parse_number(const char *text, double *value);
+/* How many single letters must be added, dropped, changed or swapped to turn one word into the other. */
+size_t sn_edit_distance(const char *a, const char *b);

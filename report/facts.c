@@ -1,0 +1,106 @@
+/* What came of a run, in a few lines. */
+#include "experiment/result.h"
+#include "report/parts.h"
+
+#include <math.h>
+
+static void state_first_trial(sn_report *report, const sn_saved_run *run, bool many)
+{
+    const char *outcome = sn_json_text(run->summary, "outcome");
+    const double settled_slot = sn_run_number(run, "settled_slot");
+    const double period = sn_run_number(run, "period");
+    g_autofree char *name = many && report->count == 1 ? g_strdup_printf("trial %.0f", sn_run_number(run, "trial"))
+                                                       : g_strdup(report->count > 1 ? "first trial" : "outcome");
+    if (!isnan(settled_slot)) {
+        sn_report_fact(report, name, "%s in slot %.0f", outcome, settled_slot);
+    } else if (!isnan(period)) {
+        const double swing = sn_run_number(run, "swing");
+        sn_report_fact(report, name, isnan(swing) ? "%s, with period %.0f" : "%s, with period %.0f and swing %.4g",
+                       outcome, period, swing);
+    } else if (*outcome) {
+        sn_report_fact(report, name, "%s at slot %.0f", outcome, sn_run_number(run, "slots"));
+    }
+}
+
+static void state_outcomes(sn_report *report, const json_t *trials)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        const double count = sn_json_get(trials, sn_outcome_names[outcome]);
+        if (count > 0) {
+            g_string_append_printf(text, "%s%.0f %s", text->len ? ", " : "", count, sn_outcome_names[outcome]);
+        }
+    }
+    sn_report_fact(report, "trials", "%s", text->str);
+}
+
+static void state_measure(sn_report *report, const char *key, const json_t *moments, double trials)
+{
+    g_autofree char *name = sn_column_words(key);
+    const double count = sn_json_get(moments, "count");
+    const double mean = sn_json_get(moments, "mean");
+    g_autofree char *least = g_strdup_printf("%.4g", sn_json_get(moments, "min"));
+    g_autofree char *most = g_strdup_printf("%.4g", sn_json_get(moments, "max"));
+    g_autofree char *among = count < trials ? g_strdup_printf(" (in %.0f trials)", count) : g_strdup("");
+    if (sn_is_yes_no(moments)) {
+        sn_report_fact(report, name, "%.0f of %.0f", mean * count, count);
+    } else if (g_str_equal(least, most)) {
+        sn_report_fact(report, name, "%.6g%s", mean, among);
+    } else {
+        sn_report_fact(report, name, "mean %.5g, from %s to %s%s", mean, least, most, among);
+    }
+}
+
+static void state_messages(sn_report *report, const json_t *messages)
+{
+    if (sn_json_get(messages, "sent") > 0) {
+        sn_report_fact(report, "messages", "%.0f sent, %.0f lost, %.0f overtaken", sn_json_get(messages, "sent"),
+                       sn_json_get(messages, "lost"), sn_json_get(messages, "overtaken"));
+    }
+    const char *const keys[] = {"mean_age", "mean_report_age"};
+    for (size_t i = 0; i < SN_COUNT(keys); i++) {
+        if (sn_json_get(messages, keys[i]) > 0) {
+            g_autofree char *name = sn_column_words(keys[i]);
+            sn_report_fact(report, name, "%.3g", sn_json_get(messages, keys[i]));
+        }
+    }
+}
+
+static void state_study(sn_report *report, const sn_saved_run *run)
+{
+    const double points = sn_run_number(run, "sweep.points");
+    const double done = sn_run_number(run, "sweep.points_done");
+    if (done < points) {
+        sn_report_fact(report, "points", "%.0f of %.0f", done, points);
+    } else if (points > 1) {
+        sn_report_fact(report, "points", "%.0f", points);
+    }
+    sn_report_fact(report, "criterion", "%s", sn_json_text(sn_run_json(run, "sweep"), "criterion"));
+    if (sn_run_number(run, "trials.successes") >= 0) {
+        sn_report_fact(report, "successes", "%.0f of %.0f", sn_run_number(run, "trials.successes"),
+                       sn_run_number(run, "trials.count"));
+    }
+}
+
+void sn_state_outcome(sn_report *report, const sn_saved_run *run)
+{
+    json_t *trials = (json_t *)sn_run_json(run, "trials");
+    const double count = sn_json_get(trials, "count");
+    if (run->is_study) {
+        state_study(report, run);
+    }
+    if (count > 1) {
+        state_outcomes(report, trials);
+    }
+    state_first_trial(report, run, count > 1);
+    const char *key;
+    json_t *moments;
+    json_object_foreach(trials, key, moments)
+    {
+        if (!isnan(sn_json_get(moments, "mean") + sn_json_get(moments, "min") + sn_json_get(moments, "max")) &&
+            (count > 1 || !g_str_equal(key, "settled_slot"))) {
+            state_measure(report, key, moments, count);
+        }
+    }
+    state_messages(report, sn_run_json(run, "messages"));
+}

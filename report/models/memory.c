@@ -1,0 +1,227 @@
+/* The associative memories: recall against distance, V and the energy, pictures, and paths in the complex plane. */
+#include "formats/picture.h"
+#include "report/models/models.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_PATHS = 32, MOST_PICTURE_PIXELS = 4096 };
+
+static const char recall_title[] = "Recall against Hamming distance";
+static const char distance_label[] = "Hamming distance of the start from its prototype";
+
+static void drop_all(sn_report *report, const char *const *names)
+{
+    for (; *names; names++) {
+        sn_report_drop(report, *names);
+    }
+}
+
+/* Whether the table's next row is of the first trial, whose number is kept in `trial`, NAN at first. */
+static bool next_of_first_trial(sn_table *trace, double *trial)
+{
+    if (!sn_table_next(trace) || sn_table_number(trace, 0) > *trial) {
+        return false;
+    }
+    *trial = sn_table_number(trace, 0);
+    return true;
+}
+
+static void add_picture(sn_plot *plot, const sn_saved_run *run, const char *name, const char *caption)
+{
+    const bool ours = g_str_has_prefix(name, "pictures/") && !strstr(name, "..");
+    g_autofree char *path = g_build_filename(run->folder, name, NULL);
+    g_autofree sn_picture *picture = ours ? sn_picture_read(path, false, &(sn_error){0}) : NULL;
+    const size_t pixels = picture ? sn_picture_pixels(picture) : 0;
+    g_autofree double *values = g_new(double, pixels);
+    for (size_t pixel = 0; pixel < pixels; pixel++) {
+        values[pixel] = picture->grey[pixel];
+    }
+    sn_plot_picture(plot, caption, values, picture ? picture->width : 0, picture ? picture->height : 0, SN_BLACK_PIXEL,
+                    SN_WHITE_PIXEL);
+}
+
+static void plot_pictures(sn_report *report, const sn_saved_run *run, const char *stored)
+{
+    const json_t *pages = sn_run_json(run, "pictures");
+    sn_plot *plot = sn_report_plot(report, "pictures", "Stored, given and recalled");
+    const bool large = sn_run_number(run, "nodes") > MOST_PICTURE_PIXELS;
+    const size_t count = SN_MIN(json_array_size(pages), large ? 3 : SIZE_MAX);
+    plot->pictures_per_row = count > 3 ? 6 : 3;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *page = json_array_get(pages, i);
+        add_picture(plot, run, sn_json_text(page, "stored"),
+                    sn_plot_textf(plot, "%s %.0f", stored, sn_json_get(page, "source")));
+        add_picture(plot, run, sn_json_text(page, "given"),
+                    sn_plot_textf(plot, "%.0f flipped", sn_json_get(page, "flipped")));
+        add_picture(plot, run, sn_json_text(page, "recalled"), sn_json_text(page, "readout"));
+    }
+    plot->caption = "Each three are one trial: what it should recall, what it was given, and its final signs.";
+}
+
+static void plot_recall(sn_report *report, const sn_saved_run *run)
+{
+    const json_t *rows = sn_run_json(run, "recall");
+    if (!(sn_run_number(run, "trials.count") > 1)) {
+        return;
+    }
+    const char *const readouts[] = {"recalled", "other", "spurious", "undecided", "flickering"};
+    sn_plot *plot = sn_report_shared_plot(report, "recall", recall_title);
+    plot->x = (sn_plot_axis){distance_label, .whole = true};
+    plot->y = (sn_plot_axis){"share of trials", .high = 1.04};
+    for (size_t r = 0; r < (run->label ? 1 : SN_COUNT(readouts)); r++) {
+        double total = 0;
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            total += sn_json_get(json_array_get(rows, i), readouts[r]);
+        }
+        if (r > 0 && total == 0) {
+            continue;
+        }
+        sn_series *line = sn_plot_series(plot, (sn_style){run->label ? run->label : readouts[r], SN_LINE,
+                                                          run->label ? run->colour : (int)r + 1,
+                                                          (sn_symbol)(SN_CIRCLE + r), .dashed = r > 0});
+        for (size_t i = 0; i < json_array_size(rows); i++) {
+            const json_t *row = json_array_get(rows, i);
+            sn_series_add(line, sn_json_get(row, "distance"),
+                          sn_json_get(row, readouts[r]) / sn_json_get(row, "probes"));
+        }
+    }
+}
+
+static sn_series *open_course(sn_report *report, const sn_saved_run *run, const char *name, const char *title,
+                              sn_plot_axis y)
+{
+    sn_plot *plot = sn_report_shared_plot(report, name, title);
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = y;
+    plot->caption = "The first trial.";
+    return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_LINE, run->colour});
+}
+
+static void plot_courses(sn_report *report, const sn_saved_run *run)
+{
+    sn_series *v =
+        open_course(report, run, "v", "V against slot", (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
+    sn_series *energy = open_course(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
+    g_autoptr(sn_table) trace = sn_table_open(run->folder, "trace.csv");
+    const int columns[] = {sn_table_column(trace, "slot"), sn_table_column(trace, "node"), sn_table_column(trace, "v"),
+                           sn_table_column(trace, "energy")};
+    for (double trial = NAN; next_of_first_trial(trace, &trial);) {
+        if (strcmp(sn_table_text(trace, columns[1]), "0") == 0) {
+            sn_series_add(v, sn_table_number(trace, columns[0]), sn_table_number(trace, columns[2]));
+            sn_series_add(energy, sn_table_number(trace, columns[0]), sn_table_number(trace, columns[3]));
+        }
+    }
+    if (!run->label && isnan(sn_run_number(run, "measures.energy"))) {
+        sn_report_drop(report, "energy");
+    } else if (!run->label && sn_run_number(run, "trace.trials") > 0) {
+        sn_plot_level(sn_report_find(report, "energy"), (sn_style){"a stored state"},
+                      sn_run_number(run, "exact.stored_energy"));
+    }
+    if (!run->label && !(sn_run_number(run, "trials.count") > 1) && sn_run_number(run, "trace.trials") > 0 &&
+        !isnan(sn_run_number(run, "measures.v"))) {
+        sn_report_drop(report, "error"); /* the same, at fewer slots */
+    }
+}
+
+/* A sweep's first plot, in the field's own words. */
+static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
+{
+    sn_plot *plot = sn_report_find(report, "sweep-success_share");
+    if (plot && !run->label && strcmp(sn_json_text(sn_run_json(run, "sweep"), "criterion"), "recalled") == 0) {
+        plot->y.label = "share recalled";
+        if (g_strcmp0(plot->x.label, sn_column_label(plot, "start.probes.distance")) == 0) {
+            plot->title = recall_title;
+            plot->x.label = distance_label;
+        }
+    }
+}
+
+void sn_plot_sir_network(sn_report *report, const sn_saved_run *run)
+{
+    drop_all(report, (const char *[]){"cdf-source", "cdf-distance", "sweep-source_mean", "sweep-distance_mean",
+                                      "sweep-tied_mean", NULL});
+    if (run->is_study) {
+        name_recall_sweep(report, run);
+        return;
+    }
+    plot_pictures(report, run, "stored");
+    plot_recall(report, run);
+    plot_courses(report, run);
+    const double size = sn_run_number(run, "exact.stored_size");
+    sn_plot *states = sn_report_find(report, "state");
+    if (states && size > 0 && !sn_plot_is_empty(states)) {
+        sn_plot_level(states, (sn_style){"stored states", .size = 0.8, .outside_range = true}, size);
+        sn_plot_level(states, (sn_style){.size = 0.8, .outside_range = true}, -size);
+    }
+    if (strcmp(sn_json_text(run->summary, "rule"), "hopfield") == 0) {
+        sn_report_drop(report, "sir");
+    }
+}
+
+static void plot_plane(sn_report *report, const sn_saved_run *run)
+{
+    sn_plot *plot = sn_report_plot(report, "plane", "Paths in the complex plane");
+    const size_t count = (size_t)fmax(fmin(sn_run_number(run, "nodes"), MOST_PATHS), 0);
+    plot->x = (sn_plot_axis){"Re z"};
+    plot->y = (sn_plot_axis){"Im z"};
+    plot->equal_aspect = true;
+    plot->height_px = 420;
+    plot->most_points = 300;
+    sn_series *paths[MOST_PATHS];
+    for (size_t node = 0; node < count; node++) {
+        paths[node] = sn_plot_series(plot, (sn_style){NULL, SN_PATH, (int)node % 6 + 1, .size = 0.6});
+    }
+    sn_series *starts = sn_plot_series(plot, (sn_style){"start", SN_DOTS, SN_GREY, .size = 0.8});
+    g_autoptr(sn_table) trace = sn_table_open(run->folder, "trace.csv");
+    const int columns[] = {sn_table_column(trace, "slot"), sn_table_column(trace, "node"),
+                           sn_table_column(trace, "state"), sn_table_column(trace, "state_im")};
+    double trial = NAN;
+    while (next_of_first_trial(trace, &trial)) {
+        const double node = sn_table_number(trace, columns[1]);
+        if (node >= 0 && node < (double)count) {
+            const double z[] = {sn_table_number(trace, columns[2]), sn_table_number(trace, columns[3])};
+            sn_series_add(paths[(size_t)node], z[0], z[1]);
+            if (sn_table_number(trace, columns[0]) == 0) {
+                sn_series_add(starts, z[0], z[1]);
+            }
+        }
+    }
+    const char *input = sn_plot_textf(plot, "exact.equilibria.%.0f", sn_run_number(run, "measures.source"));
+    const json_t *rest = sn_run_json(run, input);
+    const json_t *ends = rest ? rest : sn_run_json(run, "final");
+    sn_series *marks = sn_plot_series(plot, (sn_style){rest ? "exact equilibrium" : "end", SN_DOTS, SN_INK, SN_CROSS});
+    for (size_t node = 0; node < count; node++) {
+        sn_series_add(marks, sn_json_item(json_object_get(ends, "state"), node),
+                      sn_json_item(json_object_get(ends, "state_im"), node));
+    }
+    sn_series *box = sn_plot_series(plot, (sn_style){"outputs saturate beyond", SN_PATH, SN_GREY, .dashed = true});
+    for (int corner = 0; corner <= 4; corner++) {
+        sn_series_add(box, (corner + 1) & 2 ? 1 : -1, corner & 2 ? 1 : -1);
+    }
+    plot->caption = sn_plot_textf(plot, "The states of %s %zu neurons in trial %.0f.",
+                                  sn_run_number(run, "nodes") > MOST_PATHS ? "the first" : "all", count, trial);
+    if (isnan(trial)) {
+        sn_report_drop(report, "plane");
+    }
+}
+
+void sn_plot_complex_memory(sn_report *report, const sn_saved_run *run)
+{
+    drop_all(report, (const char *[]){"sir", "cdf-source", "cdf-residual", "sweep-source_mean", NULL});
+    if (run->is_study) {
+        return;
+    }
+    plot_pictures(report, run, "picture");
+    sn_plot *error = sn_report_find(report, "error");
+    if (error && !run->label) {
+        sn_plot_moment(error, (sn_style){"bound on exact recall"}, sn_run_number(run, "exact.settling_slot"));
+    }
+    if (strcmp(sn_json_text(run->summary, "rule"), "real") != 0) {
+        plot_plane(report, run);
+        sn_plot *states = sn_report_find(report, "state");
+        if (states) {
+            states->y.label = "Re z";
+        }
+    }
+}
