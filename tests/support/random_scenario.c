@@ -29,7 +29,7 @@ static const char *links(GRand *random, int nodes, bool powers)
                             "{geometric: {mean: 2}, cap: 6}",
                             "{pareto: {least: 1, shape: 1.5}, cap: 40}",
                             "{trace: [1, 4, -1, 2, 2], stagger: 2}",
-                            per_sender ? "2" : matrix(random, nodes, 0, 1, 5, 1, "%.0f")};
+                            per_sender || !nodes ? "2" : matrix(random, nodes, 0, 1, 5, 1, "%.0f")};
     const char *losses[] = {"0", "0", "0.3", "{burst: {enter: 0.1, leave: 0.4}}"};
     const char *extras[] = {"",
                             "",
@@ -47,43 +47,120 @@ static const char *links(GRand *random, int nodes, bool powers)
                     powers ? PICK(random, reports) : "");
 }
 
-const char *sn_random_scenario(uint32_t seed)
+/* One kind of scenario: the lines for its model, rule and network. */
+typedef struct setting {
+    const char *text;
+    int nodes; /* 0 if the model works them out */
+    bool powers, needs_sync;
+} setting;
+
+static const char *whole_numbers(GRand *random, int count, int low, int high)
 {
-    const char *rules[] = {"fm",
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        g_string_append_printf(text, "%s%d", i ? ", " : "", g_rand_int_range(random, low, high + 1));
+    }
+    return sn_textf("[%s]", text->str);
+}
+
+static const char *signs(GRand *random, int count)
+{
+    g_autoptr(GString) text = g_string_new("[1");
+    for (int i = 1; i < count; i++) {
+        g_string_append(text, g_rand_boolean(random) ? ", 1" : ", -1");
+    }
+    return sn_textf("%s]", text->str);
+}
+
+static int pick_size(GRand *random, double *density)
+{
+    const int sizes[] = {2, 3, 5, 7, 9, 11};
+    const bool sparse = g_rand_int_range(random, 0, 10) == 0;
+    *density = sparse ? 0.12 : 1;
+    return sparse ? 67 : PICK(random, sizes);
+}
+
+static setting fixed_gains(GRand *random, uint32_t turn)
+{
+    const char *rules[] = {"zander",
+                           "grandhi",
+                           "maxmin",
+                           "fm",
                            "{name: log, beta: 0.3, compensate: true}",
                            "sigmoid",
                            "{name: sigmoid-abs, alpha_mw: 0.5, sigma_per_mw: 4}",
                            "{name: onebit, decay: {slots: 20}}",
                            "alp",
-                           "second-order",
-                           "zander",
-                           "grandhi",
-                           "maxmin",
-                           "dsgm",
-                           "fs",
-                           "hopfield"};
+                           "second-order"};
+    const size_t rule = turn % SN_COUNT(rules);
+    double density;
+    const int nodes = pick_size(random, &density);
+    const char *text = sn_textf(
+        "model: power-control\nrule: %s\nnetwork: {gains: %s, %smin_power_mw: 0.001, max_power_mw: 50, target_sir: 2}",
+        rules[rule], matrix(random, nodes, 1, 0, 0.4 / (nodes * density), density, "%.4f"),
+        rule < 2 ? "" : "noise_mw: 0.1, ");
+    return (setting){.text = text, .nodes = nodes, .powers = true, .needs_sync = rule < 3};
+}
+
+static setting cells(GRand *random, uint32_t turn)
+{
+    const char *rules[] = {"{name: 3gpp, mode: accumulate}", "log", "onebit"};
+    const char *channels[] = {"shadowing: {sd_db: 6}", "fading: rayleigh, speed_kmh: 60", "fading: {correlation: 0.9}",
+                              "propagation: uma"};
+    const char *text = sn_textf("model: power-control\nrule: %s\nmeasure: {baseline_drops: 2}\nnetwork: {layout: "
+                                "{name: hex, rings: 1, users_per_cell: 1}, %s}",
+                                rules[turn % SN_COUNT(rules)], PICK(random, channels));
+    return (setting){.text = text, .nodes = 7, .powers = true};
+}
+
+static setting neurons(GRand *random, uint32_t turn)
+{
+    const char *rules[] = {"dsgm", "fs", "hopfield"};
+    double density;
+    const int nodes = pick_size(random, &density);
+    const double reach = nodes * density;
+    const char *text =
+        sn_textf("model: sir-network\nrule: %s\nnetwork: {weights: %s, bias: 0.1}", rules[turn % SN_COUNT(rules)],
+                 matrix(random, nodes, 0, -3 / reach, 3 / reach, density, "%.4f"));
+    return (setting){.text = text, .nodes = nodes};
+}
+
+static setting complex_memory(GRand *random, uint32_t turn)
+{
+    const int lag = g_rand_int_range(random, 0, 6);
+    return (setting){
+        .text = sn_textf("model: complex-memory\nrule: %s\nnetwork: {input: %s, tau: 0.0%d, noise: {gaussian: 0.2}}",
+                         turn % 3 ? "complex" : "real", signs(random, 10), lag)};
+}
+
+static setting knapsack(GRand *random, uint32_t turn)
+{
+    const char *rules[] = {"adaptive", "clip", "tanh"};
+    const char *profits = whole_numbers(random, 5, -9, -1);
+    return (setting){
+        .text = sn_textf(
+            "model: gqkp\nrule: %s\nstart: {noise: 0.2}\nnetwork: {q: %s, constraints: [{row: %s, at_most: 7}]}",
+            rules[turn % SN_COUNT(rules)], profits, whole_numbers(random, 5, 2, 5))};
+}
+
+static setting tour(GRand *random, uint32_t turn)
+{
+    return (setting){.text = sn_textf("model: tsp\nrule: %s\nnetwork: {random_cities: %d}", turn % 2 ? "clip" : "tanh",
+                                      g_rand_int_range(random, 3, 6))};
+}
+
+const char *sn_random_scenario(uint32_t seed)
+{
+    setting (*const kinds[])(GRand *, uint32_t) = {fixed_gains, neurons, complex_memory, fixed_gains,
+                                                   knapsack,    tour,    cells};
     const char *schedules[] = {"sync", "round-robin", "shuffle", "{name: random, probability: 0.6}",
                                "{name: periodic, period: 3, phase: 1}"};
-    const int sizes[] = {2, 3, 5, 7, 9, 11};
     const int trials[] = {3, 9, 21, 37};
-    const size_t rule = seed % SN_COUNT(rules);
-    const bool powers = rule < 10;
-    const bool balancing = powers && rule >= 7;
-    const bool sparse = seed % 10 == 9;
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    const int nodes = sparse ? 67 : PICK(random, sizes);
-    const double density = sparse ? 0.12 : 1;
-    const double reach = nodes * density;
-    const char *network =
-        powers ? sn_textf("{gains: %s, %smin_power_mw: 0.001, max_power_mw: 50, target_sir: 2}",
-                          matrix(random, nodes, 1, 0, 0.4 / reach, density, "%.4f"),
-                          rule == 7 || rule == 8 ? "" : "noise_mw: 0.1, ")
-               : sn_textf("{weights: %s, bias: 0.1}", matrix(random, nodes, 0, -3 / reach, 3 / reach, density, "%.4f"));
-    const char *link_text = links(random, nodes, powers);
+    const setting chosen = kinds[seed % SN_COUNT(kinds)](random, seed / 3);
+    const char *link_text = links(random, chosen.nodes, chosen.powers);
     const int slots = g_rand_int_range(random, 90, 200);
     const int count = PICK(random, trials);
-    return sn_textf("model: %s\nrule: %s\nnetwork: %s\nschedule: %s\nlinks: %s\nslots: %d\ntrials: %d\nseed: "
-                    "%u\nrecord: {trials: 3}\n",
-                    powers ? "power-control" : "sir-network", rules[rule], network,
-                    balancing ? "sync" : schedules[seed % SN_COUNT(schedules)], link_text, slots, count, seed);
+    return sn_textf("%s\nschedule: %s\nlinks: %s\nslots: %d\ntrials: %d\nseed: %u\nrecord: {trials: 3}\n", chosen.text,
+                    chosen.needs_sync ? "sync" : schedules[seed % SN_COUNT(schedules)], link_text, slots, count, seed);
 }

@@ -1,4 +1,5 @@
-/* Seeded scenarios that between them use every rule, schedule and link effect, at awkward sizes. */
+/* Seeded scenarios that between them use every model, and nearly every rule, schedule and link effect, at awkward
+ * sizes. */
 #pragma once
 
 #include <stdint.h>

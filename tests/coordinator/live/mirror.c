@@ -70,8 +70,11 @@ Test(mirror, on_a_perfect_network_free_is_sync_under_every_simulated_link_effect
     int compared = 0;
     for (uint32_t seed = 0; seed < 120; seed++) {
         const char *text = sn_random_scenario(seed);
-        g_autoptr(sn_experiment) loose = with(text, "schedule=free", "stop=never");
         g_autoptr(sn_experiment) sync = with(text, "schedule=sync", "stop=never");
+        /* With its defaults filled in, since an optimiser's step follows the schedule. */
+        g_autoptr(sn_scenario) filled = sn_scenario_copy(sync->scenario);
+        sn_scenario_assign(filled, "schedule=free", &(sn_error){0});
+        g_autoptr(sn_experiment) loose = sn_experiment_new(filled, &(sn_error){0});
         if (!sync->rule->rescale) {
             g_autoptr(json_t) ticks = NULL;
             g_autofree sn_result *live = run_scripted(loose, 0, 1, &ticks);
