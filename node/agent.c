@@ -6,7 +6,7 @@
  * srun and mpirun give every agent the same input, so each looks for its own key. */
 #include "node/node.h"
 
-#include "wire/pulse.h"
+#include "wire/heartbeat.h"
 
 #include <inttypes.h>
 #include <poll.h>

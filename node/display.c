@@ -1,7 +1,7 @@
 #include "node/display.h"
 
 #include "math/scalar.h"
-#include "wire/pulse.h"
+#include "wire/heartbeat.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ static void show(sn_display *display)
     fputs(display->line_open ? "\033[K" : "\n", stdout);
     fflush(stdout);
     display->unshown = false;
-    display->next_s = sn_wire_seconds() + (display->line_open ? 0.08 : 1);
+    display->next_s = sn_seconds() + (display->line_open ? 0.08 : 1);
 }
 
 void sn_display_unit(sn_display *display, const sn_block *block, size_t unit)
@@ -31,7 +31,7 @@ void sn_display_unit(sn_display *display, const sn_block *block, size_t unit)
     display->sir = block->input[SN_IN_OWN * block->stride + unit] * block->state[unit] / block->field[unit];
     display->target = block->input[SN_IN_TARGET * block->stride + unit];
     display->unshown = true;
-    if (sn_wire_seconds() >= display->next_s) {
+    if (sn_seconds() >= display->next_s) {
         show(display);
     }
 }

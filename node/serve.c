@@ -1,18 +1,18 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
-#include "node/line.h"
+#include "base/clock.h"
+#include "node/connection.h"
 #include "node/worker.h"
-#include "realtime/clock.h"
-#include "wire/pulse.h"
+#include "wire/heartbeat.h"
 
 #include <math.h>
 #include <poll.h>
 
 typedef struct session {
     const sn_node_options *options;
-    sn_line line;
+    sn_connection connection;
     sn_worker worker;
     sn_display *display; /* NULL unless it was started by hand */
-    sn_pulse pulse;
+    sn_heartbeat heartbeat;
     bool welcomed, ended;
     double silence_s;
     double spoke, heard, closed; /* times; `closed` is INFINITY while connected */
@@ -22,12 +22,12 @@ typedef struct session {
 
 static void send_frame(session *self, zmq_msg_t *frame)
 {
-    zmq_msg_send(frame, self->line.socket, ZMQ_DONTWAIT);
+    zmq_msg_send(frame, self->connection.socket, ZMQ_DONTWAIT);
     zmq_msg_close(frame);
-    self->spoke = sn_wire_seconds();
+    self->spoke = sn_seconds();
 }
 
-static void greet(session *self)
+static void send_hello(session *self)
 {
     sn_hello hello = self->options->hello;
     hello.again = self->welcomed;
@@ -39,7 +39,7 @@ static void greet(session *self)
 static void beat(void *context)
 {
     session *self = context;
-    if (self->welcomed && sn_wire_seconds() - self->spoke >= self->silence_s / 12) {
+    if (self->welcomed && sn_seconds() - self->spoke >= self->silence_s / 12) {
         zmq_msg_t frame;
         sn_wire_pack_beat(&frame);
         send_frame(self, &frame);
@@ -51,8 +51,9 @@ static void take_welcome(session *self, const Sirnet__Welcome *welcome, sn_error
     self->welcomed = true;
     self->silence_s = SN_MAX(welcome->silence_ms, 100) / 1e3;
     const double period_s = self->silence_s / 10;
-    sn_line_set(&self->line, ZMQ_RCVTIMEO, (int)(1e3 * (self->line.monitor ? SN_MIN(period_s, 0.1) : period_s)));
-    if (!self->pulse.running && !sn_pulse_start(&self->pulse, period_s, beat, self)) {
+    sn_connection_set(&self->connection, ZMQ_RCVTIMEO,
+                      (int)(1e3 * (self->connection.monitor ? SN_MIN(period_s, 0.1) : period_s)));
+    if (!self->heartbeat.running && !sn_heartbeat_start(&self->heartbeat, period_s, beat, self)) {
         sn_fail(err, SN_FAILED, "cannot start a thread: %m");
     }
 }
@@ -62,11 +63,11 @@ static void take_request(session *self, sn_received *request, sn_error *err)
     const uint64_t sequence = request->message ? request->message->sequence : UINT64_MAX;
     zmq_msg_t frame;
     if (sequence > self->answered) {
-        pthread_mutex_unlock(&self->pulse.lock);
+        pthread_mutex_unlock(&self->heartbeat.lock);
         const sn_status status = sn_worker_answer(&self->worker, request, &frame, err);
-        pthread_mutex_lock(&self->pulse.lock);
+        pthread_mutex_lock(&self->heartbeat.lock);
         if (status != SN_OK) {
-            sn_line_set(&self->line, ZMQ_LINGER, 1000);
+            sn_connection_set(&self->connection, ZMQ_LINGER, 1000);
             sn_wire_pack_stop(&frame, err->message);
         }
         if (self->display && self->worker.engine) {
@@ -93,7 +94,7 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
         sn_wire_printable(reason, sizeof reason, message->stop->reason);
         self->ended = true;
         if (*reason) {
-            sn_fail(err, SN_FAILED, "the coordinator at %s says: %s", self->line.endpoint, reason);
+            sn_fail(err, SN_FAILED, "the coordinator at %s says: %s", self->connection.endpoint, reason);
         }
     } else if (message && message->body_case == SN_BODY(BOARD)) {
         if (self->worker.ticker) {
@@ -103,37 +104,37 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
         take_request(self, &received, err);
     }
     sn_received_clear(&received);
-    self->heard = sn_wire_seconds();
+    self->heard = sn_seconds();
 }
 
 static void watch_coordinator(session *self, sn_error *err)
 {
-    const double now = sn_wire_seconds();
-    for (int event; (event = sn_wire_event(self->line.monitor));) {
+    const double now = sn_seconds();
+    for (int event; (event = sn_wire_event(self->connection.monitor));) {
         if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
             self->closed = INFINITY;
-            greet(self);
+            send_hello(self);
         } else {
             self->closed = SN_MIN(self->closed, now);
         }
     }
     if (now - self->closed > 2 * SN_RECONNECT_S) {
-        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it closed the connection", self->line.endpoint);
+        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it closed the connection", self->connection.endpoint);
     } else if (now - self->heard > self->silence_s) {
-        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it was silent for %g s", self->line.endpoint,
+        sn_fail(err, SN_FAILED, "lost the coordinator at %s: it was silent for %g s", self->connection.endpoint,
                 self->silence_s);
     }
 }
 
 /* In a free run, once all that has arrived is read: ticks, or sleeps until it is time to or more arrives. */
-static void keep_time(session *self)
+static void tick_or_sleep(session *self)
 {
     const int64_t now_ns = sn_now_ns();
     const int64_t due_ns = sn_ticker_due_ns(self->worker.ticker);
     zmq_msg_t frame;
     if (now_ns < due_ns) {
         struct pollfd arrival = {.events = POLLIN};
-        zmq_getsockopt(self->line.socket, ZMQ_FD, &arrival.fd, &(size_t){sizeof arrival.fd});
+        zmq_getsockopt(self->connection.socket, ZMQ_FD, &arrival.fd, &(size_t){sizeof arrival.fd});
         ppoll(&arrival, sn_ticker_times_boards(self->worker.ticker),
               &(struct timespec){0, SN_MIN(due_ns - now_ns, 50000000)}, NULL);
     } else if (sn_ticker_tick(self->worker.ticker, now_ns, self->display, &frame)) {
@@ -141,30 +142,30 @@ static void keep_time(session *self)
     }
 }
 
-static void converse(session *self, sn_error *err)
+static void run_session(session *self, sn_error *err)
 {
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     zmq_msg_init(&self->answer);
-    sn_line_set(&self->line, ZMQ_RCVTIMEO, 100);
-    greet(self);
+    sn_connection_set(&self->connection, ZMQ_RCVTIMEO, 100);
+    send_hello(self);
     self->heard = self->spoke;
-    pthread_mutex_lock(&self->pulse.lock);
+    pthread_mutex_lock(&self->heartbeat.lock);
     while (!self->ended && err->status == SN_OK) {
-        if (zmq_msg_recv(&frame, self->line.socket, self->worker.ticker ? ZMQ_DONTWAIT : 0) >= 0) {
+        if (zmq_msg_recv(&frame, self->connection.socket, self->worker.ticker ? ZMQ_DONTWAIT : 0) >= 0) {
             take(self, &frame, err);
         } else if (self->worker.ticker) {
-            if (self->line.monitor && sn_wire_seconds() > self->heard + 0.04) {
+            if (self->connection.monitor && sn_seconds() > self->heard + 0.04) {
                 watch_coordinator(self, err);
             }
-            keep_time(self);
-        } else if (self->line.monitor) {
+            tick_or_sleep(self);
+        } else if (self->connection.monitor) {
             watch_coordinator(self, err);
         }
         beat(self);
     }
-    pthread_mutex_unlock(&self->pulse.lock);
-    sn_pulse_stop(&self->pulse);
+    pthread_mutex_unlock(&self->heartbeat.lock);
+    sn_heartbeat_stop(&self->heartbeat);
     zmq_msg_close(&self->answer);
     zmq_msg_close(&frame);
 }
@@ -172,14 +173,15 @@ static void converse(session *self, sn_error *err)
 sn_status sn_node_serve(const sn_node_options *options, sn_error *err)
 {
     void *context = zmq_ctx_new();
-    session self = {.options = options, .pulse = SN_PULSE_INIT, .silence_s = options->wait_s, .closed = INFINITY};
+    session self = {
+        .options = options, .heartbeat = SN_HEARTBEAT_INIT, .silence_s = options->wait_s, .closed = INFINITY};
     sn_display display = {0};
     self.display = options->hello.wish_case == SIRNET__HELLO__WISH_TICKET ? NULL : &display;
-    if (sn_line_dial(context, options, &self.line, err) == SN_OK) {
-        converse(&self, err);
+    if (sn_connection_open(context, options, &self.connection, err) == SN_OK) {
+        run_session(&self, err);
     }
     sn_display_end(&display);
-    sn_line_close(&self.line);
+    sn_connection_close(&self.connection);
     sn_worker_clear(&self.worker);
     zmq_ctx_term(context);
     return err->status;

@@ -1,6 +1,6 @@
 #include "node/ticker.h"
 
-#include "realtime/station.h"
+#include "realtime/live_node.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,8 +12,8 @@ enum { UNECHOED = 4096, DRIFT = 5000 /* no clock runs fast by one part in this m
 struct sn_ticker {
     const sn_plan *plan;
     uint32_t width;
-    sn_station **stations;
-    int64_t slot_ns, origin_ns, steered_ns;
+    sn_live_node **live_nodes;
+    int64_t slot_ns, origin_ns, adjusted_ns;
     int32_t next_slot;
     uint64_t board_number;
     double *board; /* NULL until the first, which follows Go at once */
@@ -44,16 +44,16 @@ static bool restore(sn_ticker *ticker, const sn_received *go, sn_error *err)
             return false;
         }
         memcpy(inputs, saved, sizeof inputs);
-        sn_station *station = ticker->stations[row] =
-            sn_station_new(plan, plan->first + row, go->message->go->trial, inputs, 1, err);
-        const size_t bytes = station ? sizeof inputs + sn_station_bytes(station) : SIZE_MAX;
+        sn_live_node *live_node = ticker->live_nodes[row] =
+            sn_live_node_new(plan, plan->first + row, go->message->go->trial, inputs, 1, err);
+        const size_t bytes = live_node ? sizeof inputs + sn_live_node_bytes(live_node) : SIZE_MAX;
         if (left < bytes) {
             return false;
         }
-        sn_station_restore(station, saved + sizeof inputs);
+        sn_live_node_restore(live_node, saved + sizeof inputs);
         saved += bytes;
         left -= bytes;
-        ticker->next_slot = SN_MAX(ticker->next_slot, sn_engine_progress(sn_station_engine(station)).slot);
+        ticker->next_slot = SN_MAX(ticker->next_slot, sn_engine_progress(sn_live_node_engine(live_node)).slot);
     }
     return left == 0;
 }
@@ -67,14 +67,14 @@ sn_ticker *sn_ticker_new(const sn_plan *plan, const sn_received *go, int64_t now
         return NULL;
     }
     sn_ticker *ticker = calloc(1, sizeof *ticker);
-    if (!ticker || !(ticker->stations = calloc(plan->count, sizeof *ticker->stations))) {
+    if (!ticker || !(ticker->live_nodes = calloc(plan->count, sizeof *ticker->live_nodes))) {
         abort(); /* as libzmq would */
     }
     ticker->plan = plan;
     ticker->width = sn_engine_sent_width(plan);
     ticker->slot_ns = (int64_t)asked->slot_ns;
     ticker->origin_ns = now_ns - asked->clock_ns;
-    ticker->steered_ns = now_ns;
+    ticker->adjusted_ns = now_ns;
     if (!restore(ticker, go, err)) {
         sn_fail(err, SN_FAILED,
                 "the coordinator sent a saved state of the wrong size; do all hosts run the same build?");
@@ -87,9 +87,9 @@ void sn_ticker_destroy(sn_ticker **ticker)
 {
     if (*ticker) {
         for (uint32_t row = 0; row < (*ticker)->plan->count; row++) {
-            sn_station_destroy(&(*ticker)->stations[row]);
+            sn_live_node_destroy(&(*ticker)->live_nodes[row]);
         }
-        free((*ticker)->stations);
+        free((*ticker)->live_nodes);
         sn_payload_free((*ticker)->board);
         free(*ticker);
         *ticker = NULL;
@@ -97,10 +97,10 @@ void sn_ticker_destroy(sn_ticker **ticker)
 }
 
 /* Slots are numbered alike everywhere, so that ages mean something. The quickest message tells the hub's time best. */
-static void steer(sn_ticker *ticker, int64_t hub_ns, int64_t now_ns)
+static void adjust_clock(sn_ticker *ticker, int64_t hub_ns, int64_t now_ns)
 {
-    ticker->origin_ns = SN_MIN(ticker->origin_ns + (now_ns - ticker->steered_ns) / DRIFT, now_ns - hub_ns);
-    ticker->steered_ns = now_ns;
+    ticker->origin_ns = SN_MIN(ticker->origin_ns + (now_ns - ticker->adjusted_ns) / DRIFT, now_ns - hub_ns);
+    ticker->adjusted_ns = now_ns;
 }
 
 /* Waking for a board costs as much as a tick, so with short slots only some are timed, and by each node in turn. */
@@ -135,7 +135,7 @@ sn_status sn_ticker_hear(sn_ticker *ticker, const sn_received *board, int64_t no
     ticker->board = ticker->board ? ticker->board : sn_payload_new(board->payload_bytes);
     memcpy(ticker->board, board->payload, board->payload_bytes);
     ticker->board_number = body->number;
-    steer(ticker, body->clock_ns, now_ns);
+    adjust_clock(ticker, body->clock_ns, now_ns);
     time_echoes(ticker, body->stamps[ticker->plan->first], now_ns);
     return SN_OK;
 }
@@ -161,14 +161,14 @@ bool sn_ticker_tick(sn_ticker *ticker, int64_t now_ns, sn_display *display, zmq_
     const size_t bytes = (size_t)plan->count * ticker->width * sizeof(double);
     double *outputs = sn_payload_new(bytes);
     for (uint32_t row = 0; row < plan->count; row++) {
-        sn_station *station = ticker->stations[row];
-        sn_station_look(station, slot, ticker->board);
+        sn_live_node *live_node = ticker->live_nodes[row];
+        sn_live_node_look(live_node, slot, ticker->board);
         if (display && row == 0) {
-            const sn_block block = sn_engine_peek(sn_station_engine(station));
+            const sn_block block = sn_engine_peek(sn_live_node_engine(live_node));
             sn_display_unit(display, &block, 0);
         }
-        sn_station_fire(station, NULL);
-        sn_station_outputs(station, outputs + (size_t)row * ticker->width, 1);
+        sn_live_node_fire(live_node, NULL);
+        sn_live_node_outputs(live_node, outputs + (size_t)row * ticker->width, 1);
     }
     tick.board = ticker->board_number;
     tick.n_delay_ms = tick.n_delay_slots = ticker->echoes;

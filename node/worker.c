@@ -1,8 +1,8 @@
 #include "node/worker.h"
 
+#include "base/clock.h"
 #include "engine/window.h"
 #include "plan/grid.h"
-#include "realtime/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +46,7 @@ static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *er
     return SN_OK;
 }
 
-static double *make_room(size_t length, reply *out, sn_error *err)
+static double *allocate_reply(size_t length, reply *out, sn_error *err)
 {
     if (length > SN_MOST_MESSAGE_BYTES / sizeof(double)) {
         malformed("a round whose answer would not fit in a message", err);
@@ -86,7 +86,7 @@ static sn_status start(sn_worker *worker, sn_received *request, reply *out, sn_e
         memcpy(state, request->payload, bytes);
     } else {
         sn_engine_start(worker->engine, asked->trials, request->payload, stride, asked->traced);
-        double *up = make_room(sn_window_length(worker->engine, SN_OPENING_ROUND), out, err);
+        double *up = allocate_reply(sn_window_length(worker->engine, SN_OPENING_ROUND), out, err);
         if (!up) {
             return err->status;
         }
@@ -164,7 +164,7 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
     }
     const double *outputs = request->payload;
     const double *down = worker->start || asked->n_changed ? spread(worker, outputs, rows, err) : outputs;
-    double *up = down ? make_room(length, out, err) : NULL;
+    double *up = down ? allocate_reply(length, out, err) : NULL;
     if (!up) {
         return err->status;
     }

@@ -122,8 +122,3 @@ void sn_say_json(const sn_options *options, const json_t *summary)
         fputs(text, stdout);
     }
 }
-
-double sn_seconds(void)
-{
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}

@@ -1,6 +1,7 @@
 /* What the commands share: their common options, and how they speak. */
 #pragma once
 
+#include "base/clock.h"
 #include "scenario/scenario.h"
 #include "util/text.h"
 
@@ -19,6 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_options, sn_options_clear)
 
 /* Each fills the sn_options that is its input: SCENARIO, --set and --point; --json and --quiet; --out. */
 extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
+/* These fill an sn_placement, and an sn_show. */
+extern const struct argp sn_placement_argp, sn_show_argp;
 
 /* A whole number within bounds; anything else ends the program with status 2. */
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most);
@@ -30,5 +33,3 @@ sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
 void sn_say(const sn_options *options, GString *text);
 /* Prints the summary if --json was given. */
 void sn_say_json(const sn_options *options, const json_t *summary);
-/* On a clock that never steps. */
-double sn_seconds(void);

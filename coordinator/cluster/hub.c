@@ -1,9 +1,9 @@
 /* The hub's exchange, and its watch for the dead. */
 #include "cluster/hub_parts.h"
 
-sn_roster *sn_hub_roster(const sn_hub *hub)
+sn_members *sn_hub_members(const sn_hub *hub)
 {
-    return hub->roster;
+    return hub->members;
 }
 
 const sn_placement *sn_hub_placement(const sn_hub *hub)
@@ -13,7 +13,7 @@ const sn_placement *sn_hub_placement(const sn_hub *hub)
 
 size_t sn_hub_most_bytes(const sn_hub *hub)
 {
-    return hub->gate ? SN_MOST_INCOMING_BYTES : SN_MOST_MESSAGE_BYTES;
+    return hub->listener ? SN_MOST_INCOMING_BYTES : SN_MOST_MESSAGE_BYTES;
 }
 
 void sn_hub_set_nodes(sn_hub *hub, uint32_t nodes)
@@ -46,7 +46,7 @@ bool sn_hub_send(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
 
 static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
 {
-    sn_member *member = &hub->roster->places[place].member;
+    sn_member *member = &hub->members->places[place].member;
     member->closed_s = sn_hub_send(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
 }
 
@@ -55,15 +55,15 @@ static void send_to_places(sn_hub *hub, uint32_t first, uint32_t count, const sn
 {
     zmq_msg_t frame;
     sn_wire_pack(&frame, message, payload, payload_bytes);
-    pthread_mutex_lock(&hub->pulse.lock);
+    pthread_mutex_lock(&hub->heartbeat.lock);
     for (uint32_t place = first; place < first + count; place++) {
         send_to_member(hub, place, &frame);
         if (message->sequence) {
-            sn_roster_await(hub->roster, place, message->sequence);
+            sn_members_await(hub->members, place, message->sequence);
             zmq_msg_copy(&hub->requests[place], &frame);
         }
     }
-    pthread_mutex_unlock(&hub->pulse.lock);
+    pthread_mutex_unlock(&hub->heartbeat.lock);
     zmq_msg_close(&frame);
 }
 
@@ -82,15 +82,15 @@ void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *
 void sn_hub_beat(void *context)
 {
     sn_hub *hub = context;
-    sn_gate_serve(hub->gate);
-    const double now = sn_wire_seconds();
+    sn_listener_serve(hub->listener);
+    const double now = sn_seconds();
     /* Often enough to find a closed connection quickly, since only sending shows one. */
     if (now - hub->beaten >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
         hub->beaten = now;
         zmq_msg_t beat;
         sn_wire_pack_beat(&beat);
-        for (uint32_t place = 0; place < hub->roster->count; place++) {
-            if (hub->roster->places[place].member.joined && !sn_crew_is_local(hub->crew, place)) {
+        for (uint32_t place = 0; place < hub->members->count; place++) {
+            if (hub->members->places[place].member.joined && !sn_supervisor_is_local(hub->supervisor, place)) {
                 send_to_member(hub, place, &beat);
             }
         }
@@ -98,25 +98,25 @@ void sn_hub_beat(void *context)
     }
 }
 
-void sn_hub_tend(sn_hub *hub)
+void sn_hub_check_liveness(sn_hub *hub)
 {
-    const double now = sn_wire_seconds();
-    if (now - hub->tended < SN_TEND_MS / 1e3) {
+    const double now = sn_seconds();
+    if (now - hub->checked < SN_CHECK_MS / 1e3) {
         return;
     }
     /* Time in which we were not listening, because we were busy or stopped, is no one's silence. */
-    const double passed_s = SN_MIN(now - hub->tended, 2 * SN_TEND_MS / 1e3);
-    hub->tended = now;
-    sn_crew_tend(hub->crew);
-    if (hub->gate) {
+    const double passed_s = SN_MIN(now - hub->checked, 2 * SN_CHECK_MS / 1e3);
+    hub->checked = now;
+    sn_supervisor_poll(hub->supervisor);
+    if (hub->listener) {
         sn_hub_beat(hub);
     }
-    for (uint32_t place = 0; place < hub->roster->count; place++) {
-        sn_member *member = &hub->roster->places[place].member;
+    for (uint32_t place = 0; place < hub->members->count; place++) {
+        sn_member *member = &hub->members->places[place].member;
         if (member->joined && member->closed_s >= SN_RECONNECT_S) {
-            sn_roster_lose(hub->roster, place, "exited, or closed its connection");
+            sn_members_lose(hub->members, place, "exited, or closed its connection");
         } else if (member->joined && member->quiet_s >= hub->placement->silence_s) {
-            sn_roster_lose(hub->roster, place, "was silent for %g s", hub->placement->silence_s);
+            sn_members_lose(hub->members, place, "was silent for %g s", hub->placement->silence_s);
         }
         member->quiet_s += passed_s;
         member->closed_s += member->closed_s >= 0 ? passed_s : 0;
@@ -131,7 +131,7 @@ static void welcome(sn_hub *hub, uint32_t place)
     sn_wire_pack(&frame, &SN_MESSAGE(WELCOME, welcome, &body), NULL, 0);
     send_to_member(hub, place, &frame);
     zmq_msg_close(&frame);
-    if (hub->roster->places[place].awaited) {
+    if (hub->members->places[place].awaited) {
         send_to_member(hub, place, &hub->requests[place]);
     }
 }
@@ -142,8 +142,8 @@ static void refuse(sn_hub *hub, const sn_route *route, const char *address, cons
     sn_wire_pack_stop(&frame, reason);
     sn_hub_send(hub, route, &frame);
     zmq_msg_close(&frame);
-    if (hub->gate) {
-        sn_gate_tell_refusal(hub->gate, address, reason);
+    if (hub->listener) {
+        sn_listener_tell_refusal(hub->listener, address, reason);
     } else {
         sn_notice(hub->placement, "Refused a node: %s.", reason);
     }
@@ -153,15 +153,15 @@ static void take_stop(sn_hub *hub, uint32_t place, const char *reason, sn_error 
 {
     char words[sizeof err->message];
     sn_wire_printable(words, sizeof words, reason);
-    if (*words && hub->roster->running_free) {
-        sn_roster_lose(hub->roster, place, "failed: %s", words);
+    if (*words && hub->members->running_free) {
+        sn_members_lose(hub->members, place, "failed: %s", words);
         hub->gave_up = true;
     } else if (*words) {
-        g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
+        g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
         sn_fail(err, SN_FAILED, "%s failed: %s", name, words);
         hub->gave_up = true;
     } else {
-        sn_roster_lose(hub->roster, place, "left the run");
+        sn_members_lose(hub->members, place, "left the run");
     }
 }
 
@@ -180,7 +180,7 @@ static bool receive_body(sn_hub *hub, zmq_msg_t *frame)
     return frames == 1;
 }
 
-bool sn_hub_hear(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err)
+bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err)
 {
     if (wait_ms != hub->wait_ms) {
         zsock_set_rcvtimeo(hub->socket, hub->wait_ms = wait_ms);
@@ -194,23 +194,23 @@ bool sn_hub_hear(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, voi
     zmq_msg_t frame;
     zmq_msg_init(&frame);
     const bool whole = receive_body(hub, &frame);
-    sn_hearing hearing;
-    sn_roster_hear(hub->roster, &route, zmq_msg_data(&frame), whole ? zmq_msg_size(&frame) : 0, &hearing);
-    if (hearing.verdict == SN_ANSWERED || hearing.verdict == SN_SPOKE) {
-        if (hearing.verdict == SN_SPOKE && answers_only) {
-            sn_roster_lose(hub->roster, hearing.place, "sent a message out of turn");
-        } else if (take && !take(context, hearing.place, &hearing.received)) {
-            sn_roster_lose(hub->roster, hearing.place, "sent an oversized or malformed answer, of %zu bytes",
-                           hearing.received.payload_bytes);
+    sn_incoming incoming;
+    sn_members_receive(hub->members, &route, zmq_msg_data(&frame), whole ? zmq_msg_size(&frame) : 0, &incoming);
+    if (incoming.kind == SN_ANSWERED || incoming.kind == SN_UNASKED) {
+        if (incoming.kind == SN_UNASKED && answers_only) {
+            sn_members_lose(hub->members, incoming.place, "sent a message out of turn");
+        } else if (take && !take(context, incoming.place, &incoming.received)) {
+            sn_members_lose(hub->members, incoming.place, "sent an oversized or malformed answer, of %zu bytes",
+                            incoming.received.payload_bytes);
         }
-    } else if (hearing.verdict == SN_JOINED || hearing.verdict == SN_RETURNED) {
-        welcome(hub, hub->last_joined = hearing.place);
-    } else if (hearing.verdict == SN_GAVE_UP) {
-        take_stop(hub, hearing.place, hearing.received.message->stop->reason, err);
-    } else if (hearing.verdict == SN_REFUSE) {
-        refuse(hub, &route, zmq_msg_gets(&frame, "Peer-Address"), hearing.reason);
+    } else if (incoming.kind == SN_JOINED || incoming.kind == SN_RETURNED) {
+        welcome(hub, hub->last_joined = incoming.place);
+    } else if (incoming.kind == SN_GAVE_UP) {
+        take_stop(hub, incoming.place, incoming.received.message->stop->reason, err);
+    } else if (incoming.kind == SN_REFUSE) {
+        refuse(hub, &route, zmq_msg_gets(&frame, "Peer-Address"), incoming.reason);
     }
-    sn_received_clear(&hearing.received);
+    sn_received_clear(&incoming.received);
     zmq_msg_close(&frame);
     return true;
 }
@@ -220,10 +220,10 @@ sn_status sn_hub_check(const sn_hub *hub, sn_error *err)
     if (atomic_load_explicit(&sn_interrupted, memory_order_relaxed)) {
         return sn_fail(err, SN_INTERRUPTED, "interrupted");
     }
-    for (uint32_t place = 0; hub->roster->lost && err->status == SN_OK; place++) {
-        if (hub->roster->places[place].loss) {
-            g_autofree char *name = sn_roster_name(hub->roster, place, hub->nodes);
-            sn_fail(err, SN_FAILED, "%s %s", name, hub->roster->places[place].loss);
+    for (uint32_t place = 0; hub->members->lost && err->status == SN_OK; place++) {
+        if (hub->members->places[place].loss) {
+            g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
+            sn_fail(err, SN_FAILED, "%s %s", name, hub->members->places[place].loss);
         }
     }
     return err->status;
@@ -231,11 +231,11 @@ sn_status sn_hub_check(const sn_hub *hub, sn_error *err)
 
 sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err)
 {
-    pthread_mutex_lock(&hub->pulse.lock);
-    while (sn_hub_check(hub, err) == SN_OK && hub->roster->awaited) {
-        sn_hub_hear(hub, SN_TEND_MS, take, true, context, err);
-        sn_hub_tend(hub);
+    pthread_mutex_lock(&hub->heartbeat.lock);
+    while (sn_hub_check(hub, err) == SN_OK && hub->members->awaited) {
+        sn_hub_receive(hub, SN_CHECK_MS, take, true, context, err);
+        sn_hub_check_liveness(hub);
     }
-    pthread_mutex_unlock(&hub->pulse.lock);
+    pthread_mutex_unlock(&hub->heartbeat.lock);
     return err->status;
 }

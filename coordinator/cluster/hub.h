@@ -1,8 +1,8 @@
 /* The coordinator's one socket, with a live process in each of its places. */
 #pragma once
 
+#include "cluster/members.h"
 #include "cluster/placement.h"
-#include "cluster/roster.h"
 
 typedef struct sn_hub sn_hub;
 
@@ -12,7 +12,7 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
 /* Tells the nodes that the run has ended, well if `failure` is NULL, and ends every process that it started. */
 void sn_hub_close(sn_hub *hub, const char *failure);
 
-sn_roster *sn_hub_roster(const sn_hub *hub);
+sn_members *sn_hub_members(const sn_hub *hub);
 const sn_placement *sn_hub_placement(const sn_hub *hub);
 /* The longest message that a node may send. */
 size_t sn_hub_most_bytes(const sn_hub *hub);
@@ -35,7 +35,7 @@ sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err
 /* For a free run. Waits up to `wait_ms` for one message, and hands it on if it is a member's: an answer or not. A lost
  * process is no failure: its place is opened to any that comes, or filled from here if the placement says restart.
  * Fails on an interrupt, or if no process is left and none can come. */
-sn_status sn_hub_host(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err);
+sn_status sn_hub_poll(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err);
 
 /* After a failure, whose cause is in `err`: if processes were lost and the placement allows it, replaces them on this
  * machine and clears `err`. Every node must then be given its plan again. */

@@ -1,13 +1,13 @@
 #include "cluster/lockstep.h"
 
-#include "cluster/audience.h"
-#include "cluster/turns.h"
+#include "cluster/neighbours.h"
+#include "cluster/sequential.h"
 #include "engine/window.h"
 #include "plan/grid.h"
 #include "run/batch.h"
-#include "wire/pulse.h"
+#include "wire/heartbeat.h"
 
-enum { WIDE_BATCH = 256, MOST_SETBACKS = 5, HEADER_ROOM = 1024 };
+enum { WIDE_BATCH = 256, MOST_FAILURES = 5, HEADER_ROOM = 1024 };
 #define SNAPSHOT_EVERY_S 1.0
 
 /* Lane l of the batch as it is now was lane keep[l] of `lanes`. */
@@ -21,13 +21,13 @@ typedef struct lockstep {
     const sn_job *job;
     sn_plan plan;
     uint32_t blocks;
-    char layout[64];     /* a checkpoint of a batch serves only the same blocks and window */
-    bool planned;        /* every process has its plan */
-    GPtrArray *audience; /* NULL: all hear the one broadcast */
-    uint32_t stride;     /* slots to play by turns; 0: none */
+    char layout[64];       /* a checkpoint of a batch serves only the same blocks and window */
+    bool planned;          /* every process has its plan */
+    GPtrArray *neighbours; /* NULL: all hear the one broadcast */
+    uint32_t stride;       /* slots to play sequentially at a time; 0: none */
 
     sn_batch *batch;
-    sn_turns *turns;
+    sn_sequential *sequential;
     double *inputs;
     int32_t folded; /* slots; after a rollback the nodes repeat some, to the same bits */
     sn_collector *collector;
@@ -151,8 +151,8 @@ static void start_block(lockstep *self, uint32_t block)
     start.n_trials = self->nodes.lanes;
     start.traced = self->batch->traced > 0;
     start.restore = self->snapshot != NULL;
-    if (self->audience) {
-        const GArray *heard = self->audience->pdata[block];
+    if (self->neighbours) {
+        const GArray *heard = self->neighbours->pdata[block];
         start.heard = (uint32_t *)heard->data;
         start.n_heard = heard->len;
     }
@@ -211,15 +211,15 @@ static void send_round(lockstep *self, Sirnet__Round *body, sn_round round)
 {
     const uint32_t nodes = self->plan.nodes;
     const size_t bytes = down_bytes(self, round);
-    if (!self->audience) {
+    if (!self->neighbours) {
         sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(ROUND, round, body), g_steal_pointer(&self->down), bytes);
         return;
     }
     const size_t rows = bytes / sizeof(double) / nodes / self->nodes.lanes;
     for (uint32_t block = 0; block < self->blocks; block++) {
-        const GArray *heard = self->audience->pdata[block];
+        const GArray *heard = self->neighbours->pdata[block];
         sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(ROUND, round, body),
-                   sn_audience_cut(heard, self->down, rows, nodes, self->nodes.lanes), bytes / nodes * heard->len);
+                   sn_neighbours_select(heard, self->down, rows, nodes, self->nodes.lanes), bytes / nodes * heard->len);
     }
     g_clear_pointer(&self->down, sn_payload_free);
 }
@@ -285,7 +285,7 @@ static void drop_snapshot(lockstep *self)
 /* Returns false on failure, or if some engine is too large for a message. */
 static bool take_snapshot(lockstep *self, sn_error *err)
 {
-    const double began = sn_wire_seconds();
+    const double began = sn_seconds();
     Sirnet__Save save = SIRNET__SAVE__INIT;
     save.most_bytes = sn_hub_most_bytes(self->hub) - HEADER_ROOM;
     sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(SAVE, save, &save), NULL, 0);
@@ -295,7 +295,7 @@ static bool take_snapshot(lockstep *self, sn_error *err)
     sn_checkpoint_put(snapshot, "collector", 0, state, bytes);
     sn_checkpoint_put(snapshot, "broadcast", 0, self->down, down_bytes(self, sn_collector_round(self->collector)));
     bool whole = sn_hub_gather(self->hub, take_engine, snapshot, err) == SN_OK;
-    const double now = sn_wire_seconds();
+    const double now = sn_seconds();
     self->next_snapshot = now + SN_MAX(SNAPSHOT_EVERY_S, 50 * (now - began));
     for (uint32_t block = 0; whole && block < self->blocks; block++) {
         whole = sn_checkpoint_part(snapshot, "engine", block) != NULL;
@@ -309,11 +309,11 @@ static bool take_snapshot(lockstep *self, sn_error *err)
 }
 
 /* Takes a snapshot if one is due, for a restart or for a checkpoint. */
-static sn_status insure(lockstep *self, sn_round ended, sn_error *err)
+static sn_status snapshot_if_due(lockstep *self, sn_round ended, sn_error *err)
 {
     const sn_job *job = self->job;
     const bool checkpoints = job->save && job->save_is_due(job->context);
-    const bool due = checkpoints || (sn_hub_placement(self->hub)->restart && sn_wire_seconds() >= self->next_snapshot);
+    const bool due = checkpoints || (sn_hub_placement(self->hub)->restart && sn_seconds() >= self->next_snapshot);
     if (due && self->batch->lanes == self->nodes.lanes && fold(self, ended, err) == SN_OK && self->batch->running) {
         const bool taken = take_snapshot(self, err);
         if (checkpoints && err->status == SN_OK) {
@@ -324,7 +324,7 @@ static sn_status insure(lockstep *self, sn_round ended, sn_error *err)
 }
 
 /* Each of these two folds the round that has ended, plays on, and leaves in `ended` the last round that it played. */
-static void play_together(lockstep *self, sn_round *ended, sn_error *err)
+static void play_broadcast(lockstep *self, sn_round *ended, sn_error *err)
 {
     /* The nodes step the next round while we fold the last. */
     if (broadcast(self, err) == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running) {
@@ -332,21 +332,21 @@ static void play_together(lockstep *self, sn_round *ended, sn_error *err)
     }
 }
 
-static void play_by_turns(lockstep *self, sn_round *ended, sn_error *err)
+static void play_sequentially(lockstep *self, sn_round *ended, sn_error *err)
 {
     const int32_t first = sn_collector_round(self->collector).first;
     const uint32_t count = SN_MIN(self->stride, self->plan.slots - (uint32_t)first);
     if (fold(self, *ended, err) == SN_OK && self->batch->running) {
-        sn_turns_play(self->turns, first, count, self->nodes.lanes, self->down, err);
+        sn_sequential_play(self->sequential, first, count, self->nodes.lanes, self->down, err);
     }
     for (uint32_t round = 0;
          round < count && err->status == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running; round++) {
         for (uint32_t block = 0; block < self->blocks; block++) {
             sn_collector_take(self->collector, first_of(self, block), count_of(self, block),
-                              sn_turns_answer(self->turns, block, round), self->down);
+                              sn_sequential_answer(self->sequential, block, round), self->down);
         }
         *ended = sn_collector_close(self->collector);
-        if (!sn_turns_confirm(self->turns, round, self->down)) {
+        if (!sn_sequential_confirm(self->sequential, round, self->down)) {
             sn_fail(err, SN_FAILED, "a node changed its output in slot %d without firing; run with --no-lookahead",
                     ended->first);
         }
@@ -363,10 +363,10 @@ static sn_status play(lockstep *self, sn_error *err)
             extend_map(&self->nodes, keep, batch->lanes);
             extend_map(&self->saved, keep, batch->lanes);
         }
-        const bool by_turns = self->turns && batch->lanes == self->nodes.lanes &&
-                              sn_collector_round(self->collector).heard_first < (int32_t)self->plan.slots;
-        if (insure(self, ended, err) == SN_OK) {
-            (by_turns ? play_by_turns : play_together)(self, &ended, err);
+        const bool is_sequential = self->sequential && batch->lanes == self->nodes.lanes &&
+                                   sn_collector_round(self->collector).heard_first < (int32_t)self->plan.slots;
+        if (snapshot_if_due(self, ended, err) == SN_OK) {
+            (is_sequential ? play_sequentially : play_broadcast)(self, &ended, err);
         }
     }
     return err->status;
@@ -381,38 +381,39 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
     }
     g_autofree double *inputs = self->inputs = sn_batch_inputs(batch);
     self->folded = self->snapshot ? self->snapshot->resumed_slot : 0;
-    self->next_snapshot = sn_wire_seconds() + SNAPSHOT_EVERY_S;
+    self->next_snapshot = sn_seconds() + SNAPSHOT_EVERY_S;
     reset_map(&self->saved, batch->lanes);
-    self->turns = self->stride ? sn_turns_new(self->hub, &self->plan, self->blocks, batch->first, batch->traced) : NULL;
+    self->sequential =
+        self->stride ? sn_sequential_new(self->hub, &self->plan, self->blocks, batch->first, batch->traced) : NULL;
     /* A fault that strikes again and again, with no progress between, would strike for ever. */
-    for (int32_t setbacks = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
-        setbacks = self->folded > reached ? 0 : setbacks + 1;
-        if (setbacks == MOST_SETBACKS || sn_hub_recover(self->hub, err) != SN_OK) {
+    for (int32_t failures = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
+        failures = self->folded > reached ? 0 : failures + 1;
+        if (failures == MOST_FAILURES || sn_hub_recover(self->hub, err) != SN_OK) {
             break;
         }
         self->planned = false;
     }
     drop_round(self);
     drop_snapshot(self);
-    sn_turns_free(self->turns);
+    sn_sequential_free(self->sequential);
     return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
 }
 
 sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
 {
-    sn_roster *roster = sn_hub_roster(hub);
-    lockstep self = {hub, job, job->experiment->plan, SN_MIN(roster->count, job->experiment->plan.nodes)};
+    sn_members *members = sn_hub_members(hub);
+    lockstep self = {hub, job, job->experiment->plan, SN_MIN(members->count, job->experiment->plan.nodes)};
     if (sn_hub_placement(hub)->no_lookahead) {
         self.plan.window = 1;
     }
     sn_hub_set_nodes(hub, self.plan.nodes);
     const uint32_t lanes = choose_shape(&self);
-    self.stride = sn_hub_placement(hub)->no_lookahead ? 0 : sn_turns_stride(&self.plan, self.blocks, lanes);
+    self.stride = sn_hub_placement(hub)->no_lookahead ? 0 : sn_sequential_stride(&self.plan, self.blocks, lanes);
     self.plan.window = self.stride ? 1 : self.plan.window;
-    g_autoptr(GPtrArray) audience = self.audience = self.stride ? NULL : sn_audience_new(&self.plan, self.blocks);
+    g_autoptr(GPtrArray) neighbours = self.neighbours = self.stride ? NULL : sn_neighbours_new(&self.plan, self.blocks);
     snprintf(self.layout, sizeof self.layout, "%u processes, window %u%s", self.blocks, self.plan.window,
-             audience      ? ", sparse"
-             : self.stride ? ", by turns"
+             neighbours    ? ", sparse"
+             : self.stride ? ", sequential"
                            : "");
     uint32_t done = sn_batch_saved_count(job, self.layout);
     if (done) {

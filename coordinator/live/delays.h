@@ -4,7 +4,7 @@
 #include "experiment/experiment.h"
 #include "util/file.h"
 
-#define SN_TWIN_FOLDER "simulated"
+#define SN_SIMULATED_FOLDER "simulated"
 
 typedef struct sn_delays {
     sn_stream_file slots, ms;
@@ -21,7 +21,7 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
 json_t *sn_delays_json(const sn_delays *delays);
 sn_status sn_delays_close(sn_delays *delays, sn_error *err);
 
-/* twin.c: runs the experiment again in virtual time, under these delays and the ticks that were missed, into the
+/* simulated.c: runs the experiment again in virtual time, under these delays and the ticks that were missed, into the
  * folder's simulated/. `live` is the summary's; it gains "simulated". */
-sn_status sn_run_twin(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
-                      sn_error *err);
+sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
+                           sn_error *err);

@@ -9,9 +9,9 @@ enum { CHECK_DIGITS = 8, MOST_NUMBERS = 10 };
 
 static const char *const kinds[SN_EVENT_KINDS] = {"slot", "board", "update", "ask", "answer", "join", "leave"};
 
-sn_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node)
+sn_live_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node)
 {
-    return (sn_event){kind, -1, slot, node, -1, NAN, NAN, {NAN, NAN}, {NAN, NAN}};
+    return (sn_live_event){kind, -1, slot, node, -1, NAN, NAN, {NAN, NAN}, {NAN, NAN}};
 }
 
 static const char *header(const sn_event_file *file)
@@ -48,7 +48,7 @@ sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment,
     return sn_file_write(&file->stream, header(file), strlen(header(file)), err);
 }
 
-sn_status sn_events_write(sn_event_file *file, const sn_event *event, sn_error *err)
+sn_status sn_events_write(sn_event_file *file, const sn_live_event *event, sn_error *err)
 {
     char row[(MOST_NUMBERS + 2) * (SN_NUMBER_ROOM + 1)];
     char *end = stpcpy(row, kinds[event->kind]);
@@ -69,7 +69,7 @@ sn_status sn_events_write(sn_event_file *file, const sn_event *event, sn_error *
     return sn_file_write(&file->stream, row, (size_t)(end - row) + CHECK_DIGITS + 1, err);
 }
 
-sn_status sn_events_depart(const sn_event_file *file, sn_error *err, const char *format, ...)
+sn_status sn_events_fail(const sn_event_file *file, sn_error *err, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -88,12 +88,12 @@ sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, c
                           "%m; a free run, or one with guests, cannot be replayed without it");
     }
     if (getline(&file->text, &file->room, file->stream.file) < 0 || strcmp(file->text, header(file)) != 0) {
-        return sn_events_depart(file, err, "this is not the header of a record for this model");
+        return sn_events_fail(file, err, "this is not the header of a record for this model");
     }
     return SN_OK;
 }
 
-static bool parse_row(const sn_event_file *file, char *row, sn_event *event)
+static bool parse_row(const sn_event_file *file, char *row, sn_live_event *event)
 {
     const char *name = strsep(&row, ",");
     sn_event_kind kind = 0;
@@ -108,12 +108,12 @@ static bool parse_row(const sn_event_file *file, char *row, sn_event *event)
             return false;
         }
     }
-    *event = (sn_event){kind, (int32_t)n[0], (int32_t)n[1], (int32_t)n[2], (int64_t)n[3],
-                        n[4], n[5],          {n[6], n[8]},  {n[7], n[9]}};
+    *event = (sn_live_event){kind, (int32_t)n[0], (int32_t)n[1], (int32_t)n[2], (int64_t)n[3],
+                             n[4], n[5],          {n[6], n[8]},  {n[7], n[9]}};
     return kind < SN_EVENT_KINDS;
 }
 
-bool sn_events_read(sn_event_file *file, sn_event *event, sn_error *err)
+bool sn_events_read(sn_event_file *file, sn_live_event *event, sn_error *err)
 {
     const ssize_t length = getline(&file->text, &file->room, file->stream.file);
     if (length <= 0 || file->text[length - 1] != '\n') {
@@ -124,12 +124,12 @@ bool sn_events_read(sn_event_file *file, sn_event *event, sn_error *err)
     write_check(check, file->text, body, ++file->line);
     file->intact = body && memcmp(check, file->text + body, CHECK_DIGITS) == 0;
     if (!parse_row(file, file->text, event)) {
-        sn_events_depart(file, err, "this row is no event");
+        sn_events_fail(file, err, "this row is no event");
     }
     return err->status == SN_OK;
 }
 
-sn_status sn_events_confirm(const sn_event_file *file, const sn_event *recorded, const sn_event *recomputed,
+sn_status sn_events_confirm(const sn_event_file *file, const sn_live_event *recorded, const sn_live_event *recomputed,
                             sn_error *err)
 {
     const struct {
@@ -145,14 +145,13 @@ sn_status sn_events_confirm(const sn_event_file *file, const sn_event *recorded,
     for (size_t i = 0; i < SN_COUNT(columns); i++) {
         if (columns[i].recorded != columns[i].recomputed &&
             (isfinite(columns[i].recorded) || isfinite(columns[i].recomputed))) {
-            return sn_events_depart(file, err, "node %d in slot %d has %s %.17g, but it recomputes as %.17g%s",
-                                    recorded->node, recorded->slot, columns[i].name, columns[i].recorded,
-                                    columns[i].recomputed,
-                                    file->intact ? " (the row is intact, so the scenario or its data changed)" : "");
+            return sn_events_fail(file, err, "node %d in slot %d has %s %.17g, but it recomputes as %.17g%s",
+                                  recorded->node, recorded->slot, columns[i].name, columns[i].recorded,
+                                  columns[i].recomputed,
+                                  file->intact ? " (the row is intact, so the scenario or its data changed)" : "");
         }
     }
-    return file->intact ? SN_OK
-                        : sn_events_depart(file, err, "this row was changed, or one before it added or removed");
+    return file->intact ? SN_OK : sn_events_fail(file, err, "this row was changed, or one before it added or removed");
 }
 
 sn_status sn_events_close(sn_event_file *file, sn_error *err)

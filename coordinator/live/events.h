@@ -18,15 +18,15 @@ typedef enum sn_event_kind {
 } sn_event_kind;
 
 /* What does not apply is -1, or NAN. */
-typedef struct sn_event {
+typedef struct sn_live_event {
     sn_event_kind kind;
     int32_t trial, slot, node;
     int64_t board;
     double time_ms;
     double age, seen[2], state[2];
-} sn_event;
+} sn_live_event;
 
-sn_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node);
+sn_live_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node);
 
 /* Each row ends in a checksum of itself and its line number, so that any damage shows where it is. */
 typedef struct sn_event_file {
@@ -40,16 +40,16 @@ typedef struct sn_event_file {
 
 bool sn_has_events(const char *folder);
 sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err);
-sn_status sn_events_write(sn_event_file *file, const sn_event *event, sn_error *err);
+sn_status sn_events_write(sn_event_file *file, const sn_live_event *event, sn_error *err);
 
 sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err);
 /* False at the end, or after filling err for a row that is no event. */
-bool sn_events_read(sn_event_file *file, sn_event *event, sn_error *err);
+bool sn_events_read(sn_event_file *file, sn_live_event *event, sn_error *err);
 /* Fails at the last line read. */
-__attribute__((format(printf, 3, 4))) sn_status sn_events_depart(const sn_event_file *file, sn_error *err,
-                                                                 const char *format, ...);
+__attribute__((format(printf, 3, 4))) sn_status sn_events_fail(const sn_event_file *file, sn_error *err,
+                                                               const char *format, ...);
 /* Fails unless the last row read is intact and holds what was recomputed. */
-sn_status sn_events_confirm(const sn_event_file *file, const sn_event *recorded, const sn_event *recomputed,
+sn_status sn_events_confirm(const sn_event_file *file, const sn_live_event *recorded, const sn_live_event *recomputed,
                             sn_error *err);
 
 /* Returns err->status. */

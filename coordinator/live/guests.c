@@ -1,23 +1,23 @@
 /* A run in virtual time with guests. A guest has no engine, so the coordinator runs the whole network's beside the
  * other processes, which play their usual rounds and must agree with it. */
 #include "engine/engine.h"
-#include "live/guided.h"
+#include "live/external.h"
 #include "live/live.h"
 #include "live/question.h"
 
-typedef struct party {
+typedef struct guest_run {
     sn_hub *hub;
     const sn_job *job;
     uint32_t places, width;
     sn_asked *asked; /* beside each of the slot's answers */
-    sn_event *answers;
+    sn_live_event *answers;
     size_t *begin;   /* [place + 1]: of its part of them */
     double *claimed; /* [component][node]: the outputs that the other processes last sent */
-} party;
+} guest_run;
 
 static bool take(void *context, uint32_t place, const sn_received *received)
 {
-    const party *self = context;
+    const guest_run *self = context;
     const sn_experiment *experiment = self->job->experiment;
     if (sn_place_is_guest(self->hub, place)) {
         const size_t first = self->begin[place];
@@ -42,7 +42,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
     return true;
 }
 
-static sn_status start_trial(party *self, uint32_t trial, sn_error *err)
+static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
 {
     const size_t nodes = self->job->experiment->plan.nodes;
     g_autofree double *inputs = g_new(double, SN_INPUTS *nodes);
@@ -64,7 +64,7 @@ static sn_status start_trial(party *self, uint32_t trial, sn_error *err)
     return sn_hub_gather(self->hub, take, self, err);
 }
 
-static void send_round(const party *self, uint32_t place, const sn_block *block)
+static void send_round(const guest_run *self, uint32_t place, const sn_block *block)
 {
     const size_t nodes = block->plan->nodes;
     const sn_span span = sn_place_span(self->hub, place);
@@ -73,7 +73,7 @@ static void send_round(const party *self, uint32_t place, const sn_block *block)
         memcpy(outputs + c * nodes, block->output + c * block->stride, nodes * sizeof *outputs);
         const size_t own = c * nodes + span.first;
         if (memcmp(outputs + own, self->claimed + own, span.count * sizeof *outputs) != 0) {
-            sn_roster_lose(sn_hub_roster(self->hub), place, SN_DISAGREED, block->slot - 1);
+            sn_members_lose(sn_hub_members(self->hub), place, SN_DISAGREED, block->slot - 1);
         }
     }
     Sirnet__Round round = SIRNET__ROUND__INIT;
@@ -82,9 +82,9 @@ static void send_round(const party *self, uint32_t place, const sn_block *block)
     sn_hub_ask(self->hub, place, 1, &SN_MESSAGE(ROUND, round, &round), outputs, self->width * nodes * sizeof *outputs);
 }
 
-static sn_status exchange(void *context, const sn_block *block, sn_event *answers, size_t count, sn_error *err)
+static sn_status exchange(void *context, const sn_block *block, sn_live_event *answers, size_t count, sn_error *err)
 {
-    party *self = context;
+    guest_run *self = context;
     if (block->slot == 0 && start_trial(self, (uint32_t)block->trial[0], err) != SN_OK) {
         return err->status;
     }
@@ -118,7 +118,7 @@ sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_e
                        "%s rescales every power at once, so it can have no guests; choose another rule",
                        job->experiment->rule->name);
     }
-    party self = {hub, job, sn_hub_roster(hub)->count, sn_engine_sent_width(plan)};
+    guest_run self = {hub, job, sn_hub_members(hub)->count, sn_engine_sent_width(plan)};
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
     g_autofree size_t *begin = self.begin = g_new0(size_t, self.places + 1);
     g_autofree double *claimed = self.claimed = g_new(double, (size_t)self.width * plan->nodes);
@@ -132,6 +132,7 @@ sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_e
             sn_place_plan(hub, place, plan);
         }
     }
-    return sn_hub_gather(hub, NULL, NULL, err) == SN_OK ? sn_run_guided(job, &(sn_guide){guests, exchange, &self}, err)
-                                                        : err->status;
+    return sn_hub_gather(hub, NULL, NULL, err) == SN_OK
+               ? sn_run_external(job, &(sn_external){guests, exchange, &self}, err)
+               : err->status;
 }

@@ -4,14 +4,14 @@
 
 sn_span sn_place_span(const sn_hub *hub, uint32_t place)
 {
-    const sn_roster *roster = sn_hub_roster(hub);
-    const uint32_t first = sn_block_first(roster->nodes, roster->count, place);
-    return (sn_span){first, sn_block_first(roster->nodes, roster->count, place + 1) - first};
+    const sn_members *members = sn_hub_members(hub);
+    const uint32_t first = sn_block_first(members->nodes, members->count, place);
+    return (sn_span){first, sn_block_first(members->nodes, members->count, place + 1) - first};
 }
 
 bool sn_place_is_guest(const sn_hub *hub, uint32_t place)
 {
-    return sn_hub_roster(hub)->places[place].member.guest;
+    return sn_hub_members(hub)->places[place].member.guest;
 }
 
 void sn_place_plan(sn_hub *hub, uint32_t place, const sn_plan *plan)
@@ -68,7 +68,7 @@ void sn_live_attach(sn_live *live, sn_recorder *recorder, bool resumed)
 bool sn_is_live(const sn_hub *hub, const sn_job *job)
 {
     bool live = job->experiment->plan.schedule->kind == SN_FREE;
-    for (uint32_t place = 0; place < sn_hub_roster(hub)->count; place++) {
+    for (uint32_t place = 0; place < sn_hub_members(hub)->count; place++) {
         live |= sn_place_is_guest(hub, place);
     }
     return live;
@@ -101,7 +101,7 @@ sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_erro
         json_t *facts = json_object_get(live->summary, "live");
         json_object_set_new(facts, "delay", sn_delays_json(&live->delays));
         if (err->status == SN_OK) {
-            sn_run_twin(experiment, &live->delays, live->folder, facts, err);
+            sn_run_simulated(experiment, &live->delays, live->folder, facts, err);
         }
     }
     return sn_delays_close(&live->delays, err);
@@ -112,7 +112,7 @@ void sn_tell_live(const json_t *summary, GString *text)
     const json_t *facts = json_object_get(summary, "live");
     const json_t *ticks = json_object_get(facts, "ticks");
     const json_t *delay = json_object_get(facts, "delay");
-    const json_t *twin = json_object_get(json_object_get(facts, "simulated"), "trials");
+    const json_t *simulated = json_object_get(json_object_get(facts, "simulated"), "trials");
     const size_t guests = json_array_size(json_object_get(facts, "guests"));
     if (guests) {
         g_string_append_printf(text, "%zu of the nodes took their steps from guests.\n", guests);
@@ -129,10 +129,10 @@ void sn_tell_live(const json_t *summary, GString *text)
                                sn_json_get(delay, "mean_ms"), sn_json_get(delay, "mean_slots"),
                                sn_json_get(delay, "max_ms"));
     }
-    if (twin) {
-        const double settled_slot = sn_json_get(json_object_get(twin, "settled_slot"), "mean");
-        g_string_append_printf(text, "Simulated beside it: %.0f of %.0f trials settled", sn_json_get(twin, "settled"),
-                               sn_json_get(twin, "count"));
+    if (simulated) {
+        const double settled_slot = sn_json_get(json_object_get(simulated, "settled_slot"), "mean");
+        g_string_append_printf(text, "Simulated beside it: %.0f of %.0f trials settled",
+                               sn_json_get(simulated, "settled"), sn_json_get(simulated, "count"));
         g_string_append_printf(text, isnan(settled_slot) ? ".\n" : ", in %.1f slots on average.\n", settled_slot);
     }
     if (facts) {

@@ -75,17 +75,17 @@ const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *e
     const Sirnet__Answer *answer = message->answer;
     const size_t width = sn_rule_shown(experiment->rule);
     if (answer->n_state != count * width) {
-        sn_roster_lose(sn_hub_roster(hub), place, "answered slot %d with %zu numbers; a guest must give %zu",
-                       nodes->block.slot, answer->n_state, count * width);
+        sn_members_lose(sn_hub_members(hub), place, "answered slot %d with %zu numbers; a guest must give %zu",
+                        nodes->block.slot, answer->n_state, count * width);
         return NULL;
     }
     for (size_t i = 0; i < answer->n_state; i++) {
         /* A least power that the scenario gave takes the place of a negative one, as for any rule. */
         const bool negative = experiment->plan.powers && answer->state[i] < 0 && input_of(&nodes[i], SN_IN_LOW) == 0;
         if (!isfinite(answer->state[i]) || negative) {
-            sn_roster_lose(sn_hub_roster(hub), place, "answered slot %d with %g; a guest must give %s",
-                           nodes->block.slot, answer->state[i],
-                           negative ? "a power of 0 W or more" : "a finite number");
+            sn_members_lose(sn_hub_members(hub), place, "answered slot %d with %g; a guest must give %s",
+                            nodes->block.slot, answer->state[i],
+                            negative ? "a power of 0 W or more" : "a finite number");
             return NULL;
         }
     }

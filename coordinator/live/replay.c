@@ -1,7 +1,7 @@
 #include "live/replay.h"
 
-#include "live/guided.h"
-#include "live/mirror.h"
+#include "live/external.h"
+#include "live/replica.h"
 #include "record/migrate.h"
 #include "report/table.h"
 
@@ -58,7 +58,7 @@ static GArray *read_last_slots(sn_table *trials, const sn_job *job)
     return last_slots;
 }
 
-static bool read_next(sn_event_file *events, sn_event *event, sn_error *err)
+static bool read_next(sn_event_file *events, sn_live_event *event, sn_error *err)
 {
     if (!sn_events_read(events, event, err)) {
         sn_fail(err, SN_INTERRUPTED, "the recorded run did not finish");
@@ -68,13 +68,13 @@ static bool read_next(sn_event_file *events, sn_event *event, sn_error *err)
 
 static void replay_free(const sn_job *job, sn_event_file *events, sn_error *err)
 {
-    g_autoptr(sn_mirror) mirror = sn_mirror_new(job, err);
-    for (sn_event recorded; mirror && !sn_mirror_ended(mirror) && read_next(events, &recorded, err);) {
-        const char *objection = sn_mirror_objection(mirror, &recorded);
-        sn_event recomputed = recorded;
-        if (objection) {
-            sn_events_depart(events, err, "%s", objection);
-        } else if (sn_mirror_apply(mirror, &recomputed, err) == SN_OK) {
+    g_autoptr(sn_replica) replica = sn_replica_new(job, err);
+    for (sn_live_event recorded; replica && !sn_replica_ended(replica) && read_next(events, &recorded, err);) {
+        const char *invalid = sn_replica_why_invalid(replica, &recorded);
+        sn_live_event recomputed = recorded;
+        if (invalid) {
+            sn_events_fail(events, err, "%s", invalid);
+        } else if (sn_replica_apply(replica, &recomputed, err) == SN_OK) {
             sn_events_confirm(events, &recorded, &recomputed, err);
         }
         if (err->status != SN_OK) {
@@ -83,19 +83,19 @@ static void replay_free(const sn_job *job, sn_event_file *events, sn_error *err)
     }
 }
 
-static sn_status read_answers(void *context, G_GNUC_UNUSED const sn_block *block, sn_event *answers, size_t count,
+static sn_status read_answers(void *context, G_GNUC_UNUSED const sn_block *block, sn_live_event *answers, size_t count,
                               sn_error *err)
 {
     sn_event_file *events = context;
-    sn_event recorded;
-    for (sn_event *answer = answers; answer < answers + count && err->status == SN_OK; answer++) {
+    sn_live_event recorded;
+    for (sn_live_event *answer = answers; answer < answers + count && err->status == SN_OK; answer++) {
         if (!read_next(events, &recorded, err)) {
             break;
         }
         if (recorded.kind != answer->kind || recorded.trial != answer->trial || recorded.slot != answer->slot ||
             recorded.node != answer->node) {
-            return sn_events_depart(events, err, "node %d's answer in slot %d of trial %d should come next",
-                                    answer->node, answer->slot, answer->trial);
+            return sn_events_fail(events, err, "node %d's answer in slot %d of trial %d should come next", answer->node,
+                                  answer->slot, answer->trial);
         }
         memcpy(answer->state, recorded.state, sizeof answer->state);
         sn_events_confirm(events, &recorded, answer, err);
@@ -110,7 +110,7 @@ static void replay_guests(const sn_job *job, const json_t *listed, sn_event_file
     for (size_t i = 0; i < json_array_size(listed); i++) {
         guests[SN_MIN((uint64_t)json_integer_value(json_array_get(listed, i)), nodes)] = true;
     }
-    sn_run_guided(job, &(sn_guide){guests, read_answers, events}, err);
+    sn_run_external(job, &(sn_external){guests, read_answers, events}, err);
 }
 
 sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, uint64_t *rows, sn_error *err)
@@ -139,11 +139,11 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
     }
     if (err->status == SN_INTERRUPTED && !sn_interrupted && json_is_true(json_object_get(saved, "complete"))) {
         *err = (sn_error){0};
-        sn_events_depart(&self.events, err, "it ends before the run does");
+        sn_events_fail(&self.events, err, "it ends before the run does");
     }
-    sn_event extra;
+    sn_live_event extra;
     if (err->status == SN_OK && sn_events_read(&self.events, &extra, err)) {
-        sn_events_depart(&self.events, err, "it goes on after the run has ended");
+        sn_events_fail(&self.events, err, "it goes on after the run has ended");
     }
     *rows = self.events.line - 1;
     return sn_events_close(&self.events, err);

@@ -3,8 +3,6 @@
 
 #include "run/job.h"
 
-#include <argp.h>
-
 typedef struct sn_show {
     bool watch, pace;
     double pace_ms; /* 0 until known */
@@ -15,9 +13,6 @@ typedef struct sn_show {
     double began, first_s, next_draw;
     int lines;
 } sn_show;
-
-/* Fills the sn_show that is its input. */
-extern const struct argp sn_show_argp;
 
 /* Settles the pace, and has a paced experiment exchange every slot. */
 void sn_show_prepare(sn_show *show, sn_experiment *experiment);

@@ -1,11 +1,11 @@
 #include "record/recorder.h"
 
+#include "base/clock.h"
 #include "cli/options.h"
 #include "formats/npy_write.h"
 #include "record/summary.h"
 #include "record/tables.h"
 #include "run/trace.h"
-#include "wire/pulse.h"
 
 static sn_status take_result(void *context, const sn_result *result, sn_error *err)
 {
@@ -123,13 +123,13 @@ double sn_recorder_seconds(const sn_recorder *recorder)
 
 static bool save_is_due(void *context)
 {
-    return sn_wire_seconds() >= ((sn_recorder *)context)->next_save;
+    return sn_seconds() >= ((sn_recorder *)context)->next_save;
 }
 
 static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
 {
     sn_recorder *recorder = context;
-    const double began = sn_wire_seconds();
+    const double began = sn_seconds();
     const position reached = {recorder->scenario_digest,
                               sn_file_sync(&recorder->trials, err),
                               sn_file_sync(&recorder->finals, err),
@@ -147,7 +147,7 @@ static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
     if (err->status == SN_OK) {
         sn_checkpoint_save(checkpoint, recorder->folder, true, err);
     }
-    const double now = sn_wire_seconds();
+    const double now = sn_seconds();
     /* One that takes over half a second puts the next off in proportion, so that they stay a small share. */
     recorder->next_save = now + recorder->save_every_s * SN_MAX(1, 2 * (now - began));
     return err->status;
@@ -158,7 +158,7 @@ sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn
     recorder->job.save_is_due = save_is_due;
     recorder->job.save = save;
     recorder->save_every_s = every_s;
-    recorder->next_save = sn_wire_seconds() + every_s;
+    recorder->next_save = sn_seconds() + every_s;
     if (err->status != SN_OK || recorder->job.resumed) {
         return err->status;
     }

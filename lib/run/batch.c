@@ -22,7 +22,7 @@ sn_status sn_refuse_free_schedule(const sn_experiment *experiment, sn_error *err
 
 sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32_t lanes, sn_error *err)
 {
-    if (!job->mirrored && sn_refuse_free_schedule(job->experiment, err) != SN_OK) {
+    if (!job->live_frames && sn_refuse_free_schedule(job->experiment, err) != SN_OK) {
         return NULL;
     }
     g_autoptr(sn_batch) batch = g_new(sn_batch, 1);

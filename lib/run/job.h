@@ -23,7 +23,7 @@ typedef struct sn_job {
     void (*watch)(void *watcher, const sn_frame *frame, uint32_t lane);
     void *watcher;
     struct sn_live *live; /* where a free run, or one with guests, keeps its record; NULL if it may be neither */
-    bool mirrored;        /* its frames come from a free run, or from the record of one */
+    bool live_frames;     /* its frames come from a free run, or from the record of one */
     /* If not NULL, these get the context too. The earliest batch under way asks the first now and then, and if so
      * calls sn_batch_save, which calls the second. Never while a result is being delivered. */
     bool (*save_is_due)(void *context);

@@ -1,7 +1,7 @@
 /* Where a study's jobs run: in process, several at once, or one by one on a placement's runner. */
 #pragma once
 
-#include "cluster/placement.h"
+#include "live/runner.h"
 
 typedef struct sn_venue {
     sn_runner *runner;

@@ -1,7 +1,7 @@
 /* Runs experiments inside the test, for speed and to reach the engine's seams. */
 #pragma once
 
-#include "cluster/placement.h"
+#include "live/runner.h"
 #include "run/batch.h"
 
 /* The scenario must be valid. The caller owns the result. */

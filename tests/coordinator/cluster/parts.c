@@ -1,6 +1,6 @@
-/* The pieces that need no process: the wire, the gate and the hostfile. */
-#include "cluster/gate.h"
+/* The pieces that need no process: the wire, the listener and the hostfile. */
 #include "cluster/launchers.h"
+#include "cluster/listener.h"
 #include "support/command.h"
 #include "wire/message.h"
 
@@ -31,17 +31,17 @@ Test(wire, a_frame_is_plain_protobuf_and_its_payload_is_read_in_place)
     }
 }
 
-Test(gate, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)
+Test(listener, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)
 {
     zsock_t *hub = zsock_new(ZMQ_ROUTER);
     const sn_placement placement = {.listen = "tcp://127.0.0.1:*", .launcher = SN_SSH};
-    sn_gate *gate = sn_gate_open(hub, &placement, &(sn_error){0});
+    sn_listener *listener = sn_listener_open(hub, &placement, &(sn_error){0});
     zsock_t *stranger = zsock_new(ZMQ_DEALER);
     zcert_t *pair = zcert_new();
     zcert_apply(pair, stranger);
-    zmq_setsockopt(zsock_resolve(stranger), ZMQ_CURVE_SERVERKEY, sn_gate_public_key(gate), SN_KEY_BYTES);
-    const char *endpoint = sn_textf("%s", sn_gate_endpoint(gate));
-    zmq_unbind(sn_gate_requests(gate), "inproc://zeromq.zap.01");
+    zmq_setsockopt(zsock_resolve(stranger), ZMQ_CURVE_SERVERKEY, sn_listener_public_key(listener), SN_KEY_BYTES);
+    const char *endpoint = sn_textf("%s", sn_listener_endpoint(listener));
+    zmq_unbind(sn_listener_requests(listener), "inproc://zeromq.zap.01");
 
     zactor_t *monitor = zactor_new(zmonitor, stranger);
     zstr_sendx(monitor, "LISTEN", "HANDSHAKE_SUCCEEDED", "DISCONNECTED", NULL);
@@ -55,7 +55,7 @@ Test(gate, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)
     zactor_destroy(&monitor);
     zcert_destroy(&pair);
     zsock_destroy(&stranger);
-    sn_gate_close(gate);
+    sn_listener_close(listener);
     zsock_destroy(&hub);
 }
 

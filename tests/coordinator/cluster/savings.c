@@ -1,6 +1,6 @@
 /* What the hub leaves out must change no result. */
-#include "cluster/audience.h"
-#include "cluster/turns.h"
+#include "cluster/neighbours.h"
+#include "cluster/sequential.h"
 #include "coordinator/cluster/scenarios.h"
 #include "experiment/experiment.h"
 
@@ -40,8 +40,8 @@ Test(savings, a_process_of_a_sparse_network_gets_only_the_outputs_that_it_needs)
     for (size_t i = 0; i < SN_COUNT(settings); i++) {
         const char *scenario = ring(LARGE, settings[i]);
         g_autoptr(sn_experiment) experiment = experiment_of(scenario);
-        g_autoptr(GPtrArray) audience = sn_audience_new(&experiment->plan, LARGE);
-        const GArray *heard = audience->pdata[0];
+        g_autoptr(GPtrArray) neighbours = sn_neighbours_new(&experiment->plan, LARGE);
+        const GArray *heard = neighbours->pdata[0];
         cr_assert(heard->len == 3 && !memcmp(heard->data, (uint32_t[]){0, 1, LARGE - 3}, 3 * sizeof(uint32_t)));
         sn_expect_same_run(sn_run(scenario, i % 2 ? "--processes 5" : "--processes 9").folder,
                            sn_run(scenario, "--in-process").folder);
@@ -59,13 +59,13 @@ Test(savings, idle_nodes_repeats_are_implied)
     for (size_t i = 0; i < SN_COUNT(settings); i++) {
         const char *scenario = ring(SMALL, settings[i]);
         g_autoptr(sn_experiment) experiment = experiment_of(scenario);
-        cr_assert_gt(sn_turns_stride(&experiment->plan, 6, experiment->trials), 0);
+        cr_assert_gt(sn_sequential_stride(&experiment->plan, 6, experiment->trials), 0);
         sn_expect_same_run(sn_run(scenario, i % 2 ? "--processes 6" : "").folder,
                            sn_run(scenario, "--in-process").folder);
     }
 }
 
-Test(savings, turns_survive_a_restart)
+Test(savings, sequential_play_survives_a_restart)
 {
     const char *scenario = ring(SMALL, "schedule: shuffle\nrule: onebit\nslots: 600\ntrials: 5");
     sn_plan_faults("4 100 sleep 1.2; 9 400 kill -9 $PPID;");

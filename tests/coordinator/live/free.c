@@ -47,18 +47,18 @@ Test(free_run, its_measured_delays_feed_a_study_that_the_report_lays_beside_it)
     const sn_ran ran = sn_run(SN_FREE_LINKS "slot_ms: 1\nlinks: {delay: 2}", "--processes 2");
     const double measured = sn_number_at(ran.summary, "live.delay.mean_slots");
     const sn_csv *delays = sn_csv_read(ran.folder, "delays.csv");
-    const sn_csv *twin = sn_csv_read(ran.folder, "simulated/data/0-twin-delays.csv");
+    const sn_csv *simulated = sn_csv_read(ran.folder, "simulated/data/0-measured-delays.csv");
     double sums[2] = {0};
     double longest = 0;
     for (size_t row = 0; row < delays->rows; row++) {
         sums[0] += sn_csv_number(delays, row, "delay_slots");
         longest = fmax(longest, sn_csv_number(delays, row, "delay_slots"));
     }
-    for (size_t row = 0; row < twin->rows; row++) {
-        sums[1] += sn_csv_number(twin, row, "delay_slots");
+    for (size_t row = 0; row < simulated->rows; row++) {
+        sums[1] += sn_csv_number(simulated, row, "delay_slots");
     }
     sn_assert_near(sums[0] / (double)delays->rows, measured, 1e-9);
-    sn_assert_near(sums[1] / (double)twin->rows, measured + 2, 1e-9 + longest / 1e4);
+    sn_assert_near(sums[1] / (double)simulated->rows, measured + 2, 1e-9 + longest / 1e4);
     cr_assert_geq(sn_number_at(ran.summary, "messages.mean_age"), 1.9);
     sn_assert_holds(sn_read(ran.folder, "plots/live-and-simulated.svg"), "simulated: median");
 

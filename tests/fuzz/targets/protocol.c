@@ -1,10 +1,10 @@
 /* Both ends of the protocol, without sockets. The input is a series of frames, each after two bytes of length. */
-#include "cluster/roster.h"
+#include "cluster/members.h"
 #include "engine/window.h"
 #include "fuzz/targets/targets.h"
 #include "node/worker.h"
 #include "plan/grid.h"
-#include "realtime/station.h"
+#include "realtime/live_node.h"
 #include "run/batch.h"
 
 #include <string.h>
@@ -60,20 +60,21 @@ static bool is_small(const sn_plan *plan)
     return plan->nodes <= SMALL_COUNT && plan->window <= SMALL_COUNT && sn_engine_bytes(plan, SN_CHUNK) <= SMALL_BYTES;
 }
 
-/* A Go carries the stations' saved state, which is the engine's own and is trusted, so it is made here. */
+/* A Go carries the live_nodes' saved state, which is the engine's own and is trusted, so it is made here. */
 static sn_ticker *start_ticker(const sn_plan *plan, sn_received go, sn_error *err)
 {
     g_autoptr(GByteArray) saved = g_byte_array_new();
     g_autofree double *ones = repeated((const char *)&(double){1}, sizeof(double), SN_INPUTS + 4 * plan->nodes);
     for (uint32_t row = 0; row < plan->count; row++) {
-        sn_station *station = sn_station_new(plan, plan->first + row, 0, ones, 1, err);
-        if (!station) {
+        sn_live_node *live_node = sn_live_node_new(plan, plan->first + row, 0, ones, 1, err);
+        if (!live_node) {
             return NULL;
         }
-        sn_station_open(station, ones);
+        sn_live_node_open(live_node, ones);
         const guint at = g_byte_array_append(saved, (const guint8 *)ones, SN_INPUTS * sizeof(double))->len;
-        sn_station_save(station, g_byte_array_set_size(saved, at + (guint)sn_station_bytes(station))->data + at);
-        sn_station_destroy(&station);
+        sn_live_node_save(live_node,
+                          g_byte_array_set_size(saved, at + (guint)sn_live_node_bytes(live_node))->data + at);
+        sn_live_node_destroy(&live_node);
     }
     go.payload = saved->data;
     go.payload_bytes = saved->len;
@@ -173,28 +174,29 @@ bool sn_fuzz_coordinator(char *bytes, size_t length)
     g_autoptr(sn_batch) batch = sn_batch_new(&job, 0, job.count, sn_lanes_for(job.count), &err);
     g_autofree double *inputs = sn_batch_inputs(batch);
     sn_collector *collector = sn_collector_new(&experiment->plan, batch->lanes, inputs, false, &err);
-    sn_roster *roster = sn_roster_new(experiment->plan.nodes, 2);
-    sn_roster_reserve(roster, 1, 1);
+    sn_members *members = sn_members_new(experiment->plan.nodes, 2);
+    sn_members_reserve(members, 1, 1);
     frames in = {bytes + (length > 0), bytes + length};
     bool answered = false;
     while (batch->running && next_frame(&in) && in.length) {
-        sn_hearing hearing;
-        sn_roster_hear(roster, &(sn_route){1, {in.frame[0] & 3}}, in.frame + 1, in.length - 1, &hearing);
-        g_assert(roster->joined <= roster->count && roster->awaited <= roster->count && roster->lost <= roster->count);
-        if (hearing.verdict == SN_ANSWERED) {
-            take_answer(batch, collector, &hearing.received);
+        sn_incoming incoming;
+        sn_members_receive(members, &(sn_route){1, {in.frame[0] & 3}}, in.frame + 1, in.length - 1, &incoming);
+        g_assert(members->joined <= members->count && members->awaited <= members->count &&
+                 members->lost <= members->count);
+        if (incoming.kind == SN_ANSWERED) {
+            take_answer(batch, collector, &incoming.received);
             answered = true;
         }
-        if (hearing.verdict == SN_JOINED || hearing.verdict == SN_ANSWERED) {
-            sn_roster_await(roster, hearing.place, 1);
-            g_free(sn_roster_name(roster, hearing.place, roster->nodes));
-            g_free(sn_roster_missing(roster));
+        if (incoming.kind == SN_JOINED || incoming.kind == SN_ANSWERED) {
+            sn_members_await(members, incoming.place, 1);
+            g_free(sn_members_name(members, incoming.place, members->nodes));
+            g_free(sn_members_missing(members));
         }
-        sn_received_clear(&hearing.received);
+        sn_received_clear(&incoming.received);
     }
     g_assert(batch->running || sn_batch_deliver(batch, &err) == SN_OK);
     g_free(in.frame);
-    sn_roster_free(roster);
+    sn_members_free(members);
     sn_collector_destroy(&collector);
     return answered;
 }

@@ -1,7 +1,7 @@
-#include "cluster/crew.h"
+#include "cluster/supervisor.h"
 
 #include "plugin/plugin.h"
-#include "wire/pulse.h"
+#include "wire/heartbeat.h"
 
 #include <glib-unix.h>
 #include <inttypes.h>
@@ -17,15 +17,15 @@ typedef struct launcher {
     pid_t pid; /* 0 once it has ended */
     int input, output;
     GString *unread;
-    char last_words[256];
+    char last_line[256];
     uint64_t first_ticket;
     uint32_t places, places_per_agent, admitted;
 } launcher;
 
-struct sn_crew {
+struct sn_supervisor {
     const sn_placement *placement;
-    sn_roster *roster;
-    sn_gate *gate;
+    sn_members *members;
+    sn_listener *listener;
     char *program;
     pid_t *local; /* [place]: 0 if it has none */
     launcher *launchers;
@@ -43,11 +43,12 @@ static char *node_program(const sn_placement *placement)
     return g_build_filename(folder, "sirnet-node", NULL);
 }
 
-sn_crew *sn_crew_new(const sn_placement *placement, sn_roster *roster, sn_gate *gate)
+sn_supervisor *sn_supervisor_new(const sn_placement *placement, sn_members *members, sn_listener *listener)
 {
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, the kernel would discard the exit statuses */
-    const sn_crew crew = {placement, roster, gate, node_program(placement), g_new0(pid_t, roster->count)};
-    return g_memdup2(&crew, sizeof crew);
+    const sn_supervisor supervisor = {placement, members, listener, node_program(placement),
+                                      g_new0(pid_t, members->count)};
+    return g_memdup2(&supervisor, sizeof supervisor);
 }
 
 /* Returns true if the process has ended, or there is none. */
@@ -61,7 +62,7 @@ static bool reap(pid_t *pid, int *status)
 
 static void end_by(pid_t *pid, double deadline, int signal_number)
 {
-    while (!reap(pid, NULL) && sn_wire_seconds() < deadline) {
+    while (!reap(pid, NULL) && sn_seconds() < deadline) {
         g_usleep(200);
     }
     if (*pid) {
@@ -69,43 +70,43 @@ static void end_by(pid_t *pid, double deadline, int signal_number)
     }
 }
 
-void sn_crew_free(sn_crew *crew, double patience_s)
+void sn_supervisor_free(sn_supervisor *supervisor, double patience_s)
 {
-    const double deadline = sn_wire_seconds() + patience_s;
-    for (uint32_t place = 0; place < crew->roster->count; place++) {
-        end_by(&crew->local[place], deadline, SIGKILL);
+    const double deadline = sn_seconds() + patience_s;
+    for (uint32_t place = 0; place < supervisor->members->count; place++) {
+        end_by(&supervisor->local[place], deadline, SIGKILL);
     }
-    for (size_t i = 0; i < crew->launcher_count; i++) {
-        close(crew->launchers[i].input); /* at which its agents kill their nodes */
+    for (size_t i = 0; i < supervisor->launcher_count; i++) {
+        close(supervisor->launchers[i].input); /* at which its agents kill their nodes */
     }
-    for (size_t i = 0; i < crew->launcher_count; i++) {
-        end_by(&crew->launchers[i].pid, deadline + 0.5, SIGTERM);
+    for (size_t i = 0; i < supervisor->launcher_count; i++) {
+        end_by(&supervisor->launchers[i].pid, deadline + 0.5, SIGTERM);
     }
-    for (launcher *one = crew->launchers; one < crew->launchers + crew->launcher_count; one++) {
+    for (launcher *one = supervisor->launchers; one < supervisor->launchers + supervisor->launcher_count; one++) {
         end_by(&one->pid, deadline + 3, SIGKILL);
         end_by(&one->pid, deadline + 5, 0);
         close(one->output);
         g_string_free(one->unread, true);
         g_free(one->name);
     }
-    for (uint32_t place = 0; place < crew->roster->count; place++) {
-        end_by(&crew->local[place], deadline + 5, 0);
+    for (uint32_t place = 0; place < supervisor->members->count; place++) {
+        end_by(&supervisor->local[place], deadline + 5, 0);
     }
-    g_free(crew->launchers);
-    g_free(crew->local);
-    g_free(crew->program);
-    g_free(crew);
+    g_free(supervisor->launchers);
+    g_free(supervisor->local);
+    g_free(supervisor->program);
+    g_free(supervisor);
 }
 
-bool sn_crew_is_local(const sn_crew *crew, uint32_t place)
+bool sn_supervisor_is_local(const sn_supervisor *supervisor, uint32_t place)
 {
-    return crew->local[place] != 0;
+    return supervisor->local[place] != 0;
 }
 
-void sn_crew_end_local(sn_crew *crew, uint32_t place)
+void sn_supervisor_end_local(sn_supervisor *supervisor, uint32_t place)
 {
-    end_by(&crew->local[place], 0, SIGKILL);
-    end_by(&crew->local[place], sn_wire_seconds() + 5, 0);
+    end_by(&supervisor->local[place], 0, SIGKILL);
+    end_by(&supervisor->local[place], sn_seconds() + 5, 0);
 }
 
 /* Each host must have the coordinator's plug-ins at the same paths. */
@@ -117,13 +118,13 @@ static char **end_with_plugins(GStrvBuilder *words)
     return g_strv_builder_end(words);
 }
 
-sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoint, sn_error *err)
+sn_status sn_supervisor_start_local(sn_supervisor *supervisor, uint32_t place, const char *endpoint, sn_error *err)
 {
-    sn_crew_end_local(crew, place);
-    g_autofree char *ticket = g_strdup_printf("--ticket=%" PRIu64, sn_roster_reserve(crew->roster, place, 1));
+    sn_supervisor_end_local(supervisor, place);
+    g_autofree char *ticket = g_strdup_printf("--ticket=%" PRIu64, sn_members_reserve(supervisor->members, place, 1));
     g_autofree char *parent = g_strdup_printf("--parent=%d", getpid());
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, crew->program, "--connect", endpoint, ticket, parent, NULL);
+    g_strv_builder_add_many(words, supervisor->program, "--connect", endpoint, ticket, parent, NULL);
     g_auto(GStrv) argv = end_with_plugins(words);
     /* In a group of its own, it leaves Ctrl-C and Ctrl-Z to us. What it prints is no part of the results. */
     posix_spawnattr_t attributes;
@@ -135,14 +136,15 @@ sn_status sn_crew_start_local(sn_crew *crew, uint32_t place, const char *endpoin
     /* Processes whose code lies at the same addresses share the branch predictor, which makes an exchange a sixth
      * faster. Random addresses guard against strangers' input, so they stay wherever there is a network port. */
     const int persona = personality(0xffffffff);
-    personality((unsigned)persona | (crew->gate ? 0 : ADDR_NO_RANDOMIZE));
-    const int failure = posix_spawnp(&crew->local[place], crew->program, &files, &attributes, argv, environ);
+    personality((unsigned)persona | (supervisor->listener ? 0 : ADDR_NO_RANDOMIZE));
+    const int failure =
+        posix_spawnp(&supervisor->local[place], supervisor->program, &files, &attributes, argv, environ);
     personality((unsigned)persona);
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     if (failure) {
-        crew->local[place] = 0;
-        return sn_fail(err, SN_FAILED, "cannot start %s: %s; %s, or use --in-process", crew->program,
+        supervisor->local[place] = 0;
+        return sn_fail(err, SN_FAILED, "cannot start %s: %s; %s, or use --in-process", supervisor->program,
                        g_strerror(failure),
                        failure == EAGAIN || failure == ENOMEM ? "pack the nodes with --processes N"
                                                               : "name the program with --node-program");
@@ -160,27 +162,27 @@ static void prepare_launcher(void *coordinator)
     }
 }
 
-static char **agent_command(const sn_crew *crew)
+static char **agent_command(const sn_supervisor *supervisor)
 {
     char key[SN_KEY_TEXT];
-    sn_key_write(sn_gate_public_key(crew->gate), key);
-    g_autofree char *wait = g_strdup_printf("%.0f", crew->placement->join_timeout_s + 2);
+    sn_key_write(sn_listener_public_key(supervisor->listener), key);
+    g_autofree char *wait = g_strdup_printf("%.0f", supervisor->placement->join_timeout_s + 2);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, crew->program, "--agent", key, "--wait", wait, NULL);
-    g_auto(GStrv) addresses = sn_gate_addresses(crew->gate);
+    g_strv_builder_add_many(words, supervisor->program, "--agent", key, "--wait", wait, NULL);
+    g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
     for (char **address = addresses; *address; address++) {
         g_strv_builder_add_many(words, "--connect", *address, NULL);
     }
     return end_with_plugins(words);
 }
 
-sn_status sn_crew_launch(sn_crew *crew, const GArray *launches, sn_error *err)
+sn_status sn_supervisor_launch(sn_supervisor *supervisor, const GArray *launches, sn_error *err)
 {
-    g_auto(GStrv) agent = agent_command(crew);
-    crew->launchers = g_new0(launcher, launches->len);
-    for (uint32_t first = 0; crew->launcher_count < launches->len; crew->launcher_count++) {
-        const sn_launch *launch = &g_array_index(launches, sn_launch, crew->launcher_count);
-        launcher *one = &crew->launchers[crew->launcher_count];
+    g_auto(GStrv) agent = agent_command(supervisor);
+    supervisor->launchers = g_new0(launcher, launches->len);
+    for (uint32_t first = 0; supervisor->launcher_count < launches->len; supervisor->launcher_count++) {
+        const sn_launch *launch = &g_array_index(launches, sn_launch, supervisor->launcher_count);
+        launcher *one = &supervisor->launchers[supervisor->launcher_count];
         g_auto(GStrv) argv = sn_launch_command(launch, agent);
         g_autoptr(GError) failure = NULL;
         if (!g_spawn_async_with_pipes(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
@@ -194,7 +196,7 @@ sn_status sn_crew_launch(sn_crew *crew, const GArray *launches, sn_error *err)
         one->unread = g_string_new(NULL);
         one->places = launch->places;
         one->places_per_agent = launch->places_per_agent;
-        one->first_ticket = sn_roster_reserve(crew->roster, first, launch->places);
+        one->first_ticket = sn_members_reserve(supervisor->members, first, launch->places);
         first += launch->places;
     }
     return SN_OK;
@@ -207,17 +209,17 @@ static char *describe_end(int status)
                : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
 }
 
-static void lose_ticket(sn_crew *crew, const launcher *one, uint64_t ticket, const char *how)
+static void lose_ticket(sn_supervisor *supervisor, const launcher *one, uint64_t ticket, const char *how)
 {
-    const int64_t place = sn_roster_ticket_place(crew->roster, ticket);
+    const int64_t place = sn_members_ticket_place(supervisor->members, ticket);
     if (place >= 0) {
-        const bool explains = *one->last_words && !crew->roster->places[place].member.joined;
-        sn_roster_lose(crew->roster, (uint32_t)place, "%s%s%s", how, explains ? ": " : "",
-                       explains ? one->last_words : "");
+        const bool explains = *one->last_line && !supervisor->members->places[place].member.joined;
+        sn_members_lose(supervisor->members, (uint32_t)place, "%s%s%s", how, explains ? ": " : "",
+                        explains ? one->last_line : "");
     }
 }
 
-static void take_line(sn_crew *crew, launcher *one, const char *line)
+static void take_line(sn_supervisor *supervisor, launcher *one, const char *line)
 {
     char text[SN_KEY_TEXT];
     uint8_t key[SN_KEY_BYTES];
@@ -225,21 +227,21 @@ static void take_line(sn_crew *crew, launcher *one, const char *line)
     int status;
     const char *ours = strstr(line, "sirnet-"); /* a launcher may label each line */
     if (ours && sscanf(ours, "sirnet-key %64s", text) == 1 && sn_key_parse(text, key) && one->admitted < one->places) {
-        sn_gate_admit(crew->gate, key);
+        sn_listener_admit(supervisor->listener, key);
         dprintf(one->input, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
                 one->places_per_agent);
         one->admitted += one->places_per_agent;
     } else if (ours && sscanf(ours, "sirnet-ended %" SCNu64 " %d", &ticket, &status) == 2) {
         g_autofree char *end = describe_end(status);
         g_autofree char *how = g_strdup_printf("%s, under %s", end, one->name);
-        lose_ticket(crew, one, ticket, how);
+        lose_ticket(supervisor, one, ticket, how);
     } else if (line[strspn(line, "- ")]) {
-        sn_wire_printable(one->last_words, sizeof one->last_words, line);
-        sn_notice(crew->placement, "%s: %s", one->name, one->last_words);
+        sn_wire_printable(one->last_line, sizeof one->last_line, line);
+        sn_notice(supervisor->placement, "%s: %s", one->name, one->last_line);
     }
 }
 
-static void tend_launcher(sn_crew *crew, launcher *one)
+static void poll_launcher(sn_supervisor *supervisor, launcher *one)
 {
     int status = 0;
     const bool ended = reap(&one->pid, &status);
@@ -247,7 +249,7 @@ static void tend_launcher(sn_crew *crew, launcher *one)
     const ssize_t length = read(one->output, chunk, sizeof chunk);
     for (ssize_t i = 0; i < length; i++) {
         if (chunk[i] == '\n') {
-            take_line(crew, one, one->unread->str);
+            take_line(supervisor, one, one->unread->str);
             g_string_truncate(one->unread, 0);
         } else if (chunk[i] != '\r' && one->unread->len < LONGEST_LINE) {
             g_string_append_c(one->unread, chunk[i]);
@@ -257,24 +259,25 @@ static void tend_launcher(sn_crew *crew, launcher *one)
         g_autofree char *end = describe_end(status);
         g_autofree char *how = g_strdup_printf("was lost when %s %s", one->name, end);
         for (uint32_t i = 0; i < one->places; i++) {
-            lose_ticket(crew, one, one->first_ticket + i, how);
+            lose_ticket(supervisor, one, one->first_ticket + i, how);
         }
     }
 }
 
-void sn_crew_tend(sn_crew *crew)
+void sn_supervisor_poll(sn_supervisor *supervisor)
 {
-    for (uint32_t place = 0; place < crew->roster->count; place++) {
-        const sn_member *member = &crew->roster->places[place].member;
+    for (uint32_t place = 0; place < supervisor->members->count; place++) {
+        const sn_member *member = &supervisor->members->places[place].member;
         int status = 0;
-        if (crew->local[place] && (!member->joined || member->quiet_s > 0) && reap(&crew->local[place], &status)) {
+        if (supervisor->local[place] && (!member->joined || member->quiet_s > 0) &&
+            reap(&supervisor->local[place], &status)) {
             g_autofree char *end = describe_end(status);
-            sn_roster_lose(crew->roster, place, "%s", end);
+            sn_members_lose(supervisor->members, place, "%s", end);
         }
     }
-    for (size_t i = 0; i < crew->launcher_count; i++) {
-        if (crew->launchers[i].pid) {
-            tend_launcher(crew, &crew->launchers[i]);
+    for (size_t i = 0; i < supervisor->launcher_count; i++) {
+        if (supervisor->launchers[i].pid) {
+            poll_launcher(supervisor, &supervisor->launchers[i]);
         }
     }
 }

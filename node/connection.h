@@ -3,13 +3,13 @@
 
 #include "node/node.h"
 
-typedef struct sn_line {
+typedef struct sn_connection {
     void *socket;
     void *monitor; /* of handshakes and disconnections; NULL for the coordinator's own child */
     const char *endpoint;
-} sn_line;
+} sn_connection;
 
 /* Tries every endpoint at once, and keeps the first at which the handshake succeeds. A refusal says why. */
-sn_status sn_line_dial(void *context, const sn_node_options *options, sn_line *line, sn_error *err);
-void sn_line_close(sn_line *line);
-void sn_line_set(const sn_line *line, int option, int value);
+sn_status sn_connection_open(void *context, const sn_node_options *options, sn_connection *connection, sn_error *err);
+void sn_connection_close(sn_connection *connection);
+void sn_connection_set(const sn_connection *connection, int option, int value);

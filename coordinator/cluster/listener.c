@@ -1,4 +1,4 @@
-#include "cluster/gate.h"
+#include "cluster/listener.h"
 
 #include "wire/message.h"
 
@@ -12,7 +12,7 @@ enum { ENFORCE_DOMAIN = 93, /* ZMQ_ZAP_ENFORCE_DOMAIN, which zmq.h lists as a dr
 enum { MOST_ADDRESSES = 32 };
 #define PRIVATE_DOMAIN "private"
 
-struct sn_gate {
+struct sn_listener {
     const sn_placement *placement;
     zsock_t *socket, *requests;
     zactor_t *monitor;
@@ -48,17 +48,17 @@ static bool is_endpoint(const char *endpoint)
     return g_str_has_prefix(endpoint, "ipc://") && !strchr("@*", endpoint[strlen("ipc://")]);
 }
 
-static sn_status bind_to(sn_gate *gate, const char *endpoint, sn_error *err)
+static sn_status bind_to(sn_listener *listener, const char *endpoint, sn_error *err)
 {
     if (!is_endpoint(endpoint)) {
         return sn_fail(err, SN_BAD_INPUT, "--listen is '%s'; write tcp://*:PORT, tcp://ADDRESS:PORT or ipc://PATH",
                        endpoint);
     }
     const bool local = g_str_has_prefix(endpoint, "ipc://");
-    zsock_set_ipv6(gate->socket, sn_endpoint_is_ipv6(endpoint));
+    zsock_set_ipv6(listener->socket, sn_endpoint_is_ipv6(endpoint));
     const mode_t usual = umask(0077);
-    const bool bound =
-        (!local || path_is_free(endpoint + strlen("ipc://"))) && zmq_bind(zsock_resolve(gate->socket), endpoint) == 0;
+    const bool bound = (!local || path_is_free(endpoint + strlen("ipc://"))) &&
+                       zmq_bind(zsock_resolve(listener->socket), endpoint) == 0;
     umask(usual);
     if (!bound && errno == EADDRINUSE) {
         return sn_fail(err, SN_FAILED, "cannot listen on %s: it is in use; end what holds it, or choose another %s",
@@ -68,90 +68,91 @@ static sn_status bind_to(sn_gate *gate, const char *endpoint, sn_error *err)
         return sn_fail(err, SN_BAD_INPUT, "cannot listen on %s: %s; give one of this machine's addresses, or * for all",
                        endpoint, zmq_strerror(errno));
     }
-    char *real = zsock_last_endpoint(gate->socket);
-    gate->endpoint = g_strdup(real);
+    char *real = zsock_last_endpoint(listener->socket);
+    listener->endpoint = g_strdup(real);
     zstr_free(&real);
     return SN_OK;
 }
 
 /* With no handler, or one that has ended, libzmq lets every key in unless it is told to enforce the domain. */
-static sn_status demand_keys(sn_gate *gate, sn_error *err)
+static sn_status require_keys(sn_listener *listener, sn_error *err)
 {
-    void *socket = zsock_resolve(gate->socket);
-    if (!gate->requests || zmq_setsockopt(socket, ENFORCE_DOMAIN, &(int){1}, sizeof(int)) != 0 ||
+    void *socket = zsock_resolve(listener->socket);
+    if (!listener->requests || zmq_setsockopt(socket, ENFORCE_DOMAIN, &(int){1}, sizeof(int)) != 0 ||
         zmq_setsockopt(socket, ZMQ_ZAP_DOMAIN, "sirnet", strlen("sirnet")) != 0 ||
         zmq_setsockopt(socket, ZMQ_CURVE_SERVER, &(int){1}, sizeof(int)) != 0 ||
-        zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, gate->keys.secret, SN_KEY_BYTES) != 0) {
+        zmq_setsockopt(socket, ZMQ_CURVE_SECRETKEY, listener->keys.secret, SN_KEY_BYTES) != 0) {
         return sn_fail(err, SN_FAILED, "this libzmq cannot check keys (%s); it needs CURVE and its draft options",
                        zmq_strerror(errno));
     }
-    gate->monitor = zactor_new(zmonitor, gate->socket);
-    zstr_sendx(gate->monitor, "LISTEN", "HANDSHAKE_FAILED_PROTOCOL", NULL);
-    zstr_send(gate->monitor, "START");
-    zsock_wait(gate->monitor);
-    zsock_set_rcvtimeo(gate->monitor, 0);
+    listener->monitor = zactor_new(zmonitor, listener->socket);
+    zstr_sendx(listener->monitor, "LISTEN", "HANDSHAKE_FAILED_PROTOCOL", NULL);
+    zstr_send(listener->monitor, "START");
+    zsock_wait(listener->monitor);
+    zsock_set_rcvtimeo(listener->monitor, 0);
     return SN_OK;
 }
 
-sn_gate *sn_gate_open(zsock_t *socket, const sn_placement *placement, sn_error *err)
+sn_listener *sn_listener_open(zsock_t *socket, const sn_placement *placement, sn_error *err)
 {
-    sn_gate *gate = g_new0(sn_gate, 1);
-    gate->placement = placement;
-    gate->socket = socket;
-    gate->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gate->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    gate->requests = zsock_new_rep("inproc://zeromq.zap.01");
+    sn_listener *listener = g_new0(sn_listener, 1);
+    listener->placement = placement;
+    listener->socket = socket;
+    listener->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    listener->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    listener->requests = zsock_new_rep("inproc://zeromq.zap.01");
     if (!placement->key) {
-        sn_keys_make(&gate->keys);
-    } else if (sn_keys_read(placement->key, "coordinator", &gate->keys, err) == SN_OK) {
-        sn_gate_admit(gate, gate->keys.peer);
+        sn_keys_make(&listener->keys);
+    } else if (sn_keys_read(placement->key, "coordinator", &listener->keys, err) == SN_OK) {
+        sn_listener_admit(listener, listener->keys.peer);
     }
     const char *endpoint = placement->listen ? placement->listen : "tcp://*:*";
     const bool plain = g_str_has_prefix(endpoint, "ipc://") && !placement->key && !placement->launcher;
     zsock_set_maxmsgsize(socket, (int)SN_MOST_INCOMING_BYTES);
-    if (err->status != SN_OK || (!plain && demand_keys(gate, err) != SN_OK) || bind_to(gate, endpoint, err) != SN_OK) {
-        sn_gate_close(gate);
+    if (err->status != SN_OK || (!plain && require_keys(listener, err) != SN_OK) ||
+        bind_to(listener, endpoint, err) != SN_OK) {
+        sn_listener_close(listener);
         return NULL;
     }
     /* An endpoint keeps the options that it was bound with. Any later ones are in private folders. */
     zsock_set_curve_server(socket, 0);
     zsock_set_zap_domain(socket, PRIVATE_DOMAIN);
-    return gate;
+    return listener;
 }
 
-void sn_gate_close(sn_gate *gate)
+void sn_listener_close(sn_listener *listener)
 {
-    if (gate) {
-        if (gate->endpoint && g_str_has_prefix(gate->endpoint, "ipc://")) {
-            g_unlink(gate->endpoint + strlen("ipc://"));
+    if (listener) {
+        if (listener->endpoint && g_str_has_prefix(listener->endpoint, "ipc://")) {
+            g_unlink(listener->endpoint + strlen("ipc://"));
         }
-        if (gate->monitor) {
-            zmq_socket_monitor(zsock_resolve(gate->socket), NULL, 0);
-            zsock_set_rcvtimeo(gate->monitor, 5000);
-            zactor_destroy(&gate->monitor);
+        if (listener->monitor) {
+            zmq_socket_monitor(zsock_resolve(listener->socket), NULL, 0);
+            zsock_set_rcvtimeo(listener->monitor, 5000);
+            zactor_destroy(&listener->monitor);
         }
-        zsock_destroy(&gate->requests);
-        g_hash_table_unref(gate->admitted);
-        g_hash_table_unref(gate->told);
-        g_free(gate->endpoint);
-        g_free(gate);
+        zsock_destroy(&listener->requests);
+        g_hash_table_unref(listener->admitted);
+        g_hash_table_unref(listener->told);
+        g_free(listener->endpoint);
+        g_free(listener);
     }
 }
 
-const char *sn_gate_endpoint(const sn_gate *gate)
+const char *sn_listener_endpoint(const sn_listener *listener)
 {
-    return gate->endpoint;
+    return listener->endpoint;
 }
 
-char **sn_gate_addresses(const sn_gate *gate)
+char **sn_listener_addresses(const sn_listener *listener)
 {
     GPtrArray *found = g_ptr_array_new();
-    const char *port = strrchr(gate->endpoint, ':');
+    const char *port = strrchr(listener->endpoint, ':');
     struct ifaddrs *interfaces = NULL;
-    if (gate->placement->advertise) {
-        g_ptr_array_add(found, g_strconcat("tcp://", gate->placement->advertise, port, NULL));
-    } else if (!g_str_has_prefix(gate->endpoint, "tcp://0.0.0.0:")) {
-        g_ptr_array_add(found, g_strdup(gate->endpoint));
+    if (listener->placement->advertise) {
+        g_ptr_array_add(found, g_strconcat("tcp://", listener->placement->advertise, port, NULL));
+    } else if (!g_str_has_prefix(listener->endpoint, "tcp://0.0.0.0:")) {
+        g_ptr_array_add(found, g_strdup(listener->endpoint));
     } else {
         getifaddrs(&interfaces);
     }
@@ -170,39 +171,39 @@ char **sn_gate_addresses(const sn_gate *gate)
     return (char **)g_ptr_array_free(found, false);
 }
 
-const uint8_t *sn_gate_public_key(const sn_gate *gate)
+const uint8_t *sn_listener_public_key(const sn_listener *listener)
 {
-    return gate->keys.public;
+    return listener->keys.public;
 }
 
-void sn_gate_admit(sn_gate *gate, const uint8_t key[SN_KEY_BYTES])
+void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES])
 {
     char text[SN_KEY_TEXT];
     sn_key_write(key, text);
-    g_hash_table_add(gate->admitted, g_strdup(text));
+    g_hash_table_add(listener->admitted, g_strdup(text));
 }
 
-void *sn_gate_requests(const sn_gate *gate)
+void *sn_listener_requests(const sn_listener *listener)
 {
-    return zsock_resolve(gate->requests);
+    return zsock_resolve(listener->requests);
 }
 
-void sn_gate_tell_refusal(sn_gate *gate, const char *address, const char *reason)
+void sn_listener_tell_refusal(sn_listener *listener, const char *address, const char *reason)
 {
     char *line = g_strdup_printf("Refused a peer%s%s: %s.", address ? " at " : "", address ? address : "", reason);
-    if (g_hash_table_size(gate->told) == MOST_TOLD) {
+    if (g_hash_table_size(listener->told) == MOST_TOLD) {
         g_free(line);
-    } else if (g_hash_table_add(gate->told, line)) {
-        sn_notice(gate->placement, "%s%s", line,
-                  g_hash_table_size(gate->told) == MOST_TOLD ? " Further refusals will not be shown." : "");
+    } else if (g_hash_table_add(listener->told, line)) {
+        sn_notice(listener->placement, "%s%s", line,
+                  g_hash_table_size(listener->told) == MOST_TOLD ? " Further refusals will not be shown." : "");
     }
 }
 
 /* One request of the ZeroMQ authentication protocol (RFC 27). */
-static void judge(sn_gate *gate)
+static void authenticate(sn_listener *listener)
 {
     enum { VERSION, REQUEST, DOMAIN, ADDRESS, ROUTE, MECHANISM, KEY, PARTS };
-    zmsg_t *request = zmsg_recv(gate->requests);
+    zmsg_t *request = zmsg_recv(listener->requests);
     zframe_t *parts[PARTS];
     for (size_t i = 0; request && i < PARTS; i++) {
         parts[i] = i ? zmsg_next(request) : zmsg_first(request);
@@ -215,23 +216,24 @@ static void judge(sn_gate *gate)
         zframe_size(parts[KEY]) == SN_KEY_BYTES) {
         sn_key_write(zframe_data(parts[KEY]), key);
     }
-    const bool admitted = g_hash_table_contains(gate->admitted, key) || zframe_streq(parts[DOMAIN], PRIVATE_DOMAIN);
-    zsock_send(gate->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
+    const bool admitted = g_hash_table_contains(listener->admitted, key) || zframe_streq(parts[DOMAIN], PRIVATE_DOMAIN);
+    zsock_send(listener->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
     if (!admitted) {
         char *address = zframe_strdup(parts[ADDRESS]);
-        sn_gate_tell_refusal(gate, address, "its key is not this run's");
+        sn_listener_tell_refusal(listener, address, "its key is not this run's");
         zstr_free(&address);
     }
     zmsg_destroy(&request);
 }
 
-void sn_gate_serve(sn_gate *gate)
+void sn_listener_serve(sn_listener *listener)
 {
     enum { AT_ONCE = 1000 }; /* so that a flood cannot hold up the run */
-    for (int i = 0; i < AT_ONCE && (zsock_events(gate->requests) & ZMQ_POLLIN); i++) {
-        judge(gate);
+    for (int i = 0; i < AT_ONCE && (zsock_events(listener->requests) & ZMQ_POLLIN); i++) {
+        authenticate(listener);
     }
-    for (zmsg_t *event; gate->monitor && (event = zmsg_recv(gate->monitor)); zmsg_destroy(&event)) {
-        sn_gate_tell_refusal(gate, NULL, "it does not encrypt, or its key file was made for another coordinator");
+    for (zmsg_t *event; listener->monitor && (event = zmsg_recv(listener->monitor)); zmsg_destroy(&event)) {
+        sn_listener_tell_refusal(listener, NULL,
+                                 "it does not encrypt, or its key file was made for another coordinator");
     }
 }

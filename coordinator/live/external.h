@@ -5,13 +5,13 @@
 #include "live/events.h"
 #include "run/job.h"
 
-typedef struct sn_guide {
+typedef struct sn_external {
     const bool *guests; /* [node] */
     /* Fills in the `state` of each answer, whose trial, slot and node are set. A node's unit in the block is its
      * number. */
-    sn_status (*answer)(void *context, const sn_block *block, sn_event *answers, size_t count, sn_error *err);
+    sn_status (*answer)(void *context, const sn_block *block, sn_live_event *answers, size_t count, sn_error *err);
     void *context;
-} sn_guide;
+} sn_external;
 
 /* Runs the job's trials one by one, in this process. */
-sn_status sn_run_guided(const sn_job *job, const sn_guide *guide, sn_error *err);
+sn_status sn_run_external(const sn_job *job, const sn_external *external, sn_error *err);

@@ -1,3 +1,5 @@
+#include "live/runner.h"
+
 #include "cluster/lockstep.h"
 #include "live/live.h"
 
@@ -34,20 +36,20 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
 
 void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
 {
-    const sn_roster *roster = runner->hub ? sn_hub_roster(runner->hub) : NULL;
-    const uint32_t processes = roster ? roster->count : 0;
-    const uint32_t hosts = roster ? sn_roster_hosts(roster) : 1;
+    const sn_members *members = runner->hub ? sn_hub_members(runner->hub) : NULL;
+    const uint32_t processes = members ? members->count : 0;
+    const uint32_t hosts = members ? sn_members_hosts(members) : 1;
     json_object_update_new(run, json_pack("{si si}", "processes", (int)processes, "hosts", (int)hosts));
-    if (!roster) {
+    if (!members) {
         g_string_append(text, "Running in process.\n");
         return;
     }
-    g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", roster->nodes,
-                           roster->nodes == 1 ? "" : "s", processes == roster->nodes ? "as" : "packed into", processes,
-                           processes == 1 ? "" : "es");
+    g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", members->nodes,
+                           members->nodes == 1 ? "" : "s", processes == members->nodes ? "as" : "packed into",
+                           processes, processes == 1 ? "" : "es");
     uint32_t guests = 0;
     for (uint32_t place = 0; place < processes; place++) {
-        guests += roster->places[place].member.guest;
+        guests += members->places[place].member.guest;
     }
     if (guests) {
         g_string_append_printf(text, ", with a guest in place of %u", guests);
@@ -55,7 +57,7 @@ void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
     if (hosts > 1) {
         g_string_append_printf(text, " on %u hosts", hosts);
     }
-    if (processes < roster->nodes && !runner->placement.processes && !runner->placement.launcher) {
+    if (processes < members->nodes && !runner->placement.processes && !runner->placement.launcher) {
         g_string_append_printf(text, " (a process each is the default up to %d nodes; --processes N changes that)",
                                SN_PROCESS_PER_NODE_UP_TO);
     }

@@ -48,28 +48,28 @@ static void set_delays(sn_scenario *scenario, const char *path, sn_error *err)
     sn_scenario_set(scenario, "links.delay", form, err);
 }
 
-static void run_into(const sn_experiment *twin, const char *folder, json_t *summary, sn_error *err)
+static void run_into(const sn_experiment *simulated, const char *folder, json_t *summary, sn_error *err)
 {
     sn_recorder recorder;
-    if (sn_recorder_open(&recorder, twin, 0, twin->trials, folder, summary, err) == SN_OK) {
+    if (sn_recorder_open(&recorder, simulated, 0, simulated->trials, folder, summary, err) == SN_OK) {
         sn_run_in_process(&recorder.job, 0, err);
     }
     sn_recorder_close(&recorder, err);
     sn_summary_close(summary, folder, err);
 }
 
-sn_status sn_run_twin(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
-                      sn_error *err)
+sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
+                           sn_error *err)
 {
     const sn_plan *plan = &experiment->plan;
     /* One list of samples cannot stand for links whose simulated laws differ. */
     const bool measured = delays->count && plan->links->n_laws == 1;
     g_autoptr(sn_scenario) scenario = sn_scenario_copy(experiment->scenario);
-    g_autofree char *samples = g_build_filename(folder, "twin-delays.csv", NULL);
+    g_autofree char *samples = g_build_filename(folder, "measured-delays.csv", NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     if (measured) {
         write_samples(delays, plan, text);
-        sn_file_put(folder, "twin-delays.csv", text->str, text->len, err);
+        sn_file_put(folder, "measured-delays.csv", text->str, text->len, err);
         set_delays(scenario, samples, err);
     }
     set_schedule(scenario, json_object_get(live, "ticks"), err);
@@ -78,12 +78,12 @@ sn_status sn_run_twin(const sn_experiment *experiment, const sn_delays *delays, 
     sn_scenario_assign(scenario, text->str, err);
     sn_scenario_assign(scenario, "record={trials: 0}", err);
 
-    g_autoptr(sn_experiment) twin = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
-    g_autofree char *wanted = g_build_filename(folder, SN_TWIN_FOLDER, NULL);
+    g_autoptr(sn_experiment) simulated = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
+    g_autofree char *wanted = g_build_filename(folder, SN_SIMULATED_FOLDER, NULL);
     g_auto(sn_folder) made = {0};
-    if (twin && sn_folder_make(&made, wanted, NULL, err) == SN_OK) {
-        g_autoptr(json_t) summary = sn_summary_new(twin);
-        run_into(twin, made.path, summary, err);
+    if (simulated && sn_folder_make(&made, wanted, NULL, err) == SN_OK) {
+        g_autoptr(json_t) summary = sn_summary_new(simulated);
+        run_into(simulated, made.path, summary, err);
         json_object_set_new(live, "simulated",
                             json_pack("{sb sO sO}", "measured_delays", measured, "trials",
                                       json_object_get(summary, "trials"), "messages",

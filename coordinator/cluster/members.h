@@ -29,14 +29,14 @@ typedef struct sn_place {
     char *loss;       /* why its process is lost, as in "exited with status 1"; NULL if it is not */
 } sn_place;
 
-typedef struct sn_roster {
+typedef struct sn_members {
     uint32_t nodes, count;
     sn_place *places;
     uint32_t joined, awaited, lost;
     uint64_t tickets;
     bool running_free; /* no member may be moved, and one whose connection has closed gives way to a newcomer */
     GHashTable *by_route;
-} sn_roster;
+} sn_members;
 
 /* The first node of a block, when `nodes` are shared among `blocks`; block `blocks` starts past the end. */
 static inline uint32_t sn_block_first(uint32_t nodes, uint32_t blocks, uint32_t block)
@@ -54,40 +54,42 @@ static inline uint32_t sn_block_of(uint32_t nodes, uint32_t blocks, uint32_t nod
     return (uint32_t)((((uint64_t)node + 1) * blocks - 1) / nodes);
 }
 
-sn_roster *sn_roster_new(uint32_t nodes, uint32_t places);
-void sn_roster_free(sn_roster *roster);
+sn_members *sn_members_new(uint32_t nodes, uint32_t places);
+void sn_members_free(sn_members *members);
 
-typedef enum sn_verdict {
+typedef enum sn_incoming_kind {
     SN_IGNORE,   /* a beat, a repeat, or the answer to a request since superseded */
     SN_JOINED,   /* welcome it */
     SN_RETURNED, /* welcome it again, and repeat its request */
     SN_ANSWERED,
-    SN_SPOKE,   /* a member's message that is outside the exchange of requests and answers */
+    SN_UNASKED, /* a member's message that is outside the exchange of requests and answers */
     SN_GAVE_UP, /* a member's Stop */
     SN_REFUSE,  /* tell it the reason; if it was a member, it is lost */
-} sn_verdict;
+} sn_incoming_kind;
 
-typedef struct sn_hearing {
-    sn_verdict verdict;
+typedef struct sn_incoming {
+    sn_incoming_kind kind;
     uint32_t place;
     sn_received received; /* the caller clears it */
     char reason[256];
-} sn_hearing;
+} sn_incoming;
 
-void sn_roster_hear(sn_roster *roster, const sn_route *route, const void *bytes, size_t length, sn_hearing *hearing);
+void sn_members_receive(sn_members *members, const sn_route *route, const void *bytes, size_t length,
+                        sn_incoming *incoming);
 
-void sn_roster_await(sn_roster *roster, uint32_t place, uint64_t sequence);
+void sn_members_await(sn_members *members, uint32_t place, uint64_t sequence);
 /* Marks a place's process as lost, unless it is already. */
-__attribute__((format(printf, 3, 4))) void sn_roster_lose(sn_roster *roster, uint32_t place, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void sn_members_lose(sn_members *members, uint32_t place, const char *format,
+                                                           ...);
 /* Empties a place, for any process to take. */
-void sn_roster_vacate(sn_roster *roster, uint32_t place);
+void sn_members_vacate(sn_members *members, uint32_t place);
 /* Empties these places, and keeps them for processes that we start. Returns the first one's ticket; the rest follow. */
-uint64_t sn_roster_reserve(sn_roster *roster, uint32_t first, uint32_t count);
+uint64_t sn_members_reserve(sn_members *members, uint32_t first, uint32_t count);
 /* The place that is kept for a ticket, or -1. */
-int64_t sn_roster_ticket_place(const sn_roster *roster, uint64_t ticket);
+int64_t sn_members_ticket_place(const sn_members *members, uint64_t ticket);
 
 /* As in "node 7 (bench3, process 512 on lab2)", for a network of `nodes`. The caller frees these. */
-char *sn_roster_name(const sn_roster *roster, uint32_t place, uint32_t nodes);
+char *sn_members_name(const sn_members *members, uint32_t place, uint32_t nodes);
 /* The nodes whose processes have not joined, as in "nodes 0, 4-7". */
-char *sn_roster_missing(const sn_roster *roster);
-uint32_t sn_roster_hosts(const sn_roster *roster);
+char *sn_members_missing(const sn_members *members);
+uint32_t sn_members_hosts(const sn_members *members);

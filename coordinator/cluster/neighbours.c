@@ -1,6 +1,6 @@
-#include "cluster/audience.h"
+#include "cluster/neighbours.h"
 
-#include "cluster/roster.h"
+#include "cluster/members.h"
 #include "couplings/coupling.h"
 #include "rules/rule.h"
 
@@ -14,12 +14,12 @@ static bool reads_only_links(const sn_plan *plan)
     return plan->n_row_start && !sn_rule_find(plan->rule->model, plan->rule->name)->rescale;
 }
 
-GPtrArray *sn_audience_new(const sn_plan *plan, uint32_t blocks)
+GPtrArray *sn_neighbours_new(const sn_plan *plan, uint32_t blocks)
 {
     if (!reads_only_links(plan)) {
         return NULL;
     }
-    g_autoptr(GPtrArray) audience = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GPtrArray) neighbours = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autofree bool *heard = g_new0(bool, plan->nodes);
     size_t total = 0;
     for (uint32_t block = 0; block < blocks; block++) {
@@ -35,13 +35,13 @@ GPtrArray *sn_audience_new(const sn_plan *plan, uint32_t blocks)
             }
             heard[node] = false;
         }
-        g_ptr_array_add(audience, list);
+        g_ptr_array_add(neighbours, list);
         total += list->len;
     }
-    return 3 * total <= 2 * (size_t)blocks * plan->nodes ? g_steal_pointer(&audience) : NULL;
+    return 3 * total <= 2 * (size_t)blocks * plan->nodes ? g_steal_pointer(&neighbours) : NULL;
 }
 
-double *sn_audience_cut(const GArray *heard, const double *whole, size_t rows, uint32_t nodes, uint32_t lanes)
+double *sn_neighbours_select(const GArray *heard, const double *whole, size_t rows, uint32_t nodes, uint32_t lanes)
 {
     double *part = sn_payload_new(rows * heard->len * lanes * sizeof *part);
     double *to = part;

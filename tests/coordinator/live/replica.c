@@ -1,12 +1,12 @@
 /* Free runs with the timing scripted, so that theory gives the answer. */
-#include "live/mirror.h"
+#include "live/replica.h"
 
 #include "support/cases.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 #include "support/random_scenario.h"
 
-TestSuite(mirror, .timeout = 120);
+TestSuite(replica, .timeout = 120);
 
 static sn_status keep(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
 {
@@ -15,32 +15,32 @@ static sn_status keep(void *context, const sn_result *result, G_GNUC_UNUSED sn_e
     return SN_OK;
 }
 
-static void give(sn_mirror *mirror, sn_event_kind kind, int32_t slot, int32_t node, int64_t board)
+static void give(sn_replica *replica, sn_event_kind kind, int32_t slot, int32_t node, int64_t board)
 {
-    sn_event event = sn_event_of(kind, slot, node);
+    sn_live_event event = sn_event_of(kind, slot, node);
     event.board = board;
-    cr_assert_null(sn_mirror_objection(mirror, &event), "%s", sn_mirror_objection(mirror, &event));
-    cr_assert_eq(sn_mirror_apply(mirror, &event, &(sn_error){0}), SN_OK);
+    cr_assert_null(sn_replica_why_invalid(replica, &event), "%s", sn_replica_why_invalid(replica, &event));
+    cr_assert_eq(sn_replica_apply(replica, &event, &(sn_error){0}), SN_OK);
 }
 
 /* Every board takes `delay` slots to arrive, and node 0 ticks only in every `period`th slot. */
 static sn_result *run_scripted(const sn_experiment *experiment, int delay, int period, json_t **ticks)
 {
     sn_job job = {experiment, 0, 1, .deliver = keep, .context = &job, .watcher = g_malloc(sn_result_bytes(experiment))};
-    g_autoptr(sn_mirror) mirror = sn_mirror_new(&job, &(sn_error){0});
+    g_autoptr(sn_replica) replica = sn_replica_new(&job, &(sn_error){0});
     const int32_t nodes = (int32_t)experiment->plan.nodes;
     for (int32_t node = 0; node < nodes; node++) {
-        give(mirror, SN_EVENT_JOIN, 0, node, -1);
+        give(replica, SN_EVENT_JOIN, 0, node, -1);
     }
-    give(mirror, SN_EVENT_SLOT, 0, -1, -1);
-    for (int32_t slot = 0; !sn_mirror_ended(mirror); slot++) {
+    give(replica, SN_EVENT_SLOT, 0, -1, -1);
+    for (int32_t slot = 0; !sn_replica_ended(replica); slot++) {
         for (int32_t node = slot % period != 0; node < nodes && slot < (int32_t)experiment->plan.slots; node++) {
-            give(mirror, SN_EVENT_UPDATE, slot, node, SN_MAX(slot - delay, 0));
+            give(replica, SN_EVENT_UPDATE, slot, node, SN_MAX(slot - delay, 0));
         }
-        give(mirror, SN_EVENT_BOARD, -1, -1, slot + 1);
-        give(mirror, SN_EVENT_SLOT, slot + 1, -1, -1);
+        give(replica, SN_EVENT_BOARD, -1, -1, slot + 1);
+        give(replica, SN_EVENT_SLOT, slot + 1, -1, -1);
     }
-    *ticks = sn_mirror_ticks(mirror);
+    *ticks = sn_replica_ticks(replica);
     return job.watcher;
 }
 
@@ -65,7 +65,7 @@ static void expect_same_course(const sn_experiment *experiment, const sn_result 
     }
 }
 
-Test(mirror, on_a_perfect_network_free_is_sync_under_every_simulated_link_effect)
+Test(replica, on_a_perfect_network_free_is_sync_under_every_simulated_link_effect)
 {
     int compared = 0;
     for (uint32_t seed = 0; seed < 120; seed++) {
@@ -86,7 +86,7 @@ Test(mirror, on_a_perfect_network_free_is_sync_under_every_simulated_link_effect
     cr_assert_gt(compared, 60);
 }
 
-Test(mirror, holds_for_fading_channels_complex_states_and_tours)
+Test(replica, holds_for_fading_channels_complex_states_and_tours)
 {
     const char *texts[] = {
         "model: power-control\nrule: onebit\nslot_ms: 1\nlinks: {report_delay: 1}\nnetwork: {layout: {name: hex, "
@@ -106,7 +106,7 @@ Test(mirror, holds_for_fading_channels_complex_states_and_tours)
     }
 }
 
-Test(mirror, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
+Test(replica, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
 {
     const int settled_slots[] = {[2] = 40, [4] = 66, [8] = 118};
     for (int total = 2; total <= 8; total *= 2) {
@@ -122,7 +122,7 @@ Test(mirror, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
     cr_assert(live->outcome == SN_SETTLED && live->slots < 30000 && live->measures[0] == 1);
 }
 
-Test(mirror, a_missed_tick_is_no_update_and_is_counted)
+Test(replica, a_missed_tick_is_no_update_and_is_counted)
 {
     const char *text = SN_FOUR_LINKS "stop: never";
     g_autoptr(sn_experiment) loose = with(text, "schedule=free", "slots=30");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/basics.h"
+#include "base/clock.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -10,7 +11,7 @@
 /* How long a closed connection may take to come back, before its peer is taken to have exited. */
 #define SN_RECONNECT_S 1.0
 
-typedef struct sn_pulse {
+typedef struct sn_heartbeat {
     pthread_mutex_t lock;
     void (*beat)(void *context);
     void *context;
@@ -18,14 +19,11 @@ typedef struct sn_pulse {
     bool running;
     sem_t stop;
     pthread_t thread;
-} sn_pulse;
+} sn_heartbeat;
 
-#define SN_PULSE_INIT ((sn_pulse){.lock = PTHREAD_MUTEX_INITIALIZER})
+#define SN_HEARTBEAT_INIT ((sn_heartbeat){.lock = PTHREAD_MUTEX_INITIALIZER})
 
 /* Returns false, with errno set, if there is no room for a thread. */
-bool sn_pulse_start(sn_pulse *pulse, double period_s, void (*beat)(void *context), void *context);
+bool sn_heartbeat_start(sn_heartbeat *heartbeat, double period_s, void (*beat)(void *context), void *context);
 /* Does nothing if it is not running. */
-void sn_pulse_stop(sn_pulse *pulse);
-
-/* On a clock that never steps; good to a few milliseconds, and cheap. */
-double sn_wire_seconds(void);
+void sn_heartbeat_stop(sn_heartbeat *heartbeat);

@@ -1,0 +1,19 @@
+/* Runs jobs where a placement says: in process, in lockstep or live. */
+#pragma once
+
+#include "cluster/placement.h"
+
+/* It takes any number of jobs, one after another. */
+typedef struct sn_runner sn_runner;
+
+/* Starts whatever the placement needs for a network of this size; jobs may be larger or smaller. With no placement
+ * given, a `study` runs in process. Returns NULL and fills err on failure. Local nodes die with the calling thread. */
+sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, bool study, sn_error *err);
+sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err);
+/* Adds "processes" and "hosts" to the summary's "run", and says in one line where the nodes are. */
+void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text);
+/* Adds "restarts": how many lost processes have been replaced. */
+void sn_runner_account(const sn_runner *runner, json_t *run);
+/* Ends every process that it started. Takes NULL. */
+void sn_runner_close(sn_runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_runner, sn_runner_close)
