@@ -1,6 +1,7 @@
 /* A scenario made ready to run, and what a model must supply to make one. */
 #pragma once
 
+#include "experiment/tables.h"
 #include "plan/frame.h"
 #include "rules/rule.h"
 #include "scenario/scenario.h"
@@ -18,8 +19,8 @@ typedef struct sn_gatherer {
     size_t (*bytes)(const sn_experiment *experiment);
     /* Called in trial order. */
     void (*add)(void *self, const sn_experiment *experiment, const sn_result *result);
-    /* Adds to the summary, and writes any files of its own into the run folder. */
-    sn_status (*finish)(void *self, const sn_experiment *experiment, json_t *summary, const char *folder,
+    /* Adds to the summary, and hands over its own tables and files. */
+    sn_status (*finish)(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
                         sn_error *err);
 } sn_gatherer;
 

@@ -2,7 +2,6 @@
 
 #include "formats/picture.h"
 #include "patterns/starts.h"
-#include "util/file.h"
 
 #include <string.h>
 
@@ -39,14 +38,15 @@ void sn_album_add(sn_album *album, const sn_patterns *stored, const sn_result *r
     album->count++;
 }
 
-static void put(const char *folder, const char *name, GBytes *bytes, sn_error *err)
+static void put(const sn_tables *tables, const char *name, GBytes *bytes, sn_error *err)
 {
-    sn_file_put(folder, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
+    tables->append(tables->context, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
     g_bytes_unref(bytes);
 }
 
 /* As PNG and, if it has no grey, as PBM. Returns the first's name. */
-static json_t *save(const sn_picture *picture, const char *folder, const char *kind, uint32_t number, sn_error *err)
+static json_t *save(const sn_picture *picture, const sn_tables *tables, const char *kind, uint32_t number,
+                    sn_error *err)
 {
     g_autofree char *png = g_strdup_printf("pictures/%s-%u.png", kind, number);
     g_autofree char *pbm = g_strdup_printf("pictures/%s-%u.pbm", kind, number);
@@ -54,17 +54,17 @@ static json_t *save(const sn_picture *picture, const char *folder, const char *k
     for (size_t pixel = 0; pixel < sn_picture_pixels(picture); pixel++) {
         plain &= picture->grey[pixel] == SN_BLACK_PIXEL || picture->grey[pixel] == SN_WHITE_PIXEL;
     }
-    put(folder, png, sn_picture_png(picture), err);
+    put(tables, png, sn_picture_png(picture), err);
     if (plain) {
-        put(folder, pbm, sn_picture_pbm(picture), err);
+        put(tables, pbm, sn_picture_pbm(picture), err);
     }
     return json_string(png);
 }
 
 sn_status sn_album_save(const sn_album *album, const sn_patterns *stored, const sn_experiment *experiment,
-                        sn_input given, json_t *summary, const char *folder, sn_error *err)
+                        sn_input given, json_t *summary, const sn_tables *tables, sn_error *err)
 {
-    if (!album->count) {
+    if (!album->count || !tables->append) {
         return SN_OK;
     }
     g_autofree sn_picture *picture = sn_picture_new(stored->width, (uint32_t)(stored->length / stored->width));
@@ -78,18 +78,18 @@ sn_status sn_album_save(const sn_album *album, const sn_patterns *stored, const 
             for (size_t pixel = 0; pixel < stored->length; pixel++) {
                 picture->grey[pixel] = grey_of(sn_pattern(stored, page->source)[pixel]);
             }
-            json_object_set_new(saved, source, save(picture, folder, "stored", page->source, err));
+            json_object_set_new(saved, source, save(picture, tables, "stored", page->source, err));
         }
         sn_experiment_inputs(experiment, page->trial, inputs);
         for (size_t pixel = 0; pixel < stored->length; pixel++) {
             picture->grey[pixel] = grey_of(inputs[sn_part_place(experiment, given, pixel)]);
         }
-        json_t *given_name = save(picture, folder, "given", page->trial, err);
+        json_t *given_name = save(picture, tables, "given", page->trial, err);
         memcpy(picture->grey, album->recalled + i * stored->length, stored->length);
         json_array_append_new(pages, json_pack("{si si si ss sO so so}", "trial", page->trial, "source", page->source,
                                                "flipped", page->flipped, "readout", page->readout, "stored",
                                                json_object_get(saved, source), "given", given_name, "recalled",
-                                               save(picture, folder, "recalled", page->trial, err)));
+                                               save(picture, tables, "recalled", page->trial, err)));
     }
     json_object_set_new(summary, "pictures", pages);
     return err->status;

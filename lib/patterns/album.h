@@ -34,4 +34,4 @@ void sn_album_add(sn_album *album, const sn_patterns *stored, const sn_result *r
                   uint32_t flipped, const char *readout);
 /* Writes pictures/, and lists them in the summary. `given` is the input that holds what a trial was given. */
 sn_status sn_album_save(const sn_album *album, const sn_patterns *stored, const sn_experiment *experiment,
-                        sn_input given, json_t *summary, const char *folder, sn_error *err);
+                        sn_input given, json_t *summary, const sn_tables *tables, sn_error *err);

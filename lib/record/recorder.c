@@ -233,6 +233,30 @@ static void describe_trace(const sn_recorder *recorder)
                                   thinned ? json_integer(plan->trace_full) : json_null()));
 }
 
+typedef struct model_files {
+    const char *folder;
+    char *name;
+    sn_stream_file open;
+} model_files;
+
+static sn_status put_table(void *context, const char *name, const char *header, const char *rows, sn_error *err)
+{
+    g_autofree char *text = g_strconcat(header, "\n", rows, NULL);
+    return err->status ? err->status : sn_file_put(((model_files *)context)->folder, name, text, strlen(text), err);
+}
+
+static sn_status append_to_file(void *context, const char *name, const void *bytes, size_t length, sn_error *err)
+{
+    model_files *files = context;
+    if (g_strcmp0(files->name, name) != 0 && sn_file_close(&files->open, err) == SN_OK &&
+        sn_file_put(files->folder, name, "", 0, err) == SN_OK) {
+        g_free(files->name);
+        files->name = g_strdup(name);
+        sn_file_reopen(&files->open, files->folder, name, 0, err);
+    }
+    return err->status ? err->status : sn_file_write(&files->open, bytes, length, err);
+}
+
 static void finish_files(sn_recorder *recorder, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
@@ -245,7 +269,14 @@ static void finish_files(sn_recorder *recorder, sn_error *err)
     sn_summary_add_totals(recorder->summary, experiment, recorder->fold);
     describe_trace(recorder);
     if (experiment->model->gatherer && err->status == SN_OK) {
-        experiment->model->gatherer->finish(recorder->gathered, experiment, recorder->summary, recorder->folder, err);
+        model_files files = {recorder->folder};
+        const sn_tables tables = {&files, put_table, append_to_file};
+        if (experiment->model->gatherer->finish(recorder->gathered, experiment, recorder->summary, &tables, err) &&
+            files.open.file) {
+            remove(files.open.path);
+        }
+        sn_file_close(&files.open, err);
+        g_free(files.name);
     }
 }
 

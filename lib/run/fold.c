@@ -7,24 +7,6 @@
 
 enum { MANTISSA_BITS = 52, BIN_BITS = 4, FIRST_BIN = (1023 + SN_LEAST_OCTAVE) << BIN_BITS };
 
-void sn_moments_add(sn_moments *moments, double value)
-{
-    if (!isfinite(value)) {
-        return;
-    }
-    moments->least = moments->count > 0 ? SN_MIN(moments->least, value) : value;
-    moments->most = moments->count > 0 ? SN_MAX(moments->most, value) : value;
-    const double step = value - moments->mean;
-    moments->count++;
-    moments->mean += step / moments->count;
-    moments->squares += step * (value - moments->mean);
-}
-
-double sn_moments_deviation(const sn_moments *moments)
-{
-    return moments->count > 1 ? sqrt(moments->squares / (moments->count - 1)) : NAN;
-}
-
 size_t sn_fold_bytes(const sn_experiment *experiment)
 {
     return sizeof(sn_fold) + experiment->curve_points * (sizeof(sn_curve_point) + SN_BINS * sizeof(uint32_t));

@@ -2,15 +2,7 @@
 #pragma once
 
 #include "experiment/result.h"
-
-/* Welford's running mean; undefined values are left out, and `count` shows how many were not. */
-typedef struct sn_moments {
-    double count, mean, squares, least, most;
-} sn_moments;
-
-void sn_moments_add(sn_moments *moments, double value);
-/* Of one value; NAN with fewer than two. */
-double sn_moments_deviation(const sn_moments *moments);
+#include "util/statistics.h"
 
 /* Errors are counted in 16 bins an octave, so a quantile is good to about 2%. */
 enum { SN_BINS_PER_OCTAVE = 16, SN_LEAST_OCTAVE = -60, SN_OCTAVES = 100, SN_BINS = SN_BINS_PER_OCTAVE * SN_OCTAVES };

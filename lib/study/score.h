@@ -1,9 +1,10 @@
 /* What is kept of one point: enough for its row of sweep.csv. */
 #pragma once
 
+#include "run/fold.h"
 #include "run/job.h"
-#include "study/interval.h"
 #include "study/study.h"
+#include "util/statistics.h"
 
 /* The files that each point adds to. */
 typedef enum sn_part { SN_PART_TRIALS, SN_PART_CURVES, SN_PART_TRACE, SN_PART_FINALS, SN_PART_EXACT, SN_PARTS } sn_part;

@@ -237,11 +237,11 @@ static void add_to_album(void *self, const sn_experiment *experiment, const sn_r
                                                  : "signs wrong");
 }
 
-static sn_status save_album(void *self, const sn_experiment *experiment, json_t *summary, const char *folder,
+static sn_status save_album(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
                             sn_error *err)
 {
     return sn_album_save(self, &((const sn_complex_memory *)experiment->data)->pixels, experiment, SN_IN_BIAS, summary,
-                         folder, err);
+                         tables, err);
 }
 
 const sn_model sn_model_complex_memory = {

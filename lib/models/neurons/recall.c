@@ -1,7 +1,6 @@
 /* Recall over the trials of a run, by the Hamming distance of their starts: recall.csv, and a few pictures. */
 #include "models/neurons/neurons.h"
 #include "patterns/album.h"
-#include "util/file.h"
 
 enum {
     DISTANCE,
@@ -58,7 +57,8 @@ static void add(void *self, const sn_experiment *experiment, const sn_result *re
                                        : sn_outcome_names[SN_DIVERGING]);
 }
 
-static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const char *folder, sn_error *err)
+static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
+                        sn_error *err)
 {
     if (!row_count(experiment)) {
         return SN_OK;
@@ -69,7 +69,7 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
         names[READOUTS + readout] = experiment->measures[SN_RECALLED + readout].name;
     }
     g_autofree char *header = g_strjoinv(",", (char **)names);
-    g_autoptr(GString) text = g_string_append_c(g_string_new(header), '\n');
+    g_autoptr(GString) text = g_string_new(NULL);
     json_t *rows = json_array();
     for (size_t distance = 0; distance < row_count(experiment); distance++) {
         const uint32_t *counts = ((row *)self)[distance];
@@ -86,9 +86,9 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
         json_array_append_new(rows, entry);
     }
     json_object_set_new(summary, "recall", rows);
-    sn_file_put(folder, "recall.csv", text->str, text->len, err);
+    tables->table(tables->context, "recall.csv", header, text->str, err);
     return sn_album_save(album_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, experiment,
-                         SN_IN_START, summary, folder, err);
+                         SN_IN_START, summary, tables, err);
 }
 
 const sn_gatherer sn_recall_gatherer = {bytes, add, finish};

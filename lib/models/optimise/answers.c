@@ -1,6 +1,6 @@
 /* The answers in the summary: the optimum, the baseline's, and the best of the trials. */
 #include "models/optimise/optimise.h"
-#include "run/fold.h"
+#include "util/statistics.h"
 
 #include <math.h>
 
@@ -87,7 +87,8 @@ static json_t *json_spread(const sn_optimiser *optimiser, const gathered *all, s
                      "mean_gap", sn_json_number(sn_optimiser_gap(optimiser, costs->mean + none)));
 }
 
-static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const char *folder, sn_error *err)
+static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
+                        sn_error *err)
 {
     const gathered *all = self;
     const sn_optimiser *optimiser = experiment->data;
@@ -99,9 +100,9 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
                                      optimiser->polish ? json_spread(optimiser, all, 1) : json_null()));
     json_object_set_new(summary, "answers", answers);
     const char *stems[] = {"best", "polished"};
-    for (size_t kind = 0; kind < 2 && optimiser->kind->save && err->status == SN_OK; kind++) {
+    for (size_t kind = 0; kind < 2 && optimiser->kind->save && tables->append && err->status == SN_OK; kind++) {
         if (all->costs[kind].count > 0) {
-            optimiser->kind->save(optimiser, all->best + kind * optimiser->length, folder, stems[kind], err);
+            optimiser->kind->save(optimiser, all->best + kind * optimiser->length, tables, stems[kind], err);
         }
     }
     return err->status;

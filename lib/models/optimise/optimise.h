@@ -24,8 +24,8 @@ typedef struct sn_problem_kind {
     void (*polish)(const sn_optimiser *optimiser, uint32_t *answer);
     /* Returns false if it finds no valid answer. */
     bool (*baseline)(const sn_optimiser *optimiser, uint32_t *answer);
-    /* Optional: writes an answer into the run folder. */
-    sn_status (*save)(const sn_optimiser *optimiser, const uint32_t *answer, const char *folder, const char *stem,
+    /* Optional: hands over an answer as a file. */
+    sn_status (*save)(const sn_optimiser *optimiser, const uint32_t *answer, const sn_tables *tables, const char *stem,
                       sn_error *err);
 } sn_problem_kind;
 

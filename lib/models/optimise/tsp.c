@@ -2,7 +2,6 @@
 #include "engine/engine.h"
 #include "models/optimise/optimise.h"
 #include "rules/descent.h"
-#include "util/file.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,12 +59,12 @@ static bool baseline(const sn_optimiser *optimiser, uint32_t *tour)
     return true;
 }
 
-static sn_status save(const sn_optimiser *optimiser, const uint32_t *tour, const char *folder, const char *stem,
+static sn_status save(const sn_optimiser *optimiser, const uint32_t *tour, const sn_tables *tables, const char *stem,
                       sn_error *err)
 {
     g_autofree char *name = g_strconcat(stem, ".tour", NULL);
     g_autofree char *text = sn_tour_text(&optimiser->cities, tour, name);
-    return sn_file_put(folder, name, text, strlen(text), err);
+    return tables->append(tables->context, name, text, strlen(text), err);
 }
 
 static const sn_problem_kind kind = {

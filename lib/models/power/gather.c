@@ -2,8 +2,7 @@
 #include "experiment/sampling.h"
 #include "math/scalar.h"
 #include "models/power/extras.h"
-#include "study/interval.h"
-#include "util/file.h"
+#include "util/statistics.h"
 
 #include <math.h>
 
@@ -233,7 +232,8 @@ static void report_details(gathered *self, const sn_experiment *experiment, json
                                               "link_outage", outages));
 }
 
-static sn_status finish(void *own, const sn_experiment *experiment, json_t *summary, const char *folder, sn_error *err)
+static sn_status finish(void *own, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
+                        sn_error *err)
 {
     gathered *self = own;
     if (((const sn_power *)experiment->data)->channel && self->first > 0) {
@@ -242,11 +242,13 @@ static sn_status finish(void *own, const sn_experiment *experiment, json_t *summ
         json_object_set_new(summary, "exact", exact);
     }
     if (has_details(experiment)) {
-        g_autoptr(GString) csv = g_string_new("policy,quantity,value,share,share_lo,share_hi\n");
+        g_autoptr(GString) csv = g_string_new(NULL);
         report_details(self, experiment, summary, csv);
-        sn_file_put(folder, "distributions.csv", csv->str, csv->len, err);
+        tables->table(tables->context, "distributions.csv", "policy,quantity,value,share,share_lo,share_hi", csv->str,
+                      err);
     }
-    return err->status == SN_OK ? sn_save_channel(experiment, self->first, self->count, folder, err) : err->status;
+    return err->status == SN_OK && tables->append ? sn_save_channel(experiment, self->first, self->count, tables, err)
+                                                  : err->status;
 }
 
 const sn_gatherer sn_power_gatherer = {.bytes = bytes, .add = add, .finish = finish};

@@ -93,7 +93,7 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power);
 extern const sn_gatherer sn_power_gatherer;
 /* save.c: layout.csv and gains.npy, for trials first .. first + count - 1. */
 void sn_read_saving(sn_experiment *experiment, sn_power *power);
-sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const char *folder,
+sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                           sn_error *err);
 /* exact.c: for the first drop, and for any. */
 void sn_power_exact(const sn_experiment *experiment, json_t *exact);

@@ -60,7 +60,7 @@ static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
     }
 }
 
-static void save_layout(const sn_experiment *experiment, uint32_t trial, const char *folder, sn_error *err)
+static void save_layout(const sn_experiment *experiment, uint32_t trial, const sn_tables *tables, sn_error *err)
 {
     const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
     const sn_plan *plan = &experiment->plan;
@@ -78,56 +78,52 @@ static void save_layout(const sn_experiment *experiment, uint32_t trial, const c
     if (sn_interrupted) {
         sn_fail(err, SN_INTERRUPTED, "interrupted");
     } else {
-        sn_file_put(folder, "layout.csv", csv->str, csv->len, err);
+        tables->append(tables->context, "layout.csv", csv->str, csv->len, err);
     }
 }
 
-static void write_matrix(const sn_scene *scene, sn_stream_file *file, sn_error *err)
+static void write_matrix(const sn_scene *scene, const sn_tables *tables, sn_error *err)
 {
     g_autofree double *row = sn_radio_array(&scene->radio);
     for (size_t link = 0; link < scene->radio.links && err->status == SN_OK; link++) {
         sn_radio_row(&scene->radio, link, row);
         row[link] = sn_path_gains(&scene->paths, &scene->paths.own)[link];
-        sn_file_write(file, row, scene->radio.links * sizeof *row, err);
+        tables->append(tables->context, "gains.npy", row, scene->radio.links * sizeof *row, err);
     }
     if (sn_interrupted) {
         sn_fail(err, SN_INTERRUPTED, "interrupted");
     }
 }
 
-static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t count, const char *folder,
+static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                        sn_error *err)
 {
     const bool by_slot = ((const sn_power *)experiment->data)->saves == SN_SAVE_SLOTS;
     const size_t layers = by_slot ? experiment->plan.slots + 1 : count;
-    sn_stream_file file = {0};
-    const char header[SN_NPY_HEADER] = {0};
-    if (sn_file_open(&file, folder, "gains.npy", err) == SN_OK) {
-        sn_file_write(&file, header, sizeof header, err);
-    }
+    char header[SN_NPY_HEADER];
+    sn_npy_header(header, (size_t[]){layers, experiment->plan.nodes, experiment->plan.nodes}, 3, false);
+    tables->append(tables->context, "gains.npy", header, sizeof header, err);
     g_autoptr(sn_scene) scene = NULL;
-    uint32_t layer = 0;
-    for (; layer < layers && err->status == SN_OK; layer++) {
+    for (uint32_t layer = 0; layer < layers && err->status == SN_OK; layer++) {
         if (scene && by_slot) {
             sn_scene_advance(scene, (int32_t)layer);
         } else {
             sn_scene_free(scene);
             scene = sn_scene_new(experiment, first + layer, experiment->inputs, by_slot);
         }
-        write_matrix(scene, &file, err);
+        write_matrix(scene, tables, err);
     }
-    sn_npy_close(&file, (size_t[]){layer, experiment->plan.nodes, experiment->plan.nodes}, 3, false, err);
 }
 
-sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const char *folder,
+sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                           sn_error *err)
 {
     const sn_power *power = experiment->data;
     if (power->channel && power->channel->layout != SN_GIVEN) {
-        save_layout(experiment, first, folder, err);
+        save_layout(experiment, first, tables, err);
     }
     if (power->saves != SN_SAVE_NO_GAINS && err->status == SN_OK) {
-        save_gains(experiment, first, count, folder, err);
+        save_gains(experiment, first, count, tables, err);
     }
     return err->status;
 }

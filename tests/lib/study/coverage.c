@@ -1,6 +1,6 @@
 /* Intervals keep their 95% on awkward laws, and appear only where there is chance. */
-#include "study/interval.h"
 #include "sweeps.h"
+#include "util/statistics.h"
 
 TestSuite(sweep_coverage, .timeout = 120);
 

@@ -1,5 +1,5 @@
-#include "study/interval.h"
 #include "sweeps.h"
+#include "util/statistics.h"
 
 TestSuite(sweep_intervals, .timeout = 300);
 

@@ -1,7 +1,16 @@
-/* Estimates with 95% confidence intervals. What is undefined is NAN. */
+/* Running moments, and estimates with 95% confidence intervals. What is undefined is NAN. */
 #pragma once
 
-#include "run/fold.h"
+#include <math.h>
+
+/* Welford's running mean; undefined values are left out, and `count` shows how many were not. */
+typedef struct sn_moments {
+    double count, mean, squares, least, most;
+} sn_moments;
+
+void sn_moments_add(sn_moments *moments, double value);
+/* Of one value; NAN with fewer than two. */
+double sn_moments_deviation(const sn_moments *moments);
 
 typedef struct sn_interval {
     double value, lo, hi;

@@ -1,6 +1,6 @@
-#include "study/interval.h"
+#include "util/statistics.h"
 
-#include <math.h>
+#include "base/basics.h"
 
 static const double Z = 1.959963984540054; /* the normal law's 97.5% point */
 
@@ -19,6 +19,24 @@ static double student_point(double freedom)
     const double terms[] = {(s + 1) / 4, ((5 * s + 16) * s + 3) / 96, (((3 * s + 19) * s + 17) * s - 15) / 384,
                             ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160};
     return Z * (1 + (terms[0] + (terms[1] + (terms[2] + terms[3] / freedom) / freedom) / freedom) / freedom);
+}
+
+void sn_moments_add(sn_moments *moments, double value)
+{
+    if (!isfinite(value)) {
+        return;
+    }
+    moments->least = moments->count > 0 ? SN_MIN(moments->least, value) : value;
+    moments->most = moments->count > 0 ? SN_MAX(moments->most, value) : value;
+    const double step = value - moments->mean;
+    moments->count++;
+    moments->mean += step / moments->count;
+    moments->squares += step * (value - moments->mean);
+}
+
+double sn_moments_deviation(const sn_moments *moments)
+{
+    return moments->count > 1 ? sqrt(moments->squares / (moments->count - 1)) : NAN;
 }
 
 void sn_sample_add(sn_sample *sample, double value)
