@@ -153,7 +153,7 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
         return malformed("a round out of turn", err);
     }
     const uint32_t lanes = sn_engine_lanes(engine);
-    const size_t rows = (size_t)asked->slots * sn_engine_sends(engine);
+    const size_t rows = (size_t)asked->slots * sn_engine_sent_width(plan);
     const size_t listed = worker->start ? worker->start->start->n_heard : plan->nodes;
     if (request->payload_bytes != rows * (listed + asked->n_changed) * lanes * sizeof(double)) {
         return malformed("a round of the wrong size", err);

@@ -90,6 +90,17 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
     return field;
 }
 
+static void decay_step_size(sn_engine *engine)
+{
+    const sn_rule_plan *plan = engine->plan->rule;
+    const double scale = sn_pow(1 + sn_slot(engine) / plan->decay_slots, -plan->decay_power);
+    for (size_t i = 0; i < plan->n_parameters; i++) {
+        if (engine->rule->parameters[i].step_size) {
+            engine->parameters[i] = plan->parameters[i] * scale;
+        }
+    }
+}
+
 const sn_frame *sn_engine_observe(sn_engine *engine)
 {
     const sn_links *links = engine->plan->links;
@@ -99,6 +110,9 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     frame->detail = sn_plan_detail(engine->plan, slot, engine->progress->traced);
     frame->field = sn_history_at(&engine->fields, slot);
 
+    if (engine->plan->rule->decay_slots > 0) {
+        decay_step_size(engine);
+    }
     SN_SIMD_PICK(sn_schedule_slot)(engine);
     for (uint32_t i = 0; i < engine->view_count; i++) {
         SN_SIMD_PICK(sn_mailbox_deliver)
@@ -110,7 +124,7 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     } else if (engine->views[0].field) {
         engine->field_in_use = engine->views[0].field;
     } else {
-        const bool all = reports || (frame->detail & SN_TRACED);
+        const bool all = reports || engine->shows_all || (frame->detail & SN_TRACED);
         SN_SIMD_PICK(sn_seen_field)
         (engine, all ? 0 : engine->firing.begin, all ? engine->grid.units : engine->firing.end);
         engine->field_in_use = engine->seen;
@@ -126,44 +140,60 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     return frame;
 }
 
-static void decay_step_size(sn_engine *engine)
+static void finish_slot(sn_engine *engine)
 {
-    const sn_rule_plan *plan = engine->plan->rule;
-    const double scale = sn_pow(1 + sn_slot(engine) / plan->decay_slots, -plan->decay_power);
-    for (size_t i = 0; i < plan->n_parameters; i++) {
-        if (engine->rule->parameters[i].step_size) {
-            engine->parameters[i] = plan->parameters[i] * scale;
-        }
+    SN_SIMD_PICK(sn_commit)(engine);
+    if (!engine->counts_are_known) {
+        SN_SIMD_PICK(sn_tally_firing)(engine);
     }
+    engine->progress->slot++;
+    sn_send(engine, engine->firing.begin, engine->firing.end);
 }
 
-void sn_engine_update(sn_engine *engine)
+static void step_by_rule(sn_engine *engine)
 {
     const sn_firing *firing = &engine->firing;
-    if (engine->plan->rule->decay_slots > 0) {
-        decay_step_size(engine);
-    }
-    if (engine->drawn) {
-        SN_SIMD_PICK(sn_update_picked)(engine);
-        return;
-    }
     const sn_block block = sn_engine_block(engine, firing->begin, firing->end);
     if (engine->hook) {
         engine->hook(engine->hook_context, &block, firing->mask ? firing->mask + firing->begin : NULL);
     } else {
         engine->rule->step(&block);
     }
-    SN_SIMD_PICK(sn_commit)(engine);
-    if (!engine->counts_are_known) {
-        SN_SIMD_PICK(sn_tally_firing)(engine);
-    }
-    engine->progress->slot++;
-    sn_send(engine, firing->begin, firing->end);
 }
 
-uint32_t sn_engine_sends(const sn_engine *engine)
+void sn_engine_update(sn_engine *engine)
 {
-    return engine->sent_width;
+    if (engine->drawn) {
+        SN_SIMD_PICK(sn_update_picked)(engine);
+    } else {
+        step_by_rule(engine);
+        finish_slot(engine);
+    }
+}
+
+void sn_engine_update_to(sn_engine *engine, const double *next, const bool *given)
+{
+    const size_t units = engine->grid.units;
+    const size_t used = (size_t)engine->grid.count * engine->grid.lanes;
+    if (given) {
+        step_by_rule(engine);
+    } else {
+        memcpy(engine->next, engine->state, sn_rule_states(engine->rule) * units * sizeof *next);
+    }
+    for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
+        const double *from = c < sn_rule_shown(engine->rule) ? next + c * used : engine->state + c * units;
+        for (size_t unit = 0; unit < used; unit++) {
+            if (!given || given[unit]) {
+                engine->next[c * units + unit] = from[unit];
+            }
+        }
+    }
+    finish_slot(engine);
+}
+
+void sn_engine_show_all(sn_engine *engine)
+{
+    engine->shows_all = true;
 }
 
 const double *sn_engine_outputs(const sn_engine *engine)
@@ -204,9 +234,6 @@ bool sn_engine_fires(const sn_engine *engine, size_t unit)
 
 sn_block sn_engine_peek(sn_engine *engine)
 {
-    if (engine->plan->rule->decay_slots > 0) {
-        decay_step_size(engine);
-    }
     return sn_engine_block(engine, 0, engine->grid.units);
 }
 

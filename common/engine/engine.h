@@ -29,10 +29,15 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs);
 const sn_frame *sn_engine_observe(sn_engine *engine);
 /* Fires the slot just observed and moves to the next. */
 void sn_engine_update(sn_engine *engine);
+/* The same, but the units marked in `given` ([unit]; NULL marks all) take their states from `next`, which is
+ * [component][node][lane] with no padding, and keep the rule's private states. The others follow the rule. As ever,
+ * only a unit that fires moves, and within its limits. With several lanes, it needs sn_engine_show_all. */
+void sn_engine_update_to(sn_engine *engine, const double *next, const bool *given);
+/* From now on, observing works out who fires and what every unit sees, even where the rule would not need it. */
+void sn_engine_show_all(sn_engine *engine);
 
 /* The components that a node sends each slot: the rule's outputs, and perhaps when it last chose to send. */
 uint32_t sn_engine_sent_width(const sn_plan *plan);
-uint32_t sn_engine_sends(const sn_engine *engine); /* the same, without a look-up */
 /* What the block sends in the current slot, as [component][unit]. */
 const double *sn_engine_outputs(const sn_engine *engine);
 

@@ -370,6 +370,7 @@ sn_status sn_engine_compact(sn_engine **engine, const uint32_t *keep, uint32_t l
     *narrow->progress = *(*engine)->progress;
     narrow->pool = (*engine)->pool;
     narrow->defers_field = (*engine)->defers_field;
+    narrow->shows_all = (*engine)->shows_all;
     sn_engine_hook_step(narrow, (*engine)->hook, (*engine)->hook_context);
     sn_engine_destroy(engine);
     *engine = narrow;

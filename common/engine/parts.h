@@ -38,7 +38,7 @@ struct sn_engine {
     bool shared_view, gated;
     bool counts_are_known; /* all fire on one shared view, so every count follows from the slot alone */
     bool reuses_field;     /* the field that a node sees is the true field of `delay` slots ago */
-    bool defers_field;
+    bool defers_field, shows_all;
     double links;    /* of the block, as its tallies count them */
     int32_t *degree; /* [unit]: how many others it hears */
 

@@ -67,7 +67,7 @@ static void fire_shuffled(sn_engine *engine)
         fire_one(engine, (uint32_t)drawn[0]);
         return;
     }
-    if (engine->picked && !engine->hook && !(engine->frame.detail & SN_TRACED)) {
+    if (engine->picked && !engine->hook && !engine->shows_all && !(engine->frame.detail & SN_TRACED)) {
         engine->drawn = drawn;
         engine->firing = (sn_firing){0};
         return;

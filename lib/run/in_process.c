@@ -1,14 +1,11 @@
 /* Runs a job inside the coordinator: each thread takes whole batches, and results are delivered in trial order. */
-#include "engine/engine.h"
 #include "plan/grid.h"
-#include "run/batch.h"
 #include "run/pool.h"
+#include "run/stepper.h"
 #include "util/limits.h"
 #include "util/threads.h"
 
 #include <pthread.h>
-
-#define LAYOUT "in process"
 
 enum { SLOTS_BETWEEN_LOOKS = 16 }; /* at whether a checkpoint is due */
 enum { AHEAD = 8 };                /* finished batches that may wait for an earlier one, for each thread */
@@ -47,57 +44,19 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     return lanes;
 }
 
-static sn_status save(const sn_batch *batch, sn_engine *engine, sn_error *err)
-{
-    size_t bytes;
-    const unsigned char *state = sn_engine_snapshot(engine, &bytes);
-    g_autoptr(GBytes) borrowed = g_bytes_new_static(state, bytes);
-    g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
-    sn_checkpoint_share(checkpoint, "engine", 0, borrowed);
-    return sn_batch_save(batch, LAYOUT, sn_engine_progress(engine).slot, checkpoint, err);
-}
-
-static sn_status start(const sn_batch *batch, bool resumed, sn_engine **engine, sn_pool *pool, sn_error *err)
-{
-    const sn_plan *plan = &batch->job->experiment->plan;
-    if (*engine && sn_engine_lanes(*engine) != batch->lanes) {
-        sn_engine_destroy(engine);
-    }
-    if (!*engine && !(*engine = sn_engine_new(plan, batch->lanes, err))) {
-        return err->status;
-    }
-    sn_engine_set_pool(*engine, pool);
-    if (batch->job->experiment->judge->seldom_reads_field && !batch->job->watch) {
-        sn_engine_defer_field(*engine);
-    }
-    if (resumed) {
-        size_t bytes;
-        unsigned char *state = sn_engine_snapshot(*engine, &bytes);
-        return sn_checkpoint_take(batch->job->resumed, "engine", 0, state, bytes, err);
-    }
-    g_autofree double *inputs = sn_batch_inputs(batch);
-    sn_engine_start(*engine, batch->trials, inputs, sn_units(plan->nodes, batch->lanes), batch->traced > 0);
-    return SN_OK;
-}
-
-static sn_status play(team *all, uint32_t index, sn_batch *batch, sn_engine **engine, sn_pool *pool, sn_error *err)
+static sn_status run_batch(team *all, uint32_t index, sn_batch *batch, sn_stepper *stepper, sn_error *err)
 {
     const sn_job *job = all->job;
-    if (start(batch, index == 0 && all->resumed, engine, pool, err) != SN_OK) {
+    const bool resumes = index == 0 && all->resumed;
+    if ((resumes ? sn_stepper_resume(stepper, batch, err) : sn_stepper_start(stepper, batch, err)) != SN_OK) {
         return err->status;
     }
-    uint32_t keep[SN_MAX_LANES];
     for (uint32_t step = 0; !atomic_load_explicit(&all->failed, memory_order_relaxed); step++) {
         if (step % SLOTS_BETWEEN_LOOKS == 0 && job->save && index == all->delivered && job->save_is_due(job->context) &&
-            save(batch, *engine, err) != SN_OK) {
+            sn_stepper_save(stepper, err) != SN_OK) {
             return err->status;
         }
-        sn_engine_arrive(*engine, NULL);
-        if (sn_batch_observe(batch, sn_engine_observe(*engine), err) != SN_OK || !batch->running) {
-            return err->status;
-        }
-        sn_engine_update(*engine);
-        if (sn_batch_compact(batch, keep, err) && sn_engine_compact(engine, keep, batch->lanes, err) != SN_OK) {
+        if (sn_stepper_observe(stepper, err) != SN_OK || !batch->running || sn_stepper_advance(stepper, err) != SN_OK) {
             return err->status;
         }
     }
@@ -133,8 +92,7 @@ static sn_batch *make_batch(const team *all, uint32_t index, sn_error *err)
 static void *work(void *argument)
 {
     team *all = argument;
-    sn_engine *engine = NULL;
-    sn_pool *pool = sn_pool_new(&all->job->experiment->plan, all->lanes, all->threads_each);
+    sn_stepper stepper = {.pool = sn_pool_new(&all->job->experiment->plan, all->lanes, all->threads_each)};
     sn_error err = {0};
     pthread_mutex_lock(&all->lock);
     while (!all->failed && all->taken < all->batches && err.status == SN_OK) {
@@ -145,7 +103,7 @@ static void *work(void *argument)
         const uint32_t index = all->taken++;
         pthread_mutex_unlock(&all->lock);
         sn_batch *batch = make_batch(all, index, &err);
-        if (batch && play(all, index, batch, &engine, pool, &err) != SN_OK) {
+        if (batch && run_batch(all, index, batch, &stepper, &err) != SN_OK) {
             g_clear_pointer(&batch, sn_batch_free);
         }
         pthread_mutex_lock(&all->lock);
@@ -158,8 +116,8 @@ static void *work(void *argument)
         pthread_cond_broadcast(&all->progressed);
     }
     pthread_mutex_unlock(&all->lock);
-    sn_engine_destroy(&engine);
-    sn_pool_free(pool);
+    sn_stepper_clear(&stepper);
+    sn_pool_free(stepper.pool);
     return NULL;
 }
 
@@ -170,7 +128,7 @@ sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
                 .lanes = choose_lanes(job, threads),
                 .lock = PTHREAD_MUTEX_INITIALIZER,
                 .progressed = PTHREAD_COND_INITIALIZER};
-    all.resumed = sn_batch_saved_count(job, LAYOUT);
+    all.resumed = sn_batch_saved_count(job, SN_STEPPER_LAYOUT);
     all.batches = (all.resumed > 0) + (job->count - all.resumed + all.lanes - 1) / all.lanes;
     all.threads_each = threads / SN_MAX(all.batches, 1);
     const double engines_that_fit = sn_memory_bytes() / 2 / (double)sn_engine_bytes(&job->experiment->plan, all.lanes);

@@ -1,0 +1,48 @@
+/* Steps one batch in this process, a slot at a time:
+ *
+ *     sn_stepper_start(&stepper, batch, err);
+ *     while (sn_stepper_observe(&stepper, err) == SN_OK && batch->running) {
+ *         sn_stepper_advance(&stepper, err);
+ *     }
+ *
+ * A batch has at most SN_MAX_LANES trials; for more in step, keep several steppers. */
+#pragma once
+
+#include "engine/engine.h"
+#include "run/batch.h"
+
+/* Names the form of a stepper's checkpoints, for sn_batch_saved_count. */
+#define SN_STEPPER_LAYOUT "in process"
+
+/* Zero it, and set any of the first two fields. One stepper can take batch after batch of the same experiment. */
+typedef struct sn_stepper {
+    sn_pool *pool; /* threads to share a large network between, or NULL */
+    bool driven;   /* the caller reads what nodes see, or gives their states; each trial then keeps its lane */
+    sn_batch *batch;
+    sn_engine *engine;
+    const sn_frame *frame; /* of the slot last observed, until it is advanced */
+} sn_stepper;
+
+/* Frees the engine. The batch and the pool stay the caller's. */
+void sn_stepper_clear(sn_stepper *stepper);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_stepper, sn_stepper_clear)
+
+/* Begins a new batch at slot 0. */
+sn_status sn_stepper_start(sn_stepper *stepper, sn_batch *batch, sn_error *err);
+/* Goes on with the batch that sn_batch_restore gave. */
+sn_status sn_stepper_resume(sn_stepper *stepper, sn_batch *batch, sn_error *err);
+/* Before observing: checkpoints the job. */
+sn_status sn_stepper_save(const sn_stepper *stepper, sn_error *err);
+
+/* Sets `frame`, and has the batch judge and trace it. Advance only while batch->running is not 0. */
+sn_status sn_stepper_observe(sn_stepper *stepper, sn_error *err);
+/* Fires the slot by the rule. */
+sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err);
+
+/* The rest are for a driven stepper, after observing. A unit is node * batch->lanes + lane. */
+
+/* What every node sees, as the rule would be given it. */
+sn_block sn_stepper_seen(const sn_stepper *stepper);
+bool sn_stepper_fires(const sn_stepper *stepper, size_t unit);
+/* Fires the slot with given states, as sn_engine_update_to does. */
+void sn_stepper_advance_to(sn_stepper *stepper, const double *next, const bool *given);
