@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -113,8 +114,8 @@ sn_status sn_file_copy(const char *source, const char *folder, const char *name,
 static sn_status open_as(sn_stream_file *stream, const char *folder, const char *name, const char *mode, sn_error *err)
 {
     enum { BUFFER = 1 << 14 };
-    stream->path = g_build_filename(folder, name, NULL);
-    stream->file = fopen(stream->path, mode);
+    stream->path = g_build_filename(folder ? folder : "", name, NULL);
+    stream->file = folder ? fopen(stream->path, mode) : fdopen(memfd_create("sirnet", MFD_CLOEXEC), "w");
     if (!stream->file) {
         return cannot_write(stream->path, err);
     }
@@ -125,7 +126,8 @@ static sn_status open_as(sn_stream_file *stream, const char *folder, const char 
 
 sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err)
 {
-    return open_as(stream, folder, name, "wxe", err);
+    stream->memory = folder ? NULL : stream->memory;
+    return open_as(stream, folder, name, "we", err);
 }
 
 sn_status sn_file_write(sn_stream_file *stream, const void *bytes, size_t length, sn_error *err)
@@ -140,8 +142,27 @@ sn_status sn_file_drain(sn_stream_file *stream, GString *text, sn_error *err)
     return status;
 }
 
+/* A process may have only so many mappings and open files, so small streams are copied, and none stays open. */
+static void keep_in_memory(sn_stream_file *stream, sn_error *err)
+{
+    enum { COPIED_UP_TO = 1 << 20 };
+    g_autoptr(GMappedFile) file =
+        fflush(stream->file) == 0 ? g_mapped_file_new_from_fd(fileno(stream->file), false, NULL) : NULL;
+    if (!file) {
+        sn_fail(err, SN_FAILED, "%s does not fit in memory; record less, or write to a folder", stream->path);
+        return;
+    }
+    const size_t length = g_mapped_file_get_length(file);
+    g_hash_table_insert(stream->memory, g_strdup(stream->path),
+                        length > COPIED_UP_TO ? g_mapped_file_get_bytes(file)
+                                              : g_bytes_new(g_mapped_file_get_contents(file), length));
+}
+
 sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
 {
+    if (stream->file && stream->memory) {
+        keep_in_memory(stream, err);
+    }
     if (stream->file && fclose(g_steal_pointer(&stream->file)) != 0) {
         cannot_write(stream->path, err);
     }

@@ -30,6 +30,7 @@ sn_status sn_file_copy(const char *source, const char *folder, const char *name,
 typedef struct sn_stream_file {
     FILE *file;
     char *path, *buffer;
+    GHashTable *memory; /* if not NULL there is no file on disk, and closing puts the bytes here, under `path` */
 } sn_stream_file;
 
 sn_status sn_file_open(sn_stream_file *stream, const char *folder, const char *name, sn_error *err);

@@ -1,8 +1,42 @@
-/* Fork and join. */
+/* Threads. Each inherits the locale of the one that starts it. If the system refuses some, fewer share the work. */
 #pragma once
 
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Calls `work` on up to `count` threads, this one among them, and waits for all. If the system refuses some, fewer
- * share the work. */
+/* `asked`, or if that is 0, the number of cores that this process may use. */
+uint32_t sn_thread_count(uint32_t asked);
+/* As pthread_create. Returns whether the thread started. */
+bool sn_thread_start(pthread_t *thread, void *(*work)(void *argument), void *argument);
+
+/* The ordered pool: threads produce the items `next` to `end` - 1 side by side, and consume them in order. */
+typedef struct sn_ordered {
+    void *context;
+    /* `thread` is below the number of threads, so that each can keep memory of its own. May return NULL. */
+    void *(*produce)(void *context, uint32_t index, uint32_t thread, sn_error *err);
+    /* Optional. One call at a time, on any thread. */
+    void (*consume)(void *context, uint32_t index, void *item, sn_error *err);
+    /* Optional. Gets every item that is not NULL, whether or not it was consumed. */
+    void (*release)(void *item);
+    _Atomic uint32_t next; /* the earliest item that is not yet consumed */
+    uint32_t end;
+    uint32_t ahead; /* items that may be under way or waiting, for each thread */
+    bool in_order;  /* a failure waits its turn, so that the earliest item's is the one told */
+
+    atomic_bool failed; /* long work should look at this, and give up */
+    struct sn_ordered_state *state;
+} sn_ordered;
+
+/* Works on up to `threads` threads, this one among them, until all is consumed or something fails. */
+sn_status sn_ordered_run(sn_ordered *pool, uint32_t threads, sn_error *err);
+/* For a producer: waits until every earlier item is consumed. Fails if the pool does. */
+sn_status sn_ordered_await_turn(sn_ordered *pool, uint32_t index, sn_error *err);
+/* For a producer: stops the pool at once, for this cause unless it has one already. */
+void sn_ordered_fail(sn_ordered *pool, const sn_error *cause);
+
+/* Calls `work` on up to `count` threads, this one among them, and waits for all. */
 void sn_run_on_threads(void *(*work)(void *context), void *context, uint32_t count);
