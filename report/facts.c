@@ -1,5 +1,5 @@
 /* What came of a run, in a few lines. */
-#include "experiment/result.h"
+#include "formats/run_folder.h"
 #include "report/parts.h"
 
 #include <math.h>

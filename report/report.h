@@ -1,8 +1,8 @@
 /* report.html and plots/, drawn from run folders alone, so that any run can be redrawn or laid over others. */
 #pragma once
 
+#include "formats/table_reader.h"
 #include "report/plot/plot.h"
-#include "report/table.h"
 #include "scenario/value.h"
 #include "util/text.h"
 

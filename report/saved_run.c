@@ -1,5 +1,5 @@
 /* A run folder, read back. */
-#include "record/summary.h"
+#include "formats/run_folder.h"
 #include "report/parts.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "live/replay.h"
 
+#include "formats/table_reader.h"
 #include "live/external.h"
 #include "live/replica.h"
 #include "record/migrate.h"
-#include "report/table.h"
 
 #include <inttypes.h>
 

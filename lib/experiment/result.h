@@ -2,19 +2,9 @@
 #pragma once
 
 #include "experiment/experiment.h"
+#include "formats/run_folder.h"
 
 #include <math.h>
-
-typedef enum sn_outcome {
-    SN_SETTLED,
-    SN_OSCILLATING,
-    SN_FLUCTUATING,
-    SN_DIVERGING,
-    SN_NOT_SETTLED,
-    SN_OUTCOMES
-} sn_outcome;
-
-extern const char *const sn_outcome_names[SN_OUTCOMES];
 
 /* Why a trial that is `diverging` or `not-settled` is so. */
 typedef enum sn_course {

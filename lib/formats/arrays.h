@@ -18,6 +18,3 @@ void sn_arrays_add(GArray *arrays, const char *name, const size_t *lengths, size
 /* The array of that name. With no name, the one that is more than a scalar, or else the only one; a field only if no
  * variable serves. Otherwise NULL, and err lists them. There must be at least one. */
 const sn_named_array *sn_arrays_choose(const GArray *arrays, const char *name, const char *path, sn_error *err);
-
-/* The axes of the numbers in a .npy file that starts with these bytes. False if it holds anything else. */
-bool sn_npy_shape(const char *bytes, size_t length, size_t lengths[SN_MAX_RANK], size_t *axes);

@@ -1,17 +1,11 @@
 /* NumPy's .npy: every version, either order and byte order; bool, integer, float and complex. */
+#include "formats/npy.h"
+
 #include "formats/arrays.h"
 #include "formats/formats.h"
 
 #include <math.h>
 #include <string.h>
-
-typedef struct header {
-    char kind;   /* b, i, u, f or c */
-    size_t size; /* bytes in a real number, or in one part of a complex one */
-    bool big_endian, fortran;
-    size_t axes, shape[SN_MAX_RANK]; /* any axes that it lacks come first, with length 1 */
-    size_t length;
-} header;
 
 static char *field(const char *text, const char *pattern)
 {
@@ -33,9 +27,9 @@ static uint64_t read_bits(const char *bytes, size_t size, bool big_endian)
     return bits;
 }
 
-/* Returns what is wrong with it, or NULL. */
-static const char *read_header(const char *bytes, size_t length, header *array)
+const char *sn_npy_parse_header(const char *bytes, size_t length, sn_npy_layout *array)
 {
+    *array = (sn_npy_layout){0};
     const size_t start = length > 6 && bytes[6] == 1 ? 10 : 12;
     array->length = start + (length < start ? 0 : read_bits(bytes + 8, start - 8, false));
     g_autofree char *text = array->length <= length ? g_strndup(bytes + start, array->length - start) : g_strdup("");
@@ -65,15 +59,6 @@ static const char *read_header(const char *bytes, size_t length, header *array)
     return NULL;
 }
 
-bool sn_npy_shape(const char *bytes, size_t length, size_t lengths[SN_MAX_RANK], size_t *axes)
-{
-    header array = {0};
-    const char *fault = read_header(bytes, length, &array);
-    *axes = array.axes;
-    memcpy(lengths, array.shape + SN_MAX_RANK - array.axes, array.axes * sizeof(size_t));
-    return !fault;
-}
-
 static double from_half(uint64_t bits)
 {
     const int exponent = (int)(bits >> 10 & 31);
@@ -83,7 +68,7 @@ static double from_half(uint64_t bits)
     return bits >> 15 ? -size : size;
 }
 
-static double read_number(const header *array, const char *bytes)
+static double read_number(const sn_npy_layout *array, const char *bytes)
 {
     const uint64_t bits = read_bits(bytes, array->size, array->big_endian);
     if (array->kind == 'i') {
@@ -106,8 +91,8 @@ static double read_number(const header *array, const char *bytes)
 
 sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err)
 {
-    header array = {0};
-    const char *fault = read_header(bytes, length, &array);
+    sn_npy_layout array;
+    const char *fault = sn_npy_parse_header(bytes, length, &array);
     const size_t *shape = array.shape;
     const size_t stride = array.size * (array.kind == 'c' ? 2 : 1);
     const double promised = (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] * (double)stride;

@@ -1,6 +1,7 @@
 /* NumPy's .npz: a zip archive with a .npy file for each array. */
 #include "formats/arrays.h"
 #include "formats/formats.h"
+#include "formats/npy.h"
 
 #include <minizip/unzip.h>
 #include <string.h>
@@ -35,13 +36,12 @@ static GArray *list_arrays(unzFile zip)
     for (int seen = 0; status == UNZ_OK && seen < MOST_LISTED; seen++, status = unzGoToNextFile(zip)) {
         char name[LONGEST_NAME + 1] = "";
         char header[HEADER_BYTES];
-        size_t lengths[SN_MAX_RANK];
-        size_t axes;
+        sn_npy_layout layout;
         unzGetCurrentFileInfo64(zip, NULL, name, LONGEST_NAME, NULL, 0, NULL, 0);
         const int length = g_str_has_suffix(name, ".npy") ? unzip(zip, header, sizeof header) : -1;
-        if (length > 0 && sn_npy_shape(header, (size_t)length, lengths, &axes)) {
+        if (length > 0 && !sn_npy_parse_header(header, (size_t)length, &layout)) {
             *strrchr(name, '.') = '\0';
-            sn_arrays_add(arrays, name, lengths, axes, false, NULL);
+            sn_arrays_add(arrays, name, layout.shape + SN_MAX_RANK - layout.axes, layout.axes, false, NULL);
         }
     }
     return arrays;

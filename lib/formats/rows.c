@@ -1,7 +1,8 @@
 /* Splitting text into rows of cells. */
 #include "formats/rows.h"
 
-#include <csv.h>
+#include "formats/quoted_row.h"
+
 #include <string.h>
 
 sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
@@ -110,39 +111,20 @@ static void split_plain(sn_rows *rows, sn_cell line)
     }
 }
 
-typedef struct quoted_row {
-    sn_rows *rows;
-    bool ended;
-} quoted_row;
-
-static void on_field(void *text, size_t length, void *data)
+static void add_unquoted_cell(void *text, size_t length, void *data)
 {
-    sn_rows *rows = ((quoted_row *)data)->rows;
+    sn_rows *rows = data;
     const char *copy = g_string_chunk_insert_len(rows->unquoted, length ? text : "", (gssize)length);
     add_cell(rows, copy, copy + length);
 }
 
-static void on_row(G_GNUC_UNUSED int letter, void *data)
-{
-    ((quoted_row *)data)->ended = true;
-}
-
-/* A quoted cell may hold line ends. */
 static void split_quoted(sn_rows *rows, sn_cell line)
 {
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (unsigned char)rows->separator);
-    csv_set_blk_size(&parser, 1 << 16);
     g_string_chunk_clear(rows->unquoted);
-    quoted_row row = {rows, false};
-    csv_parse(&parser, line.text, line.length, on_field, on_row, &row);
-    while (!row.ended && rows->next < rows->end) {
-        line = take_line(rows);
-        csv_parse(&parser, line.text, line.length, on_field, on_row, &row);
+    const char *next_row = sn_split_quoted_row(line.text, rows->end, rows->separator, add_unquoted_cell, rows);
+    while (rows->next < next_row) { /* counts the lines within its cells */
+        take_line(rows);
     }
-    csv_fini(&parser, on_field, on_row, &row);
-    csv_free(&parser);
 }
 
 static bool is_comment(sn_cell line)

@@ -3,9 +3,6 @@
 
 #include "run/fold.h"
 
-/* Raised whenever a run folder's files change in a way that a reader must know of. */
-enum { SN_FORMAT = 2 };
-
 /* What is known before running: the setting and the exact answers. The caller owns it. */
 json_t *sn_summary_new(const sn_experiment *experiment);
 /* The first trial run. `final` is its last trace rows, as [column][node]. */

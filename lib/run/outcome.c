@@ -7,8 +7,6 @@
 #define REST_TO_GO 1e-6 /* of the scale */
 #define GOAL_TO_GO 0.01 /* of a power */
 
-const char *const sn_outcome_names[SN_OUTCOMES] = {"settled", "oscillating", "fluctuating", "diverging", "not-settled"};
-
 typedef enum progress { NO_PROGRESS, SLIGHT_PROGRESS, CLEAR_PROGRESS } progress;
 
 /* Whether the model's error was lower all through the last quarter than ever in the second. Fading often does that by

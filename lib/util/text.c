@@ -14,7 +14,7 @@ void sn_append_double(GString *text, double value)
 void sn_append_csv_text(GString *text, const char *field)
 {
     double number;
-    const bool formula = *field && strchr("=+-@\t\r", *field) && !sn_parse_number(field, &number);
+    const bool formula = *field && strchr(SN_FORMULA_STARTS, *field) && !sn_parse_number(field, &number);
     if (!formula && !strpbrk(field, ",;\"\r\n")) {
         g_string_append(text, field);
         return;

@@ -6,6 +6,9 @@
 #include <glib.h>
 #include <jansson.h>
 
+/* A spreadsheet runs a field that starts with one of these. */
+#define SN_FORMULA_STARTS "=+-@\t\r"
+
 /* As sn_write_double. */
 void sn_append_double(GString *text, double value);
 /* One CSV field that a spreadsheet will show as text, never run as a formula. */

@@ -1,8 +1,8 @@
 /* Seeded properties of the plotting library and the readers. */
 #include "formats/npy_write.h"
+#include "formats/table_reader.h"
 #include "report/plot/parts.h"
 #include "report/reports.h"
-#include "report/table.h"
 
 #include <string.h>
 
@@ -126,8 +126,8 @@ Test(report_library, a_table_reads_back_what_was_written_across_its_buffers)
         sn_append_double(g_string_append_c(text, ','), row % 7 ? exp(row % 1200 - 600) : NAN);
         g_string_append(text, row % 5 ? "\n" : "\r\n");
     }
-    sn_write("table.csv", g_string_append(text, "cut,1.5")->str);
-    g_autoptr(sn_table) table = sn_table_open(".", "table.csv");
+    g_string_append(text, "cut,1.5");
+    g_autoptr(sn_table) table = sn_table_from_stream(fmemopen(text->str, text->len, "r"));
     for (int row = 0; row < ROWS; row++) {
         cr_assert(sn_table_next(table));
         cr_assert_str_eq(sn_table_text(table, 0), row == 100 ? long_text : texts[row % SN_COUNT(texts)]);
@@ -136,6 +136,9 @@ Test(report_library, a_table_reads_back_what_was_written_across_its_buffers)
         cr_assert(isnan(sn_table_number(table, sn_table_column(table, "absent"))));
     }
     cr_expect_not(sn_table_next(table));
+    sn_table_seek(table, strlen("name,value\n,\r\n"));
+    cr_assert(sn_table_next(table) && sn_table_width(table) == 2);
+    cr_expect_str_eq(sn_table_text(table, 0), "plain");
 }
 
 Test(report_library, an_array_gives_the_rows_of_final_npy)

@@ -1,6 +1,6 @@
 /* Hebb's design, probes and starts. */
+#include "formats/table_reader.h"
 #include "lib/models/neurons/cases.h"
-#include "report/table.h"
 
 TestSuite(design, .timeout = 120);
 
