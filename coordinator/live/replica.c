@@ -95,6 +95,7 @@ static sn_status create_nodes(sn_replica *replica, sn_error *err)
 sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
 {
     const sn_plan *plan = &job->experiment->plan;
+    g_assert(plan->judge_every == 1); /* or some frames would have an old field */
     const size_t stride = sn_units(plan->nodes, 1);
     const uint32_t width = sn_engine_sent_width(plan);
     g_autoptr(sn_replica) replica = g_new(sn_replica, 1);
@@ -263,10 +264,10 @@ static void begin_frame(sn_replica *replica)
     for (size_t node = 0; node < nodes; node++) {
         replica->frame_age[node] = replica->frame_seen[node] = replica->frame_seen[replica->stride + node] = NAN;
     }
-    const double *field = sn_engine_arrive(replica->truth, replica->outputs);
+    sn_engine_arrive(replica->truth, replica->outputs);
     replica->frame = *sn_engine_observe(replica->truth);
     sn_frame *frame = &replica->frame;
-    frame->detail = field ? SN_JUDGED | SN_TRACED : 0;
+    frame->detail = SN_JUDGED | SN_TRACED;
     frame->moved = &replica->moved;
     frame->tally = replica->tally;
     frame->state = replica->frame_states;

@@ -188,7 +188,8 @@ void sn_optimiser_tune(sn_experiment *experiment)
         }
     }
     /* Each judged slot costs a second, true field. Cycles need every slot judged, but chance leaves none to find. */
-    if (plan->judge_every == 1 && experiment->random && !sn_plan_shares_view(plan)) {
+    const bool may_skip = !sn_has(scenario, "measure.every") && plan->schedule->kind != SN_FREE;
+    if (may_skip && plan->judge_every == 1 && experiment->random && !sn_plan_shares_view(plan)) {
         plan->judge_every = SPARSE_JUDGING;
     }
 }

@@ -50,6 +50,9 @@ static sn_experiment *with(const char *text, const char *first, const char *seco
     g_autoptr(sn_scenario) scenario = sn_scenario_parse(text, strlen(text), "test.yaml", &err);
     sn_scenario_assign(scenario, first, &err);
     sn_scenario_assign(scenario, second, &err);
+    if (strcmp(first, "schedule=sync") == 0) {
+        sn_scenario_assign(scenario, "measure.every=1", &err); /* as in every free run */
+    }
     return sn_experiment_new(scenario, &err);
 }
 
@@ -104,6 +107,19 @@ Test(replica, holds_for_fading_channels_complex_states_and_tours)
         g_autofree unsigned char *simulated = sn_test_results(sync, 0, 1, 1);
         expect_same_course(sync, live, (sn_result *)simulated, texts[i]);
     }
+}
+
+Test(replica, an_optimiser_has_its_true_energy_in_every_slot)
+{
+    const char *text = "{model: tsp, rule: {name: clip, eta: 1}, network: {random_cities: 3}, slots: 20, seed: 89, "
+                       "links: {send: on-update}}";
+    g_autoptr(sn_experiment) loose = with(text, "schedule=free", "stop=never");
+    g_autoptr(sn_experiment) sync = with(text, "schedule=sync", "stop=never");
+    cr_assert_eq(loose->curve_points, 21);
+    g_autoptr(json_t) ticks = NULL;
+    g_autofree sn_result *live = run_scripted(loose, 0, 1, &ticks);
+    g_autofree unsigned char *simulated = sn_test_results(sync, 0, 1, 1);
+    expect_same_course(sync, live, (sn_result *)simulated, text);
 }
 
 Test(replica, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
