@@ -1,12 +1,13 @@
-/* The secret half of the agent's key never leaves its host. The lines that it exchanges with the coordinator:
+/* An agent forks a host's nodes, before there is any thread or ZeroMQ context. They share its one random address
+ * layout, and so the processor's branch predictions, which makes exchanges faster. The lines that it exchanges with the
+ * coordinator, of which the first two are only for an agent that a launcher started:
  *
  *   out: sirnet-key KEY               in: sirnet-admit KEY FIRST_TICKET COUNT
- *   out: sirnet-ended TICKET STATUS   (a wait status)
+ *   out: sirnet-ended TICKET STATUS   in: sirnet-kill TICKET
  *
- * srun and mpirun give every agent the same input, so each looks for its own key. */
+ * STATUS is a wait status. srun and mpirun give every agent the same input, so each looks for its own key and tickets.
+ */
 #include "node/node.h"
-
-#include "wire/heartbeat.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -14,102 +15,105 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-void sn_node_die_with(int parent)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) {
-        _exit(SN_FAILED);
-    }
-}
+enum { LONGEST_LINE = 256 };
 
-static bool await_admission(const sn_node_options *options, uint64_t *first_ticket, uint32_t *count)
+/* The secret half of the key never leaves this host. */
+static bool await_admission(sn_node_options *options)
 {
     char key[SN_KEY_TEXT];
+    sn_keys_make(&options->keys);
     sn_key_write(options->keys.public, key);
     dprintf(STDOUT_FILENO, "sirnet-key %s\n", key);
     alarm((unsigned)options->wait_s + 1);
-    char line[256];
-    char admitted[SN_KEY_TEXT] = "";
-    while (strcmp(admitted, key) != 0 && fgets(line, sizeof line, stdin)) {
-        if (sscanf(line, "sirnet-admit %64s %" SCNu64 " %" SCNu32, admitted, first_ticket, count) != 3) {
-            admitted[0] = '\0';
-        }
+    char line[LONGEST_LINE];
+    char named[SN_KEY_TEXT];
+    bool admitted = false;
+    while (!admitted && fgets(line, sizeof line, stdin)) {
+        admitted = sscanf(line, "sirnet-admit %64s %" SCNu64 " %" SCNu32, named, &options->hello.ticket,
+                          &options->forks) == 3 &&
+                   strcmp(named, key) == 0;
     }
     alarm(0);
-    return strcmp(admitted, key) == 0;
+    return admitted;
 }
 
-static void notice(int signal_number)
+/* Returns how many have newly ended, and sets their ids to 0. */
+static uint32_t report_ended(pid_t *nodes, uint32_t count, uint64_t first_ticket)
 {
-    (void)signal_number; /* it only interrupts poll */
-}
-
-/* If someone stopped this process, it could never clear up. So the kernel continues it each second. */
-static timer_t keep_awake(void)
-{
-    timer_t timer = 0;
-    signal(SIGCONT, notice); /* a timer whose signal is ignored may not repeat */
-    if (timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT},
-                     &timer) == 0) {
-        timer_settime(timer, 0, &(struct itimerspec){{1, 0}, {1, 0}}, NULL);
+    uint32_t reported = 0;
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (nodes[i] == ended) {
+                dprintf(STDOUT_FILENO, "sirnet-ended %" PRIu64 " %d\n", first_ticket + i, status);
+                nodes[i] = 0;
+                reported++;
+            }
+        }
     }
-    return timer;
+    return reported;
 }
 
-/* Returns once they have all ended, or standard input has: then they die with this process. */
-static void watch(const pid_t *children, uint32_t count, uint64_t first_ticket)
+/* Returns once the nodes have all ended, or standard input has. */
+static void supervise(pid_t *nodes, uint32_t count, uint64_t first_ticket)
 {
-    signal(SIGCHLD, notice);
-    for (uint32_t left = count; left;) {
-        int status;
-        const pid_t ended = waitpid(-1, &status, WNOHANG);
-        char ignored[256];
-        if (ended <= 0 && poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 200) > 0 &&
-            read(STDIN_FILENO, ignored, sizeof ignored) <= 0) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    struct pollfd sources[] = {{STDIN_FILENO, POLLIN}, {signalfd(-1, &signals, SFD_NONBLOCK), POLLIN}};
+    for (uint32_t ended = 0; (ended += report_ended(nodes, count, first_ticket)) < count;) {
+        char line[LONGEST_LINE] = "";
+        uint64_t ticket;
+        poll(sources, SN_COUNT(sources), -1);
+        while (read(sources[1].fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo)) > 0) {
+        }
+        if (sources[0].revents && !fgets(line, sizeof line, stdin)) {
             return;
         }
-        for (uint32_t i = 0; ended > 0 && i < count; i++) {
-            if (children[i] == ended) {
-                dprintf(STDOUT_FILENO, "sirnet-ended %" PRIu64 " %d\n", first_ticket + i, status);
-                left--;
-            }
+        if (sscanf(line, "sirnet-kill %" SCNu64, &ticket) == 1 && ticket - first_ticket < count &&
+            nodes[ticket - first_ticket]) {
+            kill(nodes[ticket - first_ticket], SIGKILL);
         }
     }
 }
 
 bool sn_node_agent(sn_node_options *options, sn_error *err)
 {
-    uint64_t first_ticket = 0;
-    uint32_t count = 0;
-    const timer_t timer = keep_awake();
-    sn_keys_make(&options->keys);
-    if (!await_admission(options, &first_ticket, &count)) {
-        timer_delete(timer);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* which ends even a paused agent, when its launcher goes */
+    setvbuf(stdin, NULL, _IONBF, 0);  /* poll would miss a line in the buffer */
+    if (!options->local && !await_admission(options)) {
         sn_fail(err, SN_FAILED, "the launcher's standard input closed before the coordinator admitted this host");
         return false;
     }
+    fflush(stdout);
     const pid_t agent = getpid();
-    pid_t *children = calloc((size_t)count + 1, sizeof *children);
-    for (uint32_t i = 0; i < count; i++) {
-        const pid_t child = children ? fork() : -1;
-        if (child <= 0) {
-            free(children);
-            if (child < 0) {
-                sn_fail(err, SN_FAILED, "cannot start %u processes: %m", count);
-                timer_delete(timer);
-                return false;
-            }
-            sn_node_die_with(agent);
-            options->hello.wish_case = SIRNET__HELLO__WISH_TICKET;
-            options->hello.ticket = first_ticket + i;
-            return true;
+    pid_t *nodes = calloc((size_t)options->forks + 1, sizeof *nodes);
+    for (uint32_t i = 0; i < options->forks; i++) {
+        if (!nodes || (nodes[i] = fork()) < 0) {
+            sn_fail(err, SN_FAILED, "cannot start %u processes: %m; pack the nodes with --processes N", options->forks);
+            free(nodes);
+            return false;
         }
-        children[i] = child;
+        if (nodes[i] == 0) {
+            free(nodes);
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            dup2(STDERR_FILENO, STDOUT_FILENO); /* what a plug-in prints is not for the coordinator */
+            options->hello.wish_case = SIRNET__HELLO__WISH_TICKET;
+            options->hello.ticket += i;
+            return getppid() == agent;
+        }
     }
-    watch(children, count, first_ticket);
-    _exit(SN_OK); /* with the timer still set, which would hang a leak checker's attempt to stop us at exit */
+    supervise(nodes, options->forks, options->hello.ticket);
+    for (uint32_t i = 0; i < options->forks; i++) {
+        if (nodes[i] && kill(nodes[i], SIGKILL) == 0) {
+            waitpid(nodes[i], NULL, 0);
+        }
+    }
+    free(nodes);
+    return false;
 }

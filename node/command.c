@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, TICKET, PARENT, AGENT, VERSION = 'V' };
+enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, TICKET, FORK, AGENT, VERSION = 'V' };
 
 typedef struct request {
     sn_node_options options;
@@ -75,12 +75,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->wait_s = (double)whole_number(state, "--wait", text, 1, 1e7);
         break;
     case TICKET:
-        options->hello.wish_case = SIRNET__HELLO__WISH_TICKET;
+
         options->hello.ticket = whole_number(state, "--ticket", text, 1, 1e15);
         break;
-    case PARENT:
-        sn_node_die_with((int)whole_number(state, "--parent", text, 1, INT_MAX));
-        options->child = true;
+    case FORK:
+        options->forks = (uint32_t)whole_number(state, "--fork", text, 1, INT_MAX);
+        asked->agent = options->local = true;
         break;
     case AGENT:
         if (!sn_key_parse(text, options->keys.peer)) {
@@ -110,7 +110,7 @@ static const struct argp_option node_options[] = {
     {"version", VERSION, NULL, 0, "print the version", -1},
     /* What the coordinator gives to those that it starts. */
     {"ticket", TICKET, "N", OPTION_HIDDEN},
-    {"parent", PARENT, "PID", OPTION_HIDDEN},
+    {"fork", FORK, "N", OPTION_HIDDEN},
     {"agent", AGENT, "KEY", OPTION_HIDDEN},
     {0},
 };
@@ -170,7 +170,7 @@ int sn_node_main(int argc, char **argv)
             sn_node_serve(options, &err);
         }
     }
-    if (err.status != SN_OK && !options->child) { /* a child's coordinator tells its troubles */
+    if (err.status != SN_OK && !(options->local && options->hello.pid)) { /* the coordinator speaks for a local node */
         fprintf(stderr, "sirnet-node: %s\n", err.message);
     }
     return err.status;

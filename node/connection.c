@@ -49,7 +49,7 @@ static sn_status open_connection(void *context, const sn_node_options *options, 
         zmq_setsockopt(connection->socket, ZMQ_CURVE_SECRETKEY, options->keys.secret, SN_KEY_BYTES);
     }
     sn_connection_set(connection, ZMQ_IPV6, sn_endpoint_is_ipv6(connection->endpoint));
-    connection->monitor = options->child ? NULL : sn_wire_monitor(context, connection->socket, EVENTS);
+    connection->monitor = options->local ? NULL : sn_wire_monitor(context, connection->socket, EVENTS);
     if (zmq_connect(connection->socket, connection->endpoint) != 0) {
         return sn_fail(err, SN_BAD_INPUT, "cannot connect to '%s': %s; write tcp://HOST:PORT", connection->endpoint,
                        zmq_strerror(errno));
@@ -108,7 +108,7 @@ sn_status sn_connection_open(void *context, const sn_node_options *options, sn_c
     }
     if (err->status == SN_OK) {
         sn_connection *first =
-            options->child ? connections : first_connected(connections, options->endpoint_count, options->wait_s, err);
+            options->local ? connections : first_connected(connections, options->endpoint_count, options->wait_s, err);
         if (first) {
             *connection = *first;
             *first = (sn_connection){0};

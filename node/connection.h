@@ -5,7 +5,7 @@
 
 typedef struct sn_connection {
     void *socket;
-    void *monitor; /* of handshakes and disconnections; NULL for the coordinator's own child */
+    void *monitor; /* of handshakes and disconnections; NULL for a local node */
     const char *endpoint;
 } sn_connection;
 

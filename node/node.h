@@ -14,7 +14,8 @@ typedef struct sn_node_options {
     sn_hello hello;
     double wait_s; /* for the coordinator to appear */
     bool stay;
-    bool child; /* of the coordinator: it dies with it, and so need not watch it */
+    uint32_t forks; /* how many nodes an agent starts */
+    bool local;     /* the coordinator started it on its own machine: it dies with it, and so need not watch it */
 } sn_node_options;
 
 /* The whole program. Returns its exit status. */
@@ -23,9 +24,6 @@ int sn_node_main(int argc, char **argv);
 /* Joins a coordinator, and answers it until one of them stops. */
 sn_status sn_node_serve(const sn_node_options *options, sn_error *err);
 
-/* What a launcher starts on each host. It makes a key, has it admitted through the launcher's standard streams, forks
- * the processes that the coordinator asks for, and kills them if standard input closes. Returns true in each of those,
- * with `options` ready to serve. The agent exits once they have all ended, and returns false only if it fails. */
+/* What the coordinator starts on each host. It forks the nodes, reports those that end, and kills the rest if standard
+ * input closes. Returns true in each node, with `options` ready to serve, and false in the agent once it is done. */
 bool sn_node_agent(sn_node_options *options, sn_error *err);
-/* Has the kernel kill this process when its parent ends. */
-void sn_node_die_with(int parent);

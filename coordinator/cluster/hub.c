@@ -1,4 +1,4 @@
-/* The hub's exchange, and its watch for the dead. */
+/* The hub's exchange, and its check for lost processes. */
 #include "cluster/hub_parts.h"
 
 sn_members *sn_hub_members(const sn_hub *hub)
@@ -26,7 +26,8 @@ uint32_t sn_hub_restarts(const sn_hub *hub)
     return hub->restarts;
 }
 
-bool sn_hub_send(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
+/* Sends a copy. Returns false if the connection is closed. */
+static bool send_frame(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
 {
     int sent;
     do {
@@ -44,14 +45,22 @@ bool sn_hub_send(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
     return true;
 }
 
+void sn_hub_send_stop(sn_hub *hub, const sn_route *route, const char *reason)
+{
+    zmq_msg_t frame;
+    sn_wire_pack_stop(&frame, reason);
+    send_frame(hub, route, &frame);
+    zmq_msg_close(&frame);
+}
+
 static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
 {
     sn_member *member = &hub->members->places[place].member;
-    member->closed_s = sn_hub_send(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
+    member->closed_s = send_frame(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
 }
 
-static void send_to_places(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
-                           size_t payload_bytes)
+void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
+                 size_t payload_bytes)
 {
     zmq_msg_t frame;
     sn_wire_pack(&frame, message, payload, payload_bytes);
@@ -70,13 +79,7 @@ static void send_to_places(sn_hub *hub, uint32_t first, uint32_t count, const sn
 void sn_hub_ask(sn_hub *hub, uint32_t first, uint32_t count, sn_message *request, void *payload, size_t payload_bytes)
 {
     request->sequence = ++hub->sequence;
-    send_to_places(hub, first, count, request, payload, payload_bytes);
-}
-
-void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
-                 size_t payload_bytes)
-{
-    send_to_places(hub, first, count, message, payload, payload_bytes);
+    sn_hub_tell(hub, first, count, request, payload, payload_bytes);
 }
 
 void sn_hub_beat(void *context)
@@ -85,8 +88,8 @@ void sn_hub_beat(void *context)
     sn_listener_serve(hub->listener);
     const double now = sn_seconds();
     /* Often enough to find a closed connection quickly, since only sending shows one. */
-    if (now - hub->beaten >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
-        hub->beaten = now;
+    if (now - hub->beat_s >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
+        hub->beat_s = now;
         zmq_msg_t beat;
         sn_wire_pack_beat(&beat);
         for (uint32_t place = 0; place < hub->members->count; place++) {
@@ -101,12 +104,12 @@ void sn_hub_beat(void *context)
 void sn_hub_check_liveness(sn_hub *hub)
 {
     const double now = sn_seconds();
-    if (now - hub->checked < SN_CHECK_MS / 1e3) {
+    if (now - hub->checked_s < SN_CHECK_MS / 1e3) {
         return;
     }
     /* Time in which we were not listening, because we were busy or stopped, is no one's silence. */
-    const double passed_s = SN_MIN(now - hub->checked, 2 * SN_CHECK_MS / 1e3);
-    hub->checked = now;
+    const double passed_s = SN_MIN(now - hub->checked_s, 2 * SN_CHECK_MS / 1e3);
+    hub->checked_s = now;
     sn_supervisor_poll(hub->supervisor);
     if (hub->listener) {
         sn_hub_beat(hub);
@@ -138,10 +141,7 @@ static void welcome(sn_hub *hub, uint32_t place)
 
 static void refuse(sn_hub *hub, const sn_route *route, const char *address, const char *reason)
 {
-    zmq_msg_t frame;
-    sn_wire_pack_stop(&frame, reason);
-    sn_hub_send(hub, route, &frame);
-    zmq_msg_close(&frame);
+    sn_hub_send_stop(hub, route, reason);
     if (hub->listener) {
         sn_listener_tell_refusal(hub->listener, address, reason);
     } else {

@@ -7,72 +7,67 @@
 enum { OTHER_FILES = 20, MOST_LOCAL_TRIES = 3 };
 #define LOCAL_JOIN_S 120.0
 
-static sn_status open_ipc_endpoint(sn_hub *hub, sn_ipc_endpoint *ipc, sn_error *err)
+static sn_status open_local_endpoint(sn_hub *hub, sn_error *err)
 {
     g_autoptr(GError) failure = NULL;
-    ipc->folder = g_dir_make_tmp("sirnet-XXXXXX", &failure);
-    if (!ipc->folder) {
+    hub->local_folder = g_dir_make_tmp("sirnet-XXXXXX", &failure);
+    if (!hub->local_folder) {
         return sn_fail(err, SN_FAILED, "%s; set TMPDIR to a folder that you can write to", failure->message);
     }
-    ipc->endpoint = g_strconcat("ipc://", ipc->folder, "/hub", NULL);
-    if (zmq_bind(hub->raw, ipc->endpoint) != 0) {
+    hub->local_endpoint = g_strconcat("ipc://", hub->local_folder, "/hub", NULL);
+    if (zmq_bind(hub->raw, hub->local_endpoint) != 0) {
         return sn_fail(err, SN_FAILED, "cannot listen on %s: %s; set TMPDIR to a local folder with a short path",
-                       ipc->endpoint, zmq_strerror(errno));
+                       hub->local_endpoint, zmq_strerror(errno));
     }
     return SN_OK;
 }
 
-static void close_ipc_endpoint(sn_ipc_endpoint *ipc)
+static void close_local_endpoint(sn_hub *hub)
 {
-    if (ipc->endpoint) {
-        g_unlink(ipc->endpoint + strlen("ipc://"));
-        g_rmdir(ipc->folder);
+    if (hub->local_endpoint) {
+        g_unlink(hub->local_endpoint + strlen("ipc://"));
+        g_rmdir(hub->local_folder);
     }
-    g_free(ipc->endpoint);
-    g_free(ipc->folder);
-    *ipc = (sn_ipc_endpoint){0};
+    g_clear_pointer(&hub->local_endpoint, g_free);
+    g_clear_pointer(&hub->local_folder, g_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_ipc_endpoint, close_ipc_endpoint)
-
-static void start_local(sn_hub *hub, sn_ipc_endpoint *ipc, uint32_t place, sn_error *err)
+static void start_local(sn_hub *hub, uint32_t first, uint32_t count, sn_error *err)
 {
-    if (err->status == SN_OK && !sn_interrupted && (ipc->folder || open_ipc_endpoint(hub, ipc, err) == SN_OK)) {
-        sn_supervisor_start_local(hub->supervisor, place, ipc->endpoint, err);
+    if (count && err->status == SN_OK && (hub->local_endpoint || open_local_endpoint(hub, err) == SN_OK)) {
+        sn_supervisor_start_local(hub->supervisor, first, count, hub->local_endpoint, err);
     }
 }
 
-static void stop_member(sn_hub *hub, const sn_member *member, const char *reason)
+/* Consecutive places share one agent. */
+static void start_absent_locally(sn_hub *hub, sn_error *err)
 {
-    if (member->joined) {
-        zmq_msg_t frame;
-        sn_wire_pack_stop(&frame, reason);
-        sn_hub_send(hub, &member->route, &frame);
-        zmq_msg_close(&frame);
-    }
-}
-
-static void replace_lost(sn_hub *hub, sn_ipc_endpoint *ipc, uint8_t *tries, sn_error *err)
-{
-    const sn_placement *placement = hub->placement;
-    for (uint32_t place = 0; hub->members->lost && place < hub->members->count; place++) {
-        const sn_place *lost = &hub->members->places[place];
-        if (lost->loss && (placement->restart || placement->fill) && tries[place]++ < MOST_LOCAL_TRIES) {
-            g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
-            sn_notice(placement, "Lost %s, which %s. It now runs on this machine.", name, lost->loss);
-            stop_member(hub, &lost->member, "this process was taken for lost, and has been replaced");
-            start_local(hub, ipc, place, err);
-            hub->restarts++;
+    const sn_members *members = hub->members;
+    for (uint32_t first = 0, end = 0; first < members->count; first = ++end) {
+        while (end < members->count && !members->places[end].member.joined) {
+            sn_supervisor_kill(hub->supervisor, end++);
         }
+        start_local(hub, first, end - first, err);
     }
 }
 
-static void start_absent_locally(sn_hub *hub, sn_ipc_endpoint *ipc, sn_error *err)
+/* Ends a lost process and opens its place, or with `restart` fills it from this machine. */
+static void remove_lost(sn_hub *hub, uint32_t place, bool restart, sn_error *err)
 {
-    for (uint32_t place = 0; place < hub->members->count; place++) {
-        if (!hub->members->places[place].member.joined) {
-            start_local(hub, ipc, place, err);
-        }
+    const sn_place *lost = &hub->members->places[place];
+    g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
+    sn_notice(hub->placement, "Lost %s, which %s. %s.", name, lost->loss,
+              restart ? "It now runs on this machine" : "The others go on");
+    if (lost->member.joined) {
+        g_autofree char *reason =
+            g_strconcat("this process ", lost->loss, restart ? ", and has been replaced" : "", NULL);
+        sn_hub_send_stop(hub, &lost->member.route, reason);
+    }
+    sn_supervisor_kill(hub->supervisor, place);
+    sn_members_vacate(hub->members, place);
+    if (restart) {
+        start_local(hub, place, 1, err);
+        hub->restarts++;
     }
 }
 
@@ -101,45 +96,54 @@ static void receive_joins(sn_hub *hub, sn_error *err)
     sn_hub_check_liveness(hub);
 }
 
-/* Returns when every place has a live process. `expected`: those that are missing will come from elsewhere. */
-static sn_status fill_places(sn_hub *hub, bool expected, sn_error *err)
+/* Returns true once `wanted` processes have joined, and false after the timeout or a failure. */
+static bool await_joins(sn_hub *hub, uint32_t wanted, double timeout_s, sn_error *err)
+{
+    const sn_members *members = hub->members;
+    const bool replaces = hub->placement->restart || hub->placement->fill;
+    g_autofree uint8_t *tries = g_new0(uint8_t, members->count);
+    for (const double deadline = sn_seconds() + timeout_s;; receive_joins(hub, err)) {
+        for (uint32_t place = 0; members->lost && place < members->count; place++) {
+            if (members->places[place].loss && replaces && tries[place]++ < MOST_LOCAL_TRIES) {
+                remove_lost(hub, place, true, err);
+            }
+        }
+        if (sn_hub_check(hub, err) != SN_OK || members->joined >= wanted || sn_seconds() > deadline) {
+            return err->status == SN_OK && members->joined >= wanted;
+        }
+    }
+}
+
+/* Returns when every place has a live process. `remote`: the missing ones are to come through the listener. Any that
+ * are late may get one more try, on this machine. */
+static sn_status fill_places(sn_hub *hub, bool remote, sn_error *err)
 {
     const sn_placement *placement = hub->placement;
-    sn_members *members = hub->members;
-    g_auto(sn_ipc_endpoint) ipc = {0};
-    g_autofree uint8_t *tries = g_new0(uint8_t, members->count);
+    const sn_members *members = hub->members;
+    bool retried = false;
     pthread_mutex_lock(&hub->heartbeat.lock);
-    if (!expected) {
-        start_absent_locally(hub, &ipc, err);
-    }
-    double patience_s = expected || !hub->listener ? placement->join_timeout_s : LOCAL_JOIN_S;
-    double deadline = sn_seconds() + patience_s;
-    for (bool retried = false;; receive_joins(hub, err)) {
-        replace_lost(hub, &ipc, tries, err);
-        if (sn_hub_check(hub, err) != SN_OK || members->joined == members->count) {
-            break;
+    do {
+        const double timeout_s = remote || (!hub->listener && !retried) ? placement->join_timeout_s : LOCAL_JOIN_S;
+        const uint32_t wanted =
+            remote && placement->guests ? SN_MIN(placement->guests, members->count) : members->count;
+        if (!remote) {
+            start_absent_locally(hub, err);
         }
-        if (expected && placement->guests && members->joined >= placement->guests) {
-            start_absent_locally(hub, &ipc, err);
-            expected = false;
-            deadline = sn_seconds() + (patience_s = LOCAL_JOIN_S);
-        }
-        if (sn_seconds() > deadline) {
+        if (!await_joins(hub, wanted, timeout_s, err) && err->status == SN_OK) {
             g_autofree char *missing = sn_members_missing(members);
-            const bool ours = !expected || placement->launcher;
-            if (!(expected && placement->fill) && !(placement->restart && ours && !retried)) {
+            const bool started_by_us = !remote || placement->launcher;
+            if (!retried && ((remote && placement->fill) || (started_by_us && placement->restart))) {
+                sn_notice(placement, "Still missing after %g s, and so run on this machine: %s.", timeout_s, missing);
+                retried = true;
+            } else {
                 sn_fail(err, SN_FAILED, "%u of %u processes joined in %g s; missing: %s. Raise --join-timeout%s",
-                        members->joined, members->count, patience_s, missing,
-                        expected ? ", or add --fill to run the absent ones here" : "");
-                break;
+                        members->joined, members->count, timeout_s, missing,
+                        remote ? ", or add --fill to run the absent ones here" : "");
             }
-            sn_notice(placement, "Still missing after %g s, and so run on this machine: %s.", patience_s, missing);
-            start_absent_locally(hub, &ipc, err);
-            retried = true;
-            expected = false;
-            deadline = sn_seconds() + (patience_s = LOCAL_JOIN_S);
         }
-    }
+        remote = false;
+    } while (err->status == SN_OK && members->joined < members->count);
+    close_local_endpoint(hub);
     pthread_mutex_unlock(&hub->heartbeat.lock);
     return err->status;
 }
@@ -153,23 +157,6 @@ sn_status sn_hub_recover(sn_hub *hub, sn_error *err)
     return fill_places(hub, false, err);
 }
 
-static void reopen_place(sn_hub *hub, uint32_t place, sn_error *err)
-{
-    const sn_place *lost = &hub->members->places[place];
-    const bool restarts = hub->placement->restart && lost->member.joined && !lost->member.guest && !hub->gave_up;
-    g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
-    g_autofree char *reason = g_strconcat("this process ", lost->loss, NULL);
-    sn_notice(hub->placement, "Lost %s, which %s. %s.", name, lost->loss,
-              restarts ? "It now runs on this machine" : "The others go on");
-    stop_member(hub, &lost->member, reason);
-    sn_supervisor_end_local(hub->supervisor, place);
-    sn_members_vacate(hub->members, place);
-    if (restarts) {
-        start_local(hub, &hub->ipc, place, err);
-        hub->restarts++;
-    }
-}
-
 sn_status sn_hub_poll(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn_error *err)
 {
     sn_members *members = hub->members;
@@ -178,14 +165,15 @@ sn_status sn_hub_poll(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn
     sn_hub_receive(hub, CLAMP(wait_ms, 0, SN_CHECK_MS), take, false, context, err);
     sn_hub_check_liveness(hub);
     for (uint32_t place = 0; members->lost && place < members->count; place++) {
+        const sn_member *member = &members->places[place].member;
         if (members->places[place].loss) {
-            reopen_place(hub, place, err);
+            remove_lost(hub, place, hub->placement->restart && member->joined && !member->guest && !hub->gave_up, err);
         }
     }
     hub->gave_up = false;
     if (members->joined == members->count) {
-        close_ipc_endpoint(&hub->ipc);
-    } else if (!members->joined && !hub->ipc.folder && (!hub->placement->listen || hub->placement->launcher)) {
+        close_local_endpoint(hub);
+    } else if (!members->joined && !hub->local_endpoint && (!hub->placement->listen || hub->placement->launcher)) {
         sn_fail(err, SN_FAILED, "every node process has been lost");
     }
     pthread_mutex_unlock(&hub->heartbeat.lock);
@@ -278,13 +266,15 @@ void sn_hub_close(sn_hub *hub, const char *failure)
     sn_heartbeat_stop(&hub->heartbeat);
     g_autofree char *reason = failure ? g_strconcat("the run has ended: ", failure, NULL) : g_strdup("");
     for (uint32_t place = 0; place < hub->members->count; place++) {
-        stop_member(hub, &hub->members->places[place].member, reason);
+        if (hub->members->places[place].member.joined) {
+            sn_hub_send_stop(hub, &hub->members->places[place].member.route, reason);
+        }
         zmq_msg_close(&hub->requests[place]);
     }
     sn_supervisor_free(hub->supervisor, failure ? 0 : 1);
-    zsock_set_linger(hub->socket, hub->listener ? 500 : 0); /* for the last words to reach nodes started by hand */
+    zsock_set_linger(hub->socket, hub->listener ? 500 : 0); /* for the Stop to reach nodes started by hand */
     sn_listener_close(hub->listener);
-    close_ipc_endpoint(&hub->ipc);
+    close_local_endpoint(hub);
     zsock_destroy(&hub->socket);
     sn_members_free(hub->members);
     g_free(hub->requests);

@@ -18,6 +18,11 @@ void sn_await_size(const char *path, size_t bytes);
 
 /* The ids of a process's children, ending with 0. */
 const int *sn_children(int pid);
+/* Likewise the children of a run's first agent. */
+static inline const int *sn_local_nodes(sn_background run)
+{
+    return sn_children(sn_children(run.pid)[0]);
+}
 /* Waits until these processes, ending with 0, have all ended. */
 void sn_await_gone(const int *pids);
 

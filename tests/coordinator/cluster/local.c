@@ -16,7 +16,7 @@ static sn_background start_endless(void)
 Test(local_nodes, each_node_is_a_process_and_their_socket_leaves_no_trace)
 {
     const sn_background run = start_endless();
-    const int *nodes = sn_children(run.pid);
+    const int *nodes = sn_local_nodes(run);
     for (int i = 0; i < 4; i++) {
         cr_assert_str_eq(sn_read("/proc", sn_textf("%d/comm", nodes[i])), "sirnet-node\n");
     }
@@ -63,7 +63,7 @@ Test(local_nodes, a_dead_node_fails_the_run_and_is_named_and_the_record_is_kept)
 Test(local_nodes, ctrl_c_gives_130_and_ends_even_a_frozen_node)
 {
     const sn_background run = start_endless();
-    const int *nodes = sn_children(run.pid);
+    const int *nodes = sn_local_nodes(run);
     kill(nodes[1], SIGSTOP);
     kill(run.pid, SIGINT);
     cr_assert_eq(sn_finish(run).status, 130);
@@ -74,7 +74,7 @@ Test(local_nodes, ctrl_c_gives_130_and_ends_even_a_frozen_node)
 Test(local_nodes, kill_9_of_the_coordinator_ends_even_a_frozen_node)
 {
     const sn_background run = start_endless();
-    const int *nodes = sn_children(run.pid);
+    const int *nodes = sn_local_nodes(run);
     kill(nodes[3], SIGSTOP);
     kill(run.pid, SIGKILL);
     sn_await_gone(nodes);
@@ -97,7 +97,7 @@ Test(local_nodes, a_slow_node_is_not_dead)
 
 Test(local_nodes, a_coordinator_that_was_stopped_blames_no_node)
 {
-    sn_plan_faults("1 50 c=$(cut -d' ' -f4 /proc/$PPID/stat) && kill -STOP $c && sleep 4 && kill -CONT $c;");
+    sn_plan_faults("1 50 c=" SN_COORDINATOR " && kill -STOP $c && sleep 4 && kill -CONT $c;");
     cr_assert_geq(sn_number_at(sn_run(SN_RESTLESS, "--silence 3").summary, "run.seconds"), 4);
 }
 
@@ -135,7 +135,7 @@ Test(local_nodes, restart_gives_up_on_a_fault_that_always_recurs)
 
 Test(local_nodes, a_node_program_that_is_absent_or_quits_is_a_clear_failure)
 {
-    const char *const cases[][2] = {{"--node-program ./absent", "absent: No such file"},
+    const char *const cases[][2] = {{"--node-program ./absent", "absent: Failed to execute"},
                                     {"--node-program false", "exited with status 1"},
                                     {"--node-program false --on-failure restart", "exited with status 1"}};
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
@@ -161,13 +161,39 @@ Test(local_nodes, options_that_contradict_each_other_are_refused)
     sn_assert_holds(sn_shell("ulimit -n 20; sirnet run scenario.yaml").err, "pack the nodes with --processes");
 }
 
-/* Its input stays open, so no event wakes it. Never admitted, it connects to nothing and gives up after its wait. */
-Test(local_nodes, a_frozen_agent_goes_on_by_itself)
+Test(local_nodes, a_paused_agent_stays_paused_but_ends_with_the_coordinator)
+{
+    const sn_background run = start_endless();
+    const int agent = sn_children(run.pid)[0];
+    const int *nodes = sn_local_nodes(run);
+    kill(agent, SIGSTOP);
+    g_usleep(1300000);
+    sn_assert_holds(sn_read("/proc", sn_textf("%d/status", agent)), "(stopped)");
+    kill(run.pid, SIGKILL);
+    sn_await_gone((int[]){agent, 0});
+    sn_await_gone(nodes);
+}
+
+/* The shell stands for its launcher. Its input stays open, and it is never admitted, so it connects to nothing. */
+Test(local_nodes, a_paused_agent_ends_with_its_launcher)
 {
     sn_shell("mkfifo input");
-    const sn_background agent =
-        sn_start("sirnet-node --agent %064d --connect tcp://127.0.0.1:1 --wait 1 0<>input >&2", 1);
-    sn_await_words(agent, "sirnet-key");
-    kill(agent.pid, SIGSTOP);
-    sn_await_gone((int[]){agent.pid, 0});
+    const sn_background launcher =
+        sn_start("sh -c 'sirnet-node --agent %064d --connect tcp://127.0.0.1:1 0<>input >&2; true'", 1);
+    sn_await_words(launcher, "sirnet-key");
+    const int *agent = sn_children(launcher.pid);
+    cr_assert_gt(agent[0], 0);
+    kill(agent[0], SIGSTOP);
+    kill(launcher.pid, SIGKILL);
+    sn_await_gone(agent);
+}
+
+Test(local_nodes, restart_kills_a_frozen_node_and_survives_the_loss_of_the_agent)
+{
+    sn_plan_faults("1 50 echo $PPID > frozen && kill -STOP $PPID; 2 100 test -e /proc/$(cat frozen) || touch gone; "
+                   "2 200 kill -9 $(cut -d' ' -f4 /proc/$PPID/stat);");
+    const sn_ran ran = sn_run(SN_RESTLESS "slots: 2000", "--on-failure restart --silence 2");
+    cr_assert(g_file_test("gone", G_FILE_TEST_EXISTS));
+    sn_assert_holds(ran.err, "sirnet-faulty-node was killed by signal 9");
+    sn_expect_same_run(ran.folder, sn_run(SN_RESTLESS "slots: 2000", "--in-process").folder);
 }

@@ -43,8 +43,7 @@ Test(resume, processes_go_on_from_the_middle_of_a_narrowed_batch)
     for (size_t row = 0; row < trials->rows; row++) {
         last = fmax(last, sn_csv_number(trials, row, "slots"));
     }
-    sn_plan_faults(
-        sn_textf("0 %.0f sleep 0.3; 0 %.0f kill -9 $(cut -d' ' -f4 /proc/$PPID/stat);", last - 30, last - 10));
+    sn_plan_faults(sn_textf("0 %.0f sleep 0.3; 0 %.0f kill -9 " SN_COORDINATOR ";", last - 30, last - 10));
     cr_assert_neq(sn_shell("sirnet run scenario.yaml --out killed --checkpoint 0.2 --processes 2").status, 0);
     const json_t *resumed = resume_as("scenario.yaml --out killed --resume --processes 2", undisturbed.folder);
     cr_assert_geq(sn_number_at(resumed, "slot"), last - 40);

@@ -11,6 +11,9 @@
 #define SN_STRAGGLERS                                                                                                  \
     SN_FOUR_LINKS "links: {delay: 1, loss: 0.6, report_loss: 0.9}\nslots: 6000\ntrials: 70\nrecord: {trials: 3}\n"
 
+/* In a fault's action: the id of the coordinator, which is the parent of the node's agent. */
+#define SN_COORDINATOR "$(cut -d' ' -f4 /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/stat)"
+
 /* Has sirnet start sirnet-faulty-node (main.c) with these faults. */
 static inline void sn_plan_faults(const char *faults)
 {

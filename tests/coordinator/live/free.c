@@ -114,7 +114,7 @@ Test(free_run, a_suspended_node_misses_ticks_and_a_lost_one_can_be_restarted)
     sn_background guest;
     const sn_background run = start_with_restless_guest(LIMITS "--guests 1 --on-failure restart --silence 300", &guest);
     sn_await_size("run/live.csv", 20000);
-    const int *nodes = sn_children(run.pid);
+    const int *nodes = sn_local_nodes(run);
     kill(nodes[0], SIGSTOP);
     kill(nodes[1], SIGKILL);
     sn_await_words(run, "It now runs on this machine");
@@ -143,7 +143,7 @@ Test(free_run, fails_once_no_node_is_left_and_none_can_come)
     const sn_background run =
         sn_start("sirnet run %s --out run --processes 1", sn_write("cell.yaml", SN_FREE_LINKS "stop: never"));
     sn_await_size("run/live.csv", 4000);
-    kill(sn_children(run.pid)[0], SIGKILL);
+    kill(sn_local_nodes(run)[0], SIGKILL);
     sn_expect_ending(sn_finish(run), 3, "every node process has been lost");
 }
 
