@@ -28,7 +28,8 @@ struct sn_replica {
     uint32_t width, shown;
     size_t stride;
     sn_batch *batch;
-    sn_engine *truth; /* of the whole network; it never fires, and only turns outputs into true fields */
+    sn_plan truth_plan; /* it has a field in every slot, since any may be traced or watched */
+    sn_engine *truth;   /* of the whole network; it never fires, and only turns outputs into true fields */
     node_record *nodes;
     bool *present;
     int32_t slot;
@@ -95,7 +96,7 @@ static sn_status create_nodes(sn_replica *replica, sn_error *err)
 sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
 {
     const sn_plan *plan = &job->experiment->plan;
-    g_assert(plan->judge_every == 1); /* or some frames would have an old field */
+
     const size_t stride = sn_units(plan->nodes, 1);
     const uint32_t width = sn_engine_sent_width(plan);
     g_autoptr(sn_replica) replica = g_new(sn_replica, 1);
@@ -105,7 +106,7 @@ sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
         .width = width,
         .shown = sn_rule_shown(job->experiment->rule),
         .stride = stride,
-        .truth = sn_engine_new(plan, 1, err),
+        .truth_plan = *plan,
         .nodes = g_new0(node_record, plan->nodes),
         .present = g_new0(bool, plan->nodes),
         .slot = -1,
@@ -120,6 +121,8 @@ sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
         .frame_age = g_new0(double, stride),
     };
     replica->job.live_frames = true;
+    replica->truth_plan.judge_every = 1;
+    replica->truth = sn_engine_new(&replica->truth_plan, 1, err);
     replica->batch = sn_batch_new(&replica->job, job->first, 1, 1, err);
     return err->status == SN_OK && create_nodes(replica, err) == SN_OK ? g_steal_pointer(&replica) : NULL;
 }
@@ -267,7 +270,7 @@ static void begin_frame(sn_replica *replica)
     sn_engine_arrive(replica->truth, replica->outputs);
     replica->frame = *sn_engine_observe(replica->truth);
     sn_frame *frame = &replica->frame;
-    frame->detail = SN_JUDGED | SN_TRACED;
+    frame->detail = sn_plan_detail(replica->plan, replica->slot, false) | SN_TRACED;
     frame->moved = &replica->moved;
     frame->tally = replica->tally;
     frame->state = replica->frame_states;

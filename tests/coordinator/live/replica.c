@@ -15,6 +15,13 @@ static sn_status keep(void *context, const sn_result *result, G_GNUC_UNUSED sn_e
     return SN_OK;
 }
 
+static double field_total; /* of node 0, over the frames of the last scripted run */
+
+static void add_field(G_GNUC_UNUSED void *watcher, const sn_frame *frame, G_GNUC_UNUSED uint32_t lane)
+{
+    field_total = (frame->slot ? field_total : 0) + frame->field[0];
+}
+
 static void give(sn_replica *replica, sn_event_kind kind, int32_t slot, int32_t node, int64_t board)
 {
     sn_live_event event = sn_event_of(kind, slot, node);
@@ -27,6 +34,7 @@ static void give(sn_replica *replica, sn_event_kind kind, int32_t slot, int32_t 
 static sn_result *run_scripted(const sn_experiment *experiment, int delay, int period, json_t **ticks)
 {
     sn_job job = {experiment, 0, 1, .deliver = keep, .context = &job, .watcher = g_malloc(sn_result_bytes(experiment))};
+    job.watch = add_field;
     g_autoptr(sn_replica) replica = sn_replica_new(&job, &(sn_error){0});
     const int32_t nodes = (int32_t)experiment->plan.nodes;
     for (int32_t node = 0; node < nodes; node++) {
@@ -120,6 +128,19 @@ Test(replica, an_optimiser_has_its_true_energy_in_every_slot)
     g_autofree sn_result *live = run_scripted(loose, 0, 1, &ticks);
     g_autofree unsigned char *simulated = sn_test_results(sync, 0, 1, 1);
     expect_same_course(sync, live, (sn_result *)simulated, text);
+}
+
+Test(replica, a_slot_that_is_not_judged_still_has_its_true_field)
+{
+    const char *settings[] = {"measure.every=1", "measure.every=4"};
+    double totals[2];
+    for (size_t i = 0; i < SN_COUNT(settings); i++) {
+        g_autoptr(sn_experiment) loose = with(SN_FOUR_LINKS "stop: never\nslots: 20", "schedule=free", settings[i]);
+        g_autoptr(json_t) ticks = NULL;
+        g_free(run_scripted(loose, 0, 1, &ticks));
+        totals[i] = field_total;
+    }
+    cr_assert(totals[0] > 0 && totals[0] == totals[1], "%g against %g", totals[0], totals[1]);
 }
 
 Test(replica, real_delay_adds_to_simulated_delay_and_never_passes_for_rest)
