@@ -36,15 +36,15 @@ static void append_gauge(GString *text, double off_db)
 static void append_node(const sn_show *show, const sn_frame *frame, uint32_t node, uint32_t lane, GString *text)
 {
     const sn_experiment *experiment = show->experiment;
-    double row[SN_MAX_TRACE_COLUMNS];
+    double row[SN_MAX_TRACE_COLUMNS] = {0};
     experiment->model->trace_row(experiment, frame, node, lane, row);
     g_autofree char *name = sn_node_name(experiment, node);
     for (char *letter = name; *letter; letter++) {
         *letter = (char)(g_ascii_isprint(*letter) ? *letter : '?');
     }
     const bool powers = experiment->plan.powers;
-    const double sir = powers ? sn_to_db(row[0]) : row[0];
-    const double target = powers ? sn_to_db(sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane)) : 1;
+    const double sir = sn_trace_value(experiment, row, powers ? "sir_db" : "sir");
+    const double target = powers ? sn_trace_value(experiment, row, "target_sir_db") : 1;
     const double state = powers ? sn_to_db(sn_frame_at(frame, frame->output, 0, node, lane)) + 30
                                 : sn_frame_at(frame, frame->state, 0, node, lane);
     g_string_append_printf(text, "%-10.10s %9.2f %8.2f %8.2f  ", name, state, sir, target);

@@ -39,7 +39,7 @@ void sn_fill_input(sn_experiment *experiment, sn_input input, double value)
     }
 }
 
-const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path)
+const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path, const char *hint)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_matrix *matrix = sn_numbers_as(scenario, path, SN_FORM_SQUARE, 0);
@@ -49,9 +49,7 @@ const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *p
     if (matrix->rows != matrix->columns || matrix->layers != 1) {
         sn_reject(scenario, path, "%s has %zu rows of %zu numbers%s; give one square matrix, a row for each receiver%s",
                   sn_spelt(scenario, path), matrix->rows, matrix->columns, matrix->layers > 1 ? ", in a stack" : "",
-                  experiment->plan.powers && !*sn_shape_hint(matrix)
-                      ? "; for a stack, or for mobiles by sites, name the axes in network.axes"
-                      : sn_shape_hint(matrix));
+                  *sn_shape_hint(matrix) ? sn_shape_hint(matrix) : hint);
         return NULL;
     }
     const bool transpose = sn_flag(scenario, "network.transpose");

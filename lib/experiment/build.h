@@ -23,8 +23,8 @@ void sn_read_input(sn_experiment *experiment, sn_input input, const char *path);
 void sn_fill_input(sn_experiment *experiment, sn_input input, double value);
 
 /* The square real matrix under a key, turned over if `network.transpose` says so; it also fixes the size of the
- * network and takes the nodes' labels. NULL after a fault. */
-const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path);
+ * network and takes the nodes' labels. NULL after a fault; `hint` ends the message for a wrong shape. */
+const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path, const char *hint);
 #define SN_TRANSPOSE_KEY                                                                                               \
     {                                                                                                                  \
         "network.transpose", SN_FLAG, "the matrix has a row for each sender, not each receiver", "false"               \

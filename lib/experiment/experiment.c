@@ -130,21 +130,23 @@ static double read_periods(sn_experiment *experiment)
     return longest;
 }
 
-/* Measuring every SIR costs as much as a whole round of updates, so with one update a slot it is done once a round.
- * A neuron's settling slot needs only its moves. A mobile's needs each slot's SIRs, which small networks can afford. */
+/* Judging a slot costs as much as a whole round of updates, so with one update a slot it is done once a round.
+ * The slot in which states settle shows in their moves. Anything else must be measured, as small networks can afford.
+ */
 static void choose_judged_slots(sn_experiment *experiment)
 {
-    enum { ALWAYS_JUDGED_LINKS = 64 };
+    enum { ALWAYS_JUDGED_NODES = 64 };
+    const char *measured = experiment->model->settling_word;
     sn_plan *plan = &experiment->plan;
     if (sn_has(experiment->scenario, "measure.every")) {
         plan->judge_every = (uint32_t)sn_number(experiment->scenario, "measure.every");
-    } else if (sn_plan_one_fires(plan) && (!plan->powers || plan->nodes > ALWAYS_JUDGED_LINKS)) {
+    } else if (sn_plan_one_fires(plan) && (!measured || plan->nodes > ALWAYS_JUDGED_NODES)) {
         plan->judge_every = plan->nodes;
-        if (plan->powers) {
+        if (measured) {
             sn_note(experiment,
-                    "SIRs are measured once a round, so the settling slot is a multiple of %u; 'measure: {every: 1}' "
+                    "%s are measured once a round, so the settling slot is a multiple of %u; 'measure: {every: 1}' "
                     "gives the very slot.",
-                    plan->nodes);
+                    measured, plan->nodes);
         }
     }
 }
@@ -282,8 +284,12 @@ static void allow_model_keys(sn_experiment *experiment)
 
 static void build_model(sn_experiment *experiment)
 {
-    experiment->criterion = experiment->model->criterion;
-    experiment->model->build(experiment);
+    const sn_model *model = experiment->model;
+    experiment->criterion = model->criterion;
+    experiment->quantities = model->quantities;
+    experiment->network_columns = model->network_columns;
+    memcpy(experiment->trace_columns, model->trace_columns, sizeof model->trace_columns);
+    model->build(experiment);
 }
 
 static void tune_model(sn_experiment *experiment)
@@ -380,6 +386,16 @@ void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, ui
         experiment->model->trace_network(experiment, frame, lane,
                                          row + sn_trace_column_count(experiment) - experiment->network_columns);
     }
+}
+
+double sn_trace_value(const sn_experiment *experiment, const double *row, const char *column)
+{
+    for (size_t i = 0; experiment->trace_columns[i]; i++) {
+        if (strcmp(experiment->trace_columns[i], column) == 0) {
+            return row[i];
+        }
+    }
+    return NAN;
 }
 
 char *sn_node_name(const sn_experiment *experiment, uint32_t node)

@@ -1,11 +1,14 @@
 /* A scenario made ready to run, and what a model must supply to make one. */
 #pragma once
 
+#include "experiment/formula/formula.h"
 #include "experiment/tables.h"
 #include "plan/frame.h"
 #include "rules/rule.h"
 #include "scenario/scenario.h"
 #include "util/text.h"
+
+#include <math.h>
 
 enum { SN_MAX_MEASURES = 20, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 };
 
@@ -13,8 +16,8 @@ typedef struct sn_experiment sn_experiment;
 typedef struct sn_judge sn_judge;
 typedef struct sn_result sn_result;
 
-/* What a model gathers over the trials of one run, beyond the means of its measures. */
-typedef struct sn_gatherer {
+/* What a model adds up over the trials of one run, beyond the means of its measures. */
+typedef struct sn_accumulator {
     /* Its memory: zeroed at first, and free of pointers, so that a checkpoint can copy it. */
     size_t (*bytes)(const sn_experiment *experiment);
     /* Called in trial order. */
@@ -22,13 +25,21 @@ typedef struct sn_gatherer {
     /* Adds to the summary, and hands over its own tables and files. */
     sn_status (*finish)(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
                         sn_error *err);
-} sn_gatherer;
+} sn_accumulator;
 
 typedef struct sn_model {
     const char *name, *summary;
     const char *rule;      /* the default */
     const char *criterion; /* the measure that counts as success, unless `build` names another */
     const sn_key *keys;
+    const sn_quantity *quantities;                       /* each list ends with a NULL name */
+    const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* one named seen_... is what the node saw, stale or not */
+    size_t network_columns;                              /* how many of the last ones are the same for every node */
+    const char *output_column; /* for a model with no "state" and "output" columns: the one that a node sends */
+    const char *node_word;     /* such as "link"; an s makes it plural */
+    const char *messages_word; /* what nodes send; NULL for "Messages" */
+    const char *settling_word; /* what settles, if that is not the states but something that its judge measures */
+    bool starts_at_saddle;     /* states grow away from their start at first, and are held in a small box */
     /* Reads `network` and `start`: sets the nodes, terms and inputs, and the model's part of the experiment.
      * It may give other keys defaults with sn_default. Faults go into the scenario. */
     void (*build)(sn_experiment *experiment);
@@ -40,23 +51,32 @@ typedef struct sn_model {
     /* The values of `trace_columns` for one node. The frame's `seen` is NULL in a batch that is not traced. */
     void (*trace_row)(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
                       double *values);
-    /* Optional: the values of the last `network_columns` of them, which are the same for every node. */
+    /* Optional: the values of the last `network_columns` of them. */
     void (*trace_network)(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *values);
     /* What theory says, without running: the summary's "exact". */
     void (*exact)(const sn_experiment *experiment, json_t *exact);
     /* The same in words, and then the results. Each gets the summary so far. */
-    void (*tell_exact)(const sn_experiment *experiment, const json_t *summary, GString *text);
-    void (*tell_results)(const sn_experiment *experiment, const json_t *summary, GString *text);
-    const sn_gatherer *gatherer; /* optional */
+    void (*describe_exact)(const sn_experiment *experiment, const json_t *summary, GString *text);
+    void (*describe_results)(const sn_experiment *experiment, const json_t *summary, GString *text);
+    const sn_accumulator *accumulator; /* optional */
 } sn_model;
+
+typedef struct sn_bounds {
+    bool known;
+    double low, high; /* either may be infinite */
+} sn_bounds;
+
+/* clang-format off */
+#define SN_BETWEEN(low, high) {true, low, high}
+/* clang-format on */
+#define SN_AT_LEAST(low) SN_BETWEEN(low, INFINITY)
 
 typedef struct sn_measure {
     const char *name;
     bool yes_no;     /* 1 or 0, so its mean is a share */
     bool given;      /* it says what the trial was given, so its mean is no result */
     bool of_network; /* it does not depend on the states, so a trial that diverges keeps it */
-    bool from_zero;  /* it is never negative, */
-    double most;     /* nor above this, unless this is 0 */
+    sn_bounds range; /* of the values that it can take, which intervals keep within */
 } sn_measure;
 
 struct sn_experiment {
@@ -87,15 +107,16 @@ struct sn_experiment {
     double saturation;    /* the size of state at which outputs level off; 0 means 1 */
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */
-    const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* starting with sir and seen_sir */
+    const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* at first the model's, as are the next two */
     size_t network_columns;
+    const sn_quantity *quantities;
     bool draws_trials;           /* it says how many trials to run, but draws each, so any number is a fair sample */
     const char *criterion;       /* at first the model's */
     const char *loose_criterion; /* takes its place if no trial could meet it; or NULL */
     const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
     uint32_t most_slots;         /* how far its data reach */
     const char *error_name;      /* what the curves show, with its unit */
-    size_t extras;               /* doubles that the judge adds to each result */
+    size_t model_values;         /* doubles that the judge adds to each result */
 };
 
 /* Works on a copy of the scenario. The caller owns the result. Returns NULL and fills err on failure. */
@@ -116,6 +137,8 @@ size_t sn_measure_count(const sn_experiment *experiment);
 size_t sn_trace_column_count(const sn_experiment *experiment);
 /* Fills in the trace columns that all nodes share, at their places in a row; `trace_row` leaves those alone. */
 void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *row);
+/* The value under one column of such a row; NAN if the model has no such column. */
+double sn_trace_value(const sn_experiment *experiment, const double *row, const char *column);
 /* The node's label, or else its number. The caller frees it. */
 char *sn_node_name(const sn_experiment *experiment, uint32_t node);
 

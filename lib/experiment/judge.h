@@ -26,6 +26,7 @@ struct sn_judge {
     /* Optional: the first slot from which the lane has stayed at its goal; beyond the frame's slot if it is not there.
      */
     int32_t (*on_goal_from)(const void *self, uint32_t lane);
-    /* Fills in the measures and extras, after observing the trial's last frame. The rest of the result is done. */
+    /* Fills in the measures and model_values, after observing the trial's last frame. The rest of the result is done.
+     */
     void (*finish)(void *self, const sn_watch *watch, uint32_t lane, sn_result *result);
 };

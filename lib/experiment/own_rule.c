@@ -28,7 +28,7 @@ void sn_name_own_rule(sn_experiment *experiment)
     if (!formula) {
         return;
     }
-    if (!sn_formula_quantities(experiment->model->name)) {
+    if (!sn_rule_find(experiment->model->name, "formula")) {
         sn_reject(scenario, "rule.formula",
                   "%s takes no formula, since a formula gives one real number; write a plug-in",
                   experiment->model->name);
@@ -61,7 +61,7 @@ static const char *unknown_name(sn_scenario *scenario, const char *name, const s
 }
 
 static void add_parameter(sn_scenario *scenario, const char *text, const struct sn_formula_parameter *named,
-                          sn_rule *rule)
+                          const sn_quantity *quantities, sn_rule *rule)
 {
     const char *path = sn_format(scenario, "rule.%s", named->name);
     const char *reserved[] = {"name", "formula", "decay", "compensate", NULL};
@@ -69,8 +69,7 @@ static void add_parameter(sn_scenario *scenario, const char *text, const struct 
         reject_at(scenario, text, named->offset,
                   sn_format(scenario, "%s means something else in a scenario; choose another name", path));
     } else if (!sn_has(scenario, path)) {
-        reject_at(scenario, text, named->offset,
-                  unknown_name(scenario, named->name, sn_formula_quantities(rule->model)));
+        reject_at(scenario, text, named->offset, unknown_name(scenario, named->name, quantities));
     }
     rule->parameters[sn_rule_parameter_count(rule)] =
         (sn_parameter){named->name, "a number for the formula", NAN, .low = SN_UNBOUNDED};
@@ -81,7 +80,7 @@ static void read_formula(sn_experiment *experiment)
     sn_scenario *scenario = experiment->scenario;
     sn_allow(scenario, sn_formula_keys);
     const char *text = sn_text(scenario, "rule.formula");
-    const sn_quantity *quantities = sn_formula_quantities(experiment->model->name);
+    const sn_quantity *quantities = experiment->model->quantities;
     sn_rule *rule = sn_keep(scenario, g_memdup2(experiment->rule, sizeof *rule));
     sn_formula *formula = sn_new(scenario, sn_formula, 1);
     const size_t built_in = formula->parameter_count = sn_rule_parameter_count(rule);
@@ -92,7 +91,7 @@ static void read_formula(sn_experiment *experiment)
         reject_at(scenario, text, formula->fault_offset, formula->fault);
     }
     for (size_t i = built_in; i < formula->parameter_count; i++) {
-        add_parameter(scenario, text, &formula->parameters[i], rule);
+        add_parameter(scenario, text, &formula->parameters[i], quantities, rule);
     }
     for (const sn_quantity *quantity = quantities; quantity->name; quantity++) {
         const char *path = sn_format(scenario, "rule.%s", quantity->name);

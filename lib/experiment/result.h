@@ -40,7 +40,7 @@ static inline size_t sn_state_length(const sn_experiment *experiment)
 static inline size_t sn_result_bytes(const sn_experiment *experiment)
 {
     return sizeof(sn_result) +
-           (sn_state_length(experiment) + experiment->curve_points + experiment->extras) * sizeof(double);
+           (sn_state_length(experiment) + experiment->curve_points + experiment->model_values) * sizeof(double);
 }
 
 /* The final state, as [node][component]. */
@@ -55,7 +55,7 @@ static inline double *sn_result_curve(const sn_result *result, const sn_experime
     return sn_result_state(result) + sn_state_length(experiment);
 }
 
-static inline double *sn_result_extras(const sn_result *result, const sn_experiment *experiment)
+static inline double *sn_result_model_values(const sn_result *result, const sn_experiment *experiment)
 {
     return sn_result_curve(result, experiment) + experiment->curve_points;
 }

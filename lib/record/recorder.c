@@ -19,8 +19,8 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
         recorder->longest_traced = SN_MAX(recorder->longest_traced, result->slots);
     }
     sn_fold_add(recorder->fold, experiment, result);
-    if (experiment->model->gatherer) {
-        experiment->model->gatherer->add(recorder->gathered, experiment, result);
+    if (experiment->model->accumulator) {
+        experiment->model->accumulator->add(recorder->gathered, experiment, result);
     }
     sn_trials_row(experiment, result, recorder->text);
     if (sn_file_drain(&recorder->trials, recorder->text, err) != SN_OK) {
@@ -36,7 +36,7 @@ static size_t rows_bytes(const sn_experiment *experiment)
 
 static size_t gathered_bytes(const sn_experiment *experiment)
 {
-    return experiment->model->gatherer ? experiment->model->gatherer->bytes(experiment) : 0;
+    return experiment->model->accumulator ? experiment->model->accumulator->bytes(experiment) : 0;
 }
 
 static void prepare(sn_recorder *recorder, const sn_experiment *experiment, uint32_t first, uint32_t count,
@@ -268,10 +268,10 @@ static void finish_files(sn_recorder *recorder, sn_error *err)
     sn_file_put(recorder->folder, "curves.csv", recorder->text->str, recorder->text->len, err);
     sn_summary_add_totals(recorder->summary, experiment, recorder->fold);
     describe_trace(recorder);
-    if (experiment->model->gatherer && err->status == SN_OK) {
+    if (experiment->model->accumulator && err->status == SN_OK) {
         model_files files = {recorder->folder};
         const sn_tables tables = {&files, put_table, append_to_file};
-        if (experiment->model->gatherer->finish(recorder->gathered, experiment, recorder->summary, &tables, err) &&
+        if (experiment->model->accumulator->finish(recorder->gathered, experiment, recorder->summary, &tables, err) &&
             files.open.file) {
             remove(files.open.path);
         }

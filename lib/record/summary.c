@@ -31,6 +31,7 @@ json_t *sn_summary_new(const sn_experiment *experiment)
                                 SN_NUMERICS, "model", experiment->model->name, "rule", experiment->rule->name, "nodes",
                                 (int)plan->nodes, "error_name", experiment->error_name, "notes",
                                 json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
+    json_object_set_new(summary, "node_word", json_string(experiment->model->node_word));
     sn_describe_own_rule(experiment, summary);
     if (experiment->labels) {
         json_object_set_new(summary, "names", json_texts(experiment->labels, plan->nodes));
@@ -48,9 +49,9 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
             json_object_set_new(last, experiment->trace_columns[c], sn_json_numbers(final + c * nodes, nodes));
         }
     }
-    if (experiment->plan.powers) {
+    if (experiment->model->output_column) {
         json_object_set_new(last, "state", sn_json_numbers(sn_result_state(result), nodes));
-        json_object_set(last, "output", json_object_get(last, "power_w"));
+        json_object_set(last, "output", json_object_get(last, experiment->model->output_column));
     }
     json_t *measures = json_object();
     for (size_t m = 0; experiment->measures[m].name; m++) {

@@ -8,7 +8,7 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
 {
     const sn_plan *plan = &experiment->plan;
     g_string_append_printf(text, "%s: %u %s%s, rule %s", experiment->model->name, plan->nodes,
-                           plan->powers ? "link" : "neuron", plan->nodes == 1 ? "" : "s", experiment->rule->name);
+                           experiment->model->node_word, plan->nodes == 1 ? "" : "s", experiment->rule->name);
     if (json_object_get(summary, "formula")) {
         g_string_append_printf(text, " %s", sn_json_text(summary, "formula"));
     }
@@ -20,13 +20,13 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     g_string_append_printf(text, ", schedule %s, %s%u slots.\n", sn_peek(experiment->scenario, "schedule.name")->text,
                            experiment->stops && !plan->varying ? "up to " : "", plan->slots);
     g_string_append_printf(text, "%s\n", experiment->links_in_words);
-    experiment->model->tell_exact(experiment, summary, text);
+    experiment->model->describe_exact(experiment, summary, text);
     for (size_t i = 0; i < experiment->notes->len; i++) {
         g_string_append_printf(text, "Note: %s\n", (const char *)experiment->notes->pdata[i]);
     }
 }
 
-static void tell_unsettled(const sn_plan *plan, const json_t *summary, GString *text)
+static void tell_unsettled(const sn_model *model, const json_t *summary, GString *text)
 {
     const char *course = json_string_value(json_object_get(summary, "course"));
     const bool diverging = strcmp(sn_json_text(summary, "outcome"), sn_outcome_names[SN_DIVERGING]) == 0;
@@ -40,10 +40,9 @@ static void tell_unsettled(const sn_plan *plan, const json_t *summary, GString *
         g_string_append_printf(text, "Not settled by slot %.0f", slots);
     }
     if (g_strcmp0(course, "stalled") == 0) {
-        const bool optimises = plan->clipped && !plan->powers;
         g_string_append_printf(text,
                                ": the states are still, but no rest can be shown, as %swhen a link delivers nothing.\n",
-                               optimises ? "on a saddle point, or " : "");
+                               model->starts_at_saddle ? "on a saddle point, or " : "");
         return;
     }
     if (!isnan(growth)) {
@@ -64,8 +63,8 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
         g_string_append_printf(text, "Trial %.0f: ", sn_json_get(summary, "trial"));
     }
     if (strcmp(outcome, sn_outcome_names[SN_SETTLED]) == 0) {
-        g_string_append_printf(text, "%s settled in slot %.0f; the run ended in slot %.0f.\n",
-                               experiment->plan.powers ? "The SIRs" : "The states",
+        g_string_append_printf(text, "The %s settled in slot %.0f; the run ended in slot %.0f.\n",
+                               experiment->model->settling_word ? experiment->model->settling_word : "states",
                                sn_json_get(summary, "settled_slot"), slots);
     } else if (strcmp(outcome, sn_outcome_names[SN_OSCILLATING]) == 0) {
         const double swing = sn_json_get(summary, "swing");
@@ -75,7 +74,7 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
     } else {
-        tell_unsettled(&experiment->plan, summary, text);
+        tell_unsettled(experiment->model, summary, text);
     }
 }
 
@@ -141,7 +140,7 @@ void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GSt
             text, "%.0f of %.0f trials diverged: they count as failures, and every mean leaves them out.\n", diverged,
             count);
     }
-    experiment->model->tell_results(experiment, summary, text);
+    experiment->model->describe_results(experiment, summary, text);
     if (count > 1) {
         tell_trials(experiment, trials, text);
     }

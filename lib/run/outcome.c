@@ -47,12 +47,6 @@ static bool nears_limit(const sn_experiment *experiment, const sn_trend *trend)
     return 100 * trend->most_size > upper_limit(experiment);
 }
 
-/* An optimiser's states are held in a small box, and begin by growing away from a saddle. */
-static bool is_boxed(const sn_experiment *experiment)
-{
-    return experiment->plan.clipped && !experiment->plan.powers;
-}
-
 /* Whether states that look settled are in fact on their way somewhere else. */
 static bool is_leaving(const sn_experiment *experiment, const sn_trend *trend, double tolerance)
 {
@@ -71,7 +65,7 @@ static bool grows_by_theory(const sn_experiment *experiment, const sn_trend *tre
  * reached, so each of those needs a large one. */
 static bool grows(const sn_experiment *experiment, const sn_trend *trend, progress made)
 {
-    if (is_boxed(experiment) || made == CLEAR_PROGRESS || !trend->unchecked) {
+    if (experiment->model->starts_at_saddle || made == CLEAR_PROGRESS || !trend->unchecked) {
         return false;
     }
     if (experiment->plan.varying) {
@@ -112,7 +106,7 @@ static sn_course course_of(const sn_experiment *experiment, const sn_trend *tren
         const double waited = (double)experiment->plan.slots - experiment->last_event;
         return waited >= 100 * experiment->stretch ? SN_STALLED : SN_ON_ITS_WAY;
     }
-    if (improves || is_boxed(experiment) || (has_upper_limit(experiment) && trend->one_way)) {
+    if (improves || experiment->model->starts_at_saddle || (has_upper_limit(experiment) && trend->one_way)) {
         return SN_ON_ITS_WAY;
     }
     if (trend->quickens && (trend->unchecked || trend->line.clear)) {

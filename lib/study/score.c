@@ -7,7 +7,8 @@
 
 static sn_sample empty_sample(const sn_measure *measure)
 {
-    return (sn_sample){.low = measure->from_zero ? 0 : -INFINITY, .high = measure->most > 0 ? measure->most : INFINITY};
+    return measure->range.known ? (sn_sample){.low = measure->range.low, .high = measure->range.high}
+                                : (sn_sample){.low = -INFINITY, .high = INFINITY};
 }
 
 sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment)

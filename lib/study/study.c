@@ -15,10 +15,10 @@ enum { LEAST_FIRST_ROUND = 32, DEFAULT_MAX_TRIALS = 16384, LEAST_TRACED_SLOTS = 
 
 static const sn_measure own_quantities[SN_FIRST_MEASURE] = {{"success", true},
                                                             {"settled", true},
-                                                            {"settled_slot", .from_zero = true},
-                                                            {"mean_age", .from_zero = true},
-                                                            {"mean_report_age", .from_zero = true},
-                                                            {"growth_per_slot", .from_zero = true}};
+                                                            {"settled_slot", .range = SN_AT_LEAST(0)},
+                                                            {"mean_age", .range = SN_AT_LEAST(0)},
+                                                            {"mean_report_age", .range = SN_AT_LEAST(0)},
+                                                            {"growth_per_slot", .range = SN_AT_LEAST(0)}};
 
 /* Every point's distinct notes could be thousands. */
 __attribute__((format(printf, 2, 3))) static void note(sn_study *study, const char *format, ...)

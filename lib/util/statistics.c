@@ -90,7 +90,10 @@ sn_interval sn_mean_interval(const sn_sample *sample)
     const sn_moments *moments = &sample->moments;
     const double mean = moments->count > 0 ? moments->mean : NAN;
     const bool varies = moments->most > moments->least;
-    const bool bounded = isfinite(sample->high - sample->low);
+    /* A bound can be a user's claim, such as an optimum. One that a value passes by more than rounding is dropped. */
+    const double low = moments->least < sample->low - 1e-9 * (1 + fabs(sample->low)) ? -INFINITY : sample->low;
+    const double high = moments->most > sample->high + 1e-9 * (1 + fabs(sample->high)) ? INFINITY : sample->high;
+    const bool bounded = isfinite(high - low);
     if (moments->count < 2 || (!varies && !bounded) || !isfinite(sample->cubes)) {
         return sn_no_interval(mean);
     }
@@ -98,14 +101,14 @@ sn_interval sn_mean_interval(const sn_sample *sample)
     /* Where rare trials make the mean, a share that has not been seen yet may lie at the range's far end. */
     const double unseen = Z * Z / (moments->count + Z * Z);
     const double deviation = sn_moments_deviation(moments);
-    if (bounded && (!varies || deviation >= mean - sample->low)) {
-        found.hi = fmax(found.hi, mean + unseen * (sample->high - mean));
+    if (bounded && (!varies || deviation >= mean - low)) {
+        found.hi = fmax(found.hi, mean + unseen * (high - mean));
     }
-    if (bounded && (!varies || deviation >= sample->high - mean)) {
-        found.lo = fmin(found.lo, mean - unseen * (mean - sample->low));
+    if (bounded && (!varies || deviation >= high - mean)) {
+        found.lo = fmin(found.lo, mean - unseen * (mean - low));
     }
     /* Rounding can leave the mean itself just outside. */
-    return (sn_interval){mean, fmax(found.lo, fmin(sample->low, mean)), fmin(found.hi, fmax(sample->high, mean))};
+    return (sn_interval){mean, fmax(found.lo, fmin(low, mean)), fmin(found.hi, fmax(high, mean))};
 }
 
 sn_interval sn_share_difference_interval(double gained, double lost, double trials)

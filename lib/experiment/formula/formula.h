@@ -3,16 +3,22 @@
 
 #include "rules/formula.h"
 
-/* A name that a model's formulas may use: either one operation, or short for a formula of other such names. */
+/* Something that a node knows, as formulas and the stepping environment name it: either one operation, or short for a
+ * formula of other such names. */
 typedef struct sn_quantity {
     const char *name, *help;
     sn_op op;
-    int argument;
+    int argument; /* for a state, output or field, the component */
     const char *definition;
 } sn_quantity;
 
-/* Ends with a NULL name. NULL if the model takes no formulas. */
-const sn_quantity *sn_formula_quantities(const char *model);
+/* clang-format off */
+#define SN_COMMON_QUANTITIES \
+    {"slot", "the current slot, from 0", SN_OP_SLOT}, \
+    {"node", "the node's own number, from 0", SN_OP_NODE}, \
+    {"nodes", "how many nodes there are", SN_OP_NODES}, \
+    {"pi", "3.14159...", .definition = "3.141592653589793"}
+/* clang-format on */
 
 enum { SN_FORMULA_NAME = 32 };
 

@@ -88,31 +88,11 @@ static void read_sending(sn_experiment *experiment, GString *words)
     }
 }
 
-static void read_reports(sn_experiment *experiment, GString *words)
-{
-    sn_scenario *scenario = experiment->scenario;
-    sn_links *links = experiment->plan.links;
-    sn_law *law = sn_new_message(scenario, Law, law);
-    if (sn_read_delay(experiment, "links", "report_delay", law, words) ||
-        sn_read_loss(experiment, "links", "report_loss", law, words)) {
-        sn_reject(scenario, "links",
-                  "report_delay and report_loss each take one number or form for all mobiles, not a list");
-    }
-    links->compensate = sn_has(scenario, "rule.compensate") && sn_flag(scenario, "rule.compensate");
-    if (law->most || sn_law_is_random(law)) {
-        links->report = law;
-        experiment->random |= sn_law_is_random(law);
-        experiment->stretch += sn_law_wait(law);
-        g_string_append(words, links->compensate ? ", compensated" : "");
-    }
-}
-
 void sn_read_links(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
     g_autoptr(GString) stale = g_string_new(NULL);
-    g_autoptr(GString) loop = g_string_new(NULL);
     if (!sn_has(scenario, "links.delay_ms")) {
         sn_default(scenario, "links.delay", "0");
     }
@@ -130,13 +110,7 @@ void sn_read_links(sn_experiment *experiment)
         wait = SN_MAX(wait, sn_law_wait(links->laws[i]));
     }
     experiment->stretch += wait;
-    const char *others = stale->len ? stale->str : "no delay or loss";
-    if (experiment->plan.powers) {
-        read_reports(experiment, loop);
-        experiment->links_in_words =
-            sn_format(scenario, "Others' powers (stale interference): %s. Own SIR reports (loop): %s.", others,
-                      loop->len ? loop->str : "no delay or loss");
-    } else {
-        experiment->links_in_words = sn_format(scenario, "Messages: %s.", others);
-    }
+    const char *messages = experiment->model->messages_word;
+    experiment->links_in_words =
+        sn_format(scenario, "%s: %s.", messages ? messages : "Messages", stale->len ? stale->str : "no delay or loss");
 }

@@ -1,11 +1,11 @@
 /* Watches whether every part of the output equals its pixel, and how far the states are from rest. */
 #include "models/complex/memory.h"
-#include "patterns/album.h"
-#include "patterns/holding.h"
+#include "patterns/example_pictures.h"
+#include "patterns/recall_slot.h"
 
 static void declare(void *self, G_GNUC_UNUSED const sn_experiment *experiment, sn_store *store)
 {
-    sn_declare_holding(self, store);
+    sn_declare_recall_slot(self, store);
 }
 
 static void observe(void *self, const sn_watch *watch)
@@ -13,7 +13,7 @@ static void observe(void *self, const sn_watch *watch)
     const sn_frame *frame = watch->frame;
     const size_t lanes = frame->lanes;
     double *restrict error = watch->error;
-    sn_follow_holding(watch, SN_IN_EXTRA, 1, *(const sn_holding *)self);
+    sn_follow_recall_slot(watch, SN_IN_EXTRA, 1, *(const sn_recall_slot *)self);
     if (!error) {
         return;
     }
@@ -45,7 +45,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
         wrong += sn_sign_of(sn_result_state(result)[part]) != sign;
         wrong_inputs += (given > 0) - (given < 0) != sign;
     }
-    const double held_from = ((const sn_holding *)self)->from[lane];
+    const double held_from = ((const sn_recall_slot *)self)->from[lane];
     const int32_t from = result->outcome == SN_SETTLED ? frame->slot : sn_readout_from(experiment);
     const bool recalled = held_from <= from;
     result->measures[SN_EXACT_RECALL] = recalled;
@@ -57,5 +57,8 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     result->measures[SN_INPUT_NUMBER] = (double)(result->trial % pixels->count);
 }
 
-const sn_judge SN_SIMD(sn_complex_judge) = {
-    .size = sizeof(sn_holding), .seldom_reads_field = true, .declare = declare, .observe = observe, .finish = finish};
+const sn_judge SN_SIMD(sn_complex_judge) = {.size = sizeof(sn_recall_slot),
+                                            .seldom_reads_field = true,
+                                            .declare = declare,
+                                            .observe = observe,
+                                            .finish = finish};

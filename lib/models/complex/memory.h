@@ -64,6 +64,6 @@ sn_guarantee sn_complex_guarantee(const sn_experiment *experiment);
 double sn_complex_step_limit(const sn_experiment *experiment);
 void sn_complex_exact(const sn_experiment *experiment, json_t *exact);
 
-void sn_complex_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
-void sn_complex_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_complex_describe_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_complex_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text);
 SN_SIMD_DECLARE(const sn_judge, sn_complex_judge, );

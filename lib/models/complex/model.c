@@ -1,7 +1,7 @@
 /* The complex-valued delayed memory: from the scenario's input, weights and tau to a plan. */
 #include "math/random.h"
 #include "models/complex/memory.h"
-#include "patterns/album.h"
+#include "patterns/example_pictures.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,6 +23,22 @@ static const sn_key keys[] = {
     {"network.noise.gaussian", SN_NUMBER, "adds a normal draw with this standard deviation"},
     SN_START_KEYS(true),
     {"start.input_times", SN_NUMBER, "start at this multiple of the input", .low = SN_UNBOUNDED},
+    {0},
+};
+
+enum { IMAGINARY_QUANTITIES = 4 }; /* they come first, so that real neurons can leave them out */
+
+static const sn_quantity quantities[] = {
+    {"x_im", "the imaginary part of the neuron's state", SN_OP_STATE, 1},
+    {"y_im", "that of its output", SN_OP_OUTPUT, 1},
+    {"field_im", "that of its field", SN_OP_FIELD, 1},
+    {"input_im", "that of its input", SN_OP_INPUT, SN_IN_BIAS + 1},
+    {"x", "the real part of the neuron's state", SN_OP_STATE},
+    {"y", "that of its output", SN_OP_OUTPUT},
+    {"field", "that of its field as it sees it, with the input", SN_OP_FIELD},
+    {"input", "that of its input", SN_OP_INPUT, SN_IN_BIAS},
+    {"d", "its rate of decay", SN_OP_INPUT, SN_IN_OWN},
+    SN_COMMON_QUANTITIES,
     {0},
 };
 
@@ -120,15 +136,13 @@ static void name_results(sn_experiment *experiment)
     const sn_measure measures[] = {
         [SN_EXACT_RECALL] = {"recalled", true},
         [SN_SIGNS_RIGHT] = {"signs_right", true},
-        [SN_EXACT_SLOT] = {"recall_slot", .from_zero = true},
-        [SN_WRONG_PIXELS] = {"wrong_signs", .from_zero = true, .most = 2.0 * experiment->plan.nodes},
-        [SN_WRONG_INPUTS] = {"wrong_input_signs", .from_zero = true, .most = 2.0 * experiment->plan.nodes},
-        [SN_RESIDUAL] = {"residual", .from_zero = true},
-        [SN_INPUT_NUMBER] = {"source", .given = true, .from_zero = true},
+        [SN_EXACT_SLOT] = {"recall_slot", .range = SN_AT_LEAST(0)},
+        [SN_WRONG_PIXELS] = {"wrong_signs", .range = SN_BETWEEN(0, 2.0 * experiment->plan.nodes)},
+        [SN_WRONG_INPUTS] = {"wrong_input_signs", .range = SN_BETWEEN(0, 2.0 * experiment->plan.nodes)},
+        [SN_RESIDUAL] = {"residual", .range = SN_AT_LEAST(0)},
+        [SN_INPUT_NUMBER] = {"source", .given = true, .range = SN_AT_LEAST(0)},
     };
-    const char *columns[] = {"sir", "seen_sir", "state", "output", "state_im", "output_im"};
     memcpy(experiment->measures, measures, sizeof measures);
-    memcpy(experiment->trace_columns, columns, sizeof columns);
     experiment->error_name = "largest part of |dz/dt|";
     experiment->judge = SN_SIMD_PICK(sn_complex_judge);
 }
@@ -138,6 +152,7 @@ static void build(sn_experiment *experiment)
     sn_scenario *scenario = experiment->scenario;
     sn_complex_memory *memory = experiment->data = sn_new(scenario, sn_complex_memory, 1);
     name_results(experiment);
+    experiment->quantities += experiment->rule->shown == 2 ? 0 : IMAGINARY_QUANTITIES;
     if (!sn_read_patterns(experiment, "network.input", &memory->pixels)) {
         return;
     }
@@ -222,26 +237,26 @@ static void trace_row(const sn_experiment *experiment, const sn_frame *frame, ui
     values[5] = output.im;
 }
 
-static size_t album_bytes(const sn_experiment *experiment)
+static size_t examples_bytes(const sn_experiment *experiment)
 {
-    return sn_album_bytes(&((const sn_complex_memory *)experiment->data)->pixels);
+    return sn_examples_bytes(&((const sn_complex_memory *)experiment->data)->pixels);
 }
 
-static void add_to_album(void *self, const sn_experiment *experiment, const sn_result *result)
+static void add_example(void *self, const sn_experiment *experiment, const sn_result *result)
 {
     const double *measures = result->measures;
-    sn_album_add(self, &((const sn_complex_memory *)experiment->data)->pixels, result,
-                 (uint32_t)measures[SN_INPUT_NUMBER], (uint32_t)measures[SN_WRONG_INPUTS],
-                 measures[SN_EXACT_RECALL] == 1  ? "recalled"
-                 : measures[SN_SIGNS_RIGHT] == 1 ? "signs right"
-                                                 : "signs wrong");
+    sn_examples_add(self, &((const sn_complex_memory *)experiment->data)->pixels, result,
+                    (uint32_t)measures[SN_INPUT_NUMBER], (uint32_t)measures[SN_WRONG_INPUTS],
+                    measures[SN_EXACT_RECALL] == 1  ? "recalled"
+                    : measures[SN_SIGNS_RIGHT] == 1 ? "signs right"
+                                                    : "signs wrong");
 }
 
-static sn_status save_album(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
-                            sn_error *err)
+static sn_status save_examples(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
+                               sn_error *err)
 {
-    return sn_album_save(self, &((const sn_complex_memory *)experiment->data)->pixels, experiment, SN_IN_BIAS, summary,
-                         tables, err);
+    return sn_examples_save(self, &((const sn_complex_memory *)experiment->data)->pixels, experiment, SN_IN_BIAS,
+                            summary, tables, err);
 }
 
 const sn_model sn_model_complex_memory = {
@@ -250,12 +265,15 @@ const sn_model sn_model_complex_memory = {
     .rule = "complex",
     .criterion = "recalled",
     .keys = keys,
+    .quantities = quantities,
+    .trace_columns = {"sir", "seen_sir", "state", "output", "state_im", "output_im"},
+    .node_word = "neuron",
     .build = build,
     .tune = tune,
     .prepare = prepare,
     .trace_row = trace_row,
     .exact = sn_complex_exact,
-    .tell_exact = sn_complex_tell_exact,
-    .tell_results = sn_complex_tell_results,
-    .gatherer = &(const sn_gatherer){album_bytes, add_to_album, save_album},
+    .describe_exact = sn_complex_describe_exact,
+    .describe_results = sn_complex_describe_results,
+    .accumulator = &(const sn_accumulator){examples_bytes, add_example, save_examples},
 };

@@ -1,13 +1,13 @@
 /* Watches the neurons' error and, in a memory, their signs. */
 #include "models/neurons/neurons.h"
-#include "patterns/album.h"
-#include "patterns/holding.h"
+#include "patterns/example_pictures.h"
+#include "patterns/recall_slot.h"
 #include "plan/grid.h"
 
 #define BALANCED_ERROR 1e-6 /* for each neuron, as a share of the states' scale */
 
 typedef struct judge {
-    sn_holding holding;
+    sn_recall_slot recall;
     double *flickered; /* [lane]: 1 once a sign has differed from `signs` */
     double *signs;     /* [unit]: a code for each sign of the first readout */
     double *room;
@@ -17,7 +17,7 @@ static void declare(void *self, const sn_experiment *experiment, sn_store *store
 {
     judge *own = self;
     if (((const sn_neurons *)experiment->data)->prototypes.count) {
-        sn_declare_holding(&own->holding, store);
+        sn_declare_recall_slot(&own->recall, store);
         sn_store_state(store, own->flickered, sn_units(1, store->lanes));
         sn_store_state(store, own->signs, sn_units(experiment->plan.nodes, store->lanes));
         sn_store_scratch(store, own->room, (size_t)2 * experiment->plan.nodes);
@@ -80,7 +80,7 @@ static void follow_signs(const judge *own, const sn_frame *frame, int32_t from)
     const size_t step = SN_MAX(lanes, SN_WIDTH);
     for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
         if (lanes > 1 &&
-            !sn_any((sn_load(own->holding.from + lane) > (double)from) & (sn_load(own->flickered + lane) == 0.0))) {
+            !sn_any((sn_load(own->recall.from + lane) > (double)from) & (sn_load(own->flickered + lane) == 0.0))) {
             continue; /* each has held its pattern throughout, or has flickered already */
         }
         sn_mask changed = (sn_mask)sn_splat(0);
@@ -104,7 +104,7 @@ static void observe(void *self, const sn_watch *watch)
         sum_errors(watch->frame, watch->error, false);
     }
     if (neurons->prototypes.count) {
-        sn_follow_holding(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->holding);
+        sn_follow_recall_slot(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->recall);
         const int32_t from = sn_readout_from(watch->experiment);
         if (watch->frame->slot >= from) {
             follow_signs(own, watch->frame, from);
@@ -124,7 +124,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
         error <= (neurons->signs ? 0 : BALANCED_ERROR * watch->scale[lane] * experiment->plan.nodes);
     if (neurons->prototypes.count) {
         const bool flickers = result->outcome != SN_SETTLED && own->flickered[lane] > 0;
-        sn_read_out(watch, lane, flickers, own->holding.from[lane], own->room, result);
+        sn_read_out(watch, lane, flickers, own->recall.from[lane], own->room, result);
     }
 }
 

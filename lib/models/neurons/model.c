@@ -24,10 +24,22 @@ static const sn_key keys[] = {
     {0},
 };
 
+static const sn_quantity quantities[] = {
+    {"x", "the neuron's state", SN_OP_STATE},
+    {"y", "its output, tanh(sigma2 x/2)", SN_OP_OUTPUT},
+    {"field", "its input I as it sees it, with the bias", SN_OP_FIELD},
+    {"a", "its own coefficient", SN_OP_INPUT, SN_IN_OWN},
+    {"bias", "its bias", SN_OP_INPUT, SN_IN_BIAS},
+    {"e", "its error, I - a x", .definition = "field - a * x"},
+    {"sir", "its fictitious SIR, a x / I", .definition = "a * x / field"},
+    SN_COMMON_QUANTITIES,
+    {0},
+};
+
 static void read_weights(sn_experiment *experiment, sn_neurons *neurons)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *weights = sn_read_network_matrix(experiment, "network.weights");
+    const sn_matrix *weights = sn_read_network_matrix(experiment, "network.weights", "");
     if (!weights) {
         return;
     }
@@ -75,7 +87,7 @@ static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
 static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
 {
     const sn_measure measures[] = {
-        [SN_V] = {"v", .from_zero = true},
+        [SN_V] = {"v", .range = SN_AT_LEAST(0)},
         [SN_ENERGY] = {"energy"},
         [SN_BALANCED] = {"balanced", true},
         [SN_RECALLED] = {"recalled", true},
@@ -83,17 +95,14 @@ static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
         [SN_SPURIOUS] = {"spurious", true},
         [SN_UNDECIDED] = {"undecided", true},
         [SN_FLICKERING] = {"flickering", true},
-        [SN_RECALL_SLOT] = {"recall_slot", .from_zero = true},
-        [SN_WRONG_SIGNS] = {"wrong_signs", .from_zero = true, .most = experiment->plan.nodes},
-        [SN_SOURCE] = {"source", .given = true, .from_zero = true},
-        [SN_DISTANCE] = {"distance", .given = true, .from_zero = true},
+        [SN_RECALL_SLOT] = {"recall_slot", .range = SN_AT_LEAST(0)},
+        [SN_WRONG_SIGNS] = {"wrong_signs", .range = SN_BETWEEN(0, experiment->plan.nodes)},
+        [SN_SOURCE] = {"source", .given = true, .range = SN_AT_LEAST(0)},
+        [SN_DISTANCE] = {"distance", .given = true, .range = SN_AT_LEAST(0)},
         [SN_TIED] = {"tied", true, .given = true},
     };
-    const char *columns[] = {"sir", "seen_sir", "state", "output", "v", "energy"};
     const bool recalls = neurons->prototypes.count > 0;
     memcpy(experiment->measures, measures, recalls ? sizeof measures : SN_RECALLED * sizeof *measures);
-    memcpy(experiment->trace_columns, columns, sizeof columns);
-    experiment->network_columns = 2;
     experiment->criterion = measures[recalls ? SN_RECALLED : SN_BALANCED].name;
     experiment->error_name = neurons->signs ? "neurons that differ from sign(I)" : "V, the sum of |I - a x|";
     experiment->same_inputs = ~(1U << SN_IN_START | 1U << SN_IN_TARGET);
@@ -176,13 +185,17 @@ const sn_model sn_model_sir_network = {
     .rule = "sigmoid",
     .criterion = "recalled",
     .keys = keys,
+    .quantities = quantities,
+    .trace_columns = {"sir", "seen_sir", "state", "output", "v", "energy"},
+    .network_columns = 2,
+    .node_word = "neuron",
     .build = build,
     .tune = tune,
     .prepare = sn_prepare_neurons,
     .trace_row = trace_row,
     .trace_network = trace_network,
     .exact = sn_neuron_exact,
-    .tell_exact = sn_neuron_tell_exact,
-    .tell_results = sn_neuron_tell_results,
-    .gatherer = &sn_recall_gatherer,
+    .describe_exact = sn_neuron_describe_exact,
+    .describe_results = sn_neuron_describe_results,
+    .accumulator = &sn_recall_accumulator,
 };

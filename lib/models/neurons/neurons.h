@@ -70,7 +70,7 @@ void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double hel
                  sn_result *result);
 
 void sn_neuron_exact(const sn_experiment *experiment, json_t *exact);
-void sn_neuron_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
-void sn_neuron_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
-extern const sn_gatherer sn_recall_gatherer;
+void sn_neuron_describe_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_neuron_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+extern const sn_accumulator sn_recall_accumulator;
 SN_SIMD_DECLARE(const sn_judge, sn_neuron_judge, );

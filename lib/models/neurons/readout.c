@@ -1,7 +1,7 @@
 /* What one trial's state amounts to: V, the energy, and the pattern that its signs spell. */
 #include "math/scalar.h"
 #include "models/neurons/neurons.h"
-#include "patterns/album.h"
+#include "patterns/example_pictures.h"
 
 #include <math.h>
 

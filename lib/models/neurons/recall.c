@@ -1,6 +1,6 @@
 /* Recall over the trials of a run, by the Hamming distance of their starts: recall.csv, and a few pictures. */
 #include "models/neurons/neurons.h"
-#include "patterns/album.h"
+#include "patterns/example_pictures.h"
 
 enum {
     DISTANCE,
@@ -15,20 +15,20 @@ enum {
 
 typedef uint32_t row[COLUMNS];
 
-/* The gatherer's memory is a row for each distance from 0 to N, and then the album. */
+/* The accumulator's memory is a row for each distance from 0 to N, and then the examples. */
 static size_t row_count(const sn_experiment *experiment)
 {
     return ((const sn_neurons *)experiment->data)->prototypes.count ? (size_t)experiment->plan.nodes + 1 : 0;
 }
 
-static sn_album *album_of(void *self, const sn_experiment *experiment)
+static sn_examples *examples_of(void *self, const sn_experiment *experiment)
 {
-    return (sn_album *)((row *)self + row_count(experiment));
+    return (sn_examples *)((row *)self + row_count(experiment));
 }
 
 static size_t bytes(const sn_experiment *experiment)
 {
-    return row_count(experiment) * sizeof(row) + sn_album_bytes(&((const sn_neurons *)experiment->data)->prototypes);
+    return row_count(experiment) * sizeof(row) + sn_examples_bytes(&((const sn_neurons *)experiment->data)->prototypes);
 }
 
 static void add(void *self, const sn_experiment *experiment, const sn_result *result)
@@ -51,10 +51,10 @@ static void add(void *self, const sn_experiment *experiment, const sn_result *re
         counts[UNTIED_RECALLED] += measures[SN_TIED] == 0;
         counts[LAST_RECALL_SLOT] = SN_MAX(counts[LAST_RECALL_SLOT], (uint32_t)measures[SN_RECALL_SLOT]);
     }
-    sn_album_add(album_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, result,
-                 (uint32_t)measures[SN_SOURCE], distance,
-                 readout < SN_READOUTS ? experiment->measures[SN_RECALLED + readout].name
-                                       : sn_outcome_names[SN_DIVERGING]);
+    sn_examples_add(examples_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, result,
+                    (uint32_t)measures[SN_SOURCE], distance,
+                    readout < SN_READOUTS ? experiment->measures[SN_RECALLED + readout].name
+                                          : sn_outcome_names[SN_DIVERGING]);
 }
 
 static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
@@ -87,8 +87,8 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
     }
     json_object_set_new(summary, "recall", rows);
     tables->table(tables->context, "recall.csv", header, text->str, err);
-    return sn_album_save(album_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes, experiment,
-                         SN_IN_START, summary, tables, err);
+    return sn_examples_save(examples_of(self, experiment), &((const sn_neurons *)experiment->data)->prototypes,
+                            experiment, SN_IN_START, summary, tables, err);
 }
 
-const sn_gatherer sn_recall_gatherer = {bytes, add, finish};
+const sn_accumulator sn_recall_accumulator = {bytes, add, finish};

@@ -4,7 +4,7 @@
 
 static gint by_slot(gconstpointer a, gconstpointer b)
 {
-    return ((const sn_event *)a)->slot - ((const sn_event *)b)->slot;
+    return ((const sn_link_event *)a)->slot - ((const sn_link_event *)b)->slot;
 }
 
 static void read_event(sn_experiment *experiment, size_t index, GArray *events)
@@ -18,7 +18,7 @@ static void read_event(sn_experiment *experiment, size_t index, GArray *events)
         const bool *chosen = sn_has(scenario, path) ? sn_read_nodes(experiment, path) : NULL;
         for (uint32_t link = 0; chosen && link < experiment->plan.nodes; link++) {
             if (chosen[link]) {
-                g_array_append_vals(events, &(sn_event){slot, link, joins}, 1);
+                g_array_append_vals(events, &(sn_link_event){slot, link, joins}, 1);
             }
         }
     }
@@ -33,9 +33,9 @@ static void read_event(sn_experiment *experiment, size_t index, GArray *events)
 /* A link's events must take turns, and it is away from the start if the first is a join. */
 static void add_absences(sn_experiment *experiment, const sn_power *power)
 {
-    g_autofree const sn_event **last = g_new0(const sn_event *, experiment->plan.nodes);
-    for (const sn_event *event = power->events; event < power->events + power->event_count; event++) {
-        const sn_event *before = last[event->link];
+    g_autofree const sn_link_event **last = g_new0(const sn_link_event *, experiment->plan.nodes);
+    for (const sn_link_event *event = power->events; event < power->events + power->event_count; event++) {
+        const sn_link_event *before = last[event->link];
         if (before && (before->joins == event->joins || before->slot == event->slot)) {
             sn_reject(experiment->scenario, "network.events",
                       "link %u %s in slot %d and %s in slot %d; let it join and leave by turns, in different slots",
@@ -66,7 +66,7 @@ void sn_mark_absent(const sn_plan *plan, int32_t slot, double *present)
 void sn_read_events(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    GArray *events = g_array_new(false, false, sizeof(sn_event));
+    GArray *events = g_array_new(false, false, sizeof(sn_link_event));
     const size_t count = sn_value_length(sn_peek(scenario, "network.events"));
     for (size_t i = 0; i < count && !sn_failed(scenario); i++) {
         read_event(experiment, i, events);

@@ -1,6 +1,6 @@
 /* What theory says of a network with fixed gains, or of one drop's mean gains. */
-#include "models/power/scene.h"
-#include "models/power/theory.h"
+#include "models/power/delay_theory.h"
+#include "models/power/trial_network.h"
 
 #include <math.h>
 
@@ -199,10 +199,10 @@ void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *
     const size_t links = experiment->plan.nodes;
     g_autofree double *inputs = g_new(double, SN_INPUTS *links);
     sn_experiment_inputs(experiment, trial, inputs);
-    g_autoptr(sn_scene) scene = sn_scene_new(experiment, trial, inputs, false);
-    add_answers(power, &scene->radio, exact);
-    add_sum_rates(&scene->radio, exact);
-    add_fading(experiment, &scene->radio, exact);
+    g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, trial, inputs, false);
+    add_answers(power, &network->radio, exact);
+    add_sum_rates(&network->radio, exact);
+    add_fading(experiment, &network->radio, exact);
     if (power->channel) {
         json_object_set_new(exact, "drop", json_integer(trial));
     }
@@ -216,10 +216,10 @@ void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *
         json_object_set_new(exact, "removed_links", removed);
     }
     if (power->event_count) {
-        json_object_set_new(exact, "stages", stages(experiment, &scene->radio, inputs + SN_IN_PRESENT * links));
+        json_object_set_new(exact, "stages", stages(experiment, &network->radio, inputs + SN_IN_PRESENT * links));
     }
     if (!power->balances && !experiment->plan.varying) {
-        sn_add_delay_theory(experiment, &scene->radio, exact);
+        sn_add_delay_theory(experiment, &network->radio, exact);
     }
 }
 

@@ -32,7 +32,8 @@ static void refuse_wrong_sign(sn_scenario *scenario, const char *path, const sn_
 static void read_matrix(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *gains = sn_read_network_matrix(experiment, path);
+    const sn_matrix *gains = sn_read_network_matrix(
+        experiment, path, "; for a stack, or for mobiles by sites, name the axes in network.axes");
     if (!gains) {
         return;
     }

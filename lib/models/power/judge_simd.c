@@ -1,6 +1,6 @@
 /* Watches the true SIRs: when they settle, and the measures of each link. */
 #include "math/vec_math.h"
-#include "models/power/extras.h"
+#include "models/power/measures.h"
 #include "plan/grid.h"
 #include "rules/tpc.h"
 
@@ -250,12 +250,12 @@ static void finish(void *own, const sn_watch *watch, uint32_t lane, sn_result *r
         self->histograms[lane] = (sn_histograms){0};
     }
     for (uint32_t node = 0; power->distributions && node < watch->frame->nodes; node++) {
-        sn_extras_of(experiment, result).outage[node] =
+        sn_power_values_of(experiment, result).outage[node] =
             diverged ? NAN
                      : sn_frame_at(watch->frame, self->sums, IN_OUTAGE, node, lane) /
                            sn_frame_at(watch->frame, self->sums, SLOTS, node, lane);
     }
-    sn_finish_extras(watch, lane, power->distributions ? self->histograms + lane : NULL, result);
+    sn_finish_power_measures(watch, lane, power->distributions ? self->histograms + lane : NULL, result);
 }
 
 const sn_judge SN_SIMD(sn_power_judge) = {

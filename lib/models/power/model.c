@@ -1,8 +1,9 @@
 /* Power control: from the scenario's gains, noise, targets and limits to a plan. */
 #include "experiment/build.h"
+#include "experiment/links/links.h"
 #include "math/scalar.h"
 #include "models/power/cellular/keys.h"
-#include "models/power/scene.h"
+#include "models/power/trial_network.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,6 +36,22 @@ static const sn_key keys[] = {
     {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
     {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
     SN_CELLULAR_KEYS,
+    {0},
+};
+
+static const sn_quantity quantities[] = {
+    {"p", "the mobile's power, in W", SN_OP_STATE},
+    {"r", "target over reported SIR", .definition = "needed / p"},
+    {"sir", "the reported SIR, as a ratio", SN_OP_SIR},
+    {"target", "the target SIR, as a ratio", SN_OP_INPUT, SN_IN_TARGET},
+    {"needed", "the power that would meet the target: p r, but defined at p = 0 too", SN_OP_NEEDED},
+    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_INTERFERENCE},
+    {"gain", "the reported gain of its own link, with any processing gain", SN_OP_REPORTED, SN_REPORTED_GAIN},
+    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_POWER},
+    {"noise", "the receiver's noise, in W", SN_OP_INPUT, SN_IN_BIAS},
+    {"p_min", "the least power, in W; 0 if there is no limit", SN_OP_INPUT, SN_IN_LOW},
+    {"p_max", "the most power, in W; infinite if there is no limit", SN_OP_INPUT, SN_IN_HIGH},
+    SN_COMMON_QUANTITIES,
     {0},
 };
 
@@ -159,8 +176,8 @@ static void choose_goal(sn_experiment *experiment, sn_power *power)
     }
     if (!power->channel && !power->balances && !power->capped && !sn_has(scenario, "network.max_power")) {
         const double edge = 1 / power->goal_scale;
-        g_autoptr(sn_scene) scene = sn_scene_new(experiment, 0, experiment->inputs, false);
-        experiment->unbounded = sn_radio_radius_bounds(&scene->radio, edge).low >= edge;
+        g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, 0, experiment->inputs, false);
+        experiment->unbounded = sn_radio_radius_bounds(&network->radio, edge).low >= edge;
     }
 }
 
@@ -190,8 +207,6 @@ static void build(sn_experiment *experiment)
     }
     sn_choose_measures(experiment, power);
     sn_read_saving(experiment, power);
-    const char *columns[] = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"};
-    memcpy(experiment->trace_columns, columns, sizeof columns);
     experiment->error_name = "largest SIR error (dB)";
     experiment->judge = SN_SIMD_PICK(sn_power_judge);
 }
@@ -203,9 +218,32 @@ static double fixed_step_db(sn_experiment *experiment)
     return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
 }
 
+static void read_reports(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_links *links = experiment->plan.links;
+    g_autoptr(GString) words = g_string_new(NULL);
+    sn_law *law = sn_new_message(scenario, Law, law);
+    if (sn_read_delay(experiment, "links", "report_delay", law, words) ||
+        sn_read_loss(experiment, "links", "report_loss", law, words)) {
+        sn_reject(scenario, "links",
+                  "report_delay and report_loss each take one number or form for all mobiles, not a list");
+    }
+    links->compensate = sn_has(scenario, "rule.compensate") && sn_flag(scenario, "rule.compensate");
+    if (law->most || sn_law_is_random(law)) {
+        links->report = law;
+        experiment->random |= sn_law_is_random(law);
+        experiment->stretch += sn_law_wait(law);
+        g_string_append(words, links->compensate ? ", compensated" : "");
+    }
+    experiment->links_in_words = sn_format(scenario, "%s Own SIR reports (loop): %s.", experiment->links_in_words,
+                                           words->len ? words->str : "no delay or loss");
+}
+
 static void tune(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
+    read_reports(experiment);
     const double noise_db =
         sn_has(scenario, "links.report_noise_db") ? sn_number(scenario, "links.report_noise_db") : 0;
     experiment->plan.links->report_noise_db = noise_db;
@@ -239,12 +277,18 @@ const sn_model sn_model_power_control = {
     .rule = "fm",
     .criterion = "targets_met",
     .keys = keys,
+    .quantities = quantities,
+    .trace_columns = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"},
+    .output_column = "power_w",
+    .node_word = "link",
+    .messages_word = "Others' powers (stale interference)",
+    .settling_word = "SIRs",
     .build = build,
     .tune = tune,
     .prepare = sn_prepare_links,
     .trace_row = trace_row,
     .exact = sn_power_exact,
-    .tell_exact = sn_power_tell_exact,
-    .tell_results = sn_power_tell_results,
-    .gatherer = &sn_power_gatherer,
+    .describe_exact = sn_power_describe_exact,
+    .describe_results = sn_power_describe_results,
+    .accumulator = &sn_power_accumulator,
 };

@@ -34,11 +34,11 @@ typedef enum sn_power_measure {
     SN_POWER_MEASURES,
 } sn_power_measure;
 
-typedef struct sn_event {
+typedef struct sn_link_event {
     int32_t slot;
     uint32_t link;
     bool joins;
-} sn_event;
+} sn_link_event;
 
 typedef struct sn_power {
     const sn_channel *channel; /* NULL if the plan holds one fixed matrix */
@@ -54,7 +54,7 @@ typedef struct sn_power {
     bool restless;       /* it may move by chance at any time */
     bool capped;         /* it keeps to a most power of its own, as the network has none */
     bool removes;
-    const sn_event *events; /* in order of slot */
+    const sn_link_event *events; /* in order of slot */
     size_t event_count;
 
     bool distributions;
@@ -82,24 +82,24 @@ const sn_channel *sn_read_gains(sn_experiment *experiment);
 /* tpc.c: the 3gpp rule's mode and commands. */
 void sn_read_tpc(sn_experiment *experiment, sn_power *power);
 /* Where that rule's own band and limits differ from the network's. */
-void sn_tell_tpc(const sn_experiment *experiment, GString *text);
+void sn_describe_tpc(const sn_experiment *experiment, GString *text);
 /* events.c */
 void sn_read_events(sn_experiment *experiment, sn_power *power);
 /* Puts 0 in `present` for the links that events keep away in a slot. */
 void sn_mark_absent(const sn_plan *plan, int32_t slot, double *present);
-/* extras.c */
+/* measures.c */
 void sn_choose_measures(sn_experiment *experiment, sn_power *power);
-/* gather.c */
-extern const sn_gatherer sn_power_gatherer;
-/* save.c: layout.csv and gains.npy, for trials first .. first + count - 1. */
+/* distributions.c */
+extern const sn_accumulator sn_power_accumulator;
+/* channel_files.c: layout.csv and gains.npy, for trials first .. first + count - 1. */
 void sn_read_saving(sn_experiment *experiment, sn_power *power);
 sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                           sn_error *err);
 /* exact.c: for the first drop, and for any. */
 void sn_power_exact(const sn_experiment *experiment, json_t *exact);
 void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact);
-/* tell.c, tell_gathered.c, tell_noise.c */
-void sn_tell_noise(const sn_experiment *experiment, GString *text);
-void sn_power_tell_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
-void sn_power_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
-void sn_tell_gathered(const sn_experiment *experiment, const json_t *summary, GString *text);
+/* exact_text.c, results_text.c */
+enum { SN_MOST_LISTED = 16 };
+void sn_list_links(const sn_experiment *experiment, const json_t *links, GString *text);
+void sn_power_describe_exact(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_power_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text);

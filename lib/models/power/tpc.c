@@ -65,7 +65,7 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
     experiment->random |= sn_number(scenario, "rule.tpc_bit_error") > 0;
 }
 
-void sn_tell_tpc(const sn_experiment *experiment, GString *text)
+void sn_describe_tpc(const sn_experiment *experiment, GString *text)
 {
     const sn_power *power = experiment->data;
     if (power->blocks_hz == 0) {

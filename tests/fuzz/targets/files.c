@@ -4,8 +4,8 @@
 #include "formats/picture.h"
 #include "formats/ping.h"
 #include "fuzz/targets/targets.h"
-#include "models/optimise/cities.h"
-#include "models/optimise/knapsack.h"
+#include "models/gqkp/knapsack.h"
+#include "models/tsp/cities.h"
 #include "wire/key.h"
 
 #include <stdio.h>

@@ -56,7 +56,7 @@ bool sn_fuzz_formula(char *bytes, size_t length)
 {
     bool accepted = false;
     for (size_t i = 0; sn_model_at(i); i++) {
-        const sn_quantity *quantities = sn_formula_quantities(sn_model_at(i)->name);
+        const sn_quantity *quantities = sn_model_at(i)->quantities;
         g_autofree sn_formula *formula = g_new0(sn_formula, 1);
         if (quantities) {
             const bool compiled = sn_formula_compile(bytes, quantities, formula);

@@ -35,4 +35,4 @@ bool sn_wants_fading(sn_scenario *scenario);
 double sn_j0(double x);
 
 /* describe.c */
-void sn_tell_channel(const sn_experiment *experiment, const sn_channel *channel, GString *text);
+void sn_describe_channel(const sn_experiment *experiment, const sn_channel *channel, GString *text);

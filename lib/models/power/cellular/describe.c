@@ -8,7 +8,7 @@ static const char *setting(const sn_experiment *experiment, const char *path)
     return value ? value->text : NULL;
 }
 
-static void tell_network(const sn_experiment *experiment, const sn_channel *channel, GString *text)
+static void describe_network(const sn_experiment *experiment, const sn_channel *channel, GString *text)
 {
     const uint32_t mobiles = experiment->plan.nodes;
     const char *plural = channel->sites == 1 ? "" : "s";
@@ -28,11 +28,11 @@ static void tell_network(const sn_experiment *experiment, const sn_channel *chan
     }
 }
 
-void sn_tell_channel(const sn_experiment *experiment, const sn_channel *channel, GString *text)
+void sn_describe_channel(const sn_experiment *experiment, const sn_channel *channel, GString *text)
 {
     const size_t layers = channel->n_gains / ((size_t)experiment->plan.nodes * channel->sites);
     g_string_append(text, "Channel: ");
-    tell_network(experiment, channel, text);
+    describe_network(experiment, channel, text);
     if (channel->propagation) {
         g_string_append_printf(text, "; %s path loss", setting(experiment, "network.propagation.name"));
     }

@@ -1,4 +1,4 @@
-#include "experiment/formula/formula.h"
+#include "experiment/experiment.h"
 #include "support/cases.h"
 #include "support/command.h"
 #include "support/own_rule.h"
@@ -52,7 +52,8 @@ Test(formula, parameters_sweep_like_any_other)
 static double value_of(const char *text, double x)
 {
     sn_formula formula = {0};
-    cr_assert(sn_formula_compile(text, sn_formula_quantities("sir-network"), &formula), "%s: %s", text, formula.fault);
+    cr_assert(sn_formula_compile(text, sn_model_named("sir-network")->quantities, &formula), "%s: %s", text,
+              formula.fault);
     sn_rule_plan rule = {.n_data = formula.length, .data = formula.program};
     const sn_plan plan = {.rule = &rule};
     const double state[8] = {x, -x, 0, 1, 2, 0.5, NAN, x};
@@ -173,7 +174,7 @@ Test(formula, whatever_compiles_is_a_program_that_the_engine_accepts)
             g_string_append(text, pieces[g_rand_int_range(random, 0, SN_COUNT(pieces))]);
         }
         sn_formula formula = {0};
-        if (!sn_formula_compile(text->str, sn_formula_quantities("power-control"), &formula)) {
+        if (!sn_formula_compile(text->str, sn_model_named("power-control")->quantities, &formula)) {
             cr_assert_leq(formula.fault_offset, text->len);
             continue;
         }

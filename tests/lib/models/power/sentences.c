@@ -67,12 +67,12 @@ static const char *odd_power_scenario(GRand *random)
                            "layout: {pairs: 3}, interferers: 1",
                            "gains: [[1, .2], [.2, 1]], fading: rayleigh"};
     const char *targets[] = {"1", "2", "50", "1e10", "1e-9"};
-    const char *extras[] = {"",
-                            ", max_power_mw: 5",
-                            ", max_power_mw: 5, removal: true",
-                            ", power_budget_w: 1",
-                            ", events: [{slot: 3, leave: 0}, {slot: 6, leave: 1}]",
-                            ", max_power_mw: 5, events: [{slot: 9, join: 1}]"};
+    const char *model_values[] = {"",
+                                  ", max_power_mw: 5",
+                                  ", max_power_mw: 5, removal: true",
+                                  ", power_budget_w: 1",
+                                  ", events: [{slot: 3, leave: 0}, {slot: 6, leave: 1}]",
+                                  ", max_power_mw: 5, events: [{slot: 9, join: 1}]"};
     const char *rules[] = {"fm",     "{name: fm, beta: 2.5}", "{name: log, beta: 3}", "{name: alp, delta: 3}",
                            "onebit", "{formula: 0}",          "{formula: 1e30*p}",    "maxmin"};
     const char *reports[] = {"", ", report_loss: 1", ", report_delay: 3"};
@@ -81,7 +81,7 @@ static const char *odd_power_scenario(GRand *random)
     const char *rule = PICK(random, rules);
     const char *gain = PICK(random, gains);
     const char *target = PICK(random, targets);
-    const char *extra = PICK(random, extras);
+    const char *extra = PICK(random, model_values);
     const char *loss = PICK(random, losses);
     const char *report = PICK(random, reports);
     return sn_textf("model: power-control, rule: %s, network: {%s, noise_mw: 0.1, target_sir: %s%s}, "

@@ -18,8 +18,8 @@ Test(baselines, fast_products_agree_with_the_full_matrix_and_its_transpose, .tim
 {
     for (size_t n = 0; n < SN_COUNT(networks); n++) {
         g_autoptr(sn_experiment) experiment = sn_radio_experiment(networks[n], "");
-        g_autoptr(sn_scene) scene = sn_test_scene(experiment, 3);
-        const sn_radio *radio = &scene->radio;
+        g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 3);
+        const sn_radio *radio = &network->radio;
         enum { MOST = 24 };
         double x[MOST] = {0};
         double fast[2][MOST];
@@ -50,14 +50,14 @@ Test(baselines, wmmse_never_lowers_the_sum_rate, .timeout = 120)
         g_autoptr(sn_experiment) experiment = sn_radio_experiment(networks[n], "");
         double gained = 0;
         for (uint32_t trial = 0; trial < 5; trial++) {
-            g_autoptr(sn_scene) scene = sn_test_scene(experiment, trial);
-            g_autofree double *power_w = sn_radio_array(&scene->radio);
-            g_autofree double *sir = sn_radio_array(&scene->radio);
+            g_autoptr(sn_trial_network) network = sn_test_scene(experiment, trial);
+            g_autofree double *power_w = sn_radio_array(&network->radio);
+            g_autofree double *sir = sn_radio_array(&network->radio);
             double before = 0;
             for (size_t rounds = 0; rounds < 40; rounds++) {
-                sn_radio_wmmse(&scene->radio, rounds, power_w);
-                sn_radio_sirs(&scene->radio, power_w, sir);
-                const double rate = sn_sum_rate(sir, scene->radio.links);
+                sn_radio_wmmse(&network->radio, rounds, power_w);
+                sn_radio_sirs(&network->radio, power_w, sir);
+                const double rate = sn_sum_rate(sir, network->radio.links);
                 cr_assert_geq(rate, before * (1 - 1e-12), "round %zu of %s", rounds, networks[n]);
                 gained += rounds ? rate - before : 0;
                 before = rate;

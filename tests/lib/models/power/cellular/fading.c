@@ -14,8 +14,8 @@ static void expect_rayleigh(const char *settings, const char *rest, double corre
     enum { SLOTS = 1500, LINKS = 15, PATHS = LINKS * (LINKS - 1) };
     g_autoptr(sn_experiment) experiment =
         sn_radio_experiment(sn_textf("layout: {pairs: %d}, %s", LINKS, settings), rest);
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
-    const sn_path_set *set = &scene->paths.cross;
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
+    const sn_path_set *set = &network->paths.cross;
     const size_t length = set->columns * set->units;
     g_autofree float *before = g_new0(float, 2 * length);
     double gain = 0;
@@ -25,7 +25,7 @@ static void expect_rayleigh(const char *settings, const char *rest, double corre
     for (int32_t slot = 1; slot <= SLOTS; slot++) {
         memcpy(before, set->re, length * sizeof *before);
         memcpy(before + length, set->im, length * sizeof *before);
-        sn_scene_advance(scene, slot);
+        sn_trial_network_advance(network, slot);
         for (size_t at = 0; at < length; at++) {
             if (set->mean[at] > 0) {
                 gain += set->faded[at] / set->mean[at];
@@ -52,9 +52,9 @@ Test(fading, gauss_markov_has_mean_1_and_the_lag_one_correlation_of_its_doppler_
 Test(fading, slow_fading_keeps_its_mean_from_the_first_slot, .timeout = 120)
 {
     g_autoptr(sn_experiment) experiment = sn_radio_experiment("layout: {pairs: 96}, fading: {correlation: 0.999}", "");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
-    const sn_path_set *set = &scene->paths.cross;
-    for (int32_t slot = 0; slot <= 1000; sn_scene_advance(scene, ++slot)) {
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
+    const sn_path_set *set = &network->paths.cross;
+    for (int32_t slot = 0; slot <= 1000; sn_trial_network_advance(network, ++slot)) {
         double total = 0;
         for (size_t at = 0; slot % 500 == 0 && at < set->columns * set->units; at++) {
             total += set->mean[at] > 0 ? set->faded[at] / set->mean[at] : 0;

@@ -14,14 +14,14 @@ static history record(double cycles_per_slot, size_t slots, uint32_t trial)
 {
     g_autoptr(sn_experiment) experiment = sn_radio_experiment(
         sn_textf("layout: {pairs: %d}, fading: {doppler_hz: %g}", LINKS, 1000 * cycles_per_slot), "slot_ms: 1");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, trial);
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, trial);
     history made = {slots, 0, g_new(double, slots *PATHS), g_new(double, slots *PATHS)};
-    for (size_t slot = 0; slot < slots; sn_scene_advance(scene, (int32_t)++slot)) {
-        const uint32_t samples = sn_jakes_samples(&scene->channel, (int32_t)slot);
+    for (size_t slot = 0; slot < slots; sn_trial_network_advance(network, (int32_t)++slot)) {
+        const uint32_t samples = sn_jakes_samples(&network->channel, (int32_t)slot);
         made.samples = samples - SN_JAKES_TAPS + 1;
         for (size_t path = 0; path < PATHS; path++) {
             const bool own = path / LINKS == path % LINKS;
-            const sn_path_set *set = own ? &scene->paths.own : &scene->paths.cross;
+            const sn_path_set *set = own ? &network->paths.own : &network->paths.cross;
             const size_t at = own ? path % LINKS : path;
             made.power[slot * PATHS + path] = set->faded[at] / set->mean[at];
             made.amplitude[(made.samples - 1) * PATHS + path] =
@@ -133,10 +133,10 @@ Test(jakes, a_handover_starts_a_new_path_with_the_same_law, .timeout = 120)
         sn_radio_experiment("gains: [[[9, 1]], [[1, 9]]], axes: [slot, mobile, site], hold_slots: 10, noise_w: 1, "
                             "target_sir: 1, fading: {doppler_hz: 40}",
                             "");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
     g_autofree double *power = g_new(double, SLOTS);
-    for (int32_t slot = 0; slot < SLOTS; sn_scene_advance(scene, ++slot)) {
-        power[slot] = scene->own[0] / 9;
+    for (int32_t slot = 0; slot < SLOTS; sn_trial_network_advance(network, ++slot)) {
+        power[slot] = network->own[0] / 9;
     }
     double across = 0;
     double within = 0;

@@ -18,8 +18,8 @@ Test(layout, every_wrapped_site_has_six_neighbours, .timeout = 120)
     for (uint32_t rings = 1; rings <= 4; rings++) {
         g_autoptr(sn_experiment) experiment =
             sn_radio_experiment(sn_textf("layout: {rings: %u, users_per_cell: 1}, shadowing: {sd_db: 0}", rings), "");
-        g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
-        const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+        g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
+        const sn_drop drop = sn_paths_drop(&network->paths, 0);
         cr_assert_eq(drop.channel->sites, 3 * rings * rings + 3 * rings + 1);
         g_autofree double *gains = g_new(double, drop.width);
         for (uint32_t site = 0; site < drop.channel->sites; site++) {
@@ -41,8 +41,8 @@ Test(layout, gains_follow_the_nearest_image_however_far_mobiles_drive, .timeout 
 {
     g_autoptr(sn_experiment) experiment =
         sn_radio_experiment("layout: {users_per_cell: 2}, shadowing: {sd_db: 0}, speed_kmh: 360", "slot_ms: 3000");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
-    const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
+    const sn_drop drop = sn_paths_drop(&network->paths, 0);
     for (int32_t slot = 1; slot <= 20; slot++) {
         for (uint32_t mobile = 0; mobile < drop.count; mobile++) {
             for (uint32_t site = 0; site < 19; site++) {
@@ -50,7 +50,7 @@ Test(layout, gains_follow_the_nearest_image_however_far_mobiles_drive, .timeout 
                 sn_assert_near(-sn_test_db(sn_drop_row(&drop, mobile)[site]), 128.1 + 37.6 * log10(km), 1e-8);
             }
         }
-        sn_scene_advance(scene, slot);
+        sn_trial_network_advance(network, slot);
     }
 }
 
@@ -58,8 +58,8 @@ Test(layout, mobiles_are_uniform_over_their_cell_beyond_the_least_distance, .tim
 {
     g_autoptr(sn_experiment) experiment =
         sn_radio_experiment("layout: {rings: 1, users_per_cell: 2000}, access: cdma", "");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
-    const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
+    const sn_drop drop = sn_paths_drop(&network->paths, 0);
     double within[2] = {0};
     for (uint32_t mobile = 0; mobile < drop.count; mobile++) {
         const double distance_m = wrapped_distance(&drop, drop.mobiles[mobile].at, mobile / 2000);
@@ -77,16 +77,16 @@ Test(layout, each_cell_has_one_best_served_user_on_each_resource, .timeout = 120
     g_autoptr(sn_experiment) even = sn_radio_experiment("layout: {users_per_cell: 3}, propagation: uma", "");
     g_autofree double *row = g_new(double, 57);
     for (uint32_t trial = 0; trial < 10; trial++) {
-        g_autoptr(sn_scene) scene = sn_test_scene(even, trial);
-        const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+        g_autoptr(sn_trial_network) network = sn_test_scene(even, trial);
+        const sn_drop drop = sn_paths_drop(&network->paths, 0);
         for (uint32_t mobile = 0; mobile < 57; mobile++) {
             cr_assert_eq(drop.mobiles[mobile].site, mobile / 3);
             SN_SIMD_PICK(sn_propagate)(&drop, mobile, 0, 19, row);
             for (uint32_t site = 0; site < 19; site++) {
-                cr_assert_leq(sn_drop_row(&drop, mobile)[site], scene->own[mobile]);
+                cr_assert_leq(sn_drop_row(&drop, mobile)[site], network->own[mobile]);
                 sn_assert_near(row[site] / sn_drop_row(&drop, mobile)[site], 1, 1e-9);
             }
-            sn_radio_row(&scene->radio, mobile, row);
+            sn_radio_row(&network->radio, mobile, row);
             for (uint32_t other = 0; other < 57; other++) {
                 const bool shares = other % 3 == mobile % 3 && other != mobile;
                 cr_assert_eq(row[other], shares ? sn_drop_row(&drop, other)[mobile / 3] : 0);
@@ -101,11 +101,11 @@ Test(layout, pairs_stay_in_their_square_with_receivers_uniform_in_a_ring, .timeo
         sn_radio_experiment("layout: {pairs: 50, side_m: 300, distance_m: [10, 30]}, speed_kmh: 360", "slot_ms: 4500");
     double near = 0;
     for (uint32_t trial = 0; trial < 100; trial++) {
-        g_autoptr(sn_scene) scene = sn_test_scene(experiment, trial);
+        g_autoptr(sn_trial_network) network = sn_test_scene(experiment, trial);
         for (int32_t slot = 1; slot <= (int32_t)trial % 4; slot++) {
-            sn_scene_advance(scene, slot);
+            sn_trial_network_advance(network, slot);
         }
-        const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+        const sn_drop drop = sn_paths_drop(&network->paths, 0);
         for (uint32_t link = 0; link < 50; link++) {
             const sn_xy at = drop.mobiles[link].at;
             const double distance_m = hypot(at.x - drop.site_x[link], at.y - drop.site_y[link]);
@@ -123,12 +123,12 @@ Test(layout, a_mobile_is_handed_over_once_the_next_site_is_3_db_better, .timeout
         sn_radio_experiment("layout: {sites: [[0, 0], [1000, 0]], mobiles: [[400, 0]]}, shadowing: {sd_db: 0}, "
                             "speed_kmh: 36, mobility: {heading_deg: 0}",
                             "slot_ms: 100");
-    g_autoptr(sn_scene) scene = sn_test_scene(experiment, 0);
+    g_autoptr(sn_trial_network) network = sn_test_scene(experiment, 0);
     const double edge_m = 1000 / (1 + pow(10, -3 / 37.6));
     for (int32_t slot = 1; slot < 200; slot++) {
-        sn_scene_advance(scene, slot);
+        sn_trial_network_advance(network, slot);
         const double distance_m = 400 + slot > edge_m ? 600 - slot : 400 + slot;
-        sn_assert_near(-sn_test_db(scene->own[0]), 128.1 + 37.6 * log10(distance_m / 1000), 1e-8);
+        sn_assert_near(-sn_test_db(network->own[0]), 128.1 + 37.6 * log10(distance_m / 1000), 1e-8);
     }
 }
 

@@ -43,12 +43,12 @@ Test(propagation, the_line_of_sight_share_falls_with_distance_as_specified, .tim
     for (int micro = 0; micro < 2; micro++) {
         g_autoptr(sn_experiment) drawn = sn_radio_experiment(sn_textf(format, micro ? "umi" : "uma", "random"), "");
         g_autoptr(sn_experiment) clear = sn_radio_experiment(sn_textf(format, micro ? "umi" : "uma", "always"), "");
-        g_autoptr(sn_scene) in_sight = sn_test_scene(clear, 0);
+        g_autoptr(sn_trial_network) in_sight = sn_test_scene(clear, 0);
         double sighted[5] = {0};
         for (uint32_t trial = 0; trial < DROPS; trial++) {
-            g_autoptr(sn_scene) scene = sn_test_scene(drawn, trial);
+            g_autoptr(sn_trial_network) network = sn_test_scene(drawn, trial);
             for (size_t i = 0; i < 5; i++) {
-                sighted[i] += scene->own[i] == in_sight->own[i];
+                sighted[i] += network->own[i] == in_sight->own[i];
             }
         }
         for (size_t i = 0; i < 5; i++) {
@@ -77,11 +77,11 @@ static shadows measure_shadows(const char *settings)
     sn_moments moved = {0};
     sn_moments apart = {0};
     for (uint32_t trial = 0; trial < DROPS; trial++) {
-        g_autoptr(sn_scene) scene = sn_test_scene(experiment, trial);
-        const sn_drop drop = sn_paths_drop(&scene->paths, 0);
+        g_autoptr(sn_trial_network) network = sn_test_scene(experiment, trial);
+        const sn_drop drop = sn_paths_drop(&network->paths, 0);
         const double before_db = sn_test_db(sn_drop_row(&drop, 0)[0]);
         for (int32_t slot = 1; slot <= 10; slot++) {
-            sn_scene_advance(scene, slot);
+            sn_trial_network_advance(network, slot);
         }
         const double *row = sn_drop_row(&drop, 0);
         sn_assert_near(drop.mobiles[0].at.y, 20, 1e-9);

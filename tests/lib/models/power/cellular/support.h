@@ -1,7 +1,7 @@
 /* What the tests of channels share. */
 #pragma once
 
-#include "models/power/scene.h"
+#include "models/power/trial_network.h"
 #include "run/fold.h"
 #include "support/command.h"
 #include "support/in_memory.h"
@@ -22,9 +22,9 @@ static inline sn_ran sn_radio_run(const char *network, const char *rest)
     return sn_run(sn_radio_scenario(network, rest), "--in-process");
 }
 
-static inline sn_scene *sn_test_scene(const sn_experiment *experiment, uint32_t trial)
+static inline sn_trial_network *sn_test_scene(const sn_experiment *experiment, uint32_t trial)
 {
-    return sn_scene_new(experiment, trial, experiment->inputs, true);
+    return sn_trial_network_new(experiment, trial, experiment->inputs, true);
 }
 
 static inline double sn_test_db(double ratio)

@@ -1,0 +1,129 @@
+/* layout.csv and gains.npy. The channel is a function of the seed, so both are worked out afresh after the run. */
+#include "formats/npy_write.h"
+#include "math/scalar.h"
+#include "models/power/trial_network.h"
+#include "run/job.h"
+
+#include <math.h>
+
+#define MOST_SAVED_BYTES 16e9
+
+void sn_read_saving(sn_experiment *experiment, sn_power *power)
+{
+    sn_scenario *scenario = experiment->scenario;
+    if (!power->channel || !sn_has(scenario, "record.gains")) {
+        return;
+    }
+    power->saves = sn_choice(scenario, "record.gains") ? SN_SAVE_SLOTS : SN_SAVE_DROPS;
+    if (power->saves == SN_SAVE_SLOTS) {
+        sn_default(scenario, "slots", "%u", experiment->rounds + (uint32_t)experiment->last_event);
+    }
+    const double layers =
+        power->saves == SN_SAVE_SLOTS ? sn_number(scenario, "slots") + 1 : sn_number(scenario, "trials");
+    const double bytes = layers * experiment->plan.nodes * experiment->plan.nodes * sizeof(double);
+    if (bytes > MOST_SAVED_BYTES) {
+        sn_reject(scenario, "record.gains", "gains.npy would take %.0f GB, and %.0f is the most; lower the %s",
+                  bytes / 1e9, MOST_SAVED_BYTES / 1e9, power->saves == SN_SAVE_SLOTS ? "slots" : "trials");
+    }
+}
+
+/* The image that lies in one of the cells, so that a map shows no mobile outside them. */
+static sn_xy among_cells(const sn_drop *drop, sn_xy at)
+{
+    sn_xy images[7];
+    sn_xy best = at;
+    double least = INFINITY;
+    const size_t count = sn_wrap_images(drop->channel, images);
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        for (uint32_t site = 0; site < drop->channel->sites; site++) {
+            const double dx = at.x + images[i].x - drop->site_x[site];
+            const double dy = at.y + images[i].y - drop->site_y[site];
+            if (dx * dx + dy * dy < least) {
+                least = dx * dx + dy * dy;
+                best = (sn_xy){at.x + images[i].x, at.y + images[i].y};
+            }
+        }
+    }
+    return best;
+}
+
+static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
+{
+    for (uint32_t site = 0; site < drop->channel->sites; site++) {
+        g_string_append_printf(csv, "%u,site,%u,%.10g,%.10g,,,\n", slot, site, drop->site_x[site], drop->site_y[site]);
+    }
+    for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
+        const sn_xy at = among_cells(drop, drop->mobiles[mobile].at);
+        g_string_append_printf(csv, "%u,mobile,%u,%.10g,%.10g,%u,%u,%.10g\n", slot, mobile, at.x, at.y,
+                               drop->mobiles[mobile].site, drop->channel->resource[mobile],
+                               -sn_to_db(sn_drop_own_gain(drop, mobile)));
+    }
+}
+
+static void save_layout(const sn_experiment *experiment, uint32_t trial, const sn_tables *tables, sn_error *err)
+{
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const sn_plan *plan = &experiment->plan;
+    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, plan->nodes));
+    const sn_drop drop = sn_drop_view(channel, plan->nodes, plan->seed, memory);
+    g_autoptr(GString) csv = g_string_new("slot,kind,index,x_m,y_m,serving,resource,path_loss_db\n");
+    sn_drop_begin(&drop, trial);
+    add_places(&drop, 0, csv);
+    if (channel->step_slots && plan->slots >= channel->step_slots) {
+        while (drop.time->step < plan->slots / channel->step_slots && !sn_interrupted) {
+            sn_drop_step(&drop);
+        }
+        add_places(&drop, plan->slots, csv);
+    }
+    if (sn_interrupted) {
+        sn_fail(err, SN_INTERRUPTED, "interrupted");
+    } else {
+        tables->append(tables->context, "layout.csv", csv->str, csv->len, err);
+    }
+}
+
+static void write_matrix(const sn_trial_network *network, const sn_tables *tables, sn_error *err)
+{
+    g_autofree double *row = sn_radio_array(&network->radio);
+    for (size_t link = 0; link < network->radio.links && err->status == SN_OK; link++) {
+        sn_radio_row(&network->radio, link, row);
+        row[link] = sn_path_gains(&network->paths, &network->paths.own)[link];
+        tables->append(tables->context, "gains.npy", row, network->radio.links * sizeof *row, err);
+    }
+    if (sn_interrupted) {
+        sn_fail(err, SN_INTERRUPTED, "interrupted");
+    }
+}
+
+static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
+                       sn_error *err)
+{
+    const bool by_slot = ((const sn_power *)experiment->data)->saves == SN_SAVE_SLOTS;
+    const size_t layers = by_slot ? experiment->plan.slots + 1 : count;
+    char header[SN_NPY_HEADER];
+    sn_npy_header(header, (size_t[]){layers, experiment->plan.nodes, experiment->plan.nodes}, 3, false);
+    tables->append(tables->context, "gains.npy", header, sizeof header, err);
+    g_autoptr(sn_trial_network) network = NULL;
+    for (uint32_t layer = 0; layer < layers && err->status == SN_OK; layer++) {
+        if (network && by_slot) {
+            sn_trial_network_advance(network, (int32_t)layer);
+        } else {
+            sn_trial_network_free(network);
+            network = sn_trial_network_new(experiment, first + layer, experiment->inputs, by_slot);
+        }
+        write_matrix(network, tables, err);
+    }
+}
+
+sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
+                          sn_error *err)
+{
+    const sn_power *power = experiment->data;
+    if (power->channel && power->channel->layout != SN_GIVEN) {
+        save_layout(experiment, first, tables, err);
+    }
+    if (power->saves != SN_SAVE_NO_GAINS && err->status == SN_OK) {
+        save_gains(experiment, first, count, tables, err);
+    }
+    return err->status;
+}

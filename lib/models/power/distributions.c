@@ -1,0 +1,254 @@
+/* Distributions and baselines over a run's drops, with intervals that take each drop as one sample. */
+#include "experiment/sampling.h"
+#include "math/scalar.h"
+#include "models/power/measures.h"
+#include "util/statistics.h"
+
+#include <math.h>
+
+enum { RULE = SN_BASELINES, POLICIES };
+enum { SUM_RATE, TOTAL_POWER_W, OUTAGE, FIGURES };
+
+static const char *const policy_names[POLICIES] = {"full-power", "least-power", "max-min", "wmmse", "rule"};
+static const char *const figure_names[FIGURES] = {"sum_rate_bps_hz", "total_power_w", "outage"};
+
+typedef struct policy {
+    sn_sample figures[FIGURES]; /* over the drops that have baselines */
+    double drops;               /* that add to the CDFs */
+    double sum[SN_CDF_KINDS][SN_LEVELS], squares[SN_CDF_KINDS][SN_LEVELS], cubes[SN_CDF_KINDS][SN_LEVELS];
+} policy;
+
+typedef struct totals {
+    uint32_t first, count;
+    struct details {
+        policy policies[POLICIES];
+    } details[]; /* one, if there is anything to gather; then each link's outage */
+} totals;
+
+static bool has_details(const sn_experiment *experiment)
+{
+    return experiment->model_values > 0;
+}
+
+static size_t bytes(const sn_experiment *experiment)
+{
+    return sizeof(totals) +
+           (has_details(experiment) ? sizeof(struct details) + experiment->plan.nodes * sizeof(sn_moments) : 0);
+}
+
+static sn_moments *link_outages(totals *self)
+{
+    return (sn_moments *)(self->details + 1);
+}
+
+static void add_cdfs(policy *to, float (*cdf)[SN_LEVELS])
+{
+    if (isnan(cdf[0][0])) {
+        return;
+    }
+    to->drops++;
+    for (size_t quantity = 0; quantity < SN_CDF_KINDS; quantity++) {
+        for (size_t level = 0; level < SN_LEVELS; level++) {
+            const double share = cdf[quantity][level];
+            to->sum[quantity][level] += share;
+            to->squares[quantity][level] += share * share;
+            to->cubes[quantity][level] += share * share * share;
+        }
+    }
+}
+
+static void add_baseline(policy *to, const sn_experiment *experiment, const sn_result *result, sn_baseline baseline)
+{
+    const sn_power *power = experiment->data;
+    const double *sir = sn_baseline_values(experiment, result, baseline, SN_OF_SIR);
+    const double *power_w = sn_baseline_values(experiment, result, baseline, SN_OF_POWER);
+    const double *target = experiment->inputs + (size_t)SN_IN_TARGET * experiment->plan.nodes;
+    sn_histograms histograms = {0};
+    double figures[FIGURES] = {0};
+    double links = 0;
+    for (size_t link = 0; link < experiment->plan.nodes; link++) {
+        if (!isnan(sir[link])) {
+            links++;
+            figures[SUM_RATE] += sn_log1p(sir[link]) / G_LN2;
+            figures[TOTAL_POWER_W] += power_w[link];
+            figures[OUTAGE] += sir[link] * power->outage_margin * (1 + 1e-6) < target[link];
+            histograms.count[SN_OF_SIR][sn_level_of(sn_to_db(sir[link]))]++;
+            histograms.count[SN_OF_POWER][sn_level_of(sn_to_db(power_w[link]) + 30)]++;
+        }
+    }
+    figures[OUTAGE] = power->has_targets ? figures[OUTAGE] / links : NAN;
+    float cdf[SN_CDF_KINDS][SN_LEVELS];
+    for (size_t quantity = 0; quantity < SN_CDF_KINDS; quantity++) {
+        sn_accumulate(histograms.count[quantity], cdf[quantity]);
+    }
+    add_cdfs(to, cdf);
+    for (size_t figure = 0; links > 0 && figure < FIGURES; figure++) {
+        sn_sample_add(&to->figures[figure], figures[figure]);
+    }
+}
+
+static void add(void *own, const sn_experiment *experiment, const sn_result *result)
+{
+    totals *self = own;
+    const sn_power *power = experiment->data;
+    self->first = self->count++ ? self->first : result->trial;
+    if (power->distributions && result->outcome != SN_DIVERGING) {
+        const sn_power_values model_values = sn_power_values_of(experiment, result);
+        add_cdfs(&self->details->policies[RULE], model_values.cdf);
+        for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+            sn_moments_add(&link_outages(self)[link], model_values.outage[link]);
+        }
+    }
+    if (result->trial < power->baseline_drops) {
+        sn_sample *figures = self->details->policies[RULE].figures;
+        sn_sample_add(&figures[SUM_RATE], result->measures[SN_SUM_RATE]);
+        sn_sample_add(&figures[TOTAL_POWER_W], result->measures[SN_TOTAL_POWER_W]);
+        sn_sample_add(&figures[OUTAGE], result->measures[SN_OUTAGE]);
+        for (sn_baseline baseline = 0; baseline < SN_BASELINES; baseline++) {
+            add_baseline(&self->details->policies[baseline], experiment, result, baseline);
+        }
+    }
+}
+
+static sn_interval figure_interval(const sn_experiment *experiment, const policy *of, size_t figure)
+{
+    sn_sample sample = of->figures[figure];
+    sample.high = figure == OUTAGE ? 1 : INFINITY;
+    const sn_interval interval = sn_mean_interval(&sample);
+    return sn_sampling_of(experiment) == SN_DRAWN ? interval : sn_no_interval(interval.value);
+}
+
+static json_t *json_interval(sn_interval interval)
+{
+    return json_pack("{so so so}", "value", sn_json_number(interval.value), "lo", sn_json_number(interval.lo), "hi",
+                     sn_json_number(interval.hi));
+}
+
+typedef struct band {
+    float share[SN_LEVELS], low[SN_LEVELS], high[SN_LEVELS];
+} band;
+
+/* In a tail a few drops make most of the share, so the band must allow for skew. */
+static void find_band(const policy *of, sn_cdf_kind quantity, bool drawn, band *cdf)
+{
+    for (size_t level = 0; level < SN_LEVELS; level++) {
+        const double sum = of->sum[quantity][level];
+        const double mean = sum / of->drops;
+        const double squares = of->squares[quantity][level] - mean * sum;
+        const double cubes = of->cubes[quantity][level] - mean * (3 * squares + mean * sum);
+        const bool varies = squares > 1e-12 * of->squares[quantity][level]; /* any less is rounding */
+        const sn_interval share = !drawn || of->drops < 2 ? sn_no_interval(mean)
+                                  : varies ? sn_skewed_interval(&(sn_sample){{of->drops, mean, squares}, cubes})
+                                           : (sn_interval){mean, mean, mean};
+        cdf->share[level] = (float)share.value;
+        cdf->low[level] = (float)CLAMP(share.lo, 0, 1);
+        cdf->high[level] = (float)CLAMP(share.hi, 0, 1);
+    }
+}
+
+static double rate_at(double sir_db)
+{
+    return isinf(sir_db) ? SN_MAX(sir_db, 0) : sn_log1p(sn_from_db(sir_db)) / G_LN2;
+}
+
+/* A percentile's interval is where the band around the CDF crosses its share (Woodruff's method). */
+static json_t *percentiles(const band *cdf, bool as_rate)
+{
+    const int percents[] = {5, 50, 95};
+    json_t *found = json_object();
+    for (size_t i = 0; i < SN_COUNT(percents); i++) {
+        const double share = percents[i] / 100.0;
+        const sn_interval db = {sn_percentile_db(cdf->share, share), sn_percentile_db(cdf->high, share),
+                                sn_percentile_db(cdf->low, share)};
+        g_autofree char *name = g_strdup_printf("p%d", percents[i]);
+        const sn_interval in_unit = as_rate ? (sn_interval){rate_at(db.value), rate_at(db.lo), rate_at(db.hi)} : db;
+        json_t *entry = json_interval(in_unit);
+        if (isinf(in_unit.value)) {
+            const double end_db = sn_level_db(db.value < 0 ? 0 : SN_LEVELS - 1);
+            json_object_set_new(entry, db.value < 0 ? "below" : "above", json_real(as_rate ? rate_at(end_db) : end_db));
+        }
+        json_object_set_new(found, name, entry);
+    }
+    return found;
+}
+
+/* A row at each level where the CDF rises. */
+static void add_rows(const char *policy_name, const char *quantity, const band *cdf, bool as_rate, GString *csv)
+{
+    for (int level = 0; level < SN_LEVELS; level++) {
+        if (cdf->share[level] > (level ? cdf->share[level - 1] : 0)) {
+            const double db = sn_level_db(level);
+            g_string_append_printf(csv, "%s,%s,%.6g,%.6g", policy_name, quantity, as_rate ? rate_at(db) : db,
+                                   cdf->share[level]);
+            g_string_append_printf(csv, isnan(cdf->low[level]) ? ",,\n" : ",%.6g,%.6g\n", cdf->low[level],
+                                   cdf->high[level]);
+        }
+    }
+}
+
+static json_t *describe(const policy *of, const char *name, bool drawn, GString *csv)
+{
+    const struct {
+        const char *name;
+        sn_cdf_kind quantity;
+        bool as_rate;
+    } views[] = {{"sir_db", SN_OF_SIR}, {"rate_bps_hz", SN_OF_SIR, true}, {"power_dbm", SN_OF_POWER}};
+    json_t *entry = json_pack("{sI}", "drops", (json_int_t)of->drops);
+    for (size_t i = 0; i < SN_COUNT(views); i++) {
+        band cdf;
+        find_band(of, views[i].quantity, drawn, &cdf);
+        json_object_set_new(entry, views[i].name, percentiles(&cdf, views[i].as_rate));
+        add_rows(name, views[i].name, &cdf, views[i].as_rate, csv);
+    }
+    return entry;
+}
+
+static void report_details(totals *self, const sn_experiment *experiment, json_t *summary, GString *csv)
+{
+    const bool drawn = sn_sampling_of(experiment) == SN_DRAWN;
+    json_t *distributions = json_object();
+    json_t *baselines = json_object();
+    for (size_t turn = 0; turn < POLICIES; turn++) {
+        const size_t index = (RULE + turn) % POLICIES;
+        const policy *one = &self->details->policies[index];
+        if (one->drops > 0) {
+            json_object_set_new(distributions, policy_names[index], describe(one, policy_names[index], drawn, csv));
+        }
+        if (one->figures[SUM_RATE].moments.count > 0) {
+            json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
+            for (size_t figure = 0; figure < FIGURES; figure++) {
+                json_object_set_new(entry, figure_names[figure],
+                                    json_interval(figure_interval(experiment, one, figure)));
+            }
+            json_object_set_new(baselines, policy_names[index], entry);
+        }
+    }
+    json_t *outages = json_array();
+    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+        const sn_moments *outage = &link_outages(self)[link];
+        json_array_append_new(outages, sn_json_number(outage->count > 0 ? outage->mean : NAN));
+    }
+    json_object_update_new(summary, json_pack("{so so so}", "distributions", distributions, "baselines", baselines,
+                                              "link_outage", outages));
+}
+
+static sn_status finish(void *own, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
+                        sn_error *err)
+{
+    totals *self = own;
+    if (((const sn_power *)experiment->data)->channel && self->first > 0) {
+        json_t *exact = json_object();
+        sn_power_exact_of(experiment, self->first, exact);
+        json_object_set_new(summary, "exact", exact);
+    }
+    if (has_details(experiment)) {
+        g_autoptr(GString) csv = g_string_new(NULL);
+        report_details(self, experiment, summary, csv);
+        tables->table(tables->context, "distributions.csv", "policy,quantity,value,share,share_lo,share_hi", csv->str,
+                      err);
+    }
+    return err->status == SN_OK && tables->append ? sn_save_channel(experiment, self->first, self->count, tables, err)
+                                                  : err->status;
+}
+
+const sn_accumulator sn_power_accumulator = {.bytes = bytes, .add = add, .finish = finish};

@@ -1,0 +1,133 @@
+#include "models/power/trial_network.h"
+
+#include "math/scalar.h"
+
+void sn_trial_network_advance(sn_trial_network *network, int32_t slot)
+{
+    sn_paths_advance(&network->paths, slot);
+    for (size_t link = 0; link < network->radio.links; link++) {
+        network->own[link] =
+            sn_path_gains(&network->paths, &network->paths.own)[link] * network->channel.spreading[link];
+    }
+}
+
+static void start_paths(sn_trial_network *network, const sn_plan *plan, uint32_t trial)
+{
+    sn_error err = {0};
+    network->store.lanes = 1;
+    sn_paths_declare(&network->paths, plan, &network->channel, &network->store);
+    if (sn_store_allocate(&network->store, &err) != SN_OK) {
+        g_error("%s", err.message); /* as any allocation of GLib's would */
+    }
+    sn_paths_start(&network->paths, &(int32_t){(int32_t)trial});
+    network->radio.paths = &network->paths;
+    network->radio.own = network->own = sn_radio_array(&network->radio);
+    sn_trial_network_advance(network, 0);
+}
+
+sn_trial_network *sn_trial_network_new(const sn_experiment *experiment, uint32_t trial, const double *inputs,
+                                       bool faded)
+{
+    const sn_power *power = experiment->data;
+    const sn_plan *plan = &experiment->plan;
+    const size_t links = plan->nodes;
+    sn_trial_network *network = g_new0(sn_trial_network, 1);
+    network->present = g_memdup2(inputs + SN_IN_PRESENT * links, links * sizeof *inputs);
+    sn_mark_absent(plan, INT32_MAX, network->present);
+    network->radio = (sn_radio){.links = links,
+                                .row_start = plan->row_start,
+                                .senders = plan->senders,
+                                .cross = plan->terms[0]->weights,
+                                .own = inputs + SN_IN_OWN * links,
+                                .noise_w = inputs + SN_IN_BIAS * links,
+                                .target = inputs + SN_IN_TARGET * links,
+                                .low_w = inputs + SN_IN_LOW * links,
+                                .high_w = inputs + SN_IN_HIGH * links,
+                                .present = network->present};
+    if (power->channel) {
+        network->channel = *power->channel;
+        network->channel.fading &= faded;
+        start_paths(network, plan, trial);
+    }
+    return network;
+}
+
+void sn_trial_network_free(sn_trial_network *network)
+{
+    if (network) {
+        sn_store_free(&network->store);
+        g_free(network->own);
+        g_free(network->present);
+        g_free(network);
+    }
+}
+
+void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w)
+{
+    const sn_paths *paths = &network->paths;
+    const sn_channel *channel = paths->channel;
+    const sn_path_set *cross = &paths->cross;
+    const sn_drop drop = sn_paths_drop(paths, 0);
+    g_autofree double *cell_w = g_new0(double, sn_channel_cells(channel));
+    g_autofree double *by_ear_w = g_new0(double, cross->rows);
+    for (uint32_t link = 0; link < paths->nodes; link++) {
+        cell_w[paths->cell[link]] += power_w[link];
+    }
+    for (size_t unit = 0; cross->columns && unit < cross->rows; unit++) {
+        const uint32_t ear = (uint32_t)cross->id[unit];
+        const uint32_t offers = sn_paths_offer(paths, &drop, ear);
+        for (uint32_t place = 0, column = 0; place < offers; place++) {
+            const int32_t source = sn_paths_source(paths, ear, place);
+            if (column < cross->columns && paths->source[column * cross->units + unit] == source) {
+                column++;
+            } else {
+                by_ear_w[unit] += paths->offered[place] * (channel->downlink ? cell_w : power_w)[source];
+            }
+        }
+    }
+    for (uint32_t link = 0; link < paths->nodes; link++) {
+        left_out_w[link] = by_ear_w[sn_ear_unit(paths, link, 0)];
+    }
+}
+
+/* The same bits as the engines get. On a varying channel the coordinator hears them from the engines instead. */
+static void fill_own_gains(const sn_experiment *experiment, const sn_channel *channel, uint32_t trial, double *inputs)
+{
+    const uint32_t links = experiment->plan.nodes;
+    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, links));
+    const sn_drop drop = sn_drop_view(channel, links, experiment->plan.seed, memory);
+    sn_drop_begin(&drop, trial);
+    for (uint32_t link = 0; link < links; link++) {
+        inputs[SN_IN_OWN * links + link] = sn_drop_own_gain(&drop, link) * channel->spreading[link];
+    }
+}
+
+void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *inputs)
+{
+    const sn_power *power = experiment->data;
+    const size_t links = experiment->plan.nodes;
+    if (power->channel && !experiment->plan.varying) {
+        fill_own_gains(experiment, power->channel, trial, inputs);
+    }
+    if (!power->removes && !power->balances) {
+        return;
+    }
+    g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, trial, inputs, false);
+    if (power->removes) { /* among all links, so that the rest are served whoever has joined */
+        sn_radio all = network->radio;
+        all.present = inputs + SN_IN_PRESENT * links;
+        all.rough = true;
+        sn_radio_remove(&all, inputs + SN_IN_PRESENT * links);
+        for (size_t link = 0; link < links; link++) {
+            network->present[link] *= all.present[link];
+        }
+    }
+    if (power->balances) {
+        g_autofree double *power_w = sn_radio_array(&network->radio);
+        const double common_sir = sn_radio_max_min(&network->radio, power_w).low;
+        for (size_t link = 0; link < links; link++) {
+            inputs[SN_IN_GOAL * links + link] = common_sir;
+            inputs[SN_IN_TARGET * links + link] = power->has_targets ? inputs[SN_IN_TARGET * links + link] : common_sir;
+        }
+    }
+}

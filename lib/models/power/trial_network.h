@@ -1,0 +1,27 @@
+/* One trial's whole network, outside the engine, for exact answers and baselines. */
+#pragma once
+
+#include "models/power/power.h"
+#include "models/power/radio.h"
+
+typedef struct sn_trial_network {
+    sn_radio radio; /* of the links that are there in the end */
+    double *own, *present;
+    sn_channel channel;
+    sn_paths paths;
+    sn_store store;
+} sn_trial_network;
+
+/* In slot 0, with fading only if `faded`. It borrows the trial's `inputs`. The caller owns the result. */
+sn_trial_network *sn_trial_network_new(const sn_experiment *experiment, uint32_t trial, const double *inputs,
+                                       bool faded);
+void sn_trial_network_free(sn_trial_network *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_trial_network, sn_trial_network_free)
+
+/* Enters each later slot in turn. */
+void sn_trial_network_advance(sn_trial_network *network, int32_t slot);
+/* What each link would hear from the interferers that the channel leaves out, by their mean gains. */
+void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w);
+
+/* The inputs that follow from a trial's gains: own gains, who is removed, and a balancing rule's goal. */
+void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *inputs);
