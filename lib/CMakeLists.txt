@@ -25,6 +25,7 @@ sirnet_layer(run USES experiment)
 sirnet_layer(study USES run)
 sirnet_layer(record USES study)
 sirnet_layer(report FOLDER ../report USES scenario)
+sirnet_embed(layer_report ../report/assets/page.css ../report/assets/page.js)
 
 # The build folder is laid out like an installed tree, so that sirnet finds its other files the same way in both.
 add_executable(sirnet-read-mat formats/mat/main.c)

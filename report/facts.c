@@ -1,12 +1,10 @@
 /* What came of a run, in a few lines. */
 #include "formats/run_folder.h"
-#include "report/parts.h"
-
-#include <math.h>
+#include "report/drawing.h"
 
 static void state_first_trial(sn_report *report, const sn_saved_run *run, bool many)
 {
-    const char *outcome = sn_json_text(run->summary, "outcome");
+    const char *outcome = sn_run_text(run, "outcome");
     const double settled_slot = sn_run_number(run, "settled_slot");
     const double period = sn_run_number(run, "period");
     g_autofree char *name = many && report->count == 1 ? g_strdup_printf("trial %.0f", sn_run_number(run, "trial"))
@@ -75,7 +73,7 @@ static void state_study(sn_report *report, const sn_saved_run *run)
     } else if (points > 1) {
         sn_report_fact(report, "points", "%.0f", points);
     }
-    sn_report_fact(report, "criterion", "%s", sn_json_text(sn_run_json(run, "sweep"), "criterion"));
+    sn_report_fact(report, "criterion", "%s", sn_run_text(run, "sweep.criterion"));
     if (sn_run_number(run, "trials.successes") >= 0) {
         sn_report_fact(report, "successes", "%.0f of %.0f", sn_run_number(run, "trials.successes"),
                        sn_run_number(run, "trials.count"));

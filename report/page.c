@@ -1,11 +1,15 @@
 /* report.html: one file that needs no network. */
-#include "report/assets.h"
-#include "report/parts.h"
+#include "report/drawing.h"
 #include "util/file.h"
 
-#include <string.h>
-
 enum { LONGEST_REPEATED = 16 };
+
+static const char page_css[] =
+#include "page.css.inc"
+    ;
+static const char page_js[] =
+#include "page.js.inc"
+    ;
 
 static void element(GString *page, const char *open, const char *text, const char *close)
 {
@@ -68,8 +72,8 @@ static void write_notes(GString *page, const sn_saved_run *run)
 {
     const char *label = run->label ? run->label : "";
     if (json_is_false(sn_run_json(run, "complete"))) {
-        g_autofree char *text = g_strdup_printf("%s%sThis run is incomplete: %s", label, *label ? ": " : "",
-                                                sn_json_text(run->summary, "error"));
+        g_autofree char *text =
+            g_strdup_printf("%s%sThis run is incomplete: %s", label, *label ? ": " : "", sn_run_text(run, "error"));
         element(page, "<p class=\"warning\">", text, "</p>\n");
     }
     const json_t *notes = sn_run_json(run, "notes");
@@ -83,21 +87,20 @@ static void write_head(GString *page, const sn_report *report)
 {
     const sn_saved_run *run = &report->runs[0];
     const char *kind = sn_run_json(run, "limit") ? "limit" : run->is_study ? "sweep" : "run";
-    g_autofree char *title = report->count > 1
-                                 ? g_strdup_printf("%zu runs compared", report->count)
-                                 : g_strdup_printf("A %s of %s", kind, sn_json_text(run->summary, "model"));
+    g_autofree char *title = report->count > 1 ? g_strdup_printf("%zu runs compared", report->count)
+                                               : g_strdup_printf("A %s of %s", kind, sn_run_text(run, "model"));
     g_string_append(page, "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                           "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                           "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
                           "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
                           "<link rel=\"icon\" href=\"data:,\">\n");
     element(page, "<title>", title, " \u00b7 sirnet</title>\n");
-    g_string_append_printf(page, "<style>%s</style></head>\n<body>\n", sn_page_css);
+    g_string_append_printf(page, "<style>%s</style></head>\n<body>\n", page_css);
     element(page, "<h1>", title, "</h1>\n");
     for (; run < report->runs + report->count; run++) {
-        const char *fingerprint = sn_json_text(run->summary, "fingerprint");
+        const char *fingerprint = sn_run_text(run, "fingerprint");
         element(page, "<p class=\"origin\">", run->label ? run->label : "", run->label ? ": " : "");
-        element(page, "sirnet ", sn_json_text(run->summary, "version"), *fingerprint ? ", fingerprint " : "");
+        element(page, "sirnet ", sn_run_text(run, "version"), *fingerprint ? ", fingerprint " : "");
         element(page, "", fingerprint, "</p>\n");
     }
 }
@@ -136,16 +139,15 @@ sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err)
     write_card(page, report, "Setting", settings);
     g_string_append(page, "</div>\n<p class=\"origin\">Point at a plot for its values. Click a legend's entry to hide "
                           "it; double-click to see it alone.</p>\n<main>\n");
-    for (sn_section section = 0; section < SN_SECTIONS; section++) {
-        for (size_t i = 0; i < report->figures->len; i++) {
-            const sn_figure *figure = &g_array_index(report->figures, sn_figure, i);
-            if (figure->section == section && !sn_plot_is_empty(figure->plot) &&
-                write_figure(page, figure->plot, out, err) != SN_OK) {
+    for (unsigned section = 0; section < SN_SECTIONS; section++) {
+        for (size_t i = 0; i < report->plots->len; i++) {
+            sn_plot *plot = report->plots->pdata[i];
+            if (plot->section == section && !sn_plot_is_empty(plot) && write_figure(page, plot, out, err) != SN_OK) {
                 return err->status;
             }
         }
     }
     g_string_append_printf(page, "</main>\n<div id=\"tip\" hidden></div>\n<script>%s</script>\n</body></html>\n",
-                           sn_page_js);
+                           page_js);
     return sn_file_put(out, "report.html", page->str, page->len, err);
 }

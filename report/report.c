@@ -1,14 +1,6 @@
-#include "report/models/models.h"
-#include "report/parts.h"
+#include "report/report.h"
 
-#include <string.h>
-
-#define PLOTS_ROW(model, function) {model, function},
-
-static const struct {
-    const char *model;
-    void (*draw)(sn_report *report, const sn_saved_run *run);
-} model_plots[] = {SN_MODEL_PLOTS(PLOTS_ROW)};
+#include "report/drawing.h"
 
 /* A name that is safe as a file's and an element's. The caller frees it. */
 static char *file_name(const sn_report *report, const char *name, bool shared)
@@ -17,13 +9,13 @@ static char *file_name(const sn_report *report, const char *name, bool shared)
     return g_strcanon(own, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
 }
 
-static sn_figure *find(const sn_report *report, const char *name, bool shared)
+static sn_plot *find(const sn_report *report, const char *name, bool shared)
 {
     g_autofree char *wanted = file_name(report, name, shared);
-    for (size_t i = 0; i < report->figures->len; i++) {
-        sn_figure *figure = &g_array_index(report->figures, sn_figure, i);
-        if (strcmp(figure->plot->name, wanted) == 0) {
-            return figure;
+    for (size_t i = 0; i < report->plots->len; i++) {
+        sn_plot *plot = report->plots->pdata[i];
+        if (strcmp(plot->name, wanted) == 0) {
+            return plot;
         }
     }
     return NULL;
@@ -32,21 +24,15 @@ static sn_figure *find(const sn_report *report, const char *name, bool shared)
 static sn_plot *add(sn_report *report, const char *name, const char *title, bool shared)
 {
     g_autofree char *own = file_name(report, name, shared);
-    const sn_figure figure = {sn_plot_new(own, title), report->section};
-    g_array_append_val(report->figures, figure);
-    return figure.plot;
-}
-
-static void drop(sn_report *report, const sn_figure *figure)
-{
-    if (figure) {
-        g_array_remove_index(report->figures, (guint)(figure - (sn_figure *)report->figures->data));
-    }
+    sn_plot *plot = sn_plot_new(own, title);
+    plot->section = report->section;
+    g_ptr_array_add(report->plots, plot);
+    return plot;
 }
 
 sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title)
 {
-    drop(report, find(report, name, false));
+    g_ptr_array_remove(report->plots, find(report, name, false));
     sn_plot *plot = add(report, name, title, false);
     const char *label = report->runs[report->current].label;
     plot->title = label ? sn_plot_textf(plot, "%s (%s)", title, label) : plot->title;
@@ -55,27 +41,22 @@ sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title)
 
 sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *title)
 {
-    const sn_figure *figure = find(report, name, true);
-    return figure ? figure->plot : add(report, name, title, true);
-}
-
-static sn_figure *find_either(const sn_report *report, const char *name)
-{
-    sn_figure *figure = find(report, name, false);
-    return figure ? figure : find(report, name, true);
+    sn_plot *plot = find(report, name, true);
+    return plot ? plot : add(report, name, title, true);
 }
 
 sn_plot *sn_report_find(sn_report *report, const char *name)
 {
-    const sn_figure *figure = find_either(report, name);
-    return figure ? figure->plot : NULL;
+    sn_plot *plot = find(report, name, false);
+    return plot ? plot : find(report, name, true);
 }
 
-void sn_report_drop(sn_report *report, const char *name)
+void sn_report_drop(sn_report *report, const char *names)
 {
-    g_autofree char *start = g_strconcat(name, "-start", NULL);
-    drop(report, find_either(report, name));
-    drop(report, find_either(report, start));
+    g_auto(GStrv) list = g_strsplit(names, " ", -1);
+    for (char **name = list; *name; name++) {
+        g_ptr_array_remove(report->plots, sn_report_find(report, *name));
+    }
 }
 
 void sn_report_fact(sn_report *report, const char *name, const char *format, ...)
@@ -100,16 +81,10 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
         sn_plot_trials(report, run);
     }
     report->section = SN_OF_MODEL;
-    for (size_t i = 0; i < SN_COUNT(model_plots); i++) {
-        if (!model_plots[i].model || strcmp(model_plots[i].model, sn_json_text(run->summary, "model")) == 0) {
-            model_plots[i].draw(report, run);
-        }
-    }
-}
-
-static void clear_figure(void *figure)
-{
-    sn_plot_free(((sn_figure *)figure)->plot);
+    sn_plot_power_control(report, run);
+    sn_plot_memory(report, run);
+    sn_plot_optimisation(report, run);
+    sn_plot_live(report, run);
 }
 
 static sn_status draw(char *const *folders, size_t count, const json_t *summary, const char *out, sn_error *err)
@@ -119,10 +94,9 @@ static sn_status draw(char *const *folders, size_t count, const json_t *summary,
         sn_saved_run_open(&runs[i], folders[i], summary, err);
     }
     if (err->status == SN_OK) {
-        g_autoptr(GArray) figures = g_array_new(false, false, sizeof(sn_figure));
-        g_array_set_clear_func(figures, clear_figure);
+        g_autoptr(GPtrArray) plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free);
         g_autoptr(json_t) facts = json_array();
-        sn_report report = {runs, count, .figures = figures, .facts = facts};
+        sn_report report = {runs, count, .plots = plots, .facts = facts};
         sn_label_runs(runs, count);
         for (; report.current < count; report.current++) {
             draw_run(&report, &runs[report.current]);

@@ -1,9 +1,6 @@
 /* A run folder, read back. */
 #include "formats/run_folder.h"
-#include "report/parts.h"
-
-#include <math.h>
-#include <string.h>
+#include "report/drawing.h"
 
 enum { LONGEST_SETTING = 100, LONGEST_LABEL = 60 };
 
@@ -66,6 +63,37 @@ double sn_run_number(const sn_saved_run *run, const char *path)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+const char *sn_run_text(const sn_saved_run *run, const char *path)
+{
+    const char *text = json_string_value(sn_run_json(run, path));
+    return text ? text : "";
+}
+
+static bool lists(const json_t *list, const char *name)
+{
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        found |= g_strcmp0(json_string_value(json_array_get(list, i)), name) == 0;
+    }
+    return found;
+}
+
+bool sn_run_measures(const sn_saved_run *run, const char *name)
+{
+    return json_object_get(sn_run_json(run, "trials"), name) || lists(sn_run_json(run, "sweep.measures"), name);
+}
+
+bool sn_run_traces(const sn_saved_run *run, const char *column)
+{
+    return lists(sn_run_json(run, "trace.columns"), column);
+}
+
+sn_table *sn_run_trace(const sn_saved_run *run)
+{
+    sn_table *trace = sn_table_open_array(run->folder, "trace.npy", sn_run_json(run, "trace.columns"));
+    return trace ? trace : sn_table_open(run->folder, "trace.csv");
+}
+
 const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label)
 {
     if (!run->label && !label) {
@@ -77,7 +105,8 @@ const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *lab
 
 const char *sn_run_node_word(const sn_saved_run *run)
 {
-    return strcmp(sn_json_text(run->summary, "model"), "power-control") == 0 ? "link" : "neuron";
+    const char *in_format_1 = sn_run_traces(run, "power_w") ? "link" : "neuron"; /* which has no node_word */
+    return sn_run_json(run, "node_word") ? sn_run_text(run, "node_word") : in_format_1;
 }
 
 const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node)
@@ -120,7 +149,7 @@ static void add_varied(const sn_saved_run *run, json_t *settings)
         json_object_set_new(settings, key, json_string(text->str));
     }
     if (sn_run_json(run, "limit")) {
-        json_object_set_new(settings, sn_json_text(sn_run_json(run, "limit"), "key"), json_string("searched"));
+        json_object_set_new(settings, sn_run_text(run, "limit.key"), json_string("searched"));
     }
 }
 
@@ -143,12 +172,12 @@ json_t *sn_run_settings(const sn_saved_run *run)
 }
 
 /* These follow from other settings or matter little, so they name runs only if the others do not tell them apart. */
-static bool follows(const char *key)
+static bool is_secondary(const char *key)
 {
     return g_regex_match_simple("^(slots$|trials$|rule\\.|record\\.|measure\\.from_slot$)", key, 0, 0);
 }
 
-static char *differences(const json_t *all, size_t run, bool with_followers)
+static char *differences(const json_t *all, size_t run, bool with_secondary)
 {
     GString *label = g_string_new(NULL);
     const char *key;
@@ -158,9 +187,9 @@ static char *differences(const json_t *all, size_t run, bool with_followers)
         bool differs = false;
         for (size_t other = 0; other < json_array_size(all); other++) {
             const json_t *theirs = json_object_get(json_array_get(all, other), key);
-            differs |= (theirs || with_followers) && !json_equal(value, theirs);
+            differs |= (theirs || with_secondary) && !json_equal(value, theirs);
         }
-        if (differs && (with_followers || !follows(key))) {
+        if (differs && (with_secondary || !is_secondary(key))) {
             const char *dot = strrchr(key, '.');
             g_string_append_printf(label, "%s%s %s", label->len ? ", " : "", dot ? dot + 1 : key,
                                    json_string_value(value));
@@ -169,27 +198,28 @@ static char *differences(const json_t *all, size_t run, bool with_followers)
     return g_string_free(label, false);
 }
 
-static bool labels_serve(const sn_saved_run *runs, size_t count)
+static bool labels_are_usable(const sn_saved_run *runs, size_t count)
 {
-    bool serve = true;
+    bool usable = true;
     for (size_t i = 0; i < count; i++) {
-        serve &= *runs[i].label && strlen(runs[i].label) <= LONGEST_LABEL;
+        usable &= *runs[i].label && strlen(runs[i].label) <= LONGEST_LABEL;
         for (size_t other = 0; other < i; other++) {
-            serve &= strcmp(runs[i].label, runs[other].label) != 0;
+            usable &= strcmp(runs[i].label, runs[other].label) != 0;
         }
     }
-    return serve;
+    return usable;
 }
 
 void sn_label_runs(sn_saved_run *runs, size_t count)
 {
-    enum { BY_CAUSES, BY_ALL_SETTINGS, BY_FOLDER, BY_PATH };
+    enum { BY_MAIN_SETTINGS, BY_ALL_SETTINGS, BY_FOLDER, BY_PATH };
     g_autoptr(json_t) all = json_array();
     for (size_t i = 0; count > 1 && i < count; i++) {
         json_array_append_new(all, sn_run_settings(&runs[i]));
         runs[i].colour = (int)i + 1;
     }
-    for (int way = BY_CAUSES; count > 1 && way <= BY_PATH && (way == BY_CAUSES || !labels_serve(runs, count)); way++) {
+    for (int way = BY_MAIN_SETTINGS;
+         count > 1 && way <= BY_PATH && (way == BY_MAIN_SETTINGS || !labels_are_usable(runs, count)); way++) {
         for (size_t i = 0; i < count; i++) {
             g_free(runs[i].label);
             runs[i].label = way == BY_PATH     ? g_strdup(runs[i].folder)

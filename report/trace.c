@@ -1,9 +1,7 @@
-/* The first trial, slot by slot: one pass over trace.csv. */
+/* The first trial, slot by slot: one pass over the trace. */
 #include "report/trace.h"
 
-#include <string.h>
-
-enum { MOST_NAMED = 24, MOST_DRAWN = 150, DRAWN_OF_MANY = 4 };
+enum { MOST_NAMED = 24, MOST_DRAWN = 150, DRAWN_OF_MANY = 4, MOST_QUANTITIES = 8 };
 enum { POINTS_A_PLOT = 12000, LONG_TRIAL = 3000, START_SLOTS = 200 };
 
 typedef struct quantity {
@@ -13,7 +11,7 @@ typedef struct quantity {
     double reach;
 } quantity;
 
-/* Of two with one name, the first whose column is in the trace. */
+/* Of two with one name, the first whose column is in the trace is drawn. */
 static const quantity quantities[] = {
     {"sir", "SIR", "sir_db", "SIR (dB)", 1, "target", "final.target_sir_db"},
     {"sir", "SIR", "sir", "fictitious SIR", 1, "target", .reach = 8}, /* it has a pole wherever a field crosses 0 */
@@ -22,7 +20,7 @@ static const quantity quantities[] = {
 };
 
 typedef struct chart {
-    const quantity *quantity;
+    quantity quantity;
     sn_plot *plot;
     bool shared; /* with other runs, so that colour tells runs apart and not nodes */
     int column;
@@ -32,7 +30,7 @@ typedef struct chart {
     sn_slot_range range;
 } chart;
 
-/* Proving a rest takes several times as long as settling, and would squeeze what happened into a corner. */
+/* A trial runs on long after it settles, to confirm that it has. Those slots would crowd out the rest. */
 static double last_slot_of_interest(const sn_saved_run *run)
 {
     const sn_value *stop = sn_value_find(run->scenario, "stop");
@@ -75,14 +73,17 @@ static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
 
 static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, size_t nodes, bool is_start)
 {
-    const quantity *of = in->quantity;
-    g_autofree char *name = g_strconcat(of->name, is_start ? "-start" : "", NULL);
-    g_autofree char *title = g_strconcat(of->words, is_start ? " in the first slots" : " against slot", NULL);
+    const quantity *of = &in->quantity;
+    g_autofree char *name = g_strconcat(of->words ? "" : "trace-", of->name, is_start ? "-start" : "", NULL);
+    g_autofree char *words = of->words ? g_strdup(of->words) : sn_column_words(of->column);
+    *words = g_ascii_toupper(*words);
+    g_autofree char *title = g_strconcat(words, is_start ? " in the first slots" : " against slot", NULL);
     in->shared = overlays(report);
     in->drawn = nodes <= (in->shared ? MOST_NAMED : MOST_DRAWN) ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
     sn_plot *plot = in->plot = (in->shared ? sn_report_shared_plot : sn_report_plot)(report, name, title);
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){of->label, .log_if_wide = of->scale > 1, .reach = of->reach};
+    plot->y = (sn_plot_axis){of->label ? of->label : sn_column_label(plot, of->column), .log_if_wide = of->scale > 1,
+                             .reach = of->reach};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (in->drawn + 2) / report->count, 2000);
     open_lines(in, run, nodes);
 }
@@ -91,9 +92,9 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
  * out. */
 static bool draw_levels(const chart *in, const sn_saved_run *run)
 {
-    const quantity *of = in->quantity;
+    const quantity *of = &in->quantity;
     g_autoptr(json_t) unity = json_pack("[f]", 1.0);
-    const json_t *values = of->level_path ? sn_run_json(run, of->level_path) : unity;
+    const json_t *values = of->level_path ? sn_run_json(run, of->level_path) : of->level ? unity : NULL;
     bool same = true;
     for (size_t node = 0; node < json_array_size(values); node++) {
         same &= json_equal(json_array_get(values, node), json_array_get(values, 0));
@@ -128,7 +129,7 @@ static void close_chart(const chart *in, const sn_saved_run *run)
         sn_plot_mark_settling(plot, run);
     }
     if (unlisted) {
-        g_string_append_printf(caption, " Dashes give each line's %s.", in->quantity->level);
+        g_string_append_printf(caption, " Dashes give each line's %s.", in->quantity.level);
     }
     if (thinned < in->last_slot) {
         g_string_append_printf(caption, " From slot %.0f the trace skips ever more slots.", thinned);
@@ -138,7 +139,7 @@ static void close_chart(const chart *in, const sn_saved_run *run)
 
 static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes)
 {
-    const double value = in->quantity->scale * sn_table_number(trace, in->column);
+    const double value = in->quantity.scale * sn_table_number(trace, in->column);
     if (node < in->drawn) {
         sn_series_add(in->lines[node], slot, value);
     }
@@ -153,17 +154,17 @@ static void add_row(chart *in, const sn_table *trace, double slot, size_t node, 
 static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline *timeline, size_t nodes,
                       double last_slot)
 {
-    enum { TRIAL, SLOT, NODE };
     const int age = sn_table_column(trace, "age");
     double trial = NAN;
     double slot = NAN;
     for (size_t node = 0; sn_table_next(trace); node = node + 1 < nodes ? node + 1 : 0) {
         if (node == 0) { /* a slot's rows hold every node, in order */
-            if (sn_table_number(trace, NODE) != 0 || sn_table_number(trace, TRIAL) > trial || slot >= last_slot) {
+            if (sn_table_number(trace, SN_NODE_COLUMN) != 0 || sn_table_number(trace, SN_TRIAL_COLUMN) > trial ||
+                slot >= last_slot) {
                 break;
             }
-            trial = sn_table_number(trace, TRIAL);
-            slot = sn_table_number(trace, SLOT);
+            trial = sn_table_number(trace, SN_TRIAL_COLUMN);
+            slot = sn_table_number(trace, SN_SLOT_COLUMN);
         }
         for (chart *in = charts; in < charts + count; in++) {
             if (slot <= in->last_slot) {
@@ -172,6 +173,26 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
         }
         sn_timeline_add(timeline, slot, node, sn_table_number(trace, age));
     }
+}
+
+/* The known quantities, and any further parts of the state. With no known state, all of the model's own columns. */
+static size_t choose_charts(const sn_table *trace, double last_slot, chart *charts)
+{
+    size_t count = 0;
+    for (const quantity *of = quantities; of < quantities + SN_COUNT(quantities); of++) {
+        const int column = sn_table_column(trace, of->column);
+        if (column >= 0 && (!count || strcmp(charts[count - 1].quantity.name, of->name) != 0)) {
+            charts[count++] = (chart){*of, .last_slot = last_slot, .column = column};
+        }
+    }
+    const bool has_state = sn_table_column(trace, "state") >= 0 || sn_table_column(trace, "power_w") >= 0;
+    const char *name;
+    for (int column = SN_NODE_COLUMN + 1; count < MOST_QUANTITIES && (name = sn_table_name(trace, column)); column++) {
+        if (g_regex_match_simple(has_state ? "^state_(?!im$)" : "^(?!seen_|age$|sir$|sir_db$).", name, 0, 0)) {
+            charts[count++] = (chart){{name, .column = name, .scale = 1}, .last_slot = last_slot, .column = column};
+        }
+    }
+    return count;
 }
 
 void sn_plot_trace(sn_report *report, const sn_saved_run *run)
@@ -185,16 +206,11 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     for (size_t i = 0; overlays(report) && i < report->count; i++) {
         last_slot = fmax(last_slot, report->runs[i].is_study ? 0 : last_slot_of_interest(&report->runs[i]));
     }
-    g_autoptr(sn_table) trace = sn_table_open_array(run->folder, "trace.npy", sn_run_json(run, "trace.columns"));
-    trace = trace ? trace : sn_table_open(run->folder, "trace.csv");
-    chart charts[2 * SN_COUNT(quantities)];
-    size_t count = 0;
-    for (const quantity *of = quantities; of < quantities + SN_COUNT(quantities); of++) {
-        const int column = sn_table_column(trace, of->column);
-        if (column >= 0 && (!count || strcmp(charts[count - 1].quantity->name, of->name) != 0)) {
-            charts[count] = (chart){of, .last_slot = last_slot, .column = column};
-            open_chart(&charts[count++], report, run, nodes, false);
-        }
+    g_autoptr(sn_table) trace = sn_run_trace(run);
+    chart charts[2 * MOST_QUANTITIES];
+    size_t count = choose_charts(trace, last_slot, charts);
+    for (size_t i = 0; i < count; i++) {
+        open_chart(&charts[i], report, run, nodes, false);
     }
     for (size_t i = 0, whole = count; last_slot > LONG_TRIAL && isfinite(last_slot) && i < whole; i++) {
         charts[count] = (chart){charts[i].quantity, .last_slot = START_SLOTS, .column = charts[i].column};

@@ -1,9 +1,7 @@
-/* What one pass over trace.csv feeds. */
+/* What one pass over the trace feeds. */
 #pragma once
 
-#include "report/parts.h"
-
-#include <math.h>
+#include "report/drawing.h"
 
 /* The values of one slot, over the nodes. */
 typedef struct sn_slot_range {

@@ -1,8 +1,5 @@
 /* All of a run's trials: the error against slot, and the spread of each measure. */
-#include "report/parts.h"
-
-#include <math.h>
-#include <string.h>
+#include "report/drawing.h"
 
 enum { MOST_CDFS = 20, LONG_RUN = 50000 };
 
@@ -31,8 +28,6 @@ static bool has_spread(const char *name, const json_t *moments)
     return sn_varies(name, sn_json_get(moments, "min"), sn_json_get(moments, "max")) && !sn_is_yes_no(moments);
 }
 
-const char sn_cdf_caption[] = "Trials that have no such value count too, so a curve may stop short of 1.";
-
 sn_plot *sn_open_cdf(sn_report *report, const char *name)
 {
     g_autofree char *file = g_strconcat("cdf-", name, NULL);
@@ -48,7 +43,7 @@ static sn_series *open_cdf(sn_report *report, const sn_saved_run *run, const cha
 {
     sn_plot *plot = sn_open_cdf(report, name);
     if (sn_json_get(moments, "count") < sn_run_number(run, "trials.count")) {
-        plot->caption = sn_cdf_caption;
+        plot->caption = SN_CDF_CAPTION;
     }
     return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_CDF, run->colour});
 }
@@ -105,7 +100,7 @@ static void draw_rate(sn_plot *plot, const sn_saved_run *run, const sn_series *m
 static void plot_error(sn_report *report, const sn_saved_run *run, double last_slot)
 {
     enum { SLOT, MEAN, MIN, P05, P25, P50, P75, P95, MAX, COLUMNS };
-    const char *name = sn_json_text(run->summary, "error_name");
+    const char *name = sn_run_text(run, "error_name");
     const bool alike = strcmp(name, sn_json_text(report->runs[0].summary, "error_name")) == 0;
     sn_plot *plot = (alike ? sn_report_shared_plot : sn_report_plot)(report, "error", "Error against slot");
     const bool many = sn_run_number(run, "trials.count") > 1;

@@ -1,7 +1,5 @@
 /* Names of columns and keys, in words and with their units. */
-#include "report/parts.h"
-
-#include <string.h>
+#include "report/drawing.h"
 
 typedef struct wording {
     const char *name, *words;

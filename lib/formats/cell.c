@@ -123,6 +123,12 @@ char *sn_cell_text(sn_cell cell)
     return text;
 }
 
+bool sn_cell_matches(sn_cell cell, const char *pattern)
+{
+    g_autofree char *text = sn_cell_text(cell);
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
+}
+
 /* 1,234 may be a thousand and more; 0,234 and 1,23 and 1234,567 cannot. */
 static bool may_be_thousands(sn_cell cell, const char *comma)
 {

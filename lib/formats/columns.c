@@ -1,6 +1,6 @@
 /* A table whose header names the columns that a key means, among others that may hold anything. */
-#include "formats/formats.h"
 #include "formats/heading.h"
+#include "formats/readers.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,7 @@ static const char *const sequences = "seq|sequence|seqno|seqnum|sequencenumber|i
 
 typedef struct picks {
     size_t at[2];
-    sn_columns columns;
+    sn_found_columns columns;
     ptrdiff_t label, sequence, unit, lost;
 } picks;
 
@@ -60,11 +60,11 @@ static size_t find_axes(const sn_rows *rows, size_t at[2])
     size_t found[SN_LATITUDE + 1] = {0};
     size_t column[SN_LATITUDE + 1] = {0};
     for (size_t i = 0; i < rows->count; i++) {
-        const sn_axis axis = sn_heading_axis(rows->cells[i], rows->wanted);
+        const sn_coordinate axis = sn_heading_axis(rows->cells[i], rows->wanted);
         found[axis]++;
         column[axis] = i;
     }
-    const sn_axis east = found[SN_X] && found[SN_Y] ? SN_X : SN_LONGITUDE;
+    const sn_coordinate east = found[SN_X] && found[SN_Y] ? SN_X : SN_LONGITUDE;
     at[0] = column[east];
     at[1] = column[east + 1];
     return found[east] && found[east + 1] ? found[east] + found[east + 1] : 0;
@@ -155,7 +155,7 @@ static bool is_row_of_units(const sn_rows *rows, const picks *picked)
 static bool pick_columns(sn_rows *rows, picks *picked)
 {
     const sn_form form = rows->wanted->form;
-    picked->columns = (sn_columns){picked->at, form == SN_FORM_PLACES ? 2 : 1, rows->count, .named = rows->line};
+    picked->columns = (sn_found_columns){picked->at, form == SN_FORM_PLACES ? 2 : 1, rows->count, .named = rows->line};
     picked->sequence = form == SN_FORM_SERIES ? find_column(rows, sequences) : NONE;
     picked->lost = form == SN_FORM_SERIES ? find_column(rows, "lost|dropped|timeout") : NONE;
     picked->unit = find_column(rows, "unit|units");
@@ -253,9 +253,9 @@ static void spread(sn_rows *rows, const double *sequence, sn_matrix *matrix)
         most = SN_MAX(most, sequence[i]);
     }
     if (most - least >= SN_MAX(MOST_MESSAGES, (double)matrix->rows)) {
-        sn_fail_at(rows->err, SN_BAD_INPUT, (sn_where){rows->path, 0},
-                   "its sequence numbers span %.0f messages, over the limit of %d; number them one by one",
-                   most - least + 1, MOST_MESSAGES);
+        sn_refuse_file(rows->path, rows->err,
+                       "its sequence numbers span %.0f messages, over the limit of %d; number them one by one",
+                       most - least + 1, MOST_MESSAGES);
         return;
     }
     const size_t given = matrix->rows;

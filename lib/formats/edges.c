@@ -1,6 +1,6 @@
 /* An edge list: a row for each link. Its header, or else its file's name, says that it is one, and which way round. */
-#include "formats/formats.h"
 #include "formats/heading.h"
+#include "formats/readers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -245,7 +245,8 @@ static void describe(sn_rows *rows, layout edges, int first_line, sn_matrix *mat
     const size_t value = (size_t)edges.value;
     if (edges.value != NONE) {
         sn_read_preamble(
-            rows, &(sn_columns){&value, 1, edges.width, first_line, edges.header_line ? edges.header_line : first_line},
+            rows,
+            &(sn_found_columns){&value, 1, edges.width, first_line, edges.header_line ? edges.header_line : first_line},
             matrix);
     }
     if (*edges.attribute) {

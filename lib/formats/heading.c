@@ -160,7 +160,7 @@ bool sn_heads_labels(sn_cell cell, const sn_wanted *wanted)
     return (role || sn_cell_is(last_word(cell), "id|name|city|neuron")) && !sn_heading_fit(cell, wanted);
 }
 
-sn_axis sn_heading_axis(sn_cell cell, const sn_wanted *wanted)
+sn_coordinate sn_heading_axis(sn_cell cell, const sn_wanted *wanted)
 {
     static const char *const words[] = {
         [SN_X] = "x|east|easting|xcoord|xpos",
@@ -174,7 +174,7 @@ sn_axis sn_heading_axis(sn_cell cell, const sn_wanted *wanted)
         take_word(&heading.name);
         heading.last_word = last_word(heading.name);
     }
-    for (sn_axis axis = SN_X; axis <= SN_LATITUDE; axis++) {
+    for (sn_coordinate axis = SN_X; axis <= SN_LATITUDE; axis++) {
         if (sn_heading_is(heading, words[axis]) || sn_cell_is(heading.last_word, words[axis])) {
             return axis;
         }

@@ -39,5 +39,5 @@ sn_role sn_corner_role(sn_cell corner);
 /* Whether it heads a column of names or ids. */
 bool sn_heads_labels(sn_cell cell, const sn_wanted *wanted);
 
-typedef enum sn_axis { SN_NO_AXIS, SN_X, SN_Y, SN_LONGITUDE, SN_LATITUDE } sn_axis;
-sn_axis sn_heading_axis(sn_cell cell, const sn_wanted *wanted);
+typedef enum sn_coordinate { SN_NO_AXIS, SN_X, SN_Y, SN_LONGITUDE, SN_LATITUDE } sn_coordinate;
+sn_coordinate sn_heading_axis(sn_cell cell, const sn_wanted *wanted);

@@ -1,5 +1,5 @@
 /* The names of rows and columns, and putting rows and columns in order by them. */
-#include "formats/formats.h"
+#include "formats/readers.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static char *folded(const char *name)
 typedef enum likeness { EXACT, ANY_CASE, AFTER_PREFIX, LIKENESSES } likeness;
 
 /* Finds each label's place among the names, and counts those found. After their prefixes, Tx2 is Rx2. */
-static size_t find_places(char **labels, char **names, likeness how, uint32_t *places, const char **stranger)
+static size_t find_places(char **labels, char **names, likeness how, uint32_t *places, const char **unknown)
 {
     g_autoptr(GHashTable) open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const size_t name_skip = how == AFTER_PREFIX ? shared_prefix(names) : 0;
@@ -39,7 +39,7 @@ static size_t find_places(char **labels, char **names, likeness how, uint32_t *p
         if (g_hash_table_remove(open, key)) {
             found++;
         } else {
-            *stranger = labels[i];
+            *unknown = labels[i];
         }
     }
     return found;
@@ -68,18 +68,17 @@ static uint32_t *places_of(char **labels, char **names, const char *whose, const
     g_autofree uint32_t *places = g_new(uint32_t, count);
     const char *misfit = NULL;
     for (likeness how = EXACT; names && how < LIKENESSES; how++) {
-        const char *stranger = NULL;
-        const size_t found = find_places(labels, names, how, places, &stranger);
+        const char *unknown = NULL;
+        const size_t found = find_places(labels, names, how, places, &unknown);
         if (found == count) {
             return g_steal_pointer(&places);
         }
-        misfit = found && how != AFTER_PREFIX ? stranger : misfit;
+        misfit = found && how != AFTER_PREFIX ? unknown : misfit;
     }
     if (misfit) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){file, 0},
-                   "the name '%.60s' is not among those of the %s, though others are; make the names agree", misfit,
-                   whose);
-        return NULL;
+        return sn_refuse_file(file, err,
+                              "the name '%.60s' is not among those of the %s, though others are; make the names agree",
+                              misfit, whose);
     }
     const bool numbered = count_from(labels, count, 0, places) || count_from(labels, count, 1, places);
     return numbered ? g_steal_pointer(&places) : NULL;
@@ -126,12 +125,12 @@ static void widen(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
 {
     const sn_where where = {matrix->file, 0};
     g_autofree uint32_t *places = g_new(uint32_t, matrix->rows);
-    const char *stranger = NULL;
+    const char *unknown = NULL;
     if (matrix->labels && names) {
-        find_places(matrix->labels, names, EXACT, places, &stranger);
+        find_places(matrix->labels, names, EXACT, places, &unknown);
     }
-    if (stranger) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "the network has no node '%.60s'; make the names agree", stranger);
+    if (unknown) {
+        sn_fail_at(err, SN_BAD_INPUT, where, "the network has no node '%.60s'; make the names agree", unknown);
     } else if (!matrix->labels != !names) {
         sn_fail_at(err, SN_BAD_INPUT, where, "it names only some nodes, so which they are is in doubt; %s",
                    names ? "name them as the network does" : "number them from 0, and add the row 0,0,0");
@@ -175,8 +174,7 @@ sn_status sn_matrix_align(sn_matrix *matrix, char **names, size_t nodes, sn_erro
     return err->status;
 }
 
-/* The place of a label that is empty or comes twice, or else -1. */
-static ptrdiff_t first_unfit(char **labels)
+ptrdiff_t sn_first_bad_label(char **labels)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (ptrdiff_t i = 0; labels && labels[i]; i++) {
@@ -196,7 +194,7 @@ sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err
     }
     const bool square =
         (form != SN_FORM_PLACES || matrix->rows > 2) && matrix->rows == matrix->columns && matrix->rows > 1;
-    const ptrdiff_t unfit = first_unfit(matrix->labels);
+    const ptrdiff_t unfit = sn_first_bad_label(matrix->labels);
     if (unfit >= 0 && (square || matrix->columns == 1)) {
         return sn_fail_at(err, SN_BAD_INPUT, sn_matrix_where(matrix, (size_t)unfit * matrix->columns),
                           "the row name '%.60s' is empty or given twice; give each row its own, in UTF-8",
@@ -205,7 +203,7 @@ sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err
     if (unfit >= 0 && form == SN_FORM_PLACES) { /* kinds of place, then, and not names */
         g_clear_pointer(&matrix->labels, g_strfreev);
     }
-    if (first_unfit(matrix->column_labels) >= 0) { /* units or groups, then, and not names */
+    if (sn_first_bad_label(matrix->column_labels) >= 0) { /* units or groups, then, and not names */
         g_clear_pointer(&matrix->column_labels, g_strfreev);
     }
     if (matrix->column_labels && (square ? matrix->labels != NULL : form == SN_FORM_GRID)) {

@@ -1,5 +1,5 @@
 /* Matrix Market: coordinate or array; real, integer, complex or pattern; with any symmetry. */
-#include "formats/formats.h"
+#include "formats/readers.h"
 
 #include <math.h>
 

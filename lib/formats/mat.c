@@ -2,7 +2,7 @@
  * start, and a damaged file can crash them. */
 #include "formats/mat.h"
 
-#include "formats/formats.h"
+#include "formats/readers.h"
 #include "util/paths.h"
 
 #include <stdio.h>
@@ -56,7 +56,7 @@ sn_matrix *sn_read_mat(const char *path, const char *variable, sn_error *err)
     fclose(pipe);
     waitpid(child, NULL, 0);
     if (!matrix) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_MAT_DAMAGED);
+        sn_refuse_file(path, err, SN_MAT_DAMAGED);
     }
     return matrix;
 }

@@ -1,4 +1,4 @@
-#include "formats/formats.h"
+#include "formats/readers.h"
 #include "util/limits.h"
 
 sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns)
@@ -23,8 +23,7 @@ sn_status sn_require_room(double values, const char *path, sn_error *err)
 sn_matrix *sn_matrix_sized(size_t layers, size_t rows, size_t columns, bool is_complex, const char *path, sn_error *err)
 {
     if (!layers || !rows || !columns) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "the array is empty; save it again with its numbers");
-        return NULL;
+        return sn_refuse_file(path, err, "the array is empty; save it again with its numbers");
     }
     if (sn_require_room((double)layers * (double)rows * (double)columns, path, err) != SN_OK) {
         return NULL;

@@ -39,6 +39,12 @@ typedef struct sn_matrix {
 sn_matrix *sn_matrix_read(const char *path, const sn_wanted *wanted, sn_error *err);
 /* The same from a file's bytes, which it may change; a NUL must follow them. Not for .mat or .npz. */
 sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, const sn_wanted *wanted, sn_error *err);
+/* Faults a whole file. It gives NULL, for a reader to return. */
+#define sn_refuse_file(path, err, ...) sn_no_result(sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, __VA_ARGS__))
+static inline void *sn_no_result(G_GNUC_UNUSED sn_status status)
+{
+    return NULL;
+}
 /* The first bytes of a file, and a NUL, to tell its format by. Returns how many; 0 if it cannot be read. */
 size_t sn_read_start(const char *path, char *start, size_t room);
 /* Whether a path such as cell.mat:G is in a binary MAT-file. */

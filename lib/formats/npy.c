@@ -2,7 +2,7 @@
 #include "formats/npy.h"
 
 #include "formats/arrays.h"
-#include "formats/formats.h"
+#include "formats/readers.h"
 
 #include <math.h>
 #include <string.h>
@@ -100,8 +100,7 @@ sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_er
         fault = "its length is not what its header says, so it is cut short or holds several arrays; save it again";
     }
     if (fault) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", fault);
-        return NULL;
+        return sn_refuse_file(path, err, "%s", fault);
     }
     const size_t layers = shape[0] * shape[1];
     sn_matrix *matrix = sn_matrix_sized(layers, shape[2], shape[3], array.kind == 'c', path, err);

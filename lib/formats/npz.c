@@ -1,7 +1,7 @@
 /* NumPy's .npz: a zip archive with a .npy file for each array. */
 #include "formats/arrays.h"
-#include "formats/formats.h"
 #include "formats/npy.h"
+#include "formats/readers.h"
 
 #include <minizip/unzip.h>
 #include <string.h>
@@ -9,12 +9,6 @@
 enum { MAX_UNZIPPED_MB = 1024, MOST_LISTED = 1000, HEADER_BYTES = 4096, LONGEST_NAME = 255 };
 
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(unzFile, unzClose, NULL)
-
-static sn_matrix *refuse(const char *path, const char *message, sn_error *err)
-{
-    sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", message);
-    return NULL;
-}
 
 /* Up to `room` bytes of the current member. Returns how many, or -1 if it is damaged. */
 static int unzip(unzFile zip, char *bytes, unsigned room)
@@ -54,14 +48,14 @@ static bool choose(unzFile zip, const char *name, const char *path, sn_error *er
         return true;
     }
     if (find(zip, "format") && find(zip, "shape") && find(zip, "data")) {
-        return refuse(path, "this is SciPy's sparse matrix in parts; save it with scipy.io.mmwrite", err);
+        return sn_refuse_file(path, err, "this is SciPy's sparse matrix in parts; save it with scipy.io.mmwrite");
     }
     g_autoptr(GArray) arrays = list_arrays(zip);
     if (!arrays->len) {
-        return refuse(path,
-                      "this is a workbook, or an archive with no array of numbers; save the sheet as CSV, or the array "
-                      "with numpy.save",
-                      err);
+        return sn_refuse_file(
+            path, err,
+            "this is a workbook, or an archive with no array of numbers; save the sheet as CSV, or the array "
+            "with numpy.save");
     }
     const sn_named_array *chosen = sn_arrays_choose(arrays, name, path, err);
     return chosen && find(zip, chosen->name);
@@ -75,13 +69,12 @@ sn_matrix *sn_read_npz(const char *path, const char *variable, sn_error *err)
     char member[LONGEST_NAME + 1] = "";
     if (!zip || !choose(zip, variable, path, err) ||
         unzGetCurrentFileInfo64(zip, &info, member, LONGEST_NAME, NULL, 0, NULL, 0) != UNZ_OK) {
-        return refuse(path, damaged, err);
+        return sn_refuse_file(path, err, "%s", damaged);
     }
     if (info.uncompressed_size > (size_t)MAX_UNZIPPED_MB << 20) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "the array unzips to %.0f MB, over the limit of %d MB; save it alone, with numpy.save",
-                   (double)info.uncompressed_size / (1 << 20), MAX_UNZIPPED_MB);
-        return NULL;
+        return sn_refuse_file(path, err,
+                              "the array unzips to %.0f MB, over the limit of %d MB; save it alone, with numpy.save",
+                              (double)info.uncompressed_size / (1 << 20), MAX_UNZIPPED_MB);
     }
     const unsigned length = (unsigned)info.uncompressed_size;
     if (sn_require_room((double)length / sizeof(double), path, err) != SN_OK) {
@@ -89,7 +82,7 @@ sn_matrix *sn_read_npz(const char *path, const char *variable, sn_error *err)
     }
     g_autofree char *bytes = g_malloc(length + 1);
     if (unzip(zip, bytes, length) != (int)length) {
-        return refuse(path, damaged, err);
+        return sn_refuse_file(path, err, "%s", damaged);
     }
     sn_matrix *matrix = sn_read_npy(bytes, length, path, err);
     if (matrix) {

@@ -1,6 +1,4 @@
-#include "formats/matrix.h"
-#include "formats/picture_formats.h"
-#include "formats/png_writer.h"
+#include "formats/picture_readers.h"
 #include "util/limits.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
@@ -20,10 +18,9 @@ sn_picture *sn_picture_new(uint32_t width, uint32_t height)
 bool sn_picture_fits(uint64_t width, uint64_t height, const char *name, sn_error *err)
 {
     if (!width || !height || width > SN_MAX_PIXELS / height) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){name, 0},
-                   "the picture is %" PRIu64 " by %" PRIu64 "; scale it to have from 1 to %d pixels", width, height,
-                   SN_MAX_PIXELS);
-        return false;
+        return sn_refuse_file(name, err,
+                              "the picture is %" PRIu64 " by %" PRIu64 "; scale it to have from 1 to %d pixels", width,
+                              height, SN_MAX_PIXELS);
     }
     return true;
 }
@@ -91,9 +88,8 @@ static GdkPixbuf *decode(const char *format, const uint8_t *bytes, size_t length
         gdk_pixbuf_loader_write(loader, bytes, length, &failure) && gdk_pixbuf_loader_close(loader, &failure);
     GdkPixbuf *image = gdk_pixbuf_loader_get_pixbuf(loader);
     if (!read || !image || err->status != SN_OK) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){name, 0}, "the picture cannot be read (%s); save it again",
-                   failure ? failure->message : "it has no pixels");
-        return NULL;
+        return sn_refuse_file(name, err, "the picture cannot be read (%s); save it again",
+                              failure ? failure->message : "it has no pixels");
     }
     return gdk_pixbuf_apply_embedded_orientation(image);
 }
@@ -124,13 +120,12 @@ sn_picture *sn_picture_parse(const uint8_t *bytes, size_t length, const char *na
     const char *format = format_of(bytes, length);
     g_autoptr(GdkPixbuf) image = NULL;
     if (!format) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){name, 0},
-                   "this is no PNG, JPEG, BMP, PBM, PGM or PPM picture; save it as one of those");
+        sn_refuse_file(name, err, "this is no PNG, JPEG, BMP, PBM, PGM or PPM picture; save it as one of those");
     } else if (strcmp(format, "pnm") == 0) {
         g_autoptr(GString) checked = sn_netpbm_checked(bytes, length, name, err);
         image = checked ? decode(format, (const uint8_t *)checked->str, checked->len, name, err) : NULL;
     } else if (is_cut_short(bytes, length)) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){name, 0}, "the picture is cut short; save it again");
+        sn_refuse_file(name, err, "the picture is cut short; save it again");
     } else {
         image = decode(format, bytes, length, name, err);
     }

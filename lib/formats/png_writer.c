@@ -1,5 +1,5 @@
 /* gdk-pixbuf writes PNG too, but has no grey, and tries every filter on every row, which triples a report's time. */
-#include "formats/png_writer.h"
+#include "formats/picture.h"
 
 #include <png.h>
 

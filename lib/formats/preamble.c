@@ -1,12 +1,12 @@
 /* What the rows above a table's numbers say of them: the columns' headings, the unit, and what the rows are. */
-#include "formats/formats.h"
 #include "formats/heading.h"
+#include "formats/readers.h"
 
 #include <string.h>
 
 typedef struct preamble {
     sn_rows *rows;
-    const sn_columns *columns;
+    const sn_found_columns *columns;
     sn_matrix *matrix;
     int header_line;           /* the last row that was as wide as the table, since any gap, */
     int data_line;             /* a row above a named header that has a number in its column */
@@ -17,20 +17,11 @@ typedef struct preamble {
     sn_role titled;            /* what a title says that the rows are */
 } preamble;
 
-static bool speaks_of_round_trips(sn_cell cell)
-{
-    g_autofree char *text = sn_cell_text(cell);
-    return g_regex_match_simple("(?<![a-z])(rtts?|round.?trips?|pings?)(?![a-z])", text, G_REGEX_CASELESS, 0);
-}
+static const char round_trip_words[] = "(?<![a-z])(rtts?|round.?trips?|pings?)(?![a-z])";
+static const char one_way_words[] = "hal[fv]|/ ?2(?![0-9])|one.?way|(?<![a-z])owd"; /* as in "half RTT" or "RTT/2" */
+static const char failure_words[] = "err|fail|time.*out|unreach|drop|los[st]|miss|^no\\b|^n\\W?a\\W?$|^\\W+$";
 
-/* Such as "half RTT" or "RTT/2". */
-static bool speaks_of_one_way(sn_cell cell)
-{
-    g_autofree char *text = sn_cell_text(cell);
-    return g_regex_match_simple("hal[fv]|/ ?2(?![0-9])|one.?way|(?<![a-z])owd", text, G_REGEX_CASELESS, 0);
-}
-
-static void heed_name(preamble *above, sn_cell cell)
+static void apply_name(preamble *above, sn_cell cell)
 {
     const sn_wanted *wanted = above->rows->wanted;
     const sn_heading heading = sn_heading_of(cell, wanted);
@@ -41,14 +32,14 @@ static void heed_name(preamble *above, sn_cell cell)
                      "or head the right column '%.*s'",
                      text, wanted->key, (int)strcspn(wanted->headings, "|"), wanted->headings);
     }
-    if (speaks_of_one_way(cell)) {
+    if (sn_cell_matches(cell, one_way_words)) {
         above->round_trip_line = 0;
-    } else if (speaks_of_round_trips(heading.name) || sn_heading_is(heading, "roundtriptime")) {
+    } else if (sn_cell_matches(heading.name, round_trip_words) || sn_heading_is(heading, "roundtriptime")) {
         above->matrix->round_trips = true;
     }
 }
 
-static void heed_unit(preamble *above, const sn_table_unit *unit)
+static void apply_unit(preamble *above, const sn_table_unit *unit)
 {
     const sn_table_unit *before = above->matrix->unit;
     if (unit && before && unit != before) {
@@ -68,16 +59,16 @@ static sn_role role_in_title(sn_cell title)
     return parts[0] && parts[1] ? sn_corner_role(sn_cell_of(parts[1])) : SN_UNSTATED;
 }
 
-static void heed_title(preamble *above, sn_cell title)
+static void apply_title(preamble *above, sn_cell title)
 {
     above->titled = above->titled ? above->titled : role_in_title(title);
-    if (speaks_of_round_trips(title) && !speaks_of_one_way(title)) {
+    if (sn_cell_matches(title, round_trip_words) && !sn_cell_matches(title, one_way_words)) {
         above->round_trip_line = above->rows->line;
     }
     const sn_heading heading = sn_heading_of(title, above->rows->wanted);
     if (sn_heading_is(heading, above->rows->wanted->headings) || sn_heading_is(heading, "|unit|units")) {
-        heed_unit(above, heading.unit);
-        heed_name(above, title);
+        apply_unit(above, heading.unit);
+        apply_name(above, title);
     } else if (heading.unit) {
         above->hint = heading.unit;
         above->hint_line = above->rows->line;
@@ -97,15 +88,7 @@ static bool is_measurement(sn_cell cell)
                                   : sn_unit_named((sn_cell){cell.text + digits, cell.length - digits}) != NULL);
 }
 
-/* Such as "Request timed out". */
-static bool tells_of_failure(sn_cell cell)
-{
-    g_autofree char *text = sn_cell_text(cell);
-    return g_regex_match_simple("err|fail|time.*out|unreach|drop|los[st]|miss|^no\\b|^n\\W?a\\W?$|^\\W+$", text,
-                                G_REGEX_CASELESS, 0);
-}
-
-/* No shape shows that a row went missing from a series, so all but its one header could be data. */
+/* A series has no expected length, so a bad row taken for a heading would be lost unnoticed. Only one may be so. */
 static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
 {
     sn_rows *rows = above->rows;
@@ -115,7 +98,8 @@ static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
     const bool second = above->header_line && (above->header_fits || !fits);
     const sn_form form = rows->wanted->form;
     const bool matrix_labels = above->columns->labelled && form != SN_FORM_PLACES && form != SN_FORM_SERIES;
-    if ((is_measurement(first) && !matrix_labels) || (form == SN_FORM_SERIES && !fits && tells_of_failure(first)) ||
+    if ((is_measurement(first) && !matrix_labels) ||
+        (form == SN_FORM_SERIES && !fits && sn_cell_matches(first, failure_words)) ||
         (sn_rows_are_uncounted(rows) && (second || (twice && !fits && !sn_cell_is_value(first))))) {
         g_autofree char *text = sn_cell_text((sn_cell){first.text, SN_MIN(first.length, 60)});
         sn_rows_fail(rows,
@@ -128,20 +112,20 @@ static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
 }
 
 /* The unit that the columns share. Nodes may have names that end like units, so one among many says nothing. */
-static void heed_units(preamble *above, const sn_cell *cells, size_t shift)
+static void apply_units(preamble *above, const sn_cell *cells, size_t shift)
 {
-    const sn_columns *columns = above->columns;
+    const sn_found_columns *columns = above->columns;
     const sn_table_unit *first = sn_heading_of(cells[columns->at[0] - shift], above->rows->wanted).unit;
     const bool places = above->rows->wanted->form == SN_FORM_PLACES;
     for (size_t i = 1; i < columns->count && (first || places); i++) {
         const sn_table_unit *unit = sn_heading_of(cells[columns->at[i] - shift], above->rows->wanted).unit;
         if (places || (unit && unit->kind == first->kind)) {
-            heed_unit(above, unit);
+            apply_unit(above, unit);
         } else {
             first = NULL;
         }
     }
-    heed_unit(above, first);
+    apply_unit(above, first);
 }
 
 /* Gains between mobiles and sites may have any shape, so a drive test's time or place would pass for one more site. */
@@ -165,14 +149,14 @@ static void refuse_other_columns(preamble *above)
 }
 
 /* `shift` is 1 if the row has no corner, as R writes it. */
-static void heed_header(preamble *above, const sn_cell *cells, size_t shift)
+static void apply_header(preamble *above, const sn_cell *cells, size_t shift)
 {
-    const sn_columns *columns = above->columns;
+    const sn_found_columns *columns = above->columns;
     const sn_wanted *wanted = above->rows->wanted;
     sn_matrix *matrix = above->matrix;
     const sn_cell first = cells[columns->at[0] - shift];
     const sn_heading heading = sn_heading_of(first, wanted);
-    heed_units(above, cells, shift);
+    apply_units(above, cells, shift);
     if (!heading.last_word.length && matrix->headings) { /* a row of units */
         return;
     }
@@ -186,12 +170,12 @@ static void heed_header(preamble *above, const sn_cell *cells, size_t shift)
     }
     refuse_other_columns(above);
     if (columns->count == 1) {
-        heed_name(above, first);
+        apply_name(above, first);
     } else if (columns->labelled && !shift) {
         const sn_cell corner = cells[columns->at[0] - 1];
         matrix->rows_are = sn_corner_role(corner);
-        heed_unit(above, sn_heading_of(corner, wanted).unit);
-        heed_name(above, corner);
+        apply_unit(above, sn_heading_of(corner, wanted).unit);
+        apply_name(above, corner);
     }
 }
 
@@ -202,25 +186,25 @@ static bool names_axes(const sn_rows *rows)
 }
 
 /* numpy.savetxt writes its header as a comment, in which the separator may be another. */
-static void heed_comment(preamble *above, sn_cell line)
+static void apply_comment(preamble *above, sn_cell line)
 {
     sn_rows *rows = above->rows;
     for (const char *separator = SN_SEPARATORS; *separator && above->columns->width == 2; separator++) {
         g_auto(sn_rows) words = sn_rows_open(line.text, line.length, rows->path, rows->wanted, rows->err);
         sn_rows_rewind(&words, *separator);
         if (rows->wanted->form == SN_FORM_PLACES && sn_rows_next(&words) && names_axes(&words)) {
-            heed_header(above, words.cells, 0);
+            apply_header(above, words.cells, 0);
             return;
         }
     }
-    heed_title(above, line);
+    apply_title(above, line);
 }
 
 /* A sorted table may have its header among its rows. A gap shows that what is above is a note. */
 static void refuse_row_above_header(preamble *above)
 {
     sn_rows *rows = above->rows;
-    const sn_columns *columns = above->columns;
+    const sn_found_columns *columns = above->columns;
     above->data_line = rows->after_gap ? 0 : above->data_line;
     if (rows->line == columns->named && above->data_line) {
         rows->line = above->data_line;
@@ -230,10 +214,10 @@ static void refuse_row_above_header(preamble *above)
     }
 }
 
-static void heed_row(preamble *above)
+static void apply_row(preamble *above)
 {
     sn_rows *rows = above->rows;
-    const sn_columns *columns = above->columns;
+    const sn_found_columns *columns = above->columns;
     const size_t shift = columns->labelled && rows->count + 1 == columns->width && rows->count > 1;
     if ((rows->after_gap || sn_rows_is_empty(rows)) && !above->header_fits) {
         above->header_line = 0;
@@ -243,19 +227,19 @@ static void heed_row(preamble *above)
     }
     if (columns->named && rows->line >= columns->named && rows->count > columns->at[columns->count - 1] &&
         rows->count > columns->at[0] && (!rows->comment || rows->line == columns->named)) {
-        heed_header(above, rows->cells, 0);
+        apply_header(above, rows->cells, 0);
     } else if (rows->comment) {
-        heed_comment(above, rows->text);
+        apply_comment(above, rows->text);
     } else if (rows->count > columns->width && rows->count <= columns->cells && !sn_rows_count_values(rows)) {
         sn_rows_fail(rows, "column %zu has a heading but no values; fill it in, or remove it", rows->count);
     } else if (columns->named || rows->count + shift != columns->width) {
         const bool names_rows = rows->count == 1 && above->matrix->headings && sn_corner_role(rows->cells[0]);
         above->matrix->rows_are = names_rows ? sn_corner_role(rows->cells[0]) : above->matrix->rows_are;
-        heed_title(above, rows->count == 1 ? rows->cells[0] : rows->text);
+        apply_title(above, rows->count == 1 ? rows->cells[0] : rows->text);
     } else {
-        heed_header(above, rows->cells, shift);
+        apply_header(above, rows->cells, shift);
         if (rows->separator == ' ' && rows->count > 1 && !above->matrix->unit) { /* a title may have as many words */
-            heed_title(above, rows->text);
+            apply_title(above, rows->text);
         }
     }
 }
@@ -274,7 +258,7 @@ static sn_role role_of(char **labels)
     return role;
 }
 
-static void heed_labels(sn_matrix *matrix)
+static void apply_labels(sn_matrix *matrix)
 {
     static const sn_role opposite[] = {SN_UNSTATED, SN_TRANSMITTERS, SN_RECEIVERS, SN_SITES, SN_MOBILES};
     const sn_role rows = role_of(matrix->labels);
@@ -288,13 +272,13 @@ static void heed_labels(sn_matrix *matrix)
 
 void sn_take_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix)
 {
-    heed_header(&(preamble){rows, &(sn_columns){&(size_t){0}, 1, 1, .named = 1}, matrix}, &heading, 0);
+    apply_header(&(preamble){rows, &(sn_found_columns){&(size_t){0}, 1, 1, .named = 1}, matrix}, &heading, 0);
 }
 
-bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matrix)
+bool sn_read_preamble(sn_rows *rows, const sn_found_columns *columns, sn_matrix *matrix)
 {
     const sn_wanted *wanted = rows->wanted;
-    if (wanted->format_1 || rows->err->status != SN_OK) { /* format 1 heeded none of it */
+    if (wanted->format_1 || rows->err->status != SN_OK) { /* format 1 ignored all of it */
         return rows->err->status == SN_OK;
     }
     preamble above = {rows, columns, matrix};
@@ -303,13 +287,13 @@ bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matri
     while (rows->next_line < columns->first_line && (columns->named ? sn_rows_next(rows) : sn_next_table_row(rows)) &&
            rows->line < columns->first_line) {
         refuse_row_above_header(&above);
-        heed_row(&above);
+        apply_row(&above);
     }
     if (matrix->rows == 1 && columns->labelled && sn_heading_fit(sn_cell_of(matrix->labels[0]), wanted)) {
-        heed_title(&above, sn_cell_of(matrix->labels[0])); /* a column on its side */
+        apply_title(&above, sn_cell_of(matrix->labels[0])); /* a column on its side */
     }
     if (!columns->named && columns->count > 1) {
-        heed_labels(matrix);
+        apply_labels(matrix);
     }
     matrix->rows_are = matrix->rows_are ? matrix->rows_are : above.titled;
     if (above.round_trip_line && !matrix->round_trips && wanted->headings &&

@@ -1,16 +1,10 @@
 /* Tells a file's format by what it holds, and hands it to that reader. */
-#include "formats/formats.h"
+#include "formats/readers.h"
 #include "util/limits.h"
 #include "util/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static sn_matrix *refuse(const char *path, const char *message, sn_error *err)
-{
-    sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "%s", message);
-    return NULL;
-}
 
 /* Octave's own text format is a plain table only for one full matrix. */
 static bool is_other_octave_text(const char *text)
@@ -35,7 +29,7 @@ static void write_booleans_as_signs(char *text)
 static sn_matrix *parse_text(char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
     if (is_other_octave_text(text)) {
-        return refuse(path, "this is Octave's own text format; save it with save -v7", err);
+        return sn_refuse_file(path, err, "this is Octave's own text format; save it with save -v7");
     }
     for (char *end = strchr(text, '\r'); end; end = strchr(end + 1, '\r')) {
         *end = end[1] == '\n' ? '\r' : '\n';
@@ -56,12 +50,13 @@ sn_matrix *sn_matrix_parse(char *bytes, size_t length, const char *path, const s
         return sn_read_npy(bytes, length, path, err);
     }
     if (g_str_has_prefix(bytes, "\x1F\x8B")) {
-        return refuse(path, "this file is compressed; unpack it with gunzip", err);
+        return sn_refuse_file(path, err, "this file is compressed; unpack it with gunzip");
     }
     g_autofree char *copy = NULL;
     char *text = sn_decode_text(bytes, &length, &copy);
-    return text ? parse_text(text, length, path, wanted, err)
-                : refuse(path, "it is neither text nor a .npy, .npz or .mat file; save it as one of those", err);
+    return text
+               ? parse_text(text, length, path, wanted, err)
+               : sn_refuse_file(path, err, "it is neither text nor a .npy, .npz or .mat file; save it as one of those");
 }
 
 char *sn_matrix_file(const char *path)
@@ -105,8 +100,8 @@ sn_matrix *sn_matrix_read(const char *path, const sn_wanted *wanted, sn_error *e
         return sn_read_npz(file, variable, err);
     }
     if (variable) {
-        return refuse(file, "only a binary .mat or an .npz file has arrays to name after a colon; leave the name out",
-                      err);
+        return sn_refuse_file(
+            file, err, "only a binary .mat or an .npz file has arrays to name after a colon; leave the name out");
     }
     size_t length;
     g_autofree char *bytes =

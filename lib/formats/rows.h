@@ -96,5 +96,7 @@ bool sn_cell_number(sn_cell cell, double *real, double *imaginary);
 bool sn_cell_is_value(sn_cell cell);
 /* Whether it is one of the words, which are in lower case and separated by |. Case, spaces and _ do not count. */
 bool sn_cell_is(sn_cell cell, const char *words);
+/* Whether a regular expression matches part of it, in any case. */
+bool sn_cell_matches(sn_cell cell, const char *pattern);
 /* As valid UTF-8 on one line. The caller frees it. */
 char *sn_cell_text(sn_cell cell);

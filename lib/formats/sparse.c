@@ -1,5 +1,5 @@
 /* Making and rearranging sparse matrices. */
-#include "formats/formats.h"
+#include "formats/readers.h"
 
 /* A stable counting sort of `order` (NULL: as they stand) by key. */
 static uint32_t *sorted_by(const uint32_t *keys, size_t key_count, const uint32_t *order, size_t count)
@@ -57,9 +57,8 @@ void sn_matrix_sort(sn_matrix *matrix)
 sn_matrix *sn_matrix_from_triplets(size_t rows, size_t columns, const GArray *triplets, const char *path, sn_error *err)
 {
     if (!rows || !columns || rows > SN_MAX_NODES || columns > SN_MAX_NODES) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is %zu by %zu; use from 1 to %d rows and columns", rows,
-                   columns, SN_MAX_NODES);
-        return NULL;
+        return sn_refuse_file(path, err, "it is %zu by %zu; use from 1 to %d rows and columns", rows, columns,
+                              SN_MAX_NODES);
     }
     const size_t count = triplets->len;
     g_autoptr(sn_matrix) matrix = sn_matrix_new(1, 1, count + 1); /* never NULL, even with no entries */
@@ -118,7 +117,7 @@ sn_status sn_matrix_make_dense(sn_matrix *matrix, sn_error *err)
     return SN_OK;
 }
 
-static double *turned(double *values, size_t rows, size_t columns)
+static double *transposed(double *values, size_t rows, size_t columns)
 {
     double *result = values ? g_new(double, rows *columns) : NULL;
     for (size_t row = 0; values && row < rows; row++) {
@@ -143,7 +142,7 @@ void sn_matrix_transpose(sn_matrix *matrix)
         sn_matrix_sort(matrix);
         return;
     }
-    matrix->values = turned(before.values, before.rows, before.columns);
-    matrix->imaginary = turned(before.imaginary, before.rows, before.columns);
+    matrix->values = transposed(before.values, before.rows, before.columns);
+    matrix->imaginary = transposed(before.imaginary, before.rows, before.columns);
     g_clear_pointer(&matrix->lines, g_free);
 }

@@ -1,6 +1,6 @@
 /* A table of numbers as spreadsheets and libraries write it: perhaps a title, a header and row labels, then numbers. */
-#include "formats/formats.h"
 #include "formats/heading.h"
+#include "formats/readers.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,12 +140,7 @@ static shape choose_separator(sn_rows *rows)
 static bool all_differ(const sn_rows *rows, size_t from)
 {
     g_auto(GStrv) texts = sn_rows_texts(rows, from);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    bool differ = true;
-    for (char **text = texts; *text; text++) {
-        differ &= **text && g_hash_table_add(seen, *text);
-    }
-    return differ;
+    return sn_first_bad_label(texts) < 0;
 }
 
 /* A header of numbers, as in ",0,1,2", has an empty or named corner and then whole numbers. They must rise, unless the
@@ -360,9 +355,9 @@ static void explain_no_table(sn_rows *rows)
             }
         }
     }
-    sn_fail_at(rows->err, SN_BAD_INPUT, (sn_where){rows->path, 0},
-               "it holds no row of numbers; write them with no units, and with commas, semicolons, tabs or spaces "
-               "between them");
+    sn_refuse_file(rows->path, rows->err,
+                   "it holds no row of numbers; write them with no units, and with commas, semicolons, tabs or spaces "
+                   "between them");
 }
 
 /* A first row of whole numbers whose first cell is empty looks like a header, but then the rows have its numbers too.
@@ -373,9 +368,9 @@ static void refuse_false_header(sn_rows *rows, const sn_matrix *matrix, bool cor
     if (name && !corner && rows->wanted->form == SN_FORM_SQUARE && sn_cell_is_value(sn_cell_of(name)) &&
         !sn_cell_is(sn_cell_of(name), "0|1") && sn_cell_is_value(sn_cell_of(matrix->labels[0])) &&
         !g_strv_contains((const char *const *)matrix->labels, name)) {
-        sn_fail_at(rows->err, SN_BAD_INPUT, (sn_where){rows->path, 0},
-                   "its first cell is empty, and the numbers beside it are not those below it; write the missing "
-                   "value there, or 'rx' if these are labels");
+        sn_refuse_file(rows->path, rows->err,
+                       "its first cell is empty, and the numbers beside it are not those below it; write the missing "
+                       "value there, or 'rx' if these are labels");
     }
 }
 
@@ -405,7 +400,7 @@ static sn_matrix *read_whole(sn_rows *rows)
     for (size_t i = 0; i < matrix->columns; i++) {
         at[i] = table.first + i;
     }
-    const sn_columns columns = {
+    const sn_found_columns columns = {
         at, matrix->columns, table.end, rows->line, .labelled = table.first > table.indent, .cells = rows->width};
     const bool counts = counts_columns(rows);
     refuse_strange_corner(rows, table, matrix);

@@ -109,8 +109,8 @@ static void settle_places(sn_matrix *matrix, const sn_wanted *wanted)
         g_clear_pointer(&matrix->column_labels, g_strfreev);
         sn_matrix_remark(matrix, "each place is x + iy");
     } else if (matrix->columns == 2 && !matrix->row_of && matrix->headings && matrix->headings[1]) {
-        const sn_axis first = sn_heading_axis(sn_cell_of(matrix->headings[0]), wanted);
-        const sn_axis second = sn_heading_axis(sn_cell_of(matrix->headings[1]), wanted);
+        const sn_coordinate first = sn_heading_axis(sn_cell_of(matrix->headings[0]), wanted);
+        const sn_coordinate second = sn_heading_axis(sn_cell_of(matrix->headings[1]), wanted);
         const bool north_first = first == SN_Y || first == SN_LATITUDE || second == SN_X || second == SN_LONGITUDE;
         for (size_t i = 0; north_first && i < matrix->count; i += 2) {
             const double north = matrix->values[i];

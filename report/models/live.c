@@ -1,7 +1,5 @@
 /* A free run: its measured delays, and its course beside the simulated study that they fed. */
-#include "report/models/models.h"
-
-#include <math.h>
+#include "report/drawing.h"
 
 static void plot_beside(sn_report *report, const sn_saved_run *run)
 {
@@ -10,8 +8,8 @@ static void plot_beside(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_plot(report, "live-and-simulated", "Live and simulated");
     sn_series *band = sn_plot_series(plot, (sn_style){"simulated: median, 5% to 95%", .colour = 2, .dashed = true});
     sn_series *line = sn_plot_series(plot, (sn_style){"live", .colour = 1});
-    g_autofree char *twin = g_build_filename(run->folder, "simulated", NULL);
-    g_autoptr(sn_table) simulated = sn_table_open(twin, "curves.csv");
+    g_autofree char *simulated_folder = g_build_filename(run->folder, "simulated", NULL);
+    g_autoptr(sn_table) simulated = sn_table_open(simulated_folder, "curves.csv");
     g_autoptr(sn_table) live = sn_table_open(run->folder, "curves.csv");
     double least = INFINITY;
     double most = 0;
@@ -26,8 +24,8 @@ static void plot_beside(sn_report *report, const sn_saved_run *run)
         most = fmax(most, error);
     }
     plot->x = (sn_plot_axis){sn_plot_textf(plot, "slot of %g ms", sn_run_number(run, "live.slot_ms")), .whole = true};
-    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", sn_json_text(run->summary, "error_name")),
-                             least > 0 && most > 100 * least};
+    plot->y =
+        (sn_plot_axis){sn_plot_textf(plot, "%s", sn_run_text(run, "error_name")), least > 0 && most > 100 * least};
     plot->caption = sn_plot_textf(
         plot,
         "%.0f simulated trials miss ticks at the measured rate, and %s. All of their nodes stay, and use the "

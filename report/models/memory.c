@@ -1,29 +1,18 @@
 /* The associative memories: recall against distance, V and the energy, pictures, and paths in the complex plane. */
-#include "formats/picture.h"
-#include "report/models/models.h"
-
-#include <math.h>
-#include <string.h>
+#include "report/drawing.h"
 
 enum { MOST_PATHS = 32, MOST_PICTURE_PIXELS = 4096 };
 
 static const char recall_title[] = "Recall against Hamming distance";
 static const char distance_label[] = "Hamming distance of the start from its prototype";
 
-static void drop_all(sn_report *report, const char *const *names)
-{
-    for (; *names; names++) {
-        sn_report_drop(report, *names);
-    }
-}
-
 /* Whether the table's next row is of the first trial, whose number is kept in `trial`, NAN at first. */
 static bool next_of_first_trial(sn_table *trace, double *trial)
 {
-    if (!sn_table_next(trace) || sn_table_number(trace, 0) > *trial) {
+    if (!sn_table_next(trace) || sn_table_number(trace, SN_TRIAL_COLUMN) > *trial) {
         return false;
     }
-    *trial = sn_table_number(trace, 0);
+    *trial = sn_table_number(trace, SN_TRIAL_COLUMN);
     return true;
 }
 
@@ -31,18 +20,12 @@ static void add_picture(sn_plot *plot, const sn_saved_run *run, const char *name
 {
     const bool ours = g_str_has_prefix(name, "pictures/") && !strstr(name, "..");
     g_autofree char *path = g_build_filename(run->folder, name, NULL);
-    g_autofree sn_picture *picture = ours ? sn_picture_read(path, false, &(sn_error){0}) : NULL;
-    const size_t pixels = picture ? sn_picture_pixels(picture) : 0;
-    g_autofree double *values = g_new(double, pixels);
-    for (size_t pixel = 0; pixel < pixels; pixel++) {
-        values[pixel] = picture->grey[pixel];
-    }
-    sn_plot_picture(plot, caption, values, picture ? picture->width : 0, picture ? picture->height : 0, SN_BLACK_PIXEL,
-                    SN_WHITE_PIXEL);
+    sn_plot_picture(plot, caption, ours ? sn_picture_read(path, false, &(sn_error){0}) : NULL);
 }
 
-static void plot_pictures(sn_report *report, const sn_saved_run *run, const char *stored)
+static void plot_pictures(sn_report *report, const sn_saved_run *run)
 {
+    const char *stored = sn_run_json(run, "recall") ? "stored" : "picture";
     const json_t *pages = sn_run_json(run, "pictures");
     sn_plot *plot = sn_report_plot(report, "pictures", "Stored, given and recalled");
     const bool large = sn_run_number(run, "nodes") > MOST_PICTURE_PIXELS;
@@ -62,7 +45,7 @@ static void plot_pictures(sn_report *report, const sn_saved_run *run, const char
 static void plot_recall(sn_report *report, const sn_saved_run *run)
 {
     const json_t *rows = sn_run_json(run, "recall");
-    if (!(sn_run_number(run, "trials.count") > 1)) {
+    if (!rows || !(sn_run_number(run, "trials.count") > 1)) {
         return;
     }
     const char *const readouts[] = {"recalled", "other", "spurious", "undecided", "flickering"};
@@ -88,7 +71,7 @@ static void plot_recall(sn_report *report, const sn_saved_run *run)
     }
 }
 
-static sn_series *open_course(sn_report *report, const sn_saved_run *run, const char *name, const char *title,
+static sn_series *open_series(sn_report *report, const sn_saved_run *run, const char *name, const char *title,
                               sn_plot_axis y)
 {
     sn_plot *plot = sn_report_shared_plot(report, name, title);
@@ -98,18 +81,18 @@ static sn_series *open_course(sn_report *report, const sn_saved_run *run, const 
     return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_LINE, run->colour});
 }
 
-static void plot_courses(sn_report *report, const sn_saved_run *run)
+static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
 {
     sn_series *v =
-        open_course(report, run, "v", "V against slot", (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
-    sn_series *energy = open_course(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
-    g_autoptr(sn_table) trace = sn_table_open(run->folder, "trace.csv");
-    const int columns[] = {sn_table_column(trace, "slot"), sn_table_column(trace, "node"), sn_table_column(trace, "v"),
-                           sn_table_column(trace, "energy")};
+        open_series(report, run, "v", "V against slot", (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
+    sn_series *energy = open_series(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
+    g_autoptr(sn_table) trace = sn_run_trace(run);
+    const int v_column = sn_table_column(trace, "v");
+    const int energy_column = sn_table_column(trace, "energy");
     for (double trial = NAN; next_of_first_trial(trace, &trial);) {
-        if (strcmp(sn_table_text(trace, columns[1]), "0") == 0) {
-            sn_series_add(v, sn_table_number(trace, columns[0]), sn_table_number(trace, columns[2]));
-            sn_series_add(energy, sn_table_number(trace, columns[0]), sn_table_number(trace, columns[3]));
+        if (sn_table_number(trace, SN_NODE_COLUMN) == 0) {
+            sn_series_add(v, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, v_column));
+            sn_series_add(energy, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, energy_column));
         }
     }
     if (!run->label && isnan(sn_run_number(run, "measures.energy"))) {
@@ -128,7 +111,7 @@ static void plot_courses(sn_report *report, const sn_saved_run *run)
 static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
 {
     sn_plot *plot = sn_report_find(report, "sweep-success_share");
-    if (plot && !run->label && strcmp(sn_json_text(sn_run_json(run, "sweep"), "criterion"), "recalled") == 0) {
+    if (plot && !run->label && strcmp(sn_run_text(run, "sweep.criterion"), "recalled") == 0) {
         plot->y.label = "share recalled";
         if (g_strcmp0(plot->x.label, sn_column_label(plot, "start.probes.distance")) == 0) {
             plot->title = recall_title;
@@ -137,25 +120,28 @@ static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
     }
 }
 
-void sn_plot_sir_network(sn_report *report, const sn_saved_run *run)
+/* Neurons that only hold signs have no SIR to balance. */
+static bool ends_in_signs(const sn_saved_run *run)
 {
-    drop_all(report, (const char *[]){"cdf-source", "cdf-distance", "sweep-source_mean", "sweep-distance_mean",
-                                      "sweep-tied_mean", NULL});
-    if (run->is_study) {
-        name_recall_sweep(report, run);
-        return;
+    const json_t *states = sn_run_json(run, "final.state");
+    bool signs = states;
+    for (size_t node = 0; node < json_array_size(states); node++) {
+        signs &= fabs(sn_json_item(states, node)) == 1;
     }
-    plot_pictures(report, run, "stored");
-    plot_recall(report, run);
-    plot_courses(report, run);
+    return signs;
+}
+
+static void plot_balance(sn_report *report, const sn_saved_run *run)
+{
+    plot_v_and_energy(report, run);
     const double size = sn_run_number(run, "exact.stored_size");
     sn_plot *states = sn_report_find(report, "state");
     if (states && size > 0 && !sn_plot_is_empty(states)) {
         sn_plot_level(states, (sn_style){"stored states", .size = 0.8, .outside_range = true}, size);
         sn_plot_level(states, (sn_style){.size = 0.8, .outside_range = true}, -size);
     }
-    if (strcmp(sn_json_text(run->summary, "rule"), "hopfield") == 0) {
-        sn_report_drop(report, "sir");
+    if (ends_in_signs(run)) {
+        sn_report_drop(report, "sir sir-start");
     }
 }
 
@@ -173,16 +159,18 @@ static void plot_plane(sn_report *report, const sn_saved_run *run)
         paths[node] = sn_plot_series(plot, (sn_style){NULL, SN_PATH, (int)node % 6 + 1, .size = 0.6});
     }
     sn_series *starts = sn_plot_series(plot, (sn_style){"start", SN_DOTS, SN_GREY, .size = 0.8});
-    g_autoptr(sn_table) trace = sn_table_open(run->folder, "trace.csv");
-    const int columns[] = {sn_table_column(trace, "slot"), sn_table_column(trace, "node"),
-                           sn_table_column(trace, "state"), sn_table_column(trace, "state_im")};
+    g_autoptr(sn_table) trace = sn_run_trace(run);
+    const int real = sn_table_column(trace, "state");
+    const int imaginary = sn_table_column(trace, "state_im");
+    bool leaves_axis = false;
     double trial = NAN;
     while (next_of_first_trial(trace, &trial)) {
-        const double node = sn_table_number(trace, columns[1]);
+        const double node = sn_table_number(trace, SN_NODE_COLUMN);
         if (node >= 0 && node < (double)count) {
-            const double z[] = {sn_table_number(trace, columns[2]), sn_table_number(trace, columns[3])};
+            const double z[] = {sn_table_number(trace, real), sn_table_number(trace, imaginary)};
+            leaves_axis |= fabs(z[1]) > 0;
             sn_series_add(paths[(size_t)node], z[0], z[1]);
-            if (sn_table_number(trace, columns[0]) == 0) {
+            if (sn_table_number(trace, SN_SLOT_COLUMN) == 0) {
                 sn_series_add(starts, z[0], z[1]);
             }
         }
@@ -201,27 +189,35 @@ static void plot_plane(sn_report *report, const sn_saved_run *run)
     }
     plot->caption = sn_plot_textf(plot, "The states of %s %zu neurons in trial %.0f.",
                                   sn_run_number(run, "nodes") > MOST_PATHS ? "the first" : "all", count, trial);
-    if (isnan(trial)) {
+    sn_plot *states = sn_report_find(report, "state");
+    if (!leaves_axis) {
         sn_report_drop(report, "plane");
+    } else if (states) {
+        states->y.label = "Re z";
     }
 }
 
-void sn_plot_complex_memory(sn_report *report, const sn_saved_run *run)
+void sn_plot_memory(sn_report *report, const sn_saved_run *run)
 {
-    drop_all(report, (const char *[]){"sir", "cdf-source", "cdf-residual", "sweep-source_mean", NULL});
+    if (sn_run_measures(run, "recalled")) {
+        sn_report_drop(report, "cdf-source cdf-distance cdf-residual sweep-source_mean sweep-distance_mean "
+                               "sweep-tied_mean");
+    }
     if (run->is_study) {
+        name_recall_sweep(report, run);
         return;
     }
-    plot_pictures(report, run, "picture");
+    plot_pictures(report, run);
+    plot_recall(report, run);
+    if (sn_run_measures(run, "balanced")) {
+        plot_balance(report, run);
+    }
     sn_plot *error = sn_report_find(report, "error");
     if (error && !run->label) {
         sn_plot_moment(error, (sn_style){"bound on exact recall"}, sn_run_number(run, "exact.settling_slot"));
     }
-    if (strcmp(sn_json_text(run->summary, "rule"), "real") != 0) {
+    if (sn_run_measures(run, "signs_right")) {
+        sn_report_drop(report, "sir sir-start");
         plot_plane(report, run);
-        sn_plot *states = sn_report_find(report, "state");
-        if (states) {
-            states->y.label = "Re z";
-        }
     }
 }

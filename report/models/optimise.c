@@ -1,7 +1,5 @@
 /* The optimisation networks: tours on their map, basins of attraction, and answers beside the optimum and baseline. */
-#include "report/models/models.h"
-
-#include <math.h>
+#include "report/drawing.h"
 
 enum { MOST_NAMED_CITIES = 60, MOST_CELLS_A_SIDE = 1000 };
 
@@ -18,7 +16,7 @@ static double common_to_all_points(const sn_saved_run *run, const char *name)
 }
 
 /* Draws the optimum and the baseline, times `sign`, on a default plot if there is one. */
-static void add_yardsticks(sn_report *report, const sn_saved_run *run, const char *name, double sign, bool upright)
+static void mark_known_costs(sn_report *report, const sn_saved_run *run, const char *name, double sign, bool upright)
 {
     sn_plot *plot = sn_report_find(report, name);
     const char *const keys[][2] = {{"exact.optimum_cost", "exact_optimum_cost"},
@@ -30,22 +28,20 @@ static void add_yardsticks(sn_report *report, const sn_saved_run *run, const cha
     }
 }
 
-static void amend_defaults(sn_report *report, const sn_saved_run *run, const char *const *costs)
+static void amend_defaults(sn_report *report, const sn_saved_run *run)
 {
-    const char *const idle[] = {"sir", "cdf-energy", "cdf-gap", "cdf-polished_gap", "sweep-energy_mean"};
-    for (size_t i = 0; i < SN_COUNT(idle); i++) {
-        sn_report_drop(report, idle[i]);
-    }
+    sn_report_drop(report, "sir sir-start cdf-energy cdf-gap cdf-polished_gap sweep-energy_mean");
     sn_plot *energy = sn_report_find(report, "error");
     if (energy) {
         energy->title = "Energy against slot";
     }
-    for (; *costs; costs++) {
-        g_autofree char *spread = g_strconcat("cdf-", *costs, NULL);
-        g_autofree char *swept = g_strconcat("sweep-", *costs, "_mean", NULL);
-        const double sign = g_str_equal(*costs, "profit") ? -1 : 1;
-        add_yardsticks(report, run, spread, sign, true);
-        add_yardsticks(report, run, swept, sign, false);
+    const char *const names[] = {"tour_length", "polished_tour_length", "objective", "polished_objective", "profit"};
+    for (const char *const *cost = names; cost < names + SN_COUNT(names); cost++) {
+        g_autofree char *spread = g_strconcat("cdf-", *cost, NULL);
+        g_autofree char *swept = g_strconcat("sweep-", *cost, "_mean", NULL);
+        const double sign = g_str_equal(*cost, "profit") ? -1 : 1;
+        mark_known_costs(report, run, spread, sign, true);
+        mark_known_costs(report, run, swept, sign, false);
     }
 }
 
@@ -115,14 +111,9 @@ static void plot_map(sn_report *report, const sn_saved_run *run, const char *nam
     }
 }
 
-void sn_plot_tsp(sn_report *report, const sn_saved_run *run)
+static void plot_tours(sn_report *report, const sn_saved_run *run)
 {
-    amend_defaults(report, run, (const char *[]){"tour_length", "polished_tour_length", NULL});
-    if (run->is_study) {
-        return;
-    }
-    state_answers(report, run, "tour_length");
-    add_yardsticks(report, run, "error", 1, false);
+    mark_known_costs(report, run, "error", 1, false);
     plot_map(report, run, "tour",
              json_is_object(sn_run_json(run, "answers.best")) ? "The network's best tour" : "No valid tour was found",
              "answers.best", "network");
@@ -179,13 +170,20 @@ static void plot_basins(sn_report *report, const sn_saved_run *run, size_t side)
                       inside ? "" : " There is no saddle point in the square.");
 }
 
-void sn_plot_gqkp(sn_report *report, const sn_saved_run *run)
+void sn_plot_optimisation(sn_report *report, const sn_saved_run *run)
 {
-    amend_defaults(report, run, (const char *[]){"objective", "polished_objective", "profit", NULL});
+    if (!sn_run_measures(run, "gap") || !sn_run_measures(run, "optimal")) {
+        return;
+    }
+    amend_defaults(report, run);
     if (run->is_study) {
         return;
     }
-    state_answers(report, run, "objective");
+    const bool tours = sn_run_measures(run, "tour_length");
+    state_answers(report, run, tours ? "tour_length" : "objective");
+    if (tours) {
+        plot_tours(report, run);
+    }
     const double side = sn_run_number(run, "exact.grid");
     if (side >= 1 && side <= MOST_CELLS_A_SIDE) {
         plot_basins(report, run, (size_t)side);

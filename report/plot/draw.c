@@ -1,5 +1,5 @@
 /* Laying a plot out, and drawing its axes. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 enum { AREA_PX = 300, TALLEST_MAP_PX = 470, X_GAP_PX = 80, Y_GAP_PX = 48, TICK_PX = 4 };
 

@@ -1,5 +1,5 @@
 /* The values behind a plot, as JSON for the page's script. Jansson would take longer over the numbers than the run. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 #include "util/text.h"
 
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* Drawing a series, and the legend. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 enum { KEY_PX = 22, LEGEND_ROW_PX = 19, MOST_IN_LEGEND = 40, LONGEST_LABEL_PX = 440 };
 
@@ -79,14 +79,13 @@ static void draw_symbol(GString *svg, sn_symbol symbol, double x, double y, doub
 /* A dashed series has hollow symbols. Returns their fill. */
 static uint32_t open_symbols(GString *svg, const sn_style *style, double radius)
 {
-    const bool hollow = (style->dashed && style->symbol != SN_CROSS) || style->colour == SN_WHITE;
+    const bool hollow = style->dashed && style->symbol != SN_CROSS;
     g_string_append(svg, style->faint ? "<g class=\"symbols\" opacity=\"0.5\"" : "<g class=\"symbols\"");
     if (hollow) {
-        g_string_append_printf(svg, " stroke=\"#%06x\" stroke-width=\"1.2\"",
-                               sn_colour_rgb(style->colour == SN_WHITE ? SN_INK : style->colour));
+        g_string_append_printf(svg, " stroke=\"#%06x\" stroke-width=\"1.2\"", sn_colour_rgb(style->colour));
     }
     g_string_append(svg, !hollow && radius > 2.5 ? " stroke=\"#ffffff\" stroke-width=\"0.7\">" : ">");
-    return sn_colour_rgb(hollow ? SN_WHITE : style->colour);
+    return hollow ? 0xffffff : sn_colour_rgb(style->colour);
 }
 
 static void draw_symbols(const sn_canvas *canvas, const sn_series *series)
@@ -236,7 +235,7 @@ void sn_draw_bands(const sn_canvas *canvas)
     }
     for (size_t i = 0; i < all->len; i++) {
         const sn_series *series = all->pdata[i];
-        if (has_band(series)) { /* many would add up to mud */
+        if (has_band(series)) { /* many overlapping bands must each be paler */
             g_string_append_printf(canvas->svg, "<g data-group=\"%zu\" opacity=\"%.2g\">", series->group,
                                    CLAMP(3 / bands, 0.4, 1));
             draw_band(canvas, series);

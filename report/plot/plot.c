@@ -1,5 +1,5 @@
 /* Filling a plot in. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 #include <string.h>
 
@@ -13,13 +13,6 @@ static void free_series(void *own)
     g_free(series);
 }
 
-static void free_picture(void *own)
-{
-    sn_picture *picture = own;
-    g_free(picture->cells);
-    g_free(picture);
-}
-
 static const char *keep(sn_plot *plot, const char *text)
 {
     return text ? g_string_chunk_insert(plot->texts, text) : NULL;
@@ -29,7 +22,8 @@ sn_plot *sn_plot_new(const char *name, const char *title)
 {
     sn_plot *plot = g_new0(sn_plot, 1);
     plot->series = g_ptr_array_new_with_free_func(free_series);
-    plot->pictures = g_ptr_array_new_with_free_func(free_picture);
+    plot->pictures = g_ptr_array_new_with_free_func(g_free);
+    plot->picture_captions = g_ptr_array_new();
     plot->texts = g_string_chunk_new(256);
     plot->name = keep(plot, name);
     plot->title = keep(plot, title);
@@ -43,6 +37,7 @@ void sn_plot_free(sn_plot *plot)
     g_clear_pointer(&plot->z.names, g_ptr_array_unref);
     g_ptr_array_unref(plot->series);
     g_ptr_array_unref(plot->pictures);
+    g_ptr_array_unref(plot->picture_captions);
     g_string_chunk_free(plot->texts);
     g_free(plot->heat);
     g_free(plot);
@@ -82,42 +77,36 @@ sn_series *sn_plot_series(sn_plot *plot, sn_style style)
     style.size = style.size > 0 ? style.size : 1;
     series->style = style;
     series->group = style.with ? style.with->group : plot->series->len;
-    const bool ascends = style.mark == SN_LINE || style.mark == SN_STEPS || style.mark == SN_CDF;
-    series->most = plot->most_points ? SN_MAX(plot->most_points, 64) : ascends ? MOST_ON_A_LINE : MOST_SCATTERED;
+    const size_t usual = sn_series_ascends(series) ? MOST_ON_A_LINE : MOST_SCATTERED;
+    series->most = plot->most_points ? SN_MAX(plot->most_points, 64) : usual;
     g_ptr_array_add(plot->series, series);
     return series;
 }
 
-static sn_series *reference(sn_plot *plot, sn_style style, sn_mark mark)
+static sn_series *reference_line(sn_plot *plot, sn_style style, sn_mark mark, double x, double y)
 {
     style.mark = mark;
     style.dashed = true;
     style.colour = style.colour || style.with ? style.colour : SN_INK;
-    return sn_plot_series(plot, style);
-}
-
-static const sn_series *through(sn_series *line, double x, double y)
-{
+    sn_series *line = sn_plot_series(plot, style);
     sn_series_add(line, x, y);
     return line;
 }
 
 const sn_series *sn_plot_level(sn_plot *plot, sn_style style, double y)
 {
-    return isfinite(y) ? through(reference(plot, style, SN_LEVEL), NAN, y) : NULL;
+    return isfinite(y) ? reference_line(plot, style, SN_LEVEL, NAN, y) : NULL;
 }
 
 const sn_series *sn_plot_moment(sn_plot *plot, sn_style style, double x)
 {
-    return isfinite(x) ? through(reference(plot, style, SN_MOMENT), x, NAN) : NULL;
+    return isfinite(x) ? reference_line(plot, style, SN_MOMENT, x, NAN) : NULL;
 }
 
 void sn_plot_span(sn_plot *plot, sn_style style, double from_x, double to_x)
 {
     if (isfinite(from_x) && isfinite(to_x)) {
-        sn_series *span = reference(plot, style, SN_MOMENT);
-        sn_series_add(span, from_x, NAN);
-        sn_series_add(span, to_x, NAN);
+        sn_series_add(reference_line(plot, style, SN_MOMENT, from_x, NAN), to_x, NAN);
     }
 }
 
@@ -126,12 +115,16 @@ void sn_plot_note(sn_plot *plot, double x, double y, const char *text)
     sn_series_add(sn_plot_series(plot, (sn_style){text, SN_NOTE, SN_INK}), x, y);
 }
 
-static sn_heat *pool(const double *values, size_t columns, size_t rows)
+void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t rows, double x_from, double x_to,
+                  double y_from, double y_to)
 {
+    if (!columns || !rows) {
+        return;
+    }
     const size_t wide = SN_MIN(columns, MOST_CELLS_A_SIDE);
     const size_t tall = SN_MIN(rows, MOST_CELLS_A_SIDE);
-    sn_heat *heat = g_malloc(sizeof *heat + wide * tall * sizeof(double));
-    *heat = (sn_heat){wide, tall};
+    sn_heat *heat = plot->heat = g_realloc(plot->heat, sizeof *heat + wide * tall * sizeof(double));
+    *heat = (sn_heat){wide, tall, x_from, x_to, y_from, y_to};
     for (size_t i = 0; i < wide * tall; i++) {
         heat->values[i] = NAN;
     }
@@ -141,30 +134,12 @@ static sn_heat *pool(const double *values, size_t columns, size_t rows)
             *cell = fmax(*cell, values[row * columns + column]);
         }
     }
-    return heat;
 }
 
-void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t rows, double x_from, double x_to,
-                  double y_from, double y_to)
+void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture)
 {
-    if (columns && rows) {
-        g_free(plot->heat);
-        sn_heat *heat = plot->heat = pool(values, columns, rows);
-        *heat = (sn_heat){heat->columns, heat->rows, x_from, x_to, y_from, y_to};
-    }
-}
-
-void sn_plot_picture(sn_plot *plot, const char *caption, const double *values, size_t columns, size_t rows,
-                     double black, double white)
-{
-    sn_picture *picture = g_new(sn_picture, 1);
-    *picture = (sn_picture){keep(plot, caption), black, white};
-    if (values && columns && rows) {
-        picture->cells = pool(values, columns, rows);
-        picture->cells->x_to = (double)columns; /* pooling may change its shape */
-        picture->cells->y_to = (double)rows;
-    }
     g_ptr_array_add(plot->pictures, picture);
+    g_ptr_array_add(plot->picture_captions, (char *)keep(plot, caption));
 }
 
 bool sn_plot_is_empty(const sn_plot *plot)

@@ -1,4 +1,4 @@
-/* Plots, drawn as standalone SVG. A report makes and frees them (report/report.h); fill one in like this:
+/* Plots, drawn as standalone SVG. A report makes and frees them (report/drawing.h); fill one in like this:
  *
  *     sn_plot *plot = sn_report_plot(report, "energy", "Energy against slot");
  *     plot->x = (sn_plot_axis){.label = "slot", .whole = true};
@@ -12,9 +12,7 @@
  * literal or the result of sn_plot_textf does. */
 #pragma once
 
-#include "base/basics.h"
-
-#include <glib.h>
+#include "formats/picture.h"
 
 typedef struct sn_plot_axis {
     const char *label; /* with its unit: "power (mW)" */
@@ -45,7 +43,7 @@ typedef enum sn_mark {
 typedef enum sn_symbol { SN_NO_SYMBOL, SN_CIRCLE, SN_SQUARE, SN_TRIANGLE, SN_DIAMOND, SN_CROSS, SN_STAR } sn_symbol;
 
 /* Colours 1, 2, 3... are those of a palette that colour-blind readers can tell apart. 0 takes the next unused one. */
-enum { SN_INK = -1, SN_GREY = -2, SN_WHITE = -3 };
+enum { SN_INK = -1, SN_GREY = -2 };
 
 typedef struct sn_series sn_series;
 
@@ -61,11 +59,12 @@ typedef struct sn_style {
     const sn_series *with; /* takes that series's colour, hides with it, and stays out of the legend */
 } sn_style;
 
-typedef enum sn_shades { SN_VIRIDIS, SN_BLUE_TO_RED, SN_BLACK_TO_WHITE, SN_PALE_TO_DARK } sn_shades;
+typedef enum sn_shades { SN_VIRIDIS, SN_PALE_TO_DARK } sn_shades;
 
 typedef struct sn_plot {
     const char *name, *title;
     const char *caption; /* a sentence or two under it in the page; or NULL */
+    unsigned section;    /* of the page */
     sn_plot_axis x, y;
     sn_plot_axis z; /* the colour scale of a heat map or of shaded dots. With categories, each has a palette colour */
     sn_shades shades;
@@ -75,7 +74,7 @@ typedef struct sn_plot {
     size_t most_points;      /* that a line added from now on keeps; 0 for 2,000 */
 
     /* The library's own. */
-    GPtrArray *series, *pictures;
+    GPtrArray *series, *pictures, *picture_captions;
     struct sn_heat *heat;
     GStringChunk *texts;
     int colours_used;
@@ -113,10 +112,8 @@ void sn_plot_note(sn_plot *plot, double x, double y, const char *text);
 void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t rows, double x_from, double x_to,
                   double y_from, double y_to);
 
-/* Makes the plot a sheet of small pictures, without axes. `values` is [row][column], top row first. The value `black`
- * is drawn black and `white` white, whichever is larger. NULL values leave an empty place. */
-void sn_plot_picture(sn_plot *plot, const char *caption, const double *values, size_t columns, size_t rows,
-                     double black, double white);
+/* Makes the plot rows of small pictures, without axes. It takes the picture; NULL leaves an empty place. */
+void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture);
 
 /* Whether there is nothing to draw. A report leaves such a plot out. */
 bool sn_plot_is_empty(const sn_plot *plot);

@@ -1,6 +1,5 @@
 /* Heat maps, colour bars and pictures. */
-#include "formats/png_writer.h"
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 enum { MOST_AS_SHAPES = 900, LEAST_PIXELS = 192, BAR_PX = 12, BAR_STEPS = 64, CAPTION_PX = 22, GAP_PX = 12 };
 
@@ -108,17 +107,15 @@ void sn_draw_colour_bar(const sn_canvas *canvas)
 
 static void draw_picture(GString *svg, const sn_picture *picture, area place)
 {
-    const sn_heat *cells = picture->cells;
-    const size_t count = cells->columns * cells->rows;
-    g_autofree uint32_t *colours = g_new(uint32_t, count);
-    for (size_t i = 0; i < count; i++) {
-        const double share = (cells->values[i] - picture->black) / (picture->white - picture->black);
-        colours[i] = isnan(cells->values[i]) ? 0 : 0xff000000 | sn_shade_rgb(SN_BLACK_TO_WHITE, share);
+    g_autofree uint32_t *colours = g_new(uint32_t, sn_picture_pixels(picture));
+    for (size_t i = 0; i < sn_picture_pixels(picture); i++) {
+        colours[i] = 0xff000000 | 0x010101U * picture->grey[i];
     }
-    const double zoom = fmin(place.width / cells->x_to, place.height / cells->y_to);
-    const area at = {place.x + (place.width - zoom * cells->x_to) / 2, place.y, zoom * cells->x_to, zoom * cells->y_to};
+    const double zoom = fmin(place.width / picture->width, place.height / picture->height);
+    const double width = zoom * picture->width;
+    const area at = {place.x + (place.width - width) / 2, place.y, width, zoom * picture->height};
     sn_svg_rect(svg, at.x - 1, at.y - 1, at.width + 2, at.height + 2, sn_colour_rgb(SN_GREY));
-    draw_image(svg, colours, cells->columns, cells->rows, at);
+    draw_image(svg, colours, picture->width, picture->height, at);
 }
 
 void sn_draw_pictures(const sn_plot *plot, GString *svg)
@@ -130,8 +127,8 @@ void sn_draw_pictures(const sn_plot *plot, GString *svg)
     const double width = pitch - GAP_PX;
     double height = 8;
     for (size_t i = 0; i < count; i++) {
-        const sn_heat *cells = ((const sn_picture *)plot->pictures->pdata[i])->cells;
-        height = cells ? fmax(height, width * fmin(cells->y_to / cells->x_to, 1.5)) : height;
+        const sn_picture *picture = plot->pictures->pdata[i];
+        height = picture ? fmax(height, width * fmin((double)picture->height / picture->width, 1.5)) : height;
     }
     const double row_pitch = height + CAPTION_PX + GAP_PX / 2.0;
     sn_svg_open(svg, plot, GAP_PX + pitch * (double)per_row, GAP_PX + row_pitch * (double)rows);
@@ -139,11 +136,11 @@ void sn_draw_pictures(const sn_plot *plot, GString *svg)
         const sn_picture *picture = plot->pictures->pdata[i];
         const size_t row = i / per_row;
         const area place = {GAP_PX + pitch * (double)(i % per_row), GAP_PX + row_pitch * (double)row, width, height};
-        if (picture->cells) {
+        if (picture) {
             draw_picture(svg, picture, place);
         }
         sn_svg_text(svg, place.x + width / 2, place.y + height + 16, "text-anchor=\"middle\" font-size=\"11\"",
-                    picture->caption, pitch * SN_FONT_PX / 11);
+                    plot->picture_captions->pdata[i], pitch * SN_FONT_PX / 11);
     }
     g_string_append(svg, "</svg>\n");
 }

@@ -1,5 +1,5 @@
 /* Axes: their ranges, ticks and labels. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 /* A series's points, in bounded memory. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SAMPLED = 1 << 15 };
 
-static bool ascends(const sn_series *series)
+bool sn_series_ascends(const sn_series *series)
 {
     const sn_mark mark = series->style.mark;
     return mark == SN_LINE || mark == SN_STEPS || mark == SN_CDF;
@@ -36,13 +36,13 @@ static size_t keep_extremes(sn_series *series, size_t from, size_t to, size_t ke
             high = fmax(high, at->high);
         }
     }
-    const size_t count = ascends(series) ? 2 : PICKS;
+    const size_t count = sn_series_ascends(series) ? 2 : PICKS;
     qsort(picks, count, sizeof *picks, by_index);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || picks[i] != picks[i - 1]) {
             points[kept] = points[picks[i]];
-            points[kept].low = ascends(series) ? low : points[kept].low;
-            points[kept].high = ascends(series) ? high : points[kept].high;
+            points[kept].low = sn_series_ascends(series) ? low : points[kept].low;
+            points[kept].high = sn_series_ascends(series) ? high : points[kept].high;
             kept++;
         }
     }
@@ -62,7 +62,7 @@ static void thin(sn_series *series)
     size_t kept = 1;
     for (size_t from = 1, to; from < last; from = to) {
         to = SN_MIN(from + group, last);
-        if (ascends(series) && width > 0 && isfinite(width)) {
+        if (sn_series_ascends(series) && width > 0 && isfinite(width)) {
             const double end = first_x + (floor((points[from].x - first_x) / width) + 1) * width;
             for (to = from + 1; to < last && !(points[to].x >= end);) {
                 to++;

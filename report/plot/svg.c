@@ -1,6 +1,6 @@
-/* SVG's small change: text, numbers and colours. Only attributes are used, never CSS, so that drawing programs and
+/* Text, numbers and colours in SVG. Only attributes are used, never CSS, so that drawing programs and
  * converters show the same picture as a browser. */
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 #include "util/number.h"
 
 #include <string.h>
@@ -114,7 +114,7 @@ uint32_t sn_colour_rgb(int colour)
     if (colour > 0) {
         return palette[(size_t)(colour - 1) % SN_COUNT(palette)];
     }
-    return colour == SN_GREY ? 0x8a8f98 : colour == SN_WHITE ? 0xffffff : 0x222222;
+    return colour == SN_GREY ? 0x8a8f98 : 0x222222;
 }
 
 const char *sn_style_dashes(const sn_style *style)
@@ -133,8 +133,6 @@ uint32_t sn_shade_rgb(sn_shades shades, double share)
     enum { STOPS = 9 };
     static const uint32_t stops[][STOPS] = {
         [SN_VIRIDIS] = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725},
-        [SN_BLUE_TO_RED] = {0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b},
-        [SN_BLACK_TO_WHITE] = {0, 0x202020, 0x404040, 0x606060, 0x808080, 0xa0a0a0, 0xc0c0c0, 0xe0e0e0, 0xffffff},
         [SN_PALE_TO_DARK] = {0xa8ddc0, 0x7fcdbb, 0x54bdc1, 0x31a5c2, 0x1e87bb, 0x2263ab, 0x24429b, 0x1b2c7f, 0x081d58},
     };
     const double place = (share > 0 ? SN_MIN(share, 1) : 0) * (STOPS - 1);

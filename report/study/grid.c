@@ -1,8 +1,6 @@
 #include "report/study/grid.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_POINTS = 1000000, MOST_SYMBOLS = 25, SYMBOLS = 4 };
 
@@ -32,7 +30,7 @@ static void read_levels(sn_grid_key *key)
 /* Numbers before names; then not what is compared, so that rules stand side by side; then the most values. */
 static const sn_grid_key *best_key(const sn_study_grid *grid, const sn_grid_key *taken)
 {
-    const char *compared = sn_json_text(sn_run_json(grid->run, "sweep"), "compare");
+    const char *compared = sn_run_text(grid->run, "sweep.compare");
     const sn_grid_key *best = NULL;
     size_t best_rank = 0;
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
@@ -215,62 +213,62 @@ sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
 }
 
 /* Where gains are drawn or change, theory is for the first drop's, and says nothing of a point's other trials. */
-static void forget_theory_of_one_drop(sn_sheet *sheet)
+static void forget_theory_of_one_drop(sn_by_point *table)
 {
-    const int drop = sn_sheet_column(sheet, "exact_drop", "");
-    const int trials = sn_sheet_column(sheet, "success_share", "") - 1;
-    for (size_t point = 0; point < sheet->points; point++) {
-        if (isnan(sn_sheet_at(sheet, point, drop)) || sn_sheet_at(sheet, point, trials) == 1) {
+    const int drop = sn_by_point_column(table, "exact_drop", "");
+    const int trials = sn_by_point_column(table, "success_share", "") - 1;
+    for (size_t point = 0; point < table->points; point++) {
+        if (isnan(sn_by_point_at(table, point, drop)) || sn_by_point_at(table, point, trials) == 1) {
             continue;
         }
-        for (size_t column = 0; column < sheet->columns; column++) {
-            if (g_str_has_prefix(sn_table_name(sheet->table, (int)column), "exact_")) {
-                sheet->values[point * sheet->columns + column] = NAN;
+        for (size_t column = 0; column < table->columns; column++) {
+            if (g_str_has_prefix(sn_table_name(table->reader, (int)column), "exact_")) {
+                table->values[point * table->columns + column] = NAN;
             }
         }
     }
 }
 
-sn_sheet *sn_sheet_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline)
+sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline)
 {
-    sn_sheet *sheet = g_new(sn_sheet, 1);
-    *sheet = (sn_sheet){sn_table_open(grid->run->folder, name), .points = grid->points};
-    while (sn_table_name(sheet->table, (int)sheet->columns)) {
-        sheet->columns++;
+    sn_by_point *table = g_new(sn_by_point, 1);
+    *table = (sn_by_point){sn_table_open(grid->run->folder, name), .points = grid->points};
+    while (sn_table_name(table->reader, (int)table->columns)) {
+        table->columns++;
     }
-    sheet->values = g_new(double, sheet->points * sheet->columns);
-    for (size_t i = 0; i < sheet->points * sheet->columns; i++) {
-        sheet->values[i] = NAN;
+    table->values = g_new(double, table->points * table->columns);
+    for (size_t i = 0; i < table->points * table->columns; i++) {
+        table->values[i] = NAN;
     }
-    while (sn_table_next(sheet->table)) {
-        const double point = sn_table_number(sheet->table, 0);
-        const double other = compared ? sn_table_number(sheet->table, 1) : 0;
+    while (sn_table_next(table->reader)) {
+        const double point = sn_table_number(table->reader, 0);
+        const double other = compared ? sn_table_number(table->reader, 1) : 0;
         const bool wanted = point >= 0 && point < (double)grid->points && other >= 0 && other < (double)grid->points &&
                             (!compared || sn_key_level(compared, (size_t)other) == baseline);
-        for (size_t column = 0; wanted && column < sheet->columns; column++) {
-            sheet->values[(size_t)point * sheet->columns + column] = sn_table_number(sheet->table, (int)column);
+        for (size_t column = 0; wanted && column < table->columns; column++) {
+            table->values[(size_t)point * table->columns + column] = sn_table_number(table->reader, (int)column);
         }
     }
-    forget_theory_of_one_drop(sheet);
-    return sheet;
+    forget_theory_of_one_drop(table);
+    return table;
 }
 
-void sn_sheet_free(sn_sheet *sheet)
+void sn_by_point_free(sn_by_point *table)
 {
-    sn_table_close(sheet->table);
-    g_free(sheet->values);
-    g_free(sheet);
+    sn_table_close(table->reader);
+    g_free(table->values);
+    g_free(table);
 }
 
-int sn_sheet_column(const sn_sheet *sheet, const char *stem, const char *suffix)
+int sn_by_point_column(const sn_by_point *table, const char *stem, const char *suffix)
 {
     g_autofree char *name = g_strconcat(stem, suffix, NULL);
-    return sn_table_column(sheet->table, name);
+    return sn_table_column(table->reader, name);
 }
 
-double sn_sheet_at(const sn_sheet *sheet, size_t point, int column)
+double sn_by_point_at(const sn_by_point *table, size_t point, int column)
 {
-    return column < 0 ? NAN : sheet->values[point * sheet->columns + (size_t)column];
+    return column < 0 ? NAN : table->values[point * table->columns + (size_t)column];
 }
 
 void sn_plot_study(sn_report *report, const sn_saved_run *run)

@@ -1,7 +1,7 @@
 /* A study's grid as it is drawn: one key runs along x, and each combination of the others is a line. */
 #pragma once
 
-#include "report/parts.h"
+#include "report/drawing.h"
 
 enum { SN_MOST_KEYS = 16, SN_MOST_LINES = 12 };
 
@@ -23,11 +23,11 @@ typedef struct sn_study_grid {
 } sn_study_grid;
 
 /* The numbers of a table that has at most a row for each point. */
-typedef struct sn_sheet {
-    sn_table *table; /* for its columns' names */
+typedef struct sn_by_point {
+    sn_table *reader; /* for its columns' names */
     size_t columns, points;
     double *values; /* [point][column] */
-} sn_sheet;
+} sn_by_point;
 
 void sn_study_grid_open(sn_study_grid *grid, sn_report *report, const sn_saved_run *run);
 void sn_study_grid_clear(sn_study_grid *grid);
@@ -57,15 +57,17 @@ sn_style sn_measured_style(sn_plot *plot, const sn_study_grid *grid, size_t line
 sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured);
 
 /* With `compared`, only the rows whose `baseline_point` has that level of it. */
-sn_sheet *sn_sheet_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline);
-void sn_sheet_free(sn_sheet *sheet);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_sheet, sn_sheet_free)
+sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared,
+                              size_t baseline);
+void sn_by_point_free(sn_by_point *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_by_point, sn_by_point_free)
 /* The column named STEM + SUFFIX, or -1. */
-int sn_sheet_column(const sn_sheet *sheet, const char *stem, const char *suffix);
+int sn_by_point_column(const sn_by_point *table, const char *stem, const char *suffix);
 /* NAN if there is none. */
-double sn_sheet_at(const sn_sheet *sheet, size_t point, int column);
+double sn_by_point_at(const sn_by_point *table, size_t point, int column);
+#define sn_by_point_named(table, point, name) sn_by_point_at(table, point, sn_by_point_column(table, name, ""))
 
 void sn_plot_sweep(const sn_study_grid *grid);
 void sn_plot_limit(const sn_study_grid *grid);
 /* From the tables that have many rows for each point. `spread` names the columns that deserve a CDF, ending in NULL. */
-void sn_plot_points(const sn_study_grid *grid, const sn_sheet *sweep, const char *const *spread);
+void sn_plot_points(const sn_study_grid *grid, const sn_by_point *sweep, const char *const *spread);

@@ -1,8 +1,6 @@
 /* Heat maps of two keys, with the edges that theory gives. */
 #include "report/study/sweep.h"
 
-#include <math.h>
-
 enum { MOST_MAPS = 4, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
 
 const sn_edge sn_edges[SN_EDGES] = {
@@ -12,17 +10,17 @@ const sn_edge sn_edges[SN_EDGES] = {
      " Upright dashes are where the targets become infeasible, interpolated between points."},
 };
 
-double sn_find_edge(const sn_sweep_sheet *all, const sn_edge *edge, size_t point)
+double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point)
 {
     const sn_grid_key *x = all->grid->x;
     const size_t origin = point - sn_key_level(x, point) * x->stride;
-    const int column = sn_sheet_column(all->sheet, edge->column, "");
-    const int limit = edge->limit_column ? sn_sheet_column(all->sheet, edge->limit_column, "") : -1;
+    const int column = sn_by_point_column(all->table, edge->column, "");
+    const int limit = edge->limit_column ? sn_by_point_column(all->table, edge->limit_column, "") : -1;
     double last_excess = NAN;
     for (size_t place = 0; x->numbers && place < x->count; place++) {
         const size_t at = origin + x->order[place] * x->stride;
         const double ratio =
-            sn_sheet_at(all->sheet, at, column) / (edge->limit_column ? sn_sheet_at(all->sheet, at, limit) : 1);
+            sn_by_point_at(all->table, at, column) / (edge->limit_column ? sn_by_point_at(all->table, at, limit) : 1);
         const double excess = g_str_has_suffix(x->name, "_db") ? log(ratio) : ratio - 1;
         if (isfinite(excess + last_excess) && (excess >= 0) != (last_excess >= 0)) {
             return (double)place - excess / (excess - last_excess);
@@ -50,16 +48,16 @@ static void describe_side(sn_plot *plot, sn_plot_axis *axis, const sn_grid_key *
 }
 
 /* `origin` is the point at the first level of both keys. */
-static void plot_heat(const sn_sweep_sheet *all, const sn_drawn_column *of, size_t origin, size_t map)
+static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, size_t origin, size_t map)
 {
     const sn_grid_key *x = all->grid->x;
     const sn_grid_key *y = all->grid->y;
-    const int column = sn_sheet_column(all->sheet, of->name, of->suffix);
+    const int column = sn_by_point_column(all->table, of->name, of->suffix);
     g_autofree double *cells = g_new(double, x->count * y->count);
     bool blanks = false;
     for (size_t i = 0; i < x->count * y->count; i++) {
         const size_t point = origin + x->order[i % x->count] * x->stride + y->order[i / x->count] * y->stride;
-        cells[i] = sn_sheet_at(all->sheet, point, column);
+        cells[i] = sn_by_point_at(all->table, point, column);
         blanks |= isnan(cells[i]);
     }
     g_autofree char *name = g_strdup_printf(map ? "heat-%s%s-%zu" : "heat-%s%s", of->name, of->suffix, map + 1);
@@ -94,7 +92,7 @@ static void plot_heat(const sn_sweep_sheet *all, const sn_drawn_column *of, size
     }
 }
 
-void sn_plot_heats(const sn_sweep_sheet *all)
+void sn_plot_heats(const sn_drawn_sweep *all)
 {
     const sn_study_grid *grid = all->grid;
     if (!grid->y || grid->x->count > MOST_LEVELS || grid->y->count > MOST_LEVELS) {

@@ -1,18 +1,15 @@
 /* A search for a limit: the values tried, and the bracket beside theory. */
 #include "report/study/grid.h"
 
-#include <math.h>
-#include <string.h>
-
 enum { MOST_SEARCHES = 6 };
 
 /* The exact value of the limit, where theory has one. */
-static int theory_column(const sn_sheet *limits, const char *key)
+static int theory_column(const sn_by_point *limits, const char *key)
 {
-    return strcmp(key, "rule.beta") == 0 ? sn_sheet_column(limits, "exact_beta_limit", "") : -1;
+    return strcmp(key, "rule.beta") == 0 ? sn_by_point_column(limits, "exact_beta_limit", "") : -1;
 }
 
-static void plot_brackets(const sn_study_grid *grid, const sn_sheet *limits, const char *key)
+static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, const char *key)
 {
     g_autofree char *words = sn_column_words(key);
     g_autofree char *label = g_strconcat("limit of ", words, NULL);
@@ -22,9 +19,6 @@ static void plot_brackets(const sn_study_grid *grid, const sn_sheet *limits, con
     plot->y.from_zero = true;
     plot->caption = "Whiskers are the bracket, widened to what the trials leave unsure. Where there is no symbol, "
                     "the search found no limit.";
-    const int value = sn_sheet_column(limits, "value", "");
-    const int ends[] = {sn_sheet_column(limits, "lo", ""), sn_sheet_column(limits, "sure_lo", ""),
-                        sn_sheet_column(limits, "hi", ""), sn_sheet_column(limits, "sure_hi", "")};
     const int theory = theory_column(limits, key);
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
         sn_series *found = sn_plot_series(plot, sn_measured_style(plot, grid, line));
@@ -32,30 +26,30 @@ static void plot_brackets(const sn_study_grid *grid, const sn_sheet *limits, con
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
             const double x = sn_grid_x(plot, grid, point);
-            sn_series_add_interval(found, x, sn_sheet_at(limits, point, value),
-                                   fmin(sn_sheet_at(limits, point, ends[0]), sn_sheet_at(limits, point, ends[1])),
-                                   fmax(sn_sheet_at(limits, point, ends[2]), sn_sheet_at(limits, point, ends[3])));
+            sn_series_add_interval(
+                found, x, sn_by_point_named(limits, point, "value"),
+                fmin(sn_by_point_named(limits, point, "lo"), sn_by_point_named(limits, point, "sure_lo")),
+                fmax(sn_by_point_named(limits, point, "hi"), sn_by_point_named(limits, point, "sure_hi")));
             if (theory >= 0) {
-                sn_series_add(exact, x, sn_sheet_at(limits, point, theory));
+                sn_series_add(exact, x, sn_by_point_at(limits, point, theory));
             }
         }
     }
 }
 
-static void plot_search(const sn_study_grid *grid, const sn_sheet *limits, const char *key, size_t point)
+static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, const char *key, size_t point)
 {
     g_autofree char *name = g_strdup_printf(grid->points > 1 ? "search-%zu" : "search", point);
     sn_plot *plot = sn_report_plot(grid->report, name, "Values tried");
     const char *others = sn_point_label(plot, grid, point, NULL, NULL);
     plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
     plot->x = (sn_plot_axis){sn_column_label(plot, key)};
-    plot->y = (sn_plot_axis){
-        sn_plot_textf(plot, "success share (%s)", sn_json_text(sn_run_json(grid->run, "sweep"), "criterion")),
-        .low = -0.04, .high = 1.04};
-    const double low = sn_sheet_at(limits, point, sn_sheet_column(limits, "lo", ""));
-    const double high = sn_sheet_at(limits, point, sn_sheet_column(limits, "hi", ""));
-    const double last = sn_sheet_at(limits, point, sn_sheet_column(limits, "doublings", ""));
-    const double slots = sn_sheet_at(limits, point, sn_sheet_column(limits, "slot_limit", ""));
+    plot->y = (sn_plot_axis){sn_plot_textf(plot, "success share (%s)", sn_run_text(grid->run, "sweep.criterion")),
+                             .low = -0.04, .high = 1.04};
+    const double low = sn_by_point_named(limits, point, "lo");
+    const double high = sn_by_point_named(limits, point, "hi");
+    const double last = sn_by_point_named(limits, point, "doublings");
+    const double slots = sn_by_point_named(limits, point, "slot_limit");
     sn_plot_span(plot, (sn_style){sn_plot_textf(plot, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
     sn_series *earlier = sn_plot_series(plot, (sn_style){"shorter runs", SN_DOTS, SN_GREY, .faint = true});
     sn_series *latest = sn_plot_series(plot, (sn_style){sn_plot_textf(plot, "%.0f slots", slots), SN_DOTS, 1});
@@ -74,7 +68,7 @@ static void plot_search(const sn_study_grid *grid, const sn_sheet *limits, const
                                    sn_table_number(probes, many ? share + 2 : -1));
         }
     }
-    const double theory = sn_sheet_at(limits, point, theory_column(limits, key));
+    const double theory = sn_by_point_at(limits, point, theory_column(limits, key));
     sn_plot_level(plot, (sn_style){"share asked for", .colour = SN_GREY}, sn_run_number(grid->run, "limit.share"));
     sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "theory: %.6g", theory)}, theory);
 }
@@ -101,8 +95,8 @@ static void state_limit(const sn_study_grid *grid, size_t point, const json_t *l
 
 void sn_plot_limit(const sn_study_grid *grid)
 {
-    g_autoptr(sn_sheet) limits = sn_sheet_read(grid, "limit.csv", NULL, 0);
-    const char *key = sn_json_text(sn_run_json(grid->run, "limit"), "key");
+    g_autoptr(sn_by_point) limits = sn_by_point_read(grid, "limit.csv", NULL, 0);
+    const char *key = sn_run_text(grid->run, "limit.key");
     if (grid->x) {
         plot_brackets(grid, limits, key);
     }

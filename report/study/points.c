@@ -1,9 +1,6 @@
 /* What a sweep's points did slot by slot and trial by trial. */
 #include "report/study/grid.h"
 
-#include <math.h>
-#include <string.h>
-
 enum { MOST_SHOWN = 8, MOST_SPREADS = 4 };
 
 /* A point's median error between two slots, past the first transient and short of rounding. */
@@ -32,7 +29,7 @@ static size_t point_of(const sn_table *table, const sn_study_grid *grid)
     return point >= 0 && point < (double)grid->points ? (size_t)point : grid->points;
 }
 
-static void follow(decay *of, double slot, double error)
+static void track_decay(decay *of, double slot, double error)
 {
     if (error > of->peak) {
         *of = (decay){error};
@@ -45,9 +42,9 @@ static void follow(decay *of, double slot, double error)
     of->last = error;
 }
 
-static void plot_rates(const sn_study_grid *grid, const sn_sheet *sweep, const decay *decays)
+static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, const decay *decays)
 {
-    const int column = sn_sheet_column(sweep, "exact_rate_per_slot", "");
+    const int column = sn_by_point_column(sweep, "exact_rate_per_slot", "");
     g_autofree char *title = sn_title_against("rate of convergence", grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, "sweep-rate", title, "error's factor a slot");
     plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
@@ -62,17 +59,17 @@ static void plot_rates(const sn_study_grid *grid, const sn_sheet *sweep, const d
             if (of->to < of->from / 10) {
                 sn_series_add(measured, x, pow(of->to / of->from, 1 / (of->to_slot - of->from_slot)));
             }
-            sn_series_add(theory, x, sn_sheet_at(sweep, point, column));
+            sn_series_add(theory, x, sn_by_point_at(sweep, point, column));
         }
     }
 }
 
-static void plot_errors(const sn_study_grid *grid, const sn_sheet *sweep)
+static void plot_errors(const sn_study_grid *grid, const sn_by_point *sweep)
 {
     sn_plot *plot = sn_report_shared_plot(grid->report, "sweep-error", "Median error against slot");
     g_autofree sn_series **series = open_points(plot, grid, SN_LINE);
     g_autofree decay *decays = g_new0(decay, grid->points);
-    const bool rated = grid->x && sn_sheet_column(sweep, "exact_rate_per_slot", "") >= 0;
+    const bool rated = grid->x && sn_by_point_column(sweep, "exact_rate_per_slot", "") >= 0;
     g_autoptr(sn_table) curves = sn_table_open(grid->run->folder, "curves.csv");
     const int median = sn_table_column(curves, "p50");
     double last_change = 0;
@@ -86,11 +83,10 @@ static void plot_errors(const sn_study_grid *grid, const sn_sheet *sweep)
             sn_series_add(series[point], slot, error);
             last_change = error != decays[point].last ? fmax(last_change, slot) : last_change;
         }
-        follow(&decays[point], slot, error);
+        track_decay(&decays[point], slot, error);
     }
     plot->x = (sn_plot_axis){"slot", .whole = true, .high = fmax(plot->x.high, last_change)};
-    plot->y =
-        (sn_plot_axis){sn_plot_textf(plot, "%s", sn_json_text(grid->run->summary, "error_name")), .log_if_wide = true};
+    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", sn_run_text(grid->run, "error_name")), .log_if_wide = true};
     plot->caption = sn_plot_textf(plot, "A trial that has stopped keeps its last value. %s", plot->caption);
     if (rated) {
         plot_rates(grid, sweep, decays);
@@ -107,7 +103,7 @@ static void plot_spreads(const sn_study_grid *grid, const char *const *names)
         sn_plot *plot = sn_open_cdf(grid->report, names[count]);
         series[count] = open_points(plot, grid, SN_CDF);
         columns[count] = sn_table_column(trials, names[count]);
-        plot->caption = sn_plot_textf(plot, "%s %s", sn_cdf_caption, plot->caption);
+        plot->caption = sn_plot_textf(plot, "%s %s", SN_CDF_CAPTION, plot->caption);
     }
     for (size_t point; count && sn_table_next(trials) && (point = point_of(trials, grid)) < grid->points;) {
         for (size_t i = 0; i < count && series[i][point]; i++) {
@@ -119,7 +115,7 @@ static void plot_spreads(const sn_study_grid *grid, const char *const *names)
     }
 }
 
-void sn_plot_points(const sn_study_grid *grid, const sn_sheet *sweep, const char *const *spread)
+void sn_plot_points(const sn_study_grid *grid, const sn_by_point *sweep, const char *const *spread)
 {
     plot_errors(grid, sweep);
     grid->report->section = SN_OF_SPREAD;

@@ -1,44 +1,42 @@
 /* A sweep's table: curves with their intervals and paired differences. */
 #include "report/study/sweep.h"
 
-#include <math.h>
-#include <string.h>
-
 enum { BASELINES = 5 };
 
-static bool same_columns(const sn_sheet *sheet, int a, int b)
+static bool same_columns(const sn_by_point *table, int a, int b)
 {
     bool same = true;
-    for (size_t point = 0; same && point < sheet->points; point++) {
-        const double first = sn_sheet_at(sheet, point, a);
-        same = first == sn_sheet_at(sheet, point, b) || (isnan(first) && isnan(sn_sheet_at(sheet, point, b)));
+    for (size_t point = 0; same && point < table->points; point++) {
+        const double first = sn_by_point_at(table, point, a);
+        same = first == sn_by_point_at(table, point, b) || (isnan(first) && isnan(sn_by_point_at(table, point, b)));
     }
     return same;
 }
 
 /* Only a yes-or-no measure has a count but no extremes. */
-static bool is_yes_no(const sn_sheet *sheet, const char *name)
+static bool is_yes_no(const sn_by_point *table, const char *name)
 {
-    return sn_sheet_column(sheet, name, "_count") >= 0 && sn_sheet_column(sheet, name, "_min") < 0;
+    return sn_by_point_column(table, name, "_count") >= 0 && sn_by_point_column(table, name, "_min") < 0;
 }
 
-/* Keeps a quantity that tells something which those before it do not. */
-static void consider(sn_sweep_sheet *all, const char *name, const char *suffix, bool always)
+/* Adds a quantity that varies, unless an earlier one has the same values. */
+static void add_if_informative(sn_drawn_sweep *all, const char *name, const char *suffix, bool always)
 {
-    sn_drawn_column next = {name, suffix, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->sheet, name)};
-    const int column = sn_sheet_column(all->sheet, name, suffix);
-    for (size_t point = 0; point < all->sheet->points; point++) {
-        next.least = fmin(next.least, sn_sheet_at(all->sheet, point, column));
-        next.most = fmax(next.most, sn_sheet_at(all->sheet, point, column));
+    sn_drawn_column next = {name, suffix, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->table, name)};
+    const int column = sn_by_point_column(all->table, name, suffix);
+    for (size_t point = 0; point < all->table->points; point++) {
+        next.least = fmin(next.least, sn_by_point_at(all->table, point, column));
+        next.most = fmax(next.most, sn_by_point_at(all->table, point, column));
     }
     always |= strcmp(name, "settled") == 0 && next.least < 1; /* a mean of those that settled must not hide the rest */
     const bool exists = next.is_share ? !isnan(next.least) : next.most > 0;
     bool wanted = always ? exists : sn_varies(name, next.least, next.most);
     for (const sn_drawn_column *known = all->quantities; known < all->quantities + all->count; known++) {
-        wanted &= always || !same_columns(all->sheet, column, sn_sheet_column(all->sheet, known->name, known->suffix));
+        wanted &=
+            always || !same_columns(all->table, column, sn_by_point_column(all->table, known->name, known->suffix));
     }
     if (wanted && all->count < SN_MOST_COLUMNS) {
-        const char *criterion = sn_json_text(sn_run_json(all->grid->run, "sweep"), "criterion");
+        const char *criterion = sn_run_text(all->grid->run, "sweep.criterion");
         g_autofree char *words = sn_column_words(name);
         next.words = strcmp(name, "success") == 0   ? g_strdup_printf("success share (%s)", criterion)
                      : strcmp(name, "settled") == 0 ? g_strdup("share that settled")
@@ -50,38 +48,38 @@ static void consider(sn_sweep_sheet *all, const char *name, const char *suffix, 
     }
 }
 
-static void choose_quantities(sn_sweep_sheet *all)
+static void choose_quantities(sn_drawn_sweep *all)
 {
-    consider(all, "success", "_share", true);
-    consider(all, "settled_slot", "_mean", true);
-    consider(all, "settled", "_share", false);
+    add_if_informative(all, "success", "_share", true);
+    add_if_informative(all, "settled_slot", "_mean", true);
+    add_if_informative(all, "settled", "_share", false);
     const json_t *measures = sn_run_json(all->grid->run, "sweep.measures");
     for (size_t i = 0; json_is_string(json_array_get(measures, i)); i++) {
-        consider(all, json_string_value(json_array_get(measures, i)), "_mean", false);
+        add_if_informative(all, json_string_value(json_array_get(measures, i)), "_mean", false);
     }
-    consider(all, "mean_age", "_mean", false);
-    const int share = sn_sheet_column(all->sheet, "success_share", "");
+    add_if_informative(all, "mean_age", "_mean", false);
+    const int share = sn_by_point_column(all->table, "success_share", "");
     all->trials = share - 1;
-    for (size_t point = 0; point < all->sheet->points; point++) {
-        const bool many = sn_sheet_at(all->sheet, point, all->trials) > 1;
+    for (size_t point = 0; point < all->table->points; point++) {
+        const bool many = sn_by_point_at(all->table, point, all->trials) > 1;
         all->many_trials |= many;
         all->has_intervals |=
-            many && !isnan(sn_sheet_at(all->sheet, point, sn_sheet_column(all->sheet, "success_share", "_lo")));
+            many && !isnan(sn_by_point_at(all->table, point, sn_by_point_column(all->table, "success_share", "_lo")));
     }
 }
 
-const char *sn_left_out(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn_column *of)
+const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of)
 {
     enum { MOST_NAMED = 6 };
     const bool settling = strcmp(of->name, "settled_slot") == 0;
     const int counts =
-        settling ? sn_sheet_column(all->sheet, "settled", "") : sn_sheet_column(all->sheet, of->name, "_count");
+        settling ? sn_by_point_column(all->table, "settled", "") : sn_by_point_column(all->table, of->name, "_count");
     g_autoptr(GString) text = g_string_new(NULL);
     size_t points = 0;
     double unnamed = 0;
-    for (size_t point = 0; point < all->sheet->points; point++) {
-        const double trials = sn_sheet_at(all->sheet, point, all->trials);
-        const double count = sn_sheet_at(all->sheet, point, counts);
+    for (size_t point = 0; point < all->table->points; point++) {
+        const double trials = sn_by_point_at(all->table, point, all->trials);
+        const double count = sn_by_point_at(all->table, point, counts);
         if (!(count > 0 && count < trials)) {
             continue;
         }
@@ -102,20 +100,20 @@ const char *sn_left_out(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn
 }
 
 /* Draws one line of a column, with the _lo and _hi that follow it if `intervals`. NULL if it has no value. */
-static sn_series *draw_line(sn_plot *plot, const sn_study_grid *grid, const sn_sheet *sheet, size_t line, int column,
+static sn_series *draw_line(sn_plot *plot, const sn_study_grid *grid, const sn_by_point *table, size_t line, int column,
                             bool intervals, sn_style style)
 {
     bool any = false;
     for (size_t place = 0; place < grid->x->count; place++) {
-        any |= !isnan(sn_sheet_at(sheet, sn_grid_point(grid, line, place), column));
+        any |= !isnan(sn_by_point_at(table, sn_grid_point(grid, line, place), column));
     }
-    intervals &= (size_t)column + 2 < sheet->columns;
+    intervals &= (size_t)column + 2 < table->columns;
     sn_series *series = any ? sn_plot_series(plot, style) : NULL;
     for (size_t place = 0; any && place < grid->x->count; place++) {
         const size_t point = sn_grid_point(grid, line, place);
-        sn_series_add_interval(series, sn_grid_x(plot, grid, point), sn_sheet_at(sheet, point, column),
-                               sn_sheet_at(sheet, point, intervals ? column + 1 : -1),
-                               sn_sheet_at(sheet, point, intervals ? column + 2 : -1));
+        sn_series_add_interval(series, sn_grid_x(plot, grid, point), sn_by_point_at(table, point, column),
+                               sn_by_point_at(table, point, intervals ? column + 1 : -1),
+                               sn_by_point_at(table, point, intervals ? column + 2 : -1));
     }
     return series;
 }
@@ -128,12 +126,12 @@ static double number_at(const sn_grid_key *key, double place)
 }
 
 /* Returns what it drew, in words; or NULL. */
-static const char *draw_theory(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn_column *of, size_t line,
+static const char *draw_theory(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of, size_t line,
                                const sn_series *with)
 {
     const sn_study_grid *grid = all->grid;
     sn_style style = sn_theory_style(grid, with);
-    if (draw_line(plot, grid, all->sheet, line, sn_sheet_column(all->sheet, "exact_", of->name), false, style)) {
+    if (draw_line(plot, grid, all->table, line, sn_by_point_column(all->table, "exact_", of->name), false, style)) {
         return grid->x->numbers ? " Thin dashes are the exact answer." : " Crosses are the exact answer.";
     }
     for (const sn_edge *edge = sn_edges; edge < sn_edges + SN_EDGES; edge++) {
@@ -148,30 +146,30 @@ static const char *draw_theory(sn_plot *plot, const sn_sweep_sheet *all, const s
 }
 
 /* A sufficient condition for convergence: crosses at 1 where it holds, or one fact if it is the same all along. */
-static void draw_condition(sn_plot *plot, const sn_sweep_sheet *all, size_t line, int column)
+static void draw_condition(sn_plot *plot, const sn_drawn_sweep *all, size_t line, int column)
 {
     const sn_study_grid *grid = all->grid;
     size_t holds = 0;
     size_t fails = 0;
     for (size_t place = 0; place < grid->x->count; place++) {
-        holds += sn_sheet_at(all->sheet, sn_grid_point(grid, line, place), column) == 1;
-        fails += sn_sheet_at(all->sheet, sn_grid_point(grid, line, place), column) == 0;
+        holds += sn_by_point_at(all->table, sn_grid_point(grid, line, place), column) == 1;
+        fails += sn_by_point_at(all->table, sn_grid_point(grid, line, place), column) == 0;
     }
     const char *own = sn_point_label(plot, grid, sn_grid_point(grid, line, 0), grid->x, NULL);
-    const char *name = sn_column_label(plot, sn_table_name(all->sheet->table, column) + strlen("exact_"));
+    const char *name = sn_column_label(plot, sn_table_name(all->table->reader, column) + strlen("exact_"));
     name = own ? sn_plot_textf(plot, "%s: %s", own, name) : name;
     if (holds && fails) {
         const char *label = sn_run_label(plot, grid->run, sn_plot_textf(plot, "%s holds", name));
-        draw_line(plot, grid, all->sheet, line, column, false, (sn_style){label, SN_DOTS, 0, SN_CROSS});
+        draw_line(plot, grid, all->table, line, column, false, (sn_style){label, SN_DOTS, 0, SN_CROSS});
     } else if (holds || fails) {
         sn_report_fact(grid->report, name, "%s throughout", holds ? "holds" : "fails");
     }
 }
 
-static void draw_conditions(sn_plot *plot, const sn_sweep_sheet *all)
+static void draw_conditions(sn_plot *plot, const sn_drawn_sweep *all)
 {
-    for (int column = 0; all->grid->lines <= SN_MOST_LINES && sn_table_name(all->sheet->table, column); column++) {
-        const char *name = sn_table_name(all->sheet->table, column);
+    for (int column = 0; all->grid->lines <= SN_MOST_LINES && sn_table_name(all->table->reader, column); column++) {
+        const char *name = sn_table_name(all->table->reader, column);
         const char *number = g_str_has_prefix(name, "exact_condition_") ? name + strlen("exact_condition_") : "none";
         for (size_t line = 0; !number[strspn(number, G_CSET_DIGITS)] && line < all->grid->lines; line++) {
             draw_condition(plot, all, line, column);
@@ -179,7 +177,7 @@ static void draw_conditions(sn_plot *plot, const sn_sweep_sheet *all)
     }
 }
 
-static const char *describe_lines(sn_plot *plot, const sn_sweep_sheet *all)
+static const char *describe_lines(sn_plot *plot, const sn_drawn_sweep *all)
 {
     const char *intervals = !all->many_trials       ? "One trial a point."
                             : !all->has_intervals   ? "Nothing is drawn at random, so there are no intervals."
@@ -190,7 +188,7 @@ static const char *describe_lines(sn_plot *plot, const sn_sweep_sheet *all)
                : sn_plot_textf(plot, "%s %d of the %zu lines are drawn.", intervals, SN_MOST_LINES, all->grid->lines);
 }
 
-static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
+static void plot_curves(const sn_drawn_sweep *all, const sn_drawn_column *of)
 {
     const sn_study_grid *grid = all->grid;
     g_autofree char *name = g_strconcat("sweep-", of->name, of->suffix, NULL);
@@ -206,8 +204,9 @@ static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
         sn_style style = sn_grid_style(plot, grid, line, NULL);
         style.mark = style.mark == SN_DOTS && (of->is_share || counts) ? SN_BARS : style.mark;
         const int used = plot->colours_used;
-        const sn_series *series = draw_line(
-            plot, grid, all->sheet, line, sn_sheet_column(all->sheet, of->name, of->suffix), all->has_intervals, style);
+        const sn_series *series =
+            draw_line(plot, grid, all->table, line, sn_by_point_column(all->table, of->name, of->suffix),
+                      all->has_intervals, style);
         plot->colours_used = used + 1; /* a line keeps its colour from plot to plot, even past an empty one */
         const char *drawn = series ? draw_theory(plot, all, of, line, series) : NULL;
         theory = drawn ? drawn : theory;
@@ -219,8 +218,8 @@ static void plot_curves(const sn_sweep_sheet *all, const sn_drawn_column *of)
         sn_plot_textf(plot, "%s%s%s", describe_lines(plot, all), theory ? theory : "", sn_left_out(plot, all, of));
 }
 
-static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, const sn_grid_key *compared,
-                       const sn_sheet *pairs, size_t baseline)
+static void plot_pairs(const sn_drawn_sweep *all, const sn_drawn_column *of, const sn_grid_key *compared,
+                       const sn_by_point *pairs, size_t baseline)
 {
     const sn_study_grid *grid = all->grid;
     g_autofree char *name = g_strconcat("pairs-", of->name, NULL);
@@ -233,7 +232,7 @@ static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, con
                                       sn_left_out(plot, all, of));
         sn_plot_level(plot, (sn_style){.colour = SN_GREY}, 0);
     }
-    const int column = sn_sheet_column(pairs, of->name, "_diff");
+    const int column = sn_by_point_column(pairs, of->name, "_diff");
     for (size_t line = 0; line < grid->lines && plot->colours_used < SN_MOST_LINES; line++) {
         const size_t point = sn_grid_point(grid, line, 0);
         const char *others = sn_point_label(plot, grid, point, grid->x, compared);
@@ -244,10 +243,10 @@ static void plot_pairs(const sn_sweep_sheet *all, const sn_drawn_column *of, con
     }
 }
 
-static void plot_comparison(const sn_sweep_sheet *all, const sn_grid_key *compared)
+static void plot_comparison(const sn_drawn_sweep *all, const sn_grid_key *compared)
 {
     for (size_t baseline = 0; baseline < SN_MIN(compared->count - 1, BASELINES); baseline++) {
-        g_autoptr(sn_sheet) pairs = sn_sheet_read(all->grid, "pairs.csv", compared, baseline);
+        g_autoptr(sn_by_point) pairs = sn_by_point_read(all->grid, "pairs.csv", compared, baseline);
         for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
             if (of->leads && of->most > of->least) {
                 plot_pairs(all, of, compared, pairs, baseline);
@@ -258,8 +257,8 @@ static void plot_comparison(const sn_sweep_sheet *all, const sn_grid_key *compar
 
 void sn_plot_sweep(const sn_study_grid *grid)
 {
-    g_autoptr(sn_sheet) sheet = sn_sheet_read(grid, "sweep.csv", NULL, 0);
-    sn_sweep_sheet all = {grid, sheet};
+    g_autoptr(sn_by_point) table = sn_by_point_read(grid, "sweep.csv", NULL, 0);
+    sn_drawn_sweep all = {grid, table};
     choose_quantities(&all);
     const bool maps_first = grid->lines > SN_MOST_LINES; /* only they show every point */
     if (maps_first) {
@@ -277,13 +276,13 @@ void sn_plot_sweep(const sn_study_grid *grid)
     if (!maps_first) {
         sn_plot_heats(&all);
     }
-    const char *compared = sn_json_text(sn_run_json(grid->run, "sweep"), "compare");
+    const char *compared = sn_run_text(grid->run, "sweep.compare");
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
         if (key->count > 1 && strcmp(key->name, compared) == 0) {
             plot_comparison(&all, key);
         }
     }
-    sn_plot_points(grid, sheet, spread);
+    sn_plot_points(grid, table, spread);
     for (size_t i = 0; i < all.count; i++) {
         g_free(all.quantities[i].words);
     }

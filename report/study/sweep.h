@@ -14,15 +14,15 @@ typedef struct sn_drawn_column {
     bool leads; /* it gets a heat map, paired differences and a CDF too */
 } sn_drawn_column;
 
-typedef struct sn_sweep_sheet {
+typedef struct sn_drawn_sweep {
     const sn_study_grid *grid;
-    const sn_sheet *sheet;
+    const sn_by_point *table;
     sn_drawn_column quantities[SN_MOST_COLUMNS];
     size_t count, leading;
     int trials; /* its column */
     bool many_trials;
     bool has_intervals; /* a lone trial's say nothing, and exact results have none */
-} sn_sweep_sheet;
+} sn_drawn_sweep;
 
 /* Where theory expects the outcome to change: one exact answer passes another, or else 1. */
 typedef struct sn_edge {
@@ -32,7 +32,7 @@ typedef struct sn_edge {
 extern const sn_edge sn_edges[SN_EDGES];
 
 /* How far along x the edge is first crossed, counting points from 0, on the line through `point`; or NAN. */
-double sn_find_edge(const sn_sweep_sheet *all, const sn_edge *edge, size_t point);
+double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point);
 /* For a caption: how many trials the means leave out, after a space; or "". */
-const char *sn_left_out(sn_plot *plot, const sn_sweep_sheet *all, const sn_drawn_column *of);
-void sn_plot_heats(const sn_sweep_sheet *all);
+const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of);
+void sn_plot_heats(const sn_drawn_sweep *all);

@@ -1,7 +1,7 @@
 /* Seeded properties of the plotting library and the readers. */
 #include "formats/npy_write.h"
 #include "formats/table_reader.h"
-#include "report/plot/parts.h"
+#include "report/plot/canvas.h"
 #include "report/reports.h"
 
 #include <string.h>
@@ -93,7 +93,7 @@ static void fill_at_random(sn_plot *plot, GRand *random)
     if (kind < 2) {
         sn_plot_heat(plot, cells, 32, kind ? 32 : 1, 1, 2, 1, 3);
     } else if (kind == 2) {
-        sn_plot_picture(plot, "<p>", cells, 32, 7, size, 0);
+        sn_plot_picture(plot, "<p>", sn_picture_new(32, 7));
     }
 }
 

@@ -1,7 +1,7 @@
 /* sirnet-read-mat FILE [VARIABLE]: reads a MAT-file of any version for sirnet. G(:, :, k) is layer k of a stack. */
 #include "formats/arrays.h"
-#include "formats/formats.h"
 #include "formats/mat.h"
+#include "formats/readers.h"
 #include "util/limits.h"
 
 #include <matio.h>
@@ -152,23 +152,21 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
     g_autoptr(GArray) arrays = file ? list_file(file, variables) : NULL;
     if (arrays && !damaged && !arrays->len) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0},
-                   "it holds no matrix; save one by itself or in a struct, not in a cell, table or object");
-        return NULL;
+        return sn_refuse_file(path, err,
+                              "it holds no matrix; save one by itself or in a struct, not in a cell, table or object");
     }
     const sn_named_array *chosen = arrays && !damaged ? sn_arrays_choose(arrays, name, path, err) : NULL;
     matvar_t *variable = chosen ? chosen->handle : NULL;
     g_autoptr(sn_matrix) matrix = NULL;
     const bool sparse = variable && variable->class_type == MAT_C_SPARSE;
     if (variable && variable->rank > SN_MAX_RANK) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_TOO_MANY_AXES);
+        sn_refuse_file(path, err, SN_TOO_MANY_AXES);
     } else if (variable && (sparse || sn_require_room(chosen->count, path, err) == SN_OK) &&
                Mat_VarReadDataAll(file, variable) == 0) {
         matrix = sparse ? from_sparse(variable, path, err) : from_dense(variable, path, err);
     }
     if (!matrix || damaged) {
-        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, SN_MAT_DAMAGED);
-        return NULL;
+        return sn_refuse_file(path, err, SN_MAT_DAMAGED);
     }
     matrix->remark = sn_cell_text((sn_cell){chosen->name, strlen(chosen->name)});
     return g_steal_pointer(&matrix);

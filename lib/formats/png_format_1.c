@@ -1,6 +1,6 @@
 /* Only for format-1 run folders: libpng mixes colours in linear light, so it puts some on the other side of half way.
  */
-#include "formats/picture_formats.h"
+#include "formats/picture_readers.h"
 
 #include <png.h>
 
@@ -17,7 +17,7 @@ sn_picture *sn_png_parse_format_1(const uint8_t *bytes, size_t length, const cha
             return g_steal_pointer(&picture);
         }
     }
-    sn_fail_at(err, SN_BAD_INPUT, (sn_where){name, 0}, "the PNG cannot be read (%s)", image.message);
+    sn_refuse_file(name, err, "the PNG cannot be read (%s)", image.message);
     png_image_free(&image);
     return NULL;
 }

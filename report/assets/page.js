@@ -1,37 +1,3 @@
-/* C++, for its raw strings. */
-#include "report/assets.h"
-
-const char sn_page_css[] = R"css(
-body { margin: 0 auto; padding: 24px; max-width: 1900px; background: #f4f5f7; color: #222;
-  font: 14px/1.45 system-ui, Helvetica, Arial, sans-serif; }
-h1 { margin: 0; font-size: 24px; font-weight: 600; }
-h2 { margin: 0 0 6px; font-size: 15px; font-weight: 600; overflow-wrap: anywhere; }
-.origin { margin: 2px 0; color: #5b6270; font-size: 13px; overflow-wrap: anywhere; }
-.note, .warning { margin: 10px 0; padding: 8px 12px; border-left: 4px solid #0072b2; background: #fff; }
-.warning { border-color: #d55e00; background: #fff3ea; }
-.cards, main { display: grid; gap: 16px; margin: 16px 0; }
-.cards { grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); }
-main, .cards.wide { grid-template-columns: repeat(auto-fill, minmax(min(540px, 100%), 1fr)); }
-.card, figure { margin: 0; padding: 14px 16px; background: #fff; border: 1px solid #e1e4e8; border-radius: 8px; }
-.card { max-height: 290px; overflow: auto; }
-table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 2px 12px 2px 0; border-top: 1px solid #f0f1f3; text-align: left; vertical-align: top; }
-th { width: 1%; color: #5b6270; font-weight: 400; white-space: nowrap; }
-td { overflow-wrap: anywhere; }
-.runs th { width: auto; color: #222; font-weight: 600; white-space: normal; }
-figure header { display: flex; justify-content: space-between; gap: 12px; }
-figure a { color: #0072b2; font-size: 12px; text-decoration: none; }
-figure svg { display: block; width: 100%; max-width: 760px; height: auto; margin: auto; }
-figcaption { color: #5b6270; font-size: 12.5px; }
-image { image-rendering: pixelated; }
-.key { cursor: pointer; user-select: none; }
-.key.off { opacity: 0.3; }
-#tip { position: fixed; padding: 6px 10px; border-radius: 5px; background: #222e; color: #fff; font-size: 12.5px;
-  white-space: pre; pointer-events: none; }
-@media print { body { background: #fff; } figure, .card { break-inside: avoid; max-height: none; } }
-)css";
-
-const char sn_page_js[] = R"js(
 'use strict';
 const tip = document.getElementById('tip');
 
@@ -51,17 +17,18 @@ function digits(value) {
 }
 
 function line(axis, value) {
-  return (axis.label ? axis.label + ': ' : '') + (axis.names?.[Math.round(value)] ?? digits(value));
+  const name = axis.names && axis.names[Math.round(value)];
+  return (axis.label ? axis.label + ': ' : '') + (name === undefined ? digits(value) : name);
 }
 
 function describe(plot, series, i) {
   const lines = series.label ? [series.label] : [];
   if (series.x[i] !== null) lines.push(line(plot.x, series.x[i]));
   if (series.y[i] !== null) lines.push(line(plot.y, series.y[i]));
-  if (series.low?.[i] != null && series.high[i] !== null) {
+  if (series.low && series.low[i] !== null && series.high[i] !== null) {
     lines.push(`from ${digits(series.low[i])} to ${digits(series.high[i])}`);
   }
-  if (series.z?.[i] != null) lines.push(line(plot.z, series.z[i]));
+  if (series.z && series.z[i] !== null) lines.push(line(plot.z, series.z[i]));
   return lines;
 }
 
@@ -147,4 +114,3 @@ for (const figure of document.querySelectorAll('figure')) {
     enableHiding(figure.querySelector('svg'), hidden);
   }
 }
-)js";

@@ -1,10 +1,7 @@
-/* The map of a drop, and the distributions of SIR, power and rate beside the baselines'. */
-#include "report/models/models.h"
+/* The map of a drop, the distributions of SIR, power and rate beside the baselines', and the optimum. */
+#include "report/drawing.h"
 
-#include <math.h>
-#include <string.h>
-
-enum { MOST_JOINED = 400 };
+enum { MOST_JOINED = 400, FEW_LINKS = 8 };
 
 typedef struct place {
     double x, y;
@@ -211,8 +208,42 @@ static void plot_link_outage(sn_report *report, const sn_saved_run *run)
     }
 }
 
-void sn_plot_cellular(sn_report *report, const sn_saved_run *run)
+static double dbm(const json_t *powers_w, size_t link)
 {
+    return 30 + 10 * log10(json_number_value(json_array_get(powers_w, link)));
+}
+
+/* With few links, the plot of power against slot shows this. */
+static void plot_optimum(sn_report *report, const sn_saved_run *run)
+{
+    const json_t *last_w = sn_run_json(run, "final.power_w");
+    const json_t *optimum_w = sn_run_json(run, "exact.power_w");
+    const size_t links = json_array_size(last_w);
+    if (links <= FEW_LINKS || json_array_size(optimum_w) != links) {
+        return;
+    }
+    sn_plot *plot = sn_report_plot(report, "optimum", "Last power beside the optimum");
+    plot->x = (sn_plot_axis){"exact optimum (dBm)"};
+    plot->y = (sn_plot_axis){"power in the last slot (dBm)"};
+    sn_series *equal = sn_plot_series(plot, (sn_style){"equal", SN_LINE, SN_INK, .dashed = true});
+    sn_series *last = sn_plot_series(plot, (sn_style){"a link", SN_DOTS});
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (size_t link = 0; link < links; link++) {
+        const double optimum = dbm(optimum_w, link);
+        sn_series_add(last, optimum, dbm(last_w, link));
+        least = isfinite(optimum) ? fmin(least, optimum) : least;
+        most = fmax(most, optimum);
+    }
+    sn_series_add(equal, least, least);
+    sn_series_add(equal, most, most);
+}
+
+void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
+{
+    if (run->is_study) { /* its tables mix the rows of many points */
+        return;
+    }
     plot_map(report, run);
     plot_distribution(report, run, "sir_db", "Distribution of SIR", "SIR (dB)");
     plot_distribution(report, run, "power_dbm", "Distribution of power", "power (dBm)");
@@ -220,4 +251,5 @@ void sn_plot_cellular(sn_report *report, const sn_saved_run *run)
     plot_baselines(report, run, "sum_rate_bps_hz", "Sum rate beside the baselines");
     plot_baselines(report, run, "outage", "Outage beside the baselines");
     plot_link_outage(report, run);
+    plot_optimum(report, run);
 }

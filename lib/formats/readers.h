@@ -17,17 +17,17 @@ sn_matrix *sn_read_edges(sn_rows *rows);
 sn_matrix *sn_read_columns(sn_rows *rows);
 
 /* Where a table's numbers were found. */
-typedef struct sn_columns {
+typedef struct sn_found_columns {
     const size_t *at;
     size_t count, width; /* of those read, and of all */
     int first_line;
     int named;     /* the line of the header that they were picked by, or 0 */
     bool labelled; /* the rows have labels, in the column before the first */
     size_t cells;  /* in the first row of an unnamed table, with any empty ones at its end */
-} sn_columns;
+} sn_found_columns;
 
 /* Notes in the matrix what the rows above the numbers say. False and an error if that is in doubt. */
-bool sn_read_preamble(sn_rows *rows, const sn_columns *columns, sn_matrix *matrix);
+bool sn_read_preamble(sn_rows *rows, const sn_found_columns *columns, sn_matrix *matrix);
 /* The same for the one heading of all its values. */
 void sn_take_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix);
 /* The column of a header that holds the key's values, apart from two that are taken; -1 if there is none. */
@@ -44,6 +44,8 @@ sn_matrix *sn_matrix_sized(size_t layers, size_t rows, size_t columns, bool is_c
                            sn_error *err);
 /* Labels the nodes of an edge list that counts from 0, if the network has those numbers as its names. */
 void sn_matrix_label_numbers(sn_matrix *matrix, char **names);
+/* The place of a label that is empty or comes twice, or else -1. */
+ptrdiff_t sn_first_bad_label(char **labels);
 /* Checks a table's labels. If it is square, puts its columns in the order of its rows. */
 sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err);
 

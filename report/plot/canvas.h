@@ -1,4 +1,4 @@
-/* What the files of the plotting library share. */
+/* How a plot is drawn: its series, its scales, and the SVG canvas. */
 #pragma once
 
 #include "report/plot/plot.h"
@@ -31,12 +31,8 @@ typedef struct sn_heat {
     double values[];
 } sn_heat;
 
-typedef struct sn_picture {
-    const char *caption;
-    double black, white;
-    sn_heat *cells; /* NULL for an empty place */
-} sn_picture;
-
+/* Whether its points come in order of x. */
+bool sn_series_ascends(const sn_series *series);
 /* Leaves the points that will be drawn. */
 void sn_series_finish(sn_series *series);
 

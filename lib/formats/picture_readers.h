@@ -1,6 +1,7 @@
-/* What the files of this folder share. Each function returns NULL or false, and fills err, on failure. */
+/* What the readers of pictures share. Each function returns NULL or false, and fills err, on failure. */
 #pragma once
 
+#include "formats/matrix.h"
 #include "formats/picture.h"
 
 /* Refuses a size that is empty or too large. */

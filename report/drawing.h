@@ -1,0 +1,96 @@
+/* What the code that draws a report works with: the runs as read back, and the report's figures and facts. */
+#pragma once
+
+#include "formats/table_reader.h"
+#include "report/plot/plot.h"
+#include "scenario/value.h"
+#include "util/text.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct sn_saved_run {
+    const char *folder;
+    char *label; /* tells it from the report's other runs; NULL if it is alone */
+    int colour;  /* its own among them, for a style; 0 if it is alone */
+    json_t *summary;
+    sn_value *scenario; /* scenario.yaml, for sn_value_find; an empty map if there is none */
+    bool is_study; /* a sweep or limit: it has sweep.csv, and each of its other tables starts with a `point` column */
+} sn_saved_run;
+
+/* Reads a folder's scenario, and its summary unless `summary` gives it. */
+sn_status sn_saved_run_open(sn_saved_run *run, const char *folder, const json_t *summary, sn_error *err);
+void sn_saved_run_clear(sn_saved_run *run);
+/* Names each of several runs by the settings in which they differ, or else by its folder. */
+void sn_label_runs(sn_saved_run *runs, size_t count);
+/* Every setting, as an object of dotted keys and one-line texts. The caller owns it. */
+json_t *sn_run_settings(const sn_saved_run *run);
+/* The summary's value at a dotted path with list indices, such as "exact.power_w.2"; or NULL. */
+const json_t *sn_run_json(const sn_saved_run *run, const char *path);
+/* The same if it is a number; or NAN. */
+double sn_run_number(const sn_saved_run *run, const char *path);
+/* The same if it is text; or "". */
+const char *sn_run_text(const sn_saved_run *run, const char *path);
+/* Whether its trials have this measure, and whether its trace has this column. */
+bool sn_run_measures(const sn_saved_run *run, const char *name);
+bool sn_run_traces(const sn_saved_run *run, const char *column);
+/* The trace, in whichever format it was saved. Its first columns are these. */
+sn_table *sn_run_trace(const sn_saved_run *run);
+enum { SN_TRIAL_COLUMN, SN_SLOT_COLUMN, SN_NODE_COLUMN };
+/* `label` alone, or after the run's if there are several runs. Either may be NULL. It lasts as long as the plot. */
+const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label);
+/* Such as "link"; and the node's name, or else "link 3". */
+const char *sn_run_node_word(const sn_saved_run *run);
+const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node);
+
+/* Plots are shown in this order. */
+typedef enum sn_section { SN_OF_STUDY, SN_OF_MODEL, SN_OF_TRIAL, SN_OF_MESSAGES, SN_OF_SPREAD, SN_SECTIONS } sn_section;
+
+typedef struct sn_report {
+    sn_saved_run *runs;
+    size_t count;
+    size_t current;     /* the run being drawn, */
+    sn_section section; /* and where its new plots go */
+    GPtrArray *plots;
+    json_t *facts; /* for each run, an object of names and texts */
+} sn_report;
+
+/* A new plot of the run being drawn. `name` becomes plots/NAME.svg. The report owns the result. */
+sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title);
+/* A plot that all the report's runs add to: the first call with a name makes it. Give a series the run's colour, and a
+ * label from sn_run_label. */
+sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *title);
+/* A plot made already, such as "error", to add to it; or NULL. */
+sn_plot *sn_report_find(sn_report *report, const char *name);
+/* Leaves out plots that would say nothing. The names are separated by spaces. */
+void sn_report_drop(sn_report *report, const char *names);
+/* Adds a line to the run's results at the top of the page. */
+__attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, const char *name, const char *format, ...);
+/* Writes report.html and plots/. */
+sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err);
+
+/* A column's or key's name in words: "rms_error_db" gives "RMS error (dB)". The caller frees it. */
+char *sn_column_words(const char *name);
+/* The same, lasting as long as the plot. */
+const char *sn_column_label(sn_plot *plot, const char *name);
+/* "Settled slot against delay", from two such names. The caller frees it. */
+char *sn_title_against(const char *y_name, const char *x_name);
+/* Writes a value, or the start of a list of them, into an empty text; nothing for null or a deeper structure. */
+void sn_describe(GString *text, const json_t *value);
+
+/* Draws one group of plots or facts. Any file or value may be absent, as in an incomplete run or another model's. */
+typedef void sn_drawer(sn_report *report, const sn_saved_run *run);
+/* The defaults, for every model. */
+sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
+/* Those in models/, which draw what only some folders hold. */
+sn_drawer sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
+
+/* An upright line where the first trial settled. */
+void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run);
+/* Whether a measure, summed up as in the summary's "trials", took both 0 and 1 and nothing else. */
+bool sn_is_yes_no(const json_t *moments);
+/* Whether a column's range is more than rounding, and so worth a plot. */
+bool sn_varies(const char *name, double least, double most);
+/* The shared plot of a column of trials.csv, with its axes, and what its caption should say. */
+sn_plot *sn_open_cdf(sn_report *report, const char *name);
+#define SN_CDF_CAPTION "Trials that have no such value count too, so a curve may stop short of 1."
