@@ -79,51 +79,64 @@ sn_status sn_events_fail(const sn_event_file *file, sn_error *err, const char *f
                    file->stream.path, file->line, cause);
 }
 
+/* The first fields of the current row, as they were written. */
+static GString *join_fields(const sn_event_file *file, size_t count)
+{
+    g_string_assign(file->row, sn_table_text(file->reader, 0));
+    for (int column = 1; column < (int)count; column++) {
+        g_string_append(g_string_append_c(file->row, ','), sn_table_text(file->reader, column));
+    }
+    return file->row;
+}
+
 sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
 {
     *file = (sn_event_file){.width = sn_rule_shown(experiment->rule), .line = 1};
     file->stream.path = g_build_filename(folder, SN_EVENTS_FILE, NULL);
-    if (!(file->stream.file = fopen(file->stream.path, "re"))) {
+    FILE *stream = fopen(file->stream.path, "re");
+    if (!stream) {
         return sn_fail_at(err, SN_BAD_INPUT, (sn_where){file->stream.path, 0},
                           "%m; a free run, or one with guests, cannot be replayed without it");
     }
-    if (getline(&file->text, &file->room, file->stream.file) < 0 || strcmp(file->text, header(file)) != 0) {
+    file->reader = sn_table_from_stream(stream);
+    file->row = g_string_new(NULL);
+    if (strcmp(g_string_append_c(join_fields(file, sn_table_width(file->reader)), '\n')->str, header(file)) != 0) {
         return sn_events_fail(file, err, "this is not the header of a record for this model");
     }
     return SN_OK;
 }
 
-static bool parse_row(const sn_event_file *file, char *row, sn_live_event *event)
+static bool parse_row(const sn_event_file *file, sn_live_event *event)
 {
-    const char *name = strsep(&row, ",");
+    const char *name = sn_table_text(file->reader, 0);
     sn_event_kind kind = 0;
     while (kind < SN_EVENT_KINDS && strcmp(name, kinds[kind]) != 0) {
         kind++;
     }
     double n[MOST_NUMBERS] = {-1, -1, -1, -1, NAN, NAN, NAN, NAN, NAN, NAN};
     for (size_t i = 0; i < numbers_in_row(file); i++) {
-        const char *field = strsep(&row, ",");
-        if (!row || (*field && !sn_parse_number(field, &n[i])) ||
+        const char *field = sn_table_text(file->reader, (int)i + 1);
+        if ((*field && !sn_parse_number(field, &n[i])) ||
             (i < 4 && !(n[i] >= -1 && n[i] <= (i < 3 ? INT32_MAX - 1 : 0x1p53)))) {
             return false;
         }
     }
     *event = (sn_live_event){kind, (int32_t)n[0], (int32_t)n[1], (int32_t)n[2], (int64_t)n[3],
                              n[4], n[5],          {n[6], n[8]},  {n[7], n[9]}};
-    return kind < SN_EVENT_KINDS;
+    return kind < SN_EVENT_KINDS && sn_table_width(file->reader) >= numbers_in_row(file) + 2;
 }
 
 bool sn_events_read(sn_event_file *file, sn_live_event *event, sn_error *err)
 {
-    const ssize_t length = getline(&file->text, &file->room, file->stream.file);
-    if (length <= 0 || file->text[length - 1] != '\n') {
+    if (!sn_table_next(file->reader)) {
         return false;
     }
-    char check[CHECK_DIGITS];
-    const size_t body = (size_t)SN_MAX(length - CHECK_DIGITS - 1, 0);
-    write_check(check, file->text, body, ++file->line);
-    file->intact = body && memcmp(check, file->text + body, CHECK_DIGITS) == 0;
-    if (!parse_row(file, file->text, event)) {
+    const size_t last = sn_table_width(file->reader) - 1;
+    const GString *body = g_string_append_c(join_fields(file, last), ',');
+    char check[CHECK_DIGITS + 1] = "";
+    write_check(check, body->str, body->len, ++file->line);
+    file->intact = strcmp(check, sn_table_text(file->reader, (int)last)) == 0;
+    if (!parse_row(file, event)) {
         sn_events_fail(file, err, "this row is no event");
     }
     return err->status == SN_OK;
@@ -156,7 +169,10 @@ sn_status sn_events_confirm(const sn_event_file *file, const sn_live_event *reco
 
 sn_status sn_events_close(sn_event_file *file, sn_error *err)
 {
-    free(g_steal_pointer(&file->text));
+    if (file->reader) {
+        g_clear_pointer(&file->reader, sn_table_close);
+        g_string_free(file->row, true);
+    }
     sn_file_close(&file->stream, err);
     g_clear_pointer(&file->stream.path, g_free);
     return err->status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiment/experiment.h"
+#include "formats/table_reader.h"
 #include "util/file.h"
 
 #define SN_EVENTS_FILE "live.csv"
@@ -33,9 +34,9 @@ typedef struct sn_event_file {
     sn_stream_file stream;
     uint32_t width; /* of `seen` and `state` */
     uint64_t line;  /* the last written or read */
-    char *text;
-    size_t room;
-    bool intact; /* the last row read has its checksum */
+    sn_table *reader;
+    GString *row; /* for the checksum */
+    bool intact;  /* the last row read has its checksum */
 } sn_event_file;
 
 bool sn_has_events(const char *folder);

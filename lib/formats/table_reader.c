@@ -15,6 +15,7 @@ struct sn_table {
     FILE *stream;
     char *buffer;
     size_t room, start, end; /* what is unread lies from start to end */
+    size_t next_read;        /* small after a seek, which may be for a few rows */
     char **fields;           /* and one more, which is where a further field would begin */
     size_t count, most;
 
@@ -38,8 +39,9 @@ static bool refill(sn_table *table)
         table->room *= 2;
         table->buffer = g_realloc(table->buffer, table->room);
     }
-    const size_t got =
-        table->stream ? fread(table->buffer + table->end, 1, table->room - table->end, table->stream) : 0;
+    const size_t wanted = SN_MIN(table->room - table->end, table->next_read);
+    const size_t got = table->stream ? fread(table->buffer + table->end, 1, wanted, table->stream) : 0;
+    table->next_read = SN_MIN(2 * table->next_read, table->room);
     table->end += got;
     return got > 0;
 }
@@ -119,7 +121,8 @@ bool sn_table_next(sn_table *table)
 sn_table *sn_table_from_stream(FILE *stream)
 {
     sn_table *table = g_new(sn_table, 1);
-    *table = (sn_table){g_ptr_array_new_with_free_func(g_free), stream, .buffer = g_malloc(CHUNK), .room = CHUNK};
+    *table = (sn_table){g_ptr_array_new_with_free_func(g_free), stream, .buffer = g_malloc(CHUNK), .room = CHUNK,
+                        .next_read = CHUNK};
     sn_table_next(table);
     for (size_t i = 0; i < table->count; i++) {
         g_ptr_array_add(table->names, g_strdup(table->fields[i]));
@@ -161,6 +164,7 @@ void sn_table_close(sn_table *table)
 void sn_table_seek(sn_table *table, uint64_t offset)
 {
     table->start = table->end = 0;
+    table->next_read = BUFSIZ / 2;
     if (table->stream && fseeko(table->stream, (off_t)offset, SEEK_SET) != 0) {
         g_clear_pointer(&table->stream, fclose);
     }

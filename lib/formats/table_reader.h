@@ -33,7 +33,7 @@ const char *sn_table_name(const sn_table *table, int column);
 bool sn_table_next(sn_table *table);
 /* Makes the row that starts at this byte of a CSV file the next one. */
 void sn_table_seek(sn_table *table, uint64_t offset);
-/* How many fields the current row of a CSV file has. */
+/* How many fields the current row of a CSV file has. Until sn_table_next, that row is the header. */
 size_t sn_table_width(const sn_table *table);
 /* NAN for a field that is empty or no number. */
 double sn_table_number(const sn_table *table, int column);

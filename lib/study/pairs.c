@@ -1,5 +1,6 @@
 /* Paired differences. Trial n meets the same delays, losses and channel at every point, so the difference between two
  * points is taken trial by trial. They are read back from trials.csv, which keeps memory flat. */
+#include "formats/table_reader.h"
 #include "study/results.h"
 #include "study/rows.h"
 
@@ -7,12 +8,6 @@
 #include <string.h>
 
 enum { ALL_PAIRS_UP_TO = 6, MOST_TOLD = 24 };
-
-typedef struct reader {
-    FILE *file;
-    char *line;
-    size_t room;
-} reader;
 
 typedef struct difference {
     sn_sample sample;
@@ -24,7 +19,7 @@ typedef struct pairing {
     const sn_ledger *ledger;
     const sn_study *study;
     uint64_t *offsets; /* [point] */
-    reader readers[2];
+    sn_table *trials[2];
     GArray *quantities; /* of each column of trials.csv */
     sn_stream_file out;
     sn_columns table;
@@ -33,29 +28,26 @@ typedef struct pairing {
 
 static void read_header(pairing *all)
 {
-    reader *in = all->readers;
-    g_auto(GStrv) names = g_strsplit(getline(&in->line, &in->room, in->file) > 0 ? g_strchomp(in->line) : "", ",", -1);
-    for (char **name = names; *name; name++) {
-        const size_t quantity = sn_quantity_named(all->study, *name);
+    for (int column = 0; sn_table_name(all->trials[0], column); column++) {
+        const size_t quantity = sn_quantity_named(all->study, sn_table_name(all->trials[0], column));
         g_array_append_val(all->quantities, quantity);
     }
 }
 
 static bool read_trial(pairing *all, size_t side, double *values)
 {
-    reader *in = &all->readers[side];
-    const char *field = getline(&in->line, &in->room, in->file) > 0 ? in->line : NULL;
-    size_t column = 0;
-    for (; field && column < all->quantities->len; column++) {
+    sn_table *trials = all->trials[side];
+    if (!sn_table_next(trials) || sn_table_width(trials) < all->quantities->len) {
+        return false;
+    }
+    for (size_t column = 0; column < all->quantities->len; column++) {
         const size_t quantity = g_array_index(all->quantities, size_t, column);
         if (quantity < all->study->quantity_count) {
-            values[quantity] = *field == ',' ? NAN : g_ascii_strtod(field, NULL);
+            values[quantity] = sn_table_number(trials, (int)column);
         }
-        field = strchr(field, ',');
-        field = field ? field + 1 : NULL;
     }
     values[SN_SETTLING] = !isnan(values[SN_SETTLED_SLOT]);
-    return column == all->quantities->len;
+    return true;
 }
 
 static sn_interval estimate(const sn_study *study, const difference *found, size_t quantity)
@@ -117,7 +109,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     uint64_t trials = UINT64_MAX;
     for (size_t side = 0; side < 2; side++) {
         trials = SN_MIN(trials, sn_ledger_score(all->ledger, points[side])->trials);
-        fseeko(all->readers[side].file, (off_t)all->offsets[points[side]], SEEK_SET);
+        sn_table_seek(all->trials[side], all->offsets[points[side]]);
     }
     difference found[SN_MAX_QUANTITIES] = {0};
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
@@ -181,15 +173,13 @@ sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err)
     }
     g_autofree char *path = sn_ledger_path(ledger, SN_PART_TRIALS);
     g_autoptr(GArray) quantities = g_array_new(false, false, sizeof(size_t));
-    pairing all = {ledger, ledger->study, offsets, {{fopen(path, "re")}, {fopen(path, "re")}}, quantities};
-    if (!all.readers[0].file || !all.readers[1].file) {
+    g_autoptr(sn_table) first = sn_table_from_stream(fopen(path, "re"));
+    g_autoptr(sn_table) second = sn_table_from_stream(fopen(path, "re"));
+    pairing all = {ledger, ledger->study, offsets, {first, second}, quantities};
+    if (!sn_table_name(first, 0) || !sn_table_name(second, 0)) {
         sn_fail(err, SN_FAILED, "cannot read %s: %m", path);
     } else if (sn_file_open(&all.out, ledger->folder, "pairs.csv", err) == SN_OK) {
         write_pairs(&all, text, err);
-    }
-    for (size_t side = 0; side < 2; side++) {
-        g_clear_pointer(&all.readers[side].file, fclose);
-        free(all.readers[side].line);
     }
     return sn_file_close(&all.out, err);
 }

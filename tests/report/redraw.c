@@ -1,7 +1,12 @@
+#include "formats/matrix.h"
+#include "formats/picture.h"
+#include "report/report.h"
 #include "report/reports.h"
 #include "support/page.h"
 
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 TestSuite(report_redraw, .timeout = 120);
 
@@ -101,4 +106,73 @@ Test(report_redraw, the_manual_runs_as_written)
 {
     sn_run_page("docs/reports.md");
     sn_plotted_series(sn_plotted("both", "power"), "delay 4");
+}
+
+Test(report_redraw, a_model_that_the_report_does_not_know_gets_the_default_plots)
+{
+    sn_shell("mkdir run");
+    sn_write("run/summary.json", "{\"format\": 2, \"model\": \"tanks\", \"node_word\": \"tank\", \"nodes\": 2}");
+    sn_write("run/trace.csv", "trial,slot,node,level_m,energy,age\n0,0,0,1,5,0\n0,0,1,2,6,0\n0,1,0,3,7,\n0,1,1,4,8,\n");
+    const sn_ran ran = sn_shell("sirnet report run");
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    sn_assert_near(sn_plotted_at(sn_plotted_series(sn_plotted("run", "trace-level_m"), "tank 1"), "y", 1), 4, 0);
+    sn_assert_near(sn_plotted_at(sn_plotted_series(sn_plotted("run", "trace-energy"), "tank 0"), "y", 0), 5, 0);
+    cr_expect_str_eq(sn_shell("ls run/plots").out, "trace-energy.svg\ntrace-level_m.svg\n");
+    cr_expect(strstr(sn_read("run/plots", "trace-level_m.svg"), "level (m)"));
+    sn_expect_sound_svgs("run");
+}
+
+Test(report_redraw, a_sweep_does_not_take_the_tables_of_its_points_for_those_of_one_run)
+{
+    const sn_ran sweep = sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,1");
+    sn_write(sn_textf("%s/distributions.csv", sweep.folder),
+             "point,policy,quantity,value,share,share_lo,share_hi\n0,rule,sir_db,3,1,1,1\n1,rule,sir_db,2,1,1,1\n");
+    const sn_ran ran =
+        sn_shell("sirnet report %s --out again && diff -r %s/plots again/plots", sweep.folder, sweep.folder);
+    cr_assert_eq(ran.status, 0, "%s%s", ran.out, ran.err);
+}
+
+Test(report_redraw, a_trace_saved_as_npy_gives_the_same_plots)
+{
+    const char *const scenarios[] = {"picture-memory.yaml --trial 0", "papers/m-and-f.yaml --trial 0"};
+    for (size_t i = 0; i < SN_COUNT(scenarios); i++) {
+        const sn_ran ran = sn_shell("for f in csv npy; do sirnet run -q --in-process " SN_SOURCE_DIR "/examples/%s "
+                                    "--set record.format=$f --out ${f}%zu; done; "
+                                    "test -f npy%zu/trace.npy && diff -r csv%zu/plots npy%zu/plots",
+                                    scenarios[i], i, i, i, i);
+        cr_assert_eq(ran.status, 0, "%s%s", ran.out, ran.err);
+    }
+}
+
+/* Draws a folder that has pictures, and reads a picture and an archive that are damaged. NULL if any goes otherwise. */
+static void *draw_and_read(void *out)
+{
+    sn_error errors[3] = {0};
+    sn_report_redraw((char *[]){"run"}, 1, out, &errors[0]);
+    g_free(sn_picture_read("damaged.png", false, &errors[1]));
+    sn_matrix_free(sn_matrix_read("damaged.npz", &(sn_wanted){0}, &errors[2]));
+    return errors[0].status == SN_OK && errors[1].status == SN_BAD_INPUT && errors[2].status == SN_BAD_INPUT ? out
+                                                                                                             : NULL;
+}
+
+Test(report_redraw, two_threads_draw_the_same_page_and_print_nothing)
+{
+    const sn_ran ran =
+        sn_shell("sirnet run -q --in-process " SN_SOURCE_DIR "/examples/picture-memory.yaml --out run && "
+                 "mkdir a b && cp run/pictures/$(ls run/pictures | grep png | head -1) damaged.png && "
+                 "printf 'damaged' | dd of=damaged.png bs=1 seek=60 conv=notrunc && "
+                 "printf 'PK\\3\\4 damaged' > damaged.npz");
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    const int own_stderr = dup(STDERR_FILENO);
+    cr_assert(freopen("printed", "w", stderr));
+    pthread_t other;
+    void *results[2];
+    pthread_create(&other, NULL, draw_and_read, "a");
+    results[0] = draw_and_read("b");
+    pthread_join(other, &results[1]);
+    fflush(stderr);
+    dup2(own_stderr, STDERR_FILENO);
+    cr_expect(results[0] && results[1]);
+    cr_expect_str_eq(sn_read(".", "printed"), "");
+    cr_expect_eq(sn_shell("cmp a/report.html run/report.html && cmp b/report.html run/report.html").status, 0);
 }
