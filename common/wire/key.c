@@ -1,39 +1,26 @@
 #include "wire/key.h"
 
+#include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zmq.h>
-
-enum { Z85_TEXT = 41 };
 
 void sn_keys_make(sn_keys *keys)
 {
-    char public[Z85_TEXT];
-    char secret[Z85_TEXT];
-    if (zmq_curve_keypair(public, secret) != 0) {
-        abort(); /* libzmq was built without CURVE */
+    if (sodium_init() < 0 || crypto_box_keypair(keys->public, keys->secret) != 0) {
+        abort();
     }
-    zmq_z85_decode(keys->public, public);
-    zmq_z85_decode(keys->secret, secret);
 }
 
 void sn_key_write(const uint8_t key[SN_KEY_BYTES], char text[SN_KEY_TEXT])
 {
-    for (size_t i = 0; i < SN_KEY_BYTES; i++) {
-        snprintf(text + 2 * i, 3, "%02x", key[i]);
-    }
+    sodium_bin2hex(text, SN_KEY_TEXT, key, SN_KEY_BYTES);
 }
 
 bool sn_key_parse(const char *text, uint8_t key[SN_KEY_BYTES])
 {
-    if (strspn(text, "0123456789abcdef") != SN_KEY_TEXT - 1 || text[SN_KEY_TEXT - 1]) {
-        return false;
-    }
-    for (size_t i = 0; i < SN_KEY_BYTES; i++) {
-        key[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], '\0'}, NULL, 16);
-    }
-    return true;
+    return strlen(text) == SN_KEY_TEXT - 1 &&
+           sodium_hex2bin(key, SN_KEY_BYTES, text, SN_KEY_TEXT - 1, NULL, NULL, NULL) == 0;
 }
 
 void sn_keys_file_text(const sn_keys *keys, const char *role, char text[SN_KEY_FILE_ROOM])

@@ -16,11 +16,6 @@ size_t sn_hub_most_bytes(const sn_hub *hub)
     return hub->listener ? SN_MOST_INCOMING_BYTES : SN_MOST_MESSAGE_BYTES;
 }
 
-void sn_hub_set_nodes(sn_hub *hub, uint32_t nodes)
-{
-    hub->nodes = nodes;
-}
-
 uint32_t sn_hub_restarts(const sn_hub *hub)
 {
     return hub->restarts;
@@ -107,7 +102,7 @@ void sn_hub_check_liveness(sn_hub *hub)
     if (now - hub->checked_s < SN_CHECK_MS / 1e3) {
         return;
     }
-    /* Time in which we were not listening, because we were busy or stopped, is no one's silence. */
+    /* While the coordinator was busy or stopped it heard nothing, so that time does not count as silence. */
     const double passed_s = SN_MIN(now - hub->checked_s, 2 * SN_CHECK_MS / 1e3);
     hub->checked_s = now;
     sn_supervisor_poll(hub->supervisor);
@@ -149,23 +144,19 @@ static void refuse(sn_hub *hub, const sn_route *route, const char *address, cons
     }
 }
 
-static void take_stop(sn_hub *hub, uint32_t place, const char *reason, sn_error *err)
+static void take_stop(sn_hub *hub, uint32_t place, const char *reason)
 {
-    char words[sizeof err->message];
+    char words[sizeof(sn_error)];
     sn_wire_printable(words, sizeof words, reason);
-    if (*words && hub->members->running_free) {
-        sn_members_lose(hub->members, place, "failed: %s", words);
-        hub->gave_up = true;
-    } else if (*words) {
-        g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
-        sn_fail(err, SN_FAILED, "%s failed: %s", name, words);
-        hub->gave_up = true;
-    } else {
+    hub->gave_up |= *words != '\0';
+    if (!*words) {
         sn_members_lose(hub->members, place, "left the run");
+    } else {
+        sn_members_lose(hub->members, place, "failed: %s", words);
     }
 }
 
-/* The rest of a message comes with its first frame. Returns false if there is more than one frame of it. */
+/* Reads what follows the route, which has arrived with it. Returns false if that is more than one frame. */
 static bool receive_body(sn_hub *hub, zmq_msg_t *frame)
 {
     size_t frames = 0;
@@ -180,7 +171,7 @@ static bool receive_body(sn_hub *hub, zmq_msg_t *frame)
     return frames == 1;
 }
 
-bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err)
+bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context)
 {
     if (wait_ms != hub->wait_ms) {
         zsock_set_rcvtimeo(hub->socket, hub->wait_ms = wait_ms);
@@ -206,7 +197,7 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
     } else if (incoming.kind == SN_JOINED || incoming.kind == SN_RETURNED) {
         welcome(hub, hub->last_joined = incoming.place);
     } else if (incoming.kind == SN_GAVE_UP) {
-        take_stop(hub, incoming.place, incoming.received.message->stop->reason, err);
+        take_stop(hub, incoming.place, incoming.received.message->stop->reason);
     } else if (incoming.kind == SN_REFUSE) {
         refuse(hub, &route, zmq_msg_gets(&frame, "Peer-Address"), incoming.reason);
     }
@@ -222,7 +213,7 @@ sn_status sn_hub_check(const sn_hub *hub, sn_error *err)
     }
     for (uint32_t place = 0; hub->members->lost && err->status == SN_OK; place++) {
         if (hub->members->places[place].loss) {
-            g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
+            g_autofree char *name = sn_members_name(hub->members, place);
             sn_fail(err, SN_FAILED, "%s %s", name, hub->members->places[place].loss);
         }
     }
@@ -233,7 +224,7 @@ sn_status sn_hub_gather(sn_hub *hub, sn_take *take, void *context, sn_error *err
 {
     pthread_mutex_lock(&hub->heartbeat.lock);
     while (sn_hub_check(hub, err) == SN_OK && hub->members->awaited) {
-        sn_hub_receive(hub, SN_CHECK_MS, take, true, context, err);
+        sn_hub_receive(hub, SN_CHECK_MS, take, true, context);
         sn_hub_check_liveness(hub);
     }
     pthread_mutex_unlock(&hub->heartbeat.lock);

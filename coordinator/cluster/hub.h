@@ -16,8 +16,6 @@ sn_members *sn_hub_members(const sn_hub *hub);
 const sn_placement *sn_hub_placement(const sn_hub *hub);
 /* The longest message that a node may send. */
 size_t sn_hub_most_bytes(const sn_hub *hub);
-/* Messages name nodes as in a network of this size from now on. */
-void sn_hub_set_nodes(sn_hub *hub, uint32_t nodes);
 
 /* Sends one request to `count` places from `first`, in one shared buffer. It takes over the payload, which may be NULL.
  * Whatever they were asked before no longer counts. */

@@ -17,7 +17,7 @@ struct sn_hub {
     sn_heartbeat heartbeat;
     zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
     uint64_t sequence;
-    uint32_t nodes, restarts, last_joined;
+    uint32_t restarts, last_joined;
     double checked_s, beat_s; /* when each was last done */
     bool gave_up;             /* a node reported an error, which its replacement would meet too */
 };
@@ -29,7 +29,7 @@ enum { SN_CHECK_MS = 100 };
 /* An empty reason means that all went well. */
 void sn_hub_send_stop(sn_hub *hub, const sn_route *route, const char *reason);
 /* Waits for one message and acts on it. Returns false if none came. */
-bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context, sn_error *err);
+bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, void *context);
 /* Marks the processes that have ended or fallen silent as lost, at most once in SN_CHECK_MS. */
 void sn_hub_check_liveness(sn_hub *hub);
 /* Answers handshakes, and sends the remote members a Beat if one is due. */

@@ -55,7 +55,7 @@ static void start_absent_locally(sn_hub *hub, sn_error *err)
 static void remove_lost(sn_hub *hub, uint32_t place, bool restart, sn_error *err)
 {
     const sn_place *lost = &hub->members->places[place];
-    g_autofree char *name = sn_members_name(hub->members, place, hub->nodes);
+    g_autofree char *name = sn_members_name(hub->members, place);
     sn_notice(hub->placement, "Lost %s, which %s. %s.", name, lost->loss,
               restart ? "It now runs on this machine" : "The others go on");
     if (lost->member.joined) {
@@ -71,7 +71,7 @@ static void remove_lost(sn_hub *hub, uint32_t place, bool restart, sn_error *err
     }
 }
 
-static void receive_joins(sn_hub *hub, sn_error *err)
+static void receive_joins(sn_hub *hub)
 {
     zmq_pollitem_t items[] = {{hub->raw, .events = ZMQ_POLLIN},
                               {hub->listener ? sn_listener_requests(hub->listener) : NULL, .events = ZMQ_POLLIN}};
@@ -79,16 +79,19 @@ static void receive_joins(sn_hub *hub, sn_error *err)
     if (hub->listener) {
         sn_listener_serve(hub->listener);
     }
-    for (uint32_t joined = hub->members->joined, heard = 0;
-         heard <= hub->members->count && sn_hub_receive(hub, 0, NULL, false, NULL, err); heard++) {
-        if (hub->members->joined > joined && hub->placement->listen && !hub->placement->launcher) {
-            g_autofree char *name = sn_members_name(hub->members, hub->last_joined, hub->nodes);
-            g_autofree char *missing = sn_members_missing(hub->members);
-            const bool all = hub->members->joined == hub->members->count;
-            sn_notice(hub->placement, "Joined: %s; %u of %u%s%s.", name, hub->members->joined, hub->members->count,
+    const sn_members *members = hub->members;
+    for (uint32_t received = 0; received <= members->count; received++) {
+        const uint32_t before = members->joined;
+        if (!sn_hub_receive(hub, 0, NULL, false, NULL)) {
+            break;
+        }
+        if (members->joined > before && hub->placement->listen && !hub->placement->launcher) {
+            g_autofree char *name = sn_members_name(members, hub->last_joined);
+            g_autofree char *missing = sn_members_missing(members);
+            const bool all = members->joined == members->count;
+            sn_notice(hub->placement, "Joined: %s; %u of %u%s%s.", name, members->joined, members->count,
                       all ? "" : ", missing ", all ? "" : missing);
         }
-        joined = hub->members->joined;
     }
     if (hub->placement->launcher) {
         sn_supervisor_poll(hub->supervisor); /* agents wait for its answer */
@@ -102,9 +105,9 @@ static bool await_joins(sn_hub *hub, uint32_t wanted, double timeout_s, sn_error
     const sn_members *members = hub->members;
     const bool replaces = hub->placement->restart || hub->placement->fill;
     g_autofree uint8_t *tries = g_new0(uint8_t, members->count);
-    for (const double deadline = sn_seconds() + timeout_s;; receive_joins(hub, err)) {
+    for (const double deadline = sn_seconds() + timeout_s;; receive_joins(hub)) {
         for (uint32_t place = 0; members->lost && place < members->count; place++) {
-            if (members->places[place].loss && replaces && tries[place]++ < MOST_LOCAL_TRIES) {
+            if (members->places[place].loss && replaces && !hub->gave_up && tries[place]++ < MOST_LOCAL_TRIES) {
                 remove_lost(hub, place, true, err);
             }
         }
@@ -162,7 +165,7 @@ sn_status sn_hub_poll(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn
     sn_members *members = hub->members;
     pthread_mutex_lock(&hub->heartbeat.lock);
     members->running_free = true;
-    sn_hub_receive(hub, CLAMP(wait_ms, 0, SN_CHECK_MS), take, false, context, err);
+    sn_hub_receive(hub, CLAMP(wait_ms, 0, SN_CHECK_MS), take, false, context);
     sn_hub_check_liveness(hub);
     for (uint32_t place = 0; members->lost && place < members->count; place++) {
         const sn_member *member = &members->places[place].member;
@@ -240,12 +243,8 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
         return NULL;
     }
     sn_hub *hub = g_new(sn_hub, 1);
-    *hub = (sn_hub){placement,
-                    open_socket(placement),
-                    .members = sn_members_new(nodes, processes),
-                    .heartbeat = SN_HEARTBEAT_INIT,
-                    .requests = g_new(zmq_msg_t, processes),
-                    .nodes = nodes};
+    *hub = (sn_hub){placement, open_socket(placement), .members = sn_members_new(nodes, processes),
+                    .heartbeat = SN_HEARTBEAT_INIT, .requests = g_new(zmq_msg_t, processes)};
     hub->raw = zsock_resolve(hub->socket);
     for (uint32_t place = 0; place < processes; place++) {
         zmq_msg_init(&hub->requests[place]);

@@ -13,7 +13,7 @@ static void clear_host(void *host)
 static void clear_launch(void *launch)
 {
     g_free(((sn_launch *)launch)->name);
-    g_ptr_array_unref(((sn_launch *)launch)->words);
+    g_strfreev(((sn_launch *)launch)->words);
 }
 
 static sn_status parse_slots(const char *word, sn_host *host, sn_where where, sn_error *err)
@@ -158,18 +158,12 @@ static uint32_t *share_out(const GArray *hosts, uint32_t processes)
     return shares;
 }
 
-static void add_words(GPtrArray *words, const char *const *more)
+static void add_launch(GArray *launches, sn_launch launch, char **program, const char **options)
 {
-    while (*more) {
-        g_ptr_array_add(words, g_strdup(*more++));
-    }
-}
-
-static void add_launch(GArray *launches, sn_launch launch, char **program, const char *const *options)
-{
-    launch.words = g_ptr_array_new_with_free_func(g_free);
-    add_words(launch.words, (const char *const *)program);
-    add_words(launch.words, options);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)program);
+    g_strv_builder_addv(words, options);
+    launch.words = g_strv_builder_end(words);
     g_array_append_val(launches, launch);
 }
 
@@ -223,13 +217,11 @@ GArray *sn_launches_new(const sn_placement *placement, uint32_t nodes, uint32_t 
 
 char **sn_launch_command(const sn_launch *launch, char *const *agent)
 {
-    GPtrArray *words = g_ptr_array_new();
-    for (guint i = 0; i < launch->words->len; i++) {
-        g_ptr_array_add(words, g_strdup(launch->words->pdata[i]));
-    }
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)launch->words);
     for (; *agent; agent++) {
-        g_ptr_array_add(words, launch->through_shell ? g_shell_quote(*agent) : g_strdup(*agent));
+        g_autofree char *quoted = g_shell_quote(*agent);
+        g_strv_builder_add(words, launch->through_shell ? quoted : *agent);
     }
-    g_ptr_array_add(words, NULL);
-    return (char **)g_ptr_array_free(words, false);
+    return g_strv_builder_end(words);
 }

@@ -14,7 +14,7 @@ GArray *sn_hosts_parse(const char *text, const char *path, sn_error *err);
 /* One command, which starts agents (node/agent.c) for the next `places` places. */
 typedef struct sn_launch {
     char *name; /* as in "ssh to lab2" */
-    GPtrArray *words;
+    char **words;
     bool through_shell; /* what follows the words must be one quoted line */
     uint32_t places, places_per_agent;
 } sn_launch;

@@ -15,7 +15,7 @@ enum { MOST_ADDRESSES = 32 };
 struct sn_listener {
     const sn_placement *placement;
     zsock_t *socket, *requests;
-    zactor_t *monitor;
+    void *monitor; /* of failed handshakes */
     sn_keys keys;
     GHashTable *admitted, *told; /* of text */
     char *endpoint;
@@ -85,11 +85,7 @@ static sn_status require_keys(sn_listener *listener, sn_error *err)
         return sn_fail(err, SN_FAILED, "this libzmq cannot check keys (%s); it needs CURVE and its draft options",
                        zmq_strerror(errno));
     }
-    listener->monitor = zactor_new(zmonitor, listener->socket);
-    zstr_sendx(listener->monitor, "LISTEN", "HANDSHAKE_FAILED_PROTOCOL", NULL);
-    zstr_send(listener->monitor, "START");
-    zsock_wait(listener->monitor);
-    zsock_set_rcvtimeo(listener->monitor, 0);
+    listener->monitor = sn_wire_monitor(zsys_init(), socket, ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL);
     return SN_OK;
 }
 
@@ -128,8 +124,7 @@ void sn_listener_close(sn_listener *listener)
         }
         if (listener->monitor) {
             zmq_socket_monitor(zsock_resolve(listener->socket), NULL, 0);
-            zsock_set_rcvtimeo(listener->monitor, 5000);
-            zactor_destroy(&listener->monitor);
+            zmq_close(listener->monitor);
         }
         zsock_destroy(&listener->requests);
         g_hash_table_unref(listener->admitted);
@@ -204,12 +199,12 @@ static void authenticate(sn_listener *listener)
 {
     enum { VERSION, REQUEST, DOMAIN, ADDRESS, ROUTE, MECHANISM, KEY, PARTS };
     zmsg_t *request = zmsg_recv(listener->requests);
-    zframe_t *parts[PARTS];
-    for (size_t i = 0; request && i < PARTS; i++) {
-        parts[i] = i ? zmsg_next(request) : zmsg_first(request);
-    }
     if (!request) {
         return;
+    }
+    zframe_t *parts[PARTS];
+    for (size_t i = 0; i < PARTS; i++) {
+        parts[i] = i ? zmsg_next(request) : zmsg_first(request);
     }
     char key[SN_KEY_TEXT] = "";
     if (zmsg_size(request) == PARTS && zframe_streq(parts[MECHANISM], "CURVE") &&
@@ -232,7 +227,7 @@ void sn_listener_serve(sn_listener *listener)
     for (int i = 0; i < AT_ONCE && (zsock_events(listener->requests) & ZMQ_POLLIN); i++) {
         authenticate(listener);
     }
-    for (zmsg_t *event; listener->monitor && (event = zmsg_recv(listener->monitor)); zmsg_destroy(&event)) {
+    while (listener->monitor && sn_wire_event(listener->monitor)) {
         sn_listener_tell_refusal(listener, NULL,
                                  "it does not encrypt, or its key file was made for another coordinator");
     }

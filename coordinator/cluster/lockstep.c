@@ -18,6 +18,7 @@ typedef struct lane_map {
 
 typedef struct lockstep {
     sn_hub *hub;
+    const sn_members *members;
     const sn_job *job;
     sn_plan plan;
     uint32_t blocks;
@@ -39,16 +40,6 @@ typedef struct lockstep {
     lane_map saved;
     double next_snapshot;
 } lockstep;
-
-static uint32_t first_of(const lockstep *self, uint32_t block)
-{
-    return sn_block_first(self->plan.nodes, self->blocks, block);
-}
-
-static uint32_t count_of(const lockstep *self, uint32_t block)
-{
-    return sn_block_count(self->plan.nodes, self->blocks, block);
-}
 
 static void reset_map(lane_map *map, uint32_t lanes)
 {
@@ -76,7 +67,8 @@ static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
 {
     enum { COMPONENTS = SN_INPUTS + 12 }; /* the most that a node reports of one slot */
     sn_slice slice;
-    sn_plan_slice(&self->plan, first_of(self, self->blocks - 1), count_of(self, self->blocks - 1), &slice);
+    const sn_span largest = sn_place_span(self->members, self->blocks - 1);
+    sn_plan_slice(&self->plan, largest.first, largest.count, &slice);
     const double window_bytes = (double)self->plan.window * lanes * sizeof(double);
     const double down = window_bytes * sn_engine_sent_width(&self->plan) * self->plan.nodes;
     const double up = window_bytes * (COMPONENTS * slice.plan.count + 1 + SN_TALLIES);
@@ -103,29 +95,39 @@ static uint32_t choose_shape(lockstep *self)
     return lanes;
 }
 
-static sn_status send_plans(lockstep *self, sn_error *err)
+sn_status sn_send_plan(sn_hub *hub, uint32_t place, const sn_plan *plan, uint32_t window, sn_error *err)
 {
-    for (uint32_t block = 0; block < self->blocks; block++) {
-        sn_slice slice;
-        sn_plan_slice(&self->plan, first_of(self, block), count_of(self, block), &slice);
-        if (sirnet__plan__get_packed_size(&slice.plan) > SN_MOST_MESSAGE_BYTES) {
-            return sn_fail(err, SN_FAILED,
-                           "one process's part of the network takes over 2 GB; raise --processes, or use --in-process");
-        }
-        sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
+    const sn_span span = sn_place_span(sn_hub_members(hub), place);
+    sn_slice slice;
+    sn_plan_slice(plan, span.first, span.count, &slice);
+    slice.plan.window = window;
+    if (sirnet__plan__get_packed_size(&slice.plan) > SN_MOST_MESSAGE_BYTES) {
+        return sn_fail(err, SN_FAILED,
+                       "one process's part of the network takes over 2 GB; raise --processes, or use --in-process");
     }
-    self->planned = sn_hub_gather(self->hub, NULL, NULL, err) == SN_OK;
-    return err->status;
+    sn_hub_ask(hub, place, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
+    return SN_OK;
+}
+
+void sn_send_start(sn_hub *hub, uint32_t place, Sirnet__Start *start, const double *inputs, size_t stride)
+{
+    const sn_span span = sn_place_span(sn_hub_members(hub), place);
+    const size_t row_bytes = span.count * start->n_trials * sizeof *inputs;
+    char *payload = sn_payload_new(SN_INPUTS * row_bytes);
+    for (size_t input = 0; input < SN_INPUTS; input++) {
+        memcpy(payload + input * row_bytes, inputs + input * stride + span.first * start->n_trials, row_bytes);
+    }
+    sn_hub_ask(hub, place, 1, &SN_MESSAGE(START, start, start), payload, SN_INPUTS * row_bytes);
 }
 
 static bool take_outputs(void *context, uint32_t block, const sn_received *answer)
 {
     lockstep *self = context;
-    const uint32_t count = block < self->blocks ? count_of(self, block) : 0;
-    if (!count || answer->payload_bytes != self->due[count - self->plan.nodes / self->blocks]) {
+    const sn_span span = sn_place_span(self->members, block);
+    if (!span.count || answer->payload_bytes != self->due[span.count - self->plan.nodes / self->blocks]) {
         return false;
     }
-    sn_collector_take(self->collector, first_of(self, block), count, answer->payload, self->down);
+    sn_collector_take(self->collector, span.first, span.count, answer->payload, self->down);
     return true;
 }
 
@@ -156,22 +158,14 @@ static void start_block(lockstep *self, uint32_t block)
         start.heard = (uint32_t *)heard->data;
         start.n_heard = heard->len;
     }
-    const size_t length = (size_t)count_of(self, block) * self->nodes.lanes;
-    size_t bytes = SN_INPUTS * length * sizeof(double);
-    double *payload;
-    if (start.restore) {
-        GBytes *saved = sn_checkpoint_part(self->snapshot, "engine", block);
-        const void *state = saved ? g_bytes_get_data(saved, &bytes) : NULL;
-        payload = sn_payload_copy(state, bytes = state ? bytes : 0);
-    } else {
-        payload = sn_payload_new(bytes);
-        const double *inputs = self->inputs + (size_t)first_of(self, block) * self->nodes.lanes;
-        for (size_t input = 0; input < SN_INPUTS; input++) {
-            memcpy(payload + input * length, inputs + input * sn_units(self->plan.nodes, self->nodes.lanes),
-                   length * sizeof *payload);
-        }
+    if (!start.restore) {
+        sn_send_start(self->hub, block, &start, self->inputs, sn_units(self->plan.nodes, self->nodes.lanes));
+        return;
     }
-    sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(START, start, &start), payload, bytes);
+    GBytes *saved = sn_checkpoint_part(self->snapshot, "engine", block);
+    size_t bytes = 0;
+    const void *state = saved ? g_bytes_get_data(saved, &bytes) : NULL;
+    sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(START, start, &start), sn_payload_copy(state, bytes), bytes);
 }
 
 static void drop_round(lockstep *self)
@@ -185,9 +179,13 @@ static sn_status begin(lockstep *self, sn_error *err)
 {
     drop_round(self);
     self->nodes = self->saved;
-    if (!self->planned && send_plans(self, err) != SN_OK) {
+    for (uint32_t block = 0; !self->planned && block < self->blocks && err->status == SN_OK; block++) {
+        sn_send_plan(self->hub, block, &self->plan, self->plan.window, err);
+    }
+    if (!self->planned && sn_hub_gather(self->hub, NULL, NULL, err) != SN_OK) {
         return err->status;
     }
+    self->planned = true;
     for (uint32_t block = 0; block < self->blocks; block++) {
         start_block(self, block);
     }
@@ -256,14 +254,13 @@ static sn_status broadcast(lockstep *self, sn_error *err)
     return SN_OK;
 }
 
-static sn_status fold(lockstep *self, sn_round ended, sn_error *err)
+/* Shows the batch the slots of a round that has ended. Returns true if it has trials left, and nothing has failed. */
+static bool fold(lockstep *self, sn_round ended, sn_error *err)
 {
-    for (; self->folded < ended.heard_first + ended.heard_count && self->batch->running; self->folded++) {
-        if (sn_batch_observe(self->batch, sn_collector_frame(self->collector, self->folded), err) != SN_OK) {
-            return err->status;
-        }
+    while (self->folded < ended.heard_first + ended.heard_count && self->batch->running && err->status == SN_OK) {
+        sn_batch_observe(self->batch, sn_collector_frame(self->collector, self->folded++), err);
     }
-    return SN_OK;
+    return self->batch->running && err->status == SN_OK;
 }
 
 static bool take_engine(void *snapshot, uint32_t block, const sn_received *answer)
@@ -314,7 +311,7 @@ static sn_status snapshot_if_due(lockstep *self, sn_round ended, sn_error *err)
     const sn_job *job = self->job;
     const bool checkpoints = job->save && job->save_is_due(job->context);
     const bool due = checkpoints || (sn_hub_placement(self->hub)->restart && sn_seconds() >= self->next_snapshot);
-    if (due && self->batch->lanes == self->nodes.lanes && fold(self, ended, err) == SN_OK && self->batch->running) {
+    if (due && self->batch->lanes == self->nodes.lanes && fold(self, ended, err)) {
         const bool taken = take_snapshot(self, err);
         if (checkpoints && err->status == SN_OK) {
             sn_batch_save(self->batch, self->layout, self->folded, taken ? self->snapshot : NULL, err);
@@ -327,7 +324,7 @@ static sn_status snapshot_if_due(lockstep *self, sn_round ended, sn_error *err)
 static void play_broadcast(lockstep *self, sn_round *ended, sn_error *err)
 {
     /* The nodes step the next round while we fold the last. */
-    if (broadcast(self, err) == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running) {
+    if (broadcast(self, err) == SN_OK && fold(self, *ended, err)) {
         collect(self, ended, err);
     }
 }
@@ -336,13 +333,13 @@ static void play_sequentially(lockstep *self, sn_round *ended, sn_error *err)
 {
     const int32_t first = sn_collector_round(self->collector).first;
     const uint32_t count = SN_MIN(self->stride, self->plan.slots - (uint32_t)first);
-    if (fold(self, *ended, err) == SN_OK && self->batch->running) {
+    if (fold(self, *ended, err)) {
         sn_sequential_play(self->sequential, first, count, self->nodes.lanes, self->down, err);
     }
-    for (uint32_t round = 0;
-         round < count && err->status == SN_OK && fold(self, *ended, err) == SN_OK && self->batch->running; round++) {
+    for (uint32_t round = 0; round < count && fold(self, *ended, err); round++) {
         for (uint32_t block = 0; block < self->blocks; block++) {
-            sn_collector_take(self->collector, first_of(self, block), count_of(self, block),
+            const sn_span span = sn_place_span(self->members, block);
+            sn_collector_take(self->collector, span.first, span.count,
                               sn_sequential_answer(self->sequential, block, round), self->down);
         }
         *ended = sn_collector_close(self->collector);
@@ -357,7 +354,8 @@ static sn_status play(lockstep *self, sn_error *err)
 {
     sn_batch *batch = self->batch;
     sn_round ended = {0};
-    for (begin(self, err); err->status == SN_OK && batch->running;) {
+    begin(self, err);
+    while (err->status == SN_OK && batch->running) {
         uint32_t keep[SN_MAX_LANES];
         if (sn_batch_compact(batch, keep, err)) {
             extend_map(&self->nodes, keep, batch->lanes);
@@ -365,8 +363,13 @@ static sn_status play(lockstep *self, sn_error *err)
         }
         const bool is_sequential = self->sequential && batch->lanes == self->nodes.lanes &&
                                    sn_collector_round(self->collector).heard_first < (int32_t)self->plan.slots;
-        if (snapshot_if_due(self, ended, err) == SN_OK) {
-            (is_sequential ? play_sequentially : play_broadcast)(self, &ended, err);
+        if (snapshot_if_due(self, ended, err) != SN_OK) {
+            break;
+        }
+        if (is_sequential) {
+            play_sequentially(self, &ended, err);
+        } else {
+            play_broadcast(self, &ended, err);
         }
     }
     return err->status;
@@ -384,8 +387,8 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
     self->next_snapshot = sn_seconds() + SNAPSHOT_EVERY_S;
     reset_map(&self->saved, batch->lanes);
     self->sequential =
-        self->stride ? sn_sequential_new(self->hub, &self->plan, self->blocks, batch->first, batch->traced) : NULL;
-    /* A fault that strikes again and again, with no progress between, would strike for ever. */
+        self->stride ? sn_sequential_new(self->hub, &self->plan, self->blocks, self->stride, batch) : NULL;
+    /* Give up on a fault that recurs with no progress between. */
     for (int32_t failures = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
         failures = self->folded > reached ? 0 : failures + 1;
         if (failures == MOST_FAILURES || sn_hub_recover(self->hub, err) != SN_OK) {
@@ -402,11 +405,11 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
 sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
 {
     sn_members *members = sn_hub_members(hub);
-    lockstep self = {hub, job, job->experiment->plan, SN_MIN(members->count, job->experiment->plan.nodes)};
+    lockstep self = {hub, members, job, job->experiment->plan, SN_MIN(members->count, job->experiment->plan.nodes)};
     if (sn_hub_placement(hub)->no_lookahead) {
         self.plan.window = 1;
     }
-    sn_hub_set_nodes(hub, self.plan.nodes);
+
     const uint32_t lanes = choose_shape(&self);
     self.stride = sn_hub_placement(hub)->no_lookahead ? 0 : sn_sequential_stride(&self.plan, self.blocks, lanes);
     self.plan.window = self.stride ? 1 : self.plan.window;

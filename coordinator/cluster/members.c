@@ -117,10 +117,10 @@ static sn_place *place_of_node(sn_members *members, uint32_t node, sn_incoming *
     sn_place *place = &members->places[sn_block_of(members->nodes, members->count, node)];
     sn_place *spare = free_place(members);
     if (place->ticket || (place->member.joined && (place->member.placed || !spare || members->running_free))) {
-        g_autofree char *holder = sn_members_name(members, (uint32_t)(place - members->places), members->nodes);
+        g_autofree char *holder = sn_members_name(members, (uint32_t)(place - members->places));
         return refuse(incoming, "node %u is taken already, by %s", node, holder);
     }
-    if (place->member.joined) { /* by one that would take any, and has been given no work yet */
+    if (place->member.joined) { /* its holder asked for no place and has no work yet, so it can move */
         const sn_member moved = place->member;
         set_member(members, place, &(sn_member){0});
         set_member(members, spare, &moved);
@@ -176,9 +176,12 @@ static void receive_from_stranger(sn_members *members, const sn_route *route, sn
     const sn_hello *hello = message->hello;
     sn_place *place = choose_place(members, hello, incoming);
     if (place) {
-        sn_member member = {
-            true,          hello->wish_case != SIRNET__HELLO__WISH__NOT_SET, hello->guest, *route, .pid = hello->pid,
-            .closed_s = -1};
+        sn_member member = {.joined = true,
+                            .placed = hello->wish_case != SIRNET__HELLO__WISH__NOT_SET,
+                            .guest = hello->guest,
+                            .route = *route,
+                            .pid = hello->pid,
+                            .closed_s = -1};
         sn_wire_printable(member.host, sizeof member.host, hello->host);
         sn_wire_printable(member.label, sizeof member.label, hello->label);
         set_member(members, place, &member);
@@ -234,14 +237,12 @@ static void append_range(GString *text, uint32_t first, uint32_t end)
     g_string_append_printf(text, end - first == 1 ? "%u" : "%u-%u", first, end - 1);
 }
 
-char *sn_members_name(const sn_members *members, uint32_t place, uint32_t nodes)
+char *sn_members_name(const sn_members *members, uint32_t place)
 {
-    const uint32_t blocks = SN_MIN(nodes, members->count);
-    const uint32_t first = sn_block_first(nodes, blocks, place);
-    const uint32_t end = sn_block_first(nodes, blocks, place + 1);
-    GString *name = g_string_new(place >= blocks ? "an idle process" : end - first == 1 ? "node " : "nodes ");
-    if (place < blocks) {
-        append_range(name, first, end);
+    const sn_span span = sn_place_span(members, place);
+    GString *name = g_string_new(!span.count ? "an idle process" : span.count == 1 ? "node " : "nodes ");
+    if (span.count) {
+        append_range(name, span.first, span.first + span.count);
     }
     const sn_member *member = &members->places[place].member;
     if (member->joined) {
@@ -261,8 +262,8 @@ char *sn_members_missing(const sn_members *members)
         while (place < members->count && !members->places[place].member.joined) {
             place++;
         }
-        const uint32_t first = sn_block_first(members->nodes, members->count, from);
-        const uint32_t end = sn_block_first(members->nodes, members->count, place);
+        const uint32_t first = sn_place_span(members, from).first;
+        const uint32_t end = sn_place_span(members, place).first;
         nodes += end - first;
         if (end > first && ++ranges <= MOST_RANGES) {
             append_range(g_string_append(text, ranges > 1 ? ", " : ""), first, end);

@@ -1,4 +1,4 @@
-/* Who holds each place, and what each message from a peer amounts to. Knows no socket or clock.
+/* Who holds each place, and what each message from a peer means. Knows no socket or clock.
  * A place is one process's part of the network. */
 #pragma once
 
@@ -30,7 +30,8 @@ typedef struct sn_place {
 } sn_place;
 
 typedef struct sn_members {
-    uint32_t nodes, count;
+    uint32_t nodes; /* of the job under way */
+    uint32_t count;
     sn_place *places;
     uint32_t joined, awaited, lost;
     uint64_t tickets;
@@ -44,14 +45,21 @@ static inline uint32_t sn_block_first(uint32_t nodes, uint32_t blocks, uint32_t 
     return (uint32_t)((uint64_t)block * nodes / blocks);
 }
 
-static inline uint32_t sn_block_count(uint32_t nodes, uint32_t blocks, uint32_t block)
-{
-    return sn_block_first(nodes, blocks, block + 1) - sn_block_first(nodes, blocks, block);
-}
-
 static inline uint32_t sn_block_of(uint32_t nodes, uint32_t blocks, uint32_t node)
 {
     return (uint32_t)((((uint64_t)node + 1) * blocks - 1) / nodes);
+}
+
+typedef struct sn_span {
+    uint32_t first, count;
+} sn_span;
+
+/* A place's nodes. If there are more places than nodes, the last have none. */
+static inline sn_span sn_place_span(const sn_members *members, uint32_t place)
+{
+    const uint32_t blocks = SN_MIN(members->nodes, members->count);
+    const uint32_t first = sn_block_first(members->nodes, blocks, SN_MIN(place, blocks));
+    return (sn_span){first, sn_block_first(members->nodes, blocks, SN_MIN(place + 1, blocks)) - first};
 }
 
 sn_members *sn_members_new(uint32_t nodes, uint32_t places);
@@ -88,8 +96,8 @@ uint64_t sn_members_reserve(sn_members *members, uint32_t first, uint32_t count)
 /* The place that is kept for a ticket, or -1. */
 int64_t sn_members_ticket_place(const sn_members *members, uint64_t ticket);
 
-/* As in "node 7 (bench3, process 512 on lab2)", for a network of `nodes`. The caller frees these. */
-char *sn_members_name(const sn_members *members, uint32_t place, uint32_t nodes);
+/* As in "node 7 (bench3, process 512 on lab2)". The caller frees these. */
+char *sn_members_name(const sn_members *members, uint32_t place);
 /* The nodes whose processes have not joined, as in "nodes 0, 4-7". */
 char *sn_members_missing(const sn_members *members);
 uint32_t sn_members_hosts(const sn_members *members);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cluster/hub.h"
+#include "run/batch.h"
 
 typedef struct sn_sequential sn_sequential;
 
@@ -11,8 +12,9 @@ typedef struct sn_sequential sn_sequential;
  * It needs a window of 1. */
 uint32_t sn_sequential_stride(const sn_plan *plan, uint32_t blocks, uint32_t lanes);
 
-/* For one batch; `trial` is its first. */
-sn_sequential *sn_sequential_new(sn_hub *hub, const sn_plan *plan, uint32_t blocks, uint32_t trial, bool traced);
+/* For one batch, which may narrow afterwards. */
+sn_sequential *sn_sequential_new(sn_hub *hub, const sn_plan *plan, uint32_t blocks, uint32_t stride,
+                                 const sn_batch *batch);
 /* Takes NULL. */
 void sn_sequential_free(sn_sequential *sequential);
 

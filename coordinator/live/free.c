@@ -10,12 +10,12 @@
 
 typedef enum phase {
     EMPTY,
-    PLANNING,
-    PLANNED, /* or out of step: it needs a Go */
-    STARTING,
+    PLANNING, /* it has yet to answer its Plan */
+    PLANNED,  /* it needs a Go: the first, or another because it is out of step */
+    STARTING, /* it has yet to answer its Go */
     TICKING,
-    IDLE, /* these two are a guest's */
-    ASKED,
+    IDLE,  /* a guest with no question */
+    ASKED, /* a guest that has yet to answer one */
 } phase;
 
 typedef struct peer {
@@ -27,11 +27,12 @@ typedef struct peer {
 
 typedef struct free_run {
     sn_hub *hub;
+    sn_members *members;
     const sn_job *job;
-    json_t *facts;
+    bool *guests;
     sn_error *err;
     sn_replica *replica;
-    uint32_t places, width;
+    uint32_t width;
     peer *peers;
     sn_asked *asked; /* each guest's start at its first node */
     double *inputs;
@@ -40,9 +41,9 @@ typedef struct free_run {
     /* Outputs go out together, once as many have come as lately do in a slot, or else after a short wait. */
     int64_t gather_ns, post_by_ns;
     uint32_t came, usual;
-    uint64_t taken;           /* messages */
-    bool peers_due;           /* a slot has begun, or a peer needs something */
-    int64_t peers_updated_ns; /* when they were last done */
+    uint64_t taken; /* messages */
+    bool peers_due; /* a slot has begun, or a peer needs something */
+    int64_t peers_updated_ns;
 } free_run;
 
 /* Returns false, and does nothing, if the event cannot come next. */
@@ -59,7 +60,7 @@ static bool record(free_run *self, sn_live_event *event)
 
 static void record_each(free_run *self, uint32_t place, sn_event_kind kind)
 {
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
         const int32_t slot =
             SN_MAX(SN_MAX(sn_replica_slot(self->replica), 0), sn_replica_next_tick(self->replica, node));
@@ -109,8 +110,8 @@ static void post_board(free_run *self)
     if (!record(self, &event)) {
         return;
     }
-    for (uint32_t first = 0, end = 0; end <= self->places; end++) { /* neighbours share one buffer */
-        if (end == self->places || (self->peers[end].phase != STARTING && self->peers[end].phase != TICKING)) {
+    for (uint32_t first = 0, end = 0; end <= self->members->count; end++) { /* neighbours share one buffer */
+        if (end == self->members->count || (self->peers[end].phase != STARTING && self->peers[end].phase != TICKING)) {
             if (end > first) {
                 send_board(self, first, end - first);
             }
@@ -121,7 +122,7 @@ static void post_board(free_run *self)
 
 static void send_go(free_run *self, uint32_t place)
 {
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     record_each(self, place, SN_EVENT_JOIN);
     size_t bytes = 0;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
@@ -148,7 +149,7 @@ static void send_go(free_run *self, uint32_t place)
 static bool take_tick(free_run *self, uint32_t place, const sn_received *received)
 {
     const Sirnet__Tick *tick = received->message->tick;
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     if (received->payload_bytes != (size_t)span.count * self->width * sizeof(double) ||
         tick->n_delay_ms != tick->n_delay_slots) {
         return false;
@@ -160,13 +161,14 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
         event.board = (int64_t)tick->board;
         if (!follows || !record(self, &event)) {
             self->peers[place].phase = PLANNED;
-            return self->peers_due = true;
+            self->peers_due = true;
+            return true;
         }
         double outputs[SN_MAX_STATES];
         sn_live_node_outputs(sn_replica_live_node(self->replica, span.first + row), outputs, 1);
         if (memcmp(outputs, (const double *)received->payload + (size_t)row * self->width,
                    self->width * sizeof *outputs) != 0) {
-            sn_members_lose(sn_hub_members(self->hub), place, SN_DISAGREED, event.slot);
+            sn_members_lose(self->members, place, SN_DISAGREED, event.slot);
         }
     }
     for (size_t i = 0; i < tick->n_delay_ms; i++) {
@@ -179,7 +181,7 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
 /* A node that was not asked does not fire, and its answer is never used. */
 static void record_answers(free_run *self, uint32_t place, const double *states)
 {
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     const size_t width = sn_rule_shown(self->job->experiment->rule);
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
         sn_live_event event =
@@ -196,7 +198,7 @@ static void record_answers(free_run *self, uint32_t place, const double *states)
 
 static void ask_guest(free_run *self, uint32_t place)
 {
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     peer *guest = &self->peers[place];
     guest->asked = 0;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
@@ -222,7 +224,7 @@ static void ask_guest(free_run *self, uint32_t place)
 static bool take_answer(free_run *self, uint32_t place, const sn_message *message)
 {
     const peer *guest = &self->peers[place];
-    const sn_asked *asked = self->asked + sn_place_span(self->hub, place).first;
+    const sn_asked *asked = self->asked + sn_place_span(self->members, place).first;
     const double *states = sn_take_answer(self->hub, place, self->job->experiment, asked, guest->asked, message);
     if (states) {
         sn_delays_add(&self->job->live->delays, (uint32_t)(sn_replica_slot(self->replica) - asked->block.slot),
@@ -234,7 +236,7 @@ static bool take_answer(free_run *self, uint32_t place, const sn_message *messag
 
 static bool is_same_process(const free_run *self, uint32_t place)
 {
-    const sn_member *member = &sn_hub_members(self->hub)->places[place].member;
+    const sn_member *member = &self->members->places[place].member;
     const sn_route *known = &self->peers[place].route;
     return member->joined && memcmp(&member->route, known, 1 + (size_t)known->length) == 0;
 }
@@ -256,13 +258,15 @@ static bool take(void *context, uint32_t place, const sn_received *received)
         return take_answer(self, place, received->message);
     }
     self->peers_due |= from->phase == PLANNING;
-    from->phase = from->phase == PLANNING ? PLANNED : from->phase == STARTING ? TICKING : from->phase;
+    if (from->phase == PLANNING || from->phase == STARTING) {
+        from->phase = from->phase == PLANNING ? PLANNED : TICKING;
+    }
     return true;
 }
 
 static void track_membership(free_run *self, uint32_t place)
 {
-    const sn_member *member = &sn_hub_members(self->hub)->places[place].member;
+    const sn_member *member = &self->members->places[place].member;
     peer *one = &self->peers[place];
     if (one->phase != EMPTY && !is_same_process(self, place)) {
         record_each(self, place, SN_EVENT_LEAVE);
@@ -271,10 +275,11 @@ static void track_membership(free_run *self, uint32_t place)
     if (one->phase == EMPTY && member->joined) {
         *one = (peer){member->guest ? IDLE : PLANNING, member->route};
         if (member->guest) {
-            sn_note_guest(self->hub, place, self->facts);
+            const sn_span span = sn_place_span(self->members, place);
+            memset(self->guests + span.first, true, span.count);
             record_each(self, place, SN_EVENT_JOIN);
         } else {
-            sn_place_plan(self->hub, place, &self->job->experiment->plan);
+            sn_send_plan(self->hub, place, &self->job->experiment->plan, 1, self->err);
         }
     }
 }
@@ -283,7 +288,7 @@ static void update_peers(free_run *self)
 {
     self->peers_due = false;
     self->peers_updated_ns = self->clock_ns;
-    for (uint32_t place = 0; place < self->places; place++) {
+    for (uint32_t place = 0; place < self->members->count; place++) {
         track_membership(self, place);
         if (self->peers[place].phase == PLANNED) {
             send_go(self, place);
@@ -296,7 +301,7 @@ static void update_peers(free_run *self)
 /* A board costs a message to each process, so a hub that has fallen behind reads a good deal before it sends one. */
 static void read_backlog(free_run *self)
 {
-    for (uint32_t read = 0; read < 4 * self->places && self->err->status == SN_OK; read++) {
+    for (uint32_t read = 0; read < 4 * self->members->count && self->err->status == SN_OK; read++) {
         const uint64_t before = self->taken;
         sn_hub_poll(self->hub, 0, take, self, self->err);
         if (self->taken == before) {
@@ -320,36 +325,36 @@ static void serve(free_run *self)
     }
 }
 
-sn_status sn_run_free(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err)
+sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *facts, sn_error *err)
 {
     const sn_plan *plan = &job->experiment->plan;
     const double slot_ms = sn_number(job->experiment->scenario, "slot_ms");
     free_run self = {hub,
+                     sn_hub_members(hub),
                      job,
-                     facts,
+                     guests,
                      err,
-                     .places = sn_hub_members(hub)->count,
                      .width = sn_engine_sent_width(plan),
                      .slot_ns = (int64_t)(slot_ms * MS),
                      .post_by_ns = INT64_MAX,
                      .peers_due = true};
-    self.usual = self.places;
-    self.gather_ns = SN_MIN(self.slot_ns / 2, SN_MAX(MS, self.places * INT64_C(30000)));
+    self.usual = self.members->count;
+    self.gather_ns = SN_MIN(self.slot_ns / 2, SN_MAX(MS, self.members->count * INT64_C(30000)));
     json_object_set_new(facts, "slot_ms", json_real(slot_ms));
     g_autoptr(sn_replica) replica = self.replica = sn_replica_new(job, err);
     if (!replica || sn_delays_open(&job->live->delays, job->live->folder, err) != SN_OK) {
         return err->status;
     }
-    g_autofree peer *peers = self.peers = g_new0(peer, self.places);
+    g_autofree peer *peers = self.peers = g_new0(peer, self.members->count);
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
     g_autofree double *inputs = self.inputs = g_new(double, (size_t)SN_INPUTS * plan->nodes);
     sn_experiment_inputs(job->experiment, job->first, inputs);
     job->live->show.present = sn_replica_present(replica);
 
     /* All have their plans before the clock starts, and then a moment to be ready for slot 0. */
-    const int64_t lead_ns = 20 * MS + self.places * (int64_t)MS;
+    const int64_t lead_ns = 20 * MS + self.members->count * (int64_t)MS;
     self.clock_ns = -lead_ns;
-    for (uint32_t place = 0; place < self.places; place++) {
+    for (uint32_t place = 0; place < self.members->count; place++) {
         track_membership(&self, place);
         peers[place].phase = peers[place].phase == PLANNING ? PLANNED : peers[place].phase;
     }

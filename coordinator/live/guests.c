@@ -7,8 +7,9 @@
 
 typedef struct guest_run {
     sn_hub *hub;
+    sn_members *members;
     const sn_job *job;
-    uint32_t places, width;
+    uint32_t width;
     sn_asked *asked; /* beside each of the slot's answers */
     sn_live_event *answers;
     size_t *begin;   /* [place + 1]: of its part of them */
@@ -19,7 +20,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
 {
     const guest_run *self = context;
     const sn_experiment *experiment = self->job->experiment;
-    if (sn_place_is_guest(self->hub, place)) {
+    if (self->members->places[place].member.guest) {
         const size_t first = self->begin[place];
         const size_t count = self->begin[place + 1] - first;
         const size_t width = sn_rule_shown(experiment->rule);
@@ -30,7 +31,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
         }
         return states;
     }
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     const size_t row_bytes = span.count * sizeof(double);
     if (received->payload_bytes < self->width * row_bytes) {
         return false;
@@ -50,15 +51,9 @@ static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
     Sirnet__Start start = SIRNET__START__INIT;
     start.n_trials = 1;
     start.trials = &trial;
-    for (uint32_t place = 0; place < self->places; place++) {
-        const sn_span span = sn_place_span(self->hub, place);
-        const size_t row_bytes = span.count * sizeof(double);
-        if (!sn_place_is_guest(self->hub, place)) {
-            char *payload = sn_payload_new(SN_INPUTS * row_bytes);
-            for (size_t input = 0; input < SN_INPUTS; input++) {
-                memcpy(payload + input * row_bytes, inputs + input * nodes + span.first, row_bytes);
-            }
-            sn_hub_ask(self->hub, place, 1, &SN_MESSAGE(START, start, &start), payload, SN_INPUTS * row_bytes);
+    for (uint32_t place = 0; place < self->members->count; place++) {
+        if (!self->members->places[place].member.guest) {
+            sn_send_start(self->hub, place, &start, inputs, nodes);
         }
     }
     return sn_hub_gather(self->hub, take, self, err);
@@ -67,13 +62,13 @@ static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
 static void send_round(const guest_run *self, uint32_t place, const sn_block *block)
 {
     const size_t nodes = block->plan->nodes;
-    const sn_span span = sn_place_span(self->hub, place);
+    const sn_span span = sn_place_span(self->members, place);
     double *outputs = sn_payload_new(self->width * nodes * sizeof *outputs);
     for (size_t c = 0; c < self->width; c++) {
         memcpy(outputs + c * nodes, block->output + c * block->stride, nodes * sizeof *outputs);
         const size_t own = c * nodes + span.first;
         if (memcmp(outputs + own, self->claimed + own, span.count * sizeof *outputs) != 0) {
-            sn_members_lose(sn_hub_members(self->hub), place, SN_DISAGREED, block->slot - 1);
+            sn_members_lose(self->members, place, SN_DISAGREED, block->slot - 1);
         }
     }
     Sirnet__Round round = SIRNET__ROUND__INIT;
@@ -90,14 +85,14 @@ static sn_status exchange(void *context, const sn_block *block, sn_live_event *a
     }
     self->answers = answers;
     size_t end = 0;
-    for (uint32_t place = 0; place < self->places; place++) {
-        const sn_span span = sn_place_span(self->hub, place);
+    for (uint32_t place = 0; place < self->members->count; place++) {
+        const sn_span span = sn_place_span(self->members, place);
         for (; end < count && (uint32_t)answers[end].node < span.first + span.count; end++) {
             self->asked[end] = (sn_asked){*block, (size_t)answers[end].node};
         }
         const size_t first = self->begin[place];
         self->begin[place + 1] = end;
-        if (!sn_place_is_guest(self->hub, place)) {
+        if (!self->members->places[place].member.guest) {
             send_round(self, place, block);
         } else if (end > first) {
             sn_ask_guest(self->hub, place, self->job->experiment, self->asked + first, end - first);
@@ -110,7 +105,7 @@ static sn_status exchange(void *context, const sn_block *block, sn_live_event *a
     return err->status;
 }
 
-sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err)
+sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_error *err)
 {
     const sn_plan *plan = &job->experiment->plan;
     if (job->experiment->rule->rescale) {
@@ -118,18 +113,16 @@ sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_e
                        "%s rescales every power at once, so it can have no guests; choose another rule",
                        job->experiment->rule->name);
     }
-    guest_run self = {hub, job, sn_hub_members(hub)->count, sn_engine_sent_width(plan)};
+    guest_run self = {hub, sn_hub_members(hub), job, sn_engine_sent_width(plan)};
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
-    g_autofree size_t *begin = self.begin = g_new0(size_t, self.places + 1);
+    g_autofree size_t *begin = self.begin = g_new0(size_t, self.members->count + 1);
     g_autofree double *claimed = self.claimed = g_new(double, (size_t)self.width * plan->nodes);
-    g_autofree bool *guests = g_new0(bool, plan->nodes);
-    for (uint32_t place = 0; place < self.places; place++) {
-        const sn_span span = sn_place_span(hub, place);
-        if (sn_place_is_guest(hub, place)) {
+    for (uint32_t place = 0; place < self.members->count; place++) {
+        const sn_span span = sn_place_span(self.members, place);
+        if (self.members->places[place].member.guest) {
             memset(guests + span.first, true, span.count);
-            sn_note_guest(hub, place, facts);
         } else {
-            sn_place_plan(hub, place, plan);
+            sn_send_plan(hub, place, plan, 1, err);
         }
     }
     return sn_hub_gather(hub, NULL, NULL, err) == SN_OK

@@ -2,41 +2,6 @@
 
 #include <math.h>
 
-sn_span sn_place_span(const sn_hub *hub, uint32_t place)
-{
-    const sn_members *members = sn_hub_members(hub);
-    const uint32_t first = sn_block_first(members->nodes, members->count, place);
-    return (sn_span){first, sn_block_first(members->nodes, members->count, place + 1) - first};
-}
-
-bool sn_place_is_guest(const sn_hub *hub, uint32_t place)
-{
-    return sn_hub_members(hub)->places[place].member.guest;
-}
-
-void sn_place_plan(sn_hub *hub, uint32_t place, const sn_plan *plan)
-{
-    const sn_span span = sn_place_span(hub, place);
-    sn_slice slice;
-    sn_plan_slice(plan, span.first, span.count, &slice);
-    slice.plan.window = 1;
-    sn_hub_ask(hub, place, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
-}
-
-void sn_note_guest(const sn_hub *hub, uint32_t place, json_t *facts)
-{
-    const sn_span span = sn_place_span(hub, place);
-    json_t *guests = json_object_get(facts, "guests");
-    size_t at = 0;
-    while (at < json_array_size(guests) && json_integer_value(json_array_get(guests, at)) < span.first) {
-        at++;
-    }
-    const bool known = at < json_array_size(guests) && json_integer_value(json_array_get(guests, at)) == span.first;
-    for (uint32_t i = 0; !known && i < span.count; i++) {
-        json_array_insert_new(guests, at + i, json_integer(span.first + i));
-    }
-}
-
 sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
                           sn_error *err)
 {
@@ -69,7 +34,7 @@ bool sn_is_live(const sn_hub *hub, const sn_job *job)
 {
     bool live = job->experiment->plan.schedule->kind == SN_FREE;
     for (uint32_t place = 0; place < sn_hub_members(hub)->count; place++) {
-        live |= sn_place_is_guest(hub, place);
+        live |= sn_hub_members(hub)->places[place].member.guest;
     }
     return live;
 }
@@ -91,7 +56,18 @@ sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err)
     if (sn_events_create(&live->events, job->experiment, live->folder, err) != SN_OK) {
         return err->status;
     }
-    return (runs_free ? sn_run_free : sn_run_with_guests)(hub, job, facts, err);
+    g_autofree bool *guests = g_new0(bool, job->experiment->plan.nodes);
+    if (runs_free) {
+        sn_run_free(hub, job, guests, facts, err);
+    } else {
+        sn_run_with_guests(hub, job, guests, err);
+    }
+    for (uint32_t node = 0; node < job->experiment->plan.nodes; node++) {
+        if (guests[node]) {
+            json_array_append_new(json_object_get(facts, "guests"), json_integer(node));
+        }
+    }
+    return err->status;
 }
 
 sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err)

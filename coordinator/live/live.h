@@ -1,7 +1,7 @@
 /* Runs that take something from the real world, and so keep a record of it: free runs, and runs with guests. */
 #pragma once
 
-#include "cluster/hub.h"
+#include "cluster/lockstep.h"
 #include "live/delays.h"
 #include "live/events.h"
 #include "live/show.h"
@@ -33,17 +33,6 @@ void sn_tell_live(const json_t *summary, GString *text);
 /* Why a process is lost, with the slot. */
 #define SN_DISAGREED "computed another result than the coordinator in slot %d; does its plug-in keep state of its own?"
 
-typedef struct sn_span {
-    uint32_t first, count;
-} sn_span;
-
-/* The nodes of a place. */
-sn_span sn_place_span(const sn_hub *hub, uint32_t place);
-bool sn_place_is_guest(const sn_hub *hub, uint32_t place);
-void sn_place_plan(sn_hub *hub, uint32_t place, const sn_plan *plan);
-/* Notes the place's nodes in the summary's live.guests. */
-void sn_note_guest(const sn_hub *hub, uint32_t place, json_t *facts);
-
-/* Each adds to the summary's "live". */
-sn_status sn_run_free(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err);
-sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, json_t *facts, sn_error *err);
+/* These mark in `guests` ([node]) the nodes that a guest has held. `facts` is the summary's "live". */
+sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *facts, sn_error *err);
+sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_error *err);

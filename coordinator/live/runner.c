@@ -27,8 +27,13 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
     if (!runner->hub) {
         return sn_run_in_process(job, runner->placement.threads, err);
     }
-    if ((sn_is_live(runner->hub, job) ? sn_run_live : sn_run_in_lockstep)(runner->hub, job, err) != SN_OK &&
-        !runner->failure) {
+    sn_hub_members(runner->hub)->nodes = job->experiment->plan.nodes;
+    if (sn_is_live(runner->hub, job)) {
+        sn_run_live(runner->hub, job, err);
+    } else {
+        sn_run_in_lockstep(runner->hub, job, err);
+    }
+    if (err->status != SN_OK && !runner->failure) {
         runner->failure = g_strdup(err->message);
     }
     return err->status;

@@ -189,7 +189,7 @@ bool sn_fuzz_coordinator(char *bytes, size_t length)
         }
         if (incoming.kind == SN_JOINED || incoming.kind == SN_ANSWERED) {
             sn_members_await(members, incoming.place, 1);
-            g_free(sn_members_name(members, incoming.place, members->nodes));
+            g_free(sn_members_name(members, incoming.place));
             g_free(sn_members_missing(members));
         }
         sn_received_clear(&incoming.received);
