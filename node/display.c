@@ -1,6 +1,7 @@
 #include "node/display.h"
 
 #include "math/scalar.h"
+#include "rules/radio.h"
 #include "wire/heartbeat.h"
 
 #include <stdio.h>
@@ -24,7 +25,7 @@ static void show(sn_display *display)
 
 void sn_display_unit(sn_display *display, const sn_block *block, size_t unit)
 {
-    display->powers = block->plan->powers;
+    display->powers = block->plan->log_scale;
     display->node = block->node[unit];
     display->slot = block->slot;
     display->state = block->state[unit];

@@ -37,20 +37,21 @@ static bool restore(sn_ticker *ticker, const sn_received *go, sn_error *err)
 {
     const sn_plan *plan = ticker->plan;
     const unsigned char *saved = go->payload;
+    const size_t input_bytes = sn_plan_inputs(plan) * sizeof(double);
     size_t left = go->payload_bytes;
     for (uint32_t row = 0; row < plan->count; row++) {
-        double inputs[SN_INPUTS];
-        if (left < sizeof inputs) {
+        double inputs[SN_MAX_INPUTS];
+        if (left < input_bytes) {
             return false;
         }
-        memcpy(inputs, saved, sizeof inputs);
+        memcpy(inputs, saved, input_bytes);
         sn_live_node *live_node = ticker->live_nodes[row] =
             sn_live_node_new(plan, plan->first + row, go->message->go->trial, inputs, 1, err);
-        const size_t bytes = live_node ? sizeof inputs + sn_live_node_bytes(live_node) : SIZE_MAX;
+        const size_t bytes = live_node ? input_bytes + sn_live_node_bytes(live_node) : SIZE_MAX;
         if (left < bytes) {
             return false;
         }
-        sn_live_node_restore(live_node, saved + sizeof inputs);
+        sn_live_node_restore(live_node, saved + input_bytes);
         saved += bytes;
         left -= bytes;
         ticker->next_slot = SN_MAX(ticker->next_slot, sn_engine_progress(sn_live_node_engine(live_node)).slot);

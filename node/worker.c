@@ -67,7 +67,7 @@ static sn_status start(sn_worker *worker, sn_received *request, reply *out, sn_e
     const size_t stride = plan->count * lanes;
     if (!lanes || lanes > SN_MAX_LANES || (lanes > 1 && lanes % SN_CHUNK) ||
         !sn_all_below(asked->heard, asked->n_heard, plan->nodes) ||
-        (!asked->restore && request->payload_bytes != SN_INPUTS * stride * sizeof(double))) {
+        (!asked->restore && request->payload_bytes != sn_plan_inputs(plan) * stride * sizeof(double))) {
         return malformed("a batch of the wrong size", err);
     }
     end_batch(worker);

@@ -14,9 +14,6 @@ typedef Sirnet__Propagation sn_propagation;
 #define SN_PAIRS SIRNET__CHANNEL__LAYOUT__PAIRS
 #define SN_POSITIONS SIRNET__CHANNEL__LAYOUT__POSITIONS
 
-/* The loss of a mobile's own path in dB, without fading or processing gain. */
-#define SN_IN_PATH_LOSS_DB SN_IN_EXTRA
-
 enum { SN_MAX_CELLS = 1 << 20 };
 
 /* Whether the arrays have the sizes and values that drops and paths rely on. */

@@ -2,6 +2,7 @@
 #include "channel/paths.h"
 #include "couplings/cells.h"
 #include "math/scalar.h"
+#include "rules/radio.h"
 
 typedef struct channel {
     sn_paths paths;
@@ -25,25 +26,25 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
     return holds;
 }
 
-static void declare(const sn_site *site, sn_store *store)
+static void declare(const sn_bound_term *bound, sn_store *store)
 {
-    channel *self = site->self;
-    sn_paths_declare(&self->paths, site->plan, site->term->channel, store);
-    self->by_link = !sn_plan_shares_view(site->plan) && !site->plan->links->per_sender;
+    channel *self = bound->self;
+    sn_paths_declare(&self->paths, bound->plan, bound->term->channel, store);
+    self->by_link = !sn_plan_shares_view(bound->plan) && !bound->plan->links->per_sender;
     if (self->by_link) {
-        sn_store_state(store, self->weights, site->grid->cells);
-        sn_store_scratch(store, self->row, site->plan->nodes);
+        sn_store_state(store, self->weights, bound->grid->cells);
+        sn_store_scratch(store, self->row, bound->plan->nodes);
     }
 }
 
-static void publish(const sn_site *site, bool faded, bool losses)
+static void publish(const sn_bound_term *bound, bool faded, bool losses)
 {
-    const channel *self = site->self;
+    const channel *self = bound->self;
     const sn_paths *paths = &self->paths;
-    const sn_grid *grid = site->grid;
+    const sn_grid *grid = bound->grid;
     const size_t offset = sn_own_unit(paths, grid->first, 0);
     const double *own = (faded ? paths->own.faded : paths->own.mean) + offset;
-    double *to = site->input + SN_IN_OWN * grid->units;
+    double *to = bound->input + SN_IN_OWN * grid->units;
     for (size_t row = 0; row < grid->count; row++) {
         const double spreading = paths->channel->spreading[grid->first + row];
         for (size_t unit = row * grid->lanes; unit < (row + 1) * grid->lanes; unit++) {
@@ -51,35 +52,35 @@ static void publish(const sn_site *site, bool faded, bool losses)
         }
     }
     for (size_t unit = 0; losses && unit < (size_t)grid->count * grid->lanes; unit++) {
-        site->input[SN_IN_PATH_LOSS_DB * grid->units + unit] = -sn_to_db(paths->own.mean[offset + unit]);
+        bound->input[SN_IN_PATH_LOSS_DB * grid->units + unit] = -sn_to_db(paths->own.mean[offset + unit]);
     }
     if (self->by_link && faded == paths->channel->fading) {
         SN_SIMD(sn_paths_weights)(paths, grid, self->row, self->weights);
     }
 }
 
-static void start(const sn_site *site)
+static void start(const sn_bound_term *bound)
 {
-    sn_paths_start(&((const channel *)site->self)->paths, site->grid->trial);
-    publish(site, false, true);
+    sn_paths_start(&((const channel *)bound->self)->paths, bound->grid->trial);
+    publish(bound, false, true);
 }
 
-static void advance(const sn_site *site, int32_t slot)
+static void advance(const sn_bound_term *bound, int32_t slot)
 {
-    const bool stepped = sn_paths_advance(&((const channel *)site->self)->paths, slot);
-    if (stepped || site->term->channel->fading) {
-        publish(site, site->term->channel->fading, stepped);
+    const bool stepped = sn_paths_advance(&((const channel *)bound->self)->paths, slot);
+    if (stepped || bound->term->channel->fading) {
+        publish(bound, bound->term->channel->fading, stepped);
     }
 }
 
-static void sum_shared(const sn_site *site, const sn_sum *sum)
+static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    SN_SIMD(sn_paths_sum)(&((const channel *)site->self)->paths, sum);
+    SN_SIMD(sn_paths_sum)(&((const channel *)bound->self)->paths, sum);
 }
 
-static void sum_links(const sn_site *site, const sn_sum *sum)
+static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
 {
-    sn_sum_cells(site->grid, ((const channel *)site->self)->weights, sum, true, true);
+    sn_sum_cells(bound->grid, ((const channel *)bound->self)->weights, sum, true, true);
 }
 
 const sn_coupling SN_SIMD(sn_coupling_channel) = {

@@ -5,13 +5,13 @@
 #include "plan/grid.h"
 
 /* One term of a plan within one engine. */
-typedef struct sn_site {
+typedef struct sn_bound_term {
     const sn_plan *plan;
     const sn_term *term;
     const sn_grid *grid;
     double *input; /* [sn_input][unit]; a channel writes its nodes' own gains here */
     void *self;    /* the coupling's own struct, zeroed; anything that changes goes in the store */
-} sn_site;
+} sn_bound_term;
 
 /* field = base + the sum over each unit's links, in an order that depends on the scenario alone. */
 typedef struct sn_sum {
@@ -21,25 +21,27 @@ typedef struct sn_sum {
     double *field;
     size_t begin, end; /* the units wanted: whole nodes, or whole chunks with one lane. Others may be left alone. */
     int32_t slot;
+    uint32_t component; /* among those of the term, from 0 */
 } sn_sum;
 
 typedef struct sn_coupling {
     const char *name;
-    size_t size;    /* of `self` */
-    bool reentrant; /* threads may sum different units at once */
+    size_t size;        /* of `self` */
+    bool reentrant;     /* threads may sum different units at once */
+    bool plain_weights; /* its sum is just the term's `weights` times the view, which allows short cuts */
     /* Whether the term's arrays have the sizes and values that the functions below rely on. */
     bool (*accepts)(const sn_plan *plan, const sn_term *term);
     /* Optional, in the order of their calls: declare arrays; fill scratch tables; begin a batch; enter a slot. */
-    void (*declare)(const sn_site *site, sn_store *store);
-    void (*build)(const sn_site *site);
-    void (*start)(const sn_site *site);
-    void (*advance)(const sn_site *site, int32_t slot);
+    void (*declare)(const sn_bound_term *bound, sn_store *store);
+    void (*build)(const sn_bound_term *bound);
+    void (*start)(const sn_bound_term *bound);
+    void (*advance)(const sn_bound_term *bound, int32_t slot);
     /* When all receivers have the same view. */
-    void (*sum_shared)(const sn_site *site, const sn_sum *sum);
+    void (*sum_shared)(const sn_bound_term *bound, const sn_sum *sum);
     /* When each link has its own. NULL if the coupling needs draws for each sender. */
-    void (*sum_links)(const sn_site *site, const sn_sum *sum);
+    void (*sum_links)(const sn_bound_term *bound, const sn_sum *sum);
     /* Optional, for speed: sum_shared for one node in each lane. `nodes`, `own`, `base` and `field` are [lane]. */
-    void (*sum_picked)(const sn_site *site, const sn_sum *sum, const int32_t *nodes);
+    void (*sum_picked)(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes);
 } sn_coupling;
 
 /* NULL if there is none of that name. */

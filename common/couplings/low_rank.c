@@ -17,20 +17,20 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
     return !plan->n_row_start && term->n_data && term->n_data % (2 * (size_t)plan->nodes) == 0;
 }
 
-static void declare(const sn_site *site, sn_store *store)
+static void declare(const sn_bound_term *bound, sn_store *store)
 {
-    low_rank *self = site->self;
-    self->rank = site->term->n_data / 2 / site->grid->nodes;
-    self->left = site->term->data;
-    self->right = self->left + site->term->n_data / 2;
-    sn_store_scratch(store, self->diagonal, site->grid->count);
-    sn_store_scratch(store, self->overlaps, sn_round_up(self->rank, GROUP) * site->grid->lanes);
+    low_rank *self = bound->self;
+    self->rank = bound->term->n_data / 2 / bound->grid->nodes;
+    self->left = bound->term->data;
+    self->right = self->left + bound->term->n_data / 2;
+    sn_store_scratch(store, self->diagonal, bound->grid->count);
+    sn_store_scratch(store, self->overlaps, sn_round_up(self->rank, GROUP) * bound->grid->lanes);
 }
 
-static void build(const sn_site *site)
+static void build(const sn_bound_term *bound)
 {
-    const low_rank *self = site->self;
-    const sn_grid *grid = site->grid;
+    const low_rank *self = bound->self;
+    const sn_grid *grid = bound->grid;
     for (size_t r = 0; r < self->rank; r++) {
         for (size_t row = 0, at = r * grid->nodes + grid->first; row < grid->count; row++, at++) {
             self->diagonal[row] -= self->left[at] * self->right[at];
@@ -39,21 +39,21 @@ static void build(const sn_site *site)
 }
 
 /* A group that runs past the rank repeats the last row. */
-SN_INLINE const double *right_row(const sn_site *site, size_t r)
+SN_INLINE const double *right_row(const sn_bound_term *bound, size_t r)
 {
-    const low_rank *self = site->self;
-    return self->right + SN_MIN(r, self->rank - 1) * site->grid->nodes;
+    const low_rank *self = bound->self;
+    return self->right + SN_MIN(r, self->rank - 1) * bound->grid->nodes;
 }
 
-static void sum_one_lane(const sn_site *site, const sn_sum *sum)
+static void sum_one_lane(const sn_bound_term *bound, const sn_sum *sum)
 {
-    const low_rank *self = site->self;
-    const sn_grid *grid = site->grid;
+    const low_rank *self = bound->self;
+    const sn_grid *grid = bound->grid;
     for (size_t r = 0; r < self->rank; r += GROUP) {
         double total[GROUP] = {0};
         for (size_t sender = 0; sender < grid->nodes; sender++) {
             for (size_t g = 0; g < GROUP; g++) {
-                total[g] = __builtin_fma(right_row(site, r + g)[sender], sum->view[sender], total[g]);
+                total[g] = __builtin_fma(right_row(bound, r + g)[sender], sum->view[sender], total[g]);
             }
         }
         memcpy(self->overlaps + r, total, sizeof total);
@@ -71,39 +71,39 @@ static void sum_one_lane(const sn_site *site, const sn_sum *sum)
     }
 }
 
-static void find_overlaps(const sn_site *site, const double *view, size_t r, size_t lane)
+static void find_overlaps(const sn_bound_term *bound, const double *view, size_t r, size_t lane)
 {
-    const size_t lanes = site->grid->lanes;
+    const size_t lanes = bound->grid->lanes;
     sn_vec total[GROUP][2] = {0};
-    for (size_t sender = 0; sender < site->grid->nodes; sender++) {
+    for (size_t sender = 0; sender < bound->grid->nodes; sender++) {
         for (size_t g = 0; g < GROUP; g++) {
-            const sn_vec weight = sn_splat(right_row(site, r + g)[sender]);
+            const sn_vec weight = sn_splat(right_row(bound, r + g)[sender]);
             for (size_t v = 0; v < 2; v++) {
                 total[g][v] = sn_fma(weight, sn_load(view + sender * lanes + lane + v * SN_WIDTH), total[g][v]);
             }
         }
     }
     for (size_t g = 0; g < GROUP; g++) {
-        memcpy(((const low_rank *)site->self)->overlaps + (r + g) * lanes + lane, total[g], sizeof total[g]);
+        memcpy(((const low_rank *)bound->self)->overlaps + (r + g) * lanes + lane, total[g], sizeof total[g]);
     }
 }
 
-static void sum_shared(const sn_site *site, const sn_sum *sum)
+static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    const low_rank self = *(const low_rank *)site->self;
-    const size_t lanes = site->grid->lanes;
-    const size_t nodes = site->grid->nodes;
+    const low_rank self = *(const low_rank *)bound->self;
+    const size_t lanes = bound->grid->lanes;
+    const size_t nodes = bound->grid->nodes;
     if (lanes < SN_CHUNK) {
-        sum_one_lane(site, sum);
+        sum_one_lane(bound, sum);
         return;
     }
     for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
         for (size_t r = 0; r < self.rank; r += GROUP) {
-            find_overlaps(site, sum->view, r, lane);
+            find_overlaps(bound, sum->view, r, lane);
         }
     }
     for (size_t row = sum->begin / lanes; row < sum->end / lanes; row++) {
-        const size_t node = site->grid->first + row;
+        const size_t node = bound->grid->first + row;
         for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
             sn_vec total[2];
             for (size_t v = 0, at = lane; v < 2; v++, at += SN_WIDTH) {

@@ -1,7 +1,6 @@
 /* A fixed weight on each link, dense or sparse, summed over ascending senders. */
 #include "couplings/cells.h"
 #include "couplings/listed.h"
-#include "rules/rule.h"
 
 typedef struct matrix {
     double *by_cell; /* with one lane */
@@ -18,43 +17,42 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
 
 /* A zero weight times a finite output adds nothing, so to leave it out changes no sum. Returns how many weights would
  * be left, or 0 if it would not pay: listed links share no loads, and a few lanes leave each sum waiting. */
-static size_t weights_worth_listing(const sn_site *site)
+static size_t weights_worth_listing(const sn_bound_term *bound)
 {
     enum { MOST_NODES = 256 };
-    const sn_grid *grid = site->grid;
-    const sn_rule_plan *rule = site->plan->rule;
-    if (grid->row_start || grid->nodes > MOST_NODES || sn_rule_find(rule->model, rule->name)->wild_output) {
+    const sn_grid *grid = bound->grid;
+    if (grid->row_start || grid->nodes > MOST_NODES || bound->plan->rule->wild_output) {
         return 0;
     }
     size_t count = 0;
-    for (size_t link = 0; link < site->term->n_weights; link++) {
-        count += site->term->weights[link] != 0;
+    for (size_t link = 0; link < bound->term->n_weights; link++) {
+        count += bound->term->weights[link] != 0;
     }
-    return 64 * count <= SN_MIN(grid->lanes, 32) * site->term->n_weights ? count : 0;
+    return 64 * count <= SN_MIN(grid->lanes, 32) * bound->term->n_weights ? count : 0;
 }
 
-static void declare(const sn_site *site, sn_store *store)
+static void declare(const sn_bound_term *bound, sn_store *store)
 {
-    matrix *self = site->self;
-    if (site->grid->lanes == 1) {
-        sn_store_scratch(store, self->by_cell, site->grid->cells);
+    matrix *self = bound->self;
+    if (bound->grid->lanes == 1) {
+        sn_store_scratch(store, self->by_cell, bound->grid->cells);
         return;
     }
-    const size_t listed = weights_worth_listing(site);
+    const size_t listed = weights_worth_listing(bound);
     self->skips_zeros = listed > 0;
-    sn_store_scratch(store, self->start, site->grid->count + 1);
+    sn_store_scratch(store, self->start, bound->grid->count + 1);
     sn_store_scratch(store, self->senders, listed);
     sn_store_scratch(store, self->weights, listed);
 }
 
-static void build(const sn_site *site)
+static void build(const sn_bound_term *bound)
 {
-    const matrix *self = site->self;
-    const sn_grid *grid = site->grid;
+    const matrix *self = bound->self;
+    const sn_grid *grid = bound->grid;
     if (grid->lanes == 1) {
-        sn_grid_spread(grid, site->term->weights, self->by_cell);
+        sn_grid_spread(grid, bound->term->weights, self->by_cell);
     }
-    const double *weight = site->term->weights;
+    const double *weight = bound->term->weights;
     for (uint32_t row = 0, listed = 0; self->skips_zeros && row < grid->count; row++) {
         for (uint32_t sender = 0; sender < grid->nodes; sender++, weight++) {
             if (*weight != 0) {
@@ -123,13 +121,13 @@ SN_INLINE size_t trials_strips(strip *at, size_t left, size_t rows)
     return left;
 }
 
-static __attribute__((noinline)) void dense_trials(const sn_site *site, const sn_sum *sum)
+static __attribute__((noinline)) void dense_trials(const sn_bound_term *bound, const sn_sum *sum)
 {
     enum { CACHED_VALUES = 2048 }; /* a longer view comes from further off, so each pass should serve more rows */
-    const sn_grid *grid = site->grid;
+    const sn_grid *grid = bound->grid;
     const size_t row = (uint32_t)sum->begin / grid->lanes;
     size_t left = (uint32_t)sum->end / grid->lanes - row;
-    strip at = {site->term->weights + row * grid->nodes,
+    strip at = {bound->term->weights + row * grid->nodes,
                 sum->view,
                 sum->base + sum->begin,
                 sum->field + sum->begin,
@@ -142,12 +140,12 @@ static __attribute__((noinline)) void dense_trials(const sn_site *site, const sn
 }
 
 /* One lane: enough chunks of receivers at once to hide the latency of each sum. Returns the units done. */
-static __attribute__((noinline)) size_t dense_receivers(const sn_site *site, const sn_sum *sum)
+static __attribute__((noinline)) size_t dense_receivers(const sn_bound_term *bound, const sn_sum *sum)
 {
     enum { VECTORS = 8, UNITS = VECTORS * SN_WIDTH };
-    const size_t nodes = site->grid->nodes;
+    const size_t nodes = bound->grid->nodes;
     const size_t tiles = (sum->end - sum->begin) / UNITS;
-    const matrix *self = site->self;
+    const matrix *self = bound->self;
     for (size_t tile = 0; tile < tiles; tile++) { /* backwards every other slot, to start with what is still cached */
         const size_t unit = sum->begin + (sum->slot % 2 ? tiles - 1 - tile : tile) * UNITS;
         sn_vec total[VECTORS];
@@ -176,29 +174,29 @@ static __attribute__((noinline)) size_t dense_receivers(const sn_site *site, con
     return sum->begin + tiles * UNITS;
 }
 
-static void sum_shared(const sn_site *site, const sn_sum *sum)
+static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    const sn_grid *grid = site->grid;
-    const matrix *self = site->self;
+    const sn_grid *grid = bound->grid;
+    const matrix *self = bound->self;
     if (grid->lanes == 1) {
         sn_sum rest = *sum;
-        rest.begin = grid->row_start ? sum->begin : dense_receivers(site, sum);
+        rest.begin = grid->row_start ? sum->begin : dense_receivers(bound, sum);
         sn_sum_cells(grid, self->by_cell, &rest, true, false);
     } else if (grid->row_start) {
-        sn_sum_listed((sn_listed){grid->row_start, grid->senders, site->term->weights}, *sum, grid->lanes);
+        sn_sum_listed((sn_listed){grid->row_start, grid->senders, bound->term->weights}, *sum, grid->lanes);
     } else if (self->skips_zeros) {
         sn_sum_listed((sn_listed){self->start, self->senders, self->weights}, *sum, grid->lanes);
     } else {
-        dense_trials(site, sum);
+        dense_trials(bound, sum);
     }
 }
 
-static void sum_links(const sn_site *site, const sn_sum *sum)
+static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
 {
-    if (site->grid->lanes == 1) {
-        sn_sum_cells(site->grid, ((const matrix *)site->self)->by_cell, sum, true, true);
+    if (bound->grid->lanes == 1) {
+        sn_sum_cells(bound->grid, ((const matrix *)bound->self)->by_cell, sum, true, true);
     } else {
-        sn_sum_cells(site->grid, site->term->weights, sum, false, true);
+        sn_sum_cells(bound->grid, bound->term->weights, sum, false, true);
     }
 }
 
@@ -230,15 +228,16 @@ SN_INLINE sn_vec add_picked(sn_vec total, const double *const *rows, const doubl
 }
 
 /* A cache line of each row at a time, since rows of round lengths push one another out of the cache. */
-SN_INLINE void picked_tile(const sn_site *site, const sn_sum *sum, const int32_t *nodes, size_t lane, size_t vectors)
+SN_INLINE void picked_tile(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes, size_t lane,
+                           size_t vectors)
 {
     enum { LINE = 8 };
-    const size_t senders = site->grid->nodes;
-    const size_t lanes = site->grid->lanes;
+    const size_t senders = bound->grid->nodes;
+    const size_t lanes = bound->grid->lanes;
     const double *rows[4 * SN_WIDTH];
     sn_vec total[4];
     for (size_t i = 0; i < vectors * SN_WIDTH; i++) {
-        rows[i] = site->term->weights + ((uint32_t)nodes[lane + i] - site->grid->first) * senders;
+        rows[i] = bound->term->weights + ((uint32_t)nodes[lane + i] - bound->grid->first) * senders;
     }
     for (size_t v = 0; v < vectors; v++) {
         total[v] = sn_load(sum->base + lane + v * SN_WIDTH);
@@ -259,24 +258,24 @@ SN_INLINE void picked_tile(const sn_site *site, const sn_sum *sum, const int32_t
     }
 }
 
-static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *nodes)
+static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes)
 {
-    const sn_grid *grid = site->grid;
+    const sn_grid *grid = bound->grid;
     for (size_t lane = 0; grid->row_start && lane < grid->lanes; lane++) {
         const uint32_t row = (uint32_t)nodes[lane] - grid->first;
         double total = sum->base[lane];
         for (size_t link = sn_grid_first_link(grid, row); link < sn_grid_first_link(grid, row + 1); link++) {
-            total = __builtin_fma(site->term->weights[link],
+            total = __builtin_fma(bound->term->weights[link],
                                   sum->view[(size_t)grid->senders[link] * grid->lanes + lane], total);
         }
         sum->field[lane] = total;
     }
     for (size_t lane = 0; !grid->row_start && lane < grid->lanes;) {
         if (lane + 4 * SN_WIDTH <= grid->lanes) {
-            picked_tile(site, sum, nodes, lane, 4);
+            picked_tile(bound, sum, nodes, lane, 4);
             lane += 4 * SN_WIDTH;
         } else {
-            picked_tile(site, sum, nodes, lane, 2);
+            picked_tile(bound, sum, nodes, lane, 2);
             lane += 2 * SN_WIDTH;
         }
     }
@@ -286,6 +285,7 @@ const sn_coupling SN_SIMD(sn_coupling_matrix) = {
     .name = "matrix",
     .size = sizeof(matrix),
     .reentrant = true,
+    .plain_weights = true,
     .accepts = accepts,
     .declare = declare,
     .build = build,

@@ -30,14 +30,14 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
            term->n_data == SN_TOUR_DISTANCES + (size_t)plan->nodes && !plan->n_row_start;
 }
 
-static void declare(const sn_site *site, sn_store *store)
+static void declare(const sn_bound_term *bound, sn_store *store)
 {
-    tour *self = site->self;
-    self->cities = (size_t)site->term->data[SN_TOUR_CITIES];
-    self->columns = self->cities * site->grid->lanes;
-    self->distance = site->term->data + SN_TOUR_DISTANCES;
-    sn_store_scratch(store, self->row_sum, self->cities * site->grid->step);
-    sn_store_scratch(store, self->total, site->grid->step);
+    tour *self = bound->self;
+    self->cities = (size_t)bound->term->data[SN_TOUR_CITIES];
+    self->columns = self->cities * bound->grid->lanes;
+    self->distance = bound->term->data + SN_TOUR_DISTANCES;
+    sn_store_scratch(store, self->row_sum, self->cities * bound->grid->step);
+    sn_store_scratch(store, self->total, bound->grid->step);
     sn_store_scratch(store, self->neighbours, self->cities * SN_CHUNK);
     sn_store_scratch(store, self->offsets, self->cities);
 }
@@ -131,24 +131,25 @@ SN_INLINE sn_vec inhibition(const double *data, sn_vec travel, sn_vec row, sn_ve
 }
 
 /* Eight fields of one city. */
-SN_INLINE void combine(const sn_site *site, const strip *at, size_t city, const sn_vec *travel, const double *view,
-                       const double *own, const double *base, double *field)
+SN_INLINE void combine(const sn_bound_term *bound, const strip *at, size_t city, const sn_vec *travel,
+                       const double *view, const double *own, const double *base, double *field)
 {
-    const tour *self = site->self;
-    const double *row_sum = self->row_sum + city * site->grid->step + at->lane;
+    const tour *self = bound->self;
+    const double *row_sum = self->row_sum + city * bound->grid->step + at->lane;
     for (size_t v = 0, i = 0; v < SN_CHUNK_VECTORS; v++, i += SN_WIDTH) {
-        sn_put(field + i, sn_load(base + i) - inhibition(site->term->data, travel[v], sn_load(row_sum + i),
+        sn_put(field + i, sn_load(base + i) - inhibition(bound->term->data, travel[v], sn_load(row_sum + i),
                                                          at->column_sum[v], sn_load(self->total + at->lane + i),
                                                          sn_load(view + i), sn_load(own + i)));
     }
 }
 
 /* With one lane, a row's eight columns may reach past its end, or past the units wanted. */
-static void combine_some(const sn_site *site, const sn_sum *sum, const strip *at, size_t city, const sn_vec *travel)
+static void combine_some(const sn_bound_term *bound, const sn_sum *sum, const strip *at, size_t city,
+                         const sn_vec *travel)
 {
-    const tour *self = site->self;
+    const tour *self = bound->self;
     const size_t start = city * self->columns + at->column;
-    const size_t first = site->grid->first;
+    const size_t first = bound->grid->first;
     const size_t from = SN_MAX(start, first + sum->begin);
     const size_t to = SN_MIN(SN_MIN(start + SN_CHUNK, (city + 1) * self->columns), first + sum->end);
     double view[SN_CHUNK] = {0};
@@ -159,15 +160,15 @@ static void combine_some(const sn_site *site, const sn_sum *sum, const strip *at
         own[node - start] = sum->own[node - first];
         field[node - start] = sum->base[node - first];
     }
-    combine(site, at, city, travel, view, own, field, field);
+    combine(bound, at, city, travel, view, own, field, field);
     for (size_t node = from; node < to; node++) {
         sum->field[node - first] = field[node - start];
     }
 }
 
-SN_INLINE void tile(const sn_site *site, const sn_sum *sum, const strip *at, size_t first_city, size_t rows)
+SN_INLINE void tile(const sn_bound_term *bound, const sn_sum *sum, const strip *at, size_t first_city, size_t rows)
 {
-    const tour *self = site->self;
+    const tour *self = bound->self;
     sn_vec travel[TILE_ROWS][SN_CHUNK_VECTORS] = {0};
     for (size_t k = 0; k < at->kept; k++) {
         const double *distance = self->distance + self->offsets[k] + first_city;
@@ -179,7 +180,7 @@ SN_INLINE void tile(const sn_site *site, const sn_sum *sum, const strip *at, siz
             }
         }
     }
-    const size_t offset = (size_t)site->grid->first * site->grid->lanes;
+    const size_t offset = (size_t)bound->grid->first * bound->grid->lanes;
 #pragma GCC unroll 6
     for (size_t r = 0; r < rows; r++) {
         const size_t start = (first_city + r) * self->columns + at->column;
@@ -190,23 +191,23 @@ SN_INLINE void tile(const sn_site *site, const sn_sum *sum, const strip *at, siz
         if (at->column + SN_CHUNK <= self->columns && start >= offset + sum->begin &&
             start + SN_CHUNK <= offset + sum->end) {
             const size_t unit = start - offset;
-            combine(site, at, first_city + r, found, sum->view + start, sum->own + unit, sum->base + unit,
+            combine(bound, at, first_city + r, found, sum->view + start, sum->own + unit, sum->base + unit,
                     sum->field + unit);
         } else {
-            combine_some(site, sum, at, first_city + r, found);
+            combine_some(bound, sum, at, first_city + r, found);
         }
     }
 }
 
-static void sum_shared(const sn_site *site, const sn_sum *wanted)
+static void sum_shared(const sn_bound_term *bound, const sn_sum *wanted)
 {
-    const tour *self = site->self;
-    const size_t lanes = site->grid->lanes;
+    const tour *self = bound->self;
+    const size_t lanes = bound->grid->lanes;
     const size_t columns = self->columns;
-    const size_t offset = site->grid->first * lanes;
+    const size_t offset = bound->grid->first * lanes;
     sn_sum sum = *wanted;
-    sum.end = SN_MIN(sum.end, site->grid->count * lanes);
-    sum_rows(self, site->grid, sum.view);
+    sum.end = SN_MIN(sum.end, bound->grid->count * lanes);
+    sum_rows(self, bound->grid, sum.view);
     for (size_t column = 0; column < columns; column += SN_CHUNK) {
         /* The cities whose part of this strip holds a unit that is wanted. */
         size_t city = (offset + sum.begin + columns - SN_MIN(column + SN_CHUNK, columns)) / columns;
@@ -214,30 +215,30 @@ static void sum_shared(const sn_site *site, const sn_sum *wanted)
         if (city >= end) {
             continue;
         }
-        strip at = {column, column % site->grid->step};
+        strip at = {column, column % bound->grid->step};
         if (lanes == 1 && (column == 0 || column + SN_CHUNK >= columns)) {
             pack(self, sum.view, lanes, &at, true);
         } else {
             pack(self, sum.view, lanes, &at, false);
         }
         for (; city + TILE_ROWS <= end; city += TILE_ROWS) {
-            tile(site, &sum, &at, city, TILE_ROWS);
+            tile(bound, &sum, &at, city, TILE_ROWS);
         }
         for (; city + 2 <= end; city += 2) {
-            tile(site, &sum, &at, city, 2);
+            tile(bound, &sum, &at, city, 2);
         }
         if (city < end) {
-            tile(site, &sum, &at, city, 1);
+            tile(bound, &sum, &at, city, 1);
         }
     }
 }
 
-static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *nodes)
+static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes)
 {
-    const tour *self = site->self;
+    const tour *self = bound->self;
     const int32_t n = (int32_t)self->cities;
-    const int32_t lanes = (int32_t)site->grid->lanes;
-    sum_rows(self, site->grid, sum->view);
+    const int32_t lanes = (int32_t)bound->grid->lanes;
+    sum_rows(self, bound->grid, sum->view);
     for (int32_t lane = 0; lane < lanes; lane += SN_WIDTH) {
         int32_t city[SN_WIDTH];
         int32_t row[SN_WIDTH];
@@ -260,18 +261,18 @@ static void sum_picked(const sn_site *site, const sn_sum *sum, const int32_t *no
                             sn_gather(view, columns[0]) + sn_gather(view, columns[2]), travel);
         }
         sn_put(sum->field + lane,
-               sn_load(sum->base + lane) - inhibition(site->term->data, travel, sn_gather(self->row_sum, row),
+               sn_load(sum->base + lane) - inhibition(bound->term->data, travel, sn_gather(self->row_sum, row),
                                                       column_sum, sn_load(self->total + lane),
                                                       sn_gather(sum->view, unit), sn_load(sum->own + lane)));
     }
 }
 
 /* With a view for each link, a neuron weighs each of its n^2 links in turn. */
-static void sum_links(const sn_site *site, const sn_sum *sum)
+static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
 {
-    const tour *self = site->self;
-    const sn_grid *grid = site->grid;
-    const double *data = site->term->data;
+    const tour *self = bound->self;
+    const sn_grid *grid = bound->grid;
+    const double *data = bound->term->data;
     const size_t n = self->cities;
     for (size_t unit = sum->begin; unit < sum->end; unit += SN_WIDTH) {
         const double *held = sum->view + sn_grid_chunk(grid, unit).cell;

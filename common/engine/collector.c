@@ -38,10 +38,10 @@ static sn_collector *allocate(const sn_plan *plan, uint32_t lanes, bool traced, 
     self->depth = sn_power_of_two_from(2 * plan->window);
     const size_t ring = self->depth * self->stride;
     sn_store_state(&self->store, self->position, lanes);
-    sn_store_state(&self->store, self->inputs, SN_INPUTS * self->stride);
+    sn_store_state(&self->store, self->inputs, sn_plan_inputs(plan) * self->stride);
     sn_store_state(&self->store, self->by_lane, (size_t)self->depth * (1 + SN_TALLIES) * lanes);
     sn_store_state(&self->store, self->field, self->pieces.field * ring);
-    sn_store_state(&self->store, self->outputs, self->pieces.field * ring);
+    sn_store_state(&self->store, self->outputs, plan->output_width * ring);
     for (sn_piece piece = 0; piece < SN_PIECES; piece++) {
         const uint32_t width = sn_piece_width(&self->pieces, piece, SN_JUDGED | (traced ? SN_TRACED : 0));
         sn_store_state(&self->store, self->arrays[piece], width * ring);
@@ -57,7 +57,7 @@ sn_collector *sn_collector_new(const sn_plan *plan, uint32_t lanes, const double
     sn_collector *self = allocate(plan, lanes, traced, err);
     if (self) {
         self->position->traced = traced;
-        memcpy(self->inputs, inputs, SN_INPUTS * self->stride * sizeof *inputs);
+        memcpy(self->inputs, inputs, sn_plan_inputs(plan) * self->stride * sizeof *inputs);
     }
     return self;
 }
@@ -140,8 +140,8 @@ void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const
             up = scatter(slot_of(self, self->arrays[piece], width, slot) + offset, self->stride, up, width, length);
         }
         if (slot < (int32_t)plan->slots) {
-            scatter(slot_of(self, self->outputs, pieces->field, slot + 1) + offset, self->stride, up, pieces->field,
-                    length);
+            scatter(slot_of(self, self->outputs, plan->output_width, slot + 1) + offset, self->stride, up,
+                    plan->output_width, length);
             up = scatter(down + offset, whole, up, pieces->sent, length);
             down += pieces->sent * whole;
         }
@@ -165,7 +165,7 @@ const sn_frame *sn_collector_frame(sn_collector *self, int32_t slot)
         const uint32_t width = sn_piece_width(&self->pieces, piece, detail);
         arrays[piece] = width ? slot_of(self, self->arrays[piece], width, slot) : NULL;
     }
-    const double *sent = slot_of(self, self->outputs, self->pieces.field, slot);
+    const double *sent = slot_of(self, self->outputs, self->plan->output_width, slot);
     self->frame = (sn_frame){
         .slot = slot,
         .nodes = self->plan->nodes,

@@ -65,12 +65,12 @@ void SN_SIMD(sn_commit)(sn_engine *engine)
         const sn_vec moved = sn_load(engine->moved + lane);
         sn_put(engine->moved + lane, sn_select(moved < INFINITY, sn_splat(0), moved));
     }
-    for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
+    for (size_t c = 0; c < engine->states; c++) {
         commit job = {engine->state + c * units,          engine->next + c * units, engine->input + SN_IN_LOW * units,
-                      engine->input + SN_IN_HIGH * units, engine->firing.mask,      engine->plan->powers};
+                      engine->input + SN_IN_HIGH * units, engine->firing.mask,      engine->plan->log_scale};
         /* The moves of a rule's private state go to an array that is free until the next slot. */
-        double *moved = c < sn_rule_shown(engine->rule) ? engine->moved : engine->traced_age;
-        const bool clipped = c == 0 && engine->plan->clipped && !balancing;
+        double *moved = c < engine->plan->width ? engine->moved : engine->traced_age;
+        const bool clipped = c < engine->plan->width && engine->plan->clipped && !balancing;
         if (job.mask) {
             commit_component(engine, job, moved, true, clipped);
         } else if (clipped || job.relative) {

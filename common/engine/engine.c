@@ -18,8 +18,7 @@ sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end)
                       .state = engine->state + begin,
                       .next = engine->next + begin,
                       .output = engine->output + begin,
-                      .report = engine->reported && engine->progress->arrived ? engine->reported + begin : NULL,
-                      .drew = &engine->progress->drew};
+                      .report = engine->reported && engine->progress->arrived ? engine->reported + begin : NULL};
 }
 
 static void fill_field(void *context)
@@ -53,6 +52,15 @@ static const double *field_from(sn_engine *engine, int32_t slot, const double *o
     return engine->fields.values;
 }
 
+static void advance_couplings(const sn_engine *engine, int32_t slot)
+{
+    for (size_t i = 0; i < engine->plan->n_terms; i++) {
+        if (engine->couplings[i]->advance) {
+            engine->couplings[i]->advance(&engine->terms[i], slot);
+        }
+    }
+}
+
 const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
@@ -73,13 +81,13 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
     if (plan->links->quantise_bits) {
         SN_SIMD_PICK(sn_quantise)(engine, slot);
     }
-    for (uint32_t i = 0; slot == 0 && i < engine->view_count; i++) {
-        sn_mailbox_start(&engine->views[i]);
-    }
-    for (size_t i = 0; plan->varying && i < plan->n_terms; i++) {
-        if (engine->couplings[i]->advance) {
-            engine->couplings[i]->advance(&engine->sites[i], slot);
+    if (slot == 0) {
+        for (uint32_t i = 0; i < engine->view_count; i++) {
+            sn_mailbox_start(&engine->views[i]);
         }
+    }
+    if (plan->varying) {
+        advance_couplings(engine, slot);
     }
     engine->frame.fill_field = engine->defers_field && detail == SN_JUDGED ? fill_field : NULL;
     if (!detail || engine->frame.fill_field) {
@@ -142,6 +150,7 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
 
 static void finish_slot(sn_engine *engine)
 {
+    sn_project(engine, engine->firing.begin, engine->firing.end, engine->next);
     SN_SIMD_PICK(sn_commit)(engine);
     if (!engine->counts_are_known) {
         SN_SIMD_PICK(sn_tally_firing)(engine);
@@ -178,10 +187,10 @@ void sn_engine_update_to(sn_engine *engine, const double *next, const bool *give
     if (given) {
         step_by_rule(engine);
     } else {
-        memcpy(engine->next, engine->state, sn_rule_states(engine->rule) * units * sizeof *next);
+        memcpy(engine->next, engine->state, engine->states * units * sizeof *next);
     }
-    for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
-        const double *from = c < sn_rule_shown(engine->rule) ? next + c * used : engine->state + c * units;
+    for (size_t c = 0; c < engine->states; c++) {
+        const double *from = c < engine->plan->width ? next + c * used : engine->state + c * units;
         for (size_t unit = 0; unit < used; unit++) {
             if (!given || given[unit]) {
                 engine->next[c * units + unit] = from[unit];

@@ -11,13 +11,16 @@
 
 typedef struct sn_engine sn_engine;
 
+/* Refuses a plan that an engine could not run safely, as one from the wire may be. */
+sn_status sn_plan_check(const sn_plan *plan, sn_error *err);
+
 /* `lanes` is 1 or a multiple of 8. The plan must outlive the engine. Returns NULL and fills err on failure. */
 sn_engine *sn_engine_new(const sn_plan *plan, uint32_t lanes, sn_error *err);
 void sn_engine_destroy(sn_engine **engine);
 /* The memory that sn_engine_new would take. */
 size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes);
 
-/* Begins a batch at slot 0. `inputs` is [sn_input][node of the block][lane], with `stride` between inputs. */
+/* Begins a batch at slot 0. `inputs` is [row][node of the block][lane], with `stride` between rows. */
 void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced);
 
 /* Takes the whole network's outputs for the next slot not yet in, as [component][node][lane] with no padding; NULL
@@ -45,7 +48,6 @@ typedef struct sn_progress {
     int32_t slot;    /* the current one */
     int32_t arrived; /* how many slots' outputs are in */
     int32_t traced;
-    int32_t drew; /* whether a plug-in has drawn a random number */
 } sn_progress;
 
 sn_progress sn_engine_progress(const sn_engine *engine);

@@ -16,56 +16,68 @@ static void add_own_outputs(const sn_engine *engine, const double *self, const s
     }
 }
 
-typedef struct errand {
-    void (*add_up)(const sn_site *site, const sn_sum *sum);
-    const sn_site *site;
+typedef struct shared_sum {
+    void (*add_up)(const sn_bound_term *bound, const sn_sum *sum);
+    const sn_bound_term *bound;
     const sn_sum *sum;
-} errand;
+} shared_sum;
 
 static void sum_part(void *context, uint32_t part, uint32_t parts)
 {
-    const errand *job = context;
+    const shared_sum *job = context;
     sn_sum sum = *job->sum;
-    sum.begin = sn_part_start(job->sum->end, job->site->grid->step, part, parts);
-    sum.end = sn_part_start(job->sum->end, job->site->grid->step, part + 1, parts);
-    job->add_up(job->site, &sum);
+    sum.begin = sn_part_start(job->sum->end, job->bound->grid->step, part, parts);
+    sum.end = sn_part_start(job->sum->end, job->bound->grid->step, part + 1, parts);
+    job->add_up(job->bound, &sum);
+}
+
+/* Adds one component of term i. With `truly` it reads the true outputs, and otherwise the nodes' views. */
+SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *sum)
+{
+    const sn_plan *plan = engine->plan;
+    const sn_term *term = plan->terms[i];
+    const size_t from = term->from + sum->component;
+    const size_t offset = from * engine->outputs.stride;
+    sum->view = sn_history_at(&engine->outputs, sum->slot - (int32_t)term->lag) + offset;
+    sum->own = sum->view + sn_own_offset(engine);
+    bool shared = true;
+    if (!truly && engine->shared_view) {
+        const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
+        sum->view = sn_history_at(history, sum->slot - (int32_t)SN_MAX(engine->delay, term->lag)) + offset;
+    } else if (!truly) {
+        const sn_mailbox *box = &engine->views[term->lag > 0];
+        sum->view = box->held + from * box->grid->cells;
+        shared = box->grid->diagonal;
+    }
+    const sn_coupling *coupling = engine->couplings[i];
+    shared_sum job = {shared ? coupling->sum_shared : coupling->sum_links, &engine->terms[i], sum};
+    if (engine->pool && coupling->reentrant && sum->end - sum->begin == engine->grid.units) {
+        engine->pool->run(engine->pool, sum_part, &job);
+    } else {
+        job.add_up(job.bound, sum);
+    }
+    if (term->n_self) {
+        add_own_outputs(engine, term->self, sum);
+    }
 }
 
 static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double *field, size_t begin, size_t end)
 {
     const sn_plan *plan = engine->plan;
     const size_t units = engine->grid.units;
-    const double *base[2] = {engine->input + SN_IN_BIAS * units, engine->input + (SN_IN_BIAS + 1) * units};
-    for (size_t i = 0; i < plan->n_terms; i++) {
-        const sn_term *term = plan->terms[i];
-        const size_t component = term->from * engine->outputs.stride;
-        const double *outputs = sn_history_at(&engine->outputs, slot - (int32_t)term->lag) + component;
-        sn_sum sum = {outputs, outputs + sn_own_offset(engine), base[term->to], field + term->to * units, begin, end,
-                      slot};
-        bool shared = true;
-        if (!truly && engine->shared_view) {
-            const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
-            sum.view = sn_history_at(history, slot - (int32_t)SN_MAX(engine->delay, term->lag)) + component;
-        } else if (!truly) {
-            const sn_mailbox *box = &engine->views[term->lag > 0];
-            sum.view = box->held + term->from * box->grid->cells;
-            shared = box->grid->diagonal;
+    const double *bias = engine->input + sn_input_row(plan, SN_IN_BIAS) * units;
+    for (uint32_t c = 0; c < plan->field_width; c++) {
+        sn_sum sum = {.base = bias + c * units, .field = field + c * units, .begin = begin, .end = end, .slot = slot};
+        for (size_t i = 0; i < plan->n_terms; i++) {
+            const sn_term *term = plan->terms[i];
+            if (c >= term->to && c - term->to <= term->more_components) {
+                sum.component = c - term->to;
+                add_term(engine, i, truly, &sum);
+                sum.base = sum.field;
+            }
         }
-        const sn_coupling *coupling = engine->couplings[i];
-        errand job = {shared ? coupling->sum_shared : coupling->sum_links, &engine->sites[i], &sum};
-        if (engine->pool && coupling->reentrant && end - begin == units) {
-            engine->pool->run(engine->pool, sum_part, &job);
-        } else {
-            job.add_up(job.site, &sum);
-        }
-        if (term->n_self) {
-            add_own_outputs(engine, term->self, &sum);
-        }
-        base[term->to] = sum.field;
-    }
-    for (size_t c = 0; c < SN_MIN(engine->width, SN_COUNT(base)); c++) {
-        if (base[c] != field + c * units) { /* no term feeds it */
-            memcpy(field + c * units + begin, base[c] + begin, (end - begin) * sizeof *field);
+        if (sum.base != sum.field) { /* no term feeds it */
+            memcpy(sum.field + begin, sum.base + begin, (end - begin) * sizeof *field);
         }
     }
 }
@@ -82,17 +94,17 @@ void SN_SIMD(sn_seen_field)(const sn_engine *engine, size_t begin, size_t end)
     }
 }
 
-/* The nearest of 2^bits even levels, ends included; for powers they are even in dB, and silence stays silence. */
+/* The nearest of 2^bits even levels, ends included; on a log scale they are even in dB, and 0 stays 0. */
 void SN_SIMD(sn_quantise)(const sn_engine *engine, int32_t slot)
 {
     const sn_links *links = engine->plan->links;
-    const bool in_db = engine->plan->powers;
+    const bool in_db = engine->plan->log_scale;
     const sn_vec low = sn_splat(in_db ? sn_log(links->quantise_low) : links->quantise_low);
     const sn_vec high = sn_splat(in_db ? sn_log(links->quantise_high) : links->quantise_high);
     const sn_vec gap = (high - low) / (ldexp(1, (int)links->quantise_bits) - 1);
     const double *from = sn_history_at(&engine->outputs, slot);
     double *to = sn_history_at(&engine->quantised, slot);
-    const size_t values = engine->width * engine->outputs.stride;
+    const size_t values = engine->view_width * engine->outputs.stride;
     for (size_t i = 0; i < values; i += SN_WIDTH) {
         const sn_vec exact = sn_load(from + i);
         const sn_vec steps = (sn_clamp(in_db ? sn_vlog(exact) : exact, low, high) - low) / gap;

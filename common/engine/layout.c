@@ -6,7 +6,7 @@
 
 uint32_t sn_engine_sent_width(const sn_plan *plan)
 {
-    return sn_rule_outputs(sn_rule_find(plan->rule->model, plan->rule->name)) + sn_plan_gates_sending(plan);
+    return plan->output_width + sn_plan_gates_sending(plan);
 }
 
 static void declare_history(sn_history *history, sn_store *store, uint32_t slots, uint32_t width, size_t stride)
@@ -39,7 +39,7 @@ static void declare_views(sn_engine *engine)
         engine->views[i] = (sn_mailbox){
             .grid = links->per_sender ? &engine->sender_grid : &engine->grid,
             .source = links->quantise_bits ? &engine->quantised : &engine->outputs,
-            .width = engine->width,
+            .width = engine->view_width,
             .gate = engine->gated ? (int)engine->sent_width - 1 : -1,
             .laws = links->laws,
             .law_count = links->n_laws,
@@ -84,13 +84,13 @@ static bool is_one_term(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
     const sn_term *term = plan->terms[0];
-    return plan->n_terms == 1 && engine->width == 1 && !plan->varying && !term->lag && !term->n_self;
+    return plan->n_terms == 1 && plan->field_width == 1 && !term->from && !plan->varying && !term->lag && !term->n_self;
 }
 
 /* And whether that has weights on the others' outputs alone. */
 static bool is_one_matrix(const sn_engine *engine)
 {
-    return is_one_term(engine) && strcmp(engine->plan->terms[0]->coupling, "matrix") == 0;
+    return is_one_term(engine) && engine->couplings[0]->plain_weights;
 }
 
 static bool can_reuse_field(const sn_engine *engine)
@@ -105,18 +105,18 @@ static void declare_nodes(sn_engine *engine)
     const sn_plan *plan = engine->plan;
     const size_t units = engine->grid.units;
     sn_store_state(store, engine->progress, store->lanes);
-    sn_store_state(store, engine->input, SN_INPUTS * units);
-    sn_store_state(store, engine->state, sn_rule_states(engine->rule) * units);
+    sn_store_state(store, engine->input, sn_plan_inputs(plan) * units);
+    sn_store_state(store, engine->state, engine->states * units);
     sn_store_state(store, engine->output, engine->sent_width * units);
     sn_store_state(store, engine->informed, units);
     sn_store_state(store, engine->tally, SN_TALLIES * engine->grid.step);
     sn_store_state(store, engine->moved, engine->grid.step);
-    sn_store_state(store, engine->last_sent, plan->links->threshold > 0 ? engine->width * units : 0);
+    sn_store_state(store, engine->last_sent, plan->links->threshold > 0 ? engine->view_width * units : 0);
     sn_store_state(store, engine->before, engine->rule->rescale ? units : 0);
     sn_store_state(store, engine->order, plan->schedule->kind == SN_SHUFFLE ? (size_t)plan->nodes * store->lanes : 0);
-    declare_history(&engine->fields, store, engine->reuses_field ? engine->delay + 1 : 1, engine->width, units);
-    sn_store_scratch(store, engine->next, sn_rule_states(engine->rule) * units);
-    sn_store_scratch(store, engine->seen, engine->width * units);
+    declare_history(&engine->fields, store, engine->reuses_field ? engine->delay + 1 : 1, plan->field_width, units);
+    sn_store_scratch(store, engine->next, engine->states * units);
+    sn_store_scratch(store, engine->seen, plan->field_width * units);
     sn_store_scratch(store, engine->age, units);
     sn_store_scratch(store, engine->traced_age, units);
     sn_store_scratch(store, engine->fired, units);
@@ -131,7 +131,7 @@ static bool can_pick(const sn_engine *engine)
     const sn_plan *plan = engine->plan;
     const sn_links *links = plan->links;
     return plan->schedule->kind == SN_SHUFFLE && engine->grid.lanes > 1 && engine->shared_view && is_one_term(engine) &&
-           sn_coupling_find(plan->terms[0]->coupling)->sum_picked && !links->quantise_bits && !links->report &&
+           engine->couplings[0]->sum_picked && !links->quantise_bits && !links->report &&
            !(links->report_noise_db > 0) && !plan->n_pauses && !plan->absences;
 }
 
@@ -146,15 +146,16 @@ static void declare_picked(sn_engine *engine)
     const size_t lanes = store->lanes;
     picked->plan = engine->plan;
     picked->rule = engine->rule;
+    picked->states = engine->states;
     picked->grid = (sn_grid){.count = 1, .lanes = store->lanes, .units = lanes, .step = lanes};
     picked->shared_view = true;
     picked->delay = engine->delay;
-    sn_store_state(store, picked->input, SN_INPUTS * lanes);
+    sn_store_state(store, picked->input, sn_plan_inputs(engine->plan) * lanes);
     sn_store_state(store, engine->uneven_inputs, lanes);
     sn_store_scratch(store, engine->picked_units, lanes);
     sn_store_scratch(store, picked->grid.node, lanes);
-    sn_store_scratch(store, picked->state, sn_rule_states(engine->rule) * lanes);
-    sn_store_scratch(store, picked->next, sn_rule_states(engine->rule) * lanes);
+    sn_store_scratch(store, picked->state, engine->states * lanes);
+    sn_store_scratch(store, picked->next, engine->states * lanes);
     sn_store_scratch(store, picked->output, engine->sent_width * lanes);
     sn_store_scratch(store, picked->seen, lanes);
     sn_store_scratch(store, picked->fired, lanes);
@@ -167,14 +168,14 @@ static void start_picked(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
     uint32_t uneven = 0;
-    for (size_t input = SN_IN_BIAS; input < SN_INPUTS; input++) {
+    for (size_t input = 0; input < sn_plan_inputs(engine->plan); input++) {
         const double *values = engine->input + input * grid->units;
         memcpy(engine->picked->input + input * grid->lanes, values, grid->lanes * sizeof *values);
         uneven |= (uint32_t)(memcmp(values, values + grid->lanes, (grid->units - grid->lanes) * sizeof *values) != 0)
                   << input;
     }
     for (size_t lane = 0; lane < grid->lanes; lane++) {
-        engine->uneven_inputs[lane] = uneven;
+        engine->uneven_inputs[lane] = uneven & ~(1U << SN_IN_START);
     }
 }
 
@@ -187,8 +188,12 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     }
     engine->plan = plan;
     engine->rule = sn_rule_find(plan->rule->model, plan->rule->name);
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
+    }
     engine->store.lanes = lanes;
-    engine->width = sn_plan_width(plan);
+    engine->states = plan->width + engine->rule->own_states;
+    engine->view_width = sn_plan_view_width(plan);
     engine->pieces = sn_pieces_of(plan);
     engine->sent_width = engine->pieces.sent;
     engine->delay = sn_plan_least_delay(plan);
@@ -204,14 +209,14 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
         declare_reports(engine);
     }
     for (size_t i = 0; i < plan->n_terms; i++) {
-        const sn_coupling *coupling = engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
-        engine->sites[i] = (sn_site){plan, plan->terms[i], &engine->grid, NULL, calloc(1, coupling->size + 1)};
-        if (!engine->sites[i].self) {
+        const sn_coupling *coupling = engine->couplings[i];
+        engine->terms[i] = (sn_bound_term){plan, plan->terms[i], &engine->grid, NULL, calloc(1, coupling->size + 1)};
+        if (!engine->terms[i].self) {
             sn_engine_destroy(&engine);
             return NULL;
         }
         if (coupling->declare) {
-            coupling->declare(&engine->sites[i], &engine->store);
+            coupling->declare(&engine->terms[i], &engine->store);
         }
     }
     if (can_pick(engine)) {
@@ -256,9 +261,9 @@ static void build(sn_engine *engine)
         }
     }
     for (size_t i = 0; i < plan->n_terms; i++) {
-        engine->sites[i].input = engine->input;
+        engine->terms[i].input = engine->input;
         if (engine->couplings[i]->build) {
-            engine->couplings[i]->build(&engine->sites[i]);
+            engine->couplings[i]->build(&engine->terms[i]);
         }
     }
     engine->frame = (sn_frame){.nodes = grid->count,
@@ -304,7 +309,7 @@ void sn_engine_destroy(sn_engine **engine)
 {
     if (*engine) {
         for (size_t i = 0; i < SN_MAX_TERMS; i++) {
-            free((*engine)->sites[i].self);
+            free((*engine)->terms[i].self);
         }
         sn_store_free(&(*engine)->store);
         free((*engine)->picked);
@@ -330,7 +335,7 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
     sn_grid_start(&engine->sender_grid, trials);
     sn_grid_start(&engine->report_grid, trials);
     const size_t used = (size_t)grid->count * grid->lanes;
-    for (size_t input = 0; input < SN_INPUTS; input++) {
+    for (size_t input = 0; input < sn_plan_inputs(engine->plan); input++) {
         double *to = engine->input + input * grid->units;
         memcpy(to, inputs + input * stride, used * sizeof *to);
         for (size_t unit = used; unit < grid->units; unit++) {
@@ -339,15 +344,17 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
     }
     for (size_t i = 0; i < engine->plan->n_terms; i++) {
         if (engine->couplings[i]->start) {
-            engine->couplings[i]->start(&engine->sites[i]);
+            engine->couplings[i]->start(&engine->terms[i]);
         }
     }
-    memcpy(engine->state, engine->input, sn_rule_shown(engine->rule) * grid->units * sizeof *engine->state);
+    memcpy(engine->state, engine->input + SN_IN_START * grid->units,
+           engine->plan->width * grid->units * sizeof *engine->state);
     if (engine->rule->init) {
         sn_block block = sn_engine_block(engine, 0, grid->units);
         block.next = engine->state;
         engine->rule->init(&block);
     }
+    sn_project(engine, 0, grid->units, engine->state);
     if (engine->picked) {
         start_picked(engine);
     }

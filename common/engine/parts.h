@@ -31,7 +31,8 @@ struct sn_engine {
     sn_pool *pool;
     sn_store store;
     sn_grid grid;
-    uint32_t width; /* of fields and views */
+    uint32_t states; /* components, with the rule's own */
+    uint32_t view_width;
     uint32_t sent_width;
     sn_pieces pieces;
     uint32_t delay; /* of the shared view */
@@ -55,7 +56,7 @@ struct sn_engine {
     const double *field_in_use;
 
     const sn_coupling *couplings[SN_MAX_TERMS];
-    sn_site sites[SN_MAX_TERMS];
+    sn_bound_term terms[SN_MAX_TERMS];
     sn_grid sender_grid;
     sn_mailbox views[SN_MAX_LAGS]; /* without and with the model's lag */
     uint32_t view_count;
@@ -114,7 +115,7 @@ SN_SIMD_DECLARE(void, sn_true_field, (const sn_engine *engine, int32_t slot, dou
 SN_SIMD_DECLARE(void, sn_seen_field, (const sn_engine *engine, size_t begin, size_t end));
 SN_SIMD_DECLARE(void, sn_quantise, (const sn_engine *engine, int32_t slot));
 
-/* report_simd.c: passes each mobile's SIR through its feedback link; those with no new report do not fire. */
+/* report_simd.c: passes each node's report through its feedback link; those with no new report do not fire. */
 SN_SIMD_DECLARE(void, sn_report_slot, (sn_engine * engine));
 
 /* commit_simd.c: keeps the next states of the units that fire, and measures the move. */
@@ -128,6 +129,16 @@ SN_SIMD_DECLARE(void, sn_update_picked, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_tally_views, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_tally_firing, (sn_engine * engine));
 SN_SIMD_DECLARE(void, sn_tally_frame, (sn_engine * engine));
+
+/* Has the rule project the proposals of units begin .. end - 1, if it does so. */
+static inline void sn_project(const sn_engine *engine, size_t begin, size_t end, double *next)
+{
+    if (engine->rule->project) {
+        sn_block block = sn_engine_block(engine, begin, end);
+        block.next = next + begin;
+        engine->rule->project(&block);
+    }
+}
 
 /* send.c: the rule's output for a block. */
 void sn_rule_output(const sn_rule *rule, const sn_block *block);

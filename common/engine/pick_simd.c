@@ -17,7 +17,7 @@ SN_INLINE void scatter(double *to, const double *from, const int32_t *units, siz
     }
 }
 
-/* A lane whose node is in another block picks our first, masked, which then gets back what it had. */
+/* If another process owns the firing node, use row 0 as a placeholder, and mask it so that it stays unchanged. */
 static void pick(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
@@ -40,7 +40,7 @@ static void pick(sn_engine *engine)
         const size_t input = (size_t)__builtin_ctz(uneven);
         gather(picked->input + input * lanes, engine->input + input * grid->units, units, lanes);
     }
-    for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
+    for (size_t c = 0; c < engine->states; c++) {
         gather(picked->state + c * lanes, engine->state + c * grid->units, units, lanes);
     }
     gather(picked->output, engine->output, units, lanes);
@@ -58,7 +58,7 @@ static void put_back(sn_engine *engine)
     const sn_engine *picked = engine->picked;
     const size_t lanes = grid->lanes;
     const int32_t *units = engine->picked_units;
-    for (size_t c = 0; c < sn_rule_states(engine->rule); c++) {
+    for (size_t c = 0; c < engine->states; c++) {
         scatter(engine->state + c * grid->units, picked->state + c * lanes, units, lanes);
     }
     for (size_t lane = 0; lane < lanes; lane++) {
@@ -84,10 +84,13 @@ void SN_SIMD(sn_update_picked)(sn_engine *engine)
                         .own = picked->output,
                         .base = picked->input + SN_IN_BIAS * lanes,
                         .field = picked->seen};
-    engine->couplings[0]->sum_picked(&engine->sites[0], &sum, picked->grid.node);
+    engine->couplings[0]->sum_picked(&engine->terms[0], &sum, picked->grid.node);
     sn_block block = sn_engine_block(picked, 0, lanes);
     block.parameters = engine->parameters;
     engine->rule->step(&block);
+    if (engine->rule->project) {
+        engine->rule->project(&block);
+    }
     SN_SIMD(sn_commit)(picked);
     SN_SIMD(sn_tally_firing)(picked);
     block.slot = ++engine->progress->slot;

@@ -1,7 +1,6 @@
 /* What a plan must satisfy before an engine indexes anything by it. */
 #include "couplings/coupling.h"
-#include "plan/plan.h"
-#include "rules/rule.h"
+#include "engine/engine.h"
 
 static bool is_chance(double value)
 {
@@ -47,7 +46,8 @@ static bool links_hold(const sn_plan *plan)
     const size_t classed = links->per_sender ? plan->nodes : sn_plan_links(plan);
     return links->n_laws > 0 && (!links->n_link_law || links->n_link_law == classed) &&
            sn_all_below(links->link_law, links->n_link_law, links->n_laws) && links->quantise_bits <= 32 &&
-           (!links->report || law_holds(links->report));
+           (!links->report || law_holds(links->report)) &&
+           (plan->field_width == 1 || !(links->report || links->report_noise_db > 0));
 }
 
 static bool schedule_holds(const sn_plan *plan)
@@ -73,20 +73,30 @@ static bool schedule_holds(const sn_plan *plan)
            (schedule->kind != SN_PERIODIC || (schedule->n_period == plan->nodes && schedule->n_phase == plan->nodes));
 }
 
-static bool terms_hold(const sn_plan *plan, const sn_rule *rule)
+/* Whether the plan says of the rule what sn_plan_set_rule would. */
+static bool traits_hold(const sn_plan *plan, const sn_rule *rule)
+{
+    return plan->width >= 1 && plan->width <= SN_MAX_WIDTH &&
+           (rule->any_width || plan->width == SN_MAX(rule->width, 1)) &&
+           plan->output_width == plan->width + rule->extra_outputs &&
+           plan->field_width == plan->width + rule->extra_fields && plan->rule->rescales == (rule->rescale != NULL) &&
+           plan->rule->wild_output == rule->wild_output && plan->rule->sends_state == (rule->output == NULL);
+}
+
+static bool terms_hold(const sn_plan *plan)
 {
     for (size_t i = 0; i < plan->n_terms; i++) {
         const sn_term *term = plan->terms[i];
         const sn_coupling *coupling = sn_coupling_find(term->coupling);
-        const uint32_t width = SN_MIN(sn_rule_outputs(rule), 2);
-        if (!coupling || term->from >= width || term->to >= width || term->lag > SN_MAX_DELAY ||
+        if (!coupling || (uint64_t)term->from + term->more_components >= plan->output_width ||
+            (uint64_t)term->to + term->more_components >= plan->field_width || term->lag > SN_MAX_DELAY ||
             (term->lag && term->lag != sn_plan_most_lag(plan)) || (term->n_self && term->n_self != plan->count) ||
             !coupling->accepts(plan, term) ||
             !(coupling->sum_links || plan->links->per_sender || sn_plan_shares_view(plan))) {
             return false;
         }
     }
-    return plan->n_terms >= 1 && plan->n_terms <= SN_MAX_TERMS && sn_plan_width(plan) >= sn_rule_shown(rule);
+    return plan->n_terms >= 1 && plan->n_terms <= SN_MAX_TERMS;
 }
 
 static const char *faulty_part(const sn_plan *plan)
@@ -97,7 +107,7 @@ static const char *faulty_part(const sn_plan *plan)
         return "outline";
     }
     const sn_rule *rule = sn_rule_find(plan->rule->model, plan->rule->name);
-    if (!rule || !sn_rule_accepts(rule, plan->rule)) {
+    if (!rule || !traits_hold(plan, rule) || !sn_rule_accepts(rule, plan->rule)) {
         return "rule";
     }
     if (!graph_holds(plan)) {
@@ -109,7 +119,7 @@ static const char *faulty_part(const sn_plan *plan)
     if (!schedule_holds(plan)) {
         return "schedule";
     }
-    if (!terms_hold(plan, rule)) {
+    if (!terms_hold(plan)) {
         return "terms";
     }
     return plan->window >= 1 && plan->window <= sn_plan_widest_window(plan) ? NULL : "window";

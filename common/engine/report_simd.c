@@ -1,6 +1,7 @@
-/* A mobile's own SIR feedback. The rule is handed the field that, with the current power and gain, gives the reported
- * SIR; so no built-in rule knows of noise, loop delay or compensation. A user's own rule could use that gain alone, so
- * it gets the whole report in their place. */
+/* A node may learn its own field through reports, which can be noisy, late or lost. A report is the ratio
+ * own * state / field, which for a radio link is its SIR. The rule is handed the field that gives that ratio with the
+ * present state and own gain, so no built-in rule knows of noise, loop delay or compensation. A user's own rule could
+ * use that gain alone, so it gets the whole report in their place. */
 #include "engine/parts.h"
 #include "math/vec_random.h"
 
@@ -21,7 +22,7 @@ static void add_noise(sn_engine *engine)
     engine->field_in_use = engine->seen;
 }
 
-/* A report is field / scale: the inverse SIR or, with compensation, the inverse SIR for one watt. */
+/* A report is field / scale: the inverse ratio or, with compensation, that for a state of 1. */
 SN_INLINE sn_vec scale_at(const sn_engine *engine, const double *gain, size_t unit)
 {
     const sn_vec own = sn_load(gain + unit);
@@ -41,12 +42,12 @@ static void write_reports(const sn_engine *engine, double *row)
     if (engine->reported) {
         double *measured = row + SN_REPORT_MEASURED * units;
         memcpy(measured + SN_REPORTED_GAIN * units, gain, units * sizeof *row);
-        memcpy(measured + SN_REPORTED_INTERFERENCE * units, engine->field_in_use, units * sizeof *row);
-        memcpy(measured + SN_REPORTED_POWER * units, engine->state, units * sizeof *row);
+        memcpy(measured + SN_REPORTED_MEASURED_FIELD * units, engine->field_in_use, units * sizeof *row);
+        memcpy(measured + SN_REPORTED_STATE * units, engine->state, units * sizeof *row);
     }
 }
 
-/* The field that gives the reported SIR with these gains. */
+/* The field that gives the reported ratio with these gains. */
 SN_INLINE void write_field(const sn_engine *engine, const double *gain, double *field)
 {
     for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {

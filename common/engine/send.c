@@ -13,27 +13,27 @@ static size_t paused_unit(const sn_engine *engine, const sn_pause *pause)
                                                                                : SIZE_MAX;
 }
 
-static void silence_the_absent(sn_engine *engine)
+static void zero_absent_outputs(const sn_engine *engine, double *output)
 {
     const sn_grid *grid = &engine->grid;
     const double *present = engine->input + SN_IN_PRESENT * grid->units;
     for (size_t unit = 0; unit < grid->units; unit++) {
-        engine->output[unit] = present[unit] != 0 ? engine->output[unit] : 0;
+        output[unit] = present[unit] != 0 ? output[unit] : 0;
     }
     for (size_t i = 0; i < engine->plan->n_pauses; i++) {
         const size_t unit = paused_unit(engine, engine->plan->pauses[i]);
         if (unit != SIZE_MAX && engine->plan->pauses[i]->absent) {
-            memset(engine->output + unit, 0, grid->lanes * sizeof *engine->output);
+            memset(output + unit, 0, grid->lanes * sizeof *output);
         }
     }
 }
 
 static bool changed_enough(const sn_engine *engine, size_t unit)
 {
-    for (size_t at = unit; at < engine->width * engine->grid.units; at += engine->grid.units) {
+    for (size_t at = unit; at < engine->view_width * engine->grid.units; at += engine->grid.units) {
         const double now = engine->output[at];
         const double last = engine->last_sent[at];
-        if (fabs(now - last) > engine->plan->links->threshold * (engine->plan->powers ? SN_MIN(now, last) : 1)) {
+        if (fabs(now - last) > engine->plan->links->threshold * (engine->plan->log_scale ? SN_MIN(now, last) : 1)) {
             return true;
         }
     }
@@ -70,7 +70,7 @@ static void gate(sn_engine *engine)
     for (size_t unit = 0; unit < units; unit++) {
         sent_in[unit] = sends[unit] != 0 ? slot : sent_in[unit];
     }
-    for (size_t start = 0; links->threshold > 0 && start < engine->width * units; start += units) {
+    for (size_t start = 0; links->threshold > 0 && start < engine->view_width * units; start += units) {
         for (size_t unit = 0; unit < units; unit++) {
             engine->last_sent[start + unit] = (sends[unit] != 0 ? engine->output : engine->last_sent)[start + unit];
         }
@@ -83,7 +83,7 @@ void sn_rule_output(const sn_rule *rule, const sn_block *block)
         rule->output(block);
         return;
     }
-    for (size_t at = 0; at < sn_rule_outputs(rule) * block->stride; at += block->stride) {
+    for (size_t at = 0; at < block->plan->output_width * block->stride; at += block->stride) {
         memcpy(block->output + at, block->state + at, block->count * sizeof *block->output);
     }
 }
@@ -98,7 +98,9 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
     const sn_block block = sn_engine_block(engine, begin, end);
     sn_rule_output(engine->rule, &block);
     if (engine->plan->absences) {
-        silence_the_absent(engine);
+        for (size_t c = 0; c < engine->plan->width; c++) {
+            zero_absent_outputs(engine, engine->output + c * grid->units);
+        }
     }
     if (engine->gated) {
         gate(engine);

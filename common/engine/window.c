@@ -5,18 +5,19 @@
 
 sn_pieces sn_pieces_of(const sn_plan *plan)
 {
-    const sn_rule *rule = sn_rule_find(plan->rule->model, plan->rule->name);
-    const uint32_t width = sn_plan_width(plan);
     const bool by_chance = plan->schedule->kind == SN_SHUFFLE || plan->schedule->kind == SN_RANDOM ||
                            plan->links->report || plan->absences || !sn_plan_shares_view(plan);
     /* The hub has the outputs already, unless they were rescaled after they passed through it; and they may be the
      * states too. */
-    const bool sends_state = !rule->output && !rule->rescale && !plan->absences && sn_rule_shown(rule) == width;
-    return (sn_pieces){
-        width,
-        sn_engine_sent_width(plan),
-        {sends_state ? 0 : sn_rule_shown(rule), rule->rescale ? 1 : 0, plan->varying ? SN_INPUTS : 0, width, 1},
-        !by_chance};
+    const bool sends_state = plan->rule->sends_state && !plan->rule->rescales && !plan->absences;
+    return (sn_pieces){.field = plan->field_width,
+                       .sent = sn_engine_sent_width(plan),
+                       .width = {[SN_PIECE_STATE] = sends_state ? 0 : plan->width,
+                                 [SN_PIECE_OUTPUT] = plan->rule->rescales ? plan->width : 0,
+                                 [SN_PIECE_INPUT] = plan->varying ? (uint32_t)sn_plan_inputs(plan) : 0,
+                                 [SN_PIECE_SEEN] = plan->field_width,
+                                 [SN_PIECE_AGE] = 1},
+                       .counts_alike = !by_chance};
 }
 
 sn_round sn_round_after(const sn_plan *plan, int32_t arrived)

@@ -1,7 +1,5 @@
 #include "plan/plan.h"
 
-#include "rules/rule.h"
-
 bool sn_plan_traces(const sn_plan *plan, int32_t slot)
 {
     uint64_t every = plan->trace_every;
@@ -39,11 +37,11 @@ uint32_t sn_plan_most_lag(const sn_plan *plan)
     return most;
 }
 
-uint32_t sn_plan_width(const sn_plan *plan)
+uint32_t sn_plan_view_width(const sn_plan *plan)
 {
     uint32_t last = 0;
     for (size_t i = 0; i < plan->n_terms; i++) {
-        last = SN_MAX(last, SN_MAX(plan->terms[i]->from, plan->terms[i]->to));
+        last = SN_MAX(last, plan->terms[i]->from + plan->terms[i]->more_components);
     }
     return last + 1;
 }
@@ -51,7 +49,7 @@ uint32_t sn_plan_width(const sn_plan *plan)
 uint32_t sn_plan_widest_window(const sn_plan *plan)
 {
     /* A slot's true field needs that slot's gains, and a balancing rule its scale, before the next can start. */
-    if (plan->varying || sn_rule_find(plan->rule->model, plan->rule->name)->rescale) {
+    if (plan->varying || plan->rule->rescales) {
         return 1;
     }
     return sn_plan_least_delay(plan) + 1;

@@ -21,19 +21,39 @@ typedef Sirnet__Pause sn_pause;
 #define SN_FREE SIRNET__SCHEDULE__KIND__FREE
 
 enum { SN_MAX_TERMS = 8, SN_MAX_LAGS = 2 };
+/* The most components of a state; and of an output, a field, or a state with the rule's own. */
+enum { SN_MAX_WIDTH = 64, SN_MAX_COMPONENTS = 4 * SN_MAX_WIDTH };
 
-/* What each node is given for each trial, beside the plan. A varying coupling may rewrite them. */
+/* What each node is given for each trial, beside the plan. A varying coupling may rewrite them. They lie in rows of one
+ * array. An input's first row is its number here, except for the bias of a wide state: see sn_input_row. */
 typedef enum sn_input {
-    SN_IN_START,                  /* two wide */
-    SN_IN_BIAS = SN_IN_START + 2, /* two wide; for a mobile, its noise */
-    SN_IN_OWN = SN_IN_BIAS + 2,   /* a mobile's own gain; a neuron's a */
-    SN_IN_TARGET,
+    SN_IN_OWN, /* the coefficient of the node's own state, which a report sets against its field */
     SN_IN_LOW,
     SN_IN_HIGH,
-    SN_IN_PRESENT, /* 0 or 1; read only if the plan has absences */
-    SN_IN_EXTRA,   /* two wide, for a model and its rules to agree on */
-    SN_INPUTS = SN_IN_EXTRA + 2,
+    SN_IN_PRESENT,                 /* 0 or 1; read only if the plan has absences */
+    SN_IN_EXTRA,                   /* three rows, for a model and its rules to agree on */
+    SN_IN_START = SN_IN_EXTRA + 3, /* a row for each component of the state */
+    SN_IN_BIAS,                    /* a row for each component of the field */
 } sn_input;
+
+enum { SN_MAX_INPUTS = SN_IN_START + SN_MAX_WIDTH + SN_MAX_COMPONENTS };
+
+static inline size_t sn_input_row(const sn_plan *plan, sn_input input)
+{
+    return input < SN_IN_BIAS ? input : input + plan->width - 1;
+}
+
+/* The rows of all inputs. */
+static inline size_t sn_plan_inputs(const sn_plan *plan)
+{
+    return sn_input_row(plan, SN_IN_BIAS) + plan->field_width;
+}
+
+/* The input that a row belongs to. */
+static inline sn_input sn_input_in_row(const sn_plan *plan, size_t row)
+{
+    return row < sn_input_row(plan, SN_IN_BIAS) ? (sn_input)SN_MIN(row, SN_IN_START) : SN_IN_BIAS;
+}
 
 /* How much of a slot goes to the coordinator: always the largest move, and with either flag the states and fields. */
 enum { SN_JUDGED = 1, SN_TRACED = 2 };
@@ -59,8 +79,8 @@ static inline bool sn_plan_one_fires(const sn_plan *plan)
 uint32_t sn_plan_least_delay(const sn_plan *plan);
 uint32_t sn_plan_most_delay(const sn_plan *plan);
 uint32_t sn_plan_most_lag(const sn_plan *plan);
-/* How many components of the outputs the terms read, and of the field they write. */
-uint32_t sn_plan_width(const sn_plan *plan);
+/* How many components of the outputs a node's view holds: those that the terms read. */
+uint32_t sn_plan_view_width(const sn_plan *plan);
 /* The most slots that one exchange can carry. */
 uint32_t sn_plan_widest_window(const sn_plan *plan);
 /* Whether a node may keep silent in some slots. */
@@ -80,6 +100,3 @@ typedef struct sn_slice {
 } sn_slice;
 
 void sn_plan_slice(const sn_plan *whole, uint32_t first, uint32_t count, sn_slice *slice);
-
-/* Refuses a plan that an engine could not run safely, as one from the wire may be. */
-sn_status sn_plan_check(const sn_plan *plan, sn_error *err);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-_Static_assert(SIRNET_MAX_PARAMETERS == SN_MAX_PARAMETERS && SIRNET_MAX_STATES == SN_MAX_STATES, "published limits");
+_Static_assert(SIRNET_MAX_PARAMETERS == SN_MAX_PARAMETERS, "the published limit");
 
 static sn_plugin plugins[SN_MAX_PLUGINS];
 static size_t loaded;
@@ -115,7 +115,12 @@ static const char *adopt(sn_plugin *plugin)
         return "it defines no 'const sirnet_rule sirnet_plugin'; see <sirnet/plugin.h>";
     }
     if (theirs->abi != SIRNET_PLUGIN_ABI) {
-        return "its .abi is not this sirnet's; set it to SIRNET_PLUGIN_ABI and build it against this <sirnet/plugin.h>";
+        return "it was built for another version of sirnet; rebuild it against this <sirnet/plugin.h>, with .abi = "
+               "SIRNET_PLUGIN_ABI";
+    }
+    const uint64_t none[SN_COUNT(theirs->reserved)] = {0};
+    if ((theirs->traits & ~SIRNET_DETERMINISTIC) || memcmp(theirs->reserved, none, sizeof none) != 0) {
+        return "it has traits or fields that this sirnet lacks; use the sirnet that it was built for";
     }
     const sn_rule *sibling;
     for (size_t i = 0; (sibling = sn_rule_at(i)) && !(theirs->model && strcmp(sibling->model, theirs->model) == 0);) {
@@ -127,16 +132,19 @@ static const char *adopt(sn_plugin *plugin)
     if (!is_name(theirs->name, '-') || sn_rule_find(theirs->model, theirs->name)) {
         return "its .name must be lower-case letters, digits and -, and no other rule's";
     }
-    if (!theirs->step || theirs->own_states > SN_MAX_STATES - sn_rule_shown(sibling)) {
-        return "it needs a .step, and at most SIRNET_MAX_STATES states with the model's own";
+    if (!theirs->step || theirs->own_states > SIRNET_MAX_STATES) {
+        return "it needs a .step, and at most SIRNET_MAX_STATES states of its own";
     }
     sn_rule *rule = &plugin->rule;
     *rule = *SN_SIMD_PICK(sn_plugin_adapter);
     rule->model = theirs->model;
     rule->name = theirs->name;
     rule->summary = theirs->summary ? theirs->summary : "a plug-in";
-    rule->shown = rule->outputs = sn_rule_shown(sibling);
-    rule->states = rule->shown + theirs->own_states;
+    rule->width = sibling->width;
+    rule->any_width = sibling->any_width;
+    rule->own_states = theirs->own_states;
+    rule->draws = !(theirs->traits & SIRNET_DETERMINISTIC);
+    rule->project = theirs->project ? rule->project : NULL;
     rule->init = theirs->init ? rule->init : NULL;
     rule->output = theirs->output ? rule->output : NULL;
     rule->wild_output = theirs->output != NULL;

@@ -8,7 +8,6 @@
 struct sn_live_node {
     sn_slice slice;
     sn_engine *engine;
-    const sn_rule *rule;
     uint32_t width;
     bool looking;
     /* [component][node]: what the engine is told. Then [node]: when each last chose to send, by its own clock. */
@@ -31,7 +30,6 @@ sn_live_node *sn_live_node_new(const sn_plan *plan, uint32_t node, uint32_t tria
     sn_plan_slice(plan, node - plan->first, 1, &live_node->slice);
     live_node->slice.plan.first = node;
     live_node->slice.plan.judge_every = 1; /* each tick's view goes into the record */
-    live_node->rule = sn_rule_find(plan->rule->model, plan->rule->name);
     live_node->width = sn_engine_sent_width(plan);
     live_node->engine = sn_engine_new(&live_node->slice.plan, 1, err);
     if (live_node->engine) {
@@ -59,7 +57,7 @@ sn_engine *sn_live_node_engine(const sn_live_node *live_node)
 static void hear(sn_live_node *live_node, int32_t slot, const double *board)
 {
     const size_t nodes = live_node->slice.plan.nodes;
-    const size_t values = sn_rule_outputs(live_node->rule) * nodes;
+    const size_t values = live_node->slice.plan.output_width * nodes;
     memcpy(live_node->heard, board, values * sizeof *board);
     /* To the engine, a message was sent in the slot in which it reached us. */
     double *sent_in = live_node->heard + live_node->width * nodes;
@@ -101,26 +99,13 @@ const sn_frame *sn_live_node_look(sn_live_node *live_node, int32_t slot, const d
     return observe(live_node);
 }
 
-typedef struct answered {
-    const sn_rule *rule;
-    const double *state;
-} answered;
-
-static void take_answer(void *context, const sn_block *block, const int32_t *fired)
-{
-    (void)fired;
-    const answered *answer = context;
-    for (size_t c = 0; block->count && c < sn_rule_states(answer->rule); c++) {
-        block->next[c * block->stride] =
-            c < sn_rule_shown(answer->rule) ? answer->state[c] : block->state[c * block->stride];
-    }
-}
-
 const sn_frame *sn_live_node_fire(sn_live_node *live_node, const double *answer)
 {
-    answered context = {live_node->rule, answer};
-    sn_engine_hook_step(live_node->engine, answer ? take_answer : NULL, &context);
-    sn_engine_update(live_node->engine);
+    if (answer) {
+        sn_engine_update_to(live_node->engine, answer, NULL);
+    } else {
+        sn_engine_update(live_node->engine);
+    }
     live_node->looking = false;
     return sn_engine_review(live_node->engine);
 }

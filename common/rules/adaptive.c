@@ -92,11 +92,6 @@ static void step(const sn_block *block)
 }
 
 /* The field is two wide, so the output must be too; its second component stays 0. */
-static void output(const sn_block *block)
-{
-    memcpy(block->output, block->state, block->count * sizeof *block->output);
-}
-
 const sn_rule SN_SIMD(sn_rule_gqkp_adaptive) = {
     .model = "gqkp",
     .name = "adaptive",
@@ -104,9 +99,8 @@ const sn_rule SN_SIMD(sn_rule_gqkp_adaptive) = {
     .parameters = {{"eta", "the step; by default 1 / (longest delay + 1)", NAN, .above = true, .step_size = true},
                    {"pace", "steps in which the objective fades by a tenth; by default the number of items, or 10", NAN,
                     .low = 1, .high = 1e6}},
-    .states = STATES,
-    .outputs = 2,
+    .own_states = STATES - 1,
+    .extra_fields = 1,
     .init = init,
     .step = step,
-    .output = output,
 };

@@ -55,7 +55,7 @@ static void rescale(double *outputs, size_t stride, uint32_t nodes, uint32_t lan
     }
 }
 
-#define BALANCING .model = "power-control", .outputs = OUTPUTS, .output = output, .rescale = rescale
+#define BALANCING .model = "power-control", .extra_outputs = OUTPUTS - 1, .output = output, .rescale = rescale
 
 const sn_rule SN_SIMD(sn_rule_zander) = {
     BALANCING,

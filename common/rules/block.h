@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math/vec_math.h"
+#include "rules/radio.h"
 #include "rules/rule.h"
 
 #include <math.h>

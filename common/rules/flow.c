@@ -59,8 +59,7 @@ const sn_rule SN_SIMD(sn_rule_complex_memory) = {
     .name = "complex",
     .summary = "dz/dt = -d z + A f(z(t)) + B f(z(t - tau)) + input, two pixels to a neuron (after Huang et al.)",
     .parameters = {{SN_DT}},
-    .shown = 2,
-    .outputs = 2,
+    .width = 2,
     .step = step_complex,
     .output = output_complex,
 };

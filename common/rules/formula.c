@@ -25,7 +25,7 @@ bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
         }
         const sn_op op = (sn_op)plan->data[i];
         const size_t bound = op == SN_OP_PARAMETER  ? plan->n_parameters
-                             : op == SN_OP_INPUT    ? SN_INPUTS
+                             : op == SN_OP_INPUT    ? SN_IN_BIAS + 1
                              : op == SN_OP_REPORTED ? SN_REPORTED_PARTS
                                                     : SN_FORMULA_STEPS;
         depth += 1 - sn_op_operands(op);

@@ -75,4 +75,4 @@ void SN_SIMD(sn_formula_step)(const sn_block *block);
 
 #define SN_FORMULA_RULE(model_name, example)                                                                           \
     .model = (model_name), .name = "formula", .summary = "your own, as in rule: {formula: " example "}",               \
-    .accepts = SN_SIMD(sn_formula_accepts), .step = SN_SIMD(sn_formula_step)
+    .is_formula = true, .accepts = SN_SIMD(sn_formula_accepts), .step = SN_SIMD(sn_formula_step)

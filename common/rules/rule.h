@@ -4,14 +4,14 @@
 #include "base/isa.h"
 #include "plan/plan.h"
 
-enum { SN_MAX_PARAMETERS = 16, SN_MAX_STATES = 8 };
+enum { SN_MAX_PARAMETERS = 16 };
 
-/* A mobile's report, as it was measured. The field is what gives the reported SIR with that gain and the present power.
- */
+/* A node's report, as it was measured: its own coefficient, field and state. The last part is the field that gives the
+ * reported ratio (own * state / field) with that coefficient and the present state. */
 typedef enum sn_reported {
     SN_REPORTED_GAIN,
-    SN_REPORTED_INTERFERENCE,
-    SN_REPORTED_POWER,
+    SN_REPORTED_MEASURED_FIELD,
+    SN_REPORTED_STATE,
     SN_REPORTED_FIELD,
     SN_REPORTED_PARTS,
 } sn_reported;
@@ -30,7 +30,6 @@ typedef struct sn_block {
     double *next;
     double *output;
     const double *report; /* [sn_reported], if reports can be late and the plan has whole_reports; otherwise NULL */
-    int32_t *drew;        /* a plug-in's draw sets it */
 } sn_block;
 
 /* All that a user's own rule may know of the channel. A block's own gain is the present one, and its field is scaled to
@@ -43,7 +42,7 @@ static inline const double *sn_block_reported(const sn_block *block, sn_reported
     if (part == SN_REPORTED_GAIN) {
         return block->input + SN_IN_OWN * block->stride;
     }
-    return part == SN_REPORTED_POWER ? block->state : block->field;
+    return part == SN_REPORTED_STATE ? block->state : block->field;
 }
 
 typedef struct sn_parameter {
@@ -61,16 +60,28 @@ typedef struct sn_rule {
     const char *alias; /* another name that users may write */
     const char *summary;
     sn_parameter parameters[SN_MAX_PARAMETERS];
-    /* Widths; 0 means 1. The first `shown` components of the state are the node's state as users know it: they start
-     * from the inputs, are recorded, and must be still for a trial to rest. The others start at 0. */
-    uint32_t states, shown, outputs;
+    /* The plan's `width` components of the state are what users know: they start from the inputs, are recorded, and
+     * must be still for a trial to rest. */
+    uint32_t width;         /* 0 means 1 */
+    bool any_width;         /* the model may choose another */
+    uint32_t own_states;    /* components that follow those; they start at 0 */
+    uint32_t extra_outputs; /* what it sends, and */
+    uint32_t extra_fields;  /* what it sees, beyond as many components as the state has */
+
+    /* Traits, so that nothing need test a rule's name. */
+    bool draws;       /* it may use random numbers, whatever its parameters */
+    bool is_formula;  /* its `data` is a user's formula */
     bool wild_output; /* finite states may give outputs that are not */
+
     /* Optional: whether the plan's `data` suits the rule. A rule that has this checks its parameter count too. */
     bool (*accepts)(const sn_rule_plan *plan);
     /* Optional: amends the first state, in `next`. */
     void (*init)(const sn_block *block);
     /* Writes every component of `next`. The engine checks it for overflow, clips it and keeps it if the unit fires. */
     void (*step)(const sn_block *block);
+    /* Optional: moves each unit's `next` into the set that the rule allows, such as a budget over its components. It
+     * acts on the start, and on every proposal, whoever made it, before the engine clips. */
+    void (*project)(const sn_block *block);
     /* Optional: `output` from `state`. Without it, a node sends its state. */
     void (*output)(const sn_block *block);
     /* Balancing rules: rescales the whole network's outputs ([component][node][lane]); they become the states. */
@@ -86,19 +97,17 @@ bool sn_rule_register(const sn_rule *rule);
 size_t sn_rule_parameter_count(const sn_rule *rule);
 bool sn_rule_accepts(const sn_rule *rule, const sn_rule_plan *plan);
 
-static inline uint32_t sn_rule_shown(const sn_rule *rule)
+/* Puts the rule's name, traits and widths into the plan, for a state of this width; 0 means the rule's own. */
+static inline void sn_plan_set_rule(sn_plan *plan, const sn_rule *rule, uint32_t width)
 {
-    return SN_MAX(rule->shown, 1);
-}
-
-static inline uint32_t sn_rule_states(const sn_rule *rule)
-{
-    return SN_MAX(rule->states, sn_rule_shown(rule));
-}
-
-static inline uint32_t sn_rule_outputs(const sn_rule *rule)
-{
-    return SN_MAX(rule->outputs, 1);
+    plan->rule->model = (char *)rule->model;
+    plan->rule->name = (char *)rule->name;
+    plan->rule->rescales = rule->rescale != NULL;
+    plan->rule->wild_output = rule->wild_output;
+    plan->rule->sends_state = rule->output == NULL;
+    plan->width = width ? width : SN_MAX(rule->width, 1);
+    plan->output_width = plan->width + rule->extra_outputs;
+    plan->field_width = plan->width + rule->extra_fields;
 }
 
 /* The built-in rules, ending in NULL. */

@@ -27,7 +27,7 @@ const sn_rule SN_SIMD(sn_rule_second_order) = {
     .model = "power-control",
     .name = "second-order",
     .summary = "w r p(k) + (1 - w) p(k-1), w = 1 + 1.5^-(k+1) (Jantti and Kim)",
-    .states = STATES,
+    .own_states = STATES - 1,
     .init = init,
     .step = step,
 };

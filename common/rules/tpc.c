@@ -2,7 +2,6 @@
  */
 #include "rules/tpc.h"
 
-#include "channel/channel.h"
 #include "math/vec_random.h"
 #include "rules/block.h"
 
@@ -128,7 +127,7 @@ const sn_rule SN_SIMD(sn_rule_tpc) = {
                    {"resource_blocks", "how many each mobile sends on", 1, .low = 1, .high = 100000},
                    {"tpc_delay", "updates between sending a command and obeying it", 0, .high = MOST_DELAY},
                    {"tpc_bit_error", "the chance that each of a command's two bits is flipped", 0, .high = 1}},
-    .states = STATES,
+    .own_states = STATES - 1,
     .accepts = accepts,
     .init = set_powers,
     .step = step,

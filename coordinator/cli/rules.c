@@ -18,7 +18,7 @@ static void print_rule(const sn_model *model, const sn_rule *rule)
         printf("      %-16s %s%s", parameter->key, parameter->help, units[parameter->unit]);
         printf(isnan(parameter->fallback) ? "\n" : " (default %g)\n", parameter->fallback);
     }
-    const sn_quantity *quantity = strcmp(rule->name, "formula") == 0 ? model->quantities : NULL;
+    const sn_quantity *quantity = rule->is_formula ? model->quantities : NULL;
     for (; quantity && quantity->name; quantity++) {
         printf("      %-16s in the formula: %s\n", quantity->name, quantity->help);
     }

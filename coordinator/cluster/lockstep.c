@@ -65,13 +65,15 @@ static size_t down_bytes(const lockstep *self, sn_round round)
 /* Whether the messages fit, and the engines and the hub's buffers stay within about a gigabyte. */
 static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
 {
-    enum { COMPONENTS = SN_INPUTS + 12 }; /* the most that a node reports of one slot */
+    /* The most that a node reports of one slot: inputs, state, two outputs and fields each, age and time of sending. */
+    const double components = (double)sn_plan_inputs(&self->plan) + self->plan.width +
+                              2 * (self->plan.output_width + self->plan.field_width + 1);
     sn_slice slice;
     const sn_span largest = sn_place_span(self->members, self->blocks - 1);
     sn_plan_slice(&self->plan, largest.first, largest.count, &slice);
     const double window_bytes = (double)self->plan.window * lanes * sizeof(double);
     const double down = window_bytes * sn_engine_sent_width(&self->plan) * self->plan.nodes;
-    const double up = window_bytes * (COMPONENTS * slice.plan.count + 1 + SN_TALLIES);
+    const double up = window_bytes * (components * slice.plan.count + 1 + SN_TALLIES);
     *total_bytes = self->blocks * ((double)sn_engine_bytes(&slice.plan, lanes) + down + up);
     return SN_MAX(up, down) + HEADER_ROOM <= (double)sn_hub_most_bytes(self->hub);
 }

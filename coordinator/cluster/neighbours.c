@@ -11,7 +11,7 @@ static bool reads_only_links(const sn_plan *plan)
             return false;
         }
     }
-    return plan->n_row_start && !sn_rule_find(plan->rule->model, plan->rule->name)->rescale;
+    return plan->n_row_start && !plan->rule->rescales;
 }
 
 GPtrArray *sn_neighbours_new(const sn_plan *plan, uint32_t blocks)

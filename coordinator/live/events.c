@@ -5,24 +5,43 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { CHECK_DIGITS = 8, MOST_NUMBERS = 10 };
+enum { CHECK_DIGITS = 8, COUNTS = 4, FIXED_NUMBERS = 6, MOST_NUMBERS = FIXED_NUMBERS + 2 * SN_MAX_WIDTH };
 
 static const char *const kinds[SN_EVENT_KINDS] = {"slot", "board", "update", "ask", "answer", "join", "leave"};
 
 sn_live_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node)
 {
-    return (sn_live_event){kind, -1, slot, node, -1, NAN, NAN, {NAN, NAN}, {NAN, NAN}};
+    sn_live_event event = {
+        .kind = kind, .trial = -1, .slot = slot, .node = node, .board = -1, .time_ms = NAN, .age = NAN};
+    for (size_t c = 0; c < SN_MAX_WIDTH; c++) {
+        event.seen[c] = event.state[c] = NAN;
+    }
+    return event;
 }
 
-static const char *header(const sn_event_file *file)
+/* The caller frees it. */
+static char *column_name(const sn_event_file *file, const char *name, size_t component)
 {
-    return file->width == 1 ? "event,trial,slot,node,board,time_ms,age,seen,state,check\n"
-                            : "event,trial,slot,node,board,time_ms,age,seen,state,seen_im,state_im,check\n";
+    if (component == 0) {
+        return g_strdup(name);
+    }
+    return file->is_complex ? g_strconcat(name, "_im", NULL) : g_strdup_printf("%s_%zu", name, component);
+}
+
+static char *header(const sn_event_file *file)
+{
+    GString *text = g_string_new("event,trial,slot,node,board,time_ms,age,");
+    for (size_t c = 0; c < file->width; c++) {
+        g_autofree char *seen = column_name(file, "seen", c);
+        g_autofree char *state = column_name(file, "state", c);
+        g_string_append_printf(text, "%s,%s,", seen, state);
+    }
+    return g_string_free(g_string_append(text, "check\n"), false);
 }
 
 static size_t numbers_in_row(const sn_event_file *file)
 {
-    return MOST_NUMBERS - 4 + 2 * file->width;
+    return FIXED_NUMBERS + 2 * file->width;
 }
 
 static void write_check(char *to, const char *row, size_t length, uint64_t line)
@@ -41,11 +60,19 @@ bool sn_has_events(const char *folder)
 
 sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
 {
-    *file = (sn_event_file){.width = sn_rule_shown(experiment->rule), .line = 1};
+    *file = (sn_event_file){.width = experiment->plan.width, .is_complex = experiment->is_complex, .line = 1};
     if (sn_file_open(&file->stream, folder, SN_EVENTS_FILE, err) != SN_OK) {
         return err->status;
     }
-    return sn_file_write(&file->stream, header(file), strlen(header(file)), err);
+    g_autofree char *names = header(file);
+    return sn_file_write(&file->stream, names, strlen(names), err);
+}
+
+static char *append_number(char *end, double value)
+{
+    end = sn_write_double(end, value);
+    *end = ',';
+    return end + 1;
 }
 
 sn_status sn_events_write(sn_event_file *file, const sn_live_event *event, sn_error *err)
@@ -57,13 +84,11 @@ sn_status sn_events_write(sn_event_file *file, const sn_live_event *event, sn_er
         *end++ = ',';
         end = counts[i] < 0 ? end : sn_write_integer(end, counts[i]);
     }
-    const double values[] = {event->time_ms,  event->age,     event->seen[0],
-                             event->state[0], event->seen[1], event->state[1]};
-    for (size_t i = 0; i < numbers_in_row(file) - SN_COUNT(counts); i++) {
-        *end++ = ',';
-        end = sn_write_double(end, values[i]);
-    }
     *end++ = ',';
+    end = append_number(append_number(end, event->time_ms), event->age);
+    for (size_t c = 0; c < file->width; c++) {
+        end = append_number(append_number(end, event->seen[c]), event->state[c]);
+    }
     write_check(end, row, (size_t)(end - row), ++file->line);
     end[CHECK_DIGITS] = '\n';
     return sn_file_write(&file->stream, row, (size_t)(end - row) + CHECK_DIGITS + 1, err);
@@ -91,7 +116,7 @@ static GString *join_fields(const sn_event_file *file, size_t count)
 
 sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
 {
-    *file = (sn_event_file){.width = sn_rule_shown(experiment->rule), .line = 1};
+    *file = (sn_event_file){.width = experiment->plan.width, .is_complex = experiment->is_complex, .line = 1};
     file->stream.path = g_build_filename(folder, SN_EVENTS_FILE, NULL);
     FILE *stream = fopen(file->stream.path, "re");
     if (!stream) {
@@ -100,7 +125,8 @@ sn_status sn_events_open(sn_event_file *file, const sn_experiment *experiment, c
     }
     file->reader = sn_table_from_stream(stream);
     file->row = g_string_new(NULL);
-    if (strcmp(g_string_append_c(join_fields(file, sn_table_width(file->reader)), '\n')->str, header(file)) != 0) {
+    g_autofree char *names = header(file);
+    if (strcmp(g_string_append_c(join_fields(file, sn_table_width(file->reader)), '\n')->str, names) != 0) {
         return sn_events_fail(file, err, "this is not the header of a record for this model");
     }
     return SN_OK;
@@ -113,16 +139,24 @@ static bool parse_row(const sn_event_file *file, sn_live_event *event)
     while (kind < SN_EVENT_KINDS && strcmp(name, kinds[kind]) != 0) {
         kind++;
     }
-    double n[MOST_NUMBERS] = {-1, -1, -1, -1, NAN, NAN, NAN, NAN, NAN, NAN};
+    double n[MOST_NUMBERS] = {0};
     for (size_t i = 0; i < numbers_in_row(file); i++) {
         const char *field = sn_table_text(file->reader, (int)i + 1);
+        n[i] = i < COUNTS ? -1 : NAN;
         if ((*field && !sn_parse_number(field, &n[i])) ||
-            (i < 4 && !(n[i] >= -1 && n[i] <= (i < 3 ? INT32_MAX - 1 : 0x1p53)))) {
+            (i < COUNTS && !(n[i] >= -1 && n[i] <= (i < 3 ? INT32_MAX - 1 : 0x1p53)))) {
             return false;
         }
     }
-    *event = (sn_live_event){kind, (int32_t)n[0], (int32_t)n[1], (int32_t)n[2], (int64_t)n[3],
-                             n[4], n[5],          {n[6], n[8]},  {n[7], n[9]}};
+    *event = sn_event_of(kind, (int32_t)n[1], (int32_t)n[2]);
+    event->trial = (int32_t)n[0];
+    event->board = (int64_t)n[3];
+    event->time_ms = n[4];
+    event->age = n[5];
+    for (size_t c = 0; c < file->width; c++) {
+        event->seen[c] = n[FIXED_NUMBERS + 2 * c];
+        event->state[c] = n[FIXED_NUMBERS + 2 * c + 1];
+    }
     return kind < SN_EVENT_KINDS && sn_table_width(file->reader) >= numbers_in_row(file) + 2;
 }
 
@@ -147,21 +181,23 @@ sn_status sn_events_confirm(const sn_event_file *file, const sn_live_event *reco
 {
     const struct {
         const char *name;
-        double recorded, recomputed;
+        const double *recorded, *recomputed;
+        size_t width;
     } columns[] = {
-        {"seen", recorded->seen[0], recomputed->seen[0]},
-        {"seen_im", recorded->seen[1], recomputed->seen[1]},
-        {"state", recorded->state[0], recomputed->state[0]},
-        {"state_im", recorded->state[1], recomputed->state[1]},
-        {"age", recorded->age, recomputed->age},
+        {"seen", recorded->seen, recomputed->seen, file->width},
+        {"state", recorded->state, recomputed->state, file->width},
+        {"age", &recorded->age, &recomputed->age, 1},
     };
     for (size_t i = 0; i < SN_COUNT(columns); i++) {
-        if (columns[i].recorded != columns[i].recomputed &&
-            (isfinite(columns[i].recorded) || isfinite(columns[i].recomputed))) {
-            return sn_events_fail(file, err, "node %d in slot %d has %s %.17g, but it recomputes as %.17g%s",
-                                  recorded->node, recorded->slot, columns[i].name, columns[i].recorded,
-                                  columns[i].recomputed,
-                                  file->intact ? " (the row is intact, so the scenario or its data changed)" : "");
+        for (size_t c = 0; c < columns[i].width; c++) {
+            const double then = columns[i].recorded[c];
+            const double now = columns[i].recomputed[c];
+            if (then != now && (isfinite(then) || isfinite(now))) {
+                g_autofree char *name = column_name(file, columns[i].name, c);
+                return sn_events_fail(file, err, "node %d in slot %d has %s %.17g, but it recomputes as %.17g%s",
+                                      recorded->node, recorded->slot, name, then, now,
+                                      file->intact ? " (the row is intact, so the scenario or its data changed)" : "");
+            }
         }
     }
     return file->intact ? SN_OK : sn_events_fail(file, err, "this row was changed, or one before it added or removed");

@@ -24,7 +24,7 @@ typedef struct sn_live_event {
     int32_t trial, slot, node;
     int64_t board;
     double time_ms;
-    double age, seen[2], state[2];
+    double age, seen[SN_MAX_WIDTH], state[SN_MAX_WIDTH];
 } sn_live_event;
 
 sn_live_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node);
@@ -33,7 +33,8 @@ sn_live_event sn_event_of(sn_event_kind kind, int32_t slot, int32_t node);
 typedef struct sn_event_file {
     sn_stream_file stream;
     uint32_t width; /* of `seen` and `state` */
-    uint64_t line;  /* the last written or read */
+    bool is_complex;
+    uint64_t line; /* the last written or read */
     sn_table *reader;
     GString *row; /* for the checksum */
     bool intact;  /* the last row read has its checksum */

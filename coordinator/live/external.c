@@ -12,7 +12,7 @@ static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *ex
                                       sn_error *err)
 {
     const sn_block block = sn_stepper_seen(stepper);
-    const size_t width = sn_rule_shown(stepper->batch->job->experiment->rule);
+    const size_t width = stepper->batch->job->experiment->plan.width;
     sn_live_event *end = room->events;
     for (uint32_t node = 0; node < block.plan->nodes; node++) {
         if (external->guests[node] && sn_stepper_fires(stepper, node)) {
@@ -40,7 +40,7 @@ sn_status sn_run_external(const sn_job *job, const sn_external *external, sn_err
 {
     const size_t nodes = job->experiment->plan.nodes;
     g_autofree sn_live_event *events = g_new(sn_live_event, nodes);
-    g_autofree double *next = g_new0(double, sn_rule_shown(job->experiment->rule) * nodes);
+    g_autofree double *next = g_new0(double, job->experiment->plan.width *nodes);
     g_auto(sn_stepper) stepper = {.driven = true};
     for (uint32_t trial = job->first; trial < job->first + job->count; trial++) {
         g_autoptr(sn_batch) batch = sn_batch_new(job, trial, 1, 1, err);

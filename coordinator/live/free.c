@@ -126,12 +126,13 @@ static void send_go(free_run *self, uint32_t place)
     record_each(self, place, SN_EVENT_JOIN);
     size_t bytes = 0;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        bytes += SN_INPUTS * sizeof(double) + sn_live_node_bytes(sn_replica_live_node(self->replica, node));
+        bytes += sn_plan_inputs(&self->job->experiment->plan) * sizeof(double) +
+                 sn_live_node_bytes(sn_replica_live_node(self->replica, node));
     }
     unsigned char *payload = sn_payload_new(bytes);
     unsigned char *end = payload;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        for (size_t input = 0; input < SN_INPUTS; input++) {
+        for (size_t input = 0; input < sn_plan_inputs(&self->job->experiment->plan); input++) {
             end = mempcpy(end, &self->inputs[input * self->job->experiment->plan.nodes + node], sizeof(double));
         }
         sn_live_node_save(sn_replica_live_node(self->replica, node), end);
@@ -164,7 +165,7 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
             self->peers_due = true;
             return true;
         }
-        double outputs[SN_MAX_STATES];
+        double outputs[SN_MAX_COMPONENTS + 1];
         sn_live_node_outputs(sn_replica_live_node(self->replica, span.first + row), outputs, 1);
         if (memcmp(outputs, (const double *)received->payload + (size_t)row * self->width,
                    self->width * sizeof *outputs) != 0) {
@@ -182,7 +183,7 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
 static void record_answers(free_run *self, uint32_t place, const double *states)
 {
     const sn_span span = sn_place_span(self->members, place);
-    const size_t width = sn_rule_shown(self->job->experiment->rule);
+    const size_t width = self->job->experiment->plan.width;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
         sn_live_event event =
             sn_event_of(SN_EVENT_ANSWER, sn_replica_next_tick(self->replica, node) - 1, (int32_t)node);
@@ -347,7 +348,7 @@ sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *fact
     }
     g_autofree peer *peers = self.peers = g_new0(peer, self.members->count);
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
-    g_autofree double *inputs = self.inputs = g_new(double, (size_t)SN_INPUTS * plan->nodes);
+    g_autofree double *inputs = self.inputs = g_new(double, sn_plan_inputs(plan) * plan->nodes);
     sn_experiment_inputs(job->experiment, job->first, inputs);
     job->live->show.present = sn_replica_present(replica);
 

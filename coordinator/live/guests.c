@@ -23,7 +23,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
     if (self->members->places[place].member.guest) {
         const size_t first = self->begin[place];
         const size_t count = self->begin[place + 1] - first;
-        const size_t width = sn_rule_shown(experiment->rule);
+        const size_t width = experiment->plan.width;
         const double *states =
             sn_take_answer(self->hub, place, experiment, self->asked + first, count, received->message);
         for (size_t i = 0; states && i < count; i++) {
@@ -46,7 +46,7 @@ static bool take(void *context, uint32_t place, const sn_received *received)
 static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
 {
     const size_t nodes = self->job->experiment->plan.nodes;
-    g_autofree double *inputs = g_new(double, SN_INPUTS *nodes);
+    g_autofree double *inputs = g_new(double, sn_plan_inputs(&self->job->experiment->plan) * nodes);
     sn_experiment_inputs(self->job->experiment, trial, inputs);
     Sirnet__Start start = SIRNET__START__INIT;
     start.n_trials = 1;

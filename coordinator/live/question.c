@@ -1,10 +1,11 @@
 #include "live/question.h"
+#include "rules/radio.h"
 
 #include <math.h>
 
 typedef struct situation {
     Sirnet__Situation body;
-    double state[2], field[2], bias[2];
+    double state[SN_MAX_WIDTH], field[SN_MAX_WIDTH], bias[SN_MAX_WIDTH];
 } situation;
 
 static double input_of(const sn_asked *node, size_t input)
@@ -23,7 +24,7 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     for (size_t c = 0; c < width; c++) {
         to->state[c] = block->state[c * block->stride + node->unit];
         to->field[c] = sn_block_reported(block, SN_REPORTED_FIELD)[c * block->stride + node->unit];
-        to->bias[c] = input_of(node, SN_IN_BIAS + c);
+        to->bias[c] = input_of(node, sn_input_row(block->plan, SN_IN_BIAS) + c);
     }
     Sirnet__Situation *body = &to->body;
     sirnet__situation__init(body);
@@ -36,10 +37,10 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     body->target = input_of(node, SN_IN_TARGET);
     body->low = input_of(node, SN_IN_LOW);
     body->high = input_of(node, SN_IN_HIGH);
-    if (block->plan->powers) {
+    if (block->plan->log_scale) {
         body->reported_gain = body->own;
-        body->reported_interference = reported(node, SN_REPORTED_INTERFERENCE);
-        body->reported_power = reported(node, SN_REPORTED_POWER);
+        body->reported_interference = reported(node, SN_REPORTED_MEASURED_FIELD);
+        body->reported_power = reported(node, SN_REPORTED_STATE);
     }
 }
 
@@ -63,7 +64,7 @@ void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, 
     g_autofree Sirnet__Situation **bodies = question.nodes = g_new(Sirnet__Situation *, count);
     question.n_nodes = count;
     for (size_t i = 0; i < count; i++) {
-        describe(&nodes[i], sn_rule_shown(experiment->rule), &situations[i]);
+        describe(&nodes[i], experiment->plan.width, &situations[i]);
         bodies[i] = &situations[i].body;
     }
     sn_hub_ask(hub, place, 1, &SN_MESSAGE(QUESTION, question, &question), NULL, 0);
@@ -73,7 +74,7 @@ const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *e
                              size_t count, const sn_message *message)
 {
     const Sirnet__Answer *answer = message->answer;
-    const size_t width = sn_rule_shown(experiment->rule);
+    const size_t width = experiment->plan.width;
     if (answer->n_state != count * width) {
         sn_members_lose(sn_hub_members(hub), place, "answered slot %d with %zu numbers; a guest must give %zu",
                         nodes->block.slot, answer->n_state, count * width);
@@ -81,7 +82,8 @@ const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *e
     }
     for (size_t i = 0; i < answer->n_state; i++) {
         /* A least power that the scenario gave takes the place of a negative one, as for any rule. */
-        const bool negative = experiment->plan.powers && answer->state[i] < 0 && input_of(&nodes[i], SN_IN_LOW) == 0;
+        const bool negative =
+            experiment->plan.log_scale && answer->state[i] < 0 && input_of(&nodes[i / width], SN_IN_LOW) == 0;
         if (!isfinite(answer->state[i]) || negative) {
             sn_members_lose(sn_hub_members(hub), place, "answered slot %d with %g; a guest must give %s",
                             nodes->block.slot, answer->state[i],

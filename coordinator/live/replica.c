@@ -11,9 +11,9 @@ enum { BOARDS = 4096 };
 typedef struct node_record {
     sn_live_node *live_node;
     int32_t next_tick;
-    bool asked;     /* it has looked at next_tick - 1, but not fired */
-    double age;     /* of that look, */
-    double seen[2]; /* and the field that it saw */
+    bool asked;                /* it has looked at next_tick - 1, but not fired */
+    double age;                /* of that look, */
+    double seen[SN_MAX_WIDTH]; /* and the field that it saw */
     double real_age, real_age_total;
     double tally[SN_TALLIES];
     /* Once the engine has acted on what it heard in `probe_slot`, the node is informed up to `probe_oldest`. */
@@ -104,7 +104,7 @@ sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
         .job = *job,
         .plan = plan,
         .width = width,
-        .shown = sn_rule_shown(job->experiment->rule),
+        .shown = job->experiment->plan.width,
         .stride = stride,
         .truth_plan = *plan,
         .nodes = g_new0(node_record, plan->nodes),

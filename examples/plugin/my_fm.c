@@ -19,4 +19,5 @@ const sirnet_rule sirnet_plugin = {
     .summary = "move a share beta of the way to the power that meets the target",
     .parameters = {{"beta", "share of the gap closed by one update", .fallback = 1, .low = 0, .high = 2}},
     .step = step,
+    .traits = SIRNET_DETERMINISTIC,
 };

@@ -24,9 +24,13 @@
 #define SIRNET_VECTORISED
 #endif
 
-#define SIRNET_PLUGIN_ABI 1
+#define SIRNET_PLUGIN_ABI 2
 #define SIRNET_MAX_PARAMETERS 16
-#define SIRNET_MAX_STATES 8
+#define SIRNET_MAX_STATES 8 /* of a plug-in's own */
+
+/* A rule's traits. A rule counts as random unless it says that it is deterministic: that it draws nothing, and gives
+ * the same answer in every trial that is given the same. If it then draws from `math`, it gets NaN. */
+#define SIRNET_DETERMINISTIC 1U
 
 typedef struct sirnet_block sirnet_block;
 
@@ -54,7 +58,7 @@ typedef struct sirnet_math {
 } sirnet_math;
 
 /* Some units; a unit is one node in one trial. Each array has `count` entries. Some units are padding or do not fire
- * in this slot: compute them like the rest, and sirnet drops the result. */
+ * in this slot: compute them like the rest, and sirnet drops the result. Later versions add fields only at the end. */
 struct sirnet_block {
     size_t count; /* a multiple of 8 */
     int32_t slot;
@@ -62,19 +66,24 @@ struct sirnet_block {
     const double *parameters; /* in the order declared */
     const int32_t *trial, *node;
 
-    /* state[0] is the power in W, or the neuron's state; in complex-memory, state[1] is its imaginary part. The
-     * plug-in's own states follow, and start at 0. Components that the rule does not have are not set. */
-    const double *state[SIRNET_MAX_STATES];
-    double *next[SIRNET_MAX_STATES];
-    double *output[2];
+    uint32_t width;        /* components of the model's state: 1, or 2 for a complex number */
+    uint32_t output_width; /* of `output` */
+    uint32_t field_width;  /* of `field` and `bias` */
+    uint32_t size;         /* of this struct, in the sirnet that calls */
+
+    /* Each is [component][unit]. state[0] is the power in W, or the neuron's state; in complex-memory, state[1] is its
+     * imaginary part. The plug-in's own states follow, from state[width], and start at 0. */
+    const double *const *state;
+    double *const *next;
+    double *const *output;
 
     /* A neuron's input, as it sees it. For a mobile, the interference plus noise in W that would give the reported SIR
      * at its present power: the reported SIR is own * state[0] / field[0]. */
-    const double *field[2];
-    const double *bias[2];    /* the part of the field that comes from no other node: a mobile's noise */
-    const double *own;        /* a mobile's reported gain; a neuron's a */
-    const double *target;     /* a mobile's target SIR */
-    const double *low, *high; /* a mobile's power limits, which sirnet applies to next[0] */
+    const double *const *field;
+    const double *const *bias; /* the part of the field that comes from no other node: a mobile's noise */
+    const double *own;         /* a mobile's reported gain; a neuron's a */
+    const double *target;      /* a mobile's target SIR */
+    const double *low, *high;  /* a mobile's power limits, which sirnet applies to `next` */
 
     const sirnet_math *math;
     const void *internal;
@@ -107,6 +116,10 @@ typedef struct sirnet_rule {
     void (*step)(const sirnet_block *block);
     /* Optional: writes `output` from `state`. Without it, a node sends its state. */
     void (*output)(const sirnet_block *block);
+    /* Optional: moves `next` into the set that the rule allows. It follows `init`, `step` and any guest's answer. */
+    void (*project)(const sirnet_block *block);
+    uint32_t traits;       /* 0, or SIRNET_DETERMINISTIC */
+    uint64_t reserved[16]; /* leave it 0: later versions put new fields here, for which 0 means none */
 } sirnet_rule;
 
 /* The one thing that a plug-in defines. */

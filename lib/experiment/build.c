@@ -21,7 +21,7 @@ void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path)
     }
     experiment->plan.nodes = experiment->plan.count = (uint32_t)nodes;
     experiment->scenario->nodes = nodes;
-    experiment->inputs = sn_new(experiment->scenario, double, SN_INPUTS *nodes);
+    experiment->inputs = sn_new(experiment->scenario, double, sn_plan_inputs(&experiment->plan) * nodes);
     sn_fill_input(experiment, SN_IN_OWN, 1);
     sn_fill_input(experiment, SN_IN_PRESENT, 1);
 }

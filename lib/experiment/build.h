@@ -15,7 +15,7 @@ void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path);
 
 static inline double *sn_input_of(const sn_experiment *experiment, sn_input input)
 {
-    return experiment->inputs + (size_t)input * experiment->plan.nodes;
+    return experiment->inputs + sn_input_row(&experiment->plan, input) * experiment->plan.nodes;
 }
 
 /* Fills an input from a per-node key. */

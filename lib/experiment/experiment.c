@@ -74,8 +74,8 @@ static void find_rule(sn_experiment *experiment)
     if (experiment->rule) {
         sn_read_own_rule(experiment);
         sn_allow(scenario, sn_rule_keys(scenario, experiment->rule));
-        experiment->plan.rule->model = (char *)experiment->rule->model;
-        experiment->plan.rule->name = (char *)experiment->rule->name;
+        sn_plan_set_rule(&experiment->plan, experiment->rule, 0);
+        experiment->random |= experiment->rule->draws;
         return;
     }
     g_autoptr(GString) known = g_string_new(NULL);
@@ -335,9 +335,8 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
     sn_allow(own, sn_link_keys);
 
     void (*const steps[])(sn_experiment *) = {
-        read_model,     allow_model_keys,   find_rule,   check_keys,      build_model,
-        read_schedule,  sn_read_links,      tune_model,  read_parameters, read_length,
-        read_recording, choose_curve_slots, finish_plan, sn_probe_plugin, note_repeats,
+        read_model, allow_model_keys, find_rule,   check_keys,     build_model,        read_schedule, sn_read_links,
+        tune_model, read_parameters,  read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);
@@ -360,7 +359,7 @@ void sn_experiment_free(sn_experiment *experiment)
 
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs)
 {
-    memcpy(inputs, experiment->inputs, (size_t)SN_INPUTS * experiment->plan.nodes * sizeof *inputs);
+    memcpy(inputs, experiment->inputs, sn_plan_inputs(&experiment->plan) * experiment->plan.nodes * sizeof *inputs);
     if (sn_inputs_differ(experiment)) {
         experiment->model->prepare(experiment, trial, inputs);
     }

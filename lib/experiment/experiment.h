@@ -99,6 +99,7 @@ struct sn_experiment {
 
     /* Set by the model. */
     void *data;
+    bool is_complex;      /* a state's two components are one complex number */
     double *inputs;       /* [sn_input][node] */
     char **labels;        /* the nodes' names, or NULL */
     uint32_t rounds;      /* how long a run is by default, without delay */

@@ -15,11 +15,6 @@ const sn_key sn_plugin_keys[] = {
     {0},
 };
 
-static bool is_formula(const sn_rule *rule)
-{
-    return strcmp(rule->name, "formula") == 0;
-}
-
 void sn_name_own_rule(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -127,10 +122,10 @@ void sn_read_own_rule(sn_experiment *experiment)
     const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
     if (plugin) {
         read_plugin(experiment, plugin);
-    } else if (is_formula(experiment->rule)) {
+    } else if (experiment->rule->is_formula) {
         read_formula(experiment);
     }
-    experiment->plan.links->whole_reports = plugin || is_formula(experiment->rule);
+    experiment->plan.links->whole_reports = plugin || experiment->rule->is_formula;
 }
 
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
@@ -139,7 +134,7 @@ void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
     if (plugin) {
         g_autofree char *file = g_filename_display_basename(plugin->path);
         json_object_set_new(summary, "plugin", json_pack("{ss ss}", "file", file, "sha256", plugin->sha256));
-    } else if (is_formula(experiment->rule)) {
+    } else if (experiment->rule->is_formula) {
         json_object_set_new(summary, "formula", json_string(sn_peek(experiment->scenario, "rule.formula")->text));
     }
 }

@@ -10,7 +10,5 @@ extern const sn_key sn_formula_keys[], sn_plugin_keys[];
 void sn_name_own_rule(sn_experiment *experiment);
 /* Once it is found: gives a formula's rule its parameters, and fills in the plan's rule data. */
 void sn_read_own_rule(sn_experiment *experiment);
-/* Once the plan is whole: marks the experiment as random, unless a trial shows that its plug-in draws nothing. */
-void sn_probe_plugin(sn_experiment *experiment);
 /* Adds "formula" or "plugin" to the summary. */
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary);

@@ -34,7 +34,7 @@ struct sn_result {
 
 static inline size_t sn_state_length(const sn_experiment *experiment)
 {
-    return (size_t)sn_rule_shown(experiment->rule) * experiment->plan.nodes;
+    return (size_t)experiment->plan.width * experiment->plan.nodes;
 }
 
 static inline size_t sn_result_bytes(const sn_experiment *experiment)

@@ -29,7 +29,7 @@ static bool channel_is_drawn(const sn_channel *channel, uint32_t nodes)
 /* How far a trial's inputs lie from `first`, at most. */
 static double distance(const sn_experiment *experiment, uint32_t trial, const double *first)
 {
-    const size_t count = (size_t)SN_INPUTS * experiment->plan.nodes;
+    const size_t count = sn_plan_inputs(&experiment->plan) * experiment->plan.nodes;
     g_autofree double *inputs = g_new(double, count);
     sn_experiment_inputs(experiment, trial, inputs);
     double farthest = 0;
@@ -42,7 +42,7 @@ static double distance(const sn_experiment *experiment, uint32_t trial, const do
 static sn_sampling sampling_of_inputs(const sn_experiment *experiment)
 {
     enum { COMPARED = 32 };
-    g_autofree double *first = g_new(double, (size_t)SN_INPUTS * experiment->plan.nodes);
+    g_autofree double *first = g_new(double, sn_plan_inputs(&experiment->plan) * experiment->plan.nodes);
     sn_experiment_inputs(experiment, 0, first);
     sn_experiment reseeded = *experiment;
     reseeded.plan.seed++;

@@ -69,7 +69,7 @@ sn_status sn_examples_save(const sn_examples *examples, const sn_patterns *store
         return SN_OK;
     }
     g_autofree sn_picture *picture = sn_picture_new(stored->width, (uint32_t)(stored->length / stored->width));
-    g_autofree double *inputs = g_new(double, (size_t)SN_INPUTS * experiment->plan.nodes);
+    g_autofree double *inputs = g_new(double, sn_plan_inputs(&experiment->plan) * experiment->plan.nodes);
     g_autoptr(json_t) saved = json_object(); /* the name of each source's picture, so that it is written once */
     json_t *entries = json_array();
     for (size_t i = 0; i < examples->count; i++) {

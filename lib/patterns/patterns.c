@@ -243,7 +243,7 @@ static void read_numbers(sn_experiment *experiment, const char *path, sn_pattern
         sn_reject(scenario, path, "%s has four axes; give a row or a matrix for each pattern", path);
     }
     const size_t parts = matrix->imaginary ? 2 : 1;
-    if (parts > sn_rule_shown(experiment->rule)) {
+    if (parts > experiment->plan.width) {
         sn_reject(scenario, path, "%s is complex, but the rule is real; give real numbers, or use rule complex", path);
     }
     patterns->count = matrix->layers > 1 || matrix->columns == 1 ? matrix->layers : matrix->rows;

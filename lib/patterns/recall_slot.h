@@ -23,7 +23,7 @@ SN_INLINE void sn_least_agreement(const sn_watch *watch, sn_input signs, size_t 
 {
     const sn_frame *frame = watch->frame;
     least[0] = least[1] = sn_splat(INFINITY);
-    for (size_t c = 0; c < sn_rule_shown(watch->experiment->rule); c++) {
+    for (size_t c = 0; c < watch->experiment->plan.width; c++) {
         const double *state = frame->state + c * frame->stride;
         const double *sign = frame->input + (signs + c) * frame->stride;
         for (size_t u = lane; u < (size_t)frame->nodes * frame->lanes; u += frame->lanes) {
@@ -40,7 +40,7 @@ SN_INLINE void sn_follow_recall_slot(const sn_watch *watch, sn_input signs, doub
     const size_t lanes = frame->lanes;
     const uint32_t every = watch->experiment->plan.judge_every;
     const double next = (double)frame->slot + every;
-    for (size_t c = 0; lanes == 1 && c < sn_rule_shown(watch->experiment->rule); c++) {
+    for (size_t c = 0; lanes == 1 && c < watch->experiment->plan.width; c++) {
         const double *state = frame->state + c * frame->stride;
         const double *sign = frame->input + (signs + c) * frame->stride;
         for (size_t node = 0; node < frame->nodes && *recall.from < next; node++) {

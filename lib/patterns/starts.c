@@ -21,7 +21,7 @@ void sn_read_starts(sn_experiment *experiment, sn_starts *starts)
     if (parts == 1) { /* a column is a row for each trial here */
         *states = (sn_patterns){states->count * states->length, 1, states->values};
     }
-    if (states->length != 1 && sn_round_up(states->length, sn_rule_shown(experiment->rule)) != parts) {
+    if (states->length != 1 && sn_round_up(states->length, experiment->plan.width) != parts) {
         sn_reject(scenario, "start.state",
                   "start.state has %zu value%s for each trial, but the %u neurons need %zu; give that many, or one for "
                   "all",

@@ -20,9 +20,9 @@ void sn_read_starts(sn_experiment *experiment, sn_starts *starts);
 /* Writes SN_IN_START among a trial's inputs. */
 void sn_write_start(const sn_experiment *experiment, const sn_starts *starts, uint32_t trial, double *inputs);
 
-/* Where part k of a pattern lies in a two-wide input: complex neuron p holds parts 2p and 2p + 1. */
+/* Where part k of a pattern lies in the rows of an input: complex neuron p holds parts 2p and 2p + 1. */
 static inline size_t sn_part_place(const sn_experiment *experiment, sn_input input, size_t part)
 {
-    const size_t pairs = experiment->rule->shown == 2;
-    return (input + (part & pairs)) * experiment->plan.nodes + (part >> pairs);
+    const size_t pairs = experiment->is_complex;
+    return (sn_input_row(&experiment->plan, input) + (part & pairs)) * experiment->plan.nodes + (part >> pairs);
 }

@@ -55,8 +55,7 @@ const char *sn_mended_fault(const sn_experiment *experiment)
         return "A mended fault can explain this: under numerics 1, a formula or plug-in saw the present gain, and an "
                "interference worked back from the present power. It now sees only what was reported.";
     }
-    if (sn_plugin_find(experiment->rule->model, experiment->rule->name) &&
-        sn_rule_states(experiment->rule) > sn_rule_shown(experiment->rule)) {
+    if (sn_plugin_find(experiment->rule->model, experiment->rule->name) && experiment->rule->own_states) {
         return "A mended fault can explain this: under numerics 1, NaN or overflow in a plug-in's own state went "
                "unnoticed. It now ends the trial.";
     }

@@ -70,7 +70,7 @@ static void open_tables(sn_recorder *recorder, sn_error *err)
     const char *folder = recorder->folder;
     sn_trials_header(experiment, recorder->text);
     char header[SN_NPY_HEADER];
-    sn_npy_header(header, (size_t[]){0, experiment->plan.nodes}, 2, sn_rule_shown(experiment->rule) == 2);
+    sn_npy_header(header, (size_t[]){0, experiment->plan.nodes}, 2, experiment->is_complex);
     if (sn_file_open(&recorder->trials, folder, "trials.csv", err) == SN_OK &&
         sn_file_drain(&recorder->trials, recorder->text, err) == SN_OK &&
         sn_file_open(&recorder->finals, folder, "final.npy", err) == SN_OK &&
@@ -261,7 +261,7 @@ static void finish_files(sn_recorder *recorder, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
     sn_npy_close(&recorder->finals, (size_t[]){recorder->fold->trials, experiment->plan.nodes}, 2,
-                 sn_rule_shown(experiment->rule) == 2, err);
+                 experiment->is_complex, err);
     g_string_truncate(recorder->text, 0);
     sn_curves_header(recorder->text);
     sn_curves_rows(experiment, recorder->fold, "", recorder->text);

@@ -70,7 +70,7 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
         const double swing = sn_json_get(summary, "swing");
         g_string_append_printf(text, "Oscillating, with a period of %.0f slots", sn_json_get(summary, "period"));
         g_string_append_printf(text, isnan(swing) ? "; some power falls to 0 in each.\n" : " and a swing of %.5g%s.\n",
-                               swing, experiment->plan.powers ? " dB" : "");
+                               swing, experiment->plan.log_scale ? " dB" : "");
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
     } else {

@@ -60,15 +60,32 @@ void sn_batch_free(sn_batch *batch)
     }
 }
 
-/* Turns one trial's inputs into another's. `changed` has a bit for each input that may differ. */
-static void prepare_again(const sn_experiment *experiment, uint32_t trial, uint32_t changed, double *inputs)
+/* Gives each lane after the first its own inputs. `trial` holds the first's, and is overwritten. */
+static void prepare_lanes(const sn_batch *batch, double *trial, double *inputs)
 {
+    const sn_experiment *experiment = batch->job->experiment;
     const size_t nodes = experiment->plan.nodes;
-    for (; changed; changed &= changed - 1) {
-        const size_t start = (size_t)__builtin_ctz(changed) * nodes;
-        memcpy(inputs + start, experiment->inputs + start, nodes * sizeof *inputs);
+    const size_t lanes = batch->lanes;
+    size_t starts[SN_MAX_INPUTS]; /* of the rows that may differ */
+    size_t count = 0;
+    for (size_t row = 0; row < sn_plan_inputs(&experiment->plan); row++) {
+        if (!(experiment->same_inputs >> sn_input_in_row(&experiment->plan, row) & 1)) {
+            starts[count++] = row * nodes;
+        }
     }
-    experiment->model->prepare(experiment, trial, inputs);
+    for (size_t lane = 1; lane < lanes; lane++) {
+        if (lane < batch->count) {
+            for (size_t i = 0; i < count; i++) {
+                memcpy(trial + starts[i], experiment->inputs + starts[i], nodes * sizeof *trial);
+            }
+            experiment->model->prepare(experiment, batch->trials[lane], trial);
+        }
+        for (size_t i = 0; i < count; i++) {
+            for (size_t at = starts[i]; at < starts[i] + nodes; at++) {
+                inputs[at * lanes + lane] = trial[at];
+            }
+        }
+    }
 }
 
 double *sn_batch_inputs(const sn_batch *batch)
@@ -77,11 +94,12 @@ double *sn_batch_inputs(const sn_batch *batch)
     const size_t nodes = experiment->plan.nodes;
     const size_t lanes = batch->lanes;
     const size_t stride = sn_units(experiment->plan.nodes, batch->lanes);
-    const size_t length = SN_INPUTS * nodes;
-    double *inputs = lanes > 1 ? g_new(double, SN_INPUTS *stride) : g_new0(double, SN_INPUTS *stride);
+    const size_t rows = sn_plan_inputs(&experiment->plan);
+    const size_t length = rows * nodes;
+    double *inputs = lanes > 1 ? g_new(double, rows *stride) : g_new0(double, rows *stride);
     g_autofree double *trial = g_new(double, length);
     sn_experiment_inputs(experiment, batch->trials[0], trial);
-    for (size_t input = 0; lanes == 1 && input < SN_INPUTS; input++) {
+    for (size_t input = 0; lanes == 1 && input < rows; input++) {
         memcpy(inputs + input * stride, trial + input * nodes, nodes * sizeof *trial);
     }
     for (size_t row = 0; lanes > 1 && row < length; row++) {
@@ -92,17 +110,8 @@ double *sn_batch_inputs(const sn_batch *batch)
             }
         }
     }
-    const uint32_t changed = sn_inputs_differ(experiment) ? ~experiment->same_inputs & ((1U << SN_INPUTS) - 1) : 0;
-    for (size_t lane = 1; changed && lane < lanes; lane++) {
-        if (lane < batch->count) {
-            prepare_again(experiment, batch->trials[lane], changed, trial);
-        }
-        for (uint32_t left = changed; left; left &= left - 1) {
-            const size_t start = (size_t)__builtin_ctz(left) * nodes;
-            for (size_t row = start; row < start + nodes; row++) {
-                inputs[row * lanes + lane] = trial[row];
-            }
-        }
+    if (sn_inputs_differ(experiment)) {
+        prepare_lanes(batch, trial, inputs);
     }
     return inputs;
 }

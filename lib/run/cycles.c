@@ -51,7 +51,7 @@ void sn_cycles_declare(sn_cycles *cycles, const sn_experiment *experiment, sn_st
     cycles->oldest = SN_MAX(3 * cycles->look, by_chance(experiment) ? frames / 2 : 2 * cycles->longest + cycles->look);
     cycles->oldest = SN_MIN(cycles->oldest, frames) - 1;
     const size_t rows = (size_t)3 * cycles->look + (size_t)(cycles->oldest / cycles->gap + 1) * cycles->window;
-    const size_t shown = sn_rule_shown(experiment->rule);
+    const size_t shown = experiment->plan.width;
     const size_t extremes = (level_of(cycles, cycles->longest) + 1) * shown * sn_units(plan->nodes, store->lanes);
     sn_store_state(store, cycles->next_slot, store->lanes);
     sn_store_state(store, cycles->signatures, rows * store->lanes);
@@ -76,7 +76,7 @@ static void follow_extremes(sn_cycles *cycles, const sn_frame *frame, int32_t ag
 {
     const size_t level = level_of(cycles, age + 1);
     const bool first = age + 1 == cycles->longest || level_of(cycles, age + 2) != level;
-    const size_t shown = sn_rule_shown(cycles->experiment->rule);
+    const size_t shown = cycles->experiment->plan.width;
     for (size_t c = 0; c < shown; c++) {
         const size_t at = (level * shown + c) * frame->stride;
         SN_SIMD_PICK(sn_widen_extremes)
@@ -166,8 +166,8 @@ static bool repeats(const search *in, int32_t period, double tolerance)
 static double find_swing(const search *in, int32_t period)
 {
     const sn_cycles *cycles = in->cycles;
-    const bool powers = cycles->experiment->plan.powers;
-    const uint32_t shown = sn_rule_shown(cycles->experiment->rule);
+    const bool powers = cycles->experiment->plan.log_scale;
+    const uint32_t shown = cycles->experiment->plan.width;
     const uint32_t rows = (uint32_t)(level_of(cycles, period) + 1) * shown;
     double swing = powers;
     for (uint32_t c = 0; c < shown; c++) {
@@ -205,7 +205,7 @@ sn_cycle sn_cycles_find(const sn_cycles *cycles, const sn_frame *frame, uint32_t
         if (!(swing > LEAST_SWING * scale) || !repeats(&in, period, SWING_TOLERANCE * swing * spread)) {
             break;
         }
-        return (sn_cycle){period * (int32_t)plan->judge_every, plan->powers ? sn_to_db(1 + swing) : swing};
+        return (sn_cycle){period * (int32_t)plan->judge_every, plan->log_scale ? sn_to_db(1 + swing) : swing};
     }
     return (sn_cycle){0, NAN};
 }

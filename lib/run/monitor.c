@@ -122,7 +122,7 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
 {
     const sn_experiment *experiment = monitor->experiment;
     const sn_frame *frame = watch->frame;
-    const uint32_t width = sn_rule_shown(experiment->rule);
+    const uint32_t width = experiment->plan.width;
     double *state = sn_result_state(result);
     for (uint32_t node = 0; node < frame->nodes; node++) {
         for (uint32_t c = 0; c < width; c++) {

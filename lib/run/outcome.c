@@ -137,7 +137,7 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     sn_trend trend = read->trend(&monitor->spans, lane, false);
     const progress made = progress_of(experiment, sn_result_curve(result, experiment));
     const bool improves = made == CLEAR_PROGRESS;
-    if (improves && experiment->plan.powers && trend.line.slope > 0 && !experiment->unbounded) {
+    if (improves && experiment->plan.log_scale && trend.line.slope > 0 && !experiment->unbounded) {
         /* Powers that climb to their goal by ever fewer decibels may do so by ever more watts. */
         const sn_trend in_decibels = read->trend(&monitor->spans, lane, true);
         trend = has_upper_limit(experiment) && on_goal <= frame->slot ? trend : in_decibels;

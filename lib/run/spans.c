@@ -41,7 +41,9 @@ static void choose_least_scales(sn_spans *spans, const sn_frame *frame)
     const double saturation = experiment->saturation > 0 ? experiment->saturation : 1;
     double *bias = spans->least_scale;
     double *own = spans->scale;
-    SN_SIMD_PICK(sn_largest_of)(frame, frame->input + SN_IN_BIAS * frame->stride, 2, bias);
+    SN_SIMD_PICK(sn_largest_of)
+    (frame, frame->input + sn_input_row(&experiment->plan, SN_IN_BIAS) * frame->stride, experiment->plan.field_width,
+     bias);
     SN_SIMD_PICK(sn_largest_of)(frame, frame->input + SN_IN_OWN * frame->stride, 1, own);
     for (uint32_t lane = 0; lane < frame->lanes; lane++) {
         const double held = bias[lane] > 0 && own[lane] > 0 ? bias[lane] / own[lane] : INFINITY;
@@ -57,11 +59,11 @@ void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame)
     double *size = spans->sizes + span * lanes;
     memcpy(spans->travels + span * lanes, spans->travel, lanes * sizeof *spans->travel);
     memset(spans->travel, 0, lanes * sizeof *spans->travel);
-    SN_SIMD_PICK(sn_largest_of)(frame, frame->state, sn_rule_shown(experiment->rule), size);
+    SN_SIMD_PICK(sn_largest_of)(frame, frame->state, experiment->plan.width, size);
     if (span >= spans->first_signed) {
         sn_cycles_sign(cycles, frame, spans->signatures + (span - spans->first_signed) * lanes);
     }
-    if (experiment->plan.powers) {
+    if (experiment->plan.log_scale) {
         for (size_t lane = 0; span == 0 && lane < lanes; lane++) {
             spans->scale[lane] = 1;
         }

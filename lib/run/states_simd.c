@@ -46,12 +46,13 @@ SN_INLINE void sign(double *signature, const double *weights, const double *stat
 
 void SN_SIMD(sn_sign_states)(const sn_cycles *cycles, const sn_frame *frame, double *signature)
 {
-    if (cycles->experiment->plan.powers) {
-        sign(signature, cycles->weights, frame->state, frame, true);
-        return;
-    }
-    for (size_t c = 0; c < sn_rule_shown(cycles->experiment->rule); c++) {
-        sign(signature, cycles->weights + c * frame->nodes, frame->state + c * frame->stride, frame, false);
+    for (size_t c = 0; c < cycles->experiment->plan.width; c++) {
+        const double *weights = cycles->weights + c * frame->nodes;
+        if (cycles->experiment->plan.log_scale) {
+            sign(signature, weights, frame->state + c * frame->stride, frame, true);
+        } else {
+            sign(signature, weights, frame->state + c * frame->stride, frame, false);
+        }
     }
 }
 

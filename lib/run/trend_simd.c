@@ -44,7 +44,7 @@ static double speed_in(const series *of, int32_t first, int32_t last)
 
 static bool is_slower(const series *of, int32_t span, double share)
 {
-    const double size = of->spans->experiment->plan.powers ? 1 : SN_MAX(size_at(of, span), LEAST_SIZE);
+    const double size = of->spans->experiment->plan.log_scale ? 1 : SN_MAX(size_at(of, span), LEAST_SIZE);
     return travel_in(of, span) <= share * size * width_of(of, span);
 }
 
@@ -139,7 +139,7 @@ static sn_line fit_spans(const series *of, int32_t first, int32_t last)
 /* Over the last half of the motion, or if that shows no clear slope, over its last three quarters. */
 static sn_line late_line(const sn_spans *spans, uint32_t lane, bool relative)
 {
-    const series of = {spans, lane, spans->experiment->plan.powers && !relative};
+    const series of = {spans, lane, spans->experiment->plan.log_scale && !relative};
     int32_t last = *spans->open - 1;
     while (last > 0 && (is_slower(&of, last, MEASURABLE) || travel_in(&of, last) == INFINITY)) {
         last--;
@@ -240,7 +240,7 @@ static void check_rise(const series *of, int32_t first, int32_t last, sn_trend *
 
 static sn_trend read_trend(const sn_spans *spans, uint32_t lane, bool relative)
 {
-    const series of = {spans, lane, spans->experiment->plan.powers && !relative};
+    const series of = {spans, lane, spans->experiment->plan.log_scale && !relative};
     const int32_t last = spans->count - 1;
     const int32_t from[3] = {span_from(&of, last, 0.25), span_from(&of, last, 0.5), span_from(&of, last, 0.75)};
     const int32_t middle = SN_MAX(SN_MIN(from[1], last) - 1, spans->first_signed);

@@ -28,40 +28,39 @@ static bool accepts(const sn_plan *plan, const sn_term *term)
     return !plan->n_row_start && !term->n_weights;
 }
 
-static void declare(const sn_site *site, sn_store *store)
+static void declare(const sn_bound_term *bound, sn_store *store)
 {
-    sn_store_state(store, ((drift *)site->self)->gain, site->grid->cells);
+    sn_store_state(store, ((drift *)bound->self)->gain, bound->grid->cells);
 }
 
 /* Each gain remembers its past, so a snapshot that missed it would show. */
-static void advance(const sn_site *site, int32_t slot)
+static void advance(const sn_bound_term *bound, int32_t slot)
 {
-    const sn_grid *grid = site->grid;
+    const sn_grid *grid = bound->grid;
     for (size_t unit = 0; unit < (size_t)grid->count * grid->lanes; unit++) {
         const uint32_t node = (uint32_t)grid->node[unit];
         for (uint32_t sender = 0; sender < grid->nodes; sender++) {
-            double *gain = &((drift *)site->self)->gain[sn_grid_chunk(grid, unit).cell + sender * grid->step];
+            double *gain = &((drift *)bound->self)->gain[sn_grid_chunk(grid, unit).cell + sender * grid->step];
             const sn_address address = {
-                site->plan->seed, SN_STREAM_FADING, (uint32_t)grid->trial[unit], node, (uint32_t)slot, sender};
+                bound->plan->seed, SN_STREAM_FADING, (uint32_t)grid->trial[unit], node, (uint32_t)slot, sender};
             *gain = sender == node ? 0 : 0.9 * *gain + 0.2 * (sn_draw_uniform(address) - 0.5);
         }
     }
 }
 
-static void sum_shared(const sn_site *site, const sn_sum *sum)
+static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    sn_sum_cells(site->grid, ((const drift *)site->self)->gain, sum, true, false);
+    sn_sum_cells(bound->grid, ((const drift *)bound->self)->gain, sum, true, false);
 }
 
-static void sum_links(const sn_site *site, const sn_sum *sum)
+static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
 {
-    sn_sum_cells(site->grid, ((const drift *)site->self)->gain, sum, true, true);
+    sn_sum_cells(bound->grid, ((const drift *)bound->self)->gain, sum, true, true);
 }
 
 void sn_twin_register_engine(void)
 {
-    static const sn_rule rule = {
-        .model = "twin", .name = "leak", .shown = 2, .outputs = 2, .step = step, .output = output};
+    static const sn_rule rule = {.model = "twin", .name = "leak", .width = 2, .step = step, .output = output};
     static const sn_coupling coupling = {.name = "drift",
                                          .size = sizeof(drift),
                                          .accepts = accepts,

@@ -44,7 +44,7 @@ static void read_quantiser(sn_experiment *experiment, GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
-    const bool powers = experiment->plan.powers;
+    const bool powers = experiment->plan.log_scale;
     const char *path = powers ? "links.quantise.range_dbm" : "links.quantise.range";
     if (powers) {
         default_range(experiment);
@@ -65,7 +65,7 @@ static void read_sending(sn_experiment *experiment, GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
-    const bool powers = experiment->plan.powers;
+    const bool powers = experiment->plan.log_scale;
     links->in_order = sn_flag(scenario, "links.in_order");
     links->on_update = sn_choice(scenario, "links.send") == 1;
     const char *threshold = powers ? "links.threshold_db" : "links.threshold";

@@ -63,10 +63,10 @@ sn_guarantee sn_complex_guarantee(const sn_experiment *experiment)
             sure.rate = fmin(sure.rate, rate_of(d - now, late, memory->tau));
         }
     }
-    g_autofree double *inputs = g_new0(double, SN_INPUTS *nodes);
+    g_autofree double *inputs = g_new0(double, sn_plan_inputs(&experiment->plan) * nodes);
     for (size_t index = 0; index < memory->pixels.count; index++) {
         sn_write_pattern(experiment, index, inputs);
-        add_pattern(experiment, inputs + SN_IN_BIAS * nodes, thresholds, &sure);
+        add_pattern(experiment, inputs + sn_part_place(experiment, SN_IN_BIAS, 0), thresholds, &sure);
     }
     /* A margin that only rounding made positive proves nothing. */
     sure.margin = memory->noise_sd > 0 ? NAN : fabs(sure.margin) < 1e-12 ? 0 : sure.margin;
@@ -80,10 +80,11 @@ static json_t *equilibrium(const sn_experiment *experiment, size_t index)
 {
     const sn_complex_memory *memory = experiment->data;
     const size_t nodes = experiment->plan.nodes;
-    g_autofree double *inputs = g_new0(double, SN_INPUTS *nodes);
-    double *state = inputs + SN_IN_BIAS * nodes;
+    g_autofree double *inputs = g_new0(double, sn_plan_inputs(&experiment->plan) * nodes);
+    g_autofree double *state = g_new0(double, 2 * nodes);
     double *signs = inputs + SN_IN_EXTRA * nodes;
     sn_write_pattern(experiment, index, inputs);
+    memcpy(state, inputs + sn_part_place(experiment, SN_IN_BIAS, 0), sn_state_length(experiment) * sizeof *state);
     for (size_t i = 0; i < 2 * nodes; i++) {
         signs[i] = (state[i] > 0) - (state[i] < 0);
     }

@@ -23,7 +23,7 @@ static void describe_equilibrium(const sn_experiment *experiment, const json_t *
     for (size_t p = 0; p < SN_MIN(experiment->plan.nodes, MOST_LISTED); p++) {
         g_string_append(text, p ? ", " : "");
         append_part(text, sn_json_item(json_object_get(equilibrium, "state"), p), false);
-        if (experiment->rule->shown == 2) {
+        if (experiment->is_complex) {
             append_part(text, sn_json_item(json_object_get(equilibrium, "state_im"), p), true);
         }
     }

@@ -19,7 +19,7 @@ static void observe(void *self, const sn_watch *watch)
     }
     memset(error, 0, lanes * sizeof *error);
     const double *d = frame->input + SN_IN_OWN * frame->stride;
-    for (size_t c = 0; c < sn_rule_shown(watch->experiment->rule); c++) {
+    for (size_t c = 0; c < watch->experiment->plan.width; c++) {
         const double *field = frame->field + c * frame->stride;
         const double *state = frame->state + c * frame->stride;
         for (size_t row = 0; row < frame->nodes * lanes; row += lanes) {
@@ -36,12 +36,13 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     const sn_experiment *experiment = watch->experiment;
     const sn_patterns *pixels = &((const sn_complex_memory *)experiment->data)->pixels;
     const sn_frame *frame = watch->frame;
-    const uint32_t width = sn_rule_shown(experiment->rule);
+    const uint32_t width = experiment->plan.width;
     double wrong = 0;
     double wrong_inputs = 0;
     for (uint32_t part = 0; part < pixels->length; part++) {
         const double sign = sn_frame_at(frame, frame->input, SN_IN_EXTRA + part % width, part / width, lane);
-        const double given = sn_frame_at(frame, frame->input, SN_IN_BIAS + part % width, part / width, lane);
+        const double given = sn_frame_at(
+            frame, frame->input, sn_input_row(&watch->experiment->plan, SN_IN_BIAS) + part % width, part / width, lane);
         wrong += sn_sign_of(sn_result_state(result)[part]) != sign;
         wrong_inputs += (given > 0) - (given < 0) != sign;
     }

@@ -46,7 +46,7 @@ static void read_input(sn_experiment *experiment, sn_complex_memory *memory)
 {
     sn_scenario *scenario = experiment->scenario;
     const size_t pixels = memory->pixels.length;
-    const size_t width = sn_rule_shown(experiment->rule);
+    const size_t width = experiment->plan.width;
     sn_set_nodes(experiment, (pixels + width - 1) / width, "network.input");
     if (pixels % width) {
         sn_note(experiment,
@@ -151,8 +151,9 @@ static void build(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_complex_memory *memory = experiment->data = sn_new(scenario, sn_complex_memory, 1);
+    experiment->is_complex = experiment->plan.width == 2;
     name_results(experiment);
-    experiment->quantities += experiment->rule->shown == 2 ? 0 : IMAGINARY_QUANTITIES;
+    experiment->quantities += experiment->is_complex ? 0 : IMAGINARY_QUANTITIES;
     if (!sn_read_patterns(experiment, "network.input", &memory->pixels)) {
         return;
     }
@@ -205,8 +206,9 @@ static void prepare(const sn_experiment *experiment, uint32_t trial, double *inp
         sn_write_start(experiment, &memory->starts, trial, inputs);
         return;
     }
-    for (size_t i = 0, nodes = experiment->plan.nodes; i < 2 * nodes; i++) {
-        inputs[SN_IN_START * nodes + i] = memory->start_times * inputs[SN_IN_BIAS * nodes + i];
+    for (size_t part = 0; part < sn_state_length(experiment); part++) {
+        inputs[sn_part_place(experiment, SN_IN_START, part)] =
+            memory->start_times * inputs[sn_part_place(experiment, SN_IN_BIAS, part)];
     }
 }
 
@@ -214,7 +216,7 @@ static sn_pair pair_at(const sn_experiment *experiment, const sn_frame *frame, c
                        uint32_t lane)
 {
     return (sn_pair){sn_frame_at(frame, array, 0, node, lane),
-                     experiment->rule->shown == 2 ? sn_frame_at(frame, array, 1, node, lane) : 0};
+                     experiment->is_complex ? sn_frame_at(frame, array, 1, node, lane) : 0};
 }
 
 /* The fictitious SIR is the real part of d z over the field, and so 1 at rest. */

@@ -21,8 +21,8 @@ static void read_one(sn_experiment *experiment, const char *path, sn_weights *we
                   "%s is %zu by %zu, but the input makes %zu neuron%s%s; give a row for each receiver and a column for "
                   "each sender",
                   path, matrix->rows, matrix->columns, nodes, nodes == 1 ? "" : "s",
-                  experiment->rule->shown == 2 ? " (two real numbers or one complex number each)" : "");
-    } else if (matrix->imaginary && experiment->rule->shown != 2) {
+                  experiment->is_complex ? " (two real numbers or one complex number each)" : "");
+    } else if (matrix->imaginary && !experiment->is_complex) {
         sn_reject(scenario, path, "%s is complex, but the rule is real; give real weights, or use rule complex", path);
     } else {
         *weights = (sn_weights){matrix};
@@ -53,7 +53,7 @@ static sn_pair designed(const sn_experiment *experiment, const sn_weights *weigh
 {
     const sn_pair powers[CLASSES] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
     const size_t turns = p * q + weights->row_turns * p + weights->column_turns * q + weights->turns;
-    const sn_pair unit = powers[turns * (experiment->rule->shown == 2 ? 1 : 2) % CLASSES];
+    const sn_pair unit = powers[turns * (experiment->is_complex ? 1 : 2) % CLASSES];
     return (sn_pair){weights->scale * unit.re, weights->scale * unit.im};
 }
 
@@ -137,7 +137,7 @@ static sn_term *add_designed(sn_experiment *experiment, const sn_weights *weight
 
 void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag)
 {
-    const uint32_t width = sn_rule_shown(experiment->rule);
+    const uint32_t width = experiment->plan.width;
     const size_t nodes = experiment->plan.nodes;
     const bool real = weights->matrix ? !weights->matrix->imaginary : weights->scale == 0;
     for (uint32_t to = 0; to < width; to++) {

@@ -104,7 +104,7 @@ static void observe(void *self, const sn_watch *watch)
         sum_errors(watch->frame, watch->error, false);
     }
     if (neurons->prototypes.count) {
-        sn_follow_recall_slot(watch, SN_IN_TARGET, nextafter(SN_UNDECIDED_BAND, 1), own->recall);
+        sn_follow_recall_slot(watch, SN_IN_SIGNS, nextafter(SN_UNDECIDED_BAND, 1), own->recall);
         const int32_t from = sn_readout_from(watch->experiment);
         if (watch->frame->slot >= from) {
             follow_signs(own, watch->frame, from);

@@ -105,7 +105,7 @@ static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
     memcpy(experiment->measures, measures, recalls ? sizeof measures : SN_RECALLED * sizeof *measures);
     experiment->criterion = measures[recalls ? SN_RECALLED : SN_BALANCED].name;
     experiment->error_name = neurons->signs ? "neurons that differ from sign(I)" : "V, the sum of |I - a x|";
-    experiment->same_inputs = ~(1U << SN_IN_START | 1U << SN_IN_TARGET);
+    experiment->same_inputs = ~(1U << SN_IN_START | 1U << SN_IN_SIGNS);
     experiment->judge = SN_SIMD_PICK(sn_neuron_judge);
 }
 

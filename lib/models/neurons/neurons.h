@@ -5,6 +5,9 @@
 #include "experiment/judge.h"
 #include "patterns/starts.h"
 
+/* The signs of the prototype that a trial should recall. */
+#define SN_IN_SIGNS (SN_IN_EXTRA + 2)
+
 /* A network without prototypes has only those before SN_RECALLED. */
 enum {
     SN_V,
@@ -52,7 +55,7 @@ double sn_tanh_crossing(double height, double slope);
 
 /* probes.c */
 void sn_read_probes(sn_experiment *experiment);
-/* Writes a trial's start, and the signs of its source as SN_IN_TARGET. */
+/* Writes a trial's start, and the signs of its source as SN_IN_SIGNS. */
 void sn_prepare_neurons(const sn_experiment *experiment, uint32_t trial, double *inputs);
 /* The prototype that a trial should recall: the one that its probe was made from, or else the nearest to its start. */
 uint32_t sn_source_of(const sn_neurons *neurons, uint32_t trial, const double *start);

@@ -156,7 +156,7 @@ void sn_prepare_neurons(const sn_experiment *experiment, uint32_t trial, double 
         sn_write_start(experiment, &neurons->starts, trial, inputs);
     }
     if (neurons->prototypes.count) {
-        memcpy(inputs + (size_t)SN_IN_TARGET * nodes,
+        memcpy(inputs + (size_t)SN_IN_SIGNS * nodes,
                sn_pattern(&neurons->prototypes, sn_source_of(neurons, trial, start)), nodes * sizeof *inputs);
     }
 }

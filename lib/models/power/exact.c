@@ -197,7 +197,7 @@ void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *
 {
     const sn_power *power = experiment->data;
     const size_t links = experiment->plan.nodes;
-    g_autofree double *inputs = g_new(double, SN_INPUTS *links);
+    g_autofree double *inputs = g_new(double, sn_plan_inputs(&experiment->plan) * links);
     sn_experiment_inputs(experiment, trial, inputs);
     g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, trial, inputs, false);
     add_answers(power, &network->radio, exact);

@@ -189,10 +189,10 @@ static void use_inputs(const sn_watch *watch, uint32_t lane, sn_result *result)
     const sn_experiment *experiment = watch->experiment;
     const sn_power *power = experiment->data;
     const size_t links = experiment->plan.nodes;
-    g_autofree double *inputs = g_new(double, SN_INPUTS *links);
+    g_autofree double *inputs = g_new(double, sn_plan_inputs(&experiment->plan) * links);
     double removed = 0;
     for (uint32_t link = 0; link < links; link++) {
-        for (uint32_t input = 0; input < SN_INPUTS; input++) {
+        for (uint32_t input = 0; input < sn_plan_inputs(&experiment->plan); input++) {
             inputs[input * links + link] = sn_frame_at(watch->frame, watch->frame->input, input, link, lane);
         }
         removed += inputs[SN_IN_PRESENT * links + link] == 0;

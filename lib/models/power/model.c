@@ -45,9 +45,9 @@ static const sn_quantity quantities[] = {
     {"sir", "the reported SIR, as a ratio", SN_OP_SIR},
     {"target", "the target SIR, as a ratio", SN_OP_INPUT, SN_IN_TARGET},
     {"needed", "the power that would meet the target: p r, but defined at p = 0 too", SN_OP_NEEDED},
-    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_INTERFERENCE},
+    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_MEASURED_FIELD},
     {"gain", "the reported gain of its own link, with any processing gain", SN_OP_REPORTED, SN_REPORTED_GAIN},
-    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_POWER},
+    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_STATE},
     {"noise", "the receiver's noise, in W", SN_OP_INPUT, SN_IN_BIAS},
     {"p_min", "the least power, in W; 0 if there is no limit", SN_OP_INPUT, SN_IN_LOW},
     {"p_max", "the most power, in W; infinite if there is no limit", SN_OP_INPUT, SN_IN_HIGH},
@@ -163,7 +163,8 @@ static void choose_goal(sn_experiment *experiment, sn_power *power)
     if (sn_failed(scenario)) {
         return;
     }
-    g_autofree double *inputs = power->channel ? g_new(double, (size_t)SN_INPUTS * experiment->plan.nodes) : NULL;
+    g_autofree double *inputs =
+        power->channel ? g_new(double, sn_plan_inputs(&experiment->plan) * experiment->plan.nodes) : NULL;
     if (!power->channel) {
         sn_prepare_links(experiment, 0, experiment->inputs);
     } else if (power->balances) {
@@ -186,7 +187,7 @@ static void build(sn_experiment *experiment)
     sn_scenario *scenario = experiment->scenario;
     sn_plan *plan = &experiment->plan;
     sn_power *power = experiment->data = sn_new(scenario, sn_power, 1);
-    plan->powers = plan->clipped = true;
+    plan->log_scale = plan->clipped = true;
     experiment->rounds = 1000;
     power->channel = sn_read_gains(experiment);
     experiment->same_inputs = power->channel ? 0 : UINT32_MAX;

@@ -4,6 +4,7 @@
 #include "base/isa.h"
 #include "channel/channel.h"
 #include "experiment/judge.h"
+#include "rules/radio.h"
 
 #include <string.h>
 

@@ -45,7 +45,7 @@ static size_t due_doubles(const sn_worker *worker, const sn_message *request)
 {
     const sn_plan *plan = worker->planned->plan;
     if (request->body_case == SN_BODY(START) && !request->start->restore) {
-        return (size_t)SN_INPUTS * plan->count * request->start->n_trials;
+        return sn_plan_inputs(plan) * plan->count * request->start->n_trials;
     }
     if (request->body_case != SN_BODY(ROUND) || !worker->started) {
         return 0;
@@ -64,14 +64,15 @@ static bool is_small(const sn_plan *plan)
 static sn_ticker *start_ticker(const sn_plan *plan, sn_received go, sn_error *err)
 {
     g_autoptr(GByteArray) saved = g_byte_array_new();
-    g_autofree double *ones = repeated((const char *)&(double){1}, sizeof(double), SN_INPUTS + 4 * plan->nodes);
+    g_autofree double *ones = repeated((const char *)&(double){1}, sizeof(double),
+                                       sn_plan_inputs(plan) + (plan->output_width + 1) * (size_t)plan->nodes);
     for (uint32_t row = 0; row < plan->count; row++) {
         sn_live_node *live_node = sn_live_node_new(plan, plan->first + row, 0, ones, 1, err);
         if (!live_node) {
             return NULL;
         }
         sn_live_node_open(live_node, ones);
-        const guint at = g_byte_array_append(saved, (const guint8 *)ones, SN_INPUTS * sizeof(double))->len;
+        const guint at = g_byte_array_append(saved, (const guint8 *)ones, sn_plan_inputs(plan) * sizeof(double))->len;
         sn_live_node_save(live_node,
                           g_byte_array_set_size(saved, at + (guint)sn_live_node_bytes(live_node))->data + at);
         sn_live_node_destroy(&live_node);

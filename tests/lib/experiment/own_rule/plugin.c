@@ -64,22 +64,23 @@ Test(plugin, is_passed_to_other_hosts_and_one_that_has_another_file_is_refused, 
 
 Test(plugin, may_set_the_first_state_and_the_output_and_use_vector_maths)
 {
-    sn_build_plugin("neuron", "static void init(const sirnet_block *b) {\n"
-                              "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = 0.1; }\n"
-                              "static void step(const sirnet_block *b) {\n"
-                              "  double *x = b->next[0];\n"
-                              "  for (size_t u = 0; u < b->count; u++)\n"
-                              "    x[u] = 5 * (b->field[0][u] - b->own[u] * b->state[0][u]);\n"
-                              "  b->math->tanh_all(x, x, b->count);\n"
-                              "  b->math->exp_all(x, x, b->count);\n"
-                              "  b->math->pow_all(x, x, 0.5, b->count);\n"
-                              "  b->math->log_all(x, x, b->count);\n"
-                              "  for (size_t u = 0; u < b->count; u++)\n"
-                              "    x[u] = b->state[0][u] + 2 * x[u] * (b->next[1][u] = b->state[1][u]); }\n"
-                              "static void output(const sirnet_block *b) {\n"
-                              "  b->math->tanh_all(b->output[0], b->state[0], b->count - 1); }\n"
-                              "const sirnet_rule sirnet_plugin = {1, \"sir-network\", \"mine\", .own_states = 1,\n"
-                              "  .init = init, .step = step, .output = output};\n");
+    sn_build_plugin(
+        "neuron", "static void init(const sirnet_block *b) {\n"
+                  "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = 0.1; }\n"
+                  "static void step(const sirnet_block *b) {\n"
+                  "  double *x = b->next[0];\n"
+                  "  for (size_t u = 0; u < b->count; u++)\n"
+                  "    x[u] = 5 * (b->field[0][u] - b->own[u] * b->state[0][u]);\n"
+                  "  b->math->tanh_all(x, x, b->count);\n"
+                  "  b->math->exp_all(x, x, b->count);\n"
+                  "  b->math->pow_all(x, x, 0.5, b->count);\n"
+                  "  b->math->log_all(x, x, b->count);\n"
+                  "  for (size_t u = 0; u < b->count; u++)\n"
+                  "    x[u] = b->state[0][u] + 2 * x[u] * (b->next[1][u] = b->state[1][u]); }\n"
+                  "static void output(const sirnet_block *b) {\n"
+                  "  b->math->tanh_all(b->output[0], b->state[0], b->count - 1); }\n"
+                  "const sirnet_rule sirnet_plugin = {SIRNET_PLUGIN_ABI, \"sir-network\", \"mine\", .own_states = 1,\n"
+                  "  .init = init, .step = step, .output = output};\n");
     const char *scenario = SN_THREE_NEURONS SN_LOSSY_LINKS;
     sn_expect_same_trace(sn_run(scenario, "--in-process --plugin neuron.so --set rule=mine").folder,
                          sn_run(scenario, "--in-process").folder, "state");
@@ -88,13 +89,15 @@ Test(plugin, may_set_the_first_state_and_the_output_and_use_vector_maths)
 Test(plugin, that_is_unsound_is_refused_with_the_cause)
 {
     const char *cases[][2] = {
-        {"2, \"power-control\", \"a\", .step = s", ".abi"},
-        {"1, \"power\", \"a\", .step = s", ".model is unknown"},
-        {"1, \"power-control\", \"fm\", .step = s", "no other rule's"},
-        {"1, \"power-control\", \"a\"", "needs a .step"},
-        {"1, \"power-control\", \"a\", .step = s, .own_states = 8", "SIRNET_MAX_STATES"},
-        {"1, \"power-control\", \"a\", .step = s, .parameters = {{\"Beta\"}}", "lower-case"},
-        {"1, \"power-control\", \"a\", .step = s, .parameters = {{\"b\", 0, 3, 0, 2}}", "low <= fallback <= high"},
+        {"1, \"power-control\", \"a\", .step = s", "rebuild it"},
+        {"2, \"power-control\", \"a\", .step = s, .traits = 2", "this sirnet lacks"},
+        {"2, \"power-control\", \"a\", .step = s, .reserved[3] = 1", "this sirnet lacks"},
+        {"2, \"power\", \"a\", .step = s", ".model is unknown"},
+        {"2, \"power-control\", \"fm\", .step = s", "no other rule's"},
+        {"2, \"power-control\", \"a\"", "needs a .step"},
+        {"2, \"power-control\", \"a\", .step = s, .own_states = 9", "SIRNET_MAX_STATES"},
+        {"2, \"power-control\", \"a\", .step = s, .parameters = {{\"Beta\"}}", "lower-case"},
+        {"2, \"power-control\", \"a\", .step = s, .parameters = {{\"b\", 0, 3, 0, 2}}", "low <= fallback <= high"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
         sn_build_plugin("bad", sn_textf("static void s(const sirnet_block *b) {}\n"
@@ -109,40 +112,49 @@ Test(plugin, that_is_unsound_is_refused_with_the_cause)
 }
 
 /* A plug-in "mine" with one state of its own, which follows fm and then runs the statement for each unit u. */
-static void build_fm_and(const char *statement)
+static void build_fm_and(const char *statement, const char *traits)
 {
-    sn_build_plugin("mine", sn_textf("#include <math.h>\n#include <stdlib.h>\n"
-                                     "static void init(const sirnet_block *b) {\n"
-                                     "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = INFINITY; }\n"
-                                     "static void step(const sirnet_block *b) {\n"
-                                     "  for (size_t u = 0; u < b->count; u++) {\n"
-                                     "    b->next[0][u] = b->target[u] * b->field[0][u] / b->own[u];\n"
-                                     "    b->next[1][u] = b->state[1][u];\n"
-                                     "    %s; } }\n"
-                                     "const sirnet_rule sirnet_plugin = {1, \"power-control\", \"mine\",\n"
-                                     "  .own_states = 1, .init = init, .step = step};\n",
-                                     statement));
+    sn_build_plugin("mine",
+                    sn_textf("#include <math.h>\n#include <stdlib.h>\n"
+                             "static void init(const sirnet_block *b) {\n"
+                             "  for (size_t u = 0; u < b->count; u++) b->next[1][u] = INFINITY; }\n"
+                             "static void step(const sirnet_block *b) {\n"
+                             "  for (size_t u = 0; u < b->count; u++) {\n"
+                             "    b->next[0][u] = b->target[u] * b->field[0][u] / b->own[u];\n"
+                             "    b->next[1][u] = b->state[1][u];\n"
+                             "    %s; } }\n"
+                             "const sirnet_rule sirnet_plugin = {SIRNET_PLUGIN_ABI, \"power-control\", \"mine\",\n"
+                             "  .own_states = 1, .init = init, .step = step, .traits = %s};\n",
+                             statement, traits));
 }
 
-Test(plugin, is_random_if_it_ever_draws_and_not_otherwise)
+Test(plugin, counts_as_random_unless_its_traits_say_otherwise)
 {
-    const struct {
-        const char *statement;
-        bool random;
-    } cases[] = {
-        {"b->next[0][u] *= 1 + 1e-3 * b->math->normal(b, u, 0)", true},
-        {"if (b->slot == 99 && b->node[u] == 3 && b->math->uniform(b, u, 0) < 1e-9) b->next[0][u] = 1", true},
-        {"b->next[0][u] *= 1 + 1e-3 * rand() / RAND_MAX", true},
-        {"b->next[0][u] *= 1 + 1e-3 * (b->trial[u] * 2654435761u >> 31)", true},
-        {"b->next[0][u] *= 1 + 1e-3 * b->node[u] / (1 + b->slot)", false},
-    };
-    for (size_t i = 0; i < SN_COUNT(cases); i++) {
-        build_fm_and(cases[i].statement);
-        const sn_ran ran = sn_try("sweep", SN_FOUR_LINKS "rule: mine\nslots: 100\nstop: never\ntrials: 8",
-                                  "--plugin mine.so --vary network.noise_mw=0.1,0.2");
+    const char *scenario = SN_FOUR_LINKS "rule: mine\nslots: 100\nstop: never\ntrials: 8";
+    for (int deterministic = 0; deterministic < 2; deterministic++) {
+        build_fm_and("", deterministic ? "SIRNET_DETERMINISTIC" : "0");
+        const sn_ran ran = sn_try("sweep", scenario, "--plugin mine.so --vary network.noise_mw=0.1,0.2");
         cr_assert_eq(ran.status, 0, "%s", ran.err);
-        cr_assert_eq(strstr(ran.out, "95% interval") != NULL, cases[i].random, "%s\n%s", cases[i].statement, ran.out);
+        cr_assert_eq(strstr(ran.out, "95% interval") == NULL, deterministic, "%s", ran.out);
     }
+    build_fm_and("b->next[0][u] *= 1 + 1e-3 * b->math->normal(b, u, 0)", "SIRNET_DETERMINISTIC");
+    const sn_ran ran = sn_run(SN_FOUR_LINKS "rule: mine", "--in-process --plugin mine.so");
+    cr_assert_str_eq(sn_text_at(ran.summary, "outcome"), "diverging");
+}
+
+Test(plugin, may_project_its_start_and_its_steps)
+{
+    sn_build_plugin("capped",
+                    "static void step(const sirnet_block *b) {\n"
+                    "  for (size_t u = 0; u < b->count; u++)\n"
+                    "    b->next[0][u] = b->target[u] * b->field[0][u] / b->own[u]; }\n"
+                    "static void project(const sirnet_block *b) {\n"
+                    "  for (size_t u = 0; u < b->count; u++) if (b->next[0][u] > 5e-4) b->next[0][u] = 5e-4; }\n"
+                    "const sirnet_rule sirnet_plugin = {SIRNET_PLUGIN_ABI, \"power-control\", \"mine\",\n"
+                    "  .step = step, .project = project};\n");
+    const char *scenario = SN_FOUR_LINKS "slots: 30\nstop: never";
+    sn_expect_same_trace(sn_run(scenario, "--in-process --plugin capped.so --set rule=mine").folder,
+                         sn_run(scenario, "--in-process --set network.max_power_mw=0.5").folder, "power_w");
 }
 
 Test(plugin, a_fault_in_its_own_state_ends_the_trial)
@@ -153,7 +165,7 @@ Test(plugin, a_fault_in_its_own_state_ends_the_trial)
         {"if (b->slot > 5) b->next[1][u] = fmin(b->state[1][u], b->state[0][u])", "settled"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
-        build_fm_and(cases[i][0]);
+        build_fm_and(cases[i][0], "0");
         const sn_ran ran = sn_run(SN_FOUR_LINKS "rule: mine", "--in-process --plugin mine.so");
         cr_assert_str_eq(sn_text_at(ran.summary, "outcome"), cases[i][1], "%s", cases[i][0]);
     }
@@ -161,7 +173,7 @@ Test(plugin, a_fault_in_its_own_state_ends_the_trial)
 
 Test(plugin, that_crashes_is_reported)
 {
-    build_fm_and("abort()");
+    build_fm_and("abort()", "0");
     const sn_ran ran = sn_try("run", SN_FOUR_LINKS "rule: mine", "--plugin mine.so");
     cr_assert_eq(ran.status, 3);
     sn_assert_holds(ran.err, "killed by signal");
@@ -170,9 +182,11 @@ Test(plugin, that_crashes_is_reported)
 /* A built plug-in knows only these places, so within one ABI a new field goes at the end. */
 Test(plugin, finds_each_field_where_its_abi_has_it)
 {
-    sn_build_plugin("places",
-                    "#define AT(field, word) _Static_assert(offsetof(sirnet_block, field) == 8 * word, #field);\n"
-                    "AT(count, 0) AT(slot, 1) AT(parameters, 2) AT(trial, 3) AT(node, 4) AT(state, 5) AT(next, 13)\n"
-                    "AT(output, 21) AT(field, 23) AT(bias, 25) AT(own, 27) AT(target, 28) AT(low, 29) AT(high, 30)\n"
-                    "AT(math, 31) AT(internal, 32)\n");
+    sn_build_plugin(
+        "places",
+        "#define AT(field, word) _Static_assert(offsetof(sirnet_block, field) == 8 * word, #field);\n"
+        "AT(count, 0) AT(slot, 1) AT(parameters, 2) AT(trial, 3) AT(node, 4) AT(width, 5) AT(field_width, 6)\n"
+        "AT(state, 7) AT(next, 8) AT(output, 9) AT(field, 10) AT(bias, 11) AT(own, 12) AT(target, 13)\n"
+        "AT(low, 14) AT(high, 15) AT(math, 16) AT(internal, 17) AT(reported_power, 20)\n"
+        "_Static_assert(sizeof(sirnet_rule) == 8 * (4 + 6 * 16 + 6 + 16), \"the rule grows into `reserved`\");\n");
 }

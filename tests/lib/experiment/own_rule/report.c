@@ -18,7 +18,8 @@ enum { LANES = 8, SLOTS = 24, CHANGE = 10, MOBILES = 3 };
     "                    0.2 * b->reported_interference[u] + 0.3 * b->reported_power[u]; }\n"                          \
     "static void output(const sirnet_block *b) {\n"                                                                    \
     "  for (size_t u = 0; u < b->count; u++) b->output[0][u] = b->state[0][u] * b->own[u]; }\n"                        \
-    "const sirnet_rule sirnet_plugin = {1, \"power-control\", \"curious\", .step = step, .output = output};\n"
+    "const sirnet_rule sirnet_plugin = {SIRNET_PLUGIN_ABI, \"power-control\", \"curious\", .step = step, .output = "   \
+    "output};\n"
 
 static sn_engine *start(const sn_experiment *experiment)
 {
@@ -168,15 +169,15 @@ Test(own_report, holds_what_was_true_in_its_slot_as_mobiles_move_fade_and_change
             const sn_block block = sn_engine_peek(engine);
             for (size_t unit = 0; unit < UNITS; unit++) {
                 truth[slot][SN_REPORTED_GAIN][unit] = frame->input[SN_IN_OWN * frame->stride + unit];
-                truth[slot][SN_REPORTED_INTERFERENCE][unit] = frame->field[unit];
-                truth[slot][SN_REPORTED_POWER][unit] = frame->state[unit];
+                truth[slot][SN_REPORTED_MEASURED_FIELD][unit] = frame->field[unit];
+                truth[slot][SN_REPORTED_STATE][unit] = frame->state[unit];
                 double seen[SN_REPORTED_PARTS];
                 for (sn_reported part = 0; part < SN_REPORTED_PARTS; part++) {
                     seen[part] = sn_block_reported(&block, part)[unit];
                     cr_assert(part == SN_REPORTED_FIELD || seen[part] == truth[report_slot(engine, unit)][part][unit]);
                 }
-                const double since = compensate ? 1 : frame->state[unit] / seen[SN_REPORTED_POWER];
-                sn_assert_near(seen[SN_REPORTED_FIELD] / (seen[SN_REPORTED_INTERFERENCE] * since), 1, 1e-14);
+                const double since = compensate ? 1 : frame->state[unit] / seen[SN_REPORTED_STATE];
+                sn_assert_near(seen[SN_REPORTED_FIELD] / (seen[SN_REPORTED_MEASURED_FIELD] * since), 1, 1e-14);
             }
             sn_engine_update(engine);
         }

@@ -1,4 +1,5 @@
 #include "lib/models/power/cellular/support.h"
+#include "rules/radio.h"
 
 static void expect_same_network(const char *network, const char *const *rules, size_t count)
 {

@@ -1,0 +1,10 @@
+/* The inputs that power control gives its rules. Besides these, SN_IN_OWN is a mobile's own gain, and SN_IN_BIAS the
+ * noise at its receiver. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* The loss of a mobile's own path in dB, without fading or processing gain. */
+#define SN_IN_PATH_LOSS_DB SN_IN_EXTRA
+/* Its target SIR, as a ratio. */
+#define SN_IN_TARGET (SN_IN_EXTRA + 2)
