@@ -95,6 +95,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_gqkp_adaptive) = {
     .model = "gqkp",
     .name = "adaptive",
+    .traits = SN_TRAIT_ADAPTIVE,
     .summary = "clip, with multipliers that each neuron adapts until the constraints hold",
     .parameters = {{"eta", "the step; by default 1 / (longest delay + 1)", NAN, .above = true, .step_size = true},
                    {"pace", "steps in which the objective fades by a tenth; by default the number of items, or 10", NAN,

@@ -12,6 +12,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_alp) = {
     .model = "power-control",
     .name = "alp",
+    .traits = SN_TRAIT_RAISED_GOAL,
     .summary = "delta p min(r, 1): active link protection (Bambos)",
     .parameters = {{"delta", "margin over the target, and a newcomer's growth", 1.1, .low = 1, .above = true}},
     .step = step,

@@ -63,6 +63,7 @@ static void output_tanh(const sn_block *block)
 #define CLIP(model_name) { \
     .model = (model_name), \
     .name = "clip", \
+    .traits = SN_TRAIT_GRADIENT, \
     .summary = "v + eta g / (sum of |weights|), held within [0, 1]", \
     .parameters = {{"eta", "the step; by default 1 / (longest delay + 1)", NAN, .above = true, .step_size = true}, \
                    ANNEALING}, \
@@ -71,6 +72,7 @@ static void output_tanh(const sn_block *block)
 #define TANH(model_name) { \
     .model = (model_name), \
     .name = "tanh", \
+    .traits = SN_TRAIT_POTENTIAL, \
     .summary = "u + dt g, held within 10 widths of 0; the output is (1 + tanh(u / width)) / 2", \
     .parameters = {{"dt", "the step; by default it follows the weights and the longest delay", NAN, .above = true, \
                     .step_size = true}, \

@@ -9,6 +9,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_fixed) = {
     .model = "power-control",
     .name = "fixed",
+    .traits = SN_TRAIT_CONSTANT,
     .summary = "p: every link keeps its starting power",
     .step = step,
 };

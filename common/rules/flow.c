@@ -47,6 +47,7 @@ static void output_complex(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_continuous_hopfield) = {
     .model = "sir-network",
     .name = "continuous-hopfield",
+    .traits = SN_TRAIT_EULER,
     .alias = "chopfield",
     .summary = "dx/dt = e, by Euler steps (Hopfield)",
     .parameters = {{SN_SIGMA2}, {SN_DT, .step_size = true}},
@@ -57,6 +58,7 @@ const sn_rule SN_SIMD(sn_rule_continuous_hopfield) = {
 const sn_rule SN_SIMD(sn_rule_complex_memory) = {
     .model = "complex-memory",
     .name = "complex",
+    .traits = SN_TRAIT_EULER,
     .summary = "dz/dt = -d z + A f(z(t)) + B f(z(t - tau)) + input, two pixels to a neuron (after Huang et al.)",
     .parameters = {{SN_DT}},
     .width = 2,
@@ -67,6 +69,7 @@ const sn_rule SN_SIMD(sn_rule_complex_memory) = {
 const sn_rule SN_SIMD(sn_rule_real_memory) = {
     .model = "complex-memory",
     .name = "real",
+    .traits = SN_TRAIT_EULER,
     .summary = "the same with real states, one pixel to a neuron",
     .parameters = {{SN_DT}},
     .step = step_real,

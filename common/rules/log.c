@@ -13,6 +13,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_log) = {
     .model = "power-control",
     .name = "log",
+    .traits = SN_TRAIT_LINEAR,
     .summary = "p r^beta: an integrator in dB",
     .parameters = {{"beta", "share of the gap in dB closed by one update", 0.5, .above = true, .step_size = true}},
     .step = step,

@@ -53,6 +53,7 @@ static void step_hopfield(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_neuron_sigmoid) = {
     .model = "sir-network",
     .name = "sigmoid",
+    .traits = SN_TRAIT_SIGMOID,
     .alias = "dsgm",
     .summary = "x + alpha tanh(sigma1 e/2), where e = I - a x (Uykan)",
     .parameters = {{SN_SIGMA2}, {SIGMA1}, {"alpha", "largest step", 0.1, .above = true, .step_size = true}},
@@ -63,6 +64,7 @@ const sn_rule SN_SIMD(sn_rule_neuron_sigmoid) = {
 const sn_rule SN_SIMD(sn_rule_continuous_sigmoid) = {
     .model = "sir-network",
     .name = "continuous-sigmoid",
+    .traits = SN_TRAIT_SIGMOID | SN_TRAIT_EULER,
     .alias = "csgm",
     .summary = "dx/dt = tanh(sigma1 e/2), by Euler steps (Uykan)",
     .parameters = {{SN_SIGMA2}, {SIGMA1}, {SN_DT, .step_size = true}},
@@ -85,6 +87,7 @@ const sn_rule SN_SIMD(sn_rule_neuron_onebit) = {
 const sn_rule SN_SIMD(sn_rule_neuron_hopfield) = {
     .model = "sir-network",
     .name = "hopfield",
+    .traits = SN_TRAIT_SIGNS,
     .summary = "sign(I), keeping x if I = 0; the output is x (Hopfield)",
     .step = step_hopfield,
 };

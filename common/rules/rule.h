@@ -3,6 +3,7 @@
 
 #include "base/isa.h"
 #include "plan/plan.h"
+#include "rules/traits.h"
 
 enum { SN_MAX_PARAMETERS = 16 };
 
@@ -59,6 +60,7 @@ typedef struct sn_rule {
     const char *model, *name;
     const char *alias; /* another name that users may write */
     const char *summary;
+    unsigned traits; /* sn_trait */
     sn_parameter parameters[SN_MAX_PARAMETERS];
     /* The plan's `width` components of the state are what users know: they start from the inputs, are recorded, and
      * must be still for a trial to rest. */

@@ -26,6 +26,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_second_order) = {
     .model = "power-control",
     .name = "second-order",
+    .traits = SN_TRAIT_OVERSHOOTS,
     .summary = "w r p(k) + (1 - w) p(k-1), w = 1 + 1.5^-(k+1) (Jantti and Kim)",
     .own_states = STATES - 1,
     .init = init,

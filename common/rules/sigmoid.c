@@ -25,6 +25,7 @@ static void step_absolute(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_sigmoid) = {
     .model = "power-control",
     .name = "sigmoid",
+    .traits = SN_TRAIT_SIGMOID,
     .summary = "p (1 + alpha tanh(sigma (r - 1)/2)): a bounded step, free of units",
     .parameters = {{"alpha", "largest step, as a share of the power", 0.5, .above = true, .step_size = true},
                    {"sigma", "steepness of the sigmoid", 4, .above = true}},
@@ -34,6 +35,7 @@ const sn_rule SN_SIMD(sn_rule_sigmoid) = {
 const sn_rule SN_SIMD(sn_rule_sigmoid_abs) = {
     .model = "power-control",
     .name = "sigmoid-abs",
+    .traits = SN_TRAIT_SIGMOID,
     .summary = "p + alpha tanh(sigma p (r - 1)/2): a bounded step in watts",
     .parameters = {{"alpha", "largest step", NAN, .above = true, .step_size = true, .unit = SN_WATTS},
                    {"sigma", "steepness of the sigmoid", NAN, .above = true, .unit = SN_PER_WATT}},

@@ -121,6 +121,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_tpc) = {
     .model = "power-control",
     .name = "3gpp",
+    .traits = SN_TRAIT_TPC,
     .summary = "P0 + 10 log10(blocks) + alpha PL + f dBm; mode open, or absolute or accumulate for TPC commands",
     .parameters = {{"p0_dbm", "the power wanted at the receiver in one resource block", -80, .low = -300, .high = 300},
                    {"alpha", "the share of the path loss that is made up", 1, .high = 1},

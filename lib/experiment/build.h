@@ -18,6 +18,12 @@ static inline double *sn_input_of(const sn_experiment *experiment, sn_input inpu
     return experiment->inputs + sn_input_row(&experiment->plan, input) * experiment->plan.nodes;
 }
 
+/* For an optional key that has no default. */
+static inline double sn_number_or(sn_scenario *scenario, const char *path, double absent)
+{
+    return sn_has(scenario, path) ? sn_number(scenario, path) : absent;
+}
+
 /* Fills an input from a per-node key. */
 void sn_read_input(sn_experiment *experiment, sn_input input, const char *path);
 void sn_fill_input(sn_experiment *experiment, sn_input input, double value);

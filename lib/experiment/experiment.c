@@ -38,7 +38,9 @@ static void read_model(sn_experiment *experiment)
         g_string_append_printf(known, "%s%s", i ? ", " : "", sn_model_at(i)->name);
     }
     experiment->model = name ? sn_model_named(name) : NULL;
-    if (!experiment->model) {
+    if (experiment->model) {
+        sn_allow(scenario, experiment->model->keys);
+    } else {
         sn_reject(scenario, "model", "model is %s; write one of: %s",
                   name ? sn_format(scenario, "'%.60s'", name) : "missing", known->str);
     }
@@ -211,8 +213,7 @@ static void read_length(sn_experiment *experiment)
     experiment->stops = sn_choice(scenario, "stop") == 0;
     experiment->trials = (uint32_t)sn_number(scenario, "trials");
     /* Left out of the saved scenario unless given, so that it follows a later change of `slots`. */
-    experiment->measure_from = sn_has(scenario, "measure.from_slot") ? (int32_t)sn_number(scenario, "measure.from_slot")
-                                                                     : (int32_t)(plan->slots - plan->slots / 4);
+    experiment->measure_from = (int32_t)sn_number_or(scenario, "measure.from_slot", (uint32_t)(plan->slots - plan->slots / 4));
     if (experiment->measure_from > (int32_t)plan->slots) {
         sn_reject(scenario, "measure.from_slot",
                   "measure.from_slot is %d, after the last slot, %u; lower it or raise slots", experiment->measure_from,
@@ -241,9 +242,7 @@ static void read_recording(sn_experiment *experiment)
     const double wanted = sn_number(scenario, "record.trials");
     experiment->traced_trials = (uint32_t)SN_MIN(wanted, experiment->trials);
     experiment->binary_trace = sn_has(scenario, "record.format") && sn_choice(scenario, "record.format") == 1;
-    if (sn_has(scenario, "record.every")) {
-        plan->trace_every = (uint32_t)sn_number(scenario, "record.every");
-    }
+    plan->trace_every = (uint32_t)sn_number_or(scenario, "record.every", plan->trace_every);
     sn_thin_trace(experiment, SN_TRACE_ROWS);
 }
 
@@ -272,14 +271,7 @@ static void check_keys(sn_experiment *experiment)
         sn_note(experiment, "the sweep block is for 'sirnet sweep' and 'sirnet limit'; --point N picks one point.");
     }
     experiment->plan.seed = (uint64_t)sn_number(scenario, "seed");
-    if (sn_has(scenario, "slot_ms")) {
-        sn_number(scenario, "slot_ms");
-    }
-}
-
-static void allow_model_keys(sn_experiment *experiment)
-{
-    sn_allow(experiment->scenario, experiment->model->keys);
+    sn_number_or(scenario, "slot_ms", 0); /* any scenario may give it */
 }
 
 static void build_model(sn_experiment *experiment)
@@ -335,8 +327,8 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
     sn_allow(own, sn_link_keys);
 
     void (*const steps[])(sn_experiment *) = {
-        read_model, allow_model_keys, find_rule,   check_keys,     build_model,        read_schedule, sn_read_links,
-        tune_model, read_parameters,  read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
+        read_model,      find_rule,   check_keys,     build_model,        read_schedule, sn_read_links, tune_model,
+        read_parameters, read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);

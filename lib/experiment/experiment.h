@@ -125,6 +125,12 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err);
 void sn_experiment_free(sn_experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_experiment, sn_experiment_free)
 
+/* Whether it has any of these sn_trait. */
+static inline bool sn_rule_has(const sn_experiment *experiment, unsigned traits)
+{
+    return experiment->rule->traits & traits;
+}
+
 static inline bool sn_inputs_differ(const sn_experiment *experiment)
 {
     return experiment->model->prepare && experiment->same_inputs != UINT32_MAX;

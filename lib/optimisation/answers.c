@@ -87,6 +87,22 @@ static json_t *json_spread(const sn_optimiser *optimiser, const totals *all, siz
                      "mean_gap", sn_json_number(sn_optimiser_gap(optimiser, costs->mean + none)));
 }
 
+static void add_row(const sn_optimiser *optimiser, const totals *all, size_t kind, GString *rows)
+{
+    const sn_moments *costs = &all->costs[kind];
+    const double none = costs->count > 0 ? 0 : NAN;
+    const double values[] = {costs->count, costs->least + none, all->best_trial[kind] + none, costs->mean + none, sn_moments_deviation(costs), costs->most + none, sn_optimiser_gap(optimiser, costs->least + none), sn_optimiser_gap(optimiser, costs->mean + none)};
+    g_string_append(rows, kind ? "polished," : "network,");
+    for (size_t i = 0; i < SN_COUNT(values); i++) {
+        sn_append_double(rows, values[i]);
+        g_string_append_c(rows, ',');
+    }
+    for (size_t i = 0; costs->count > 0 && i < optimiser->length; i++) {
+        g_string_append_printf(rows, i ? " %u" : "%u", all->best[kind * optimiser->length + i] + optimiser->kind->counts_from);
+    }
+    g_string_append_c(rows, '\n');
+}
+
 static sn_status finish(void *self, const sn_experiment *experiment, json_t *summary, const sn_tables *tables,
                         sn_error *err)
 {
@@ -100,12 +116,14 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
                                      optimiser->polish ? json_spread(optimiser, all, 1) : json_null()));
     json_object_set_new(summary, "answers", answers);
     const char *stems[] = {"best", "polished"};
-    for (size_t kind = 0; kind < 2 && optimiser->kind->save && tables->append && err->status == SN_OK; kind++) {
-        if (all->costs[kind].count > 0) {
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (size_t kind = 0; kind < (optimiser->polish ? 2 : 1); kind++) {
+        add_row(optimiser, all, kind, rows);
+        if (all->costs[kind].count > 0 && optimiser->kind->save && tables->append) {
             optimiser->kind->save(optimiser, all->best + kind * optimiser->length, tables, stems[kind], err);
         }
     }
-    return err->status;
+    return tables->table(tables->context, "answers.csv", "source,valid,best,best_trial,mean,sd,worst,best_gap,mean_gap,best_answer", rows->str, err);
 }
 
 const sn_accumulator sn_optimiser_accumulator = {bytes, add, finish};

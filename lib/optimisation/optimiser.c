@@ -17,15 +17,10 @@ const sn_quantity sn_optimiser_quantities[] = {
     {0},
 };
 
-static bool rule_is(const sn_experiment *experiment, const char *name)
-{
-    return strcmp(experiment->rule->name, name) == 0;
-}
-
 sn_optimiser *sn_optimiser_new(sn_experiment *experiment, const sn_problem_kind *kind)
 {
     sn_optimiser *optimiser = experiment->data = sn_new(experiment->scenario, sn_optimiser, 1);
-    *optimiser = (sn_optimiser){kind, .adaptive = rule_is(experiment, "adaptive"), .optimum = NAN, .energy_scale = 1};
+    *optimiser = (sn_optimiser){kind, .adaptive = sn_rule_has(experiment, SN_TRAIT_ADAPTIVE), .optimum = NAN, .energy_scale = 1};
     const sn_measure measures[] = {
         [SN_VALID] = {"valid", true},
         [SN_COST] = {kind->cost_name},
@@ -105,7 +100,7 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
     sn_optimiser *optimiser = experiment->data;
     optimiser->polish = sn_flag(scenario, "polish");
     experiment->model_values = optimiser->length * (optimiser->polish ? 2 : 1);
-    const double bound = rule_is(experiment, "tanh") ? TANH_BOUND_WIDTHS * sn_number(scenario, "rule.width") : 0;
+    const double bound = sn_rule_has(experiment, SN_TRAIT_POTENTIAL) ? TANH_BOUND_WIDTHS * sn_number(scenario, "rule.width") : 0;
     sn_fill_input(experiment, SN_IN_LOW, 0 - bound);
     sn_fill_input(experiment, SN_IN_HIGH, bound > 0 ? bound : 1);
     if (optimiser->grid) {
@@ -150,9 +145,11 @@ void sn_optimiser_prepare(const sn_experiment *experiment, uint32_t trial, doubl
     }
 }
 
-void sn_set_optimum(sn_experiment *experiment, double given, uint32_t *answer, const char *from)
+void sn_set_optimum(sn_experiment *experiment, uint32_t *answer, const char *from)
 {
     sn_optimiser *optimiser = experiment->data;
+    const double written = sn_number_or(experiment->scenario, "network.optimum", NAN);
+    const double given = optimiser->profits ? 0 - written : written;
     optimiser->optimal_answer = answer;
     optimiser->optimum = answer ? optimiser->kind->cost(optimiser, answer) : given;
     optimiser->optimum_from = answer ? from : isnan(given) ? NULL : "given";
@@ -164,7 +161,7 @@ void sn_set_optimum(sn_experiment *experiment, double given, uint32_t *answer, c
     if (fabs(given - optimiser->optimum) > 1e-9 * fabs(given)) {
         const double sign = optimiser->profits ? -1 : 1;
         sn_reject(experiment->scenario, "network.optimum", "network.optimum is %.15g, but %s gives %.15g; remove it",
-                  sign * given, strcmp(from, "given") == 0 ? "network.optimal_tour" : from, sign * optimiser->optimum);
+                  written, strcmp(from, "given") == 0 ? "network.optimal_tour" : from, sign * optimiser->optimum);
     }
 }
 
@@ -186,14 +183,14 @@ void sn_optimiser_tune(sn_experiment *experiment)
     const double slowing = 1 + SN_MAX(sn_plan_most_delay(plan), ceil(2 * wait) - sn_plan_least_delay(plan));
     const double step_slots = slowing * experiment->round_slots; /* in which a neuron makes one full step */
     experiment->rounds = (uint32_t)SN_MIN(experiment->rounds * SN_MAX(step_slots / experiment->stretch, 1), 1e9);
-    if (rule_is(experiment, "tanh")) {
+    if (sn_rule_has(experiment, SN_TRAIT_POTENTIAL)) {
         default_number(scenario, "rule.dt", optimiser->dt / slowing);
-    } else if (rule_is(experiment, "clip") || optimiser->adaptive) {
+    } else if (sn_rule_has(experiment, SN_TRAIT_GRADIENT) || optimiser->adaptive) {
         default_number(scenario, "rule.eta", 1 / slowing);
     }
     if (optimiser->adaptive) {
         default_number(scenario, "rule.pace", SN_MAX(optimiser->binary, 10));
-    } else if (rule_is(experiment, "clip") || rule_is(experiment, "tanh")) {
+    } else if (sn_rule_has(experiment, SN_TRAIT_GRADIENT | SN_TRAIT_POTENTIAL)) {
         default_number(scenario, "rule.anneal_slots", SN_MIN(ANNEAL_ROUNDS * step_slots, SN_MAX_SLOTS));
         if (sn_number(scenario, "rule.anneal") > 0) {
             experiment->last_event = SN_MAX(experiment->last_event, (int32_t)sn_number(scenario, "rule.anneal_slots"));

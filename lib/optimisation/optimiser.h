@@ -69,8 +69,8 @@ extern const sn_quantity sn_optimiser_quantities[];
 sn_optimiser *sn_optimiser_new(sn_experiment *experiment, const sn_problem_kind *kind);
 /* Reads `start` and `polish`. `find_saddle` fills [node], or returns false if there is no single one. */
 void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_experiment *, double *));
-/* Notes the optimum: the user's figure (or NAN), or an answer that is optimal (or NULL), which must not be worse. */
-void sn_set_optimum(sn_experiment *experiment, double given, uint32_t *answer, const char *from);
+/* Takes the optimum from an optimal answer (or NULL) and from `network.optimum`, which must agree. */
+void sn_set_optimum(sn_experiment *experiment, uint32_t *answer, const char *from);
 void sn_optimiser_tune(sn_experiment *experiment);
 void sn_optimiser_prepare(const sn_experiment *experiment, uint32_t trial, double *inputs);
 /* As sn_numbers, but one that is too large is refused before it is written out. */

@@ -1,8 +1,6 @@
 /* Each matrix, override and outage splits the classes of links that it touches. */
 #include "experiment/links/links.h"
 
-#include <string.h>
-
 #define NO_CLASS UINT32_MAX
 
 typedef struct classes {

@@ -5,7 +5,6 @@
 #include "math/scalar.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_DEFAULT_CAP = 10000 };
 
@@ -187,15 +186,7 @@ static void round_up(const delay_key *key, sn_matrix *delays)
         rounded |= !whole;
     }
     if (rounded) {
-        sn_note(key->experiment, "Each time in %s is rounded up to whole slots of %g ms.", key->path, key->slot_ms);
-    }
-}
-
-void sn_note_round_trips(sn_experiment *experiment, const char *path, const sn_matrix *delays)
-{
-    if (delays && delays->round_trips) {
-        sn_note(experiment, "%s holds round trips; half of each is taken as the delay one way.",
-                sn_peek(experiment->scenario, path)->text);
+        sn_note(key->experiment, SN_ROUNDED_UP_NOTE, key->path, key->slot_ms);
     }
 }
 
@@ -225,7 +216,9 @@ const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, c
     if (!delays) {
         return NULL;
     }
-    sn_note_round_trips(experiment, key.path, delays);
+    if (delays->round_trips) {
+        sn_note(experiment, SN_ROUND_TRIPS_NOTE, sn_peek(scenario, key.path)->text);
+    }
     if (delays->count > 1 || delays->row_of) {
         round_up(&key, delays);
         g_string_append(words, "a delay for each link");

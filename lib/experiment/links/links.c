@@ -69,7 +69,7 @@ static void read_sending(sn_experiment *experiment, GString *words)
     links->in_order = sn_flag(scenario, "links.in_order");
     links->on_update = sn_choice(scenario, "links.send") == 1;
     const char *threshold = powers ? "links.threshold_db" : "links.threshold";
-    const double change = sn_has(scenario, threshold) ? sn_number(scenario, threshold) : 0;
+    const double change = sn_number_or(scenario, threshold, 0);
     links->threshold = powers ? sn_from_db(change) - 1 : change;
     if (change > 0) {
         ADD_WORDS(words, "sent on a change of over %g%s", change, powers ? " dB" : "");

@@ -9,8 +9,8 @@ const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, c
                                GString *words);
 const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, const char *name, sn_law *law,
                               GString *words);
-/* Says so if the key's file held round trips. `delays` may be NULL. */
-void sn_note_round_trips(sn_experiment *experiment, const char *path, const sn_matrix *delays);
+#define SN_ROUND_TRIPS_NOTE "%s holds round trips; half of each is taken as the delay one way."
+#define SN_ROUNDED_UP_NOTE "Each time in %s is rounded up to whole slots of %g ms."
 /* The slots that a value takes on average to get through, waiting for another if it is lost. */
 double sn_law_wait(const sn_law *law);
 

@@ -3,7 +3,6 @@
 #include "formats/ping.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The delays one way, in milliseconds; NULL if the key names no log of ping's. */
 static GArray *read_ping(sn_experiment *experiment, const char *path, double slot_ms)
@@ -25,8 +24,6 @@ static GArray *read_ping(sn_experiment *experiment, const char *path, double slo
         lost += *time_ms < 0;
         *time_ms = *time_ms < 0 ? -1 : *time_ms / 2;
     }
-    sn_note(experiment, "%s holds round trips; half of each is taken as the delay one way.",
-            sn_raw(scenario, path)->text);
     sn_reading *reading = sn_reading_of(scenario, path);
     reading->shape[0] = pings.times_ms->len;
     reading->unit = "ms";
@@ -55,7 +52,9 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
         return NULL;
     }
     const sn_matrix *numbers = pings ? NULL : sn_numbers_as(scenario, path, SN_FORM_SERIES, 0);
-    sn_note_round_trips(experiment, path, numbers);
+    if (pings || (numbers && numbers->round_trips)) {
+        sn_note(experiment, SN_ROUND_TRIPS_NOTE, sn_raw(scenario, path)->text);
+    }
     if (sn_failed(scenario)) {
         advise_on_other_logs(scenario, path);
     }
@@ -90,7 +89,7 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
         return NULL;
     }
     if (slot_ms > 0) {
-        sn_note(experiment, "Each time in %s is rounded up to whole slots of %g ms.", path, slot_ms);
+        sn_note(experiment, SN_ROUNDED_UP_NOTE, path, slot_ms);
     }
     *count = length;
     return delays;

@@ -24,7 +24,11 @@ static double rate_of(double room, double late, double tau)
         return high;
     }
     for (double middle = high / 2; middle > low && middle < high;) {
-        *(middle + late * sn_exp(middle * tau) <= room ? &low : &high) = middle;
+        if (middle + late * sn_exp(middle * tau) <= room) {
+low = middle;
+} else {
+high = middle;
+}
         middle = (low + high) / 2;
     }
     return low;

@@ -66,8 +66,8 @@ static void read_input(sn_experiment *experiment, sn_complex_memory *memory)
                             flips->values[i], pixels - 1);
         }
     }
-    memory->noise = sn_has(scenario, "network.noise.uniform") ? sn_number(scenario, "network.noise.uniform") : 0;
-    memory->noise_sd = sn_has(scenario, "network.noise.gaussian") ? sn_number(scenario, "network.noise.gaussian") : 0;
+    memory->noise = sn_number_or(scenario, "network.noise.uniform", 0);
+    memory->noise_sd = sn_number_or(scenario, "network.noise.gaussian", 0);
     if (memory->pixels.count > 1) {
         sn_trial_for_each(experiment, memory->pixels.count, "inputs");
     }
@@ -76,7 +76,7 @@ static void read_input(sn_experiment *experiment, sn_complex_memory *memory)
 static void read_start(sn_experiment *experiment, sn_complex_memory *memory)
 {
     sn_scenario *scenario = experiment->scenario;
-    memory->start_times = sn_has(scenario, "start.input_times") ? sn_number(scenario, "start.input_times") : NAN;
+    memory->start_times = sn_number_or(scenario, "start.input_times", NAN);
     if (isnan(memory->start_times)) {
         sn_read_starts(experiment, &memory->starts);
     }
@@ -92,7 +92,7 @@ static void read_time(sn_experiment *experiment, sn_complex_memory *memory)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool late = !sn_weights_are_zero(&memory->late);
-    const double tau = late || sn_has(scenario, "network.tau") ? sn_number(scenario, "network.tau") : 0;
+    const double tau = late || sn_number_or(scenario, "network.tau", 0);
     if (!late && tau > 0) {
         sn_note(experiment, "network.b is 0, so tau plays no part.");
     }

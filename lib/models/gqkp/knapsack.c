@@ -3,29 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-sn_knapsack *sn_knapsack_new(size_t items, size_t constraints)
+sn_knapsack sn_knapsack_new(sn_scenario *scenario, size_t items, size_t constraints)
 {
-    sn_knapsack *problem = g_new(sn_knapsack, 1);
-    *problem = (sn_knapsack){.items = items,
+    return (sn_knapsack){.items = items,
                              .constraints = constraints,
-                             .p = g_new0(double, items *items),
-                             .q = g_new0(double, items),
-                             .rows = g_new0(double, items *constraints),
-                             .bounds = g_new0(double, constraints),
-                             .exactly = g_new0(bool, constraints)};
-    return problem;
-}
-
-void sn_knapsack_free(sn_knapsack *problem)
-{
-    if (problem) {
-        g_free(problem->p);
-        g_free(problem->q);
-        g_free(problem->rows);
-        g_free(problem->bounds);
-        g_free(problem->exactly);
-        g_free(problem);
-    }
+                             .p = sn_new(scenario, double, items *items),
+                             .q = sn_new(scenario, double, items),
+                             .rows = sn_new(scenario, double, items *constraints),
+                             .bounds = sn_new(scenario, double, constraints),
+                             .exactly = sn_new(scenario, bool, constraints)};
 }
 
 double sn_knapsack_objective(const sn_knapsack *problem, const uint32_t *choice)

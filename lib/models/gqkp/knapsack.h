@@ -2,10 +2,7 @@
  * A choice has a 1 or a 0 for each item. */
 #pragma once
 
-#include "base/basics.h"
-#include "base/error.h"
-
-#include <glib.h>
+#include "scenario/scenario.h"
 
 enum { SN_MAX_ITEMS = 3000, SN_MAX_CONSTRAINTS = 1000 };
 /* Sums of whole coefficients stay exact, and their squares finite. */
@@ -19,14 +16,10 @@ typedef struct sn_knapsack {
     bool *exactly;
 } sn_knapsack;
 
-/* All zero. */
-sn_knapsack *sn_knapsack_new(size_t items, size_t constraints);
-void sn_knapsack_free(sn_knapsack *problem);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_knapsack, sn_knapsack_free)
-
-/* qkp.c: a file in Billionnet and Soutif's layout; the objective is minus the profit. The caller owns the result.
- * Returns NULL and fills err on failure. */
-sn_knapsack *sn_qkp_read(const char *path, sn_error *err);
+/* All zero. It lasts as long as the scenario. */
+sn_knapsack sn_knapsack_new(sn_scenario *scenario, size_t items, size_t constraints);
+/* qkp.c: a file in Billionnet and Soutif's layout; the objective is minus the profit. Faults go into the scenario. */
+sn_knapsack sn_qkp_read(sn_scenario *scenario, const char *path);
 
 double sn_knapsack_objective(const sn_knapsack *problem, const uint32_t *choice);
 bool sn_knapsack_holds(const sn_knapsack *problem, const uint32_t *choice);

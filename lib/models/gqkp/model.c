@@ -66,19 +66,6 @@ static const sn_problem_kind kind = {
     .baseline = baseline,
 };
 
-/* Hands a problem's memory to the scenario. */
-static sn_knapsack keep(sn_scenario *scenario, sn_knapsack *problem)
-{
-    if (!problem) {
-        return (sn_knapsack){0};
-    }
-    void *parts[] = {problem, problem->p, problem->q, problem->rows, problem->bounds, problem->exactly};
-    for (size_t i = 0; i < SN_COUNT(parts); i++) {
-        sn_keep(scenario, parts[i]);
-    }
-    return *problem;
-}
-
 static void read_vector(sn_scenario *scenario, const char *path, size_t items, double *to)
 {
     const sn_matrix *vector = sn_bounded_numbers(scenario, path, SN_FORM_ANY, SN_MAX_ITEMS);
@@ -137,7 +124,7 @@ static sn_knapsack read_inline(sn_scenario *scenario)
     if (!first || sn_failed(scenario)) {
         return (sn_knapsack){0};
     }
-    const sn_knapsack problem = keep(scenario, sn_knapsack_new(SN_MAX(first->rows, first->columns), constraints));
+    const sn_knapsack problem = sn_knapsack_new(scenario, SN_MAX(first->rows, first->columns), constraints);
     if (quadratic) {
         sn_require_symmetry(scenario, path, first);
         memcpy(problem.p, first->values, first->count * sizeof *problem.p);
@@ -153,11 +140,10 @@ static sn_knapsack read_inline(sn_scenario *scenario)
 static void read_optimum(sn_experiment *experiment, sn_optimiser *optimiser)
 {
     sn_scenario *scenario = experiment->scenario;
-    const double given = sn_has(scenario, "network.optimum") ? sn_number(scenario, "network.optimum") : NAN;
     uint32_t *best =
         optimiser->length <= SN_MOST_ENUMERATED_ITEMS ? sn_new(scenario, uint32_t, optimiser->length) : NULL;
     optimiser->infeasible = best && !sn_knapsack_enumerate(&sn_gqkp_of(optimiser)->knapsack, best);
-    sn_set_optimum(experiment, optimiser->profits ? 0 - given : given, optimiser->infeasible ? NULL : best,
+    sn_set_optimum(experiment, optimiser->infeasible ? NULL : best,
                    "enumeration");
 }
 
@@ -170,7 +156,7 @@ static void build(sn_experiment *experiment)
     optimiser->profits = !sn_has(scenario, "network.p") && !sn_has(scenario, "network.q");
     if (optimiser->profits) {
         const char *path = sn_file(scenario, "network.file");
-        gqkp->knapsack = keep(scenario, path ? sn_qkp_read(path, &scenario->error) : NULL);
+        gqkp->knapsack = path ? sn_qkp_read(scenario, path) : (sn_knapsack){0};
         experiment->measures[SN_PROFIT] = (sn_measure){"profit"};
     } else {
         gqkp->knapsack = read_inline(scenario);
@@ -186,7 +172,7 @@ static void build(sn_experiment *experiment)
     read_optimum(experiment, optimiser);
     sn_build_penalty(experiment);
     optimiser->usual_noise = "0.001";
-    optimiser->grid = sn_has(scenario, "start.grid") ? (uint32_t)sn_number(scenario, "start.grid") : 0;
+    optimiser->grid = (uint32_t)sn_number_or(scenario, "start.grid", 0);
     if (optimiser->grid && experiment->plan.nodes != 2) {
         sn_reject(scenario, "start.grid", "start.grid needs 2 neurons, but there are %u; use start.uniform",
                   experiment->plan.nodes);
@@ -202,7 +188,7 @@ static double optimal_basin_share(const sn_experiment *experiment, const double 
 {
     const sn_optimiser *optimiser = experiment->data;
     const uint32_t *best = optimiser->optimal_answer;
-    if (experiment->plan.nodes != 2 || optimiser->length != 2 || strcmp(experiment->rule->name, "clip") != 0 ||
+    if (experiment->plan.nodes != 2 || optimiser->length != 2 || !sn_rule_has(experiment, SN_TRAIT_GRADIENT) ||
         sn_gqkp_of(optimiser)->weights[1] >= 0 || !best || best[0] == best[1] || !optimiser->grid) {
         return NAN;
     }

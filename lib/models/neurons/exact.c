@@ -84,7 +84,7 @@ void sn_neuron_exact(const sn_experiment *experiment, json_t *exact)
 {
     const sn_neurons *neurons = experiment->data;
     json_object_set_new(exact, "symmetric", json_boolean(neurons->symmetric));
-    if (g_str_has_suffix(experiment->rule->name, "sigmoid") && !isnan(neurons->step)) {
+    if (sn_rule_has(experiment, SN_TRAIT_SIGMOID)) {
         add_condition_14(experiment, exact);
     }
     if (!isnan(neurons->slope)) {

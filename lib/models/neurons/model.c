@@ -73,10 +73,9 @@ static double parameter(sn_experiment *experiment, const char *key)
 
 static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
 {
-    const char *name = experiment->rule->name;
-    const bool flows = strcmp(name, "continuous-sigmoid") == 0 || strcmp(name, "continuous-hopfield") == 0;
-    const bool sigmoid = strcmp(name, "continuous-sigmoid") == 0 || strcmp(name, "sigmoid") == 0;
-    neurons->signs = strcmp(name, "hopfield") == 0;
+    const bool flows = sn_rule_has(experiment, SN_TRAIT_EULER);
+    const bool sigmoid = sn_rule_has(experiment, SN_TRAIT_SIGMOID);
+    neurons->signs = sn_rule_has(experiment, SN_TRAIT_SIGNS);
     neurons->slope = parameter(experiment, "sigma2") / 2;
     experiment->saturation = 1 / neurons->slope;
     neurons->step = flows || sigmoid ? parameter(experiment, flows ? "dt" : "alpha") : NAN;
@@ -156,7 +155,7 @@ static void tune(sn_experiment *experiment)
         const sn_patterns *prototypes = &neurons->prototypes;
         sn_add_low_rank_term(experiment, prototypes->count, prototypes->values, prototypes->values);
     }
-    if (!isnan(neurons->step) && strcmp(experiment->rule->name, "sigmoid") != 0) {
+    if (sn_rule_has(experiment, SN_TRAIT_EULER)) {
         warn_of_euler(experiment, neurons);
     }
 }

@@ -36,7 +36,7 @@ static void describe_conditions(const sn_experiment *experiment, const json_t *e
     const json_t *first = json_object_get(exact, "condition_14");
     const json_t *second = json_object_get(exact, "condition_15");
     if (first) {
-        const char *step = experiment->rule->parameters[2].key;
+        const char *step = sn_rule_has(experiment, SN_TRAIT_EULER) ? "dt" : "alpha";
         g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is ", step,
                                json_is_true(first) ? "holds" : "fails");
         append_size(text, exact, "step_gain");

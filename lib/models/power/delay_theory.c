@@ -5,19 +5,17 @@
 #include <complex.h>
 #include <lapacke.h>
 #include <math.h>
-#include <string.h>
 
 static double loop_gain(const sn_experiment *experiment)
 {
-    const char *rule = experiment->rule->name;
     const double *parameters = experiment->plan.rule->parameters;
     if (experiment->plan.rule->decay_slots > 0) {
         return NAN;
     }
-    if (strcmp(rule, "fm") == 0 || strcmp(rule, "log") == 0) {
+    if (sn_rule_has(experiment, SN_TRAIT_LINEAR)) {
         return parameters[0];
     }
-    return strcmp(rule, "sigmoid") == 0 || strcmp(rule, "sigmoid-abs") == 0 ? parameters[0] * parameters[1] / 2 : NAN;
+    return sn_rule_has(experiment, SN_TRAIT_SIGMOID) ? parameters[0] * parameters[1] / 2 : NAN;
 }
 
 /* With beta up to 1 the slowest mode is the real root of z^d (z - 1 + beta) = beta rho: rho^(1/(d+1)) at beta 1. */
@@ -27,7 +25,11 @@ static double stale_rate(double beta, double radius, uint32_t delay)
     double high = 1;
     for (int i = 0; i < 60; i++) {
         const double z = (low + high) / 2;
-        *(pow(z, delay) * (z - 1 + beta) < beta * radius ? &low : &high) = z;
+        if (pow(z, delay) * (z - 1 + beta) < beta * radius) {
+low = z;
+} else {
+high = z;
+}
     }
     return high;
 }
@@ -51,7 +53,11 @@ static bool find_eigenvalues(const sn_radio *radio, double radius, double *real,
         }
     }
     const lapack_int size = (lapack_int)n;
-    if (LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1) != 0) {
+    /* The plain LAPACKE_dgeev keeps a global flag, and prints if memory runs out. */
+    double room = 0;
+    LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, &room, -1);
+    g_autofree double *work = g_new(double, (size_t)room);
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, work, (lapack_int)room) != 0) {
         return false;
     }
     /* Rounding can move the eigenvalues of a long, lopsided path or ring far. The known radius shows when it has. */

@@ -46,10 +46,15 @@ static void add_absences(sn_experiment *experiment, const sn_power *power)
         }
         last[event->link] = event;
     }
+    uint32_t leaving = 0;
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
         if (last[link] && !last[link]->joins) {
             sn_add_pause(experiment, link, (uint32_t)last[link]->slot, UINT32_MAX, true);
+            leaving++;
         }
+    }
+    if (leaving == experiment->plan.nodes) {
+        sn_reject(experiment->scenario, "network.events", "every link leaves, so there is nothing to measure; let one stay");
     }
 }
 
@@ -74,18 +79,7 @@ void sn_read_events(sn_experiment *experiment, sn_power *power)
     g_array_sort(events, by_slot);
     power->event_count = events->len;
     power->events = sn_keep(scenario, g_array_free(events, false));
-    if (!power->event_count) {
-        return;
-    }
-    add_absences(experiment, power);
-    g_autofree double *present =
-        g_memdup2(sn_input_of(experiment, SN_IN_PRESENT), experiment->plan.nodes * sizeof(double));
-    sn_mark_absent(&experiment->plan, INT32_MAX, present);
-    double staying = 0;
-    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        staying += present[link];
-    }
-    if (staying == 0) {
-        sn_reject(scenario, "network.events", "every link leaves, so there is nothing to measure; let one stay");
+    if (power->event_count) {
+        add_absences(experiment, power);
     }
 }

@@ -158,12 +158,12 @@ static void add_fading(const sn_experiment *experiment, const sn_radio *radio, j
     const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
     const json_t *least_w = json_object_get(exact, "power_w");
     if (!channel || !channel->fading || channel->step_slots || (channel->downlink && !channel->paired) ||
-        radio->links > MOST_LINKS || !(json_is_array(least_w) || sn_rule_is(experiment, "fixed"))) {
+        radio->links > MOST_LINKS || !(json_is_array(least_w) || sn_rule_has(experiment, SN_TRAIT_CONSTANT))) {
         return;
     }
     g_autofree double *power_w = sn_radio_array(radio);
     for (size_t link = 0; link < radio->links; link++) {
-        power_w[link] = sn_rule_is(experiment, "fixed") ? experiment->inputs[SN_IN_START * radio->links + link]
+        power_w[link] = sn_rule_has(experiment, SN_TRAIT_CONSTANT) ? experiment->inputs[SN_IN_START * radio->links + link]
                                                         : json_number_value(json_array_get(least_w, link));
     }
     add_rayleigh_outage(experiment->data, radio, power_w, exact);

@@ -227,7 +227,7 @@ void sn_power_describe_exact(const sn_experiment *experiment, const json_t *summ
     }
     if (!isnan(sn_json_get(exact, "rayleigh_mean_outage"))) {
         g_string_append_printf(text, "If %s powers were held fixed, fading would give an outage of %.4f.\n",
-                               sn_rule_is(experiment, "fixed") ? "the starting" : "the least",
+                               sn_rule_has(experiment, SN_TRAIT_CONSTANT) ? "the starting" : "the least",
                                sn_json_get(exact, "rayleigh_mean_outage"));
     }
     sn_describe_delay_theory(exact, text);

@@ -53,7 +53,7 @@ static void read_matrix(sn_experiment *experiment, const char *path)
 
 static void spread_own_gains(sn_experiment *experiment)
 {
-    const bool needs_loss = sn_rule_is(experiment, "3gpp");
+    const bool needs_loss = sn_rule_has(experiment, SN_TRAIT_TPC);
     double *own = sn_input_of(experiment, SN_IN_OWN);
     const double *spreading = sn_per_node(experiment->scenario, "network.processing_gain", experiment->plan.nodes);
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {

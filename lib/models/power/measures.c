@@ -1,5 +1,6 @@
 #include "models/power/measures.h"
 
+#include "experiment/build.h"
 #include "math/scalar.h"
 #include "models/power/trial_network.h"
 
@@ -55,9 +56,7 @@ static void read_measure_keys(sn_experiment *experiment, sn_power *power)
     if (channel && power->distributions) {
         sn_default(scenario, "measure.baseline_drops", "%u", usual_baseline_drops(experiment, channel));
     }
-    if (sn_has(scenario, "measure.baseline_drops")) {
-        power->baseline_drops = (uint32_t)sn_number(scenario, "measure.baseline_drops");
-    }
+    power->baseline_drops = (uint32_t)sn_number_or(scenario, "measure.baseline_drops", power->baseline_drops);
 }
 
 void sn_choose_measures(sn_experiment *experiment, sn_power *power)

@@ -6,7 +6,6 @@
 #include "models/power/trial_network.h"
 
 #include <math.h>
-#include <string.h>
 
 static const sn_key keys[] = {
     {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO,
@@ -61,7 +60,7 @@ static void choose_defaults(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool laid_out = sn_has(scenario, "network.layout");
-    const bool fills_in = laid_out || sn_rule_is(experiment, "3gpp");
+    const bool fills_in = laid_out || sn_rule_has(experiment, SN_TRAIT_TPC);
     if (laid_out && !sn_has(scenario, "network.min_power")) {
         sn_default(scenario, "network.min_power_dbm", "%d", SN_HANDSET_MIN_DBM);
     }
@@ -124,10 +123,10 @@ static void read_powers(sn_experiment *experiment)
             sn_reject(scenario, "network.min_power",
                       "link %u's least power, %g W, is above its most, %g W; swap them, or check the units", link,
                       low_w[link], high_w[link]);
-        } else if (low_w[link] == 0 && sn_rule_is(experiment, "second-order")) {
+        } else if (low_w[link] == 0 && sn_rule_has(experiment, SN_TRAIT_OVERSHOOTS)) {
             sn_reject(scenario, "network.min_power",
-                      "second-order overshoots, so it needs a least power above 0; give "
-                      "network.min_power_dbm, such as -40");
+                      "%s overshoots, so it needs a least power above 0; give "
+                      "network.min_power_dbm, such as -40", experiment->rule->name);
         }
         if (!start_given) {
             start_w[link] = CLAMP(start_w[link], low_w[link], high_w[link]);
@@ -152,7 +151,7 @@ static void perturb_start(sn_experiment *experiment)
 static void choose_goal(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    power->goal_scale = sn_rule_is(experiment, "alp") ? sn_number(scenario, "rule.delta") : 1;
+    power->goal_scale = sn_rule_has(experiment, SN_TRAIT_RAISED_GOAL) ? sn_number(scenario, "rule.delta") : 1;
     power->balances = experiment->rule->rescale;
     if (!power->balances || sn_has(scenario, "network.target_sir")) {
         sn_read_input(experiment, SN_IN_TARGET, "network.target_sir");
@@ -202,7 +201,7 @@ static void build(sn_experiment *experiment)
     sn_read_events(experiment, power);
     power->band = sn_from_db(sn_number(scenario, "tolerance_db"));
     power->outage_margin = sn_from_db(sn_number(scenario, "measure.outage_margin_db"));
-    power->budget_w = sn_has(scenario, "network.power_budget") ? sn_number(scenario, "network.power_budget") : 0;
+    power->budget_w = sn_number_or(scenario, "network.power_budget", 0);
     if (!sn_failed(scenario)) {
         choose_goal(experiment, power);
     }
@@ -246,7 +245,7 @@ static void tune(sn_experiment *experiment)
     sn_scenario *scenario = experiment->scenario;
     read_reports(experiment);
     const double noise_db =
-        sn_has(scenario, "links.report_noise_db") ? sn_number(scenario, "links.report_noise_db") : 0;
+        sn_number_or(scenario, "links.report_noise_db", 0);
     experiment->plan.links->report_noise_db = noise_db;
     if (noise_db > 0) {
         experiment->random = true;

@@ -64,11 +64,6 @@ typedef struct sn_power {
     int column[SN_POWER_MEASURES]; /* each measure's place in a result; -1 if it is not in use */
 } sn_power;
 
-static inline bool sn_rule_is(const sn_experiment *experiment, const char *name)
-{
-    return strcmp(experiment->rule->name, name) == 0;
-}
-
 static inline void sn_put_measure(const sn_power *power, sn_result *result, sn_power_measure measure, double value)
 {
     if (power->column[measure] >= 0) {

@@ -35,7 +35,7 @@ static void refuse_what_does_not_apply(sn_scenario *scenario, const sn_power *po
 void sn_read_tpc(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    if (!sn_rule_is(experiment, "3gpp")) {
+    if (!sn_rule_has(experiment, SN_TRAIT_TPC)) {
         return;
     }
     const sn_matrix *commands = sn_has(scenario, "rule.commands") ? sn_numbers(scenario, "rule.commands") : NULL;

@@ -6,22 +6,6 @@
 
 enum { MOST_EXACT_CITIES = 15 };
 
-sn_cities *sn_cities_new(size_t count)
-{
-    sn_cities *cities = g_new(sn_cities, 1);
-    *cities = (sn_cities){count, g_new0(double, count *count)};
-    return cities;
-}
-
-void sn_cities_free(sn_cities *cities)
-{
-    if (cities) {
-        g_free(cities->distance);
-        g_free(cities->places);
-        g_free(cities);
-    }
-}
-
 double sn_arc_between(const double from[2], const double to[2])
 {
     const double across = sn_cos(from[1] - to[1]);

@@ -13,13 +13,8 @@ typedef struct sn_cities {
     size_t count;
     double *distance; /* [city][city], with a zero diagonal */
     double *places;   /* [city][2], as east and north; NULL if there is no map */
-    char **names;     /* or NULL; not its own */
+    char **names;     /* or NULL */
 } sn_cities;
-
-/* The distances are 0, and there is no map. */
-sn_cities *sn_cities_new(size_t count);
-void sn_cities_free(sn_cities *cities);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_cities, sn_cities_free)
 
 /* The angle between two places, from their latitudes and longitudes; all in radians. */
 double sn_arc_between(const double from[2], const double to[2]);
@@ -27,9 +22,9 @@ double sn_arc_between(const double from[2], const double to[2]);
 /* read_cities.c: those under whichever key of `network` gives them. Their memory is the scenario's. */
 sn_cities sn_read_cities(sn_experiment *experiment);
 
-/* tsplib.c. The caller owns each result. They return NULL and fill err on failure. */
-sn_cities *sn_tsplib_read(const char *path, sn_error *err);
-uint32_t *sn_tour_read(const char *path, size_t cities, sn_error *err);
+/* tsplib.c. The results last as long as the scenario, which takes any fault. */
+sn_cities sn_tsplib_read(sn_scenario *scenario, const char *path);
+uint32_t *sn_tour_read(sn_scenario *scenario, const char *path, size_t cities);
 /* The text of a .tour file. */
 char *sn_tour_text(const sn_cities *cities, const uint32_t *tour, const char *name);
 

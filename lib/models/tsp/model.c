@@ -88,15 +88,14 @@ static const sn_problem_kind kind = {
 static void read_optimum(sn_experiment *experiment, const sn_cities *cities)
 {
     sn_scenario *scenario = experiment->scenario;
-    const double given = sn_has(scenario, "network.optimum") ? sn_number(scenario, "network.optimum") : NAN;
     if (sn_has(scenario, "network.optimal_tour")) {
         const char *path = sn_file(scenario, "network.optimal_tour");
-        uint32_t *tour = path ? sn_keep(scenario, sn_tour_read(path, cities->count, &scenario->error)) : NULL;
-        sn_set_optimum(experiment, given, tour, "given");
+        uint32_t *tour = path ? sn_tour_read(scenario, path, cities->count) : NULL;
+        sn_set_optimum(experiment, tour, "given");
         return;
     }
     uint32_t *tour = sn_new(scenario, uint32_t, cities->count);
-    sn_set_optimum(experiment, given, sn_tour_shortest(cities, tour) ? tour : NULL, "enumeration");
+    sn_set_optimum(experiment, sn_tour_shortest(cities, tour) ? tour : NULL, "enumeration");
 }
 
 /* Talavan and Yanez's parameters, under which the stable corners are the tours. */

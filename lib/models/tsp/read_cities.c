@@ -112,11 +112,7 @@ static sn_cities read_file(sn_experiment *experiment)
         return read_table(experiment, "network.file", true, true);
     }
     const char *path = sn_file(scenario, "network.file");
-    sn_cities *cities = path ? sn_keep(scenario, sn_tsplib_read(path, &scenario->error)) : NULL;
-    if (!cities) {
-        return (sn_cities){0};
-    }
-    return (sn_cities){cities->count, sn_keep(scenario, cities->distance), sn_keep(scenario, cities->places)};
+    return path ? sn_tsplib_read(scenario, path) : (sn_cities){0};
 }
 
 sn_cities sn_read_cities(sn_experiment *experiment)

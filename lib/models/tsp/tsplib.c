@@ -70,9 +70,9 @@ static uint32_t next_city(sn_scanner *scanner, size_t count, bool *seen)
     return city;
 }
 
-static double *read_places(sn_scanner *scanner, size_t count)
+static double *read_places(sn_scenario *scenario, sn_scanner *scanner, size_t count)
 {
-    double *places = g_new0(double, 2 * count);
+    double *places = sn_new(scenario, double, 2 * count);
     g_autofree bool *seen = g_new0(bool, count);
     for (size_t i = 0; i < count && scanner->err->status == SN_OK; i++) {
         double *place = places + 2 * (size_t)next_city(scanner, count, seen);
@@ -131,7 +131,8 @@ static void measure(sn_cities *cities, const double *coordinates, int type)
 }
 
 typedef struct problem {
-    sn_cities *cities;
+    sn_scenario *scenario;
+    sn_cities cities; /* none before the DIMENSION */
     int type, layout;
     double *coordinates;
     bool weighed;
@@ -143,19 +144,20 @@ static void read_section(sn_scanner *scanner, const char *key, problem *read)
     const bool display = strcmp(key, "DISPLAY_DATA_SECTION") == 0;
     if (!weights && !display && strcmp(key, "NODE_COORD_SECTION") != 0) {
         sn_scanner_reject(scanner, "%s is not supported; give NODE_COORD_SECTION or EDGE_WEIGHT_SECTION alone", key);
-    } else if (!read->cities) {
+    } else if (!read->cities.count) {
         sn_scanner_reject(scanner, "%s comes before any DIMENSION; add a line such as 'DIMENSION : 14' above it", key);
-    } else if (weights ? read->weighed : (display ? read->cities->places : read->coordinates) != NULL) {
+    } else if (weights ? read->weighed : (display ? read->cities.places : read->coordinates) != NULL) {
         sn_scanner_reject(scanner, "%s comes twice; keep one", key);
     } else if (!weights) {
-        *(display ? &read->cities->places : &read->coordinates) = read_places(scanner, read->cities->count);
+        double **places = display ? &read->cities.places : &read->coordinates;
+        *places = read_places(read->scenario, scanner, read->cities.count);
     } else if (read->type != EXPLICIT || read->layout == UNSAID || read->layout == FUNCTION) {
         sn_scanner_reject(scanner,
                           "%s needs 'EDGE_WEIGHT_TYPE : EXPLICIT' and an EDGE_WEIGHT_FORMAT such as FULL_MATRIX; "
                           "add them above it",
                           key);
     } else {
-        read_weights(scanner, read->cities, read->layout);
+        read_weights(scanner, &read->cities, read->layout);
         read->weighed = true;
     }
 }
@@ -164,11 +166,11 @@ static void read_entry(sn_scanner *scanner, const char *key, problem *read)
 {
     const bool size = strcmp(key, "DIMENSION") == 0;
     const bool type = strcmp(key, "EDGE_WEIGHT_TYPE") == 0;
-    if ((size && read->cities) || (type && read->type != UNSAID)) {
+    if ((size && read->cities.count) || (type && read->type != UNSAID)) {
         sn_scanner_reject(scanner, "%s comes twice; keep one", key);
     } else if (size) {
-        read->cities =
-            sn_cities_new((size_t)sn_word_number(scanner, "DIMENSION", SN_LEAST_CITIES, SN_MAX_CITIES, true));
+        const size_t n = (size_t)sn_word_number(scanner, "DIMENSION", SN_LEAST_CITIES, SN_MAX_CITIES, true);
+        read->cities = (sn_cities){.count = n, .distance = sn_new(read->scenario, double, n *n)};
     } else if (type) {
         read->type = choose(scanner, key, types);
     } else if (strcmp(key, "EDGE_WEIGHT_FORMAT") == 0) {
@@ -180,44 +182,42 @@ static void read_entry(sn_scanner *scanner, const char *key, problem *read)
     }
 }
 
-sn_cities *sn_tsplib_read(const char *path, sn_error *err)
+sn_cities sn_tsplib_read(sn_scenario *scenario, const char *path)
 {
     g_auto(sn_scanner) scanner;
-    if (!sn_scanner_open(&scanner, path, err)) {
-        return NULL;
+    if (!sn_scanner_open(&scanner, path, &scenario->error)) {
+        return (sn_cities){0};
     }
-    problem read = {.type = UNSAID, .layout = UNSAID};
+    problem read = {.scenario = scenario, .type = UNSAID, .layout = UNSAID};
     for (char key[64]; next_key(&scanner, key);) {
         read_entry(&scanner, key, &read);
     }
-    g_autoptr(sn_cities) cities = read.cities;
-    g_autofree double *coordinates = read.coordinates;
-    const char *missing = !cities                 ? "DIMENSION"
+    sn_cities cities = read.cities;
+    double *coordinates = read.coordinates;
+    const char *missing = !cities.count                 ? "DIMENSION"
                           : read.type == UNSAID   ? "EDGE_WEIGHT_TYPE"
                           : read.type == EXPLICIT ? (read.weighed ? NULL : "EDGE_WEIGHT_SECTION")
                                                   : (coordinates ? NULL : "NODE_COORD_SECTION");
-    if (missing || err->status != SN_OK) {
+    if (missing || sn_failed(scenario)) {
         sn_scanner_reject(&scanner, "the file ends with no %s; a TSPLIB problem needs one", missing ? missing : "");
-        return NULL;
+        return (sn_cities){0};
     }
     if (read.type != EXPLICIT) {
-        measure(cities, coordinates, read.type);
+        measure(&cities, coordinates, read.type);
     }
-    for (size_t i = 0; read.type == GEO && i < 2 * cities->count; i += 2) { /* latitude came first */
+    for (size_t i = 0; read.type == GEO && i < 2 * cities.count; i += 2) { /* latitude came first */
         const double north = degrees(coordinates[i]);
         coordinates[i] = degrees(coordinates[i + 1]);
         coordinates[i + 1] = north;
     }
-    if (!cities->places) {
-        cities->places = g_steal_pointer(&coordinates);
-    }
-    return g_steal_pointer(&cities);
+    cities.places = cities.places ? cities.places : coordinates;
+    return cities;
 }
 
-uint32_t *sn_tour_read(const char *path, size_t cities, sn_error *err)
+uint32_t *sn_tour_read(sn_scenario *scenario, const char *path, size_t cities)
 {
     g_auto(sn_scanner) scanner;
-    if (!sn_scanner_open(&scanner, path, err)) {
+    if (!sn_scanner_open(&scanner, path, &scenario->error)) {
         return NULL;
     }
     char key[64] = "";
@@ -230,9 +230,9 @@ uint32_t *sn_tour_read(const char *path, size_t cities, sn_error *err)
     if (strcmp(key, "TOUR_SECTION") != 0) {
         sn_scanner_reject(&scanner, "there is no TOUR_SECTION; give a TSPLIB .tour file");
     }
-    g_autofree uint32_t *tour = g_new0(uint32_t, cities);
+    uint32_t *tour = sn_new(scenario, uint32_t, cities);
     g_autofree bool *seen = g_new0(bool, cities);
-    for (size_t i = 0; i < cities && err->status == SN_OK; i++) {
+    for (size_t i = 0; i < cities && !sn_failed(scenario); i++) {
         tour[i] = next_city(&scanner, cities, seen);
     }
     while (sn_next_word(&scanner) && strcmp(scanner.word, "EOF") != 0) {
@@ -241,7 +241,7 @@ uint32_t *sn_tour_read(const char *path, size_t cities, sn_error *err)
                               cities);
         }
     }
-    return err->status == SN_OK ? g_steal_pointer(&tour) : NULL;
+    return sn_failed(scenario) ? NULL : tour;
 }
 
 char *sn_tour_text(const sn_cities *cities, const uint32_t *tour, const char *name)

@@ -123,23 +123,20 @@ bool sn_fuzz_picture(char *bytes, size_t length)
 
 bool sn_fuzz_tsplib(char *bytes, size_t length)
 {
-    sn_error err = {0};
-    sn_error tour_err = {0};
-    sn_cities *cities = sn_tsplib_read(sn_fuzz_file("input", bytes, length), &err);
-    g_autofree uint32_t *tour = sn_tour_read("input", 4, &tour_err);
+    g_autoptr(sn_scenario) problem = sn_scenario_empty();
+    g_autoptr(sn_scenario) answer = sn_scenario_empty();
+    const sn_cities cities = sn_tsplib_read(problem, sn_fuzz_file("input", bytes, length));
+    const uint32_t *tour = sn_tour_read(answer, "input", 4);
     g_assert(!tour || ((1 << tour[0]) | (1 << tour[1]) | (1 << tour[2]) | (1 << tour[3])) == 15);
-    const bool is_problem = sn_fuzz_verdict(cities, &err);
-    sn_cities_free(cities);
-    return sn_fuzz_verdict(tour, &tour_err) || is_problem;
+    const bool is_problem = sn_fuzz_verdict(cities.distance, &problem->error);
+    return sn_fuzz_verdict(tour, &answer->error) || is_problem;
 }
 
 bool sn_fuzz_qkp(char *bytes, size_t length)
 {
-    sn_error err = {0};
-    sn_knapsack *problem = sn_qkp_read(sn_fuzz_file("input", bytes, length), &err);
-    const bool accepted = sn_fuzz_verdict(problem, &err);
-    sn_knapsack_free(problem);
-    return accepted;
+    g_autoptr(sn_scenario) scenario = sn_scenario_empty();
+    const sn_knapsack problem = sn_qkp_read(scenario, sn_fuzz_file("input", bytes, length));
+    return sn_fuzz_verdict(sn_failed(scenario) ? NULL : problem.p, &scenario->error);
 }
 
 bool sn_fuzz_ping(char *bytes, size_t length)

@@ -152,9 +152,7 @@ void sn_read_access(sn_experiment *experiment, sn_channel *channel)
         read_cells(experiment, channel);
     }
     channel->spreading = sn_per_node(scenario, "network.processing_gain", channel->n_spreading = mobiles);
-    if (sn_has(scenario, "network.interferers")) {
-        channel->interferers = (uint32_t)sn_number(scenario, "network.interferers");
-    }
+    channel->interferers = (uint32_t)sn_number_or(scenario, "network.interferers", channel->interferers);
     list_members(scenario, channel, mobiles);
     check_size(experiment, channel);
     check_own_gains(experiment, channel);

@@ -1,6 +1,7 @@
 #include "lib/optimisation/problems.h"
 #include "models/tsp/cities.h"
 #include "optimisation/optimiser.h"
+#include "util/statistics.h"
 #include "support/in_memory.h"
 #include "support/page.h"
 
@@ -354,6 +355,30 @@ Test(tour, draws_for_each_link_are_refused_where_they_cannot_fit, .timeout = 60)
                       "write 'per: sender'");
     sn_expect_refusal("{model: tsp, network: {random_cities: 40}, links: {delay: {uniform: [0, 500]}, per: link}}", "",
                       "write 'per: sender'");
+}
+
+/* The corners of a 3 by 4 rectangle: its shortest tour is its rim. */
+Test(tour, the_table_of_answers_holds_the_best_tour, .timeout = 60)
+{
+    const sn_ran ran = sn_run("{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}, trials: 4, polish: true}", "--in-process");
+    const sn_csv *answers = sn_csv_read(ran.folder, "answers.csv");
+    cr_assert_str_eq(sn_csv_text(answers, 1, "source"), "polished");
+    sn_assert_near(sn_csv_number(answers, 1, "valid"), 4, 0);
+    sn_assert_near(sn_csv_number(answers, 1, "best"), 14, 0);
+    sn_assert_near(sn_csv_number(answers, 1, "mean_gap"), 0, 0);
+    sn_assert_holds("1 2 3 4 1 2 3, 4 3 2 1 4 3 2", sn_csv_text(answers, 1, "best_answer"));
+}
+
+Test(tour, an_interval_keeps_above_the_optimum_unless_a_tour_disproves_it, .timeout = 60)
+{
+    g_autoptr(sn_experiment) experiment = sn_test_experiment("{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}}");
+    const sn_bounds range = experiment->measures[SN_COST].range;
+    sn_sample lengths = {.low = range.low, .high = range.high};
+    sn_sample_add(&lengths, 14);
+    sn_sample_add(&lengths, 18);
+    sn_assert_near(sn_mean_interval(&lengths).lo, 14, 0);
+    lengths.low = 15;
+    sn_assert_near(sn_mean_interval(&lengths).lo, 16 - 2 * 12.70620474, 1e-6); /* Student's, with one degree */
 }
 
 Test(tour, the_manual_holds, .timeout = 600)
