@@ -213,7 +213,8 @@ static void read_length(sn_experiment *experiment)
     experiment->stops = sn_choice(scenario, "stop") == 0;
     experiment->trials = (uint32_t)sn_number(scenario, "trials");
     /* Left out of the saved scenario unless given, so that it follows a later change of `slots`. */
-    experiment->measure_from = (int32_t)sn_number_or(scenario, "measure.from_slot", (uint32_t)(plan->slots - plan->slots / 4));
+    experiment->measure_from =
+        (int32_t)sn_number_or(scenario, "measure.from_slot", (uint32_t)(plan->slots - plan->slots / 4));
     if (experiment->measure_from > (int32_t)plan->slots) {
         sn_reject(scenario, "measure.from_slot",
                   "measure.from_slot is %d, after the last slot, %u; lower it or raise slots", experiment->measure_from,

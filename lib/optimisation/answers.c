@@ -91,14 +91,22 @@ static void add_row(const sn_optimiser *optimiser, const totals *all, size_t kin
 {
     const sn_moments *costs = &all->costs[kind];
     const double none = costs->count > 0 ? 0 : NAN;
-    const double values[] = {costs->count, costs->least + none, all->best_trial[kind] + none, costs->mean + none, sn_moments_deviation(costs), costs->most + none, sn_optimiser_gap(optimiser, costs->least + none), sn_optimiser_gap(optimiser, costs->mean + none)};
+    const double values[] = {costs->count,
+                             costs->least + none,
+                             all->best_trial[kind] + none,
+                             costs->mean + none,
+                             sn_moments_deviation(costs),
+                             costs->most + none,
+                             sn_optimiser_gap(optimiser, costs->least + none),
+                             sn_optimiser_gap(optimiser, costs->mean + none)};
     g_string_append(rows, kind ? "polished," : "network,");
     for (size_t i = 0; i < SN_COUNT(values); i++) {
         sn_append_double(rows, values[i]);
         g_string_append_c(rows, ',');
     }
     for (size_t i = 0; costs->count > 0 && i < optimiser->length; i++) {
-        g_string_append_printf(rows, i ? " %u" : "%u", all->best[kind * optimiser->length + i] + optimiser->kind->counts_from);
+        g_string_append_printf(rows, i ? " %u" : "%u",
+                               all->best[kind * optimiser->length + i] + optimiser->kind->counts_from);
     }
     g_string_append_c(rows, '\n');
 }
@@ -123,7 +131,8 @@ static sn_status finish(void *self, const sn_experiment *experiment, json_t *sum
             optimiser->kind->save(optimiser, all->best + kind * optimiser->length, tables, stems[kind], err);
         }
     }
-    return tables->table(tables->context, "answers.csv", "source,valid,best,best_trial,mean,sd,worst,best_gap,mean_gap,best_answer", rows->str, err);
+    return tables->table(tables->context, "answers.csv",
+                         "source,valid,best,best_trial,mean,sd,worst,best_gap,mean_gap,best_answer", rows->str, err);
 }
 
 const sn_accumulator sn_optimiser_accumulator = {bytes, add, finish};

@@ -20,7 +20,8 @@ const sn_quantity sn_optimiser_quantities[] = {
 sn_optimiser *sn_optimiser_new(sn_experiment *experiment, const sn_problem_kind *kind)
 {
     sn_optimiser *optimiser = experiment->data = sn_new(experiment->scenario, sn_optimiser, 1);
-    *optimiser = (sn_optimiser){kind, .adaptive = sn_rule_has(experiment, SN_TRAIT_ADAPTIVE), .optimum = NAN, .energy_scale = 1};
+    *optimiser =
+        (sn_optimiser){kind, .adaptive = sn_rule_has(experiment, SN_TRAIT_ADAPTIVE), .optimum = NAN, .energy_scale = 1};
     const sn_measure measures[] = {
         [SN_VALID] = {"valid", true},
         [SN_COST] = {kind->cost_name},
@@ -100,7 +101,8 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
     sn_optimiser *optimiser = experiment->data;
     optimiser->polish = sn_flag(scenario, "polish");
     experiment->model_values = optimiser->length * (optimiser->polish ? 2 : 1);
-    const double bound = sn_rule_has(experiment, SN_TRAIT_POTENTIAL) ? TANH_BOUND_WIDTHS * sn_number(scenario, "rule.width") : 0;
+    const double bound =
+        sn_rule_has(experiment, SN_TRAIT_POTENTIAL) ? TANH_BOUND_WIDTHS * sn_number(scenario, "rule.width") : 0;
     sn_fill_input(experiment, SN_IN_LOW, 0 - bound);
     sn_fill_input(experiment, SN_IN_HIGH, bound > 0 ? bound : 1);
     if (optimiser->grid) {

@@ -25,10 +25,10 @@ static double rate_of(double room, double late, double tau)
     }
     for (double middle = high / 2; middle > low && middle < high;) {
         if (middle + late * sn_exp(middle * tau) <= room) {
-low = middle;
-} else {
-high = middle;
-}
+            low = middle;
+        } else {
+            high = middle;
+        }
         middle = (low + high) / 2;
     }
     return low;

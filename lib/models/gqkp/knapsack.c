@@ -6,12 +6,12 @@
 sn_knapsack sn_knapsack_new(sn_scenario *scenario, size_t items, size_t constraints)
 {
     return (sn_knapsack){.items = items,
-                             .constraints = constraints,
-                             .p = sn_new(scenario, double, items *items),
-                             .q = sn_new(scenario, double, items),
-                             .rows = sn_new(scenario, double, items *constraints),
-                             .bounds = sn_new(scenario, double, constraints),
-                             .exactly = sn_new(scenario, bool, constraints)};
+                         .constraints = constraints,
+                         .p = sn_new(scenario, double, items *items),
+                         .q = sn_new(scenario, double, items),
+                         .rows = sn_new(scenario, double, items *constraints),
+                         .bounds = sn_new(scenario, double, constraints),
+                         .exactly = sn_new(scenario, bool, constraints)};
 }
 
 double sn_knapsack_objective(const sn_knapsack *problem, const uint32_t *choice)

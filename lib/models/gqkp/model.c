@@ -143,8 +143,7 @@ static void read_optimum(sn_experiment *experiment, sn_optimiser *optimiser)
     uint32_t *best =
         optimiser->length <= SN_MOST_ENUMERATED_ITEMS ? sn_new(scenario, uint32_t, optimiser->length) : NULL;
     optimiser->infeasible = best && !sn_knapsack_enumerate(&sn_gqkp_of(optimiser)->knapsack, best);
-    sn_set_optimum(experiment, optimiser->infeasible ? NULL : best,
-                   "enumeration");
+    sn_set_optimum(experiment, optimiser->infeasible ? NULL : best, "enumeration");
 }
 
 static void build(sn_experiment *experiment)

@@ -103,10 +103,10 @@ double sn_tanh_crossing(double height, double slope)
     double high = height * slope > 1 ? height : 0;
     for (double middle = high / 2; middle > low && middle < high;) {
         if (middle < height * sn_tanh(slope * middle)) {
-low = middle;
-} else {
-high = middle;
-}
+            low = middle;
+        } else {
+            high = middle;
+        }
         middle = (low + high) / 2;
     }
     return high;

@@ -26,10 +26,10 @@ static double stale_rate(double beta, double radius, uint32_t delay)
     for (int i = 0; i < 60; i++) {
         const double z = (low + high) / 2;
         if (pow(z, delay) * (z - 1 + beta) < beta * radius) {
-low = z;
-} else {
-high = z;
-}
+            low = z;
+        } else {
+            high = z;
+        }
     }
     return high;
 }
@@ -57,7 +57,8 @@ static bool find_eigenvalues(const sn_radio *radio, double radius, double *real,
     double room = 0;
     LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, &room, -1);
     g_autofree double *work = g_new(double, (size_t)room);
-    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, work, (lapack_int)room) != 0) {
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, work,
+                           (lapack_int)room) != 0) {
         return false;
     }
     /* Rounding can move the eigenvalues of a long, lopsided path or ring far. The known radius shows when it has. */

@@ -54,7 +54,8 @@ static void add_absences(sn_experiment *experiment, const sn_power *power)
         }
     }
     if (leaving == experiment->plan.nodes) {
-        sn_reject(experiment->scenario, "network.events", "every link leaves, so there is nothing to measure; let one stay");
+        sn_reject(experiment->scenario, "network.events",
+                  "every link leaves, so there is nothing to measure; let one stay");
     }
 }
 

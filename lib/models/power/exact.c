@@ -163,8 +163,9 @@ static void add_fading(const sn_experiment *experiment, const sn_radio *radio, j
     }
     g_autofree double *power_w = sn_radio_array(radio);
     for (size_t link = 0; link < radio->links; link++) {
-        power_w[link] = sn_rule_has(experiment, SN_TRAIT_CONSTANT) ? experiment->inputs[SN_IN_START * radio->links + link]
-                                                        : json_number_value(json_array_get(least_w, link));
+        power_w[link] = sn_rule_has(experiment, SN_TRAIT_CONSTANT)
+                            ? experiment->inputs[SN_IN_START * radio->links + link]
+                            : json_number_value(json_array_get(least_w, link));
     }
     add_rayleigh_outage(experiment->data, radio, power_w, exact);
 }

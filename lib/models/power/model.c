@@ -126,7 +126,8 @@ static void read_powers(sn_experiment *experiment)
         } else if (low_w[link] == 0 && sn_rule_has(experiment, SN_TRAIT_OVERSHOOTS)) {
             sn_reject(scenario, "network.min_power",
                       "%s overshoots, so it needs a least power above 0; give "
-                      "network.min_power_dbm, such as -40", experiment->rule->name);
+                      "network.min_power_dbm, such as -40",
+                      experiment->rule->name);
         }
         if (!start_given) {
             start_w[link] = CLAMP(start_w[link], low_w[link], high_w[link]);
@@ -244,8 +245,7 @@ static void tune(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     read_reports(experiment);
-    const double noise_db =
-        sn_number_or(scenario, "links.report_noise_db", 0);
+    const double noise_db = sn_number_or(scenario, "links.report_noise_db", 0);
     experiment->plan.links->report_noise_db = noise_db;
     if (noise_db > 0) {
         experiment->random = true;

@@ -194,7 +194,7 @@ sn_cities sn_tsplib_read(sn_scenario *scenario, const char *path)
     }
     sn_cities cities = read.cities;
     double *coordinates = read.coordinates;
-    const char *missing = !cities.count                 ? "DIMENSION"
+    const char *missing = !cities.count           ? "DIMENSION"
                           : read.type == UNSAID   ? "EDGE_WEIGHT_TYPE"
                           : read.type == EXPLICIT ? (read.weighed ? NULL : "EDGE_WEIGHT_SECTION")
                                                   : (coordinates ? NULL : "NODE_COORD_SECTION");

@@ -23,15 +23,16 @@ Test(optimise_files, each_weight_type_rounds_in_its_own_way, .timeout = 60)
     } cases[] = {{"EUC_2D", {3, 1, 100}}, {"CEIL_2D", {3, 2, 100}}, {"ATT", {1, 1, 32}}};
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
         g_autoptr(sn_scenario) scenario = sn_scenario_empty();
-const sn_cities *cities = read_cities(scenario, 
+        const sn_cities *cities = read_cities(
+            scenario,
             sn_textf(HEAD "EDGE_WEIGHT_TYPE:%s\nNODE_COORD_SECTION\n4 6.0e+01 -80\n1 0 0\n2 1.5 2\n3 -1 -1\nEOF\n",
                      cases[i].type));
         cr_assert_arr_eq(cities->distance + 1, cases[i].distances, sizeof cases[i].distances, "%s", cases[i].type);
     }
     /* A degree is 111.32 km. These lie 1.5 east, 0.5 south and 90 north; each distance is rounded down, plus 1. */
     g_autoptr(sn_scenario) scenario = sn_scenario_empty();
-const sn_cities *globe = read_cities(scenario, HEAD "EDGE_WEIGHT_TYPE : GEO\nEDGE_WEIGHT_FORMAT: FUNCTION "
-                                                  "\nNODE_COORD_SECTION\n1 0 0\n2 0 1.30\n3 -0.30 0\n4 90 0");
+    const sn_cities *globe = read_cities(scenario, HEAD "EDGE_WEIGHT_TYPE : GEO\nEDGE_WEIGHT_FORMAT: FUNCTION "
+                                                        "\nNODE_COORD_SECTION\n1 0 0\n2 0 1.30\n3 -0.30 0\n4 90 0");
     cr_assert_arr_eq(globe->distance, ((double[]){0, 167, 56, 10020}), 4 * sizeof(double));
     sn_assert_near(globe->places[2], 1.5, 1e-12);
 }
@@ -46,8 +47,9 @@ Test(optimise_files, every_layout_gives_the_same_matrix, .timeout = 60)
                                 {"LOWER_DIAG_ROW", "0 1 0 2 4 0 3 5 6 0\n EOF\n"}};
     for (size_t i = 0; i < SN_COUNT(layouts); i++) {
         g_autoptr(sn_scenario) scenario = sn_scenario_empty();
-const sn_cities *cities = read_cities(scenario, sn_textf(HEAD "EDGE_WEIGHT_TYPE : EXPLICIT\nEDGE_WEIGHT_FORMAT : %s\nEDGE_WEIGHT_SECTION\n%s",
-                                 layouts[i][0], layouts[i][1]));
+        const sn_cities *cities = read_cities(
+            scenario, sn_textf(HEAD "EDGE_WEIGHT_TYPE : EXPLICIT\nEDGE_WEIGHT_FORMAT : %s\nEDGE_WEIGHT_SECTION\n%s",
+                               layouts[i][0], layouts[i][1]));
         cr_assert_arr_eq(cities->distance, expected, sizeof expected, "%s", layouts[i][0]);
         cr_assert_eq(cities->places != NULL, i == 2);
     }
@@ -106,7 +108,7 @@ Test(optimise_files, tables_give_places_or_distances, .timeout = 60)
 Test(optimise_files, a_sketch_keeps_the_distances_of_a_plane, .timeout = 60)
 {
     g_autoptr(sn_scenario) scenario = sn_scenario_empty();
-const sn_cities *cities = read_cities(scenario, HEAD PLACES);
+    const sn_cities *cities = read_cities(scenario, HEAD PLACES);
     double places[8];
     sn_cities_sketch(cities, places);
     for (size_t pair = 0; pair < 16; pair++) {

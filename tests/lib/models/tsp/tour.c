@@ -1,9 +1,9 @@
 #include "lib/optimisation/problems.h"
 #include "models/tsp/cities.h"
 #include "optimisation/optimiser.h"
-#include "util/statistics.h"
 #include "support/in_memory.h"
 #include "support/page.h"
+#include "util/statistics.h"
 
 #define HERE "--in-process --threads 1 "
 
@@ -360,7 +360,8 @@ Test(tour, draws_for_each_link_are_refused_where_they_cannot_fit, .timeout = 60)
 /* The corners of a 3 by 4 rectangle: its shortest tour is its rim. */
 Test(tour, the_table_of_answers_holds_the_best_tour, .timeout = 60)
 {
-    const sn_ran ran = sn_run("{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}, trials: 4, polish: true}", "--in-process");
+    const sn_ran ran = sn_run(
+        "{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}, trials: 4, polish: true}", "--in-process");
     const sn_csv *answers = sn_csv_read(ran.folder, "answers.csv");
     cr_assert_str_eq(sn_csv_text(answers, 1, "source"), "polished");
     sn_assert_near(sn_csv_number(answers, 1, "valid"), 4, 0);
@@ -371,7 +372,8 @@ Test(tour, the_table_of_answers_holds_the_best_tour, .timeout = 60)
 
 Test(tour, an_interval_keeps_above_the_optimum_unless_a_tour_disproves_it, .timeout = 60)
 {
-    g_autoptr(sn_experiment) experiment = sn_test_experiment("{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}}");
+    g_autoptr(sn_experiment) experiment =
+        sn_test_experiment("{model: tsp, network: {cities: [[0, 0], [3, 0], [3, 4], [0, 4]]}}");
     const sn_bounds range = experiment->measures[SN_COST].range;
     sn_sample lengths = {.low = range.low, .high = range.high};
     sn_sample_add(&lengths, 14);
