@@ -111,15 +111,16 @@ sn_status sn_send_plan(sn_hub *hub, uint32_t place, const sn_plan *plan, uint32_
     return SN_OK;
 }
 
-void sn_send_start(sn_hub *hub, uint32_t place, Sirnet__Start *start, const double *inputs, size_t stride)
+void sn_send_start(sn_hub *hub, uint32_t place, const sn_plan *plan, Sirnet__Start *start, const double *inputs,
+                   size_t stride)
 {
     const sn_span span = sn_place_span(sn_hub_members(hub), place);
     const size_t row_bytes = span.count * start->n_trials * sizeof *inputs;
-    char *payload = sn_payload_new(SN_INPUTS * row_bytes);
-    for (size_t input = 0; input < SN_INPUTS; input++) {
+    char *payload = sn_payload_new(sn_plan_inputs(plan) * row_bytes);
+    for (size_t input = 0; input < sn_plan_inputs(plan); input++) {
         memcpy(payload + input * row_bytes, inputs + input * stride + span.first * start->n_trials, row_bytes);
     }
-    sn_hub_ask(hub, place, 1, &SN_MESSAGE(START, start, start), payload, SN_INPUTS * row_bytes);
+    sn_hub_ask(hub, place, 1, &SN_MESSAGE(START, start, start), payload, sn_plan_inputs(plan) * row_bytes);
 }
 
 static bool take_outputs(void *context, uint32_t block, const sn_received *answer)
@@ -161,7 +162,8 @@ static void start_block(lockstep *self, uint32_t block)
         start.n_heard = heard->len;
     }
     if (!start.restore) {
-        sn_send_start(self->hub, block, &start, self->inputs, sn_units(self->plan.nodes, self->nodes.lanes));
+        sn_send_start(self->hub, block, &self->plan, &start, self->inputs,
+                      sn_units(self->plan.nodes, self->nodes.lanes));
         return;
     }
     GBytes *saved = sn_checkpoint_part(self->snapshot, "engine", block);

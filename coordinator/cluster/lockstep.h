@@ -8,4 +8,5 @@ sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err);
 /* The requests that live runs make too. This one sends a place its part of the plan. */
 sn_status sn_send_plan(sn_hub *hub, uint32_t place, const sn_plan *plan, uint32_t window, sn_error *err);
 /* `inputs` is the whole network's, as [sn_input][node][lane] with `stride` between inputs. */
-void sn_send_start(sn_hub *hub, uint32_t place, Sirnet__Start *start, const double *inputs, size_t stride);
+void sn_send_start(sn_hub *hub, uint32_t place, const sn_plan *plan, Sirnet__Start *start, const double *inputs,
+                   size_t stride);

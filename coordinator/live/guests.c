@@ -53,7 +53,7 @@ static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
     start.trials = &trial;
     for (uint32_t place = 0; place < self->members->count; place++) {
         if (!self->members->places[place].member.guest) {
-            sn_send_start(self->hub, place, &start, inputs, nodes);
+            sn_send_start(self->hub, place, &self->job->experiment->plan, &start, inputs, nodes);
         }
     }
     return sn_hub_gather(self->hub, take, self, err);
