@@ -53,10 +53,10 @@ void sn_require_symmetry(sn_scenario *scenario, const char *path, const sn_matri
 {
     const size_t n = matrix->rows;
     for (size_t i = 0; i < n * n && !sn_failed(scenario); i++) {
-        const double mirror = matrix->values[i % n * n + i / n];
-        if (matrix->values[i] != mirror) {
+        const double transposed = matrix->values[i % n * n + i / n];
+        if (matrix->values[i] != transposed) {
             sn_reject_entry(scenario, path, matrix, i, "is %.17g, but [%zu][%zu] is %.17g; make the matrix symmetric",
-                            matrix->values[i], i % n, i / n, mirror);
+                            matrix->values[i], i % n, i / n, transposed);
         }
     }
 }
@@ -134,16 +134,17 @@ void sn_optimiser_prepare(const sn_experiment *experiment, uint32_t trial, doubl
 {
     const sn_optimiser *optimiser = experiment->data;
     const uint32_t nodes = experiment->plan.nodes;
+    double *start = inputs + (size_t)SN_IN_START * nodes;
     if (optimiser->starts) {
-        memcpy(inputs, optimiser->starts->values + trial % optimiser->starts->rows * nodes, nodes * sizeof *inputs);
+        memcpy(start, optimiser->starts->values + trial % optimiser->starts->rows * nodes, nodes * sizeof *start);
     }
     for (uint32_t node = 0, cell = trial; optimiser->grid && node < nodes; node++, cell /= optimiser->grid) {
-        inputs[node] = (cell % optimiser->grid + 0.5) / optimiser->grid;
+        start[node] = (cell % optimiser->grid + 0.5) / optimiser->grid;
     }
     for (uint32_t node = 0; optimiser->noise > 0 && node < nodes; node++) {
         const double share = sn_draw_uniform((sn_address){experiment->plan.seed, SN_STREAM_START, trial, node});
-        const double output = inputs[node] + optimiser->noise * (2 * share - 1);
-        inputs[node] = output < 0 ? -output : output > 1 ? 2 - output : output; /* reflected, so that no two tie */
+        const double output = start[node] + optimiser->noise * (2 * share - 1);
+        start[node] = output < 0 ? -output : output > 1 ? 2 - output : output; /* reflected, so that no two tie */
     }
 }
 

@@ -92,7 +92,7 @@ static void read_time(sn_experiment *experiment, sn_complex_memory *memory)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool late = !sn_weights_are_zero(&memory->late);
-    const double tau = late || sn_number_or(scenario, "network.tau", 0);
+    const double tau = late ? sn_number(scenario, "network.tau") : sn_number_or(scenario, "network.tau", 0);
     if (!late && tau > 0) {
         sn_note(experiment, "network.b is 0, so tau plays no part.");
     }

@@ -153,8 +153,9 @@ Test(plugin, may_project_its_start_and_its_steps)
                     "const sirnet_rule sirnet_plugin = {SIRNET_PLUGIN_ABI, \"power-control\", \"mine\",\n"
                     "  .step = step, .project = project};\n");
     const char *scenario = SN_FOUR_LINKS "slots: 30\nstop: never";
-    sn_expect_same_trace(sn_run(scenario, "--in-process --plugin capped.so --set rule=mine").folder,
-                         sn_run(scenario, "--in-process --set network.max_power_mw=0.5").folder, "power_w");
+    sn_expect_same_trace(
+        sn_run(scenario, "--in-process --plugin capped.so --set rule=mine").folder,
+        sn_run(scenario, "--in-process --set network.max_power_mw=0.5 --set start.power_mw=0.5").folder, "power_w");
 }
 
 Test(plugin, a_fault_in_its_own_state_ends_the_trial)
