@@ -1,0 +1,61 @@
+/* Runs, sweeps and searches for limits. The command and the library both come through here. Nothing is printed or
+ * drawn: the results are the summary and the sink's files. To cancel, use the scenario's context. */
+#pragma once
+
+#include "run/job.h"
+#include "util/sink.h"
+
+/* A shard takes points index, index + count and so on. */
+typedef struct sn_shard {
+    uint32_t index, count; /* a count of 0 is a whole sweep */
+} sn_shard;
+
+/* Runs jobs outside this process, one after another. */
+typedef struct sn_executor {
+    void *context;
+    /* Optional. Refuses a run's experiment before anything is written. */
+    sn_status (*check)(void *context, const sn_experiment *experiment, sn_error *err);
+    /* Starts what a network of this size needs. It adds to the summary's "run", and says where the nodes are. */
+    sn_status (*open)(void *context, uint32_t nodes, json_t *summary, GString *text, sn_error *err);
+    sn_status (*run)(void *context, sn_job *job, sn_error *err);
+    /* Follows every `open` that succeeded, once the tables are closed. */
+    void (*close)(void *context, json_t *summary, sn_error *err);
+} sn_executor;
+
+/* Each call is optional, and is made on the caller's thread. */
+typedef struct sn_observer {
+    void *context;
+    /* Whole lines for a person to read: the setting, notes and results. */
+    void (*say)(void *context, const char *text);
+    /* The work begins, and `*done` will count up to `total`. A call with NULL follows when it has ended. */
+    void (*progress)(void *context, const atomic_uint_fast64_t *done, double total);
+    /* Every file is written but summary.json, which goes last so that it vouches for them all: the time to draw. `err`
+     * holds any failure so far. */
+    void (*finishing)(void *context, json_t *summary, sn_error *err);
+} sn_observer;
+
+/* Only `sink` is needed; zero is the default of all else. The pipeline claims the sink. */
+typedef struct sn_request {
+    sn_sink *sink;
+    const sn_executor *executor; /* NULL runs in process */
+    sn_observer observer;
+    uint32_t threads;    /* 0 means one for each core */
+    bool resume;         /* go on with what the sink's folder holds, if anything */
+    double checkpoint_s; /* how often a folder gets a checkpoint */
+
+    /* For a run. */
+    bool one_trial;
+    uint32_t trial;
+
+    /* For a sweep or a limit. Each list ends with NULL. */
+    const char *const *varied;  /* each "KEY=VALUES", as --vary takes it */
+    const char *const *choices; /* names of the sweep block's options (criterion, find, ...), each followed by its text */
+    const char *const *fixed;   /* each "KEY=VALUE" that the user set, since to set a varied key is a mistake */
+    sn_shard shard;             /* of a sweep; a resumed one keeps its own */
+} sn_request;
+
+/* Each returns the summary, which the caller owns. After a failure it is marked incomplete, or is NULL if nothing was
+ * recorded. */
+json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err);
+json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request, sn_error *err);
+json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request, sn_error *err);
