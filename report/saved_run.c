@@ -59,8 +59,7 @@ const json_t *sn_run_json(const sn_saved_run *run, const char *path)
 
 double sn_run_number(const sn_saved_run *run, const char *path)
 {
-    const json_t *value = sn_run_json(run, path);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return sn_json_double(sn_run_json(run, path));
 }
 
 const char *sn_run_text(const sn_saved_run *run, const char *path)

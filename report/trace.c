@@ -101,8 +101,7 @@ static bool draw_levels(const chart *in, const sn_saved_run *run)
     }
     const sn_series *with = !in->shared ? NULL : in->all ? in->all : in->lines[0];
     for (size_t node = 0; node < (same ? 1 : in->drawn > MOST_NAMED ? 0 : in->drawn); node++) {
-        const json_t *value = json_array_get(values, node);
-        const double level = json_is_number(value) ? of->scale * json_number_value(value) : NAN;
+        const double level = of->scale * sn_json_item(values, node);
         sn_style style = {of->level, .with = with, .size = 0.8};
         if (!same && !in->shared) { /* the legend's entry is in ink, under the first coloured line */
             style.with = with = with ? with : sn_plot_level(in->plot, style, level);

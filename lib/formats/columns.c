@@ -244,7 +244,7 @@ static void read_rows(sn_rows *rows, const picks *picked, sn_matrix *matrix, GAr
 }
 
 /* Puts each delay in the place of its sequence number. A number that is skipped is a lost message. */
-static void spread(sn_rows *rows, const double *sequence, sn_matrix *matrix)
+static void order_by_sequence(sn_rows *rows, const double *sequence, sn_matrix *matrix)
 {
     double least = sequence[0];
     double most = sequence[0];
@@ -318,7 +318,7 @@ sn_matrix *sn_read_columns(sn_rows *rows)
     }
     sn_matrix_remark(matrix, "lines %d to %d", matrix->lines[0], matrix->lines[matrix->rows - 1]);
     if (sequence->len) {
-        spread(rows, &g_array_index(sequence, double, 0), matrix);
+        order_by_sequence(rows, &g_array_index(sequence, double, 0), matrix);
     }
     return sn_matrix_settle_labels(matrix, form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
 }

@@ -5,8 +5,8 @@
 
 typedef struct banner {
     bool coordinate, is_complex, pattern;
-    bool mirrored;                    /* only the lower triangle is written */
-    double real_sign, imaginary_sign; /* of the mirror image */
+    bool triangular;                  /* only the lower triangle is written */
+    double real_sign, imaginary_sign; /* of the entry across the diagonal */
     size_t rows, columns, entries;
 } banner;
 
@@ -52,11 +52,11 @@ static bool read_banner(sn_rows *rows, banner *kind)
     if (!read_whole(rows, 0, 1, SN_MAX_NODES, &kind->rows) || !read_whole(rows, 1, 1, SN_MAX_NODES, &kind->columns)) {
         return false;
     }
-    if (kind->mirrored && kind->rows != kind->columns) {
+    if (kind->triangular && kind->rows != kind->columns) {
         return sn_rows_fail(rows, "only a square matrix can be symmetric; write 'general' in the banner");
     }
-    kind->entries = kind->mirrored ? kind->rows * (kind->real_sign < 0 ? kind->rows - 1 : kind->rows + 1) / 2
-                                   : kind->rows * kind->columns;
+    kind->entries = kind->triangular ? kind->rows * (kind->real_sign < 0 ? kind->rows - 1 : kind->rows + 1) / 2
+                                     : kind->rows * kind->columns;
     return (!kind->coordinate || read_whole(rows, 2, 0, kind->rows * kind->columns, &kind->entries)) &&
            sn_require_room(2.0 * (double)kind->entries, rows->path, rows->err) == SN_OK;
 }
@@ -95,14 +95,14 @@ sn_matrix *sn_read_market(sn_rows *rows)
     size_t count = 0;
     while (sn_rows_next(rows) && count++ < kind.entries && read_entry(rows, &kind, &entry)) {
         g_array_append_val(entries, entry);
-        if (kind.mirrored && entry.row != entry.column) {
+        if (kind.triangular && entry.row != entry.column) {
             const sn_triplet image = {entry.column, entry.row, entry.line, kind.real_sign * entry.value,
                                       kind.imaginary_sign * entry.imaginary};
             g_array_append_val(entries, image);
         }
         if (++entry.row == kind.rows) { /* an array runs down each column in turn */
             entry.column++;
-            entry.row = kind.mirrored ? entry.column + below_diagonal : 0;
+            entry.row = kind.triangular ? entry.column + below_diagonal : 0;
         }
     }
     if (count != kind.entries) {

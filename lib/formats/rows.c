@@ -28,16 +28,6 @@ void sn_rows_rewind(sn_rows *rows, char separator)
     rows->remarks = rows->label = 0;
 }
 
-bool sn_rows_fail(sn_rows *rows, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    sn_fail_at(rows->err, SN_BAD_INPUT, (sn_where){rows->path, rows->line}, "%s", message);
-    return false;
-}
-
 static inline bool is_blank(char letter)
 {
     return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';

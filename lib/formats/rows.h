@@ -58,8 +58,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_rows, sn_rows_close)
 void sn_rows_rewind(sn_rows *rows, char separator);
 /* Moves to the next row that is not empty or a comment. False at the end, or after an error. */
 bool sn_rows_next(sn_rows *rows);
-/* Faults the current row. Returns false. */
-__attribute__((format(printf, 2, 3))) bool sn_rows_fail(sn_rows *rows, const char *format, ...);
+/* Faults the current row. It gives false, for a reader to return. */
+#define sn_rows_fail(rows, ...)                                                                                        \
+    sn_false(sn_fail_at((rows)->err, SN_BAD_INPUT, (sn_where){(rows)->path, (rows)->line}, __VA_ARGS__))
+static inline bool sn_false(G_GNUC_UNUSED sn_status status)
+{
+    return false;
+}
 
 /* An empty cell if the row has none there. */
 static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)

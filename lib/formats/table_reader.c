@@ -46,7 +46,7 @@ static bool refill(sn_table *table)
     return got > 0;
 }
 
-static void begin_field(sn_table *table, char *at)
+static inline void begin_field(sn_table *table, char *at)
 {
     if (table->count == table->most) {
         table->most = 2 * table->most + 16;
@@ -88,10 +88,22 @@ static void split_plain(sn_table *table, char *line, char *end)
     begin_field(table, end + 1);
 }
 
+/* Goes by the file's length, not by its header: that of a run which was killed still counts no rows. */
+static inline const double *row_at(sn_array *array, size_t index)
+{
+    if (index < array->block_start || index >= array->block_start + array->block_rows) {
+        const size_t bytes = array->row_length * sizeof(double);
+        const bool found = fseeko(array->stream, (off_t)(array->header_length + index * bytes), SEEK_SET) == 0;
+        array->block_start = index;
+        array->block_rows = found ? fread(array->block, bytes, SN_MAX(CHUNK / bytes, 1), array->stream) : 0;
+    }
+    return array->block_rows ? array->block + (index - array->block_start) * array->row_length : NULL;
+}
+
 bool sn_table_next(sn_table *table)
 {
     if (table->array) {
-        table->numbers = sn_array_row(table->array, table->next_row++);
+        table->numbers = row_at(table->array, table->next_row++);
         return table->numbers;
     }
     char *line;
@@ -142,7 +154,6 @@ sn_table *sn_table_open_array(const char *folder, const char *name, const json_t
         return NULL;
     }
     sn_table *table = sn_table_from_stream(NULL);
-    array->shape[0] = SIZE_MAX; /* the header of a run that was killed still counts no rows */
     table->array = g_steal_pointer(&array);
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *column = json_string_value(json_array_get(names, i));
@@ -243,14 +254,5 @@ void sn_array_close(sn_array *array)
 
 const double *sn_array_row(sn_array *array, size_t index)
 {
-    if (index >= array->shape[0]) {
-        return NULL;
-    }
-    if (index < array->block_start || index >= array->block_start + array->block_rows) {
-        const size_t bytes = array->row_length * sizeof(double);
-        const bool found = fseeko(array->stream, (off_t)(array->header_length + index * bytes), SEEK_SET) == 0;
-        array->block_start = index;
-        array->block_rows = found ? fread(array->block, bytes, SN_MAX(CHUNK / bytes, 1), array->stream) : 0;
-    }
-    return array->block_rows ? array->block + (index - array->block_start) * array->row_length : NULL;
+    return index < array->shape[0] ? row_at(array, index) : NULL;
 }

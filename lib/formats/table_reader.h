@@ -37,6 +37,8 @@ void sn_table_seek(sn_table *table, uint64_t offset);
 size_t sn_table_width(const sn_table *table);
 /* NAN for a field that is empty or no number. */
 double sn_table_number(const sn_table *table, int column);
+/* The same by the column's name, where speed does not matter. */
+#define sn_table_named(table, name) sn_table_number(table, sn_table_column(table, name))
 /* Valid until the next row. */
 const char *sn_table_text(const sn_table *table, int column);
 

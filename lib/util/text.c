@@ -40,15 +40,8 @@ json_t *sn_json_numbers(const double *values, size_t count)
     return list;
 }
 
-double sn_json_get(const json_t *object, const char *key)
+double sn_json_double(const json_t *value)
 {
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-double sn_json_item(const json_t *list, size_t index)
-{
-    const json_t *value = json_array_get(list, index);
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 

@@ -17,10 +17,10 @@ void sn_append_csv_text(GString *text, const char *field);
 /* An undefined number is null. */
 json_t *sn_json_number(double value);
 json_t *sn_json_numbers(const double *values, size_t count);
-/* The number under `key`, or NAN. */
-double sn_json_get(const json_t *object, const char *key);
-/* The number at `index` of a list, or NAN. */
-double sn_json_item(const json_t *list, size_t index);
+/* A value, an object's member or a list's item as a number; NAN if it is none. */
+double sn_json_double(const json_t *value);
+#define sn_json_get(object, key) sn_json_double(json_object_get(object, key))
+#define sn_json_item(list, index) sn_json_double(json_array_get(list, index))
 const char *sn_json_text(const json_t *object, const char *key);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

@@ -7,10 +7,9 @@ enum { MOST_NAMED_CITIES = 60, MOST_CELLS_A_SIDE = 1000 };
 static double common_to_all_points(const sn_saved_run *run, const char *name)
 {
     g_autoptr(sn_table) points = sn_table_open(run->folder, "sweep.csv");
-    const int column = sn_table_column(points, name);
-    double common = sn_table_next(points) ? sn_table_number(points, column) : NAN;
+    double common = sn_table_next(points) ? sn_table_named(points, name) : NAN;
     while (sn_table_next(points)) {
-        common = sn_table_number(points, column) == common ? common : NAN;
+        common = sn_table_named(points, name) == common ? common : NAN;
     }
     return common;
 }

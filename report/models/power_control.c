@@ -114,10 +114,6 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
     g_autoptr(sn_table) table = sn_table_open(run->folder, "distributions.csv");
     const int policy = sn_table_column(table, "policy");
     const int quantity = sn_table_column(table, "quantity");
-    const int value = sn_table_column(table, "value");
-    const int share = sn_table_column(table, "share");
-    const int low = sn_table_column(table, "share_lo");
-    const int high = sn_table_column(table, "share_hi");
     g_autofree char *name = g_strconcat("distribution-", wanted, NULL);
     g_autofree char *current = NULL;
     sn_series *series = NULL;
@@ -138,10 +134,10 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
                 sn_plot_series(plot, (sn_style){run->label ? run->label : words, SN_STEPS, run->colour,
                                                 .dashed = !is_rule, .size = is_rule ? 1.4 : 0.8,
                                                 .outside_range = strcmp(current, "wmmse") == 0 && wanted[0] == 's'});
-            sn_series_add(series, sn_table_number(table, value) - 1e-6, 0);
+            sn_series_add(series, sn_table_named(table, "value") - 1e-6, 0);
         }
-        sn_series_add_interval(series, sn_table_number(table, value), sn_table_number(table, share),
-                               sn_table_number(table, low), sn_table_number(table, high));
+        sn_series_add_interval(series, sn_table_named(table, "value"), sn_table_named(table, "share"),
+                               sn_table_named(table, "share_lo"), sn_table_named(table, "share_hi"));
     }
 }
 

@@ -4,20 +4,20 @@
 enum { AREA_PX = 300, TALLEST_MAP_PX = 470, X_GAP_PX = 80, Y_GAP_PX = 48, TICK_PX = 4 };
 
 /* Bars, and dots over categories, stand side by side. */
-static bool stands_aside(const sn_plot *plot, const sn_series *series)
+static bool is_side_by_side(const sn_plot *plot, const sn_series *series)
 {
     const sn_style *style = &series->style;
     return !style->with && (style->mark == SN_BARS || (style->mark == SN_DOTS && plot->x.names && !plot->heat));
 }
 
-static void spread(sn_plot *plot)
+static void place_side_by_side(sn_plot *plot)
 {
     double count = 0;
     double gap = INFINITY;
     for (size_t i = 0; i < plot->series->len; i++) {
         const sn_series *series = plot->series->pdata[i];
-        count += stands_aside(plot, series);
-        for (size_t p = 1; stands_aside(plot, series) && p < series->count; p++) {
+        count += is_side_by_side(plot, series);
+        for (size_t p = 1; is_side_by_side(plot, series) && p < series->count; p++) {
             const double step = fabs(series->points[p].x - series->points[p - 1].x);
             gap = step > 0 ? fmin(gap, step) : gap;
         }
@@ -26,7 +26,7 @@ static void spread(sn_plot *plot)
     double place = -(count - 1) / 2;
     for (size_t i = 0; i < plot->series->len; i++) {
         sn_series *series = plot->series->pdata[i];
-        if (stands_aside(plot, series)) {
+        if (is_side_by_side(plot, series)) {
             series->bar_width = gap * (series->style.mark == SN_BARS ? 0.8 / count : fmin(0.7 / count, 0.14));
             series->shift = place++ * series->bar_width;
         } else if (series->style.with) {
@@ -224,7 +224,7 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
     for (size_t i = 0; i < plot->series->len; i++) {
         sn_series_finish(plot->series->pdata[i]);
     }
-    spread(plot);
+    place_side_by_side(plot);
     choose_log(plot, &plot->x, true);
     choose_log(plot, &plot->y, false);
     sn_canvas canvas = {plot, svg, sn_scale_new(&plot->x), sn_scale_new(&plot->y), sn_scale_new(&plot->z)};

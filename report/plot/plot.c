@@ -13,7 +13,7 @@ static void free_series(void *own)
     g_free(series);
 }
 
-static const char *keep(sn_plot *plot, const char *text)
+static const char *own_copy(sn_plot *plot, const char *text)
 {
     return text ? g_string_chunk_insert(plot->texts, text) : NULL;
 }
@@ -25,8 +25,8 @@ sn_plot *sn_plot_new(const char *name, const char *title)
     plot->pictures = g_ptr_array_new_with_free_func(g_free);
     plot->picture_captions = g_ptr_array_new();
     plot->texts = g_string_chunk_new(256);
-    plot->name = keep(plot, name);
-    plot->title = keep(plot, title);
+    plot->name = own_copy(plot, name);
+    plot->title = own_copy(plot, title);
     return plot;
 }
 
@@ -49,7 +49,7 @@ const char *sn_plot_textf(sn_plot *plot, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return keep(plot, text);
+    return own_copy(plot, text);
 }
 
 double sn_axis_category(sn_plot_axis *axis, const char *name)
@@ -67,7 +67,7 @@ double sn_axis_category(sn_plot_axis *axis, const char *name)
 sn_series *sn_plot_series(sn_plot *plot, sn_style style)
 {
     sn_series *series = g_new0(sn_series, 1);
-    style.label = keep(plot, style.label);
+    style.label = own_copy(plot, style.label);
     if (!style.colour) {
         style.colour = style.with ? style.with->style.colour : ++plot->colours_used;
     }
@@ -139,7 +139,7 @@ void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t ro
 void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture)
 {
     g_ptr_array_add(plot->pictures, picture);
-    g_ptr_array_add(plot->picture_captions, (char *)keep(plot, caption));
+    g_ptr_array_add(plot->picture_captions, (char *)own_copy(plot, caption));
 }
 
 bool sn_plot_is_empty(const sn_plot *plot)

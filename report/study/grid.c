@@ -134,7 +134,7 @@ static bool all_share_x(const sn_study_grid *grid)
 }
 
 /* Whether the values crowd at the low end, as those of 1:64:x2 do. */
-static bool crowds(const sn_grid_key *key)
+static bool is_geometric(const sn_grid_key *key)
 {
     const double least = key->numbers[key->order[0]];
     const double most = key->numbers[key->order[key->count - 1]];
@@ -153,7 +153,7 @@ static void describe_x(sn_plot *plot, const sn_grid_key *key)
         }
     }
     plot->x.label = sn_column_label(plot, key->name);
-    plot->x.log = key->numbers && crowds(key) && (first || plot->x.log);
+    plot->x.log = key->numbers && is_geometric(key) && (first || plot->x.log);
     plot->x.whole = whole && (first || plot->x.whole);
 }
 
@@ -191,12 +191,12 @@ sn_style sn_grid_style(sn_plot *plot, const sn_study_grid *grid, size_t line, co
     return style;
 }
 
-sn_style sn_measured_style(sn_plot *plot, const sn_study_grid *grid, size_t line)
+sn_series *sn_plot_measured(sn_plot *plot, const sn_study_grid *grid, size_t line)
 {
     sn_style style = sn_grid_style(plot, grid, line, NULL);
     style.label = style.label ? style.label : "measured";
     style.mark = SN_DOTS;
-    return style;
+    return sn_plot_series(plot, style);
 }
 
 sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)

@@ -51,8 +51,8 @@ sn_plot *sn_grid_plot(const sn_study_grid *grid, const char *name, const char *t
 double sn_grid_x(sn_plot *plot, const sn_study_grid *grid, size_t point);
 /* A style for a line's measurements; its label is its keys' values, unless `own_label` is given. */
 sn_style sn_grid_style(sn_plot *plot, const sn_study_grid *grid, size_t line, const char *own_label);
-/* The same as dots alone, for where theory has the line. */
-sn_style sn_measured_style(sn_plot *plot, const sn_study_grid *grid, size_t line);
+/* A series in that style but of dots alone, for where theory has the line. */
+sn_series *sn_plot_measured(sn_plot *plot, const sn_study_grid *grid, size_t line);
 /* A style for theory's line beside a measured one. */
 sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured);
 

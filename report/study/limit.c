@@ -21,7 +21,7 @@ static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, 
                     "the search found no limit.";
     const int theory = theory_column(limits, key);
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
-        sn_series *found = sn_plot_series(plot, sn_measured_style(plot, grid, line));
+        sn_series *found = sn_plot_measured(plot, grid, line);
         sn_series *exact = sn_plot_series(plot, sn_theory_style(grid, found));
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);

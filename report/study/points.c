@@ -50,7 +50,7 @@ static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, cons
     plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
                     "are theory, near the optimum.";
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
-        sn_series *measured = sn_plot_series(plot, sn_measured_style(plot, grid, line));
+        sn_series *measured = sn_plot_measured(plot, grid, line);
         sn_series *theory = sn_plot_series(plot, sn_theory_style(grid, measured));
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
