@@ -4,22 +4,23 @@
 #include "formats/table_reader.h"
 #include "report/plot/plot.h"
 #include "scenario/value.h"
+#include "util/sink.h"
 #include "util/text.h"
 
 #include <math.h>
 #include <string.h>
 
 typedef struct sn_saved_run {
-    const char *folder;
-    char *label; /* tells it from the report's other runs; NULL if it is alone */
+    const sn_sink *files;
+    char *label; /* distinguishes it from the report's other runs; NULL if it is alone */
     int colour;  /* its own among them, for a style; 0 if it is alone */
     json_t *summary;
     sn_value *scenario; /* scenario.yaml, for sn_value_find; an empty map if there is none */
     bool is_study; /* a sweep or limit: it has sweep.csv, and each of its other tables starts with a `point` column */
 } sn_saved_run;
 
-/* Reads a folder's scenario, and its summary unless `summary` gives it. */
-sn_status sn_saved_run_open(sn_saved_run *run, const char *folder, const json_t *summary, sn_error *err);
+/* Reads a run's scenario, and its summary unless `summary` gives it. */
+sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_t *summary, sn_error *err);
 void sn_saved_run_clear(sn_saved_run *run);
 /* Names each of several runs by the settings in which they differ, or else by its folder. */
 void sn_label_runs(sn_saved_run *runs, size_t count);
@@ -34,6 +35,8 @@ const char *sn_run_text(const sn_saved_run *run, const char *path);
 /* Whether its trials have this measure, and whether its trace has this column. */
 bool sn_run_measures(const sn_saved_run *run, const char *name);
 bool sn_run_traces(const sn_saved_run *run, const char *column);
+/* One of its CSV files. The caller closes it. */
+sn_table *sn_run_table(const sn_saved_run *run, const char *name);
 /* The trace, in whichever format it was saved. Its first columns are these. */
 sn_table *sn_run_trace(const sn_saved_run *run);
 enum { SN_TRIAL_COLUMN, SN_SLOT_COLUMN, SN_NODE_COLUMN };
@@ -67,7 +70,7 @@ void sn_report_drop(sn_report *report, const char *names);
 /* Adds a line to the run's results at the top of the page. */
 __attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, const char *name, const char *format, ...);
 /* Writes report.html and plots/. */
-sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err);
+sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err);
 
 /* A column's or key's name in words: "rms_error_db" gives "RMS error (dB)". The caller frees it. */
 char *sn_column_words(const char *name);

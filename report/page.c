@@ -1,6 +1,5 @@
 /* report.html: one file that needs no network. */
 #include "report/drawing.h"
-#include "util/file.h"
 
 enum { LONGEST_REPEATED = 16 };
 
@@ -105,7 +104,7 @@ static void write_head(GString *page, const sn_report *report)
     }
 }
 
-static sn_status write_figure(GString *page, sn_plot *plot, const char *out, sn_error *err)
+static sn_status write_figure(GString *page, sn_plot *plot, sn_sink *out, sn_error *err)
 {
     g_autoptr(GString) svg = g_string_new(NULL);
     g_autoptr(GString) hover = g_string_new(NULL);
@@ -119,10 +118,10 @@ static sn_status write_figure(GString *page, sn_plot *plot, const char *out, sn_
     g_string_append_len(page, hover->str, (gssize)hover->len);
     g_string_append(page, "</script></figure>\n");
     g_autofree char *name = g_strdup_printf("plots/%s.svg", plot->name);
-    return sn_file_put(out, name, svg->str, svg->len, err);
+    return sn_sink_put(out, name, svg->str, svg->len, err);
 }
 
-sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err)
+sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err)
 {
     g_autoptr(GString) page = g_string_new(NULL);
     g_autoptr(json_t) answers = json_array();
@@ -149,5 +148,5 @@ sn_status sn_page_write(const sn_report *report, const char *out, sn_error *err)
     }
     g_string_append_printf(page, "</main>\n<div id=\"tip\" hidden></div>\n<script>%s</script>\n</body></html>\n",
                            page_js);
-    return sn_file_put(out, "report.html", page->str, page->len, err);
+    return sn_sink_put(out, "report.html", page->str, page->len, err);
 }

@@ -87,11 +87,11 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
     sn_plot_live(report, run);
 }
 
-static sn_status draw(char *const *folders, size_t count, const json_t *summary, const char *out, sn_error *err)
+static sn_status draw(const sn_sink *const *sinks, size_t count, const json_t *summary, sn_sink *out, sn_error *err)
 {
     g_autofree sn_saved_run *runs = g_new0(sn_saved_run, count);
     for (size_t i = 0; i < count && err->status == SN_OK; i++) {
-        sn_saved_run_open(&runs[i], folders[i], summary, err);
+        sn_saved_run_open(&runs[i], sinks[i], summary, err);
     }
     if (err->status == SN_OK) {
         g_autoptr(GPtrArray) plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free);
@@ -109,10 +109,10 @@ static sn_status draw(char *const *folders, size_t count, const json_t *summary,
     return err->status;
 }
 
-sn_status sn_report_write(const char *folder, const json_t *summary, sn_error *err)
+sn_status sn_report_write(sn_sink *run, const json_t *summary, sn_error *err)
 {
     sn_error own = {0}; /* `err` may hold the reason why the run is incomplete */
-    if (draw((char *const *)&folder, 1, summary, folder, &own) != SN_OK) {
+    if (draw((const sn_sink *[]){run}, 1, summary, run, &own) != SN_OK) {
         sn_fail(err, SN_FAILED, "%s", own.message);
     }
     return err->status;
@@ -120,10 +120,22 @@ sn_status sn_report_write(const char *folder, const json_t *summary, sn_error *e
 
 sn_status sn_report_redraw(char *const *folders, size_t count, const char *out, sn_error *err)
 {
-    return draw(folders, count, NULL, out, err);
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sn_sink_free);
+    g_autoptr(sn_sink) sink = sn_sink_folder(out);
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(runs, sn_sink_folder(folders[i]));
+    }
+    return draw((const sn_sink **)runs->pdata, count, NULL, sink, err);
 }
 
-void sn_tell_report(const char *folder, GString *text)
+char *sn_report_page(const sn_sink *run, sn_error *err)
+{
+    g_autoptr(sn_sink) out = sn_sink_memory();
+    g_autoptr(GBytes) page = draw(&run, 1, NULL, out, err) == SN_OK ? sn_sink_bytes(out, "report.html") : NULL;
+    return page ? g_strndup(g_bytes_get_data(page, NULL), g_bytes_get_size(page)) : NULL;
+}
+
+void sn_append_report_path(const char *folder, GString *text)
 {
     g_autofree char *page = g_build_filename(folder, "report.html", NULL);
     g_string_append_printf(text, "The plots are in %s\n", page);

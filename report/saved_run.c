@@ -4,15 +4,22 @@
 
 enum { LONGEST_SETTING = 100, LONGEST_LABEL = 60 };
 
-static json_t *read_summary(const char *folder, sn_error *err)
+/* An empty file has no data at all. */
+static const char *text_of(GBytes *bytes)
+{
+    return g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "";
+}
+
+static json_t *read_summary(const sn_sink *files, const char *folder, sn_error *err)
 {
     g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    g_autoptr(GBytes) text = sn_sink_bytes(files, "summary.json");
+    if (!text) {
         sn_fail(err, SN_BAD_INPUT, "%s has no summary.json; name a folder that a run, sweep or limit wrote", folder);
         return NULL;
     }
     json_error_t fault;
-    g_autoptr(json_t) summary = json_load_file(path, 0, &fault);
+    g_autoptr(json_t) summary = json_loadb(text_of(text), g_bytes_get_size(text), 0, &fault);
     const double format = sn_json_get(summary, "format");
     if (!summary) {
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, SN_MAX(fault.line, 0)}, "%s; run the scenario again",
@@ -26,16 +33,16 @@ static json_t *read_summary(const char *folder, sn_error *err)
     return err->status == SN_OK ? g_steal_pointer(&summary) : NULL;
 }
 
-sn_status sn_saved_run_open(sn_saved_run *run, const char *folder, const json_t *summary, sn_error *err)
+sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_t *summary, sn_error *err)
 {
-    run->folder = folder;
-    run->summary = summary ? json_incref((json_t *)summary) : read_summary(folder, err);
+    const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
+    run->files = files;
+    run->summary = summary ? json_incref((json_t *)summary) : read_summary(files, folder, err);
     run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    run->scenario = g_file_get_contents(path, &text, &length, NULL) ? sn_value_parse(text, length, path, err)
-                                                                    : sn_value_new(SN_MAP, (sn_where){0});
+    g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");
+    run->scenario =
+        text ? sn_value_parse(text_of(text), g_bytes_get_size(text), path, err) : sn_value_new(SN_MAP, (sn_where){0});
     return err->status;
 }
 
@@ -87,10 +94,15 @@ bool sn_run_traces(const sn_saved_run *run, const char *column)
     return lists(sn_run_json(run, "trace.columns"), column);
 }
 
+sn_table *sn_run_table(const sn_saved_run *run, const char *name)
+{
+    return sn_table_from_stream(sn_sink_read(run->files, name));
+}
+
 sn_table *sn_run_trace(const sn_saved_run *run)
 {
-    sn_table *trace = sn_table_open_array(run->folder, "trace.npy", sn_run_json(run, "trace.columns"));
-    return trace ? trace : sn_table_open(run->folder, "trace.csv");
+    sn_table *trace = sn_table_from_array(sn_sink_read(run->files, "trace.npy"), sn_run_json(run, "trace.columns"));
+    return trace ? trace : sn_run_table(run, "trace.csv");
 }
 
 const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label)
@@ -221,8 +233,8 @@ void sn_label_runs(sn_saved_run *runs, size_t count)
          count > 1 && way <= BY_PATH && (way == BY_MAIN_SETTINGS || !labels_are_usable(runs, count)); way++) {
         for (size_t i = 0; i < count; i++) {
             g_free(runs[i].label);
-            runs[i].label = way == BY_PATH     ? g_strdup(runs[i].folder)
-                            : way == BY_FOLDER ? g_path_get_basename(runs[i].folder)
+            runs[i].label = way == BY_PATH     ? g_strdup(sn_sink_path(runs[i].files))
+                            : way == BY_FOLDER ? g_path_get_basename(sn_sink_path(runs[i].files))
                                                : differences(all, i, way == BY_ALL_SETTINGS);
         }
     }

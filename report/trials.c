@@ -51,7 +51,7 @@ static sn_series *open_cdf(sn_report *report, const sn_saved_run *run, const cha
 /* Returns the last slot of the longest trial. */
 static double plot_cdfs(sn_report *report, const sn_saved_run *run)
 {
-    g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+    g_autoptr(sn_table) trials = sn_run_table(run, "trials.csv");
     sn_series *cdfs[MOST_CDFS];
     int columns[MOST_CDFS];
     size_t count = 0;
@@ -112,7 +112,7 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
     sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
 
-    g_autoptr(sn_table) curves = sn_table_open(run->folder, "curves.csv");
+    g_autoptr(sn_table) curves = sn_run_table(run, "curves.csv");
     double at[COLUMNS] = {-1};
     double anchor[2] = {NAN, NAN};
     double most = 0;

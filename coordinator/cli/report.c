@@ -60,7 +60,7 @@ sn_status sn_command_report(int argc, char **argv, sn_error *err)
         return err->status;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    sn_tell_report(out.path, text);
+    sn_append_report_path(out.path, text);
     sn_say(&asked.options, text);
     return SN_OK;
 }

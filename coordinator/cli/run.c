@@ -118,7 +118,7 @@ static void tell_ending(const sn_experiment *experiment, const char *folder, con
         sn_tell_live(summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
-        sn_tell_report(folder, text);
+        sn_append_report_path(folder, text);
     } else if (err->status != SN_BAD_INPUT) {
         g_string_append_printf(text, "What was recorded is in %s, marked incomplete; %s.\n", folder,
                                json_object_get(summary, "live") ? "'sirnet replay' checks it"

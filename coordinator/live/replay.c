@@ -116,9 +116,10 @@ static void replay_guests(const sn_job *job, const json_t *listed, sn_event_file
 sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, uint64_t *rows, sn_error *err)
 {
     g_autofree char *trials_path = g_build_filename(folder, "trials.csv", NULL);
-    g_autoptr(sn_table) trials = sn_table_open(folder, "trials.csv");
+    g_autoptr(sn_table) trials = sn_table_from_stream(fopen(trials_path, "re"));
+    g_autofree char *finals_path = g_build_filename(folder, "final.npy", NULL);
     const bool states_only = sn_has_earlier_numerics(saved);
-    g_autoptr(sn_array) finals = states_only ? sn_array_open(folder, "final.npy") : NULL;
+    g_autoptr(sn_array) finals = states_only ? sn_array_from_stream(fopen(finals_path, "re")) : NULL;
     g_autoptr(GArray) last_slots = states_only ? read_last_slots(trials, job) : NULL;
     replay self = {.job = job, .folder = folder, .trials_path = trials_path, .trials = trials, .finals = finals};
     sn_job checked = *job;

@@ -24,12 +24,6 @@ struct sn_table {
     const double *numbers;
 };
 
-static FILE *open_in(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return fopen(path, "re");
-}
-
 static bool refill(sn_table *table)
 {
     table->end -= table->start;
@@ -142,14 +136,9 @@ sn_table *sn_table_from_stream(FILE *stream)
     return table;
 }
 
-sn_table *sn_table_open(const char *folder, const char *name)
+sn_table *sn_table_from_array(FILE *stream, const json_t *names)
 {
-    return sn_table_from_stream(open_in(folder, name));
-}
-
-sn_table *sn_table_open_array(const char *folder, const char *name, const json_t *names)
-{
-    g_autoptr(sn_array) array = sn_array_open(folder, name);
+    g_autoptr(sn_array) array = sn_array_from_stream(stream);
     if (!array->row_length || array->row_length != json_array_size(names)) {
         return NULL;
     }
@@ -238,11 +227,6 @@ sn_array *sn_array_from_stream(FILE *stream)
         array->block = g_malloc(SN_MAX(CHUNK, array->row_length * sizeof(double)));
     }
     return array;
-}
-
-sn_array *sn_array_open(const char *folder, const char *name)
-{
-    return sn_array_from_stream(open_in(folder, name));
 }
 
 void sn_array_close(sn_array *array)

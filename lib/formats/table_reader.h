@@ -1,13 +1,13 @@
 /* Streaming readers for a run folder's own CSV and .npy files, in constant memory.
  *
- *     g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+ *     g_autoptr(sn_table) trials = sn_table_from_stream(sn_sink_read(sink, "trials.csv"));
  *     const int length = sn_table_column(trials, "tour_length");
  *     while (sn_table_next(trials)) {
  *         sn_series_sample(cdf, sn_table_number(trials, length));
  *     }
  *
  * An incomplete run may lack any file, so one that is absent reads as having no rows, and an absent column as empty.
- * A stream, which may be NULL, belongs to the reader from then on. fmemopen makes one of bytes in memory. */
+ * A stream, which may be NULL, belongs to the reader from then on. */
 #pragma once
 
 #include "base/basics.h"
@@ -19,9 +19,8 @@
 typedef struct sn_table sn_table;
 
 sn_table *sn_table_from_stream(FILE *stream);
-sn_table *sn_table_open(const char *folder, const char *name);
 /* An array of rows of numbers, whose columns have these names. NULL if there is no such array. */
-sn_table *sn_table_open_array(const char *folder, const char *name, const json_t *names);
+sn_table *sn_table_from_array(FILE *stream, const json_t *names);
 void sn_table_close(sn_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_table, sn_table_close)
 
@@ -56,7 +55,6 @@ typedef struct sn_array {
 } sn_array;
 
 sn_array *sn_array_from_stream(FILE *stream);
-sn_array *sn_array_open(const char *folder, const char *name);
 void sn_array_close(sn_array *array);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_array, sn_array_close)
 

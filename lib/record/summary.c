@@ -128,7 +128,8 @@ static void mark(json_t *summary, const sn_error *err)
 sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
 {
     mark(summary, err);
-    sn_report_write(folder, summary, err);
+    g_autoptr(sn_sink) sink = sn_sink_folder(folder);
+    sn_report_write(sink, summary, err);
     mark(summary, err); /* the report may have filled the disk */
     sn_summary_save(summary, folder, err);
     return err->status;

@@ -72,7 +72,7 @@ sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_
     if (sn_summary_close(summary, folder, err) == SN_OK) {
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
-        sn_tell_report(folder, text);
+        sn_append_report_path(folder, text);
     }
     return err->status;
 }

@@ -8,9 +8,8 @@ static void plot_beside(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_plot(report, "live-and-simulated", "Live and simulated");
     sn_series *band = sn_plot_series(plot, (sn_style){"simulated: median, 5% to 95%", .colour = 2, .dashed = true});
     sn_series *line = sn_plot_series(plot, (sn_style){"live", .colour = 1});
-    g_autofree char *simulated_folder = g_build_filename(run->folder, "simulated", NULL);
-    g_autoptr(sn_table) simulated = sn_table_open(simulated_folder, "curves.csv");
-    g_autoptr(sn_table) live = sn_table_open(run->folder, "curves.csv");
+    g_autoptr(sn_table) simulated = sn_run_table(run, "simulated/curves.csv");
+    g_autoptr(sn_table) live = sn_run_table(run, "curves.csv");
     double least = INFINITY;
     double most = 0;
     while (sn_table_next(simulated) && sn_table_number(simulated, SLOT) <= last_slot) {
@@ -42,7 +41,7 @@ static void plot_delays(sn_report *report, const sn_saved_run *run)
     plot->x = (sn_plot_axis){"from a node through the hub to a node (ms)", .log = true};
     plot->y.label = "share of messages";
     sn_series *cdf = sn_plot_series(plot, (sn_style){sn_run_label(plot, run, "measured"), SN_CDF, run->colour});
-    g_autoptr(sn_table) delays = sn_table_open(run->folder, "delays_ms.csv");
+    g_autoptr(sn_table) delays = sn_run_table(run, "delays_ms.csv");
     while (sn_table_next(delays)) {
         sn_series_sample(cdf, sn_table_number(delays, 0));
     }

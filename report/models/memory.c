@@ -19,8 +19,10 @@ static bool next_of_first_trial(sn_table *trace, double *trial)
 static void add_picture(sn_plot *plot, const sn_saved_run *run, const char *name, const char *caption)
 {
     const bool ours = g_str_has_prefix(name, "pictures/") && !strstr(name, "..");
-    g_autofree char *path = g_build_filename(run->folder, name, NULL);
-    sn_plot_picture(plot, caption, ours ? sn_picture_read(path, false, &(sn_error){0}) : NULL);
+    g_autoptr(GBytes) png = ours ? sn_sink_bytes(run->files, name) : NULL;
+    sn_plot_picture(plot, caption,
+                    png ? sn_picture_parse(g_bytes_get_data(png, NULL), g_bytes_get_size(png), name, &(sn_error){0})
+                        : NULL);
 }
 
 static void plot_pictures(sn_report *report, const sn_saved_run *run)

@@ -6,7 +6,7 @@ enum { MOST_NAMED_CITIES = 60, MOST_CELLS_A_SIDE = 1000 };
 /* A sweep's exact answer, if every point has the same. */
 static double common_to_all_points(const sn_saved_run *run, const char *name)
 {
-    g_autoptr(sn_table) points = sn_table_open(run->folder, "sweep.csv");
+    g_autoptr(sn_table) points = sn_run_table(run, "sweep.csv");
     double common = sn_table_next(points) ? sn_table_named(points, name) : NAN;
     while (sn_table_next(points)) {
         common = sn_table_named(points, name) == common ? common : NAN;
@@ -133,7 +133,7 @@ static void plot_basins(sn_report *report, const sn_saved_run *run, size_t side)
     for (size_t cell = 0; cell < side * side; cell++) {
         cells[cell] = NAN;
     }
-    g_autoptr(sn_table) trials = sn_table_open(run->folder, "trials.csv");
+    g_autoptr(sn_table) trials = sn_run_table(run, "trials.csv");
     const int columns[] = {sn_table_column(trials, "trial"), sn_table_column(trials, "objective"),
                            sn_table_column(trials, "optimal"), sn_table_column(trials, "settled_slot")};
     while (sn_table_next(trials)) {

@@ -11,7 +11,7 @@ typedef struct place {
 /* Keeps the last slot in the file. */
 static void read_layout(const sn_saved_run *run, GArray *sites, GArray *mobiles)
 {
-    g_autoptr(sn_table) table = sn_table_open(run->folder, "layout.csv");
+    g_autoptr(sn_table) table = sn_run_table(run, "layout.csv");
     const int kind = sn_table_column(table, "kind");
     const int index = sn_table_column(table, "index");
     const int x = sn_table_column(table, "x_m");
@@ -111,7 +111,7 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
 static void plot_distribution(sn_report *report, const sn_saved_run *run, const char *wanted, const char *title,
                               const char *label)
 {
-    g_autoptr(sn_table) table = sn_table_open(run->folder, "distributions.csv");
+    g_autoptr(sn_table) table = sn_run_table(run, "distributions.csv");
     const int policy = sn_table_column(table, "policy");
     const int quantity = sn_table_column(table, "quantity");
     g_autofree char *name = g_strconcat("distribution-", wanted, NULL);

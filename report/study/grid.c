@@ -232,7 +232,7 @@ static void forget_theory_of_one_drop(sn_by_point *table)
 sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline)
 {
     sn_by_point *table = g_new(sn_by_point, 1);
-    *table = (sn_by_point){sn_table_open(grid->run->folder, name), .points = grid->points};
+    *table = (sn_by_point){sn_run_table(grid->run, name), .points = grid->points};
     while (sn_table_name(table->reader, (int)table->columns)) {
         table->columns++;
     }

@@ -54,7 +54,7 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
     sn_series *earlier = sn_plot_series(plot, (sn_style){"shorter runs", SN_DOTS, SN_GREY, .faint = true});
     sn_series *latest = sn_plot_series(plot, (sn_style){sn_plot_textf(plot, "%.0f slots", slots), SN_DOTS, 1});
 
-    g_autoptr(sn_table) probes = sn_table_open(grid->run->folder, "probes.csv");
+    g_autoptr(sn_table) probes = sn_run_table(grid->run, "probes.csv");
     const int doublings = sn_table_column(probes, "doublings");
     const int share = sn_table_column(probes, "success_share");
     plot->x.whole = true;

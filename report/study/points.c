@@ -70,7 +70,7 @@ static void plot_errors(const sn_study_grid *grid, const sn_by_point *sweep)
     g_autofree sn_series **series = open_points(plot, grid, SN_LINE);
     g_autofree decay *decays = g_new0(decay, grid->points);
     const bool rated = grid->x && sn_by_point_column(sweep, "exact_rate_per_slot", "") >= 0;
-    g_autoptr(sn_table) curves = sn_table_open(grid->run->folder, "curves.csv");
+    g_autoptr(sn_table) curves = sn_run_table(grid->run, "curves.csv");
     const int median = sn_table_column(curves, "p50");
     double last_change = 0;
     for (size_t point; sn_table_next(curves) && (point = point_of(curves, grid)) < grid->points;) {
@@ -95,7 +95,7 @@ static void plot_errors(const sn_study_grid *grid, const sn_by_point *sweep)
 
 static void plot_spreads(const sn_study_grid *grid, const char *const *names)
 {
-    g_autoptr(sn_table) trials = sn_table_open(grid->run->folder, "trials.csv");
+    g_autoptr(sn_table) trials = sn_run_table(grid->run, "trials.csv");
     sn_series **series[MOST_SPREADS];
     int columns[MOST_SPREADS];
     size_t count = 0;

@@ -144,10 +144,10 @@ Test(report_library, a_table_reads_back_what_was_written_across_its_buffers)
 Test(report_library, an_array_gives_the_rows_of_final_npy)
 {
     const sn_ran ran = sn_run(SN_FOUR_LINKS, "--in-process --set trials=3");
-    g_autoptr(sn_array) finals = sn_array_open(ran.folder, "final.npy");
+    g_autoptr(sn_array) finals = sn_array_from_stream(fopen(sn_textf("%s/final.npy", ran.folder), "re"));
     cr_assert(finals->shape[0] == 3 && finals->shape[1] == 4 && !finals->is_complex);
     sn_assert_near(sn_array_row(finals, 2)[3], sn_number_at(ran.summary, "exact.power_w.3"), 1e-12);
     cr_expect_null(sn_array_row(finals, 3));
-    g_autoptr(sn_array) none = sn_array_open(ran.folder, "trace.csv");
+    g_autoptr(sn_array) none = sn_array_from_stream(fopen(sn_textf("%s/trace.csv", ran.folder), "re"));
     cr_expect_null(sn_array_row(none, 0));
 }

@@ -176,3 +176,31 @@ Test(report_redraw, two_threads_draw_the_same_page_and_print_nothing)
     cr_expect_str_eq(sn_read(".", "printed"), "");
     cr_expect_eq(sn_shell("cmp a/report.html run/report.html && cmp b/report.html run/report.html").status, 0);
 }
+
+Test(report_redraw, a_run_in_memory_gives_the_page_of_its_folder)
+{
+    const sn_ran runs[] = {
+        sn_run(SN_FOUR_LINKS, "--in-process --set record.format=npy"),
+        sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,1"),
+        sn_shell("sirnet run -q --in-process " SN_SOURCE_DIR "/examples/picture-memory.yaml --out pictures"),
+    };
+    const char *const folders[] = {runs[0].folder, runs[1].folder, "pictures"};
+    for (size_t i = 0; i < SN_COUNT(folders); i++) {
+        g_autoptr(sn_sink) folder = sn_sink_folder(folders[i]);
+        g_autoptr(sn_sink) memory = sn_sink_memory();
+        g_auto(GStrv) names = sn_sink_names(folder);
+        sn_error err = {0};
+        for (char **name = names; *name; name++) {
+            g_autoptr(GBytes) bytes = sn_sink_bytes(folder, *name);
+            sn_sink_put(memory, *name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &err);
+        }
+        sn_sink_remove(memory, "report.html");
+        g_autofree char *page = sn_report_page(memory, &err);
+        cr_assert(page, "%s", err.message);
+        cr_expect(strcmp(page, sn_read(folders[i], "report.html")) == 0, "%s", folders[i]);
+
+        sn_sink_remove(memory, "summary.json");
+        cr_expect_null(sn_report_page(memory, &err));
+        cr_expect_eq(err.status, SN_BAD_INPUT);
+    }
+}

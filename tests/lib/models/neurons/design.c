@@ -77,7 +77,7 @@ static void count_flips(const char *probes, size_t trials, unsigned counts[256])
         sn_textf("{model: sir-network, network: {hebb: {prototypes: '++++++++'}}, slots: 0, start: {probes: %s}}",
                  probes),
         SN_QUICKLY);
-    g_autoptr(sn_array) finals = sn_array_open(ran.folder, "final.npy");
+    g_autoptr(sn_array) finals = sn_array_from_stream(fopen(sn_textf("%s/final.npy", ran.folder), "re"));
     cr_assert_eq(finals->shape[0], trials);
     for (size_t trial = 0; trial < trials; trial++) {
         const double *state = sn_array_row(finals, trial);
@@ -146,7 +146,7 @@ Test(design, a_sparse_file_of_starts_has_zeros_between)
 {
     sn_write("x.mtx", "%%MatrixMarket matrix coordinate real general\n3 2 2\n1 1 7\n3 2 9\n");
     const sn_ran ran = sn_run(PAIR "start: {state: x.mtx}\nslots: 0", SN_QUICKLY);
-    g_autoptr(sn_array) finals = sn_array_open(ran.folder, "final.npy");
+    g_autoptr(sn_array) finals = sn_array_from_stream(fopen(sn_textf("%s/final.npy", ran.folder), "re"));
     const double expected[3][2] = {{7, 0}, {0, 0}, {0, 9}};
     for (size_t i = 0; i < 6; i++) {
         sn_assert_near(sn_array_row(finals, i / 2)[i % 2], expected[i / 2][i % 2], 0);
