@@ -1,4 +1,4 @@
-/* What the commands share: their common options, and how they speak. */
+/* What the commands share: their common options, and their output. */
 #pragma once
 
 #include "base/clock.h"

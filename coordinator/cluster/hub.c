@@ -54,7 +54,7 @@ static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
     member->closed_s = send_frame(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
 }
 
-void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
+void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
                  size_t payload_bytes)
 {
     zmq_msg_t frame;
@@ -74,7 +74,7 @@ void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *
 void sn_hub_ask(sn_hub *hub, uint32_t first, uint32_t count, sn_message *request, void *payload, size_t payload_bytes)
 {
     request->sequence = ++hub->sequence;
-    sn_hub_tell(hub, first, count, request, payload, payload_bytes);
+    sn_hub_send(hub, first, count, request, payload, payload_bytes);
 }
 
 void sn_hub_beat(void *context)
@@ -134,11 +134,24 @@ static void welcome(sn_hub *hub, uint32_t place)
     }
 }
 
+/* Only of processes started by hand, while the run waits for them. */
+static void report_join(const sn_hub *hub, uint32_t place)
+{
+    const sn_members *members = hub->members;
+    if (hub->placement->listen && !hub->placement->launcher && !members->running_free) {
+        g_autofree char *name = sn_members_name(members, place);
+        g_autofree char *missing = sn_members_missing(members);
+        const bool all = members->joined == members->count;
+        sn_notice(hub->placement, "Joined: %s; %u of %u%s%s.", name, members->joined, members->count,
+                  all ? "" : ", missing ", all ? "" : missing);
+    }
+}
+
 static void refuse(sn_hub *hub, const sn_route *route, const char *address, const char *reason)
 {
     sn_hub_send_stop(hub, route, reason);
     if (hub->listener) {
-        sn_listener_tell_refusal(hub->listener, address, reason);
+        sn_listener_report_refusal(hub->listener, address, reason);
     } else {
         sn_notice(hub->placement, "Refused a node: %s.", reason);
     }
@@ -149,11 +162,7 @@ static void take_stop(sn_hub *hub, uint32_t place, const char *reason)
     char words[sizeof(sn_error)];
     sn_wire_printable(words, sizeof words, reason);
     hub->gave_up |= *words != '\0';
-    if (!*words) {
-        sn_members_lose(hub->members, place, "left the run");
-    } else {
-        sn_members_lose(hub->members, place, "failed: %s", words);
-    }
+    sn_members_lose(hub->members, place, "%s%s", *words ? "failed: " : "left the run", words);
 }
 
 /* Reads what follows the route, which has arrived with it. Returns false if that is more than one frame. */
@@ -195,7 +204,10 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
                             incoming.received.payload_bytes);
         }
     } else if (incoming.kind == SN_JOINED || incoming.kind == SN_RETURNED) {
-        welcome(hub, hub->last_joined = incoming.place);
+        welcome(hub, incoming.place);
+        if (incoming.kind == SN_JOINED) {
+            report_join(hub, incoming.place);
+        }
     } else if (incoming.kind == SN_GAVE_UP) {
         take_stop(hub, incoming.place, incoming.received.message->stop->reason);
     } else if (incoming.kind == SN_REFUSE) {

@@ -1,4 +1,4 @@
-/* The coordinator's one socket, with a live process in each of its places. */
+/* The coordinator's one socket, with a process in each of its places. */
 #pragma once
 
 #include "cluster/members.h"
@@ -21,7 +21,7 @@ size_t sn_hub_most_bytes(const sn_hub *hub);
  * Whatever they were asked before no longer counts. */
 void sn_hub_ask(sn_hub *hub, uint32_t first, uint32_t count, sn_message *request, void *payload, size_t payload_bytes);
 /* The same for a message that wants no answer, and is not sent again if a connection breaks. */
-void sn_hub_tell(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
+void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
                  size_t payload_bytes);
 
 /* Takes a member's message, and returns false if it is not what was due: that process is then lost. */

@@ -17,7 +17,7 @@ struct sn_hub {
     sn_heartbeat heartbeat;
     zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
     uint64_t sequence;
-    uint32_t restarts, last_joined;
+    uint32_t restarts;
     double checked_s, beat_s; /* when each was last done */
     bool gave_up;             /* a node reported an error, which its replacement would meet too */
 };

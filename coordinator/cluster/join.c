@@ -79,18 +79,9 @@ static void receive_joins(sn_hub *hub)
     if (hub->listener) {
         sn_listener_serve(hub->listener);
     }
-    const sn_members *members = hub->members;
-    for (uint32_t received = 0; received <= members->count; received++) {
-        const uint32_t before = members->joined;
+    for (uint32_t received = 0; received <= hub->members->count; received++) {
         if (!sn_hub_receive(hub, 0, NULL, false, NULL)) {
             break;
-        }
-        if (members->joined > before && hub->placement->listen && !hub->placement->launcher) {
-            g_autofree char *name = sn_members_name(members, hub->last_joined);
-            g_autofree char *missing = sn_members_missing(members);
-            const bool all = members->joined == members->count;
-            sn_notice(hub->placement, "Joined: %s; %u of %u%s%s.", name, members->joined, members->count,
-                      all ? "" : ", missing ", all ? "" : missing);
         }
     }
     if (hub->placement->launcher) {
@@ -117,6 +108,11 @@ static bool await_joins(sn_hub *hub, uint32_t wanted, double timeout_s, sn_error
     }
 }
 
+static uint32_t awaited_remotely(const sn_hub *hub)
+{
+    return hub->placement->guests ? SN_MIN(hub->placement->guests, hub->members->count) : hub->members->count;
+}
+
 /* Returns when every place has a live process. `remote`: the missing ones are to come through the listener. Any that
  * are late may get one more try, on this machine. */
 static sn_status fill_places(sn_hub *hub, bool remote, sn_error *err)
@@ -127,12 +123,11 @@ static sn_status fill_places(sn_hub *hub, bool remote, sn_error *err)
     pthread_mutex_lock(&hub->heartbeat.lock);
     do {
         const double timeout_s = remote || (!hub->listener && !retried) ? placement->join_timeout_s : LOCAL_JOIN_S;
-        const uint32_t wanted =
-            remote && placement->guests ? SN_MIN(placement->guests, members->count) : members->count;
         if (!remote) {
             start_absent_locally(hub, err);
         }
-        if (!await_joins(hub, wanted, timeout_s, err) && err->status == SN_OK) {
+        if (!await_joins(hub, remote ? awaited_remotely(hub) : members->count, timeout_s, err) &&
+            err->status == SN_OK) {
             g_autofree char *missing = sn_members_missing(members);
             const bool started_by_us = !remote || placement->launcher;
             if (!retried && ((remote && placement->fill) || (started_by_us && placement->restart))) {
@@ -224,8 +219,7 @@ static sn_status start_processes(sn_hub *hub, const GArray *launches, sn_error *
     if (placement->launcher) {
         sn_supervisor_launch(hub->supervisor, launches, err);
     } else if (hub->listener) {
-        const uint32_t awaited =
-            placement->guests ? SN_MIN(placement->guests, hub->members->count) : hub->members->count;
+        const uint32_t awaited = awaited_remotely(hub);
         sn_notice(placement, "Waiting up to %g s on %s for %u process%s.", placement->join_timeout_s,
                   sn_listener_endpoint(hub->listener), awaited, awaited == 1 ? "" : "es");
     }

@@ -8,7 +8,7 @@
 #include <netdb.h>
 #include <sys/un.h>
 
-enum { ENFORCE_DOMAIN = 93, /* ZMQ_ZAP_ENFORCE_DOMAIN, which zmq.h lists as a draft */ MOST_TOLD = 50 };
+enum { ENFORCE_DOMAIN = 93, /* ZMQ_ZAP_ENFORCE_DOMAIN, which zmq.h lists as a draft */ MOST_REFUSALS = 50 };
 enum { MOST_ADDRESSES = 32 };
 #define PRIVATE_DOMAIN "private"
 
@@ -17,7 +17,7 @@ struct sn_listener {
     zsock_t *socket, *requests;
     void *monitor; /* of failed handshakes */
     sn_keys keys;
-    GHashTable *admitted, *told; /* of text */
+    GHashTable *admitted, *reported; /* sets of keys, and of refusals, as text */
     char *endpoint;
 };
 
@@ -95,7 +95,7 @@ sn_listener *sn_listener_open(zsock_t *socket, const sn_placement *placement, sn
     listener->placement = placement;
     listener->socket = socket;
     listener->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    listener->told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    listener->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     listener->requests = zsock_new_rep("inproc://zeromq.zap.01");
     if (!placement->key) {
         sn_keys_make(&listener->keys);
@@ -128,7 +128,7 @@ void sn_listener_close(sn_listener *listener)
         }
         zsock_destroy(&listener->requests);
         g_hash_table_unref(listener->admitted);
-        g_hash_table_unref(listener->told);
+        g_hash_table_unref(listener->reported);
         g_free(listener->endpoint);
         g_free(listener);
     }
@@ -183,14 +183,14 @@ void *sn_listener_requests(const sn_listener *listener)
     return zsock_resolve(listener->requests);
 }
 
-void sn_listener_tell_refusal(sn_listener *listener, const char *address, const char *reason)
+void sn_listener_report_refusal(sn_listener *listener, const char *address, const char *reason)
 {
     char *line = g_strdup_printf("Refused a peer%s%s: %s.", address ? " at " : "", address ? address : "", reason);
-    if (g_hash_table_size(listener->told) == MOST_TOLD) {
+    if (g_hash_table_size(listener->reported) == MOST_REFUSALS) {
         g_free(line);
-    } else if (g_hash_table_add(listener->told, line)) {
+    } else if (g_hash_table_add(listener->reported, line)) {
         sn_notice(listener->placement, "%s%s", line,
-                  g_hash_table_size(listener->told) == MOST_TOLD ? " Further refusals will not be shown." : "");
+                  g_hash_table_size(listener->reported) == MOST_REFUSALS ? " Further refusals will not be shown." : "");
     }
 }
 
@@ -215,7 +215,7 @@ static void authenticate(sn_listener *listener)
     zsock_send(listener->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
     if (!admitted) {
         char *address = zframe_strdup(parts[ADDRESS]);
-        sn_listener_tell_refusal(listener, address, "its key is not this run's");
+        sn_listener_report_refusal(listener, address, "its key is not this run's");
         zstr_free(&address);
     }
     zmsg_destroy(&request);
@@ -228,7 +228,7 @@ void sn_listener_serve(sn_listener *listener)
         authenticate(listener);
     }
     while (listener->monitor && sn_wire_event(listener->monitor)) {
-        sn_listener_tell_refusal(listener, NULL,
-                                 "it does not encrypt, or its key file was made for another coordinator");
+        sn_listener_report_refusal(listener, NULL,
+                                   "it does not encrypt, or its key file was made for another coordinator");
     }
 }

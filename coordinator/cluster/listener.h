@@ -27,5 +27,5 @@ void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES]);
 /* Handshakes wait until sn_listener_serve has judged them; this socket is readable when one does. */
 void *sn_listener_requests(const sn_listener *listener);
 void sn_listener_serve(sn_listener *listener);
-/* Tells the user of a refusal, but not of one told before, nor of a flood. */
-void sn_listener_tell_refusal(sn_listener *listener, const char *address, const char *reason);
+/* Prints each different refusal once, up to a limit. */
+void sn_listener_report_refusal(sn_listener *listener, const char *address, const char *reason);

@@ -22,15 +22,14 @@ typedef struct lockstep {
     const sn_job *job;
     sn_plan plan;
     uint32_t blocks;
-    char layout[64];       /* a checkpoint of a batch serves only the same blocks and window */
-    bool planned;          /* every process has its plan */
-    GPtrArray *neighbours; /* NULL: all hear the one broadcast */
-    uint32_t stride;       /* slots to play sequentially at a time; 0: none */
+    char layout[64];          /* a checkpoint resumes only with the same blocks and window */
+    bool planned;             /* every process has its plan */
+    GPtrArray *neighbours;    /* NULL if every block gets the whole broadcast */
+    sn_sequential sequential; /* used if its stride is not 0 */
 
     sn_batch *batch;
-    sn_sequential *sequential;
     double *inputs;
-    int32_t folded; /* slots; after a rollback the nodes repeat some, to the same bits */
+    int32_t observed; /* slots that the batch has seen; after a rollback the nodes repeat some, to the same bits */
     sn_collector *collector;
     double *down;   /* the next broadcast */
     size_t due[2];  /* bytes of the awaited answer, from the smaller blocks and from the larger */
@@ -82,7 +81,7 @@ static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
 static uint32_t choose_shape(lockstep *self)
 {
     double bytes;
-    /* Past some such size a broadcast's bytes cost more than its sending, and a wider batch gains little. */
+    /* Above about this size, copying a broadcast costs more than sending it, so a wider batch gains little. */
     const size_t full_bytes = (size_t)192 << 10;
     const size_t lane_bytes =
         sn_round_down_length(&self->plan, 1, (sn_round){.heard_count = (int32_t)self->plan.window}) * sizeof(double);
@@ -258,11 +257,13 @@ static sn_status broadcast(lockstep *self, sn_error *err)
     return SN_OK;
 }
 
-/* Shows the batch the slots of a round that has ended. Returns true if it has trials left, and nothing has failed. */
-static bool fold(lockstep *self, sn_round ended, sn_error *err)
+/* Has the batch observe any slots of an ended round that it has not yet seen. Returns true if it has trials left, and
+ * nothing has failed. */
+static bool observe_round(void *context, sn_round ended, sn_error *err)
 {
-    while (self->folded < ended.heard_first + ended.heard_count && self->batch->running && err->status == SN_OK) {
-        sn_batch_observe(self->batch, sn_collector_frame(self->collector, self->folded++), err);
+    lockstep *self = context;
+    while (self->observed < ended.heard_first + ended.heard_count && self->batch->running && err->status == SN_OK) {
+        sn_batch_observe(self->batch, sn_collector_frame(self->collector, self->observed++), err);
     }
     return self->batch->running && err->status == SN_OK;
 }
@@ -315,43 +316,13 @@ static sn_status snapshot_if_due(lockstep *self, sn_round ended, sn_error *err)
     const sn_job *job = self->job;
     const bool checkpoints = job->save && job->save_is_due(job->context);
     const bool due = checkpoints || (sn_hub_placement(self->hub)->restart && sn_seconds() >= self->next_snapshot);
-    if (due && self->batch->lanes == self->nodes.lanes && fold(self, ended, err)) {
+    if (due && self->batch->lanes == self->nodes.lanes && observe_round(self, ended, err)) {
         const bool taken = take_snapshot(self, err);
         if (checkpoints && err->status == SN_OK) {
-            sn_batch_save(self->batch, self->layout, self->folded, taken ? self->snapshot : NULL, err);
+            sn_batch_save(self->batch, self->layout, self->observed, taken ? self->snapshot : NULL, err);
         }
     }
     return err->status;
-}
-
-/* Each of these two folds the round that has ended, plays on, and leaves in `ended` the last round that it played. */
-static void play_broadcast(lockstep *self, sn_round *ended, sn_error *err)
-{
-    /* The nodes step the next round while we fold the last. */
-    if (broadcast(self, err) == SN_OK && fold(self, *ended, err)) {
-        collect(self, ended, err);
-    }
-}
-
-static void play_sequentially(lockstep *self, sn_round *ended, sn_error *err)
-{
-    const int32_t first = sn_collector_round(self->collector).first;
-    const uint32_t count = SN_MIN(self->stride, self->plan.slots - (uint32_t)first);
-    if (fold(self, *ended, err)) {
-        sn_sequential_play(self->sequential, first, count, self->nodes.lanes, self->down, err);
-    }
-    for (uint32_t round = 0; round < count && fold(self, *ended, err); round++) {
-        for (uint32_t block = 0; block < self->blocks; block++) {
-            const sn_span span = sn_place_span(self->members, block);
-            sn_collector_take(self->collector, span.first, span.count,
-                              sn_sequential_answer(self->sequential, block, round), self->down);
-        }
-        *ended = sn_collector_close(self->collector);
-        if (!sn_sequential_confirm(self->sequential, round, self->down)) {
-            sn_fail(err, SN_FAILED, "a node changed its output in slot %d without firing; run with --no-lookahead",
-                    ended->first);
-        }
-    }
 }
 
 static sn_status play(lockstep *self, sn_error *err)
@@ -365,15 +336,18 @@ static sn_status play(lockstep *self, sn_error *err)
             extend_map(&self->nodes, keep, batch->lanes);
             extend_map(&self->saved, keep, batch->lanes);
         }
-        const bool is_sequential = self->sequential && batch->lanes == self->nodes.lanes &&
+        const bool is_sequential = self->sequential.stride && batch->lanes == self->nodes.lanes &&
                                    sn_collector_round(self->collector).heard_first < (int32_t)self->plan.slots;
         if (snapshot_if_due(self, ended, err) != SN_OK) {
             break;
         }
-        if (is_sequential) {
-            play_sequentially(self, &ended, err);
-        } else {
-            play_broadcast(self, &ended, err);
+        if (!is_sequential) {
+            /* The nodes step the next round while the batch observes the last. */
+            if (broadcast(self, err) == SN_OK && observe_round(self, ended, err)) {
+                collect(self, &ended, err);
+            }
+        } else if (observe_round(self, ended, err)) {
+            sn_sequential_play(&self->sequential, batch, self->collector, self->down, err);
         }
     }
     return err->status;
@@ -387,14 +361,13 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
         return err->status;
     }
     g_autofree double *inputs = self->inputs = sn_batch_inputs(batch);
-    self->folded = self->snapshot ? self->snapshot->resumed_slot : 0;
+    self->observed = self->snapshot ? self->snapshot->resumed_slot : 0;
     self->next_snapshot = sn_seconds() + SNAPSHOT_EVERY_S;
     reset_map(&self->saved, batch->lanes);
-    self->sequential =
-        self->stride ? sn_sequential_new(self->hub, &self->plan, self->blocks, self->stride, batch) : NULL;
+    self->sequential.shuffled = 0;
     /* Give up on a fault that recurs with no progress between. */
-    for (int32_t failures = 0, reached = 0; play(self, err) != SN_OK; reached = self->folded) {
-        failures = self->folded > reached ? 0 : failures + 1;
+    for (int32_t failures = 0, reached = 0; play(self, err) != SN_OK; reached = self->observed) {
+        failures = self->observed > reached ? 0 : failures + 1;
         if (failures == MOST_FAILURES || sn_hub_recover(self->hub, err) != SN_OK) {
             break;
         }
@@ -402,26 +375,30 @@ static sn_status run_batch(lockstep *self, sn_batch *given, sn_error *err)
     }
     drop_round(self);
     drop_snapshot(self);
-    sn_sequential_free(self->sequential);
     return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
 }
 
 sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
 {
     sn_members *members = sn_hub_members(hub);
-    lockstep self = {hub, members, job, job->experiment->plan, SN_MIN(members->count, job->experiment->plan.nodes)};
+    lockstep self = {.hub = hub, .members = members, .job = job, .plan = job->experiment->plan};
+    self.blocks = SN_MIN(members->count, self.plan.nodes);
     if (sn_hub_placement(hub)->no_lookahead) {
         self.plan.window = 1;
     }
 
     const uint32_t lanes = choose_shape(&self);
-    self.stride = sn_hub_placement(hub)->no_lookahead ? 0 : sn_sequential_stride(&self.plan, self.blocks, lanes);
-    self.plan.window = self.stride ? 1 : self.plan.window;
-    g_autoptr(GPtrArray) neighbours = self.neighbours = self.stride ? NULL : sn_neighbours_new(&self.plan, self.blocks);
+    const uint32_t stride =
+        sn_hub_placement(hub)->no_lookahead ? 0 : sn_sequential_stride(&self.plan, self.blocks, lanes);
+    g_autofree uint32_t *order = stride ? g_new(uint32_t, self.plan.nodes) : NULL;
+    self.sequential =
+        (sn_sequential){hub, &self.plan, self.blocks, stride, order, .collected = observe_round, .context = &self};
+    self.plan.window = stride ? 1 : self.plan.window;
+    g_autoptr(GPtrArray) neighbours = self.neighbours = stride ? NULL : sn_neighbours_new(&self.plan, self.blocks);
     snprintf(self.layout, sizeof self.layout, "%u processes, window %u%s", self.blocks, self.plan.window,
-             neighbours    ? ", sparse"
-             : self.stride ? ", sequential"
-                           : "");
+             neighbours ? ", sparse"
+             : stride   ? ", sequential"
+                        : "");
     uint32_t done = sn_batch_saved_count(job, self.layout);
     if (done) {
         self.snapshot = job->resumed;

@@ -72,7 +72,7 @@ typedef enum sn_incoming_kind {
     SN_ANSWERED,
     SN_UNASKED, /* a member's message that is outside the exchange of requests and answers */
     SN_GAVE_UP, /* a member's Stop */
-    SN_REFUSE,  /* tell it the reason; if it was a member, it is lost */
+    SN_REFUSE,  /* send it the reason; if it was a member, it is lost */
 } sn_incoming_kind;
 
 typedef struct sn_incoming {

@@ -1,26 +1,26 @@
 #include "cluster/sequential.h"
 
-#include "engine/window.h"
 #include "math/random.h"
 
-struct sn_sequential {
-    sn_hub *hub;
-    const sn_plan *plan;
-    uint32_t blocks, trial;
-    bool traced;
-    uint32_t *order;   /* the shuffle so far, */
-    uint32_t shuffled; /* in slots */
+typedef struct block_answers {
+    GByteArray *bytes;
+    uint32_t asked; /* rounds */
+    size_t due;     /* bytes, once it has answered them all */
+    size_t read;    /* bytes that the collector has had */
+} block_answers;
 
+/* The rounds of one call, counted from 0. */
+typedef struct rounds {
+    sn_sequential *shared;
+    const sn_batch *batch;
     int32_t first_slot;
-    uint32_t lanes;
-    size_t row;           /* doubles that one node sends in a slot */
-    double *start;        /* the first round's broadcast */
-    uint32_t *firing;     /* [round] */
-    double *changes;      /* [round][component][lane]: that node's next output */
-    size_t *before[2];    /* [round]: doubles in the answers to earlier rounds, of a smaller block and of a larger */
-    uint32_t *played;     /* [block]: rounds asked of it */
-    GByteArray **answers; /* [block] */
-};
+    uint32_t width;         /* components that a node sends */
+    size_t row;             /* doubles that it sends in a slot */
+    double *start;          /* the first round's broadcast */
+    uint32_t *firing;       /* [round] */
+    double *changes;        /* [round][component][lane]: that node's next output */
+    block_answers *answers; /* [block] */
+} rounds;
 
 uint32_t sn_sequential_stride(const sn_plan *plan, uint32_t blocks, uint32_t lanes)
 {
@@ -38,45 +38,8 @@ uint32_t sn_sequential_stride(const sn_plan *plan, uint32_t blocks, uint32_t lan
     return stride >= LEAST_STRIDE ? (uint32_t)stride : 0;
 }
 
-sn_sequential *sn_sequential_new(sn_hub *hub, const sn_plan *plan, uint32_t blocks, uint32_t stride,
-                                 const sn_batch *batch)
-{
-    const size_t row = (size_t)sn_engine_sent_width(plan) * batch->lanes;
-    const sn_sequential self = {hub,
-                                plan,
-                                blocks,
-                                batch->first,
-                                batch->traced,
-                                .order = g_new(uint32_t, plan->nodes),
-                                .start = g_new(double, row * plan->nodes),
-                                .firing = g_new(uint32_t, stride),
-                                .changes = g_new(double, row *stride),
-                                .before = {g_new0(size_t, stride + 1), g_new0(size_t, stride + 1)},
-                                .played = g_new(uint32_t, blocks),
-                                .answers = g_new(GByteArray *, blocks)};
-    for (uint32_t block = 0; block < blocks; block++) {
-        self.answers[block] = g_byte_array_new();
-    }
-    return g_memdup2(&self, sizeof self);
-}
-
-void sn_sequential_free(sn_sequential *self)
-{
-    if (self) {
-        for (uint32_t block = 0; block < self->blocks; block++) {
-            g_byte_array_unref(self->answers[block]);
-        }
-        void *arrays[] = {self->order,     self->start,     self->firing, self->changes,
-                          self->before[0], self->before[1], self->played, self->answers};
-        for (size_t i = 0; i < SN_COUNT(arrays); i++) {
-            g_free(arrays[i]);
-        }
-        g_free(self);
-    }
-}
-
-/* The schedule as the engine draws it. sn_sequential_confirm would catch any difference. */
-static uint32_t who_fires(sn_sequential *self, uint32_t slot)
+/* The schedule as the engine draws it. collect() would catch any difference. */
+static uint32_t who_fires(sn_sequential *self, uint32_t trial, uint32_t slot)
 {
     const uint32_t nodes = self->plan->nodes;
     g_assert(nodes > 0);
@@ -92,7 +55,7 @@ static uint32_t who_fires(sn_sequential *self, uint32_t slot)
     for (; self->shuffled <= slot; self->shuffled++) {
         const uint32_t place = self->shuffled % nodes;
         const uint32_t word =
-            sn_draw((sn_address){self->plan->seed, SN_STREAM_SCHEDULE, self->trial, 0, self->shuffled}).word[0];
+            sn_draw((sn_address){self->plan->seed, SN_STREAM_SCHEDULE, trial, 0, self->shuffled}).word[0];
         const uint32_t other = place + sn_word_below(word, nodes - place);
         const uint32_t drawn = self->order[other];
         self->order[other] = self->order[place];
@@ -101,28 +64,30 @@ static uint32_t who_fires(sn_sequential *self, uint32_t slot)
     return self->order[slot % nodes];
 }
 
-static size_t answered_before(const sn_sequential *self, uint32_t block, uint32_t round)
+static sn_span span_of(const rounds *self, uint32_t block)
 {
-    const uint32_t count = sn_place_span(sn_hub_members(self->hub), block).count;
-    return self->before[count - self->plan->nodes / self->blocks][round];
+    return sn_place_span(sn_hub_members(self->shared->hub), block);
 }
 
-const double *sn_sequential_answer(const sn_sequential *self, uint32_t block, uint32_t round)
+static size_t answer_bytes(const rounds *self, sn_span span, uint32_t round)
 {
-    return (const double *)self->answers[block]->data + answered_before(self, block, round);
+    const sn_plan *plan = self->shared->plan;
+    return sizeof(double) * sn_round_up_length(plan, span.count, self->batch->lanes, self->batch->traced,
+                                               sn_round_after(plan, self->first_slot + (int32_t)round));
 }
 
-static void apply_change(const sn_sequential *self, uint32_t round, double *down)
+static void apply_change(const rounds *self, uint32_t round, double *down)
 {
-    sn_window_change(self->plan, self->lanes, self->firing[round], self->changes + round * self->row,
-                     self->row / self->lanes, down);
+    sn_window_change(self->shared->plan, self->batch->lanes, self->firing[round], self->changes + round * self->row,
+                     self->width, down);
 }
 
 /* Asks a block for every round before `end` that it has not played. */
-static void catch_up(sn_sequential *self, uint32_t block, uint32_t end)
+static void catch_up(const rounds *self, uint32_t block, uint32_t end)
 {
-    const uint32_t from = self->played[block];
-    const size_t whole = self->row * self->plan->nodes;
+    block_answers *answers = &self->answers[block];
+    const uint32_t from = answers->asked;
+    const size_t whole = self->row * self->shared->plan->nodes;
     Sirnet__Round body = SIRNET__ROUND__INIT;
     body.first_slot = (uint32_t)self->first_slot + from;
     body.slots = 1;
@@ -134,74 +99,91 @@ static void catch_up(sn_sequential *self, uint32_t block, uint32_t end)
         apply_change(self, round, payload);
     }
     memcpy(payload + whole, self->changes + from * self->row, body.n_changed * self->row * sizeof(double));
-    self->played[block] = end;
-    sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(ROUND, round, &body), payload, bytes);
+    for (const sn_span span = span_of(self, block); answers->asked < end; answers->asked++) {
+        answers->due += answer_bytes(self, span, answers->asked);
+    }
+    sn_hub_ask(self->shared->hub, block, 1, &SN_MESSAGE(ROUND, round, &body), payload, bytes);
 }
 
 static bool take_answers(void *context, uint32_t block, const sn_received *received)
 {
-    sn_sequential *self = context;
-    const bool due = block < self->blocks && self->answers[block]->len + received->payload_bytes ==
-                                                 answered_before(self, block, self->played[block]) * sizeof(double);
-    if (due) {
-        g_byte_array_append(self->answers[block], received->payload, (guint)received->payload_bytes);
+    const block_answers *answers = &((const rounds *)context)->answers[block];
+    if (answers->bytes->len + received->payload_bytes != answers->due) {
+        return false;
     }
-    return due;
+    g_byte_array_append(answers->bytes, received->payload, (guint)received->payload_bytes);
+    return true;
 }
 
-static void prepare(sn_sequential *self, int32_t first_slot, uint32_t count, uint32_t lanes, const double *down)
+/* Asks the block that fires in each round, and at the end all the others. */
+static sn_status ask(rounds *self, uint32_t count, sn_error *err)
 {
-    const sn_plan *plan = self->plan;
-    self->first_slot = first_slot;
-    self->lanes = lanes;
-    self->row = (size_t)sn_engine_sent_width(plan) * lanes;
-    memcpy(self->start, down, self->row * plan->nodes * sizeof *down);
-    for (uint32_t extra = 0; extra < 2; extra++) {
-        size_t *before = self->before[extra];
-        for (uint32_t round = 0; round < count; round++) {
-            before[round + 1] =
-                before[round] + sn_round_up_length(plan, plan->nodes / self->blocks + extra, lanes, self->traced,
-                                                   sn_round_after(plan, first_slot + (int32_t)round));
-        }
-    }
-    for (uint32_t block = 0; block < self->blocks; block++) {
-        self->played[block] = 0;
-        g_byte_array_set_size(self->answers[block], 0);
-    }
-}
-
-sn_status sn_sequential_play(sn_sequential *self, int32_t first_slot, uint32_t count, uint32_t lanes,
-                             const double *down, sn_error *err)
-{
-    const uint32_t nodes = self->plan->nodes;
-    prepare(self, first_slot, count, lanes, down);
+    sn_sequential *shared = self->shared;
+    const size_t lanes = self->batch->lanes;
     for (uint32_t round = 0; round < count; round++) {
-        const uint32_t node = self->firing[round] = who_fires(self, (uint32_t)first_slot + round);
-        const uint32_t block = sn_block_of(nodes, self->blocks, node);
+        const uint32_t node = who_fires(shared, self->batch->first, (uint32_t)self->first_slot + round);
+        const uint32_t block = sn_block_of(shared->plan->nodes, shared->blocks, node);
+        self->firing[round] = node;
         catch_up(self, block, round + 1);
-        if (sn_hub_gather(self->hub, take_answers, self, err) != SN_OK) {
+        if (sn_hub_gather(shared->hub, take_answers, self, err) != SN_OK) {
             return err->status;
         }
         /* An answer ends with the block's next outputs. */
-        const sn_span span = sn_place_span(sn_hub_members(self->hub), block);
-        const size_t length = (size_t)span.count * lanes;
-        const double *outputs = sn_sequential_answer(self, block, round + 1) - span.count * self->row;
-        outputs += (size_t)(node - span.first) * lanes;
-        for (size_t component = 0; component < self->row / lanes; component++) {
-            memcpy(self->changes + round * self->row + component * lanes, outputs + component * length,
-                   lanes * sizeof *outputs);
+        const sn_span span = span_of(self, block);
+        const GByteArray *answer = self->answers[block].bytes;
+        const double *outputs = (const double *)(answer->data + answer->len) - span.count * self->row;
+        for (size_t c = 0; c < self->width; c++) {
+            memcpy(self->changes + round * self->row + c * lanes,
+                   outputs + (c * span.count + node - span.first) * lanes, lanes * sizeof *outputs);
         }
     }
-    for (uint32_t block = 0; block < self->blocks; block++) {
-        if (self->played[block] < count) {
+    for (uint32_t block = 0; block < shared->blocks; block++) {
+        if (self->answers[block].asked < count) {
             catch_up(self, block, count);
         }
     }
-    return sn_hub_gather(self->hub, take_answers, self, err);
+    return sn_hub_gather(shared->hub, take_answers, self, err);
 }
 
-bool sn_sequential_confirm(sn_sequential *self, uint32_t round, const double *down)
+/* Collects one round's answers, and checks that they give the broadcast that was assumed for the next. */
+static bool collect(const rounds *self, uint32_t round, sn_collector *collector, double *down, sn_error *err)
 {
+    for (uint32_t block = 0; block < self->shared->blocks; block++) {
+        const sn_span span = span_of(self, block);
+        block_answers *answers = &self->answers[block];
+        sn_collector_take(collector, span.first, span.count, (const double *)(answers->bytes->data + answers->read),
+                          down);
+        answers->read += answer_bytes(self, span, round);
+    }
+    const sn_round ended = sn_collector_close(collector);
     apply_change(self, round, self->start);
-    return memcmp(self->start, down, self->row * self->plan->nodes * sizeof *down) == 0;
+    if (memcmp(self->start, down, self->row * self->shared->plan->nodes * sizeof *down) != 0) {
+        sn_fail(err, SN_FAILED, "a node changed its output in slot %d without firing; run with --no-lookahead",
+                ended.first);
+        return false;
+    }
+    return self->shared->collected(self->shared->context, ended, err);
+}
+
+sn_status sn_sequential_play(sn_sequential *sequential, const sn_batch *batch, sn_collector *collector, double *down,
+                             sn_error *err)
+{
+    const sn_plan *plan = sequential->plan;
+    rounds self = {.shared = sequential, .batch = batch, .first_slot = sn_collector_round(collector).first};
+    self.width = sn_engine_sent_width(plan);
+    self.row = (size_t)self.width * batch->lanes;
+    const uint32_t count = SN_MIN(sequential->stride, plan->slots - (uint32_t)self.first_slot);
+    g_autofree double *start = self.start = g_memdup2(down, self.row * plan->nodes * sizeof *down);
+    g_autofree uint32_t *firing = self.firing = g_new(uint32_t, count);
+    g_autofree double *changes = self.changes = g_new(double, self.row *count);
+    g_autofree block_answers *answers = self.answers = g_new0(block_answers, sequential->blocks);
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    for (uint32_t block = 0; block < sequential->blocks; block++) {
+        g_ptr_array_add(buffers, answers[block].bytes = g_byte_array_new());
+    }
+    bool goes_on = ask(&self, count, err) == SN_OK;
+    for (uint32_t round = 0; goes_on && round < count; round++) {
+        goes_on = collect(&self, round, collector, down, err);
+    }
+    return err->status;
 }

@@ -4,24 +4,25 @@
 #pragma once
 
 #include "cluster/hub.h"
+#include "engine/window.h"
 #include "run/batch.h"
 
-typedef struct sn_sequential sn_sequential;
+typedef struct sn_sequential {
+    sn_hub *hub;
+    const sn_plan *plan; /* with a window of 1 */
+    uint32_t blocks;
+    uint32_t stride;   /* the most slots to play at a time */
+    uint32_t *order;   /* [node]: the trial's shuffle, */
+    uint32_t shuffled; /* as it stands after this many slots; set it to 0 for a new batch */
+    /* Called as each round has been collected. Returns false to leave out the rest. */
+    bool (*collected)(void *context, sn_round round, sn_error *err);
+    void *context;
+} sn_sequential;
 
-/* How many slots to play sequentially at a time, for batches this wide; 0 if that cannot be used, or would not pay.
- * It needs a window of 1. */
+/* The stride for batches this wide; 0 if they cannot be played sequentially, or that would not pay. */
 uint32_t sn_sequential_stride(const sn_plan *plan, uint32_t blocks, uint32_t lanes);
 
-/* For one batch, which may narrow afterwards. */
-sn_sequential *sn_sequential_new(sn_hub *hub, const sn_plan *plan, uint32_t blocks, uint32_t stride,
-                                 const sn_batch *batch);
-/* Takes NULL. */
-void sn_sequential_free(sn_sequential *sequential);
-
-/* Plays `count` rounds from `first_slot`, whose broadcast is `down`. None may be the run's last. */
-sn_status sn_sequential_play(sn_sequential *sequential, int32_t first_slot, uint32_t count, uint32_t lanes,
-                             const double *down, sn_error *err);
-/* Then: what a block would have answered to one of them, counted from 0. */
-const double *sn_sequential_answer(const sn_sequential *sequential, uint32_t block, uint32_t round);
-/* Whether the answers, once collected, gave the broadcast that was assumed for the round after. Call it in order. */
-bool sn_sequential_confirm(sn_sequential *sequential, uint32_t round, const double *down);
+/* Plays up to `stride` rounds, from the one that the collector awaits, which must not be the run's last. `down` holds
+ * that round's broadcast, and is left holding the next one's. */
+sn_status sn_sequential_play(sn_sequential *sequential, const sn_batch *batch, sn_collector *collector, double *down,
+                             sn_error *err);

@@ -2,18 +2,14 @@
 
 #include <math.h>
 
-static void open_column(sn_stream_file *file, const char *folder, const char *name, const char *header, sn_error *err)
-{
-    if (sn_file_open(file, folder, name, err) == SN_OK) {
-        sn_file_write(file, header, strlen(header), err);
-    }
-}
-
 sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err)
 {
     *delays = (sn_delays){.counts = g_array_new(false, true, sizeof(uint64_t))};
-    open_column(&delays->slots, folder, "delays.csv", "delay_slots\n", err);
-    open_column(&delays->ms, folder, "delays_ms.csv", "delay_ms\n", err);
+    if (sn_file_open(&delays->slots, folder, "delays.csv", err) == SN_OK &&
+        sn_file_open(&delays->ms, folder, "delays_ms.csv", err) == SN_OK) {
+        sn_file_write(&delays->slots, "delay_slots\n", strlen("delay_slots\n"), err);
+        sn_file_write(&delays->ms, "delay_ms\n", strlen("delay_ms\n"), err);
+    }
     return err->status;
 }
 

@@ -2,18 +2,13 @@
 
 #include "run/stepper.h"
 
-/* Room for an answer from every node, and for their states as the stepper takes them. */
-typedef struct answers {
-    sn_live_event *events;
-    double *next;
-} answers;
-
-static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *external, const answers *room,
-                                      sn_error *err)
+/* `events` and `next` have room for every node's answer and state. */
+static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *external, sn_live_event *events,
+                                      double *next, sn_error *err)
 {
     const sn_block block = sn_stepper_seen(stepper);
     const size_t width = stepper->batch->job->experiment->plan.width;
-    sn_live_event *end = room->events;
+    sn_live_event *end = events;
     for (uint32_t node = 0; node < block.plan->nodes; node++) {
         if (external->guests[node] && sn_stepper_fires(stepper, node)) {
             sn_live_event *answer = end++;
@@ -24,15 +19,15 @@ static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *ex
             }
         }
     }
-    if (external->answer(external->context, &block, room->events, (size_t)(end - room->events), err) != SN_OK) {
+    if (external->answer(external->context, &block, events, (size_t)(end - events), err) != SN_OK) {
         return err->status;
     }
-    for (const sn_live_event *answer = room->events; answer < end; answer++) {
+    for (const sn_live_event *answer = events; answer < end; answer++) {
         for (size_t c = 0; c < width; c++) {
-            room->next[c * block.plan->nodes + (size_t)answer->node] = answer->state[c];
+            next[c * block.plan->nodes + (size_t)answer->node] = answer->state[c];
         }
     }
-    sn_stepper_advance_to(stepper, room->next, external->guests);
+    sn_stepper_advance_to(stepper, next, external->guests);
     return SN_OK;
 }
 
@@ -48,7 +43,7 @@ sn_status sn_run_external(const sn_job *job, const sn_external *external, sn_err
             return err->status;
         }
         while (err->status == SN_OK && sn_stepper_observe(&stepper, err) == SN_OK && batch->running) {
-            advance_with_answers(&stepper, external, &(answers){events, next}, err);
+            advance_with_answers(&stepper, external, events, next, err);
         }
         if (err->status != SN_OK || sn_batch_deliver(batch, err) != SN_OK) {
             return err->status;

@@ -1,5 +1,4 @@
-/* A run in virtual time in which some nodes' steps come from outside: from guests, or from the record of their answers.
- */
+/* A run in virtual time in which guests, or the record of their answers, give some nodes' next states. */
 #pragma once
 
 #include "live/events.h"

@@ -21,8 +21,8 @@ typedef enum phase {
 typedef struct peer {
     phase phase;
     sn_route route;
-    size_t asked; /* a guest: how many of its nodes, */
-    int64_t asked_ns;
+    size_t asked;     /* a guest: how many of its nodes were last asked, */
+    int64_t asked_ns; /* and when */
 } peer;
 
 typedef struct free_run {
@@ -34,11 +34,11 @@ typedef struct free_run {
     sn_replica *replica;
     uint32_t width;
     peer *peers;
-    sn_asked *asked; /* each guest's start at its first node */
+    sn_asked *asked; /* [node]; each guest's part starts at its first node */
     double *inputs;
     int64_t slot_ns, origin_ns, clock_ns;
 
-    /* Outputs go out together, once as many have come as lately do in a slot, or else after a short wait. */
+    /* A board is sent once the usual number of ticks has come in this slot, or else `gather_ns` after the first. */
     int64_t gather_ns, post_by_ns;
     uint32_t came, usual;
     uint64_t taken; /* messages */
@@ -98,7 +98,7 @@ static void send_board(const free_run *self, uint32_t first, uint32_t count)
     body.n_stamps = self->job->experiment->plan.nodes;
     body.stamps = (int32_t *)board.stamps;
     const size_t bytes = self->width * body.n_stamps * sizeof *board.outputs;
-    sn_hub_tell(self->hub, first, count, &SN_MESSAGE(BOARD, board, &body), sn_payload_copy(board.outputs, bytes),
+    sn_hub_send(self->hub, first, count, &SN_MESSAGE(BOARD, board, &body), sn_payload_copy(board.outputs, bytes),
                 bytes);
 }
 
@@ -110,7 +110,7 @@ static void post_board(free_run *self)
     if (!record(self, &event)) {
         return;
     }
-    for (uint32_t first = 0, end = 0; end <= self->members->count; end++) { /* neighbours share one buffer */
+    for (uint32_t first = 0, end = 0; end <= self->members->count; end++) { /* consecutive places share one buffer */
         if (end == self->members->count || (self->peers[end].phase != STARTING && self->peers[end].phase != TICKING)) {
             if (end > first) {
                 send_board(self, first, end - first);
@@ -124,16 +124,16 @@ static void send_go(free_run *self, uint32_t place)
 {
     const sn_span span = sn_place_span(self->members, place);
     record_each(self, place, SN_EVENT_JOIN);
-    size_t bytes = 0;
+    const sn_plan *plan = &self->job->experiment->plan;
+    size_t bytes = span.count * sn_plan_inputs(plan) * sizeof(double);
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        bytes += sn_plan_inputs(&self->job->experiment->plan) * sizeof(double) +
-                 sn_live_node_bytes(sn_replica_live_node(self->replica, node));
+        bytes += sn_live_node_bytes(sn_replica_live_node(self->replica, node));
     }
     unsigned char *payload = sn_payload_new(bytes);
     unsigned char *end = payload;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        for (size_t input = 0; input < sn_plan_inputs(&self->job->experiment->plan); input++) {
-            end = mempcpy(end, &self->inputs[input * self->job->experiment->plan.nodes + node], sizeof(double));
+        for (size_t input = 0; input < sn_plan_inputs(plan); input++) {
+            end = mempcpy(end, &self->inputs[input * plan->nodes + node], sizeof(double));
         }
         sn_live_node_save(sn_replica_live_node(self->replica, node), end);
         end += sn_live_node_bytes(sn_replica_live_node(self->replica, node));
@@ -330,11 +330,11 @@ sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *fact
 {
     const sn_plan *plan = &job->experiment->plan;
     const double slot_ms = sn_number(job->experiment->scenario, "slot_ms");
-    free_run self = {hub,
-                     sn_hub_members(hub),
-                     job,
-                     guests,
-                     err,
+    free_run self = {.hub = hub,
+                     .members = sn_hub_members(hub),
+                     .job = job,
+                     .guests = guests,
+                     .err = err,
                      .width = sn_engine_sent_width(plan),
                      .slot_ns = (int64_t)(slot_ms * MS),
                      .post_by_ns = INT64_MAX,

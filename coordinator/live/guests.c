@@ -10,9 +10,9 @@ typedef struct guest_run {
     sn_members *members;
     const sn_job *job;
     uint32_t width;
-    sn_asked *asked; /* beside each of the slot's answers */
+    sn_asked *asked; /* the question for each of the slot's answers */
     sn_live_event *answers;
-    size_t *begin;   /* [place + 1]: of its part of them */
+    size_t *begin;   /* [place + 1]: where each place's answers begin */
     double *claimed; /* [component][node]: the outputs that the other processes last sent */
 } guest_run;
 

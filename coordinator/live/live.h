@@ -7,7 +7,7 @@
 #include "live/show.h"
 #include "record/recorder.h"
 
-/* What 'sirnet run' adds to a job. Starts zeroed, but for `show`. */
+/* What 'sirnet run' adds to a job. Zero it, and set `show`. */
 typedef struct sn_live {
     sn_show show;
     sn_experiment *experiment;
@@ -17,7 +17,7 @@ typedef struct sn_live {
     sn_delays delays;
 } sn_live;
 
-/* Refuses a free run that cannot be made as asked, and readies the show. */
+/* Refuses a free run that cannot be made as asked, and prepares --watch and --pace. */
 sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
                           sn_error *err);
 /* A resumed run has no record of its beginning, and so cannot become live. */

@@ -1,35 +1,36 @@
 #include "live/replica.h"
 
 #include "plan/grid.h"
+#include "run/stepper.h"
 
 #include <math.h>
 #include <string.h>
 
-/* How far back a node's board may lie. Records depend on it: it may grow, but not shrink. */
+/* How many boards are kept, since a node may tick on an old one. Saved records need this many: never lower it. */
 enum { BOARDS = 4096 };
 
 typedef struct node_record {
     sn_live_node *live_node;
     int32_t next_tick;
-    bool asked;                /* it has looked at next_tick - 1, but not fired */
-    double age;                /* of that look, */
-    double seen[SN_MAX_WIDTH]; /* and the field that it saw */
-    double real_age, real_age_total;
+    bool asked;                      /* it has observed slot next_tick - 1, but not fired */
+    double age;                      /* of what it observed, */
+    double seen[SN_MAX_WIDTH];       /* and the field that it saw */
+    double real_age, real_age_total; /* the part of the age that the real network caused */
     double tally[SN_TALLIES];
     /* Once the engine has acted on what it heard in `probe_slot`, the node is informed up to `probe_oldest`. */
     int32_t probe_slot, probe_oldest, informed;
-    double path; /* since the last slot began */
-    int64_t due, made;
+    double path;       /* how far its state has moved since the last slot began */
+    int64_t due, made; /* ticks */
 } node_record;
 
 struct sn_replica {
     sn_job job;
-    const sn_plan *plan;
-    uint32_t width, shown;
+    sn_plan plan; /* the experiment's, with a field in every slot, since any may be traced or watched */
+    uint32_t sent_width;
     size_t stride;
+    GPtrArray *arrays; /* owns the arrays below */
     sn_batch *batch;
-    sn_plan truth_plan; /* it has a field in every slot, since any may be traced or watched */
-    sn_engine *truth;   /* of the whole network; it never fires, and only turns outputs into true fields */
+    sn_stepper network; /* it never fires, and only turns outputs into true fields */
     node_record *nodes;
     bool *present;
     int32_t slot;
@@ -45,38 +46,40 @@ struct sn_replica {
     double *frame_states, *frame_outputs, *frame_seen, *frame_age;
 };
 
-static size_t board_length(const sn_replica *replica)
+static void *new_array(sn_replica *replica, size_t count, size_t size)
 {
-    return (size_t)replica->width * replica->plan->nodes;
+    void *array = g_malloc0_n(count, size);
+    g_ptr_array_add(replica->arrays, array);
+    return array;
 }
 
 static sn_board board_at(const sn_replica *replica, int64_t number)
 {
     const size_t place = (size_t)(number % BOARDS);
-    return (sn_board){number, replica->board_outputs + place * board_length(replica),
-                      replica->board_stamps + place * replica->plan->nodes};
+    return (sn_board){number, replica->board_outputs + place * replica->sent_width * replica->plan.nodes,
+                      replica->board_stamps + place * replica->plan.nodes};
 }
 
 static void post_board(sn_replica *replica, int64_t number)
 {
     const sn_board board = board_at(replica, replica->board = number);
-    memcpy((double *)board.outputs, replica->outputs, board_length(replica) * sizeof *board.outputs);
-    memcpy((int32_t *)board.stamps, replica->stamps, replica->plan->nodes * sizeof *board.stamps);
+    memcpy((double *)board.outputs, replica->outputs,
+           (size_t)replica->sent_width * replica->plan.nodes * sizeof *board.outputs);
+    memcpy((int32_t *)board.stamps, replica->stamps, replica->plan.nodes * sizeof *board.stamps);
 }
 
 static void take_state(sn_replica *replica, uint32_t node, const sn_frame *frame)
 {
-    sn_live_node_outputs(replica->nodes[node].live_node, replica->outputs + node, replica->plan->nodes);
-    for (uint32_t c = 0; c < replica->shown; c++) {
+    sn_live_node_outputs(replica->nodes[node].live_node, replica->outputs + node, replica->plan.nodes);
+    for (uint32_t c = 0; c < replica->plan.width; c++) {
         replica->states[c * replica->stride + node] = sn_frame_at(frame, frame->state, c, 0, 0);
     }
 }
 
 static sn_status create_nodes(sn_replica *replica, sn_error *err)
 {
-    const sn_plan *plan = replica->plan;
+    const sn_plan *plan = &replica->plan;
     g_autofree double *inputs = sn_batch_inputs(replica->batch);
-    sn_engine_start(replica->truth, replica->batch->trials, inputs, replica->stride, false);
     for (uint32_t node = 0; node < plan->nodes; node++) {
         sn_live_node *live_node =
             sn_live_node_new(plan, node, replica->batch->first, inputs + node, replica->stride, err);
@@ -96,53 +99,43 @@ static sn_status create_nodes(sn_replica *replica, sn_error *err)
 sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
 {
     const sn_plan *plan = &job->experiment->plan;
-
-    const size_t stride = sn_units(plan->nodes, 1);
-    const uint32_t width = sn_engine_sent_width(plan);
-    g_autoptr(sn_replica) replica = g_new(sn_replica, 1);
-    *replica = (sn_replica){
-        .job = *job,
-        .plan = plan,
-        .width = width,
-        .shown = job->experiment->plan.width,
-        .stride = stride,
-        .truth_plan = *plan,
-        .nodes = g_new0(node_record, plan->nodes),
-        .present = g_new0(bool, plan->nodes),
-        .slot = -1,
-        .outputs = g_new0(double, width *stride),
-        .states = g_new0(double, 2 * stride),
-        .stamps = g_new0(int32_t, stride),
-        .board_outputs = g_new(double, (size_t)BOARDS *width *stride),
-        .board_stamps = g_new(int32_t, BOARDS * stride),
-        .frame_states = g_new0(double, 2 * stride),
-        .frame_outputs = g_new0(double, width *stride),
-        .frame_seen = g_new0(double, 2 * stride),
-        .frame_age = g_new0(double, stride),
-    };
+    g_autoptr(sn_replica) replica = g_new0(sn_replica, 1);
+    replica->job = *job;
     replica->job.live_frames = true;
-    replica->truth_plan.judge_every = 1;
-    replica->truth = sn_engine_new(&replica->truth_plan, 1, err);
+    replica->plan = *plan;
+    replica->plan.judge_every = 1;
+    replica->network = (sn_stepper){.driven = true, .plan = &replica->plan};
+    replica->slot = -1;
+    const size_t stride = replica->stride = sn_units(plan->nodes, 1);
+    const size_t sent = replica->sent_width = sn_engine_sent_width(plan);
+    replica->arrays = g_ptr_array_new_with_free_func(g_free);
+    replica->nodes = new_array(replica, plan->nodes, sizeof(node_record));
+    replica->present = new_array(replica, plan->nodes, sizeof(bool));
+    replica->outputs = new_array(replica, sent * stride, sizeof(double));
+    replica->states = new_array(replica, plan->width * stride, sizeof(double));
+    replica->stamps = new_array(replica, stride, sizeof(int32_t));
+    replica->board_outputs = new_array(replica, BOARDS * sent * stride, sizeof(double));
+    replica->board_stamps = new_array(replica, BOARDS * stride, sizeof(int32_t));
+    replica->frame_states = new_array(replica, plan->width * stride, sizeof(double));
+    replica->frame_outputs = new_array(replica, sent * stride, sizeof(double));
+    replica->frame_seen = new_array(replica, SN_MAX_WIDTH * stride, sizeof(double));
+    replica->frame_age = new_array(replica, stride, sizeof(double));
     replica->batch = sn_batch_new(&replica->job, job->first, 1, 1, err);
-    return err->status == SN_OK && create_nodes(replica, err) == SN_OK ? g_steal_pointer(&replica) : NULL;
+    if (!replica->batch || sn_stepper_start(&replica->network, replica->batch, err) != SN_OK) {
+        return NULL;
+    }
+    return create_nodes(replica, err) == SN_OK ? g_steal_pointer(&replica) : NULL;
 }
 
 void sn_replica_free(sn_replica *replica)
 {
-    if (!replica) {
-        return;
-    }
-    for (uint32_t node = 0; node < replica->plan->nodes; node++) {
+    for (uint32_t node = 0; node < replica->plan.nodes; node++) {
         sn_live_node_destroy(&replica->nodes[node].live_node);
     }
     sn_batch_free(replica->batch);
-    sn_engine_destroy(&replica->truth);
-    void *blocks[] = {replica->nodes,         replica->present,       replica->outputs,      replica->states,
-                      replica->stamps,        replica->board_outputs, replica->board_stamps, replica->frame_states,
-                      replica->frame_outputs, replica->frame_seen,    replica->frame_age,    replica};
-    for (size_t i = 0; i < SN_COUNT(blocks); i++) {
-        g_free(blocks[i]);
-    }
+    sn_stepper_clear(&replica->network);
+    g_ptr_array_unref(replica->arrays);
+    g_free(replica);
 }
 
 const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_event *event)
@@ -156,7 +149,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
     if (event->kind == SN_EVENT_BOARD) {
         return event->board == replica->board + 1 ? NULL : "this board does not follow the last";
     }
-    if ((uint32_t)event->node >= replica->plan->nodes) {
+    if ((uint32_t)event->node >= replica->plan.nodes) {
         return "there is no such node";
     }
     const node_record *own = &replica->nodes[event->node];
@@ -172,7 +165,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
     if (event->kind == SN_EVENT_LEAVE) {
         return NULL;
     }
-    if (event->slot < own->next_tick || event->slot >= (int32_t)replica->plan->slots) {
+    if (event->slot < own->next_tick || event->slot >= (int32_t)replica->plan.slots) {
         return "the node has passed that slot";
     }
     /* Clocks drift, but not by this much. */
@@ -185,7 +178,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
 }
 
 /* A value sent for a later slot than the node's own counts as fresh. */
-static void look(sn_replica *replica, sn_live_event *event)
+static void observe(sn_replica *replica, sn_live_event *event)
 {
     const uint32_t node = (uint32_t)event->node;
     node_record *own = &replica->nodes[node];
@@ -211,7 +204,7 @@ static void look(sn_replica *replica, sn_live_event *event)
     own->asked = true;
     own->real_age = (double)total / SN_MAX(heard, 1);
     event->age = own->age = frame->age[0] + own->real_age;
-    for (uint32_t c = 0; c < replica->shown; c++) {
+    for (uint32_t c = 0; c < replica->plan.width; c++) {
         event->seen[c] = own->seen[c] = sn_frame_at(frame, frame->seen, c, 0, 0);
     }
 }
@@ -225,7 +218,7 @@ static void fire(sn_replica *replica, sn_live_event *event)
     take_state(replica, node, frame);
     replica->stamps[node] = own->next_tick;
     replica->frame_age[node] = own->age;
-    for (uint32_t c = 0; c < replica->shown; c++) {
+    for (uint32_t c = 0; c < replica->plan.width; c++) {
         replica->frame_seen[c * replica->stride + node] = own->seen[c];
         event->state[c] = answered ? event->state[c] : replica->states[c * replica->stride + node];
     }
@@ -245,7 +238,7 @@ static void sum_over_nodes(sn_replica *replica)
     replica->moved = 0;
     memset(replica->tally, 0, sizeof replica->tally);
     replica->tally[SN_TALLY_INFORMED] = INFINITY;
-    for (node_record *each = replica->nodes; each < replica->nodes + replica->plan->nodes; each++) {
+    for (node_record *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
         replica->moved = SN_MAX(replica->moved, each->path);
         each->path = isinf(each->path) ? each->path : 0;
         for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
@@ -258,19 +251,22 @@ static void sum_over_nodes(sn_replica *replica)
 
 static void begin_frame(sn_replica *replica)
 {
-    const uint32_t nodes = replica->plan->nodes;
+    const uint32_t nodes = replica->plan.nodes;
     sum_over_nodes(replica);
-    memcpy(replica->frame_states, replica->states, replica->shown * replica->stride * sizeof *replica->states);
-    for (size_t c = 0; c < replica->width; c++) {
+    memcpy(replica->frame_states, replica->states, replica->plan.width * replica->stride * sizeof *replica->states);
+    for (size_t c = 0; c < replica->sent_width; c++) {
         memcpy(replica->frame_outputs + c * replica->stride, replica->outputs + c * nodes, nodes * sizeof(double));
     }
     for (size_t node = 0; node < nodes; node++) {
-        replica->frame_age[node] = replica->frame_seen[node] = replica->frame_seen[replica->stride + node] = NAN;
+        replica->frame_age[node] = NAN;
+        for (size_t c = 0; c < replica->plan.width; c++) {
+            replica->frame_seen[c * replica->stride + node] = NAN;
+        }
     }
-    sn_engine_arrive(replica->truth, replica->outputs);
-    replica->frame = *sn_engine_observe(replica->truth);
+    sn_stepper_follow(&replica->network, replica->outputs);
+    replica->frame = *replica->network.frame;
     sn_frame *frame = &replica->frame;
-    frame->detail = sn_plan_detail(replica->plan, replica->slot, false) | SN_TRACED;
+    frame->detail = sn_plan_detail(&replica->job.experiment->plan, replica->slot, false) | SN_TRACED;
     frame->moved = &replica->moved;
     frame->tally = replica->tally;
     frame->state = replica->frame_states;
@@ -279,18 +275,16 @@ static void begin_frame(sn_replica *replica)
     frame->age = replica->frame_age;
 }
 
-/* A frame is whole once its slot is over, since it shows what that slot's updates saw. */
+/* The batch gets a frame only when its slot is over, since it shows what the slot's updates saw. */
 static sn_status next_slot(sn_replica *replica, sn_error *err)
 {
     if (replica->slot >= 0) {
-        for (uint32_t node = 0; replica->slot < (int32_t)replica->plan->slots && node < replica->plan->nodes; node++) {
+        for (uint32_t node = 0; replica->slot < (int32_t)replica->plan.slots && node < replica->plan.nodes; node++) {
             replica->nodes[node].due += replica->present[node];
         }
         if (sn_batch_observe(replica->batch, &replica->frame, err) != SN_OK) {
             return err->status;
         }
-        sn_engine_hold(replica->truth);
-        sn_engine_update(replica->truth);
     }
     replica->slot++;
     if (sn_replica_ended(replica)) {
@@ -317,7 +311,7 @@ sn_status sn_replica_apply(sn_replica *replica, sn_live_event *event, sn_error *
         replica->present[event->node] = event->kind == SN_EVENT_JOIN;
     }
     if (event->kind == SN_EVENT_UPDATE || event->kind == SN_EVENT_ASK) {
-        look(replica, event);
+        observe(replica, event);
     }
     if (event->kind == SN_EVENT_UPDATE || event->kind == SN_EVENT_ANSWER) {
         fire(replica, event);
@@ -357,16 +351,16 @@ const bool *sn_replica_present(const sn_replica *replica)
 
 json_t *sn_replica_ticks(const sn_replica *replica)
 {
-    const json_int_t slots = CLAMP(replica->slot, 0, (int32_t)replica->plan->slots);
+    const json_int_t slots = CLAMP(replica->slot, 0, (int32_t)replica->plan.slots);
     json_t *by_node = json_array();
     json_int_t due = 0;
     json_int_t missed = 0;
-    for (const node_record *each = replica->nodes; each < replica->nodes + replica->plan->nodes; each++) {
+    for (const node_record *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
         json_array_append_new(by_node, sn_json_number(SN_MIN((double)each->made / (double)each->due, 1)));
         missed += SN_MAX(each->due - each->made, 0);
         due += each->due;
     }
     return json_pack("{sI sI so sI so}", "due", due, "missed", missed, "missed_share",
-                     sn_json_number((double)missed / (double)due), "away", slots * replica->plan->nodes - due,
+                     sn_json_number((double)missed / (double)due), "away", slots * replica->plan.nodes - due,
                      "made_share_by_node", by_node);
 }

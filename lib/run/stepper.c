@@ -11,9 +11,10 @@ static sn_status take_batch(sn_stepper *stepper, sn_batch *batch, sn_error *err)
 {
     const sn_experiment *experiment = batch->job->experiment;
     stepper->batch = batch;
+    stepper->frame = NULL;
     if (!stepper->engine || sn_engine_lanes(stepper->engine) != batch->lanes) {
         sn_engine_destroy(&stepper->engine);
-        stepper->engine = sn_engine_new(&experiment->plan, batch->lanes, err);
+        stepper->engine = sn_engine_new(stepper->plan ? stepper->plan : &experiment->plan, batch->lanes, err);
     }
     if (!stepper->engine) {
         return err->status;
@@ -73,6 +74,16 @@ sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err)
         return sn_engine_compact(&stepper->engine, keep, stepper->batch->lanes, err);
     }
     return err->status;
+}
+
+void sn_stepper_follow(sn_stepper *stepper, const double *outputs)
+{
+    if (stepper->frame) {
+        sn_engine_hold(stepper->engine);
+        sn_engine_update(stepper->engine);
+    }
+    sn_engine_arrive(stepper->engine, outputs);
+    stepper->frame = sn_engine_observe(stepper->engine);
 }
 
 sn_block sn_stepper_seen(const sn_stepper *stepper)

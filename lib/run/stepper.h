@@ -14,10 +14,11 @@
 /* Names the form of a stepper's checkpoints, for sn_batch_saved_count. */
 #define SN_STEPPER_LAYOUT "in process"
 
-/* Zero it, and set any of the first two fields. One stepper can take batch after batch of the same experiment. */
+/* Zero it, and set any of the first three fields. One stepper can take batch after batch of the same experiment. */
 typedef struct sn_stepper {
-    sn_pool *pool; /* threads to share a large network between, or NULL */
-    bool driven;   /* the caller reads what nodes see, or gives their states; each trial then keeps its lane */
+    sn_pool *pool;       /* threads to share a large network between, or NULL */
+    bool driven;         /* the caller reads what nodes see, or gives their states; each trial then keeps its lane */
+    const sn_plan *plan; /* if not NULL, the engine runs this in place of the experiment's */
     sn_batch *batch;
     sn_engine *engine;
     const sn_frame *frame; /* of the slot last observed, until it is advanced */
@@ -38,6 +39,11 @@ sn_status sn_stepper_save(const sn_stepper *stepper, sn_error *err);
 sn_status sn_stepper_observe(sn_stepper *stepper, sn_error *err);
 /* Fires the slot by the rule. */
 sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err);
+
+/* In place of those two, for a driven stepper whose nodes have engines of their own, as in a free run. Goes to the next
+ * slot with none firing, and sets `frame` from their outputs ([component][node]). The caller adds the nodes' own
+ * columns to a copy of it, and gives that to the batch. */
+void sn_stepper_follow(sn_stepper *stepper, const double *outputs);
 
 /* The rest are for a driven stepper, after observing. A unit is node * batch->lanes + lane. */
 
