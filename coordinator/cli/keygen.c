@@ -1,20 +1,10 @@
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "wire/key.h"
-
-#include <argp.h>
-#include <glib.h>
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-    const char **folder = state->input;
-    if (key == ARGP_KEY_ARG && !*folder) {
-        *folder = text;
-    } else if (key == ARGP_KEY_NO_ARGS) {
-        argp_error(state, "name a folder for the keys, as in 'sirnet keygen keys'");
-    } else {
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
+    return sn_option_argument(key, text, state, state->input, "name a folder for the keys, as in 'sirnet keygen keys'");
 }
 
 static const struct argp keygen_argp = {

@@ -9,6 +9,18 @@
 
 enum { SET = 0x100, JSON, POINT };
 
+error_t sn_option_argument(int key, char *text, struct argp_state *state, const char **argument, const char *missing)
+{
+    if (key == ARGP_KEY_NO_ARGS) {
+        argp_error(state, "%s", missing);
+    }
+    if (key != ARGP_KEY_ARG || *argument) {
+        return ARGP_ERR_UNKNOWN;
+    }
+    *argument = text;
+    return 0;
+}
+
 static error_t parse_scenario(int key, char *text, struct argp_state *state)
 {
     sn_options *options = state->input;
@@ -19,12 +31,9 @@ static error_t parse_scenario(int key, char *text, struct argp_state *state)
     } else if (key == POINT) {
         options->one_point = true;
         options->point = (uint32_t)sn_option_count(state, "--point", text, 0, SN_MAX_POINTS - 1);
-    } else if (key == ARGP_KEY_ARG && !options->scenario) {
-        options->scenario = text;
-    } else if (key == ARGP_KEY_NO_ARGS) {
-        argp_error(state, "give a scenario file; 'sirnet example' has some to start from");
     } else {
-        return ARGP_ERR_UNKNOWN;
+        return sn_option_argument(key, text, state, &options->scenario,
+                                  "give a scenario file; 'sirnet example' has some to start from");
     }
     return 0;
 }

@@ -23,6 +23,8 @@ extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
 /* These fill an sn_placement, and an sn_show. */
 extern const struct argp sn_placement_argp, sn_show_argp;
 
+/* For a parser's last case: takes the command's one argument, or ends the program with `missing` if there is none. */
+error_t sn_option_argument(int key, char *text, struct argp_state *state, const char **argument, const char *missing);
 /* A whole number within bounds; anything else ends the program with status 2. */
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most);
 /* Likewise for a time. */

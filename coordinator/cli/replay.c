@@ -25,14 +25,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
     if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = state->child_inputs[1] = &asked->options;
         state->child_inputs[2] = &asked->show;
-    } else if (key == ARGP_KEY_ARG && !asked->run) {
-        asked->run = text;
-    } else if (key == ARGP_KEY_NO_ARGS) {
-        argp_error(state, "give the folder of a run");
-    } else {
-        return ARGP_ERR_UNKNOWN;
     }
-    return 0;
+    return sn_option_argument(key, text, state, &asked->run, "give the folder of a run");
 }
 
 static const struct argp_child children[] = {
@@ -162,7 +156,7 @@ static sn_experiment *open_experiment(const request *asked, sn_error *err)
     return experiment;
 }
 
-static void tell_other_plugin(const request *asked, const sn_experiment *experiment, GString *text)
+static void describe_other_plugin(const request *asked, const sn_experiment *experiment, GString *text)
 {
     const char *recorded = sn_json_text(json_object_get(asked->saved, "plugin"), "sha256");
     const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
@@ -183,7 +177,7 @@ static void explain_departure(const sn_experiment *experiment, sn_error *err)
             fault ? fault : "No fault that has been mended since touches this run, so its files have changed.");
 }
 
-static void tell_agreement(const request *asked, const json_t *summary, GString *text)
+static void describe_agreement(const request *asked, const json_t *summary, GString *text)
 {
     const bool earlier = sn_has_earlier_numerics(asked->saved);
     g_string_append(text, earlier ? "The run's states replay to the last bit" : "The run replays to the last bit");
@@ -221,7 +215,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
                        asked.run);
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    tell_other_plugin(&asked, experiment, text);
+    describe_other_plugin(&asked, experiment, text);
     sn_say(&asked.options, text);
     sn_show_prepare(&asked.show, experiment);
     g_autoptr(json_t) summary = asked.options.out ? sn_summary_new(experiment) : json_object();
@@ -237,7 +231,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
         explain_departure(experiment, err);
     }
     if (err->status == SN_OK) {
-        tell_agreement(&asked, summary, text);
+        describe_agreement(&asked, summary, text);
         sn_say(&asked.options, text);
         sn_say_json(&asked.options, summary);
     }

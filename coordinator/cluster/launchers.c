@@ -146,14 +146,14 @@ static uint32_t *share_out(const GArray *hosts, uint32_t processes)
 {
     uint32_t *shares = g_new0(uint32_t, hosts->len);
     for (uint32_t given = 0; given < processes; given++) {
-        guint emptiest = 0;
+        guint least_loaded = 0;
         double least = G_MAXDOUBLE;
         for (guint i = 0; i < hosts->len; i++) {
             const double load = (double)shares[i] / SN_MAX(g_array_index(hosts, sn_host, i).slots, 1);
-            emptiest = load < least ? i : emptiest;
+            least_loaded = load < least ? i : least_loaded;
             least = SN_MIN(load, least);
         }
-        shares[emptiest]++;
+        shares[least_loaded]++;
     }
     return shares;
 }

@@ -1,4 +1,4 @@
-/* The hub's way in from outside: its listening endpoint, CURVE, and the check of each peer's key. */
+/* The endpoint at which the hub listens for other hosts, its encryption (CURVE), and the check of each peer's key. */
 #pragma once
 
 #include "cluster/placement.h"

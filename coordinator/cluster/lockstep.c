@@ -32,7 +32,6 @@ typedef struct lockstep {
     int32_t observed; /* slots that the batch has seen; after a rollback the nodes repeat some, to the same bits */
     sn_collector *collector;
     double *down;   /* the next broadcast */
-    size_t due[2];  /* bytes of the awaited answer, from the smaller blocks and from the larger */
     lane_map nodes; /* the lanes of the nodes, the collector and the broadcast */
 
     sn_checkpoint *snapshot; /* NULL: go back to the batch's start */
@@ -126,7 +125,9 @@ static bool take_outputs(void *context, uint32_t block, const sn_received *answe
 {
     lockstep *self = context;
     const sn_span span = sn_place_span(self->members, block);
-    if (!span.count || answer->payload_bytes != self->due[span.count - self->plan.nodes / self->blocks]) {
+    const size_t length = sn_round_up_length(&self->plan, span.count, self->nodes.lanes, self->batch->traced,
+                                             sn_collector_round(self->collector));
+    if (!span.count || answer->payload_bytes != length * sizeof(double)) {
         return false;
     }
     sn_collector_take(self->collector, span.first, span.count, answer->payload, self->down);
@@ -137,10 +138,6 @@ static bool take_outputs(void *context, uint32_t block, const sn_received *answe
 static sn_status collect(lockstep *self, sn_round *ended, sn_error *err)
 {
     const sn_round round = sn_collector_round(self->collector);
-    for (uint32_t extra = 0; extra < 2; extra++) {
-        self->due[extra] = sizeof(double) * sn_round_up_length(&self->plan, self->plan.nodes / self->blocks + extra,
-                                                               self->nodes.lanes, self->batch->traced, round);
-    }
     self->down = sn_payload_new(down_bytes(self, sn_round_after(&self->plan, round.heard_first + round.heard_count)));
     if (sn_hub_gather(self->hub, take_outputs, self, err) == SN_OK) {
         *ended = sn_collector_close(self->collector);
@@ -177,18 +174,23 @@ static void drop_round(lockstep *self)
     g_clear_pointer(&self->down, sn_payload_free);
 }
 
+static sn_status send_plans(lockstep *self, sn_error *err)
+{
+    for (uint32_t block = 0; block < self->blocks && err->status == SN_OK; block++) {
+        sn_send_plan(self->hub, block, &self->plan, self->plan.window, err);
+    }
+    self->planned = sn_hub_gather(self->hub, NULL, NULL, err) == SN_OK;
+    return err->status;
+}
+
 /* Brings every block to the last snapshot, or else to the batch's start, with a broadcast ready to go. */
 static sn_status begin(lockstep *self, sn_error *err)
 {
     drop_round(self);
     self->nodes = self->saved;
-    for (uint32_t block = 0; !self->planned && block < self->blocks && err->status == SN_OK; block++) {
-        sn_send_plan(self->hub, block, &self->plan, self->plan.window, err);
-    }
-    if (!self->planned && sn_hub_gather(self->hub, NULL, NULL, err) != SN_OK) {
+    if (!self->planned && send_plans(self, err) != SN_OK) {
         return err->status;
     }
-    self->planned = true;
     for (uint32_t block = 0; block < self->blocks; block++) {
         start_block(self, block);
     }
@@ -298,6 +300,7 @@ static bool take_snapshot(lockstep *self, sn_error *err)
     sn_checkpoint_put(snapshot, "broadcast", 0, self->down, down_bytes(self, sn_collector_round(self->collector)));
     bool whole = sn_hub_gather(self->hub, take_engine, snapshot, err) == SN_OK;
     const double now = sn_seconds();
+    /* At most a fiftieth of the time goes on snapshots. */
     self->next_snapshot = now + SN_MAX(SNAPSHOT_EVERY_S, 50 * (now - began));
     for (uint32_t block = 0; whole && block < self->blocks; block++) {
         whole = sn_checkpoint_part(snapshot, "engine", block) != NULL;

@@ -116,7 +116,7 @@ static sn_place *place_of_node(sn_members *members, uint32_t node, sn_incoming *
     }
     sn_place *place = &members->places[sn_block_of(members->nodes, members->count, node)];
     sn_place *spare = free_place(members);
-    if (place->ticket || (place->member.joined && (place->member.placed || !spare || members->running_free))) {
+    if (place->ticket || (place->member.joined && (place->member.pinned || !spare || members->running_free))) {
         g_autofree char *holder = sn_members_name(members, (uint32_t)(place - members->places));
         return refuse(incoming, "node %u is taken already, by %s", node, holder);
     }
@@ -177,7 +177,7 @@ static void receive_from_stranger(sn_members *members, const sn_route *route, sn
     sn_place *place = choose_place(members, hello, incoming);
     if (place) {
         sn_member member = {.joined = true,
-                            .placed = hello->wish_case != SIRNET__HELLO__WISH__NOT_SET,
+                            .pinned = hello->wish_case != SIRNET__HELLO__WISH__NOT_SET,
                             .guest = hello->guest,
                             .route = *route,
                             .pid = hello->pid,

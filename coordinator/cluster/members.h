@@ -13,7 +13,7 @@ typedef struct sn_route {
 
 typedef struct sn_member {
     bool joined;
-    bool placed; /* it asked for this place, and so cannot be moved to another */
+    bool pinned; /* it asked for this place, and so cannot be moved to another */
     bool guest;
     sn_route route;
     char host[SN_LONGEST_LABEL + 1], label[SN_LONGEST_LABEL + 1];
@@ -24,7 +24,7 @@ typedef struct sn_member {
 
 typedef struct sn_place {
     sn_member member;
-    uint64_t ticket;  /* of the process that we started for it; 0 if any may take it */
+    uint64_t ticket;  /* a number that only the process started for it knows; 0 if any may take it */
     uint64_t awaited; /* the request that it has yet to answer, or 0 */
     char *loss;       /* why its process is lost, as in "exited with status 1"; NULL if it is not */
 } sn_place;

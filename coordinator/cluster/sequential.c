@@ -107,8 +107,9 @@ static void catch_up(const rounds *self, uint32_t block, uint32_t end)
 
 static bool take_answers(void *context, uint32_t block, const sn_received *received)
 {
-    const block_answers *answers = &((const rounds *)context)->answers[block];
-    if (answers->bytes->len + received->payload_bytes != answers->due) {
+    const rounds *self = context;
+    const block_answers *answers = block < self->shared->blocks ? &self->answers[block] : NULL;
+    if (!answers || answers->bytes->len + received->payload_bytes != answers->due) {
         return false;
     }
     g_byte_array_append(answers->bytes, received->payload, (guint)received->payload_bytes);

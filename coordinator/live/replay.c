@@ -46,14 +46,13 @@ static sn_status compare_states(void *context, const sn_result *result, sn_error
 }
 
 /* A trial that has no row, as in a run that did not finish, may run to the end. */
-static GArray *read_last_slots(sn_table *trials, const sn_job *job)
+static int32_t *read_last_slots(sn_table *trials, const sn_job *job)
 {
-    GArray *last_slots = g_array_new(false, false, sizeof(int32_t));
+    int32_t *last_slots = g_new(int32_t, job->count);
     const int column = sn_table_column(trials, "slots");
     for (uint32_t i = 0; i < job->count; i++) {
         const double slot = sn_table_next(trials) ? sn_table_number(trials, column) : NAN;
-        const int32_t last = slot >= 0 && slot <= SN_MAX_SLOTS ? (int32_t)slot : -1;
-        g_array_append_val(last_slots, last);
+        last_slots[i] = slot >= 0 && slot <= SN_MAX_SLOTS ? (int32_t)slot : -1;
     }
     return last_slots;
 }
@@ -120,10 +119,10 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
     g_autofree char *finals_path = g_build_filename(folder, "final.npy", NULL);
     const bool states_only = sn_has_earlier_numerics(saved);
     g_autoptr(sn_array) finals = states_only ? sn_array_from_stream(fopen(finals_path, "re")) : NULL;
-    g_autoptr(GArray) last_slots = states_only ? read_last_slots(trials, job) : NULL;
+    g_autofree int32_t *last_slots = states_only ? read_last_slots(trials, job) : NULL;
     replay self = {.job = job, .folder = folder, .trials_path = trials_path, .trials = trials, .finals = finals};
     sn_job checked = *job;
-    checked.last_slots = states_only ? (const int32_t *)last_slots->data : NULL;
+    checked.last_slots = last_slots;
     checked.deliver = states_only ? compare_states : compare_result;
     checked.context = &self;
     const bool runs_free = job->experiment->plan.schedule->kind == SN_FREE;

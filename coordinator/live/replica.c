@@ -17,7 +17,8 @@ typedef struct node_record {
     double seen[SN_MAX_WIDTH];       /* and the field that it saw */
     double real_age, real_age_total; /* the part of the age that the real network caused */
     double tally[SN_TALLIES];
-    /* Once the engine has acted on what it heard in `probe_slot`, the node is informed up to `probe_oldest`. */
+    /* The node has acted on everyone's outputs of slot `informed` or later. Simulated delay hides when that happens, so
+     * one board at a time is followed: it came in `probe_slot`, and its oldest output is of slot `probe_oldest`. */
     int32_t probe_slot, probe_oldest, informed;
     double path;       /* how far its state has moved since the last slot began */
     int64_t due, made; /* ticks */

@@ -30,8 +30,8 @@ bool sn_replica_ended(const sn_replica *replica);
 /* -1 before the first. */
 int32_t sn_replica_slot(const sn_replica *replica);
 sn_board sn_replica_board(const sn_replica *replica);
-/* The node's live_node, and the first slot in which it may yet tick. */
 sn_live_node *sn_replica_live_node(const sn_replica *replica, uint32_t node);
+/* The first slot in which the node may yet tick. */
 int32_t sn_replica_next_tick(const sn_replica *replica, uint32_t node);
 /* [node]: whether it has joined and not left. */
 const bool *sn_replica_present(const sn_replica *replica);

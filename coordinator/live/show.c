@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { DEFAULT_PACE_MS = 250, GAUGE_HALF = 10, NAP_US = 50000 };
+enum { DEFAULT_PACE_MS = 250, GAUGE_HALF = 10, LONGEST_SLEEP_US = 50000 };
 
 void sn_show_prepare(sn_show *show, sn_experiment *experiment)
 {
@@ -54,7 +54,7 @@ static void append_node(const sn_show *show, const sn_frame *frame, uint32_t nod
     g_string_append_printf(text, "  %s\n", !show->present || show->present[node] ? "alive" : "AWAY");
 }
 
-static void wipe(sn_show *show, GString *text)
+static void erase_table(sn_show *show, GString *text)
 {
     if (show->lines) {
         g_string_append_printf(text, "\033[%dA\033[J", show->lines);
@@ -75,7 +75,7 @@ static void draw(sn_show *show, const sn_frame *frame, uint32_t lane)
         alive += !show->present || show->present[node];
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    wipe(show, text);
+    erase_table(show, text);
     g_string_append_printf(text, "%sSlot %d of %u; %u of %u nodes alive", terminal ? "\033[?7l" : "", frame->slot,
                            plan->slots, alive, plan->nodes);
     g_string_append_printf(text, shown < plan->nodes ? "; the first %u:\n" : ":\n", shown);
@@ -90,15 +90,16 @@ static void draw(sn_show *show, const sn_frame *frame, uint32_t lane)
     show->next_draw = sn_seconds() + (terminal ? 0.08 : 1);
 }
 
-static void see(void *watcher, const sn_frame *frame, uint32_t lane)
+static void watch_frame(void *watcher, const sn_frame *frame, uint32_t lane)
 {
     sn_show *show = watcher;
     const double into_s = frame->slot * show->pace_ms / 1000;
-    show->began = show->began > 0 ? show->began : sn_seconds();
-    show->first_s = SN_MIN(show->first_s, into_s); /* a resumed run starts midway */
-    const double due = show->began + into_s - show->first_s;
+    if (isnan(show->origin_s)) {
+        show->origin_s = sn_seconds() - into_s; /* a resumed run starts midway */
+    }
+    const double due = show->origin_s + into_s;
     for (double left; show->pace && !sn_interrupted && (left = due - sn_seconds()) > 0;) {
-        g_usleep((gulong)SN_MIN(left * G_USEC_PER_SEC, NAP_US));
+        g_usleep((gulong)SN_MIN(left * G_USEC_PER_SEC, LONGEST_SLEEP_US));
     }
     if (!show->watch || !frame->detail) {
         return;
@@ -120,8 +121,8 @@ void sn_show_attach(sn_show *show, sn_job *job)
             show->ages[node] = NAN;
         }
         show->experiment = job->experiment;
-        show->first_s = INFINITY;
-        job->watch = see;
+        show->origin_s = NAN;
+        job->watch = watch_frame;
         job->watcher = show;
     }
 }
@@ -129,7 +130,7 @@ void sn_show_attach(sn_show *show, sn_job *job)
 void sn_show_end(sn_show *show)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    wipe(show, text);
+    erase_table(show, text);
     fputs(text->str, stderr);
     g_clear_pointer(&show->ages, g_free);
 }

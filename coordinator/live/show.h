@@ -1,4 +1,4 @@
-/* --watch and --pace: a run as something to look at. Neither changes a result. */
+/* --watch and --pace: a table of the nodes as a run goes, and slowing the run down. Neither changes a result. */
 #pragma once
 
 #include "run/job.h"
@@ -10,12 +10,13 @@ typedef struct sn_show {
     const sn_experiment *experiment;
     const bool *present; /* [node]; NULL if all always are */
     double *ages;        /* [node]: at its last update */
-    double began, first_s, next_draw;
-    int lines;
+    double origin_s;     /* when slot 0 was due; NAN before the first frame */
+    double next_draw;
+    int lines; /* of the table now on the terminal */
 } sn_show;
 
-/* Settles the pace, and has a paced experiment exchange every slot. */
+/* Chooses the default pace, and makes a paced experiment exchange every slot. */
 void sn_show_prepare(sn_show *show, sn_experiment *experiment);
 void sn_show_attach(sn_show *show, sn_job *job);
-/* Wipes the table from a terminal, since the results follow. */
+/* Erases the table from a terminal, since the results follow. */
 void sn_show_end(sn_show *show);

@@ -1,4 +1,4 @@
-/* The simulated study that stands beside a free run. */
+/* The simulated study that a free run is compared with. */
 #include "engine/fate.h"
 #include "live/delays.h"
 #include "record/recorder.h"
@@ -7,7 +7,7 @@
 enum { SAMPLES = 10000, MOST_TRIALS = 100 };
 #define MOST_MESSAGES 3e7 /* keeps it under a second */
 
-/* Even quantiles of the measured delays, each with a draw of the simulated delay that was laid on top. */
+/* Evenly spaced quantiles of the measured delays, each plus a draw of the scenario's own delay. */
 static void write_samples(const sn_delays *delays, const sn_plan *plan, GString *text)
 {
     g_string_append(text, "delay_slots\n");
@@ -22,8 +22,8 @@ static void write_samples(const sn_delays *delays, const sn_plan *plan, GString 
         const sn_draws draws = sn_draw((sn_address){plan->seed, SN_STREAM_DELAY, .slot = i});
         const sn_messages sent = {.slot = (int32_t)i, .delay_word = (sn_words){0} + draws.word[0]};
         const bool lost = law->n_trace && law->trace[i % law->n_trace] < 0;
-        const int32_t laid_on = sn_fates_under(&odds, &sent).delay[0];
-        g_string_append_printf(text, "%d\n", lost ? -1 : SN_MIN((int32_t)slots + laid_on, SN_MAX_DELAY));
+        const int32_t drawn = sn_fates_under(&odds, &sent).delay[0];
+        g_string_append_printf(text, "%d\n", lost ? -1 : SN_MIN((int32_t)slots + drawn, SN_MAX_DELAY));
     }
 }
 

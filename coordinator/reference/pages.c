@@ -10,7 +10,7 @@ typedef struct page {
     bool brief; /* keys that take the same forms as an earlier one say so, and do not repeat them */
 } page;
 
-static char *spelt(const sn_key *key)
+static char *spelled_name(const sn_key *key)
 {
     const sn_spelling *ways = sn_spellings(key->unit);
     GString *text = g_string_new(key->path);
@@ -20,7 +20,7 @@ static char *spelt(const sn_key *key)
     return g_string_free(text, false);
 }
 
-static char *takes(const sn_key *key)
+static char *accepted_values(const sn_key *key)
 {
     const char *kinds[] = {
         [SN_NUMBER] = "number",   [SN_FLAG] = "true or false", [SN_TEXT] = "text", [SN_PER_NODE] = "per node",
@@ -47,8 +47,8 @@ static void text_heading(GString *text, const char *title, const char *summary)
 
 static void text_row(GString *text, const sn_key *key, const char *help)
 {
-    g_autofree char *name = spelt(key);
-    g_autofree char *kind = takes(key);
+    g_autofree char *name = spelled_name(key);
+    g_autofree char *kind = accepted_values(key);
     g_string_append_printf(text, "  %s  (%s%s%s)\n      %s\n", name, kind, key->fallback ? "; default " : "",
                            key->fallback ? key->fallback : "", help);
 }
@@ -74,8 +74,8 @@ static void markdown_heading(GString *text, const char *title, const char *summa
 
 static void markdown_row(GString *text, const sn_key *key, const char *help)
 {
-    g_autofree char *name = spelt(key);
-    g_autofree char *kind = takes(key);
+    g_autofree char *name = spelled_name(key);
+    g_autofree char *kind = accepted_values(key);
     append_cell(text, name, true);
     append_cell(text, kind, false);
     append_cell(text, key->fallback ? key->fallback : "", true);
