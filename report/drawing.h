@@ -32,15 +32,14 @@ const json_t *sn_run_json(const sn_saved_run *run, const char *path);
 double sn_run_number(const sn_saved_run *run, const char *path);
 /* The same if it is text; or "". */
 const char *sn_run_text(const sn_saved_run *run, const char *path);
-/* Whether its trials have this measure, and whether its trace has this column. */
+/* Whether its trials have this measure. */
 bool sn_run_measures(const sn_saved_run *run, const char *name);
-bool sn_run_traces(const sn_saved_run *run, const char *column);
 /* One of its CSV files. The caller closes it. */
 sn_table *sn_run_table(const sn_saved_run *run, const char *name);
 /* The trace, in whichever format it was saved. Its first columns are these. */
 sn_table *sn_run_trace(const sn_saved_run *run);
 enum { SN_TRIAL_COLUMN, SN_SLOT_COLUMN, SN_NODE_COLUMN };
-/* `label` alone, or after the run's if there are several runs. Either may be NULL. It lasts as long as the plot. */
+/* `label` alone, or after the run's if there are several runs. Either may be NULL. It is for a series's style. */
 const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label);
 /* Such as "link"; and the node's name, or else "link 3". */
 const char *sn_run_node_word(const sn_saved_run *run);

@@ -2,7 +2,7 @@
 
 #include "report/drawing.h"
 
-/* A name that is safe as a file's and an element's. The caller frees it. */
+/* A name that is safe for a file and as an HTML id. The caller frees it. */
 static char *file_name(const sn_report *report, const char *name, bool shared)
 {
     char *own = shared || report->count == 1 ? g_strdup(name) : g_strdup_printf("%s-run%zu", name, report->current + 1);
@@ -97,7 +97,9 @@ static sn_status draw(const sn_sink *const *sinks, size_t count, const json_t *s
         g_autoptr(GPtrArray) plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free);
         g_autoptr(json_t) facts = json_array();
         sn_report report = {runs, count, .plots = plots, .facts = facts};
-        sn_label_runs(runs, count);
+        if (count > 1) {
+            sn_label_runs(runs, count);
+        }
         for (; report.current < count; report.current++) {
             draw_run(&report, &runs[report.current]);
         }

@@ -89,11 +89,6 @@ bool sn_run_measures(const sn_saved_run *run, const char *name)
     return json_object_get(sn_run_json(run, "trials"), name) || lists(sn_run_json(run, "sweep.measures"), name);
 }
 
-bool sn_run_traces(const sn_saved_run *run, const char *column)
-{
-    return lists(sn_run_json(run, "trace.columns"), column);
-}
-
 sn_table *sn_run_table(const sn_saved_run *run, const char *name)
 {
     return sn_table_from_stream(sn_sink_read(run->files, name));
@@ -107,23 +102,20 @@ sn_table *sn_run_trace(const sn_saved_run *run)
 
 const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label)
 {
-    if (!run->label && !label) {
-        return NULL;
-    }
-    return sn_plot_textf(plot, "%s%s%s", run->label ? run->label : "", run->label && label ? ": " : "",
-                         label ? label : "");
+    return run->label && label ? sn_plot_textf(plot, "%s: %s", run->label, label) : label ? label : run->label;
 }
 
 const char *sn_run_node_word(const sn_saved_run *run)
 {
-    const char *in_format_1 = sn_run_traces(run, "power_w") ? "link" : "neuron"; /* which has no node_word */
+    /* A summary in format 1 has no node_word. */
+    const char *in_format_1 = lists(sn_run_json(run, "trace.columns"), "power_w") ? "link" : "neuron";
     return sn_run_json(run, "node_word") ? sn_run_text(run, "node_word") : in_format_1;
 }
 
 const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node)
 {
     const char *name = json_string_value(json_array_get(json_object_get(run->summary, "names"), node));
-    return name ? sn_plot_textf(plot, "%s", name) : sn_plot_textf(plot, "%s %zu", sn_run_node_word(run), node);
+    return name ? name : sn_plot_textf(plot, "%s %zu", sn_run_node_word(run), node);
 }
 
 static void flatten(const sn_value *map, const char *prefix, json_t *settings)
@@ -148,7 +140,7 @@ static void flatten(const sn_value *map, const char *prefix, json_t *settings)
     }
 }
 
-/* In place of the scenario's own value, which no point need have. */
+/* A varied key shows its values. The scenario's own value may be none of them. */
 static void add_varied(const sn_saved_run *run, json_t *settings)
 {
     const char *key;
@@ -212,9 +204,9 @@ static char *differences(const json_t *all, size_t run, bool with_secondary)
 static bool labels_are_usable(const sn_saved_run *runs, size_t count)
 {
     bool usable = true;
-    for (size_t i = 0; i < count; i++) {
-        usable &= *runs[i].label && strlen(runs[i].label) <= LONGEST_LABEL;
-        for (size_t other = 0; other < i; other++) {
+    for (size_t i = 0; usable && i < count; i++) {
+        usable = runs[i].label && *runs[i].label && strlen(runs[i].label) <= LONGEST_LABEL;
+        for (size_t other = 0; usable && other < i; other++) {
             usable &= strcmp(runs[i].label, runs[other].label) != 0;
         }
     }
@@ -225,12 +217,11 @@ void sn_label_runs(sn_saved_run *runs, size_t count)
 {
     enum { BY_MAIN_SETTINGS, BY_ALL_SETTINGS, BY_FOLDER, BY_PATH };
     g_autoptr(json_t) all = json_array();
-    for (size_t i = 0; count > 1 && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         json_array_append_new(all, sn_run_settings(&runs[i]));
         runs[i].colour = (int)i + 1;
     }
-    for (int way = BY_MAIN_SETTINGS;
-         count > 1 && way <= BY_PATH && (way == BY_MAIN_SETTINGS || !labels_are_usable(runs, count)); way++) {
+    for (int way = BY_MAIN_SETTINGS; way <= BY_PATH && !labels_are_usable(runs, count); way++) {
         for (size_t i = 0; i < count; i++) {
             g_free(runs[i].label);
             runs[i].label = way == BY_PATH     ? g_strdup(sn_sink_path(runs[i].files))

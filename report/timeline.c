@@ -9,7 +9,7 @@ struct sn_timeline {
     bool full;
     sn_slot_range range;
     double oldest;
-    sn_series *course;
+    sn_series *mean_age;
 };
 
 sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
@@ -22,7 +22,7 @@ sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
     timeline->nodes = nodes;
     timeline->rows = SN_MIN(nodes, MOST_ROWS);
     timeline->step = 1;
-    timeline->course = sn_plot_series(plot, (sn_style){"mean and range over the nodes that fired", .size = 0.7});
+    timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that fired", .size = 0.7});
     return timeline;
 }
 
@@ -39,7 +39,7 @@ void sn_timeline_add(sn_timeline *timeline, double slot, size_t node, double age
     sn_slot_range_add(&timeline->range, age);
     if (node + 1 == timeline->nodes) {
         timeline->oldest = SN_MAX(timeline->oldest, timeline->range.most);
-        sn_slot_range_draw(&timeline->range, timeline->course, slot);
+        sn_slot_range_draw(&timeline->range, timeline->mean_age, slot);
     }
 }
 
@@ -71,7 +71,7 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
         nodes > rows ? sn_plot_textf(plot, " The first %zu of %zu nodes are shown.", rows, nodes) : "");
     sn_plot_heat(plot, cells, slots, rows, -timeline->step / 2, timeline->step * ((double)slots - 0.5), -0.5,
                  (double)rows - 0.5);
-    if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the timeline says it all */
+    if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the plot of ages would add nothing */
         sn_report_drop(report, "age");
     }
     if (timeline->oldest == 0 && !some_idle) { /* it would be one flat colour */

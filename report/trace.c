@@ -8,7 +8,7 @@ typedef struct quantity {
     const char *name, *words, *column, *label;
     double scale;
     const char *level, *level_path; /* what each node aims at, and where the summary lists it */
-    double reach;
+    double reach;                   /* as on an axis */
 } quantity;
 
 /* Of two with one name, the first whose column is in the trace is drawn. */
@@ -22,7 +22,7 @@ static const quantity quantities[] = {
 typedef struct chart {
     quantity quantity;
     sn_plot *plot;
-    bool shared; /* with other runs, so that colour tells runs apart and not nodes */
+    bool shared; /* with other runs, so that each run has a colour, not each node */
     int column;
     double last_slot;
     size_t drawn;
@@ -88,8 +88,7 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     open_lines(in, run, nodes);
 }
 
-/* One dashed line for each node, in its colour; or one in ink if they agree. Returns whether the legend leaves them
- * out. */
+/* One dashed line for each node, in its colour; or one in ink if they agree. Returns true if the legend omits them. */
 static bool draw_levels(const chart *in, const sn_saved_run *run)
 {
     const quantity *of = &in->quantity;

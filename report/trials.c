@@ -39,15 +39,6 @@ sn_plot *sn_open_cdf(sn_report *report, const char *name)
     return plot;
 }
 
-static sn_series *open_cdf(sn_report *report, const sn_saved_run *run, const char *name, const json_t *moments)
-{
-    sn_plot *plot = sn_open_cdf(report, name);
-    if (sn_json_get(moments, "count") < sn_run_number(run, "trials.count")) {
-        plot->caption = SN_CDF_CAPTION;
-    }
-    return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_CDF, run->colour});
-}
-
 /* Returns the last slot of the longest trial. */
 static double plot_cdfs(sn_report *report, const sn_saved_run *run)
 {
@@ -64,7 +55,10 @@ static double plot_cdfs(sn_report *report, const sn_saved_run *run)
         }
         if (wanted) {
             columns[count] = column;
-            cdfs[count++] = open_cdf(report, run, name, moments);
+            sn_plot *plot = sn_open_cdf(report, name);
+            plot->caption =
+                sn_json_get(moments, "count") < sn_run_number(run, "trials.count") ? SN_CDF_CAPTION : plot->caption;
+            cdfs[count++] = sn_plot_series(plot, (sn_style){run->label, SN_CDF, run->colour});
         }
     }
     const int slots = sn_table_column(trials, "slots");
@@ -108,7 +102,7 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     const int colour = alone ? 1 : run->colour;
     sn_series *outer = many && alone ? sn_plot_series(plot, (sn_style){"all trials", .colour = SN_GREY}) : NULL;
     sn_series *wide = many && alone ? sn_plot_series(plot, (sn_style){"5% to 95%", .colour = colour}) : NULL;
-    const char *label = many && alone ? "median and quartiles" : alone ? "measured" : sn_run_label(plot, run, NULL);
+    const char *label = many && alone ? "median and quartiles" : alone ? "measured" : run->label;
     sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
     sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
 
@@ -133,7 +127,7 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
         }
     }
     plot->x = (sn_plot_axis){"slot", plot->x.log || last_slot > LONG_RUN, .whole = true};
-    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", name), .log_if_wide = true};
+    plot->y = (sn_plot_axis){name, .log_if_wide = true};
     plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
     draw_rate(plot, run, middle, anchor[0], anchor[1], last_slot);
     if (!many && alone) {

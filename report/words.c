@@ -9,8 +9,8 @@ static const wording units[] = {
     {"_bps_hz", "bit/s/Hz"}, {"_dbm", "dBm"}, {"_db", "dB"}, {"_mw", "mW"},    {"_w", "W"},   {"_ms", "ms"},
     {"_us", "\u00b5s"},      {"_hz", "Hz"},   {"_m", "m"},   {"_kmh", "km/h"}, {"_km", "km"}, {"_bps", "bit/s"},
 };
-static const wording counted_in_slots[] = {{"delay"}, {"age"}, {"period"}};
-/* The part of theory that is local. */
+static const char *const counted_in_slots[] = {"delay", "age", "period", NULL};
+/* Exact answers that hold only near an equilibrium. */
 static const wording local[] = {{"beta_limit", "beta limit near the optimum"},
                                 {"rate_per_slot", "rate per slot near the optimum"},
                                 {"sync_multiplier", "sync multiplier near a stored state"}};
@@ -20,7 +20,7 @@ static const char *look_up(const wording *table, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++) {
         if (strcmp(table[i].name, name) == 0) {
-            return table[i].words ? table[i].words : name;
+            return table[i].words;
         }
     }
     return NULL;
@@ -49,7 +49,7 @@ char *sn_column_words(const char *name)
         if (!section || strcmp(part[1], "name") == 0) {
             g_string_append_printf(words, "%s%s", words->len ? " " : "", capital ? capital : *part);
         }
-        if (!unit && !part[1] && look_up(counted_in_slots, SN_COUNT(counted_in_slots), *part)) {
+        if (!unit && !part[1] && g_strv_contains(counted_in_slots, *part)) {
             unit = "slots";
         }
     }

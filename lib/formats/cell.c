@@ -129,6 +129,13 @@ bool sn_cell_matches(sn_cell cell, const char *pattern)
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 
+char *sn_first_group(const char *text, const char *pattern, GRegexCompileFlags flags)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, flags, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 /* 1,234 may be a thousand and more; 0,234 and 1,23 and 1234,567 cannot. */
 static bool may_be_thousands(sn_cell cell, const char *comma)
 {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { HEADER_WITHIN_ROWS = 50, MOST_COLUMNS = 500, MOST_REORDERED = 1000, MOST_MESSAGES = 10000000, NONE = -1 };
+enum { MOST_COLUMNS = 500, MOST_REORDERED = 1000, MOST_MESSAGES = 10000000 };
 
 static const char *const sequences = "seq|sequence|seqno|seqnum|sequencenumber|icmpseq";
 
@@ -22,13 +22,13 @@ static ptrdiff_t find_column(const sn_rows *rows, const char *words)
             return (ptrdiff_t)i;
         }
     }
-    return NONE;
+    return SN_NO_COLUMN;
 }
 
 ptrdiff_t sn_pick_value(sn_rows *rows, ptrdiff_t taken, ptrdiff_t also_taken, const char *table)
 {
     const sn_wanted *wanted = rows->wanted;
-    ptrdiff_t value = NONE;
+    ptrdiff_t value = SN_NO_COLUMN;
     sn_fit best = SN_NO_FIT;
     size_t equals = 0;
     for (ptrdiff_t i = 0; i < (ptrdiff_t)rows->count; i++) {
@@ -80,14 +80,14 @@ static bool names_columns(const sn_rows *rows)
     if (rows->wanted->form == SN_FORM_PLACES) {
         return find_axes(rows, (size_t[2]){0});
     }
-    bool named = rows->wanted->form == SN_FORM_SERIES && find_column(rows, sequences) != NONE;
+    bool named = rows->wanted->form == SN_FORM_SERIES && find_column(rows, sequences) != SN_NO_COLUMN;
     for (size_t i = 0; i < rows->count && !named; i++) {
         named = sn_heading_fit(rows->cells[i], rows->wanted);
     }
     return named;
 }
 
-/* Whether the current row can be the first under a header of so many columns. It keeps sentences from passing. */
+/* Whether the current row can be the first under a header of so many columns. This rules out a sentence as a header. */
 static bool suits_header(const sn_rows *rows, size_t width, bool comment)
 {
     return rows->separator == ' ' || comment ? rows->count == width : rows->count <= width && rows->width > 1;
@@ -100,7 +100,7 @@ static int find_header(sn_rows *rows, char separator)
     size_t width = 0;
     bool comment = false;
     sn_rows_rewind(rows, separator);
-    for (size_t read = 0; read < HEADER_WITHIN_ROWS && sn_rows_next(rows) && rows->count <= MOST_COLUMNS; read++) {
+    for (size_t read = 0; read < SN_HEADER_WITHIN_ROWS && sn_rows_next(rows) && rows->count <= MOST_COLUMNS; read++) {
         const size_t values = sn_rows_count_values(rows);
         if (!values && rows->count > 1 && names_columns(rows) && (!line || comment || !rows->comment)) {
             line = rows->line;
@@ -121,7 +121,7 @@ static int find_header(sn_rows *rows, char separator)
 static ptrdiff_t pick_label(const sn_rows *rows, char **header, const picks *picked)
 {
     const sn_wanted *wanted = rows->wanted;
-    ptrdiff_t label = NONE;
+    ptrdiff_t label = SN_NO_COLUMN;
     int best = 0;
     for (size_t i = 0; header[i]; i++) {
         g_autofree char *text = sn_cell_text(sn_rows_cell(rows, i));
@@ -156,8 +156,8 @@ static bool pick_columns(sn_rows *rows, picks *picked)
 {
     const sn_form form = rows->wanted->form;
     picked->columns = (sn_found_columns){picked->at, form == SN_FORM_PLACES ? 2 : 1, rows->count, .named = rows->line};
-    picked->sequence = form == SN_FORM_SERIES ? find_column(rows, sequences) : NONE;
-    picked->lost = form == SN_FORM_SERIES ? find_column(rows, "lost|dropped|timeout") : NONE;
+    picked->sequence = form == SN_FORM_SERIES ? find_column(rows, sequences) : SN_NO_COLUMN;
+    picked->lost = form == SN_FORM_SERIES ? find_column(rows, "lost|dropped|timeout") : SN_NO_COLUMN;
     picked->unit = find_column(rows, "unit|units");
     if (form != SN_FORM_PLACES) {
         picked->at[0] = (size_t)sn_pick_value(rows, picked->sequence, picked->unit, "table");
@@ -173,11 +173,11 @@ static bool pick_columns(sn_rows *rows, picks *picked)
         return sn_rows_fail(rows, "no numbers follow the header; write a row of them");
     }
     double number;
-    if (picked->unit != NONE && sn_cell_number(sn_rows_cell(rows, (size_t)picked->unit), &number, &number)) {
-        picked->unit = NONE; /* a piece of equipment, as in OpenCellID's lists */
+    if (picked->unit != SN_NO_COLUMN && sn_cell_number(sn_rows_cell(rows, (size_t)picked->unit), &number, &number)) {
+        picked->unit = SN_NO_COLUMN; /* a piece of equipment, as in OpenCellID's lists */
     }
     picked->columns.first_line = rows->line;
-    picked->label = form == SN_FORM_SERIES ? NONE : pick_label(rows, header, picked);
+    picked->label = form == SN_FORM_SERIES ? SN_NO_COLUMN : pick_label(rows, header, picked);
     return true;
 }
 
@@ -193,7 +193,7 @@ static bool check_row(sn_rows *rows, const picks *picked, sn_matrix *matrix)
     if (g_ascii_isalpha(*sn_rows_cell(rows, 0).text) && sn_cell_is(rows->cells[0], "total|totals|sum|mean|average")) {
         return sn_rows_fail(rows, "this row holds totals; remove it, or start it with #");
     }
-    if (picked->unit != NONE) {
+    if (picked->unit != SN_NO_COLUMN) {
         const sn_table_unit *unit = sn_unit_named(sn_rows_cell(rows, (size_t)picked->unit));
         if (!unit || (matrix->unit && unit != matrix->unit)) {
             return sn_rows_fail(rows, "column %td must give one known unit for all rows; convert the numbers to one",
@@ -233,10 +233,10 @@ static void read_rows(sn_rows *rows, const picks *picked, sn_matrix *matrix, GAr
         for (size_t i = 0; i < matrix->columns; i++) {
             read_real(rows, picked->at[i], &matrix->values[matrix->count++]);
         }
-        if (picked->lost != NONE && sn_cell_is(sn_rows_cell(rows, (size_t)picked->lost), "1|true|yes")) {
+        if (picked->lost != SN_NO_COLUMN && sn_cell_is(sn_rows_cell(rows, (size_t)picked->lost), "1|true|yes")) {
             matrix->values[matrix->count - 1] = NAN;
         }
-        if ((picked->sequence != NONE && !read_sequence(rows, (size_t)picked->sequence, sequence)) ||
+        if ((picked->sequence != SN_NO_COLUMN && !read_sequence(rows, (size_t)picked->sequence, sequence)) ||
             !sn_rows_next(rows)) {
             return;
         }
@@ -320,5 +320,5 @@ sn_matrix *sn_read_columns(sn_rows *rows)
     if (sequence->len) {
         order_by_sequence(rows, &g_array_index(sequence, double, 0), matrix);
     }
-    return sn_matrix_settle_labels(matrix, form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
+    return sn_matrix_check_labels(matrix, form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
 }

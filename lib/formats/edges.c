@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEADER_WITHIN_ROWS = 50, NONE = -1 };
-
 static const char *const senders = "from|source|src|sender|transmitter|tx|pre|fromnodeid|col|column|j";
 static const char *const receivers = "to|target|dst|dest|destination|receiver|rx|post|tonodeid|row|i";
 
@@ -21,7 +19,7 @@ typedef struct layout {
 
 static bool find_ends(const sn_rows *rows, layout *edges)
 {
-    *edges = (layout){NONE, NONE, NONE, rows->count, rows->line};
+    *edges = (layout){SN_NO_COLUMN, SN_NO_COLUMN, SN_NO_COLUMN, rows->count, rows->line};
     const size_t searched = rows->comment ? (rows->count <= 3 ? SN_MIN(rows->count, 2) : 0) : SN_MIN(rows->count, 8);
     for (size_t i = 0; i < searched; i++) {
         const sn_cell cell = rows->cells[i];
@@ -35,7 +33,7 @@ static bool find_ends(const sn_rows *rows, layout *edges)
     }
     /* With blanks between the cells, a title such as "gains from A to B" must not pass for a header. */
     const bool sentence = rows->separator == ' ' && (rows->count > 3 || edges->sender + edges->receiver != 1);
-    return edges->sender != NONE && edges->receiver != NONE && !sentence;
+    return edges->sender != SN_NO_COLUMN && edges->receiver != SN_NO_COLUMN && !sentence;
 }
 
 /* Leaves the rows just after the header. */
@@ -45,7 +43,7 @@ static bool find_header(sn_rows *rows, layout *edges)
         sn_rows_rewind(rows, *separator);
         rows->keep_comments = true;
         bool found = false;
-        for (size_t read = 0; !found && read < HEADER_WITHIN_ROWS && sn_rows_next(rows); read++) {
+        for (size_t read = 0; !found && read < SN_HEADER_WITHIN_ROWS && sn_rows_next(rows); read++) {
             found = find_ends(rows, edges);
             if (!rows->comment && rows->count > 2 && sn_cell_is_value(rows->cells[0])) {
                 break;
@@ -96,8 +94,9 @@ static bool has_dictionaries(sn_rows *rows, layout *edges)
             rows->text.text[rows->text.length - 1] == '}') {
             open_dictionary(rows, true, NULL);
             const ptrdiff_t value = sn_pick_value(rows, 0, 1, "edge list");
-            *edges = (layout){0, 1, value == NONE ? NONE : 2, value == NONE ? 2 : 3, .dictionaries = true};
-            const sn_cell name = value == NONE ? sn_cell_of("") : rows->cells[value];
+            *edges = (layout){0, 1, value == SN_NO_COLUMN ? SN_NO_COLUMN : 2, value == SN_NO_COLUMN ? 2 : 3,
+                              .dictionaries = true};
+            const sn_cell name = value == SN_NO_COLUMN ? sn_cell_of("") : rows->cells[value];
             memcpy(edges->attribute, name.text, SN_MIN(name.length, sizeof edges->attribute - 1));
             sn_rows_rewind(rows, *separator);
             return true;
@@ -119,7 +118,7 @@ static bool named_as_edges(sn_rows *rows, layout *edges)
         const size_t width = sn_rows_next(rows) ? rows->count : 0;
         sn_rows_rewind(rows, *separator);
         if (width == 2 || width == 3) {
-            *edges = (layout){0, 1, width == 3 ? 2 : NONE, width};
+            *edges = (layout){0, 1, width == 3 ? 2 : SN_NO_COLUMN, width};
             break;
         }
     }
@@ -176,7 +175,7 @@ static void read_links(sn_rows *rows, layout edges, nodes *known, GArray *links)
             continue; /* a row of units */
         }
         if (edges.dictionaries) {
-            open_dictionary(rows, false, edges.value == NONE ? NULL : edges.attribute);
+            open_dictionary(rows, false, edges.value == SN_NO_COLUMN ? NULL : edges.attribute);
         }
         sn_triplet link = {.line = rows->line, .value = 1};
         if (rows->count > edges.width) {
@@ -185,7 +184,7 @@ static void read_links(sn_rows *rows, layout edges, nodes *known, GArray *links)
         }
         if (!read_node(rows, (size_t)edges.sender, known, &link.column) ||
             !read_node(rows, (size_t)edges.receiver, known, &link.row) ||
-            (edges.value != NONE && !sn_rows_number(rows, (size_t)edges.value, &link.value, &link.imaginary)) ||
+            (edges.value != SN_NO_COLUMN && !sn_rows_number(rows, (size_t)edges.value, &link.value, &link.imaginary)) ||
             (links->len % 65536 == 0 && sn_require_room(2.0 * links->len, rows->path, rows->err) != SN_OK)) {
             return;
         }
@@ -243,18 +242,18 @@ static size_t place_names(nodes *known, GArray *links)
 static void describe(sn_rows *rows, layout edges, int first_line, sn_matrix *matrix)
 {
     const size_t value = (size_t)edges.value;
-    if (edges.value != NONE) {
+    if (edges.value != SN_NO_COLUMN) {
         sn_read_preamble(
             rows,
             &(sn_found_columns){&value, 1, edges.width, first_line, edges.header_line ? edges.header_line : first_line},
             matrix);
     }
     if (*edges.attribute) {
-        sn_take_heading(rows, sn_cell_of(edges.attribute), matrix);
+        sn_apply_heading(rows, sn_cell_of(edges.attribute), matrix);
     }
     sn_matrix_remark(matrix, "%zu links, each one way, from the node in column %td to that in column %td%s",
                      matrix->count, edges.sender + 1, edges.receiver + 1,
-                     edges.value == NONE ? ", and each of value 1" : "");
+                     edges.value == SN_NO_COLUMN ? ", and each of value 1" : "");
 }
 
 sn_matrix *sn_read_edges(sn_rows *rows)
@@ -286,7 +285,7 @@ sn_matrix *sn_read_edges(sn_rows *rows)
         return NULL;
     }
     matrix->edge_list = true;
-    matrix->unweighted = edges.value == NONE;
+    matrix->unweighted = edges.value == SN_NO_COLUMN;
     if (names->len) {
         matrix->labels = (char **)g_ptr_array_steal(names, NULL);
         matrix->column_labels = g_strdupv(matrix->labels);

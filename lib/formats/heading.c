@@ -58,7 +58,7 @@ static void trim_marks(sn_cell *text)
     }
 }
 
-/* Takes the last word off the text, with what parts it from the others. */
+/* Takes the last word off the text, with the marks around it. */
 static sn_cell take_word(sn_cell *text)
 {
     trim_marks(text);

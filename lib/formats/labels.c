@@ -22,7 +22,7 @@ static char *folded(const char *name)
 
 typedef enum likeness { EXACT, ANY_CASE, AFTER_PREFIX, LIKENESSES } likeness;
 
-/* Finds each label's place among the names, and counts those found. After their prefixes, Tx2 is Rx2. */
+/* Finds each label's place among the names, and counts those found. With AFTER_PREFIX, Tx2 matches Rx2. */
 static size_t find_places(char **labels, char **names, likeness how, uint32_t *places, const char **unknown)
 {
     g_autoptr(GHashTable) open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -185,7 +185,7 @@ ptrdiff_t sn_first_bad_label(char **labels)
     return -1;
 }
 
-sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err)
+sn_status sn_matrix_check_labels(sn_matrix *matrix, sn_form form, sn_error *err)
 {
     if (form == SN_FORM_SERIES) { /* times or hosts, which name no node */
         g_clear_pointer(&matrix->labels, g_strfreev);
@@ -200,10 +200,10 @@ sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err
                           "the row name '%.60s' is empty or given twice; give each row its own, in UTF-8",
                           matrix->labels[unfit]);
     }
-    if (unfit >= 0 && form == SN_FORM_PLACES) { /* kinds of place, then, and not names */
+    if (unfit >= 0 && form == SN_FORM_PLACES) { /* repeated labels are kinds of place, not names */
         g_clear_pointer(&matrix->labels, g_strfreev);
     }
-    if (sn_first_bad_label(matrix->column_labels) >= 0) { /* units or groups, then, and not names */
+    if (sn_first_bad_label(matrix->column_labels) >= 0) { /* repeated labels are units or groups, not names */
         g_clear_pointer(&matrix->column_labels, g_strfreev);
     }
     if (matrix->column_labels && (square ? matrix->labels != NULL : form == SN_FORM_GRID)) {

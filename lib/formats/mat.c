@@ -27,14 +27,15 @@ static sn_matrix *receive_matrix(FILE *pipe, const char *path, sn_error *err)
     }
     bool whole = true;
     g_autoptr(sn_matrix) matrix = g_new0(sn_matrix, 1);
-    *matrix = (sn_matrix){reply.layers, reply.rows, reply.columns, reply.count, .file = g_strdup(path)};
-    matrix->stacks = reply.stacks;
-    matrix->layers_last = true;
+    const sn_matrix *sent = &reply.matrix;
+    *matrix =
+        (sn_matrix){sent->layers,           sent->rows,         sent->columns, sent->count, .file = g_strdup(path),
+                    .stacks = sent->stacks, .layers_last = true};
     sn_matrix_remark(matrix, "variable %s", reply.name);
-    matrix->values = receive(pipe, reply.count, sizeof(double), &whole);
-    matrix->imaginary = reply.is_complex ? receive(pipe, reply.count, sizeof(double), &whole) : NULL;
-    matrix->row_of = reply.sparse ? receive(pipe, reply.count, sizeof(uint32_t), &whole) : NULL;
-    matrix->column_of = reply.sparse ? receive(pipe, reply.count, sizeof(uint32_t), &whole) : NULL;
+    matrix->values = receive(pipe, sent->count, sizeof(double), &whole);
+    matrix->imaginary = sent->imaginary ? receive(pipe, sent->count, sizeof(double), &whole) : NULL;
+    matrix->row_of = sent->row_of ? receive(pipe, sent->count, sizeof(uint32_t), &whole) : NULL;
+    matrix->column_of = sent->row_of ? receive(pipe, sent->count, sizeof(uint32_t), &whole) : NULL;
     return whole ? g_steal_pointer(&matrix) : NULL;
 }
 

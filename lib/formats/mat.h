@@ -5,8 +5,7 @@
 
 typedef struct sn_mat_reply {
     sn_error error;
-    size_t layers, rows, columns, count, stacks;
-    bool is_complex, sparse;
+    sn_matrix matrix; /* its pointers only show which arrays follow */
     char name[128];
 } sn_mat_reply;
 

@@ -45,7 +45,7 @@ static inline void *sn_no_result(G_GNUC_UNUSED sn_status status)
 {
     return NULL;
 }
-/* The first bytes of a file, and a NUL, to tell its format by. Returns how many; 0 if it cannot be read. */
+/* The first bytes of a file, and a NUL, to recognise its format by. Returns how many; 0 if it cannot be read. */
 size_t sn_read_start(const char *path, char *start, size_t room);
 /* Whether a path such as cell.mat:G is in a binary MAT-file. */
 bool sn_is_mat_path(const char *path);

@@ -7,13 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static char *field(const char *text, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 static uint64_t read_bits(const char *bytes, size_t size, bool big_endian)
 {
     uint64_t bits = 0;
@@ -33,9 +26,9 @@ const char *sn_npy_parse_header(const char *bytes, size_t length, sn_npy_layout 
     const size_t start = length > 6 && bytes[6] == 1 ? 10 : 12;
     array->length = start + (length < start ? 0 : read_bits(bytes + 8, start - 8, false));
     g_autofree char *text = array->length <= length ? g_strndup(bytes + start, array->length - start) : g_strdup("");
-    g_autofree char *order = field(text, "'fortran_order': *(True|False)");
-    g_autofree char *shape = field(text, "'shape': *\\(([0-9L, ]*)\\)");
-    g_autofree char *type = field(text, "'descr': *'([<>|=](b1|[iu][1248]|f[248]|c8|c16))'");
+    g_autofree char *order = sn_first_group(text, "'fortran_order': *(True|False)", G_REGEX_RAW);
+    g_autofree char *shape = sn_first_group(text, "'shape': *\\(([0-9L, ]*)\\)", G_REGEX_RAW);
+    g_autofree char *type = sn_first_group(text, "'descr': *'([<>|=](b1|[iu][1248]|f[248]|c8|c16))'", G_REGEX_RAW);
     if (!order || !shape) {
         return "its header is damaged; save it again with numpy.save";
     }
@@ -80,13 +73,10 @@ static double read_number(const sn_npy_layout *array, const char *bytes)
     }
     const union {
         uint64_t bits;
-        double value;
-    } wide = {bits};
-    const union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    return array->size == 8 ? wide.value : array->size == 4 ? narrow.value : from_half(bits);
+        double wide;
+        float narrow; /* the low half, as every supported machine is little-endian */
+    } number = {bits};
+    return array->size == 8 ? number.wide : array->size == 4 ? number.narrow : from_half(bits);
 }
 
 sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err)

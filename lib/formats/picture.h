@@ -15,8 +15,8 @@ typedef struct sn_picture {
 
 /* The caller frees each picture with g_free. A new one is black. */
 sn_picture *sn_picture_new(uint32_t width, uint32_t height);
-/* The format is told from the bytes. Colour becomes grey. Transparency becomes white, or black if nothing else is dark.
- * `name` is for errors, and `format_1` for the files of a format-1 run folder. Both return NULL and fill err on
+/* The format is recognised from the bytes. Colour becomes grey. Transparency becomes white, or black if nothing else is
+ * dark. `name` is for errors, and `format_1` for the files of a format-1 run folder. Both return NULL and fill err on
  * failure. */
 sn_picture *sn_picture_parse(const uint8_t *bytes, size_t length, const char *name, sn_error *err);
 sn_picture *sn_picture_read(const char *path, bool format_1, sn_error *err);

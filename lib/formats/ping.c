@@ -1,4 +1,4 @@
-/* A log's words depend on its language, so each line is told by its numbers and punctuation. */
+/* A log's words depend on its language, so each line is recognised by its numbers and punctuation. */
 #include "formats/ping.h"
 
 #include "formats/matrix.h"
@@ -419,7 +419,7 @@ sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err)
     const size_t seen = sn_read_start(path, start, sizeof start);
     const bool may_be_log = memchr(start, ':', seen) || memchr(start, '=', seen) || strstr(start, "PING");
     if (format_1 ? !strstr(start, " from ") : !may_be_log) {
-        return (sn_pings){0}; /* most tables are spared a second reading */
+        return (sn_pings){0}; /* so that most tables are read only once */
     }
     size_t length;
     sn_error too_long = {0};

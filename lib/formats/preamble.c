@@ -8,9 +8,9 @@ typedef struct preamble {
     sn_rows *rows;
     const sn_found_columns *columns;
     sn_matrix *matrix;
-    int header_line;           /* the last row that was as wide as the table, since any gap, */
+    bool has_header;           /* a row as wide as the table has come since the last gap, */
+    bool header_fits;          /* and it named what the key wants */
     int data_line;             /* a row above a named header that has a number in its column */
-    bool header_fits;          /* and whether it named what the key wants */
     const sn_table_unit *hint; /* a unit in a title that may be about something else, */
     int hint_line;             /* and its line */
     int round_trip_line;       /* a title that speaks of round trips */
@@ -53,10 +53,10 @@ static void apply_unit(preamble *above, const sn_table_unit *unit)
 static sn_role role_in_title(sn_cell title)
 {
     g_autofree char *text = sn_cell_text(title);
-    g_auto(GStrv) parts = g_regex_split_simple("\\brows?(?: are| is| ?[:=]) ?(?:the |an? )?"
-                                               "(tx|rx|transmitter|receiver|sender|mobile|site)s?\\b",
-                                               text, G_REGEX_CASELESS, 0);
-    return parts[0] && parts[1] ? sn_corner_role(sn_cell_of(parts[1])) : SN_UNSTATED;
+    g_autofree char *role = sn_first_group(
+        text, "\\brows?(?: are| is| ?[:=]) ?(?:the |an? )?(tx|rx|transmitter|receiver|sender|mobile|site)s?\\b",
+        G_REGEX_CASELESS);
+    return role ? sn_corner_role(sn_cell_of(role)) : SN_UNSTATED;
 }
 
 static void apply_title(preamble *above, sn_cell title)
@@ -88,14 +88,14 @@ static bool is_measurement(sn_cell cell)
                                   : sn_unit_named((sn_cell){cell.text + digits, cell.length - digits}) != NULL);
 }
 
-/* A series has no expected length, so a bad row taken for a heading would be lost unnoticed. Only one may be so. */
+/* A series has no expected length, so a bad row taken for a heading would be lost unnoticed. Allow one heading. */
 static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
 {
     sn_rows *rows = above->rows;
     const bool fits = sn_heading_fit(first, rows->wanted) || sn_heading_axis(first, rows->wanted);
     const bool twice = above->columns->count > 1 && first.length == last.length && first.length &&
                        memcmp(first.text, last.text, first.length) == 0;
-    const bool second = above->header_line && (above->header_fits || !fits);
+    const bool second = above->has_header && (above->header_fits || !fits);
     const sn_form form = rows->wanted->form;
     const bool matrix_labels = above->columns->labelled && form != SN_FORM_PLACES && form != SN_FORM_SERIES;
     if ((is_measurement(first) && !matrix_labels) ||
@@ -107,11 +107,11 @@ static void refuse_if_data(preamble *above, sn_cell first, sn_cell last)
                      "each line of remarks with #",
                      text, form == SN_FORM_SERIES ? " (NaN for a lost message)" : "");
     }
-    above->header_line = rows->line;
+    above->has_header = true;
     above->header_fits = fits;
 }
 
-/* The unit that the columns share. Nodes may have names that end like units, so one among many says nothing. */
+/* The unit that the columns share. A node's name may end like a unit, so every column must have it. */
 static void apply_units(preamble *above, const sn_cell *cells, size_t shift)
 {
     const sn_found_columns *columns = above->columns;
@@ -220,7 +220,7 @@ static void apply_row(preamble *above)
     const sn_found_columns *columns = above->columns;
     const size_t shift = columns->labelled && rows->count + 1 == columns->width && rows->count > 1;
     if ((rows->after_gap || sn_rows_is_empty(rows)) && !above->header_fits) {
-        above->header_line = 0;
+        above->has_header = false;
     }
     if (sn_rows_is_empty(rows)) {
         return;
@@ -270,7 +270,7 @@ static void apply_labels(sn_matrix *matrix)
     }
 }
 
-void sn_take_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix)
+void sn_apply_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix)
 {
     apply_header(&(preamble){rows, &(sn_found_columns){&(size_t){0}, 1, 1, .named = 1}, matrix}, &heading, 0);
 }
@@ -290,7 +290,7 @@ bool sn_read_preamble(sn_rows *rows, const sn_found_columns *columns, sn_matrix 
         apply_row(&above);
     }
     if (matrix->rows == 1 && columns->labelled && sn_heading_fit(sn_cell_of(matrix->labels[0]), wanted)) {
-        apply_title(&above, sn_cell_of(matrix->labels[0])); /* a column on its side */
+        apply_title(&above, sn_cell_of(matrix->labels[0])); /* a column written as a row */
     }
     if (!columns->named && columns->count > 1) {
         apply_labels(matrix);

@@ -1,4 +1,4 @@
-/* Tells a file's format by what it holds, and hands it to that reader. */
+/* Recognises a file's format by what it holds, and hands it to that reader. */
 #include "formats/readers.h"
 #include "util/limits.h"
 #include "util/text.h"

@@ -5,6 +5,8 @@
 #include "formats/matrix.h"
 #include "formats/rows.h"
 
+enum { SN_HEADER_WITHIN_ROWS = 50, SN_NO_COLUMN = -1 };
+
 sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err);
 /* `variable` may be NULL. */
 sn_matrix *sn_read_npz(const char *path, const char *variable, sn_error *err);
@@ -29,7 +31,7 @@ typedef struct sn_found_columns {
 /* Notes in the matrix what the rows above the numbers say. False and an error if that is in doubt. */
 bool sn_read_preamble(sn_rows *rows, const sn_found_columns *columns, sn_matrix *matrix);
 /* The same for the one heading of all its values. */
-void sn_take_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix);
+void sn_apply_heading(sn_rows *rows, sn_cell heading, sn_matrix *matrix);
 /* The column of a header that holds the key's values, apart from two that are taken; -1 if there is none. */
 ptrdiff_t sn_pick_value(sn_rows *rows, ptrdiff_t taken, ptrdiff_t also_taken, const char *table);
 /* The next row, without its remarks and with its label first. */
@@ -47,7 +49,7 @@ void sn_matrix_label_numbers(sn_matrix *matrix, char **names);
 /* The place of a label that is empty or comes twice, or else -1. */
 ptrdiff_t sn_first_bad_label(char **labels);
 /* Checks a table's labels. If it is square, puts its columns in the order of its rows. */
-sn_status sn_matrix_settle_labels(sn_matrix *matrix, sn_form form, sn_error *err);
+sn_status sn_matrix_check_labels(sn_matrix *matrix, sn_form form, sn_error *err);
 
 typedef struct sn_triplet {
     uint32_t row, column;

@@ -66,13 +66,20 @@ static inline bool sn_false(G_GNUC_UNUSED sn_status status)
     return false;
 }
 
+/* `text` has no NUL after it, and is NULL if the field is empty. */
+typedef void sn_field_callback(void *text, size_t length, void *data);
+
+/* Hands over each field of the row that starts at `from`. A quoted field may hold line ends. Returns where the next
+ * row starts. A run folder's tables are split by it too. */
+const char *sn_split_quoted_row(const char *from, const char *end, char separator, sn_field_callback *take, void *data);
+
 /* An empty cell if the row has none there. */
 static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)
 {
     return column < rows->count ? rows->cells[column] : (sn_cell){"", 0};
 }
 
-/* Whether no shape is expected that would show a row to be missing. */
+/* Whether any number of rows would do, so that a row which is skipped would go unnoticed. */
 static inline bool sn_rows_are_uncounted(const sn_rows *rows)
 {
     const sn_form form = rows->wanted->form;
@@ -103,5 +110,7 @@ bool sn_cell_is_value(sn_cell cell);
 bool sn_cell_is(sn_cell cell, const char *words);
 /* Whether a regular expression matches part of it, in any case. */
 bool sn_cell_matches(sn_cell cell, const char *pattern);
+/* The first group that a regular expression captures in the text; or NULL. The caller frees it. */
+char *sn_first_group(const char *text, const char *pattern, GRegexCompileFlags flags);
 /* As valid UTF-8 on one line. The caller frees it. */
 char *sn_cell_text(sn_cell cell);

@@ -1,7 +1,7 @@
 #include "formats/table_reader.h"
 
 #include "formats/npy.h"
-#include "formats/quoted_row.h"
+#include "formats/rows.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -82,7 +82,7 @@ static void split_plain(sn_table *table, char *line, char *end)
     begin_field(table, end + 1);
 }
 
-/* Goes by the file's length, not by its header: that of a run which was killed still counts no rows. */
+/* Goes by the file's length, since the header of a run that was killed still says that it has no rows. */
 static inline const double *row_at(sn_array *array, size_t index)
 {
     if (index < array->block_start || index >= array->block_start + array->block_rows) {

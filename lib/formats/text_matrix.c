@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* How much is looked at to tell the separator and the shape. */
+/* How much is looked at to find the separator and the shape. */
 enum { SAMPLE_ROWS = 1000, SAMPLE_DATA_ROWS = 12 };
 
 static const char *const names_of_remarks = "note|notes|remark|remarks|comment|comments|description";
@@ -199,7 +199,7 @@ static bool is_note(const sn_rows *rows, shape data)
     }
     if (!sn_rows_are_uncounted(rows) && values_in(rows) == 1 &&
         (data.end > data.first + 2 || (rows->count > data.end && !own.end))) {
-        return true; /* too unlike a row to be a spoilt one */
+        return true; /* too unlike the other rows to be one of them with a mistake in it */
     }
     g_auto(sn_rows) ahead =
         sn_rows_open(rows->next, (size_t)(rows->end - rows->next), rows->path, rows->wanted, rows->err);
@@ -217,7 +217,7 @@ static bool is_note(const sn_rows *rows, shape data)
 static bool skip_heading(sn_rows *rows, shape *table, char ***names)
 {
     const shape data = *table;
-    bool headed = false; /* so a row with a label is one of the table's, however spoilt */
+    bool headed = false; /* so a row with a label belongs to the table, whatever mistakes it has */
     while (sn_next_table_row(rows)) {
         const sn_cell corner = sn_rows_cell(rows, data.indent);
         if (headed && !sn_cell_is(corner, "|-|unit|units") && !sn_heads_labels(corner, &(sn_wanted){0}) &&
@@ -250,7 +250,7 @@ static bool check_width(sn_rows *rows, shape table)
     }
     const bool ends_empty = rows->count < table.end && rows->width >= table.end;
     if (rows->count == table.end || ends_empty ||
-        !shape_of(rows).end) { /* a cell that is no number is the better clue */
+        !shape_of(rows).end) { /* a cell that is no number gives the clearer error */
         return rows->count <= table.end || sn_rows_fail(rows,
                                                         "this row has more than the others' %zu columns, and "
                                                         "words; start a line of remarks with #",
@@ -294,7 +294,7 @@ static bool counts_columns(const sn_rows *rows)
     return true;
 }
 
-/* A spreadsheet writes an empty cell of a single column as an empty line. Lines that are all spaced out are no sign. */
+/* A spreadsheet writes a single column's empty cell as an empty line. A gap after every row is only double spacing. */
 static void refuse_gaps(sn_rows *rows, size_t gaps, int line, const sn_matrix *matrix)
 {
     if (gaps && rows->wanted->form == SN_FORM_SERIES && matrix->columns == 1 && !matrix->labels &&
@@ -360,8 +360,7 @@ static void explain_no_table(sn_rows *rows)
                    "between them");
 }
 
-/* A first row of whole numbers whose first cell is empty looks like a header, but then the rows have its numbers too.
- */
+/* A row of whole numbers with its first cell empty is a header only if the row labels repeat those numbers. */
 static void refuse_false_header(sn_rows *rows, const sn_matrix *matrix, bool corner)
 {
     const char *name = matrix->column_labels && matrix->labels ? matrix->column_labels[0] : NULL;
@@ -386,7 +385,7 @@ static void refuse_strange_corner(sn_rows *rows, shape table, const sn_matrix *m
     }
 }
 
-static sn_matrix *read_whole(sn_rows *rows)
+static sn_matrix *read_all_columns(sn_rows *rows)
 {
     shape table = choose_separator(rows);
     g_autoptr(sn_matrix) matrix = sn_matrix_new(1, 0, 0);
@@ -411,12 +410,12 @@ static sn_matrix *read_whole(sn_rows *rows)
     matrix->may_be_header = counts && !matrix->headings && matrix->rows > 1;
     sn_matrix_remark(matrix, "lines %d to %d", columns.first_line, matrix->lines[matrix->rows - 1]);
     refuse_false_header(rows, matrix, table.corner);
-    return sn_matrix_settle_labels(matrix, rows->wanted->form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
+    return sn_matrix_check_labels(matrix, rows->wanted->form, rows->err) == SN_OK ? g_steal_pointer(&matrix) : NULL;
 }
 
 sn_matrix *sn_read_table(sn_rows *rows)
 {
-    sn_matrix *(*const readers[])(sn_rows *) = {sn_read_columns, sn_read_edges, read_whole};
+    sn_matrix *(*const readers[])(sn_rows *) = {sn_read_columns, sn_read_edges, read_all_columns};
     sn_matrix *matrix = NULL;
     for (size_t i = 0; i < SN_COUNT(readers) && !matrix && rows->err->status == SN_OK; i++) {
         matrix = readers[i](rows);

@@ -1,9 +1,8 @@
-/* A free run: its measured delays, and its course beside the simulated study that they fed. */
+/* A free run: its measured delays, and its error beside that of trials simulated with those delays. */
 #include "report/drawing.h"
 
-static void plot_beside(sn_report *report, const sn_saved_run *run)
+static void plot_live_and_simulated(sn_report *report, const sn_saved_run *run)
 {
-    enum { SLOT, MEAN, MIN, P05, P25, P50, P75, P95 };
     const double last_slot = sn_run_number(run, "slots");
     sn_plot *plot = sn_report_plot(report, "live-and-simulated", "Live and simulated");
     sn_series *band = sn_plot_series(plot, (sn_style){"simulated: median, 5% to 95%", .colour = 2, .dashed = true});
@@ -12,19 +11,18 @@ static void plot_beside(sn_report *report, const sn_saved_run *run)
     g_autoptr(sn_table) live = sn_run_table(run, "curves.csv");
     double least = INFINITY;
     double most = 0;
-    while (sn_table_next(simulated) && sn_table_number(simulated, SLOT) <= last_slot) {
-        sn_series_add_interval(band, sn_table_number(simulated, SLOT), sn_table_number(simulated, P50),
-                               sn_table_number(simulated, P05), sn_table_number(simulated, P95));
+    while (sn_table_next(simulated) && sn_table_named(simulated, "slot") <= last_slot) {
+        sn_series_add_interval(band, sn_table_named(simulated, "slot"), sn_table_named(simulated, "p50"),
+                               sn_table_named(simulated, "p05"), sn_table_named(simulated, "p95"));
     }
-    while (sn_table_next(live) && sn_table_number(live, SLOT) <= last_slot) {
-        const double error = sn_table_number(live, MEAN);
-        sn_series_add(line, sn_table_number(live, SLOT), error);
+    while (sn_table_next(live) && sn_table_named(live, "slot") <= last_slot) {
+        const double error = sn_table_named(live, "mean");
+        sn_series_add(line, sn_table_named(live, "slot"), error);
         least = error != 0 ? fmin(least, error) : least;
         most = fmax(most, error);
     }
     plot->x = (sn_plot_axis){sn_plot_textf(plot, "slot of %g ms", sn_run_number(run, "live.slot_ms")), .whole = true};
-    plot->y =
-        (sn_plot_axis){sn_plot_textf(plot, "%s", sn_run_text(run, "error_name")), least > 0 && most > 100 * least};
+    plot->y = (sn_plot_axis){sn_run_text(run, "error_name"), least > 0 && most > 100 * least};
     plot->caption = sn_plot_textf(
         plot,
         "%.0f simulated trials miss ticks at the measured rate, and %s. All of their nodes stay, and use the "
@@ -58,7 +56,7 @@ void sn_plot_live(sn_report *report, const sn_saved_run *run)
     if (sn_run_json(run, "live.simulated")) {
         sn_report_fact(report, "Mean age, live and simulated", "%.3g and %.3g slots",
                        sn_run_number(run, "messages.mean_age"), sn_run_number(run, "live.simulated.messages.mean_age"));
-        plot_beside(report, run);
+        plot_live_and_simulated(report, run);
     }
     if (sn_run_number(run, "live.delay.count") > 0) {
         plot_delays(report, run);

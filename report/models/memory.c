@@ -28,18 +28,18 @@ static void add_picture(sn_plot *plot, const sn_saved_run *run, const char *name
 static void plot_pictures(sn_report *report, const sn_saved_run *run)
 {
     const char *stored = sn_run_json(run, "recall") ? "stored" : "picture";
-    const json_t *pages = sn_run_json(run, "pictures");
+    const json_t *trials = sn_run_json(run, "pictures");
     sn_plot *plot = sn_report_plot(report, "pictures", "Stored, given and recalled");
     const bool large = sn_run_number(run, "nodes") > MOST_PICTURE_PIXELS;
-    const size_t count = SN_MIN(json_array_size(pages), large ? 3 : SIZE_MAX);
+    const size_t count = SN_MIN(json_array_size(trials), large ? 3 : SIZE_MAX);
     plot->pictures_per_row = count > 3 ? 6 : 3;
     for (size_t i = 0; i < count; i++) {
-        const json_t *page = json_array_get(pages, i);
-        add_picture(plot, run, sn_json_text(page, "stored"),
-                    sn_plot_textf(plot, "%s %.0f", stored, sn_json_get(page, "source")));
-        add_picture(plot, run, sn_json_text(page, "given"),
-                    sn_plot_textf(plot, "%.0f flipped", sn_json_get(page, "flipped")));
-        add_picture(plot, run, sn_json_text(page, "recalled"), sn_json_text(page, "readout"));
+        const json_t *trial = json_array_get(trials, i);
+        add_picture(plot, run, sn_json_text(trial, "stored"),
+                    sn_plot_textf(plot, "%s %.0f", stored, sn_json_get(trial, "source")));
+        add_picture(plot, run, sn_json_text(trial, "given"),
+                    sn_plot_textf(plot, "%.0f flipped", sn_json_get(trial, "flipped")));
+        add_picture(plot, run, sn_json_text(trial, "recalled"), sn_json_text(trial, "readout"));
     }
     plot->caption = "Each three are one trial: what it should recall, what it was given, and its final signs.";
 }
@@ -80,7 +80,7 @@ static sn_series *open_series(sn_report *report, const sn_saved_run *run, const 
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = y;
     plot->caption = "The first trial.";
-    return sn_plot_series(plot, (sn_style){sn_run_label(plot, run, NULL), SN_LINE, run->colour});
+    return sn_plot_series(plot, (sn_style){run->label, SN_LINE, run->colour});
 }
 
 static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
@@ -109,7 +109,7 @@ static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
     }
 }
 
-/* A sweep's first plot, in the field's own words. */
+/* Gives a sweep's plot of the success share the usual words for recall. */
 static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
 {
     sn_plot *plot = sn_report_find(report, "sweep-success_share");

@@ -49,7 +49,7 @@ static void include_series(sn_canvas *canvas, const sn_series *series)
     }
 }
 
-/* An error that reaches exactly 0 still wants a log axis, but a CDF would lose its start. */
+/* A line that reaches exactly 0 may still get a log axis. A CDF or symbol at 0 prevents one, since it would vanish. */
 static void choose_log(const sn_plot *plot, sn_plot_axis *axis, bool is_x)
 {
     double least = INFINITY;
@@ -59,7 +59,7 @@ static void choose_log(const sn_plot *plot, sn_plot_axis *axis, bool is_x)
         for (size_t p = 0; !series->style.outside_range && p < series->count; p++) {
             const double value = is_x ? series->points[p].x : series->points[p].y;
             const bool is_cdf = series->style.mark == SN_CDF;
-            const bool counts = value > 0 ? !is_cdf || series->points[p].y >= 0.05 /* not for a stray few */
+            const bool counts = value > 0 ? !is_cdf || series->points[p].y >= 0.05 /* ignores the lowest 5% */
                                           : value < 0 || is_cdf || series->style.symbol;
             least = counts && value < least ? value : least;
             most = value > most ? value : most;
@@ -194,7 +194,7 @@ static void draw_labels(const sn_canvas *canvas)
                 canvas->bottom - canvas->top + 30);
 }
 
-static void remark(const sn_canvas *canvas, GString *remarks)
+static void note_omissions(const sn_canvas *canvas, GString *remarks)
 {
     bool thinned = false;
     bool sampled = false;
@@ -256,5 +256,5 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
     }
     g_string_append(svg, "</svg>\n");
     sn_write_hover(&canvas, hover);
-    remark(&canvas, remarks);
+    note_omissions(&canvas, remarks);
 }

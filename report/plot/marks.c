@@ -13,7 +13,7 @@ static double x_px(const sn_canvas *canvas, const sn_series *series, size_t inde
     return sn_scale_px(&canvas->x, series->points[index].x + series->shift);
 }
 
-/* What lies far outside is brought to the edge, or its sides would be drawn upright. */
+/* Keeps a value that is far outside the plot just past its edge, or else a band's sides would be drawn upright. */
 static double edge_px(const sn_canvas *canvas, double y)
 {
     return CLAMP(sn_scale_px(&canvas->y, y), canvas->top - 20, canvas->bottom + 20);

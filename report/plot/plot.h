@@ -9,7 +9,7 @@
  *
  * Add any number of points: a series thins itself as it grows, and keeps its extremes. NAN leaves a gap. All text is
  * plain, and is escaped when drawn. Text given to a function is copied; text put in a field must outlive the plot, as a
- * literal or the result of sn_plot_textf does. */
+ * literal, a text in the run's summary or the result of sn_plot_textf does. */
 #pragma once
 
 #include "formats/picture.h"

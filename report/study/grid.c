@@ -27,7 +27,7 @@ static void read_levels(sn_grid_key *key)
     }
 }
 
-/* Numbers before names; then not what is compared, so that rules stand side by side; then the most values. */
+/* The key for an axis. Prefers numbers to names, then a key that is not compared, then the one with most values. */
 static const sn_grid_key *best_key(const sn_study_grid *grid, const sn_grid_key *taken)
 {
     const char *compared = sn_run_text(grid->run, "sweep.compare");
@@ -95,7 +95,7 @@ size_t sn_pick_evenly(size_t index, size_t most, size_t count)
     return count <= most || most == 1 ? index : index * (count - 1) / (most - 1);
 }
 
-/* "fm" speaks for itself; "30" becomes "speed 30 km/h". */
+/* A word stands alone. A number gets the name and unit of its key: "30" becomes "speed 30 km/h". */
 static void name_level(GString *text, const sn_grid_key *key, const char *label)
 {
     if (g_ascii_isalpha(*label) && strcmp(label, "true") != 0 && strcmp(label, "false") != 0) {
@@ -212,13 +212,12 @@ sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
                       .with = alone ? NULL : measured};
 }
 
-/* Where gains are drawn or change, theory is for the first drop's, and says nothing of a point's other trials. */
-static void forget_theory_of_one_drop(sn_by_point *table)
+/* Where gains are random or change, the exact answers hold for the first drop only, not for a point's other trials. */
+static void clear_theory_of_one_drop(sn_by_point *table)
 {
     const int drop = sn_by_point_column(table, "exact_drop", "");
-    const int trials = sn_by_point_column(table, "success_share", "") - 1;
     for (size_t point = 0; point < table->points; point++) {
-        if (isnan(sn_by_point_at(table, point, drop)) || sn_by_point_at(table, point, trials) == 1) {
+        if (isnan(sn_by_point_at(table, point, drop)) || sn_by_point_at(table, point, table->trials) == 1) {
             continue;
         }
         for (size_t column = 0; column < table->columns; column++) {
@@ -236,6 +235,7 @@ sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const
     while (sn_table_name(table->reader, (int)table->columns)) {
         table->columns++;
     }
+    table->trials = sn_table_column(table->reader, "success_share") - 1;
     table->values = g_new(double, table->points * table->columns);
     for (size_t i = 0; i < table->points * table->columns; i++) {
         table->values[i] = NAN;
@@ -249,7 +249,7 @@ sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const
             table->values[(size_t)point * table->columns + column] = sn_table_number(table->reader, (int)column);
         }
     }
-    forget_theory_of_one_drop(table);
+    clear_theory_of_one_drop(table);
     return table;
 }
 

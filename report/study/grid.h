@@ -26,6 +26,7 @@ typedef struct sn_study_grid {
 typedef struct sn_by_point {
     sn_table *reader; /* for its columns' names */
     size_t columns, points;
+    int trials;     /* the column that counts each point's trials */
     double *values; /* [point][column] */
 } sn_by_point;
 
@@ -69,5 +70,3 @@ double sn_by_point_at(const sn_by_point *table, size_t point, int column);
 
 void sn_plot_sweep(const sn_study_grid *grid);
 void sn_plot_limit(const sn_study_grid *grid);
-/* From the tables that have many rows for each point. `spread` names the columns that deserve a CDF, ending in NULL. */
-void sn_plot_points(const sn_study_grid *grid, const sn_by_point *sweep, const char *const *spread);

@@ -3,10 +3,12 @@
 
 enum { MOST_SEARCHES = 6 };
 
-/* The exact value of the limit, where theory has one. */
+/* The column with the exact limit of a key, as exact_beta_limit is of rule.beta; or -1. */
 static int theory_column(const sn_by_point *limits, const char *key)
 {
-    return strcmp(key, "rule.beta") == 0 ? sn_by_point_column(limits, "exact_beta_limit", "") : -1;
+    const char *dot = strrchr(key, '.');
+    g_autofree char *name = g_strconcat("exact_", dot ? dot + 1 : key, "_limit", NULL);
+    return sn_table_column(limits->reader, name);
 }
 
 static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, const char *key)

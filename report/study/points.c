@@ -1,9 +1,9 @@
 /* What a sweep's points did slot by slot and trial by trial. */
-#include "report/study/grid.h"
+#include "report/study/sweep.h"
 
-enum { MOST_SHOWN = 8, MOST_SPREADS = 4 };
+enum { MOST_SHOWN = 8 };
 
-/* A point's median error between two slots, past the first transient and short of rounding. */
+/* A point's median error between two slots, after the first transient and before rounding error takes over. */
 typedef struct decay {
     double peak, from_slot, from, to_slot, to, last;
 } decay;
@@ -86,24 +86,28 @@ static void plot_errors(const sn_study_grid *grid, const sn_by_point *sweep)
         track_decay(&decays[point], slot, error);
     }
     plot->x = (sn_plot_axis){"slot", .whole = true, .high = fmax(plot->x.high, last_change)};
-    plot->y = (sn_plot_axis){sn_plot_textf(plot, "%s", sn_run_text(grid->run, "error_name")), .log_if_wide = true};
+    plot->y = (sn_plot_axis){sn_run_text(grid->run, "error_name"), .log_if_wide = true};
     plot->caption = sn_plot_textf(plot, "A trial that has stopped keeps its last value. %s", plot->caption);
     if (rated) {
         plot_rates(grid, sweep, decays);
     }
 }
 
-static void plot_spreads(const sn_study_grid *grid, const char *const *names)
+/* A CDF of each leading quantity that is no share. */
+static void plot_spreads(const sn_drawn_sweep *all)
 {
+    const sn_study_grid *grid = all->grid;
     g_autoptr(sn_table) trials = sn_run_table(grid->run, "trials.csv");
-    sn_series **series[MOST_SPREADS];
-    int columns[MOST_SPREADS];
+    sn_series **series[SN_LEADING];
+    int columns[SN_LEADING];
     size_t count = 0;
-    for (; names[count] && count < MOST_SPREADS; count++) {
-        sn_plot *plot = sn_open_cdf(grid->report, names[count]);
-        series[count] = open_points(plot, grid, SN_CDF);
-        columns[count] = sn_table_column(trials, names[count]);
-        plot->caption = sn_plot_textf(plot, "%s %s", SN_CDF_CAPTION, plot->caption);
+    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
+        if (all->many_trials && of->leads && !of->is_share) {
+            sn_plot *plot = sn_open_cdf(grid->report, of->name);
+            series[count] = open_points(plot, grid, SN_CDF);
+            columns[count++] = sn_table_column(trials, of->name);
+            plot->caption = sn_plot_textf(plot, "%s %s", SN_CDF_CAPTION, plot->caption);
+        }
     }
     for (size_t point; count && sn_table_next(trials) && (point = point_of(trials, grid)) < grid->points;) {
         for (size_t i = 0; i < count && series[i][point]; i++) {
@@ -115,9 +119,9 @@ static void plot_spreads(const sn_study_grid *grid, const char *const *names)
     }
 }
 
-void sn_plot_points(const sn_study_grid *grid, const sn_by_point *sweep, const char *const *spread)
+void sn_plot_points(const sn_drawn_sweep *all)
 {
-    plot_errors(grid, sweep);
-    grid->report->section = SN_OF_SPREAD;
-    plot_spreads(grid, spread);
+    plot_errors(all->grid, all->table);
+    all->grid->report->section = SN_OF_SPREAD;
+    plot_spreads(all);
 }

@@ -58,13 +58,10 @@ static void choose_quantities(sn_drawn_sweep *all)
         add_if_informative(all, json_string_value(json_array_get(measures, i)), "_mean", false);
     }
     add_if_informative(all, "mean_age", "_mean", false);
-    const int share = sn_by_point_column(all->table, "success_share", "");
-    all->trials = share - 1;
     for (size_t point = 0; point < all->table->points; point++) {
-        const bool many = sn_by_point_at(all->table, point, all->trials) > 1;
+        const bool many = sn_by_point_at(all->table, point, all->table->trials) > 1;
         all->many_trials |= many;
-        all->has_intervals |=
-            many && !isnan(sn_by_point_at(all->table, point, sn_by_point_column(all->table, "success_share", "_lo")));
+        all->has_intervals |= many && !isnan(sn_by_point_named(all->table, point, "success_share_lo"));
     }
 }
 
@@ -78,7 +75,7 @@ const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn
     size_t points = 0;
     double unnamed = 0;
     for (size_t point = 0; point < all->table->points; point++) {
-        const double trials = sn_by_point_at(all->table, point, all->trials);
+        const double trials = sn_by_point_at(all->table, point, all->table->trials);
         const double count = sn_by_point_at(all->table, point, counts);
         if (!(count > 0 && count < trials)) {
             continue;
@@ -260,18 +257,12 @@ void sn_plot_sweep(const sn_study_grid *grid)
     g_autoptr(sn_by_point) table = sn_by_point_read(grid, "sweep.csv", NULL, 0);
     sn_drawn_sweep all = {grid, table};
     choose_quantities(&all);
-    const bool maps_first = grid->lines > SN_MOST_LINES; /* only they show every point */
+    const bool maps_first = grid->lines > SN_MOST_LINES; /* the curves then leave out some lines */
     if (maps_first) {
         sn_plot_heats(&all);
     }
-    const char *spread[SN_LEADING + 1] = {NULL};
-    for (size_t i = 0, listed = 0; i < all.count; i++) {
-        if (grid->x) {
-            plot_curves(&all, &all.quantities[i]);
-        }
-        if (all.many_trials && all.quantities[i].leads && !all.quantities[i].is_share) {
-            spread[listed++] = all.quantities[i].name;
-        }
+    for (size_t i = 0; grid->x && i < all.count; i++) {
+        plot_curves(&all, &all.quantities[i]);
     }
     if (!maps_first) {
         sn_plot_heats(&all);
@@ -282,7 +273,7 @@ void sn_plot_sweep(const sn_study_grid *grid)
             plot_comparison(&all, key);
         }
     }
-    sn_plot_points(grid, table, spread);
+    sn_plot_points(&all);
     for (size_t i = 0; i < all.count; i++) {
         g_free(all.quantities[i].words);
     }

@@ -19,9 +19,8 @@ typedef struct sn_drawn_sweep {
     const sn_by_point *table;
     sn_drawn_column quantities[SN_MOST_COLUMNS];
     size_t count, leading;
-    int trials; /* its column */
     bool many_trials;
-    bool has_intervals; /* a lone trial's say nothing, and exact results have none */
+    bool has_intervals; /* false with one trial a point, or if nothing is random */
 } sn_drawn_sweep;
 
 /* Where theory expects the outcome to change: one exact answer passes another, or else 1. */
@@ -36,3 +35,5 @@ double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point
 /* For a caption: how many trials the means leave out, after a space; or "". */
 const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of);
 void sn_plot_heats(const sn_drawn_sweep *all);
+/* From the tables that have many rows for each point. */
+void sn_plot_points(const sn_drawn_sweep *all);

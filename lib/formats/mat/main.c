@@ -12,7 +12,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mat_t, Mat_Close)
 
-/* matio tells of damage only in its log, and may then return a variable with part of its data. */
+/* matio reports damage only in its log, and may then return a variable with part of its data. */
 static bool damaged;
 
 static void note_damage(int level, G_GNUC_UNUSED char *message)
@@ -188,24 +188,16 @@ int main(int argc, char **argv)
     }
     alarm((unsigned)(GRACE_SECONDS + info.st_size / SLOWEST_BYTES_PER_SECOND));
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    static sn_mat_reply reply;
+    sn_mat_reply reply = {0};
     g_autoptr(sn_matrix) matrix = read_variable(argv[1], argv[2], &reply.error);
     if (matrix) {
-        reply = (sn_mat_reply){.layers = matrix->layers,
-                               .rows = matrix->rows,
-                               .columns = matrix->columns,
-                               .count = matrix->count,
-                               .stacks = matrix->stacks,
-                               .is_complex = matrix->imaginary,
-                               .sparse = matrix->row_of};
+        reply.matrix = *matrix;
         g_strlcpy(reply.name, matrix->remark, sizeof reply.name);
     }
     send_array(&reply, sizeof reply, 1);
-    if (matrix) {
-        send_array(matrix->values, sizeof(double), matrix->count);
-        send_array(matrix->imaginary, sizeof(double), matrix->count);
-        send_array(matrix->row_of, sizeof(uint32_t), matrix->count);
-        send_array(matrix->column_of, sizeof(uint32_t), matrix->count);
-    }
+    send_array(reply.matrix.values, sizeof(double), reply.matrix.count);
+    send_array(reply.matrix.imaginary, sizeof(double), reply.matrix.count);
+    send_array(reply.matrix.row_of, sizeof(uint32_t), reply.matrix.count);
+    send_array(reply.matrix.column_of, sizeof(uint32_t), reply.matrix.count);
     return reply.error.status;
 }
