@@ -1,6 +1,6 @@
 /* sirnet-node's command line. */
 #include "node/node.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 
 #include <argp.h>
 #include <limits.h>
@@ -161,7 +161,7 @@ int sn_node_main(int argc, char **argv)
         options->hello.numerics = SN_NUMERICS;
         char *hashes[SN_MAX_PLUGINS];
         options->hello.plugins = hashes;
-        for (const sn_plugin *plugin; (plugin = sn_plugin_at(options->hello.n_plugins));) {
+        for (const sn_plugin *plugin; (plugin = sn_plugin_at(&sn_program_context, options->hello.n_plugins));) {
             hashes[options->hello.n_plugins++] = (char *)plugin->sha256;
         }
         if (options->stay) {

@@ -52,8 +52,7 @@ static void step_and_show(void *context, const sn_block *block, const int32_t *f
 
 void sn_display_follow(sn_display *display, sn_engine *engine)
 {
-    const sn_rule_plan *rule = sn_engine_plan(engine)->rule;
-    display->rule = sn_rule_find(rule->model, rule->name);
+    display->rule = sn_rule_for(sn_engine_plan(engine)->rule);
     sn_engine_hook_step(engine, step_and_show, display);
 }
 

@@ -187,7 +187,7 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
         return NULL;
     }
     engine->plan = plan;
-    engine->rule = sn_rule_find(plan->rule->model, plan->rule->name);
+    engine->rule = sn_rule_for(plan->rule);
     for (size_t i = 0; i < plan->n_terms; i++) {
         engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
     }

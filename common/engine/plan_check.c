@@ -106,7 +106,7 @@ static const char *faulty_part(const sn_plan *plan)
         !plan->trace_every) {
         return "outline";
     }
-    const sn_rule *rule = sn_rule_find(plan->rule->model, plan->rule->name);
+    const sn_rule *rule = sn_rule_for(plan->rule);
     if (!rule || !traits_hold(plan, rule) || !sn_rule_accepts(rule, plan->rule)) {
         return "rule";
     }

@@ -3,11 +3,13 @@
 #include "rules/rule.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <string.h>
 
-enum { ROOM = 32 };
+enum { ROOM = 256 };
 
-static const sn_rule *added_rules[ROOM + 1];
+/* It only grows, and a rule never changes once it is here, so threads share it without a lock. */
+static const sn_rule *_Atomic added_rules[ROOM + 1];
 static const sn_coupling *added_couplings[ROOM + 1];
 
 const sn_rule *sn_rule_at(size_t index)
@@ -17,31 +19,53 @@ const sn_rule *sn_rule_at(size_t index)
             return *rule;
         }
     }
+    for (size_t i = 0; added_rules[i]; i++) {
+        if (!sn_added_rule_at(i)->hash && index-- == 0) {
+            return added_rules[i];
+        }
+    }
+    return NULL;
+}
+
+const sn_rule *sn_added_rule_at(size_t index)
+{
     return added_rules[SN_MIN(index, ROOM)];
 }
 
-static const sn_rule *find_rule_in(const sn_rule *const *list, const char *model, const char *name)
+const sn_rule *sn_rule_find(const char *model, const char *name)
 {
-    for (const sn_rule *rule; (rule = *list); list++) {
+    const sn_rule *rule;
+    for (size_t i = 0; (rule = sn_rule_at(i)); i++) {
         if ((strcmp(rule->name, name) == 0 || (rule->alias && strcmp(rule->alias, name) == 0)) &&
             strcmp(rule->model, model) == 0) {
             break;
         }
     }
-    return *list;
+    return rule;
 }
 
-const sn_rule *sn_rule_find(const char *model, const char *name)
+const sn_rule *sn_rule_with_hash(const sn_rule_plan *plan)
 {
-    const sn_rule *built_in = find_rule_in(*SN_SIMD_PICK(sn_rules), model, name);
-    return built_in ? built_in : find_rule_in(added_rules, model, name);
+    const sn_rule *rule;
+    for (size_t i = 0; (rule = added_rules[i]); i++) {
+        if (rule->hash && plan->n_data >= 2 && rule->hash[0] == plan->data[0] && rule->hash[1] == plan->data[1]) {
+            break;
+        }
+    }
+    return rule;
+}
+
+const sn_rule *sn_rule_for(const sn_rule_plan *plan)
+{
+    const sn_rule *named = sn_rule_find(plan->model, plan->name);
+    return named ? named : sn_rule_with_hash(plan);
 }
 
 bool sn_rule_register(const sn_rule *rule)
 {
     for (size_t i = 0; i < ROOM; i++) {
-        if (!added_rules[i]) {
-            added_rules[i] = rule;
+        const sn_rule *none = NULL;
+        if (atomic_compare_exchange_strong(&added_rules[i], &none, rule)) {
             return true;
         }
     }

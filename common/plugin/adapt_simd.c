@@ -81,10 +81,7 @@ typedef struct published {
 /* It runs in every slot, so it finds the plug-in by the start of its hash and clears nothing twice. */
 static const sn_plugin *publish(const sn_block *ours, published *to)
 {
-    const sn_plugin *plugin = sn_plugin_at(0);
-    while (plugin->words[0] != ours->plan->rule->data[0] || plugin->words[1] != ours->plan->rule->data[1]) {
-        plugin++;
-    }
+    const sn_plugin *plugin = sn_plugin_of(sn_rule_with_hash(ours->plan->rule));
     const sn_plan *plan = ours->plan;
     const size_t stride = ours->stride;
     sirnet_block *block = &to->block;
@@ -168,7 +165,7 @@ static void project(const sn_block *ours)
 
 static bool accepts(const sn_rule_plan *plan)
 {
-    const sn_plugin *plugin = sn_plugin_find(plan->model, plan->name);
+    const sn_plugin *plugin = sn_plugin_of(sn_rule_with_hash(plan));
     bool same = plan->n_parameters == sn_rule_parameter_count(&plugin->rule) && plan->n_data == SN_HASH_WORDS;
     for (size_t i = 0; same && i < SN_HASH_WORDS; i++) {
         same = plan->data[i] == plugin->words[i];

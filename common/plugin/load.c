@@ -12,37 +12,51 @@
 
 _Static_assert(SIRNET_MAX_PARAMETERS == SN_MAX_PARAMETERS, "the published limit");
 
-static sn_plugin plugins[SN_MAX_PLUGINS];
-static size_t loaded;
-
-const sn_plugin *sn_plugin_at(size_t index)
+const sn_plugin *sn_plugin_at(const sn_context *context, size_t index)
 {
-    return index < loaded ? &plugins[index] : NULL;
+    return context && index < SN_MAX_PLUGINS ? context->plugins[index] : NULL;
 }
 
-const sn_plugin *sn_plugin_find(const char *model, const char *name)
+const sn_rule *sn_context_rule_at(const sn_context *context, size_t index)
 {
-    for (size_t i = 0; i < loaded; i++) {
-        if (strcmp(plugins[i].rule.name, name) == 0 && strcmp(plugins[i].rule.model, model) == 0) {
-            return &plugins[i];
+    size_t others = 0;
+    while (others <= index && sn_rule_at(others)) {
+        others++;
+    }
+    if (index < others) {
+        return sn_rule_at(index);
+    }
+    const sn_plugin *plugin = sn_plugin_at(context, index - others);
+    return plugin ? &plugin->rule : NULL;
+}
+
+const sn_rule *sn_context_rule_find(const sn_context *context, const char *model, const char *name)
+{
+    const sn_plugin *plugin;
+    for (size_t i = 0; (plugin = sn_plugin_at(context, i)); i++) {
+        if (strcmp(plugin->rule.name, name) == 0 && strcmp(plugin->rule.model, model) == 0) {
+            return &plugin->rule;
         }
     }
-    return NULL;
+    return sn_rule_find(model, name);
 }
 
-const sn_plugin *sn_plugin_lacking(char *const *hashes, size_t count)
+const sn_plugin *sn_plugin_lacking(const sn_context *context, char *const *hashes, size_t count)
 {
-    for (size_t i = 0; i < loaded; i++) {
+    const sn_plugin *plugin;
+    for (size_t i = 0; (plugin = sn_plugin_at(context, i)); i++) {
         size_t at = 0;
-        while (at < count && strcmp(hashes[at], plugins[i].sha256) != 0) {
+        while (at < count && strcmp(hashes[at], plugin->sha256) != 0) {
             at++;
         }
         if (at == count) {
-            return &plugins[i];
+            break;
         }
     }
-    return NULL;
+    return plugin;
 }
+
+static const char *const BAD_NAME = "its .name must be lower-case letters, digits and -, and no other rule's";
 
 static bool hash_file(sn_plugin *plugin)
 {
@@ -129,14 +143,15 @@ static const char *adopt(sn_plugin *plugin)
     if (!sibling) {
         return "its .model is unknown; 'sirnet rules' lists the models";
     }
-    if (!is_name(theirs->name, '-') || sn_rule_find(theirs->model, theirs->name)) {
-        return "its .name must be lower-case letters, digits and -, and no other rule's";
+    if (!is_name(theirs->name, '-')) {
+        return BAD_NAME;
     }
     if (!theirs->step || theirs->own_states > SIRNET_MAX_STATES) {
         return "it needs a .step, and at most SIRNET_MAX_STATES states of its own";
     }
     sn_rule *rule = &plugin->rule;
     *rule = *SN_SIMD_PICK(sn_plugin_adapter);
+    rule->hash = plugin->words;
     rule->model = theirs->model;
     rule->name = theirs->name;
     rule->summary = theirs->summary ? theirs->summary : "a plug-in";
@@ -151,56 +166,82 @@ static const char *adopt(sn_plugin *plugin)
     return adopt_parameters(plugin);
 }
 
-static const char *open_library(sn_plugin *plugin, const char *path)
+static const char *check_library(sn_plugin *plugin, void *library)
 {
-    struct stat info;
-    if (!(plugin->path = realpath(path, NULL)) || stat(plugin->path, &info) != 0 || !S_ISREG(info.st_mode) ||
-        !hash_file(plugin)) {
-        return "there is no such file to read; give the path of a library built with 'cc -shared -fPIC'";
-    }
-    void *library = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        return dlerror();
-    }
     const volatile double tiny = DBL_MIN;
     if (!(tiny / 2 > 0)) {
         return "loading it changed how this process rounds; link it without -ffast-math or -Ofast";
     }
     plugin->theirs = dlsym(library, "sirnet_plugin");
-    return adopt(plugin);
+    const char *fault = adopt(plugin);
+    if (!fault && !sn_rule_register(&plugin->rule)) {
+        return "this process has loaded too many; start it again";
+    }
+    return fault;
 }
 
-sn_status sn_plugin_load(const char *path, sn_error *err)
+static const sn_plugin *loaded_from(const char *path)
 {
-    if (loaded == SN_MAX_PLUGINS) {
+    for (size_t i = 0; sn_added_rule_at(i); i++) {
+        const sn_plugin *plugin = sn_plugin_of(sn_added_rule_at(i));
+        if (plugin && strcmp(plugin->path, path) == 0) {
+            return plugin;
+        }
+    }
+    return NULL;
+}
+
+/* Sets `loaded` to `fresh`, or to the plug-in that an earlier call made of the same file. */
+static const char *open_library(sn_plugin *fresh, const char *path, const sn_plugin **loaded)
+{
+    struct stat info;
+    if (!(fresh->path = realpath(path, NULL)) || stat(fresh->path, &info) != 0 || !S_ISREG(info.st_mode) ||
+        !hash_file(fresh)) {
+        return "there is no such file to read; give the path of a library built with 'cc -shared -fPIC'";
+    }
+    if ((*loaded = loaded_from(fresh->path))) { /* dlopen would give the old code, whatever the file holds now */
+        return strcmp((*loaded)->sha256, fresh->sha256) == 0
+                   ? NULL
+                   : "it has changed since this process loaded it; give the new one another file name";
+    }
+    void *library = dlopen(fresh->path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return dlerror();
+    }
+    const char *fault = check_library(fresh, library);
+    if (fault) {
+        dlclose(library);
+    } else {
+        *loaded = fresh;
+    }
+    return fault;
+}
+
+sn_status sn_plugin_load(sn_context *context, const char *path, sn_error *err)
+{
+    size_t count = 0;
+    while (context->plugins[count]) {
+        count++;
+    }
+    if (count == SN_MAX_PLUGINS) {
         return sn_fail(err, SN_BAD_INPUT, "at most %d plug-ins can be loaded; leave some out", SN_MAX_PLUGINS);
     }
-    sn_plugin *plugin = &plugins[loaded];
-    const char *fault = open_library(plugin, path);
-    if (fault || !sn_rule_register(&plugin->rule)) {
-        free(plugin->path);
-        *plugin = (sn_plugin){0};
-        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "cannot load this plug-in: %s",
-                          fault ? fault : "there are too many rules");
+    sn_plugin *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        return sn_fail(err, SN_FAILED, "out of memory");
     }
-    loaded++;
+    const sn_plugin *loaded = NULL;
+    const char *fault = open_library(fresh, path, &loaded);
+    if (loaded != fresh) {
+        free(fresh->path);
+        free(fresh);
+    }
+    if (!fault && sn_context_rule_find(context, loaded->rule.model, loaded->rule.name)) {
+        fault = BAD_NAME;
+    }
+    if (fault) {
+        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "cannot load this plug-in: %s", fault);
+    }
+    context->plugins[count] = loaded;
     return SN_OK;
 }
-
-enum { PLUGIN = 0x700 };
-
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-    sn_error err = {0};
-    if (key == PLUGIN && sn_plugin_load(text, &err) != SN_OK) {
-        argp_failure(state, err.status, 0, "%s", err.message);
-    }
-    return key == PLUGIN ? 0 : ARGP_ERR_UNKNOWN;
-}
-
-static const struct argp_option options[] = {
-    {"plugin", PLUGIN, "FILE", 0, "load a rule from a shared library; every host needs the same file"},
-    {0},
-};
-
-const struct argp sn_plugin_argp = {options, parse};

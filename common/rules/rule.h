@@ -88,14 +88,20 @@ typedef struct sn_rule {
     void (*output)(const sn_block *block);
     /* Balancing rules: rescales the whole network's outputs ([component][node][lane]); they become the states. */
     void (*rescale)(double *outputs, size_t stride, uint32_t nodes, uint32_t lanes);
+    const double *hash; /* a plug-in's, with which its plans' `data` start; NULL for any other rule */
 } sn_rule;
 
-/* Finds a rule by its name or alias; NULL if there is none. */
+/* Finds a rule by its name or alias; NULL if there is none. Only a context knows plug-ins by name. */
 const sn_rule *sn_rule_find(const char *model, const char *name);
-/* Walks the rules; NULL after the last. */
+/* Walks those rules; NULL after the last. */
 const sn_rule *sn_rule_at(size_t index);
-/* Adds a rule that is not built in. Call it before any thread starts. Returns false if there is no room. */
+/* The rule that a plan asks for, be it a plug-in's or not; and only if it is. NULL if there is none. */
+const sn_rule *sn_rule_for(const sn_rule_plan *plan);
+const sn_rule *sn_rule_with_hash(const sn_rule_plan *plan);
+/* Adds a rule that is not built in, for good, on any thread. Returns false if there is no room. */
 bool sn_rule_register(const sn_rule *rule);
+/* Walks all that were added; NULL after the last. */
+const sn_rule *sn_added_rule_at(size_t index);
 size_t sn_rule_parameter_count(const sn_rule *rule);
 bool sn_rule_accepts(const sn_rule *rule, const sn_rule_plan *plan);
 

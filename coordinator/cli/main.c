@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "plugin/program.h"
 #include "run/job.h"
 
 #include <argp.h>
@@ -34,7 +35,7 @@ static void print_help(FILE *to)
 static void interrupt(int signal_number)
 {
     (void)signal_number;
-    sn_interrupted = true;
+    sn_program_context.cancelled = true;
 }
 
 static sn_status dispatch(int argc, char **argv, sn_error *err)

@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 #include "study/results.h"
 
 typedef struct request {
@@ -42,7 +42,7 @@ sn_status sn_command_merge(int argc, char **argv, sn_error *err)
     request asked = {0};
     argp_parse(&merge_argp, argc, argv, 0, NULL, &asked);
     g_auto(sn_shards) shards;
-    if (sn_shards_check(&shards, asked.folders, asked.count, err) != SN_OK) {
+    if (sn_shards_check(&shards, &sn_program_context, asked.folders, asked.count, err) != SN_OK) {
         return err->status;
     }
     g_auto(sn_folder) folder;

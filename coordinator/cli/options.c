@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 #include "record/summary.h"
 #include "study/defaults.h"
 
@@ -103,7 +103,7 @@ double sn_option_seconds(struct argp_state *state, const char *option, const cha
 
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
 {
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(options->scenario, err);
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(&sn_program_context, options->scenario, err);
     if (scenario && options->one_point) {
         return point_of(scenario, options, err);
     }

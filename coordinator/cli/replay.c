@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "live/show.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 #include "record/migrate.h"
 #include "record/recorder.h"
 #include "record/summary.h"
@@ -139,7 +139,7 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
 /* A plug-in that was built again has another hash, so it is judged by the states that it gives. */
 static sn_experiment *open_experiment(const request *asked, sn_error *err)
 {
-    g_autoptr(sn_scenario) scenario = sn_saved_scenario(asked->run, asked->saved, err);
+    g_autoptr(sn_scenario) scenario = sn_saved_scenario(&sn_program_context, asked->run, asked->saved, err);
     if (!scenario) {
         return NULL;
     }
@@ -159,7 +159,7 @@ static sn_experiment *open_experiment(const request *asked, sn_error *err)
 static void describe_other_plugin(const request *asked, const sn_experiment *experiment, GString *text)
 {
     const char *recorded = sn_json_text(json_object_get(asked->saved, "plugin"), "sha256");
-    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    const sn_plugin *plugin = sn_plugin_of(experiment->rule);
     if (plugin && strcmp(plugin->sha256, recorded) != 0) {
         g_string_append_printf(text,
                                "The plug-in's hash differs from the run's (%.12s, not %.12s), so it is judged by the "
@@ -224,7 +224,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
         json_object_set(summary, "fingerprint", json_object_get(saved, "fingerprint"));
         json_object_set_new(summary, "states_only", json_true());
     }
-    if (err->status == SN_INTERRUPTED && !sn_interrupted) {
+    if (err->status == SN_INTERRUPTED && !sn_cancelled(&sn_program_context)) {
         *err = (sn_error){0};
         json_object_update_new(summary, json_pack("{sn sb}", "fingerprint", "complete", false));
     } else if (err->status == SN_FAILED && earlier) {

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "experiment/experiment.h"
 #include "experiment/formula/formula.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 
 #include <argp.h>
 #include <math.h>
@@ -32,9 +32,9 @@ sn_status sn_command_rules(int argc, char **argv, G_GNUC_UNUSED sn_error *err)
     for (size_t m = 0; sn_model_at(m); m++) {
         const sn_model *model = sn_model_at(m);
         printf("%s%s: %s\n", m ? "\n" : "", model->name, model->summary);
-        for (size_t r = 0; sn_rule_at(r); r++) {
-            if (strcmp(sn_rule_at(r)->model, model->name) == 0) {
-                print_rule(model, sn_rule_at(r));
+        for (size_t r = 0; sn_context_rule_at(&sn_program_context, r); r++) {
+            if (strcmp(sn_context_rule_at(&sn_program_context, r)->model, model->name) == 0) {
+                print_rule(model, sn_context_rule_at(&sn_program_context, r));
             }
         }
     }

@@ -1,5 +1,6 @@
 /* The hub's exchange, and its check for lost processes. */
 #include "cluster/hub_parts.h"
+#include "plugin/program.h"
 
 sn_members *sn_hub_members(const sn_hub *hub)
 {
@@ -220,7 +221,7 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
 
 sn_status sn_hub_check(const sn_hub *hub, sn_error *err)
 {
-    if (atomic_load_explicit(&sn_interrupted, memory_order_relaxed)) {
+    if (sn_cancelled(&sn_program_context)) {
         return sn_fail(err, SN_INTERRUPTED, "interrupted");
     }
     for (uint32_t place = 0; hub->members->lost && err->status == SN_OK; place++) {

@@ -1,6 +1,6 @@
 #include "cluster/members.h"
 
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 
 #include <xxhash.h>
 
@@ -138,7 +138,8 @@ static sn_place *choose_place(sn_members *members, const sn_hello *hello, sn_inc
         return refuse(incoming, "the node has numerics version %u, and the coordinator %d; install the same release",
                       hello->numerics, SN_NUMERICS);
     }
-    const sn_plugin *lacking = hello->guest ? NULL : sn_plugin_lacking(hello->plugins, hello->n_plugins);
+    const sn_plugin *lacking =
+        hello->guest ? NULL : sn_plugin_lacking(&sn_program_context, hello->plugins, hello->n_plugins);
     if (lacking) {
         return refuse(
             incoming,

@@ -1,7 +1,8 @@
 #include "cluster/supervisor.h"
 
 #include "base/clock.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
+#include "util/paths.h"
 
 #include <glib-unix.h>
 #include <inttypes.h>
@@ -36,9 +37,7 @@ static char *node_program(const sn_placement *placement)
     if (named && *named) {
         return strchr(named, '/') ? g_canonicalize_filename(named, NULL) : g_strdup(named);
     }
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    return g_build_filename(folder, "sirnet-node", NULL);
+    return sn_installed_path("bin/sirnet-node");
 }
 
 sn_supervisor *sn_supervisor_new(const sn_placement *placement, sn_members *members, sn_listener *listener)
@@ -152,8 +151,8 @@ static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, sn_err
 /* Each host must have the coordinator's plug-ins at the same paths. */
 static char **end_with_plugins(GStrvBuilder *words)
 {
-    for (size_t i = 0; sn_plugin_at(i); i++) {
-        g_strv_builder_add_many(words, "--plugin", sn_plugin_at(i)->path, NULL);
+    for (size_t i = 0; sn_plugin_at(&sn_program_context, i); i++) {
+        g_strv_builder_add_many(words, "--plugin", sn_plugin_at(&sn_program_context, i)->path, NULL);
     }
     return g_strv_builder_end(words);
 }

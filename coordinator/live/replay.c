@@ -3,6 +3,7 @@
 #include "formats/table_reader.h"
 #include "live/external.h"
 #include "live/replica.h"
+#include "plugin/program.h"
 #include "record/migrate.h"
 
 #include <inttypes.h>
@@ -137,7 +138,8 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
             replay_guests(&checked, guests, &self.events, err);
         }
     }
-    if (err->status == SN_INTERRUPTED && !sn_interrupted && json_is_true(json_object_get(saved, "complete"))) {
+    if (err->status == SN_INTERRUPTED && !sn_cancelled(&sn_program_context) &&
+        json_is_true(json_object_get(saved, "complete"))) {
         *err = (sn_error){0};
         sn_events_fail(&self.events, err, "it ends before the run does");
     }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "math/scalar.h"
 #include "rules/radio.h"
+#include "plugin/program.h"
 
 #include <math.h>
 #include <sys/ioctl.h>
@@ -98,7 +99,7 @@ static void watch_frame(void *watcher, const sn_frame *frame, uint32_t lane)
         show->origin_s = sn_seconds() - into_s; /* a resumed run starts midway */
     }
     const double due = show->origin_s + into_s;
-    for (double left; show->pace && !sn_interrupted && (left = due - sn_seconds()) > 0;) {
+    for (double left; show->pace && !sn_cancelled(&sn_program_context) && (left = due - sn_seconds()) > 0;) {
         g_usleep((gulong)SN_MIN(left * G_USEC_PER_SEC, LONGEST_SLEEP_US));
     }
     if (!show->watch || !frame->detail) {

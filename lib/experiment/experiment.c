@@ -4,6 +4,7 @@
 #include "experiment/own_rule.h"
 #include "experiment/sampling.h"
 #include "math/scalar.h"
+#include "plugin/plugin.h"
 #include "util/limits.h"
 
 #include <math.h>
@@ -72,7 +73,7 @@ static void find_rule(sn_experiment *experiment)
     sn_name_own_rule(experiment);
     sn_default(scenario, "rule.name", "%s", experiment->model->rule);
     const char *name = read_name(scenario, "rule.name");
-    experiment->rule = sn_rule_find(experiment->model->name, name);
+    experiment->rule = sn_context_rule_find(scenario->context, experiment->model->name, name);
     if (experiment->rule) {
         sn_read_own_rule(experiment);
         sn_allow(scenario, sn_rule_keys(scenario, experiment->rule));
@@ -81,9 +82,10 @@ static void find_rule(sn_experiment *experiment)
         return;
     }
     g_autoptr(GString) known = g_string_new(NULL);
-    for (size_t i = 0; sn_rule_at(i); i++) {
-        if (strcmp(sn_rule_at(i)->model, experiment->model->name) == 0) {
-            g_string_append_printf(known, "%s%s", known->len ? ", " : "", sn_rule_at(i)->name);
+    const sn_rule *rule;
+    for (size_t i = 0; (rule = sn_context_rule_at(scenario->context, i)); i++) {
+        if (strcmp(rule->model, experiment->model->name) == 0) {
+            g_string_append_printf(known, "%s%s", known->len ? ", " : "", rule->name);
         }
     }
     sn_reject(scenario, "rule.name", "%s has no rule '%.60s'; write one of: %s; or load yours with --plugin FILE",

@@ -119,7 +119,7 @@ static void read_plugin(sn_experiment *experiment, const sn_plugin *plugin)
 
 void sn_read_own_rule(sn_experiment *experiment)
 {
-    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    const sn_plugin *plugin = sn_plugin_of(experiment->rule);
     if (plugin) {
         read_plugin(experiment, plugin);
     } else if (experiment->rule->is_formula) {
@@ -130,7 +130,7 @@ void sn_read_own_rule(sn_experiment *experiment)
 
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
 {
-    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    const sn_plugin *plugin = sn_plugin_of(experiment->rule);
     if (plugin) {
         g_autofree char *file = g_filename_display_basename(plugin->path);
         json_object_set_new(summary, "plugin", json_pack("{ss ss}", "file", file, "sha256", plugin->sha256));

@@ -5,7 +5,7 @@
 
 enum { SN_NPY_HEADER = 128 };
 
-/* The header of a C-ordered array of up to three axes, of doubles or of pairs of them. Its length is fixed, so that a
+/* The header of a C-ordered array of up to four axes, of doubles or of pairs of them. Its length is fixed, so that a
  * stream can rewrite it once it knows how many rows it holds. */
 void sn_npy_header(char header[SN_NPY_HEADER], const size_t *shape, size_t axes, bool is_complex);
 /* Puts the true shape at the start of a stream, and closes it. Returns err->status. */

@@ -39,6 +39,9 @@ static form form_of(sn_scenario *scenario, const char *path)
     if (!value || is_made_of(value, "+-")) {
         return value ? SIGNS : NUMBERS;
     }
+    if (value->array) {
+        return NUMBERS_FILE;
+    }
     const char *file = sn_file_if_any(scenario, path);
     if (file) {
         return sn_is_picture(file) ? PICTURE_FILE : is_drawing_file(file) ? DRAWING_FILE : NUMBERS_FILE;

@@ -29,10 +29,10 @@ static void migrate_channel(sn_scenario *scenario, const json_t *summary, sn_err
     }
 }
 
-sn_scenario *sn_saved_scenario(const char *folder, const json_t *summary, sn_error *err)
+sn_scenario *sn_saved_scenario(const sn_context *context, const char *folder, const json_t *summary, sn_error *err)
 {
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(path, err);
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(context, path, err);
     if (scenario) {
         scenario->format = (int)json_integer_value(json_object_get(summary, "format"));
     }
@@ -55,7 +55,7 @@ const char *sn_mended_fault(const sn_experiment *experiment)
         return "A mended fault can explain this: under numerics 1, a formula or plug-in saw the present gain, and an "
                "interference worked back from the present power. It now sees only what was reported.";
     }
-    if (sn_plugin_find(experiment->rule->model, experiment->rule->name) && experiment->rule->own_states) {
+    if (sn_plugin_of(experiment->rule) && experiment->rule->own_states) {
         return "A mended fault can explain this: under numerics 1, NaN or overflow in a plug-in's own state went "
                "unnoticed. It now ends the trial.";
     }

@@ -4,8 +4,6 @@
 
 enum { PROGRESS_SLOTS = 64 };
 
-atomic_bool sn_interrupted;
-
 static sn_result *result_at(const sn_batch *batch, uint32_t place)
 {
     return (sn_result *)(batch->results + place * sn_result_bytes(batch->job->experiment));
@@ -170,8 +168,7 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
         count_progress(job,
                        (uint64_t)endings * (plan->slots - (uint32_t)frame->slot / PROGRESS_SLOTS * PROGRESS_SLOTS));
     }
-    return atomic_load_explicit(&sn_interrupted, memory_order_relaxed) ? sn_fail(err, SN_INTERRUPTED, "interrupted")
-                                                                       : SN_OK;
+    return sn_check_cancelled(job->experiment->scenario->context, err);
 }
 
 bool sn_batch_compact(sn_batch *batch, uint32_t keep[SN_MAX_LANES], sn_error *err)

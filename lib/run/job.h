@@ -31,9 +31,6 @@ typedef struct sn_job {
     sn_checkpoint *resumed; /* may hold the first batch, part of the way through */
 } sn_job;
 
-/* Set by a signal handler: every loop that can last looks at it, and ends with SN_INTERRUPTED. */
-extern atomic_bool sn_interrupted;
-
 /* Fails if the experiment runs in real time, which only a live job can. */
 sn_status sn_refuse_free_schedule(const sn_experiment *experiment, sn_error *err);
 /* Runs the job with no other process. `threads` 0 means one for each core. */

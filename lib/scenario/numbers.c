@@ -1,4 +1,5 @@
 /* Readers of lists and matrices, written inline or kept in files. */
+#include "formats/readers.h"
 #include "formats/rows.h"
 #include "scenario/files.h"
 #include "util/text.h"
@@ -105,6 +106,10 @@ static const char *cache_key(sn_scenario *scenario, const char *file, const sn_e
 static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_entry *entry, const sn_wanted *wanted)
 {
     const sn_value *value = entry->value;
+    if (value->array) {
+        return sn_read_npy(g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), value->where.file,
+                           &scenario->error);
+    }
     double number;
     if (sn_parse_number(value->text, &number)) {
         sn_matrix *matrix = sn_matrix_new(1, 1, 1);

@@ -1,4 +1,5 @@
 /* Loading, changing and saving a scenario. */
+#include "formats/npy_write.h"
 #include "scenario/lookup.h"
 #include "util/file.h"
 #include "util/limits.h"
@@ -56,7 +57,7 @@ sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path
                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_matrix_free));
 }
 
-sn_scenario *sn_scenario_load(const char *path, sn_error *err)
+sn_scenario *sn_scenario_load(const sn_context *context, const char *path, sn_error *err)
 {
     size_t length;
     g_autofree char *bytes = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
@@ -65,12 +66,17 @@ sn_scenario *sn_scenario_load(const char *path, sn_error *err)
     if (!text) {
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is not text; give a scenario, in YAML or JSON");
     }
-    return text ? sn_scenario_parse(text, length, path, err) : NULL;
+    sn_scenario *scenario = text ? sn_scenario_parse(text, length, path, err) : NULL;
+    if (scenario) {
+        scenario->context = context;
+    }
+    return scenario;
 }
 
 sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
 {
     sn_scenario *copy = wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
+    copy->context = scenario->context;
     copy->format = scenario->format;
     return copy;
 }
@@ -162,6 +168,34 @@ sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_e
     return value ? sn_scenario_set(scenario, g_strstrip(parts[0]), value, err) : err->status;
 }
 
+sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const double *values, size_t axes,
+                                const size_t *shape, bool is_complex, sn_error *err)
+{
+    g_autofree char *origin = g_strdup_printf("the array for %.200s", path);
+    const sn_where where = {g_intern_string(origin), 0};
+    double count = 1;
+    for (size_t axis = 0; axis < axes && axes <= SN_MAX_RANK; axis++) {
+        count *= (double)shape[axis];
+    }
+    if (axes > SN_MAX_RANK || count == 0 || count > SN_MAX_MATRIX_VALUES) {
+        return sn_fail_at(err, SN_BAD_INPUT, where, "give it at most %d axes, and from 1 to %d numbers", SN_MAX_RANK,
+                          SN_MAX_MATRIX_VALUES);
+    }
+    const size_t length = (size_t)count * (is_complex ? 2 : 1) * sizeof *values;
+    char *bytes = g_try_malloc(SN_NPY_HEADER + length);
+    if (!bytes) {
+        return sn_fail_at(err, SN_BAD_INPUT, where, "there is no memory for its %.1f GB; use a smaller one",
+                          (double)length / 1e9);
+    }
+    sn_npy_header(bytes, shape, axes, is_complex);
+    memcpy(bytes + SN_NPY_HEADER, values, length);
+    g_autoptr(sn_value) value = sn_value_new(SN_SCALAR, where);
+    value->array = g_bytes_new_take(bytes, SN_NPY_HEADER + length);
+    value->text = g_strcanon(g_strdup_printf("%.200s.npy", path), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".", '_');
+    value->file = g_strdup(value->text);
+    return sn_scenario_set(scenario, path, value, err);
+}
+
 char *sn_value_source(const sn_value *value)
 {
     return sn_matrix_file(value->file);
@@ -183,7 +217,11 @@ static void save_files(sn_value *value, const char *folder, GHashTable *saved, s
         /* A file that was saved before keeps its name. */
         char *name = g_strconcat("data/", g_str_has_prefix(base, number) ? "" : number, base, NULL);
         g_hash_table_insert(saved, g_strdup(source), name);
-        sn_file_copy(source, folder, name, err);
+        if (value->array) {
+            sn_file_put(folder, name, g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), err);
+        } else {
+            sn_file_copy(source, folder, name, err);
+        }
     }
     g_free(value->text);
     value->text = g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL);

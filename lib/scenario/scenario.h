@@ -5,6 +5,7 @@
  * default into the tree, which is how scenario.yaml comes to hold every setting. */
 #pragma once
 
+#include "base/context.h"
 #include "formats/matrix.h"
 #include "scenario/keys.h"
 #include "scenario/value.h"
@@ -19,6 +20,7 @@ typedef struct sn_reading {
 } sn_reading;
 
 typedef struct sn_scenario {
+    const sn_context *context; /* its plug-ins and cancel flag; it outlives the scenario and every copy */
     sn_value *root;
     const char *file;  /* interned */
     GPtrArray *keys;   /* the sn_key in force */
@@ -32,7 +34,7 @@ typedef struct sn_scenario {
 } sn_scenario;
 
 /* The caller owns each result. They return NULL and fill err on failure. */
-sn_scenario *sn_scenario_load(const char *path, sn_error *err);
+sn_scenario *sn_scenario_load(const sn_context *context, const char *path, sn_error *err);
 sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err);
 sn_scenario *sn_scenario_empty(void);
 sn_scenario *sn_scenario_copy(const sn_scenario *scenario);
@@ -43,6 +45,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_scenario, sn_scenario_free)
 sn_status sn_scenario_set(sn_scenario *scenario, const char *path, const sn_value *value, sn_error *err);
 /* The same from "KEY=VALUE". */
 sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_error *err);
+/* Puts a copy of a C-ordered array there, which then acts as a .npy file would. A complex value is two doubles. */
+sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const double *values, size_t axes,
+                                const size_t *shape, bool is_complex, sn_error *err);
 /* The file on disk behind a value's `file`: file.mat, for file.mat:G. The caller frees it. */
 char *sn_value_source(const sn_value *value);
 /* Writes scenario.yaml into the folder, with a copy of each file that was read. */

@@ -122,6 +122,10 @@ const char *sn_text(sn_scenario *scenario, const char *path)
 const char *sn_file(sn_scenario *scenario, const char *path)
 {
     const sn_entry entry = read_scalar(scenario, path);
+    if (entry.value && entry.value->array) {
+        sn_reject(scenario, path, "%s takes no array; give it the name of a file", entry.name);
+        return NULL;
+    }
     const char *file = entry.value ? sn_entry_file(scenario, &entry) : NULL;
     if (file && !g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
         sn_reject(scenario, path, "%s: there is no file '%s'; paths are relative to the scenario", entry.name, file);
@@ -133,7 +137,8 @@ const char *sn_file(sn_scenario *scenario, const char *path)
 const char *sn_file_if_any(sn_scenario *scenario, const char *path)
 {
     const sn_entry entry = sn_entry_find(scenario, path);
-    if (!entry.value || entry.value->kind != SN_SCALAR || sn_parse_number(entry.value->text, &(double){0})) {
+    if (!entry.value || entry.value->kind != SN_SCALAR || entry.value->array ||
+        sn_parse_number(entry.value->text, &(double){0})) {
         return NULL;
     }
     g_autofree char *file = sn_matrix_file(sn_entry_file(scenario, &entry));

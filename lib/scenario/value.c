@@ -21,6 +21,7 @@ sn_value *sn_value_copy(const sn_value *value)
     copy->key = g_strdup(value->key);
     copy->text = g_strdup(value->text);
     copy->file = g_strdup(value->file);
+    copy->array = value->array ? g_bytes_ref(value->array) : NULL;
     copy->from_option = value->from_option;
     for (size_t i = 0; i < sn_value_length(value); i++) {
         g_ptr_array_add(copy->items, sn_value_copy(sn_value_item(value, i)));
@@ -34,6 +35,7 @@ void sn_value_free(sn_value *value)
         g_free(value->key);
         g_free(value->text);
         g_free(value->file);
+        g_bytes_unref(value->array);
         g_clear_pointer(&value->items, g_ptr_array_unref);
         g_free(value);
     }

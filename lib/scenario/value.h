@@ -17,6 +17,7 @@ typedef struct sn_value {
     bool from_option; /* so a path in it is relative to the working directory */
     bool used;        /* something has read it */
     char *file;       /* the file that it names, once that has been read */
+    GBytes *array;    /* if not NULL, that file is not on disk, and these are its bytes, in .npy format */
 } sn_value;
 
 /* `origin` names the text in errors. The caller owns the result. Returns NULL and fills err on failure. */

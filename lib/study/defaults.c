@@ -258,7 +258,7 @@ sn_scenario *sn_point_scenario_as_swept(sn_sweep *sweep, uint32_t point, const G
         takes_any |= shares_key(defaults, i);
     }
     for (uint32_t other = 0; takes_any && other < sweep->points; other++) {
-        if (sn_interrupted) {
+        if (sn_cancelled(sweep->base->context)) {
             sn_fail(err, SN_INTERRUPTED, "interrupted");
             return NULL;
         }

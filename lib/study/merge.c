@@ -61,7 +61,7 @@ static sn_ledger *open_shard(const sn_shards *shards, uint32_t index, sn_error *
     return err->status == SN_OK ? g_steal_pointer(&ledger) : NULL;
 }
 
-sn_status sn_shards_check(sn_shards *shards, char **folders, size_t count, sn_error *err)
+sn_status sn_shards_check(sn_shards *shards, const sn_context *context, char **folders, size_t count, sn_error *err)
 {
     *shards = (sn_shards){0};
     g_autofree char *identity = NULL;
@@ -69,7 +69,7 @@ sn_status sn_shards_check(sn_shards *shards, char **folders, size_t count, sn_er
         return err->status;
     }
     g_autofree char *path = g_build_filename(shards->folders[0], "scenario.yaml", NULL);
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(path, err);
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(context, path, err);
     sn_sweep *sweep = scenario ? sn_sweep_new(scenario, NULL, err) : NULL;
     shards->study = sweep ? sn_study_new(sweep, NULL, 0, err) : NULL;
     if (!shards->study) {
@@ -91,7 +91,8 @@ sn_status sn_shards_check(sn_shards *shards, char **folders, size_t count, sn_er
     return err->status;
 }
 
-static void copy_bytes(sn_stream_file *from, sn_stream_file *to, uint64_t offset, uint64_t length, sn_error *err)
+static void copy_bytes(const sn_context *context, sn_stream_file *from, sn_stream_file *to, uint64_t offset,
+                       uint64_t length, sn_error *err)
 {
     char buffer[1 << 16];
     if (fseeko(to->file, (off_t)offset, SEEK_SET) != 0) {
@@ -101,7 +102,7 @@ static void copy_bytes(sn_stream_file *from, sn_stream_file *to, uint64_t offset
         const size_t got = fread(buffer, 1, SN_MIN(length, sizeof buffer), from->file);
         if (!got) {
             sn_fail(err, SN_FAILED, "%s ends early; run that shard again", from->path);
-        } else if (sn_interrupted) {
+        } else if (sn_cancelled(context)) {
             sn_fail(err, SN_INTERRUPTED, "interrupted");
         }
         sn_file_write(to, buffer, got, err);
@@ -125,8 +126,8 @@ sn_status sn_shards_merge(const sn_shards *shards, sn_ledger *whole, sn_error *e
                 fseeko(from->file, (off_t)ledger->starts[part], SEEK_SET);
             }
             for (size_t point = index; from->file && point < points; point += shards->count) {
-                copy_bytes(from, &whole->parts[part], offsets[point * SN_PARTS + part],
-                           shards->scores[point].bytes[part], err);
+                copy_bytes(shards->study->sweep->base->context, from, &whole->parts[part],
+                           offsets[point * SN_PARTS + part], shards->scores[point].bytes[part], err);
             }
         }
     }

@@ -141,12 +141,13 @@ static void name_files_by_content(sn_value *value, sn_error *err)
     }
     g_autofree char *source = sn_value_source(value);
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(source, false, &failure);
-    if (!file) {
+    g_autoptr(GMappedFile) file = value->array ? NULL : g_mapped_file_new(source, false, &failure);
+    if (failure) {
         sn_fail(err, SN_FAILED, "%s", failure->message);
         return;
     }
-    const uint64_t digest = XXH3_64bits(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : g_bytes_ref(value->array);
+    const uint64_t digest = XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_free(value->text);
     value->text = g_strdup_printf("%" PRIx64 "%s", digest, value->file + strlen(source));
 }

@@ -213,7 +213,7 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, sn_erro
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
     study->reports |= experiment->plan.links->report != NULL;
     study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
-    const sn_plugin *plugin = sn_plugin_find(experiment->rule->model, experiment->rule->name);
+    const sn_plugin *plugin = sn_plugin_of(experiment->rule);
     if (plugin && !g_ptr_array_find(study->plugins, plugin, NULL)) {
         g_ptr_array_add(study->plugins, (void *)plugin);
     }
@@ -256,7 +256,7 @@ static void *inspect(void *argument)
         while (all->stocked != turn) {
             g_cond_wait(&all->turned, &all->lock);
         }
-        if (!experiment || sn_interrupted) {
+        if (!experiment || sn_cancelled(study->sweep->base->context)) {
             sn_fail(all->err, experiment ? SN_INTERRUPTED : fault.status, "%s",
                     experiment ? "interrupted" : fault.message);
         } else if (all->err->status == SN_OK) {

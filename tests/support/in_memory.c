@@ -2,6 +2,7 @@
 
 #include "engine/window.h"
 #include "plan/grid.h"
+#include "plugin/program.h"
 #include "support/command.h"
 
 enum { MOST_BLOCKS = 16 };
@@ -10,7 +11,9 @@ sn_experiment *sn_test_experiment(const char *scenario)
 {
     sn_error err = {0};
     g_autoptr(sn_scenario) parsed = sn_scenario_parse(scenario, strlen(scenario), "test.yaml", &err);
-    sn_experiment *experiment = parsed ? sn_experiment_new(parsed, &err) : NULL;
+    cr_assert(parsed, "%s\n%s", err.message, scenario);
+    parsed->context = &sn_program_context;
+    sn_experiment *experiment = sn_experiment_new(parsed, &err);
     cr_assert(experiment, "%s\n%s", err.message, scenario);
     return experiment;
 }

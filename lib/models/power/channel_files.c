@@ -2,7 +2,6 @@
 #include "formats/npy_write.h"
 #include "math/scalar.h"
 #include "models/power/trial_network.h"
-#include "run/job.h"
 
 #include <math.h>
 
@@ -63,6 +62,7 @@ static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
 static void save_layout(const sn_experiment *experiment, uint32_t trial, const sn_tables *tables, sn_error *err)
 {
     const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const sn_context *context = experiment->scenario->context;
     const sn_plan *plan = &experiment->plan;
     g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, plan->nodes));
     const sn_drop drop = sn_drop_view(channel, plan->nodes, plan->seed, memory);
@@ -70,19 +70,20 @@ static void save_layout(const sn_experiment *experiment, uint32_t trial, const s
     sn_drop_begin(&drop, trial);
     add_places(&drop, 0, csv);
     if (channel->step_slots && plan->slots >= channel->step_slots) {
-        while (drop.time->step < plan->slots / channel->step_slots && !sn_interrupted) {
+        while (drop.time->step < plan->slots / channel->step_slots && !sn_cancelled(context)) {
             sn_drop_step(&drop);
         }
         add_places(&drop, plan->slots, csv);
     }
-    if (sn_interrupted) {
+    if (sn_cancelled(context)) {
         sn_fail(err, SN_INTERRUPTED, "interrupted");
     } else {
         tables->append(tables->context, "layout.csv", csv->str, csv->len, err);
     }
 }
 
-static void write_matrix(const sn_trial_network *network, const sn_tables *tables, sn_error *err)
+static void write_matrix(const sn_context *context, const sn_trial_network *network, const sn_tables *tables,
+                         sn_error *err)
 {
     g_autofree double *row = sn_radio_array(&network->radio);
     for (size_t link = 0; link < network->radio.links && err->status == SN_OK; link++) {
@@ -90,7 +91,7 @@ static void write_matrix(const sn_trial_network *network, const sn_tables *table
         row[link] = sn_path_gains(&network->paths, &network->paths.own)[link];
         tables->append(tables->context, "gains.npy", row, network->radio.links * sizeof *row, err);
     }
-    if (sn_interrupted) {
+    if (sn_cancelled(context)) {
         sn_fail(err, SN_INTERRUPTED, "interrupted");
     }
 }
@@ -111,7 +112,7 @@ static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t
             sn_trial_network_free(network);
             network = sn_trial_network_new(experiment, first + layer, experiment->inputs, by_slot);
         }
-        write_matrix(network, tables, err);
+        write_matrix(experiment->scenario->context, network, tables, err);
     }
 }
 

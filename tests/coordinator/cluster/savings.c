@@ -23,7 +23,7 @@ static const char *ring(int nodes, const char *rest)
 static sn_experiment *experiment_of(const char *text)
 {
     sn_error err = {0};
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(sn_write("plan.yaml", text), &err);
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(NULL, sn_write("plan.yaml", text), &err);
     sn_experiment *experiment = scenario ? sn_experiment_new(scenario, &err) : NULL;
     cr_assert(experiment, "%s", err.message);
     return experiment;

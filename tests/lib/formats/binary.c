@@ -187,7 +187,7 @@ static void expect_stack(const char *gains, const char *axes, int format, const 
                       gains, axes));
     sn_error err = {0};
     g_autoptr(json_t) summary = json_pack("{si}", "format", format);
-    g_autoptr(sn_scenario) scenario = sn_saved_scenario(".", summary, &err);
+    g_autoptr(sn_scenario) scenario = sn_saved_scenario(NULL, ".", summary, &err);
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, &err);
     cr_assert(experiment, "%s", err.message);
     const Sirnet__Channel *channel = experiment->plan.terms[0]->channel;

@@ -1,6 +1,6 @@
 /* A rule sees the channel only through its report. */
 #include "engine/parts.h"
-#include "plugin/plugin.h"
+#include "plugin/program.h"
 #include "support/cases.h"
 #include "support/command.h"
 #include "support/in_memory.h"
@@ -128,7 +128,7 @@ static void expect_no_foresight(const char *rule, double tolerance, uint32_t see
 Test(own_report, no_bit_that_a_formula_or_plug_in_sees_depends_on_later_gains)
 {
     sn_build_plugin("curious", CURIOUS_PLUGIN);
-    cr_assert_eq(sn_plugin_load("curious.so", &(sn_error){0}), SN_OK);
+    cr_assert_eq(sn_plugin_load(&sn_program_context, "curious.so", &(sn_error){0}), SN_OK);
     const char *quantities[] = {"gain", "interference", "p_reported", "sir", "r", "needed", "noise", "target"};
     for (uint32_t seed = 1; seed <= 16; seed++) {
         expect_no_foresight("name: curious", 0, seed);
