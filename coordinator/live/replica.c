@@ -119,7 +119,7 @@ sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
     replica->board_stamps = new_array(replica, BOARDS * stride, sizeof(int32_t));
     replica->frame_states = new_array(replica, plan->width * stride, sizeof(double));
     replica->frame_outputs = new_array(replica, sent * stride, sizeof(double));
-    replica->frame_seen = new_array(replica, SN_MAX_WIDTH * stride, sizeof(double));
+    replica->frame_seen = new_array(replica, plan->field_width * stride, sizeof(double));
     replica->frame_age = new_array(replica, stride, sizeof(double));
     replica->batch = sn_batch_new(&replica->job, job->first, 1, 1, err);
     if (!replica->batch || sn_stepper_start(&replica->network, replica->batch, err) != SN_OK) {
@@ -260,7 +260,7 @@ static void begin_frame(sn_replica *replica)
     }
     for (size_t node = 0; node < nodes; node++) {
         replica->frame_age[node] = NAN;
-        for (size_t c = 0; c < replica->plan.width; c++) {
+        for (size_t c = 0; c < replica->plan.field_width; c++) {
             replica->frame_seen[c * replica->stride + node] = NAN;
         }
     }

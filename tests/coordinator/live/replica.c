@@ -1,6 +1,8 @@
 /* Free runs with the timing scripted, so that theory gives the answer. */
 #include "live/replica.h"
 
+#include "experiment/build.h"
+#include "experiment/judge.h"
 #include "support/cases.h"
 #include "support/command.h"
 #include "support/in_memory.h"
@@ -171,4 +173,60 @@ Test(replica, a_missed_tick_is_no_update_and_is_counted)
     sn_assert_near(live->tally[SN_TALLY_UPDATES], 100, 0);
     sn_assert_near(sn_number_at(ticks, "due"), 120, 0);
     sn_assert_near(sn_number_at(ticks, "missed"), 20, 0);
+}
+
+enum { WIDE = 5, WIDE_NODES = 3, WIDE_SLOTS = 10 };
+
+static void step_wide(const sn_block *block)
+{
+    for (size_t at = 0; at < WIDE * block->stride; at += block->stride) {
+        for (size_t unit = at; unit < at + block->count; unit++) {
+            block->next[unit] = 0.5 * block->state[unit] + block->field[unit];
+        }
+    }
+}
+
+static void judge_nothing(G_GNUC_UNUSED void *self, G_GNUC_UNUSED const sn_watch *watch)
+{
+}
+
+static void measure_nothing(G_GNUC_UNUSED void *self, G_GNUC_UNUSED const sn_watch *watch, G_GNUC_UNUSED uint32_t lane,
+                            G_GNUC_UNUSED sn_result *result)
+{
+}
+
+/* The nodes are not coupled, and the biases count 1, 2, 3... through [component][node]. */
+static void build_wide(sn_experiment *experiment)
+{
+    static const sn_judge judge = {.observe = judge_nothing, .finish = measure_nothing};
+    experiment->judge = &judge;
+    sn_set_nodes(experiment, WIDE_NODES, "network");
+    sn_term *term = sn_add_term(experiment, "matrix");
+    term->n_weights = (size_t)WIDE_NODES * WIDE_NODES;
+    term->weights = sn_new(experiment->scenario, double, term->n_weights);
+    for (int i = 0; i < WIDE * WIDE_NODES; i++) {
+        sn_input_of(experiment, SN_IN_BIAS)[i] = i + 1;
+    }
+}
+
+Test(replica, keeps_every_component_of_a_wide_state)
+{
+    static const sn_rule rule = {.model = "wide", .name = "leak", .width = WIDE, .step = step_wide};
+    static const sn_key keys[] = {{0}};
+    static const sn_model model = {.name = "wide", .rule = "leak", .keys = keys, .build = build_wide};
+    sn_rule_register(&rule);
+    sn_model_register(&model);
+    g_autoptr(sn_experiment) experiment =
+        with("{model: wide, stop: never}", "schedule=free", sn_textf("slots=%d", WIDE_SLOTS));
+    cr_assert_not_null(experiment);
+    g_autoptr(json_t) ticks = NULL;
+    g_autofree sn_result *result = run_scripted(experiment, 0, 1, &ticks);
+    for (int c = 0; c < WIDE; c++) {
+        for (int node = 0; node < WIDE_NODES; node++) {
+            /* x = x / 2 + b from 0 gives 2 b (1 - 2^-k) after k slots. */
+            cr_assert_eq(sn_result_state(result)[node * WIDE + c],
+                         2.0 * (c * WIDE_NODES + node + 1) * (1 - 1.0 / (1 << WIDE_SLOTS)), "component %d of node %d",
+                         c, node);
+        }
+    }
 }
