@@ -75,7 +75,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->wait_s = (double)whole_number(state, "--wait", text, 1, 1e7);
         break;
     case TICKET:
-
         options->hello.ticket = whole_number(state, "--ticket", text, 1, 1e15);
         break;
     case FORK:

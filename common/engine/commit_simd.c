@@ -66,8 +66,12 @@ void SN_SIMD(sn_commit)(sn_engine *engine)
         sn_put(engine->moved + lane, sn_select(moved < INFINITY, sn_splat(0), moved));
     }
     for (size_t c = 0; c < engine->states; c++) {
-        commit job = {engine->state + c * units,          engine->next + c * units, engine->input + SN_IN_LOW * units,
-                      engine->input + SN_IN_HIGH * units, engine->firing.mask,      engine->plan->log_scale};
+        commit job = {.state = engine->state + c * units,
+                      .next = engine->next + c * units,
+                      .low = engine->input + SN_IN_LOW * units,
+                      .high = engine->input + SN_IN_HIGH * units,
+                      .mask = engine->firing.mask,
+                      .relative = engine->plan->log_scale};
         /* The moves of a rule's private state go to an array that is free until the next slot. */
         double *moved = c < engine->plan->width ? engine->moved : engine->traced_age;
         const bool clipped = c < engine->plan->width && engine->plan->clipped && !balancing;
@@ -91,7 +95,7 @@ void SN_SIMD(sn_commit_rescaled)(sn_engine *engine, const double *states)
     }
     memcpy(engine->state, engine->before, grid->units * sizeof *engine->state);
     /* Commit again from the old state, now with the scaled proposal; the absent keep theirs. */
-    engine->firing = (sn_firing){0, grid->units, engine->fired};
+    engine->firing = (sn_firing){.end = grid->units, .mask = engine->fired};
     for (size_t unit = 0; unit < grid->units; unit++) {
         engine->fired[unit] = -(unit < (size_t)grid->count * grid->lanes && states[unit] != 0);
     }

@@ -26,12 +26,12 @@ SN_INLINE sn_ints sn_happens(sn_words words, sn_odds_of chance)
 SN_INLINE sn_ints sn_table_delays(const sn_odds *odds, sn_words words)
 {
     int32_t index[SN_INTS];
-    sn_put_ints(index, (sn_ints)(words >> (32 - SN_GUIDE_BITS)));
+    sn_put_ints(index, (sn_ints)(words >> (32 - SN_LOOKUP_BITS)));
     __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
     sn_ints delays = sn_splat_ints(-1);
-    int32_t unsure = -!odds->guide;
-    for (int i = 0; odds->guide && i < SN_INTS; i++) {
-        const int32_t guess = odds->guide[index[i]];
+    int32_t unsure = -!odds->lookup;
+    for (int i = 0; odds->lookup && i < SN_INTS; i++) {
+        const int32_t guess = odds->lookup[index[i]];
         delays[i] = guess;
         unsure |= guess;
     }

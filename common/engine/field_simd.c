@@ -72,7 +72,7 @@ static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double 
             const sn_term *term = plan->terms[i];
             if (c >= term->to && c - term->to <= term->more_components) {
                 sum.component = c - term->to;
-                add_term(engine, i, truly, &sum);
+                add_term(engine, i, truly || term->instant, &sum);
                 sum.base = sum.field;
             }
         }

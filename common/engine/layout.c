@@ -84,19 +84,16 @@ static bool is_one_term(const sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
     const sn_term *term = plan->terms[0];
-    return plan->n_terms == 1 && plan->field_width == 1 && !term->from && !plan->varying && !term->lag && !term->n_self;
+    return plan->n_terms == 1 && plan->field_width == 1 && !term->from && !plan->varying && !term->lag &&
+           !term->n_self && !term->instant;
 }
 
-/* And whether that has weights on the others' outputs alone. */
-static bool is_one_matrix(const sn_engine *engine)
-{
-    return is_one_term(engine) && engine->couplings[0]->plain_weights;
-}
-
+/* With delay, what a node sees is an earlier true field only if the sum has no weight on its own output. */
 static bool can_reuse_field(const sn_engine *engine)
 {
+    const bool one_matrix = is_one_term(engine) && engine->couplings[0]->plain_weights;
     return engine->shared_view && !engine->plan->links->quantise_bits &&
-           (engine->delay == 0 || (is_one_matrix(engine) && engine->plan->judge_every == 1));
+           (engine->delay == 0 || (one_matrix && engine->plan->judge_every == 1));
 }
 
 static void declare_nodes(sn_engine *engine)
@@ -135,7 +132,7 @@ static bool can_pick(const sn_engine *engine)
            !(links->report_noise_db > 0) && !plan->n_pauses && !plan->absences;
 }
 
-/* Without the memory for it, the engine just does without. */
+/* If this allocation fails, the engine uses the general path, which gives the same states. */
 static void declare_picked(sn_engine *engine)
 {
     sn_engine *picked = engine->picked = calloc(1, sizeof *picked);
@@ -210,7 +207,8 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     }
     for (size_t i = 0; i < plan->n_terms; i++) {
         const sn_coupling *coupling = engine->couplings[i];
-        engine->terms[i] = (sn_bound_term){plan, plan->terms[i], &engine->grid, NULL, calloc(1, coupling->size + 1)};
+        engine->terms[i] = (sn_bound_term){
+            .plan = plan, .term = plan->terms[i], .grid = &engine->grid, .self = calloc(1, coupling->size + 1)};
         if (!engine->terms[i].self) {
             sn_engine_destroy(&engine);
             return NULL;
@@ -236,16 +234,11 @@ static void build(sn_engine *engine)
         sn_mailbox_build(&engine->views[i]);
     }
     sn_mailbox_build(&engine->report_box);
-    if (!engine->outputs.mask &&
-        engine->outputs.stride == grid->units) { /* the one row is all ours: write it directly */
+    /* If the history is one slot of this block alone, the rule can write its outputs straight into it. */
+    if (!engine->outputs.mask && engine->outputs.stride == grid->units) {
         engine->output = engine->outputs.values;
     }
     engine->views[0].tally = engine->tally;
-    if (engine->view_count && !plan->links->per_sender && grid->lanes > 1 && is_one_matrix(engine)) {
-        engine->views[0].weights = plan->terms[0]->weights;
-        engine->views[0].base = engine->input + SN_IN_BIAS * grid->units;
-        engine->views[0].field = engine->seen;
-    }
     for (size_t i = 0; i < plan->rule->n_parameters; i++) {
         engine->parameters[i] = plan->rule->parameters[i];
     }

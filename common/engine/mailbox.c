@@ -1,6 +1,6 @@
 #include "engine/mailbox.h"
 
-enum { MOST_GUIDES = 8 };
+enum { MOST_LOOKUPS = 8 };
 
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
 {
@@ -24,7 +24,7 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     sn_store_scratch(store, box->age, grid->units);
     sn_store_scratch(store, box->oldest, grid->units);
     sn_store_scratch(store, box->odds, box->law_count);
-    sn_store_scratch(store, box->guides, SN_MIN(tables, MOST_GUIDES) * SN_GUIDE_LENGTH);
+    sn_store_scratch(store, box->lookups, SN_MIN(tables, MOST_LOOKUPS) * SN_LOOKUP_LENGTH);
     if (box->spread) {
         box->entry_bits = sn_power_of_two_from(32 - (uint32_t)__builtin_clz(box->spread));
         box->ring_words = (box->spread * box->entry_bits + 31) / 32;
@@ -40,11 +40,11 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
 
 void sn_mailbox_build(sn_mailbox *box)
 {
-    size_t guides = 0;
+    size_t lookups = 0;
     for (size_t i = 0; i < box->law_count; i++) {
         const sn_law *law = box->laws[i];
         box->odds[i] = sn_odds_for(
-            law, law->n_thresholds && guides < MOST_GUIDES ? box->guides + guides++ * SN_GUIDE_LENGTH : NULL);
+            law, law->n_thresholds && lookups < MOST_LOOKUPS ? box->lookups + lookups++ * SN_LOOKUP_LENGTH : NULL);
         box->draws_loss |= box->odds[i].loss.possible || law->burst_enter > 0;
         box->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
         box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad;

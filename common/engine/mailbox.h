@@ -41,19 +41,14 @@ typedef struct sn_mailbox {
     double *tally;                     /* [sn_tally][grid->step] to count messages in, or NULL */
     uint32_t tally_first, tally_count; /* the nodes whose messages it counts */
 
-    /* Optional, with many lanes: field = base + the held values times these weights ([link]), summed in the same
-     * pass while the values are still in registers. */
-    const double *weights, *base;
-    double *field;
-
     /* Results. */
     double *held;    /* [component][cell] */
     int32_t *stamp;  /* [cell]: when the held value was sent */
     double *age;     /* [unit]: summed over its links */
     int32_t *oldest; /* [unit]: all of its held values were current in this slot or later */
 
-    sn_odds *odds;   /* [law] */
-    int16_t *guides; /* for the first few laws that have tables */
+    sn_odds *odds;    /* [law] */
+    int16_t *lookups; /* for the first few laws that have tables */
     bool draws_delay, draws_loss;
     bool plain;      /* one uniform delay and one loss rate */
     uint32_t lead;   /* the least wait: a message's fate is drawn this long after it was sent */

@@ -31,11 +31,11 @@ typedef struct pass {
     uint32_t delays, last_lost_word; /* like these */
 } pass;
 
-/* Values that have come due, to be fetched in a loop of their own: by then their places are long known. */
-typedef struct order {
+/* Values that have arrived. A second loop reads them, so that the loads need not wait for their addresses. */
+typedef struct pending_fetch {
     sn_ints unchanged;
     int32_t places[SN_INTS]; /* in the source's history; the unchanged read place 0, which stays in the cache */
-} order;
+} pending_fetch;
 
 /* One vector of cells. */
 typedef struct column {
@@ -43,7 +43,7 @@ typedef struct column {
     sn_words delay_word, loss_word, burst_word;
     size_t unit, cell, link; /* `link` is that of column 0 */
     size_t source;           /* of the first cell */
-    order *order;
+    pending_fetch *pending;
     uint32_t index, lane;
 } column;
 
@@ -150,7 +150,7 @@ SN_INLINE sn_ints due_now(const pass *p, const int32_t *ring)
 
 /* Empties this slot's place in the ring, and then enters the messages that have to wait. The longest wait takes that
  * very place. Returns something other than 0 where one took another's. */
-SN_INLINE sn_ints file_messages(const pass *p, int32_t *ring, sn_ints later, sn_ints wait)
+SN_INLINE sn_ints enqueue(const pass *p, int32_t *ring, sn_ints later, sn_ints wait)
 {
     enum { SHORT_RING = 8 }; /* up to here, visiting every word costs less than visiting every lane */
     sn_ints place = wait + p->now;
@@ -190,7 +190,7 @@ SN_INLINE sn_ints file_messages(const pass *p, int32_t *ring, sn_ints later, sn_
     return displaced & mask;
 }
 
-/* Files each message under the slot of its arrival, and takes this slot's. Returns the new stamps. */
+/* Queues each message for the slot of its arrival, and takes this slot's. Returns the new stamps. */
 SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_ints passing, sn_ints delay,
                              totals *sum, unsigned features)
 {
@@ -205,11 +205,11 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
     const sn_ints waiting = due_now(p, ring);
     const sn_ints newest = sn_max_ints(waiting, prompt & p->sent_in);
 
-    const sn_ints unchanged = at->order->unchanged = sn_opaque(newest <= stamp);
-    sn_put_ints(at->order->places,
+    const sn_ints unchanged = at->pending->unchanged = sn_opaque(newest <= stamp);
+    sn_put_ints(at->pending->places,
                 ~unchanged & ((newest & (int32_t)p->source.mask) * (int32_t)p->source.row + at->sources));
 
-    const sn_ints displaced = file_messages(p, ring, passing & ~prompt, wait);
+    const sn_ints displaced = enqueue(p, ring, passing & ~prompt, wait);
     sum->overtaken += ~sn_opaque(displaced == 0) + (sn_opaque(waiting > 0) & (prompt | sn_opaque(waiting < stamp)));
     return sn_max_ints(stamp, newest);
 }
@@ -306,14 +306,14 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
 }
 
 /* A large sparse network's senders lie all over a history that no cache holds. */
-SN_INLINE void prefetch(const pass *p, const order *due)
+SN_INLINE void prefetch(const pass *p, const pending_fetch *due)
 {
     for (int i = 0; i < SN_INTS; i++) {
         __builtin_prefetch(p->source.values + due->places[i]);
     }
 }
 
-SN_INLINE void fetch(const pass *p, const order *due, size_t cell, unsigned features)
+SN_INLINE void fetch(const pass *p, const pending_fetch *due, size_t cell, unsigned features)
 {
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->source.values + c * p->source.stride;
@@ -322,22 +322,14 @@ SN_INLINE void fetch(const pass *p, const order *due, size_t cell, unsigned feat
     }
 }
 
-SN_INLINE void add_to_field(const pass *p, sn_vec field[2], size_t link, size_t cell)
-{
-    const sn_vec weight = sn_splat(p->box.weights[link]);
-    field[0] = sn_fma(weight, sn_load(p->box.held + cell), field[0]);
-    field[1] = sn_fma(weight, sn_load(p->box.held + cell + SN_WIDTH), field[1]);
-}
-
 SN_INLINE void deliver_all(const pass *shared, unsigned features)
 {
     const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
     const pass *p = (features & GENERAL) ? shared : &copy;
-    const bool sums = !(features & ONE_LANE) && p->box.weights;
     const bool prefetches = (features & ONE_LANE) && p->source.row > CACHED_SOURCES;
     const bool fetches = (features & SPREAD) && (!(features & GENERAL) || p->sent_in > 0);
     sn_words words[3][4 * GROUPS];
-    order orders[4 * GROUPS];
+    pending_fetch pending[4 * GROUPS];
     if (features & GENERAL) {
         memset(words, 0, sizeof words);
     }
@@ -345,8 +337,6 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
         const sn_chunk chunk = sn_grid_chunk(&p->grid, unit);
         totals sum = {.oldest = sn_splat_ints(p->slot)};
         column at = {.unit = unit, .cell = chunk.cell, .link = chunk.link, .lane = chunk.lane};
-        sn_vec field[2] = {sums ? sn_load(p->box.base + unit) : sn_splat(0),
-                           sums ? sn_load(p->box.base + unit + SN_WIDTH) : sn_splat(0)};
         while (at.index < chunk.columns) {
             const uint32_t columns = SN_MIN(chunk.columns - at.index, 4 * GROUPS);
             if ((features & GENERAL) ? p->box.draws_delay : (features & SPREAD)) {
@@ -364,29 +354,20 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
                 at.delay_word = (features & (GENERAL | SPREAD)) ? words[0][i] : (sn_words){0};
                 at.loss_word = (features & (GENERAL | LOSSY)) ? words[1][i] : (sn_words){0};
                 at.burst_word = (features & GENERAL) ? words[2][i] : (sn_words){0};
-                at.order = &orders[i];
+                at.pending = &pending[i];
                 find_sources(p, &chunk, &at, features);
                 deliver_column(p, &at, &sum, features);
                 if (fetches && prefetches) {
-                    prefetch(p, at.order);
-                }
-                if (sums && !fetches) {
-                    add_to_field(p, field, chunk.link + at.index, at.cell);
+                    prefetch(p, at.pending);
                 }
             }
-            for (size_t i = 0, cell = at.cell - columns * p->grid.step; fetches && i < columns;
-                 i++, cell += p->grid.step) {
-                fetch(p, &orders[i], cell, features);
-                if (sums) {
-                    add_to_field(p, field, chunk.link + at.index - columns + i, cell);
+            if (fetches) {
+                for (size_t i = 0, cell = at.cell - columns * p->grid.step; i < columns; i++, cell += p->grid.step) {
+                    fetch(p, &pending[i], cell, features);
                 }
             }
             sum.unsent += (features & GENERAL) ? (sn_ints){0} : sum.unlinked;
             add_ages(p, unit, at.index == columns, columns, sum.unlinked, sum.stamps);
-        }
-        if (sums) {
-            sn_put(p->box.field + unit, field[0]);
-            sn_put(p->box.field + unit + SN_WIDTH, field[1]);
         }
         record(p, unit, &chunk, &sum);
     }
@@ -436,15 +417,15 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
     }
 }
 
-typedef struct errand {
+typedef struct shared_delivery {
     const sn_mailbox *box;
     int32_t slot;
     atomic_flag counting;
-} errand;
+} shared_delivery;
 
 static void deliver_part(void *context, uint32_t part, uint32_t parts)
 {
-    errand *job = context;
+    shared_delivery *job = context;
     const sn_grid *grid = job->box->grid;
     double tally[SN_TALLIES * SN_MAX_LANES];
     memset(tally, 0, SN_TALLIES * grid->step * sizeof *tally);
@@ -463,7 +444,7 @@ static void deliver_part(void *context, uint32_t part, uint32_t parts)
 void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot, sn_pool *pool)
 {
     if (pool) {
-        pool->run(pool, deliver_part, &(errand){box, slot, ATOMIC_FLAG_INIT});
+        pool->run(pool, deliver_part, &(shared_delivery){.box = box, .slot = slot, .counting = ATOMIC_FLAG_INIT});
     } else {
         deliver(box, slot, 0, box->grid->units);
     }

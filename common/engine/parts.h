@@ -107,7 +107,7 @@ sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end);
 
 /* schedule_simd.c */
 SN_SIMD_DECLARE(void, sn_schedule_slot, (sn_engine * engine));
-/* Gives the firing a mask, so that units can be struck from it. */
+/* Gives the firing a mask, so that single units can be kept from firing. */
 SN_SIMD_DECLARE(int32_t *, sn_firing_mask, (sn_engine * engine));
 
 /* field_simd.c: fields for units begin .. end - 1, from the true outputs of a slot or from the current views. */
@@ -142,5 +142,5 @@ static inline void sn_project(const sn_engine *engine, size_t begin, size_t end,
 
 /* send.c: the rule's output for a block. */
 void sn_rule_output(const sn_rule *rule, const sn_block *block);
-/* Computes the current slot's outputs for units begin .. end - 1, and files all of the block's. */
+/* Computes the current slot's outputs for units begin .. end - 1, and copies the block's into the history. */
 void sn_send(sn_engine *engine, size_t begin, size_t end);

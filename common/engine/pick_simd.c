@@ -44,7 +44,7 @@ static void pick(sn_engine *engine)
         gather(picked->state + c * lanes, engine->state + c * grid->units, units, lanes);
     }
     gather(picked->output, engine->output, units, lanes);
-    picked->firing = (sn_firing){0, lanes, grid->count < grid->nodes ? picked->fired : NULL};
+    picked->firing = (sn_firing){.end = lanes, .mask = grid->count < grid->nodes ? picked->fired : NULL};
     picked->grid.trial = grid->trial;
     picked->progress = engine->progress;
     picked->moved = engine->moved;

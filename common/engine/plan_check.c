@@ -78,9 +78,10 @@ static bool traits_hold(const sn_plan *plan, const sn_rule *rule)
 {
     return plan->width >= 1 && plan->width <= SN_MAX_WIDTH &&
            (rule->any_width || plan->width == SN_MAX(rule->width, 1)) &&
-           plan->output_width == plan->width + rule->extra_outputs &&
-           plan->field_width == plan->width + rule->extra_fields && plan->rule->rescales == (rule->rescale != NULL) &&
-           plan->rule->wild_output == rule->wild_output && plan->rule->sends_state == (rule->output == NULL);
+           plan->output_width == plan->width * (1 + rule->extra_outputs) &&
+           plan->field_width == plan->width * (1 + rule->extra_fields) &&
+           plan->rule->rescales == (rule->rescale != NULL) && plan->rule->wild_output == rule->wild_output &&
+           plan->rule->sends_state == (rule->output == NULL);
 }
 
 static bool terms_hold(const sn_plan *plan)

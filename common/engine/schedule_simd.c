@@ -19,10 +19,10 @@ static void fire_one(sn_engine *engine, uint32_t node)
     if (row >= grid->count) {
         engine->firing = (sn_firing){0};
     } else if (grid->lanes > 1) {
-        engine->firing = (sn_firing){row * grid->lanes, (row + 1) * grid->lanes, NULL};
+        engine->firing = (sn_firing){.begin = row * grid->lanes, .end = (row + 1) * grid->lanes};
     } else {
         const size_t begin = row / SN_CHUNK * SN_CHUNK;
-        engine->firing = (sn_firing){begin, begin + SN_CHUNK, engine->fired};
+        engine->firing = (sn_firing){.begin = begin, .end = begin + SN_CHUNK, .mask = engine->fired};
         for (size_t unit = begin; unit < begin + SN_CHUNK; unit++) {
             engine->fired[unit] = -(unit == row);
         }
@@ -35,9 +35,9 @@ static const int32_t *shuffle(sn_engine *engine)
     const sn_grid *grid = &engine->grid;
     const uint32_t slot = (uint32_t)sn_slot(engine);
     const uint32_t place = slot % grid->nodes;
-    for (size_t node = 0; slot == 0 && node < grid->nodes; node++) {
-        for (size_t lane = 0; lane < grid->lanes; lane++) {
-            engine->order[node * grid->lanes + lane] = (int32_t)node;
+    if (slot == 0) {
+        for (size_t at = 0; at < (size_t)grid->nodes * grid->lanes; at++) {
+            engine->order[at] = (int32_t)(at / grid->lanes);
         }
     }
     const sn_vkey key = sn_vkey_of(engine->plan->seed);
@@ -104,7 +104,7 @@ static void fire_periodically(sn_engine *engine)
     }
 }
 
-static void strike_the_idle(sn_engine *engine)
+static void mask_idle_units(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
     const sn_plan *plan = engine->plan;
@@ -128,7 +128,7 @@ static void strike_the_idle(sn_engine *engine)
 void SN_SIMD(sn_schedule_slot)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
-    engine->firing = (sn_firing){0, grid->units, engine->fired};
+    engine->firing = (sn_firing){.end = grid->units, .mask = engine->fired};
     engine->drawn = NULL;
     switch (engine->plan->schedule->kind) {
     case SN_ROUND_ROBIN:
@@ -147,6 +147,6 @@ void SN_SIMD(sn_schedule_slot)(sn_engine *engine)
         engine->firing.mask = NULL;
     }
     if (engine->plan->n_pauses || engine->plan->absences || grid->units != (size_t)grid->count * grid->lanes) {
-        strike_the_idle(engine);
+        mask_idle_units(engine);
     }
 }

@@ -40,7 +40,23 @@ static bool changed_enough(const sn_engine *engine, size_t unit)
     return false;
 }
 
-/* The last component of the output is the slot in which the node last sent. */
+/* An absent node sends its 0 and then its return, so that the others notice. Any other paused node sends nothing. */
+static void apply_pauses(const sn_engine *engine, double *sends, bool absent)
+{
+    const uint32_t slot = (uint32_t)sn_slot(engine);
+    for (size_t i = 0; i < engine->plan->n_pauses; i++) {
+        const sn_pause *pause = engine->plan->pauses[i];
+        const size_t row = pause->node - engine->grid.first;
+        const bool now = slot >= pause->from && (slot < pause->to || (absent && slot == pause->to));
+        if (now && (bool)pause->absent == absent && row < engine->grid.count) {
+            for (size_t lane = 0; lane < engine->grid.lanes; lane++) {
+                sends[row * engine->grid.lanes + lane] = absent;
+            }
+        }
+    }
+}
+
+/* Decides who sends. The last component of the output is the slot in which the node last did. */
 static void gate(sn_engine *engine)
 {
     const sn_links *links = engine->plan->links;
@@ -52,27 +68,18 @@ static void gate(sn_engine *engine)
         sends[unit] = slot == 0 || ((!links->on_update || sn_fires(&engine->firing, unit)) &&
                                     (!(links->threshold > 0) || changed_enough(engine, unit)));
     }
-    for (size_t i = 0; i < engine->plan->n_pauses; i++) { /* others hear a node's silence, and then its return */
-        const sn_pause *pause = engine->plan->pauses[i];
-        const size_t row = pause->node - engine->grid.first;
-        const bool heard =
-            pause->absent && row < engine->grid.count && (uint32_t)slot >= pause->from && (uint32_t)slot <= pause->to;
-        for (size_t lane = 0; heard && lane < engine->grid.lanes; lane++) {
-            sends[row * engine->grid.lanes + lane] = 1;
-        }
-    }
-    for (size_t i = 0; slot > 0 && i < engine->plan->n_pauses; i++) {
-        const size_t unit = paused_unit(engine, engine->plan->pauses[i]);
-        if (unit != SIZE_MAX && !engine->plan->pauses[i]->absent) {
-            memset(sends + unit, 0, engine->grid.lanes * sizeof *sends);
-        }
+    if (slot > 0) {
+        apply_pauses(engine, sends, true);
+        apply_pauses(engine, sends, false);
     }
     for (size_t unit = 0; unit < units; unit++) {
         sent_in[unit] = sends[unit] != 0 ? slot : sent_in[unit];
     }
-    for (size_t start = 0; links->threshold > 0 && start < engine->view_width * units; start += units) {
-        for (size_t unit = 0; unit < units; unit++) {
-            engine->last_sent[start + unit] = (sends[unit] != 0 ? engine->output : engine->last_sent)[start + unit];
+    if (links->threshold > 0) {
+        for (size_t start = 0; start < engine->view_width * units; start += units) {
+            for (size_t unit = 0, at = start; unit < units; unit++, at++) {
+                engine->last_sent[at] = sends[unit] != 0 ? engine->output[at] : engine->last_sent[at];
+            }
         }
     }
 }
@@ -98,7 +105,9 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
     const sn_block block = sn_engine_block(engine, begin, end);
     sn_rule_output(engine->rule, &block);
     if (engine->plan->absences) {
-        for (size_t c = 0; c < engine->plan->width; c++) {
+        /* A balancing rule's extra outputs are its limits, which must not become 0. */
+        const size_t width = engine->rule->rescale ? engine->plan->width : engine->plan->output_width;
+        for (size_t c = 0; c < width; c++) {
             zero_absent_outputs(engine, engine->output + c * grid->units);
         }
     }
@@ -111,7 +120,10 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
     }
     end = SN_MIN(end, (size_t)grid->count * grid->lanes);
     double *row = sn_history_at(&engine->outputs, sn_slot(engine)) + sn_own_offset(engine);
-    for (size_t c = 0; row != engine->output && c < engine->sent_width; c++) {
+    if (row == engine->output) {
+        return;
+    }
+    for (size_t c = 0; c < engine->sent_width; c++) {
         memcpy(row + c * engine->outputs.stride + begin, engine->output + c * grid->units + begin,
                (end - begin) * sizeof *row);
     }

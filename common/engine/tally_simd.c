@@ -56,7 +56,7 @@ SN_INLINE sn_vec masked_load(const double *from, sn_ints mask, int half)
     return (sn_vec)(sn_widen(mask, half) & (sn_mask)sn_load(from + (size_t)half * SN_WIDTH));
 }
 
-/* With draws for each sender, a node answers for the age of its own broadcast. */
+/* With draws for each sender, the age that a node counts is that of its own broadcast. */
 void SN_SIMD(sn_tally_firing)(sn_engine *engine)
 {
     const sn_firing firing = engine->firing;
@@ -114,8 +114,8 @@ static void known_counts(const sn_engine *engine, double *tally)
     tally[SN_TALLY_INFORMED] = slots > 0 ? SN_MAX(slots - 1 - engine->delay, 0) : -1;
 }
 
-/* Marks the units that are absent now, since they hold nobody up. */
-static void excuse_the_absent(sn_engine *engine)
+/* An absent node never fires, so a trial must not wait for its update before it can rest. */
+static void mark_absent_as_informed(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
     for (size_t unit = 0; unit < (size_t)grid->count * grid->lanes; unit++) {
@@ -130,15 +130,16 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     const sn_grid *grid = &engine->grid;
     if (lanes > 1) {
         memcpy(tally, engine->tally, SN_TALLY_INFORMED * lanes * sizeof *tally);
-    }
-    for (size_t t = 0; lanes == 1 && t < SN_TALLY_INFORMED; t++) {
-        tally[t] = 0;
-        for (size_t part = 0; part < (grid->lanes == 1 ? SN_CHUNK : 1); part++) {
-            tally[t] += engine->tally[t * grid->step + part];
+    } else {
+        for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
+            tally[t] = 0;
+            for (size_t part = 0; part < (grid->lanes == 1 ? SN_CHUNK : 1); part++) {
+                tally[t] += engine->tally[t * grid->step + part];
+            }
         }
     }
     if (engine->plan->absences) {
-        excuse_the_absent(engine);
+        mark_absent_as_informed(engine);
     }
     double *informed = tally + SN_TALLY_INFORMED * lanes;
     if (lanes == 1) {
@@ -147,8 +148,9 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
             least = SN_MIN(least, engine->informed[row * grid->lanes]);
         }
         informed[0] = least - 1;
+        return;
     }
-    for (size_t lane = 0; lanes > 1 && lane < lanes; lane += SN_INTS) {
+    for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
         sn_ints least = sn_splat_ints(INT32_MAX);
         for (size_t unit = lane; unit < grid->units; unit += lanes) {
             least = sn_min_ints(least, sn_load_ints(engine->informed + unit));

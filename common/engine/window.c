@@ -27,7 +27,10 @@ sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
     const int32_t first = arrived + heard - 1;
     /* The last slot is stepped too, for its view; a last short round finds it stepped already. */
     const bool stepped = arrived && heard < (int32_t)plan->window;
-    return (sn_round){arrived, heard, first, stepped ? 0 : SN_MIN((int32_t)plan->window, beyond - first)};
+    return (sn_round){.heard_first = arrived,
+                      .heard_count = heard,
+                      .first = first,
+                      .count = stepped ? 0 : SN_MIN((int32_t)plan->window, beyond - first)};
 }
 
 size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)

@@ -52,6 +52,11 @@ uint32_t sn_plan_widest_window(const sn_plan *plan)
     if (plan->varying || plan->rule->rescales) {
         return 1;
     }
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        if (plan->terms[i]->instant) {
+            return 1;
+        }
+    }
     return sn_plan_least_delay(plan) + 1;
 }
 

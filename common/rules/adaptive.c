@@ -91,7 +91,6 @@ static void step(const sn_block *block)
     }
 }
 
-/* The field is two wide, so the output must be too; its second component stays 0. */
 const sn_rule SN_SIMD(sn_rule_gqkp_adaptive) = {
     .model = "gqkp",
     .name = "adaptive",

@@ -14,6 +14,7 @@ const sn_rule SN_SIMD(sn_rule_onebit) = {
     .model = "power-control",
     .name = "onebit",
     .summary = "one step up if r > 1, otherwise one down (Herdtner and Chong)",
+    .traits = SN_TRAIT_FIXED_STEP,
     .parameters = {{"step_db", "size of the step", 1, .above = true, .step_size = true}},
     .step = step,
 };

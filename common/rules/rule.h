@@ -33,8 +33,8 @@ typedef struct sn_block {
     const double *report; /* [sn_reported], if reports can be late and the plan has whole_reports; otherwise NULL */
 } sn_block;
 
-/* All that a user's own rule may know of the channel. A block's own gain is the present one, and its field is scaled to
- * match, so a built-in rule uses only their ratio. */
+/* One part of the newest report, which is all that a formula or plug-in may know of the channel. The block's SN_IN_OWN
+ * is the present gain, which a late report would not reveal, so built-in rules use only its ratio to the field. */
 static inline const double *sn_block_reported(const sn_block *block, sn_reported part)
 {
     if (block->report) {
@@ -64,11 +64,12 @@ typedef struct sn_rule {
     sn_parameter parameters[SN_MAX_PARAMETERS];
     /* The plan's `width` components of the state are what users know: they start from the inputs, are recorded, and
      * must be still for a trial to rest. */
-    uint32_t width;         /* 0 means 1 */
-    bool any_width;         /* the model may choose another */
-    uint32_t own_states;    /* components that follow those; they start at 0 */
-    uint32_t extra_outputs; /* what it sends, and */
-    uint32_t extra_fields;  /* what it sees, beyond as many components as the state has */
+    uint32_t width;      /* 0 means 1 */
+    bool any_width;      /* the model may choose another */
+    uint32_t own_states; /* components that follow those; they start at 0 */
+    /* For each component of the state, how many more a node sends (such as a price beside a power), and how many more
+     * it sees. At most 3. Extra k of component c is component (1 + k) * width + c. */
+    uint32_t extra_outputs, extra_fields;
 
     /* Traits, so that nothing need test a rule's name. */
     bool draws;       /* it may use random numbers, whatever its parameters */
@@ -114,8 +115,8 @@ static inline void sn_plan_set_rule(sn_plan *plan, const sn_rule *rule, uint32_t
     plan->rule->wild_output = rule->wild_output;
     plan->rule->sends_state = rule->output == NULL;
     plan->width = width ? width : SN_MAX(rule->width, 1);
-    plan->output_width = plan->width + rule->extra_outputs;
-    plan->field_width = plan->width + rule->extra_fields;
+    plan->output_width = plan->width * (1 + rule->extra_outputs);
+    plan->field_width = plan->width * (1 + rule->extra_fields);
 }
 
 /* The built-in rules, ending in NULL. */

@@ -13,4 +13,5 @@ typedef enum sn_trait {
     SN_TRAIT_GRADIENT = 1 << 8,    /* its output steps down the gradient, by `eta` */
     SN_TRAIT_POTENTIAL = 1 << 9,   /* its state is a potential, and its output a tanh of that, `width` wide */
     SN_TRAIT_ADAPTIVE = 1 << 10,   /* it learns a multiplier for the constraints, and sees their pull apart */
+    SN_TRAIT_FIXED_STEP = 1 << 11, /* every update moves it by `step_db` */
 } sn_trait;

@@ -145,7 +145,7 @@ void sn_add_pause(sn_experiment *experiment, uint32_t node, uint32_t from, uint3
         plan->pauses = pauses;
     }
     sn_pause *pause = plan->pauses[plan->n_pauses++] = sn_new_message(experiment->scenario, Pause, pause);
-    *pause = (sn_pause){pause->base, node, from, to, absent};
+    *pause = (sn_pause){.base = pause->base, .node = node, .from = from, .to = to, .absent = absent};
     plan->absences |= absent;
     experiment->last_event = SN_MAX(experiment->last_event, (int32_t)(to > SN_MAX_SLOTS ? from : to));
 }

@@ -49,15 +49,15 @@ static void weigh_constraints(sn_experiment *experiment, penalty *made, bool ada
     }
 }
 
-typedef struct bid {
+typedef struct ranked_item {
     double overload; /* beyond which the item leaves */
     size_t item;
-} bid;
+} ranked_item;
 
 static int by_falling_overload(const void *a, const void *b)
 {
-    const bid *first = a;
-    const bid *second = b;
+    const ranked_item *first = a;
+    const ranked_item *second = b;
     if (first->overload != second->overload) {
         return first->overload < second->overload ? 1 : -1;
     }
@@ -70,7 +70,7 @@ static double tighten(const penalty *made, size_t row)
     const sn_knapsack *problem = made->problem;
     const size_t n = problem->items;
     const double *weights = problem->rows + row * n;
-    g_autofree bid *bids = g_new(bid, n);
+    g_autofree ranked_item *ranked = g_new(ranked_item, n);
     size_t count = 0;
     for (size_t i = 0; i < n; i++) {
         if (weights[i] < 0) {
@@ -81,15 +81,15 @@ static double tighten(const penalty *made, size_t row)
             gain -= j == i ? 0 : SN_MIN(problem->p[i * n + j], 0);
         }
         if (weights[i] > 0) {
-            bids[count++] = (bid){gain / (made->phi[row] * weights[i]), i};
+            ranked[count++] = (ranked_item){gain / (made->phi[row] * weights[i]), i};
         }
     }
-    qsort(bids, count, sizeof *bids, by_falling_overload);
+    qsort(ranked, count, sizeof *ranked, by_falling_overload);
     double load = 0;
     for (size_t i = 0; i < count; i++) {
-        load += weights[bids[i].item];
+        load += weights[ranked[i].item];
         if (load > problem->bounds[row]) {
-            return problem->bounds[row] - SN_MAX(0, bids[i].overload - 0.5);
+            return problem->bounds[row] - SN_MAX(0, ranked[i].overload - 0.5);
         }
     }
     return problem->bounds[row];
@@ -146,7 +146,7 @@ static sn_term *add_term(sn_experiment *experiment, double *weights, bool may_th
 {
     const size_t nodes = experiment->plan.nodes;
     double *self = sn_new(experiment->scenario, double, nodes);
-    const sn_matrix matrix = {1, nodes, nodes, nodes * nodes, weights};
+    const sn_matrix matrix = {.layers = 1, .rows = nodes, .columns = nodes, .count = nodes * nodes, .values = weights};
     sn_term *term = sn_add_matrix_term(experiment, &matrix, may_thin, self);
     term->self = self;
     term->n_self = nodes;

@@ -13,7 +13,7 @@ typedef struct entry {
     bool above; /* the diagonal */
 } entry;
 
-/* An entry of L and its mirror image in U. */
+/* An entry of L and the transposed one in U. */
 typedef struct pair {
     double lower, upper;
 } pair;

@@ -215,7 +215,7 @@ static void build(sn_experiment *experiment)
 /* How far the SIRs keep moving under a rule that always takes a whole step. */
 static double fixed_step_db(sn_experiment *experiment)
 {
-    const bool steps = g_strcmp0(experiment->rule->parameters[0].key, "step_db") == 0;
+    const bool steps = sn_rule_has(experiment, SN_TRAIT_FIXED_STEP);
     return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
 }
 

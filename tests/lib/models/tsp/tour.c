@@ -139,8 +139,9 @@ Test(tour, clip_tanh_and_annealing_follow_their_formulas, .timeout = 120)
                      variant % 2 ? "tanh" : "clip", variant / 2 * 3);
         g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario);
         g_autofree dense *plain = dense_new(experiment, 1e-5);
-        double v[(SN_IN_BIAS + 1) * 36];
-        sn_experiment_inputs(experiment, 0, v);
+        double inputs[SN_IN_BIAS + 1][36];
+        sn_experiment_inputs(experiment, 0, inputs[0]);
+        double *v = inputs[SN_IN_START];
         follow_by_hand(plain, v, variant % 2, variant < 2 ? 0 : 3, 250);
         const json_t *summary = sn_run(scenario, HERE).summary;
         for (int node = 0; node < 36; node++) {
