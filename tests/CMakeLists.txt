@@ -14,9 +14,11 @@ add_executable(sirnet-tests support/main.c)
 target_link_libraries(sirnet-tests PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,sirnet_test_code>")
 add_dependencies(sirnet-tests sirnet)
 
-add_executable(sirnet-test-node seams/main.c)
+add_executable(sirnet-test-node seams/main.c seams/wide/main.c)
 target_link_libraries(sirnet-test-node PRIVATE sirnet_test_code)
-add_dependencies(sirnet-tests sirnet-test-node)
+add_executable(sirnet-test-command ${PROJECT_SOURCE_DIR}/coordinator/cli/main.c seams/wide/main.c)
+target_link_libraries(sirnet-test-command PRIVATE sirnet_test_code)
+add_dependencies(sirnet-tests sirnet-test-node sirnet-test-command)
 
 add_executable(sirnet-faulty-node coordinator/cluster/main.c)
 target_link_libraries(sirnet-faulty-node PRIVATE sirnet_node)

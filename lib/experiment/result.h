@@ -37,6 +37,12 @@ static inline size_t sn_state_length(const sn_experiment *experiment)
     return (size_t)experiment->plan.width * experiment->plan.nodes;
 }
 
+/* final.npy is [trial][node][component], without the last axis if a state is one real or complex number. */
+static inline size_t sn_final_axes(const sn_experiment *experiment)
+{
+    return experiment->plan.width == 1 || experiment->is_complex ? 2 : 3;
+}
+
 static inline size_t sn_result_bytes(const sn_experiment *experiment)
 {
     return sizeof(sn_result) +

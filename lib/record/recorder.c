@@ -70,7 +70,8 @@ static void open_tables(sn_recorder *recorder, sn_error *err)
     const char *folder = recorder->folder;
     sn_trials_header(experiment, recorder->text);
     char header[SN_NPY_HEADER];
-    sn_npy_header(header, (size_t[]){0, experiment->plan.nodes}, 2, experiment->is_complex);
+    sn_npy_header(header, (size_t[]){0, experiment->plan.nodes, experiment->plan.width}, sn_final_axes(experiment),
+                  experiment->is_complex);
     if (sn_file_open(&recorder->trials, folder, "trials.csv", err) == SN_OK &&
         sn_file_drain(&recorder->trials, recorder->text, err) == SN_OK &&
         sn_file_open(&recorder->finals, folder, "final.npy", err) == SN_OK &&
@@ -260,8 +261,8 @@ static sn_status append_to_file(void *context, const char *name, const void *byt
 static void finish_files(sn_recorder *recorder, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
-    sn_npy_close(&recorder->finals, (size_t[]){recorder->fold->trials, experiment->plan.nodes}, 2,
-                 experiment->is_complex, err);
+    sn_npy_close(&recorder->finals, (size_t[]){recorder->fold->trials, experiment->plan.nodes, experiment->plan.width},
+                 sn_final_axes(experiment), experiment->is_complex, err);
     g_string_truncate(recorder->text, 0);
     sn_curves_header(recorder->text);
     sn_curves_rows(experiment, recorder->fold, "", recorder->text);

@@ -56,7 +56,8 @@ static void write_header(const sn_study *study, sn_part part, GString *text)
         sn_trace_header(first, text);
     } else if (part == SN_PART_FINALS) {
         g_string_set_size(text, SN_NPY_HEADER);
-        sn_npy_header(text->str, (size_t[]){0, first->plan.nodes}, 2, first->is_complex);
+        sn_npy_header(text->str, (size_t[]){0, first->plan.nodes, first->plan.width}, sn_final_axes(first),
+                      first->is_complex);
     }
 }
 
@@ -223,7 +224,8 @@ sn_status sn_ledger_close(sn_ledger *ledger, sn_error *err)
         trials += sn_ledger_score(ledger, turn)->trials;
     }
     const sn_experiment *first = ledger->study->first;
-    sn_npy_close(&ledger->parts[SN_PART_FINALS], (size_t[]){trials, first->plan.nodes}, 2, first->is_complex, err);
+    sn_npy_close(&ledger->parts[SN_PART_FINALS], (size_t[]){trials, first->plan.nodes, first->plan.width},
+                 sn_final_axes(first), first->is_complex, err);
     for (size_t part = 0; part < SN_PARTS; part++) {
         sn_file_close(&ledger->parts[part], err);
     }

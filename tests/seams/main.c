@@ -1,9 +1,9 @@
-/* A node that also knows the test-only model. */
+/* A node that also knows the test-only models. */
 #include "node/node.h"
-#include "seams/twin.h"
+#include "seams/drift.h"
 
 int main(int argc, char **argv)
 {
-    sn_twin_register_engine();
+    sn_drift_register_engine();
     return sn_node_main(argc, argv);
 }

@@ -1,12 +1,11 @@
-
 #include "experiment/build.h"
 #include "experiment/judge.h"
 #include "math/random.h"
-#include "seams/twin.h"
+#include "seams/drift.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 
-enum { N = SN_TWIN_NODES, SLOTS = 40, DELAY = 2 };
+enum { N = SN_DRIFT_NODES, SLOTS = 40, DELAY = 2 };
 
 static double lagged_weight(int to, int from)
 {
@@ -19,7 +18,7 @@ static void build(sn_experiment *experiment)
     sn_term *lagged = sn_add_term(experiment, "matrix");
     *lagged = (sn_term){lagged->base,
                         lagged->coupling,
-                        .lag = SN_TWIN_LAG,
+                        .lag = SN_DRIFT_LAG,
                         .from = 0,
                         .to = 1,
                         .n_weights = (size_t)N * N,
@@ -59,8 +58,8 @@ static void tune(sn_experiment *experiment)
 static void add_model(void)
 {
     static const sn_key keys[] = {{"network.drift", SN_FLAG, "", "true"}, {0}};
-    static const sn_model model = {.name = "twin", .rule = "leak", .keys = keys, .build = build, .tune = tune};
-    sn_twin_register_engine();
+    static const sn_model model = {.name = "drift", .rule = "leak", .keys = keys, .build = build, .tune = tune};
+    sn_drift_register_engine();
     sn_model_register(&model);
 }
 
@@ -82,14 +81,14 @@ Test(seams, the_engine_computes_the_model_as_written)
                 gain[i][j] =
                     0.9 * gain[i][j] + 0.2 * (sn_draw_uniform((sn_address){1, SN_STREAM_FADING, TRIAL, i, k, j}) - 0.5);
                 x[k + 1][i][0] += i == j ? 0 : gain[i][j] * tanh(x[SN_MAX(k - DELAY, 0)][j][1]);
-                x[k + 1][i][1] += lagged_weight(i, j) * tanh(x[SN_MAX(k - SN_TWIN_LAG, 0)][j][0]);
+                x[k + 1][i][1] += lagged_weight(i, j) * tanh(x[SN_MAX(k - SN_DRIFT_LAG, 0)][j][0]);
             }
         }
     }
     /* A loss too rare to happen sends the same messages through the mailboxes. */
     for (int lossy = 0; lossy < 2; lossy++) {
         g_autoptr(sn_experiment) experiment = sn_test_experiment(
-            sn_textf("{model: twin, slots: %d, links: {delay: %d, loss: %de-9}}", SLOTS, DELAY, lossy));
+            sn_textf("{model: drift, slots: %d, links: {delay: %d, loss: %de-9}}", SLOTS, DELAY, lossy));
         g_autofree unsigned char *result = sn_test_results(experiment, TRIAL, 1, 1);
         for (int i = 0; i < 2 * N; i++) {
             sn_assert_near(sn_result_state((sn_result *)result)[i], x[SLOTS][i / 2][i % 2], 1e-13);
@@ -103,7 +102,8 @@ Test(seams, every_placement_and_a_restored_snapshot_give_one_result)
                               "network: {drift: false}, links: {delay: {uniform: [2, 5]}, per: sender}"};
     g_setenv("SIRNET_NODE", SN_BIN_DIR "/sirnet-test-node", true);
     for (size_t i = 0; i < SN_COUNT(settings); i++) {
-        g_autoptr(sn_experiment) experiment = sn_test_experiment(sn_textf("{model: twin, slots: 60, %s}", settings[i]));
+        g_autoptr(sn_experiment) experiment =
+            sn_test_experiment(sn_textf("{model: drift, slots: 60, %s}", settings[i]));
         const uint32_t count = i == 0 ? 1 : 11;
         g_autofree unsigned char *expected = sn_test_results(experiment, 0, count, 2);
         sn_job job = {.experiment = experiment, .count = count};

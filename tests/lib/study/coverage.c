@@ -141,15 +141,17 @@ Test(sweep_coverage, the_drops_of_a_stack_by_drop_and_slot_are_a_sample)
     expect_intervals(sn_swept(stack, "--vary rule=fm,log"), "yy");
 }
 
-Test(sweep_coverage, no_tour_is_shorter_than_nothing)
+Test(sweep_coverage, no_tour_is_shorter_than_the_optimum)
 {
-    const sn_csv *table =
-        sn_swept("{model: tsp, network: {random_cities: 8}, trials: 2, start: {noise: 0.4}}", "--vary seed=1:8");
+    const char *scenario = "{model: tsp, network: {random_cities: 8}, trials: 2, start: {noise: 0.4}}";
+    const sn_csv *table = sn_swept(scenario, "--vary seed=1:8");
     double least = INFINITY;
     for (size_t row = 0; row < table->rows; row++) {
-        least = fmin(least, sn_csv_number(table, row, "tour_length_mean_lo"));
+        const double optimum =
+            sn_number_at(sn_check(scenario, sn_textf("--set seed=%zu", row + 1)), "exact.optimum_cost");
+        least = fmin(least, sn_csv_number(table, row, "tour_length_mean_lo") - optimum);
     }
-    sn_assert_near(least, 0, 0);
+    sn_assert_near(least, 0, 1e-12);
 }
 
 /* With one link, a drop's share is 0 or 1, so the band must reach about as far as a binomial's. */

@@ -2,7 +2,7 @@
  * output, and gains that drift by trial and slot. */
 #pragma once
 
-enum { SN_TWIN_NODES = 5, SN_TWIN_LAG = 3 };
+enum { SN_DRIFT_NODES = 5, SN_DRIFT_LAG = 3 };
 
 /* The rule and the coupling, which is all that a node needs. */
-void sn_twin_register_engine(void);
+void sn_drift_register_engine(void);

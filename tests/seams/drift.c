@@ -1,4 +1,4 @@
-#include "seams/twin.h"
+#include "seams/drift.h"
 
 #include "couplings/cells.h"
 #include "math/random.h"
@@ -58,9 +58,9 @@ static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
     sn_sum_cells(bound->grid, ((const drift *)bound->self)->gain, sum, true, true);
 }
 
-void sn_twin_register_engine(void)
+void sn_drift_register_engine(void)
 {
-    static const sn_rule rule = {.model = "twin", .name = "leak", .width = 2, .step = step, .output = output};
+    static const sn_rule rule = {.model = "drift", .name = "leak", .width = 2, .step = step, .output = output};
     static const sn_coupling coupling = {.name = "drift",
                                          .size = sizeof(drift),
                                          .accepts = accepts,
