@@ -1,9 +1,9 @@
-# What `cmake --install` puts where, and the two Debian packages that CPack makes of it.
+# What `cmake --install` puts where, and the three Debian packages that CPack makes of it.
 # The folders are fixed, since sirnet finds its other files from its own place.
 install(TARGETS sirnet-node DESTINATION bin COMPONENT node)
 install(TARGETS sirnet DESTINATION bin COMPONENT coordinator)
-install(TARGETS sirnet-read-mat DESTINATION libexec/sirnet COMPONENT coordinator)
-install(DIRECTORY include/ DESTINATION include COMPONENT coordinator)
+install(TARGETS sirnet-read-mat DESTINATION libexec/sirnet COMPONENT library)
+install(DIRECTORY include/ DESTINATION include COMPONENT library)
 install(DIRECTORY examples DESTINATION share/sirnet COMPONENT coordinator PATTERN __pycache__ EXCLUDE PATTERN runs EXCLUDE)
 install(FILES docs/scenario.schema.json proto/live.proto proto/plan.proto proto/sirnet.proto DESTINATION share/sirnet COMPONENT coordinator)
 install(DIRECTORY docs DESTINATION share/doc/sirnet COMPONENT coordinator PATTERN *.json EXCLUDE)
@@ -11,6 +11,15 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/sirnet COMPONENT coor
 install(FILES LICENSE DESTINATION share/doc/sirnet RENAME copyright COMPONENT coordinator)
 install(FILES LICENSE DESTINATION share/doc/sirnet-node RENAME copyright COMPONENT node)
 install(FILES packaging/sirnet.bash DESTINATION share/bash-completion/completions RENAME sirnet COMPONENT coordinator)
+
+include(CMakePackageConfigHelpers)
+configure_file(packaging/sirnet.pc.in sirnet.pc @ONLY)
+write_basic_package_version_file(sirnet-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(TARGETS libsirnet EXPORT sirnet-config DESTINATION lib COMPONENT library)
+install(EXPORT sirnet-config NAMESPACE sirnet:: DESTINATION lib/cmake/sirnet COMPONENT library)
+install(FILES ${CMAKE_BINARY_DIR}/sirnet-config-version.cmake DESTINATION lib/cmake/sirnet COMPONENT library)
+install(FILES ${CMAKE_BINARY_DIR}/sirnet.pc DESTINATION lib/pkgconfig COMPONENT library)
+install(FILES LICENSE DESTINATION share/doc/libsirnet RENAME copyright COMPONENT library)
 
 # The man pages come from the programs' own --help, so they cannot go stale.
 function(sirnet_install_man program component)
@@ -33,10 +42,14 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_COORDINATOR_PACKAGE_NAME sirnet)
-set(CPACK_DEBIAN_COORDINATOR_PACKAGE_DEPENDS "sirnet-node (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_COORDINATOR_PACKAGE_DEPENDS "sirnet-node (= ${PROJECT_VERSION}), libsirnet (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_COORDINATOR_PACKAGE_SUGGESTS "bash-completion, openssh-client")
 set(CPACK_DEBIAN_COORDINATOR_DESCRIPTION "Runs, sweeps and reports on networks of mobiles or neurons
 under message delay, loss and asynchrony.")
 set(CPACK_DEBIAN_NODE_PACKAGE_NAME sirnet-node)
 set(CPACK_DEBIAN_NODE_DESCRIPTION "The node program alone: all that a host needs to take part in a run.")
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsirnet)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_REPLACES "sirnet (<< 0.2.0)") # it held the plug-in header and the reader of .mat files
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_BREAKS "sirnet (<< 0.2.0)")
+set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C library and its headers, to run and step scenarios from other programs.")
 include(CPack)

@@ -4,7 +4,7 @@ target_link_libraries(sirnet_coordinator PUBLIC sirnet_lib)
 sirnet_layer(cluster USES record wire)
 sirnet_layer(live USES cluster realtime report)
 sirnet_layer(reference USES experiment)
-sirnet_layer(cli USES live reference)
+sirnet_layer(cli USES api live reference)
 
 add_executable(sirnet cli/main.c)
 target_link_libraries(sirnet PRIVATE sirnet_coordinator)

@@ -26,6 +26,16 @@ sirnet_layer(study USES run)
 sirnet_layer(record USES study)
 sirnet_layer(report FOLDER ../report USES scenario)
 sirnet_embed(layer_report ../report/assets/page.css ../report/assets/page.js)
+sirnet_layer(api USES record report NEEDS sirnet_headers)
+
+# Raise SOVERSION when a program built against the last release would no longer work.
+add_library(libsirnet SHARED $<TARGET_OBJECTS:layer_api>)
+target_link_libraries(libsirnet PRIVATE sirnet_lib)
+target_link_options(libsirnet PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/packaging/libsirnet.map)
+target_include_directories(libsirnet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+set_target_properties(libsirnet PROPERTIES OUTPUT_NAME sirnet EXPORT_NAME sirnet VERSION ${PROJECT_VERSION} SOVERSION 0
+                                           LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+add_dependencies(libsirnet sirnet-read-mat)
 
 # The build folder is laid out like an installed tree, so that sirnet finds its other files the same way in both.
 add_executable(sirnet-read-mat formats/mat/main.c)

@@ -12,5 +12,7 @@ sn_status sn_report_write(sn_sink *run, const json_t *summary, sn_error *err);
 sn_status sn_report_redraw(char *const *folders, size_t count, const char *out, sn_error *err);
 /* The text of a saved run's report.html, drawn afresh. The caller frees it with g_free. NULL on failure. */
 char *sn_report_page(const sn_sink *run, sn_error *err);
+/* What summary.json holds, if this version can read it. The caller owns it. NULL on failure. */
+json_t *sn_saved_summary(const sn_sink *run, sn_error *err);
 /* Appends the line that says where the plots are. */
 void sn_append_report_path(const char *folder, GString *text);

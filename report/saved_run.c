@@ -1,6 +1,7 @@
 /* A run folder, read back. */
 #include "formats/run_folder.h"
 #include "report/drawing.h"
+#include "report/report.h"
 
 enum { LONGEST_SETTING = 100, LONGEST_LABEL = 60 };
 
@@ -10,8 +11,9 @@ static const char *text_of(GBytes *bytes)
     return g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "";
 }
 
-static json_t *read_summary(const sn_sink *files, const char *folder, sn_error *err)
+json_t *sn_saved_summary(const sn_sink *files, sn_error *err)
 {
+    const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
     g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
     g_autoptr(GBytes) text = sn_sink_bytes(files, "summary.json");
     if (!text) {
@@ -37,7 +39,7 @@ sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_
 {
     const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
     run->files = files;
-    run->summary = summary ? json_incref((json_t *)summary) : read_summary(files, folder, err);
+    run->summary = summary ? json_incref((json_t *)summary) : sn_saved_summary(files, err);
     run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
     g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");

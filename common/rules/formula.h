@@ -71,7 +71,7 @@ static inline int sn_op_operands(sn_op op)
 
 /* A rule's `accepts` and `step`, for each model's row named "formula". */
 bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan);
-void SN_SIMD(sn_formula_step)(const sn_block *block);
+SN_SIMD_DECLARE(void, sn_formula_step, (const sn_block *block));
 
 #define SN_FORMULA_RULE(model_name, example)                                                                           \
     .model = (model_name), .name = "formula", .summary = "your own, as in rule: {formula: " example "}",               \

@@ -26,16 +26,26 @@ static double control_group_bytes(void)
     return least;
 }
 
+/* What is left under RLIMIT_AS. A program that uses the library may have taken much of it, or may change the limit. */
+static double address_space_left(void)
+{
+    struct rlimit space;
+    getrlimit(RLIMIT_AS, &space);
+    if (space.rlim_cur == RLIM_INFINITY) {
+        return INFINITY;
+    }
+    g_autofree char *pages = NULL;
+    const double used = g_file_get_contents("/proc/self/statm", &pages, NULL, NULL) ? g_ascii_strtod(pages, NULL) : 0;
+    return fmax((double)space.rlim_cur - used * (double)sysconf(_SC_PAGESIZE), 0);
+}
+
 double sn_memory_bytes(void)
 {
-    static gsize bytes;
-    if (g_once_init_enter(&bytes)) {
-        struct rlimit space;
-        getrlimit(RLIMIT_AS, &space);
-        const double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-        g_once_init_leave(&bytes, (gsize)fmin(fmin(machine, (double)space.rlim_cur), control_group_bytes()));
+    static _Atomic double known; /* the same for every caller */
+    if (known == 0) {
+        known = fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), control_group_bytes());
     }
-    return (double)bytes;
+    return fmin(known, address_space_left());
 }
 
 sn_status sn_require_memory(double bytes, sn_where where, const char *what, const char *remedy, sn_error *err)

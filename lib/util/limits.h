@@ -15,7 +15,8 @@ enum {
     SN_MAX_MATRIX_VALUES = SN_MAX_DENSE_NODES * SN_MAX_DENSE_NODES,
 };
 
-/* What this process may use: the least of the machine's memory, its control group's and its own limits. */
+/* What this process may use: the least of the machine's memory, its control group's and what is left of its address
+ * space. */
 double sn_memory_bytes(void);
 /* Status 2 unless `bytes` fit: "<what> needs ... of memory, but there is ...; <remedy>". */
 sn_status sn_require_memory(double bytes, sn_where where, const char *what, const char *remedy, sn_error *err);

@@ -1,0 +1,273 @@
+/* The stepping environment: batches of trials that go a slot at a time, by the caller's next states. */
+#include "api/env.h"
+
+#include "plan/grid.h"
+#include "util/limits.h"
+
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
+
+static sn_status make_experiment(sirnet_env *env, uint32_t trials, sn_error *err)
+{
+    g_autofree char *setting = g_strdup_printf("trials=%u", trials);
+    if (trials) {
+        sn_scenario_assign(env->scenario, setting, err);
+    }
+    sn_scenario_assign(env->scenario, "record.trials=0", err);
+    env->experiment = err->status == SN_OK ? sn_experiment_new(env->scenario, err) : NULL;
+    if (!env->experiment) {
+        return err->status;
+    }
+    env->experiment->plan.links->whole_reports = true; /* the caller sees what a formula would */
+    return sn_refuse_free_schedule(env->experiment, err);
+}
+
+static sn_status make_room(sirnet_env *env, sn_error *err)
+{
+    enum { CACHE_LINE = 64, BESIDE_ENGINE = 2 }; /* a monitor and the inputs take about as much as their engine */
+    const sn_experiment *experiment = env->experiment;
+    const sn_plan *plan = &experiment->plan;
+    const uint32_t lanes = sn_lanes_for(SN_MIN(experiment->trials, SN_ENV_LANES));
+    const size_t batches = (experiment->trials + SN_ENV_LANES - 1) / SN_ENV_LANES;
+    const size_t scratch =
+        (size_t)(plan->width + experiment->rule->own_states) * sn_units(plan->nodes, lanes) * sizeof(double);
+    const double bytes = (double)batches * (double)(BESIDE_ENGINE * sn_engine_bytes(plan, lanes) + sizeof(sn_batch)) +
+                         (double)experiment->trials * (double)sn_result_bytes(experiment);
+    if (sn_require_memory(bytes, (sn_where){env->scenario->file, 0}, "stepping so many trials together",
+                          "ask for fewer, and reset more often", err) != SN_OK) {
+        return err->status;
+    }
+    env->batches = batches;
+    env->steppers = g_new0(sn_stepper, batches);
+    env->scratch = g_aligned_alloc0(1, scratch, CACHE_LINE);
+    env->job = (sn_job){.experiment = experiment,
+                        .count = experiment->trials,
+                        .final = g_new0(double, sn_trace_column_count(experiment) * plan->nodes)};
+    env->quantities = sn_env_quantities(experiment);
+    env->truths = sn_env_truths(experiment);
+    return SN_OK;
+}
+
+sirnet_env *sirnet_env_new(const sirnet_scenario *scenario, uint32_t trials, const sirnet_env_options *options)
+{
+    if (!scenario) {
+        return NULL;
+    }
+    g_auto(sn_call) call = sn_call_begin(scenario->context);
+    sirnet_env_options chosen = {0};
+    if (!sn_call_options(&call, options, &chosen, sizeof chosen)) {
+        return NULL;
+    }
+    g_autoptr(sirnet_env) env = g_new(sirnet_env, 1);
+    *env = (sirnet_env){.context = g_atomic_rc_box_acquire(scenario->context),
+                        .scenario = sn_scenario_copy(scenario->scenario),
+                        .next_trial = chosen.first_trial,
+                        .slot = -1};
+    if (make_experiment(env, trials, &call.err) != SN_OK || make_room(env, &call.err) != SN_OK) {
+        return NULL;
+    }
+    return g_steal_pointer(&env);
+}
+
+void sirnet_env_free(sirnet_env *env)
+{
+    if (env) {
+        for (size_t i = 0; i < env->batches; i++) {
+            sn_batch_free(env->steppers[i].batch);
+            sn_stepper_clear(&env->steppers[i]);
+        }
+        g_free(env->steppers);
+        g_aligned_free(env->scratch);
+        g_free(env->job.final);
+        g_strfreev(env->quantities);
+        g_strfreev(env->truths);
+        sn_experiment_free(env->experiment);
+        sn_scenario_free(env->scenario);
+        sirnet_context_free(env->context);
+        g_free(env);
+    }
+}
+
+size_t sirnet_env_trials(const sirnet_env *env)
+{
+    return env ? env->job.count : 0;
+}
+
+size_t sirnet_env_nodes(const sirnet_env *env)
+{
+    return env ? env->experiment->plan.nodes : 0;
+}
+
+size_t sirnet_env_width(const sirnet_env *env)
+{
+    return env ? env->experiment->plan.width : 0;
+}
+
+int32_t sirnet_env_slot(const sirnet_env *env)
+{
+    return env ? env->slot : -1;
+}
+
+bool sirnet_env_done(const sirnet_env *env)
+{
+    return sirnet_env_slot(env) < 0 || env->slot == (int32_t)env->experiment->plan.slots;
+}
+
+sirnet_status sirnet_env_reset(sirnet_env *env)
+{
+    if (!env) {
+        return SIRNET_BAD_INPUT;
+    }
+    g_auto(sn_call) call = sn_call_begin(env->context);
+    sn_job *job = &env->job;
+    if ((uint64_t)env->next_trial + job->count > SN_MAX_TRIALS) {
+        return (sirnet_status)sn_fail(&call.err, SN_BAD_INPUT,
+                                      "a seed has %d trials, and these would go past them; go on with another seed",
+                                      SN_MAX_TRIALS);
+    }
+    env->slot = -1;
+    env->answered = false;
+    job->first = env->next_trial;
+    for (uint32_t i = 0; i < env->batches; i++) {
+        sn_stepper *stepper = &env->steppers[i];
+        const uint32_t count = SN_MIN(job->count - i * SN_ENV_LANES, SN_ENV_LANES);
+        sn_batch_free(stepper->batch);
+        stepper->driven = true;
+        stepper->batch = sn_batch_new(job, job->first + i * SN_ENV_LANES, count, sn_lanes_for(count), &call.err);
+        if (!stepper->batch || sn_stepper_start(stepper, stepper->batch, &call.err) != SN_OK ||
+            sn_stepper_observe(stepper, &call.err) != SN_OK) {
+            return sn_call_status(&call);
+        }
+    }
+    env->next_trial += job->count;
+    env->slot = 0;
+    return SIRNET_OK;
+}
+
+bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t width, size_t count)
+{
+    const size_t nodes = env->experiment->plan.nodes;
+    if (env->slot < 0) {
+        sn_fail(&call->err, SN_BAD_INPUT, "no trials are under way; reset the environment first");
+    } else if (count != env->job.count * nodes * width) {
+        sn_fail(&call->err, SN_BAD_INPUT, "the array for %s has %zu numbers; give %u trials by %zu nodes by %zu", name,
+                count, env->job.count, nodes, width);
+    }
+    return call->err.status == SN_OK;
+}
+
+static void refuse_nan(const sirnet_env *env, const double *next, size_t count, sn_error *err)
+{
+    const sn_plan *plan = &env->experiment->plan;
+    for (size_t i = 0; i < count && err->status == SN_OK; i++) {
+        if (!isnan(next[i])) {
+            continue;
+        }
+        const size_t node = i / plan->width % plan->nodes;
+        const size_t trial = i / plan->width / plan->nodes;
+        const size_t lane = trial % SN_ENV_LANES;
+        const sn_stepper *stepper = &env->steppers[trial / SN_ENV_LANES];
+        if (sn_env_lane_runs(stepper->batch, lane) && sn_stepper_fires(stepper, node * stepper->batch->lanes + lane)) {
+            sn_fail(err, SN_BAD_INPUT, "the next state at [%zu][%zu] is NaN, in slot %d; give a number", trial, node,
+                    env->slot);
+        }
+    }
+}
+
+/* Lanes of padding repeat the last trial, as they do in the batch. */
+static void advance_to(const sirnet_env *env, sn_stepper *stepper, const double *next)
+{
+    const sn_plan *plan = &env->experiment->plan;
+    const sn_batch *batch = stepper->batch;
+    double *to = env->scratch;
+    for (size_t component = 0; component < plan->width; component++) {
+        for (size_t node = 0; node < plan->nodes; node++) {
+            for (size_t lane = 0; lane < batch->lanes; lane++) {
+                *to++ = next[sn_env_index(env, batch, node, SN_MIN(lane, batch->count - 1)) * plan->width + component];
+            }
+        }
+    }
+    sn_stepper_advance_to(stepper, env->scratch, NULL);
+}
+
+sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
+{
+    if (!env) {
+        return SIRNET_BAD_INPUT;
+    }
+    g_auto(sn_call) call = sn_call_begin(env->context);
+    const size_t width = env->experiment->plan.width;
+    if (!sn_env_takes(&call, env, "the next states", next ? width : 0, next ? count : 0)) {
+        return sn_call_status(&call);
+    }
+    if (sirnet_env_done(env)) {
+        sn_fail(&call.err, SN_BAD_INPUT, "slot %d is the last; reset the environment, or raise slots", env->slot);
+    }
+    refuse_nan(env, next, next ? count : 0, &call.err);
+    sn_check_cancelled(&env->context->core, &call.err);
+    if (call.err.status != SN_OK) {
+        return sn_call_status(&call);
+    }
+    for (size_t i = 0; i < env->batches && call.err.status == SN_OK; i++) {
+        if (next) {
+            advance_to(env, &env->steppers[i], next);
+        } else {
+            sn_stepper_advance(&env->steppers[i], &call.err);
+        }
+        sn_stepper_observe(&env->steppers[i], &call.err);
+    }
+    env->answered |= next != NULL;
+    env->slot = call.err.status == SN_OK ? env->slot + 1 : -1;
+    return sn_call_status(&call);
+}
+
+/* The next three are an executor whose trials have run already. */
+static sn_status describe_run(void *self, G_GNUC_UNUSED uint32_t nodes, json_t *summary, GString *text,
+                              G_GNUC_UNUSED sn_error *err)
+{
+    const sirnet_env *env = self;
+    const char *note = "A program gave the next states, through the library's environment. The rule named here, and "
+                       "what theory says of it, need not apply, and the scenario alone does not repeat this run.";
+    json_object_update_new(json_object_get(summary, "run"), json_pack("{ss}", "placement", "environment"));
+    if (env->answered) {
+        json_array_append_new(json_object_get(summary, "notes"), json_string(note));
+        g_string_append_printf(text, "%s\n", note);
+    }
+    return SN_OK;
+}
+
+static sn_status deliver_results(void *self, sn_job *job, sn_error *err)
+{
+    sirnet_env *env = self;
+    memcpy(job->final, env->job.final,
+           sn_trace_column_count(env->experiment) * env->experiment->plan.nodes * sizeof *job->final);
+    env->job.deliver = job->deliver;
+    env->job.context = job->context;
+    for (size_t i = 0; i < env->batches && err->status == SN_OK; i++) {
+        sn_batch_deliver(env->steppers[i].batch, err);
+    }
+    return err->status;
+}
+
+/* The time that delivering took says nothing of the run's speed. */
+static void drop_speed(G_GNUC_UNUSED void *self, json_t *summary, G_GNUC_UNUSED sn_error *err)
+{
+    json_object_update_new(json_object_get(summary, "run"), json_pack("{sn sn}", "seconds", "updates_per_s"));
+}
+
+sirnet_results *sirnet_env_result(sirnet_env *env)
+{
+    if (!env) {
+        return NULL;
+    }
+    g_auto(sn_call) call = sn_call_begin(env->context);
+    if (env->slot != (int32_t)env->experiment->plan.slots) {
+        sn_fail(&call.err, SN_BAD_INPUT, "the trials are not done; reset the environment, and step to slot %u",
+                env->experiment->plan.slots);
+        return NULL;
+    }
+    const sn_executor executor = {.context = env, .open = describe_run, .run = deliver_results, .close = drop_speed};
+    const sn_request request = {.executor = &executor, .trial = env->job.first};
+    return sn_call_pipeline(&call, sn_pipeline_run, env->scenario, request, NULL);
+}

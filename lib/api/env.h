@@ -1,0 +1,39 @@
+/* The stepping environment; for the files of this folder. */
+#pragma once
+
+#include "api/handles.h"
+#include "run/stepper.h"
+
+/* Trials in one batch: few enough that its engine stays in the cache. */
+enum { SN_ENV_LANES = 64 };
+
+struct sirnet_env {
+    sirnet_context *context;
+    sn_scenario *scenario;
+    sn_experiment *experiment;
+    sn_job job; /* the current trials */
+    uint32_t next_trial;
+    int32_t slot;  /* -1 unless every stepper has observed it */
+    bool answered; /* the caller has given states since the reset */
+    size_t batches;
+    sn_stepper *steppers; /* each owns its batch */
+    double *scratch;      /* for one batch: every component of a rule's state, aligned for the kernels */
+    char **quantities, **truths;
+};
+
+/* The names that sirnet_env_read and sirnet_env_truth take. The caller frees each list. */
+char **sn_env_quantities(const sn_experiment *experiment);
+char **sn_env_truths(const sn_experiment *experiment);
+/* Fails unless the environment has been reset, and the caller's array has `width` doubles for each trial and node. */
+bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t width, size_t count);
+
+/* Where a node of one lane of a batch is in the caller's [trial][node] array. */
+static inline size_t sn_env_index(const sirnet_env *env, const sn_batch *batch, size_t node, size_t lane)
+{
+    return (batch->first - env->job.first + lane) * env->experiment->plan.nodes + node;
+}
+
+static inline bool sn_env_lane_runs(const sn_batch *batch, size_t lane)
+{
+    return batch->monitor->place[lane] >= 0;
+}

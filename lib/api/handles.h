@@ -1,0 +1,68 @@
+/* What lies behind the handles of <sirnet/sirnet.h>; for the files of this folder. */
+#pragma once
+
+#include "record/pipeline.h"
+
+#include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
+#include <sirnet/sirnet.h>
+
+/* Counted by g_atomic_rc_box: every handle holds its context. */
+struct sirnet_context {
+    sn_context core;
+    sn_error error; /* of the last call that failed */
+    locale_t c_locale;
+    pthread_mutex_t lock; /* of the next three */
+    const atomic_uint_fast64_t *done;
+    double total, progress;
+};
+
+struct sirnet_scenario {
+    sirnet_context *context;
+    sn_scenario *scenario;
+};
+
+struct sirnet_results {
+    sirnet_context *context;
+    sn_sink *sink;
+    json_t *summary;
+    GString *text;
+    char *summary_text, *report, **files;  /* each is made when first asked for, as are the next three */
+    GHashTable *arrays, *labels, *columns; /* by name */
+};
+
+/* One call of the library. Until it ends, this thread has the C locale and the default rounding, which the threads that
+ * it starts inherit. Any failure in `err` then goes to the context.
+ *
+ *     g_auto(sn_call) call = sn_call_begin(context);
+ */
+typedef struct sn_call {
+    sirnet_context *context;
+    sn_error err;
+    locale_t locale;
+    fenv_t arithmetic;
+} sn_call;
+
+sn_call sn_call_begin(sirnet_context *context);
+void sn_call_end(sn_call *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_call, sn_call_end)
+
+static inline sirnet_status sn_call_status(const sn_call *call)
+{
+    return (sirnet_status)call->err.status;
+}
+
+/* Fails, naming the argument, if it is NULL. */
+bool sn_call_has(sn_call *call, const void *argument, const char *name);
+/* Copies the caller's struct of options, which starts with its size, over ours, which is zero. */
+bool sn_call_options(sn_call *call, const void *theirs, void *ours, size_t size);
+
+/* Takes the sink. */
+sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_results, sirnet_results_free)
+
+typedef json_t *sn_pipeline(const sn_scenario *scenario, const sn_request *request, sn_error *err);
+/* Gives the request a sink and an observer, and runs it. A NULL folder means memory. */
+sirnet_results *sn_call_pipeline(sn_call *call, sn_pipeline *pipeline, const sn_scenario *scenario, sn_request request,
+                                 const char *folder);
