@@ -27,14 +27,20 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     const uint32_t cells = sn_channel_cells(channel);
     const uint32_t transmitters = sn_channel_transmitters(channel);
     /* A link that may be handed over must follow the fading at every site, to find it as the others do. */
-    const bool ear_each = channel->downlink || (plan->count <= cells && !sn_channel_hands_over(channel));
+    const bool receiver_per_link = channel->downlink || (plan->count <= cells && !sn_channel_hands_over(channel));
     const bool hears_own_paths = !channel->downlink && channel->in_cell > 0;
     const bool pruned = channel->interferers && channel->interferers < transmitters;
-    *paths = (sn_paths){channel,     plan->seed,  plan->nodes,
-                        plan->first, plan->count, lanes,
-                        ear_each,    pruned,      hears_own_paths ? 0 : plan->first};
+    *paths = (sn_paths){.channel = channel,
+                        .seed = plan->seed,
+                        .nodes = plan->nodes,
+                        .first = plan->first,
+                        .count = plan->count,
+                        .lanes = lanes,
+                        .receiver_per_link = receiver_per_link,
+                        .pruned = pruned,
+                        .own_first = hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
-    declare_set(&paths->cross, ear_each ? plan->count : cells, columns, channel, store);
+    declare_set(&paths->cross, receiver_per_link ? plan->count : cells, columns, channel, store);
     declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel, store);
     sn_store_state(store, paths->source, columns * paths->cross.units);
     sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
@@ -44,7 +50,7 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     sn_store_scratch(store, paths->cell_rest, (size_t)cells * lanes);
     sn_store_scratch(store, paths->beside, sn_units(plan->nodes, lanes));
     sn_store_scratch(store, paths->heard, paths->cross.units);
-    sn_store_scratch(store, paths->offered, transmitters);
+    sn_store_scratch(store, paths->candidate_gains, transmitters);
     sn_store_scratch(store, paths->strongest, columns);
 }
 
@@ -54,46 +60,46 @@ sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane)
     return sn_drop_view(paths->channel, paths->nodes, paths->seed, paths->drops + offset);
 }
 
-int32_t sn_paths_source(const sn_paths *paths, uint32_t ear, uint32_t place)
+int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place)
 {
     const sn_channel *channel = paths->channel;
     const uint32_t resources = sn_channel_resources(channel);
-    return (int32_t)(channel->downlink ? place * resources + channel->resource[ear]
-                                       : channel->members[channel->member_start[ear % resources] + place]);
+    return (int32_t)(channel->downlink ? place * resources + channel->resource[receiver]
+                                       : channel->members[channel->member_start[receiver % resources] + place]);
 }
 
-uint32_t sn_paths_offer(const sn_paths *paths, const sn_drop *drop, uint32_t ear)
+uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_t receiver)
 {
     const sn_channel *channel = paths->channel;
     if (channel->downlink) {
-        const double *row = sn_drop_row(drop, ear);
+        const double *row = sn_drop_row(drop, receiver);
         for (uint32_t site = 0; site < channel->sites; site++) {
-            paths->offered[site] = row[site];
+            paths->candidate_gains[site] = row[site];
         }
-        paths->offered[drop->mobiles[ear].site] = 0;
+        paths->candidate_gains[drop->mobiles[receiver].site] = 0;
         return channel->sites;
     }
-    const uint32_t site = ear / sn_channel_resources(channel);
-    const uint32_t *start = channel->member_start + ear % sn_channel_resources(channel);
+    const uint32_t site = receiver / sn_channel_resources(channel);
+    const uint32_t *start = channel->member_start + receiver % sn_channel_resources(channel);
     const double *column = sn_drop_row(drop, 0) + site;
     const size_t stride = drop->table ? drop->width : channel->sites;
     for (uint32_t place = 0; place < start[1] - start[0]; place++) {
         const uint32_t mobile = channel->members[start[0] + place];
-        paths->offered[place] = drop->mobiles[mobile].site == site ? 0 : column[mobile * stride];
+        paths->candidate_gains[place] = drop->mobiles[mobile].site == site ? 0 : column[mobile * stride];
     }
     return start[1] - start[0];
 }
 
 /* The weakest gain that is kept; `ties` gets how many of just that strength there is room for. */
-static double weakest_kept(const sn_paths *paths, uint32_t offers, uint32_t *ties)
+static double weakest_kept(const sn_paths *paths, uint32_t candidates, uint32_t *ties)
 {
     double *strongest = paths->strongest;
     const uint32_t last = paths->cross.columns - 1;
     for (uint32_t i = 0; i <= last; i++) {
         strongest[i] = 0;
     }
-    for (uint32_t place = 0; place < offers; place++) {
-        const double gain = paths->offered[place];
+    for (uint32_t place = 0; place < candidates; place++) {
+        const double gain = paths->candidate_gains[place];
         if (gain > strongest[last]) {
             uint32_t i = last;
             for (; i > 0 && gain > strongest[i - 1]; i--) {
@@ -109,19 +115,19 @@ static double weakest_kept(const sn_paths *paths, uint32_t offers, uint32_t *tie
     return strongest[last];
 }
 
-static void fill_ear(const sn_paths *paths, const sn_drop *drop, uint32_t ear, size_t unit)
+static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t receiver, size_t unit)
 {
     const sn_path_set *cross = &paths->cross;
-    const uint32_t offers = sn_paths_offer(paths, drop, ear);
+    const uint32_t candidates = sn_paths_candidates(paths, drop, receiver);
     uint32_t ties = 0;
-    const double weakest = paths->pruned ? weakest_kept(paths, offers, &ties) : -1;
-    cross->id[unit] = (int32_t)ear;
-    for (uint32_t place = 0, column = 0; place < offers && column < cross->columns; place++) {
-        const double gain = paths->offered[place];
+    const double weakest = paths->pruned ? weakest_kept(paths, candidates, &ties) : -1;
+    cross->id[unit] = (int32_t)receiver;
+    for (uint32_t place = 0, column = 0; place < candidates && column < cross->columns; place++) {
+        const double gain = paths->candidate_gains[place];
         if (gain > weakest || (gain == weakest && ties > 0)) {
             ties -= gain == weakest;
             cross->mean[column * cross->units + unit] = gain;
-            paths->source[column++ * cross->units + unit] = sn_paths_source(paths, ear, place);
+            paths->source[column++ * cross->units + unit] = sn_paths_source(paths, receiver, place);
         }
     }
 }
@@ -176,11 +182,12 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
     }
     for (uint32_t row = 0; paths->cross.columns && row < paths->cross.rows; row++) {
         const size_t unit = (size_t)row * paths->lanes + lane;
-        const uint32_t ear = channel->downlink ? paths->first + row
-                             : paths->ear_each ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
-                                               : row;
+        const uint32_t receiver = channel->downlink ? paths->first + row
+                                  : paths->receiver_per_link
+                                      ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
+                                      : row;
         paths->cross.trial[unit] = (int32_t)drop->time->trial;
-        fill_ear(paths, drop, ear, unit);
+        fill_receiver(paths, drop, receiver, unit);
     }
 }
 

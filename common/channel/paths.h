@@ -1,6 +1,6 @@
 /* The gains that a block of links needs, for a batch of trials.
  *
- * An ear is a receiver: a mobile on the downlink, a cell on the uplink. Its columns are the transmitters of other cells
+ * A receiver is a mobile on the downlink, a cell on the uplink. Its columns are the transmitters of other cells
  * (its sources): cells on the downlink, mobiles on the uplink. What it hears of its own cell comes through the mobiles'
  * own paths, which are kept apart, so that no sum ever has a signal taken out of it again. */
 #pragma once
@@ -24,18 +24,18 @@ typedef struct sn_paths {
     const sn_channel *channel;
     uint64_t seed;
     uint32_t nodes, first, count, lanes;
-    bool ear_each;      /* an ear for each link of the block, not one for each cell of the network */
-    bool pruned;        /* only the strongest sources are kept, so they differ between lanes */
-    uint32_t own_first; /* the mobile of the first own path */
+    bool receiver_per_link; /* a receiver for each link of the block, not one for each cell of the network */
+    bool pruned;            /* only the strongest sources are kept, so they differ between lanes */
+    uint32_t own_first;     /* the mobile of the first own path */
     sn_path_set cross, own;
     int32_t *source; /* of each cross path */
     int32_t *cell;   /* [mobile][lane] */
     unsigned char *drops;
 
-    double *cell_total, *cell_rest; /* [cell][lane] */
-    double *beside;                 /* [own unit]: from the others in its cell */
-    double *heard;                  /* [ear unit]: from other cells */
-    double *offered, *strongest;    /* [transmitter], [column] */
+    double *cell_total, *cell_rest;      /* [cell][lane] */
+    double *beside;                      /* [own unit]: from the others in its cell */
+    double *heard;                       /* [receiver unit]: from other cells */
+    double *candidate_gains, *strongest; /* [transmitter], [column] */
 } sn_paths;
 
 /* For the plan's block, or for the whole network if the plan is the coordinator's. */
@@ -57,18 +57,18 @@ static inline size_t sn_own_unit(const sn_paths *paths, uint32_t mobile, uint32_
     return (size_t)(mobile - paths->own_first) * paths->lanes + lane;
 }
 
-static inline size_t sn_ear_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
+static inline size_t sn_receiver_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
 {
-    const size_t ear =
-        paths->ear_each ? mobile - paths->first : (size_t)paths->cell[(size_t)mobile * paths->lanes + lane];
-    return ear * paths->lanes + lane;
+    const size_t receiver =
+        paths->receiver_per_link ? mobile - paths->first : (size_t)paths->cell[(size_t)mobile * paths->lanes + lane];
+    return receiver * paths->lanes + lane;
 }
 
-/* Puts the mean gain from each of an ear's transmitters in `offered`, with 0 for its own cell's. Returns how many there
- * are. `ear` is a mobile or a cell. */
-uint32_t sn_paths_offer(const sn_paths *paths, const sn_drop *drop, uint32_t ear);
-/* The source that is an ear's transmitter number `place`. */
-int32_t sn_paths_source(const sn_paths *paths, uint32_t ear, uint32_t place);
+/* Puts the mean gain from each of a receiver's transmitters in `candidate_gains`, with 0 for its own cell's. Returns
+ * how many there are. `receiver` is a mobile or a cell. */
+uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_t receiver);
+/* The source that is a receiver's transmitter number `place`. */
+int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place);
 
 /* fading_simd.c */
 SN_SIMD_DECLARE(void, sn_paths_fade, (const sn_paths *paths, int32_t slot));

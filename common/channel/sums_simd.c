@@ -87,8 +87,8 @@ SN_INLINE void hear(const sn_paths *paths, const double *sources, size_t unit, s
 
 static void hear_other_cells(const sn_paths *paths, const double *sources, const sn_sum *sum)
 {
-    const size_t begin = paths->ear_each ? sum->begin : 0;
-    const size_t end = paths->ear_each ? sum->end : paths->cross.units;
+    const size_t begin = paths->receiver_per_link ? sum->begin : 0;
+    const size_t end = paths->receiver_per_link ? sum->end : paths->cross.units;
     if (!paths->pruned && paths->lanes > 1) {
         hear(paths, sources, begin, end, IN_A_ROW);
     } else if (!paths->pruned && sn_channel_resources(paths->channel) == 1) {
@@ -104,10 +104,10 @@ SN_INLINE void add_up(const sn_paths *paths, const sn_sum *sum, size_t lanes)
     const size_t offset = paths->first * lanes;
     const size_t end = SN_MIN(sum->end, paths->count * lanes);
     const double *own = sn_path_gains(paths, &paths->own);
-    for (size_t unit = sum->begin; paths->ear_each && unit < end; unit++) {
+    for (size_t unit = sum->begin; paths->receiver_per_link && unit < end; unit++) {
         sum->field[unit] = sum->base[unit] + paths->heard[unit];
     }
-    for (size_t row = sum->begin; !paths->ear_each && row < end; row += lanes) {
+    for (size_t row = sum->begin; !paths->receiver_per_link && row < end; row += lanes) {
         for (size_t lane = 0, unit = row; lane < lanes; lane++, unit++) {
             sum->field[unit] = sum->base[unit] + paths->heard[(size_t)paths->cell[offset + unit] * lanes + lane];
         }

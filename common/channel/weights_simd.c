@@ -14,7 +14,7 @@ void SN_SIMD(sn_paths_row)(const sn_paths *paths, uint32_t mobile, uint32_t lane
     for (const uint32_t *other = first; other < end; other++) {
         by_source[channel->downlink ? (uint32_t)cell[(size_t)*other * paths->lanes] : *other] = 0;
     }
-    for (size_t column = 0, at = sn_ear_unit(paths, mobile, lane); column < paths->cross.columns; column++) {
+    for (size_t column = 0, at = sn_receiver_unit(paths, mobile, lane); column < paths->cross.columns; column++) {
         by_source[paths->source[at]] += cross[at];
         at += paths->cross.units;
     }
@@ -40,10 +40,10 @@ static void row_of_lanes(const sn_paths *paths, const sn_grid *grid, uint32_t mo
     const sn_ints cell = sn_load_ints(paths->cell + (size_t)mobile * paths->lanes + lane);
     const float per_resource = 1.0F / (float)sn_channel_resources(channel);
     int32_t index[SN_INTS];
-    sn_put_ints(index,
-                (paths->ear_each ? sn_splat_ints((int32_t)(mobile - paths->first)) : cell) * (int32_t)paths->lanes +
-                    (int32_t)lane + sn_iota());
-    const sn_ints ear = sn_load_ints(index);
+    sn_put_ints(index, (paths->receiver_per_link ? sn_splat_ints((int32_t)(mobile - paths->first)) : cell) *
+                               (int32_t)paths->lanes +
+                           (int32_t)lane + sn_iota());
+    const sn_ints receiver = sn_load_ints(index);
     for (uint32_t place = 0; place < start[1] - start[0]; place++) {
         const uint32_t other = channel->members[start[0] + place];
         if (other == mobile) {
@@ -53,7 +53,7 @@ static void row_of_lanes(const sn_paths *paths, const sn_grid *grid, uint32_t mo
         const sn_ints its_cell = sn_load_ints(paths->cell + (size_t)other * paths->lanes + lane);
         if (channel->downlink && !channel->paired) {
             const sn_floats site = (__builtin_convertvector(its_cell, sn_floats) + 0.5F) * per_resource;
-            sn_put_ints(index, ear + __builtin_convertvector(site, sn_ints) * (int32_t)stride);
+            sn_put_ints(index, receiver + __builtin_convertvector(site, sn_ints) * (int32_t)stride);
         }
         const double *column = channel->downlink && !channel->paired ? cross : cross + place * stride;
         for (int half = 0; half < 2; half++) {

@@ -127,12 +127,12 @@ static __attribute__((noinline)) void dense_trials(const sn_bound_term *bound, c
     const sn_grid *grid = bound->grid;
     const size_t row = (uint32_t)sum->begin / grid->lanes;
     size_t left = (uint32_t)sum->end / grid->lanes - row;
-    strip at = {bound->term->weights + row * grid->nodes,
-                sum->view,
-                sum->base + sum->begin,
-                sum->field + sum->begin,
-                grid->nodes,
-                grid->lanes};
+    strip at = {.weights = bound->term->weights + row * grid->nodes,
+                .view = sum->view,
+                .base = sum->base + sum->begin,
+                .field = sum->field + sum->begin,
+                .nodes = grid->nodes,
+                .lanes = grid->lanes};
     if (at.nodes * at.lanes > CACHED_VALUES) {
         left = trials_strips(&at, left, 6);
     }

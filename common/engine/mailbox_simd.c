@@ -67,8 +67,10 @@ static sn_fates fates_of_many_laws(const pass *p, const column *at, const sn_mes
         const int32_t class = classes[__builtin_ctz(left)];
         const sn_ints under = classes == class;
         const sn_fates some = sn_fates_under(&p->box.odds[class], sent);
-        all = (sn_fates){all.delay | (under & some.delay), all.lost | (under & some.lost),
-                         all.capped | (under & some.capped), all.bad | (under & some.bad)};
+        all = (sn_fates){.delay = all.delay | (under & some.delay),
+                         .lost = all.lost | (under & some.lost),
+                         .capped = all.capped | (under & some.capped),
+                         .bad = all.bad | (under & some.bad)};
         left &= ~sn_mask_bits(under);
     }
     return all;
@@ -81,14 +83,14 @@ SN_INLINE sn_fates fates_of(const pass *p, const column *at, sn_ints unlinked, u
                           (features & LOSSY) ? sn_opaque(at->loss_word <= p->last_lost_word) : (sn_ints){0}};
     }
     const uint64_t links_of_a_node = p->grid.diagonal ? 1 : p->grid.nodes;
-    const sn_messages sent = {at->delay_word,
-                              at->loss_word,
-                              at->burst_word,
-                              p->box.bad ? sn_load_ints(p->box.bad + at->cell) : (sn_ints){0},
-                              (uint64_t)p->grid.node[at->unit] * links_of_a_node + at->index,
-                              p->grid.lanes == 1 ? links_of_a_node : 0,
-                              p->sent_in - p->box.shift,
-                              p->sent_in == 1};
+    const sn_messages sent = {.delay_word = at->delay_word,
+                              .loss_word = at->loss_word,
+                              .burst_word = at->burst_word,
+                              .bad = p->box.bad ? sn_load_ints(p->box.bad + at->cell) : (sn_ints){0},
+                              .place = (uint64_t)p->grid.node[at->unit] * links_of_a_node + at->index,
+                              .place_step = p->grid.lanes == 1 ? links_of_a_node : 0,
+                              .slot = p->sent_in - p->box.shift,
+                              .first = p->sent_in == 1};
     const sn_fates fates =
         p->box.link_law && p->grid.lanes == 1
             ? fates_of_many_laws(p, at, &sent, unlinked)

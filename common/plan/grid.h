@@ -70,14 +70,18 @@ static inline sn_chunk sn_grid_chunk(const sn_grid *grid, size_t unit)
         const uint32_t row = (uint32_t)grid->node[unit] - grid->first;
         const uint32_t lane = (uint32_t)(unit - (size_t)row * grid->lanes);
         const size_t link = sn_grid_first_link(grid, row);
-        return (sn_chunk){link * grid->lanes + lane, link, sn_grid_degree(grid, row), lane};
+        return (sn_chunk){
+            .cell = link * grid->lanes + lane, .link = link, .columns = sn_grid_degree(grid, row), .lane = lane};
     }
     const size_t chunk = unit / SN_CHUNK;
     const uint32_t lane = unit % SN_CHUNK;
     if (grid->row_start) {
         const size_t start = grid->chunk_start[chunk];
-        return (sn_chunk){start + lane, 0, (uint32_t)((grid->chunk_start[chunk + 1] - start) / SN_CHUNK), lane};
+        return (sn_chunk){.cell = start + lane,
+                          .link = 0,
+                          .columns = (uint32_t)((grid->chunk_start[chunk + 1] - start) / SN_CHUNK),
+                          .lane = lane};
     }
     const uint32_t columns = grid->diagonal ? 1 : grid->nodes;
-    return (sn_chunk){chunk * SN_CHUNK * columns + lane, 0, columns, lane};
+    return (sn_chunk){.cell = chunk * SN_CHUNK * columns + lane, .link = 0, .columns = columns, .lane = lane};
 }

@@ -205,8 +205,11 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
     const sn_plan *plan = &experiment->plan;
     g_autoptr(GPtrArray) laws = g_ptr_array_new();
     g_ptr_array_add(laws, (void *)usual);
-    classes all = {experiment, laws, NULL, plan->links->per_sender ? plan->nodes : sn_plan_links(plan),
-                   plan->links->per_sender};
+    classes all = {.experiment = experiment,
+                   .laws = laws,
+                   .class_of = NULL,
+                   .count = plan->links->per_sender ? plan->nodes : sn_plan_links(plan),
+                   .per_sender = plan->links->per_sender};
     apply_matrix(&all, sn_has(scenario, "links.delay_ms") ? "links.delay_ms" : "links.delay",
                  (change){.delays = delays});
     apply_matrix(&all, "links.loss", (change){.losses = losses});

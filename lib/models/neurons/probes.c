@@ -89,8 +89,10 @@ static probe probe_of(const sn_neurons *neurons, uint32_t trial)
     while (index >= probes->sets[i] * sources) {
         index -= probes->sets[i++] * sources;
     }
-    return (probe){(uint32_t)(index / probes->sets[i]), (uint32_t)probes->distance[i], index % probes->sets[i],
-                   probes->sets[i]};
+    return (probe){.source = (uint32_t)(index / probes->sets[i]),
+                   .distance = (uint32_t)probes->distance[i],
+                   .set = index % probes->sets[i],
+                   .sets = probes->sets[i]};
 }
 
 static void flip_listed(probe made, uint32_t nodes, double *signs)

@@ -44,7 +44,9 @@ void sn_radio_cross(const sn_radio *radio, const double *power_w, double *heard_
     if (radio->paths) {
         const size_t units = sn_units((uint32_t)radio->links, 1);
         memset(heard_w, 0, units * sizeof *heard_w);
-        SN_SIMD_PICK(sn_paths_sum)(radio->paths, &(sn_sum){power_w, power_w, heard_w, heard_w, 0, units});
+        SN_SIMD_PICK(sn_paths_sum)
+        (radio->paths,
+         &(sn_sum){.view = power_w, .own = power_w, .base = heard_w, .field = heard_w, .begin = 0, .end = units});
         return;
     }
     for (size_t link = 0; link < radio->links; link++) {
@@ -52,13 +54,13 @@ void sn_radio_cross(const sn_radio *radio, const double *power_w, double *heard_
     }
 }
 
-static void spread_back(const sn_paths *paths, const double *by_ear, double *by_source)
+static void spread_back(const sn_paths *paths, const double *by_receiver, double *by_source)
 {
     const sn_path_set *cross = &paths->cross;
     const double *gain = sn_path_gains(paths, cross);
-    for (size_t ear = 0; ear < cross->rows; ear++) {
-        const double weight = by_ear[ear];
-        for (size_t at = ear; weight > 0 && at < cross->columns * cross->units; at += cross->units) {
+    for (size_t receiver = 0; receiver < cross->rows; receiver++) {
+        const double weight = by_receiver[receiver];
+        for (size_t at = receiver; weight > 0 && at < cross->columns * cross->units; at += cross->units) {
             by_source[paths->source[at]] += gain[at] * weight;
         }
     }
@@ -73,7 +75,7 @@ static void paths_back(const sn_paths *paths, const double *weights, double *cau
     for (size_t link = 0; link < paths->nodes; link++) {
         in_cell[paths->cell[link]] += channel->downlink ? own[link] * weights[link] : weights[link];
     }
-    spread_back(paths, paths->ear_each ? weights : in_cell, channel->downlink ? by_cell : caused);
+    spread_back(paths, paths->receiver_per_link ? weights : in_cell, channel->downlink ? by_cell : caused);
     for (size_t link = 0; link < paths->nodes; link++) {
         const double all = channel->downlink ? in_cell[paths->cell[link]] : own[link] * in_cell[paths->cell[link]];
         caused[link] += by_cell[paths->cell[link]] + channel->in_cell * SN_MAX(all - own[link] * weights[link], 0);

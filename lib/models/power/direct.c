@@ -48,7 +48,10 @@ static sn_csr sparse_f(const sn_radio *radio)
         start[link + 1] = (int)values->len;
     }
     const int rows = values->len <= MOST_ENTRIES ? (int)radio->links : 0;
-    return (sn_csr){rows, start, (void *)g_array_free(columns, false), (void *)g_array_free(values, false)};
+    return (sn_csr){.rows = rows,
+                    .start = start,
+                    .column = (void *)g_array_free(columns, false),
+                    .value = (void *)g_array_free(values, false)};
 }
 
 sn_bracket sn_direct_radius(const sn_radio *radio, double pivot)

@@ -180,8 +180,8 @@ static bool may_rest(G_GNUC_UNUSED const void *self, const sn_watch *watch, uint
 {
     const sn_power *power = watch->experiment->data;
     const sn_frame *frame = watch->frame;
-    const double dead_zone = power->winds ? sn_from_db(SN_TPC_DEAD_ZONE_DB) : 0;
-    for (uint32_t node = 0; power->winds && node < frame->nodes; node++) {
+    const double dead_zone = power->has_integrator ? sn_from_db(SN_TPC_DEAD_ZONE_DB) : 0;
+    for (uint32_t node = 0; power->has_integrator && node < frame->nodes; node++) {
         const double power_w = sn_frame_at(frame, frame->output, 0, node, lane);
         const double needed_w = sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane) *
                                 sn_frame_at(frame, frame->field, 0, node, lane) /

@@ -147,7 +147,10 @@ static sn_csr cut_out(const sn_csr *matrix, const int *order, const int *place, 
     for (int i = first; i < end; i++) {
         most += matrix->start[order[i] + 1] - matrix->start[order[i]];
     }
-    const sn_csr part = {end - first, g_new0(int, end - first + 1), g_new(int, most), g_new(double, most)};
+    const sn_csr part = {.rows = end - first,
+                         .start = g_new0(int, end - first + 1),
+                         .column = g_new(int, most),
+                         .value = g_new(double, most)};
     for (int i = first, count = 0; i < end; i++) {
         for (int at = matrix->start[order[i]]; at < matrix->start[order[i] + 1]; at++) {
             const int j = place[matrix->column[at]];

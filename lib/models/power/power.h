@@ -51,7 +51,7 @@ typedef struct sn_power {
     double budget_w;
     double bandwidth_hz; /* of the thermal noise; 0 if the noise was given as a power */
     double blocks_hz;    /* the width of the resource blocks for which the rule sets its power; 0 if it has none */
-    bool winds;          /* the rule's own state can move while its power is held at a limit */
+    bool has_integrator; /* the rule's own state can move while its power is held at a limit */
     bool restless;       /* it may move by chance at any time */
     bool capped;         /* it keeps to a most power of its own, as the network has none */
     bool removes;

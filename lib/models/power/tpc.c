@@ -59,7 +59,7 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
         experiment->last_event = (int32_t)((double)commands->count + sn_number(scenario, "rule.tpc_delay"));
     } else if (mode != SN_TPC_OPEN) {
         sn_default(scenario, "tolerance_db", "%g", SN_TPC_DEAD_ZONE_DB);
-        power->winds = mode == SN_TPC_ACCUMULATE;
+        power->has_integrator = mode == SN_TPC_ACCUMULATE;
         power->restless = sn_number(scenario, "rule.tpc_bit_error") > 0;
     }
     experiment->random |= sn_number(scenario, "rule.tpc_bit_error") > 0;

@@ -69,24 +69,24 @@ void sn_trial_network_left_out(const sn_trial_network *network, const double *po
     const sn_path_set *cross = &paths->cross;
     const sn_drop drop = sn_paths_drop(paths, 0);
     g_autofree double *cell_w = g_new0(double, sn_channel_cells(channel));
-    g_autofree double *by_ear_w = g_new0(double, cross->rows);
+    g_autofree double *by_receiver_w = g_new0(double, cross->rows);
     for (uint32_t link = 0; link < paths->nodes; link++) {
         cell_w[paths->cell[link]] += power_w[link];
     }
     for (size_t unit = 0; cross->columns && unit < cross->rows; unit++) {
-        const uint32_t ear = (uint32_t)cross->id[unit];
-        const uint32_t offers = sn_paths_offer(paths, &drop, ear);
-        for (uint32_t place = 0, column = 0; place < offers; place++) {
-            const int32_t source = sn_paths_source(paths, ear, place);
+        const uint32_t receiver = (uint32_t)cross->id[unit];
+        const uint32_t candidates = sn_paths_candidates(paths, &drop, receiver);
+        for (uint32_t place = 0, column = 0; place < candidates; place++) {
+            const int32_t source = sn_paths_source(paths, receiver, place);
             if (column < cross->columns && paths->source[column * cross->units + unit] == source) {
                 column++;
             } else {
-                by_ear_w[unit] += paths->offered[place] * (channel->downlink ? cell_w : power_w)[source];
+                by_receiver_w[unit] += paths->candidate_gains[place] * (channel->downlink ? cell_w : power_w)[source];
             }
         }
     }
     for (uint32_t link = 0; link < paths->nodes; link++) {
-        left_out_w[link] = by_ear_w[sn_ear_unit(paths, link, 0)];
+        left_out_w[link] = by_receiver_w[sn_receiver_unit(paths, link, 0)];
     }
 }
 

@@ -106,7 +106,7 @@ static void check_size(sn_experiment *experiment, const sn_channel *channel)
     const double mobiles = experiment->plan.nodes;
     const double resources = sn_channel_resources(channel);
     const double paths = mobiles * channel->sites;
-    const double ears = channel->downlink ? mobiles : channel->sites * resources;
+    const double receivers = channel->downlink ? mobiles : channel->sites * resources;
     const double columns =
         SN_MIN(sn_channel_transmitters(channel), channel->interferers ? channel->interferers : UINT32_MAX);
     double graph = 0;
@@ -114,7 +114,7 @@ static void check_size(sn_experiment *experiment, const sn_channel *channel)
         const double members = channel->member_start[resource + 1] - channel->member_start[resource];
         graph += members * members;
     }
-    if (SN_MAX(ears * columns, graph) > SN_MAX_PATHS ||
+    if (SN_MAX(receivers * columns, graph) > SN_MAX_PATHS ||
         paths > (channel->paired ? SN_MAX_OFFERED_PATHS : SN_MAX_PATHS) || channel->sites * resources > SN_MAX_CELLS) {
         sn_reject(experiment->scenario, "network",
                   "%.0f mobiles and %u sites are more than a channel can hold (%.0f paths); use fewer%s", mobiles,
