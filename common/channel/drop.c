@@ -190,8 +190,10 @@ static void carry_home(const sn_drop *drop, uint32_t index)
 
 static void fill_table(const sn_drop *drop)
 {
-    for (uint32_t mobile = 0; drop->table && mobile < drop->count; mobile++) {
-        SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, drop->channel->sites, drop->table + mobile * drop->width);
+    if (drop->table) {
+        for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
+            SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, drop->channel->sites, drop->table + mobile * drop->width);
+        }
     }
 }
 
@@ -204,8 +206,10 @@ void sn_drop_begin(const sn_drop *drop, uint32_t trial)
         drop->site_x[site] = channel->site_xy[2 * site];
         drop->site_y[site] = channel->site_xy[2 * site + 1];
     }
-    for (uint32_t mobile = 0; channel->layout != SN_GIVEN && mobile < drop->count; mobile++) {
-        place(drop, mobile);
+    if (channel->layout != SN_GIVEN) {
+        for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
+            place(drop, mobile);
+        }
     }
     fill_table(drop);
     for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
@@ -249,14 +253,18 @@ void sn_drop_step(const sn_drop *drop)
 {
     const sn_channel *channel = drop->channel;
     drop->time->step++;
-    for (uint32_t mobile = 0; channel->layout != SN_GIVEN && mobile < drop->count; mobile++) {
-        move(drop, mobile);
+    if (channel->layout != SN_GIVEN) {
+        for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
+            move(drop, mobile);
+        }
     }
     fill_table(drop);
-    for (uint32_t index = 0; sn_channel_hands_over(channel) && index < drop->count; index++) {
-        sn_mobile *mobile = &drop->mobiles[index];
-        const double *row = sn_drop_row(drop, index);
-        const uint32_t best = best_site(drop, row);
-        mobile->site = row[best] > channel->hysteresis * row[mobile->site] ? best : mobile->site;
+    if (sn_channel_hands_over(channel)) {
+        for (uint32_t index = 0; index < drop->count; index++) {
+            sn_mobile *mobile = &drop->mobiles[index];
+            const double *row = sn_drop_row(drop, index);
+            const uint32_t best = best_site(drop, row);
+            mobile->site = row[best] > channel->hysteresis * row[mobile->site] ? best : mobile->site;
+        }
     }
 }

@@ -104,12 +104,15 @@ SN_INLINE void add_up(const sn_paths *paths, const sn_sum *sum, size_t lanes)
     const size_t offset = paths->first * lanes;
     const size_t end = SN_MIN(sum->end, paths->count * lanes);
     const double *own = sn_path_gains(paths, &paths->own);
-    for (size_t unit = sum->begin; paths->receiver_per_link && unit < end; unit++) {
-        sum->field[unit] = sum->base[unit] + paths->heard[unit];
-    }
-    for (size_t row = sum->begin; !paths->receiver_per_link && row < end; row += lanes) {
-        for (size_t lane = 0, unit = row; lane < lanes; lane++, unit++) {
-            sum->field[unit] = sum->base[unit] + paths->heard[(size_t)paths->cell[offset + unit] * lanes + lane];
+    if (paths->receiver_per_link) {
+        for (size_t unit = sum->begin; unit < end; unit++) {
+            sum->field[unit] = sum->base[unit] + paths->heard[unit];
+        }
+    } else {
+        for (size_t row = sum->begin; row < end; row += lanes) {
+            for (size_t lane = 0, unit = row; lane < lanes; lane++, unit++) {
+                sum->field[unit] = sum->base[unit] + paths->heard[(size_t)paths->cell[offset + unit] * lanes + lane];
+            }
         }
     }
     const double share = channel->in_cell;

@@ -261,7 +261,17 @@ SN_INLINE void picked_tile(const sn_bound_term *bound, const sn_sum *sum, const 
 static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes)
 {
     const sn_grid *grid = bound->grid;
-    for (size_t lane = 0; grid->row_start && lane < grid->lanes; lane++) {
+    if (!grid->row_start) {
+        size_t lane = 0;
+        for (; lane + 4 * SN_WIDTH <= grid->lanes; lane += 4 * SN_WIDTH) {
+            picked_tile(bound, sum, nodes, lane, 4);
+        }
+        for (; lane < grid->lanes; lane += 2 * SN_WIDTH) {
+            picked_tile(bound, sum, nodes, lane, 2);
+        }
+        return;
+    }
+    for (size_t lane = 0; lane < grid->lanes; lane++) {
         const uint32_t row = (uint32_t)nodes[lane] - grid->first;
         double total = sum->base[lane];
         for (size_t link = sn_grid_first_link(grid, row); link < sn_grid_first_link(grid, row + 1); link++) {
@@ -269,15 +279,6 @@ static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int3
                                   sum->view[(size_t)grid->senders[link] * grid->lanes + lane], total);
         }
         sum->field[lane] = total;
-    }
-    for (size_t lane = 0; !grid->row_start && lane < grid->lanes;) {
-        if (lane + 4 * SN_WIDTH <= grid->lanes) {
-            picked_tile(bound, sum, nodes, lane, 4);
-            lane += 4 * SN_WIDTH;
-        } else {
-            picked_tile(bound, sum, nodes, lane, 2);
-            lane += 2 * SN_WIDTH;
-        }
     }
 }
 

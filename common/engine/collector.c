@@ -200,9 +200,11 @@ sn_status sn_collector_compact(sn_collector **collector, const uint32_t *keep, u
     sn_store_take_lanes(&narrow->store, &(*collector)->store, keep);
     *narrow->position = *(*collector)->position;
     /* Shared tallies belong to no lane. */
-    for (int32_t slot = 0; narrow->pieces.counts_alike && slot < (int32_t)narrow->depth; slot++) {
-        memcpy(lanes_of(narrow, slot) + lanes, lanes_of(*collector, slot) + (*collector)->store.lanes,
-               SN_TALLIES * sizeof(double));
+    if (narrow->pieces.counts_alike) {
+        for (int32_t slot = 0; slot < (int32_t)narrow->depth; slot++) {
+            memcpy(lanes_of(narrow, slot) + lanes, lanes_of(*collector, slot) + (*collector)->store.lanes,
+                   SN_TALLIES * sizeof(double));
+        }
     }
     sn_collector_destroy(collector);
     *collector = narrow;

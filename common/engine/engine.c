@@ -71,8 +71,10 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
     }
     double *row = sn_history_at(&engine->outputs, slot);
     const size_t length = (size_t)plan->nodes * engine->grid.lanes;
-    for (uint32_t c = 0; outputs && c < engine->sent_width; c++) {
-        memcpy(row + c * engine->outputs.stride, outputs + c * length, length * sizeof *row);
+    if (outputs) {
+        for (uint32_t c = 0; c < engine->sent_width; c++) {
+            memcpy(row + c * engine->outputs.stride, outputs + c * length, length * sizeof *row);
+        }
     }
     if (engine->rule->rescale && slot > 0) {
         engine->rule->rescale(row, engine->outputs.stride, plan->nodes, engine->grid.lanes);

@@ -20,12 +20,14 @@ uint32_t sn_thresholds_below(const sn_law *law, uint32_t word)
 sn_odds sn_odds_for(const sn_law *law, int16_t *lookup)
 {
     const uint32_t width = 1U << (32 - SN_LOOKUP_BITS);
-    for (uint32_t range = 0, below = 0; lookup && range < SN_LOOKUP_LENGTH; range++) {
-        while (below < law->n_thresholds && law->thresholds[below] < range * width) {
-            below++;
+    if (lookup) {
+        for (uint32_t range = 0, below = 0; range < SN_LOOKUP_LENGTH; range++) {
+            while (below < law->n_thresholds && law->thresholds[below] < range * width) {
+                below++;
+            }
+            const bool cut = below < law->n_thresholds && law->thresholds[below] < range * width + (width - 1);
+            lookup[range] = (int16_t)(cut || below > INT16_MAX ? -1 : (int32_t)below);
         }
-        const bool cut = below < law->n_thresholds && law->thresholds[below] < range * width + (width - 1);
-        lookup[range] = (int16_t)(cut || below > INT16_MAX ? -1 : (int32_t)below);
     }
     const double bad_share = law->burst_enter > 0 ? law->burst_enter / (law->burst_enter + law->burst_leave) : 0;
     return (sn_odds){.law = law,

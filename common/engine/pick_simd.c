@@ -33,8 +33,10 @@ static void pick(sn_engine *engine)
         sn_put_ints(picked->degree + lane, sn_load_ints(engine->degree));
         sn_put_ints(picked->informed + lane, (sn_ints){0});
     }
-    for (size_t lane = 0; grid->row_start && lane < lanes; lane++) {
-        picked->degree[lane] = engine->degree[units[lane]];
+    if (grid->row_start) {
+        for (size_t lane = 0; lane < lanes; lane++) {
+            picked->degree[lane] = engine->degree[units[lane]];
+        }
     }
     for (uint32_t uneven = *engine->uneven_inputs; uneven; uneven &= uneven - 1) {
         const size_t input = (size_t)__builtin_ctz(uneven);

@@ -113,8 +113,10 @@ static void mask_idle_units(sn_engine *engine)
     for (size_t unit = (size_t)grid->count * grid->lanes; unit < grid->units; unit++) {
         mask[unit] = 0;
     }
-    for (size_t unit = 0; plan->absences && unit < grid->units; unit++) {
-        mask[unit] &= -(engine->input[SN_IN_PRESENT * grid->units + unit] != 0);
+    if (plan->absences) {
+        for (size_t unit = 0; unit < grid->units; unit++) {
+            mask[unit] &= -(engine->input[SN_IN_PRESENT * grid->units + unit] != 0);
+        }
     }
     for (size_t i = 0; i < plan->n_pauses; i++) {
         const sn_pause *pause = plan->pauses[i];

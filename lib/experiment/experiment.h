@@ -99,11 +99,12 @@ struct sn_experiment {
 
     /* Set by the model. */
     void *data;
-    bool is_complex;      /* a state's two components are one complex number */
     double *inputs;       /* [sn_input][node] */
     char **labels;        /* the nodes' names, or NULL */
     uint32_t rounds;      /* how long a run is by default, without delay */
     uint32_t same_inputs; /* a bit for each input that the model's `prepare` leaves alone */
+    bool is_complex;      /* a state's two components are one complex number */
+    bool draws_trials;    /* it says how many trials to run, but draws each, so any number is a fair sample */
     bool unbounded;       /* theory says that states grow without bound */
     double saturation;    /* the size of state at which outputs level off; 0 means 1 */
     const sn_judge *judge;
@@ -111,7 +112,6 @@ struct sn_experiment {
     const char *trace_columns[SN_MAX_TRACE_COLUMNS + 1]; /* at first the model's, as are the next two */
     size_t network_columns;
     const sn_quantity *quantities;
-    bool draws_trials;           /* it says how many trials to run, but draws each, so any number is a fair sample */
     const char *criterion;       /* at first the model's */
     const char *loose_criterion; /* takes its place if no trial could meet it; or NULL */
     const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
