@@ -41,9 +41,3 @@ add_dependencies(libsirnet sirnet-read-mat)
 add_executable(sirnet-read-mat formats/mat/main.c)
 target_link_libraries(sirnet-read-mat PRIVATE sirnet_lib PkgConfig::MATIO)
 set_target_properties(sirnet-read-mat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/libexec/sirnet)
-
-if(SIRNET_SANITIZE MATCHES thread) # see util/tsan.c
-  foreach(call g_mutex_lock g_mutex_unlock g_cond_wait g_cond_wait_until g_once_init_leave)
-    target_link_options(sirnet_lib INTERFACE -Wl,--wrap=${call})
-  endforeach()
-endif()

@@ -145,13 +145,14 @@ static bool same_contents(const char *a, const char *b)
 /* Nothing is copied if anything of the user's would be lost. */
 static void copy_files(const char *from, const GPtrArray *files, const char *to, sn_error *err)
 {
+    g_autoptr(sn_sink) sink = sn_sink_folder(to);
     for (int copying = 0; copying < 2; copying++) {
         for (size_t i = 0; i < files->len && err->status == SN_OK; i++) {
             g_autofree char *source = g_build_filename(from, files->pdata[i], NULL);
             g_autofree char *target = g_build_filename(to, files->pdata[i], NULL);
             if (g_file_test(target, G_FILE_TEST_EXISTS) && !same_contents(source, target)) {
                 sn_fail(err, SN_BAD_INPUT, "%s exists already; choose another folder", target);
-            } else if (copying && sn_file_copy(source, to, files->pdata[i], err) == SN_OK) {
+            } else if (copying && sn_sink_copy(sink, source, files->pdata[i], err) == SN_OK) {
                 printf("Wrote %s\n", target);
             }
         }

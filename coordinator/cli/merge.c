@@ -1,12 +1,9 @@
-#include "study/merge.h"
-
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/invocation.h"
 #include "plugin/program.h"
-#include "study/results.h"
 
 typedef struct request {
-    sn_options options;
+    sn_invocation invocation;
     char **folders;
     size_t count;
 } request;
@@ -15,7 +12,7 @@ static error_t parse(int key, G_GNUC_UNUSED char *text, struct argp_state *state
 {
     request *asked = state->input;
     if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = state->child_inputs[1] = &asked->options;
+        state->child_inputs[0] = state->child_inputs[1] = &asked->invocation.options;
     } else if (key == ARGP_KEY_ARGS) {
         asked->folders = state->argv + state->next;
         asked->count = (size_t)(state->argc - state->next);
@@ -41,28 +38,8 @@ sn_status sn_command_merge(int argc, char **argv, sn_error *err)
 {
     request asked = {0};
     argp_parse(&merge_argp, argc, argv, 0, NULL, &asked);
-    g_auto(sn_shards) shards;
-    if (sn_shards_check(&shards, &sn_program_context, asked.folders, asked.count, err) != SN_OK) {
-        return err->status;
-    }
-    g_auto(sn_folder) folder;
-    if (sn_folder_make(&folder, asked.options.out, "merged", err) != SN_OK) {
-        return err->status;
-    }
-    g_autoptr(sn_ledger) whole = sn_ledger_open(shards.study, folder.path, (sn_shard){0}, false, err);
-    if (!whole) {
-        return err->status;
-    }
-    g_autoptr(json_t) summary = sn_study_summary(shards.study);
-    json_object_set_new(summary, "run", json_pack("{si}", "shards", (int)shards.count));
-    g_autoptr(GString) text = g_string_new(NULL);
-    sn_tell_study(shards.study, text);
-    if (sn_shards_merge(&shards, whole, err) == SN_BAD_INPUT) {
-        sn_folder_empty(folder.path);
-        return err->status;
-    }
-    sn_sweep_conclude(whole, summary, text, err);
-    sn_say(&asked.options, text);
-    sn_say_json(&asked.options, summary);
-    return err->status;
+    sn_invocation_prepare(&asked.invocation);
+    json_t *summary =
+        sn_pipeline_merge(&sn_program_context, asked.folders, asked.count, &asked.invocation.request, err);
+    return sn_invocation_end(&asked.invocation, summary, err);
 }

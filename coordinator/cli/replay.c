@@ -6,8 +6,9 @@
 #include "live/show.h"
 #include "plugin/program.h"
 #include "record/migrate.h"
-#include "record/recorder.h"
+#include "record/pipeline.h"
 #include "record/summary.h"
+#include "report/report.h"
 
 #include <inttypes.h>
 
@@ -78,16 +79,20 @@ static json_t *read_summary(const char *run, sn_error *err)
     return err->status == SN_OK ? g_steal_pointer(&saved) : NULL;
 }
 
-static void play(request *asked, sn_job *job, sn_error *err)
+static sn_status play(void *context, sn_job *job, sn_error *err)
 {
+    request *asked = context;
+    atomic_uint_fast64_t done = 0;
     sn_progress_bar bar;
-    sn_progress_start(&bar, (double)job->count * job->experiment->plan.slots,
+    sn_progress_start(&bar, &done, (double)job->count * job->experiment->plan.slots,
                       asked->options.quiet || asked->show.watch);
-    job->slots_done = &bar.done;
+    job->slots_done = &done;
+    job->save = NULL; /* no run could go on from the middle of a record */
     sn_show_attach(&asked->show, job);
     sn_replay(job, asked->run, asked->saved, &asked->rows, err);
     sn_show_end(&asked->show);
     sn_progress_stop(&bar);
+    return err->status;
 }
 
 static sn_status chain_digest(void *fingerprint, const sn_result *result, G_GNUC_UNUSED sn_error *err)
@@ -96,8 +101,9 @@ static sn_status chain_digest(void *fingerprint, const sn_result *result, G_GNUC
     return SN_OK;
 }
 
-static void check_fingerprint(const request *asked, const json_t *summary, sn_error *err)
+static void check_fingerprint(void *context, json_t *summary, sn_error *err)
 {
+    const request *asked = context;
     const char *saved = sn_json_text(asked->saved, "fingerprint");
     if (err->status == SN_OK && json_is_true(json_object_get(asked->saved, "complete")) &&
         !sn_has_earlier_numerics(asked->saved) && strcmp(saved, sn_json_text(summary, "fingerprint")) != 0) {
@@ -105,6 +111,11 @@ static void check_fingerprint(const request *asked, const json_t *summary, sn_er
                 "%s/summary.json: the run departs here: its fingerprint is %.32s, but it recomputes as %s", asked->run,
                 saved, sn_json_text(summary, "fingerprint"));
     }
+}
+
+static void draw(void *sink, json_t *summary, sn_error *err)
+{
+    sn_report_write(sink, summary, err);
 }
 
 static void recompute(request *asked, const sn_experiment *experiment, json_t *summary, sn_error *err)
@@ -119,20 +130,12 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
         check_fingerprint(asked, summary, err);
         return;
     }
-    g_auto(sn_folder) folder;
-    if (sn_folder_make(&folder, asked->options.out, NULL, err) != SN_OK) {
-        return;
-    }
-    sn_recorder recorder;
-    if (sn_recorder_open(&recorder, experiment, first, count, folder.path, summary, err) == SN_OK) {
-        play(asked, &recorder.job, err);
-    }
-    sn_recorder_close(&recorder, err);
-    check_fingerprint(asked, summary, err);
-    if (err->status == SN_BAD_INPUT) {
-        sn_folder_empty(folder.path);
-    } else {
-        sn_summary_close(summary, folder.path, err);
+    g_autoptr(sn_sink) sink = sn_sink_folder(asked->options.out);
+    const sn_executor replayer = {asked, .run = play, .close = check_fingerprint};
+    const sn_request recording = {sink, &replayer, .observer = {sink, .finishing = draw}};
+    g_autoptr(json_t) recorded = sn_pipeline_trials(experiment, first, count, json_incref(summary), &recording, err);
+    if (recorded && err->status == SN_BAD_INPUT) {
+        sn_sink_remove(sink, "*");
     }
 }
 

@@ -22,14 +22,6 @@ sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_pla
     return fault ? sn_fail(err, SN_BAD_INPUT, "a run with 'schedule: free' %s", fault) : SN_OK;
 }
 
-void sn_live_attach(sn_live *live, sn_recorder *recorder, bool resumed)
-{
-    live->folder = recorder->folder;
-    live->summary = recorder->summary;
-    recorder->job.live = resumed ? NULL : live;
-    sn_show_attach(&live->show, &recorder->job);
-}
-
 bool sn_is_live(const sn_hub *hub, const sn_job *job)
 {
     bool live = job->experiment->plan.schedule->kind == SN_FREE;

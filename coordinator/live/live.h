@@ -5,7 +5,6 @@
 #include "live/delays.h"
 #include "live/events.h"
 #include "live/show.h"
-#include "record/recorder.h"
 
 /* What 'sirnet run' adds to a job. Zero it, and set `show`. */
 typedef struct sn_live {
@@ -20,8 +19,6 @@ typedef struct sn_live {
 /* Refuses a free run that cannot be made as asked, and prepares --watch and --pace. */
 sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
                           sn_error *err);
-/* A resumed run has no record of its beginning, and so cannot become live. */
-void sn_live_attach(sn_live *live, sn_recorder *recorder, bool resumed);
 bool sn_is_live(const sn_hub *hub, const sn_job *job);
 sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err);
 /* Once the nodes have gone: closes the record, and runs the simulated study beside a free run. Returns err->status. */

@@ -9,14 +9,13 @@ struct sn_runner {
     char *failure;
 };
 
-sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, bool study, sn_error *err)
+sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, sn_error *err)
 {
     g_autoptr(sn_runner) runner = g_new0(sn_runner, 1);
     runner->placement = *placement;
     runner->placement.join_timeout_s = placement->join_timeout_s ? placement->join_timeout_s : 120;
     runner->placement.silence_s = placement->silence_s ? placement->silence_s : 10;
-    const bool placed = placement->processes || placement->process_option;
-    if (!placement->in_process && (placed || !study) && !(runner->hub = sn_hub_open(&runner->placement, nodes, err))) {
+    if (!placement->in_process && !(runner->hub = sn_hub_open(&runner->placement, nodes, err))) {
         return NULL;
     }
     return g_steal_pointer(&runner);

@@ -6,9 +6,9 @@
 /* It takes any number of jobs, one after another. */
 typedef struct sn_runner sn_runner;
 
-/* Starts whatever the placement needs for a network of this size; jobs may be larger or smaller. With no placement
- * given, a `study` runs in process. Returns NULL and fills err on failure. Local nodes die with the calling thread. */
-sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, bool study, sn_error *err);
+/* Starts whatever the placement needs for a network of this size; jobs may be larger or smaller.
+ * Returns NULL and fills err on failure. Local nodes die with the calling thread. */
+sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, sn_error *err);
 sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err);
 /* Adds "processes" and "hosts" to the summary's "run", and says in one line where the nodes are. */
 void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text);

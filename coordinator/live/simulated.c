@@ -1,8 +1,8 @@
 /* The simulated study that a free run is compared with. */
 #include "engine/fate.h"
 #include "live/delays.h"
-#include "record/recorder.h"
-#include "record/summary.h"
+#include "record/pipeline.h"
+#include "report/report.h"
 
 enum { SAMPLES = 10000, MOST_TRIALS = 100 };
 #define MOST_MESSAGES 3e7 /* keeps it under a second */
@@ -48,14 +48,9 @@ static void set_delays(sn_scenario *scenario, const char *path, sn_error *err)
     sn_scenario_set(scenario, "links.delay", form, err);
 }
 
-static void run_into(const sn_experiment *simulated, const char *folder, json_t *summary, sn_error *err)
+static void draw(void *sink, json_t *summary, sn_error *err)
 {
-    sn_recorder recorder;
-    if (sn_recorder_open(&recorder, simulated, 0, simulated->trials, folder, summary, err) == SN_OK) {
-        sn_run_in_process(&recorder.job, 0, err);
-    }
-    sn_recorder_close(&recorder, err);
-    sn_summary_close(summary, folder, err);
+    sn_report_write(sink, summary, err);
 }
 
 sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
@@ -78,12 +73,11 @@ sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *del
     sn_scenario_assign(scenario, text->str, err);
     sn_scenario_assign(scenario, "record={trials: 0}", err);
 
-    g_autoptr(sn_experiment) simulated = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
-    g_autofree char *wanted = g_build_filename(folder, SN_SIMULATED_FOLDER, NULL);
-    g_auto(sn_folder) made = {0};
-    if (simulated && sn_folder_make(&made, wanted, NULL, err) == SN_OK) {
-        g_autoptr(json_t) summary = sn_summary_new(simulated);
-        run_into(simulated, made.path, summary, err);
+    g_autofree char *inner = g_build_filename(folder, SN_SIMULATED_FOLDER, NULL);
+    g_autoptr(sn_sink) sink = sn_sink_folder(inner);
+    const sn_request request = {sink, .observer = {sink, .finishing = draw}};
+    g_autoptr(json_t) summary = err->status == SN_OK ? sn_pipeline_run(scenario, &request, err) : NULL;
+    if (summary) {
         json_object_set_new(live, "simulated",
                             json_pack("{sb sO sO}", "measured_delays", measured, "trials",
                                       json_object_get(summary, "trials"), "messages",

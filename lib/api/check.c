@@ -63,7 +63,7 @@ json_t *sn_check_scenario(const sn_scenario *scenario, GString *text, sn_error *
         return NULL;
     }
     json_t *summary = sn_summary_new(experiment);
-    sn_tell_setting(experiment, summary, text);
+    sn_describe_setting(experiment, summary, text);
     json_t *files = json_array();
     for (size_t i = 0; i < experiment->scenario->readings->len; i++) {
         describe_reading(experiment->scenario->readings->pdata[i], text);

@@ -13,12 +13,13 @@ typedef struct sn_shard {
 /* Runs jobs outside this process, one after another. */
 typedef struct sn_executor {
     void *context;
-    /* Optional. Refuses a run's experiment before anything is written. */
-    sn_status (*check)(void *context, const sn_experiment *experiment, sn_error *err);
-    /* Starts what a network of this size needs. It adds to the summary's "run", and says where the nodes are. */
+    /* Optional. Sees a run's experiment before anything is written, and may refuse or adjust it. */
+    sn_status (*prepare)(void *context, sn_experiment *experiment, sn_error *err);
+    /* Optional. Starts what a network of this size needs. It adds to the summary's "run", and says where the nodes are.
+     */
     sn_status (*open)(void *context, uint32_t nodes, json_t *summary, GString *text, sn_error *err);
     sn_status (*run)(void *context, sn_job *job, sn_error *err);
-    /* Follows every `open` that succeeded, once the tables are closed. */
+    /* Follows every `open` that succeeded, after the last job. */
     void (*close)(void *context, json_t *summary, sn_error *err);
 } sn_executor;
 
@@ -48,14 +49,22 @@ typedef struct sn_request {
     uint32_t trial;
 
     /* For a sweep or a limit. Each list ends with NULL. */
-    const char *const *varied;  /* each "KEY=VALUES", as --vary takes it */
-    const char *const *choices; /* names of the sweep block's options (criterion, find, ...), each followed by its text */
-    const char *const *fixed;   /* each "KEY=VALUE" that the user set, since to set a varied key is a mistake */
-    sn_shard shard;             /* of a sweep; a resumed one keeps its own */
+    const char *const *varied; /* each "KEY=VALUES", as --vary takes it */
+    const char *const
+        *choices;             /* names of the sweep block's options (criterion, find, ...), each followed by its text */
+    const char *const *fixed; /* each "KEY=VALUE" that the user set, since to set a varied key is a mistake */
+    sn_shard shard;           /* of a sweep */
 } sn_request;
 
 /* Each returns the summary, which the caller owns. After a failure it is marked incomplete, or is NULL if nothing was
  * recorded. */
+typedef json_t *sn_pipeline(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request, sn_error *err);
+/* Some trials of an experiment that is built already, as a run. It takes over `summary`, from sn_summary_new. */
+json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
+                           const sn_request *request, sn_error *err);
+/* Joins the folders of all the shards of one sweep. */
+json_t *sn_pipeline_merge(const sn_context *context, char **folders, size_t count, const sn_request *request,
+                          sn_error *err);

@@ -1,39 +1,44 @@
-/* Writes one run's folder as its results come in. */
+/* Records one point's trials as their results come in. A run is the only point of its recording. Of points that run
+ * side by side, the earliest writes straight to the files; the others hold their rows, and wait if those grow large. */
 #pragma once
 
-#include "run/checkpoint.h"
+#include "record/session.h"
 #include "run/fold.h"
-#include "run/job.h"
+#include "util/threads.h"
 
 typedef struct sn_recorder {
-    sn_job job;            /* ready to run; its results come here */
-    uint32_t first, count; /* the whole run's trials; a resumed job has only the rest */
-    const char *folder;
-    json_t *summary;
+    sn_session *session;
+    sn_ordered *pool; /* of the points; NULL for a run */
+    uint32_t turn;
+    char prefix[16]; /* of each row */
+    sn_job job;
+    GString *held[SN_PARTS];
+    double next_save;
+    uint64_t saved_trials;
+
+    /* A checkpoint holds all below. */
+    sn_score score; /* of which a run uses only `bytes` */
     sn_fold *fold;
     void *gathered; /* the model's */
-    int32_t longest_traced;
-    sn_stream_file trials, finals;
-    GString *text;
     sn_result *first_result;
     double *first_rows;
-
-    double began, earlier_s;        /* when this program began to step, and how long others had stepped before */
-    double save_every_s, next_save; /* of checkpoints */
-    uint64_t scenario_digest;       /* of what the folder holds */
+    struct {
+        int64_t longest_traced;
+        uint64_t partial_trace; /* bytes in the file of a trial that has not ended */
+        double seconds;
+    } reached;
 } sn_recorder;
 
-/* Saves the scenario and opens the tables, for trials first .. first + count - 1. It adds to `summary` as it goes.
- * Whether or not this succeeds, call sn_recorder_close. */
-sn_status sn_recorder_open(sn_recorder *recorder, const sn_experiment *experiment, uint32_t first, uint32_t count,
-                           const char *folder, json_t *summary, sn_error *err);
-/* Instead of opening: goes on from a checkpoint, which must outlive the recorder. */
-sn_status sn_recorder_resume(sn_recorder *recorder, const sn_experiment *experiment, sn_checkpoint *checkpoint,
-                             const char *folder, json_t *summary, sn_error *err);
-/* After either: has the job checkpoint about this often. */
-sn_status sn_recorder_keep_checkpoints(sn_recorder *recorder, double every_s, sn_error *err);
-/* The time spent stepping and recording, before any resumption too. */
-double sn_recorder_seconds(const sn_recorder *recorder);
-/* Finishes every file but summary.json, keeping what there is even if `err` holds a failure. A resumption that was
- * refused changes nothing. Returns err->status. */
-sn_status sn_recorder_close(sn_recorder *recorder, sn_error *err);
+/* For the point whose turn this is. It goes on from the recording's checkpoint if that is of this point. The caller
+ * owns the result, even after a failure. */
+sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, sn_ordered *pool, uint32_t turn,
+                             sn_error *err);
+/* Runs the trials that are left. */
+sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err);
+/* Adds the curves, even if `err` holds a failure; if it does not, the model adds to the summary and hands over its
+ * tables. After this the experiment is not needed. */
+sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_tables *tables, sn_error *err);
+/* Writes what it holds. Its turn must have come. */
+sn_status sn_recorder_drain(sn_recorder *recorder, sn_error *err);
+void sn_recorder_free(sn_recorder *recorder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_recorder, sn_recorder_free)

@@ -1,8 +1,7 @@
 #include "record/summary.h"
 
 #include "experiment/own_rule.h"
-#include "report/report.h"
-#include "util/file.h"
+#include "formats/run_folder.h"
 
 #include <math.h>
 #include <string.h>
@@ -82,15 +81,13 @@ static json_t *json_moments(const sn_moments *moments, uint64_t trials)
 
 void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold)
 {
-    const double *tally = fold->tally;
-    json_t *trials = json_pack("{sI}", "count", (json_int_t)fold->trials);
-    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)fold->outcomes[outcome]));
-    }
-    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot, fold->trials));
-    json_object_set_new(trials, "growth_per_slot", json_moments(&fold->growth_per_slot, fold->trials));
+    const double *tally = fold->counts.tally;
+    json_t *trials = sn_counts_summarise(&fold->counts, summary);
+    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot, fold->counts.trials));
+    json_object_set_new(trials, "growth_per_slot", json_moments(&fold->growth_per_slot, fold->counts.trials));
     for (size_t m = 0; experiment->measures[m].name; m++) {
-        json_object_set_new(trials, experiment->measures[m].name, json_moments(&fold->measures[m], fold->trials));
+        json_object_set_new(trials, experiment->measures[m].name,
+                            json_moments(&fold->measures[m], fold->counts.trials));
     }
     const double report_age =
         experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN;
@@ -99,38 +96,11 @@ void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, con
                                  "capped", (json_int_t)tally[SN_TALLY_CAPPED], "mean_age",
                                  sn_json_number(tally[SN_TALLY_AGE] / tally[SN_TALLY_VALUES_USED]), "mean_report_age",
                                  sn_json_number(report_age));
-    g_autofree char *fingerprint = sn_fingerprint_text(fold->fingerprint);
-    json_object_update_new(summary,
-                           json_pack("{ss so so}", "fingerprint", fingerprint, "trials", trials, "messages", messages));
+    json_object_set_new(summary, "messages", messages);
 }
 
 char *sn_summary_text(const json_t *summary)
 {
     g_autofree char *text = json_dumps(summary, JSON_INDENT(1));
     return g_strconcat(text, "\n", NULL);
-}
-
-sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *err)
-{
-    g_autofree char *text = sn_summary_text(summary);
-    return sn_file_put(folder, "summary.json", text, strlen(text), err);
-}
-
-static void mark(json_t *summary, const sn_error *err)
-{
-    json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
-    if (err->status != SN_OK) {
-        g_autofree char *cause = g_utf8_make_valid(err->message, -1);
-        json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
-    }
-}
-
-sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err)
-{
-    mark(summary, err);
-    g_autoptr(sn_sink) sink = sn_sink_folder(folder);
-    sn_report_write(sink, summary, err);
-    mark(summary, err); /* the report may have filled the disk */
-    sn_summary_save(summary, folder, err);
-    return err->status;
 }

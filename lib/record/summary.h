@@ -11,11 +11,7 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
 void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold);
 /* The caller frees the text. */
 char *sn_summary_text(const json_t *summary);
-sn_status sn_summary_save(const json_t *summary, const char *folder, sn_error *err);
-/* Draws the report, then saves the summary, marked complete unless `err` holds a failure. It goes last, so that one
- * that says complete vouches for the whole folder. Returns err->status. */
-sn_status sn_summary_close(json_t *summary, const char *folder, sn_error *err);
 
 /* What is about to run, and what theory says of it. */
-void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GString *text);
-void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_describe_setting(const sn_experiment *experiment, const json_t *summary, GString *text);
+void sn_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text);

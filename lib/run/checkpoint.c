@@ -1,6 +1,5 @@
 #include "run/checkpoint.h"
 
-#include <glib/gstdio.h>
 #include <xxhash.h>
 
 /* The file is a GVariant: the release, a checksum, and the parts. */
@@ -104,7 +103,9 @@ sn_checkpoint *sn_checkpoint_load(const char *folder, sn_error *err)
     char *bytes;
     size_t length;
     if (!g_file_get_contents(path, &bytes, &length, NULL)) {
-        sn_fail(err, SN_BAD_INPUT, "%s holds no checkpoint; --resume takes the folder of an unfinished 'sirnet run'",
+        sn_fail(err, SN_BAD_INPUT,
+                "%s holds no checkpoint, and results are never written over; give --resume the folder of unfinished "
+                "work, or choose another --out",
                 folder);
         return NULL;
     }
@@ -124,33 +125,4 @@ sn_checkpoint *sn_checkpoint_load(const char *folder, sn_error *err)
         sn_checkpoint_misfit(err);
     }
     return err->status == SN_OK ? g_steal_pointer(&checkpoint) : NULL;
-}
-
-void sn_checkpoint_remove(const char *folder)
-{
-    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        if (strcmp(name, FILE_NAME) == 0 || g_pattern_match_simple(FILE_NAME ".??????", name)) { /* or half of one */
-            g_autofree char *path = g_build_filename(folder, name, NULL);
-            g_unlink(path);
-        }
-    }
-}
-
-static uint64_t file_digest(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return file ? named_digest(name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file)) : 0;
-}
-
-uint64_t sn_saved_scenario_digest(const char *folder)
-{
-    uint64_t sum = file_digest(folder, "scenario.yaml");
-    g_autofree char *data = g_build_filename(folder, "data", NULL);
-    g_autoptr(GDir) files = g_dir_open(data, 0, NULL);
-    for (const char *name; files && (name = g_dir_read_name(files));) {
-        sum += file_digest(data, name);
-    }
-    return sum;
 }

@@ -1,5 +1,5 @@
-/* The file from which an unfinished run goes on: named runs of bytes, which their owners put in and take out.
- * It is in a run's folder from the start until the run is complete. */
+/* The file from which unfinished work goes on: named runs of bytes, which their owners put in and take out.
+ * It is in the folder from the start until the work is complete. */
 #pragma once
 
 #include "util/file.h"
@@ -29,7 +29,3 @@ sn_status sn_checkpoint_misfit(sn_error *err);
 sn_status sn_checkpoint_save(const sn_checkpoint *checkpoint, const char *folder, bool durable, sn_error *err);
 /* Refuses one that is damaged, or from another release. Returns NULL and fills err on failure. */
 sn_checkpoint *sn_checkpoint_load(const char *folder, sn_error *err);
-void sn_checkpoint_remove(const char *folder);
-
-/* Of the scenario.yaml and data files saved in a folder. */
-uint64_t sn_saved_scenario_digest(const char *folder);

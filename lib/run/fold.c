@@ -50,14 +50,30 @@ static uint32_t *bins_of(const sn_fold *fold, const sn_experiment *experiment)
     return (uint32_t *)(fold->curve + experiment->curve_points);
 }
 
+void sn_counts_add(sn_counts *counts, const sn_result *result)
+{
+    sn_fingerprint_add(counts->fingerprint, result->digest);
+    counts->trials++;
+    counts->outcomes[result->outcome]++;
+    for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
+        counts->tally[t] += result->tally[t];
+    }
+}
+
+json_t *sn_counts_summarise(const sn_counts *counts, json_t *summary)
+{
+    json_t *trials = json_pack("{sI}", "count", (json_int_t)counts->trials);
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)counts->outcomes[outcome]));
+    }
+    g_autofree char *fingerprint = sn_fingerprint_text(counts->fingerprint);
+    json_object_update_new(summary, json_pack("{ss so}", "fingerprint", fingerprint, "trials", trials));
+    return trials;
+}
+
 void sn_fold_add(sn_fold *fold, const sn_experiment *experiment, const sn_result *result)
 {
-    sn_fingerprint_add(fold->fingerprint, result->digest);
-    fold->trials++;
-    fold->outcomes[result->outcome]++;
-    for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
-        fold->tally[t] += result->tally[t];
-    }
+    sn_counts_add(&fold->counts, result);
     if (result->outcome == SN_SETTLED) {
         sn_moments_add(&fold->settled_slot, result->settled_slot);
     }
@@ -82,7 +98,7 @@ double sn_fold_quantile(const sn_fold *fold, const sn_experiment *experiment, ui
     const sn_curve_point *at = &fold->curve[point];
     const uint32_t *bins = bins_of(fold, experiment) + point;
     const size_t points = experiment->curve_points;
-    double rank = share * (double)fold->trials;
+    double rank = share * (double)fold->counts.trials;
     size_t bin = bin_of(at->least);
     while (bin + 1 < SN_BINS && bins[bin * points] < rank) {
         rank -= bins[bin++ * points];

@@ -11,11 +11,20 @@ typedef struct sn_curve_point {
     double sum, least, most;
 } sn_curve_point;
 
-/* It has no pointers, and takes sn_fold_bytes. */
-typedef struct sn_fold {
+/* What every command counts. */
+typedef struct sn_counts {
     uint64_t fingerprint[2];
     uint64_t trials, outcomes[SN_OUTCOMES];
     double tally[SN_TALLIES];
+} sn_counts;
+
+void sn_counts_add(sn_counts *counts, const sn_result *result);
+/* Puts "fingerprint" and "trials" into a summary, and returns the second. */
+json_t *sn_counts_summarise(const sn_counts *counts, json_t *summary);
+
+/* It has no pointers, and takes sn_fold_bytes. */
+typedef struct sn_fold {
+    sn_counts counts;
     sn_moments settled_slot, growth_per_slot, measures[SN_MAX_MEASURES];
     sn_curve_point curve[]; /* and after them, each one's bins */
 } sn_fold;

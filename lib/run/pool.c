@@ -1,18 +1,20 @@
 #include "run/pool.h"
 
+#include "util/threads.h"
+
 #include <glib.h>
-#include <pthread.h>
 
 typedef struct member {
     struct threads *all;
     uint32_t part;
-    GThread *thread;
+    pthread_t thread;
 } member;
 
 typedef struct threads {
-    sn_pool pool; /* first, so that the two addresses are one */
+    sn_pool pool;             /* first, so that the two addresses are one */
+    pthread_mutex_t starting; /* held until the barrier knows how many threads there are */
     pthread_barrier_t barrier;
-    sn_task *task; /* NULL: go home */
+    sn_task *task; /* NULL ends the threads */
     void *context;
     member members[SN_MAX_POOL];
 } threads;
@@ -31,6 +33,8 @@ static bool take_part(threads *all, uint32_t part)
 static void *serve(void *argument)
 {
     const member *self = argument;
+    pthread_mutex_lock(&self->all->starting);
+    pthread_mutex_unlock(&self->all->starting);
     while (take_part(self->all, self->part)) {
     }
     return NULL;
@@ -54,12 +58,18 @@ sn_pool *sn_pool_new(const sn_plan *plan, uint32_t lanes, uint32_t threads_allow
         return NULL;
     }
     threads *all = g_new0(threads, 1);
-    all->pool = (sn_pool){size, run};
-    pthread_barrier_init(&all->barrier, NULL, size);
-    for (uint32_t part = 1; part < size; part++) {
-        all->members[part] = (member){all, part};
-        all->members[part].thread = g_thread_new("pool", serve, &all->members[part]);
+    pthread_mutex_init(&all->starting, NULL);
+    pthread_mutex_lock(&all->starting);
+    uint32_t started = 1;
+    for (; started < size; started++) {
+        all->members[started] = (member){all, started};
+        if (!sn_thread_start(&all->members[started].thread, serve, &all->members[started])) {
+            break;
+        }
     }
+    all->pool = (sn_pool){started, run};
+    pthread_barrier_init(&all->barrier, NULL, started);
+    pthread_mutex_unlock(&all->starting);
     return &all->pool;
 }
 
@@ -69,7 +79,7 @@ void sn_pool_free(sn_pool *pool)
         threads *all = (threads *)pool;
         run(pool, NULL, NULL);
         for (uint32_t part = 1; part < pool->size; part++) {
-            g_thread_join(all->members[part].thread);
+            pthread_join(all->members[part].thread, NULL);
         }
         pthread_barrier_destroy(&all->barrier);
         g_free(all);

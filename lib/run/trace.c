@@ -7,6 +7,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { PLACE_COLUMNS = 3 }; /* trial, slot and node */
@@ -14,11 +15,10 @@ enum { BUFFER = 1 << 16, LONGEST_ROW = (SN_MAX_TRACE_COLUMNS + 5) * (SN_NUMBER_R
 
 struct sn_trace {
     const sn_experiment *experiment;
-    size_t columns;
-    sn_stream_file out;
+    sn_trace_output out;
     pthread_mutex_t lock;
     uint32_t head;       /* the trial whose turn it is */
-    uint64_t head_bytes; /* what it has written to the file */
+    uint64_t head_bytes; /* of its rows so far */
     int spill;
     off_t spilled;
     size_t waiting; /* pieces in the spill file */
@@ -36,15 +36,6 @@ struct sn_trace_part {
     size_t used;
     char text[BUFFER];
 };
-
-sn_trace *sn_trace_into(const sn_experiment *experiment, sn_stream_file out, uint32_t first_trial)
-{
-    sn_trace *trace = g_new(sn_trace, 1);
-    *trace = (sn_trace){
-        experiment, sn_trace_column_count(experiment), out, .lock = PTHREAD_MUTEX_INITIALIZER, .head = first_trial,
-        .spill = -1};
-    return trace;
-}
 
 const char *sn_trace_name(const sn_experiment *experiment)
 {
@@ -76,34 +67,23 @@ void sn_trace_header(const sn_experiment *experiment, GString *text)
     }
 }
 
-sn_trace *sn_trace_open(const sn_experiment *experiment, const char *folder, uint32_t first_trial, sn_error *err)
+size_t sn_trace_width(const sn_experiment *experiment)
 {
-    sn_trace *trace = sn_trace_into(experiment, (sn_stream_file){0}, first_trial);
-    g_autoptr(GString) header = g_string_new(NULL);
-    sn_trace_header(experiment, header);
-    if (sn_file_open(&trace->out, folder, sn_trace_name(experiment), err) != SN_OK ||
-        sn_file_drain(&trace->out, header, err) != SN_OK) {
-        sn_trace_close(trace, err);
-        return NULL;
-    }
-    return trace;
+    return PLACE_COLUMNS + sn_trace_column_count(experiment) + 1;
 }
 
-sn_status sn_trace_close(sn_trace *trace, sn_error *err)
+sn_trace *sn_trace_new(const sn_experiment *experiment, uint32_t first_trial, sn_trace_output output)
 {
-    if (trace) {
-        if (trace->spill >= 0) {
-            close(trace->spill);
-        }
-        if (trace->experiment->binary_trace && trace->out.file && err->status != SN_BAD_INPUT) {
-            const size_t width = PLACE_COLUMNS + trace->columns + 1;
-            const size_t rows = (size_t)SN_MAX(ftello(trace->out.file) - SN_NPY_HEADER, 0) / (width * sizeof(double));
-            sn_npy_close(&trace->out, (size_t[]){rows, width}, 2, false, err);
-        }
-        sn_file_close(&trace->out, err);
-        g_free(trace);
+    const sn_trace trace = {experiment, output, PTHREAD_MUTEX_INITIALIZER, .head = first_trial, .spill = -1};
+    return g_memdup2(&trace, sizeof trace);
+}
+
+void sn_trace_free(sn_trace *trace)
+{
+    if (trace->spill >= 0) {
+        close(trace->spill);
     }
-    return err->status;
+    g_free(trace);
 }
 
 sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial)
@@ -118,16 +98,19 @@ sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial)
 
 static sn_status spill_failed(const sn_trace *trace, sn_error *err)
 {
-    return sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, or lower record.trials", trace->out.path);
+    return sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, or lower record.trials",
+                   sn_trace_name(trace->experiment));
 }
 
 static sn_status spill(sn_trace_part *part, sn_error *err)
 {
     sn_trace *trace = part->trace;
-    if (trace->spill < 0) {
-        g_autofree char *name = g_strconcat(trace->out.path, ".XXXXXX", NULL);
+    if (trace->spill < 0 && trace->out.folder) {
+        g_autofree char *name = g_build_filename(trace->out.folder, "trace.XXXXXX", NULL);
         trace->spill = g_mkstemp_full(name, O_RDWR | O_CLOEXEC, 0600);
         g_unlink(name);
+    } else if (trace->spill < 0) {
+        trace->spill = memfd_create("trace", MFD_CLOEXEC);
     }
     const piece next = {trace->spilled, part->used};
     for (size_t done = 0; done < next.length;) {
@@ -151,22 +134,29 @@ static sn_status read_piece(const sn_trace_part *part, size_t index, char *text,
                : spill_failed(part->trace, err);
 }
 
+/* A trial that starts again gives the same rows, so those that the output has are skipped. */
+static sn_status write_new(sn_trace *trace, const char *text, size_t length, sn_error *err)
+{
+    const size_t known = SN_MIN(length, trace->out.partial - trace->head_bytes);
+    trace->head_bytes += length;
+    trace->out.partial += length - known;
+    return trace->out.write(trace->out.context, text + known, length - known, err);
+}
+
 static sn_status write_out(sn_trace_part *part, sn_error *err)
 {
     sn_trace *trace = part->trace;
     for (size_t i = 0; i < part->pieces->len; i++) {
         const piece next = g_array_index(part->pieces, piece, i);
         char text[BUFFER];
-        if (read_piece(part, i, text, err) != SN_OK || sn_file_write(&trace->out, text, next.length, err) != SN_OK) {
+        if (read_piece(part, i, text, err) != SN_OK || write_new(trace, text, next.length, err) != SN_OK) {
             return err->status;
         }
-        trace->head_bytes += next.length;
     }
-    trace->head_bytes += part->used;
     trace->waiting -= part->pieces->len;
     trace->spilled = trace->waiting ? trace->spilled : 0;
     g_array_set_size(part->pieces, 0);
-    return sn_file_write(&trace->out, part->text, part->used, err);
+    return write_new(trace, part->text, part->used, err);
 }
 
 static sn_status flush(sn_trace_part *part, bool may_spill, bool ends, sn_error *err)
@@ -174,8 +164,10 @@ static sn_status flush(sn_trace_part *part, bool may_spill, bool ends, sn_error 
     sn_trace *trace = part->trace;
     pthread_mutex_lock(&trace->lock);
     const sn_status status = part->trial == trace->head ? write_out(part, err) : may_spill ? spill(part, err) : SN_OK;
-    trace->head += ends;
-    trace->head_bytes = ends ? 0 : trace->head_bytes;
+    if (ends) {
+        trace->head++;
+        trace->head_bytes = trace->out.partial = 0;
+    }
     pthread_mutex_unlock(&trace->lock);
     part->used = 0;
     return status;
@@ -208,7 +200,7 @@ static char *write_binary(char *at, const double *row, size_t width)
 sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t lane, sn_error *err)
 {
     const sn_experiment *experiment = part->trace->experiment;
-    const size_t width = PLACE_COLUMNS + part->trace->columns + 1;
+    const size_t width = sn_trace_width(experiment);
     double row[PLACE_COLUMNS + SN_MAX_TRACE_COLUMNS + 1] = {part->trial, frame->slot};
     sn_trace_network(experiment, frame, lane, row + PLACE_COLUMNS);
     for (uint32_t node = 0; node < frame->nodes; node++) {
@@ -218,9 +210,9 @@ sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t la
         row[PLACE_COLUMNS - 1] = node;
         experiment->model->trace_row(experiment, frame, node, lane, row + PLACE_COLUMNS);
         row[width - 1] = sn_frame_at(frame, frame->age, 0, node, lane);
-        char *at = part->text + part->used;
-        part->used +=
-            (size_t)((experiment->binary_trace ? write_binary(at, row, width) : write_text(at, row, width)) - at);
+        char *at = stpcpy(part->text + part->used, part->trace->out.prefix);
+        at = experiment->binary_trace ? write_binary(at, row, width) : write_text(at, row, width);
+        part->used = (size_t)(at - part->text);
     }
     return SN_OK;
 }
@@ -245,12 +237,12 @@ void sn_trace_abandon(sn_trace_part *part)
     }
 }
 
-uint64_t sn_trace_sync(sn_trace *trace, sn_error *err)
+uint64_t sn_trace_partial_bytes(sn_trace *trace)
 {
     pthread_mutex_lock(&trace->lock);
-    const uint64_t start = sn_file_sync(&trace->out, err) - trace->head_bytes;
+    const uint64_t bytes = trace->out.partial;
     pthread_mutex_unlock(&trace->lock);
-    return start;
+    return bytes;
 }
 
 bool sn_trace_save_parts(sn_trace_part *const *parts, uint32_t count, sn_checkpoint *checkpoint, sn_error *err)
@@ -279,9 +271,8 @@ bool sn_trace_save_parts(sn_trace_part *const *parts, uint32_t count, sn_checkpo
 sn_status sn_trace_restore_parts(sn_trace_part *const *parts, uint32_t count, const sn_checkpoint *checkpoint,
                                  sn_error *err)
 {
-    sn_trace *trace = count ? parts[0]->trace : NULL;
-    if (trace && sn_checkpoint_take(checkpoint, "trace", 0, &trace->head_bytes, sizeof(uint64_t), err) == SN_OK) {
-        sn_file_seek(&trace->out, (uint64_t)ftello(trace->out.file) + trace->head_bytes, err);
+    if (count) {
+        sn_checkpoint_take(checkpoint, "trace", 0, &parts[0]->trace->head_bytes, sizeof(uint64_t), err);
     }
     for (uint32_t i = 1; i < count && err->status == SN_OK; i++) {
         GBytes *rows = sn_checkpoint_part(checkpoint, "trace", i);

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *matrix, size_t index, const char *format,
@@ -103,6 +104,27 @@ static const char *cache_key(sn_scenario *scenario, const char *file, const sn_e
                      wanted->rows, names, file);
 }
 
+static sn_matrix *read_file_once(sn_scenario *scenario, const char *path, const sn_entry *entry,
+                                 const sn_wanted *wanted)
+{
+    const char *file = sn_entry_file(scenario, entry);
+    const char *known_as = cache_key(scenario, file, entry, wanted);
+    if (!g_hash_table_contains(scenario->files, known_as)) {
+        g_autofree char *stem = sn_matrix_file(file);
+        if (!g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
+            sn_reject(scenario, path, "%s is '%.200s', which is neither a number nor a file beside the scenario; %s",
+                      entry->name, entry->value->text, sn_entry_remedy(scenario, entry, 0));
+            return NULL;
+        }
+        sn_matrix *matrix = sn_matrix_read(file, wanted, &scenario->error);
+        if (!matrix) {
+            return NULL;
+        }
+        g_hash_table_insert(scenario->files, g_strdup(known_as), matrix);
+    }
+    return sn_matrix_copy(g_hash_table_lookup(scenario->files, known_as));
+}
+
 static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_entry *entry, const sn_wanted *wanted)
 {
     const sn_value *value = entry->value;
@@ -118,24 +140,12 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
         matrix->lines = g_memdup2(&value->where.line, sizeof(int));
         return matrix;
     }
-    static GMutex reading; /* copies of a scenario share their files, and may be built on different threads */
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&reading);
-    const char *file = sn_entry_file(scenario, entry);
-    const char *known_as = cache_key(scenario, file, entry, wanted);
-    if (!g_hash_table_contains(scenario->files, known_as)) {
-        g_autofree char *stem = sn_matrix_file(file);
-        if (!g_file_test(stem, G_FILE_TEST_IS_REGULAR)) {
-            sn_reject(scenario, path, "%s is '%.200s', which is neither a number nor a file beside the scenario; %s",
-                      entry->name, value->text, sn_entry_remedy(scenario, entry, 0));
-            return NULL;
-        }
-        sn_matrix *matrix = sn_matrix_read(file, wanted, &scenario->error);
-        if (!matrix) {
-            return NULL;
-        }
-        g_hash_table_insert(scenario->files, g_strdup(known_as), matrix);
-    }
-    return sn_matrix_copy(g_hash_table_lookup(scenario->files, known_as));
+    /* Copies of a scenario share their files, and may be built on different threads. */
+    static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&reading);
+    sn_matrix *matrix = read_file_once(scenario, path, entry, wanted);
+    pthread_mutex_unlock(&reading);
+    return matrix;
 }
 
 static void convert(sn_scenario *scenario, const char *path, const sn_entry *entry, const sn_wanted *wanted,

@@ -202,10 +202,10 @@ char *sn_value_source(const sn_value *value)
 }
 
 /* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */
-static void save_files(sn_value *value, const char *folder, GHashTable *saved, sn_error *err)
+static void save_files(sn_value *value, sn_sink *sink, GHashTable *saved, sn_error *err)
 {
     for (size_t i = 0; i < sn_value_length(value); i++) {
-        save_files(sn_value_item(value, i), folder, saved, err);
+        save_files(sn_value_item(value, i), sink, saved, err);
     }
     if (!value->file) {
         return;
@@ -218,21 +218,21 @@ static void save_files(sn_value *value, const char *folder, GHashTable *saved, s
         char *name = g_strconcat("data/", g_str_has_prefix(base, number) ? "" : number, base, NULL);
         g_hash_table_insert(saved, g_strdup(source), name);
         if (value->array) {
-            sn_file_put(folder, name, g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), err);
+            sn_sink_put(sink, name, g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), err);
         } else {
-            sn_file_copy(source, folder, name, err);
+            sn_sink_copy(sink, source, name, err);
         }
     }
     g_free(value->text);
     value->text = g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL);
 }
 
-sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err)
+sn_status sn_scenario_save(const sn_scenario *scenario, sn_sink *sink, sn_error *err)
 {
     g_autoptr(sn_value) root = sn_value_copy(scenario->root);
     g_autoptr(GHashTable) saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    save_files(root, folder, saved, err);
+    save_files(root, sink, saved, err);
     g_autoptr(GString) yaml = g_string_new("# Every setting of this run, defaults included.\n");
     sn_value_write(root, 0, yaml);
-    return err->status != SN_OK ? err->status : sn_file_put(folder, "scenario.yaml", yaml->str, yaml->len, err);
+    return err->status != SN_OK ? err->status : sn_sink_put(sink, "scenario.yaml", yaml->str, yaml->len, err);
 }

@@ -9,6 +9,7 @@
 #include "formats/matrix.h"
 #include "scenario/keys.h"
 #include "scenario/value.h"
+#include "util/sink.h"
 
 /* What was read from a file, for `check`. The texts are NULL where they do not apply, and last as long as the scenario.
  */
@@ -51,7 +52,7 @@ sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const d
 /* The file on disk behind a value's `file`: file.mat, for file.mat:G. The caller frees it. */
 char *sn_value_source(const sn_value *value);
 /* Writes scenario.yaml into the folder, with a copy of each file that was read. */
-sn_status sn_scenario_save(const sn_scenario *scenario, const char *folder, sn_error *err);
+sn_status sn_scenario_save(const sn_scenario *scenario, sn_sink *sink, sn_error *err);
 
 /* Puts a table of keys in force; a later one wins over an earlier. The table must outlive the scenario. */
 void sn_allow(sn_scenario *scenario, const sn_key *keys);

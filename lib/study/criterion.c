@@ -1,33 +1,6 @@
 #include "study/criterion.h"
 
-#include <math.h>
 #include <string.h>
-
-enum {
-    OUTCOME,
-    SETTLED_SLOT,
-    SLOTS,
-    UPDATES,
-    MEAN_AGE,
-    REPORT_AGE,
-    PERIOD,
-    SWING,
-    SENT,
-    LOST,
-    OVERTAKEN,
-    CAPPED,
-    GROWTH,
-    FIRST_MEASURE
-};
-
-static const char *const own_columns[FIRST_MEASURE] = {
-    "outcome", "settled_slot",  "slots",         "updates_per_node",   "mean_age",      "mean_report_age", "period",
-    "swing",   "messages_sent", "messages_lost", "messages_overtaken", "delays_capped", "growth_per_slot"};
-
-static const char *column_name(size_t column, const sn_measure *measures)
-{
-    return column < FIRST_MEASURE ? own_columns[column] : measures[column - FIRST_MEASURE].name;
-}
 
 static bool find_outcome(const char *name, double *outcome)
 {
@@ -45,8 +18,8 @@ static char *list_columns(const char *name, const sn_measure *measures)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "there is no column '%.60s'; name an outcome, such as settled, or test one of: ", name);
-    for (size_t column = 0; column_name(column, measures); column++) {
-        g_string_append_printf(text, "%s%s", column ? ", " : "", column_name(column, measures));
+    for (size_t column = 0; sn_trial_column_name(column, measures); column++) {
+        g_string_append_printf(text, "%s%s", column ? ", " : "", sn_trial_column_name(column, measures));
     }
     return g_string_free(text, false);
 }
@@ -61,14 +34,15 @@ static char *parse_test(struct sn_test *test, const char *text, const sn_measure
     if (!*sign && find_outcome(name, &test->bound)) {
         return NULL;
     }
-    while (column_name(test->column, measures) && strcmp(column_name(test->column, measures), name) != 0) {
+    while (sn_trial_column_name(test->column, measures) &&
+           strcmp(sn_trial_column_name(test->column, measures), name) != 0) {
         test->column++;
     }
-    if (!column_name(test->column, measures)) {
+    if (!sn_trial_column_name(test->column, measures)) {
         return list_columns(name, measures);
     }
     if (!*sign) {
-        return test->column >= FIRST_MEASURE && measures[test->column - FIRST_MEASURE].yes_no
+        return test->column >= SN_COLUMN_MEASURES && measures[test->column - SN_COLUMN_MEASURES].yes_no
                    ? NULL
                    : g_strdup_printf("%s is no yes or no; write a test, such as '%s<1'", name, name);
     }
@@ -78,7 +52,7 @@ static char *parse_test(struct sn_test *test, const char *text, const sn_measure
     if (!g_strv_contains((const char *[]){"<", "<=", "=", "==", "!=", ">=", ">", NULL}, relation)) {
         return g_strdup("compare with <, <=, =, !=, >= or >");
     }
-    if (test->column == OUTCOME) {
+    if (test->column == SN_COLUMN_OUTCOME) {
         return find_outcome(bound, &test->bound) && test->below == test->above
                    ? NULL
                    : g_strdup("compare outcome by = or != with settled, oscillating, fluctuating, diverging or "
@@ -103,30 +77,15 @@ char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_mea
     return remedy;
 }
 
-bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, const sn_experiment *experiment)
+bool sn_criterion_met(const sn_criterion *criterion, const sn_trial_row *row)
 {
-    const double own[FIRST_MEASURE] = {
-        [OUTCOME] = result->outcome,
-        [SETTLED_SLOT] = result->outcome == SN_SETTLED ? (double)result->settled_slot : NAN,
-        [SLOTS] = result->slots,
-        [UPDATES] = result->tally[SN_TALLY_UPDATES] / experiment->plan.nodes,
-        [MEAN_AGE] = sn_result_mean_age(result),
-        [REPORT_AGE] = sn_result_report_age(result, experiment),
-        [PERIOD] = result->period ? (double)result->period : NAN,
-        [SWING] = result->swing,
-        [SENT] = result->tally[SN_TALLY_SENT],
-        [LOST] = result->tally[SN_TALLY_LOST],
-        [OVERTAKEN] = result->tally[SN_TALLY_OVERTAKEN],
-        [CAPPED] = result->tally[SN_TALLY_CAPPED],
-        [GROWTH] = result->growth_per_slot,
-    };
+    const bool diverged = row->values[SN_COLUMN_OUTCOME] == SN_DIVERGING;
     bool met = true;
     for (const struct sn_test *test = criterion->tests; test < criterion->tests + criterion->count; test++) {
-        const double value =
-            test->column < FIRST_MEASURE ? own[test->column] : result->measures[test->column - FIRST_MEASURE];
+        const double value = row->values[test->column];
         met &= (test->below && value < test->bound) || (test->equal && value == test->bound) ||
                (test->above && value > test->bound);
-        met &= result->outcome != SN_DIVERGING || test->column == OUTCOME || test->column == GROWTH;
+        met &= !diverged || test->column == SN_COLUMN_OUTCOME || test->column == SN_COLUMN_GROWTH;
     }
     return met;
 }
@@ -136,7 +95,7 @@ bool sn_criterion_can_wait(const sn_criterion *criterion, int32_t slots)
     const int32_t judged = slots - slots / 4; /* a trial that is on its goal from here on counts as settled */
     bool can = true;
     for (const struct sn_test *test = criterion->tests; test < criterion->tests + criterion->count; test++) {
-        can &= test->column != SETTLED_SLOT || test->above || test->bound > judged;
+        can &= test->column != SN_COLUMN_SETTLED_SLOT || test->above || test->bound > judged;
     }
     return can;
 }

@@ -1,7 +1,7 @@
 /* What counts as a success: tests on the columns of trials.csv, joined by "and". */
 #pragma once
 
-#include "experiment/result.h"
+#include "run/columns.h"
 
 enum { SN_MAX_TESTS = 8 };
 
@@ -16,8 +16,8 @@ typedef struct sn_criterion {
 
 /* `measures` ends with a NULL name. Returns NULL, or else what to write instead, which the caller frees. */
 char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_measure *measures);
-/* The result's measures are in the order that the criterion was parsed with. An undefined value passes no test,
+/* The row's measures are in the order that the criterion was parsed with. An undefined value passes no test,
  * and a trial that diverged passes none but those of how it ended. */
-bool sn_criterion_met(const sn_criterion *criterion, const sn_result *result, const sn_experiment *experiment);
+bool sn_criterion_met(const sn_criterion *criterion, const sn_trial_row *row);
 /* Whether a trial that has not settled in so many slots could still succeed, given more. */
 bool sn_criterion_can_wait(const sn_criterion *criterion, int32_t slots);

@@ -1,5 +1,5 @@
 /* What a search found: its tables, its part of the summary, and the words. */
-#include "study/results.h"
+#include "study/describe.h"
 #include "study/rows.h"
 #include "study/search.h"
 
@@ -38,7 +38,7 @@ static json_t *json_limit(const sn_limit *limit)
                      (int)limit->doublings, "slot_limit", (json_int_t)horizon_of(limit));
 }
 
-static sn_status write_limits(const sn_limit *limits, const sn_study *study, const char *folder, sn_error *err)
+static sn_status write_limits(const sn_limit *limits, const sn_study *study, sn_sink *sink, sn_error *err)
 {
     const sn_sweep *sweep = study->sweep;
     g_autoptr(json_t) answers = json_object();
@@ -58,10 +58,10 @@ static sn_status write_limits(const sn_limit *limits, const sn_study *study, con
         sn_json_row(answers, limits[point].exact, text);
     }
     g_string_append_c(text, '\n');
-    return sn_file_put(folder, "limit.csv", text->str, text->len, err);
+    return sn_sink_put(sink, "limit.csv", text->str, text->len, err);
 }
 
-static void write_probes(const sn_limit *limits, const sn_search *search, const sn_study *study, const char *folder,
+static void write_probes(const sn_limit *limits, const sn_search *search, const sn_study *study, sn_sink *sink,
                          sn_score *total, sn_error *err)
 {
     g_autoptr(GString) text = g_string_new("point");
@@ -70,7 +70,7 @@ static void write_probes(const sn_limit *limits, const sn_search *search, const 
     sn_score_header(study, g_string_append(text, ",doublings"));
     g_string_append(text, ",rerun\n");
     sn_stream_file out;
-    sn_file_open(&out, folder, "probes.csv", err);
+    sn_sink_open(sink, "probes.csv", &out, err);
     for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
         for (size_t i = 0; i < limits[point].probes->len; i++) {
             const sn_probe *probe = limits[point].probes->pdata[i];
@@ -121,7 +121,7 @@ static void verdict_cell(sn_columns *table, const sn_limit *limit)
     }
 }
 
-static void tell_table(const sn_limit *limits, const sn_search *search, const sn_study *study, GString *text)
+static void describe_table(const sn_limit *limits, const sn_search *search, const sn_study *study, GString *text)
 {
     const sn_sweep *sweep = study->sweep;
     bool has_theory = false;
@@ -203,29 +203,29 @@ static void warn(const sn_limit *limit, const sn_search *search, const char *whe
     }
 }
 
-static void tell_reruns(const sn_limit *limits, const sn_study *study, const char *folder, GString *text)
+static void describe_reruns(const sn_limit *limits, const sn_study *study, const char *folder, GString *text)
 {
     const char *heading = "\nTo rerun a trial that fails just past the limit, with a full trace:\n";
     size_t commands = 0;
     for (uint32_t point = 0; point < study->sweep->points; point++) {
         const sn_probe *failing = limits[point].failing;
-        if (failing && commands++ < SN_MOST_RERUNS_TOLD) {
+        if (failing && commands++ < SN_MOST_RERUNS_SHOWN) {
             g_string_append_printf(text, "%s  ", heading);
             sn_append_rerun(text, study, &failing->score, folder, failing->settings);
             g_string_append_c(text, '\n');
             heading = "";
         }
     }
-    g_string_append(text, commands > SN_MOST_RERUNS_TOLD ? "and more in the rerun column of probes.csv.\n" : "");
+    g_string_append(text, commands > SN_MOST_RERUNS_SHOWN ? "and more in the rerun column of probes.csv.\n" : "");
     g_string_append_c(text, '\n');
 }
 
-sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, const char *folder,
+sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, sn_sink *sink,
                            json_t *summary, GString *text, sn_error *err)
 {
     sn_score total = {0};
-    if (write_limits(limits, study, folder, err) == SN_OK) {
-        write_probes(limits, search, study, folder, &total, err);
+    if (write_limits(limits, study, sink, err) == SN_OK) {
+        write_probes(limits, search, study, sink, &total, err);
     }
     sn_summary_add_score(summary, &total);
     json_t *all = json_array();
@@ -245,10 +245,10 @@ sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, cons
     }
     json_object_update_new(summary, json_pack("{sO so so sO}", "limit", json_array_get(all, 0), "limits", all,
                                               "warnings", warnings, "exact", limits[0].exact));
-    tell_table(limits, search, study, text);
+    describe_table(limits, search, study, text);
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         g_string_append_printf(text, "Warning: %s\n", json_string_value(json_array_get(warnings, i)));
     }
-    tell_reruns(limits, study, folder, text);
+    describe_reruns(limits, study, sn_sink_path(sink), text);
     return err->status;
 }

@@ -1,13 +1,15 @@
 /* Paired differences. Trial n meets the same delays, losses and channel at every point, so the difference between two
  * points is taken trial by trial. They are read back from trials.csv, which keeps memory flat. */
+#include "study/pairs.h"
+
 #include "formats/table_reader.h"
-#include "study/results.h"
+#include "study/describe.h"
 #include "study/rows.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { ALL_PAIRS_UP_TO = 6, MOST_TOLD = 24 };
+enum { ALL_PAIRS_UP_TO = 6, MOST_SHOWN = 24 };
 
 typedef struct difference {
     sn_sample sample;
@@ -16,7 +18,7 @@ typedef struct difference {
 } difference;
 
 typedef struct pairing {
-    const sn_ledger *ledger;
+    const GArray *scores;
     const sn_study *study;
     uint64_t *offsets; /* [point] */
     sn_table *trials[2];
@@ -89,7 +91,7 @@ static void write_heading(pairing *all, sn_error *err)
     sn_end_heading(&all->table);
 }
 
-static void tell_pair(pairing *all, const uint32_t points[2], const difference *found, double trials)
+static void describe_pair(pairing *all, const uint32_t points[2], const difference *found, double trials)
 {
     const sn_study *study = all->study;
     for (const sn_axis *axis = study->sweep->axes; axis < study->sweep->axes + study->sweep->axis_count; axis++) {
@@ -108,18 +110,18 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     const sn_study *study = all->study;
     uint64_t trials = UINT64_MAX;
     for (size_t side = 0; side < 2; side++) {
-        trials = SN_MIN(trials, sn_ledger_score(all->ledger, points[side])->trials);
+        trials = SN_MIN(trials, sn_score_at(all->scores, points[side])->counts.trials);
         sn_table_seek(all->trials[side], all->offsets[points[side]]);
     }
     difference found[SN_MAX_QUANTITIES] = {0};
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
         found[quantity] =
-            no_difference(sn_ledger_score(all->ledger, points[0]), sn_ledger_score(all->ledger, points[1]), quantity);
+            no_difference(sn_score_at(all->scores, points[0]), sn_score_at(all->scores, points[1]), quantity);
     }
     for (uint64_t trial = 0; trial < trials; trial++) {
         double values[2][SN_MAX_QUANTITIES] = {0};
         if (!read_trial(all, 0, values[0]) || !read_trial(all, 1, values[1])) {
-            sn_fail(err, SN_FAILED, "trials.csv in %s has been changed; run the sweep again", all->ledger->folder);
+            sn_fail(err, SN_FAILED, "trials.csv has been changed; run the sweep again");
             return;
         }
         for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
@@ -139,8 +141,8 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
         g_string_append_printf(text, quantity > SN_SETTLING ? ",%.0f" : "", found[quantity].sample.moments.count);
     }
     sn_file_drain(&all->out, g_string_append_c(text, '\n'), err);
-    if (all->pairs++ < MOST_TOLD) {
-        tell_pair(all, points, found, (double)trials);
+    if (all->pairs++ < MOST_SHOWN) {
+        describe_pair(all, points, found, (double)trials);
     }
 }
 
@@ -158,27 +160,27 @@ static void write_pairs(pairing *all, GString *text, sn_error *err)
     }
     g_string_append(text, "Paired differences, trial by trial:\n");
     sn_lay_out(&all->table, text);
-    if (all->pairs > MOST_TOLD) {
-        g_string_append_printf(text, "and %zu more in pairs.csv.\n", all->pairs - MOST_TOLD);
+    if (all->pairs > MOST_SHOWN) {
+        g_string_append_printf(text, "and %zu more in pairs.csv.\n", all->pairs - MOST_SHOWN);
     }
     g_string_append_c(text, '\n');
 }
 
-sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err)
+sn_status sn_write_pairs(const sn_study *study, const GArray *scores, sn_sink *sink, uint64_t start, GString *text,
+                         sn_error *err)
 {
-    g_autofree uint64_t *offsets = g_new(uint64_t, ledger->scores->len + 1);
-    offsets[0] = ledger->starts[SN_PART_TRIALS];
-    for (size_t point = 0; point < ledger->scores->len; point++) {
-        offsets[point + 1] = offsets[point] + sn_ledger_score(ledger, point)->bytes[SN_PART_TRIALS];
+    g_autofree uint64_t *offsets = g_new(uint64_t, scores->len + 1);
+    offsets[0] = start;
+    for (size_t point = 0; point < scores->len; point++) {
+        offsets[point + 1] = offsets[point] + sn_score_at(scores, point)->bytes[SN_PART_TRIALS];
     }
-    g_autofree char *path = sn_ledger_path(ledger, SN_PART_TRIALS);
     g_autoptr(GArray) quantities = g_array_new(false, false, sizeof(size_t));
-    g_autoptr(sn_table) first = sn_table_from_stream(fopen(path, "re"));
-    g_autoptr(sn_table) second = sn_table_from_stream(fopen(path, "re"));
-    pairing all = {ledger, ledger->study, offsets, {first, second}, quantities};
+    g_autoptr(sn_table) first = sn_table_from_stream(sn_sink_read(sink, "trials.csv"));
+    g_autoptr(sn_table) second = sn_table_from_stream(sn_sink_read(sink, "trials.csv"));
+    pairing all = {scores, study, offsets, {first, second}, quantities};
     if (!sn_table_name(first, 0) || !sn_table_name(second, 0)) {
-        sn_fail(err, SN_FAILED, "cannot read %s: %m", path);
-    } else if (sn_file_open(&all.out, ledger->folder, "pairs.csv", err) == SN_OK) {
+        sn_fail(err, SN_FAILED, "cannot read trials.csv: %m");
+    } else if (sn_sink_open(sink, "pairs.csv", &all.out, err) == SN_OK) {
         write_pairs(&all, text, err);
     }
     return sn_file_close(&all.out, err);

@@ -1,7 +1,7 @@
 #include "study/saved.h"
 
+#include "formats/run_folder.h"
 #include "plugin/plugin.h"
-#include "record/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -159,7 +159,7 @@ char *sn_scenario_identity(const sn_scenario *scenario, const GPtrArray *plugins
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s %d %d ", SN_VERSION, SN_FORMAT, SN_NUMERICS);
     sn_value_write(root, -1, text);
-    for (size_t i = 0; i < plugins->len; i++) {
+    for (size_t i = 0; plugins && i < plugins->len; i++) {
         g_string_append(text, ((const sn_plugin *)plugins->pdata[i])->sha256);
     }
     return g_strdup_printf("%016" PRIx64, (uint64_t)XXH3_64bits(text->str, text->len));

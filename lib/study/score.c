@@ -26,28 +26,18 @@ sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment
     return score;
 }
 
-bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
-                  sn_result *row)
+bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *result, const sn_trial_row *row)
 {
-    *row = *result;
-    for (size_t m = 0; study->measures[m].name; m++) {
-        row->measures[m] = NAN;
-    }
-    for (size_t m = 0; experiment->measures[m].name; m++) {
-        const char *name = experiment->measures[m].name;
-        const bool in_place = g_strcmp0(study->measures[m].name, name) == 0;
-        row->measures[in_place ? m : sn_quantity_named(study, name) - SN_FIRST_MEASURE] = result->measures[m];
-    }
-    const bool success = sn_criterion_met(&study->criterion, row, experiment);
-    const bool settled = result->outcome == SN_SETTLED;
+    const bool success = sn_criterion_met(&study->criterion, row);
+    const double *values = row->values;
     const double own[SN_FIRST_MEASURE] = {success,
-                                          settled,
-                                          settled ? (double)result->settled_slot : NAN,
-                                          sn_result_mean_age(result),
-                                          sn_result_report_age(result, experiment),
-                                          result->growth_per_slot};
+                                          result->outcome == SN_SETTLED,
+                                          values[SN_COLUMN_SETTLED_SLOT],
+                                          values[SN_COLUMN_MEAN_AGE],
+                                          values[SN_COLUMN_REPORT_AGE],
+                                          values[SN_COLUMN_GROWTH]};
     for (size_t q = 0; q < study->quantity_count; q++) {
-        const double value = q < SN_FIRST_MEASURE ? own[q] : row->measures[q - SN_FIRST_MEASURE];
+        const double value = q < SN_FIRST_MEASURE ? own[q] : values[SN_COLUMN_MEASURES + q - SN_FIRST_MEASURE];
         sn_sample_add(&score->samples[q], value);
         score->successes[q] += value == 1;
     }
@@ -56,12 +46,8 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *e
     }
     score->slow +=
         !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(&study->criterion, result->slots);
-    score->trials++;
-    score->outcomes[result->outcome]++;
+    sn_counts_add(&score->counts, result);
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
-    score->updates += result->tally[SN_TALLY_UPDATES];
-    score->capped += result->tally[SN_TALLY_CAPPED];
-    sn_fingerprint_add(score->fingerprint, result->digest);
     return success;
 }
 
@@ -87,32 +73,49 @@ bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *
 {
     uint64_t goal = study->precision > 0 ? study->first_round : job->experiment->trials;
     while (study->precision > 0 &&
-           (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study)))) {
+           (goal < score->counts.trials || (goal == score->counts.trials && !sn_score_is_precise(score, study)))) {
         goal *= 2;
     }
-    job->first = (uint32_t)score->trials;
+    job->first = (uint32_t)score->counts.trials;
     job->count = (uint32_t)SN_MIN(goal, job->experiment->trials) - job->first;
     return job->count > 0;
 }
 
 void sn_score_total(sn_score *total, const sn_score *score)
 {
-    total->trials += score->trials;
+    total->counts.trials += score->counts.trials;
     total->successes[SN_SUCCESS] += score->successes[SN_SUCCESS];
     for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        total->outcomes[outcome] += score->outcomes[outcome];
+        total->counts.outcomes[outcome] += score->counts.outcomes[outcome];
     }
-    sn_fingerprint_add(total->fingerprint, score->fingerprint[0]);
-    sn_fingerprint_add(total->fingerprint, score->fingerprint[1]);
+    sn_fingerprint_add(total->counts.fingerprint, score->counts.fingerprint[0]);
+    sn_fingerprint_add(total->counts.fingerprint, score->counts.fingerprint[1]);
 }
 
 void sn_summary_add_score(json_t *summary, const sn_score *total)
 {
-    json_t *trials =
-        json_pack("{sI sI}", "count", (json_int_t)total->trials, "successes", (json_int_t)total->successes[SN_SUCCESS]);
-    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)total->outcomes[outcome]));
+    json_object_set_new(sn_counts_summarise(&total->counts, summary), "successes",
+                        json_integer((json_int_t)total->successes[SN_SUCCESS]));
+}
+
+static void gather_scalars(json_t *scalars, json_t *object, const char *prefix)
+{
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        json_t *value = json_object_iter_value(at);
+        g_autofree char *name = g_strconcat(prefix, *prefix ? "_" : "", json_object_iter_key(at), NULL);
+        if (json_is_object(value)) {
+            gather_scalars(scalars, value, name);
+        } else if (!json_is_array(value) && !json_is_null(value)) {
+            json_object_set(scalars, name, value);
+        }
     }
-    g_autofree char *fingerprint = sn_fingerprint_text(total->fingerprint);
-    json_object_update_new(summary, json_pack("{ss so}", "fingerprint", fingerprint, "trials", trials));
+}
+
+json_t *sn_scalar_answers(const sn_experiment *experiment)
+{
+    g_autoptr(json_t) exact = json_object();
+    experiment->model->exact(experiment, exact);
+    json_t *scalars = json_object();
+    gather_scalars(scalars, exact, "");
+    return scalars;
 }

@@ -7,28 +7,38 @@
 #include "util/statistics.h"
 
 /* The files that each point adds to. */
-typedef enum sn_part { SN_PART_TRIALS, SN_PART_CURVES, SN_PART_TRACE, SN_PART_FINALS, SN_PART_EXACT, SN_PARTS } sn_part;
+typedef enum sn_part {
+    SN_PART_TRIALS,
+    SN_PART_CURVES,
+    SN_PART_TRACE,
+    SN_PART_FINALS,
+    SN_PART_ANSWERS,
+    SN_PARTS
+} sn_part;
 
 /* It has no pointers and no padding, so it is stored as it is. */
 typedef struct sn_score {
-    uint64_t point, trials, outcomes[SN_OUTCOMES];
-    uint64_t drawn;               /* whether the trials are a sample, and so have intervals */
-    uint64_t slow;                /* failures that more slots could turn into successes */
-    int64_t failing_trial;        /* the first; -1 if there is none */
-    uint64_t slot_limit, longest; /* the scenario's `slots`, and the most that a trial ran */
-    uint64_t fingerprint[2];
-    double updates, capped;
+    uint64_t point;
+    sn_counts counts;
+    uint64_t drawn;                      /* whether the trials are a sample, and so have intervals */
+    uint64_t slow;                       /* failures that more slots could turn into successes */
+    int64_t failing_trial;               /* the first; -1 if there is none */
+    uint64_t slot_limit, longest;        /* the scenario's `slots`, and the most that a trial ran */
     double successes[SN_MAX_QUANTITIES]; /* of those that are a yes or no */
     sn_sample samples[SN_MAX_QUANTITIES];
     uint64_t bytes[SN_PARTS];
-    uint64_t seal; /* a digest of the rest, once stored */
+    uint64_t settings; /* a digest of what turns the point into a search's probe */
+    uint64_t checksum; /* of the rest, once stored */
 } sn_score;
 
+static inline const sn_score *sn_score_at(const GArray *scores, size_t index)
+{
+    return &g_array_index(scores, sn_score, index);
+}
+
 sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment);
-/* Counts a trial. `row`, which has room for no values, gets the result with the study's measures in place of the
- * experiment's. Returns whether the trial succeeded. */
-bool sn_score_add(sn_score *score, const sn_study *study, const sn_experiment *experiment, const sn_result *result,
-                  sn_result *row);
+/* Counts a trial, whose row has the study's measures. Returns whether it succeeded. */
+bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *result, const sn_trial_row *row);
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
 /* Whether the interval that --precision names is narrow enough, or there is no chance to allow for. */
 bool sn_score_is_precise(const sn_score *score, const sn_study *study);
@@ -38,3 +48,5 @@ bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *
 void sn_score_total(sn_score *total, const sn_score *score);
 /* Puts such a total into a summary, as "fingerprint" and "trials". */
 void sn_summary_add_score(json_t *summary, const sn_score *total);
+/* A point's exact answers, without the lists; optimum.gap becomes optimum_gap. The caller owns them. */
+json_t *sn_scalar_answers(const sn_experiment *experiment);

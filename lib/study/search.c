@@ -1,29 +1,23 @@
 #include "study/search.h"
 
-#include "study/crew.h"
-
 #include <math.h>
 #include <string.h>
 
 enum { COARSE_GAPS = 8, FINE_GAPS = 32, MOST_DOUBLINGS = 20 };
 
-typedef struct hunt {
+typedef struct bisection {
     sn_limit *limit;
     const sn_search *search;
     const sn_study *study;
-    uint32_t point, threads;
-    sn_venue *venue;
+    uint32_t point;
+    const sn_scorer *scorer;
     sn_error *err;
     GPtrArray *standing; /* the probes that speak for the present horizon */
     size_t scanned;      /* how many of those, from the first, came before the halving */
     bool at_most_slots, can_perturb;
-} hunt;
+} bisection;
 
-typedef struct tally {
-    const sn_study *study;
-    const sn_experiment *experiment;
-    sn_score *score;
-} tally;
+const char *const sn_search_options[] = {"find", "share", "tolerance", "max_doublings", NULL};
 
 static double read_option(sn_sweep *sweep, const char *name, const char *fallback)
 {
@@ -102,16 +96,8 @@ void sn_search_learn_step(sn_search *search, const sn_study *study)
     }
 }
 
-static sn_status count_result(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
-{
-    const tally *counting = context;
-    sn_result row;
-    sn_score_add(counting->score, counting->study, counting->experiment, result, &row);
-    return SN_OK;
-}
-
 /* Adds the present horizon to the probe's settings. */
-static sn_experiment *build_probe(hunt *own, sn_probe *probe)
+static sn_experiment *build_probe(bisection *own, sn_probe *probe)
 {
     g_autoptr(sn_experiment) plain = sn_study_build(own->study, own->point, probe->settings, own->err);
     if (!plain) {
@@ -131,19 +117,14 @@ static sn_experiment *build_probe(hunt *own, sn_probe *probe)
     return sn_study_build(own->study, own->point, probe->settings, own->err);
 }
 
-static bool reaches_share(const hunt *own, double successes, const sn_score *score)
+static bool reaches_share(const bisection *own, double successes, const sn_score *score)
 {
-    return successes / (double)score->trials >= own->search->share;
+    return successes / (double)score->counts.trials >= own->search->share;
 }
 
-static void run_trials(hunt *own, sn_probe *probe, const sn_experiment *experiment)
+static void run_trials(bisection *own, sn_probe *probe, const sn_experiment *experiment)
 {
-    probe->score = sn_score_new(own->study, own->point, experiment);
-    tally counting = {own->study, experiment, &probe->score};
-    sn_job job = {experiment, .deliver = count_result, .context = &counting};
-    while (own->err->status == SN_OK && sn_score_next_trials(&probe->score, own->study, &job)) {
-        sn_venue_run(own->venue, &job, own->threads, own->err);
-    }
+    probe->score = own->scorer->score(own->scorer->context, own->point, probe->settings, experiment, own->err);
     probe->passes = reaches_share(own, probe->score.successes[SN_SUCCESS], &probe->score);
     probe->lasting = probe->score.longest < (uint64_t)experiment->measure_from;
 }
@@ -155,7 +136,7 @@ static void *copy_text(const void *text, G_GNUC_UNUSED void *context)
 
 /* An unstable network stays put if it starts at its equilibrium, and can converge if its start shares its symmetry.
  * So a success counts only if a slightly different start does not spoil it. */
-static void perturb(hunt *own, sn_probe *probe, const char *setting)
+static void perturb(bisection *own, sn_probe *probe, const char *setting)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_copy(probe->settings, copy_text, NULL);
     g_ptr_array_add(settings, g_strdup(setting));
@@ -166,7 +147,7 @@ static void perturb(hunt *own, sn_probe *probe, const char *setting)
     sn_probe other = {probe->value, probe->doublings, .settings = settings};
     run_trials(own, &other, experiment);
     probe->lasting &= other.lasting;
-    if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
+    if (!other.passes && other.score.counts.outcomes[SN_SETTLED] < probe->score.counts.outcomes[SN_SETTLED]) {
         g_ptr_array_unref(probe->settings);
         *probe = other;
         g_ptr_array_ref(settings);
@@ -179,7 +160,7 @@ static bool starts_settled(const sn_score *score)
     return slots->count > 0 && slots->most == 0;
 }
 
-static void run_probe(hunt *own, sn_probe *probe)
+static void run_probe(bisection *own, sn_probe *probe)
 {
     g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
     if (!experiment) {
@@ -201,7 +182,7 @@ static void free_probe(void *probe)
 }
 
 /* After a failure it gives probes that do not pass, so that the search winds down without a test at each step. */
-static const sn_probe *probe_at(hunt *own, double value)
+static const sn_probe *probe_at(bisection *own, double value)
 {
     sn_limit *limit = own->limit;
     sn_probe *probe = NULL;
@@ -238,7 +219,7 @@ static double tidy(const sn_search *search, double wanted, double slack)
 }
 
 /* Fills in the changes. Says whether anything passed. */
-static bool scan(hunt *own, int gaps)
+static bool scan(bisection *own, int gaps)
 {
     const sn_search *search = own->search;
     const double gap = (search->to - search->from) / gaps;
@@ -255,7 +236,7 @@ static bool scan(hunt *own, int gaps)
     return before->passes || own->limit->changes->len;
 }
 
-static void narrow(hunt *own)
+static void narrow(bisection *own)
 {
     sn_limit *limit = own->limit;
     const sn_search *search = own->search;
@@ -274,14 +255,14 @@ static void narrow(hunt *own)
 }
 
 /* It fails now, but would pass if its trials that are still improving got there. */
-static bool is_slow(const hunt *own, const sn_probe *probe)
+static bool is_slow(const bisection *own, const sn_probe *probe)
 {
     return !probe->passes &&
            reaches_share(own, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
 }
 
 /* Whether chance could not have put it on the wrong side of the share. */
-static bool is_sure(const hunt *own, const sn_probe *probe, bool passes)
+static bool is_sure(const bisection *own, const sn_probe *probe, bool passes)
 {
     const sn_interval share = sn_score_estimate(&probe->score, own->study, SN_SUCCESS);
     if (!probe->score.drawn) {
@@ -291,7 +272,7 @@ static bool is_sure(const hunt *own, const sn_probe *probe, bool passes)
 }
 
 /* The nearest probe from `end` outwards, away from `other`, that is surely on that end's side. */
-static const sn_probe *sure_end(const hunt *own, const sn_probe *end, const sn_probe *other, bool may_be_slow)
+static const sn_probe *sure_end(const bisection *own, const sn_probe *end, const sn_probe *other, bool may_be_slow)
 {
     const sn_probe *nearest = NULL;
     for (size_t i = 0; i < own->standing->len; i++) {
@@ -305,7 +286,7 @@ static const sn_probe *sure_end(const hunt *own, const sn_probe *end, const sn_p
     return nearest;
 }
 
-static void bracket(hunt *own)
+static void bracket(bisection *own)
 {
     sn_limit *limit = own->limit;
     g_ptr_array_set_size(own->standing, 0);
@@ -328,7 +309,7 @@ static void bracket(hunt *own)
 }
 
 /* A bracket can stay put for one doubling and still move at the next, as long as its failing end is only slow. */
-static bool may_yet_move(const hunt *own)
+static bool may_yet_move(const bisection *own)
 {
     const sn_limit *limit = own->limit;
     bool slow = limit->failing && is_slow(own, limit->surely_failing ? limit->surely_failing : limit->failing);
@@ -341,7 +322,7 @@ static bool may_yet_move(const hunt *own)
 
 /* Failures run to the horizon, and so cost the most. Those away from any change that are not slow after one doubling
  * are not run again. */
-static void retire_far_failures(const hunt *own)
+static void retire_far_failures(const bisection *own)
 {
     const sn_limit *limit = own->limit;
     for (size_t i = 0; limit->succeeds <= SN_ABOVE && i < own->scanned; i++) {
@@ -363,7 +344,7 @@ static bool has_moved(const sn_limit *limit, const sn_limit *before)
     return (middle - a) * (middle - b) > 0;
 }
 
-static void weigh_evidence(const hunt *own)
+static void weigh_evidence(const bisection *own)
 {
     sn_limit *limit = own->limit;
     if (limit->succeeds == SN_EVERYWHERE) {
@@ -380,14 +361,14 @@ static void weigh_evidence(const hunt *own)
 }
 
 sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study *study, uint32_t point,
-                        sn_venue *venue, uint32_t threads, atomic_uint_fast64_t *progress, sn_error *err)
+                        const sn_scorer *scorer, sn_error *err)
 {
     *limit = (sn_limit){g_ptr_array_new_with_free_func(free_probe), .changes = g_ptr_array_new()};
     g_autoptr(GPtrArray) standing = g_ptr_array_new();
-    hunt own = {limit, search, study, point, threads, venue, err, standing};
+    bisection own = {limit, search, study, point, scorer, err, standing};
     bracket(&own);
     uint64_t done = 1;
-    *progress += done;
+    *scorer->progress += done;
     while (err->status == SN_OK && !limit->converged && limit->doublings < search->max_doublings &&
            !own.at_most_slots) {
         const sn_limit before = *limit;
@@ -396,9 +377,9 @@ sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study
         bracket(&own);
         limit->converged = !has_moved(limit, &before) && !may_yet_move(&own);
         done += (uint64_t)1 << limit->doublings;
-        *progress += (uint64_t)1 << limit->doublings;
+        *scorer->progress += (uint64_t)1 << limit->doublings;
     }
-    *progress += sn_search_work(search) - done;
+    *scorer->progress += sn_search_work(search) - done;
     limit->converged |= own.at_most_slots && !limit->doublings && !may_yet_move(&own);
     weigh_evidence(&own);
     const sn_probe *end = limit->passing ? limit->passing : limit->failing;

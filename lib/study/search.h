@@ -2,7 +2,7 @@
 #pragma once
 
 #include "study/score.h"
-#include "study/venue.h"
+#include "util/sink.h"
 
 typedef struct sn_search {
     const char *key;
@@ -39,6 +39,18 @@ typedef struct sn_limit {
     json_t *exact;  /* at the passing end */
 } sn_limit;
 
+/* How a search gets its trials run. */
+typedef struct sn_scorer {
+    void *context;
+    /* The experiment is the point with these settings. */
+    sn_score (*score)(void *context, uint32_t point, const GPtrArray *settings, const sn_experiment *experiment,
+                      sn_error *err);
+    atomic_uint_fast64_t *progress;
+} sn_scorer;
+
+/* The options of the sweep block that only a search takes, ending with NULL. */
+extern const char *const sn_search_options[];
+
 /* Reads the sweep's `find`, `share`, `tolerance` and `max_doublings`, and writes the defaults back. */
 sn_status sn_search_read(sn_search *search, sn_sweep *sweep, sn_error *err);
 /* "KEY=VALUE". The caller frees it. */
@@ -54,9 +66,9 @@ static inline uint64_t sn_search_work(const sn_search *search)
 
 /* Searches at one point of the study. Whether or not this succeeds, call sn_limit_clear. */
 sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study *study, uint32_t point,
-                        sn_venue *venue, uint32_t threads, atomic_uint_fast64_t *progress, sn_error *err);
+                        const sn_scorer *scorer, sn_error *err);
 void sn_limit_clear(sn_limit *limit);
 
-/* Writes limit.csv and probes.csv, adds to the summary, and tells the results. `limits` has one for each point. */
-sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, const char *folder,
+/* Writes limit.csv and probes.csv, adds to the summary, and describes the results. `limits` has one for each point. */
+sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, sn_sink *sink,
                            json_t *summary, GString *text, sn_error *err);

@@ -1,8 +1,8 @@
 #include "study/study.h"
 
 #include "experiment/sampling.h"
+#include "formats/run_folder.h"
 #include "plugin/plugin.h"
-#include "record/summary.h"
 #include "study/defaults.h"
 #include "study/rows.h"
 #include "study/saved.h"
@@ -159,7 +159,7 @@ static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
 }
 
 /* No setting is ignored in silence. */
-static void check_recording(sn_study *study, const sn_experiment *experiment, bool searches, sn_error *err)
+static void check_recording(sn_study *study, const sn_experiment *experiment, sn_error *err)
 {
     sn_scenario *scenario = experiment->scenario;
     const sn_value *gains = sn_value_find(scenario->root, "record.gains");
@@ -171,11 +171,7 @@ static void check_recording(sn_study *study, const sn_experiment *experiment, bo
         sn_fail(err, SN_BAD_INPUT,
                 "a study's trace is always trace.csv; remove record.format, or trace one point with 'sirnet run'");
     }
-    if (sn_value_find(scenario->root, "measure.distributions") && sn_flag(scenario, "measure.distributions")) {
-        note(study, "Of measure.distributions a study keeps sir_p5_db and sir_median_db, but no distributions.csv; "
-                    "'sirnet run --point N' writes one.");
-    }
-    if (searches) {
+    if (study->searches) {
         if (sn_has(scenario, "record.every")) {
             note(study, "A search keeps no trace, whatever record.every says; each command in probes.csv writes one.");
         }
@@ -227,53 +223,42 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, sn_erro
 typedef struct survey {
     sn_study *study;
     const char *const *variants;
-    uint32_t rounds, taken, stocked;
+    uint32_t rounds;
     sn_common_ground *ground;
     sn_defaults *defaults;
     uint32_t *own_slots; /* [point]; 0 where it takes the default */
-    GMutex lock;
-    GCond turned;
-    sn_error *err;
 } survey;
 
-static void *inspect(void *argument)
+static void *build_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
-    survey *all = argument;
-    sn_study *study = all->study;
-    for (bool going = true; going;) {
-        const uint32_t turn = g_atomic_int_add(&all->taken, 1);
-        const uint32_t point = turn / all->rounds;
-        if (point >= study->sweep->points) {
-            break;
-        }
-        g_autoptr(GPtrArray) settings = g_ptr_array_new();
-        if (all->variants) {
-            g_ptr_array_add(settings, (void *)all->variants[turn % all->rounds]);
-        }
-        sn_error fault = {0};
-        g_autoptr(sn_experiment) experiment = sn_study_build(study, point, settings, &fault);
-        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&all->lock);
-        while (all->stocked != turn) {
-            g_cond_wait(&all->turned, &all->lock);
-        }
-        if (!experiment || sn_cancelled(study->sweep->base->context)) {
-            sn_fail(all->err, experiment ? SN_INTERRUPTED : fault.status, "%s",
-                    experiment ? "interrupted" : fault.message);
-        } else if (all->err->status == SN_OK) {
-            const sn_experiment *built = experiment;
-            study->first = turn ? study->first : g_steal_pointer(&experiment);
-            take_stock(study, built, all->err);
-            check_recording(study, built, all->variants, all->err);
-            sn_defaults_add(all->defaults, point, built);
-            study->work[point] = built->trials;
-            all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
-            sn_common_ground_add(all->ground, built->scenario);
-        }
-        going = all->err->status == SN_OK;
-        all->stocked++;
-        g_cond_broadcast(&all->turned);
+    const survey *all = context;
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    if (all->variants) {
+        g_ptr_array_add(settings, (void *)all->variants[turn % all->rounds]);
     }
-    return NULL;
+    if (sn_cancelled(all->study->sweep->base->context)) {
+        sn_fail(err, SN_INTERRUPTED, "interrupted");
+        return NULL;
+    }
+    return sn_study_build(all->study, turn / all->rounds, settings, err);
+}
+
+static void inspect_point(void *context, uint32_t turn, void *item, sn_error *err)
+{
+    const survey *all = context;
+    const sn_experiment *built = item;
+    const uint32_t point = turn / all->rounds;
+    take_stock(all->study, built, err);
+    check_recording(all->study, built, err);
+    sn_defaults_add(all->defaults, point, built);
+    all->study->work[point] = built->trials;
+    all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
+    sn_common_ground_add(all->ground, built->scenario);
+}
+
+static void release_point(void *experiment)
+{
+    sn_experiment_free(experiment);
 }
 
 static void share_defaults(const survey *all)
@@ -308,10 +293,17 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
                   variants ? g_strv_length((char **)variants) : 1,
                   .ground = ground,
                   .defaults = defaults,
-                  .own_slots = own_slots,
-                  .err = err};
-    threads = SN_MIN(threads ? threads : g_get_num_processors(), MOST_THREADS);
-    sn_run_on_threads(inspect, &all, SN_MIN(threads, study->sweep->points));
+                  .own_slots = own_slots};
+    study->first = build_point(&all, 0, 0, err);
+    if (study->first) {
+        inspect_point(&all, 0, study->first, err);
+    }
+    sn_ordered pool = {&all,          build_point,     inspect_point,
+                       release_point, .next = 1,       .end = study->sweep->points * all.rounds,
+                       .ahead = 1,    .in_order = true};
+    if (err->status == SN_OK) {
+        sn_ordered_run(&pool, SN_MIN(sn_thread_count(threads), MOST_THREADS), err);
+    }
     if (err->status == SN_OK) {
         share_defaults(&all);
         sn_common_ground_apply(ground, study->sweep, study->saved);
@@ -384,6 +376,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
     *study = (sn_study){.sweep = sweep,
                         .measures = study->quantities + SN_FIRST_MEASURE,
                         .quantity_count = SN_FIRST_MEASURE,
+                        .searches = variants,
                         .traces = !variants,
                         .keeps_finals = true,
                         .work = g_new0(double, sweep->points),

@@ -25,6 +25,7 @@ typedef struct sn_study {
 
     uint32_t slots;              /* the default that the points share; 0 if each gives its own */
     const char *loose_criterion; /* if some point could never meet the usual one */
+    bool searches;               /* it is for a limit */
     bool traces, keeps_finals;
     bool random;  /* some point's trials differ by chance */
     bool reports; /* some point has loop delay or loss */

@@ -1,7 +1,6 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -74,18 +73,6 @@ void sn_folder_clear(sn_folder *folder)
     g_clear_pointer(&folder->path, g_free);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int type,
-                        struct FTW *walk)
-{
-    return walk->level ? remove(path) : 0;
-}
-
-void sn_folder_empty(const char *path)
-{
-    g_autofree char *inside = g_build_filename(path, ".", NULL); /* the path may be a link */
-    nftw(inside, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -99,16 +86,6 @@ sn_status sn_file_put(const char *folder, const char *name, const void *bytes, s
         return sn_fail(err, SN_FAILED, "%s; free some space, or choose another folder with --out", failure->message);
     }
     return SN_OK;
-}
-
-sn_status sn_file_copy(const char *source, const char *folder, const char *name, sn_error *err)
-{
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(source, false, &failure);
-    if (!file) {
-        return sn_fail(err, SN_FAILED, "%s", failure->message);
-    }
-    return sn_file_put(folder, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), err);
 }
 
 static sn_status open_as(sn_stream_file *stream, const char *folder, const char *name, const char *mode, sn_error *err)
@@ -171,28 +148,7 @@ sn_status sn_file_close(sn_stream_file *stream, sn_error *err)
     return err->status;
 }
 
-sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err)
+sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, sn_error *err)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (access(path, F_OK) != 0) {
-        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "it is missing; run the scenario afresh");
-    }
-    return open_as(stream, folder, name, "r+e", err) == SN_OK ? sn_file_seek(stream, at, err) : err->status;
-}
-
-sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err)
-{
-    if (fseeko(stream->file, 0, SEEK_END) != 0 || (uint64_t)ftello(stream->file) < at) {
-        return sn_fail_at(err, SN_BAD_INPUT, (sn_where){stream->path},
-                          "it is shorter than at the checkpoint; run the scenario afresh");
-    }
-    return fseeko(stream->file, (off_t)at, SEEK_SET) == 0 ? SN_OK : cannot_write(stream->path, err);
-}
-
-uint64_t sn_file_sync(sn_stream_file *stream, sn_error *err)
-{
-    if (fflush(stream->file) != 0 || fdatasync(fileno(stream->file)) != 0) {
-        cannot_write(stream->path, err);
-    }
-    return (uint64_t)ftello(stream->file);
+    return open_as(stream, folder, name, "r+e", err);
 }

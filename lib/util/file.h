@@ -19,12 +19,9 @@ sn_status sn_folder_make(sn_folder *folder, const char *wanted, const char *scen
 /* Removes the folders that were made and are still empty, so that a refused command leaves nothing. */
 void sn_folder_clear(sn_folder *folder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_folder, sn_folder_clear)
-/* Removes all that is in a folder. Only for one that was empty when this command took it. */
-void sn_folder_empty(const char *path);
 
 /* Writes a whole file atomically, making any folder in `name`. */
 sn_status sn_file_put(const char *folder, const char *name, const void *bytes, size_t length, sn_error *err);
-sn_status sn_file_copy(const char *source, const char *folder, const char *name, sn_error *err);
 
 /* A file written as a run goes. */
 typedef struct sn_stream_file {
@@ -40,8 +37,5 @@ sn_status sn_file_drain(sn_stream_file *stream, GString *text, sn_error *err);
 /* Does nothing if it is not open. Returns err->status. */
 sn_status sn_file_close(sn_stream_file *stream, sn_error *err);
 
-/* Opens a file that a resumed run goes on with, at a length that it had before. What lies beyond is written again. */
-sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, uint64_t at, sn_error *err);
-sn_status sn_file_seek(sn_stream_file *stream, uint64_t at, sn_error *err);
-/* Puts all that was written on the disk, and returns how much that is. */
-uint64_t sn_file_sync(sn_stream_file *stream, sn_error *err);
+/* Opens a file without emptying it. */
+sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, sn_error *err);

@@ -67,6 +67,16 @@ sn_status sn_sink_put(sn_sink *sink, const char *name, const void *bytes, size_t
     return SN_OK;
 }
 
+sn_status sn_sink_copy(sn_sink *sink, const char *source, const char *name, sn_error *err)
+{
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(source, false, &failure);
+    if (!file) {
+        return sn_fail(err, SN_FAILED, "%s", failure->message);
+    }
+    return sn_sink_put(sink, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), err);
+}
+
 sn_status sn_sink_open(sn_sink *sink, const char *name, sn_stream_file *stream, sn_error *err)
 {
     *stream = (sn_stream_file){.memory = sink->memory};

@@ -21,6 +21,7 @@ sn_status sn_sink_claim(sn_sink *sink, const char *scenario_path, bool reopen, s
 
 /* Writes a whole stream at once, in place of any of that name. */
 sn_status sn_sink_put(sn_sink *sink, const char *name, const void *bytes, size_t length, sn_error *err);
+sn_status sn_sink_copy(sn_sink *sink, const char *source, const char *name, sn_error *err);
 /* Starts a seekable stream, in place of any of that name. It can be read back once sn_file_close has closed it. */
 sn_status sn_sink_open(sn_sink *sink, const char *name, sn_stream_file *stream, sn_error *err);
 /* Removes the streams whose names match a pattern, in which * stands for anything. */

@@ -26,7 +26,8 @@ Test(fuzz, every_target_survives_its_corpus, .timeout = 300)
 static bool accepts_fresh_folder(bool (*feed)(char *, size_t), const char *command, const char *options)
 {
     const sn_ran ran = sn_try(command, SN_FOUR_LINKS "slots: 5", options);
-    sn_shell("cd %s; for name in *.* ledger/*; do test -f $name && printf '\\n==> %%s\\n' $name && cat $name; done "
+    sn_shell("cd %s; for name in *.* checkpoint journal/*; do test -f $name && printf '\\n==> %%s\\n' $name && cat "
+             "$name; done "
              "> ../packed",
              ran.folder);
     g_autofree char *bytes = NULL;

@@ -163,7 +163,7 @@ unsigned char *sn_test_placed_results(const sn_experiment *experiment, uint32_t 
     collection all = {results, sn_result_bytes(experiment)};
     const sn_job job = {.experiment = experiment, .first = first, .count = count, .deliver = collect, .context = &all};
     sn_error err = {0};
-    g_autoptr(sn_runner) runner = sn_runner_open(placement, experiment->plan.nodes, false, &err);
+    g_autoptr(sn_runner) runner = sn_runner_open(placement, experiment->plan.nodes, &err);
     cr_assert(runner && sn_runner_run(runner, &job, &err) == SN_OK, "%s", err.message);
     return results;
 }

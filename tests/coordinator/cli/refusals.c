@@ -26,7 +26,7 @@ Test(refusals, a_refused_resumption_keeps_the_results)
     sn_await_size("begun/checkpoint", 1000);
     kill(run.pid, SIGINT);
     sn_finish(run);
-    const char *changes[] = {"echo '# mine' >> scenario.yaml", "truncate -s 10 trials.csv", "rm final.npy",
+    const char *changes[] = {"sed -i 's/^seed.*/seed: 5/' scenario.yaml", "truncate -s 10 trials.csv", "rm final.npy",
                              ": > trace.csv"};
     for (size_t i = 0; i < SN_COUNT(changes); i++) {
         cr_assert_eq(sn_shell("rm -rf here; mkdir here; cp -r begun here/run; cd here/run; %s", changes[i]).status, 0);

@@ -93,8 +93,8 @@ Test(resume, refuses_whatever_would_mix_two_runs)
         {":", "cell.yaml", "needs the run's folder"},
         {"rm copy/checkpoint", "copy", "holds no checkpoint"},
         {"printf damaged | dd of=copy/checkpoint bs=1 seek=900 conv=notrunc", "copy", "it is damaged"},
-        {"sed -i 's/^seed.*/seed: 5/' copy/scenario.yaml", "copy", "have changed since"},
-        {": > copy/trials.csv", "copy", "shorter than at the checkpoint"},
+        {"sed -i 's/^seed.*/seed: 5/' copy/scenario.yaml", "copy", "other settings or data"},
+        {": > copy/trace.csv", "copy", "shorter than at the checkpoint"},
     };
     for (size_t i = 0; i < SN_COUNT(cases); i++) {
         const sn_ran ran = sn_shell("rm -rf copy; cp -r killed copy; %s; sirnet run --in-process --resume %s",

@@ -20,13 +20,14 @@ static bool unpack(const char *bytes, size_t length, bool builds_scenario)
     const char mark[] = "\n==> ";
     nftw("in", remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     nftw("out", remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    g_mkdir_with_parents("in/ledger", 0700);
+    g_mkdir_with_parents("in/journal", 0700);
     const char *end = bytes + length;
     for (const char *at = memmem(bytes, length, mark, strlen(mark)), *next; at; at = next) {
         const char *name = at + strlen(mark);
-        const size_t folder = g_str_has_prefix(name, "ledger/") ? strlen("ledger/") : 0;
+        const size_t folder = g_str_has_prefix(name, "journal/") ? strlen("journal/") : 0;
         const size_t name_length = folder + strspn(name + folder, G_CSET_a_2_z G_CSET_DIGITS "._-");
-        if (!g_ascii_isalpha(name[folder]) || !memchr(name, '.', name_length) || name_length > 40 ||
+        if (!g_ascii_isalpha(name[folder]) ||
+            (!memchr(name, '.', name_length) && !g_str_has_prefix(name, "checkpoint\n")) || name_length > 40 ||
             name[name_length] != '\n') {
             return false;
         }

@@ -106,7 +106,7 @@ Test(sweep_comparisons, few_rerun_commands_are_printed_and_no_setting_is_ignored
     g_auto(GStrv) pieces = g_strsplit(ran.out, "  sirnet run ", -1);
     cr_assert_eq(g_strv_length(pieces), 1 + 3);
     sn_assert_holds(ran.out, "17 more in the rerun column");
-    sn_assert_holds(ran.out, "no distributions.csv");
+    cr_assert_gt(sn_csv_read(ran.folder, "distributions.csv")->rows, 0);
 }
 
 Test(sweep_comparisons, growth_serves_in_a_criterion_and_in_the_table)

@@ -1,12 +1,11 @@
-/* A sweep in words. */
-#include "study/results.h"
+#include "study/describe.h"
 #include "study/rows.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TOLD = 200 };
+enum { MOST_SHOWN = 200 };
 
 void sn_cell(sn_columns *table, const char *format, ...)
 {
@@ -52,7 +51,7 @@ void sn_interval_cell(sn_columns *table, sn_interval interval, double count, dou
 void sn_estimate_cell(sn_columns *table, const sn_score *score, const sn_study *study, size_t quantity)
 {
     sn_interval_cell(table, sn_score_estimate(score, study, quantity), score->samples[quantity].moments.count,
-                     (double)score->trials);
+                     (double)score->counts.trials);
 }
 
 void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point)
@@ -106,7 +105,7 @@ size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES
     return count;
 }
 
-void sn_tell_study(const sn_study *study, GString *text)
+void sn_describe_study(const sn_study *study, GString *text)
 {
     const sn_sweep *sweep = study->sweep;
     g_string_append_printf(text, "%s: %u point%s", study->first->model->name, sweep->points,
@@ -131,21 +130,20 @@ void sn_tell_study(const sn_study *study, GString *text)
     }
 }
 
-static void tell_unsettled(sn_columns *table, const sn_score *score)
+static void describe_unsettled(sn_columns *table, const sn_score *score)
 {
     g_autoptr(GString) counts = g_string_new(NULL);
     for (size_t outcome = SN_SETTLED + 1; outcome < SN_OUTCOMES; outcome++) {
-        if (score->outcomes[outcome]) {
-            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->outcomes[outcome],
+        if (score->counts.outcomes[outcome]) {
+            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->counts.outcomes[outcome],
                                    sn_outcome_names[outcome]);
         }
     }
     sn_cell(table, "%s", counts->len ? counts->str : "0");
 }
 
-static void tell_table(const sn_ledger *ledger, GString *text)
+static void describe_table(const sn_study *study, const GArray *scores, GString *text)
 {
-    const sn_study *study = ledger->study;
     const sn_sweep *sweep = study->sweep;
     size_t shown[SN_MAX_QUANTITIES];
     const size_t count = sn_shown_quantities(study, shown);
@@ -161,43 +159,42 @@ static void tell_table(const sn_ledger *ledger, GString *text)
     }
     sn_cell(&table, "unsettled");
     sn_end_heading(&table);
-    for (size_t turn = 0; turn < SN_MIN(ledger->scores->len, MOST_TOLD); turn++) {
-        const sn_score *score = sn_ledger_score(ledger, turn);
+    for (size_t turn = 0; turn < SN_MIN(scores->len, MOST_SHOWN); turn++) {
+        const sn_score *score = sn_score_at(scores, turn);
         sn_key_cells(&table, sweep, &(uint32_t){(uint32_t)score->point});
-        sn_cell(&table, "%" PRIu64, score->trials);
+        sn_cell(&table, "%" PRIu64, score->counts.trials);
         for (size_t i = 0; i < count; i++) {
             sn_estimate_cell(&table, score, study, shown[i]);
         }
         for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
             sn_interval_cell(&table, sn_no_interval(sn_score_estimate(score, study, age).value),
-                             score->samples[age].moments.count, (double)score->trials);
+                             score->samples[age].moments.count, (double)score->counts.trials);
         }
-        tell_unsettled(&table, score);
+        describe_unsettled(&table, score);
     }
     sn_lay_out(&table, g_string_append_c(text, '\n'));
 }
 
-static void tell_caveats(const sn_ledger *ledger, GString *text)
+static void describe_caveats(const sn_study *study, const GArray *scores, GString *text)
 {
-    const sn_study *study = ledger->study;
     size_t shown[SN_MAX_QUANTITIES];
     const size_t shown_count = sn_shown_quantities(study, shown);
     bool leaves_out = false;
     uint32_t drawn = 0;
     uint32_t imprecise = 0;
     double capped = 0;
-    for (size_t turn = 0; turn < ledger->scores->len; turn++) {
-        const sn_score *score = sn_ledger_score(ledger, turn);
+    for (size_t turn = 0; turn < scores->len; turn++) {
+        const sn_score *score = sn_score_at(scores, turn);
         drawn += score->drawn != 0;
         imprecise += study->precision > 0 && !sn_score_is_precise(score, study);
-        capped += score->capped;
+        capped += score->counts.tally[SN_TALLY_CAPPED];
         for (size_t i = 0; i < shown_count; i++) {
             const double count = score->samples[shown[i]].moments.count;
-            leaves_out |= count > 0 && count < (double)score->trials;
+            leaves_out |= count > 0 && count < (double)score->counts.trials;
         }
     }
     g_string_append(text, drawn ? "Brackets hold 95% intervals.\n" : "");
-    if (drawn < ledger->scores->len && study->most_trials > 1) {
+    if (drawn < scores->len && study->most_trials > 1) {
         g_string_append(text, "A point at which nothing is drawn at random is exact, and has no interval.\n");
     }
     if (leaves_out) {
@@ -216,24 +213,25 @@ static void tell_caveats(const sn_ledger *ledger, GString *text)
     }
 }
 
-void sn_tell_points(const sn_ledger *ledger, GString *text)
+void sn_describe_points(const sn_study *study, const GArray *scores, const char *folder, GString *text)
 {
-    tell_table(ledger, text);
-    if (ledger->scores->len > MOST_TOLD) {
-        g_string_append_printf(text, "and %u more in sweep.csv.\n", ledger->scores->len - MOST_TOLD);
+    describe_table(study, scores, text);
+    if (scores->len > MOST_SHOWN) {
+        g_string_append_printf(text, "and %u more in sweep.csv.\n", scores->len - MOST_SHOWN);
     }
-    tell_caveats(ledger, text);
+    describe_caveats(study, scores, text);
     size_t failing = 0;
-    for (size_t turn = 0; turn < ledger->scores->len; turn++) {
-        const sn_score *score = sn_ledger_score(ledger, turn);
-        if (score->failing_trial >= 0 && failing++ < SN_MOST_RERUNS_TOLD) {
+    for (size_t turn = 0; turn < scores->len; turn++) {
+        const sn_score *score = sn_score_at(scores, turn);
+        if (score->failing_trial >= 0 && failing++ < SN_MOST_RERUNS_SHOWN) {
             g_string_append(text, failing == 1 ? "\nTo rerun a failing trial alone, with a full trace:\n  " : "  ");
-            sn_append_rerun(text, ledger->study, score, ledger->folder, NULL);
+            sn_append_rerun(text, study, score, folder, NULL);
             g_string_append_c(text, '\n');
         }
     }
-    if (failing > SN_MOST_RERUNS_TOLD) {
-        g_string_append_printf(text, "and %zu more in the rerun column of sweep.csv.\n", failing - SN_MOST_RERUNS_TOLD);
+    if (failing > SN_MOST_RERUNS_SHOWN) {
+        g_string_append_printf(text, "and %zu more in the rerun column of sweep.csv.\n",
+                               failing - SN_MOST_RERUNS_SHOWN);
     }
     g_string_append_c(text, '\n');
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GString *text)
+void sn_describe_setting(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const sn_plan *plan = &experiment->plan;
     g_string_append_printf(text, "%s: %u %s%s, rule %s", experiment->model->name, plan->nodes,
@@ -26,7 +26,7 @@ void sn_tell_setting(const sn_experiment *experiment, const json_t *summary, GSt
     }
 }
 
-static void tell_unsettled(const sn_model *model, const json_t *summary, GString *text)
+static void describe_unsettled(const sn_model *model, const json_t *summary, GString *text)
 {
     const char *course = json_string_value(json_object_get(summary, "course"));
     const bool diverging = strcmp(sn_json_text(summary, "outcome"), sn_outcome_names[SN_DIVERGING]) == 0;
@@ -55,7 +55,7 @@ static void tell_unsettled(const sn_model *model, const json_t *summary, GString
     g_string_append(text, g_strcmp0(course, "on-its-way") == 0 ? "; raise 'slots' to see if it settles.\n" : ".\n");
 }
 
-static void tell_outcome(const sn_experiment *experiment, const json_t *summary, GString *text)
+static void describe_outcome(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const char *outcome = sn_json_text(summary, "outcome");
     const double slots = sn_json_get(summary, "slots");
@@ -74,11 +74,11 @@ static void tell_outcome(const sn_experiment *experiment, const json_t *summary,
     } else if (strcmp(outcome, sn_outcome_names[SN_FLUCTUATING]) == 0) {
         g_string_append_printf(text, "Fluctuating: bounded, and no longer improving at slot %.0f.\n", slots);
     } else {
-        tell_unsettled(experiment->model, summary, text);
+        describe_unsettled(experiment->model, summary, text);
     }
 }
 
-static void tell_trials(const sn_experiment *experiment, const json_t *trials, GString *text)
+static void describe_trials(const sn_experiment *experiment, const json_t *trials, GString *text)
 {
     const double count = sn_json_get(trials, "count");
     g_string_append_printf(text, "%.0f trials:", count);
@@ -111,7 +111,7 @@ static void tell_trials(const sn_experiment *experiment, const json_t *trials, G
     }
 }
 
-static void tell_messages(const json_t *messages, GString *text)
+static void describe_messages(const json_t *messages, GString *text)
 {
     if (sn_json_get(messages, "mean_age") > 0 || sn_json_get(messages, "lost") > 0) {
         const double age = sn_json_get(messages, "mean_age");
@@ -129,9 +129,9 @@ static void tell_messages(const json_t *messages, GString *text)
     }
 }
 
-void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GString *text)
+void sn_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
-    tell_outcome(experiment, summary, text);
+    describe_outcome(experiment, summary, text);
     const json_t *trials = json_object_get(summary, "trials");
     const double count = sn_json_get(trials, "count");
     const double diverged = sn_json_get(trials, sn_outcome_names[SN_DIVERGING]);
@@ -142,9 +142,9 @@ void sn_tell_results(const sn_experiment *experiment, const json_t *summary, GSt
     }
     experiment->model->describe_results(experiment, summary, text);
     if (count > 1) {
-        tell_trials(experiment, trials, text);
+        describe_trials(experiment, trials, text);
     }
-    tell_messages(json_object_get(summary, "messages"), text);
+    describe_messages(json_object_get(summary, "messages"), text);
     const double thinned = sn_json_get(json_object_get(summary, "trace"), "thinned_from_slot");
     if (!isnan(thinned)) {
         g_string_append_printf(text, "The trace thins out from slot %.0f; 'record: {every: 1}' keeps every slot.\n",

@@ -1,23 +1,14 @@
-/* What is made from a ledger's points once they are in: the tables across points, the summary and the words. */
+/* A study in words, and in tables for a terminal. */
 #pragma once
 
-#include "study/ledger.h"
+#include "study/score.h"
 
-/* Closes the ledger's tables and writes sweep.csv, pairs.csv, the report and summary.json, keeping what there is even
- * if `err` holds a failure. It tells the results in `text`. Returns err->status. */
-sn_status sn_sweep_conclude(sn_ledger *ledger, json_t *summary, GString *text, sn_error *err);
-
-/* The last step of that, and of a search: the report, summary.json and the closing words. */
-sn_status sn_study_close(json_t *summary, const char *folder, GString *text, sn_error *err);
-/* Writes pairs.csv from trials.csv, and tells the first differences. */
-sn_status sn_write_pairs(const sn_ledger *ledger, GString *text, sn_error *err);
-
-enum { SN_MOST_RERUNS_TOLD = 3 };
+enum { SN_MOST_RERUNS_SHOWN = 3 };
 
 /* What is about to run. */
-void sn_tell_study(const sn_study *study, GString *text);
+void sn_describe_study(const sn_study *study, GString *text);
 /* A line for each point, and the first commands that rerun failing trials. */
-void sn_tell_points(const sn_ledger *ledger, GString *text);
+void sn_describe_points(const sn_study *study, const GArray *scores, const char *folder, GString *text);
 /* The quantities that are worth a column on a terminal. Returns how many. */
 size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES]);
 

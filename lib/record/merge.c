@@ -1,26 +1,34 @@
 /* There may be more shards than a process may have files open, so each is read in turn, and its points are written
  * where they belong in the whole. */
-#include "study/merge.h"
-
-#include "run/job.h"
+#include "record/points.h"
 
 #include <string.h>
 
-static sn_status place_folders(sn_shards *shards, char **folders, size_t count, char **identity, sn_error *err)
+typedef struct shard_set {
+    sn_origin origin; /* of the first that was given */
+    uint32_t count;
+    char **folders; /* by index */
+    sn_study *study;
+    sn_score *scores; /* by point */
+} shard_set;
+
+static sn_status place_folders(shard_set *shards, char **folders, size_t count, sn_error *err)
 {
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *own = NULL;
-        sn_shard shard;
-        if (!sn_ledger_peek(folders[i], &own, &shard) || !shard.count) {
-            return sn_fail(err, SN_BAD_INPUT, "%s is no shard; give the folders of 'sirnet sweep --shard I/N'",
+        sn_origin origin = {0};
+        g_autoptr(sn_checkpoint) checkpoint = sn_origin_load(folders[i], &origin, &(sn_error){0});
+        const sn_shard shard = origin.shard;
+        if (!checkpoint || !shard.count) {
+            return sn_fail(err, SN_BAD_INPUT,
+                           "%s is no shard of this version; give the folders of 'sirnet sweep --shard I/N'",
                            folders[i]);
         }
         if (i == 0) {
-            *identity = g_strdup(own);
+            shards->origin = origin;
             shards->count = shard.count;
             shards->folders = g_new0(char *, shard.count);
         }
-        if (strcmp(own, *identity) != 0) {
+        if (strcmp(origin.identity, shards->origin.identity) != 0) {
             return sn_fail(
                 err, SN_BAD_INPUT,
                 "%s belongs to another sweep than %s: the settings, data, plug-ins or version differ; compare "
@@ -49,23 +57,30 @@ static sn_status place_folders(sn_shards *shards, char **folders, size_t count, 
                         : SN_OK;
 }
 
-static sn_ledger *open_shard(const sn_shards *shards, uint32_t index, sn_error *err)
+static void read_shard(const shard_set *shards, uint32_t index, sn_error *err)
 {
-    const sn_shard shard = {index, shards->count};
-    g_autoptr(sn_ledger) ledger = sn_ledger_open(shards->study, shards->folders[index], shard, true, err);
-    const uint32_t points = sn_shard_size(shard, shards->study->sweep->points);
-    if (ledger && ledger->scores->len < points) {
-        sn_fail(err, SN_BAD_INPUT, "%s is unfinished, with %u of its %u points; give it to 'sirnet sweep --resume'",
-                ledger->folder, ledger->scores->len, points);
+    const char *folder = shards->folders[index];
+    g_autoptr(sn_sink) sink = sn_sink_folder(folder);
+    g_auto(sn_recording) recording = {sink, shards->study->first, shards->study};
+    if (sn_sink_claim(sink, NULL, true, err) != SN_OK ||
+        !(recording.checkpoint = sn_origin_load(folder, &recording.origin, err)) ||
+        sn_recording_read(&recording, err) != SN_OK) {
+        return;
     }
-    return err->status == SN_OK ? g_steal_pointer(&ledger) : NULL;
+    const uint32_t points = sn_shard_size(recording.origin.shard, shards->study->sweep->points);
+    if (recording.scores->len < points) {
+        sn_fail(err, SN_BAD_INPUT, "%s is unfinished, with %u of its %u points; give it to 'sirnet sweep --resume'",
+                folder, recording.scores->len, points);
+    }
+    for (size_t turn = 0; turn < recording.scores->len; turn++) {
+        shards->scores[sn_score_at(recording.scores, turn)->point] = *sn_score_at(recording.scores, turn);
+    }
 }
 
-sn_status sn_shards_check(sn_shards *shards, const sn_context *context, char **folders, size_t count, sn_error *err)
+/* Checks that the folders are all the shards of one sweep, each finished and given once. */
+static sn_status read_shards(shard_set *shards, const sn_context *context, char **folders, size_t count, sn_error *err)
 {
-    *shards = (sn_shards){0};
-    g_autofree char *identity = NULL;
-    if (place_folders(shards, folders, count, &identity, err) != SN_OK) {
+    if (place_folders(shards, folders, count, err) != SN_OK) {
         return err->status;
     }
     g_autofree char *path = g_build_filename(shards->folders[0], "scenario.yaml", NULL);
@@ -75,7 +90,7 @@ sn_status sn_shards_check(sn_shards *shards, const sn_context *context, char **f
     if (!shards->study) {
         return err->status;
     }
-    if (g_strcmp0(identity, shards->study->identity) != 0) {
+    if (strcmp(shards->origin.identity, shards->study->identity) != 0) {
         return sn_fail(err, SN_BAD_INPUT,
                        "%s or its data has changed since the shard ran, or another version of sirnet ran it; undo "
                        "the change, or merge with that version",
@@ -83,15 +98,12 @@ sn_status sn_shards_check(sn_shards *shards, const sn_context *context, char **f
     }
     shards->scores = g_new(sn_score, shards->study->sweep->points);
     for (uint32_t index = 0; index < shards->count && err->status == SN_OK; index++) {
-        g_autoptr(sn_ledger) ledger = open_shard(shards, index, err);
-        for (size_t turn = 0; ledger && turn < ledger->scores->len; turn++) {
-            shards->scores[sn_ledger_score(ledger, turn)->point] = *sn_ledger_score(ledger, turn);
-        }
+        read_shard(shards, index, err);
     }
     return err->status;
 }
 
-static void copy_bytes(const sn_context *context, sn_stream_file *from, sn_stream_file *to, uint64_t offset,
+static void copy_bytes(const sn_context *context, FILE *from, const char *folder, sn_stream_file *to, uint64_t offset,
                        uint64_t length, sn_error *err)
 {
     char buffer[1 << 16];
@@ -99,9 +111,9 @@ static void copy_bytes(const sn_context *context, sn_stream_file *from, sn_strea
         sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, or choose another folder with --out", to->path);
     }
     while (length > 0 && err->status == SN_OK) {
-        const size_t got = fread(buffer, 1, SN_MIN(length, sizeof buffer), from->file);
+        const size_t got = from ? fread(buffer, 1, SN_MIN(length, sizeof buffer), from) : 0;
         if (!got) {
-            sn_fail(err, SN_FAILED, "%s ends early; run that shard again", from->path);
+            sn_fail(err, SN_FAILED, "a table in %s ends early; run that shard again", folder);
         } else if (sn_cancelled(context)) {
             sn_fail(err, SN_INTERRUPTED, "interrupted");
         }
@@ -110,7 +122,7 @@ static void copy_bytes(const sn_context *context, sn_stream_file *from, sn_strea
     }
 }
 
-sn_status sn_shards_merge(const sn_shards *shards, sn_ledger *whole, sn_error *err)
+static void copy_points(const shard_set *shards, sn_recording *whole, sn_error *err)
 {
     const uint32_t points = shards->study->sweep->points;
     g_autofree uint64_t *offsets = g_new(uint64_t, ((size_t)points + 1) * SN_PARTS); /* [point][part] */
@@ -119,27 +131,43 @@ sn_status sn_shards_merge(const sn_shards *shards, sn_ledger *whole, sn_error *e
         offsets[i + SN_PARTS] = offsets[i] + shards->scores[i / SN_PARTS].bytes[i % SN_PARTS];
     }
     for (uint32_t index = 0; index < shards->count && err->status == SN_OK; index++) {
-        g_autoptr(sn_ledger) ledger = open_shard(shards, index, err);
-        for (size_t part = 0; ledger && part < SN_PARTS; part++) {
-            sn_stream_file *from = &ledger->parts[part];
-            if (from->file) {
-                fseeko(from->file, (off_t)ledger->starts[part], SEEK_SET);
+        g_autoptr(sn_sink) sink = sn_sink_folder(shards->folders[index]);
+        for (sn_part part = 0; part < SN_PARTS; part++) {
+            const char *name = sn_recording_name(whole, part);
+            FILE *from = name ? sn_sink_read(sink, name) : NULL;
+            if (from) {
+                fseeko(from, (off_t)whole->starts[part], SEEK_SET);
             }
-            for (size_t point = index; from->file && point < points; point += shards->count) {
-                copy_bytes(shards->study->sweep->base->context, from, &whole->parts[part],
+            for (size_t point = index; name && point < points; point += shards->count) {
+                copy_bytes(whole->first->scenario->context, from, shards->folders[index], &whole->parts[part],
                            offsets[point * SN_PARTS + part], shards->scores[point].bytes[part], err);
+            }
+            if (from) {
+                fclose(from);
             }
         }
     }
     for (uint32_t point = 0; point < points && err->status == SN_OK; point++) {
-        sn_ledger_commit(whole, &shards->scores[point], err);
+        sn_recording_commit(whole, &shards->scores[point], err);
     }
-    return err->status;
 }
 
-void sn_shards_clear(sn_shards *shards)
+json_t *sn_pipeline_merge(const sn_context *context, char **folders, size_t count, const sn_request *request,
+                          sn_error *err)
 {
-    sn_study_free(shards->study);
-    g_free(shards->folders);
-    g_free(shards->scores);
+    shard_set shards = {0};
+    json_t *summary = NULL;
+    if (read_shards(&shards, context, folders, count, err) == SN_OK) {
+        sn_session session = sn_study_session(shards.study, request);
+        if (sn_session_begin(&session, shards.study->identity, 0, err)) {
+            json_object_set_new(session.summary, "run", json_pack("{si}", "shards", (int)shards.count));
+            copy_points(&shards, &session.recording, err);
+            sn_sweep_conclude(&session, err);
+        }
+        summary = sn_session_end(&session);
+    }
+    sn_study_free(shards.study);
+    g_free(shards.folders);
+    g_free(shards.scores);
+    return summary;
 }

@@ -1,0 +1,146 @@
+/* A limit: a search at each point, side by side. Every probe's score goes into the journal. A resumed search starts
+ * again, takes the same steps, and finds those scores there. */
+#include "record/points.h"
+#include "study/search.h"
+#include "util/threads.h"
+
+#include <xxhash.h>
+
+enum { AHEAD = 64 };
+
+typedef struct searching {
+    sn_session *session;
+    const sn_search *search;
+    sn_limit *limits;  /* [point] */
+    GHashTable *known; /* from the `settings` of each score that was in the journal to that score */
+    sn_ordered pool;
+    uint32_t at_once;
+    pthread_mutex_t journal_lock;
+} searching;
+
+typedef struct scoring {
+    const sn_study *study;
+    const sn_experiment *experiment;
+    sn_score *score;
+} scoring;
+
+static sn_status take_result(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
+{
+    const scoring *own = context;
+    sn_trial_row row;
+    sn_trial_row_fill(&row, result, own->experiment, own->study->measures);
+    sn_score_add(own->score, own->study, result, &row);
+    return SN_OK;
+}
+
+static sn_score score_probe(void *context, uint32_t point, const GPtrArray *settings, const sn_experiment *experiment,
+                            sn_error *err)
+{
+    searching *all = context;
+    sn_recording *recording = &all->session->recording;
+    sn_score score = sn_score_new(recording->study, point, experiment);
+    score.settings = point;
+    for (size_t i = 0; i < settings->len; i++) {
+        score.settings = XXH3_64bits_withSeed(settings->pdata[i], strlen(settings->pdata[i]), score.settings);
+    }
+    const sn_score *known = g_hash_table_lookup(all->known, &score.settings);
+    if (known) {
+        return *known;
+    }
+    if (all->pool.failed) {
+        sn_fail(err, SN_FAILED, "another point failed");
+    }
+    sn_job job = {experiment, .deliver = take_result, .context = &(scoring){recording->study, experiment, &score}};
+    const uint32_t threads = sn_threads_for_point(all->session, all->at_once, all->pool.end - all->pool.next);
+    while (err->status == SN_OK && sn_score_next_trials(&score, recording->study, &job)) {
+        sn_session_run(all->session, &job, threads, err);
+    }
+    if (err->status == SN_OK) {
+        pthread_mutex_lock(&all->journal_lock);
+        sn_recording_commit(recording, &score, err);
+        pthread_mutex_unlock(&all->journal_lock);
+    }
+    return score;
+}
+
+static void *search_point(void *context, uint32_t point, G_GNUC_UNUSED uint32_t thread, sn_error *err)
+{
+    searching *all = context;
+    const sn_scorer scorer = {all, score_probe, &all->session->done};
+    sn_find_limit(&all->limits[point], all->search, all->session->recording.study, point, &scorer, err);
+    return NULL;
+}
+
+static void record(sn_session *session, const sn_search *search, sn_error *err)
+{
+    sn_recording *recording = &session->recording;
+    const uint32_t points = recording->study->sweep->points;
+    g_autofree sn_limit *limits = g_new0(sn_limit, points);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    for (size_t i = 0; i < recording->scores->len; i++) {
+        sn_score *score = g_memdup2(sn_score_at(recording->scores, i), sizeof *score);
+        g_hash_table_replace(known, &score->settings, score);
+    }
+    if (recording->checkpoint) {
+        sn_session_account(session, json_pack("{si}", "resumed_probes", (int)recording->scores->len));
+        g_string_append_printf(session->text, "Resuming with %u of its probes done.\n", recording->scores->len);
+    }
+    searching all = {session,
+                     search,
+                     limits,
+                     known,
+                     {&all, search_point, .end = points, .ahead = AHEAD},
+                     sn_points_at_once(session, points),
+                     PTHREAD_MUTEX_INITIALIZER};
+    sn_session_start_work(session, (double)points * (double)sn_search_work(search));
+    sn_ordered_run(&all.pool, all.at_once, err);
+    sn_session_stop_work(session);
+    sn_recording_close(recording, 0, err);
+    if (sn_session_close(session, false, err)) { /* a value within the range may yet have been refused */
+        if (err->status == SN_OK) {
+            sn_record_limits(limits, search, recording->study, recording->sink, session->summary, session->text, err);
+        }
+        if (sn_session_finish(session, err) != SN_OK) {
+            sn_describe_resuming(session, "limit");
+        }
+    }
+    for (uint32_t point = 0; point < points; point++) {
+        sn_limit_clear(&limits[point]);
+    }
+}
+
+static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, sn_error *err)
+{
+    g_autofree char *from = sn_search_setting(search, search->from);
+    g_autofree char *to = sn_search_setting(search, search->to);
+    g_autoptr(sn_study) study = sn_study_new(sweep, (const char *[]){from, to, NULL}, request->threads, err);
+    if (!study) {
+        return NULL;
+    }
+    sn_search_learn_step(search, study);
+    sn_session session = sn_study_session(study, request);
+    g_string_append_printf(session.text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
+                           search->key, search->from, search->to, 100 * search->share);
+    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
+        record(&session, search, err);
+    }
+    return sn_session_end(&session);
+}
+
+json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request, sn_error *err)
+{
+    g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, (const char *[]){"compare", NULL}, "sweep", err);
+    sn_search search;
+    if (!sweep || sn_search_read(&search, sweep, err) != SN_OK || sn_refuse_fixed(request, search.key, err) != SN_OK) {
+        return NULL;
+    }
+    json_t *summary = search_sweep(g_steal_pointer(&sweep), &search, request, err);
+    /* The values tried go in as --set would put them, but the user wrote --find. */
+    g_autofree char *as_set = g_strdup_printf("--set %s=", search.key);
+    if (g_str_has_prefix(err->message, as_set)) {
+        const sn_error fault = *err;
+        *err = (sn_error){0};
+        sn_fail(err, fault.status, "--find%s", fault.message + strlen("--set"));
+    }
+    return summary;
+}

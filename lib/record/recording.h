@@ -1,0 +1,62 @@
+/* The files of a run, sweep or limit while they fill. Points go into the tables in order. Each finished one leaves its
+ * score in the journal, with the bytes that it added, and the checkpoint holds the one under way. Every file comes out
+ * the same each time, so that is all that resuming and merging need. */
+#pragma once
+
+#include "record/pipeline.h"
+#include "run/checkpoint.h"
+#include "study/score.h"
+
+/* What a folder was started for. Every checkpoint holds it. */
+typedef struct sn_origin {
+    char identity[24]; /* see sn_scenario_identity */
+    sn_shard shard;
+    uint32_t first, count; /* a run's trials */
+} sn_origin;
+
+typedef struct sn_recording {
+    /* The caller sets these. */
+    sn_sink *sink;
+    const sn_experiment *first; /* the first point */
+    const sn_study *study;      /* NULL for a run */
+    sn_origin origin;
+    sn_checkpoint *checkpoint; /* that it goes on from, or NULL; the recording frees it */
+
+    GArray *scores;                 /* the journal's */
+    sn_score under_way;             /* the checkpoint's point, */
+    bool has_under_way;             /* if that is the next and all its bytes are there */
+    uint64_t starts[SN_PARTS];      /* where the first point's bytes begin, */
+    uint64_t ends[SN_PARTS];        /* and where the last one's ended when the recording was read */
+    sn_stream_file parts[SN_PARTS]; /* not open if one is left out */
+    sn_stream_file journal;
+} sn_recording;
+
+static inline uint32_t sn_shard_point(sn_shard shard, uint32_t turn)
+{
+    return shard.index + turn * SN_MAX(shard.count, 1);
+}
+
+static inline uint32_t sn_shard_size(sn_shard shard, uint32_t points)
+{
+    return points > shard.index ? (points - shard.index - 1) / SN_MAX(shard.count, 1) + 1 : 0;
+}
+
+/* Loads a folder's checkpoint, which the caller owns, and fills in the origin. NULL on failure. */
+sn_checkpoint *sn_origin_load(const char *folder, sn_origin *origin, sn_error *err);
+
+/* NULL if the recording leaves that part out. */
+const char *sn_recording_name(const sn_recording *recording, sn_part part);
+/* Finds out how far the files had come. It changes none. */
+sn_status sn_recording_read(sn_recording *recording, sn_error *err);
+/* After that: starts the files, or takes them up where they stopped. */
+sn_status sn_recording_open(sn_recording *recording, sn_error *err);
+/* Adds a score to the journal, once all its bytes have been written. */
+sn_status sn_recording_commit(sn_recording *recording, const sn_score *score, sn_error *err);
+/* Puts the tables on the disk, and then the checkpoint, with the score of the point under way. */
+sn_status sn_recording_save(sn_recording *recording, const sn_score *score, sn_checkpoint *checkpoint, sn_error *err);
+/* Closes the tables, which hold so many trials. Returns err->status. */
+sn_status sn_recording_close(sn_recording *recording, uint64_t trials, sn_error *err);
+/* Removes what only resuming needs. A shard keeps what merging needs. */
+void sn_recording_tidy(sn_recording *recording, sn_error *err);
+void sn_recording_clear(sn_recording *recording);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_recording, sn_recording_clear)

@@ -1,0 +1,117 @@
+/* A sweep: its points run side by side, each with a recorder, and go into the recording in order. */
+#include "record/points.h"
+#include "record/recorder.h"
+#include "study/search.h"
+
+enum { AHEAD = 4 }; /* points that may be under way or waiting, for each that runs */
+
+typedef struct sweeping {
+    sn_session *session;
+    sn_ordered pool;
+    uint32_t at_once;
+    double updates;
+} sweeping;
+
+static sn_status keep_table(void *tables, const char *name, const char *header, const char *rows, sn_error *err)
+{
+    json_object_set_new(tables, name, json_pack("{ss ss}", "header", header, "rows", rows));
+    return err->status;
+}
+
+static void *run_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
+{
+    sweeping *all = context;
+    sn_session *session = all->session;
+    const sn_study *study = session->recording.study;
+    g_autoptr(sn_experiment) experiment =
+        sn_study_build(study, sn_shard_point(session->recording.origin.shard, turn), NULL, err);
+    if (!experiment) {
+        return NULL;
+    }
+    experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
+    sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
+    sn_recorder *recorder = sn_recorder_new(session, experiment, &all->pool, turn, err);
+    const uint64_t restored = recorder->score.counts.trials;
+    if (sn_recorder_run(recorder, sn_threads_for_point(session, all->at_once, all->pool.end - turn), err) != SN_OK) {
+        return recorder;
+    }
+    session->done += (experiment->trials - recorder->score.counts.trials + restored) * experiment->plan.slots;
+    json_t *tables = json_object();
+    g_autoptr(json_t) answers = json_pack("{so so}", "exact", sn_scalar_answers(experiment), "tables", tables);
+    g_autoptr(json_t) unused_summary = json_object();
+    sn_recorder_finish(recorder, unused_summary, &(sn_tables){tables, keep_table}, err);
+    g_autofree char *line = json_dumps(answers, JSON_COMPACT);
+    g_string_append_printf(recorder->held[SN_PART_ANSWERS], "%s\n", line);
+    return recorder;
+}
+
+static void commit_point(void *context, G_GNUC_UNUSED uint32_t turn, void *item, sn_error *err)
+{
+    sweeping *all = context;
+    sn_recorder *recorder = item;
+    if (sn_recorder_drain(recorder, err) == SN_OK) {
+        sn_recording_commit(&all->session->recording, &recorder->score, err);
+    }
+    all->updates += recorder->score.counts.tally[SN_TALLY_UPDATES];
+}
+
+static void release_point(void *recorder)
+{
+    sn_recorder_free(recorder);
+}
+
+static void run_points(sn_session *session, uint32_t points, sn_error *err)
+{
+    const sn_recording *recording = &session->recording;
+    const uint32_t done = recording->scores->len;
+    double work = 0;
+    for (uint32_t turn = done; turn < points; turn++) {
+        work += recording->study->work[sn_shard_point(recording->origin.shard, turn)];
+    }
+    sweeping all = {session,
+                    {&all, run_point, commit_point, release_point, done, points, AHEAD, .in_order = true},
+                    sn_points_at_once(session, points - done)};
+    sn_session_start_work(session, work);
+    sn_ordered_run(&all.pool, all.at_once, err);
+    const double rate =
+        SN_MAX(all.updates - recording->under_way.counts.tally[SN_TALLY_UPDATES], 0) / sn_session_seconds(session);
+    sn_session_stop_work(session);
+    sn_session_account(session, json_pack("{so si sI}", "updates_per_s", sn_json_number(rate), "resumed_points",
+                                          (int)done, "resumed_trials", (json_int_t)recording->under_way.counts.trials));
+}
+
+static void record(sn_session *session, sn_error *err)
+{
+    const GArray *scores = session->recording.scores;
+    const sn_shard shard = session->recording.origin.shard;
+    const uint32_t points = sn_shard_size(shard, session->recording.study->sweep->points);
+    if (shard.count) {
+        g_string_append_printf(session->text, "Shard %u/%u has %u of the points.\n", shard.index, shard.count, points);
+    }
+    if (scores->len) {
+        g_string_append_printf(session->text, "Resuming with %u of %u points done.\n", scores->len, points);
+    }
+    run_points(session, points, err);
+    if (sn_session_close(session, scores->len > 0, err) && sn_sweep_conclude(session, err) != SN_OK) {
+        g_string_append_printf(session->text, "%u of %u points are done. ", scores->len, points);
+        sn_describe_resuming(session, "sweep");
+    }
+}
+
+json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request, sn_error *err)
+{
+    g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, sn_search_options, "limit", err);
+    if (sweep && !sweep->axis_count && !sn_sweep_option(sweep, "precision")) {
+        sn_fail(err, SN_BAD_INPUT, "%s: nothing is varied; add --vary KEY=A,B,C, or a 'sweep:' block", scenario->file);
+        return NULL;
+    }
+    g_autoptr(sn_study) study = sweep ? sn_study_new(g_steal_pointer(&sweep), NULL, request->threads, err) : NULL;
+    if (!study) {
+        return NULL;
+    }
+    sn_session session = sn_study_session(study, request);
+    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
+        record(&session, err);
+    }
+    return sn_session_end(&session);
+}
