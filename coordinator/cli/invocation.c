@@ -148,7 +148,7 @@ sn_status sn_invocation_end(sn_invocation *invocation, json_t *summary, const sn
     if (summary && err->status == SN_OK) {
         const char *folder = sn_sink_path(invocation->request.sink);
         g_autoptr(GString) text = g_string_new(NULL);
-        sn_tell_live(summary, text);
+        sn_live_describe(summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
         sn_append_report_path(folder, text);

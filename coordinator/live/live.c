@@ -75,7 +75,7 @@ sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_erro
     return sn_delays_close(&live->delays, err);
 }
 
-void sn_tell_live(const json_t *summary, GString *text)
+void sn_live_describe(const json_t *summary, GString *text)
 {
     const json_t *facts = json_object_get(summary, "live");
     const json_t *ticks = json_object_get(facts, "ticks");

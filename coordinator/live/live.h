@@ -23,7 +23,7 @@ bool sn_is_live(const sn_hub *hub, const sn_job *job);
 sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err);
 /* Once the nodes have gone: closes the record, and runs the simulated study beside a free run. Returns err->status. */
 sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err);
-void sn_tell_live(const json_t *summary, GString *text);
+void sn_live_describe(const json_t *summary, GString *text);
 
 /* For the files of this folder. */
 
