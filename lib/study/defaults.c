@@ -232,8 +232,8 @@ void sn_defaults_list(const sn_defaults *defaults, bool shared, GString *text)
         for (size_t i = 0; i < SHARED_KEYS; i++) {
             found |= strcmp(path, shared_keys[i].path) == 0 && shares_key(defaults, i);
         }
-        const bool told = strcmp(path, "trials") == 0 || (found && strcmp(path, "slots") == 0);
-        if (found == shared && !told) {
+        const bool printed = strcmp(path, "trials") == 0 || (found && strcmp(path, "slots") == 0);
+        if (found == shared && !printed) {
             g_string_append_printf(text, "%s%s", text->len ? ", " : "", path);
         }
     }

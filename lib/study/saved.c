@@ -7,26 +7,26 @@
 #include <string.h>
 #include <xxhash.h>
 
-struct sn_common_ground {
+struct sn_shared_settings {
     sn_value *shared;     /* what every point so far has alike */
     GHashTable *files[2]; /* from a name to its path, as written in the scenario and in an option */
 };
 
-sn_common_ground *sn_common_ground_new(void)
+sn_shared_settings *sn_shared_settings_new(void)
 {
-    sn_common_ground *ground = g_new0(sn_common_ground, 1);
-    for (size_t i = 0; i < SN_COUNT(ground->files); i++) {
-        ground->files[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    sn_shared_settings *common = g_new0(sn_shared_settings, 1);
+    for (size_t i = 0; i < SN_COUNT(common->files); i++) {
+        common->files[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     }
-    return ground;
+    return common;
 }
 
-void sn_common_ground_free(sn_common_ground *ground)
+void sn_shared_settings_free(sn_shared_settings *common)
 {
-    sn_value_free(ground->shared);
-    g_hash_table_unref(ground->files[0]);
-    g_hash_table_unref(ground->files[1]);
-    g_free(ground);
+    sn_value_free(common->shared);
+    g_hash_table_unref(common->files[0]);
+    g_hash_table_unref(common->files[1]);
+    g_free(common);
 }
 
 /* Drops from a map what `other` does not have too, and says whether anything of the value is left. */
@@ -53,43 +53,43 @@ static bool keep_shared(sn_value *value, const sn_value *other)
     return value->items->len > 0;
 }
 
-static void gather_files(sn_common_ground *ground, const sn_value *value)
+static void gather_files(sn_shared_settings *common, const sn_value *value)
 {
     if (value->file) {
-        g_hash_table_insert(ground->files[value->from_option], g_strdup(value->text), g_strdup(value->file));
+        g_hash_table_insert(common->files[value->from_option], g_strdup(value->text), g_strdup(value->file));
     }
     for (size_t i = 0; i < sn_value_length(value); i++) {
-        gather_files(ground, sn_value_item(value, i));
+        gather_files(common, sn_value_item(value, i));
     }
 }
 
-void sn_common_ground_add(sn_common_ground *ground, const sn_scenario *built)
+void sn_shared_settings_add(sn_shared_settings *common, const sn_scenario *built)
 {
-    ground->shared = ground->shared ? ground->shared : sn_value_copy(built->root);
-    keep_shared(ground->shared, built->root);
-    gather_files(ground, built->root);
+    common->shared = common->shared ? common->shared : sn_value_copy(built->root);
+    keep_shared(common->shared, built->root);
+    gather_files(common, built->root);
 }
 
 /* Says whether it found any. */
-static bool mark_files(const sn_common_ground *ground, sn_value *value)
+static bool mark_files(const sn_shared_settings *common, sn_value *value)
 {
     if (value->kind == SN_SCALAR && g_strcmp0(value->key, "label") != 0) {
         g_free(value->file);
-        value->file = g_strdup(g_hash_table_lookup(ground->files[value->from_option], value->text));
+        value->file = g_strdup(g_hash_table_lookup(common->files[value->from_option], value->text));
     }
     bool found = value->file != NULL;
     for (size_t i = 0; i < sn_value_length(value); i++) {
-        found |= mark_files(ground, sn_value_item(value, i));
+        found |= mark_files(common, sn_value_item(value, i));
     }
     return found;
 }
 
 /* A saved file gets a new name, so its value keeps the old one as a label. */
-static void label_files(const sn_common_ground *ground, sn_value *list)
+static void label_files(const sn_shared_settings *common, sn_value *list)
 {
     for (size_t i = 0; i < sn_value_length(list); i++) {
         sn_value *item = sn_value_item(list, i);
-        if (!mark_files(ground, item) || (item->kind == SN_MAP && sn_value_child(item, "label"))) {
+        if (!mark_files(common, item) || (item->kind == SN_MAP && sn_value_child(item, "label"))) {
             continue;
         }
         sn_value *label = sn_value_new(SN_SCALAR, item->where);
@@ -122,12 +122,12 @@ static void fill_defaults(const sn_sweep *sweep, sn_value *map, const sn_value *
     }
 }
 
-void sn_common_ground_apply(const sn_common_ground *ground, sn_sweep *sweep, sn_scenario *saved)
+void sn_shared_settings_apply(const sn_shared_settings *common, sn_sweep *sweep, sn_scenario *saved)
 {
-    fill_defaults(sweep, saved->root, ground->shared, "");
-    mark_files(ground, saved->root);
+    fill_defaults(sweep, saved->root, common->shared, "");
+    mark_files(common, saved->root);
     for (const sn_axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
-        label_files(ground, sn_value_child(sweep->block, axis->key));
+        label_files(common, sn_value_child(sweep->block, axis->key));
     }
 }
 

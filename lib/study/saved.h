@@ -4,16 +4,16 @@
 
 #include "study/axes.h"
 
-typedef struct sn_common_ground sn_common_ground;
+typedef struct sn_shared_settings sn_shared_settings;
 
-sn_common_ground *sn_common_ground_new(void);
-void sn_common_ground_free(sn_common_ground *ground);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_common_ground, sn_common_ground_free)
+sn_shared_settings *sn_shared_settings_new(void);
+void sn_shared_settings_free(sn_shared_settings *common);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_shared_settings, sn_shared_settings_free)
 
 /* Takes note of a point's scenario, as its experiment left it. */
-void sn_common_ground_add(sn_common_ground *ground, const sn_scenario *built);
+void sn_shared_settings_add(sn_shared_settings *common, const sn_scenario *built);
 /* Fills the shared defaults into `saved`, and marks the files named there and in the sweep's block. */
-void sn_common_ground_apply(const sn_common_ground *ground, sn_sweep *sweep, sn_scenario *saved);
+void sn_shared_settings_apply(const sn_shared_settings *common, sn_sweep *sweep, sn_scenario *saved);
 
 /* A digest of the settings, the contents of their files, the plug-ins and the numerics, which saving and loading leave
  * as it is. The caller frees it. */

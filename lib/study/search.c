@@ -12,8 +12,8 @@ typedef struct bisection {
     uint32_t point;
     const sn_scorer *scorer;
     sn_error *err;
-    GPtrArray *standing; /* the probes that speak for the present horizon */
-    size_t scanned;      /* how many of those, from the first, came before the halving */
+    GPtrArray *current; /* the probes that count at the present horizon */
+    size_t scanned;     /* how many of those, from the first, came before the halving */
     bool at_most_slots, can_perturb;
 } bisection;
 
@@ -198,7 +198,7 @@ static const sn_probe *probe_at(bisection *own, double value)
         g_ptr_array_add(limit->probes, probe);
         run_probe(own, probe);
     }
-    g_ptr_array_add(own->standing, probe);
+    g_ptr_array_add(own->current, probe);
     return probe;
 }
 
@@ -275,8 +275,8 @@ static bool is_sure(const bisection *own, const sn_probe *probe, bool passes)
 static const sn_probe *sure_end(const bisection *own, const sn_probe *end, const sn_probe *other, bool may_be_slow)
 {
     const sn_probe *nearest = NULL;
-    for (size_t i = 0; i < own->standing->len; i++) {
-        const sn_probe *probe = own->standing->pdata[i];
+    for (size_t i = 0; i < own->current->len; i++) {
+        const sn_probe *probe = own->current->pdata[i];
         if (is_sure(own, probe, end->passes) && (may_be_slow || !is_slow(own, probe)) &&
             (probe->value - end->value) * (end->value - other->value) >= 0 &&
             (!nearest || fabs(probe->value - end->value) < fabs(nearest->value - end->value))) {
@@ -289,9 +289,9 @@ static const sn_probe *sure_end(const bisection *own, const sn_probe *end, const
 static void bracket(bisection *own)
 {
     sn_limit *limit = own->limit;
-    g_ptr_array_set_size(own->standing, 0);
+    g_ptr_array_set_size(own->current, 0);
     const bool any = scan(own, COARSE_GAPS) || scan(own, FINE_GAPS);
-    own->scanned = own->standing->len;
+    own->scanned = own->current->len;
     const sn_probe **changes = (const sn_probe **)limit->changes->pdata;
     limit->passing = limit->failing = limit->surely_passing = limit->surely_failing = NULL;
     if (!limit->changes->len) {
@@ -313,7 +313,7 @@ static bool may_yet_move(const bisection *own)
 {
     const sn_limit *limit = own->limit;
     bool slow = limit->failing && is_slow(own, limit->surely_failing ? limit->surely_failing : limit->failing);
-    const GPtrArray *doubtful = limit->succeeds == SN_NOWHERE ? own->standing : limit->changes;
+    const GPtrArray *doubtful = limit->succeeds == SN_NOWHERE ? own->current : limit->changes;
     for (size_t i = 0; (limit->succeeds == SN_NOWHERE || limit->changes->len > 2) && i < doubtful->len; i++) {
         slow |= is_slow(own, doubtful->pdata[i]);
     }
@@ -326,7 +326,7 @@ static void retire_far_failures(const bisection *own)
 {
     const sn_limit *limit = own->limit;
     for (size_t i = 0; limit->succeeds <= SN_ABOVE && i < own->scanned; i++) {
-        sn_probe *probe = own->standing->pdata[i];
+        sn_probe *probe = own->current->pdata[i];
         probe->lasting |= probe->doublings && !probe->passes && !is_slow(own, probe) &&
                           !g_ptr_array_find(limit->changes, probe, NULL);
     }
@@ -349,8 +349,8 @@ static void weigh_evidence(const bisection *own)
     sn_limit *limit = own->limit;
     if (limit->succeeds == SN_EVERYWHERE) {
         limit->undecided = !own->can_perturb;
-        for (size_t i = 0; i < own->standing->len; i++) {
-            limit->undecided &= starts_settled(&((const sn_probe *)own->standing->pdata[i])->score);
+        for (size_t i = 0; i < own->current->len; i++) {
+            limit->undecided &= starts_settled(&((const sn_probe *)own->current->pdata[i])->score);
         }
     } else if (limit->succeeds == SN_NOWHERE) {
         limit->undecided = may_yet_move(own);
@@ -364,8 +364,8 @@ sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study
                         const sn_scorer *scorer, sn_error *err)
 {
     *limit = (sn_limit){g_ptr_array_new_with_free_func(free_probe), .changes = g_ptr_array_new()};
-    g_autoptr(GPtrArray) standing = g_ptr_array_new();
-    bisection own = {limit, search, study, point, scorer, err, standing};
+    g_autoptr(GPtrArray) current = g_ptr_array_new();
+    bisection own = {limit, search, study, point, scorer, err, current};
     bracket(&own);
     uint64_t done = 1;
     *scorer->progress += done;

@@ -186,7 +186,7 @@ static void check_recording(sn_study *study, const sn_experiment *experiment, sn
     }
 }
 
-static void take_stock(sn_study *study, const sn_experiment *experiment, sn_error *err)
+static void add_point(sn_study *study, const sn_experiment *experiment, sn_error *err)
 {
     for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
         if (sn_quantity_named(study, measure->name) < study->quantity_count) {
@@ -219,12 +219,12 @@ static void take_stock(sn_study *study, const sn_experiment *experiment, sn_erro
     }
 }
 
-/* Threads build the points side by side, and take stock of them in order. */
+/* Threads build the points side by side, and inspect them in order. */
 typedef struct survey {
     sn_study *study;
     const char *const *variants;
     uint32_t rounds;
-    sn_common_ground *ground;
+    sn_shared_settings *common;
     sn_defaults *defaults;
     uint32_t *own_slots; /* [point]; 0 where it takes the default */
 } survey;
@@ -248,12 +248,12 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     const survey *all = context;
     const sn_experiment *built = item;
     const uint32_t point = turn / all->rounds;
-    take_stock(all->study, built, err);
+    add_point(all->study, built, err);
     check_recording(all->study, built, err);
     sn_defaults_add(all->defaults, point, built);
     all->study->work[point] = built->trials;
     all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
-    sn_common_ground_add(all->ground, built->scenario);
+    sn_shared_settings_add(all->common, built->scenario);
 }
 
 static void release_point(void *experiment)
@@ -285,13 +285,13 @@ static void share_defaults(const survey *all)
 static void survey_points(sn_study *study, const char *const *variants, uint32_t threads, sn_error *err)
 {
     enum { MOST_THREADS = 8 }; /* each holds a whole experiment, and they take turns anyway */
-    g_autoptr(sn_common_ground) ground = sn_common_ground_new();
+    g_autoptr(sn_shared_settings) common = sn_shared_settings_new();
     g_autoptr(sn_defaults) defaults = sn_defaults_new(study->sweep);
     g_autofree uint32_t *own_slots = g_new(uint32_t, study->sweep->points);
     survey all = {study,
                   variants,
                   variants ? g_strv_length((char **)variants) : 1,
-                  .ground = ground,
+                  .common = common,
                   .defaults = defaults,
                   .own_slots = own_slots};
     study->first = build_point(&all, 0, 0, err);
@@ -306,7 +306,7 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
     }
     if (err->status == SN_OK) {
         share_defaults(&all);
-        sn_common_ground_apply(ground, study->sweep, study->saved);
+        sn_shared_settings_apply(common, study->sweep, study->saved);
     }
 }
 

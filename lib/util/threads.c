@@ -40,7 +40,8 @@ bool sn_thread_start(pthread_t *thread, void *(*work)(void *argument), void *arg
     return true;
 }
 
-void sn_run_on_threads(void *(*work)(void *context), void *context, uint32_t count)
+/* This thread is among them. */
+static void run_on_threads(void *(*work)(void *context), void *context, uint32_t count)
 {
     g_autofree pthread_t *others = g_new(pthread_t, count);
     uint32_t started = 0;
@@ -67,7 +68,7 @@ typedef struct sn_ordered_state {
     sn_error *error;
 } state;
 
-void sn_ordered_fail(sn_ordered *pool, const sn_error *cause)
+static void fail(sn_ordered *pool, const sn_error *cause)
 {
     pthread_mutex_lock(&pool->state->lock);
     sn_fail(pool->state->error, cause->status, "%s", cause->message);
@@ -107,7 +108,7 @@ static void consume_ready(sn_ordered *pool, sn_error *err)
         }
         release(pool, item);
         if (err->status != SN_OK) {
-            sn_ordered_fail(pool, err);
+            fail(pool, err);
         }
         pthread_mutex_lock(&all->lock);
         all->consuming = false;
@@ -135,7 +136,7 @@ static void *take_items(void *argument)
             if (pool->in_order) {
                 sn_ordered_await_turn(pool, index, &err);
             }
-            sn_ordered_fail(pool, &err);
+            fail(pool, &err);
         }
         pthread_mutex_lock(&all->lock);
         all->waiting[index % all->room] = (produced){item, true};
@@ -156,7 +157,7 @@ sn_status sn_ordered_run(sn_ordered *pool, uint32_t threads, sn_error *err)
                  .waiting = waiting,
                  .error = err};
     pool->state = &all;
-    sn_run_on_threads(take_items, pool, threads);
+    run_on_threads(take_items, pool, threads);
     pool->state = NULL;
     for (uint32_t i = 0; i < all.room; i++) {
         release(pool, waiting[i].item);

@@ -25,7 +25,7 @@ typedef struct sn_ordered {
     _Atomic uint32_t next; /* the earliest item that is not yet consumed */
     uint32_t end;
     uint32_t ahead; /* items that may be under way or waiting, for each thread */
-    bool in_order;  /* a failure waits its turn, so that the earliest item's is the one told */
+    bool in_order;  /* a failure waits its turn, so that the earliest item's is the one reported */
 
     atomic_bool failed; /* long work should look at this, and give up */
     struct sn_ordered_state *state;
@@ -35,8 +35,3 @@ typedef struct sn_ordered {
 sn_status sn_ordered_run(sn_ordered *pool, uint32_t threads, sn_error *err);
 /* For a producer: waits until every earlier item is consumed. Fails if the pool does. */
 sn_status sn_ordered_await_turn(sn_ordered *pool, uint32_t index, sn_error *err);
-/* For a producer: stops the pool at once, for this cause unless it has one already. */
-void sn_ordered_fail(sn_ordered *pool, const sn_error *cause);
-
-/* Calls `work` on up to `count` threads, this one among them, and waits for all. */
-void sn_run_on_threads(void *(*work)(void *context), void *context, uint32_t count);
