@@ -35,17 +35,11 @@ include(cmake/layers.cmake)
 add_library(sirnet_headers INTERFACE)
 target_include_directories(sirnet_headers INTERFACE include)
 
-# Until the last include against the flow has gone.
-include_directories(. common lib coordinator include ${CMAKE_BINARY_DIR}/proto)
-pkg_check_modules(TRANSITION REQUIRED glib-2.0 libczmq)
-include_directories(SYSTEM ${TRANSITION_INCLUDE_DIRS} ${CMAKE_BINARY_DIR}/proto)
-
 add_subdirectory(proto)
 add_subdirectory(common)
 add_subdirectory(node)
 add_subdirectory(lib)
 add_subdirectory(coordinator)
-target_link_libraries(sirnet_lib PUBLIC sirnet_coordinator) # until the last call against the flow has gone
 add_subdirectory(bench/peers EXCLUDE_FROM_ALL)
 include(cmake/install.cmake)
 if(SIRNET_TESTS)
