@@ -8,11 +8,12 @@ target_include_directories(sirnet_test_code PUBLIC .)
 target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator sirnet_node PkgConfig::CRITERION PkgConfig::MATIO)
 target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                    SN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(lib/api/installed.c PROPERTIES COMPILE_DEFINITIONS SN_SANITIZE="${SIRNET_SANITIZE}")
 
 # Criterion finds the tests by itself, so nothing refers to them and the whole archive must be linked.
 add_executable(sirnet-tests support/main.c)
 target_link_libraries(sirnet-tests PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,sirnet_test_code>")
-add_dependencies(sirnet-tests sirnet)
+add_dependencies(sirnet-tests sirnet libsirnet)
 
 add_executable(sirnet-test-node seams/main.c seams/wide/main.c)
 target_link_libraries(sirnet-test-node PRIVATE sirnet_test_code)
