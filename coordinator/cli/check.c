@@ -1,4 +1,4 @@
-#include "api/commands.h"
+#include "api/check.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 

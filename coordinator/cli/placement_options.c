@@ -2,6 +2,7 @@
 #include "cluster/placement.h"
 
 #include "cli/options.h"
+#include "util/threads.h"
 
 enum {
     IN_PROCESS = 0x200,
@@ -97,7 +98,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     }
     switch (key) {
     case THREADS:
-        placement->threads = (uint32_t)sn_option_count(state, "--threads", text, 1, 1024);
+        placement->threads = (uint32_t)sn_option_count(state, "--threads", text, 1, SN_MAX_THREADS);
         /* fall through */
     case IN_PROCESS:
         placement->in_process = true;

@@ -1,5 +1,5 @@
 /* Validates a scenario, and says what was read from each of its files. */
-#include "api/commands.h"
+#include "api/check.h"
 #include "record/summary.h"
 
 static void put_text(json_t *object, const char *name, const char *text)

@@ -3,10 +3,15 @@
 
 #include "plan/grid.h"
 #include "util/limits.h"
+#include "record/summary.h"
 
 #include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
+
+static const char GIVEN_STATES_NOTE[] =
+    "A program gave the next states, through the library's environment. The rule named here, and what theory says of "
+    "it, need not apply, and the scenario alone does not repeat this run.";
 
 static sn_status make_experiment(sirnet_env *env, uint32_t trials, sn_error *err)
 {
@@ -222,21 +227,7 @@ sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
     return sn_call_status(&call);
 }
 
-/* The next three are an executor whose trials have run already. */
-static sn_status describe_run(void *self, G_GNUC_UNUSED uint32_t nodes, json_t *summary, GString *text,
-                              G_GNUC_UNUSED sn_error *err)
-{
-    const sirnet_env *env = self;
-    const char *note = "A program gave the next states, through the library's environment. The rule named here, and "
-                       "what theory says of it, need not apply, and the scenario alone does not repeat this run.";
-    json_object_update_new(json_object_get(summary, "run"), json_pack("{ss}", "placement", "environment"));
-    if (env->answered) {
-        json_array_append_new(json_object_get(summary, "notes"), json_string(note));
-        g_string_append_printf(text, "%s\n", note);
-    }
-    return SN_OK;
-}
-
+/* As an executor whose trials have run already. */
 static sn_status deliver_results(void *self, sn_job *job, sn_error *err)
 {
     sirnet_env *env = self;
@@ -267,7 +258,16 @@ sirnet_results *sirnet_env_result(sirnet_env *env)
                 env->experiment->plan.slots);
         return NULL;
     }
-    const sn_executor executor = {.context = env, .open = describe_run, .run = deliver_results, .close = drop_speed};
-    const sn_request request = {.executor = &executor, .trial = env->job.first};
-    return sn_call_pipeline(&call, sn_pipeline_run, env->scenario, request, NULL);
+    g_autoptr(sirnet_results) results = sn_results_new(env->context, sn_sink_memory());
+    GPtrArray *notes = env->experiment->notes;
+    if (env->answered) {
+        g_ptr_array_add(notes, (char *)GIVEN_STATES_NOTE);
+    }
+    json_t *summary = sn_summary_new(env->experiment);
+    const sn_executor executor = {.context = env, .run = deliver_results, .close = drop_speed};
+    sn_request request = sn_results_request(results);
+    request.executor = &executor;
+    results->summary = sn_pipeline_trials(env->experiment, env->job.first, env->job.count, summary, &request, &call.err);
+    g_ptr_array_remove(notes, (char *)GIVEN_STATES_NOTE);
+    return call.err.status == SN_OK ? g_steal_pointer(&results) : NULL;
 }

@@ -62,6 +62,5 @@ bool sn_call_options(sn_call *call, const void *theirs, void *ours, size_t size)
 sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_results, sirnet_results_free)
 
-/* Gives the request a sink and an observer, and runs it. A NULL folder means memory. */
-sirnet_results *sn_call_pipeline(sn_call *call, sn_pipeline *pipeline, const sn_scenario *scenario, sn_request request,
-                                 const char *folder);
+/* A request whose work goes into these results, and whose progress shows in their context. */
+sn_request sn_results_request(sirnet_results *results);

@@ -62,7 +62,7 @@ static void copy_file(const sn_sink *from, const char *name, sn_sink *to, sn_err
 {
     g_autoptr(GBytes) bytes = sn_sink_bytes(from, name);
     if (bytes) {
-        sn_sink_put(to, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
+        sn_sink_share(to, name, bytes, err);
     } else {
         sn_fail(err, SN_FAILED, "cannot read %s from the results; check that their folder is still there", name);
     }

@@ -1,6 +1,8 @@
 /* Check, run, sweep and limit, for a caller of the library. */
-#include "api/commands.h"
+#include "api/check.h"
 #include "api/handles.h"
+#include "report/report.h"
+#include "util/threads.h"
 
 static void keep_text(void *self, const char *text)
 {
@@ -26,17 +28,25 @@ static void draw_into_folder(void *self, json_t *summary, sn_error *err)
     }
 }
 
-sirnet_results *sn_call_pipeline(sn_call *call, sn_pipeline *pipeline, const sn_scenario *scenario, sn_request request,
-                                 const char *folder)
+sn_request sn_results_request(sirnet_results *results)
 {
+    return (sn_request){
+        .sink = results->sink,
+        .observer = {.context = results, .say = keep_text, .progress = follow_progress, .finishing = draw_into_folder}};
+}
+
+static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_scenario *scenario,
+                               const sirnet_options *options)
+{
+    const char *folder = options->folder;
     g_autoptr(sirnet_results) results =
         sn_results_new(call->context, folder ? sn_sink_folder(folder) : sn_sink_memory());
-    request.sink = results->sink;
-    request.observer =
-        (sn_observer){.context = results, .say = keep_text, .progress = follow_progress, .finishing = draw_into_folder};
-    if (sn_check_cancelled(&call->context->core, &call->err) == SN_OK) {
-        results->summary = pipeline(scenario, &request, &call->err);
-    }
+    sn_request request = sn_results_request(results);
+    request.threads = options->threads;
+    request.resume = options->resume;
+    request.varied = options->vary;
+    request.choices = options->choices;
+    results->summary = pipeline(scenario, &request, &call->err);
     if (folder) { /* gives up the lock, and lets the working directory change */
         g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
         sn_sink_free(results->sink);
@@ -64,13 +74,8 @@ static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *sc
     } else if (options.threads > SN_MAX_THREADS) {
         sn_fail(&call.err, SN_BAD_INPUT, "options.threads is %u; use at most %d", options.threads, SN_MAX_THREADS);
     }
-    const sn_request request = {.threads = options.threads,
-                                .resume = options.resume,
-                                .checkpoint_s = SN_CHECKPOINT_S,
-                                .varied = options.vary,
-                                .choices = options.choices};
-    return call.err.status == SN_OK ? sn_call_pipeline(&call, pipeline, scenario->scenario, request, options.folder)
-                                    : NULL;
+    sn_check_cancelled(&call.context->core, &call.err);
+    return call.err.status == SN_OK ? perform(&call, pipeline, scenario->scenario, &options) : NULL;
 }
 
 sirnet_results *sirnet_run(const sirnet_scenario *scenario, const sirnet_options *options)

@@ -13,6 +13,15 @@ void *sn_message_new(sn_scenario *scenario, const ProtobufCMessageDescriptor *de
     return message;
 }
 
+bool sn_nodes_fit(sn_experiment *experiment, size_t nodes, size_t engine_bytes)
+{
+    enum { COMPONENT_BYTES = 700 }; /* for the plan, the inputs, the monitor and the summary */
+    sn_scenario *scenario = experiment->scenario;
+    const double bytes = (double)engine_bytes + (double)nodes * experiment->plan.width * COMPONENT_BYTES;
+    return sn_require_memory(bytes, (sn_where){scenario->file, 0}, "one trial",
+                             "reduce the nodes, the links or the longest delay", &scenario->error) == SN_OK;
+}
+
 void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path)
 {
     if (nodes < 1 || nodes > SN_MAX_NODES) {

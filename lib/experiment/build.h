@@ -9,6 +9,9 @@
 #define sn_new_message(scenario, Type, type) ((Sirnet__##Type *)sn_message_new(scenario, &sirnet__##type##__descriptor))
 void *sn_message_new(sn_scenario *scenario, const ProtobufCMessageDescriptor *descriptor);
 
+/* Faults the scenario unless there is memory for `engine_bytes`, and for what a run keeps of so many nodes outside its
+ * engine. A model that makes many nodes out of little input asks before it builds them. */
+bool sn_nodes_fit(sn_experiment *experiment, size_t nodes, size_t engine_bytes);
 /* Fixes the size of the network and makes its inputs: 0, but 1 for OWN and PRESENT. Faults `path` if it is too large.
  */
 void sn_set_nodes(sn_experiment *experiment, size_t nodes, const char *path);

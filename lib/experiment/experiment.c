@@ -5,7 +5,6 @@
 #include "experiment/sampling.h"
 #include "math/scalar.h"
 #include "plugin/plugin.h"
-#include "util/limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -301,8 +300,7 @@ static void finish_plan(sn_experiment *experiment)
     sn_refuse_unused(experiment->scenario);
     sn_scenario *scenario = experiment->scenario;
     if (!sn_failed(scenario) && sn_plan_check(&experiment->plan, &scenario->error) == SN_OK) {
-        sn_require_memory((double)sn_engine_bytes(&experiment->plan, 1), (sn_where){scenario->file, 0}, "one trial",
-                          "reduce the nodes, the links or the longest delay", &scenario->error);
+        sn_nodes_fit(experiment, experiment->plan.nodes, sn_engine_bytes(&experiment->plan, 1));
     }
 }
 

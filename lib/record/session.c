@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "record/summary.h"
+#include "util/limits.h"
 
 void sn_session_say(sn_session *session)
 {
@@ -83,6 +84,20 @@ static sn_status open_executor(sn_session *session, uint32_t nodes, sn_error *er
     return err->status;
 }
 
+/* Refuses at once the work whose tables could not be kept. A limit keeps no row for each trial. */
+static void require_room(const sn_recording *recording, sn_error *err)
+{
+    enum { ROW_BYTES = 200 };
+    const sn_study *study = recording->study;
+    if (!sn_sink_is_memory(recording->sink) || (study && study->searches)) {
+        return;
+    }
+    const double trials = study ? (double)study->most_trials * study->sweep->points : recording->origin.count;
+    const size_t final_bytes = !study || study->keeps_finals ? sn_state_length(recording->first) * sizeof(double) : 0;
+    sn_require_memory(trials * (double)(ROW_BYTES + final_bytes), (sn_where){recording->first->scenario->file, 0},
+                      "keeping the results", "run fewer trials, or give a folder to write to", err);
+}
+
 bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes, sn_error *err)
 {
     sn_recording *recording = &session->recording;
@@ -90,6 +105,7 @@ bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes,
     const bool reopens = session->request->resume && is_used(sn_sink_path(recording->sink));
     const char *scenario = recording->first->scenario->file;
     json_t *complete = NULL;
+    require_room(recording, err);
     if (sn_sink_claim(recording->sink, nodes ? scenario : "merged", reopens, err) == SN_OK && reopens) {
         complete = reopen(session, err);
     }

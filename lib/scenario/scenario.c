@@ -218,7 +218,7 @@ static void save_files(sn_value *value, sn_sink *sink, GHashTable *saved, sn_err
         char *name = g_strconcat("data/", g_str_has_prefix(base, number) ? "" : number, base, NULL);
         g_hash_table_insert(saved, g_strdup(source), name);
         if (value->array) {
-            sn_sink_put(sink, name, g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), err);
+            sn_sink_share(sink, name, value->array, err);
         } else {
             sn_sink_copy(sink, source, name, err);
         }

@@ -36,6 +36,11 @@ void sn_sink_free(sn_sink *sink)
     }
 }
 
+bool sn_sink_is_memory(const sn_sink *sink)
+{
+    return sink->memory;
+}
+
 const char *sn_sink_path(const sn_sink *sink)
 {
     return sink->folder.path;
@@ -75,6 +80,15 @@ sn_status sn_sink_copy(sn_sink *sink, const char *source, const char *name, sn_e
         return sn_fail(err, SN_FAILED, "%s", failure->message);
     }
     return sn_sink_put(sink, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file), err);
+}
+
+sn_status sn_sink_share(sn_sink *sink, const char *name, GBytes *bytes, sn_error *err)
+{
+    if (!sink->memory) {
+        return sn_sink_put(sink, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
+    }
+    g_hash_table_insert(sink->memory, g_strdup(name), g_bytes_ref(bytes));
+    return SN_OK;
 }
 
 sn_status sn_sink_open(sn_sink *sink, const char *name, sn_stream_file *stream, sn_error *err)

@@ -13,6 +13,7 @@ sn_sink *sn_sink_folder(const char *path);
 void sn_sink_free(sn_sink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_sink, sn_sink_free)
 
+bool sn_sink_is_memory(const sn_sink *sink);
 /* NULL in memory. */
 const char *sn_sink_path(const sn_sink *sink);
 /* Makes the folder, as sn_folder_make does, and keeps other programs out of it. With `reopen` it is there already, and
@@ -22,6 +23,8 @@ sn_status sn_sink_claim(sn_sink *sink, const char *scenario_path, bool reopen, s
 /* Writes a whole stream at once, in place of any of that name. */
 sn_status sn_sink_put(sn_sink *sink, const char *name, const void *bytes, size_t length, sn_error *err);
 sn_status sn_sink_copy(sn_sink *sink, const char *source, const char *name, sn_error *err);
+/* The same, but memory keeps a reference to the bytes, and no copy. */
+sn_status sn_sink_share(sn_sink *sink, const char *name, GBytes *bytes, sn_error *err);
 /* Starts a seekable stream, in place of any of that name. It can be read back once sn_file_close has closed it. */
 sn_status sn_sink_open(sn_sink *sink, const char *name, sn_stream_file *stream, sn_error *err);
 /* Removes the streams whose names match a pattern, in which * stands for anything. */

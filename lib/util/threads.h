@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { SN_MAX_THREADS = 1024 };
+
 /* `asked`, or if that is 0, the number of cores that this process may use. */
 uint32_t sn_thread_count(uint32_t asked);
 /* As pthread_create. Returns whether the thread started. */

@@ -154,7 +154,8 @@ static void build(sn_experiment *experiment)
     experiment->is_complex = experiment->plan.width == 2;
     name_results(experiment);
     experiment->quantities += experiment->is_complex ? 0 : IMAGINARY_QUANTITIES;
-    if (!sn_read_patterns(experiment, "network.input", &memory->pixels)) {
+    if (!sn_read_patterns(experiment, "network.input", &memory->pixels) ||
+        !sn_nodes_fit(experiment, memory->pixels.length / experiment->plan.width, 0)) {
         return;
     }
     read_input(experiment, memory);

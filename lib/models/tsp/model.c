@@ -188,7 +188,7 @@ static void build(sn_experiment *experiment)
     if (sn_choice(scenario, "links.per") == 0 && n > MOST_CITIES_PER_LINK) {
         refuse_links(scenario, n);
     }
-    if (sn_failed(scenario)) {
+    if (sn_failed(scenario) || !sn_nodes_fit(experiment, n * n, 0)) {
         return;
     }
     sn_set_nodes(experiment, n * n, "network");

@@ -189,6 +189,9 @@ sn_channel *sn_read_layout(sn_experiment *experiment)
     const size_t mobiles = kind == HEX     ? read_hex(scenario, channel)
                            : kind == PAIRS ? read_pairs(scenario, channel)
                                            : read_positions(experiment, channel);
+    if (mobiles <= SN_MAX_NODES && !sn_nodes_fit(experiment, mobiles, 0)) {
+        return NULL;
+    }
     sn_set_nodes(experiment, mobiles, "network.layout");
     channel->propagation = sn_read_propagation(scenario);
     return sn_failed(scenario) ? NULL : channel;

@@ -1,10 +1,7 @@
-/* What the command shares with the library, beyond the pipeline. */
+/* Checking a scenario, for the command and the library alike. */
 #pragma once
 
-#include "report/report.h"
 #include "scenario/scenario.h"
-
-enum { SN_MAX_THREADS = 1024, SN_CHECKPOINT_S = 10 };
 
 /* Validates the scenario, and gives the exact answers and what was read from each file: as a summary that the caller
  * owns, and in words. Returns NULL and fills err on failure. */
