@@ -2,8 +2,8 @@
 #include "api/env.h"
 
 #include "plan/grid.h"
-#include "util/limits.h"
 #include "record/summary.h"
+#include "util/limits.h"
 
 #include <string.h>
 
@@ -267,7 +267,8 @@ sirnet_results *sirnet_env_result(sirnet_env *env)
     const sn_executor executor = {.context = env, .run = deliver_results, .close = drop_speed};
     sn_request request = sn_results_request(results);
     request.executor = &executor;
-    results->summary = sn_pipeline_trials(env->experiment, env->job.first, env->job.count, summary, &request, &call.err);
+    results->summary =
+        sn_pipeline_trials(env->experiment, env->job.first, env->job.count, summary, &request, &call.err);
     g_ptr_array_remove(notes, (char *)GIVEN_STATES_NOTE);
     return call.err.status == SN_OK ? g_steal_pointer(&results) : NULL;
 }

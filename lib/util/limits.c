@@ -54,7 +54,8 @@ sn_status sn_require_memory(double bytes, sn_where where, const char *what, cons
     if (bytes <= room) {
         return SN_OK;
     }
-    return sn_fail_at(err, SN_BAD_INPUT, where, "%s needs %.2f GB of memory, but there is %.2f GB; %s", what, bytes / 1e9, room / 1e9, remedy);
+    return sn_fail_at(err, SN_BAD_INPUT, where, "%s needs %.2f GB of memory, but there is %.2f GB; %s", what,
+                      bytes / 1e9, room / 1e9, remedy);
 }
 
 /* Stops once past `most`, since a pipe has no size to check first. */
