@@ -97,7 +97,7 @@ Test(api_results, a_limit_is_where_theory_puts_it)
     const sirnet_options options = {
         .size = sizeof options, .choices = (const char *[]){"find", "rule.beta=0.5:1.9", "tolerance", "0.01", NULL}};
     g_autoptr(sirnet_results) results = sirnet_limit(scenario, &options);
-    const double *limit = sirnet_results_array(results, "limit", NULL);
+    const double *limit = sirnet_results_array(results, "value", NULL);
     sn_assert_works(limit);
     sn_assert_near(*limit, 2 / 1.5, 0.02); /* the eigenvalue 1 - 1.5 beta reaches -1 */
 }
