@@ -2,6 +2,8 @@
 #include "cli/invocation.h"
 #include "plugin/program.h"
 
+enum { RESUME = 0x400 };
+
 typedef struct request {
     sn_invocation invocation;
     char **folders;
@@ -13,6 +15,8 @@ static error_t parse(int key, G_GNUC_UNUSED char *text, struct argp_state *state
     request *asked = state->input;
     if (key == ARGP_KEY_INIT) {
         state->child_inputs[0] = state->child_inputs[1] = &asked->invocation.options;
+    } else if (key == RESUME) {
+        asked->invocation.request.resume = true;
     } else if (key == ARGP_KEY_ARGS) {
         asked->folders = state->argv + state->next;
         asked->count = (size_t)(state->argc - state->next);
@@ -24,12 +28,16 @@ static error_t parse(int key, G_GNUC_UNUSED char *text, struct argp_state *state
     return 0;
 }
 
+static const struct argp_option merge_options[] = {
+    {"resume", RESUME, NULL, 0, "start an unfinished merge again, in the folder of --out"},
+    {0},
+};
 static const struct argp_child children[] = {{&sn_output_argp}, {&sn_folder_argp}, {&sn_plugin_argp}, {0}};
 static const struct argp merge_argp = {
-    NULL,
+    merge_options,
     parse,
     "SHARD...",
-    "Joins the folders of 'sirnet sweep --shard I/N' into the one that the whole sweep would have written.\v"
+    "Joins the folders that 'run' or 'sweep' wrote with --shard I/N into the one that the whole would have written.\v"
     "Example:\n  sirnet merge shards/* --out whole",
     children,
 };

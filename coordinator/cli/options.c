@@ -82,6 +82,18 @@ uint64_t sn_option_count(struct argp_state *state, const char *option, const cha
     return (uint64_t)number;
 }
 
+void sn_option_shard(struct argp_state *state, char *text, sn_shard *shard)
+{
+    char *slash = strchr(text, '/');
+    if (!slash) {
+        argp_error(state, "--shard is '%s'; write I/N, from 0/4 to 3/4 for four shards", text);
+        return;
+    }
+    g_autofree char *index = g_strndup(text, (size_t)(slash - text));
+    shard->count = (uint32_t)sn_option_count(state, "the N of --shard I/N", slash + 1, 1, SN_MAX_SHARDS);
+    shard->index = (uint32_t)sn_option_count(state, "the I of --shard I/N", index, 0, shard->count - 1);
+}
+
 static sn_scenario *point_of(const sn_scenario *scenario, const sn_options *options, sn_error *err)
 {
     g_autoptr(sn_sweep) sweep = sn_sweep_new(scenario, NULL, err);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "record/shard.h"
 #include "scenario/scenario.h"
 #include "util/text.h"
 
@@ -29,6 +30,8 @@ error_t sn_option_argument(int key, char *text, struct argp_state *state, const 
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most);
 /* Likewise for a time. */
 double sn_option_seconds(struct argp_state *state, const char *option, const char *text, double least);
+/* Likewise for I/N. */
+void sn_option_shard(struct argp_state *state, char *text, sn_shard *shard);
 /* The scenario, with every --set applied. Returns NULL and fills err on failure. */
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
 /* Prints the words, unless --json or --quiet was given, and empties them. */

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 
-enum { TRIAL = 0x300, CHECKPOINT };
+enum { TRIAL = 0x300, CHECKPOINT, SHARD };
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -14,6 +14,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         asked->request.trial = (uint32_t)sn_option_count(state, "--trial", text, 0, SN_MAX_TRIALS - 1);
     } else if (key == CHECKPOINT) {
         asked->request.checkpoint_s = sn_option_seconds(state, "--checkpoint", text, 0.001);
+    } else if (key == SHARD) {
+        sn_option_shard(state, text, &asked->request.shard);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -22,6 +24,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp_option run_options[] = {
     {"trial", TRIAL, "N", 0, "run trial N alone, exactly as it ran among the others"},
+    {"shard", SHARD, "I/N", 0, "run part I of N of the trials; 'sirnet merge' joins shards 0 to N-1"},
     {"checkpoint", CHECKPOINT, "SECONDS", 0, "how often to save what --resume needs (default: 10)"},
     {0},
 };

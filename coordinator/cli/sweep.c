@@ -1,22 +1,7 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
-#include "study/axes.h"
-
-#include <string.h>
 
 enum { COMPARE = 0x500, SHARD };
-
-static void parse_shard(struct argp_state *state, char *text, sn_shard *shard)
-{
-    char *slash = strchr(text, '/');
-    if (!slash) {
-        argp_error(state, "--shard is '%s'; write I/N, from 0/4 to 3/4 for four shards", text);
-        return;
-    }
-    g_autofree char *index = g_strndup(text, (size_t)(slash - text));
-    shard->count = (uint32_t)sn_option_count(state, "the N of --shard I/N", slash + 1, 1, SN_MAX_POINTS);
-    shard->index = (uint32_t)sn_option_count(state, "the I of --shard I/N", index, 0, shard->count - 1);
-}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -26,7 +11,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     } else if (key == COMPARE) {
         sn_invocation_choose(asked, "compare", text);
     } else if (key == SHARD) {
-        parse_shard(state, text, &asked->request.shard);
+        sn_option_shard(state, text, &asked->request.shard);
     } else {
         return ARGP_ERR_UNKNOWN;
     }
@@ -35,7 +20,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp_option sweep_options[] = {
     {"compare", COMPARE, "KEY", 0, "the varied key whose values get paired differences (default: rule)"},
-    {"shard", SHARD, "I/N", 0, "run every Nth point, from point I; 'sirnet merge' joins shards 0 to N-1"},
+    {"shard", SHARD, "I/N", 0,
+     "run every Nth point from point I, or a range of one point's trials if N is more than the points; 'sirnet merge' "
+     "joins shards 0 to N-1"},
     {0},
 };
 static const struct argp_child children[] = {{&sn_study_argp}, {0}};

@@ -82,6 +82,8 @@ typedef struct sirnet_options {
     const char *const *vary; /* each "KEY=VALUES", as --vary takes it */
     const char *const
         *choices; /* names of the block's options, each followed by its value: "find", "rule.beta=0.1:2" */
+    /* For a run or a sweep, as --shard I/N: do only part `shard` of `shards`, into `folder`. 0 shards is the whole. */
+    uint32_t shard, shards;
 } sirnet_options;
 
 /* As the commands of these names, in this process. A check's results hold only a summary and a text. */
@@ -89,6 +91,9 @@ sirnet_results *sirnet_check(const sirnet_scenario *scenario);
 sirnet_results *sirnet_run(const sirnet_scenario *scenario, const sirnet_options *options);
 sirnet_results *sirnet_sweep(const sirnet_scenario *scenario, const sirnet_options *options);
 sirnet_results *sirnet_limit(const sirnet_scenario *scenario, const sirnet_options *options);
+/* Joins the folders of all the shards of one run or sweep, in any order, into the results of the whole. The list ends
+ * with NULL. Of the options, only `folder` and `resume` count. */
+sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders, const sirnet_options *options);
 
 /* ---- Results: the files of a run folder. What these functions return lasts until the results are freed. ---- */
 

@@ -35,24 +35,38 @@ sn_request sn_results_request(sirnet_results *results)
         .observer = {.context = results, .say = keep_text, .progress = follow_progress, .finishing = draw_into_folder}};
 }
 
+static sirnet_results *results_for(sirnet_context *context, const sirnet_options *options)
+{
+    return sn_results_new(context, options->folder ? sn_sink_folder(options->folder) : sn_sink_memory());
+}
+
+/* Takes the results, and returns them unless the call failed. */
+static sirnet_results *hand_over(const sn_call *call, sirnet_results *results)
+{
+    if (call->err.status != SN_OK) {
+        sirnet_results_free(results);
+        return NULL;
+    }
+    if (sn_sink_path(results->sink)) { /* gives up the lock, and lets the working directory change */
+        g_autofree char *absolute = g_canonicalize_filename(sn_sink_path(results->sink), NULL);
+        sn_sink_free(results->sink);
+        results->sink = sn_sink_folder(absolute);
+    }
+    return results;
+}
+
 static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_scenario *scenario,
                                const sirnet_options *options)
 {
-    const char *folder = options->folder;
-    g_autoptr(sirnet_results) results =
-        sn_results_new(call->context, folder ? sn_sink_folder(folder) : sn_sink_memory());
+    sirnet_results *results = results_for(call->context, options);
     sn_request request = sn_results_request(results);
     request.threads = options->threads;
     request.resume = options->resume;
     request.varied = options->vary;
     request.choices = options->choices;
+    request.shard = (sn_shard){.index = options->shard, .count = options->shards};
     results->summary = pipeline(scenario, &request, &call->err);
-    if (folder) { /* gives up the lock, and lets the working directory change */
-        g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-        sn_sink_free(results->sink);
-        results->sink = sn_sink_folder(absolute);
-    }
-    return call->err.status == SN_OK ? g_steal_pointer(&results) : NULL;
+    return hand_over(call, results);
 }
 
 static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *scenario, const sirnet_options *given)
@@ -73,6 +87,11 @@ static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *sc
         sn_fail(&call.err, SN_BAD_INPUT, "options.choices ends with a name; follow each name with its value");
     } else if (options.threads > SN_MAX_THREADS) {
         sn_fail(&call.err, SN_BAD_INPUT, "options.threads is %u; use at most %d", options.threads, SN_MAX_THREADS);
+    } else if (options.shards > SN_MAX_SHARDS || options.shard >= SN_MAX(options.shards, 1)) {
+        sn_fail(&call.err, SN_BAD_INPUT, "options.shard is %u of %u; count from 0, and use at most %d shards",
+                options.shard, options.shards, SN_MAX_SHARDS);
+    } else if (options.shards && pipeline != sn_pipeline_run && pipeline != sn_pipeline_sweep) {
+        sn_fail(&call.err, SN_BAD_INPUT, "options.shards is for sirnet_run and sirnet_sweep");
     }
     sn_check_cancelled(&call.context->core, &call.err);
     return call.err.status == SN_OK ? perform(&call, pipeline, scenario->scenario, &options) : NULL;
@@ -91,6 +110,25 @@ sirnet_results *sirnet_sweep(const sirnet_scenario *scenario, const sirnet_optio
 sirnet_results *sirnet_limit(const sirnet_scenario *scenario, const sirnet_options *options)
 {
     return run_with(sn_pipeline_limit, scenario, options);
+}
+
+sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders, const sirnet_options *given)
+{
+    if (!context) {
+        return NULL;
+    }
+    g_auto(sn_call) call = sn_call_begin(context);
+    sirnet_options options = {0};
+    if (!sn_call_has(&call, folders ? *folders : NULL, "folders") ||
+        !sn_call_options(&call, given, &options, sizeof options)) {
+        return NULL;
+    }
+    sirnet_results *results = results_for(context, &options);
+    sn_request request = sn_results_request(results);
+    request.resume = options.resume;
+    results->summary =
+        sn_pipeline_merge(&context->core, (char **)folders, g_strv_length((char **)folders), &request, &call.err);
+    return hand_over(&call, results);
 }
 
 sirnet_results *sirnet_check(const sirnet_scenario *scenario)

@@ -1,6 +1,7 @@
-/* There may be more shards than a process may have files open, so each is read in turn, and its points are written
- * where they belong in the whole. */
+/* There may be more shards than a process may have files open, so each is read in turn. Whole points are copied to
+ * where they belong, and ranges of trials go through the pipeline again. */
 #include "record/points.h"
+#include "record/saved_trials.h"
 
 #include <string.h>
 
@@ -8,7 +9,8 @@ typedef struct shard_set {
     sn_origin origin; /* of the first that was given */
     uint32_t count;
     char **folders; /* by index */
-    sn_study *study;
+    sn_scenario *scenario;
+    sn_study *study;  /* NULL for a run */
     sn_score *scores; /* by point */
 } shard_set;
 
@@ -20,7 +22,8 @@ static sn_status place_folders(shard_set *shards, char **folders, size_t count, 
         const sn_shard shard = origin.shard;
         if (!checkpoint || !shard.count) {
             return sn_fail(err, SN_BAD_INPUT,
-                           "%s is no shard of this version; give the folders of 'sirnet sweep --shard I/N'",
+                           "%s is no shard of this version; give the folders that 'sirnet run' or 'sirnet sweep' wrote "
+                           "with --shard I/N",
                            folders[i]);
         }
         if (i == 0) {
@@ -29,11 +32,10 @@ static sn_status place_folders(shard_set *shards, char **folders, size_t count, 
             shards->folders = g_new0(char *, shard.count);
         }
         if (strcmp(origin.identity, shards->origin.identity) != 0) {
-            return sn_fail(
-                err, SN_BAD_INPUT,
-                "%s belongs to another sweep than %s: the settings, data, plug-ins or version differ; compare "
-                "their scenario.yaml, and run one again",
-                folders[i], folders[0]);
+            return sn_fail(err, SN_BAD_INPUT,
+                           "%s belongs to another %s than %s: the settings, data, plug-ins or version differ; compare "
+                           "their scenario.yaml, and run one again",
+                           folders[i], origin.kind, folders[0]);
         }
         if (shard.count != shards->count) {
             return sn_fail(err, SN_BAD_INPUT, "%s is one of %u shards, but %s is one of %u; give those of one split",
@@ -77,30 +79,21 @@ static void read_shard(const shard_set *shards, uint32_t index, sn_error *err)
     }
 }
 
-/* Checks that the folders are all the shards of one sweep, each finished and given once. */
-static sn_status read_shards(shard_set *shards, const sn_context *context, char **folders, size_t count, sn_error *err)
+/* Checks that the folders are all the shards of one run or sweep, each given once, and builds a sweep's study. */
+static sn_status open_shards(shard_set *shards, const sn_context *context, char **folders, size_t count, sn_error *err)
 {
     if (place_folders(shards, folders, count, err) != SN_OK) {
         return err->status;
     }
     g_autofree char *path = g_build_filename(shards->folders[0], "scenario.yaml", NULL);
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(context, path, err);
-    sn_sweep *sweep = scenario ? sn_sweep_new(scenario, NULL, err) : NULL;
-    shards->study = sweep ? sn_study_new(sweep, NULL, 0, err) : NULL;
-    if (!shards->study) {
+    shards->scenario = sn_scenario_load(context, path, err);
+    if (!shards->scenario || strcmp(shards->origin.kind, "run") == 0) {
         return err->status;
     }
-    if (strcmp(shards->origin.identity, shards->study->identity) != 0) {
-        return sn_fail(err, SN_BAD_INPUT,
-                       "%s or its data has changed since the shard ran, or another version of sirnet ran it; undo "
-                       "the change, or merge with that version",
-                       path);
-    }
-    shards->scores = g_new(sn_score, shards->study->sweep->points);
-    for (uint32_t index = 0; index < shards->count && err->status == SN_OK; index++) {
-        read_shard(shards, index, err);
-    }
-    return err->status;
+    sn_sweep *sweep = sn_sweep_new(shards->scenario, NULL, err);
+    shards->study = sweep ? sn_study_new(sweep, NULL, 0, err) : NULL;
+    return shards->study ? sn_check_shard_identity(shards->origin.identity, shards->study->identity, path, err)
+                         : err->status;
 }
 
 static void copy_bytes(const sn_context *context, FILE *from, const char *folder, sn_stream_file *to, uint64_t offset,
@@ -152,21 +145,59 @@ static void copy_points(const shard_set *shards, sn_recording *whole, sn_error *
     }
 }
 
+static json_t *merge_points(shard_set *shards, const sn_request *request, sn_error *err)
+{
+    shards->scores = g_new(sn_score, shards->study->sweep->points);
+    for (uint32_t index = 0; index < shards->count && err->status == SN_OK; index++) {
+        read_shard(shards, index, err);
+    }
+    if (err->status != SN_OK) {
+        return NULL;
+    }
+    sn_session session = sn_study_session(shards->study, request);
+    session.merges = true;
+    if (sn_session_begin(&session, shards->study->identity, 0, err)) {
+        json_object_set_new(session.summary, "run", json_pack("{si}", "shards", (int)shards->count));
+        copy_points(shards, &session.recording, err);
+        if (sn_sweep_conclude(&session, err) != SN_OK) {
+            sn_describe_resuming(&session, "merge");
+        }
+    }
+    return sn_session_end(&session);
+}
+
+static json_t *merge_trials(const shard_set *shards, const sn_request *request, sn_error *err)
+{
+    for (uint32_t index = 0; index < shards->count; index++) {
+        g_autoptr(json_t) summary = sn_complete_summary(shards->folders[index]);
+        if (!summary) {
+            sn_fail(err, SN_BAD_INPUT, "%s is unfinished; give it to 'sirnet %s --resume'", shards->folders[index],
+                    shards->origin.kind);
+            return NULL;
+        }
+    }
+    sn_saved_trials saved = {.folders = shards->folders,
+                             .count = shards->count,
+                             .identity = shards->origin.identity,
+                             .study = shards->study};
+    const sn_executor executor = sn_saved_trials_executor(&saved);
+    sn_request reading = *request;
+    reading.executor = &executor;
+    return shards->study ? sn_sweep_study(shards->study, &reading, true, err)
+                         : sn_run_scenario(shards->scenario, &reading, true, err);
+}
+
 json_t *sn_pipeline_merge(const sn_context *context, char **folders, size_t count, const sn_request *request,
                           sn_error *err)
 {
     shard_set shards = {0};
     json_t *summary = NULL;
-    if (read_shards(&shards, context, folders, count, err) == SN_OK) {
-        sn_session session = sn_study_session(shards.study, request);
-        if (sn_session_begin(&session, shards.study->identity, 0, err)) {
-            json_object_set_new(session.summary, "run", json_pack("{si}", "shards", (int)shards.count));
-            copy_points(&shards, &session.recording, err);
-            sn_sweep_conclude(&session, err);
-        }
-        summary = sn_session_end(&session);
+    if (open_shards(&shards, context, folders, count, err) == SN_OK) {
+        summary = sn_splits_trials(shards.study, shards.count) ? merge_trials(&shards, request, err)
+                                                               : merge_points(&shards, request, err);
     }
     sn_study_free(shards.study);
+    sn_scenario_free(shards.scenario);
     g_free(shards.folders);
     g_free(shards.scores);
     return summary;

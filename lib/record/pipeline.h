@@ -2,13 +2,9 @@
  * drawn: the results are the summary and the sink's files. To cancel, use the scenario's context. */
 #pragma once
 
+#include "record/shard.h"
 #include "run/job.h"
 #include "util/sink.h"
-
-/* A shard takes points index, index + count and so on. */
-typedef struct sn_shard {
-    uint32_t index, count; /* a count of 0 is a whole sweep */
-} sn_shard;
 
 /* Runs jobs outside this process, one after another. */
 typedef struct sn_executor {
@@ -40,9 +36,11 @@ typedef struct sn_request {
     sn_sink *sink;
     const sn_executor *executor; /* NULL runs in process */
     sn_observer observer;
-    uint32_t threads;    /* 0 means one for each core */
-    bool resume;         /* go on with what the sink's folder holds, if anything */
-    double checkpoint_s; /* how often a folder gets a checkpoint */
+    uint32_t threads;      /* 0 means one for each core */
+    bool resume;           /* go on with what the sink's folder holds, if anything */
+    double checkpoint_s;   /* how often a folder gets a checkpoint */
+    sn_shard shard;        /* of a run or a sweep, which then needs a folder */
+    const char *placement; /* options that printed commands repeat and a resumption gets back, or NULL */
 
     /* For a run. */
     bool one_trial;
@@ -53,7 +51,6 @@ typedef struct sn_request {
     const char *const
         *choices;             /* names of the sweep block's options (criterion, find, ...), each followed by its text */
     const char *const *fixed; /* each "KEY=VALUE" that the user set, since to set a varied key is a mistake */
-    sn_shard shard;           /* of a sweep */
 } sn_request;
 
 /* Each returns the summary, which the caller owns. After a failure it is marked incomplete, or is NULL if nothing was
@@ -65,6 +62,6 @@ json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request
 /* Some trials of an experiment that is built already, as a run. It takes over `summary`, from sn_summary_new. */
 json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
                            const sn_request *request, sn_error *err);
-/* Joins the folders of all the shards of one sweep. */
+/* Joins the folders of all the shards of one run or sweep. With `resume`, an unfinished merge starts again. */
 json_t *sn_pipeline_merge(const sn_context *context, char **folders, size_t count, const sn_request *request,
                           sn_error *err);

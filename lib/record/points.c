@@ -69,14 +69,3 @@ uint32_t sn_threads_for_point(const sn_session *session, uint32_t at_once, uint3
     const uint32_t sharing = SN_MIN(at_once, points_left);
     return (sn_thread_count(session->request->threads) + sharing - 1) / sharing;
 }
-
-void sn_describe_resuming(sn_session *session, const char *command)
-{
-    const char *folder = sn_sink_path(session->recording.sink);
-    if (folder) {
-        g_string_append_printf(session->text, "To go on:\n  sirnet %s --resume", command);
-        sn_append_path(session->text, folder);
-        sn_append_plugins(session->text, session->recording.study);
-        g_string_append_c(session->text, '\n');
-    }
-}

@@ -15,8 +15,10 @@ sn_session sn_study_session(const sn_study *study, const sn_request *request);
 uint32_t sn_points_at_once(const sn_session *session, uint32_t points);
 /* The threads for one of them, when so many are left. */
 uint32_t sn_threads_for_point(const sn_session *session, uint32_t at_once, uint32_t points_left);
-/* Appends the command that goes on after a failure, if one can. */
-void sn_describe_resuming(sn_session *session, const char *command);
+
+/* The whole of a sweep, or of a run, once it is built. If it `merges`, the executor only reads the trials back. */
+json_t *sn_sweep_study(const sn_study *study, const sn_request *request, bool merges, sn_error *err);
+json_t *sn_run_scenario(const sn_scenario *scenario, const sn_request *request, bool merges, sn_error *err);
 
 /* Closes a sweep's tables and writes those across its points, and finishes the session. It keeps what there is even if
  * `err` holds a failure. Returns err->status. */

@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include "base/clock.h"
+#include "record/saved_trials.h"
 #include "record/tables.h"
 #include "run/trace.h"
 
@@ -47,6 +48,21 @@ static sn_status take_trace(void *recorder, const char *bytes, size_t length, sn
     return append(recorder, SN_PART_TRACE, bytes, length, err);
 }
 
+static size_t rows_bytes(const sn_experiment *experiment)
+{
+    return sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double);
+}
+
+static void keep_for_merging(sn_recorder *recorder, const sn_result *result, sn_error *err)
+{
+    const sn_experiment *experiment = recorder->job.experiment;
+    sn_saved_block(recorder->held[SN_PART_RESULTS], result, sn_result_bytes(experiment));
+    if (result->trial == 0 && !recorder->session->recording.study) {
+        sn_saved_block(recorder->held[SN_PART_RESULTS], recorder->first_rows, rows_bytes(experiment));
+    }
+    pass_on(recorder, SN_PART_RESULTS, err);
+}
+
 static sn_status take_result(void *context, const sn_result *result, sn_error *err)
 {
     sn_recorder *recorder = context;
@@ -68,16 +84,17 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
     sn_trials_row(result, &row, g_string_append(text, recorder->prefix));
     if (study) {
         g_string_append(text, sn_score_add(&recorder->score, study, result, &row) ? ",1" : ",0");
+    } else {
+        recorder->score.counts.trials++;
     }
-    if (append(recorder, SN_PART_TRIALS, "\n", 1, err) != SN_OK || (study && !study->keeps_finals)) {
+    if (sn_recording_is_range(&recorder->session->recording)) {
+        keep_for_merging(recorder, result, err);
+    }
+    if (append(recorder, SN_PART_TRIALS, "\n", 1, err) != SN_OK || err->status != SN_OK ||
+        (study && !study->keeps_finals)) {
         return err->status;
     }
     return append(recorder, SN_PART_FINALS, sn_result_state(result), sn_state_length(experiment) * sizeof(double), err);
-}
-
-static size_t rows_bytes(const sn_experiment *experiment)
-{
-    return sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double);
 }
 
 static size_t gathered_bytes(const sn_experiment *experiment)
@@ -137,23 +154,32 @@ static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
     return err->status;
 }
 
+/* A shard traces what the whole would have, but --trial traces its own trial. */
+static uint32_t traced_end(const sn_recording *recording, const sn_experiment *experiment, sn_trial_range trials)
+{
+    const uint32_t traced = recording->study && !recording->study->traces ? 0 : experiment->traced_trials;
+    if (sn_recording_is_range(recording)) {
+        return CLAMP(traced, trials.first, trials.first + trials.count);
+    }
+    return trials.first + SN_MIN(traced, trials.count);
+}
+
 sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, sn_ordered *pool, uint32_t turn,
                              sn_error *err)
 {
     const sn_recording *recording = &session->recording;
     const sn_study *study = recording->study;
-    const uint32_t point = sn_shard_point(recording->origin.shard, turn);
-    const uint32_t traced = study && !study->traces ? 0 : experiment->traced_trials;
+    const uint32_t point = sn_shard_point(sn_recording_points(recording), turn);
+    const sn_trial_range trials = sn_recording_trials(recording, experiment);
     sn_recorder *recorder = g_new(sn_recorder, 1);
     *recorder = (sn_recorder){
         session,
         pool,
         turn,
-        .job = {experiment,
-                .traced_end =
-                    recording->origin.first + SN_MIN(traced, study ? experiment->trials : recording->origin.count),
-                .deliver = take_result, .context = recorder, .slots_done = &session->done, .save_is_due = save_is_due,
-                .save = sn_sink_path(recording->sink) ? save : NULL, .resumed = study ? NULL : recording->checkpoint},
+        .trials = trials,
+        .job = {experiment, .traced_end = traced_end(recording, experiment, trials), .deliver = take_result,
+                .context = recorder, .slots_done = &session->done, .save_is_due = save_is_due,
+                .save = sn_sink_path(recording->sink) ? save : NULL},
         .fold = sn_fold_new(experiment),
         .gathered = g_malloc0(gathered_bytes(experiment)),
         .first_result = g_malloc0(sn_result_bytes(experiment)),
@@ -179,13 +205,13 @@ static bool next_trials(sn_recorder *recorder)
 {
     const sn_recording *recording = &recorder->session->recording;
     sn_job *job = &recorder->job;
-    if (recording->study) {
+    if (recording->study && !sn_recording_is_range(recording)) {
         return sn_score_next_trials(&recorder->score, recording->study, job);
     }
     const uint32_t done = (uint32_t)recorder->fold->counts.trials;
-    job->first = recording->origin.first + done;
-    job->count = recording->origin.count - done;
-    job->final = done ? NULL : recorder->first_rows;
+    job->first = recorder->trials.first + done;
+    job->count = recorder->trials.count - done;
+    job->final = done || recording->study ? NULL : recorder->first_rows;
     return job->count > 0;
 }
 
@@ -196,7 +222,7 @@ sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err
     const sn_trace_output output = {recorder, take_trace, recorder->prefix, sn_sink_path(recording->sink),
                                     recorder->reached.partial_trace};
     job->trace =
-        sn_trace_new(job->experiment, recording->origin.first + (uint32_t)recorder->fold->counts.trials, output);
+        sn_trace_new(job->experiment, recorder->trials.first + (uint32_t)recorder->fold->counts.trials, output);
     schedule_save(recorder, 0);
     for (bool more = next_trials(recorder); more && err->status == SN_OK;
          more = recording->study && next_trials(recorder)) {
@@ -217,7 +243,7 @@ sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_ta
 {
     const sn_experiment *experiment = recorder->job.experiment;
     sn_curves_rows(experiment, recorder->fold, recorder->prefix, recorder->held[SN_PART_CURVES]);
-    if (experiment->model->accumulator && err->status == SN_OK) {
+    if (experiment->model->accumulator && recorder->trials.count && err->status == SN_OK) {
         experiment->model->accumulator->finish(recorder->gathered, experiment, summary, tables, err);
     }
     /* A finished point may wait for its turn, and these can be large. */

@@ -11,13 +11,14 @@ typedef struct sn_recorder {
     sn_ordered *pool; /* of the points; NULL for a run */
     uint32_t turn;
     char prefix[16]; /* of each row */
+    sn_trial_range trials;
     sn_job job;
     GString *held[SN_PARTS];
     double next_save;
     uint64_t saved_trials;
 
     /* A checkpoint holds all below. */
-    sn_score score; /* of which a run uses only `bytes` */
+    sn_score score; /* of which a run uses only `bytes` and the count of trials */
     sn_fold *fold;
     void *gathered; /* the model's */
     sn_result *first_result;

@@ -1,14 +1,50 @@
 #include "record/recording.h"
 
 #include "formats/npy_write.h"
+#include "plugin/plugin.h"
 #include "record/tables.h"
 #include "run/trace.h"
+#include "study/saved.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 static const char JOURNAL[] = "journal/scores.bin";
+
+sn_shard sn_recording_points(const sn_recording *recording)
+{
+    const uint32_t points = recording->study ? recording->study->sweep->points : 1;
+    const sn_shard shard = recording->origin.shard;
+    return sn_recording_is_range(recording) ? (sn_shard){.index = shard.index % points, .count = points} : shard;
+}
+
+sn_trial_range sn_recording_trials(const sn_recording *recording, const sn_experiment *experiment)
+{
+    if (!recording->study) {
+        return (sn_trial_range){.first = recording->origin.first, .count = recording->origin.count};
+    }
+    if (!sn_recording_is_range(recording)) {
+        return (sn_trial_range){.first = 0, .count = experiment->trials};
+    }
+    return sn_shard_trials(recording->origin.shard, recording->study->sweep->points, experiment->trials);
+}
+
+char *sn_run_identity(const sn_experiment *experiment, sn_error *err)
+{
+    g_autoptr(GPtrArray) plugins = g_ptr_array_new();
+    if (sn_plugin_of(experiment->rule)) {
+        g_ptr_array_add(plugins, (void *)sn_plugin_of(experiment->rule));
+    }
+    return sn_scenario_identity(experiment->scenario, plugins, err);
+}
+
+json_t *sn_complete_summary(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+    g_autoptr(json_t) summary = json_load_file(path, 0, NULL);
+    return json_is_true(json_object_get(summary, "complete")) ? g_steal_pointer(&summary) : NULL;
+}
 
 sn_checkpoint *sn_origin_load(const char *folder, sn_origin *origin, sn_error *err)
 {
@@ -17,7 +53,9 @@ sn_checkpoint *sn_origin_load(const char *folder, sn_origin *origin, sn_error *e
         return NULL;
     }
     origin->identity[sizeof origin->identity - 1] = '\0';
-    if (origin->shard.index >= SN_MAX(origin->shard.count, 1) || origin->shard.count > SN_MAX_POINTS) {
+    origin->kind[sizeof origin->kind - 1] = '\0';
+    origin->placement[sizeof origin->placement - 1] = '\0';
+    if (origin->shard.index >= SN_MAX(origin->shard.count, 1) || origin->shard.count > SN_MAX_SHARDS) {
         sn_checkpoint_misfit(err);
         return NULL;
     }
@@ -33,6 +71,7 @@ const char *sn_recording_name(const sn_recording *recording, sn_part part)
         [SN_PART_TRACE] = !study || study->traces ? sn_trace_name(recording->first) : NULL,
         [SN_PART_FINALS] = !study || study->keeps_finals ? "final.npy" : NULL,
         [SN_PART_ANSWERS] = study ? "journal/answers.jsonl" : NULL,
+        [SN_PART_RESULTS] = sn_recording_is_range(recording) ? SN_RESULTS_FILE : NULL,
     };
     return study && study->searches ? NULL : names[part];
 }
@@ -64,24 +103,24 @@ static uint64_t checksum_of(const sn_score *score)
 static bool is_next(const sn_recording *recording, const sn_score *score)
 {
     const sn_study *study = recording->study;
-    return !study ||
-           (score->point < study->sweep->points &&
-            (study->searches || score->point == sn_shard_point(recording->origin.shard, recording->scores->len)));
+    return !study || (score->point < study->sweep->points &&
+                      (study->searches ||
+                       score->point == sn_shard_point(sn_recording_points(recording), recording->scores->len)));
 }
 
-/* A kill can leave any file short, so a score counts only if all its bytes are there. Returns the first part that lacks
- * some, or else counts them and returns SN_PARTS. */
-static sn_part count_bytes(sn_recording *recording, const sn_score *score, const uint64_t *sizes)
+/* A kill can leave any file short, so a score counts only if all its bytes are there. Returns whether it counted them.
+ */
+static bool count_bytes(sn_recording *recording, const sn_score *score, const uint64_t *sizes)
 {
     for (sn_part part = 0; part < SN_PARTS; part++) {
         if (score->bytes[part] > sizes[part] - SN_MIN(recording->ends[part], sizes[part])) {
-            return part;
+            return false;
         }
     }
     for (sn_part part = 0; part < SN_PARTS; part++) {
         recording->ends[part] += score->bytes[part];
     }
-    return SN_PARTS;
+    return true;
 }
 
 sn_status sn_recording_read(sn_recording *recording, sn_error *err)
@@ -102,7 +141,7 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
     FILE *journal = sn_sink_read(recording->sink, JOURNAL);
     sn_score score;
     while (journal && fread(&score, sizeof score, 1, journal) == 1 && score.checksum == checksum_of(&score) &&
-           is_next(recording, &score) && count_bytes(recording, &score, sizes) == SN_PARTS) {
+           is_next(recording, &score) && count_bytes(recording, &score, sizes)) {
         g_array_append_val(recording->scores, score);
     }
     if (journal) {
@@ -113,15 +152,8 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
         !is_next(recording, &score)) {
         return err->status;
     }
-    const sn_part lacking = count_bytes(recording, &score, sizes);
-    recording->has_under_way = lacking == SN_PARTS;
+    recording->has_under_way = count_bytes(recording, &score, sizes); /* or else that point starts again */
     recording->under_way = recording->has_under_way ? score : (sn_score){0};
-    if (!recording->has_under_way &&
-        !recording->study) { /* a sweep loses only one point by this, but a run everything */
-        return sn_fail(err, SN_BAD_INPUT,
-                       "%s/%s: it is missing, or shorter than at the checkpoint; run the scenario afresh",
-                       sn_sink_path(recording->sink), sn_recording_name(recording, lacking));
-    }
     return SN_OK;
 }
 

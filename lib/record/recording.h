@@ -7,9 +7,13 @@
 #include "run/checkpoint.h"
 #include "study/score.h"
 
+#define SN_RESULTS_FILE "journal/results.bin"
+
 /* What a folder was started for. Every checkpoint holds it. */
 typedef struct sn_origin {
-    char identity[24]; /* see sn_scenario_identity */
+    char identity[24];  /* see sn_scenario_identity */
+    char kind[8];       /* "run", "sweep", "search" and so on */
+    char placement[64]; /* as in the request */
     sn_shard shard;
     uint32_t first, count; /* a run's trials */
 } sn_origin;
@@ -31,16 +35,27 @@ typedef struct sn_recording {
     sn_stream_file journal;
 } sn_recording;
 
-static inline uint32_t sn_shard_point(sn_shard shard, uint32_t turn)
+/* Whether so many shards are ranges of trials. --precision decides each round from the last, so it keeps points whole.
+ */
+static inline bool sn_splits_trials(const sn_study *study, uint32_t shards)
 {
-    return shard.index + turn * SN_MAX(shard.count, 1);
+    return study ? shards > study->sweep->points && !(study->precision > 0) : shards > 0;
 }
 
-static inline uint32_t sn_shard_size(sn_shard shard, uint32_t points)
+static inline bool sn_recording_is_range(const sn_recording *recording)
 {
-    return points > shard.index ? (points - shard.index - 1) / SN_MAX(shard.count, 1) + 1 : 0;
+    return sn_splits_trials(recording->study, recording->origin.shard.count);
 }
 
+/* Its share of the points, */
+sn_shard sn_recording_points(const sn_recording *recording);
+/* and of one point's trials. */
+sn_trial_range sn_recording_trials(const sn_recording *recording, const sn_experiment *experiment);
+
+/* The caller frees it. */
+char *sn_run_identity(const sn_experiment *experiment, sn_error *err);
+/* The folder's summary if that says it is complete, or else NULL. The caller owns it. */
+json_t *sn_complete_summary(const char *folder);
 /* Loads a folder's checkpoint, which the caller owns, and fills in the origin. NULL on failure. */
 sn_checkpoint *sn_origin_load(const char *folder, sn_origin *origin, sn_error *err);
 

@@ -1,8 +1,8 @@
 /* A run: one point, whose tables have no point column, and whose summary describes its first trial. */
+#include "record/points.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 #include "run/trace.h"
-#include "study/saved.h"
 
 typedef struct model_files {
     sn_sink *sink;
@@ -73,11 +73,18 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
     sn_session_stop_work(session);
     sn_session_account(
         session, json_pack("{so ss}", "updates_per_s", sn_json_number(rate), "identity", recording->origin.identity));
+    if (!recording->origin.shard.count && recording->origin.count < experiment->trials) {
+        sn_session_account(session, json_pack("{sI}", "only_trial", (json_int_t)recording->origin.first));
+    }
     if (recording->checkpoint && err->status != SN_BAD_INPUT) {
         const int trial = (int)(recording->origin.first + done);
         const int slot = recording->checkpoint->resumed_slot;
         sn_session_account(session, json_pack("{s{si si}}", "resumed", "trial", trial, "slot", slot));
         g_string_append_printf(session->text, "Resumed at trial %d, slot %d.\n", trial, slot);
+    }
+    if (recording->origin.shard.count) {
+        sn_session_account(session, json_pack("{s[ii]}", "shard", (int)recording->origin.shard.index,
+                                              (int)recording->origin.shard.count));
     }
     const bool has_trials = recorder->fold->counts.trials > 0;
     finish_files(recorder, err);
@@ -85,45 +92,83 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
     if (!sn_session_close(session, has_trials || live, err)) {
         return;
     }
-    if (sn_session_finish(session, err) == SN_OK) {
+    const char *folder = sn_sink_path(recording->sink);
+    if (sn_session_finish(session, err) == SN_OK && has_trials) {
         sn_describe_results(experiment, session->summary, session->text);
-    } else if (err->status != SN_BAD_INPUT && sn_sink_path(recording->sink)) {
-        g_string_append_printf(session->text, "What was recorded is in %s, marked incomplete; %s.\n",
-                               sn_sink_path(recording->sink),
-                               live ? "'sirnet replay' checks it" : "'sirnet run --resume' goes on");
+    } else if (err->status != SN_OK && err->status != SN_BAD_INPUT && folder) {
+        g_string_append_printf(session->text, "What was recorded is in %s, marked incomplete%s", folder,
+                               live ? "; 'sirnet replay' checks it.\n" : ". ");
+        if (!live) {
+            sn_describe_resuming(session, "run");
+        }
     }
 }
 
-json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
-                           const sn_request *request, sn_error *err)
+static void describe_shard(sn_shard shard, sn_trial_range trials, GString *text)
 {
-    sn_session session = {request, "run", summary, g_string_new(NULL),
-                          .recording = {request->sink, experiment, .origin = {.first = first, .count = count}}};
+    g_string_append_printf(text, "Shard %u/%u has ", shard.index, shard.count);
+    if (trials.count) {
+        g_string_append_printf(text, "trials %u to %u.\n", trials.first, trials.first + trials.count - 1);
+    } else {
+        g_string_append(text, "no trial, since there are more shards than trials.\n");
+    }
+}
+
+static json_t *run_trials(const sn_experiment *experiment, sn_trial_range trials, json_t *summary,
+                          const sn_request *request, bool merges, sn_error *err)
+{
+    const sn_origin origin = {.shard = request->shard, .first = trials.first, .count = trials.count};
+    sn_session session = {
+        request,         "run", summary, g_string_new(NULL), .recording = {request->sink, experiment, .origin = origin},
+        .merges = merges};
     sn_describe_setting(experiment, summary, session.text);
-    g_autofree char *identity = sn_scenario_identity(experiment->scenario, NULL, err);
+    if (request->shard.count) {
+        describe_shard(request->shard, trials, session.text);
+    }
+    g_autofree char *identity = sn_run_identity(experiment, err);
     if (sn_session_begin(&session, identity, experiment->plan.nodes, err)) {
         record(&session, experiment, err);
     }
     return sn_session_end(&session);
 }
 
-json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err)
+json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
+                           const sn_request *request, sn_error *err)
+{
+    return run_trials(experiment, (sn_trial_range){.first = first, .count = count}, summary, request, false, err);
+}
+
+static sn_trial_range requested_trials(const sn_experiment *experiment, const sn_request *request, sn_error *err)
+{
+    if (request->one_trial && request->shard.count) {
+        sn_fail(err, SN_BAD_INPUT, "--trial and --shard each choose the trials; leave one out");
+    } else if (request->one_trial && request->trial >= experiment->trials) {
+        sn_fail(err, SN_BAD_INPUT, "--trial is %u, but the scenario's trials run from 0 to %u; add --set trials=%u",
+                request->trial, experiment->trials - 1, request->trial + 1);
+    } else if (request->one_trial) {
+        return (sn_trial_range){.first = request->trial, .count = 1};
+    } else if (request->shard.count && sn_refuse_free_schedule(experiment, err) == SN_OK) {
+        return sn_shard_trials(request->shard, 1, experiment->trials);
+    }
+    return (sn_trial_range){.first = 0, .count = experiment->trials};
+}
+
+json_t *sn_run_scenario(const sn_scenario *scenario, const sn_request *request, bool merges, sn_error *err)
 {
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, err);
     if (!experiment) {
         return NULL;
     }
-    const uint32_t first = request->one_trial ? request->trial : 0;
+    const sn_trial_range trials = requested_trials(experiment, request, err);
     const sn_executor *executor = request->executor;
-    if (first >= experiment->trials) {
-        sn_fail(err, SN_BAD_INPUT, "--trial is %u, but the scenario's trials run from 0 to %u; add --set trials=%u",
-                first, experiment->trials - 1, first + 1);
-    } else if (executor && executor->prepare) {
+    if (err->status == SN_OK && executor && executor->prepare) {
         executor->prepare(executor->context, experiment, err);
     }
-    if (err->status != SN_OK) {
-        return NULL;
-    }
-    const uint32_t count = request->one_trial ? 1 : experiment->trials;
-    return sn_pipeline_trials(experiment, first, count, sn_summary_new(experiment), request, err);
+    return err->status == SN_OK ? run_trials(experiment, trials, sn_summary_new(experiment), request, merges, err)
+                                : NULL;
+}
+
+json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err)
+{
+    return sn_run_scenario(scenario, request, false, err);
 }

@@ -1,7 +1,10 @@
 #include "record/session.h"
 
 #include "base/clock.h"
+#include "plugin/plugin.h"
+#include "record/resume.h"
 #include "record/summary.h"
+#include "study/rows.h"
 #include "util/limits.h"
 
 void sn_session_say(sn_session *session)
@@ -11,56 +14,6 @@ void sn_session_say(sn_session *session)
         observer->say(observer->context, session->text->str);
     }
     g_string_truncate(session->text, 0);
-}
-
-static bool is_used(const char *folder)
-{
-    g_autoptr(GDir) files = folder ? g_dir_open(folder, 0, NULL) : NULL;
-    return files && g_dir_read_name(files);
-}
-
-static json_t *complete_summary(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    g_autoptr(json_t) summary = json_load_file(path, 0, NULL);
-    return json_is_true(json_object_get(summary, "complete")) ? g_steal_pointer(&summary) : NULL;
-}
-
-static sn_origin origin_of(json_t *summary)
-{
-    json_t *sweep = json_object_get(summary, "sweep");
-    const char *identity =
-        json_string_value(json_object_get(sweep ? sweep : json_object_get(summary, "run"), "identity"));
-    sn_origin origin = {0};
-    g_strlcpy(origin.identity, identity ? identity : "", sizeof origin.identity);
-    json_unpack(sweep, "{s[ii]}", "shard", &origin.shard.index, &origin.shard.count);
-    return origin;
-}
-
-/* Refuses a folder that was started for other work. Returns its summary if it is complete. */
-static json_t *reopen(sn_session *session, sn_error *err)
-{
-    sn_recording *recording = &session->recording;
-    const char *folder = sn_sink_path(recording->sink);
-    g_autoptr(json_t) complete = complete_summary(folder);
-    sn_origin found = origin_of(complete);
-    if (!complete && !(recording->checkpoint = sn_origin_load(folder, &found, err))) {
-        return NULL;
-    }
-    if (strcmp(found.identity, recording->origin.identity) != 0) {
-        sn_fail(err, SN_BAD_INPUT,
-                "%s holds another %s: it began with other settings or data, plug-ins or version; to go on with that "
-                "one, undo any change to its files and give only the folder and --resume, or else choose another --out",
-                folder, session->kind);
-    } else if (found.shard.index != recording->origin.shard.index ||
-               found.shard.count != recording->origin.shard.count) {
-        sn_fail(err, SN_BAD_INPUT,
-                "%s was started with another --shard; give the same, or only the folder and --resume", folder);
-    } else if (session->request->one_trial) {
-        sn_fail(err, SN_BAD_INPUT, "a resumed run keeps its trials; leave out --trial");
-    }
-    recording->origin = found;
-    return err->status == SN_OK ? g_steal_pointer(&complete) : NULL;
 }
 
 void sn_session_account(sn_session *session, json_t *facts)
@@ -73,12 +26,16 @@ static sn_status open_executor(sn_session *session, uint32_t nodes, sn_error *er
     const sn_executor *executor = session->request->executor;
     json_object_set_new(session->summary, "run",
                         json_pack("{ss si si si}", "isa", sn_isa_name(), "processes", 0, "hosts", 1, "restarts", 0));
+    if (session->recording.checkpoint) {
+        sn_session_account(session,
+                           json_pack("{sI}", "resumed_trials", (json_int_t)session->recording.under_way.counts.trials));
+    }
     const double began = sn_seconds();
     if (executor) {
         session->executor_is_open =
             !executor->open || executor->open(executor->context, nodes, session->summary, session->text, err) == SN_OK;
     } else {
-        g_string_append(session->text, nodes ? "Running in process.\n" : "");
+        g_string_append(session->text, session->merges ? "" : "Running in process.\n");
     }
     sn_session_account(session, json_pack("{sf}", "startup_seconds", sn_seconds() - began));
     return err->status;
@@ -98,28 +55,41 @@ static void require_room(const sn_recording *recording, sn_error *err)
                       "keeping the results", "run fewer trials, or give a folder to write to", err);
 }
 
+static sn_status claim(sn_session *session, json_t **complete, sn_error *err)
+{
+    const sn_request *request = session->request;
+    sn_recording *recording = &session->recording;
+    if (request->shard.count && sn_sink_is_memory(recording->sink)) {
+        return sn_fail(err, SN_BAD_INPUT, "a shard is merged from its folder; give it one to write to");
+    }
+    const bool reopens = request->resume && sn_folder_is_used(sn_sink_path(recording->sink));
+    const char *stem = session->merges ? "merged" : recording->first->scenario->file;
+    if (err->status == SN_OK && sn_sink_claim(recording->sink, stem, reopens, err) == SN_OK && reopens) {
+        *complete = sn_session_reopen(session, err);
+    }
+    return err->status;
+}
+
 bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes, sn_error *err)
 {
     sn_recording *recording = &session->recording;
+    const char *placement = session->request->placement;
     g_strlcpy(recording->origin.identity, identity, sizeof recording->origin.identity);
-    const bool reopens = session->request->resume && is_used(sn_sink_path(recording->sink));
-    const char *scenario = recording->first->scenario->file;
+    g_strlcpy(recording->origin.kind, session->kind, sizeof recording->origin.kind);
+    g_strlcpy(recording->origin.placement, placement ? placement : "", sizeof recording->origin.placement);
     json_t *complete = NULL;
     require_room(recording, err);
-    if (sn_sink_claim(recording->sink, nodes ? scenario : "merged", reopens, err) == SN_OK && reopens) {
-        complete = reopen(session, err);
-    }
-    if (complete) {
-        g_string_printf(session->text, "The %s in %s is complete already.\n", session->kind,
-                        sn_sink_path(recording->sink));
-    } else if (err->status != SN_OK || sn_recording_read(recording, err) != SN_OK) {
+    if (claim(session, &complete, err) != SN_OK || (!complete && sn_recording_read(recording, err) != SN_OK)) {
         g_string_truncate(session->text, 0);
-    } else {
+    } else if (!complete) {
         sn_session_say(session);
         if (open_executor(session, nodes, err) == SN_OK && sn_recording_open(recording, err) == SN_OK) {
             return true;
         }
         sn_session_close(session, true, err);
+        if (!recording->checkpoint) { /* so that the same command can be given again */
+            sn_sink_remove(recording->sink, "*");
+        }
     }
     json_decref(session->summary);
     session->summary = complete;
@@ -165,7 +135,7 @@ bool sn_session_close(sn_session *session, bool worth_keeping, sn_error *err)
         session->executor_is_open = false;
     }
     const bool resumed = session->recording.checkpoint;
-    if (err->status != SN_BAD_INPUT || (worth_keeping && !resumed)) {
+    if (err->status != SN_BAD_INPUT || (worth_keeping && !resumed && !session->merges)) {
         return true;
     }
     if (!resumed) {
@@ -173,6 +143,16 @@ bool sn_session_close(sn_session *session, bool worth_keeping, sn_error *err)
     }
     json_decref(g_steal_pointer(&session->summary));
     return false;
+}
+
+/* What merging checks a shard's trace against. */
+static void account_for_trace(sn_session *session)
+{
+    const char *name = sn_recording_name(&session->recording, SN_PART_TRACE);
+    g_autoptr(GBytes) trace = name ? sn_sink_bytes(session->recording.sink, name) : NULL;
+    if (trace) {
+        sn_session_account(session, json_pack("{sI}", "trace_bytes", (json_int_t)g_bytes_get_size(trace)));
+    }
 }
 
 static void mark(json_t *summary, const sn_error *err)
@@ -187,6 +167,9 @@ static void mark(json_t *summary, const sn_error *err)
 sn_status sn_session_finish(sn_session *session, sn_error *err)
 {
     const sn_observer *observer = &session->request->observer;
+    if (sn_recording_is_range(&session->recording)) {
+        account_for_trace(session);
+    }
     mark(session->summary, err);
     if (observer->finishing) {
         observer->finishing(observer->context, session->summary, err);
@@ -198,6 +181,28 @@ sn_status sn_session_finish(sn_session *session, sn_error *err)
         sn_recording_tidy(&session->recording, err);
     }
     return err->status;
+}
+
+void sn_describe_resuming(sn_session *session, const char *command)
+{
+    const sn_recording *recording = &session->recording;
+    const char *folder = sn_sink_path(recording->sink);
+    if (!folder) {
+        return;
+    }
+    if (session->merges) {
+        sn_append_path(g_string_append(session->text, "To start again, repeat the merge with --resume --out"), folder);
+        g_string_append_c(session->text, '\n');
+        return;
+    }
+    g_string_append_printf(session->text, "To go on:\n  sirnet %s --resume", command);
+    sn_append_path(session->text, folder);
+    if (recording->study) {
+        sn_append_plugins(session->text, recording->study);
+    } else if (sn_plugin_of(recording->first->rule)) {
+        sn_append_path(g_string_append(session->text, " --plugin"), sn_plugin_of(recording->first->rule)->path);
+    }
+    g_string_append_c(session->text, '\n');
 }
 
 json_t *sn_session_end(sn_session *session)

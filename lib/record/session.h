@@ -11,6 +11,7 @@ typedef struct sn_session {
     json_t *summary;  /* the session frees it, as it does the text */
     GString *text;    /* not yet said */
     sn_recording recording;
+    bool merges; /* its trials were run by shards */
 
     bool executor_is_open;
     atomic_uint_fast64_t done; /* of the work */
@@ -20,8 +21,7 @@ typedef struct sn_session {
 /* Passes the text on to the observer, and empties it. */
 void sn_session_say(sn_session *session);
 /* Claims the sink for work of this identity, and opens the executor and the recording. Returns false on failure, and if
- * the sink holds the whole work already; either way, go straight to sn_session_end. `nodes` is 0 for a merge, which
- * runs none. */
+ * the sink holds the whole work already; either way, go straight to sn_session_end. */
 bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes, sn_error *err);
 /* Around the jobs. `work` is what `done` will count up to. */
 void sn_session_start_work(sn_session *session, double work);
@@ -36,5 +36,7 @@ sn_status sn_session_run(sn_session *session, sn_job *job, uint32_t threads, sn_
 bool sn_session_close(sn_session *session, bool worth_keeping, sn_error *err);
 /* Lets the observer draw, and saves the summary, marked complete unless `err` holds a failure. */
 sn_status sn_session_finish(sn_session *session, sn_error *err);
+/* Appends the command that goes on after a failure, if one can. */
+void sn_describe_resuming(sn_session *session, const char *command);
 /* Says what is left, frees the session and returns its summary. */
 json_t *sn_session_end(sn_session *session);

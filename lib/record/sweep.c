@@ -24,7 +24,7 @@ static void *run_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thre
     sn_session *session = all->session;
     const sn_study *study = session->recording.study;
     g_autoptr(sn_experiment) experiment =
-        sn_study_build(study, sn_shard_point(session->recording.origin.shard, turn), NULL, err);
+        sn_study_build(study, sn_shard_point(sn_recording_points(&session->recording), turn), NULL, err);
     if (!experiment) {
         return NULL;
     }
@@ -35,7 +35,7 @@ static void *run_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thre
     if (sn_recorder_run(recorder, sn_threads_for_point(session, all->at_once, all->pool.end - turn), err) != SN_OK) {
         return recorder;
     }
-    session->done += (experiment->trials - recorder->score.counts.trials + restored) * experiment->plan.slots;
+    session->done += (recorder->trials.count - recorder->score.counts.trials + restored) * experiment->plan.slots;
     json_t *tables = json_object();
     g_autoptr(json_t) answers = json_pack("{so so}", "exact", sn_scalar_answers(experiment), "tables", tables);
     g_autoptr(json_t) unused_summary = json_object();
@@ -66,7 +66,10 @@ static void run_points(sn_session *session, uint32_t points, sn_error *err)
     const uint32_t done = recording->scores->len;
     double work = 0;
     for (uint32_t turn = done; turn < points; turn++) {
-        work += recording->study->work[sn_shard_point(recording->origin.shard, turn)];
+        work += recording->study->work[sn_shard_point(sn_recording_points(recording), turn)];
+    }
+    if (sn_recording_is_range(recording)) {
+        work /= sn_shard_size(sn_recording_points(recording), recording->origin.shard.count);
     }
     sweeping all = {session,
                     {&all, run_point, commit_point, release_point, done, points, AHEAD, .in_order = true},
@@ -84,8 +87,16 @@ static void record(sn_session *session, sn_error *err)
 {
     const GArray *scores = session->recording.scores;
     const sn_shard shard = session->recording.origin.shard;
-    const uint32_t points = sn_shard_size(shard, session->recording.study->sweep->points);
-    if (shard.count) {
+    const sn_shard share = sn_recording_points(&session->recording);
+    const uint32_t points = sn_shard_size(share, session->recording.study->sweep->points);
+    if (sn_recording_is_range(&session->recording)) {
+        g_string_append_printf(session->text, "Shard %u/%u has part %u of %u of the trials of point %u.\n", shard.index,
+                               shard.count, shard.index / share.count + 1, sn_shard_size(share, shard.count),
+                               share.index);
+    } else if (shard.count && !points) {
+        g_string_append_printf(session->text, "Shard %u/%u has no point, since --precision keeps each point whole.\n",
+                               shard.index, shard.count);
+    } else if (shard.count) {
         g_string_append_printf(session->text, "Shard %u/%u has %u of the points.\n", shard.index, shard.count, points);
     }
     if (scores->len) {
@@ -98,6 +109,16 @@ static void record(sn_session *session, sn_error *err)
     }
 }
 
+json_t *sn_sweep_study(const sn_study *study, const sn_request *request, bool merges, sn_error *err)
+{
+    sn_session session = sn_study_session(study, request);
+    session.merges = merges;
+    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
+        record(&session, err);
+    }
+    return sn_session_end(&session);
+}
+
 json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request, sn_error *err)
 {
     g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, sn_search_options, "limit", err);
@@ -106,12 +127,5 @@ json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request
         return NULL;
     }
     g_autoptr(sn_study) study = sweep ? sn_study_new(g_steal_pointer(&sweep), NULL, request->threads, err) : NULL;
-    if (!study) {
-        return NULL;
-    }
-    sn_session session = sn_study_session(study, request);
-    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
-        record(&session, err);
-    }
-    return sn_session_end(&session);
+    return study ? sn_sweep_study(study, request, false, err) : NULL;
 }

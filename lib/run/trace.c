@@ -86,6 +86,11 @@ void sn_trace_free(sn_trace *trace)
     g_free(trace);
 }
 
+sn_status sn_trace_copy(sn_trace *trace, const char *rows, size_t length, sn_error *err)
+{
+    return trace->out.write(trace->out.context, rows, length, err);
+}
+
 sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial)
 {
     sn_trace_part *part = g_new(sn_trace_part, 1);

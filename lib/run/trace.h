@@ -27,6 +27,9 @@ typedef struct sn_trace_output {
 sn_trace *sn_trace_new(const sn_experiment *experiment, uint32_t first_trial, sn_trace_output output);
 void sn_trace_free(sn_trace *trace);
 
+/* Passes on rows that another trace wrote. */
+sn_status sn_trace_copy(sn_trace *trace, const char *rows, size_t length, sn_error *err);
+
 /* One trial's rows. */
 sn_trace_part *sn_trace_begin(sn_trace *trace, uint32_t trial);
 sn_status sn_trace_write(sn_trace_part *part, const sn_frame *frame, uint32_t lane, sn_error *err);

@@ -13,6 +13,7 @@ typedef enum sn_part {
     SN_PART_TRACE,
     SN_PART_FINALS,
     SN_PART_ANSWERS,
+    SN_PART_RESULTS, /* of a shard that is a range of trials */
     SN_PARTS
 } sn_part;
 

@@ -19,7 +19,7 @@ Test(sweep_merge, shards_in_any_order_merge_to_the_unsharded_folder)
     sn_write("gains.csv", "1,0.1\n0.2,1\n");
     const sn_ran whole = sn_must("sweep", FROM_FILE, GRID);
     run_shards("four", 4, GRID);
-    run_shards("eight", 8, GRID); /* two have no points */
+    run_shards("eight", 8, GRID); /* two have no points, as --precision keeps each whole */
     const sn_ran ran = sn_shell("rm gains.csv; sirnet merge four2 four0 four3 four1 -o a && sirnet merge eight? -o b");
     cr_assert_eq(ran.status, 0, "%s", ran.err);
     sn_assert_same_folders(whole.folder, "a");
