@@ -55,7 +55,7 @@ Test(trial_shards, a_sweep_with_more_shards_than_points_splits_them)
 
 Test(trial_shards, the_tables_of_other_models_merge_too)
 {
-    const char *examples[] = {"tour", "cells", "picture-memory"};
+    const char *examples[] = {"tour", "cells", "knapsack"};
     for (size_t i = 0; i < SN_COUNT(examples); i++) {
         assert_merges_to_whole("run", sn_shell("sirnet example %s", examples[i]).out, 2,
                                "--set trials=3 --set slots=12");
