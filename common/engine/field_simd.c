@@ -31,6 +31,31 @@ static void sum_part(void *context, uint32_t part, uint32_t parts)
     job->add_up(job->bound, &sum);
 }
 
+/* With a lag for each link, no two receivers read the same outputs, so each gets a view of its own. */
+static void gather_lagged(const sn_engine *engine, const sn_term *term, bool truly, sn_sum *sum)
+{
+    const sn_grid *grid = &engine->grid;
+    const size_t from = term->from + sum->component;
+    const size_t offset = from * engine->outputs.stride;
+    const sn_history *history = !truly && engine->plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
+    const uint32_t delay = truly ? 0 : engine->delay;
+    const bool delivered = !truly && !engine->shared_view;
+    const size_t lanes = grid->lanes;
+    for (size_t row = sum->begin / lanes; row < SN_MIN(sum->end / lanes, grid->count); row++) {
+        const uint32_t *lags = term->lags + row * grid->nodes;
+        const size_t node = grid->first + row;
+        const double *own = sn_history_at(&engine->outputs, sum->slot - (int32_t)lags[node]) + offset;
+        memcpy(engine->lagged_own + row * lanes, own + node * lanes, lanes * sizeof *own);
+        double *cells = engine->lagged_view + sn_grid_chunk(grid, row * lanes).cell;
+        for (size_t sender = 0; sender < (delivered ? 0 : grid->nodes); sender++) {
+            const double *sent = sn_history_at(history, sum->slot - (int32_t)SN_MAX(delay, lags[sender])) + offset;
+            memcpy(cells + sender * grid->step, sent + sender * lanes, lanes * sizeof *sent);
+        }
+    }
+    sum->own = engine->lagged_own;
+    sum->view = delivered ? engine->views[1].held + from * grid->cells : engine->lagged_view;
+}
+
 /* Adds one component of term i. With `truly` it reads the true outputs, and otherwise the nodes' views. */
 SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *sum)
 {
@@ -41,7 +66,10 @@ SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *s
     sum->view = sn_history_at(&engine->outputs, sum->slot - (int32_t)term->lag) + offset;
     sum->own = sum->view + sn_own_offset(engine);
     bool shared = true;
-    if (!truly && engine->shared_view) {
+    if (term->n_lags) {
+        gather_lagged(engine, term, truly, sum);
+        shared = false;
+    } else if (!truly && engine->shared_view) {
         const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
         sum->view = sn_history_at(history, sum->slot - (int32_t)SN_MAX(engine->delay, term->lag)) + offset;
     } else if (!truly) {

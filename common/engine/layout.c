@@ -16,6 +16,17 @@ static void declare_history(sn_history *history, sn_store *store, uint32_t slots
     sn_store_state(store, history->values, depth * history->row);
 }
 
+/* NULL unless each link has a lag of its own. */
+static const uint32_t *link_lags(const sn_plan *plan)
+{
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        if (plan->terms[i]->n_lags) {
+            return plan->terms[i]->lags;
+        }
+    }
+    return NULL;
+}
+
 static void declare_views(sn_engine *engine)
 {
     const sn_plan *plan = engine->plan;
@@ -27,6 +38,10 @@ static void declare_views(sn_engine *engine)
     declare_history(&engine->outputs, &engine->store, slots, engine->sent_width, stride);
     if (links->quantise_bits) {
         declare_history(&engine->quantised, &engine->store, slots, engine->sent_width, stride);
+    }
+    if (link_lags(plan)) {
+        sn_store_scratch(&engine->store, engine->lagged_view, engine->grid.cells);
+        sn_store_scratch(&engine->store, engine->lagged_own, engine->grid.units);
     }
     if (engine->shared_view) {
         return;
@@ -47,6 +62,7 @@ static void declare_views(sn_engine *engine)
             .seed = plan->seed,
             .streams = SN_STREAM_DELAY,
             .lag = i ? lag : 0,
+            .link_lags = i ? link_lags(plan) : NULL,
             .in_order = links->in_order,
             .tally_first = plan->first,
             .tally_count = plan->count,

@@ -14,7 +14,7 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
         bursts |= box->laws[i]->burst_enter > 0;
         tables += box->laws[i]->n_thresholds > 0;
     }
-    box->lead = SN_MAX(least, box->lag);
+    box->lead = box->link_lags ? least : SN_MAX(least, box->lag);
     box->spread = most - box->lead;
     box->in_order &= box->spread > 0;
 
@@ -30,6 +30,9 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
         box->ring_words = (box->spread * box->entry_bits + 31) / 32;
         sn_store_state(store, box->due, box->ring_words * grid->cells);
     }
+    if (box->link_lags) {
+        sn_store_scratch(store, box->lags, grid->cells);
+    }
     if (box->in_order) {
         sn_store_state(store, box->arrival, grid->cells);
     }
@@ -38,8 +41,23 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     }
 }
 
+static void spread_lags(const sn_mailbox *box)
+{
+    const sn_grid *grid = box->grid;
+    for (size_t unit = 0; unit < (size_t)grid->count * grid->lanes; unit++) {
+        const sn_chunk chunk = sn_grid_chunk(grid, unit);
+        const uint32_t *lags = box->link_lags + sn_grid_first_link(grid, (uint32_t)(unit / grid->lanes));
+        for (uint32_t column = 0; column < chunk.columns; column++) {
+            box->lags[chunk.cell + column * grid->step] = (int32_t)lags[column];
+        }
+    }
+}
+
 void sn_mailbox_build(sn_mailbox *box)
 {
+    if (box->link_lags) {
+        spread_lags(box);
+    }
     size_t lookups = 0;
     for (size_t i = 0; i < box->law_count; i++) {
         const sn_law *law = box->laws[i];

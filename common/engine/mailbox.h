@@ -34,9 +34,10 @@ typedef struct sn_mailbox {
     size_t law_count;
     const uint32_t *link_law;
     uint64_t seed;
-    sn_stream streams; /* of delay; loss and bursts follow it */
-    uint32_t lag;      /* no value is usable sooner than this */
-    int32_t shift;     /* how far this mailbox's clock runs ahead of the slot that addresses its draws */
+    sn_stream streams;         /* of delay; loss and bursts follow it */
+    uint32_t lag;              /* no value is usable sooner than this */
+    const uint32_t *link_lags; /* or NULL: each link's own lag, at most `lag` */
+    int32_t shift;             /* how far this mailbox's clock runs ahead of the slot that addresses its draws */
     bool in_order;
     double *tally;                     /* [sn_tally][grid->step] to count messages in, or NULL */
     uint32_t tally_first, tally_count; /* the nodes whose messages it counts */
@@ -57,6 +58,7 @@ typedef struct sn_mailbox {
      * has to wait in all, or 0 if there is none. Entries are packed into words, as [link][word][lane]. */
     int32_t *due;
     uint32_t entry_bits, ring_words;
+    int32_t *lags;    /* [cell], from link_lags */
     int32_t *arrival; /* [cell], in order: when the last message arrives */
     int32_t *bad;     /* [cell]: whether the link is in a burst */
 } sn_mailbox;

@@ -197,6 +197,9 @@ SN_INLINE sn_ints accept_due(const pass *p, const column *at, sn_ints stamp, sn_
                              totals *sum, unsigned features)
 {
     int32_t *ring = ring_of(p, at->cell, at->lane);
+    if ((features & GENERAL) && p->box.lags) {
+        delay = sn_max_ints(delay, sn_load_ints(p->box.lags + at->cell));
+    }
     sn_ints wait = sn_max_ints(delay - (int32_t)p->box.lead, (sn_ints){0});
     if ((features & GENERAL) && p->box.in_order) {
         const sn_ints last = sn_load_ints(p->box.arrival + at->cell);
@@ -396,7 +399,8 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
     p.delays = box->laws[0]->most - box->laws[0]->least + 1;
     p.last_lost_word = box->odds[0].loss.last_word;
 
-    const bool general = !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || p.sent_in <= 0;
+    const bool general =
+        !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || box->lags || p.sent_in <= 0;
     const unsigned features = (box->spread ? SPREAD : 0) | (p.grid.lanes == 1 && !p.grid.diagonal ? ONE_LANE : 0) |
                               (general || !(box->draws_loss || box->spread) ? GENERAL
                                : box->draws_loss                            ? LOSSY

@@ -60,6 +60,7 @@ struct sn_engine {
     sn_grid sender_grid;
     sn_mailbox views[SN_MAX_LAGS]; /* without and with the model's lag */
     uint32_t view_count;
+    double *lagged_view, *lagged_own; /* [cell] and [unit], if each link has a lag of its own */
 
     sn_grid report_grid;
     sn_history reports;

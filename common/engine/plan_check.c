@@ -84,6 +84,21 @@ static bool traits_hold(const sn_plan *plan, const sn_rule *rule)
            plan->rule->sends_state == (rule->output == NULL);
 }
 
+/* A lag for each link needs a view for each link. All terms that have a lag share one view, and so their lags. */
+static bool lags_hold(const sn_plan *plan, const sn_term *term)
+{
+    for (size_t i = 0; term->lag && i < plan->n_terms; i++) {
+        const sn_term *other = plan->terms[i];
+        if (other->lag && (other->lag != term->lag || other->n_lags != term->n_lags)) {
+            return false;
+        }
+    }
+    return !term->n_lags ||
+           (term->lag && !plan->n_row_start && term->n_lags == sn_plan_links(plan) &&
+            sn_all_below(term->lags, term->n_lags, term->lag + 1) && sn_coupling_find(term->coupling)->sum_links &&
+            (!plan->links->per_sender || sn_plan_shares_view(plan)));
+}
+
 static bool terms_hold(const sn_plan *plan)
 {
     for (size_t i = 0; i < plan->n_terms; i++) {
@@ -91,8 +106,7 @@ static bool terms_hold(const sn_plan *plan)
         const sn_coupling *coupling = sn_coupling_find(term->coupling);
         if (!coupling || (uint64_t)term->from + term->more_components >= plan->output_width ||
             (uint64_t)term->to + term->more_components >= plan->field_width || term->lag > SN_MAX_DELAY ||
-            (term->lag && term->lag != sn_plan_most_lag(plan)) || (term->n_self && term->n_self != plan->count) ||
-            !coupling->accepts(plan, term) ||
+            !lags_hold(plan, term) || (term->n_self && term->n_self != plan->count) || !coupling->accepts(plan, term) ||
             !(coupling->sum_links || plan->links->per_sender || sn_plan_shares_view(plan))) {
             return false;
         }

@@ -120,6 +120,10 @@ void sn_plan_slice(const sn_plan *whole, uint32_t first, uint32_t count, sn_slic
             term->weights += begin;
             term->n_weights = links;
         }
+        if (term->n_lags) {
+            term->lags += begin;
+            term->n_lags = links;
+        }
         if (term->n_self) {
             term->self += first;
             term->n_self = count;

@@ -15,8 +15,25 @@ double sn_complex_step_limit(const sn_experiment *experiment)
     return 1 / stiffness;
 }
 
-/* The largest r with r + late exp(r tau) <= room; not positive if there is none. */
-static double rate_of(double room, double late, double tau)
+/* The sum over row p of |B[p][q]| exp(r tau[p][q]). `late` is that sum at r = 0. */
+static double late_size(const sn_experiment *experiment, size_t p, double late, double r)
+{
+    const sn_complex_memory *memory = experiment->data;
+    const size_t nodes = experiment->plan.nodes;
+    if (!memory->taus) {
+        return late * sn_exp(r * memory->tau);
+    }
+    double size = 0;
+    for (size_t q = 0; q < nodes; q++) {
+        const sn_pair w = sn_weight_at(experiment, &memory->late, p, q);
+        const double weight = fabs(w.re) + fabs(w.im);
+        size += weight > 0 ? weight * sn_exp(r * memory->taus->values[p * nodes + q]) : 0;
+    }
+    return size;
+}
+
+/* The largest r with r + late_size(r) <= room; not positive if there is none. */
+static double rate_of(const sn_experiment *experiment, size_t p, double room, double late)
 {
     double low = 0;
     double high = room - late;
@@ -24,7 +41,7 @@ static double rate_of(double room, double late, double tau)
         return high;
     }
     for (double middle = high / 2; middle > low && middle < high;) {
-        if (middle + late * sn_exp(middle * tau) <= room) {
+        if (middle + late_size(experiment, p, late, middle) <= room) {
             low = middle;
         } else {
             high = middle;
@@ -63,8 +80,8 @@ sn_guarantee sn_complex_guarantee(const sn_experiment *experiment)
         thresholds[p] = fabs(d - own) - fabs(own) + now + late;
         sure.threshold = fmax(sure.threshold, thresholds[p]);
         /* Most neurons bear the slowest rate so far, and need no search. */
-        if (!(sure.rate * (1 - 1e-12) + late * sn_exp(sure.rate * memory->tau) <= d - now)) {
-            sure.rate = fmin(sure.rate, rate_of(d - now, late, memory->tau));
+        if (!(sure.rate * (1 - 1e-12) + late_size(experiment, p, late, sure.rate) <= d - now)) {
+            sure.rate = fmin(sure.rate, rate_of(experiment, p, d - now, late));
         }
     }
     g_autofree double *inputs = g_new0(double, sn_plan_inputs(&experiment->plan) * nodes);

@@ -37,8 +37,8 @@ void sn_complex_describe_exact(const sn_experiment *experiment, const json_t *su
     const double threshold = sn_json_get(exact, "threshold");
     const double margin = sn_json_get(exact, "margin");
     if (memory->tau > 0) {
-        g_string_append_printf(text, "The neurons' own delay, tau, is %g (%.0f steps).\n", memory->tau,
-                               sn_json_get(exact, "tau_steps"));
+        g_string_append_printf(text, "The neurons' own delay, tau, is %s%g (%.0f steps).\n",
+                               memory->taus ? "up to " : "", memory->tau, sn_json_get(exact, "tau_steps"));
     }
     if (margin > 0) {
         const double slot = sn_json_get(exact, "settling_slot");

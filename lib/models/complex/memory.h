@@ -33,8 +33,9 @@ typedef struct sn_complex_memory {
     double *factor;     /* [part]: what it is multiplied by on the way in */
     double noise, noise_sd;
     sn_weights now, late;
-    double dt, tau;
-    double start_times; /* the start as a multiple of the input; if NAN, `starts` gives it */
+    double dt, tau;        /* the longest tau */
+    const sn_matrix *taus; /* each link's; NULL if all are equal */
+    double start_times;    /* the start as a multiple of the input; if NAN, `starts` gives it */
     sn_starts starts;
 } sn_complex_memory;
 
@@ -46,7 +47,8 @@ sn_pair sn_weight_at(const sn_experiment *experiment, const sn_weights *weights,
 double sn_row_size(const sn_experiment *experiment, const sn_weights *weights, size_t p);
 /* Adds the weights times a vector to `sum`. Both are two-wide inputs: [component][node]. */
 void sn_add_weighted(const sn_experiment *experiment, const sn_weights *weights, const double *vector, double *sum);
-void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag);
+/* `lags` has one for each link, of which `lag` is the longest; or it is NULL. */
+void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag, uint32_t *lags);
 
 /* model.c. Writes one pattern's input before any noise as SN_IN_BIAS, and the signs to recall as SN_IN_EXTRA. */
 void sn_write_pattern(const sn_experiment *experiment, size_t index, double *inputs);

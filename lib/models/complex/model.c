@@ -10,7 +10,8 @@
 
 static const sn_key keys[] = {
     SN_PATTERN_KEYS("network.input", "the picture or vector that drives the memory; or several, a trial each", true),
-    {"network.tau", SN_NUMBER, "the neurons' own delay, in units of time; apart from any message delay", "0.1"},
+    {"network.tau", SN_NUMBERS,
+     "the neurons' own delay in units of time, apart from any message delay: one number, or a matrix like b", "0.1"},
     {"network.d", SN_PER_NODE, "each neuron's rate of decay", "1", .above = true},
     {"network.a", SN_NUMBERS,
      "weights on the current outputs: a matrix, or one number for the diagonal; else our design", .low = SN_UNBOUNDED,
@@ -88,31 +89,69 @@ static double fitting_step(double limit, double tau)
     return tau > 0 ? tau / fmax(ceil(tau / limit - ROUNDING), 1) : limit;
 }
 
+/* Returns the longest. */
+static double read_taus(sn_experiment *experiment, sn_complex_memory *memory)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const size_t nodes = experiment->plan.nodes;
+    sn_matrix *taus = sn_numbers_as(scenario, "network.tau", SN_FORM_SQUARE, 0);
+    if (!taus || sn_matrix_make_dense(taus, &scenario->error) != SN_OK) {
+        return 0;
+    }
+    if (taus->count != 1 && (taus->rows != nodes || taus->columns != nodes || taus->layers != 1)) {
+        sn_reject(scenario, "network.tau",
+                  "network.tau is %zu by %zu, but the input makes %zu neuron%s; give one number, or a row for each "
+                  "receiver and a column for each sender",
+                  taus->rows, taus->columns, nodes, nodes == 1 ? "" : "s");
+        return 0;
+    }
+    double longest = 0;
+    for (size_t link = 0; link < taus->count; link++) {
+        longest = fmax(longest, taus->values[link]);
+        memory->taus = taus->values[link] != taus->values[0] ? taus : memory->taus;
+    }
+    return longest;
+}
+
+static bool is_whole(double steps)
+{
+    return fabs(steps - round(steps)) <= ROUNDING * steps;
+}
+
 static void read_time(sn_experiment *experiment, sn_complex_memory *memory)
 {
     sn_scenario *scenario = experiment->scenario;
     const bool late = !sn_weights_are_zero(&memory->late);
-    const double tau = late ? sn_number(scenario, "network.tau") : sn_number_or(scenario, "network.tau", 0);
+    const double tau = late || sn_has(scenario, "network.tau") ? read_taus(experiment, memory) : 0;
     if (!late && tau > 0) {
         sn_note(experiment, "network.b is 0, so tau plays no part.");
     }
     memory->tau = late ? tau : 0;
+    const sn_matrix *taus = memory->taus = late ? memory->taus : NULL;
     memory->dt = sn_number(scenario, "rule.dt");
     const double limit = sn_complex_step_limit(experiment);
     const double steps = memory->tau / memory->dt;
+    const double divided = taus ? 0 : memory->tau;
     if (memory->dt > limit * (1 + ROUNDING)) {
         sn_reject(scenario, "rule.dt",
                   "rule.dt is %g, too large for stability: the limit, 1/max(d, d - Re A[p][p]), is %.12g; the largest "
                   "step that works%s is %.12g",
-                  memory->dt, limit, memory->tau > 0 ? " and divides tau" : "", fitting_step(limit, memory->tau));
+                  memory->dt, limit, divided > 0 ? " and divides tau" : "", fitting_step(limit, divided));
     } else if (round(steps) > SN_MAX_DELAY) {
         sn_reject(scenario, "network.tau", "network.tau is %g steps, and may be %d; raise rule.dt, or shorten tau",
                   steps, SN_MAX_DELAY);
-    } else if (fabs(steps - round(steps)) > ROUNDING * steps) {
+    } else if (!taus && !is_whole(steps)) {
         sn_reject(
             scenario, "network.tau",
             "network.tau is %g, which is %.12g steps of %g; make it a whole number of them, as with rule.dt %.12g", tau,
             steps, memory->dt, fitting_step(memory->dt, tau));
+    }
+    for (size_t link = 0; taus && link < taus->count && !sn_failed(scenario); link++) {
+        if (!is_whole(taus->values[link] / memory->dt)) {
+            sn_reject_entry(scenario, "network.tau", taus, link,
+                            "is %g, which is %.12g steps of %g; round it to a whole number of them, or change rule.dt",
+                            taus->values[link], taus->values[link] / memory->dt, memory->dt);
+        }
     }
 }
 
@@ -170,12 +209,30 @@ static void build(sn_experiment *experiment)
     }
 }
 
+/* Each link's tau in steps; NULL if all are equal. */
+static uint32_t *count_lags(sn_experiment *experiment, const sn_complex_memory *memory)
+{
+    if (!memory->taus) {
+        return NULL;
+    }
+    if (experiment->plan.links->per_sender && !sn_plan_shares_view(&experiment->plan)) {
+        sn_reject(experiment->scenario, "links.per",
+                  "network.tau differs between links, so each needs a fate of its own; set 'links.per' to link");
+    }
+    uint32_t *lags = sn_new(experiment->scenario, uint32_t, memory->taus->count);
+    for (size_t link = 0; link < memory->taus->count; link++) {
+        lags[link] = (uint32_t)round(memory->taus->values[link] / memory->dt);
+    }
+    return lags;
+}
+
 static void tune(sn_experiment *experiment)
 {
     const sn_complex_memory *memory = experiment->data;
-    sn_add_complex_terms(experiment, &memory->now, 0);
+    sn_add_complex_terms(experiment, &memory->now, 0, NULL);
     if (!sn_weights_are_zero(&memory->late)) {
-        sn_add_complex_terms(experiment, &memory->late, (uint32_t)round(memory->tau / memory->dt));
+        sn_add_complex_terms(experiment, &memory->late, (uint32_t)round(memory->tau / memory->dt),
+                             count_lags(experiment, memory));
     }
 }
 

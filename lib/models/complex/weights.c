@@ -135,7 +135,7 @@ static sn_term *add_designed(sn_experiment *experiment, const sn_weights *weight
     return sn_add_low_rank_term(experiment, CLASSES, left, right);
 }
 
-void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag)
+void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag, uint32_t *lags)
 {
     const uint32_t width = experiment->plan.width;
     const size_t nodes = experiment->plan.nodes;
@@ -145,10 +145,12 @@ void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, 
             if (real && from != to) {
                 continue;
             }
-            sn_term *term = (weights->matrix ? add_given : add_designed)(experiment, weights, from, to);
+            sn_term *term = (weights->matrix || lags ? add_given : add_designed)(experiment, weights, from, to);
             term->from = from;
             term->to = to;
             term->lag = lag;
+            term->lags = lags;
+            term->n_lags = lags ? nodes * nodes : 0;
             term->self = sn_new(experiment->scenario, double, nodes);
             for (size_t p = 0; p < nodes; p++) {
                 term->self[p] = part_of(sn_weight_at(experiment, weights, p, p), from, to);
