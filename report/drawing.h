@@ -54,7 +54,8 @@ typedef struct sn_report {
     size_t current;     /* the run being drawn, */
     sn_section section; /* and where its new plots go */
     GPtrArray *plots;
-    json_t *facts; /* for each run, an object of names and texts */
+    json_t *facts;             /* for each run, an object of names and texts */
+    json_t *findings, *tables; /* lists of sentences, and of {name, title, caption, rows} */
 } sn_report;
 
 /* A new plot of the run being drawn. `name` becomes plots/NAME.svg. The report owns the result. */
@@ -66,7 +67,16 @@ sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *
 sn_plot *sn_report_find(sn_report *report, const char *name);
 /* Leaves out plots that would say nothing. The names are separated by spaces. */
 void sn_report_drop(sn_report *report, const char *names);
-/* Adds a line to the run's results at the top of the page. */
+/* Adds a sentence to the answer at the top of the page. */
+__attribute__((format(printf, 2, 3))) void sn_report_finding(sn_report *report, const char *format, ...);
+/* A small table under the findings, which the report owns. `headings` are separated by '|', and may be NULL. */
+json_t *sn_report_table(sn_report *report, const char *name, const char *title, const char *caption,
+                        const char *headings);
+/* Starts a row of it, and adds a cell to its last row. A number that is not finite is shown as a dash. */
+void sn_add_row(json_t *table);
+__attribute__((format(printf, 2, 3))) void sn_add_cell(json_t *table, const char *format, ...);
+void sn_add_number(json_t *table, double value, int digits);
+/* Adds a line to the run's results, which are folded away. */
 __attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, const char *name, const char *format, ...);
 /* Writes report.html and plots/. */
 sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err);

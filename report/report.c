@@ -68,6 +68,53 @@ void sn_report_fact(sn_report *report, const char *name, const char *format, ...
     json_object_set_new_nocheck(json_array_get(report->facts, report->current), name, json_string_nocheck(text));
 }
 
+void sn_report_finding(sn_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *label = report->runs[report->current].label;
+    g_autofree char *whole = label ? g_strconcat(label, ": ", text, NULL) : g_steal_pointer(&text);
+    json_array_append_new(report->findings, json_string_nocheck(whole));
+}
+
+json_t *sn_report_table(sn_report *report, const char *name, const char *title, const char *caption,
+                        const char *headings)
+{
+    const char *label = report->runs[report->current].label;
+    g_autofree char *own = file_name(report, name, false);
+    g_autofree char *whole = label ? g_strdup_printf("%s (%s)", title, label) : g_strdup(title);
+    json_t *table = json_pack("{ss so so s[[]]}", "name", own, "title", json_string_nocheck(whole), "caption",
+                              json_string_nocheck(caption), "rows");
+    json_array_append_new(report->tables, table);
+    g_auto(GStrv) names = g_strsplit(headings ? headings : "", "|", -1);
+    for (char **heading = names; *heading; heading++) {
+        sn_add_cell(table, "%s", *heading);
+    }
+    return table;
+}
+
+void sn_add_row(json_t *table)
+{
+    json_array_append_new(json_object_get(table, "rows"), json_array());
+}
+
+void sn_add_cell(json_t *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const json_t *rows = json_object_get(table, "rows");
+    json_array_append_new(json_array_get(rows, json_array_size(rows) - 1), json_string_nocheck(text));
+}
+
+void sn_add_number(json_t *table, double value, int digits)
+{
+    sn_add_cell(table, isfinite(value) ? "%.*g" : "\u2013", digits, value);
+}
+
 static void draw_run(sn_report *report, const sn_saved_run *run)
 {
     json_array_append_new(report->facts, json_object());
@@ -96,7 +143,9 @@ static sn_status draw(const sn_sink *const *sinks, size_t count, const json_t *s
     if (err->status == SN_OK) {
         g_autoptr(GPtrArray) plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free);
         g_autoptr(json_t) facts = json_array();
-        sn_report report = {runs, count, .plots = plots, .facts = facts};
+        g_autoptr(json_t) findings = json_array();
+        g_autoptr(json_t) tables = json_array();
+        sn_report report = {runs, count, .plots = plots, .facts = facts, .findings = findings, .tables = tables};
         if (count > 1) {
             sn_label_runs(runs, count);
         }

@@ -1,4 +1,5 @@
-/* How a plot is drawn: its series, its scales, and the SVG canvas. */
+/* How a plot is drawn: its series, its scales, and the SVG canvas. Inside the axes, a path's absolute steps are places
+ * in the data and its relative steps are sizes on the page. So the page can zoom by moving the first kind alone. */
 #pragma once
 
 #include "report/plot/plot.h"
@@ -7,6 +8,7 @@
 
 typedef struct sn_point {
     double x, y, low, high, z;
+    const char *name;
 } sn_point;
 
 struct sn_series {
@@ -15,7 +17,9 @@ struct sn_series {
     sn_point *points;
     size_t count, room, most;
     uint64_t added;
-    bool shaded, has_intervals;
+    bool shaded, has_intervals, named;
+    bool runs_off;           /* it is so far from the others that the y axis does not follow it */
+    unsigned pattern;        /* in print, from 1: the dashes or tone that tell it from the others without colour */
     double shift, bar_width; /* along x, to stand beside the others */
 
     /* A CDF's values: all of them, or a sample of one in 2^halvings. */
@@ -51,6 +55,8 @@ typedef struct sn_scale {
 sn_scale sn_scale_new(const sn_plot_axis *axis);
 bool sn_scale_shows(const sn_scale *scale, double value);
 void sn_scale_include(sn_scale *scale, double value);
+/* Narrows a canvas's y range to leave out series that are far from all the rest, and marks them. */
+void sn_leave_out_far_series(const sn_plot *plot, sn_scale *y);
 /* Settles the range, with `margin` of it spare at each end. */
 void sn_scale_fit(sn_scale *scale, double margin);
 /* Lays it on the page, with ticks about `gap_px` apart. */
@@ -80,12 +86,16 @@ void sn_svg_text_at(GString *svg, double x, double y, const char *more);
 void sn_svg_text(GString *svg, double x, double y, const char *more, const char *text, double most_px);
 /* A path's command and its two numbers. */
 void sn_svg_step(GString *svg, char command, double x, double y);
+/* The same for a place in the data, with digits to spare for zooming. */
+void sn_svg_place(GString *svg, char command, double x, double y);
 void sn_svg_rect(GString *svg, double x, double y, double width, double height, uint32_t rgb);
 void sn_svg_open(GString *svg, const sn_plot *plot, double width, double height);
 
 uint32_t sn_colour_rgb(int colour);
 /* For a stroke: "" or a dash pattern, which tells apart series whose colours repeat. */
-const char *sn_style_dashes(const sn_style *style);
+const char *sn_style_dashes(const sn_style *style, unsigned pattern);
+/* The attribute for type that is smaller on a screen. */
+const char *sn_small_type(const sn_plot *plot);
 uint32_t sn_shade_rgb(sn_shades shades, double share);
 /* The colour of a value on the canvas's z axis. */
 uint32_t sn_canvas_rgb(const sn_canvas *canvas, double z);
@@ -97,5 +107,5 @@ void sn_draw_series(const sn_canvas *canvas, const sn_series *series);
 double sn_draw_legend(const sn_plot *plot, double left, GString *svg);
 void sn_draw_heat(const sn_canvas *canvas);
 void sn_draw_colour_bar(const sn_canvas *canvas);
-void sn_draw_pictures(const sn_plot *plot, GString *svg);
+double sn_draw_pictures(const sn_plot *plot, GString *svg);
 void sn_write_hover(const sn_canvas *canvas, GString *json);

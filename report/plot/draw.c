@@ -7,7 +7,8 @@ enum { AREA_PX = 300, TALLEST_MAP_PX = 470, X_GAP_PX = 80, Y_GAP_PX = 48, TICK_P
 static bool is_side_by_side(const sn_plot *plot, const sn_series *series)
 {
     const sn_style *style = &series->style;
-    return !style->with && (style->mark == SN_BARS || (style->mark == SN_DOTS && plot->x.names && !plot->heat));
+    return !style->with && series->count &&
+           (style->mark == SN_BARS || (style->mark == SN_DOTS && plot->x.names && !plot->heat));
 }
 
 static void place_side_by_side(sn_plot *plot)
@@ -37,9 +38,13 @@ static void place_side_by_side(sn_plot *plot)
 
 static void include_series(sn_canvas *canvas, const sn_series *series)
 {
+    const sn_plot_axis *x = &canvas->plot->x;
     const double half = series->style.mark == SN_BARS ? series->bar_width / 2 : 0;
     for (size_t i = 0; !series->style.outside_range && i < series->count; i++) {
         const sn_point *at = &series->points[i];
+        if (x->low < x->high && (at->x < x->low || at->x > x->high)) {
+            continue;
+        }
         sn_scale_include(&canvas->x, at->x + series->shift - half);
         sn_scale_include(&canvas->x, at->x + series->shift + half);
         sn_scale_include(&canvas->y, at->y);
@@ -95,6 +100,9 @@ static bool fit(sn_canvas *canvas)
             sn_scale_include(&canvas->z, heat->values[i]);
         }
     }
+    if (!heat && !plot->equal_aspect && !plot->y.names && plot->y.low == plot->y.high) {
+        sn_leave_out_far_series(plot, &canvas->y);
+    }
     sn_scale_fit(&canvas->x, heat || tight ? 0 : 0.04);
     sn_scale_fit(&canvas->y, heat ? 0 : 0.04);
     sn_scale_fit(&canvas->z, 0);
@@ -115,15 +123,16 @@ static void place(sn_canvas *canvas, bool shaded)
     sn_scale_place(&canvas->y, height, 0, Y_GAP_PX);
     sn_scale_place(&canvas->z, height, 0, Y_GAP_PX);
     canvas->left = round(fmax(sn_scale_widest_label(&canvas->y), plot->y.hidden ? 0 : 26) + (plot->y.label ? 36 : 14));
-    sn_scale_place(&canvas->x, canvas->left, SN_PLOT_PX, X_GAP_PX);
+    sn_scale_place(&canvas->x, canvas->left, plot->width_px, X_GAP_PX);
     const double overhang = plot->x.names ? 0 : sn_scale_widest_label(&canvas->x) / 2 + 2;
-    canvas->right = round(SN_PLOT_PX - (shaded ? 56 + sn_scale_widest_label(&canvas->z) : fmax(overhang, 24)));
+    canvas->right = round(plot->width_px -
+                          (shaded ? 56 + sn_scale_widest_label(&canvas->z) : fmax(overhang, plot->for_print ? 6 : 24)));
     canvas->top = sn_draw_legend(plot, canvas->left, NULL) + 12;
     if (plot->equal_aspect && !plot->x.log && !plot->y.log) {
         const double width = canvas->right - canvas->left;
         const double x_span = canvas->x.high - canvas->x.low;
         const double y_span = canvas->y.high - canvas->y.low;
-        const double per_px = fmax(x_span / width, y_span / TALLEST_MAP_PX);
+        const double per_px = fmax(x_span / width, y_span / fmin(TALLEST_MAP_PX, plot->width_px));
         height = round(fmax(y_span / per_px, AREA_PX / 2.0));
         canvas->right = canvas->left + round(fmax(x_span / per_px, AREA_PX / 2.0));
         widen(&canvas->x, per_px * (canvas->right - canvas->left));
@@ -150,8 +159,8 @@ static double x_labels_px(const sn_canvas *canvas, bool *slanted)
 static void draw_ticks(const sn_canvas *canvas, bool grid)
 {
     GString *svg = canvas->svg;
-    g_string_append_printf(svg, "<path fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" d=\"",
-                           grid ? "#e6e8eb" : "#444444", grid ? "0.8" : "0.9");
+    g_string_append_printf(svg, "<path class=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"%s\" d=\"",
+                           grid ? "grid" : "ticks", grid ? "#e6e8eb" : "#444444", grid ? "0.8" : "0.9");
     for (size_t tick = 0; tick < canvas->x.ticks && !(grid && canvas->plot->x.names); tick++) {
         sn_svg_step(svg, 'M', sn_scale_px(&canvas->x, canvas->x.tick[tick]), canvas->bottom);
         sn_svg_step(svg, 'l', 0, grid ? canvas->top - canvas->bottom : TICK_PX);
@@ -187,11 +196,10 @@ static void draw_labels(const sn_canvas *canvas)
         sn_scale_label(&canvas->y, tick, svg);
         g_string_append(svg, "</text>\n");
     }
-    sn_svg_text(svg, (canvas->left + canvas->right) / 2, canvas->bottom + below + 20,
-                "text-anchor=\"middle\" font-size=\"14\"", canvas->plot->x.label, canvas->right - canvas->left);
-    sn_svg_text(svg, -(canvas->top + canvas->bottom) / 2, 17,
-                "transform=\"rotate(-90)\" text-anchor=\"middle\" font-size=\"14\"", canvas->plot->y.label,
-                canvas->bottom - canvas->top + 30);
+    sn_svg_text(svg, (canvas->left + canvas->right) / 2, canvas->bottom + below + 20, "text-anchor=\"middle\"",
+                canvas->plot->x.label, canvas->plot->width_px);
+    sn_svg_text(svg, -(canvas->top + canvas->bottom) / 2, 17, "transform=\"rotate(-90)\" text-anchor=\"middle\"",
+                canvas->plot->y.label, 1.15 * (canvas->bottom + canvas->top));
 }
 
 static void note_omissions(const sn_canvas *canvas, GString *remarks)
@@ -199,9 +207,11 @@ static void note_omissions(const sn_canvas *canvas, GString *remarks)
     bool thinned = false;
     bool sampled = false;
     bool unshown = false;
+    bool far = false;
     for (size_t i = 0; i < canvas->plot->series->len; i++) {
         const sn_series *series = canvas->plot->series->pdata[i];
         thinned |= series->style.mark != SN_CDF && series->added > series->count;
+        far |= series->runs_off;
         sampled |= series->halvings > 0;
         for (size_t p = 0; series->style.mark != SN_CDF && p < series->count; p++) {
             unshown |= (canvas->plot->y.log && series->points[p].y <= 0);
@@ -211,15 +221,15 @@ static void note_omissions(const sn_canvas *canvas, GString *remarks)
     g_string_append(remarks, thinned ? " Thinned for drawing; the extremes are kept." : "");
     g_string_append(remarks, sampled ? " Drawn from a sample of about 16,000 values or more, and the two ends." : "");
     g_string_append(remarks, canvas->x.overrun || canvas->y.overrun ? " Some values run off the plot." : "");
+    g_string_append(remarks, far ? " A series far from the rest runs off; view it alone to follow it." : "");
     g_string_append(remarks, unshown ? " The log axis leaves out values of 0 or less." : "");
 }
 
-void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
+double sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
 {
     if (plot->pictures->len) {
-        sn_draw_pictures(plot, svg);
         g_string_append(hover, "null");
-        return;
+        return sn_draw_pictures(plot, svg);
     }
     for (size_t i = 0; i < plot->series->len; i++) {
         sn_series_finish(plot->series->pdata[i]);
@@ -232,18 +242,20 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
     place(&canvas, shaded);
 
     bool slanted;
-    sn_svg_open(svg, plot, SN_PLOT_PX, canvas.bottom + x_labels_px(&canvas, &slanted) + (plot->x.label ? 30 : 10));
+    const double height = round(canvas.bottom + x_labels_px(&canvas, &slanted) + (plot->x.label ? 30 : 10));
+    sn_svg_open(svg, plot, plot->width_px, height);
     sn_draw_legend(plot, canvas.left, svg);
-    if (plot->heat) {
-        sn_draw_heat(&canvas);
-    } else {
+    if (!plot->heat) {
         draw_ticks(&canvas, true);
     }
-    g_string_append_printf(svg,
-                           "<clipPath id=\"%s-area\"><rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/></clipPath>\n"
-                           "<g clip-path=\"url(#%s-area)\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n",
-                           plot->name, canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top,
-                           plot->name);
+    g_string_append_printf(
+        svg,
+        "<clipPath id=\"%s-area\"><rect x=\"%g\" y=\"%g\" width=\"%g\" height=\"%g\"/></clipPath>\n"
+        "<g class=\"area\" clip-path=\"url(#%s-area)\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n",
+        plot->name, canvas.left, canvas.top, canvas.right - canvas.left, canvas.bottom - canvas.top, plot->name);
+    if (plot->heat) {
+        sn_draw_heat(&canvas);
+    }
     sn_draw_bands(&canvas);
     for (size_t i = 0; i < plot->series->len; i++) {
         sn_draw_series(&canvas, plot->series->pdata[i]);
@@ -257,4 +269,5 @@ void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks)
     g_string_append(svg, "</svg>\n");
     sn_write_hover(&canvas, hover);
     note_omissions(&canvas, remarks);
+    return height;
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { MOST_CELLS = 40000, MOST_EXACT = 2500 };
+enum { MOST_CELLS = 512 * 512, MOST_EXACT = 2500 };
 
 /* With no '<', so that it cannot end the script element that holds it. */
 static void write_text(GString *json, const char *key, const char *text)
@@ -45,6 +45,7 @@ static void write_scale(GString *json, const char *key, const sn_scale *scale)
 {
     write_text(json, key, scale->axis->label);
     g_string_append_printf(json, ",\"log\":%d,\"whole\":%d", scale->axis->log, scale->axis->whole);
+    g_string_append_printf(json, ",\"zero\":%d,\"reach\":%g", scale->axis->from_zero, scale->axis->reach);
     write_numbers(json, "range", (double[]){scale->low, scale->high}, 2, 1);
     write_numbers(json, "px", (double[]){scale->from_px, scale->to_px}, 2, 1);
     const GPtrArray *names = scale->axis->names;
@@ -62,6 +63,8 @@ static void write_series(GString *json, const sn_series *series)
     write_text(json, "{\"label\":", style->label || !style->with ? style->label : style->with->style.label);
     g_string_append_printf(json, ",\"group\":%zu,\"colour\":\"#%06x\",\"shift\":%g", series->group,
                            sn_colour_rgb(style->colour), series->shift);
+    g_string_append_printf(json, ",\"line\":%d,\"fits\":%d,\"far\":%d", sn_series_ascends(series),
+                           !style->outside_range, series->runs_off);
     write_numbers(json, "x", values + offsetof(sn_point, x) / sizeof(double), series->count, stride);
     write_numbers(json, "y", values + offsetof(sn_point, y) / sizeof(double), series->count, stride);
     if (series->has_intervals) {
@@ -71,7 +74,10 @@ static void write_series(GString *json, const sn_series *series)
     if (series->shaded) {
         write_numbers(json, "z", values + offsetof(sn_point, z) / sizeof(double), series->count, stride);
     }
-    g_string_append_c(json, '}');
+    for (size_t i = 0; series->named && i < series->count; i++) {
+        write_text(json, i ? "," : ",\"names\":[", series->points[i].name);
+    }
+    g_string_append(json, series->named ? "]}" : "}");
 }
 
 void sn_write_hover(const sn_canvas *canvas, GString *json)
@@ -80,6 +86,7 @@ void sn_write_hover(const sn_canvas *canvas, GString *json)
     write_scale(json, ",\"y\":{\"label\":", &canvas->y);
     write_scale(json, ",\"z\":{\"label\":", &canvas->z);
     const sn_heat *heat = canvas->plot->heat;
+    g_string_append_printf(json, ",\"map\":%d,\"cells\":%d", canvas->plot->equal_aspect, heat != NULL);
     if (heat && heat->columns * heat->rows <= MOST_CELLS) {
         g_string_append_printf(json, ",\"heat\":{\"columns\":%zu,\"rows\":%zu", heat->columns, heat->rows);
         write_numbers(json, "x", (double[]){heat->x_from, heat->x_to}, 2, 1);

@@ -1,7 +1,7 @@
 /* Drawing a series, and the legend. */
 #include "report/plot/canvas.h"
 
-enum { KEY_PX = 22, LEGEND_ROW_PX = 19, MOST_IN_LEGEND = 40, LONGEST_LABEL_PX = 440 };
+enum { KEY_PX = 26, LEGEND_ROW_PX = 19, MOST_IN_LEGEND = 40, LONGEST_LABEL_PX = 440 };
 
 static bool shows(const sn_canvas *canvas, double x, double y)
 {
@@ -13,23 +13,26 @@ static double x_px(const sn_canvas *canvas, const sn_series *series, size_t inde
     return sn_scale_px(&canvas->x, series->points[index].x + series->shift);
 }
 
-/* Keeps a value that is far outside the plot just past its edge, or else a band's sides would be drawn upright. */
+/* Keeps a value that the axis cannot show just past its edge, or else a band's sides would be drawn upright. */
 static double edge_px(const sn_canvas *canvas, double y)
 {
-    return CLAMP(sn_scale_px(&canvas->y, y), canvas->top - 20, canvas->bottom + 20);
+    const double px = sn_scale_px(&canvas->y, y);
+    return sn_scale_shows(&canvas->y, y) ? px : CLAMP(px, canvas->top - 20, canvas->bottom + 20);
 }
 
-static void open_stroke(GString *svg, const sn_style *style)
+static void open_stroke(GString *svg, const sn_style *style, unsigned pattern)
 {
     const double width = style->size * (style->faint ? 0.9 : style->dashed ? 1.2 : 1.8);
     g_string_append_printf(svg, "<path class=\"line\" fill=\"none\" stroke=\"#%06x\" stroke-width=\"%.2g\"%s%s d=\"",
-                           sn_colour_rgb(style->colour), width, sn_style_dashes(style),
+                           sn_colour_rgb(style->colour), width, sn_style_dashes(style, pattern),
                            style->faint ? " stroke-opacity=\"0.55\"" : "");
 }
 
-static void open_fill(GString *svg, const sn_style *style)
+static void open_fill(GString *svg, const sn_series *series)
 {
-    const double opacity = style->mark == SN_BARS ? 0.85 : style->faint ? 0.1 : 0.2;
+    static const double tones[] = {0.85, 1, 0.3, 0.6, 0.15};
+    const sn_style *style = &series->style;
+    const double opacity = style->mark == SN_BARS ? tones[series->pattern % SN_COUNT(tones)] : style->faint ? 0.1 : 0.2;
     g_string_append_printf(svg, "<path fill=\"#%06x\" fill-opacity=\"%g\" d=\"", sn_colour_rgb(style->colour), opacity);
 }
 
@@ -40,17 +43,17 @@ static void close_path(GString *svg)
 
 static void box(GString *svg, double left, double top, double right, double bottom)
 {
-    sn_svg_step(svg, 'M', left, top);
-    sn_svg_step(svg, 'L', right, top);
-    sn_svg_step(svg, 'L', right, bottom);
-    sn_svg_step(svg, 'L', left, bottom);
+    sn_svg_place(svg, 'M', left, top);
+    sn_svg_place(svg, 'L', right, top);
+    sn_svg_place(svg, 'L', right, bottom);
+    sn_svg_place(svg, 'L', left, bottom);
     g_string_append_c(svg, 'Z');
 }
 
 static void segment(GString *svg, double x, double y, double to_x, double to_y)
 {
-    sn_svg_step(svg, 'M', x, y);
-    sn_svg_step(svg, 'L', to_x, to_y);
+    sn_svg_place(svg, 'M', x, y);
+    sn_svg_place(svg, 'L', to_x, to_y);
 }
 
 static void draw_symbol(GString *svg, sn_symbol symbol, double x, double y, double radius, uint32_t rgb)
@@ -64,14 +67,19 @@ static void draw_symbol(GString *svg, sn_symbol symbol, double x, double y, doub
                   [SN_CROSS] = {8, 0.125, 1.8, 0.55},
                   [SN_STAR] = {10, 0, 1.8, 0.75}};
     if (symbol == SN_CIRCLE) {
-        g_string_append_printf(svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.2g\" fill=\"#%06x\"/>", x, y, radius, rgb);
+        g_string_append_printf(svg, "<circle cx=\"%.3f\" cy=\"%.3f\" r=\"%.2g\" fill=\"#%06x\"/>", x, y, radius, rgb);
         return;
     }
     g_string_append_printf(svg, "<path fill=\"#%06x\" d=\"", rgb);
+    sn_svg_place(svg, 'M', x, y);
+    double from[2] = {0, 0};
     for (int corner = 0; corner < shapes[symbol].corners; corner++) {
         const double angle = 2 * G_PI * (shapes[symbol].turn + (double)corner / shapes[symbol].corners);
         const double reach = radius * (corner % 2 ? shapes[symbol].inner : shapes[symbol].outer);
-        sn_svg_step(svg, corner ? 'L' : 'M', x + reach * sin(angle), y - reach * cos(angle));
+        const double to[2] = {round(10 * reach * sin(angle)) / 10, round(-10 * reach * cos(angle)) / 10};
+        sn_svg_step(svg, corner ? 'l' : 'm', to[0] - from[0], to[1] - from[1]);
+        from[0] = to[0];
+        from[1] = to[1];
     }
     g_string_append(svg, "Z\"/>");
 }
@@ -109,7 +117,7 @@ static bool is_crowded(const sn_canvas *canvas, const sn_series *series)
     double travel_px = 0;
     for (size_t i = 1; series->style.mark != SN_PATH && i < series->count; i++) {
         const double step = edge_px(canvas, series->points[i].y) - edge_px(canvas, series->points[i - 1].y);
-        travel_px += isnan(step) ? 0 : fabs(step);
+        travel_px += isnan(step) ? 0 : fmin(fabs(step), canvas->bottom - canvas->top);
     }
     return travel_px > 15 * (canvas->right - canvas->left);
 }
@@ -119,7 +127,7 @@ static void draw_line(const sn_canvas *canvas, const sn_series *series)
     const bool steps = series->style.mark == SN_STEPS || series->style.mark == SN_CDF;
     sn_style style = series->style;
     style.faint |= is_crowded(canvas, series);
-    open_stroke(canvas->svg, &style);
+    open_stroke(canvas->svg, &style, series->pattern);
     size_t joined = 0;
     double y = 0;
     for (size_t i = 0; i <= series->count; i++) {
@@ -131,13 +139,13 @@ static void draw_line(const sn_canvas *canvas, const sn_series *series)
         const double x = x_px(canvas, series, i);
         const double next_y = sn_scale_px(&canvas->y, series->points[i].y);
         if (steps && joined && next_y != y) {
-            sn_svg_step(canvas->svg, 'L', x, y);
+            sn_svg_place(canvas->svg, 'L', x, y);
         }
         y = next_y;
-        sn_svg_step(canvas->svg, joined++ ? 'L' : 'M', x, y);
+        sn_svg_place(canvas->svg, joined++ ? 'L' : 'M', x, y);
     }
     if (series->style.mark == SN_CDF && joined) {
-        sn_svg_step(canvas->svg, 'L', canvas->right, y);
+        sn_svg_place(canvas->svg, 'L', canvas->right, y);
     }
     close_path(canvas->svg);
 }
@@ -149,14 +157,14 @@ static bool has_interval(const sn_canvas *canvas, const sn_point *at)
 
 static void draw_band(const sn_canvas *canvas, const sn_series *series)
 {
-    open_fill(canvas->svg, &series->style);
+    open_fill(canvas->svg, series);
     for (size_t from = 0, to; from < series->count; from = to + 1) {
         for (to = from; to < series->count && has_interval(canvas, &series->points[to]); to++) {
-            sn_svg_step(canvas->svg, to == from ? 'M' : 'L', x_px(canvas, series, to),
-                        edge_px(canvas, series->points[to].high));
+            sn_svg_place(canvas->svg, to == from ? 'M' : 'L', x_px(canvas, series, to),
+                         edge_px(canvas, series->points[to].high));
         }
         for (size_t i = to; i-- > from;) {
-            sn_svg_step(canvas->svg, 'L', x_px(canvas, series, i), edge_px(canvas, series->points[i].low));
+            sn_svg_place(canvas->svg, 'L', x_px(canvas, series, i), edge_px(canvas, series->points[i].low));
         }
     }
     close_path(canvas->svg);
@@ -165,15 +173,16 @@ static void draw_band(const sn_canvas *canvas, const sn_series *series)
 static void draw_whiskers(const sn_canvas *canvas, const sn_series *series)
 {
     const int colour = series->style.mark == SN_BARS ? SN_INK : series->style.colour;
-    open_stroke(canvas->svg, &(sn_style){.colour = colour > 0 ? (colour - 1) % 8 + 1 : colour, .size = 0.7});
+    open_stroke(canvas->svg, &(sn_style){.colour = colour > 0 ? (colour - 1) % 8 + 1 : colour, .size = 0.7}, 0);
     for (size_t i = 0; i < series->count; i++) {
         if (has_interval(canvas, &series->points[i])) {
             const double x = x_px(canvas, series, i);
             const double low = edge_px(canvas, series->points[i].low);
             const double high = edge_px(canvas, series->points[i].high);
-            segment(canvas->svg, x, low, x, high);
-            segment(canvas->svg, x - 3, low, x + 3, low);
-            segment(canvas->svg, x - 3, high, x + 3, high);
+            sn_svg_place(canvas->svg, 'M', x, low);
+            g_string_append(canvas->svg, "m-3 0h6m-3 0");
+            sn_svg_place(canvas->svg, 'L', x, high);
+            g_string_append(canvas->svg, "m-3 0h6");
         }
     }
     close_path(canvas->svg);
@@ -181,7 +190,7 @@ static void draw_whiskers(const sn_canvas *canvas, const sn_series *series)
 
 static void draw_bars(const sn_canvas *canvas, const sn_series *series)
 {
-    open_fill(canvas->svg, &series->style);
+    open_fill(canvas->svg, series);
     for (size_t i = 0; i < series->count; i++) {
         const sn_point *at = &series->points[i];
         if (shows(canvas, at->x, at->y)) {
@@ -197,12 +206,12 @@ static void draw_reference(const sn_canvas *canvas, const sn_series *series)
 {
     const bool across = series->style.mark == SN_LEVEL;
     if (series->count == 2) {
-        open_fill(canvas->svg, &series->style);
+        open_fill(canvas->svg, series);
         const double left = x_px(canvas, series, 0);
         box(canvas->svg, left, canvas->top, SN_MAX(x_px(canvas, series, 1), left + 1.5), canvas->bottom);
     } else {
         const double at = across ? sn_scale_px(&canvas->y, series->points[0].y) : x_px(canvas, series, 0);
-        open_stroke(canvas->svg, &series->style);
+        open_stroke(canvas->svg, &series->style, 0);
         segment(canvas->svg, across ? canvas->left : at, across ? at : canvas->top, across ? canvas->right : at,
                 across ? at : canvas->bottom);
     }
@@ -215,9 +224,9 @@ static void draw_note(const sn_canvas *canvas, const sn_series *series)
         const double x = x_px(canvas, series, 0);
         const double y = fmax(sn_scale_px(&canvas->y, series->points[0].y) - 6, canvas->top + SN_FONT_PX);
         const bool leftwards = x + 6 + sn_text_px(series->style.label) > canvas->right;
-        sn_svg_text(canvas->svg, x + (leftwards ? -6 : 6), y,
-                    leftwards ? "font-size=\"11\" text-anchor=\"end\"" : "font-size=\"11\"", series->style.label,
-                    LONGEST_LABEL_PX);
+        g_autofree char *more = g_strdup_printf("%s dy=\"-6\" %s", sn_small_type(canvas->plot),
+                                                leftwards ? "dx=\"-6\" text-anchor=\"end\"" : "dx=\"6\"");
+        sn_svg_text(canvas->svg, x, y + 6, more, series->style.label, LONGEST_LABEL_PX);
     }
 }
 
@@ -247,7 +256,11 @@ void sn_draw_bands(const sn_canvas *canvas)
 void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
 {
     const sn_mark mark = series->style.mark;
-    g_string_append_printf(canvas->svg, "<g data-group=\"%zu\">", series->group);
+    if (!series->count) {
+        return;
+    }
+    const char *spans = mark == SN_LEVEL ? " data-spans=\"x\"" : mark == SN_MOMENT ? " data-spans=\"y\"" : "";
+    g_string_append_printf(canvas->svg, "<g data-group=\"%zu\"%s>", series->group, spans);
     if (mark == SN_NOTE) {
         draw_note(canvas, series);
     } else if (mark == SN_LEVEL || mark == SN_MOMENT) {
@@ -278,13 +291,13 @@ static void draw_key(GString *svg, const sn_series *series, double left, double 
         stroked |= !isnan(series->points[i].y);
     }
     if (span || (band && !style->symbol) || style->mark == SN_BARS) {
-        open_fill(svg, style);
+        open_fill(svg, series);
         box(svg, left, y - 5, left + KEY_PX, y + 5);
         close_path(svg);
     }
     if (stroked) {
         const bool upright = style->mark == SN_MOMENT;
-        open_stroke(svg, style);
+        open_stroke(svg, style, series->pattern);
         segment(svg, left + (upright ? KEY_PX - 4 : 0), y - upright * 7, left + KEY_PX - upright * 4, y + upright * 7);
         close_path(svg);
     }
@@ -300,14 +313,23 @@ double sn_draw_legend(const sn_plot *plot, double left, GString *svg)
     double x = left;
     double y = 14;
     size_t listed = 0;
+    const double longest = plot->width_px - left - KEY_PX - 9;
+    if (plot->panel) {
+        if (svg) {
+            sn_svg_text(svg, left, y + 4.5, "font-weight=\"bold\"", plot->panel, plot->width_px - left);
+        }
+        x = plot->width_px;
+        listed++;
+    }
     for (size_t i = 0; i < plot->series->len && listed < MOST_IN_LEGEND; i++) {
         const sn_series *series = plot->series->pdata[i];
         const sn_style *style = &series->style;
         if (!style->label || style->with || style->mark == SN_NOTE || !series->count) {
             continue;
         }
-        const double width = KEY_PX + 5 + sn_svg_words(NULL, style->label, LONGEST_LABEL_PX);
-        if (listed++ && x + width > SN_PLOT_PX - 4) {
+        g_autofree char *label = g_strconcat(style->label, series->runs_off ? " (runs off)" : "", NULL);
+        const double width = KEY_PX + 5 + sn_svg_words(NULL, label, longest);
+        if (listed++ && x + width > plot->width_px - 4) {
             x = left;
             y += LEGEND_ROW_PX;
         }
@@ -315,7 +337,7 @@ double sn_draw_legend(const sn_plot *plot, double left, GString *svg)
             g_string_append_printf(svg, "<g class=\"key\" data-key=\"%zu\" stroke-linecap=\"round\">", series->group);
             sn_svg_rect(svg, x - 2, y - 9, width + 4, 18, 0xffffff); /* something to click on */
             draw_key(svg, series, x, y);
-            sn_svg_text(svg, x + KEY_PX + 5, y + 4.5, "", style->label, LONGEST_LABEL_PX);
+            sn_svg_text(svg, x + KEY_PX + 5, y + 4.5, "", label, longest);
             g_string_append(svg, "</g>\n");
         }
         x += width + 12;

@@ -27,6 +27,7 @@ sn_plot *sn_plot_new(const char *name, const char *title)
     plot->texts = g_string_chunk_new(256);
     plot->name = own_copy(plot, name);
     plot->title = own_copy(plot, title);
+    plot->width_px = SN_PLOT_PX;
     return plot;
 }
 

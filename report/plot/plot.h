@@ -72,12 +72,16 @@ typedef struct sn_plot {
     double height_px;        /* of the area inside the axes, unless it is a map; 0 for 300 */
     size_t pictures_per_row; /* 0 for up to 6 */
     size_t most_points;      /* that a line added from now on keeps; 0 for 2,000 */
+    const char *panel;       /* says, inside the SVG, which of several like plots this is; or NULL */
+    bool folded;             /* the page shows it only on request */
 
     /* The library's own. */
     GPtrArray *series, *pictures, *picture_captions;
     struct sn_heat *heat;
     GStringChunk *texts;
     int colours_used;
+    double width_px;
+    bool for_print; /* all type has one size */
 } sn_plot;
 
 sn_plot *sn_plot_new(const char *name, const char *title);
@@ -95,6 +99,8 @@ void sn_series_add(sn_series *series, double x, double y);
 void sn_series_add_interval(sn_series *series, double x, double y, double low, double high);
 /* A dot coloured by z, on the plot's colour scale. */
 void sn_series_add_shaded(sn_series *series, double x, double y, double z);
+/* Names the point added last, as in "mobile 3", for its tooltip. The text must outlive the plot. */
+void sn_series_name_point(sn_series *series, const char *name);
 /* One value of a CDF. NAN counts as beyond every number, so the curve stops short of 1. */
 void sn_series_sample(sn_series *series, double value);
 
@@ -115,9 +121,13 @@ void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t ro
 /* Makes the plot rows of small pictures, without axes. It takes the picture; NULL leaves an empty place. */
 void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture);
 
+/* Narrows `low` and `high` to the range of the values that are not far from all the rest, as diverged ones are. */
+void sn_usual_range(const double *values, size_t count, bool log, double *low, double *high);
+
 /* Whether there is nothing to draw. A report leaves such a plot out. */
 bool sn_plot_is_empty(const sn_plot *plot);
-/* Appends the SVG element; the JSON that the page's hover reads; and a sentence on each thing that was left out. */
-void sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks);
+/* Appends the SVG element; the JSON that the page's hover reads; and a sentence on each thing that was left out.
+ * Returns the height. */
+double sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remarks);
 /* Appends text that stays text in HTML and SVG, in an element or a quoted attribute. */
 void sn_append_markup(GString *markup, const char *text);

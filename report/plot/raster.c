@@ -38,7 +38,8 @@ static void draw_cells(const sn_canvas *canvas, area all)
     const double width = all.width / (double)heat->columns;
     const double height = all.height / (double)heat->rows;
     const bool numbered = fabs(width) >= 44 && fabs(height) >= 16 && !canvas->plot->z.names && canvas->plot->x.names;
-    g_string_append(canvas->svg, "<g shape-rendering=\"crispEdges\" text-anchor=\"middle\" font-size=\"11\">\n");
+    g_string_append_printf(canvas->svg, "<g shape-rendering=\"crispEdges\" text-anchor=\"middle\" %s>\n",
+                           sn_small_type(canvas->plot));
     for (size_t row = 0; row < heat->rows; row++) {
         for (size_t column = 0; column < heat->columns; column++) {
             const double value = heat->values[row * heat->columns + column];
@@ -50,7 +51,8 @@ static void draw_cells(const sn_canvas *canvas, area all)
             const uint32_t rgb = sn_canvas_rgb(canvas, value);
             sn_svg_rect(canvas->svg, x, y, width + copysign(0.1, width), height + copysign(0.1, height), rgb);
             if (numbered) {
-                sn_svg_text_at(canvas->svg, x + width / 2, y + height / 2 + 4, is_dark(rgb) ? "fill=\"#ffffff\"" : "");
+                sn_svg_text_at(canvas->svg, x + width / 2, y + height / 2,
+                               is_dark(rgb) ? "dy=\"4\" fill=\"#ffffff\"" : "dy=\"4\"");
                 g_string_append_printf(canvas->svg, fabs(value) >= 100 && fabs(value) < 1e6 ? "%.0f" : "%.3g", value);
                 g_string_append(canvas->svg, "</text>\n");
             }
@@ -118,12 +120,12 @@ static void draw_picture(GString *svg, const sn_picture *picture, area place)
     draw_image(svg, colours, picture->width, picture->height, at);
 }
 
-void sn_draw_pictures(const sn_plot *plot, GString *svg)
+double sn_draw_pictures(const sn_plot *plot, GString *svg)
 {
     const size_t count = plot->pictures->len;
     const size_t per_row = plot->pictures_per_row ? plot->pictures_per_row : SN_MIN(count, 6);
     const size_t rows = (count + per_row - 1) / per_row;
-    const double pitch = fmin((double)(SN_PLOT_PX - GAP_PX) / (double)per_row, 196);
+    const double pitch = fmin((plot->width_px - GAP_PX) / (double)per_row, 196);
     const double width = pitch - GAP_PX;
     double height = 8;
     for (size_t i = 0; i < count; i++) {
@@ -131,7 +133,9 @@ void sn_draw_pictures(const sn_plot *plot, GString *svg)
         height = picture ? fmax(height, width * fmin((double)picture->height / picture->width, 1.5)) : height;
     }
     const double row_pitch = height + CAPTION_PX + GAP_PX / 2.0;
-    sn_svg_open(svg, plot, GAP_PX + pitch * (double)per_row, GAP_PX + row_pitch * (double)rows);
+    const double total = GAP_PX + row_pitch * (double)rows;
+    g_autofree char *type = g_strconcat("text-anchor=\"middle\" ", sn_small_type(plot), NULL);
+    sn_svg_open(svg, plot, GAP_PX + pitch * (double)per_row, total);
     for (size_t i = 0; i < count; i++) {
         const sn_picture *picture = plot->pictures->pdata[i];
         const size_t row = i / per_row;
@@ -139,8 +143,9 @@ void sn_draw_pictures(const sn_plot *plot, GString *svg)
         if (picture) {
             draw_picture(svg, picture, place);
         }
-        sn_svg_text(svg, place.x + width / 2, place.y + height + 16, "text-anchor=\"middle\" font-size=\"11\"",
-                    plot->picture_captions->pdata[i], pitch * SN_FONT_PX / 11);
+        sn_svg_text(svg, place.x + width / 2, place.y + height + 16, type, plot->picture_captions->pdata[i],
+                    pitch * SN_FONT_PX / 11);
     }
     g_string_append(svg, "</svg>\n");
+    return total;
 }

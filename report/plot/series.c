@@ -104,6 +104,12 @@ void sn_series_add_shaded(sn_series *series, double x, double y, double z)
     add(series, (sn_point){x, y, NAN, NAN, z});
 }
 
+void sn_series_name_point(sn_series *series, const char *name)
+{
+    series->named = true;
+    series->points[series->count - 1].name = name;
+}
+
 /* A hash, since a fixed stride could keep step with a pattern in the trials. */
 static bool is_sampled(uint64_t index, unsigned halvings, unsigned round)
 {

@@ -66,27 +66,48 @@ void sn_svg_text(GString *svg, double x, double y, const char *more, const char 
     }
 }
 
-static char *write_px(char *to, double px)
+/* `parts` of a unit is a power of ten. */
+static char *write_px(char *to, double px, int64_t parts)
 {
-    const int64_t tenths = (int64_t)(fabs(px) * 10 + 0.5);
+    const int64_t count = (int64_t)(fabs(px) * (double)parts + 0.5);
     if (px < 0) {
         *to++ = '-';
     }
-    to = sn_write_integer(to, tenths / 10);
-    if (tenths % 10) {
+    to = sn_write_integer(to, count / parts);
+    int64_t rest = count % parts;
+    if (rest) {
         *to++ = '.';
-        *to++ = (char)('0' + tenths % 10);
+    }
+    while (rest) {
+        rest *= 10;
+        *to++ = (char)('0' + rest / parts);
+        rest %= parts;
     }
     return to;
 }
 
+static inline void write_step(GString *svg, char command, double x, double y, int64_t parts)
+{
+    char text[2 * SN_NUMBER_ROOM + 16];
+    text[0] = command;
+    char *end = write_px(text + 1, x, parts);
+    *end++ = ' ';
+    g_string_append_len(svg, text, write_px(end, y, parts) - text);
+}
+
 void sn_svg_step(GString *svg, char command, double x, double y)
 {
-    char text[2 * SN_NUMBER_ROOM + 8];
-    text[0] = command;
-    char *end = write_px(text + 1, x);
-    *end++ = ' ';
-    g_string_append_len(svg, text, write_px(end, y) - text);
+    write_step(svg, command, x, y, 10);
+}
+
+void sn_svg_place(GString *svg, char command, double x, double y)
+{
+    write_step(svg, command, x, y, 1000);
+}
+
+const char *sn_small_type(const sn_plot *plot)
+{
+    return plot->for_print ? "font-size=\"13\"" : "font-size=\"11\"";
 }
 
 void sn_svg_rect(GString *svg, double x, double y, double width, double height, uint32_t rgb)
@@ -100,7 +121,7 @@ void sn_svg_open(GString *svg, const sn_plot *plot, double width, double height)
     g_string_append_printf(svg,
                            "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
                            "width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\" font-size=\"%d\" fill=\"#222222\" "
-                           "font-family=\"Helvetica, Arial, sans-serif\" role=\"img\" aria-label=\"",
+                           "font-family=\"Helvetica, Arial, sans-serif\" role=\"group\" aria-label=\"",
                            width, height, width, height, SN_FONT_PX);
     sn_append_markup(svg, plot->title);
     g_string_append(svg, "\">\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n");
@@ -117,8 +138,19 @@ uint32_t sn_colour_rgb(int colour)
     return colour == SN_GREY ? 0x8a8f98 : 0x222222;
 }
 
-const char *sn_style_dashes(const sn_style *style)
+const char *sn_style_dashes(const sn_style *style, unsigned pattern)
 {
+    static const char *const in_print[] = {"",
+                                           " stroke-dasharray=\"10 5\"",
+                                           " stroke-dasharray=\"0.5 4\"",
+                                           " stroke-dasharray=\"10 4 0.5 4\"",
+                                           " stroke-dasharray=\"3 5\"",
+                                           " stroke-dasharray=\"7 4 0.5 4 0.5 4\"",
+                                           " stroke-dasharray=\"19 5\"",
+                                           " stroke-dasharray=\"0.5 4 0.5 10\""};
+    if (pattern) {
+        return in_print[(pattern - 1) % SN_COUNT(in_print)];
+    }
     static const char *const repeats[] = {"", " stroke-dasharray=\"9 3 1 3\"", " stroke-dasharray=\"1 3.5\"",
                                           " stroke-dasharray=\"12 4\""};
     if (style->dashed) {
