@@ -12,6 +12,7 @@ enum { SN_MAX_PLUGINS = 8 };
 typedef struct sn_context {
     atomic_bool cancelled; /* set from any thread or signal handler; every loop that can last looks at it */
     const struct sn_plugin *plugins[SN_MAX_PLUGINS + 1]; /* ends with NULL */
+    bool calls_functions; /* the work under way can call the function that `rule.function` names */
 } sn_context;
 
 static inline bool sn_cancelled(const sn_context *context)

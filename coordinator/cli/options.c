@@ -115,7 +115,12 @@ double sn_option_seconds(struct argp_state *state, const char *option, const cha
 
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
 {
-    g_autoptr(sn_scenario) scenario = sn_scenario_load(&sn_program_context, options->scenario, err);
+    const bool piped = strcmp(options->scenario, "-") == 0;
+    g_autoptr(sn_scenario) scenario =
+        sn_scenario_load(&sn_program_context, piped ? "/dev/stdin" : options->scenario, err);
+    if (scenario && piped) {
+        scenario->file = "scenario"; /* so the files that it names are relative to the working directory */
+    }
     if (scenario && options->one_point) {
         return point_of(scenario, options, err);
     }

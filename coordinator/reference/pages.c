@@ -1,3 +1,4 @@
+#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "reference/reference.h"
 
@@ -133,6 +134,7 @@ static void write_tables(const page *out, const sn_model *only)
     write_table(out, "Every model", "the schedule, length, trials and records of a run", sn_common_keys);
     write_table(out, NULL, NULL, sn_formula_keys);
     write_table(out, NULL, NULL, sn_plugin_keys);
+    write_table(out, NULL, NULL, sn_function_keys);
     write_table(out, "Links", "delay, loss and the other effects on messages, in every model", sn_link_keys);
     for (size_t m = 0; sn_model_at(m); m++) {
         const sn_model *model = sn_model_at(m);

@@ -1,4 +1,5 @@
 /* A JSON Schema (draft 7) for editors. It checks names, types and ranges; what depends on other settings it cannot. */
+#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "reference/reference.h"
 
@@ -131,7 +132,7 @@ static void add_rules(json_t *root, const sn_model *model)
 static json_t *sections_of(const sn_model *model)
 {
     g_autoptr(json_t) root = json_object();
-    const sn_key *const shared[] = {sn_common_keys, sn_formula_keys, sn_plugin_keys, sn_link_keys};
+    const sn_key *const shared[] = {sn_common_keys, sn_formula_keys, sn_plugin_keys, sn_function_keys, sn_link_keys};
     for (size_t i = 0; i < SN_COUNT(shared); i++) {
         add_keys(root, shared[i]);
     }

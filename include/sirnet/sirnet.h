@@ -84,6 +84,11 @@ typedef struct sirnet_options {
         *choices; /* names of the block's options, each followed by its value: "find", "rule.beta=0.1:2" */
     /* For a run or a sweep, as --shard I/N: do only part `shard` of `shards`, into `folder`. 0 shards is the whole. */
     uint32_t shard, shards;
+    /* For a scenario whose `rule.function` names a function of yours, as "NAME" or "NAME(KEY=DEFAULT, KEY)". This gets
+     * that text and some trials at slot 0, on the calling thread. It must step them until they are done, and neither
+     * reset nor free them. Any status but SIRNET_OK ends the work. */
+    sirnet_status (*play)(void *player, const char *function, sirnet_env *env);
+    void *player;
 } sirnet_options;
 
 /* As the commands of these names, in this process. A check's results hold only a summary and a text. */
@@ -116,6 +121,8 @@ const char *const *sirnet_results_columns(sirnet_results *results, const char *t
  * to limit.csv, sweep.csv or trials.csv, the first that has it. A field that is no number is NaN. `shape` may be NULL.
  */
 const double *sirnet_results_array(sirnet_results *results, const char *name, sirnet_shape *shape);
+/* Whether a column holds anything but numbers and empty fields. */
+bool sirnet_results_is_text(sirnet_results *results, const char *name);
 /* A column as text, such as "outcome". The list ends with NULL. */
 const char *const *sirnet_results_labels(sirnet_results *results, const char *name);
 
@@ -134,11 +141,19 @@ size_t sirnet_env_trials(const sirnet_env *env);
 size_t sirnet_env_nodes(const sirnet_env *env);
 /* The doubles in one node's state: 1, or 2 if it is complex. */
 size_t sirnet_env_width(const sirnet_env *env);
+/* The number of the first of the current trials. */
+uint32_t sirnet_env_first_trial(const sirnet_env *env);
+/* The keys of the rule's parameters and of its function's, such as "beta"; the list ends with NULL. And the value of
+ * one, before any decay; NaN if there is none of that name. */
+const char *const *sirnet_env_parameters(const sirnet_env *env);
+double sirnet_env_parameter(const sirnet_env *env, const char *key);
+/* Whether a state's two doubles are one complex number. */
+bool sirnet_env_is_complex(const sirnet_env *env);
 /* Starts the next trials, at slot 0. Call it before reading or stepping. */
 sirnet_status sirnet_env_reset(sirnet_env *env);
 /* The current slot; -1 before a reset, or after a step that failed part of the way. */
 int32_t sirnet_env_slot(const sirnet_env *env);
-/* True at the scenario's last slot, and whenever no step can be made. */
+/* True at the scenario's last slot, and whenever no step can be made; for options.play, also once no trial runs. */
 bool sirnet_env_done(const sirnet_env *env);
 
 /* What sirnet_env_read and sirnet_env_truth take. Each list ends with NULL, and lasts as long as the environment. */

@@ -158,6 +158,22 @@ const double *sirnet_results_array(sirnet_results *results, const char *name, si
     return g_bytes_get_data(bytes, NULL);
 }
 
+bool sirnet_results_is_text(sirnet_results *results, const char *name)
+{
+    if (!results) {
+        return false;
+    }
+    g_auto(sn_call) call = sn_call_begin(results->context);
+    const column from = sn_call_has(&call, name, "name") ? open_column(results, name, 0, &call.err) : (column){0};
+    const char *const digests[] = {"digest", "fingerprint", NULL}; /* their digits may happen to spell a number */
+    bool is_text = from.table && g_strv_contains(digests, sn_table_name(from.table, from.index));
+    while (from.table && !is_text && sn_table_next(from.table)) {
+        is_text = *sn_table_text(from.table, from.index) && isnan(sn_table_number(from.table, from.index));
+    }
+    sn_table_close(from.table);
+    return is_text;
+}
+
 const char *const *sirnet_results_labels(sirnet_results *results, const char *name)
 {
     enum { LABEL_BYTES = 64 }; /* a short text, its pointer and the allocator's own */

@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
-
 static const char GIVEN_STATES_NOTE[] =
     "A program gave the next states, through the library's environment. The rule named here, and what theory says of "
     "it, need not apply, and the scenario alone does not repeat this run.";
@@ -20,12 +18,16 @@ static sn_status make_experiment(sirnet_env *env, uint32_t trials, sn_error *err
         sn_scenario_assign(env->scenario, setting, err);
     }
     sn_scenario_assign(env->scenario, "record.trials=0", err);
-    env->experiment = err->status == SN_OK ? sn_experiment_new(env->scenario, err) : NULL;
+    env->experiment = env->own_experiment = err->status == SN_OK ? sn_experiment_new(env->scenario, err) : NULL;
     if (!env->experiment) {
         return err->status;
     }
-    env->experiment->plan.links->whole_reports = true; /* the caller sees what a formula would */
-    return sn_refuse_free_schedule(env->experiment, err);
+    env->own_experiment->plan.links->whole_reports = true; /* the caller sees what a formula would */
+    const sn_experiment *experiment = env->experiment;
+    env->job = (sn_job){.experiment = experiment,
+                        .count = experiment->trials,
+                        .final = g_new0(double, sn_trace_column_count(experiment) * experiment->plan.nodes)};
+    return sn_refuse_free_schedule(experiment, err);
 }
 
 static sn_status make_room(sirnet_env *env, sn_error *err)
@@ -33,24 +35,22 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
     enum { CACHE_LINE = 64, BESIDE_ENGINE = 2 }; /* a monitor and the inputs take about as much as their engine */
     const sn_experiment *experiment = env->experiment;
     const sn_plan *plan = &experiment->plan;
-    const uint32_t lanes = sn_lanes_for(SN_MIN(experiment->trials, SN_ENV_LANES));
-    const size_t batches = (experiment->trials + SN_ENV_LANES - 1) / SN_ENV_LANES;
+    const uint32_t lanes = sn_lanes_for(SN_MIN(env->job.count, SN_ENV_LANES));
+    const size_t batches = (env->job.count + SN_ENV_LANES - 1) / SN_ENV_LANES;
     const size_t scratch =
         (size_t)(plan->width + experiment->rule->own_states) * sn_units(plan->nodes, lanes) * sizeof(double);
     const double bytes = (double)batches * (double)(BESIDE_ENGINE * sn_engine_bytes(plan, lanes) + sizeof(sn_batch)) +
-                         (double)experiment->trials * (double)sn_result_bytes(experiment);
-    if (sn_require_memory(bytes, (sn_where){env->scenario->file, 0}, "stepping so many trials together",
+                         (double)env->job.count * (double)sn_result_bytes(experiment);
+    if (sn_require_memory(bytes, (sn_where){experiment->scenario->file, 0}, "stepping so many trials together",
                           "ask for fewer, and reset more often", err) != SN_OK) {
         return err->status;
     }
     env->batches = batches;
     env->steppers = g_new0(sn_stepper, batches);
     env->scratch = g_aligned_alloc0(1, scratch, CACHE_LINE);
-    env->job = (sn_job){.experiment = experiment,
-                        .count = experiment->trials,
-                        .final = g_new0(double, sn_trace_column_count(experiment) * plan->nodes)};
     env->quantities = sn_env_quantities(experiment);
     env->truths = sn_env_truths(experiment);
+    env->parameters = sn_env_parameters(experiment);
     return SN_OK;
 }
 
@@ -84,10 +84,11 @@ void sirnet_env_free(sirnet_env *env)
         }
         g_free(env->steppers);
         g_aligned_free(env->scratch);
-        g_free(env->job.final);
+        g_free(env->own_experiment ? env->job.final : NULL);
+        g_strfreev(env->parameters);
         g_strfreev(env->quantities);
         g_strfreev(env->truths);
-        sn_experiment_free(env->experiment);
+        sn_experiment_free(env->own_experiment);
         sn_scenario_free(env->scenario);
         sirnet_context_free(env->context);
         g_free(env);
@@ -114,9 +115,65 @@ int32_t sirnet_env_slot(const sirnet_env *env)
     return env ? env->slot : -1;
 }
 
+uint32_t sirnet_env_first_trial(const sirnet_env *env)
+{
+    return env ? env->job.first : 0;
+}
+
+bool sirnet_env_is_complex(const sirnet_env *env)
+{
+    return env && env->experiment->is_complex;
+}
+
+static bool any_trial_runs(const sirnet_env *env)
+{
+    for (size_t i = 0; i < env->batches; i++) {
+        if (env->steppers[i].batch->running) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool sirnet_env_done(const sirnet_env *env)
 {
-    return sirnet_env_slot(env) < 0 || env->slot == (int32_t)env->experiment->plan.slots;
+    return sirnet_env_slot(env) < 0 || env->slot == (int32_t)env->experiment->plan.slots ||
+           (!env->own_experiment && !any_trial_runs(env));
+}
+
+static sn_status start_trials(sirnet_env *env, sn_error *err)
+{
+    const sn_job *job = &env->job;
+    env->slot = -1;
+    env->answered = false;
+    for (uint32_t i = 0; i < env->batches; i++) {
+        sn_stepper *stepper = &env->steppers[i];
+        const uint32_t count = SN_MIN(job->count - i * SN_ENV_LANES, SN_ENV_LANES);
+        sn_batch_free(stepper->batch);
+        stepper->driven = true;
+        stepper->batch = sn_batch_new(job, job->first + i * SN_ENV_LANES, count, sn_lanes_for(count), err);
+        if (!stepper->batch || sn_stepper_start(stepper, stepper->batch, err) != SN_OK ||
+            sn_stepper_observe(stepper, err) != SN_OK) {
+            return err->status;
+        }
+    }
+    env->slot = 0;
+    return SN_OK;
+}
+
+sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, sn_error *err)
+{
+    g_autoptr(sirnet_env) env = g_new(sirnet_env, 1);
+    *env = (sirnet_env){.context = g_atomic_rc_box_acquire(context), .experiment = job->experiment, .job = *job};
+    return make_room(env, err) == SN_OK && start_trials(env, err) == SN_OK ? g_steal_pointer(&env) : NULL;
+}
+
+static bool stands_alone(sn_call *call, const sirnet_env *env)
+{
+    if (!env->own_experiment) {
+        sn_fail(&call->err, SN_BAD_INPUT, "these trials are part of a run or study; only read and step them");
+    }
+    return env->own_experiment;
 }
 
 sirnet_status sirnet_env_reset(sirnet_env *env)
@@ -125,29 +182,19 @@ sirnet_status sirnet_env_reset(sirnet_env *env)
         return SIRNET_BAD_INPUT;
     }
     g_auto(sn_call) call = sn_call_begin(env->context);
-    sn_job *job = &env->job;
-    if ((uint64_t)env->next_trial + job->count > SN_MAX_TRIALS) {
+    if (!stands_alone(&call, env)) {
+        return sn_call_status(&call);
+    }
+    if ((uint64_t)env->next_trial + env->job.count > SN_MAX_TRIALS) {
         return (sirnet_status)sn_fail(&call.err, SN_BAD_INPUT,
                                       "a seed has %d trials, and these would go past them; go on with another seed",
                                       SN_MAX_TRIALS);
     }
-    env->slot = -1;
-    env->answered = false;
-    job->first = env->next_trial;
-    for (uint32_t i = 0; i < env->batches; i++) {
-        sn_stepper *stepper = &env->steppers[i];
-        const uint32_t count = SN_MIN(job->count - i * SN_ENV_LANES, SN_ENV_LANES);
-        sn_batch_free(stepper->batch);
-        stepper->driven = true;
-        stepper->batch = sn_batch_new(job, job->first + i * SN_ENV_LANES, count, sn_lanes_for(count), &call.err);
-        if (!stepper->batch || sn_stepper_start(stepper, stepper->batch, &call.err) != SN_OK ||
-            sn_stepper_observe(stepper, &call.err) != SN_OK) {
-            return sn_call_status(&call);
-        }
+    env->job.first = env->next_trial;
+    if (start_trials(env, &call.err) == SN_OK) {
+        env->next_trial += env->job.count;
     }
-    env->next_trial += job->count;
-    env->slot = 0;
-    return SIRNET_OK;
+    return sn_call_status(&call);
 }
 
 bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t width, size_t count)
@@ -253,6 +300,9 @@ sirnet_results *sirnet_env_result(sirnet_env *env)
         return NULL;
     }
     g_auto(sn_call) call = sn_call_begin(env->context);
+    if (!stands_alone(&call, env)) {
+        return NULL;
+    }
     if (env->slot != (int32_t)env->experiment->plan.slots) {
         sn_fail(&call.err, SN_BAD_INPUT, "the trials are not done; reset the environment, and step to slot %u",
                 env->experiment->plan.slots);

@@ -10,20 +10,27 @@ enum { SN_ENV_LANES = 64 };
 struct sirnet_env {
     sirnet_context *context;
     sn_scenario *scenario;
-    sn_experiment *experiment;
-    sn_job job; /* the current trials */
+    const sn_experiment *experiment;
+    sn_experiment *own_experiment; /* NULL if the trials are part of a run or study, for options.play */
+    sn_job job;                    /* the current trials */
     uint32_t next_trial;
     int32_t slot;  /* -1 unless every stepper has observed it */
     bool answered; /* the caller has given states since the reset */
     size_t batches;
     sn_stepper *steppers; /* each owns its batch */
     double *scratch;      /* for one batch: every component of a rule's state, aligned for the kernels */
-    char **quantities, **truths;
+    char **quantities, **truths, **parameters;
 };
 
-/* The names that sirnet_env_read and sirnet_env_truth take. The caller frees each list. */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
+
+/* The job's trials, at slot 0. Returns NULL and fills err on failure. */
+sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, sn_error *err);
+
+/* The names that sirnet_env_read, sirnet_env_truth and sirnet_env_parameter take. The caller frees each list. */
 char **sn_env_quantities(const sn_experiment *experiment);
 char **sn_env_truths(const sn_experiment *experiment);
+char **sn_env_parameters(const sn_experiment *experiment);
 /* Fails unless the environment has been reset, and the caller's array has `width` doubles for each trial and node. */
 bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t width, size_t count);
 

@@ -1,5 +1,6 @@
 /* What the stepping environment shows of the current slot. */
 #include "api/env.h"
+#include "experiment/function.h"
 
 #include <string.h>
 
@@ -25,6 +26,35 @@ char **sn_env_truths(const sn_experiment *experiment)
         }
     }
     return g_strv_builder_end(names);
+}
+
+char **sn_env_parameters(const sn_experiment *experiment)
+{
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    g_auto(GStrv) of_function = sn_function_parameters(experiment);
+    g_strv_builder_addv(keys, (const char **)of_function);
+    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
+        const char *key = experiment->rule->parameters[i].key;
+        if (!g_strv_contains((const char *const *)of_function, key)) {
+            g_strv_builder_add(keys, key);
+        }
+    }
+    return g_strv_builder_end(keys);
+}
+
+const char *const *sirnet_env_parameters(const sirnet_env *env)
+{
+    return env ? (const char *const *)env->parameters : NULL;
+}
+
+double sirnet_env_parameter(const sirnet_env *env, const char *key)
+{
+    if (!env || !key || !g_strv_contains(sirnet_env_parameters(env), key)) {
+        return NAN;
+    }
+    g_auto(sn_call) call = sn_call_begin(env->context);
+    g_autofree char *path = g_strconcat("rule.", key, NULL);
+    return sn_number(env->experiment->scenario, path);
 }
 
 const char *const *sirnet_env_quantities(const sirnet_env *env)

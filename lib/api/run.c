@@ -1,6 +1,6 @@
 /* Check, run, sweep and limit, for a caller of the library. */
 #include "api/check.h"
-#include "api/handles.h"
+#include "api/function.h"
 #include "report/report.h"
 #include "util/threads.h"
 
@@ -65,7 +65,12 @@ static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_sc
     request.varied = options->vary;
     request.choices = options->choices;
     request.shard = (sn_shard){.index = options->shard, .count = options->shards};
+    sn_functions functions = {call->context, options};
+    const sn_executor executor = sn_functions_executor(&functions);
+    request.executor = options->play ? &executor : NULL;
+    call->context->core.calls_functions = options->play != NULL;
     results->summary = pipeline(scenario, &request, &call->err);
+    call->context->core.calls_functions = false;
     return hand_over(call, results);
 }
 
@@ -81,6 +86,10 @@ static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *sc
     }
     if (options.resume && !options.folder) {
         sn_fail(&call.err, SN_BAD_INPUT, "options.resume needs the folder to go on with; set options.folder");
+    } else if (options.resume && options.play) {
+        sn_fail(&call.err, SN_BAD_INPUT,
+                "work by a function cannot be resumed, since that may have changed; start it "
+                "again in a new folder");
     } else if (pipeline == sn_pipeline_run && (options.vary || options.choices)) {
         sn_fail(&call.err, SN_BAD_INPUT, "options.vary and options.choices are for sirnet_sweep and sirnet_limit");
     } else if (options.choices && g_strv_length((char **)options.choices) % 2) {
@@ -126,8 +135,10 @@ sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders
     sirnet_results *results = results_for(context, &options);
     sn_request request = sn_results_request(results);
     request.resume = options.resume;
+    context->core.calls_functions = true; /* it runs no trial, so it lacks none */
     results->summary =
         sn_pipeline_merge(&context->core, (char **)folders, g_strv_length((char **)folders), &request, &call.err);
+    context->core.calls_functions = false;
     return hand_over(&call, results);
 }
 

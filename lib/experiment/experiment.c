@@ -1,6 +1,7 @@
 /* From scenario to plan: the settings that all models share. */
 #include "engine/engine.h"
 #include "experiment/build.h"
+#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "experiment/sampling.h"
 #include "math/scalar.h"
@@ -78,6 +79,7 @@ static void find_rule(sn_experiment *experiment)
         sn_allow(scenario, sn_rule_keys(scenario, experiment->rule));
         sn_plan_set_rule(&experiment->plan, experiment->rule, 0);
         experiment->random |= experiment->rule->draws;
+        sn_read_function(experiment);
         return;
     }
     g_autoptr(GString) known = g_string_new(NULL);
@@ -328,8 +330,9 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
     sn_allow(own, sn_link_keys);
 
     void (*const steps[])(sn_experiment *) = {
-        read_model,      find_rule,   check_keys,     build_model,        read_schedule, sn_read_links, tune_model,
-        read_parameters, read_length, read_recording, choose_curve_slots, finish_plan,   note_repeats,
+        read_model,         find_rule,   check_keys,      build_model,        read_schedule,
+        sn_read_links,      tune_model,  read_parameters, read_length,        read_recording,
+        choose_curve_slots, finish_plan, note_repeats,    sn_finish_function,
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);

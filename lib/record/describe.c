@@ -1,21 +1,43 @@
 /* A run's summary in words. */
+#include "experiment/function.h"
 #include "record/summary.h"
 
 #include <math.h>
 #include <string.h>
 
-void sn_describe_setting(const sn_experiment *experiment, const json_t *summary, GString *text)
+static void describe_function(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
-    const sn_plan *plan = &experiment->plan;
-    g_string_append_printf(text, "%s: %u %s%s, rule %s", experiment->model->name, plan->nodes,
-                           experiment->model->node_word, plan->nodes == 1 ? "" : "s", experiment->rule->name);
+    g_auto(GStrv) keys = sn_function_parameters(experiment);
+    g_string_append_printf(text, "function %s", sn_json_text(summary, "function"));
+    for (char **key = keys; *key; key++) {
+        g_autofree char *path = g_strconcat("rule.", *key, NULL);
+        g_string_append_printf(text, "%s%s %g%s", key == keys ? " (" : ", ", *key,
+                               sn_number(experiment->scenario, path), key[1] ? "" : ")");
+    }
+}
+
+static void describe_rule(const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    g_string_append(text, experiment->rule->name);
     if (json_object_get(summary, "formula")) {
         g_string_append_printf(text, " %s", sn_json_text(summary, "formula"));
     }
     const size_t parameters = sn_rule_parameter_count(experiment->rule);
     for (size_t i = 0; i < parameters; i++) {
         g_string_append_printf(text, "%s%s %g%s", i ? ", " : " (", experiment->rule->parameters[i].key,
-                               plan->rule->parameters[i], i + 1 == parameters ? ")" : "");
+                               experiment->plan.rule->parameters[i], i + 1 == parameters ? ")" : "");
+    }
+}
+
+void sn_describe_setting(const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    const sn_plan *plan = &experiment->plan;
+    g_string_append_printf(text, "%s: %u %s%s, rule ", experiment->model->name, plan->nodes,
+                           experiment->model->node_word, plan->nodes == 1 ? "" : "s");
+    if (sn_function_of(experiment)) {
+        describe_function(experiment, summary, text);
+    } else {
+        describe_rule(experiment, summary, text);
     }
     g_string_append_printf(text, ", schedule %s, %s%u slots.\n", sn_peek(experiment->scenario, "schedule.name")->text,
                            experiment->stops && !plan->varying ? "up to " : "", plan->slots);

@@ -1,5 +1,6 @@
 #include "record/summary.h"
 
+#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "formats/run_folder.h"
 
@@ -31,7 +32,13 @@ json_t *sn_summary_new(const sn_experiment *experiment)
                                 (int)plan->nodes, "error_name", experiment->error_name, "notes",
                                 json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
     json_object_set_new(summary, "node_word", json_string(experiment->model->node_word));
-    sn_describe_own_rule(experiment, summary);
+    const char *function = sn_function_of(experiment);
+    if (function) {
+        g_autofree char *name = g_utf8_make_valid(function, (gssize)strcspn(function, "("));
+        json_object_update_new(summary, json_pack("{ss ss}", "rule", "function", "function", name));
+    } else {
+        sn_describe_own_rule(experiment, summary);
+    }
     if (experiment->labels) {
         json_object_set_new(summary, "names", json_texts(experiment->labels, plan->nodes));
     }

@@ -35,7 +35,7 @@ static bool same_name(const sn_scenario *scenario, const char *a, const char *b)
 
 bool sn_is_shared_by_rules(const char *key)
 {
-    return strcmp(key, "decay") == 0 || strcmp(key, "compensate") == 0;
+    return strcmp(key, "decay") == 0 || strcmp(key, "compensate") == 0 || strcmp(key, "function") == 0;
 }
 
 /* The section that a path names or renames; NULL for any other path. */

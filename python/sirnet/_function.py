@@ -1,0 +1,66 @@
+"""A Python function as the rule."""
+from __future__ import annotations
+
+import inspect
+import numbers
+import re
+from typing import Any, Callable
+
+from ._stepper import Stepper
+from .errors import InputError
+from .seen import Seen
+
+Rule = Callable[..., Any]
+
+
+class Function:
+    """A rule and its parameters: the arguments after the first whose defaults are numbers, or that have none."""
+
+    def __init__(self, rule: Rule) -> None:
+        if not callable(rule):
+            raise InputError(f"the rule is {rule!r}; give a function, or name a built-in rule as set={{'rule': NAME}}")
+        self.rule = rule
+        self.name = re.sub(r"[^\w.-]", "", getattr(rule, "__name__", type(rule).__name__))
+        self.defaults: dict[str, Any] = {}
+        for argument in list(inspect.signature(rule).parameters.values())[1:]:
+            is_number = isinstance(argument.default, numbers.Real) and not isinstance(argument.default, bool)
+            by_name = argument.kind in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY)
+            if by_name and (is_number or argument.default is argument.empty):
+                self.defaults[argument.name] = argument.default if is_number else None
+
+    @property
+    def declaration(self) -> str:
+        """The value of rule.function."""
+        keys = [key.lower() + ("" if value is None else f"={float(value)!r}") for key, value in self.defaults.items()]
+        return f"{self.name}({', '.join(keys)})" if keys else self.name
+
+    def arguments(self, parameters: dict[str, float]) -> dict[str, Any]:
+        """Those of the scenario's parameters that the rule takes. Whole numbers stay whole if their defaults are."""
+        given = {key: parameters[key.lower()] for key in self.defaults if key.lower() in parameters}
+        return {key: int(value) if isinstance(self.defaults[key], numbers.Integral) and value.is_integer() else value
+                for key, value in given.items()}
+
+    def play(self, stepper: Stepper, each_slot: Callable[[], None]) -> None:
+        """Steps the trials to their end."""
+        arguments = self.arguments(stepper.parameters)
+        memory: dict[str, Any] = {}
+        while not stepper.done:
+            slot = _Slot(stepper)
+            try:
+                answer = self.rule(Seen(stepper.names, slot.read, memory), **arguments)
+            finally:
+                slot.has_passed = True
+            stepper.step(answer)
+            each_slot()
+
+
+class _Slot:
+    """Reads only what the rule asks for, and so only while the rule runs."""
+
+    def __init__(self, stepper: Stepper) -> None:
+        self.stepper, self.has_passed = stepper, False
+
+    def read(self, name: str) -> Any:
+        if self.has_passed:
+            raise InputError(f"the slot of this {name!r} has passed; keep the arrays that you need, or dict(seen)")
+        return self.stepper.read(name)

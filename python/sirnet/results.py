@@ -1,0 +1,182 @@
+"""The files of a run folder, as NumPy arrays."""
+from __future__ import annotations
+
+import ctypes
+import html
+import json
+import math
+import threading
+from functools import cached_property
+from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ._library import Context, Handle, Path, Shape, decode, encode, from_texts, lib
+from .errors import InputError
+
+INDEX_COLUMNS = ("point", "trial", "slot", "node")
+
+
+class Table(Mapping[str, np.ndarray]):
+    """The columns of a CSV file, by name. Each is read when first asked for. An empty field is NaN, or "" in text."""
+
+    def __init__(self, names: Sequence[str], read: Callable[[str], np.ndarray]) -> None:
+        self._names, self._read = names, read
+        self._columns: dict[str, np.ndarray] = {}
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._names:
+            raise KeyError(f"there is no column {name!r}; ask for one of: {', '.join(self._names)}")
+        if name not in self._columns:
+            column = self._read(name)
+            is_index = name in INDEX_COLUMNS and column.dtype == float and not np.isnan(column).any()
+            self._columns[name] = column.astype(int) if is_index else column
+        return self._columns[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        return f"<sirnet.Table of {', '.join(self._names)}>"
+
+    def to_pandas(self) -> Any:
+        """A pandas.DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(dict(self))
+
+
+class Check(Dict[str, Any]):
+    """What `sirnet check --json` prints. `text` is the same in words."""
+
+    text = ""
+
+
+class Result:
+    """What a run, sweep or limit gave. Arrays are read-only views of the library's memory, and keep it alive."""
+
+    def __init__(self, context: Context, pointer: int) -> None:
+        self._context = context
+        self._handle = Handle(context.require(pointer), lib.sirnet_results_free)
+        self._lock = threading.Lock()
+        self._scratch: Any = None  # a temporary folder that the files are in
+
+    def _call(self, function: Any, *arguments: Any) -> Any:
+        with self._lock:
+            return self._context.require(function(self._handle, *arguments))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As summary.json."""
+        return json.loads(self._call(lib.sirnet_results_summary))
+
+    @cached_property
+    def text(self) -> str:
+        """What the command would print; empty for a loaded result."""
+        return decode(lib.sirnet_results_text(self._handle))
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of every trial's result: equal fingerprints mean equal bits."""
+        return decode(self._call(lib.sirnet_results_fingerprint))
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the files that `save` would write, but for the report."""
+        return from_texts(self._call(lib.sirnet_results_files))
+
+    @property
+    def report(self) -> str:
+        """As report.html."""
+        return decode(self._call(lib.sirnet_results_report))
+
+    @property
+    def trials(self) -> Table:
+        """As trials.csv."""
+        return self.read_table("trials")
+
+    @property
+    def curves(self) -> Table:
+        """As curves.csv."""
+        return self.read_table("curves")
+
+    @property
+    def trace(self) -> Table:
+        """As trace.csv, or trace.npy."""
+        if "trace.npy" not in self.files:
+            return self.read_table("trace")
+        names, rows = self.summary["trace"]["columns"], self.read_array("trace")
+        return Table(names, lambda name: rows[:, names.index(name)])
+
+    @property
+    def table(self) -> Table:
+        """The main table: limit.csv, sweep.csv or trials.csv."""
+        return self.read_table(next((name for name in ("limit", "sweep") if f"{name}.csv" in self.files), "trials"))
+
+    @property
+    def final(self) -> np.ndarray:
+        """As final.npy: the final states, as [trial, node]."""
+        return self.read_array("final")
+
+    def read_table(self, name: str) -> Table:
+        """Any CSV file of the results, such as "pairs" or "probes"."""
+        self._require_file(f"{name}.csv")
+        names = from_texts(self._call(lib.sirnet_results_columns, encode(name)))
+        return Table(names, lambda column: self._column(f"{name}.{column}"))
+
+    def read_array(self, name: str) -> np.ndarray:
+        """Any .npy file of the results."""
+        self._require_file(f"{name}.npy")
+        return self._view(name)
+
+    def _require_file(self, name: str) -> None:
+        if name not in self.files:
+            raise InputError(f"these results have no {name}; they have {', '.join(self.files)}")
+
+    def _column(self, name: str) -> np.ndarray:
+        with self._lock:
+            is_text = lib.sirnet_results_is_text(self._handle, encode(name))
+        if is_text:
+            return np.array(from_texts(self._call(lib.sirnet_results_labels, encode(name))), str)
+        return self._view(name)
+
+    def _view(self, name: str) -> np.ndarray:
+        shape = Shape()
+        address = self._call(lib.sirnet_results_array, encode(name), shape)
+        lengths = shape.lengths[:shape.axes]
+        kind = np.dtype(complex if shape.is_complex else float)
+        memory: Any = (ctypes.c_char * (math.prod(lengths) * kind.itemsize)).from_address(address)
+        memory.owner = self._handle
+        return np.frombuffer(memoryview(memory).toreadonly(), kind).reshape(lengths)
+
+    def save(self, folder: Path) -> None:
+        """Writes the command's own folder, which must be new or empty."""
+        with self._lock:
+            self._context.succeed(lib.sirnet_results_save(self._handle, encode(folder)))
+
+    def to_pandas(self) -> Any:
+        """The main table, as a pandas.DataFrame."""
+        return self.table.to_pandas()
+
+    def __str__(self) -> str:
+        return self.text.rstrip() or repr(self)
+
+    def __repr__(self) -> str:
+        return f"<sirnet.Result {self.summary.get('fingerprint') or 'incomplete'}>"
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles and script apart from the notebook's.
+        return (f'<iframe sandbox="allow-scripts allow-downloads" style="width: 100%; height: 80vh; border: 0" '
+                f'title="sirnet report" srcdoc="{html.escape(self.report)}"></iframe>')
+
+
+def load(folder: Path) -> Result:
+    """Opens a folder that the command or `Result.save` wrote."""
+    context = Context()
+    return Result(context, lib.sirnet_results_load(context, encode(folder)))
