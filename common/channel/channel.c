@@ -32,7 +32,8 @@ static bool resources_hold(const sn_channel *channel, uint32_t mobiles)
 static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
 {
     const sn_propagation *law = channel->propagation;
-    const bool propagates = law && law->n_lines == 6 && law->n_shadowing_db == 2 && law->n_decorrelation_m == 2;
+    const bool propagates = law && law->n_lines == 6 && law->n_shadowing_db == 2 && law->n_decorrelation_m == 2 &&
+                            (!(law->indoor_share > 0) || law->n_wall_db == 2);
     const bool has_sites = channel->n_site_xy == 2 * (size_t)channel->sites;
     switch (channel->layout) {
     case SN_GIVEN:
@@ -51,6 +52,16 @@ static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
     }
 }
 
+static bool sectors_hold(const sn_channel *channel)
+{
+    const sn_antenna *antenna = channel->antenna;
+    if (!antenna) {
+        return sn_channel_sectors(channel) == 1;
+    }
+    return !channel->paired && channel->layout != SN_GIVEN && channel->sites % sn_channel_sectors(channel) == 0 &&
+           (!antenna->n_azimuth_deg || antenna->n_azimuth_deg == channel->sites);
+}
+
 static bool fading_holds(const sn_channel *channel)
 {
     return !sn_channel_is_jakes(channel) || (channel->n_prediction == SN_JAKES_PREDICTION_LENGTH &&
@@ -64,5 +75,5 @@ bool sn_channel_holds(const sn_channel *channel, uint32_t mobiles)
            (!channel->n_serving || channel->n_serving == mobiles) &&
            (!channel->n_heading || channel->n_heading == mobiles) && resources_hold(channel, mobiles) &&
            (!channel->paired || (channel->downlink && channel->sites == mobiles && channel->n_member_start == 2)) &&
-           layout_holds(channel, mobiles) && fading_holds(channel);
+           layout_holds(channel, mobiles) && sectors_hold(channel) && fading_holds(channel);
 }

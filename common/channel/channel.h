@@ -1,13 +1,15 @@
 /* A radio channel as the plan describes it. Its gains are a pure function of the seed, the trial and the slot.
  *
  * A path joins a mobile and a site. A cell is one site on one resource. Link i hears link j through the path between
- * j's transmitter and i's receiver, so mobiles times sites numbers stand for the whole matrix. */
+ * j's transmitter and i's receiver, so mobiles times sites numbers stand for the whole matrix. Each sector
+ * counts as a site; the sectors that stand in one place are a mast. */
 #pragma once
 
 #include "plan/plan.h"
 
 typedef Sirnet__Channel sn_channel;
 typedef Sirnet__Propagation sn_propagation;
+typedef Sirnet__Antenna sn_antenna;
 
 #define SN_GIVEN SIRNET__CHANNEL__LAYOUT__GIVEN
 #define SN_HEX SIRNET__CHANNEL__LAYOUT__HEX
@@ -27,6 +29,21 @@ static inline uint32_t sn_channel_resources(const sn_channel *channel)
 static inline uint32_t sn_channel_cells(const sn_channel *channel)
 {
     return channel->sites * sn_channel_resources(channel);
+}
+
+static inline uint32_t sn_channel_sectors(const sn_channel *channel)
+{
+    return channel->sectors ? channel->sectors : 1;
+}
+
+static inline uint32_t sn_channel_masts(const sn_channel *channel)
+{
+    return channel->sites / sn_channel_sectors(channel);
+}
+
+static inline bool sn_channel_is_rician(const sn_channel *channel)
+{
+    return channel->fading && channel->rice_factor > 0;
 }
 
 static inline bool sn_channel_varies(const sn_channel *channel)

@@ -15,11 +15,18 @@ static size_t table_length(const sn_channel *channel, uint32_t mobiles)
     return kept ? mobiles * sn_round_up(channel->sites, SN_CHUNK) : 0;
 }
 
+static size_t sight_length(const sn_channel *channel, uint32_t mobiles)
+{
+    const bool kept = channel->layout != SN_GIVEN && sn_channel_is_rician(channel);
+    return kept ? SN_MAX(table_length(channel, mobiles), sn_round_up(channel->sites, SN_CHUNK)) : 0;
+}
+
 size_t sn_drop_bytes(const sn_channel *channel, uint32_t mobiles)
 {
     return sizeof(struct sn_drop_time) + mobiles * sizeof(sn_mobile) +
            3 * sn_round_up(channel->sites, SN_CHUNK) * sizeof(double) +
-           table_length(channel, mobiles) * (sizeof(double) + (channel->step_slots ? sizeof(float) : 0));
+           table_length(channel, mobiles) * (sizeof(double) + (channel->step_slots ? sizeof(float) : 0)) +
+           sight_length(channel, mobiles) * sizeof(bool);
 }
 
 sn_drop sn_drop_view(const sn_channel *channel, uint32_t mobiles, uint64_t seed, void *memory)
@@ -32,6 +39,9 @@ sn_drop sn_drop_view(const sn_channel *channel, uint32_t mobiles, uint64_t seed,
     drop.row = drop.site_y + drop.width;
     drop.table = length ? drop.row + drop.width : NULL;
     drop.shadow = length && channel->step_slots ? (float *)(drop.table + length) : NULL;
+    if (sight_length(channel, mobiles)) {
+        drop.sight = drop.shadow ? (bool *)(drop.shadow + length) : (bool *)(drop.row + drop.width + length);
+    }
     return drop;
 }
 
@@ -139,6 +149,30 @@ static sn_xy place_pair(const sn_drop *drop, uint32_t link)
     return (sn_xy){drop->site_x[link] + radius * sn_cos(angle), drop->site_y[link] + radius * sn_sin(angle)};
 }
 
+/* TR 38.901, table 7.2-1 and clause 7.4.3.1. */
+static void put_indoors(const sn_drop *drop, uint32_t index)
+{
+    const double floor_m = 3;
+    const double deepest_m = 25;
+    const double wall_sd_db[] = {4.4, 6.5};
+    const sn_propagation *law = drop->channel->propagation;
+    sn_address address = {drop->seed, SN_STREAM_PLACEMENT, drop->time->trial, index, .group = 1};
+    const sn_draws building = sn_draw(address);
+    if (sn_word_uniform(building.word[0]) >= law->indoor_share) {
+        return;
+    }
+    const uint32_t floors = 4 + sn_word_below(building.word[1], 5);
+    const uint32_t kind = sn_word_below(building.word[2], 2);
+    sn_mobile *mobile = &drop->mobiles[index];
+    mobile->indoor = true;
+    mobile->height_m = 1.5 + floor_m * sn_word_below(building.word[3], floors);
+    address.group++;
+    const sn_draws depths = sn_draw(address);
+    mobile->depth_m = deepest_m * sn_word_uniform(SN_MIN(depths.word[0], depths.word[1]));
+    address.group++;
+    mobile->wall_db = law->wall_db[kind] + 0.5 * mobile->depth_m + wall_sd_db[kind] * sn_draw_normal(address);
+}
+
 static void place(const sn_drop *drop, uint32_t index)
 {
     const sn_channel *channel = drop->channel;
@@ -147,6 +181,10 @@ static void place(const sn_drop *drop, uint32_t index)
                  : channel->layout == SN_PAIRS
                      ? place_pair(drop, index)
                      : (sn_xy){channel->mobile_xy[2 * index], channel->mobile_xy[2 * index + 1]};
+    mobile->height_m = channel->propagation->mobile_height_m;
+    if (channel->propagation->indoor_share > 0) {
+        put_indoors(drop, index);
+    }
     if (channel->step_slots) {
         const double angle = channel->n_heading
                                  ? channel->heading[index]
@@ -186,6 +224,39 @@ static void carry_home(const sn_drop *drop, uint32_t index)
     if (drop->shadow) {
         rotate(drop->shadow + index * drop->width, sizeof(float), sites, mobile->shift, drop->row);
     }
+    if (drop->sight) {
+        rotate(drop->sight + index * drop->width, sizeof(bool), sites, mobile->shift, drop->row);
+    }
+}
+
+/* What turning the world by so many sixths multiplies each mast's number by. */
+static uint64_t turn_factor(const sn_channel *channel, uint32_t sixths)
+{
+    uint64_t factor = 1;
+    for (uint32_t i = 0; i < sixths; i++) {
+        factor = factor * channel->sixth_turn % sn_channel_masts(channel);
+    }
+    return factor;
+}
+
+/* The world also looks the same from every sector, so the mobile is turned about its mast as well as carried. */
+static void turn_home(const sn_drop *drop, uint32_t index)
+{
+    const sn_channel *channel = drop->channel;
+    const uint32_t sectors = sn_channel_sectors(channel);
+    const uint32_t masts = sn_channel_masts(channel);
+    const uint32_t home = home_site(drop, index);
+    sn_mobile *mobile = &drop->mobiles[index];
+    const uint32_t sixths = (home + sectors - mobile->site % sectors) % sectors * 6 / sectors;
+    const sn_xy from = {mobile->at.x - drop->site_x[mobile->site], mobile->at.y - drop->site_y[mobile->site]};
+    const sn_xy by = {sn_cos(sixths * SN_PI / 3), sn_sin(sixths * SN_PI / 3)};
+    mobile->at = wrapped(channel, (sn_xy){drop->site_x[home] + by.x * from.x - by.y * from.y,
+                                          drop->site_y[home] + by.y * from.x + by.x * from.y});
+    const uint32_t turned = (uint32_t)(mobile->site / sectors * turn_factor(channel, sixths) % masts);
+    mobile->shift = (home / sectors + masts - turned) % masts;
+    mobile->turn = (uint32_t)turn_factor(channel, 6 - sixths);
+    mobile->site = home;
+    SN_SIMD_PICK(sn_propagate)(drop, index, 0, channel->sites, drop->table + index * drop->width);
 }
 
 static void fill_table(const sn_drop *drop)
@@ -216,7 +287,10 @@ void sn_drop_begin(const sn_drop *drop, uint32_t trial)
         drop->mobiles[mobile].site = channel->paired      ? mobile
                                      : channel->n_serving ? channel->serving[mobile]
                                                           : best_site(drop, sn_drop_row(drop, mobile));
-        if (channel->layout == SN_HEX && channel->even_load && drop->table) {
+        const bool evens = channel->layout == SN_HEX && channel->even_load && drop->table;
+        if (evens && channel->sectors > 1) {
+            turn_home(drop, mobile);
+        } else if (evens) {
             carry_home(drop, mobile);
         }
     }

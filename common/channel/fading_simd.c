@@ -1,5 +1,6 @@
 /* Rayleigh fading: every path has a complex Gaussian amplitude h, and its gain is its mean times |h|^2. h has Jakes's
- * spectrum, or else follows the Gauss-Markov recursion h = a h + sqrt(1 - a^2) w. */
+ * spectrum, or else follows the Gauss-Markov recursion h = a h + sqrt(1 - a^2) w. Rician fading adds a steady
+ * amplitude to h, and scales the sum back to a power of 1. */
 #include "channel/gaussian.h"
 #include "channel/jakes.h"
 #include "channel/paths.h"
@@ -82,7 +83,13 @@ SN_INLINE void shape_noise(strip *paths, const sn_path_set *set, float variance,
 
 SN_INLINE void put_gains(const sn_path_set *set, size_t at, sn_floats re, sn_floats im)
 {
-    const sn_floats power = re * re + (im * im + DEEPEST_FADE);
+    sn_floats power = im * im + DEEPEST_FADE;
+    if (set->rician) {
+        const sn_floats steady = sn_load_floats(set->steady + at);
+        power = ((re + steady) * (re + steady) + power) / (1.0F + steady * steady);
+    } else {
+        power += re * re;
+    }
     sn_put(set->faded + at, sn_load(set->mean + at) * sn_floats_to_doubles(power, 0));
     sn_put(set->faded + at + SN_WIDTH, sn_load(set->mean + at + SN_WIDTH) * sn_floats_to_doubles(power, 1));
 }

@@ -18,6 +18,8 @@ static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, const
     sn_store_state(store, set->re, fading && !jakes ? paths : 0);
     sn_store_state(store, set->im, fading && !jakes ? paths : 0);
     sn_store_state(store, set->samples, jakes ? paths * 2 * SN_JAKES_ORDER : 0);
+    set->rician = sn_channel_is_rician(channel);
+    sn_store_state(store, set->steady, set->rician ? paths : 0);
     sn_store_scratch(store, set->faded, fading ? paths : 0);
 }
 
@@ -115,6 +117,11 @@ static double weakest_kept(const sn_paths *paths, uint32_t candidates, uint32_t 
     return strongest[last];
 }
 
+static float steady_amplitude(const sn_drop *drop, uint32_t mobile, uint32_t site)
+{
+    return sn_drop_in_sight(drop, mobile, site) ? (float)sqrt(drop->channel->rice_factor) : 0;
+}
+
 static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t receiver, size_t unit)
 {
     const sn_path_set *cross = &paths->cross;
@@ -127,7 +134,14 @@ static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t r
         if (gain > weakest || (gain == weakest && ties > 0)) {
             ties -= gain == weakest;
             cross->mean[column * cross->units + unit] = gain;
-            paths->source[column++ * cross->units + unit] = sn_paths_source(paths, receiver, place);
+            const int32_t source = sn_paths_source(paths, receiver, place);
+            if (cross->rician) {
+                cross->steady[column * cross->units + unit] =
+                    paths->channel->downlink
+                        ? steady_amplitude(drop, receiver, place)
+                        : steady_amplitude(drop, (uint32_t)source, receiver / sn_channel_resources(paths->channel));
+            }
+            paths->source[column++ * cross->units + unit] = source;
         }
     }
 }
@@ -175,6 +189,9 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
             paths->own.id[unit] = (int32_t)mobile;
             paths->own.trial[unit] = (int32_t)drop->time->trial;
             paths->own.mean[unit] = sn_drop_own_gain(drop, mobile);
+            if (paths->own.rician) {
+                paths->own.steady[unit] = steady_amplitude(drop, mobile, drop->mobiles[mobile].site);
+            }
             if (channel->fading && drop->time->step && *cell != before) {
                 redraw_fading(paths, drop, mobile, unit);
             }

@@ -18,6 +18,8 @@ typedef struct sn_path_set {
     float *samples; /* or under Jakes's spectrum, as in channel/jakes.h */
     size_t width;   /* the lanes, or a chunk of rows if there is one lane */
     double *faded;
+    bool rician;
+    float *steady; /* if so, the steady amplitude, where the scattered part has a power of 1 */
 } sn_path_set;
 
 typedef struct sn_paths {

@@ -5,7 +5,7 @@
 #include "math/vec_random.h"
 #include "rules/block.h"
 
-enum { P0_DBM, ALPHA, RESOURCE_BLOCKS, DELAY, BIT_ERROR, PARAMETERS };
+enum { P0_DBM, ALPHA, RESOURCE_BLOCKS, DELAY, BIT_ERROR, SUBCARRIER_KHZ, PARAMETERS };
 enum { POWER, CORRECTION_DB, QUEUE, STATES };
 
 /* Commands under way are the digits of one whole number: 0 for none, or else the command plus 1. */
@@ -32,10 +32,12 @@ SN_INLINE sn_vec high_w(const sn_block *block, size_t u)
     return sn_min(sn_input_at(block, SN_IN_HIGH, u), sn_splat(block->plan->rule->data[SN_TPC_HIGH_W]));
 }
 
+/* The path loss is the present one under any report delay: a mobile measures it on its cell's reference signal. */
 static void set_powers(const sn_block *block)
 {
     const double *parameters = block->parameters;
-    const double base_dbw = parameters[P0_DBM] - 30 + sn_to_db(parameters[RESOURCE_BLOCKS]);
+    const double base_dbw =
+        parameters[P0_DBM] - 30 + sn_to_db(parameters[SUBCARRIER_KHZ] / SN_TPC_BASE_KHZ * parameters[RESOURCE_BLOCKS]);
     for (size_t u = 0; u < block->count; u += SN_WIDTH) {
         const sn_vec power_w = sn_vfrom_db(base_dbw + parameters[ALPHA] * sn_input_at(block, SN_IN_PATH_LOSS_DB, u) +
                                            sn_load(block->next + CORRECTION_DB * block->stride + u));
@@ -122,12 +124,14 @@ const sn_rule SN_SIMD(sn_rule_tpc) = {
     .model = "power-control",
     .name = "3gpp",
     .traits = SN_TRAIT_TPC,
-    .summary = "P0 + 10 log10(blocks) + alpha PL + f dBm; mode open, or absolute or accumulate for TPC commands",
-    .parameters = {{"p0_dbm", "the power wanted at the receiver in one resource block", -80, .low = -300, .high = 300},
+    .summary = "P0 + 10 log10(2^mu blocks) + alpha PL + f dBm; mode open, or absolute or accumulate for TPC commands",
+    .parameters = {{"p0_dbm", "the power wanted at the receiver in 180 kHz", -80, .low = -300, .high = 300},
                    {"alpha", "the share of the path loss that is made up", 1, .high = 1},
                    {"resource_blocks", "how many each mobile sends on", 1, .low = 1, .high = 100000},
                    {"tpc_delay", "updates between sending a command and obeying it", 0, .high = MOST_DELAY},
-                   {"tpc_bit_error", "the chance that each of a command's two bits is flipped", 0, .high = 1}},
+                   {"tpc_bit_error", "the chance that each of a command's two bits is flipped", 0, .high = 1},
+                   {"subcarrier_khz", "the subcarrier spacing, which is 15 times 2^mu", SN_TPC_BASE_KHZ,
+                    .low = SN_TPC_BASE_KHZ, .high = 960}},
     .own_states = STATES - 1,
     .accepts = accepts,
     .init = set_powers,

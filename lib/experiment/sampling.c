@@ -6,7 +6,7 @@
 
 static bool is_shadowed(const Sirnet__Propagation *law)
 {
-    bool shadowed = law->sight_m > 0;
+    bool shadowed = law->sight_m > 0 || law->indoor_share > 0 || (law->high_users && law->mobile_height_m > 13);
     for (size_t i = 0; i < law->n_shadowing_db; i++) {
         shadowed |= law->shadowing_db[i] > 0;
     }

@@ -106,11 +106,14 @@ static setting cells(GRand *random, uint32_t turn)
 {
     const char *rules[] = {"{name: 3gpp, mode: accumulate}", "log", "onebit"};
     const char *channels[] = {"shadowing: {sd_db: 6}", "fading: rayleigh, speed_kmh: 60", "fading: {correlation: 0.9}",
-                              "propagation: uma"};
+                              "propagation: uma", "propagation: umi, fading: rician, antenna: {tilt_deg: 6}"};
+    const char *layouts[] = {"rings: 1, users_per_cell: 1",
+                             "rings: 0, sectors: 3, users_per_cell: 2, indoor_share: 0.5"};
+    const bool sectored = g_rand_boolean(random);
     const char *text = sn_textf("model: power-control\nrule: %s\nmeasure: {baseline_drops: 2}\nnetwork: {layout: "
-                                "{name: hex, rings: 1, users_per_cell: 1}, %s}",
-                                rules[turn % SN_COUNT(rules)], PICK(random, channels));
-    return (setting){.text = text, .nodes = 7, .powers = true};
+                                "{name: hex, %s}, %s}",
+                                rules[turn % SN_COUNT(rules)], layouts[sectored], PICK(random, channels));
+    return (setting){.text = text, .nodes = sectored ? 6 : 7, .powers = true};
 }
 
 static setting neurons(GRand *random, uint32_t turn)

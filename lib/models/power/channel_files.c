@@ -46,16 +46,32 @@ static sn_xy among_cells(const sn_drop *drop, sn_xy at)
     return best;
 }
 
+static void add_cell(GString *csv, bool known, double value)
+{
+    g_string_append_printf(csv, known ? ",%.10g" : ",", value);
+}
+
 static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
 {
+    const sn_antenna *antenna = drop->channel->antenna;
+    const bool directed = antenna && antenna->n_azimuth_deg;
+    const double site_height_m = drop->channel->propagation->site_height_m; /* 0 if heights play no part */
     for (uint32_t site = 0; site < drop->channel->sites; site++) {
-        g_string_append_printf(csv, "%u,site,%u,%.10g,%.10g,,,\n", slot, site, drop->site_x[site], drop->site_y[site]);
+        g_string_append_printf(csv, "%u,site,%u,%.10g,%.10g,,,", slot, site, drop->site_x[site], drop->site_y[site]);
+        add_cell(csv, directed, directed ? antenna->azimuth_deg[site] : 0);
+        add_cell(csv, site_height_m > 0, site_height_m);
+        g_string_append(csv, ",,\n");
     }
     for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
         const sn_xy at = among_cells(drop, drop->mobiles[mobile].at);
-        g_string_append_printf(csv, "%u,mobile,%u,%.10g,%.10g,%u,%u,%.10g\n", slot, mobile, at.x, at.y,
+        g_string_append_printf(csv, "%u,mobile,%u,%.10g,%.10g,%u,%u,%.10g,", slot, mobile, at.x, at.y,
                                drop->mobiles[mobile].site, drop->channel->resource[mobile],
                                -sn_to_db(sn_drop_own_gain(drop, mobile)));
+        const sn_mobile *user = &drop->mobiles[mobile];
+        add_cell(csv, site_height_m > 0, user->height_m);
+        add_cell(csv, user->indoor, user->depth_m);
+        add_cell(csv, user->indoor, user->wall_db);
+        g_string_append_c(csv, '\n');
     }
 }
 
@@ -66,7 +82,8 @@ static void save_layout(const sn_experiment *experiment, uint32_t trial, const s
     const sn_plan *plan = &experiment->plan;
     g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, plan->nodes));
     const sn_drop drop = sn_drop_view(channel, plan->nodes, plan->seed, memory);
-    g_autoptr(GString) csv = g_string_new("slot,kind,index,x_m,y_m,serving,resource,path_loss_db\n");
+    g_autoptr(GString) csv = g_string_new(
+        "slot,kind,index,x_m,y_m,serving,resource,path_loss_db,azimuth_deg,height_m,depth_m,wall_loss_db\n");
     sn_drop_begin(&drop, trial);
     add_places(&drop, 0, csv);
     if (channel->step_slots && plan->slots >= channel->step_slots) {

@@ -1,6 +1,7 @@
 /* Distributions and baselines over a run's drops, with intervals that take each drop as one sample. */
 #include "experiment/sampling.h"
 #include "math/scalar.h"
+#include "models/power/cellular/geometry.h"
 #include "models/power/measures.h"
 #include "util/statistics.h"
 
@@ -12,16 +13,30 @@ enum { SUM_RATE, TOTAL_POWER_W, OUTAGE, FIGURES };
 static const char *const policy_names[POLICIES] = {"full-power", "least-power", "max-min", "wmmse", "rule"};
 static const char *const figure_names[FIGURES] = {"sum_rate_bps_hz", "total_power_w", "outage"};
 
+/* Of the drops' shares at or below each level. */
+typedef struct cdf_sums {
+    double sum[SN_LEVELS], squares[SN_LEVELS], cubes[SN_LEVELS];
+} cdf_sums;
+
+/* How a CDF is shown. */
+typedef struct view {
+    const char *name;
+    bool as_rate;
+    double offset_db; /* added to the levels */
+    int percent_step; /* between the percentiles given, from the 5th to the 95th */
+} view;
+
 typedef struct policy {
     sn_sample figures[FIGURES]; /* over the drops that have baselines */
     double drops;               /* that add to the CDFs */
-    double sum[SN_CDF_KINDS][SN_LEVELS], squares[SN_CDF_KINDS][SN_LEVELS], cubes[SN_CDF_KINDS][SN_LEVELS];
+    cdf_sums cdfs[SN_CDF_KINDS];
 } policy;
 
 typedef struct totals {
     uint32_t first, count;
     struct details {
         policy policies[POLICIES];
+        cdf_sums geometry[SN_GEOMETRY_KINDS];
     } details[]; /* one, if there is anything to gather; then each link's outage */
 } totals;
 
@@ -41,6 +56,38 @@ static sn_moments *link_outages(totals *self)
     return (sn_moments *)(self->details + 1);
 }
 
+static void add_cdf(cdf_sums *to, const float cdf[SN_LEVELS])
+{
+    for (size_t level = 0; level < SN_LEVELS; level++) {
+        const double share = cdf[level];
+        to->sum[level] += share;
+        to->squares[level] += share * share;
+        to->cubes[level] += share * share * share;
+    }
+}
+
+/* Losses lie above the levels' range: a layout's from 30 to 230 dB, and given ones from 0. */
+static view geometry_view(const sn_power *power, sn_geometry_kind kind)
+{
+    const double loss_offset_db = power->channel->layout == SN_GIVEN ? 100 : 130;
+    return (view){sn_geometry_names[kind], .offset_db = kind == SN_COUPLING_LOSS ? loss_offset_db : 0,
+                  .percent_step = 5};
+}
+
+static void add_geometry(cdf_sums *to, const sn_experiment *experiment, const double *values_db)
+{
+    for (sn_geometry_kind kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
+        const double offset_db = geometry_view(experiment->data, kind).offset_db;
+        double count[SN_LEVELS] = {0};
+        for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+            count[sn_level_of(*values_db++ - offset_db)]++;
+        }
+        float cdf[SN_LEVELS];
+        sn_accumulate(count, cdf);
+        add_cdf(&to[kind], cdf);
+    }
+}
+
 static void add_cdfs(policy *to, float (*cdf)[SN_LEVELS])
 {
     if (isnan(cdf[0][0])) {
@@ -48,12 +95,7 @@ static void add_cdfs(policy *to, float (*cdf)[SN_LEVELS])
     }
     to->drops++;
     for (size_t quantity = 0; quantity < SN_CDF_KINDS; quantity++) {
-        for (size_t level = 0; level < SN_LEVELS; level++) {
-            const double share = cdf[quantity][level];
-            to->sum[quantity][level] += share;
-            to->squares[quantity][level] += share * share;
-            to->cubes[quantity][level] += share * share * share;
-        }
+        add_cdf(&to->cdfs[quantity], cdf[quantity]);
     }
 }
 
@@ -99,6 +141,9 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
             sn_moments_add(&link_outages(self)[link], model_values.outage[link]);
         }
     }
+    if (power->has_geometry) {
+        add_geometry(self->details->geometry, experiment, sn_power_values_of(experiment, result).geometry);
+    }
     if (result->trial < power->baseline_drops) {
         sn_sample *figures = self->details->policies[RULE].figures;
         sn_sample_add(&figures[SUM_RATE], result->measures[SN_SUM_RATE]);
@@ -129,17 +174,17 @@ typedef struct band {
 } band;
 
 /* In a tail a few drops make most of the share, so the band must allow for skew. */
-static void find_band(const policy *of, sn_cdf_kind quantity, bool drawn, band *cdf)
+static void find_band(const cdf_sums *of, double drops, bool drawn, band *cdf)
 {
     for (size_t level = 0; level < SN_LEVELS; level++) {
-        const double sum = of->sum[quantity][level];
-        const double mean = sum / of->drops;
-        const double squares = of->squares[quantity][level] - mean * sum;
-        const double cubes = of->cubes[quantity][level] - mean * (3 * squares + mean * sum);
-        const bool varies = squares > 1e-12 * of->squares[quantity][level]; /* any less is rounding */
-        const sn_interval share = !drawn || of->drops < 2 ? sn_no_interval(mean)
-                                  : varies ? sn_skewed_interval(&(sn_sample){{of->drops, mean, squares}, cubes})
-                                           : (sn_interval){mean, mean, mean};
+        const double sum = of->sum[level];
+        const double mean = sum / drops;
+        const double squares = of->squares[level] - mean * sum;
+        const double cubes = of->cubes[level] - mean * (3 * squares + mean * sum);
+        const bool varies = squares > 1e-12 * of->squares[level]; /* any less is rounding */
+        const sn_interval share = !drawn || drops < 2 ? sn_no_interval(mean)
+                                  : varies            ? sn_skewed_interval(&(sn_sample){{drops, mean, squares}, cubes})
+                                                      : (sn_interval){mean, mean, mean};
         cdf->share[level] = (float)share.value;
         cdf->low[level] = (float)CLAMP(share.lo, 0, 1);
         cdf->high[level] = (float)CLAMP(share.hi, 0, 1);
@@ -151,21 +196,28 @@ static double rate_at(double sir_db)
     return isinf(sir_db) ? SN_MAX(sir_db, 0) : sn_log1p(sn_from_db(sir_db)) / G_LN2;
 }
 
-/* A percentile's interval is where the band around the CDF crosses its share (Woodruff's method). */
-static json_t *percentiles(const band *cdf, bool as_rate)
+static double shown(const view *as, double db)
 {
-    const int percents[] = {5, 50, 95};
+    if (as->as_rate) {
+        return rate_at(db);
+    }
+    return as->offset_db == 0 ? db : round((db + as->offset_db) * SN_LEVELS_PER_DB) / SN_LEVELS_PER_DB;
+}
+
+/* A percentile's interval is where the band around the CDF crosses its share (Woodruff's method). */
+static json_t *percentiles(const band *cdf, const view *as)
+{
     json_t *found = json_object();
-    for (size_t i = 0; i < SN_COUNT(percents); i++) {
-        const double share = percents[i] / 100.0;
+    for (int percent = 5; percent <= 95; percent += as->percent_step) {
+        const double share = percent / 100.0;
         const sn_interval db = {sn_percentile_db(cdf->share, share), sn_percentile_db(cdf->high, share),
                                 sn_percentile_db(cdf->low, share)};
-        g_autofree char *name = g_strdup_printf("p%d", percents[i]);
-        const sn_interval in_unit = as_rate ? (sn_interval){rate_at(db.value), rate_at(db.lo), rate_at(db.hi)} : db;
+        g_autofree char *name = g_strdup_printf("p%d", percent);
+        const sn_interval in_unit = {shown(as, db.value), shown(as, db.lo), shown(as, db.hi)};
         json_t *entry = json_interval(in_unit);
         if (isinf(in_unit.value)) {
             const double end_db = sn_level_db(db.value < 0 ? 0 : SN_LEVELS - 1);
-            json_object_set_new(entry, db.value < 0 ? "below" : "above", json_real(as_rate ? rate_at(end_db) : end_db));
+            json_object_set_new(entry, db.value < 0 ? "below" : "above", json_real(shown(as, end_db)));
         }
         json_object_set_new(found, name, entry);
     }
@@ -173,13 +225,12 @@ static json_t *percentiles(const band *cdf, bool as_rate)
 }
 
 /* A row at each level where the CDF rises. */
-static void add_rows(const char *policy_name, const char *quantity, const band *cdf, bool as_rate, GString *csv)
+static void add_rows(const char *policy_name, const view *as, const band *cdf, GString *csv)
 {
     for (int level = 0; level < SN_LEVELS; level++) {
         if (cdf->share[level] > (level ? cdf->share[level - 1] : 0)) {
             const double db = sn_level_db(level);
-            g_string_append_printf(csv, "%s,%s,%.6g,%.6g", policy_name, quantity, as_rate ? rate_at(db) : db,
-                                   cdf->share[level]);
+            g_string_append_printf(csv, "%s,%s,%.6g,%.6g", policy_name, as->name, shown(as, db), cdf->share[level]);
             g_string_append_printf(csv, isnan(cdf->low[level]) ? ",,\n" : ",%.6g,%.6g\n", cdf->low[level],
                                    cdf->high[level]);
         }
@@ -189,16 +240,30 @@ static void add_rows(const char *policy_name, const char *quantity, const band *
 static json_t *describe(const policy *of, const char *name, bool drawn, GString *csv)
 {
     const struct {
-        const char *name;
         sn_cdf_kind quantity;
-        bool as_rate;
-    } views[] = {{"sir_db", SN_OF_SIR}, {"rate_bps_hz", SN_OF_SIR, true}, {"power_dbm", SN_OF_POWER}};
+        view as;
+    } views[] = {{SN_OF_SIR, {"sir_db", .percent_step = 45}},
+                 {SN_OF_SIR, {"rate_bps_hz", true, .percent_step = 45}},
+                 {SN_OF_POWER, {"power_dbm", .percent_step = 45}}};
     json_t *entry = json_pack("{sI}", "drops", (json_int_t)of->drops);
     for (size_t i = 0; i < SN_COUNT(views); i++) {
         band cdf;
-        find_band(of, views[i].quantity, drawn, &cdf);
-        json_object_set_new(entry, views[i].name, percentiles(&cdf, views[i].as_rate));
-        add_rows(name, views[i].name, &cdf, views[i].as_rate, csv);
+        find_band(&of->cdfs[views[i].quantity], of->drops, drawn, &cdf);
+        json_object_set_new(entry, views[i].as.name, percentiles(&cdf, &views[i].as));
+        add_rows(name, &views[i].as, &cdf, csv);
+    }
+    return entry;
+}
+
+static json_t *describe_network(const totals *self, const sn_power *power, bool drawn, GString *csv)
+{
+    json_t *entry = json_pack("{sI}", "drops", (json_int_t)self->count);
+    for (sn_geometry_kind kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
+        const view as = geometry_view(power, kind);
+        band cdf;
+        find_band(&self->details->geometry[kind], self->count, drawn, &cdf);
+        json_object_set_new(entry, as.name, percentiles(&cdf, &as));
+        add_rows("network", &as, &cdf, csv);
     }
     return entry;
 }
@@ -221,6 +286,14 @@ static void report_details(totals *self, const sn_experiment *experiment, json_t
                                     json_interval(figure_interval(experiment, one, figure)));
             }
             json_object_set_new(baselines, policy_names[index], entry);
+        }
+    }
+    const sn_power *power = experiment->data;
+    if (power->has_geometry && self->count > 0) {
+        json_t *network = describe_network(self, power, drawn, csv);
+        json_object_set_new(distributions, "network", network);
+        if (power->calibration) {
+            json_object_set_new(summary, "calibration", sn_compare_calibration(power->calibration, network));
         }
     }
     json_t *outages = json_array();

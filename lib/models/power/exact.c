@@ -157,8 +157,9 @@ static void add_fading(const sn_experiment *experiment, const sn_radio *radio, j
     enum { MOST_LINKS = 2000 };
     const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
     const json_t *least_w = json_object_get(exact, "power_w");
-    if (!channel || !channel->fading || channel->step_slots || (channel->downlink && !channel->paired) ||
-        radio->links > MOST_LINKS || !(json_is_array(least_w) || sn_rule_has(experiment, SN_TRAIT_CONSTANT))) {
+    if (!channel || !channel->fading || sn_channel_is_rician(channel) || channel->step_slots ||
+        (channel->downlink && !channel->paired) || radio->links > MOST_LINKS ||
+        !(json_is_array(least_w) || sn_rule_has(experiment, SN_TRAIT_CONSTANT))) {
         return;
     }
     g_autofree double *power_w = sn_radio_array(radio);

@@ -2,6 +2,7 @@
 
 #include "experiment/build.h"
 #include "math/scalar.h"
+#include "models/power/cellular/geometry.h"
 #include "models/power/trial_network.h"
 
 #include <math.h>
@@ -31,12 +32,18 @@ void sn_accumulate(const double count[SN_LEVELS], float cdf[SN_LEVELS])
     }
 }
 
+static size_t geometry_length(const sn_experiment *experiment)
+{
+    return ((const sn_power *)experiment->data)->has_geometry ? (size_t)SN_GEOMETRY_KINDS * experiment->plan.nodes : 0;
+}
+
 sn_power_values sn_power_values_of(const sn_experiment *experiment, const sn_result *result)
 {
     const bool distributions = ((const sn_power *)experiment->data)->distributions;
     double *outage = sn_result_model_values(result, experiment);
     double *cdf = outage + (distributions ? experiment->plan.nodes : 0);
-    return (sn_power_values){outage, (float(*)[SN_LEVELS])cdf, cdf + (distributions ? SN_LEVELS : 0)};
+    double *geometry = cdf + (distributions ? SN_LEVELS : 0);
+    return (sn_power_values){outage, (float(*)[SN_LEVELS])cdf, geometry, geometry + geometry_length(experiment)};
 }
 
 /* A drop's baselines cost about as much as 100 slots of fading, and far more than a still drop that soon rests. */
@@ -62,6 +69,7 @@ static void read_measure_keys(sn_experiment *experiment, sn_power *power)
 void sn_choose_measures(sn_experiment *experiment, sn_power *power)
 {
     read_measure_keys(experiment, power);
+    sn_read_geometry(experiment, power);
     const size_t links = experiment->plan.nodes;
     const bool prunes = sn_has(experiment->scenario, "network.interferers");
     const bool capped = isfinite(experiment->inputs[SN_IN_HIGH * links]);
@@ -101,8 +109,8 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
             experiment->measures[used++] = all[i].measure;
         }
     }
-    experiment->model_values =
-        (power->distributions ? links + SN_LEVELS : 0) + (compares ? links * SN_BASELINES * SN_CDF_KINDS : 0);
+    experiment->model_values = (power->distributions ? links + SN_LEVELS : 0) + geometry_length(experiment) +
+                               (compares ? links * SN_BASELINES * SN_CDF_KINDS : 0);
 }
 
 static bool solve(const sn_power *power, const sn_radio *radio, sn_baseline baseline, double *power_w,
@@ -216,6 +224,9 @@ void sn_finish_power_measures(const sn_watch *watch, uint32_t lane, const sn_his
         const double median_db = sn_percentile_db(model_values.cdf[SN_OF_SIR], 0.5);
         sn_put_measure(power, result, SN_SIR_P5_DB, isfinite(p5_db) ? p5_db : NAN);
         sn_put_measure(power, result, SN_SIR_MEDIAN_DB, isfinite(median_db) ? median_db : NAN);
+    }
+    if (power->has_geometry) {
+        sn_measure_geometry(watch->experiment, result->trial, model_values.geometry);
     }
     for (sn_power_measure measure = SN_FEASIBLE; measure < SN_POWER_MEASURES; measure++) {
         sn_put_measure(power, result, measure, NAN);

@@ -33,6 +33,7 @@ typedef enum sn_baseline { SN_FULL_POWER, SN_LEAST_POWER, SN_MAX_MIN, SN_WMMSE, 
 typedef struct sn_power_values {
     double *outage;          /* [link], with distributions, */
     float (*cdf)[SN_LEVELS]; /* like this: [sn_cdf_kind] */
+    double *geometry;        /* [sn_geometry_kind][link], in dB, if the model has it */
     double *baselines;       /* [sn_baseline][sn_cdf_kind][link]; the SIR is NAN if absent or not worked out */
 } sn_power_values;
 

@@ -59,6 +59,9 @@ typedef struct sn_power {
     size_t event_count;
 
     bool distributions;
+    bool has_geometry;                        /* they include each mobile's coupling loss and geometry */
+    double site_power_w;                      /* for the geometry; 0 for the link's most power */
+    const struct sn_calibration *calibration; /* 3GPP's results to set them beside; or NULL */
     uint32_t baseline_drops;
     enum { SN_SAVE_NO_GAINS, SN_SAVE_DROPS, SN_SAVE_SLOTS } saves;
     int column[SN_POWER_MEASURES]; /* each measure's place in a result; -1 if it is not in use */

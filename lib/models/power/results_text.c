@@ -1,6 +1,6 @@
 /* Power control's results, distributions and baselines, in words. */
 #include "math/scalar.h"
-#include "models/power/power.h"
+#include "models/power/cellular/geometry.h"
 
 #include <math.h>
 
@@ -29,12 +29,30 @@ static void append_interval(GString *text, const char *format, double scale, con
     g_string_append_printf(text, " %*s", width, cell->str);
 }
 
+/* `row` is a quantity's name, its words and its format. */
+static void append_percentiles(GString *text, const json_t *distributions, const char *const row[3])
+{
+    const char *percents[] = {"p5", "p50", "p95"};
+    g_string_append_printf(text, "  %-15s", row[1]);
+    for (size_t i = 0; i < SN_COUNT(percents); i++) {
+        append_interval(text, row[2], 1, json_object_get(json_object_get(distributions, row[0]), percents[i]), 24);
+    }
+    g_string_append_c(text, '\n');
+}
+
+static void describe_geometry(const json_t *network, GString *text)
+{
+    g_string_append(text, "The network itself, in dB; geometry is the downlink SIR with every cell at full power:\n");
+    for (size_t kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
+        append_percentiles(text, network, (const char *[]){sn_geometry_names[kind], sn_geometry_words[kind], "%.1f"});
+    }
+}
+
 static void describe_percentiles(const json_t *rule, double trials, GString *text)
 {
     const char *rows[][3] = {{"sir_db", "SIR (dB)", "%.1f"},
                              {"power_dbm", "power (dBm)", "%.1f"},
                              {"rate_bps_hz", "rate (bit/s/Hz)", "%.2f"}};
-    const char *percents[] = {"p5", "p50", "p95"};
     bool has_intervals = false;
     for (size_t row = 0; row < SN_COUNT(rows); row++) {
         has_intervals |= !isnan(sn_json_get(json_object_get(json_object_get(rule, rows[row][0]), "p50"), "lo"));
@@ -48,12 +66,7 @@ static void describe_percentiles(const json_t *rule, double trials, GString *tex
                            has_intervals ? ", with 95% intervals over drops" : "", "", "5th percentile", "median",
                            "95th percentile");
     for (size_t row = 0; row < SN_COUNT(rows); row++) {
-        g_string_append_printf(text, "  %-15s", rows[row][1]);
-        for (size_t i = 0; i < SN_COUNT(percents); i++) {
-            append_interval(text, rows[row][2], 1, json_object_get(json_object_get(rule, rows[row][0]), percents[i]),
-                            24);
-        }
-        g_string_append_c(text, '\n');
+        append_percentiles(text, rule, rows[row]);
     }
 }
 
@@ -105,6 +118,13 @@ static void describe_totals(const sn_experiment *experiment, const json_t *summa
     const json_t *rule = json_object_get(json_object_get(summary, "distributions"), "rule");
     if (rule) {
         describe_percentiles(rule, sn_json_get(trials, "count"), text);
+    }
+    const json_t *network = json_object_get(json_object_get(summary, "distributions"), "network");
+    if (rule && network) {
+        describe_geometry(network, text);
+    }
+    if (json_object_get(summary, "calibration")) {
+        sn_describe_calibration(json_object_get(summary, "calibration"), text);
     }
     if (json_object_size(json_object_get(summary, "baselines")) > 1) {
         describe_baselines(experiment, json_object_get(summary, "baselines"), text);

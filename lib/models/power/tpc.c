@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define RESOURCE_BLOCK_HZ 180e3
+enum { SUBCARRIERS_PER_BLOCK = 12 };
 
 static void refuse_what_does_not_apply(sn_scenario *scenario, const sn_power *power, sn_tpc_mode mode)
 {
@@ -16,6 +16,11 @@ static void refuse_what_does_not_apply(sn_scenario *scenario, const sn_power *po
         if (sn_number(scenario, whole[i]) != floor(sn_number(scenario, whole[i]))) {
             sn_reject(scenario, whole[i], "%s is %g; write a whole number", whole[i], sn_number(scenario, whole[i]));
         }
+    }
+    const double spacing_khz = sn_number(scenario, "rule.subcarrier_khz");
+    if (spacing_khz != ldexp(SN_TPC_BASE_KHZ, ilogb(spacing_khz / SN_TPC_BASE_KHZ))) {
+        sn_reject(scenario, "rule.subcarrier_khz", "rule.subcarrier_khz is %g; write 15, 30, 60, 120, 240, 480 or 960",
+                  spacing_khz);
     }
     if (mode == SN_TPC_OPEN && (sn_has(scenario, "rule.commands") || sn_number(scenario, "rule.tpc_delay") > 0 ||
                                 sn_number(scenario, "rule.tpc_bit_error") > 0)) {
@@ -45,7 +50,8 @@ void sn_read_tpc(sn_experiment *experiment, sn_power *power)
     sn_default(scenario, "rule.mode", "%s", commands ? "accumulate" : "open");
     const sn_tpc_mode mode = sn_choice(scenario, "rule.mode");
     refuse_what_does_not_apply(scenario, power, mode);
-    power->blocks_hz = RESOURCE_BLOCK_HZ * sn_number(scenario, "rule.resource_blocks");
+    power->blocks_hz = SUBCARRIERS_PER_BLOCK * 1e3 * sn_number(scenario, "rule.subcarrier_khz") *
+                       sn_number(scenario, "rule.resource_blocks");
     sn_rule_plan *rule = experiment->plan.rule;
     rule->data = sn_new(scenario, double, rule->n_data = SN_TPC_COMMANDS + (commands ? commands->count : 0));
     rule->data[SN_TPC_MODE] = mode;

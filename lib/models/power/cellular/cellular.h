@@ -20,6 +20,13 @@ sn_propagation *sn_read_propagation(sn_scenario *scenario);
 /* Gives hexagonal cells the spacing and least distance that go with the path-loss model. */
 void sn_default_cell_size(sn_scenario *scenario);
 
+void sn_read_heights(sn_scenario *scenario, sn_propagation *law);
+/* What the standard's sites send within a band; all of their power if the band is 0. */
+double sn_usual_site_power_dbm(sn_scenario *scenario, double bandwidth_hz);
+
+/* sectors.c: after the sites and the propagation. */
+void sn_read_sectors(sn_scenario *scenario, sn_channel *channel);
+
 /* access.c: who interferes with whom; this also sets the plan's graph. */
 void sn_read_access(sn_experiment *experiment, sn_channel *channel);
 

@@ -13,6 +13,7 @@
 /* A white part, 40 dB down. Without it the spectrum has a gap, and the prediction's equations are all but singular. */
 #define WHITE_SHARE 1e-4
 
+enum { NO_FADING, RAYLEIGH, RICIAN };
 enum { JAKES, GAUSS_MARKOV };
 
 /* The mean of cos(x sin t) over a period. The midpoint rule is exact to rounding once it has more points than x. */
@@ -109,7 +110,10 @@ static void read_doppler(sn_scenario *scenario, sn_channel *channel)
 
 bool sn_wants_fading(sn_scenario *scenario)
 {
-    return sn_has(scenario, "network.fading") && sn_choice(scenario, "network.fading.name") == 1;
+    if (sn_has(scenario, "network.fading.k_db")) {
+        sn_default(scenario, "network.fading.name", "rician");
+    }
+    return sn_has(scenario, "network.fading") && sn_choice(scenario, "network.fading.name") != NO_FADING;
 }
 
 void sn_read_fading(sn_scenario *scenario, sn_channel *channel)
@@ -117,6 +121,9 @@ void sn_read_fading(sn_scenario *scenario, sn_channel *channel)
     channel->fading = sn_wants_fading(scenario);
     if (!channel->fading) {
         return;
+    }
+    if (sn_choice(scenario, "network.fading.name") == RICIAN) {
+        channel->rice_factor = sn_from_db(sn_number(scenario, "network.fading.k_db"));
     }
     const bool correlated = sn_has(scenario, "network.fading.correlation");
     if (sn_has(scenario, "network.fading.doppler_hz") || (sn_has(scenario, "network.speed_kmh") && !correlated)) {

@@ -30,6 +30,7 @@ static void place_sites(sn_scenario *scenario, sn_channel *channel, int rings)
             }
         }
     }
+    channel->sixth_turn = (uint32_t)(3 * rings + 2);
     channel->n_wrap_xy = 4;
     channel->wrap_xy = sn_new(scenario, double, 4);
     put_lattice_point(channel->wrap_xy, channel->size_m, rings + 1, rings);
@@ -51,7 +52,8 @@ static size_t read_hex(sn_scenario *scenario, sn_channel *channel)
             channel->nearest_m, channel->size_m, channel->size_m / 2);
     }
     place_sites(scenario, channel, rings);
-    return channel->sites * (size_t)sn_number(scenario, "network.layout.users_per_cell");
+    return channel->sites * (size_t)sn_number_or(scenario, "network.layout.sectors", 1) *
+           (size_t)sn_number(scenario, "network.layout.users_per_cell");
 }
 
 static size_t read_pairs(sn_scenario *scenario, sn_channel *channel)
@@ -194,5 +196,6 @@ sn_channel *sn_read_layout(sn_experiment *experiment)
     }
     sn_set_nodes(experiment, mobiles, "network.layout");
     channel->propagation = sn_read_propagation(scenario);
+    sn_read_sectors(scenario, channel);
     return sn_failed(scenario) ? NULL : channel;
 }

@@ -10,6 +10,8 @@ static const char *random_scenario(uint32_t seed)
         "layout: {rings: 1, users_per_cell: 2}, direction: downlink, propagation: umi",
         "layout: {rings: 1, users_per_cell: 3}, processing_gain: 32, propagation: uma",
         "layout: {rings: 1, users_per_cell: 2}, processing_gain: 9, direction: downlink, orthogonality: 0.3",
+        "layout: {rings: 1, sectors: 3, users_per_cell: 1, indoor_share: 0.6}, propagation: uma",
+        "layout: {rings: 0, sectors: 3, users_per_cell: 3, indoor_share: 0.3}, propagation: umi, direction: downlink",
         "layout: {rings: 0, users_per_cell: 9}, processing_gain: 64",
         "layout: {pairs: 11, side_m: 300}, shadowing: {site_correlation: 0.4}",
         "layout: {sites: [[0, 0], [99, 0]], mobiles: [[45, 9], [55, 9], [9, 9], [70, 0]]}, resource: [0, 0, 2, 0]"};
@@ -17,6 +19,8 @@ static const char *random_scenario(uint32_t seed)
                              ", interferers: 2",
                              ", interferers: 3, fading: rayleigh",
                              ", fading: {doppler_hz: 50}",
+                             ", interferers: 2, fading: rician",
+                             ", speed_kmh: 9000, fading: {k_db: 4, doppler_hz: 20}",
                              ", speed_kmh: 9000, mobility: {step_m: 8}",
                              ", speed_kmh: 9000, fading: {doppler_hz: 90}",
                              ", interferers: 3, fading: {doppler_hz: 400}",
@@ -72,6 +76,8 @@ Test(channel_one_result, node_processes_work_out_the_same_channel, .timeout = 60
 {
     const char *networks[] = {
         "layout: {rings: 1, users_per_cell: 1}, propagation: uma, speed_kmh: 900, fading: rayleigh",
+        "layout: {rings: 0, sectors: 3, users_per_cell: 2, indoor_share: 0.5}, propagation: uma, speed_kmh: 900, "
+        "fading: rician",
         "layout: {pairs: 5}, removal: true, target_sir_db: 30"};
     for (size_t i = 0; i < SN_COUNT(networks); i++) {
         const char *scenario = sn_radio_scenario(networks[i], "links: {delay: 2}\nslots: 150\ntrials: 20");

@@ -87,3 +87,23 @@ Test(tpc, each_bit_of_a_command_flips_by_itself, .timeout = 120)
         sn_assert_near(count[i] / TRIALS, shares[i], 4 * sqrt(shares[i] / TRIALS));
     }
 }
+
+Test(tpc, each_doubling_of_the_subcarrier_spacing_adds_3_db, .timeout = 120)
+{
+    const char *rule = "rule: {name: 3gpp, p0_dbm: -100, resource_blocks: 2, subcarrier_khz: %d}";
+    const sn_ran ran = sn_radio_run("path_loss_db: [[100]]", sn_textf(rule, 60));
+    sn_assert_near(sn_number_at(ran.summary, "final.power_w.0"), 8e-3, 1e-12);
+    sn_assert_holds(ran.out, "network.bandwidth_hz: 1440000");
+    sn_expect_refusal(sn_radio_scenario("path_loss_db: [[100]]", sn_textf(rule, 45)), "", "write 15, 30, 60");
+}
+
+/* TS 38.213, 7.1.1: the mobile works out the path loss itself, from its cell's reference signal. */
+Test(tpc, the_open_loop_follows_the_path_loss_however_late_reports_are, .timeout = 120)
+{
+    const char *network = "path_loss_db: [[[100]], [[103]], [[109]], [[90]]], axes: [slot, mobile, site]";
+    const sn_ran ran = sn_radio_run(network, "rule: {name: 3gpp, p0_dbm: -100}\nlinks: {report_delay: 2}");
+    const double expected_dbm[] = {0, 0, 3, 9};
+    for (size_t slot = 0; slot < SN_COUNT(expected_dbm); slot++) {
+        sn_assert_near(power_dbm(sn_csv_read(ran.folder, "trace.csv"), slot), expected_dbm[slot], 1e-9);
+    }
+}

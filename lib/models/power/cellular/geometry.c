@@ -1,0 +1,51 @@
+#include "models/power/cellular/geometry.h"
+
+#include "channel/drop.h"
+#include "math/scalar.h"
+#include "models/power/cellular/cellular.h"
+
+#include <math.h>
+
+const char *const sn_geometry_names[SN_GEOMETRY_KINDS] = {"coupling_loss_db", "geometry_db",
+                                                          "geometry_without_noise_db"};
+const char *const sn_geometry_words[SN_GEOMETRY_KINDS] = {"coupling loss", "geometry", "without noise"};
+
+void sn_read_geometry(sn_experiment *experiment, sn_power *power)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_channel *channel = power->channel;
+    power->has_geometry = power->distributions && channel && !channel->paired;
+    if (!power->has_geometry) {
+        return;
+    }
+    if (sn_has(scenario, "measure.site_power_dbm")) {
+        power->site_power_w = sn_from_db(sn_number(scenario, "measure.site_power_dbm") - 30);
+    } else if (!channel->downlink || isinf(sn_input_of(experiment, SN_IN_HIGH)[0])) {
+        power->site_power_w = sn_from_db(sn_usual_site_power_dbm(scenario, power->bandwidth_hz) - 30);
+    }
+    sn_read_calibration(experiment, power);
+}
+
+void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double *values_db)
+{
+    const sn_power *power = experiment->data;
+    const sn_channel *channel = power->channel;
+    const size_t mobiles = experiment->plan.nodes;
+    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, experiment->plan.nodes));
+    const sn_drop drop = sn_drop_view(channel, experiment->plan.nodes, experiment->plan.seed, memory);
+    sn_drop_begin(&drop, trial);
+    for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
+        const double *row = sn_drop_row(&drop, mobile);
+        const uint32_t serving = drop.mobiles[mobile].site;
+        double others = 0;
+        for (uint32_t site = 0; site < channel->sites; site++) {
+            others += site == serving ? 0 : row[site];
+        }
+        const double power_w =
+            power->site_power_w > 0 ? power->site_power_w : experiment->inputs[SN_IN_HIGH * mobiles + mobile];
+        const double noise_w = experiment->inputs[SN_IN_BIAS * mobiles + mobile];
+        values_db[SN_COUPLING_LOSS * mobiles + mobile] = -sn_to_db(row[serving]);
+        values_db[SN_GEOMETRY * mobiles + mobile] = sn_to_db(row[serving] / (others + noise_w / power_w));
+        values_db[SN_GEOMETRY_WITHOUT_NOISE * mobiles + mobile] = sn_to_db(row[serving] / others);
+    }
+}

@@ -1,0 +1,63 @@
+#include "lib/models/power/cellular/support.h"
+
+static const char *const quantities[] = {"coupling_loss_db", "geometry_db", "geometry_without_noise_db"};
+
+static sn_ran run_example(const char *name, const char *options)
+{
+    return sn_run(sn_shell("sirnet example calibration-%s", name).out, sn_textf("--in-process %s", options));
+}
+
+static void expect_calibrated(const char *name, double least_loss_db)
+{
+    const sn_ran ran = run_example(name, "");
+    cr_assert_eq(sn_number_at(ran.summary, "calibration.coupling_loss_db.p5.mean"), least_loss_db);
+    for (size_t i = 0; i < SN_COUNT(quantities); i++) {
+        double largest_db = 0;
+        for (int percent = 5; percent < 100; percent += 5) {
+            const char *at = sn_textf("%s.p%d", quantities[i], percent);
+            const double gap_db = sn_number_at(ran.summary, sn_textf("distributions.network.%s.value", at)) -
+                                  sn_number_at(ran.summary, sn_textf("calibration.%s.mean", at));
+            cr_expect_leq(fabs(gap_db), 1.5, "%s: %s is %.2f dB off", name, at, gap_db);
+            largest_db = fmax(largest_db, fabs(gap_db));
+        }
+        sn_assert_near(sn_number_at(ran.summary, sn_textf("calibration.%s.largest_gap_db", quantities[i])), largest_db,
+                       1e-9);
+    }
+    /* The engine, which sends at full power, finds the same SIRs by another way. */
+    sn_assert_near(sn_number_at(ran.summary, "distributions.rule.sir_db.p5.value"),
+                   sn_number_at(ran.summary, "distributions.network.geometry_db.p5.value"), 1e-9);
+}
+
+/* The figures are from 3GPP contribution R1-165974. */
+Test(calibration, urban_macro_is_within_1_5_db_of_the_companies_mean, .timeout = 300)
+{
+    expect_calibrated("uma", 86.06);
+}
+
+Test(calibration, urban_micro_is_within_1_5_db_of_the_companies_mean, .timeout = 300)
+{
+    expect_calibrated("umi", 74.81);
+}
+
+Test(calibration, another_carrier_runs_but_is_not_compared, .timeout = 300)
+{
+    const sn_ran ran = run_example("uma", "--set network.carrier_ghz=30 --set trials=1");
+    cr_assert_null(json_object_get(ran.summary, "calibration"));
+    cr_assert_gt(sn_number_at(ran.summary, "distributions.network.coupling_loss_db.p50.value"), 120.34 + 20 * log10(5));
+}
+
+Test(calibration, coupling_loss_and_geometry_are_as_defined, .timeout = 120)
+{
+    const char *network =
+        "path_loss_db: [[110, 100, 110]], axes: [mobile, site], bandwidth_hz: 2e6, noise_figure_db: 9";
+    const double noise_mw = pow(10, -16.5) * 2e6;
+    const sn_ran usual = sn_radio_run(sn_textf("%s, target_sir_db: 0", network), "measure: {site_power_dbm: 0}");
+    sn_assert_near(sn_number_at(usual.summary, "distributions.network.coupling_loss_db.p50.value"), 100, 1e-9);
+    sn_assert_near(sn_number_at(usual.summary, "distributions.network.geometry_without_noise_db.p50.value"), 7, 1e-9);
+    sn_assert_near(sn_number_at(usual.summary, "distributions.network.geometry_db.p50.value"),
+                   sn_test_db(1e-10 / (2e-11 + noise_mw)), 0.05);
+    /* By default a cell sends 49 dBm in 20 MHz. */
+    const sn_ran alone = sn_radio_run("path_loss_db: [[120]], serving: 0, bandwidth_hz: 2e6, target_sir_db: 0", "");
+    sn_assert_near(sn_number_at(alone.summary, "distributions.network.geometry_db.p50.value"),
+                   39 - 120 - (-174 + 7 + sn_test_db(2e6)), 0.05);
+}
