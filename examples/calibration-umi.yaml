@@ -12,6 +12,5 @@ network:
   bandwidth_hz: 20000000
   noise_figure_db: 9
 start: {power_dbm: 44}        # every sector at full power, so that the SIR is the geometry
-slots: 1
 trials: 50                    # drops
 measure: {calibration: umi, baseline_drops: 0}

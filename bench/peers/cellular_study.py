@@ -26,7 +26,7 @@ def correlation(lags: Array) -> Array:
     return np.cos(2 * np.pi / 3 * lags[..., None] * np.sin(np.linspace(0, np.pi, 64, endpoint=False))).mean(-1)
 
 
-def make_filters(slots: int) -> tuple[Array, Array, Array, Array]:
+def make_filters(slots: int, samples_per_slot: float = SAMPLES_PER_SLOT) -> tuple[Array, Array, Array, Array]:
     """By order, the weights of the last samples and the fresh draw's variance; by slot, the samples drawn so far and
     the weights of the newest."""
     times = np.arange(ORDER + 1)
@@ -35,7 +35,7 @@ def make_filters(slots: int) -> tuple[Array, Array, Array, Array]:
     for order in range(1, ORDER + 1):
         weights = np.linalg.solve(matrix[:order, :order], matrix[order, :order])
         prediction[order, -order:], variance[order] = weights, 1 - weights @ matrix[order, :order]
-    whole, phase = np.divmod(np.arange(slots + 1) * SAMPLES_PER_SLOT, 1)
+    whole, phase = np.divmod(np.arange(slots + 1) * samples_per_slot, 1)
     taps = np.arange(TAPS) - (TAPS // 2 - 1)
     interpolation = np.linalg.solve(correlation(taps[:, None] - taps), correlation(taps[:, None] - phase)).T
     return prediction, variance, whole.astype(int) + TAPS, interpolation.astype(np.float32, order="C")

@@ -52,9 +52,9 @@ Test(sectors, own_sites_face_their_own_ways_and_share_their_shadowing, .timeout 
 
 Test(sectors, a_mobile_that_passes_its_site_is_handed_to_the_next_sector, .timeout = 120)
 {
-    const sn_ran ran = sn_radio_run("layout: {sites: [[0, 0]], mobiles: [[100, 60]], sectors: 3}, speed_kmh: 36000, "
+    const sn_ran ran = sn_radio_run("layout: {sites: [[0, 0]], mobiles: [[100, 60]], sectors: 3}, speed_kmh: 18000, "
                                     "mobility: {heading_deg: 180}, " FLAT,
-                                    "slots: 20");
+                                    "slots: 40");
     const sn_csv *layout = sn_csv_read(ran.folder, "layout.csv");
     cr_assert_eq(sn_csv_number(layout, 3, "serving"), 0);
     cr_assert_eq(sn_csv_number(layout, 7, "serving"), 1);
