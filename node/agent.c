@@ -5,9 +5,11 @@
  *   out: sirnet-key KEY               in: sirnet-admit KEY FIRST_TICKET COUNT
  *   out: sirnet-ended TICKET STATUS   in: sirnet-kill TICKET
  *
- * STATUS is a wait status. srun and mpirun give every agent the same input, so each looks for its own key and tickets.
+ * STATUS is a wait status. srun gives every agent the same input, so each looks for its own key and tickets. Open MPI 5
+ * cannot give input to every rank, so under mpirun an agent reads none: its one node calls until its key is admitted.
  */
 #include "node/node.h"
+#include "wire/heartbeat.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -21,24 +23,48 @@
 
 enum { LONGEST_LINE = 256 };
 
+static sn_status await_admission(sn_node_options *options, const char *key, sn_error *err)
+{
+    sn_watch watch = {0};
+    while (sn_watch_read(&watch) < options->wait_s) {
+        char line[LONGEST_LINE];
+        char named[SN_KEY_TEXT];
+        if (poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 100) <= 0) {
+            continue;
+        }
+        if (!fgets(line, sizeof line, stdin)) {
+            break;
+        }
+        if (sscanf(line, "sirnet-admit %64s %" SCNu64 " %" SCNu32, named, &options->hello.ticket, &options->forks) ==
+                3 &&
+            strcmp(named, key) == 0) {
+            return SN_OK;
+        }
+    }
+    return sn_fail(err, SN_FAILED,
+                   "no word came from the coordinator on standard input; the launcher must pass that on, as 'ssh -n' "
+                   "does not");
+}
+
+static sn_status take_rank(sn_node_options *options, sn_error *err)
+{
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    if (!rank) {
+        return sn_fail(err, SN_FAILED, "OMPI_COMM_WORLD_RANK is not set; --launcher mpirun needs Open MPI's mpirun");
+    }
+    options->hello.ticket += strtoull(rank, NULL, 10);
+    options->forks = 1;
+    return SN_OK;
+}
+
 /* The secret half of the key never leaves this host. */
-static bool await_admission(sn_node_options *options)
+static sn_status introduce(sn_node_options *options, sn_error *err)
 {
     char key[SN_KEY_TEXT];
     sn_keys_make(&options->keys);
     sn_key_write(options->keys.public, key);
     dprintf(STDOUT_FILENO, "sirnet-key %s\n", key);
-    alarm((unsigned)options->wait_s + 1);
-    char line[LONGEST_LINE];
-    char named[SN_KEY_TEXT];
-    bool admitted = false;
-    while (!admitted && fgets(line, sizeof line, stdin)) {
-        admitted = sscanf(line, "sirnet-admit %64s %" SCNu64 " %" SCNu32, named, &options->hello.ticket,
-                          &options->forks) == 3 &&
-                   strcmp(named, key) == 0;
-    }
-    alarm(0);
-    return admitted;
+    return options->by_rank ? take_rank(options, err) : await_admission(options, key, err);
 }
 
 /* Returns how many have newly ended, and sets their ids to 0. */
@@ -58,14 +84,14 @@ static uint32_t report_ended(pid_t *nodes, uint32_t count, uint64_t first_ticket
     return reported;
 }
 
-/* Returns once the nodes have all ended, or standard input has. */
-static void supervise(pid_t *nodes, uint32_t count, uint64_t first_ticket)
+/* Returns once the nodes have all ended, or the input has. That is standard input, or -1 for none. */
+static void supervise(pid_t *nodes, uint32_t count, uint64_t first_ticket, int input)
 {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    struct pollfd sources[] = {{STDIN_FILENO, POLLIN}, {signalfd(-1, &signals, SFD_NONBLOCK), POLLIN}};
+    struct pollfd sources[] = {{input, POLLIN}, {signalfd(-1, &signals, SFD_NONBLOCK), POLLIN}};
     for (uint32_t ended = 0; (ended += report_ended(nodes, count, first_ticket)) < count;) {
         char line[LONGEST_LINE] = "";
         uint64_t ticket;
@@ -86,8 +112,7 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* which ends even a paused agent, when its launcher goes */
     setvbuf(stdin, NULL, _IONBF, 0);  /* poll would miss a line in the buffer */
-    if (!options->local && !await_admission(options)) {
-        sn_fail(err, SN_FAILED, "the launcher's standard input closed before the coordinator admitted this host");
+    if (!options->local && introduce(options, err) != SN_OK) {
         return false;
     }
     fflush(stdout);
@@ -108,7 +133,7 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
             return getppid() == agent;
         }
     }
-    supervise(nodes, options->forks, options->hello.ticket);
+    supervise(nodes, options->forks, options->hello.ticket, options->by_rank ? -1 : STDIN_FILENO);
     for (uint32_t i = 0; i < options->forks; i++) {
         if (nodes[i] && kill(nodes[i], SIGKILL) == 0) {
             waitpid(nodes[i], NULL, 0);

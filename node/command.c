@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, TICKET, FORK, AGENT, VERSION = 'V' };
+enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, TICKET, FORK, AGENT, BY_RANK, VERSION = 'V' };
 
 typedef struct request {
     sn_node_options options;
@@ -87,6 +87,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         }
         asked->agent = options->encrypted = true;
         break;
+    case BY_RANK:
+        options->by_rank = true;
+        break;
     case VERSION:
         printf("sirnet-node %s (protocol %d, numerics %d)\n", SN_VERSION, SN_PROTOCOL, SN_NUMERICS);
         exit(SN_OK);
@@ -111,6 +114,7 @@ static const struct argp_option node_options[] = {
     {"ticket", TICKET, "N", OPTION_HIDDEN},
     {"fork", FORK, "N", OPTION_HIDDEN},
     {"agent", AGENT, "KEY", OPTION_HIDDEN},
+    {"by-rank", BY_RANK, NULL, OPTION_HIDDEN},
     {0},
 };
 static const struct argp_child children[] = {{&sn_plugin_argp}, {0}};

@@ -3,8 +3,10 @@
 #include "wire/heartbeat.h"
 
 #include <errno.h>
+#include <netdb.h>
 #include <stdio.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 enum {
     EVENTS = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
@@ -29,6 +31,25 @@ void sn_connection_close(sn_connection *connection)
     *connection = (sn_connection){0};
 }
 
+/* Whether the endpoint has an IPv6 address, or a name that has no other kind. */
+static bool needs_ipv6(const char *endpoint)
+{
+    char name[256];
+    if (sn_endpoint_is_ipv6(endpoint) || sscanf(endpoint, "tcp://%255[^:]", name) != 1) {
+        return sn_endpoint_is_ipv6(endpoint);
+    }
+    struct addrinfo *found;
+    if (getaddrinfo(name, NULL, NULL, &found) != 0) {
+        return false;
+    }
+    bool has_ipv4 = false;
+    for (const struct addrinfo *at = found; at; at = at->ai_next) {
+        has_ipv4 |= at->ai_family == AF_INET;
+    }
+    freeaddrinfo(found);
+    return !has_ipv4;
+}
+
 static sn_status open_connection(void *context, const sn_node_options *options, sn_connection *connection,
                                  sn_error *err)
 {
@@ -48,7 +69,7 @@ static sn_status open_connection(void *context, const sn_node_options *options, 
         zmq_setsockopt(connection->socket, ZMQ_CURVE_PUBLICKEY, options->keys.public, SN_KEY_BYTES);
         zmq_setsockopt(connection->socket, ZMQ_CURVE_SECRETKEY, options->keys.secret, SN_KEY_BYTES);
     }
-    sn_connection_set(connection, ZMQ_IPV6, sn_endpoint_is_ipv6(connection->endpoint));
+    sn_connection_set(connection, ZMQ_IPV6, needs_ipv6(connection->endpoint));
     connection->monitor = options->local ? NULL : sn_wire_monitor(context, connection->socket, EVENTS);
     if (zmq_connect(connection->socket, connection->endpoint) != 0) {
         return sn_fail(err, SN_BAD_INPUT, "cannot connect to '%s': %s; write tcp://HOST:PORT", connection->endpoint,
@@ -70,20 +91,30 @@ static const char *refusal(int event, int *hang_ups)
 }
 
 /* Returns the first connection to get through, or NULL. */
-static sn_connection *first_connected(sn_connection *connections, size_t count, double wait_s, sn_error *err)
+static sn_connection *first_connected(void *context, const sn_node_options *options, sn_connection *connections,
+                                      sn_error *err)
 {
+    const size_t count = options->endpoint_count;
     zmq_pollitem_t items[SN_MOST_ENDPOINTS];
     int hang_ups[SN_MOST_ENDPOINTS] = {0};
     size_t refused = 0;
     for (size_t i = 0; i < count; i++) {
         items[i] = (zmq_pollitem_t){connections[i].monitor, .events = ZMQ_POLLIN};
     }
-    for (const double deadline = sn_seconds() + wait_s; sn_seconds() < deadline;) {
-        zmq_poll(items, (int)count, 200);
-        for (size_t i = 0; i < count; i++) {
+    for (sn_watch watch = {0}; sn_watch_read(&watch) < options->wait_s && err->status == SN_OK;) {
+        zmq_poll(items, (int)count, 100);
+        for (size_t i = 0; i < count && err->status == SN_OK; i++) {
             const int event = items[i].events ? sn_wire_event(connections[i].monitor) : 0;
             if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
                 return &connections[i];
+            }
+            if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH && options->by_rank) { /* its key is still on the way */
+                sn_connection_close(&connections[i]);
+                usleep(50000);
+                connections[i].endpoint = options->endpoints[i];
+                open_connection(context, options, &connections[i], err);
+                items[i].socket = connections[i].monitor;
+                continue;
             }
             const char *reason = refusal(event, &hang_ups[i]);
             items[i].events = reason ? 0 : items[i].events;
@@ -95,7 +126,7 @@ static sn_connection *first_connected(sn_connection *connections, size_t count, 
         }
     }
     sn_fail(err, SN_FAILED, "no coordinator answered at %s%s in %g s; check the address, and any firewall between",
-            connections[0].endpoint, count > 1 ? " or its other addresses" : "", wait_s);
+            connections[0].endpoint, count > 1 ? " or its other addresses" : "", options->wait_s);
     return NULL;
 }
 
@@ -107,8 +138,7 @@ sn_status sn_connection_open(void *context, const sn_node_options *options, sn_c
         open_connection(context, options, &connections[i], err);
     }
     if (err->status == SN_OK) {
-        sn_connection *first =
-            options->local ? connections : first_connected(connections, options->endpoint_count, options->wait_s, err);
+        sn_connection *first = options->local ? connections : first_connected(context, options, connections, err);
         if (first) {
             *connection = *first;
             *first = (sn_connection){0};

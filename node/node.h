@@ -15,6 +15,7 @@ typedef struct sn_node_options {
     double wait_s; /* for the coordinator to appear */
     bool stay;
     uint32_t forks; /* how many nodes an agent starts */
+    bool by_rank;   /* mpirun started it: its ticket follows from its rank, and it has no standard input */
     bool local;     /* the coordinator started it on its own machine: it dies with it, and so need not watch it */
 } sn_node_options;
 

@@ -3,7 +3,9 @@
 #include "node/connection.h"
 #include "node/worker.h"
 #include "wire/heartbeat.h"
+#include "wire/pieces.h"
 
+#include <errno.h>
 #include <math.h>
 #include <poll.h>
 
@@ -15,15 +17,36 @@ typedef struct session {
     sn_heartbeat heartbeat;
     bool welcomed, ended;
     double silence_s;
-    double spoke, heard, closed; /* times; `closed` is INFINITY while connected */
-    uint64_t answered;           /* the last request, */
-    zmq_msg_t answer;            /* and its answer, in case a broken connection lost it */
+    double spoke;
+    sn_watch watch;
+    double heard, closed; /* by the watch; `closed` is INFINITY while connected */
+    uint64_t answered;    /* the last request, */
+    zmq_msg_t answer;     /* and its answer, in case a broken connection lost it */
+    uint64_t long_messages;
+    sn_assembly assembly;
 } session;
+
+static void send_whole(const session *self, zmq_msg_t *frame)
+{
+    while (zmq_msg_send(frame, self->connection.socket, ZMQ_DONTWAIT) < 0 && errno == EINTR) {
+    }
+    zmq_msg_close(frame);
+}
 
 static void send_frame(session *self, zmq_msg_t *frame)
 {
-    zmq_msg_send(frame, self->connection.socket, ZMQ_DONTWAIT);
-    zmq_msg_close(frame);
+    const size_t piece_bytes = self->options->local ? SN_LOCAL_PIECE_BYTES : SN_PIECE_BYTES;
+    if (zmq_msg_size(frame) <= piece_bytes) {
+        send_whole(self, frame);
+    } else {
+        self->long_messages++;
+        for (size_t offset = 0; offset < zmq_msg_size(frame); offset += piece_bytes) {
+            zmq_msg_t piece;
+            sn_wire_pack_piece(&piece, frame, self->long_messages, offset, piece_bytes);
+            send_whole(self, &piece);
+        }
+        zmq_msg_close(frame);
+    }
     self->spoke = sn_seconds();
 }
 
@@ -58,6 +81,12 @@ static void take_welcome(session *self, const Sirnet__Welcome *welcome, sn_error
     }
 }
 
+static void pack_failure(const session *self, zmq_msg_t *frame, const sn_error *err)
+{
+    sn_connection_set(&self->connection, ZMQ_LINGER, 1000);
+    sn_wire_pack_stop(frame, err->message);
+}
+
 static void take_request(session *self, sn_received *request, sn_error *err)
 {
     const uint64_t sequence = request->message ? request->message->sequence : UINT64_MAX;
@@ -67,8 +96,7 @@ static void take_request(session *self, sn_received *request, sn_error *err)
         const sn_status status = sn_worker_answer(&self->worker, request, &frame, err);
         pthread_mutex_lock(&self->heartbeat.lock);
         if (status != SN_OK) {
-            sn_connection_set(&self->connection, ZMQ_LINGER, 1000);
-            sn_wire_pack_stop(&frame, err->message);
+            pack_failure(self, &frame, err);
         }
         if (self->display && self->worker.engine) {
             sn_display_follow(self->display, self->worker.engine);
@@ -83,10 +111,9 @@ static void take_request(session *self, sn_received *request, sn_error *err)
     }
 }
 
-static void take(session *self, zmq_msg_t *frame, sn_error *err)
+static void take_message(session *self, sn_received *received, sn_error *err)
 {
-    sn_received received = sn_wire_unpack(zmq_msg_data(frame), zmq_msg_size(frame));
-    const sn_message *message = received.message;
+    const sn_message *message = received->message;
     if (message && message->body_case == SN_BODY(WELCOME)) {
         take_welcome(self, message->welcome, err);
     } else if (message && message->body_case == SN_BODY(STOP)) {
@@ -98,18 +125,43 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
         }
     } else if (message && message->body_case == SN_BODY(BOARD)) {
         if (self->worker.ticker) {
-            sn_ticker_hear(self->worker.ticker, &received, sn_now_ns(), err);
+            sn_ticker_hear(self->worker.ticker, received, sn_now_ns(), err);
         }
     } else {
-        take_request(self, &received, err);
+        take_request(self, received, err);
+    }
+}
+
+static void take_piece(session *self, sn_received *received, sn_error *err)
+{
+    const double length = (double)received->message->piece->length;
+    const sn_assembled assembled = sn_assembly_add(&self->assembly, received, INT32_MAX);
+    if (assembled == SN_WHOLE) {
+        take_message(self, received, err);
+        sn_assembly_clear(&self->assembly);
+    } else if (assembled == SN_TOO_LONG) {
+        sn_fail(err, SN_FAILED, "out of memory for a message of %.0f MB", length / 1e6);
+        zmq_msg_t stop;
+        pack_failure(self, &stop, err);
+        send_frame(self, &stop);
+    }
+}
+
+static void take(session *self, zmq_msg_t *frame, sn_error *err)
+{
+    sn_received received = sn_wire_unpack(zmq_msg_data(frame), zmq_msg_size(frame));
+    if (received.message && received.message->body_case == SN_BODY(PIECE)) {
+        take_piece(self, &received, err);
+    } else {
+        take_message(self, &received, err);
     }
     sn_received_clear(&received);
-    self->heard = sn_seconds();
+    self->heard = sn_watch_read(&self->watch);
 }
 
 static void watch_coordinator(session *self, sn_error *err)
 {
-    const double now = sn_seconds();
+    const double now = sn_watch_read(&self->watch);
     for (int event; (event = sn_wire_event(self->connection.monitor));) {
         if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
             self->closed = INFINITY;
@@ -149,13 +201,13 @@ static void run_session(session *self, sn_error *err)
     zmq_msg_init(&self->answer);
     sn_connection_set(&self->connection, ZMQ_RCVTIMEO, 100);
     send_hello(self);
-    self->heard = self->spoke;
+    self->heard = sn_watch_read(&self->watch);
     pthread_mutex_lock(&self->heartbeat.lock);
     while (!self->ended && err->status == SN_OK) {
         if (zmq_msg_recv(&frame, self->connection.socket, self->worker.ticker ? ZMQ_DONTWAIT : 0) >= 0) {
             take(self, &frame, err);
         } else if (self->worker.ticker) {
-            if (self->connection.monitor && sn_seconds() > self->heard + 0.04) {
+            if (self->connection.monitor && sn_watch_read(&self->watch) > self->heard + 0.04) {
                 watch_coordinator(self, err);
             }
             tick_or_sleep(self);
@@ -166,6 +218,7 @@ static void run_session(session *self, sn_error *err)
     }
     pthread_mutex_unlock(&self->heartbeat.lock);
     sn_heartbeat_stop(&self->heartbeat);
+    sn_assembly_clear(&self->assembly);
     zmq_msg_close(&self->answer);
     zmq_msg_close(&frame);
 }

@@ -1,6 +1,7 @@
 #include "node/worker.h"
 
 #include "base/clock.h"
+#include "channel/stack_part.h"
 #include "engine/window.h"
 #include "plan/grid.h"
 
@@ -38,7 +39,13 @@ static sn_status malformed(const char *what, sn_error *err)
 static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *err)
 {
     sn_worker_clear(worker);
-    if (sn_plan_check(request->message->plan, err) != SN_OK) {
+    const sn_plan *plan = request->message->plan;
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        if (plan->terms[i]->channel && sn_stack_spread(plan->terms[i]->channel, err) != SN_OK) {
+            return err->status;
+        }
+    }
+    if (sn_plan_check(plan, err) != SN_OK) {
         return err->status;
     }
     worker->planned = request->message;

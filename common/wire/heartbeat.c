@@ -3,6 +3,16 @@
 #include <errno.h>
 #include <time.h>
 
+#define LONGEST_GAP_S 0.2
+
+double sn_watch_read(sn_watch *watch)
+{
+    const double now = sn_seconds();
+    watch->awake_s += watch->read_s ? SN_MIN(now - watch->read_s, LONGEST_GAP_S) : 0;
+    watch->read_s = now;
+    return watch->awake_s;
+}
+
 static void *run(void *argument)
 {
     sn_heartbeat *heartbeat = argument;

@@ -11,6 +11,14 @@
 /* How long a closed connection may take to come back, before its peer is taken to have exited. */
 #define SN_RECONNECT_S 1.0
 
+/* A clock that stands still while its process is suspended or busy, since nothing can be heard then. Starts zeroed. */
+typedef struct sn_watch {
+    double read_s, awake_s;
+} sn_watch;
+
+/* The seconds spent awake. A waiting loop must read it ten times a second, as longer gaps are cut short. */
+double sn_watch_read(sn_watch *watch);
+
 typedef struct sn_heartbeat {
     pthread_mutex_t lock;
     void (*beat)(void *context);

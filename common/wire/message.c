@@ -6,7 +6,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "payloads are little-endian doubles, read in place");
 
-enum { TAG = 3, PREFIX = 8, USUAL_REST = 32 };
+enum { TAG = 3, PREFIX = 8, USUAL_REST = 40 };
 
 static const uint8_t payload_tag[TAG] = {0x82, 0x80, 0x01}; /* field 2048, with a length */
 

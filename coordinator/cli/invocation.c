@@ -52,6 +52,11 @@ static error_t parse_study(int key, char *text, struct argp_state *state)
     } else if (key >= CRITERION && key <= SHOW) {
         sn_invocation_choose(asked, (const char *[]){"criterion", "precision", "max_trials", "show"}[key - CRITERION],
                              text);
+    } else if (key == ARGP_KEY_END) {
+        asked->placement.no_guests = true;
+        if (asked->placement.guests) {
+            argp_error(state, SN_NO_GUESTS "; leave out --guests");
+        }
     } else {
         return ARGP_ERR_UNKNOWN;
     }

@@ -14,7 +14,7 @@ const sn_placement *sn_hub_placement(const sn_hub *hub)
 
 size_t sn_hub_most_bytes(const sn_hub *hub)
 {
-    return hub->listener ? SN_MOST_INCOMING_BYTES : SN_MOST_MESSAGE_BYTES;
+    return hub->members->most_bytes;
 }
 
 uint32_t sn_hub_restarts(const sn_hub *hub)
@@ -55,15 +55,51 @@ static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
     member->closed_s = send_frame(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
 }
 
+/* The longest frame that a place is sent whole. Guests know no pieces. */
+static size_t piece_bytes(const sn_hub *hub, uint32_t place)
+{
+    if (hub->members->places[place].member.guest) {
+        return SIZE_MAX;
+    }
+    return hub->listener ? SN_PIECE_BYTES : SN_LOCAL_PIECE_BYTES;
+}
+
+/* Sends a frame of any length. The places share each piece's buffer. */
+static void send_to_members(sn_hub *hub, uint32_t first, uint32_t count, zmq_msg_t *frame)
+{
+    size_t step = SIZE_MAX;
+    for (uint32_t place = first; place < first + count; place++) {
+        if (zmq_msg_size(frame) <= piece_bytes(hub, place)) {
+            send_to_member(hub, place, frame);
+        } else {
+            step = piece_bytes(hub, place);
+        }
+    }
+    hub->long_messages++;
+    for (size_t offset = 0; step != SIZE_MAX && offset < zmq_msg_size(frame); offset += step) {
+        zmq_msg_t piece;
+        sn_wire_pack_piece(&piece, frame, hub->long_messages, offset, step);
+        for (uint32_t place = first; place < first + count; place++) {
+            if (piece_bytes(hub, place) == step) {
+                send_to_member(hub, place, &piece);
+            }
+        }
+        zmq_msg_close(&piece);
+        if (hub->listener) {
+            sn_hub_beat(hub); /* the others must hear from us meanwhile */
+        }
+    }
+}
+
 void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *message, void *payload,
                  size_t payload_bytes)
 {
     zmq_msg_t frame;
     sn_wire_pack(&frame, message, payload, payload_bytes);
     pthread_mutex_lock(&hub->heartbeat.lock);
-    for (uint32_t place = first; place < first + count; place++) {
-        send_to_member(hub, place, &frame);
-        if (message->sequence) {
+    send_to_members(hub, first, count, &frame);
+    if (message->sequence) {
+        for (uint32_t place = first; place < first + count; place++) {
             sn_members_await(hub->members, place, message->sequence);
             zmq_msg_copy(&hub->requests[place], &frame);
         }
@@ -97,18 +133,36 @@ void sn_hub_beat(void *context)
     }
 }
 
+/* Slurm may suspend the nodes and not the coordinator, as under salloc. So when a launched node has long been quiet, it
+ * asks whether that is why. */
+static void excuse_suspension(sn_hub *hub)
+{
+    const bool suspended = sn_slurm_said_suspended(&hub->query);
+    const double patience_s = hub->placement->silence_s / 3;
+    for (uint32_t place = 0; place < hub->members->count; place++) {
+        sn_member *member = &hub->members->places[place].member;
+        member->quiet_s = suspended ? 0 : member->quiet_s;
+        if (member->joined && member->quiet_s > patience_s && hub->checked_s > hub->asked_s + patience_s) {
+            hub->asked_s = hub->checked_s;
+            sn_slurm_ask(&hub->query);
+        }
+    }
+}
+
 void sn_hub_check_liveness(sn_hub *hub)
 {
-    const double now = sn_seconds();
-    if (now - hub->checked_s < SN_CHECK_MS / 1e3) {
+    const double now = sn_watch_read(&hub->watch);
+    const double passed_s = now - hub->checked_s;
+    if (passed_s < SN_CHECK_MS / 1e3) {
         return;
     }
-    /* While the coordinator was busy or stopped it heard nothing, so that time does not count as silence. */
-    const double passed_s = SN_MIN(now - hub->checked_s, 2 * SN_CHECK_MS / 1e3);
     hub->checked_s = now;
     sn_supervisor_poll(hub->supervisor);
     if (hub->listener) {
         sn_hub_beat(hub);
+    }
+    if (hub->placement->launcher) {
+        excuse_suspension(hub);
     }
     for (uint32_t place = 0; place < hub->members->count; place++) {
         sn_member *member = &hub->members->places[place].member;
@@ -131,15 +185,15 @@ static void welcome(sn_hub *hub, uint32_t place)
     send_to_member(hub, place, &frame);
     zmq_msg_close(&frame);
     if (hub->members->places[place].awaited) {
-        send_to_member(hub, place, &hub->requests[place]);
+        send_to_members(hub, place, 1, &hub->requests[place]);
     }
 }
 
-/* Only of processes started by hand, while the run waits for them. */
+/* Of processes started by hand, and of any that come while a free run goes on. */
 static void report_join(const sn_hub *hub, uint32_t place)
 {
     const sn_members *members = hub->members;
-    if (hub->placement->listen && !hub->placement->launcher && !members->running_free) {
+    if ((hub->placement->listen && !hub->placement->launcher) || members->running_free) {
         g_autofree char *name = sn_members_name(members, place);
         g_autofree char *missing = sn_members_missing(members);
         const bool all = members->joined == members->count;
@@ -197,6 +251,10 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
     const bool whole = receive_body(hub, &frame);
     sn_incoming incoming;
     sn_members_receive(hub->members, &route, zmq_msg_data(&frame), whole ? zmq_msg_size(&frame) : 0, &incoming);
+    if (incoming.departed) {
+        sn_notice(hub->placement, "Lost %s, which exited, or closed its connection. The others go on.",
+                  incoming.departed);
+    }
     if (incoming.kind == SN_ANSWERED || incoming.kind == SN_UNASKED) {
         if (incoming.kind == SN_UNASKED && answers_only) {
             sn_members_lose(hub->members, incoming.place, "sent a message out of turn");
@@ -214,7 +272,7 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
     } else if (incoming.kind == SN_REFUSE) {
         refuse(hub, &route, zmq_msg_gets(&frame, "Peer-Address"), incoming.reason);
     }
-    sn_received_clear(&incoming.received);
+    sn_incoming_clear(&incoming);
     zmq_msg_close(&frame);
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/hub.h"
+#include "cluster/slurm.h"
 #include "cluster/supervisor.h"
 #include "wire/heartbeat.h"
 
@@ -16,10 +17,13 @@ struct sn_hub {
     char *local_folder, *local_endpoint; /* private; removed once all have joined, so that a crash leaves nothing */
     sn_heartbeat heartbeat;
     zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
-    uint64_t sequence;
+    uint64_t sequence, long_messages;
     uint32_t restarts;
-    double checked_s, beat_s; /* when each was last done */
-    bool gave_up;             /* a node reported an error, which its replacement would meet too */
+    sn_watch watch;
+    double checked_s, asked_s; /* by the watch: when liveness was last checked, and Slurm last asked */
+    sn_slurm_query query;
+    double beat_s; /* when the last went out */
+    bool gave_up;  /* a node reported an error, which its replacement would meet too */
 };
 
 enum { SN_CHECK_MS = 100 };

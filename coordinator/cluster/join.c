@@ -76,6 +76,9 @@ static void receive_joins(sn_hub *hub)
     zmq_pollitem_t items[] = {{hub->raw, .events = ZMQ_POLLIN},
                               {hub->listener ? sn_listener_requests(hub->listener) : NULL, .events = ZMQ_POLLIN}};
     zmq_poll(items, hub->listener ? 2 : 1, 10);
+    if (hub->placement->launcher) {
+        sn_supervisor_poll(hub->supervisor); /* first, for the keys of the nodes that call */
+    }
     if (hub->listener) {
         sn_listener_serve(hub->listener);
     }
@@ -83,9 +86,6 @@ static void receive_joins(sn_hub *hub)
         if (!sn_hub_receive(hub, 0, NULL, false, NULL)) {
             break;
         }
-    }
-    if (hub->placement->launcher) {
-        sn_supervisor_poll(hub->supervisor); /* agents wait for its answer */
     }
     sn_hub_check_liveness(hub);
 }
@@ -96,13 +96,13 @@ static bool await_joins(sn_hub *hub, uint32_t wanted, double timeout_s, sn_error
     const sn_members *members = hub->members;
     const bool replaces = hub->placement->restart || hub->placement->fill;
     g_autofree uint8_t *tries = g_new0(uint8_t, members->count);
-    for (const double deadline = sn_seconds() + timeout_s;; receive_joins(hub)) {
+    for (const double deadline = sn_watch_read(&hub->watch) + timeout_s;; receive_joins(hub)) {
         for (uint32_t place = 0; members->lost && place < members->count; place++) {
             if (members->places[place].loss && replaces && !hub->gave_up && tries[place]++ < MOST_LOCAL_TRIES) {
                 remove_lost(hub, place, true, err);
             }
         }
-        if (sn_hub_check(hub, err) != SN_OK || members->joined >= wanted || sn_seconds() > deadline) {
+        if (sn_hub_check(hub, err) != SN_OK || members->joined >= wanted || hub->watch.awake_s > deadline) {
             return err->status == SN_OK && members->joined >= wanted;
         }
     }
@@ -134,8 +134,10 @@ static sn_status fill_places(sn_hub *hub, bool remote, sn_error *err)
                 sn_notice(placement, "Still missing after %g s, and so run on this machine: %s.", timeout_s, missing);
                 retried = true;
             } else {
-                sn_fail(err, SN_FAILED, "%u of %u processes joined in %g s; missing: %s. Raise --join-timeout%s",
-                        members->joined, members->count, timeout_s, missing,
+                g_autofree char *why = remote ? sn_supervisor_why_absent(hub->supervisor) : NULL;
+                sn_fail(err, SN_FAILED, "%u of %u processes joined in %g s; missing: %s. %s%s --join-timeout%s",
+                        members->joined, members->count, timeout_s, missing, why ? why : "",
+                        why ? ". If it is only slow, raise" : "Raise",
                         remote ? ", or add --fill to run the absent ones here" : "");
             }
         }
@@ -239,12 +241,14 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
     sn_hub *hub = g_new(sn_hub, 1);
     *hub = (sn_hub){placement, open_socket(placement), .members = sn_members_new(nodes, processes),
                     .heartbeat = SN_HEARTBEAT_INIT, .requests = g_new(zmq_msg_t, processes)};
+    hub->members->why_no_guests = placement->no_guests ? SN_NO_GUESTS : NULL;
     hub->raw = zsock_resolve(hub->socket);
     for (uint32_t place = 0; place < processes; place++) {
         zmq_msg_init(&hub->requests[place]);
     }
     if (placement->listen || placement->launcher) {
         hub->listener = sn_listener_open(hub->socket, placement, err);
+        hub->members->most_bytes = SN_MOST_INCOMING_BYTES;
     }
     hub->supervisor = sn_supervisor_new(placement, hub->members, hub->listener);
     if (err->status != SN_OK || start_processes(hub, launches, err) != SN_OK) {
@@ -257,6 +261,7 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
 void sn_hub_close(sn_hub *hub, const char *failure)
 {
     sn_heartbeat_stop(&hub->heartbeat);
+    sn_slurm_query_clear(&hub->query);
     g_autofree char *reason = failure ? g_strconcat("the run has ended: ", failure, NULL) : g_strdup("");
     for (uint32_t place = 0; place < hub->members->count; place++) {
         if (hub->members->places[place].member.joined) {

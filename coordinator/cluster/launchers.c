@@ -1,7 +1,12 @@
 #include "cluster/launchers.h"
 
+#include "cluster/slurm.h"
 #include "util/limits.h"
 #include "util/text.h"
+#include "util/threads.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MOST_SLOTS = 100000, MAX_HOSTFILE_MB = 4 };
 
@@ -14,6 +19,9 @@ static void clear_launch(void *launch)
 {
     g_free(((sn_launch *)launch)->name);
     g_strfreev(((sn_launch *)launch)->words);
+    if (((sn_launch *)launch)->hostfile) {
+        close(((sn_launch *)launch)->hostfile);
+    }
 }
 
 static sn_status parse_slots(const char *word, sn_host *host, sn_where where, sn_error *err)
@@ -113,8 +121,19 @@ static GArray *read_hosts(const char *path, sn_error *err)
     return text ? sn_hosts_parse(text, path, err) : NULL;
 }
 
+/* A Slurm job as a list of hosts with no names: one for each component. */
+static GArray *job_components(void)
+{
+    GArray *components = g_array_new(false, false, sizeof(sn_host));
+    for (uint32_t i = 0; i < SN_MAX(sn_slurm_components(), 1); i++) {
+        const sn_host component = {.slots = sn_slurm_tasks(i)};
+        g_array_append_val(components, component);
+    }
+    return components;
+}
+
 /* The slots on offer; 0 if that is not known. */
-static uint64_t count_slots(const sn_placement *placement, const GArray *hosts)
+static uint64_t count_slots(const GArray *hosts)
 {
     uint64_t slots = 0;
     bool given = false;
@@ -122,13 +141,12 @@ static uint64_t count_slots(const sn_placement *placement, const GArray *hosts)
         slots += SN_MAX(g_array_index(hosts, sn_host, i).slots, 1);
         given |= g_array_index(hosts, sn_host, i).slots > 0;
     }
-    const char *tasks = placement->launcher && !hosts ? g_getenv("SLURM_NTASKS") : NULL;
-    return tasks ? g_ascii_strtoull(tasks, NULL, 10) : given ? slots : 0;
+    return given ? slots : 0;
 }
 
 static uint32_t choose_processes(const sn_placement *placement, uint32_t nodes, const GArray *hosts)
 {
-    const uint64_t slots = count_slots(placement, hosts);
+    const uint64_t slots = count_slots(hosts);
     if (placement->processes || slots) {
         return (uint32_t)SN_MIN(placement->processes ? placement->processes : slots, nodes);
     }
@@ -137,8 +155,8 @@ static uint32_t choose_processes(const sn_placement *placement, uint32_t nodes, 
     }
     /* Every process hears the whole network, so more of them than there are cores would only add messages. */
     const char *allocated = placement->launcher ? g_getenv("SLURM_JOB_NUM_NODES") : NULL;
-    const uint64_t machines = hosts ? hosts->len : allocated ? g_ascii_strtoull(allocated, NULL, 10) : 1;
-    return (uint32_t)CLAMP(machines * g_get_num_processors(), 2, SN_PROCESS_PER_NODE_UP_TO);
+    const uint64_t machines = placement->hosts ? hosts->len : allocated ? g_ascii_strtoull(allocated, NULL, 10) : 1;
+    return (uint32_t)CLAMP(machines * sn_thread_count(0), 2, SN_PROCESS_PER_NODE_UP_TO);
 }
 
 /* Shares the processes out so that the hosts fill evenly, and each has one before any has two. */
@@ -167,27 +185,66 @@ static void add_launch(GArray *launches, sn_launch launch, char **program, const
     g_array_append_val(launches, launch);
 }
 
-static void add_launches(GArray *launches, const sn_placement *placement, char **program, const GArray *hosts,
-                         uint32_t processes)
+static void add_ssh(GArray *launches, char **program, const char *host, uint32_t processes)
 {
-    char count[16];
-    snprintf(count, sizeof count, "%u", processes);
-    if (placement->launcher == SN_SSH) {
-        g_autofree uint32_t *shares = share_out(hosts, processes);
-        for (guint i = 0; i < hosts->len && shares[i]; i++) {
-            const char *host = g_array_index(hosts, sn_host, i).name;
-            add_launch(launches, (sn_launch){g_strconcat("ssh to ", host, NULL), NULL, true, shares[i], shares[i]},
-                       program, (const char *[]){"-T", "-o", "BatchMode=yes", "--", host, NULL});
+    add_launch(launches, (sn_launch){g_strconcat("ssh to ", host, NULL), NULL, true, processes, processes}, program,
+               (const char *[]){"-T", "-o", "BatchMode=yes", "--", host, NULL});
+}
+
+static void add_srun(GArray *launches, char **program, uint32_t component, uint32_t processes)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *tasks = g_strdup_printf("--ntasks=%u", processes);
+    g_autofree char *group = g_strdup_printf("--het-group=%u", component);
+    g_strv_builder_add_many(builder, tasks, "--distribution=cyclic", "--input=all", "--no-kill", "--kill-on-bad-exit=0",
+                            "--wait=0", NULL);
+    if (processes > sn_slurm_tasks(component)) {
+        g_strv_builder_add(builder, "--overcommit");
+    }
+    if (sn_slurm_components()) {
+        g_strv_builder_add(builder, group);
+    }
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    char *name = sn_slurm_components() ? g_strconcat("srun ", group, NULL) : g_strdup("srun");
+    add_launch(launches, (sn_launch){name, NULL, false, processes, 1}, program, (const char **)options);
+}
+
+/* Open MPI is given the hosts in its own form, each once, since it refuses some lists that we take. The file is in
+ * memory, so that a crash leaves nothing. */
+static int write_hostfile(const GArray *hosts, const uint32_t *shares, sn_error *err)
+{
+    const int file = memfd_create("hosts", MFD_CLOEXEC);
+    for (guint i = 0; i < hosts->len && shares[i] && err->status == SN_OK; i++) {
+        if (file < 0 || dprintf(file, "%s slots=%u\n", g_array_index(hosts, sn_host, i).name, shares[i]) < 0) {
+            sn_fail(err, SN_FAILED, "cannot write the list of hosts for mpirun: %m");
         }
-    } else if (placement->launcher == SN_SLURM) {
-        const uint64_t tasks = count_slots(placement, NULL);
-        add_launch(launches, (sn_launch){g_strdup("srun"), NULL, false, processes, 1}, program,
-                   (const char *[]){"--ntasks", count, "--distribution=cyclic", "--input=all", "--no-kill",
-                                    "--kill-on-bad-exit=0", "--wait=0", processes > tasks ? "--overcommit" : 0, NULL});
-    } else {
-        add_launch(launches, (sn_launch){g_strdup("mpirun"), NULL, false, processes, 1}, program,
-                   (const char *[]){"-np", count, "--map-by", "node", "--oversubscribe", "--bind-to", "none", "--stdin",
-                                    "all", hosts ? "--hostfile" : NULL, placement->hosts, NULL});
+    }
+    return SN_MAX(file, 0);
+}
+
+static void add_mpirun(GArray *launches, char **program, int hostfile, uint32_t processes)
+{
+    g_autofree char *count = g_strdup_printf("%u", processes);
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), hostfile);
+    add_launch(launches, (sn_launch){g_strdup("mpirun"), NULL, false, processes, 1, hostfile}, program,
+               (const char *[]){"-np", count, "--map-by", "node", "--oversubscribe", "--bind-to", "none", "--stdin",
+                                "none", hostfile ? "--hostfile" : NULL, path, NULL});
+}
+
+static void add_launches(GArray *launches, const sn_placement *placement, char **program, const GArray *hosts,
+                         uint32_t processes, sn_error *err)
+{
+    g_autofree uint32_t *shares = share_out(hosts, processes);
+    if (placement->launcher == SN_MPIRUN) {
+        add_mpirun(launches, program, placement->hosts ? write_hostfile(hosts, shares, err) : 0, processes);
+        return;
+    }
+    for (guint i = 0; i < hosts->len && shares[i]; i++) {
+        if (placement->launcher == SN_SSH) {
+            add_ssh(launches, program, g_array_index(hosts, sn_host, i).name, shares[i]);
+        } else {
+            add_srun(launches, program, i, shares[i]);
+        }
     }
 }
 
@@ -206,13 +263,16 @@ GArray *sn_launches_new(const sn_placement *placement, uint32_t nodes, uint32_t 
     if (err->status != SN_OK) {
         return NULL;
     }
+    if (placement->launcher && !hosts) {
+        hosts = job_components();
+    }
     *processes = choose_processes(placement, nodes, hosts);
-    GArray *launches = g_array_new(false, false, sizeof(sn_launch));
+    g_autoptr(GArray) launches = g_array_new(false, false, sizeof(sn_launch));
     g_array_set_clear_func(launches, clear_launch);
     if (placement->launcher) {
-        add_launches(launches, placement, program, hosts, *processes);
+        add_launches(launches, placement, program, hosts, *processes, err);
     }
-    return launches;
+    return err->status == SN_OK ? g_steal_pointer(&launches) : NULL;
 }
 
 char **sn_launch_command(const sn_launch *launch, char *const *agent)

@@ -17,6 +17,7 @@ typedef struct sn_launch {
     char **words;
     bool through_shell; /* what follows the words must be one quoted line */
     uint32_t places, places_per_agent;
+    int hostfile; /* open while mpirun may read it; else 0 */
 } sn_launch;
 
 /* Chooses the number of processes, and returns an array of sn_launch: empty without a launcher, NULL on failure. */

@@ -18,6 +18,7 @@ struct sn_listener {
     void *monitor; /* of failed handshakes */
     sn_keys keys;
     GHashTable *admitted, *reported; /* sets of keys, and of refusals, as text */
+    bool keys_expected;
     char *endpoint;
 };
 
@@ -55,7 +56,7 @@ static sn_status bind_to(sn_listener *listener, const char *endpoint, sn_error *
                        endpoint);
     }
     const bool local = g_str_has_prefix(endpoint, "ipc://");
-    zsock_set_ipv6(listener->socket, sn_endpoint_is_ipv6(endpoint));
+    zsock_set_ipv6(listener->socket, sn_endpoint_is_ipv6(endpoint) || !listener->placement->listen);
     const mode_t usual = umask(0077);
     const bool bound = (!local || path_is_free(endpoint + strlen("ipc://"))) &&
                        zmq_bind(zsock_resolve(listener->socket), endpoint) == 0;
@@ -139,24 +140,47 @@ const char *sn_listener_endpoint(const sn_listener *listener)
     return listener->endpoint;
 }
 
+static void add_endpoint(GPtrArray *endpoints, const char *host, const char *port)
+{
+    const bool needs_brackets = strchr(host, ':') && *host != '[';
+    g_ptr_array_add(endpoints, g_strdup_printf(needs_brackets ? "tcp://[%s]%s" : "tcp://%s%s", host, port));
+}
+
+/* A link-local address is of no use without the other host's name for the link. */
+static bool is_usable(const struct ifaddrs *at, int family)
+{
+    return at->ifa_addr && at->ifa_addr->sa_family == family && (at->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
+           (family == AF_INET || !IN6_IS_ADDR_LINKLOCAL(&((const struct sockaddr_in6 *)at->ifa_addr)->sin6_addr));
+}
+
+static void add_interfaces(GPtrArray *endpoints, const struct ifaddrs *interfaces, int family, const char *port)
+{
+    const socklen_t length = family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
+    for (const struct ifaddrs *at = interfaces; at && endpoints->len < MOST_ADDRESSES; at = at->ifa_next) {
+        char address[NI_MAXHOST];
+        if (is_usable(at, family) &&
+            !getnameinfo(at->ifa_addr, length, address, sizeof address, NULL, 0, NI_NUMERICHOST)) {
+            add_endpoint(endpoints, address, port);
+        }
+    }
+}
+
 char **sn_listener_addresses(const sn_listener *listener)
 {
     GPtrArray *found = g_ptr_array_new();
     const char *port = strrchr(listener->endpoint, ':');
+    const bool takes_both = g_str_has_prefix(listener->endpoint, "tcp://[::]:");
     struct ifaddrs *interfaces = NULL;
     if (listener->placement->advertise) {
-        g_ptr_array_add(found, g_strconcat("tcp://", listener->placement->advertise, port, NULL));
-    } else if (!g_str_has_prefix(listener->endpoint, "tcp://0.0.0.0:")) {
+        add_endpoint(found, listener->placement->advertise, port);
+    } else if (!takes_both && !g_str_has_prefix(listener->endpoint, "tcp://0.0.0.0:")) {
         g_ptr_array_add(found, g_strdup(listener->endpoint));
     } else {
         getifaddrs(&interfaces);
     }
-    for (const struct ifaddrs *at = interfaces; at && found->len < MOST_ADDRESSES; at = at->ifa_next) {
-        char address[NI_MAXHOST];
-        if (at->ifa_addr && at->ifa_addr->sa_family == AF_INET && (at->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP &&
-            !getnameinfo(at->ifa_addr, sizeof(struct sockaddr_in), address, sizeof address, NULL, 0, NI_NUMERICHOST)) {
-            g_ptr_array_add(found, g_strconcat("tcp://", address, port, NULL));
-        }
+    add_interfaces(found, interfaces, AF_INET, port);
+    if (takes_both) {
+        add_interfaces(found, interfaces, AF_INET6, port);
     }
     freeifaddrs(interfaces);
     if (!found->len) {
@@ -169,6 +193,11 @@ char **sn_listener_addresses(const sn_listener *listener)
 const uint8_t *sn_listener_public_key(const sn_listener *listener)
 {
     return listener->keys.public;
+}
+
+void sn_listener_expect_keys(sn_listener *listener, bool expected)
+{
+    listener->keys_expected = expected;
 }
 
 void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES])
@@ -213,7 +242,7 @@ static void authenticate(sn_listener *listener)
     }
     const bool admitted = g_hash_table_contains(listener->admitted, key) || zframe_streq(parts[DOMAIN], PRIVATE_DOMAIN);
     zsock_send(listener->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
-    if (!admitted) {
+    if (!admitted && !listener->keys_expected) {
         char *address = zframe_strdup(parts[ADDRESS]);
         sn_listener_report_refusal(listener, address, "its key is not this run's");
         zstr_free(&address);

@@ -22,6 +22,8 @@ const char *sn_listener_endpoint(const sn_listener *listener);
 /* The endpoints at which other hosts may find us. The caller frees them. */
 char **sn_listener_addresses(const sn_listener *listener);
 const uint8_t *sn_listener_public_key(const sn_listener *listener);
+/* While this is set, some nodes may call before their keys are known, so such a refusal is not reported. */
+void sn_listener_expect_keys(sn_listener *listener, bool expected);
 void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES]);
 
 /* Handshakes wait until sn_listener_serve has judged them; this socket is readable when one does. */

@@ -1,5 +1,6 @@
 #include "cluster/lockstep.h"
 
+#include "channel/stack_part.h"
 #include "cluster/neighbours.h"
 #include "cluster/sequential.h"
 #include "engine/window.h"
@@ -101,12 +102,23 @@ sn_status sn_send_plan(sn_hub *hub, uint32_t place, const sn_plan *plan, uint32_
     sn_slice slice;
     sn_plan_slice(plan, span.first, span.count, &slice);
     slice.plan.window = window;
-    if (sirnet__plan__get_packed_size(&slice.plan) > SN_MOST_MESSAGE_BYTES) {
-        return sn_fail(err, SN_FAILED,
-                       "one process's part of the network takes over 2 GB; raise --processes, or use --in-process");
+    sn_channel parts[SN_MAX_TERMS] = {0};
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        if (slice.terms[i].channel) {
+            sn_stack_part(slice.terms[i].channel, plan->nodes, span.first, span.count, &parts[i]);
+            slice.terms[i].channel = &parts[i];
+        }
     }
-    sn_hub_ask(hub, place, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
-    return SN_OK;
+    if (sirnet__plan__get_packed_size(&slice.plan) > SN_MOST_MESSAGE_BYTES) {
+        sn_fail(err, SN_FAILED,
+                "one process's part of the network takes over 2 GB; raise --processes, or use --in-process");
+    } else {
+        sn_hub_ask(hub, place, 1, &SN_MESSAGE(PLAN, plan, &slice.plan), NULL, 0);
+    }
+    for (size_t i = 0; i < plan->n_terms; i++) {
+        sn_stack_part_clear(&parts[i]);
+    }
+    return err->status;
 }
 
 void sn_send_start(sn_hub *hub, uint32_t place, const sn_plan *plan, Sirnet__Start *start, const double *inputs,

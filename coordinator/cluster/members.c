@@ -18,7 +18,7 @@ static gboolean same_route(const void *a, const void *b)
 
 sn_members *sn_members_new(uint32_t nodes, uint32_t places)
 {
-    const sn_members members = {nodes, places, g_new0(sn_place, places),
+    const sn_members members = {nodes, places, g_new0(sn_place, places), .most_bytes = SN_MOST_MESSAGE_BYTES,
                                 .by_route = g_hash_table_new(hash_route, same_route)};
     return g_memdup2(&members, sizeof members);
 }
@@ -27,6 +27,7 @@ void sn_members_free(sn_members *members)
 {
     for (uint32_t place = 0; place < members->count; place++) {
         g_free(members->places[place].loss);
+        sn_assembly_clear(&members->places[place].assembly);
     }
     g_hash_table_unref(members->by_route);
     g_free(members->places);
@@ -40,6 +41,7 @@ static void set_member(sn_members *members, sn_place *place, const sn_member *me
         members->joined--;
     }
     place->member = *member;
+    sn_assembly_clear(&place->assembly);
     if (member->joined) {
         g_hash_table_insert(members->by_route, &place->member.route, place);
         members->joined++;
@@ -128,11 +130,27 @@ static sn_place *place_of_node(sn_members *members, uint32_t node, sn_incoming *
     return place;
 }
 
+static void vacate_closed(sn_members *members, sn_incoming *incoming)
+{
+    for (uint32_t place = 0; place < members->count; place++) {
+        const sn_place *held = &members->places[place];
+        if (held->member.joined && held->member.closed_s >= 0 && !held->ticket) {
+            g_autofree char *name = sn_members_name(members, place);
+            g_autofree char *before = incoming->departed;
+            incoming->departed = before ? g_strconcat(before, " and ", name, NULL) : g_strdup(name);
+            sn_members_vacate(members, place);
+        }
+    }
+}
+
 static sn_place *choose_place(sn_members *members, const sn_hello *hello, sn_incoming *incoming)
 {
     if (hello->protocol != SN_PROTOCOL) {
         return refuse(incoming, "the node speaks protocol version %u, and the coordinator %d; install the same release",
                       hello->protocol, SN_PROTOCOL);
+    }
+    if (hello->guest && members->why_no_guests) {
+        return refuse(incoming, "%s", members->why_no_guests);
     }
     if (!hello->guest && hello->numerics != SN_NUMERICS) {
         return refuse(incoming, "the node has numerics version %u, and the coordinator %d; install the same release",
@@ -146,11 +164,8 @@ static sn_place *choose_place(sn_members *members, const sn_hello *hello, sn_inc
             "the node lacks the coordinator's plug-in %s, whose SHA-256 is %s; give it that file with --plugin",
             lacking->rule.name, lacking->sha256);
     }
-    for (uint32_t place = 0; members->running_free && place < members->count; place++) {
-        const sn_place *held = &members->places[place];
-        if (held->member.joined && held->member.closed_s >= 0 && !held->ticket) {
-            sn_members_vacate(members, place);
-        }
+    if (members->running_free) {
+        vacate_closed(members, incoming);
     }
     if (hello->wish_case == SIRNET__HELLO__WISH_NODE) {
         return place_of_node(members, hello->node, incoming);
@@ -211,13 +226,42 @@ static sn_incoming_kind receive_from_member(sn_members *members, uint32_t place,
     }
 }
 
+/* Returns true if that makes a message whole, which is then in `incoming`. */
+static bool receive_piece(sn_members *members, sn_place *place, sn_incoming *incoming)
+{
+    const double length = (double)incoming->received.message->piece->length;
+    const sn_assembled assembled = sn_assembly_add(&place->assembly, &incoming->received, members->most_bytes);
+    place->member.quiet_s = 0;
+    if (assembled == SN_TOO_LONG) {
+        sn_members_lose(members, incoming->place, "sent a message of %.0f MB, for which there is no room",
+                        length / 1e6);
+    } else if (assembled == SN_WHOLE) {
+        incoming->assembly = place->assembly;
+        place->assembly = (sn_assembly){0};
+    }
+    return assembled == SN_WHOLE;
+}
+
+void sn_incoming_clear(sn_incoming *incoming)
+{
+    sn_received_clear(&incoming->received);
+    sn_assembly_clear(&incoming->assembly);
+    g_clear_pointer(&incoming->departed, g_free);
+}
+
 void sn_members_receive(sn_members *members, const sn_route *route, const void *bytes, size_t length,
                         sn_incoming *incoming)
 {
     sn_place *place = g_hash_table_lookup(members->by_route, route);
     incoming->kind = SN_IGNORE;
+    incoming->assembly = (sn_assembly){0};
+    incoming->departed = NULL;
     incoming->place = place ? (uint32_t)(place - members->places) : 0;
     incoming->received = place || length <= LONGEST_HELLO ? sn_wire_unpack(bytes, length) : (sn_received){0};
+    const sn_message *message = incoming->received.message;
+    if (place && message && message->body_case == SN_BODY(PIECE) && !receive_piece(members, place, incoming)) {
+        return;
+    }
     if (!place && length > LONGEST_HELLO) {
         refuse(incoming, "an oversized message of %zu bytes came before any greeting", length);
     } else if (!incoming->received.message) {

@@ -2,7 +2,7 @@
  * A place is one process's part of the network. */
 #pragma once
 
-#include "wire/message.h"
+#include "wire/pieces.h"
 
 #include <glib.h>
 
@@ -27,6 +27,7 @@ typedef struct sn_place {
     uint64_t ticket;  /* a number that only the process started for it knows; 0 if any may take it */
     uint64_t awaited; /* the request that it has yet to answer, or 0 */
     char *loss;       /* why its process is lost, as in "exited with status 1"; NULL if it is not */
+    sn_assembly assembly;
 } sn_place;
 
 typedef struct sn_members {
@@ -35,7 +36,9 @@ typedef struct sn_members {
     sn_place *places;
     uint32_t joined, awaited, lost;
     uint64_t tickets;
-    bool running_free; /* no member may be moved, and one whose connection has closed gives way to a newcomer */
+    size_t most_bytes;         /* of a message that comes in pieces */
+    bool running_free;         /* no member may be moved, and one whose connection has closed gives way to a newcomer */
+    const char *why_no_guests; /* NULL if they may join */
     GHashTable *by_route;
 } sn_members;
 
@@ -66,7 +69,7 @@ sn_members *sn_members_new(uint32_t nodes, uint32_t places);
 void sn_members_free(sn_members *members);
 
 typedef enum sn_incoming_kind {
-    SN_IGNORE,   /* a beat, a repeat, or the answer to a request since superseded */
+    SN_IGNORE,   /* a beat, a piece, a repeat, or the answer to a request since superseded */
     SN_JOINED,   /* welcome it */
     SN_RETURNED, /* welcome it again, and repeat its request */
     SN_ANSWERED,
@@ -78,10 +81,14 @@ typedef enum sn_incoming_kind {
 typedef struct sn_incoming {
     sn_incoming_kind kind;
     uint32_t place;
-    sn_received received; /* the caller clears it */
+    sn_received received;
+    sn_assembly assembly; /* which `received` may point into */
+    char *departed;       /* the names of any members that gave way, or NULL */
     char reason[256];
 } sn_incoming;
 
+void sn_incoming_clear(sn_incoming *incoming);
+/* The caller clears `incoming`. */
 void sn_members_receive(sn_members *members, const sn_route *route, const void *bytes, size_t length,
                         sn_incoming *incoming);
 

@@ -1,6 +1,8 @@
 #include "cluster/supervisor.h"
 
 #include "base/clock.h"
+#include "cluster/causes.h"
+#include "cluster/slurm.h"
 #include "plugin/program.h"
 #include "util/paths.h"
 
@@ -9,7 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { LONGEST_LINE = 4096 };
+enum { LONGEST_LINE = 4096, LONGEST_QUOTE = 400 };
 
 /* A local agent, or a launcher of remote ones. */
 typedef struct child {
@@ -18,7 +20,8 @@ typedef struct child {
     pid_t parent, pid; /* `pid` is 0 once it has ended */
     int input, output;
     GString *unread;
-    char last_line[256];
+    GString *said;     /* the end of what it has printed, as one line */
+    const char *cause; /* the first that its words point to, or NULL */
     uint64_t first_ticket;
     uint32_t places, places_per_agent, admitted;
 } child;
@@ -74,6 +77,7 @@ static void free_child(void *data)
     child *one = data;
     close(one->output);
     g_string_free(one->unread, true);
+    g_string_free(one->said, true);
     g_free(one->name);
     g_free(one);
 }
@@ -110,19 +114,33 @@ bool sn_supervisor_is_local(const sn_supervisor *supervisor, uint32_t place)
     return one && one->local;
 }
 
+/* mpirun reads no input, so its pipe would fill. */
+__attribute__((format(printf, 3, 4))) static void tell(const sn_supervisor *supervisor, const child *one,
+                                                       const char *format, ...)
+{
+    if (one->local || supervisor->placement->launcher != SN_MPIRUN) {
+        va_list arguments;
+        va_start(arguments, format);
+        vdprintf(one->input, format, arguments);
+        va_end(arguments);
+    }
+}
+
 void sn_supervisor_kill(const sn_supervisor *supervisor, uint32_t place)
 {
     const child *one = child_of_place(supervisor, place);
     if (one) {
-        dprintf(one->input, "sirnet-kill %" PRIu64 "\n", supervisor->members->places[place].ticket);
+        tell(supervisor, one, "sirnet-kill %" PRIu64 "\n", supervisor->members->places[place].ticket);
     }
 }
 
 static void set_up_child(void *data)
 {
     const child *one = data;
-    setpgid(0, 0); /* so that Ctrl-C and Ctrl-Z reach only the coordinator */
-    if (!one->local) {
+    if (one->local) {
+        setpgid(0, 0); /* so that Ctrl-C and Ctrl-Z reach only the coordinator */
+    } else {
+        setsid(); /* with no terminal either, a prompt fails at once; BatchMode does not reach ssh's jump hosts */
         dup2(STDOUT_FILENO, STDERR_FILENO);
     }
     prctl(PR_SET_PDEATHSIG, one->local ? SIGKILL : SIGTERM); /* srun and mpirun pass SIGTERM on */
@@ -135,8 +153,9 @@ static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, sn_err
 {
     g_autoptr(GError) failure = NULL;
     one.parent = getpid();
-    if (!g_spawn_async_with_pipes(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, &one,
-                                  &one.pid, &one.input, &one.output, NULL, &failure)) {
+    g_auto(GStrv) environment = one.local ? NULL : sn_slurm_environment();
+    if (!g_spawn_async_with_pipes(NULL, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+                                  set_up_child, &one, &one.pid, &one.input, &one.output, NULL, &failure)) {
         return sn_fail(err, SN_FAILED, "cannot run %s: %s; %s", argv[0], failure->message,
                        one.local ? "name the program with --node-program, or use --in-process"
                                  : "install it, or name it with --launch-with");
@@ -144,6 +163,7 @@ static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, sn_err
     g_unix_set_fd_nonblocking(one.output, true, NULL);
     one.name = g_strdup(one.name);
     one.unread = g_string_new(NULL);
+    one.said = g_string_new(NULL);
     supervisor->children = g_list_prepend(supervisor->children, g_memdup2(&one, sizeof one));
     return SN_OK;
 }
@@ -172,13 +192,17 @@ sn_status sn_supervisor_start_local(sn_supervisor *supervisor, uint32_t first, u
     return spawn(supervisor, agent, argv, err);
 }
 
-static char **agent_command(const sn_supervisor *supervisor)
+static char **agent_command(const sn_supervisor *supervisor, uint64_t first_ticket)
 {
     char key[SN_KEY_TEXT];
     sn_key_write(sn_listener_public_key(supervisor->listener), key);
     g_autofree char *wait = g_strdup_printf("%.0f", supervisor->placement->join_timeout_s + 2);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, supervisor->program, "--agent", key, "--wait", wait, NULL);
+    if (supervisor->placement->launcher == SN_MPIRUN) {
+        g_autofree char *ticket = g_strdup_printf("--ticket=%" PRIu64, first_ticket);
+        g_strv_builder_add_many(words, ticket, "--by-rank", NULL);
+    }
     g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
     for (char **address = addresses; *address; address++) {
         g_strv_builder_add_many(words, "--connect", *address, NULL);
@@ -188,13 +212,14 @@ static char **agent_command(const sn_supervisor *supervisor)
 
 sn_status sn_supervisor_launch(sn_supervisor *supervisor, const GArray *launches, sn_error *err)
 {
-    g_auto(GStrv) agent = agent_command(supervisor);
+    sn_listener_expect_keys(supervisor->listener, supervisor->placement->launcher == SN_MPIRUN);
     for (uint32_t i = 0, first = 0; i < launches->len && err->status == SN_OK; i++) {
         const sn_launch *launch = &g_array_index(launches, sn_launch, i);
         const child launcher = {.name = launch->name,
                                 .first_ticket = sn_members_reserve(supervisor->members, first, launch->places),
                                 .places = launch->places,
                                 .places_per_agent = launch->places_per_agent};
+        g_auto(GStrv) agent = agent_command(supervisor, launcher.first_ticket);
         g_auto(GStrv) argv = sn_launch_command(launch, agent);
         spawn(supervisor, launcher, argv, err);
         first += launch->places;
@@ -209,13 +234,28 @@ static char *describe_end(int status)
                : g_strdup_printf("exited with status %d", WEXITSTATUS(status));
 }
 
-/* If the node never joined, the last line of output probably says why. */
+/* If the node never joined, the output probably says why. */
 static void lose_ticket(sn_members *members, const child *one, uint64_t ticket, const char *how)
 {
     const int64_t place = sn_members_ticket_place(members, ticket);
     if (place >= 0) {
-        const char *why = members->places[place].member.joined ? "" : one->last_line;
-        sn_members_lose(members, (uint32_t)place, "%s%s%s", how, *why ? ": " : "", why);
+        const bool explains = !members->places[place].member.joined && one->said->len;
+        const char *cause = explains ? one->cause : NULL;
+        sn_members_lose(members, (uint32_t)place, "%s%s%s%s%s", how, explains ? ": " : "",
+                        explains ? one->said->str : "", cause ? "; " : "", cause ? cause : "");
+    }
+}
+
+static void take_words(const sn_supervisor *supervisor, child *one, const char *line)
+{
+    char words[LONGEST_QUOTE];
+    sn_wire_printable(words, sizeof words, line);
+    sn_notice(supervisor->placement, "%s: %s", one->name, words);
+    one->cause = one->cause || one->local ? one->cause : sn_cause_in_output(words);
+    g_string_append_printf(one->said, "%s%s", one->said->len ? " " : "", g_strstrip(words));
+    if (one->said->len > LONGEST_QUOTE) {
+        const char *from = g_utf8_find_next_char(one->said->str + one->said->len - LONGEST_QUOTE, NULL);
+        g_string_prepend(g_string_erase(one->said, 0, from - one->said->str), "...");
     }
 }
 
@@ -229,16 +269,18 @@ static void take_line(sn_supervisor *supervisor, child *one, const char *line)
     const bool admits = !one->local && one->admitted < one->places;
     if (ours && admits && sscanf(ours, "sirnet-key %64s", text) == 1 && sn_key_parse(text, key)) {
         sn_listener_admit(supervisor->listener, key);
-        dprintf(one->input, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
-                one->places_per_agent);
+        tell(supervisor, one, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
+             one->places_per_agent);
         one->admitted += one->places_per_agent;
+        if (one->admitted >= one->places) {
+            sn_listener_expect_keys(supervisor->listener, false);
+        }
     } else if (ours && sscanf(ours, "sirnet-ended %" SCNu64 " %d", &ticket, &status) == 2) {
         g_autofree char *end = describe_end(status);
         g_autofree char *how = one->local ? g_strdup(end) : g_strdup_printf("%s, under %s", end, one->name);
         lose_ticket(supervisor->members, one, ticket, how);
     } else if (line[strspn(line, "- ")]) {
-        sn_wire_printable(one->last_line, sizeof one->last_line, line);
-        sn_notice(supervisor->placement, "%s: %s", one->name, one->last_line);
+        take_words(supervisor, one, line);
     }
 }
 
@@ -268,6 +310,34 @@ static void poll_child(void *data, void *context)
         close(one->input);
         free_child(one);
     }
+}
+
+static char *why_absent(const sn_supervisor *supervisor, const child *one)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, one->said->len ? "From %s came: %s" : "No message came from %s%s", one->name, one->said->str);
+    if (one->admitted < one->places) {
+        g_string_append_printf(text, "; it has not started %s sirnet-node, and %s", one->admitted ? "every" : "any",
+                               one->cause ? one->cause : sn_cause_of_waiting(supervisor->placement->launcher));
+    } else {
+        g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
+        g_string_append_printf(text,
+                               "; sirnet-node started, but probably cannot reach %s%s: give --advertise an address "
+                               "that it can, or open a port in the firewall and name it with --listen",
+                               addresses[0], addresses[1] ? " or this machine's other addresses" : "");
+    }
+    return g_string_free(text, false);
+}
+
+char *sn_supervisor_why_absent(const sn_supervisor *supervisor)
+{
+    for (uint32_t place = 0; place < supervisor->members->count; place++) {
+        const child *one = supervisor->members->places[place].member.joined ? NULL : child_of_place(supervisor, place);
+        if (one && !one->local) {
+            return why_absent(supervisor, one);
+        }
+    }
+    return NULL;
 }
 
 void sn_supervisor_poll(sn_supervisor *supervisor)

@@ -21,5 +21,8 @@ sn_status sn_supervisor_launch(sn_supervisor *supervisor, const GArray *launches
 bool sn_supervisor_is_local(const sn_supervisor *supervisor, uint32_t place);
 /* Has the place's node killed, if one was started for it. */
 void sn_supervisor_kill(const sn_supervisor *supervisor, uint32_t place);
+/* What the first launcher with absent nodes has said, and the likely cause. NULL if there is none; the caller frees it.
+ */
+char *sn_supervisor_why_absent(const sn_supervisor *supervisor);
 /* Acts on what the agents have said, and on those that have ended. It does not wait. */
 void sn_supervisor_poll(sn_supervisor *supervisor);

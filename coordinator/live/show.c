@@ -1,9 +1,10 @@
 #include "live/show.h"
 
 #include "base/clock.h"
+#include "cluster/placement.h"
 #include "math/scalar.h"
-#include "rules/radio.h"
 #include "plugin/program.h"
+#include "rules/radio.h"
 
 #include <math.h>
 #include <sys/ioctl.h>
@@ -57,10 +58,12 @@ static void append_node(const sn_show *show, const sn_frame *frame, uint32_t nod
 
 static void erase_table(sn_show *show, GString *text)
 {
-    if (show->lines) {
+    const unsigned notices = sn_notice_count();
+    if (show->lines && notices == show->notices) { /* a table that a notice has followed stays above it */
         g_string_append_printf(text, "\033[%dA\033[J", show->lines);
     }
     show->lines = 0;
+    show->notices = notices;
 }
 
 /* A terminal's table is redrawn in place; elsewhere each follows the last, less often. */

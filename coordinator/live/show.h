@@ -12,7 +12,8 @@ typedef struct sn_show {
     double *ages;        /* [node]: at its last update */
     double origin_s;     /* when slot 0 was due; NAN before the first frame */
     double next_draw;
-    int lines; /* of the table now on the terminal */
+    int lines;        /* of the table now on the terminal */
+    unsigned notices; /* how many had been printed when it was drawn */
 } sn_show;
 
 /* Chooses the default pace, and makes a paced experiment exchange every slot. */

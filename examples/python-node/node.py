@@ -35,12 +35,13 @@ def connect(endpoint: str, key_file: str) -> Any:
 def serve(line: Any, hello: Any, silence_s: float) -> str:
     """Answers until the run ends. Returns why it ended, or nothing if it ended well."""
     line.send(Message(hello=hello).SerializeToString())
-    heard = spoke = time.monotonic()
+    quiet_s, spoke = 0.0, time.monotonic()
     answer = Message()
-    while time.monotonic() - heard < silence_s:
+    while quiet_s < silence_s:
+        quiet_s += 0.05  # counted, not read from the clock, so that time spent suspended is left out
         if line.poll(50):
             message = Message.FromString(line.recv())
-            heard, kind = time.monotonic(), message.WhichOneof("body")
+            quiet_s, kind = 0.0, message.WhichOneof("body")
             if kind == "stop":
                 return message.stop.reason
             if kind == "welcome":

@@ -124,8 +124,12 @@ Test(guests, a_free_run_goes_on_without_one_that_answers_badly)
 
 Test(guests, a_sweep_takes_none)
 {
-    const sn_background guest = sn_start("%s --connect ipc://hub", sn_write_guest("guest.py", "fm"));
-    sn_expect_ending(sn_try("sweep", SN_FOUR_LINKS, "--vary seed=1,2 --listen ipc://hub --guests 1"), 2,
-                     "a guest needs a record");
-    cr_assert_eq(sn_finish(guest).status, 1);
+    const sn_ran refused = sn_try("sweep", SN_FOUR_LINKS, "--vary seed=1,2 --listen ipc://hub --guests 1");
+    sn_expect_ending(refused, 2, "a guest needs a record");
+    cr_assert_null(strstr(refused.err, "Waiting"), "%s", refused.err);
+
+    const sn_background sweep = sn_start("sirnet sweep scenario.yaml --vary seed=1,2 --listen ipc://hub --processes 1");
+    sn_expect_ending(sn_shell("%s --connect ipc://hub", sn_write_guest("guest.py", "fm")), 1, "a guest needs a record");
+    sn_start("sirnet-node --connect ipc://hub");
+    sn_expect_ending(sn_finish(sweep), 0, "Refused a peer");
 }

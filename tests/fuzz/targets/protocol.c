@@ -176,6 +176,7 @@ bool sn_fuzz_coordinator(char *bytes, size_t length)
     g_autofree double *inputs = sn_batch_inputs(batch);
     sn_collector *collector = sn_collector_new(&experiment->plan, batch->lanes, inputs, false, &err);
     sn_members *members = sn_members_new(experiment->plan.nodes, 2);
+    members->most_bytes = SMALL_BYTES;
     sn_members_reserve(members, 1, 1);
     frames in = {bytes + (length > 0), bytes + length};
     bool answered = false;
@@ -193,7 +194,7 @@ bool sn_fuzz_coordinator(char *bytes, size_t length)
             g_free(sn_members_name(members, incoming.place));
             g_free(sn_members_missing(members));
         }
-        sn_received_clear(&incoming.received);
+        sn_incoming_clear(&incoming);
     }
     g_assert(batch->running || sn_batch_deliver(batch, &err) == SN_OK);
     g_free(in.frame);
