@@ -25,8 +25,8 @@ enum { LONGEST_LINE = 256 };
 
 static sn_status await_admission(sn_node_options *options, const char *key, sn_error *err)
 {
-    sn_watch watch = {0};
-    while (sn_watch_read(&watch) < options->wait_s) {
+    sn_awake_clock clock = {0};
+    while (sn_awake_seconds(&clock) < options->wait_s) {
         char line[LONGEST_LINE];
         char named[SN_KEY_TEXT];
         if (poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, 100) <= 0) {

@@ -101,7 +101,7 @@ static sn_connection *first_connected(void *context, const sn_node_options *opti
     for (size_t i = 0; i < count; i++) {
         items[i] = (zmq_pollitem_t){connections[i].monitor, .events = ZMQ_POLLIN};
     }
-    for (sn_watch watch = {0}; sn_watch_read(&watch) < options->wait_s && err->status == SN_OK;) {
+    for (sn_awake_clock clock = {0}; sn_awake_seconds(&clock) < options->wait_s && err->status == SN_OK;) {
         zmq_poll(items, (int)count, 100);
         for (size_t i = 0; i < count && err->status == SN_OK; i++) {
             const int event = items[i].events ? sn_wire_event(connections[i].monitor) : 0;

@@ -18,8 +18,8 @@ typedef struct session {
     bool welcomed, ended;
     double silence_s;
     double spoke;
-    sn_watch watch;
-    double heard, closed; /* by the watch; `closed` is INFINITY while connected */
+    sn_awake_clock clock;
+    double heard, closed; /* by that clock; `closed` is INFINITY while connected */
     uint64_t answered;    /* the last request, */
     zmq_msg_t answer;     /* and its answer, in case a broken connection lost it */
     uint64_t long_messages;
@@ -156,12 +156,12 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
         take_message(self, &received, err);
     }
     sn_received_clear(&received);
-    self->heard = sn_watch_read(&self->watch);
+    self->heard = sn_awake_seconds(&self->clock);
 }
 
 static void watch_coordinator(session *self, sn_error *err)
 {
-    const double now = sn_watch_read(&self->watch);
+    const double now = sn_awake_seconds(&self->clock);
     for (int event; (event = sn_wire_event(self->connection.monitor));) {
         if (event == ZMQ_EVENT_HANDSHAKE_SUCCEEDED) {
             self->closed = INFINITY;
@@ -201,13 +201,13 @@ static void run_session(session *self, sn_error *err)
     zmq_msg_init(&self->answer);
     sn_connection_set(&self->connection, ZMQ_RCVTIMEO, 100);
     send_hello(self);
-    self->heard = sn_watch_read(&self->watch);
+    self->heard = sn_awake_seconds(&self->clock);
     pthread_mutex_lock(&self->heartbeat.lock);
     while (!self->ended && err->status == SN_OK) {
         if (zmq_msg_recv(&frame, self->connection.socket, self->worker.ticker ? ZMQ_DONTWAIT : 0) >= 0) {
             take(self, &frame, err);
         } else if (self->worker.ticker) {
-            if (self->connection.monitor && sn_watch_read(&self->watch) > self->heard + 0.04) {
+            if (self->connection.monitor && sn_awake_seconds(&self->clock) > self->heard + 0.04) {
                 watch_coordinator(self, err);
             }
             tick_or_sleep(self);

@@ -5,12 +5,12 @@
 
 #define LONGEST_GAP_S 0.2
 
-double sn_watch_read(sn_watch *watch)
+double sn_awake_seconds(sn_awake_clock *clock)
 {
     const double now = sn_seconds();
-    watch->awake_s += watch->read_s ? SN_MIN(now - watch->read_s, LONGEST_GAP_S) : 0;
-    watch->read_s = now;
-    return watch->awake_s;
+    clock->awake_s += clock->read_s ? SN_MIN(now - clock->read_s, LONGEST_GAP_S) : 0;
+    clock->read_s = now;
+    return clock->awake_s;
 }
 
 static void *run(void *argument)

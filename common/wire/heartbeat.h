@@ -12,12 +12,12 @@
 #define SN_RECONNECT_S 1.0
 
 /* A clock that stands still while its process is suspended or busy, since nothing can be heard then. Starts zeroed. */
-typedef struct sn_watch {
+typedef struct sn_awake_clock {
     double read_s, awake_s;
-} sn_watch;
+} sn_awake_clock;
 
 /* The seconds spent awake. A waiting loop must read it ten times a second, as longer gaps are cut short. */
-double sn_watch_read(sn_watch *watch);
+double sn_awake_seconds(sn_awake_clock *clock);
 
 typedef struct sn_heartbeat {
     pthread_mutex_t lock;

@@ -151,7 +151,7 @@ static void excuse_suspension(sn_hub *hub)
 
 void sn_hub_check_liveness(sn_hub *hub)
 {
-    const double now = sn_watch_read(&hub->watch);
+    const double now = sn_awake_seconds(&hub->clock);
     const double passed_s = now - hub->checked_s;
     if (passed_s < SN_CHECK_MS / 1e3) {
         return;

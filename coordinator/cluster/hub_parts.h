@@ -19,8 +19,8 @@ struct sn_hub {
     zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
     uint64_t sequence, long_messages;
     uint32_t restarts;
-    sn_watch watch;
-    double checked_s, asked_s; /* by the watch: when liveness was last checked, and Slurm last asked */
+    sn_awake_clock clock;
+    double checked_s, asked_s; /* by that clock: when liveness was last checked, and Slurm last asked */
     sn_slurm_query query;
     double beat_s; /* when the last went out */
     bool gave_up;  /* a node reported an error, which its replacement would meet too */

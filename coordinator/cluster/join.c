@@ -96,13 +96,13 @@ static bool await_joins(sn_hub *hub, uint32_t wanted, double timeout_s, sn_error
     const sn_members *members = hub->members;
     const bool replaces = hub->placement->restart || hub->placement->fill;
     g_autofree uint8_t *tries = g_new0(uint8_t, members->count);
-    for (const double deadline = sn_watch_read(&hub->watch) + timeout_s;; receive_joins(hub)) {
+    for (const double deadline = sn_awake_seconds(&hub->clock) + timeout_s;; receive_joins(hub)) {
         for (uint32_t place = 0; members->lost && place < members->count; place++) {
             if (members->places[place].loss && replaces && !hub->gave_up && tries[place]++ < MOST_LOCAL_TRIES) {
                 remove_lost(hub, place, true, err);
             }
         }
-        if (sn_hub_check(hub, err) != SN_OK || members->joined >= wanted || hub->watch.awake_s > deadline) {
+        if (sn_hub_check(hub, err) != SN_OK || members->joined >= wanted || hub->clock.awake_s > deadline) {
             return err->status == SN_OK && members->joined >= wanted;
         }
     }

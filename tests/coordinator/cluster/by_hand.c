@@ -204,6 +204,33 @@ Test(by_hand, nodes_that_lose_the_coordinator_exit)
     }
 }
 
+Test(by_hand, time_spent_suspended_is_not_silence)
+{
+    sn_plan_faults("0 100 until test -e go\ndo sleep 0.05\ndone;");
+    const sn_background run = start_run(SN_RESTLESS, "out", "--processes 2 --silence 2");
+    start_node("--node 0");
+    const sn_background idle = start_node("--node 3");
+    sn_await_size("struck-0", 0);
+    kill(run.pid, SIGSTOP);
+    g_usleep(200000); /* so that the node has read all that there is */
+    kill(idle.pid, SIGSTOP);
+    g_usleep(2500000);
+    kill(idle.pid, SIGCONT);
+    g_usleep(300000);
+    kill(run.pid, SIGCONT);
+    sn_write("go", "");
+    expect_end(idle, 0, "");
+    expect_end(run, 0, "Fingerprint");
+}
+
+Test(by_hand, the_systemd_unit_takes_the_status_of_a_stop_for_success)
+{
+    const sn_background run = start_run(SN_RESTLESS, "out", "");
+    kill(run.pid, SIGTERM);
+    sn_assert_holds(sn_read(SN_SOURCE_DIR "/deploy", "sirnet-run@.service"),
+                    sn_textf("\nSuccessExitStatus=%d\n", sn_finish(run).status));
+}
+
 Test(by_hand, listening_on_a_path_never_removes_a_file)
 {
     const sn_ran ran = sn_try("run", SN_FOUR_LINKS, "--listen ipc://scenario.yaml");

@@ -1,14 +1,17 @@
-"""Seeded fault runs: no hang, no orphan, no false success, and every recovered run is the undisturbed one.
+"""Seeded fault runs: no hang, orphan, crash or false success, and every recovered run is the undisturbed one.
 
 Usage: PATH=build/bin:$PATH deploy/netns-lan python3 tests/coordinator/cluster/faults.py [--runs 200] [--first 0]
 A seed picks the placement, the fault, the phase and the policy; the exact moment is left to the clock.
 """
 import argparse
+import array
 import collections
 import itertools
 import json
 import os
 import random
+import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,18 +20,26 @@ import time
 from pathlib import Path
 from typing import Callable
 
-SCENARIO = """
+COMMON = """
 model: power-control
 rule: onebit
-network: {gains: [[1, .1, .2, .3], [.2, 1, .1, .1], [.2, .1, 1, .1], [.1, .1, .1, 1]], noise_mw: 0.1, target_sir: 2}
 links: {delay: {uniform: [1, 4]}, loss: 0.2}
 stop: never
-slots: 1500
 trials: 3
 record: {trials: 1}
 """
+GAINS = [[1, .1, .2, .3], [.2, 1, .1, .1], [.2, .1, 1, .1], [.1, .1, .1, 1]]
+LAYERS = 8000  # so that each process's part of the stack travels in pieces
+SCENARIOS = {
+    "cell": COMMON + f"slots: 1500\nnetwork: {{gains: {GAINS}, noise_mw: 0.1, target_sir: 2}}",
+    "stack": COMMON + "slots: 700\nnetwork: {gains: stack.npy, axes: [slot, receiver, transmitter], noise_mw: 0.1,"
+                      " target_sir: 2}",
+}
 HOSTS = ("h2", "h3", "h4")
-FAULTS = ("kill node", "freeze node", "kill coordinator", "short cut", "long cut")
+FAULTS = ("kill node", "freeze node", "kill coordinator", "short cut", "long cut", "suspension", "slow link",
+          "full disk", "memory cap")
+HARMLESS = ("short cut", "suspension", "slow link")
+SHORTAGES = ("full disk", "memory cap")  # a restart is no cure for these
 PHASES = ("joining", "running", "finishing")
 SILENCE_S = 3
 DEADLINE_S = 90
@@ -43,7 +54,7 @@ def require(holds: object, promise: str) -> None:
         raise Broken(promise)
 
 
-def wait_for(condition: Callable[[], object], promise: str, pause_s: float = 0.001) -> None:
+def wait_for(condition: Callable[[], object], promise: str, pause_s: float) -> None:
     deadline = time.monotonic() + DEADLINE_S
     while not condition():
         require(time.monotonic() < deadline, promise)
@@ -79,6 +90,24 @@ def send(pid: int, number: int) -> bool:
         return False
 
 
+def cap_memory(pid: int, spare_bytes: int) -> bool:
+    """Lets a process grow by only so much. A sanitizer's own memory cannot be capped."""
+    try:
+        size = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
+        if 0 < size < 1 << 40:
+            resource.prlimit(pid, resource.RLIMIT_AS, (size + spare_bytes,) * 2)
+        return 0 < size < 1 << 40
+    except OSError:
+        return False
+
+
+def write_stack(path: Path) -> None:
+    header = f"{{'descr': '<f8', 'fortran_order': False, 'shape': ({LAYERS}, 4, 4)}}".ljust(117) + "\n"
+    chance = random.Random(0)
+    gains = array.array("d", (gain * chance.uniform(0.8, 1.2) for _ in range(LAYERS) for row in GAINS for gain in row))
+    path.write_bytes(b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header.encode() + gains.tobytes())
+
+
 def summary_of(folder: Path) -> dict:
     return json.loads((folder / "summary.json").read_text()) if (folder / "summary.json").exists() else {}
 
@@ -88,25 +117,28 @@ def results(folder: Path) -> tuple:
 
 
 class Run:
-    def __init__(self, seed: int, expected: tuple):
+    def __init__(self, seed: int, expected: dict[str, tuple]):
         self.chance = random.Random(seed)
         kinds = list(itertools.product(PHASES, FAULTS))
         self.phase, self.fault = kinds[seed * 7 % len(kinds)]
-        self.placement = self.chance.choice(("ssh", "by hand") + (() if "cut" in self.fault else ("local",)))
+        needs_link = "cut" in self.fault or "link" in self.fault
+        self.placement = self.chance.choice(("ssh", "by hand") + (() if needs_link else ("local",)))
         self.restarts = self.chance.random() < 0.7
-        self.expected = expected
-        self.folder = Path(f"run{seed}")
+        self.scenario = "stack" if self.fault == "slow link" else self.chance.choice(list(SCENARIOS))
+        self.expected = expected[self.scenario]
+        self.folder = Path("disk", f"run{seed}")
         self.log = Path(f"run{seed}.log")
         self.by_hand: list[subprocess.Popen] = []
         self.mend: Callable[[], object] = lambda: None
 
     def __str__(self) -> str:
-        return f"{self.fault} while {self.phase}, {self.placement}, {'restart' if self.restarts else 'stop'}"
+        policy = "restart" if self.restarts else "stop"
+        return f"{self.fault} while {self.phase}, {self.scenario}, {self.placement}, {policy}"
 
     def start(self, resume: bool) -> subprocess.Popen:
         options = {"local": [], "ssh": ["--hosts", os.environ["LAN_HOSTS"]],
                    "by hand": ["--listen", "tcp://*:5555", "--key", "keys/coordinator.key", "--processes", "3"]}
-        line = ["sirnet", "run", "cell.yaml", "--out", str(self.folder), "--checkpoint", "0.05",
+        line = ["sirnet", "run", f"{self.scenario}.yaml", "--out", str(self.folder), "--checkpoint", "0.05",
                 *options[self.placement]]
         if resume:
             line += ["--resume"]
@@ -126,11 +158,13 @@ class Run:
         size = self.chance.uniform(0.1, 0.7) * whole if self.phase == "running" else 0.93 * whole
 
         def reached() -> bool:
+            if self.phase == "joining" and self.fault in SHORTAGES:
+                return self.folder.exists()
             if self.phase == "joining":
                 return any(self.fault != "freeze node" or has_begun(pid) for pid in nodes())
             return trace.exists() and trace.stat().st_size >= size
 
-        wait_for(lambda: reached() or coordinator.poll() is not None, "hang before the fault")
+        wait_for(lambda: reached() or coordinator.poll() is not None, "hang before the fault", 0.003)
         time.sleep(self.chance.uniform(0, 0.01))
 
     def strike(self, coordinator: subprocess.Popen) -> bool:
@@ -139,6 +173,13 @@ class Run:
             return False
         if self.fault == "kill coordinator":
             coordinator.kill()
+        elif self.fault == "suspension":
+            self.suspend(coordinator)
+        elif self.fault == "full disk":
+            self.fill_disk()
+        elif self.fault == "memory cap":
+            victim = self.chance.choice([coordinator.pid, self.chance.choice(nodes() or [coordinator.pid])])
+            return cap_memory(victim, int(2 ** self.chance.uniform(12, 28 if self.phase == "joining" else 22)))
         elif "node" in self.fault:
             victims = [pid for pid in nodes() if self.fault == "kill node" or has_begun(pid)]
             victim = self.chance.choice(victims) if victims else 0
@@ -146,13 +187,36 @@ class Run:
                 self.mend = lambda: victim and send(victim, signal.SIGCONT)
             return bool(victim) and send(victim, signal.SIGKILL if self.fault == "kill node" else signal.SIGSTOP)
         else:
-            host = self.chance.choice(HOSTS)
-            subprocess.run(["cut-link", host], check=True)
-            self.mend = lambda: subprocess.run(["heal-link", host], check=True)
-            if self.fault == "short cut":
-                time.sleep(self.chance.uniform(0.1, 0.5))
-                self.mend_once()
+            self.spoil_link(coordinator)
         return True
+
+    def suspend(self, coordinator: subprocess.Popen) -> None:
+        """Stops the whole run for longer than the silence, as a scheduler does."""
+        stopped: list[int] = []
+        while running := [pid for pid in (coordinator.pid, *nodes()) if pid not in stopped]:
+            for pid in running:
+                send(pid, signal.SIGSTOP)
+            stopped += running
+        time.sleep(SILENCE_S + 0.5)
+        self.chance.shuffle(stopped)
+        for pid in stopped:
+            send(pid, signal.SIGCONT)
+
+    def fill_disk(self) -> None:
+        ballast = Path("disk", "ballast")
+        self.mend = ballast.unlink
+        spare = self.chance.choice((0, int(2 ** self.chance.uniform(12, 19))))
+        with ballast.open("wb", buffering=0) as file:
+            file.write(bytes(shutil.disk_usage("disk").free - spare))
+
+    def spoil_link(self, coordinator: subprocess.Popen) -> None:
+        host = self.chance.choice(HOSTS)
+        subprocess.run(["slow-link", host, "500kbit"] if self.fault == "slow link" else ["cut-link", host], check=True)
+        self.mend = lambda: subprocess.run(["heal-link", host], check=True)
+        if self.fault != "long cut":
+            end = time.monotonic() + (SILENCE_S + 1 if self.fault == "slow link" else self.chance.uniform(0.1, 0.5))
+            wait_for(lambda: time.monotonic() > end or coordinator.poll() is not None, "hang", 0.05)
+            self.mend_once()
 
     def mend_once(self) -> None:
         mend, self.mend = self.mend, lambda: None
@@ -179,15 +243,20 @@ class Run:
             status = self.finish(coordinator)
             if status == 0:
                 replaced = summary_of(self.folder)["run"]["restarts"] or "this machine" in self.log.read_text()
+                require(not replaced or self.fault not in HARMLESS, "a healthy node was declared lost")
                 return "recovered by restart" if replaced else "unharmed" if struck else "over before the fault"
-            require(status == (-signal.SIGKILL if self.fault == "kill coordinator" else 3), f"status {status}")
-            require(status < 0 or not (self.restarts or self.fault == "short cut"), "it did not recover")
+            allowed = (-signal.SIGKILL,) if self.fault == "kill coordinator" else (2, 3) if self.fault in SHORTAGES else (3,)
+            require(status in allowed, f"crash: status {status}")
+            require(status < 0 or "sirnet: " in self.log.read_text(), "it failed with no message")
+            may_stop = self.fault in SHORTAGES or not (self.restarts or self.fault in HARMLESS)
+            require(status < 0 or may_stop, "it did not recover")
             coordinator = self.start(resume=True)
             require(self.finish(coordinator) == 0, "it did not resume")
             return "recovered by --resume"
         finally:
             coordinator.kill()
             self.mend_once()
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def main() -> int:
@@ -201,10 +270,13 @@ def main() -> int:
     outcomes: collections.Counter[str] = collections.Counter()
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        Path("cell.yaml").write_text(SCENARIO)
-        subprocess.run("sirnet keygen keys >/dev/null && sirnet run cell.yaml --in-process -q --out calm", shell=True,
-                       check=True)
-        expected = results(Path("calm"))
+        os.mkdir("disk")
+        subprocess.run("sirnet keygen keys >/dev/null && mount -t tmpfs -o size=8m none disk", shell=True, check=True)
+        write_stack(Path("stack.npy"))
+        for name, text in SCENARIOS.items():
+            Path(f"{name}.yaml").write_text(text)
+            subprocess.run(["sirnet", "run", f"{name}.yaml", "--in-process", "-q", "--out", name], check=True)
+        expected = {name: results(Path(name)) for name in SCENARIOS}
         for seed in range(asked.first, asked.first + asked.runs):
             run = Run(seed, expected)
             try:
@@ -215,6 +287,7 @@ def main() -> int:
                     send(pid, signal.SIGKILL)
             outcomes[outcome] += 1
             print(f"{seed}: {run}: {detail}", flush=True)
+        subprocess.run(["umount", "--lazy", "disk"], check=True)
     print(f"{asked.runs} runs, {outcomes['broken']} broken; {dict(outcomes)}")
     return 1 if outcomes["broken"] else 0
 

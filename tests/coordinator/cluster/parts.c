@@ -2,7 +2,10 @@
 #include "cluster/launchers.h"
 #include "cluster/listener.h"
 #include "support/command.h"
-#include "wire/message.h"
+#include "util/threads.h"
+#include "wire/pieces.h"
+
+#include <sched.h>
 
 Test(wire, a_frame_is_plain_protobuf_and_its_payload_is_read_in_place)
 {
@@ -28,6 +31,46 @@ Test(wire, a_frame_is_plain_protobuf_and_its_payload_is_read_in_place)
         sn_received_clear(&ours);
         sirnet__message__free_unpacked(theirs, NULL);
         zmq_msg_close(&frame);
+    }
+}
+
+static sn_assembled add_piece(sn_assembly *assembly, zmq_msg_t *frame, uint64_t number, size_t offset)
+{
+    zmq_msg_t piece;
+    sn_wire_pack_piece(&piece, frame, number, offset, 400);
+    sn_received received = sn_wire_unpack(zmq_msg_data(&piece), zmq_msg_size(&piece));
+    const sn_assembled assembled = sn_assembly_add(assembly, &received, 2000);
+    cr_assert(assembled != SN_WHOLE || (received.message->body_case == SN_BODY(BEAT) &&
+                                        !memcmp(assembly->bytes, zmq_msg_data(frame), zmq_msg_size(frame))));
+    sn_received_clear(&received);
+    zmq_msg_close(&piece);
+    return assembled;
+}
+
+Test(wire, pieces_make_a_message_only_if_none_is_missing_or_from_another)
+{
+    zmq_msg_t frames[3];
+    const size_t sizes[] = {1000, 1000, 3000};
+    Sirnet__Beat beat = SIRNET__BEAT__INIT;
+    for (int i = 0; i < 3; i++) {
+        sn_wire_pack(&frames[i], &SN_MESSAGE(BEAT, beat, &beat), memset(sn_payload_new(sizes[i]), i, sizes[i]),
+                     sizes[i]);
+    }
+    const struct {
+        size_t frame, offset;
+        sn_assembled expected;
+    } arrivals[] = {
+        {0, 400, SN_PARTIAL}, {0, 0, SN_PARTIAL}, {1, 400, SN_PARTIAL}, {1, 800, SN_PARTIAL}, {0, 800, SN_PARTIAL},
+        {2, 0, SN_TOO_LONG},  {1, 0, SN_PARTIAL}, {1, 400, SN_PARTIAL}, {1, 800, SN_WHOLE},
+    };
+    sn_assembly assembly = {0};
+    for (size_t i = 0; i < SN_COUNT(arrivals); i++) {
+        const size_t frame = arrivals[i].frame;
+        cr_assert_eq(add_piece(&assembly, &frames[frame], frame, arrivals[i].offset), arrivals[i].expected, "%zu", i);
+    }
+    sn_assembly_clear(&assembly);
+    for (int i = 0; i < 3; i++) {
+        zmq_msg_close(&frames[i]);
     }
 }
 
@@ -79,6 +122,16 @@ Test(hostfile, processes_are_shared_in_proportion_to_the_slots)
     cr_assert_str_eq(shares("a\nb\nc\n", 2, 0), "2: 1 1");
     cr_assert_str_eq(shares("a\nb\n", 10, 0), "10: 5 5");
     cr_assert_str_eq(shares("a\na\nb\na\n", 10, 0), "4: 3 1");
+}
+
+Test(hostfile, threads_and_packed_processes_follow_the_cpu_affinity)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    cr_assert_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    cr_assert_eq(sn_thread_count(0), 1);
+    cr_assert_str_eq(shares("a\nb\nc\n", 1000, 0), "3: 1 1 1");
 }
 
 Test(hostfile, a_count_may_follow_a_colon_but_an_ipv6_address_stays_whole)

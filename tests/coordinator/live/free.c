@@ -100,7 +100,9 @@ Test(free_run, a_killed_node_holds_nobody_up_and_another_takes_up_its_state)
     const sn_background second = sn_start("sirnet-node --connect ipc://hub --name again");
     sn_await_words(second, "node 1, slot ");
     sn_write("calm", "");
-    sn_expect_ending(sn_finish(run), 0, "The others go on");
+    const sn_ran ran = sn_finish(run);
+    sn_expect_ending(ran, 0, "Lost node 1 (");
+    sn_assert_holds(strstr(ran.err, "Lost node 1 ("), "Joined: node 1 (again");
     sn_expect_ending(sn_finish(second), 0, "power 1.46 mW (1.64 dBm), SIR 3.98 dB, target 3.98 dB");
     cr_assert_eq(sn_finish(guest).status, 0);
     sn_expect_optimum("run");
