@@ -48,7 +48,8 @@ Test(lan, so_does_open_mpi_5)
 Test(lan, slurm_uses_the_whole_job_inside_srun_pty_and_when_it_is_heterogeneous)
 {
     on_lan("--slurm", "run='sirnet run cell.yaml --launcher slurm --out'\n"
-                      "script -qec \"srun -N3 -n6 --pty $run pty\" /dev/null\n"
+                      "echo 'test $SLURM_PROCID = 0 || exit 0' > first\n"
+                      "script -qec \"srun -N3 -n6 --pty sh -c '. ./first && $run pty'\" /dev/null\n"
                       "script -qec \"salloc -N3 -n3 srun -N1 -n1 --pty $run shell\" /dev/null\n"
                       "salloc -N1 -n1 : -N2 -n3 $run salloc\n"
                       "sbatch -N1 -n1 : -N2 -n3 --wrap \"$run sbatch\"\n"
@@ -111,7 +112,7 @@ Test(lan, a_jump_host_serves_and_an_unknown_one_fails_at_once_even_on_a_terminal
     const char *said = on_lan(
         "", "printf 'Host stranger\\nHostName h2\\nHostKeyAlias unknown\\nHost *\\n' | cat - /run/lan/ssh.conf > "
             "conf; cp conf /run/lan/ssh.conf\n"
-            "sirnet run cell.yaml --hosts $LAN_HOSTS --launch-with 'ssh -J h2' --out jump\n"
+            "sirnet run cell.yaml --hosts $LAN_HOSTS --launch-with 'ssh -J 10.77.0.2' --out jump\n"
             "echo h3 > hosts\n"
             "script -qec \"sirnet run cell.yaml --hosts hosts --launch-with 'ssh -J stranger' -q\" /dev/null || "
             "test $? = 3");

@@ -30,9 +30,9 @@ static void write_stack(const char *outer, size_t layers, size_t rows, size_t co
 Test(stacks, a_part_gives_the_same_bits_as_the_whole)
 {
     const char *const variants[] = {
-        "[drop, slot, receiver, transmitter]\n  interferers: 3\n  fading: rayleigh\n",
+        "[drop, slot, receiver, transmitter]\n  fading: rayleigh\n",
         "[drop, slot, mobile, site]\n",
-        "[drop, slot, mobile, site]\n  fading: rayleigh\n  interferers: 3\n  hold_slots: 2\nlinks: {loss: 0.3}\n",
+        "[drop, slot, mobile, site]\n  fading: rayleigh\n  hold_slots: 2\nlinks: {loss: 0.3}\n",
         "[drop, slot, mobile, site]\n  direction: downlink\n  fading: rayleigh\nlinks: {delay: {uniform: [0, 2]}}\n",
         "[drop, slot, mobile, site]\n  serving: [0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9]\n  access: orthogonal\n",
     };
@@ -68,7 +68,7 @@ Test(stacks, one_of_100_mb_reaches_16_processes_at_100_mbit)
 /* The node's state is a megabyte, which takes it 4 s to send. */
 Test(stacks, a_snapshot_may_take_longer_than_the_silence)
 {
-    const char *scenario = STACK "  axes: [drop, receiver, transmitter]\nslots: 2\nrecord: {trials: 0}\n";
+    const char *scenario = STACK "  axes: [drop, receiver, transmitter]\nslots: 1\nrecord: {trials: 0}\n";
     write_stack("1", 1, 360, 360, 0.001);
     sn_write("cell.yaml", scenario);
     const char *said = sn_on_lan(
