@@ -245,8 +245,8 @@ class Run:
                 replaced = summary_of(self.folder)["run"]["restarts"] or "this machine" in self.log.read_text()
                 require(not replaced or self.fault not in HARMLESS, "a healthy node was declared lost")
                 return "recovered by restart" if replaced else "unharmed" if struck else "over before the fault"
-            allowed = (-signal.SIGKILL,) if self.fault == "kill coordinator" else (2, 3) if self.fault in SHORTAGES else (3,)
-            require(status in allowed, f"crash: status {status}")
+            allowed = (-signal.SIGKILL,) if self.fault == "kill coordinator" else (3,)
+            require(status in allowed or (status == 2 and self.fault in SHORTAGES), f"crash: status {status}")
             require(status < 0 or "sirnet: " in self.log.read_text(), "it failed with no message")
             may_stop = self.fault in SHORTAGES or not (self.restarts or self.fault in HARMLESS)
             require(status < 0 or may_stop, "it did not recover")

@@ -50,7 +50,7 @@ Test(lan, slurm_uses_the_whole_job_inside_srun_pty_and_when_it_is_heterogeneous)
     on_lan("--slurm", "run='sirnet run cell.yaml --launcher slurm --out'\n"
                       "echo 'test $SLURM_PROCID = 0 || exit 0' > first\n"
                       "script -qec \"srun -N3 -n6 --pty sh -c '. ./first && $run pty'\" /dev/null\n"
-                      "script -qec \"salloc -N3 -n3 srun -N1 -n1 --pty $run shell\" /dev/null\n"
+                      "script -qec \"salloc -N3 -n4 srun -N1 -n1 --pty $run shell\" /dev/null\n"
                       "salloc -N1 -n1 : -N2 -n3 $run salloc\n"
                       "sbatch -N1 -n1 : -N2 -n3 --wrap \"$run sbatch\"\n"
                       "while squeue -h | grep -q .; do sleep 0.2; done; cat slurm-*.out");
