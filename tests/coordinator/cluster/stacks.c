@@ -69,7 +69,7 @@ Test(stacks, one_of_100_mb_reaches_16_processes_at_100_mbit)
 Test(stacks, a_snapshot_may_take_longer_than_the_silence)
 {
     const char *scenario = STACK "  axes: [drop, receiver, transmitter]\nslots: 1\nrecord: {trials: 0}\n";
-    write_stack("1", 1, 180, 180, 0.001);
+    write_stack("1", 1, 210, 210, 0.001);
     sn_write("cell.yaml", scenario);
     const char *said = sn_on_lan(
         "", "slow-link h2 3mbit\n"
