@@ -65,16 +65,16 @@ Test(stacks, one_of_100_mb_reaches_16_processes_at_100_mbit)
                      sn_text_at(sn_run(scenario, "--in-process").summary, "fingerprint"));
 }
 
-/* The node's state is about a megabyte, which takes it 3 s to send. */
+/* The node's state is about 600 kB, which takes it 3 s to send. */
 Test(stacks, a_snapshot_may_take_longer_than_the_silence)
 {
     const char *scenario = STACK "  axes: [drop, receiver, transmitter]\nslots: 1\nrecord: {trials: 0}\n";
     write_stack("1", 1, 210, 210, 0.001);
     sn_write("cell.yaml", scenario);
-    const char *said = sn_on_lan(
-        "", "slow-link h2 3mbit\n"
-            "nsenter --net=/run/lan/switch tc qdisc delete dev port-h2 root\n"
-            "echo h2 slots=1 > hosts\n"
-            "sirnet run cell.yaml --hosts hosts --silence 2 --checkpoint 0.001 --out out\n" PRINT_SENT("h2"));
-    cr_assert_gt(sent_bytes(said), 1e6, "%s", said);
+    const char *said =
+        sn_on_lan("", "slow-link h2 1500kbit\n"
+                      "nsenter --net=/run/lan/switch tc qdisc delete dev port-h2 root\n"
+                      "echo h2 slots=1 > hosts\n"
+                      "sirnet run cell.yaml --hosts hosts --silence 2 --checkpoint 0.001 --out out\n" PRINT_SENT("h2"));
+    cr_assert_gt(sent_bytes(said), 5e5, "%s", said);
 }
