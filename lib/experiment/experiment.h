@@ -106,6 +106,7 @@ struct sn_experiment {
     bool is_complex;      /* a state's two components are one complex number */
     bool draws_trials;    /* it says how many trials to run, but draws each, so any number is a fair sample */
     bool unbounded;       /* theory says that states grow without bound */
+    bool bounded;         /* theory says that they cannot */
     double saturation;    /* the size of state at which outputs level off; 0 means 1 */
     const sn_judge *judge;
     sn_measure measures[SN_MAX_MEASURES + 1];            /* each list ends with a NULL name */

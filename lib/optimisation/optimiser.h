@@ -108,7 +108,6 @@ void sn_optimiser_describe_results(const sn_experiment *experiment, const json_t
     .prepare = sn_optimiser_prepare, \
     .trace_row = sn_optimiser_trace_row, \
     .trace_network = sn_optimiser_trace_network, \
-    .describe_exact = sn_optimiser_describe_exact, \
     .describe_results = sn_optimiser_describe_results, \
     .accumulator = &sn_optimiser_accumulator
 /* clang-format on */

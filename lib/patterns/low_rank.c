@@ -1,5 +1,7 @@
 #include "patterns/low_rank.h"
 
+#include "math/storage.h"
+
 #include <string.h>
 
 enum { ALWAYS_DENSE_NODES = 64, MAX_WEIGHTS = 1 << 28, ROUND_ROBIN_RANK = 8 };
@@ -30,14 +32,6 @@ sn_term *sn_add_low_rank_term(sn_experiment *experiment, size_t rank, const doub
     }
     term->n_weights = nodes * nodes;
     term->weights = sn_new(scenario, double, term->n_weights);
-    for (size_t i = 0; i < nodes; i++) {
-        double *row = term->weights + i * nodes;
-        for (size_t r = 0; r < rank; r++) {
-            for (size_t j = 0; j < nodes; j++) {
-                row[j] += left[r * nodes + i] * right[r * nodes + j];
-            }
-        }
-        row[i] = 0;
-    }
+    SN_SIMD_PICK(sn_multiply_factors)(rank, nodes, left, right, 0, nodes, term->weights);
     return term;
 }

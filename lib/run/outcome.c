@@ -65,7 +65,7 @@ static bool grows_by_theory(const sn_experiment *experiment, const sn_trend *tre
  * reached, so each of those needs a large one. */
 static bool grows(const sn_experiment *experiment, const sn_trend *trend, progress made)
 {
-    if (experiment->model->starts_at_saddle || made == CLEAR_PROGRESS || !trend->unchecked) {
+    if (experiment->bounded || experiment->model->starts_at_saddle || made == CLEAR_PROGRESS || !trend->unchecked) {
         return false;
     }
     if (experiment->plan.varying) {

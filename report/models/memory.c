@@ -88,12 +88,16 @@ static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
     sn_series *v =
         open_series(report, run, "v", "V against slot", (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
     sn_series *energy = open_series(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
+    sn_series *sir_error = open_series(report, run, "sir-error", "Error of the SIR against slot",
+                                       (sn_plot_axis){"mean of |1 - SIR|", .log_if_wide = true});
     g_autoptr(sn_table) trace = sn_run_trace(run);
+    const int sir_column = sn_table_column(trace, "sir_error");
     const int v_column = sn_table_column(trace, "v");
     const int energy_column = sn_table_column(trace, "energy");
     for (double trial = NAN; next_of_first_trial(trace, &trial);) {
         if (sn_table_number(trace, SN_NODE_COLUMN) == 0) {
             sn_series_add(v, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, v_column));
+            sn_series_add(sir_error, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, sir_column));
             sn_series_add(energy, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, energy_column));
         }
     }
@@ -207,6 +211,9 @@ void sn_plot_memory(sn_report *report, const sn_saved_run *run)
     }
     if (run->is_study) {
         name_recall_sweep(report, run);
+        if (sn_report_find(report, "load-overlap")) { /* the same, against the load */
+            sn_report_drop(report, "sweep-overlap_mean sweep-retrieved_mean sweep-wrong_signs_mean");
+        }
         return;
     }
     plot_pictures(report, run);

@@ -257,6 +257,7 @@ void sn_plot_sweep(const sn_study_grid *grid)
     g_autoptr(sn_by_point) table = sn_by_point_read(grid, "sweep.csv", NULL, 0);
     sn_drawn_sweep all = {grid, table};
     choose_quantities(&all);
+    sn_plot_capacity(&all);
     const bool maps_first = grid->lines > SN_MOST_LINES; /* the curves then leave out some lines */
     if (maps_first) {
         sn_plot_heats(&all);

@@ -34,6 +34,8 @@ extern const sn_edge sn_edges[SN_EDGES];
 double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point);
 /* For a caption: how many trials the means leave out, after a space; or "". */
 const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of);
+/* Draws nothing unless the sweep varies a memory's number of random patterns. */
+void sn_plot_capacity(const sn_drawn_sweep *all);
 void sn_plot_heats(const sn_drawn_sweep *all);
 /* From the tables that have many rows for each point. */
 void sn_plot_points(const sn_drawn_sweep *all);

@@ -18,9 +18,9 @@ static const char *matrix(GRand *random, int nodes, double diagonal, double low,
     return sn_textf("%s]]", text->str);
 }
 
-static const char *links(GRand *random, int nodes, bool powers)
+static const char *links(GRand *random, int nodes, bool powers, bool per_link)
 {
-    const bool per_sender = g_rand_int_range(random, 0, 5) == 0;
+    const bool per_sender = g_rand_int_range(random, 0, 5) == 0 && !per_link;
     const char *delays[] = {"0",
                             "1",
                             "3",
@@ -51,7 +51,7 @@ static const char *links(GRand *random, int nodes, bool powers)
 typedef struct setting {
     const char *text;
     int nodes; /* 0 if the model works them out */
-    bool powers, needs_sync;
+    bool powers, needs_sync, per_link;
 } setting;
 
 static const char *whole_numbers(GRand *random, int count, int low, int high)
@@ -121,6 +121,13 @@ static setting neurons(GRand *random, uint32_t turn)
     const char *rules[] = {"dsgm", "fs", "hopfield"};
     double density;
     const int nodes = pick_size(random, &density);
+    if (turn % 5 < 2) {
+        const char *storages[] = {"hebb", "hebb", "projection", "storkey"};
+        return (setting){
+            .text = sn_textf("model: sir-network\nrule: %s\nnetwork: {hebb: {random: 3, neurons: %d, storage: %s}}",
+                             rules[turn % SN_COUNT(rules)], nodes, PICK(random, storages)),
+            .nodes = nodes};
+    }
     const double reach = nodes * density;
     const char *text =
         sn_textf("model: sir-network\nrule: %s\nnetwork: {weights: %s, bias: 0.1}", rules[turn % SN_COUNT(rules)],
@@ -130,6 +137,12 @@ static setting neurons(GRand *random, uint32_t turn)
 
 static setting complex_memory(GRand *random, uint32_t turn)
 {
+    if (turn % 5 < 2) {
+        return (setting){.text = sn_textf("model: complex-memory\nnetwork: {input: %s, tau: %s}", signs(random, 10),
+                                          matrix(random, 5, 0.02, 0, 0.09, 1, "%.2f")),
+                         .nodes = 5,
+                         .per_link = true};
+    }
     const int lag = g_rand_int_range(random, 0, 6);
     return (setting){
         .text = sn_textf("model: complex-memory\nrule: %s\nnetwork: {input: %s, tau: 0.0%d, noise: {gaussian: 0.2}}",
@@ -161,7 +174,7 @@ const char *sn_random_scenario(uint32_t seed)
     const int trials[] = {3, 9, 21, 37};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     const setting chosen = kinds[seed % SN_COUNT(kinds)](random, seed / 3);
-    const char *link_text = links(random, chosen.nodes, chosen.powers);
+    const char *link_text = links(random, chosen.nodes, chosen.powers, chosen.per_link);
     const int slots = g_rand_int_range(random, 90, 200);
     const int count = PICK(random, trials);
     return sn_textf("%s\nschedule: %s\nlinks: %s\nslots: %d\ntrials: %d\nseed: %u\nrecord: {trials: 3}\n", chosen.text,

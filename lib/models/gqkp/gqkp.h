@@ -7,7 +7,10 @@
 /* The optimiser's `problem`. */
 typedef struct sn_gqkp {
     sn_knapsack knapsack;
+    double alpha;
     double *phi, *beta; /* [constraint] */
+    double *slack;      /* [constraint]: its slack neuron's coefficient, or 0 */
+    double *gamma;      /* [item] */
     double *weights;    /* [node][node] */
 } sn_gqkp;
 
@@ -19,3 +22,7 @@ static inline sn_gqkp *sn_gqkp_of(const sn_optimiser *optimiser)
 /* penalty.c: turns a knapsack problem into a network. */
 void sn_build_penalty(sn_experiment *experiment);
 bool sn_penalty_saddle(const sn_experiment *experiment, double *saddle);
+
+/* corners.c: which choices of items are stable, under clip and tanh, if there are few enough to try all. */
+void sn_corners_exact(const sn_experiment *experiment, json_t *exact);
+void sn_corners_describe(const json_t *exact, GString *text);

@@ -22,6 +22,11 @@ static const sn_key keys[] = {
     {"penalty.kappa", SN_NUMBER, "the free parameter: penalty over objective; 2.5, or 0.25 for rule adaptive",
      .low = 1e-9, .high = 1e9},
     {"penalty.phi", SN_PER_NODE, "instead of kappa, each constraint's weight", .low = 1e-30, .high = 1e30},
+    {"penalty.alpha", SN_NUMBER, "the objective's weight in the energy; it leaves phi as it is", "1", .low = 1e-9,
+     .high = 1e9},
+    {"penalty.gamma", SN_PER_NODE,
+     "clip, tanh: each item's weight on v (1 - v); by default, what leaves it no weight on itself", .low = -1e30,
+     .high = 1e30},
     {"penalty.multiplier", SN_PER_NODE, "clip, tanh: a fixed price on each constraint's sum", "0", ANY_COEFFICIENT},
     SN_OPTIMISER_KEYS("centre"),
     {"start.grid", SN_NUMBER, "two neurons: a trial from the centre of each cell of a grid, so many to a side",
@@ -191,6 +196,9 @@ static double optimal_basin_share(const sn_experiment *experiment, const double 
         sn_gqkp_of(optimiser)->weights[1] >= 0 || !best || best[0] == best[1] || !optimiser->grid) {
         return NAN;
     }
+    if (sn_gqkp_of(optimiser)->weights[0] != 0 || sn_gqkp_of(optimiser)->weights[3] != 0) {
+        return NAN;
+    }
     const double off = saddle[best[0]]; /* the neuron that the optimum has off */
     const double on = saddle[best[1]];
     const bool inside = off > 0 && off < 1 && on > 0 && on < 1;
@@ -212,6 +220,8 @@ static void exact(const sn_experiment *experiment, json_t *answers)
     sn_optimiser_exact(experiment, answers);
     json_object_set_new(answers, "phi", sn_json_numbers(gqkp->phi, gqkp->knapsack.constraints));
     json_object_set_new(answers, "beta", sn_json_numbers(gqkp->beta, gqkp->knapsack.constraints));
+    json_object_set_new(answers, "gamma", sn_json_numbers(gqkp->gamma, gqkp->knapsack.items));
+    sn_corners_exact(experiment, answers);
     if (optimiser->grid) {
         json_object_set_new(answers, "grid", json_integer(optimiser->grid));
     }
@@ -232,6 +242,12 @@ static void exact(const sn_experiment *experiment, json_t *answers)
                                               found ? sn_json_numbers(saddle, nodes) : json_null()));
 }
 
+static void describe_exact(const sn_experiment *experiment, const json_t *summary, GString *text)
+{
+    sn_optimiser_describe_exact(experiment, summary, text);
+    sn_corners_describe(json_object_get(summary, "exact"), text);
+}
+
 const sn_model sn_model_gqkp = {
     .name = "gqkp",
     .summary = "a neuron for each item of a quadratic knapsack problem; its output v follows its field g",
@@ -240,5 +256,6 @@ const sn_model sn_model_gqkp = {
     .build = build,
     .tune = sn_optimiser_tune,
     .exact = exact,
+    .describe_exact = describe_exact,
     SN_OPTIMISER_MODEL,
 };

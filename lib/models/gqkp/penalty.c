@@ -1,6 +1,6 @@
 /* From a knapsack problem to the weights T and bias of a network whose energy is
- *   v'Pv/2 + q'v + sum over rows of (phi (R v)^2 / 2 + beta R v) + sum over items of gamma v (1 - v).
- * Each inequality gets a slack neuron, after the items, and gamma leaves no item a weight on itself. */
+ *   alpha (v'Pv/2 + q'v) + sum over rows of (phi (R v)^2 / 2 + beta R v) + sum over items of gamma v (1 - v).
+ * Each inequality gets a slack neuron, after the items, and by default gamma leaves no item a weight on itself. */
 #include "models/gqkp/gqkp.h"
 #include "rules/descent.h"
 
@@ -10,7 +10,9 @@
 typedef struct penalty {
     const sn_knapsack *problem;
     size_t nodes;
-    double *phi, *beta;
+    double alpha;
+    double *phi, *beta, *slack;
+    double *lean;  /* [item]: by how much its gamma exceeds the default */
     double *rows;  /* [constraint][node], with the slack neurons' coefficients */
     double *price; /* [item]: what it adds to the objective alone */
     double *reach; /* [item]: a bound on the objective's part of its field */
@@ -29,7 +31,9 @@ static void weigh_constraints(sn_experiment *experiment, penalty *made, bool ada
         for (size_t j = 0; j < n; j++) {
             made->reach[i] += j == i ? 0 : fabs(problem->p[i * n + j]);
         }
-        largest = SN_MAX(largest, made->reach[i]);
+        largest = SN_MAX(largest, made->reach[i]); /* without alpha, or phi would cancel it */
+        made->price[i] *= made->alpha;
+        made->reach[i] *= made->alpha;
     }
     if (!problem->constraints) {
         return;
@@ -76,9 +80,9 @@ static double tighten(const penalty *made, size_t row)
         if (weights[i] < 0) {
             return problem->bounds[row];
         }
-        double gain = made->own[i] - made->price[i];
+        double gain = made->own[i] - made->price[i] + made->lean[i];
         for (size_t j = 0; weights[i] > 0 && j < n; j++) {
-            gain -= j == i ? 0 : SN_MIN(problem->p[i * n + j], 0);
+            gain -= j == i ? 0 : made->alpha * SN_MIN(problem->p[i * n + j], 0);
         }
         if (weights[i] > 0) {
             ranked[count++] = (ranked_item){gain / (made->phi[row] * weights[i]), i};
@@ -95,15 +99,35 @@ static double tighten(const penalty *made, size_t row)
     return problem->bounds[row];
 }
 
+/* Returns each item's gamma. The adaptive rule relies on the default. */
+static double *choose_gamma(sn_scenario *scenario, const penalty *made, bool adaptive)
+{
+    const sn_knapsack *problem = made->problem;
+    const size_t n = problem->items;
+    for (size_t i = 0; i < problem->constraints * n; i++) {
+        made->own[i % n] += made->phi[i / n] * problem->rows[i] * problem->rows[i] / 2;
+    }
+    const bool given = sn_has(scenario, "penalty.gamma");
+    if (given && adaptive) {
+        sn_reject(scenario, "penalty.gamma",
+                  "rule adaptive needs the default gamma; remove it, or use rule clip or tanh");
+    }
+    const double *values = given ? sn_per_node(scenario, "penalty.gamma", n) : NULL;
+    double *gamma = sn_new(scenario, double, n);
+    for (size_t i = 0; i < n; i++) {
+        const double usual = made->alpha * problem->p[i * n + i] / 2 + made->own[i];
+        gamma[i] = values ? values[i] : usual;
+        made->lean[i] = gamma[i] - usual;
+    }
+    return gamma;
+}
+
 static void add_slack(sn_scenario *scenario, const penalty *made, bool adaptive)
 {
     const sn_knapsack *problem = made->problem;
     const size_t n = problem->items;
     const double *multipliers =
         adaptive || !problem->constraints ? NULL : sn_per_node(scenario, "penalty.multiplier", problem->constraints);
-    for (size_t i = 0; i < problem->constraints * n; i++) {
-        made->own[i % n] += made->phi[i / n] * problem->rows[i] * problem->rows[i] / 2;
-    }
     for (size_t row = 0, slack = n; row < problem->constraints; row++) {
         double *to = memcpy(made->rows + row * made->nodes, problem->rows + row * n, n * sizeof *to);
         const double target = problem->exactly[row] || adaptive ? problem->bounds[row] : tighten(made, row);
@@ -113,7 +137,7 @@ static void add_slack(sn_scenario *scenario, const penalty *made, bool adaptive)
             room -= SN_MIN(to[i], 0);
         }
         if (!problem->exactly[row]) {
-            to[slack++] = SN_MAX(room, 0);
+            to[slack++] = made->slack[row] = SN_MAX(room, 0);
         }
     }
 }
@@ -180,9 +204,9 @@ static double find_floor(const penalty *made)
     const size_t n = made->problem->items;
     double least = 0;
     for (size_t i = 0; i < n; i++) {
-        least += SN_MIN(made->price[i], 0);
+        least += SN_MIN(made->price[i], 0) + SN_MIN(made->lean[i], 0) / 4;
         for (size_t j = 0; j < i; j++) {
-            least += SN_MIN(made->problem->p[i * n + j], 0);
+            least += made->alpha * SN_MIN(made->problem->p[i * n + j], 0);
         }
     }
     for (size_t row = 0; row < made->problem->constraints; row++) {
@@ -204,6 +228,9 @@ void sn_build_penalty(sn_experiment *experiment)
     sn_set_nodes(experiment, nodes, "network");
     penalty made = {problem,
                     nodes,
+                    .alpha = sn_number(scenario, "penalty.alpha"),
+                    .slack = sn_new(scenario, double, problem->constraints),
+                    .lean = sn_new(scenario, double, n),
                     .phi = sn_new(scenario, double, problem->constraints),
                     .beta = sn_new(scenario, double, problem->constraints),
                     .rows = sn_new(scenario, double, problem->constraints *nodes),
@@ -214,6 +241,7 @@ void sn_build_penalty(sn_experiment *experiment)
     if (sn_failed(scenario)) {
         return;
     }
+    sn_gqkp_of(optimiser)->gamma = choose_gamma(scenario, &made, optimiser->adaptive);
     add_slack(scenario, &made, optimiser->adaptive);
     double *weights = sn_gqkp_of(optimiser)->weights = sn_new(scenario, double, nodes *nodes);
     double *bias = sn_input_of(experiment, SN_IN_BIAS);
@@ -222,9 +250,10 @@ void sn_build_penalty(sn_experiment *experiment)
         set_adaptive_inputs(experiment, &made, weights);
     }
     for (size_t i = 0; i < n; i++) {
-        bias[i] -= made.price[i] + made.own[i];
+        bias[i] -= made.price[i] + made.own[i] + made.lean[i];
         for (size_t j = 0; j < n; j++) {
-            weights[i * nodes + j] = j == i ? 0 : weights[i * nodes + j] - problem->p[i * n + j];
+            weights[i * nodes + j] =
+                j == i ? 2 * made.lean[i] : weights[i * nodes + j] - made.alpha * problem->p[i * n + j];
         }
     }
     add_term(experiment, weights, !optimiser->adaptive);
@@ -235,6 +264,8 @@ void sn_build_penalty(sn_experiment *experiment)
         largest = SN_MAX(largest, size);
     }
     optimiser->dt = 0.5 / (largest > 0 ? largest : 1);
+    sn_gqkp_of(optimiser)->alpha = made.alpha;
+    sn_gqkp_of(optimiser)->slack = made.slack;
     sn_gqkp_of(optimiser)->phi = made.phi;
     sn_gqkp_of(optimiser)->beta = made.beta;
     optimiser->energy_floor = find_floor(&made);

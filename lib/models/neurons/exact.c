@@ -55,29 +55,70 @@ static void add_stored_states(const sn_experiment *experiment, json_t *exact)
                                      "sync_multiplier", sn_json_number(fabs(along) > fabs(across) ? along : across)));
 }
 
-/* How many prototypes give each neuron a field of its own sign, or none. */
-static size_t count_fixed(const sn_patterns *prototypes)
+/* The chance that Hebb's weights give a neuron of a stored random pattern a field of the wrong sign. The field times
+ * the sign is N - 1, plus (N - 1)(P - 1) independent terms of +1 or -1. */
+static double one_step_error(int64_t nodes, int64_t patterns)
 {
-    g_autofree double *field = g_new(double, prototypes->length);
-    size_t fixed = 0;
-    for (size_t p = 0; p < prototypes->count; p++) {
-        const double *signs = sn_pattern(prototypes, p);
-        for (size_t node = 0; node < prototypes->length; node++) {
-            field[node] = -(double)prototypes->count * signs[node];
-        }
-        for (size_t q = 0; q < prototypes->count; q++) {
-            const double overlap = sn_overlap(prototypes, q, signs);
-            for (size_t node = 0; node < prototypes->length; node++) {
-                field[node] += overlap * sn_pattern(prototypes, q)[node];
-            }
-        }
-        bool holds = true;
-        for (size_t node = 0; node < prototypes->length; node++) {
-            holds &= field[node] * signs[node] >= 0;
-        }
-        fixed += holds;
+    const int64_t terms = (nodes - 1) * (patterns - 1);
+    double wrong = 0;
+    double total = 0;
+    double ways = 1; /* to have so many terms of +1, as a share of the most */
+    for (int64_t plus = terms / 2; plus >= 0 && ways > 1e-300; plus--) {
+        wrong += nodes - 1 + 2 * plus - terms < 0 ? ways : 0;
+        total += 2 * plus == terms ? ways : 2 * ways;
+        ways *= (double)plus / (double)(terms - plus + 1);
     }
-    return fixed;
+    return wrong / total;
+}
+
+/* The other storages that hold every prototype, and leave no neuron without a field. */
+static json_t *better_storages(const sn_neurons *neurons)
+{
+    enum { QUICK_PRODUCTS = 1 << 28 };
+    const sn_patterns *prototypes = &neurons->prototypes;
+    json_t *names = json_array();
+    for (sn_storage storage = SN_PROJECTION; storage < SN_STORAGES; storage++) {
+        const size_t rows = storage == SN_STORKEY ? prototypes->length : prototypes->count;
+        if (storage == neurons->storage || !sn_storage_fits(prototypes, storage) ||
+            prototypes->count * prototypes->length * rows >
+                (storage == SN_STORKEY ? QUICK_PRODUCTS / 8 : QUICK_PRODUCTS)) {
+            continue;
+        }
+        const sn_design design = sn_design_for(prototypes, storage);
+        if (sn_isolated_neuron(prototypes, &design) < 0 && sn_count_fixed(prototypes, &design) == prototypes->count) {
+            json_array_append_new(names, json_string(sn_storage_names[storage]));
+        }
+        g_free(design.memory);
+    }
+    return names;
+}
+
+static void add_given_prototypes(const sn_neurons *neurons, json_t *exact)
+{
+    const sn_patterns *prototypes = &neurons->prototypes;
+    const bool sure = neurons->orthogonal && neurons->storage == SN_HEBB;
+    const size_t fixed = sure ? prototypes->count : sn_count_fixed(prototypes, &neurons->design);
+    json_object_update_new(
+        exact, json_pack("{sb sI}", "orthogonal", neurons->orthogonal, "fixed_prototypes", (json_int_t)fixed));
+    if (fixed < prototypes->count) {
+        json_object_set_new(exact, "better_storages", better_storages(neurons));
+    }
+    const int64_t isolated = sn_isolated_neuron(prototypes, &neurons->design);
+    if (isolated >= 0) {
+        json_object_set_new(exact, "isolated_neuron", json_integer(isolated));
+    }
+}
+
+static void add_load(const sn_experiment *experiment, json_t *exact)
+{
+    const sn_neurons *neurons = experiment->data;
+    const size_t count = neurons->prototypes.count;
+    json_object_update_new(exact, json_pack("{sI so}", "neurons", (json_int_t)experiment->plan.nodes, "load",
+                                            sn_json_number((double)count / experiment->plan.nodes)));
+    if (neurons->storage == SN_HEBB) {
+        json_object_set_new(exact, "one_step_error",
+                            sn_json_number(one_step_error(experiment->plan.nodes, (int64_t)count)));
+    }
 }
 
 void sn_neuron_exact(const sn_experiment *experiment, json_t *exact)
@@ -87,16 +128,19 @@ void sn_neuron_exact(const sn_experiment *experiment, json_t *exact)
     if (sn_rule_has(experiment, SN_TRAIT_SIGMOID)) {
         add_condition_14(experiment, exact);
     }
-    if (!isnan(neurons->slope)) {
+    if (!isnan(neurons->slope) && !neurons->drawn) {
         add_condition_15(experiment, exact);
     }
-    if (neurons->hebb) {
-        const size_t count = neurons->prototypes.count;
-        const size_t fixed = neurons->orthogonal ? count : count_fixed(&neurons->prototypes);
-        json_object_update_new(exact, json_pack("{sI sb sI}", "prototypes", (json_int_t)count, "orthogonal",
-                                                neurons->orthogonal, "fixed_prototypes", (json_int_t)fixed));
+    if (!neurons->hebb) {
+        return;
     }
-    if (neurons->orthogonal) {
+    json_object_set_new(exact, "prototypes", json_integer((json_int_t)neurons->prototypes.count));
+    if (neurons->drawn) {
+        add_load(experiment, exact);
+    } else {
+        add_given_prototypes(neurons, exact);
+    }
+    if (neurons->orthogonal && neurons->storage != SN_STORKEY) {
         add_stored_states(experiment, exact);
     }
 }

@@ -120,6 +120,7 @@ static void finish(void *self, const sn_watch *watch, uint32_t lane, sn_result *
     const double error = watch->error[lane];
     result->measures[SN_V] = neurons->signs ? NAN : error;
     result->measures[SN_ENERGY] = sn_neuron_energy(experiment, watch->frame, lane);
+    result->measures[sn_sir_error_place(neurons)] = sn_neuron_sir_error(experiment, watch->frame, lane);
     result->measures[SN_BALANCED] =
         error <= (neurons->signs ? 0 : BALANCED_ERROR * watch->scale[lane] * experiment->plan.nodes);
     if (neurons->prototypes.count) {

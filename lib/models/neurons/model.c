@@ -1,6 +1,5 @@
 /* SIR-balancing networks: from the scenario's weights or prototypes, and its start, to a plan. */
 #include "models/neurons/neurons.h"
-#include "patterns/low_rank.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +14,12 @@ static const sn_key keys[] = {
     {"network.bias", SN_PER_NODE, "each neuron's bias", "0", .low = SN_UNBOUNDED},
     SN_PATTERN_KEYS("network.prototypes", "the patterns of +1 and -1 that your own weights should recall", false),
     SN_PATTERN_KEYS("network.hebb.prototypes", "the patterns to store: rows of +1 and -1, or pictures", false),
+    {"network.hebb.random", SN_NUMBER, "instead, draw so many patterns anew for each trial", .low = 1,
+     .high = SN_MAX_PROTOTYPES, .whole = true},
+    {"network.hebb.neurons", SN_NUMBER, "how many signs each random pattern has", .low = 2,
+     .high = SN_MAX_PATTERN_NODES, .whole = true},
+    {"network.hebb.storage", SN_CHOICE, "the rule that makes the weights; projection holds patterns that are alike",
+     "hebb", .choices = "hebb|projection|storkey"},
     {"network.hebb.rho", SN_NUMBER, "each neuron's a is this plus the number of prototypes", "0", .low = SN_UNBOUNDED},
     SN_START_KEYS(false),
     {"start.probes.distance", SN_NUMBERS, "a trial for each prototype with each set of so many signs flipped",
@@ -77,6 +82,8 @@ static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
     const bool sigmoid = sn_rule_has(experiment, SN_TRAIT_SIGMOID);
     neurons->signs = sn_rule_has(experiment, SN_TRAIT_SIGNS);
     neurons->slope = parameter(experiment, "sigma2") / 2;
+    /* The outputs bound the field, and these rules take bounded steps towards it. */
+    experiment->bounded = neurons->signs || sigmoid || !isnan(parameter(experiment, "dead_band"));
     experiment->saturation = 1 / neurons->slope;
     neurons->step = flows || sigmoid ? parameter(experiment, flows ? "dt" : "alpha") : NAN;
     neurons->gain = sigmoid ? parameter(experiment, "sigma1") / 2 : flows ? 1 : NAN;
@@ -99,9 +106,13 @@ static void name_results(sn_experiment *experiment, const sn_neurons *neurons)
         [SN_SOURCE] = {"source", .given = true, .range = SN_AT_LEAST(0)},
         [SN_DISTANCE] = {"distance", .given = true, .range = SN_AT_LEAST(0)},
         [SN_TIED] = {"tied", true, .given = true},
+        [SN_SIR_ERROR] = {"sir_error", .range = SN_AT_LEAST(0)},
+        [SN_OVERLAP] = {"overlap", .range = SN_BETWEEN(-1, 1)},
+        [SN_RETRIEVED] = {"retrieved", true},
     };
     const bool recalls = neurons->prototypes.count > 0;
     memcpy(experiment->measures, measures, recalls ? sizeof measures : SN_RECALLED * sizeof *measures);
+    experiment->measures[sn_sir_error_place(neurons)] = measures[SN_SIR_ERROR];
     experiment->criterion = measures[recalls ? SN_RECALLED : SN_BALANCED].name;
     experiment->error_name = neurons->signs ? "neurons that differ from sign(I)" : "V, the sum of |I - a x|";
     experiment->same_inputs = ~(1U << SN_IN_START | 1U << SN_IN_SIGNS);
@@ -126,6 +137,7 @@ static void build(sn_experiment *experiment)
     } else {
         sn_read_starts(experiment, &neurons->starts);
     }
+    experiment->draws_trials |= neurons->drawn;
     name_results(experiment, neurons);
 }
 
@@ -143,8 +155,8 @@ static void warn_of_euler(sn_experiment *experiment, const sn_neurons *neurons)
         sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; compare a much smaller rule.dt.",
                 neurons->step);
     } else if (neurons->step > safe_dt) {
-        sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; a rule.dt under %.3g is safe.",
-                neurons->step, safe_dt * 0.995); /* never rounded up */
+        sn_note(experiment, "Euler steps of %g may oscillate where the flow does not; a rule.dt under %.3g is safe%s.",
+                neurons->step, safe_dt * 0.995, neurons->drawn ? " in trial 0" : ""); /* never rounded up */
     }
 }
 
@@ -152,8 +164,7 @@ static void tune(sn_experiment *experiment)
 {
     const sn_neurons *neurons = experiment->data;
     if (neurons->hebb) {
-        const sn_patterns *prototypes = &neurons->prototypes;
-        sn_add_low_rank_term(experiment, prototypes->count, prototypes->values, prototypes->values);
+        sn_add_design_term(experiment);
     }
     if (sn_rule_has(experiment, SN_TRAIT_EULER)) {
         warn_of_euler(experiment, neurons);
@@ -176,6 +187,7 @@ static void trace_network(const sn_experiment *experiment, const sn_frame *frame
 {
     values[0] = sn_neuron_v(experiment, frame, lane);
     values[1] = sn_neuron_energy(experiment, frame, lane);
+    values[2] = sn_neuron_sir_error(experiment, frame, lane);
 }
 
 const sn_model sn_model_sir_network = {
@@ -185,8 +197,8 @@ const sn_model sn_model_sir_network = {
     .criterion = "recalled",
     .keys = keys,
     .quantities = quantities,
-    .trace_columns = {"sir", "seen_sir", "state", "output", "v", "energy"},
-    .network_columns = 2,
+    .trace_columns = {"sir", "seen_sir", "state", "output", "v", "energy", "sir_error"},
+    .network_columns = 3,
     .node_word = "neuron",
     .build = build,
     .tune = tune,

@@ -3,12 +3,13 @@
 
 #include "base/isa.h"
 #include "experiment/judge.h"
+#include "math/storage.h"
 #include "patterns/starts.h"
 
 /* The signs of the prototype that a trial should recall. */
 #define SN_IN_SIGNS (SN_IN_EXTRA + 2)
 
-/* A network without prototypes has only those before SN_RECALLED. */
+/* A network without prototypes has only those before SN_RECALLED, and then SN_SIR_ERROR: see sn_sir_error_place. */
 enum {
     SN_V,
     SN_ENERGY,
@@ -23,6 +24,9 @@ enum {
     SN_SOURCE,
     SN_DISTANCE,
     SN_TIED,
+    SN_SIR_ERROR,
+    SN_OVERLAP,
+    SN_RETRIEVED,
     SN_READOUTS = SN_RECALL_SLOT - SN_RECALLED,
 };
 
@@ -33,8 +37,19 @@ typedef struct sn_probes {
     uint64_t total;
 } sn_probes;
 
+/* Weights that store prototypes: the product of two factors, [rank][node] each, or else a matrix. */
+typedef struct sn_design {
+    size_t rank;
+    const double *left, *right;
+    double *weights;
+    double *memory; /* what it holds, for g_free */
+} sn_design;
+
 typedef struct sn_neurons {
     sn_patterns prototypes;
+    bool drawn; /* each trial has prototypes of its own, and those above are trial 0's */
+    sn_storage storage;
+    sn_design design;
     bool hebb, orthogonal, symmetric;
     bool signs;        /* Hopfield's discrete rule, which has an energy but neither V nor SIR */
     double slope;      /* of the output at 0; NAN unless it is a sigmoid */
@@ -43,11 +58,32 @@ typedef struct sn_neurons {
     sn_probes probes;
 } sn_neurons;
 
+static inline size_t sn_sir_error_place(const sn_neurons *neurons)
+{
+    return neurons->prototypes.count ? SN_SIR_ERROR : SN_RECALLED;
+}
+
+/* design.c */
+extern const char *const sn_storage_names[SN_STORAGES];
+/* Whether the weights can be worked out in some seconds. */
+bool sn_storage_fits(const sn_patterns *prototypes, sn_storage storage);
+sn_design sn_design_for(const sn_patterns *prototypes, sn_storage storage);
+/* How many prototypes give each neuron a field of its own sign, or none. */
+size_t sn_count_fixed(const sn_patterns *prototypes, const sn_design *design);
+/* The first neuron whose factors are all 0, so that it hears no other; -1 if there is none. */
+int64_t sn_isolated_neuron(const sn_patterns *prototypes, const sn_design *design);
+/* Once the links are read. */
+void sn_add_design_term(sn_experiment *experiment);
+
 /* prototypes.c */
 void sn_read_prototypes(sn_experiment *experiment, const char *path);
 void sn_design_hebb(sn_experiment *experiment);
 /* The sum of each sign of the pattern times the prototype's: N less twice their Hamming distance. */
 double sn_overlap(const sn_patterns *prototypes, size_t index, const double *signs);
+/* One of a trial's prototypes. If they are drawn, it is written into `room`. */
+const double *sn_prototype_of(const sn_experiment *experiment, uint32_t trial, uint32_t index, double *room);
+/* sn_overlap with each of a trial's prototypes, for signs that are -1, 0 or 1. */
+void sn_overlaps(const sn_experiment *experiment, uint32_t trial, const double *signs, double *overlaps);
 /* The size of the stored states of an orthogonal Hebb design, which may be 0; NAN for any other network. */
 double sn_stored_size(const sn_experiment *experiment);
 /* The largest x with x = height tanh(slope x). */
@@ -57,8 +93,9 @@ double sn_tanh_crossing(double height, double slope);
 void sn_read_probes(sn_experiment *experiment);
 /* Writes a trial's start, and the signs of its source as SN_IN_SIGNS. */
 void sn_prepare_neurons(const sn_experiment *experiment, uint32_t trial, double *inputs);
-/* The prototype that a trial should recall: the one that its probe was made from, or else the nearest to its start. */
-uint32_t sn_source_of(const sn_neurons *neurons, uint32_t trial, const double *start);
+/* The prototype that a trial should recall: the one that its probe was made from, or else the nearest to its start.
+ * `room` is for the nodes. */
+uint32_t sn_source_of(const sn_experiment *experiment, uint32_t trial, const double *start, double *room);
 
 /* weights.c */
 bool sn_weights_symmetric(const sn_plan *plan);
@@ -67,6 +104,8 @@ void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_
 
 /* readout.c. V and the energy are NAN where the network has none. */
 double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
+/* The mean of |1 - SIR| over the neurons whose field is not 0. */
+double sn_neuron_sir_error(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
 double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);
 /* Fills the measures from SN_RECALLED on. `room` is for twice the nodes. */
 void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room,

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_EXHAUSTIVE = 10000000 };
+enum { MAX_EXHAUSTIVE = 10000000, USUAL_DRAWN_PROBES = 100 };
 
 /* n choose k, or some number above the limit. */
 static uint64_t choose(uint64_t n, uint64_t k)
@@ -53,6 +53,9 @@ void sn_read_probes(sn_experiment *experiment)
     *probes = (sn_probes){distances->count, distances->values};
     if (sn_has(scenario, "start.probes.count")) {
         probes->total = probes->distances * (uint64_t)sn_number(scenario, "start.probes.count");
+    } else if (neurons->drawn) { /* there is no list of all probes to go through */
+        sn_default(scenario, "trials", "%zu", probes->distances * USUAL_DRAWN_PROBES);
+        return;
     } else {
         count_all(experiment, probes, neurons->prototypes.count);
     }
@@ -126,15 +129,17 @@ static void flip_drawn(sn_address address, uint32_t flips, uint32_t nodes, doubl
     }
 }
 
-uint32_t sn_source_of(const sn_neurons *neurons, uint32_t trial, const double *start)
+uint32_t sn_source_of(const sn_experiment *experiment, uint32_t trial, const double *start, double *room)
 {
+    const sn_neurons *neurons = experiment->data;
     if (neurons->probes.distances) {
         return probe_of(neurons, trial).source;
     }
+    const sn_patterns given = {1, experiment->plan.nodes, (double *)start};
     uint32_t nearest = 0;
     double most = -G_MAXDOUBLE;
     for (uint32_t i = 0; i < neurons->prototypes.count; i++) {
-        const double overlap = sn_overlap(&neurons->prototypes, i, start);
+        const double overlap = sn_overlap(&given, 0, sn_prototype_of(experiment, trial, i, room));
         nearest = overlap > most ? i : nearest;
         most = SN_MAX(most, overlap);
     }
@@ -146,19 +151,21 @@ void sn_prepare_neurons(const sn_experiment *experiment, uint32_t trial, double 
     const sn_neurons *neurons = experiment->data;
     const uint32_t nodes = experiment->plan.nodes;
     double *start = inputs + (size_t)SN_IN_START * nodes;
+    double *signs = inputs + (size_t)SN_IN_SIGNS * nodes;
+    if (!neurons->probes.distances) {
+        sn_write_start(experiment, &neurons->starts, trial, inputs);
+    }
+    if (neurons->prototypes.count) {
+        const uint32_t source = sn_source_of(experiment, trial, start, signs);
+        memmove(signs, sn_prototype_of(experiment, trial, source, signs), nodes * sizeof *signs);
+    }
     if (neurons->probes.distances) {
         const probe made = probe_of(neurons, trial);
-        memcpy(start, sn_pattern(&neurons->prototypes, made.source), nodes * sizeof *start);
+        memcpy(start, signs, nodes * sizeof *start);
         if (made.sets) {
             flip_listed(made, nodes, start);
         } else {
             flip_drawn((sn_address){experiment->plan.seed, SN_STREAM_START, trial}, made.distance, nodes, start);
         }
-    } else {
-        sn_write_start(experiment, &neurons->starts, trial, inputs);
-    }
-    if (neurons->prototypes.count) {
-        memcpy(inputs + (size_t)SN_IN_SIGNS * nodes,
-               sn_pattern(&neurons->prototypes, sn_source_of(neurons, trial, start)), nodes * sizeof *inputs);
     }
 }

@@ -1,10 +1,10 @@
-/* The stored patterns, and Hebb's design from them. */
+/* The stored patterns: given, or drawn for each trial. */
 #include "math/scalar.h"
 #include "models/neurons/neurons.h"
 
 #include <math.h>
 
-enum { MAX_PROTOTYPES = 1024, MAX_HEBB_NODES = 65536, MAX_HEBB_VALUES = 1 << 22 };
+enum { MAX_HEBB_VALUES = 1 << 22 };
 
 double sn_overlap(const sn_patterns *prototypes, size_t index, const double *signs)
 {
@@ -16,6 +16,51 @@ double sn_overlap(const sn_patterns *prototypes, size_t index, const double *sig
     return sum;
 }
 
+const double *sn_prototype_of(const sn_experiment *experiment, uint32_t trial, uint32_t index, double *room)
+{
+    const sn_neurons *neurons = experiment->data;
+    if (!neurons->drawn) {
+        return sn_pattern(&neurons->prototypes, index);
+    }
+    sn_draw_pattern(experiment->plan.seed, trial, index, experiment->plan.nodes, room);
+    return room;
+}
+
+static void drawn_overlaps(const sn_experiment *experiment, uint32_t trial, const double *signs, double *overlaps)
+{
+    const size_t nodes = experiment->plan.nodes;
+    const size_t words = sn_pattern_words(nodes);
+    g_autofree uint32_t *bits = g_new0(uint32_t, 3 * words);
+    uint32_t *negative = bits + words;
+    uint32_t *decided = negative + words;
+    int count = 0;
+    for (size_t node = 0; node < nodes; node++) {
+        negative[node / 32] |= (uint32_t)(signs[node] < 0) << node % 32;
+        decided[node / 32] |= (uint32_t)(signs[node] != 0) << node % 32;
+        count += signs[node] != 0;
+    }
+    for (uint32_t p = 0; p < ((const sn_neurons *)experiment->data)->prototypes.count; p++) {
+        sn_draw_pattern_bits(experiment->plan.seed, trial, p, nodes, bits);
+        int differing = 0;
+        for (size_t word = 0; word < words; word++) {
+            differing += __builtin_popcount((bits[word] ^ negative[word]) & decided[word]);
+        }
+        overlaps[p] = count - 2 * differing;
+    }
+}
+
+void sn_overlaps(const sn_experiment *experiment, uint32_t trial, const double *signs, double *overlaps)
+{
+    const sn_neurons *neurons = experiment->data;
+    if (neurons->drawn) {
+        drawn_overlaps(experiment, trial, signs, overlaps);
+        return;
+    }
+    for (size_t p = 0; p < neurons->prototypes.count; p++) {
+        overlaps[p] = sn_overlap(&neurons->prototypes, p, signs);
+    }
+}
+
 void sn_read_prototypes(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -25,9 +70,9 @@ void sn_read_prototypes(sn_experiment *experiment, const char *path)
         return;
     }
     neurons->starts.may_be_bits = sn_bits_as_signs(experiment, path, prototypes);
-    if (prototypes->count > MAX_PROTOTYPES) {
+    if (prototypes->count > SN_MAX_PROTOTYPES) {
         sn_reject(scenario, path, "%s holds %zu patterns; give at most %d, a row each", path, prototypes->count,
-                  MAX_PROTOTYPES);
+                  SN_MAX_PROTOTYPES);
     } else if (experiment->plan.nodes && prototypes->length != experiment->plan.nodes) {
         sn_reject(scenario, path, "%s have %zu signs each, but there are %u neurons; give a sign for each", path,
                   prototypes->length, experiment->plan.nodes);
@@ -46,11 +91,13 @@ static bool check_orthogonal(sn_experiment *experiment, const sn_patterns *proto
     for (size_t first = 0; first < prototypes->count; first++) {
         for (size_t second = first + 1; second < prototypes->count; second++) {
             const double overlap = sn_overlap(prototypes, first, sn_pattern(prototypes, second));
-            if (overlap != 0) {
+            if (overlap != 0 && ((const sn_neurons *)experiment->data)->storage != SN_PROJECTION) {
                 sn_note(experiment,
                         "The prototypes are not orthogonal (%zu and %zu agree in %.0f of %zu signs, not half), so they "
                         "disturb each other.",
                         first, second, ((double)prototypes->length + overlap) / 2, prototypes->length);
+            }
+            if (overlap != 0) {
                 return false;
             }
         }
@@ -58,17 +105,39 @@ static bool check_orthogonal(sn_experiment *experiment, const sn_patterns *proto
     return true;
 }
 
+static void draw_first_trial(sn_experiment *experiment, sn_patterns *prototypes)
+{
+    const size_t nodes = prototypes->length;
+    prototypes->values = sn_new(experiment->scenario, double, prototypes->count *nodes);
+    for (uint32_t p = 0; p < prototypes->count; p++) {
+        sn_draw_pattern(experiment->plan.seed, 0, p, nodes, prototypes->values + p * nodes);
+    }
+}
+
 void sn_design_hebb(sn_experiment *experiment)
 {
-    const char *path = "network.hebb.prototypes";
     sn_scenario *scenario = experiment->scenario;
     sn_neurons *neurons = experiment->data;
-    const sn_patterns *prototypes = &neurons->prototypes;
-    sn_read_prototypes(experiment, path);
+    sn_patterns *prototypes = &neurons->prototypes;
+    neurons->drawn = sn_has(scenario, "network.hebb.random");
+    neurons->storage = (sn_storage)sn_choice(scenario, "network.hebb.storage");
+    const char *path = neurons->drawn ? "network.hebb.random" : "network.hebb.prototypes";
+    if (neurons->drawn) {
+        prototypes->count = (size_t)sn_number(scenario, path);
+        prototypes->length = (size_t)sn_number(scenario, "network.hebb.neurons");
+    } else {
+        sn_read_prototypes(experiment, path);
+    }
     const double a = (double)prototypes->count + sn_number(scenario, "network.hebb.rho");
-    if (prototypes->length > MAX_HEBB_NODES || prototypes->count * prototypes->length > MAX_HEBB_VALUES) {
-        sn_reject(scenario, path, "%s are %zu of %zu signs each; use at most %d signs each, and %d in all", path,
-                  prototypes->count, prototypes->length, MAX_HEBB_NODES, MAX_HEBB_VALUES);
+    if (prototypes->length > SN_MAX_PATTERN_NODES || prototypes->count * prototypes->length > MAX_HEBB_VALUES) {
+        sn_reject(scenario, path, "%s are %zu of %zu signs each; use at most %d signs each, and %d in all",
+                  neurons->drawn ? "the random patterns" : path, prototypes->count, prototypes->length,
+                  SN_MAX_PATTERN_NODES, MAX_HEBB_VALUES);
+    } else if (!sn_storage_fits(prototypes, neurons->storage)) {
+        sn_reject(scenario, "network.hebb.storage",
+                  "%zu patterns of %zu signs are too many for storage %s; keep the neurons to 16384 and the patterns "
+                  "times their square to 2^32, or use storage hebb",
+                  prototypes->count, prototypes->length, sn_storage_names[neurons->storage]);
     } else if (!(a > 0)) {
         sn_reject(scenario, "network.hebb.rho",
                   "network.hebb.rho makes a = %g, which must be positive; raise it above -%zu", a, prototypes->count);
@@ -79,6 +148,10 @@ void sn_design_hebb(sn_experiment *experiment)
     sn_set_nodes(experiment, prototypes->length, path);
     sn_fill_input(experiment, SN_IN_OWN, a);
     neurons->hebb = neurons->symmetric = true;
+    if (neurons->drawn) {
+        draw_first_trial(experiment, prototypes);
+        return;
+    }
     neurons->orthogonal = check_orthogonal(experiment, prototypes);
     if (sn_stored_size(experiment) == 0) {
         sn_note(experiment, "Nothing is stored: every state falls to 0. Lower network.hebb.rho, raise rule.sigma2, or "
@@ -90,8 +163,9 @@ void sn_design_hebb(sn_experiment *experiment)
 double sn_stored_size(const sn_experiment *experiment)
 {
     const sn_neurons *neurons = experiment->data;
-    if (!neurons->orthogonal || isnan(neurons->slope)) {
-        return neurons->orthogonal && neurons->signs ? 1 : NAN;
+    const bool known = neurons->orthogonal && neurons->storage != SN_STORKEY;
+    if (!known || isnan(neurons->slope)) {
+        return known && neurons->signs ? 1 : NAN;
     }
     const double pull = (double)(experiment->plan.nodes - neurons->prototypes.count);
     return sn_tanh_crossing(pull / *sn_input_of(experiment, SN_IN_OWN), neurons->slope);

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define RETRIEVAL_OVERLAP 0.9
+
 double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
 {
     const double *a = frame->input + SN_IN_OWN * frame->stride;
@@ -13,6 +15,23 @@ double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint3
         v += fabs(frame->field[u] - a[u] * frame->state[u]);
     }
     return v;
+}
+
+double sn_neuron_sir_error(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane)
+{
+    if (((const sn_neurons *)experiment->data)->signs) {
+        return NAN;
+    }
+    const double *a = frame->input + SN_IN_OWN * frame->stride;
+    double sum = 0;
+    size_t count = 0;
+    for (size_t u = lane; u < (size_t)frame->nodes * frame->lanes; u += frame->lanes) {
+        if (frame->field[u] != 0) {
+            sum += fabs(1 - a[u] * frame->state[u] / frame->field[u]);
+            count++;
+        }
+    }
+    return count && isfinite(sum) ? sum / (double)count : NAN;
 }
 
 /* The field is b + W y, so the quadratic form needs no pass over the weights. And ln cosh u = |u| - ln(1 + tanh |u|),
@@ -46,56 +65,59 @@ double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, 
 }
 
 /* A start is tied if it is as near to another prototype, or to any negated one, as to its source. */
-static void describe_start(const sn_patterns *prototypes, uint32_t source, const double *signs, double *measures)
+static bool is_tied(const sn_experiment *experiment, uint32_t trial, uint32_t source, const double *signs)
 {
-    const double own = sn_overlap(prototypes, source, signs);
-    bool tied = own <= 0;
-    for (size_t i = 0; i < prototypes->count && !tied; i++) {
-        tied = i != source && fabs(sn_overlap(prototypes, i, signs)) >= own;
+    double overlaps[SN_MAX_PROTOTYPES];
+    sn_overlaps(experiment, trial, signs, overlaps);
+    bool tied = overlaps[source] <= 0;
+    for (size_t i = 0; i < ((const sn_neurons *)experiment->data)->prototypes.count; i++) {
+        tied |= i != source && fabs(overlaps[i]) >= overlaps[source];
     }
-    double distance = 0;
-    for (size_t node = 0; node < prototypes->length; node++) {
-        distance += signs[node] != sn_pattern(prototypes, source)[node];
-    }
-    measures[SN_SOURCE] = source;
-    measures[SN_DISTANCE] = distance;
-    measures[SN_TIED] = tied;
+    return tied;
 }
 
-static bool is_stored(const sn_patterns *prototypes, const double *signs)
+static bool is_stored(const sn_experiment *experiment, uint32_t trial, const double *signs)
 {
-    for (size_t i = 0; i < prototypes->count; i++) {
-        if (fabs(sn_overlap(prototypes, i, signs)) == (double)prototypes->length) {
-            return true;
-        }
+    double overlaps[SN_MAX_PROTOTYPES];
+    sn_overlaps(experiment, trial, signs, overlaps);
+    bool stored = false;
+    for (size_t i = 0; i < ((const sn_neurons *)experiment->data)->prototypes.count; i++) {
+        stored |= fabs(overlaps[i]) == experiment->plan.nodes;
     }
-    return false;
+    return stored;
 }
 
 void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room, sn_result *result)
 {
-    const sn_neurons *neurons = watch->experiment->data;
+    const sn_experiment *experiment = watch->experiment;
     const sn_frame *frame = watch->frame;
     double *start = room;
     double *end = room + frame->nodes;
     for (uint32_t node = 0; node < frame->nodes; node++) {
         start[node] = sn_frame_at(frame, frame->input, SN_IN_START, node, lane);
     }
-    const uint32_t source = sn_source_of(neurons, result->trial, start);
+    const uint32_t source = sn_source_of(experiment, result->trial, start, end);
+    size_t distance = 0;
     size_t wrong = 0;
-    bool undecided = false;
+    size_t undecided = 0;
     for (uint32_t node = 0; node < frame->nodes; node++) {
+        const double right = sn_frame_at(frame, frame->input, SN_IN_SIGNS, node, lane);
         start[node] = sn_sign_of(start[node]);
         end[node] = sn_sign_of(sn_result_state(result)[node]);
-        wrong += end[node] != sn_pattern(&neurons->prototypes, source)[node];
-        undecided |= end[node] == 0;
+        distance += start[node] != right;
+        wrong += end[node] != right;
+        undecided += end[node] == 0;
     }
-    describe_start(&neurons->prototypes, source, start, result->measures);
-    const int readout = flickers                               ? SN_FLICKERING
-                        : undecided                            ? SN_UNDECIDED
-                        : !wrong                               ? SN_RECALLED
-                        : is_stored(&neurons->prototypes, end) ? SN_OTHER
-                                                               : SN_SPURIOUS;
+    result->measures[SN_SOURCE] = source;
+    result->measures[SN_DISTANCE] = (double)distance;
+    result->measures[SN_TIED] = is_tied(experiment, result->trial, source, start);
+    result->measures[SN_OVERLAP] = ((double)(frame->nodes + undecided) - 2 * (double)wrong) / frame->nodes;
+    result->measures[SN_RETRIEVED] = result->measures[SN_OVERLAP] > RETRIEVAL_OVERLAP;
+    const int readout = flickers                                    ? SN_FLICKERING
+                        : undecided                                 ? SN_UNDECIDED
+                        : !wrong                                    ? SN_RECALLED
+                        : is_stored(experiment, result->trial, end) ? SN_OTHER
+                                                                    : SN_SPURIOUS;
     for (int m = SN_RECALLED; m < SN_RECALLED + SN_READOUTS; m++) {
         result->measures[m] = m == readout;
     }

@@ -3,12 +3,49 @@
 
 #include <math.h>
 
+static void describe_load(const json_t *exact, GString *text)
+{
+    g_string_append_printf(text, "Each trial stores %.0f random pattern%s of its own: a load of %.4g.\n",
+                           sn_json_get(exact, "prototypes"), sn_json_get(exact, "prototypes") == 1 ? "" : "s",
+                           sn_json_get(exact, "load"));
+    if (!isnan(sn_json_get(exact, "one_step_error"))) {
+        g_string_append_printf(text,
+                               "At a stored pattern, a neuron's field has the wrong sign with a chance of %.4g.\n",
+                               sn_json_get(exact, "one_step_error"));
+    }
+}
+
+static void describe_remedies(const json_t *exact, GString *text)
+{
+    const json_t *better = json_object_get(exact, "better_storages");
+    for (size_t i = 0; i < json_array_size(better); i++) {
+        g_string_append_printf(text, "%s%s", i ? " or " : "All of them would with network.hebb.storage set to ",
+                               json_string_value(json_array_get(better, i)));
+    }
+    if (better) {
+        g_string_append(text,
+                        json_array_size(better)
+                            ? ".\n"
+                            : "Storage projection gives no field a wrong sign, but may leave some neurons without "
+                              "one; check it with --set network.hebb.storage=projection.\n");
+    }
+    if (json_object_get(exact, "isolated_neuron")) {
+        g_string_append_printf(
+            text,
+            "Warning: the projector's diagonal is 1 at neuron %.0f, so it has no weights, and nothing "
+            "holds or corrects its sign. Store fewer prototypes, or ones that differ in more signs.\n",
+            sn_json_get(exact, "isolated_neuron"));
+    }
+}
+
 static void describe_storage(const sn_experiment *experiment, const json_t *exact, GString *text)
 {
     const double count = sn_json_get(exact, "prototypes");
     const double size = sn_json_get(exact, "stored_size");
     const double multiplier = sn_json_get(exact, "sync_multiplier");
-    if (size > 0) {
+    if (json_object_get(exact, "load")) {
+        describe_load(exact, text);
+    } else if (size > 0) {
         g_string_append_printf(text,
                                "Each of the %.0f orthogonal prototypes s is stored as %.9g s, with energy %.9g.\n",
                                count, size, sn_json_get(exact, "stored_energy"));
@@ -66,6 +103,7 @@ void sn_neuron_describe_exact(const sn_experiment *experiment, const json_t *sum
         g_string_append(text, "The weights are not symmetric, so the network has no energy.\n");
     }
     describe_storage(experiment, exact, text);
+    describe_remedies(exact, text);
     describe_conditions(experiment, exact, text);
 }
 

@@ -49,16 +49,37 @@ bool sn_weights_symmetric(const sn_plan *plan)
     return true;
 }
 
-/* Hebb's w[i][j] is L less twice the prototypes in which i and j differ. So neurons that have the same sign as each
- * other in every prototype are of one kind, and with few prototypes there are few kinds. */
-static void hebb_sizes(const sn_patterns *prototypes, double *sizes)
+/* Hebb's w[i][j] is L less twice the prototypes in which i and j differ. */
+static double hebb_weight(size_t prototypes, const uint64_t *first, const uint64_t *second)
 {
+    int w = (int)prototypes;
+    for (size_t word = 0; word * 64 < prototypes; word++) {
+        w -= 2 * __builtin_popcountll(first[word] ^ second[word]);
+    }
+    return w;
+}
+
+static double factored_weight(const sn_design *design, size_t nodes, size_t i, size_t j)
+{
+    double w = 0;
+    for (size_t r = 0; r < design->rank; r++) {
+        w += design->left[r * nodes + i] * design->right[r * nodes + j];
+    }
+    return w;
+}
+
+/* Neurons that have the same sign as each other in every prototype are of one kind, and have the same factors. With few
+ * prototypes there are few kinds. */
+static void factored_sizes(const sn_neurons *neurons, double *sizes)
+{
+    const sn_patterns *prototypes = &neurons->prototypes;
     const size_t nodes = prototypes->length;
     const size_t words = (prototypes->count + 63) / 64;
     g_autofree uint64_t *codes = g_new0(uint64_t, (nodes + 1) * words);
     g_autofree double *members = g_new0(double, nodes);
     g_autofree double *kind_size = g_new0(double, nodes);
     g_autofree size_t *kind_of = g_new(size_t, nodes);
+    g_autofree size_t *example = g_new(size_t, nodes);
     size_t kinds = 0;
     for (size_t node = 0; node < nodes; node++) {
         uint64_t *code = memset(codes + kinds * words, 0, words * sizeof *code);
@@ -70,17 +91,16 @@ static void hebb_sizes(const sn_patterns *prototypes, double *sizes)
             kind++;
         }
         kinds += kind == kinds;
+        example[kind] = node;
         members[kind_of[node] = kind]++;
     }
     for (size_t i = 0; i < kinds; i++) {
-        kind_size[i] += (members[i] - 1) * (double)prototypes->count;
-        for (size_t j = i + 1; j < kinds; j++) {
-            int w = (int)prototypes->count;
-            for (size_t word = 0; word < words; word++) {
-                w -= 2 * __builtin_popcountll(codes[i * words + word] ^ codes[j * words + word]);
-            }
-            kind_size[i] += members[j] * abs(w);
-            kind_size[j] += members[i] * abs(w);
+        for (size_t j = i; j < kinds; j++) {
+            const double size =
+                fabs(neurons->storage == SN_HEBB ? hebb_weight(prototypes->count, codes + i * words, codes + j * words)
+                                                 : factored_weight(&neurons->design, nodes, example[i], example[j]));
+            kind_size[i] += (members[j] - (i == j)) * size;
+            kind_size[j] += i == j ? 0 : members[i] * size;
         }
     }
     for (size_t node = 0; node < nodes; node++) {
@@ -92,17 +112,18 @@ void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_
 {
     const sn_neurons *neurons = experiment->data;
     const sn_plan *plan = &experiment->plan;
-    if (neurons->hebb) {
-        hebb_sizes(&neurons->prototypes, into);
+    if (neurons->design.rank) {
+        factored_sizes(neurons, into);
         memcpy(out_of, into, plan->nodes * sizeof *into);
         return;
     }
+    const double *weights = neurons->hebb ? neurons->design.weights : plan->terms[0]->weights;
     memset(out_of, 0, plan->nodes * sizeof *out_of);
     for (size_t row = 0; row < plan->nodes; row++) {
         into[row] = 0;
         for (size_t link = first_link(plan, row); link < first_link(plan, row + 1); link++) {
-            into[row] += fabs(plan->terms[0]->weights[link]);
-            out_of[sender_of(plan, row, link)] += fabs(plan->terms[0]->weights[link]);
+            into[row] += fabs(weights[link]);
+            out_of[sender_of(plan, row, link)] += fabs(weights[link]);
         }
     }
 }

@@ -250,5 +250,6 @@ const sn_model sn_model_tsp = {
     .build = build,
     .tune = tune,
     .exact = exact,
+    .describe_exact = sn_optimiser_describe_exact,
     SN_OPTIMISER_MODEL,
 };
