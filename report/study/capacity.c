@@ -1,0 +1,121 @@
+/* A memory's recall and overlap against its load: the random patterns that it stores for each neuron. */
+#include "report/study/sweep.h"
+
+#define HEBB_CAPACITY 0.138 /* Amit, Gutfreund and Sompolinsky's, for Hopfield's rule and very many neurons */
+
+typedef struct load_plot {
+    const char *measure, *words;
+    double (*after_one_step)(double error, double neurons);
+    const char *theory_words;
+} load_plot;
+
+static double recall_after_one_step(double error, double neurons)
+{
+    return pow(1 - error, neurons);
+}
+
+static double overlap_after_one_step(double error, G_GNUC_UNUSED double neurons)
+{
+    return 1 - 2 * error;
+}
+
+static const load_plot plots[] = {
+    {"recalled", "share recalled exactly", recall_after_one_step, "(1 − p)^N, which takes the neurons as independent"},
+    {"overlap", "overlap", overlap_after_one_step, "1 − 2p"},
+    {"retrieved", "share with an overlap above 0.9"},
+};
+
+/* The size of a line's network, if it starts on patterns that Hebb's rule stores; else NAN. */
+static double neurons_of_theory(const sn_study_grid *grid, const sn_by_point *table, size_t line)
+{
+    const size_t point = sn_grid_point(grid, line, 0);
+    const bool applies = !isnan(sn_by_point_named(table, point, "exact_one_step_error")) &&
+                         sn_by_point_named(table, point, "distance_max") == 0;
+    return applies ? sn_by_point_named(table, point, "exact_neurons") : NAN;
+}
+
+/* Returns whether it drew any. Lines of one size share their theory. */
+static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_point *table, const load_plot *of)
+{
+    double drawn[SN_MOST_LINES];
+    size_t count = 0;
+    for (size_t line = 0; of->after_one_step && line < grid->lines && count < SN_MOST_LINES; line++) {
+        const double neurons = neurons_of_theory(grid, table, line);
+        bool wanted = !isnan(neurons);
+        for (size_t i = 0; i < count; i++) {
+            wanted &= drawn[i] != neurons;
+        }
+        if (!wanted) {
+            continue;
+        }
+        drawn[count++] = neurons;
+        const char *label = sn_plot_textf(plot, "one-step theory, N = %.0f", neurons);
+        sn_series *theory = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK, .dashed = true, .size = 0.7});
+        for (size_t place = 0; place < grid->x->count; place++) {
+            const size_t point = sn_grid_point(grid, line, place);
+            sn_series_add(theory, sn_by_point_named(table, point, "exact_load"),
+                          of->after_one_step(sn_by_point_named(table, point, "exact_one_step_error"), neurons));
+        }
+    }
+    return count > 0;
+}
+
+static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const load_plot *of)
+{
+    g_autofree char *name = g_strconcat("load-", of->measure, NULL);
+    g_autofree char *title = sn_title_against(of->words, "load");
+    sn_plot *plot = sn_report_shared_plot(grid->report, name, title);
+    const bool first = !plot->x.label;
+    plot->x = (sn_plot_axis){"load, P/N", .from_zero = true};
+    plot->y = (sn_plot_axis){of->words};
+    if (of->after_one_step != overlap_after_one_step) {
+        plot->y.low = -0.04;
+        plot->y.high = 1.04;
+    }
+    const int column = sn_by_point_column(table, of->measure, "_mean");
+    for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
+        sn_series *series = sn_plot_series(plot, sn_grid_style(plot, grid, line, NULL));
+        for (size_t place = 0; place < grid->x->count; place++) {
+            const size_t point = sn_grid_point(grid, line, place);
+            sn_series_add_interval(series, sn_by_point_named(table, point, "exact_load"),
+                                   sn_by_point_at(table, point, column),
+                                   sn_by_point_at(table, point, sn_by_point_column(table, of->measure, "_mean_lo")),
+                                   sn_by_point_at(table, point, sn_by_point_column(table, of->measure, "_mean_hi")));
+        }
+    }
+    const char *theory = draw_theory(plot, grid, table, of)
+                             ? sn_plot_textf(plot,
+                                             " One synchronous step of Hopfield's rule from a pattern turns a sign "
+                                             "with a chance p; the theory is %s.",
+                                             of->theory_words)
+                             : "";
+    if (first) {
+        sn_plot_moment(plot, (sn_style){"load 0.138", .colour = SN_GREY}, HEBB_CAPACITY);
+    }
+    plot->caption =
+        sn_plot_textf(plot,
+                      "Bands are 95%% intervals, which cover the choice of patterns.%s With Hebb's weights, "
+                      "a very large Hopfield network loses its patterns at a load of 0.138.",
+                      theory);
+}
+
+void sn_plot_capacity(const sn_drawn_sweep *all)
+{
+    sn_study_grid grid = *all->grid; /* a view with the number of patterns along x, whichever key the others have */
+    const sn_grid_key *patterns = NULL;
+    for (const sn_grid_key *key = grid.keys; key < grid.keys + grid.key_count; key++) {
+        if (strcmp(key->name, "network.hebb.random") == 0 && key->numbers && key->count > 1) {
+            patterns = key;
+        }
+    }
+    if (!patterns || sn_by_point_column(all->table, "exact_load", "") < 0) {
+        return;
+    }
+    const sn_grid_key *other = all->grid->x - all->grid->keys == patterns - grid.keys ? all->grid->y : all->grid->x;
+    grid.y = other ? grid.keys + (other - all->grid->keys) : NULL;
+    grid.x = patterns;
+    grid.lines = grid.points / patterns->count;
+    for (const load_plot *of = plots; of < plots + SN_COUNT(plots); of++) {
+        plot_load(&grid, all->table, of);
+    }
+}
