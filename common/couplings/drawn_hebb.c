@@ -153,7 +153,7 @@ static sn_mask keep_view(const sn_bound_term *bound, const double *view, size_t 
 {
     double *kept = ((const drawn_hebb *)bound->self)->view;
     const size_t lanes = bound->grid->lanes;
-    sn_mask changed = {0};
+    sn_mask changed = (sn_mask)sn_splat(0);
     for (size_t at = lane, end = bound->grid->nodes * lanes; at < end; at += SN_MAX(lanes, SN_WIDTH)) {
         changed |= sn_load(kept + at) != sn_load(view + at);
         sn_put(kept + at, sn_load(view + at));
