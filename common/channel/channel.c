@@ -26,7 +26,7 @@ static bool resources_hold(const sn_channel *channel, uint32_t mobiles)
         holds &= channel->resource[mobile] < resources && channel->members[mobile] < mobiles &&
                  (!channel->n_serving || channel->serving[mobile] < channel->sites);
     }
-    return holds;
+    return holds && (!channel->even_load || (uint64_t)channel->sites * resources == mobiles);
 }
 
 static bool layout_holds(const sn_channel *channel, uint32_t mobiles)

@@ -31,6 +31,7 @@ static void declare(const sn_bound_term *bound, sn_store *store)
     channel *self = bound->self;
     sn_paths_declare(&self->paths, bound->plan, bound->term->channel, store);
     self->by_link = !sn_plan_shares_view(bound->plan) && !bound->plan->links->per_sender;
+    self->paths.only_sums = !self->by_link;
     if (self->by_link) {
         sn_store_state(store, self->weights, bound->grid->cells);
         sn_store_scratch(store, self->row, bound->plan->nodes);

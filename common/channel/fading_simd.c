@@ -10,9 +10,10 @@ enum { OWN_GROUP = (1 << 24) - 1, STRIP_COLUMNS = 4, STRIP = 32 };
 /* Keeps a gain from being exactly 0, as single precision would make it once in 10^7 draws. */
 #define DEEPEST_FADE 1e-12F
 
-/* A slot's amplitude as a weighted sum of samples. */
+/* Some slots' amplitudes as weighted sums of samples. */
 typedef struct interpolation {
-    sn_floats weight[SN_JAKES_TAPS];
+    sn_floats weight[SN_JAKES_TAPS][SN_JAKES_AHEAD];
+    uint32_t slots;
     size_t offset[SN_JAKES_TAPS]; /* from a path's first place */
 } interpolation;
 
@@ -81,7 +82,7 @@ SN_INLINE void shape_noise(strip *paths, const sn_path_set *set, float variance,
     }
 }
 
-SN_INLINE void put_gains(const sn_path_set *set, size_t at, sn_floats re, sn_floats im)
+SN_INLINE void put_fades(const sn_path_set *set, size_t at, size_t slot, sn_floats re, sn_floats im)
 {
     sn_floats power = im * im + DEEPEST_FADE;
     if (set->rician) {
@@ -90,8 +91,7 @@ SN_INLINE void put_gains(const sn_path_set *set, size_t at, sn_floats re, sn_flo
     } else {
         power += re * re;
     }
-    sn_put(set->faded + at, sn_load(set->mean + at) * sn_floats_to_doubles(power, 0));
-    sn_put(set->faded + at + SN_WIDTH, sn_load(set->mean + at + SN_WIDTH) * sn_floats_to_doubles(power, 1));
+    sn_put_floats(set->fades + slot * set->columns * set->units + at, power);
 }
 
 SN_INLINE void step_markov(const sn_path_set *set, size_t at, float decay, sn_complex_floats fresh)
@@ -102,22 +102,39 @@ SN_INLINE void step_markov(const sn_path_set *set, size_t at, float decay, sn_co
     im += fresh.im - decay * im;
     sn_put_floats(set->re + at, re);
     sn_put_floats(set->im + at, im);
-    put_gains(set, at, re, im);
+    put_fades(set, at, 0, re, im);
 }
 
-SN_INLINE void interpolate(const sn_path_set *set, size_t at, const float *samples, const interpolation *taps)
+/* Pass a constant for `slots`, so that the sums stay in registers. */
+SN_INLINE void interpolate(const sn_path_set *set, size_t at, const float *samples, const interpolation *taps,
+                           size_t slots)
 {
-    sn_floats re = taps->weight[0] * sn_load_floats(samples + taps->offset[0]);
-    sn_floats im = taps->weight[0] * sn_load_floats(samples + taps->offset[0] + set->width);
+    sn_complex_floats sum[SN_JAKES_AHEAD];
 #pragma GCC unroll 8
-    for (size_t tap = 1; tap < SN_JAKES_TAPS; tap++) {
-        re += taps->weight[tap] * sn_load_floats(samples + taps->offset[tap]);
-        im += taps->weight[tap] * sn_load_floats(samples + taps->offset[tap] + set->width);
+    for (size_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
+        const sn_floats re = sn_load_floats(samples + taps->offset[tap]);
+        const sn_floats im = sn_load_floats(samples + taps->offset[tap] + set->width);
+#pragma GCC unroll 4
+        for (size_t slot = 0; slot < slots; slot++) {
+            const sn_floats weight = taps->weight[tap][slot];
+            sum[slot].re = tap ? sum[slot].re + weight * re : weight * re;
+            sum[slot].im = tap ? sum[slot].im + weight * im : weight * im;
+        }
     }
-    put_gains(set, at, re, im);
+#pragma GCC unroll 4
+    for (size_t slot = 0; slot < slots; slot++) {
+        put_fades(set, at, slot, sum[slot].re, sum[slot].im);
+    }
 }
 
-/* Makes the gains too, while the samples are in the cache. The weights are copied so that they stay in registers. */
+SN_INLINE void interpolate_strip(const sn_path_set *set, const strip *paths, const interpolation *taps, size_t slots)
+{
+    for (size_t v = 0; v < paths->count; v++) {
+        interpolate(set, paths->at[v], paths->samples[v], taps, slots);
+    }
+}
+
+/* Makes the fades too, while the samples are in the cache. The weights are copied so that they stay in registers. */
 SN_INLINE void step_jakes(const sn_path_set *set, const strip *paths, const law *by)
 {
     const law next = *by;
@@ -134,14 +151,13 @@ SN_INLINE void step_jakes(const sn_path_set *set, const strip *paths, const law 
         sn_put_floats(samples + newest, re);
         sn_put_floats(samples + newest + set->width, im);
         if (!next.taps) {
-            put_gains(set, paths->at[v], re, im);
+            put_fades(set, paths->at[v], 0, re, im);
         }
     }
-    if (next.taps) {
-        const interpolation taps = *next.taps;
-        for (size_t v = 0; v < paths->count; v++) {
-            interpolate(set, paths->at[v], paths->samples[v], &taps);
-        }
+    if (next.taps && next.taps->slots == 1) {
+        interpolate_strip(set, paths, next.taps, 1);
+    } else if (next.taps) {
+        interpolate_strip(set, paths, next.taps, SN_JAKES_AHEAD);
     }
 }
 
@@ -196,43 +212,64 @@ static void draw_sample(const sn_paths *paths, uint32_t sample, const interpolat
     step_paths(paths, &by, true);
 }
 
-static void interpolate_set(sn_path_set set, interpolation taps)
+SN_INLINE void interpolate_set(sn_path_set set, interpolation taps, size_t slots)
 {
     for (size_t at = 0; at < set.columns * set.units; at += set.width) {
         for (size_t lane = 0; lane < set.width; lane += SN_INTS) {
-            interpolate(&set, at + lane, set.samples + at * 2 * SN_JAKES_ORDER + lane, &taps);
+            interpolate(&set, at + lane, set.samples + at * 2 * SN_JAKES_ORDER + lane, &taps, slots);
         }
     }
 }
 
-/* Blends the two rows of the channel's table that are nearest to the slot. */
-static interpolation interpolation_at(const sn_paths *paths, int32_t slot)
+static void interpolate_paths(const sn_paths *paths, const interpolation *taps)
+{
+    for (int own = 0; own < 2; own++) {
+        if (taps->slots == 1) {
+            interpolate_set(own ? paths->own : paths->cross, *taps, 1);
+        } else {
+            interpolate_set(own ? paths->own : paths->cross, *taps, SN_JAKES_AHEAD);
+        }
+    }
+}
+
+/* For each slot of the group that holds this one, blends the two nearest rows of the channel's table. Those that need
+ * other samples get fades that are never read. */
+static void choose_taps(const sn_paths *paths, int32_t slot, interpolation *taps)
 {
     const sn_channel *channel = paths->channel;
     const uint32_t oldest = sn_jakes_samples(channel, slot) - SN_JAKES_TAPS;
-    const double phase = (slot * channel->samples_per_slot - oldest) * SN_JAKES_PHASES;
-    const double *row = channel->interpolation + (size_t)phase * SN_JAKES_TAPS;
-    const double beyond = phase - (uint32_t)phase;
-    interpolation taps;
-    for (uint32_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
-        taps.weight[tap] = (sn_floats){0} + (float)(row[tap] + beyond * (row[SN_JAKES_TAPS + tap] - row[tap]));
-        taps.offset[tap] = sn_jakes_offset(&paths->own, oldest + tap);
+    taps->slots = paths->ahead;
+    for (uint32_t place = 0; place < paths->ahead; place++) {
+        const int32_t other = slot + (int32_t)place - (int32_t)*paths->place;
+        const int32_t used = sn_jakes_samples(channel, other) == oldest + SN_JAKES_TAPS ? other : slot;
+        const double phase = (used * channel->samples_per_slot - oldest) * SN_JAKES_PHASES;
+        const double *row = channel->interpolation + (size_t)phase * SN_JAKES_TAPS;
+        const double beyond = phase - (uint32_t)phase;
+        for (uint32_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
+            taps->weight[tap][place] =
+                (sn_floats){0} + (float)(row[tap] + beyond * (row[SN_JAKES_TAPS + tap] - row[tap]));
+        }
     }
-    return taps;
+    for (uint32_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
+        taps->offset[tap] = sn_jakes_offset(&paths->own, oldest + tap);
+    }
 }
 
-static void fade_jakes(const sn_paths *paths, int32_t slot)
+static void fade_jakes(const sn_paths *paths, int32_t slot, bool stepped)
 {
     const sn_channel *channel = paths->channel;
     const uint32_t first = sn_jakes_samples(channel, slot - 1);
     const uint32_t end = sn_jakes_samples(channel, slot);
-    const interpolation taps = interpolation_at(paths, slot);
+    if (first == end && *paths->place > 0 && !stepped) {
+        return;
+    }
+    interpolation taps;
+    choose_taps(paths, slot, &taps);
     for (uint32_t sample = first; sample < end; sample++) {
-        draw_sample(paths, sample, channel->samples_per_slot < 1 ? &taps : NULL);
+        draw_sample(paths, sample, channel->samples_per_slot < 1 && sample + 1 == end ? &taps : NULL);
     }
     if (first == end) {
-        interpolate_set(paths->cross, taps);
-        interpolate_set(paths->own, taps);
+        interpolate_paths(paths, &taps);
     }
 }
 
@@ -246,11 +283,23 @@ static void fade_markov(const sn_paths *paths, int32_t slot)
     step_paths(paths, &by, false);
 }
 
-void SN_SIMD(sn_paths_fade)(const sn_paths *paths, int32_t slot)
+static void apply_fades(sn_path_set set, const float *fades)
 {
+    for (size_t at = 0; at < set.columns * set.units; at += SN_WIDTH) {
+        sn_put(set.faded + at, sn_load(set.mean + at) * sn_load_as_doubles(fades + at));
+    }
+}
+
+void SN_SIMD(sn_paths_fade)(const sn_paths *paths, int32_t slot, bool stepped)
+{
+    *paths->place = (uint32_t)slot % paths->ahead;
     if (sn_channel_is_jakes(paths->channel)) {
-        fade_jakes(paths, slot);
+        fade_jakes(paths, slot, stepped);
     } else {
         fade_markov(paths, slot);
+    }
+    apply_fades(paths->own, sn_path_fades(paths, &paths->own));
+    if (!paths->only_sums) {
+        apply_fades(paths->cross, sn_path_fades(paths, &paths->cross));
     }
 }

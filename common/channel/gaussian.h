@@ -40,6 +40,15 @@ SN_INLINE sn_vec sn_floats_to_doubles(sn_floats values, int half)
 #endif
 }
 
+SN_INLINE sn_vec sn_load_as_doubles(const float *from)
+{
+#ifdef __AVX2__
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#else
+    return (sn_vec){from[0], from[1]};
+#endif
+}
+
 /* Minus the logarithm of a uniform draw: exponential with mean 1, and never negative. */
 SN_INLINE sn_floats sn_exponential_floats(sn_words words)
 {

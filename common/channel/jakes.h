@@ -10,6 +10,7 @@ enum {
     SN_JAKES_ORDER = 12, /* samples that a path keeps; sample n is in place n modulo this */
     SN_JAKES_TAPS = 8,   /* the newest ones, from which a slot between the middle two is interpolated */
     SN_JAKES_PHASES = 64,
+    SN_JAKES_AHEAD = 4, /* slots that slow fading interpolates at once, so that samples are read less often */
     SN_JAKES_PREDICTION_LENGTH = (SN_JAKES_ORDER + 1) * (SN_JAKES_ORDER + 1),
     SN_JAKES_INTERPOLATION_LENGTH = (SN_JAKES_PHASES + 1) * SN_JAKES_TAPS,
 };
@@ -30,6 +31,14 @@ static inline size_t sn_jakes_offset(const sn_path_set *set, uint32_t sample)
 static inline bool sn_channel_is_jakes(const sn_channel *channel)
 {
     return channel->fading && channel->n_prediction;
+}
+
+/* Slots worked out ahead are worked out again after a new sample or a step, so those must be rare. */
+static inline uint32_t sn_jakes_ahead(const sn_channel *channel)
+{
+    const bool slow = sn_channel_is_jakes(channel) && channel->samples_per_slot * SN_JAKES_AHEAD * 2 <= 1 &&
+                      (!channel->step_slots || channel->step_slots >= SN_JAKES_AHEAD * 2);
+    return slow ? SN_JAKES_AHEAD : 1;
 }
 
 /* How many samples have been drawn once a slot has been entered. */

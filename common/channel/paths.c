@@ -20,6 +20,8 @@ static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, const
     sn_store_state(store, set->samples, jakes ? paths * 2 * SN_JAKES_ORDER : 0);
     set->rician = sn_channel_is_rician(channel);
     sn_store_state(store, set->steady, set->rician ? paths : 0);
+    const uint32_t ahead = sn_jakes_ahead(channel);
+    sn_store_add(store, &set->fades, fading ? ahead * paths : 0, sizeof *set->fades, ahead == 1);
     sn_store_scratch(store, set->faded, fading ? paths : 0);
 }
 
@@ -40,6 +42,7 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
                         .lanes = lanes,
                         .receiver_per_link = receiver_per_link,
                         .pruned = pruned,
+                        .ahead = sn_jakes_ahead(channel),
                         .own_first = hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
     declare_set(&paths->cross, receiver_per_link ? plan->count : cells, columns, channel, store);
@@ -52,6 +55,8 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     sn_store_scratch(store, paths->cell_rest, (size_t)cells * lanes);
     sn_store_scratch(store, paths->beside, sn_units(plan->nodes, lanes));
     sn_store_scratch(store, paths->heard, paths->cross.units);
+    sn_store_scratch(store, paths->place, 1);
+    sn_store_scratch(store, paths->repeated, columns * sn_repeated_width(paths));
     sn_store_scratch(store, paths->candidate_gains, transmitters);
     sn_store_scratch(store, paths->strongest, columns);
 }
@@ -227,7 +232,7 @@ bool sn_paths_advance(const sn_paths *paths, int32_t slot)
         fill_lane(paths, &drop, lane);
     }
     if (channel->fading) {
-        SN_SIMD_PICK(sn_paths_fade)(paths, slot);
+        SN_SIMD_PICK(sn_paths_fade)(paths, slot, steps);
     }
     return steps;
 }

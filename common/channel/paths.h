@@ -17,7 +17,8 @@ typedef struct sn_path_set {
     float *re, *im; /* the amplitude under Gauss-Markov fading */
     float *samples; /* or under Jakes's spectrum, as in channel/jakes.h */
     size_t width;   /* the lanes, or a chunk of rows if there is one lane */
-    double *faded;
+    float *fades;   /* [slot % ahead][path]: what fading multiplies each mean by */
+    double *faded;  /* that product, in the present slot */
     bool rician;
     float *steady; /* if so, the steady amplitude, where the scattered part has a power of 1 */
 } sn_path_set;
@@ -28,6 +29,8 @@ typedef struct sn_paths {
     uint32_t nodes, first, count, lanes;
     bool receiver_per_link; /* a receiver for each link of the block, not one for each cell of the network */
     bool pruned;            /* only the strongest sources are kept, so they differ between lanes */
+    bool only_sums;         /* only sn_paths_sum reads the cross paths, so they need no `faded` */
+    uint32_t ahead;         /* how many slots' fades are worked out at once */
     uint32_t own_first;     /* the mobile of the first own path */
     sn_path_set cross, own;
     int32_t *source; /* of each cross path */
@@ -37,6 +40,8 @@ typedef struct sn_paths {
     double *cell_total, *cell_rest;      /* [cell][lane] */
     double *beside;                      /* [own unit]: from the others in its cell */
     double *heard;                       /* [receiver unit]: from other cells */
+    uint32_t *place;                     /* the present slot modulo `ahead` */
+    double *repeated;                    /* [column][sn_repeated_width]: powers by resource, if resources repeat */
     double *candidate_gains, *strongest; /* [transmitter], [column] */
 } sn_paths;
 
@@ -52,6 +57,19 @@ sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane);
 static inline const double *sn_path_gains(const sn_paths *paths, const sn_path_set *set)
 {
     return paths->channel->fading ? set->faded : set->mean;
+}
+
+static inline const float *sn_path_fades(const sn_paths *paths, const sn_path_set *set)
+{
+    return set->fades + *paths->place * set->columns * set->units;
+}
+
+/* If receivers take the resources in turn, a run of them hears a run of powers. This is room for a run of 4 chunks from
+ * any resource; 0 if they do not. */
+static inline size_t sn_repeated_width(const sn_paths *paths)
+{
+    const bool repeats = paths->lanes == 1 && !paths->pruned && paths->channel->even_load;
+    return repeats ? sn_channel_resources(paths->channel) + (size_t)4 * SN_CHUNK : 0;
 }
 
 static inline size_t sn_own_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
@@ -73,7 +91,7 @@ uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_
 int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place);
 
 /* fading_simd.c */
-SN_SIMD_DECLARE(void, sn_paths_fade, (const sn_paths *paths, int32_t slot));
+SN_SIMD_DECLARE(void, sn_paths_fade, (const sn_paths *paths, int32_t slot, bool stepped));
 /* sums_simd.c: the interference when all receivers have one view of the powers. */
 SN_SIMD_DECLARE(void, sn_paths_sum, (const sn_paths *paths, const sn_sum *sum));
 /* weights_simd.c: a link's row of the gain matrix, with 0 for itself. It writes only those on the same resource. */

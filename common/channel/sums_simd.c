@@ -1,8 +1,9 @@
 /* Interference from one view of the powers, in work that grows with the paths and not with pairs of links. */
+#include "channel/gaussian.h"
 #include "channel/paths.h"
 #include "couplings/cells.h"
 
-typedef enum reading { IN_A_ROW, ONE_FOR_ALL, SCATTERED } reading;
+typedef enum reading { IN_A_ROW, ONE_FOR_ALL, REPEATED, SCATTERED } reading;
 
 /* Sums each cell's mobiles forwards and then backwards, which gives each the total of those before and after it. */
 SN_INLINE void sum_cells(const sn_paths *paths, const double *power_w, size_t lanes, bool weighted)
@@ -34,12 +35,17 @@ SN_INLINE void sum_cells(const sn_paths *paths, const double *power_w, size_t la
     }
 }
 
-SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t unit, size_t chunks, reading how)
+SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t unit, size_t chunks, reading how,
+                         bool fading)
 {
     enum { MOST_CHUNKS = 4 };
     const size_t lanes = paths->lanes;
     const size_t stride = paths->cross.units;
-    const double *gain = sn_path_gains(paths, &paths->cross) + unit;
+    const double *gain = paths->cross.mean + unit;
+    const float *fades = fading ? sn_path_fades(paths, &paths->cross) + unit : NULL;
+    const size_t run_stride = sn_repeated_width(paths);
+    const size_t receiver = unit + (paths->receiver_per_link ? paths->first : 0);
+    const double *run = how == REPEATED ? paths->repeated + receiver % sn_channel_resources(paths->channel) : NULL;
     const int32_t *source = paths->source + unit;
     const double *in_lane[MOST_CHUNKS];
     sn_vec total[MOST_CHUNKS * SN_CHUNK_VECTORS] = {0};
@@ -56,6 +62,8 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
                 power_w = sn_load(in_lane[c] + (size_t)source[c * SN_CHUNK] * lanes + within);
             } else if (how == ONE_FOR_ALL) {
                 power_w = sn_splat(sources[source[0]]);
+            } else if (how == REPEATED) {
+                power_w = sn_load(run + column * run_stride + v * SN_WIDTH);
             } else if (lanes == 1) {
                 power_w = sn_gather(sources, source + v * SN_WIDTH);
             } else {
@@ -63,7 +71,9 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
                     power_w[i] = in_lane[c][(size_t)source[v * SN_WIDTH + i] * lanes + within + i];
                 }
             }
-            total[v] = sn_fma(sn_load(gain + v * SN_WIDTH), power_w, total[v]);
+            const sn_vec mean = sn_load(gain + v * SN_WIDTH);
+            total[v] = sn_fma(fading ? mean * sn_load_as_doubles(fades + column * stride + v * SN_WIDTH) : mean,
+                              power_w, total[v]);
         }
     }
     for (size_t v = 0; v < chunks * SN_CHUNK_VECTORS; v++) {
@@ -71,30 +81,56 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
     }
 }
 
-SN_INLINE void hear(const sn_paths *paths, const double *sources, size_t unit, size_t end, reading how)
+SN_INLINE void hear(const sn_paths *paths, const double *sources, size_t unit, size_t end, reading how, bool fading)
 {
     for (; unit + (size_t)4 * SN_CHUNK <= end; unit += (size_t)4 * SN_CHUNK) {
-        hear_tile(paths, sources, unit, 4, how);
+        hear_tile(paths, sources, unit, 4, how, fading);
     }
     if (unit + (size_t)3 * SN_CHUNK == end) {
-        hear_tile(paths, sources, unit, 3, how);
+        hear_tile(paths, sources, unit, 3, how, fading);
         return;
     }
     for (; unit < end; unit += SN_CHUNK) {
-        hear_tile(paths, sources, unit, 1, how);
+        hear_tile(paths, sources, unit, 1, how, fading);
+    }
+}
+
+/* Under even load, a column's source on resource r is number column * resources + r, be it a cell or a mobile. */
+static void repeat_sources(const sn_paths *paths, const double *sources)
+{
+    const size_t resources = sn_channel_resources(paths->channel);
+    const size_t width = sn_repeated_width(paths);
+    for (size_t place = 0, resource = 0; place < width;
+         place++, resource = resource + 1 < resources ? resource + 1 : 0) {
+        for (size_t column = 0; column < paths->cross.columns; column++) {
+            paths->repeated[column * width + place] = sources[column * resources + resource];
+        }
+    }
+}
+
+SN_INLINE void hear_sources(const sn_paths *paths, const double *sources, const sn_sum *sum, bool fading)
+{
+    const size_t begin = paths->receiver_per_link ? sum->begin : 0;
+    const size_t end = paths->receiver_per_link ? sum->end : paths->cross.units;
+    if (!paths->pruned && paths->lanes > 1) {
+        hear(paths, sources, begin, end, IN_A_ROW, fading);
+    } else if (!paths->pruned && sn_channel_resources(paths->channel) == 1) {
+        hear(paths, sources, begin, end, ONE_FOR_ALL, fading);
+    } else if (sn_repeated_width(paths) &&
+               end - begin >= sn_repeated_width(paths) * 2) { /* enough to pay for the copy */
+        repeat_sources(paths, sources);
+        hear(paths, sources, begin, end, REPEATED, fading);
+    } else {
+        hear(paths, sources, begin, end, SCATTERED, fading);
     }
 }
 
 static void hear_other_cells(const sn_paths *paths, const double *sources, const sn_sum *sum)
 {
-    const size_t begin = paths->receiver_per_link ? sum->begin : 0;
-    const size_t end = paths->receiver_per_link ? sum->end : paths->cross.units;
-    if (!paths->pruned && paths->lanes > 1) {
-        hear(paths, sources, begin, end, IN_A_ROW);
-    } else if (!paths->pruned && sn_channel_resources(paths->channel) == 1) {
-        hear(paths, sources, begin, end, ONE_FOR_ALL);
+    if (paths->channel->fading) {
+        hear_sources(paths, sources, sum, true);
     } else {
-        hear(paths, sources, begin, end, SCATTERED);
+        hear_sources(paths, sources, sum, false);
     }
 }
 

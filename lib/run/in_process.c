@@ -20,10 +20,14 @@ typedef struct batching {
 /* As many lanes as keep a batch in the core's own cache, and still give every thread some. */
 static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
 {
-    enum { CACHE_BYTES = 224 << 10, WIDEST = 64, LARGE_BYTES = 256 << 20 };
+    enum { CACHE_BYTES = 224 << 10, SHARED_CACHE_BYTES = 8 << 20, WIDEST = 64, LARGE_BYTES = 256 << 20 };
     const sn_plan *plan = &job->experiment->plan;
     const size_t bytes = sn_engine_bytes(plan, SN_CHUNK);
     if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || bytes > LARGE_BYTES) {
+        return 1;
+    }
+    /* A large channel that varies is read whole in every slot, and one trial's is enough to fill the cache. */
+    if (plan->varying && sn_plan_shares_view(plan) && plan->nodes >= 256 && bytes > SHARED_CACHE_BYTES) {
         return 1;
     }
     /* When one node fires in a slot, only the outputs are read, and it takes many lanes to fill the core. */

@@ -101,3 +101,18 @@ Test(channel_one_result, a_still_drop_looks_ahead_and_stops_early_at_its_own_opt
                        sn_number_at(ran.summary, "exact.total_power_w"),
                    1, 1e-8);
 }
+
+/* Large enough for one trial's sums to read runs of powers, and slow enough for slots to be interpolated ahead. */
+Test(channel_one_result, many_sectors_under_slow_fading_give_the_same_bits_alone_as_in_a_batch, .timeout = 120)
+{
+    const char *changes[] = {"direction: uplink", "direction: downlink", "speed_kmh: 900, mobility: {step_m: 2.6}"};
+    for (size_t i = 0; i < SN_COUNT(changes); i++) {
+        const char *scenario = sn_radio_scenario(
+            sn_textf("layout: {rings: 1, sectors: 3, users_per_cell: 9}, fading: {doppler_hz: 30}, %s", changes[i]),
+            "rule: log\nslots: 30\ntrials: 8\nmeasure: {baseline_drops: 0}");
+        g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario);
+        g_autofree unsigned char *whole = sn_test_results(experiment, 0, 8, 1);
+        expect_split(experiment, whole, 5, 1, (sn_test_split){1, 1, 6}, scenario);
+        expect_split(experiment, whole, 2, 1, (sn_test_split){2, 1, -1}, scenario);
+    }
+}
