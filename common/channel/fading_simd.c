@@ -105,20 +105,34 @@ SN_INLINE void step_markov(const sn_path_set *set, size_t at, float decay, sn_co
     put_fades(set, at, 0, re, im);
 }
 
-/* Pass a constant for `slots`, so that the sums stay in registers. */
+SN_INLINE void add_tap(sn_complex_floats *sum, const float *sample, size_t width, const sn_floats *weight, size_t slots,
+                       bool first)
+{
+    const sn_floats re = sn_load_floats(sample);
+    const sn_floats im = sn_load_floats(sample + width);
+#pragma GCC unroll 4
+    for (size_t slot = 0; slot < slots; slot++) {
+        sum[slot].re = first ? weight[slot] * re : sum[slot].re + weight[slot] * re;
+        sum[slot].im = first ? weight[slot] * im : sum[slot].im + weight[slot] * im;
+    }
+}
+
+/* Pass a constant for `slots`, so that the sums stay in registers. With several, the taps must stay a loop: unrolled,
+ * GCC finishes one sum before it starts the next, and each addition waits for the last. */
 SN_INLINE void interpolate(const sn_path_set *set, size_t at, const float *samples, const interpolation *taps,
                            size_t slots)
 {
     sn_complex_floats sum[SN_JAKES_AHEAD];
+    add_tap(sum, samples + taps->offset[0], set->width, taps->weight[0], slots, true);
+    if (slots == 1) {
 #pragma GCC unroll 8
-    for (size_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
-        const sn_floats re = sn_load_floats(samples + taps->offset[tap]);
-        const sn_floats im = sn_load_floats(samples + taps->offset[tap] + set->width);
-#pragma GCC unroll 4
-        for (size_t slot = 0; slot < slots; slot++) {
-            const sn_floats weight = taps->weight[tap][slot];
-            sum[slot].re = tap ? sum[slot].re + weight * re : weight * re;
-            sum[slot].im = tap ? sum[slot].im + weight * im : weight * im;
+        for (size_t tap = 1; tap < SN_JAKES_TAPS; tap++) {
+            add_tap(sum, samples + taps->offset[tap], set->width, taps->weight[tap], 1, false);
+        }
+    } else {
+#pragma GCC unroll 1
+        for (size_t tap = 1; tap < SN_JAKES_TAPS; tap++) {
+            add_tap(sum, samples + taps->offset[tap], set->width, taps->weight[tap], slots, false);
         }
     }
 #pragma GCC unroll 4
