@@ -14,6 +14,6 @@ trials: 20                    # drops
 measure: {baseline_drops: 0}  # they would be the same at every point
 sweep:
   show: sum_rate_bps_hz, sir_p5_db, total_power_w
-  criterion: outage<0.05
+  criterion: sir_p5_db>-10
   rule.p0_dbm: [-110, -100, -90, -80, -70, -60]
   rule.alpha: [0.4, 0.6, 0.8, 1]

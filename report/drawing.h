@@ -97,6 +97,17 @@ sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
 /* Those in models/, which draw what only some folders hold. */
 sn_drawer sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
 
+/* The quantities of distributions.csv. */
+typedef struct sn_distributed {
+    const char *name, *title, *label;
+    bool of_network; /* its rows have the policy `network`, as no rule changes it */
+} sn_distributed;
+
+enum { SN_DISTRIBUTED = 6 };
+extern const sn_distributed sn_distributed_quantities[SN_DISTRIBUTED];
+/* If the run was set beside 3GPP's calibration, draws the companies' results for the quantity and credits them. */
+void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *quantity);
+
 /* An upright line where the first trial settled. */
 void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run);
 /* Whether a measure, summed up as in the summary's "trials", took both 0 and 1 and nothing else. */

@@ -127,7 +127,7 @@ def run_numpy(drops: int, slots: int) -> tuple[float, float]:
     rng = np.random.Generator(np.random.SFC64(0))
     mean = make_drops(drops, rng)
     filters = make_filters(slots, SAMPLES_PER_SLOT)
-    batch = 2 * USERS  # which stays in the cache
+    batch = USERS  # one drop, which stays in the cache
     rate = sum(numpy_batch(mean[first:first + batch], slots, filters, rng) for first in range(0, len(mean), batch))
     return rate, time.perf_counter() - start
 

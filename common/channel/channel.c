@@ -26,6 +26,10 @@ static bool resources_hold(const sn_channel *channel, uint32_t mobiles)
         holds &= channel->resource[mobile] < resources && channel->members[mobile] < mobiles &&
                  (!channel->n_serving || channel->serving[mobile] < channel->sites);
     }
+    for (uint32_t mobile = 0; channel->even_load && mobile < mobiles; mobile++) {
+        holds &= channel->resource[mobile] == mobile % resources &&
+                 channel->member_start[mobile % resources] == mobile % resources * channel->sites;
+    }
     return holds && (!channel->even_load || (uint64_t)channel->sites * resources == mobiles);
 }
 

@@ -274,6 +274,7 @@ static void fade_jakes(const sn_paths *paths, int32_t slot, bool stepped)
     const sn_channel *channel = paths->channel;
     const uint32_t first = sn_jakes_samples(channel, slot - 1);
     const uint32_t end = sn_jakes_samples(channel, slot);
+    *paths->place = sn_jakes_place(channel, slot, paths->ahead);
     if (first == end && *paths->place > 0 && !stepped) {
         return;
     }
@@ -306,7 +307,6 @@ static void apply_fades(sn_path_set set, const float *fades)
 
 void SN_SIMD(sn_paths_fade)(const sn_paths *paths, int32_t slot, bool stepped)
 {
-    *paths->place = (uint32_t)slot % paths->ahead;
     if (sn_channel_is_jakes(paths->channel)) {
         fade_jakes(paths, slot, stepped);
     } else {

@@ -6,6 +6,8 @@
 
 #include "channel/paths.h"
 
+#include <math.h>
+
 enum {
     SN_JAKES_ORDER = 12, /* samples that a path keeps; sample n is in place n modulo this */
     SN_JAKES_TAPS = 8,   /* the newest ones, from which a slot between the middle two is interpolated */
@@ -45,6 +47,14 @@ static inline uint32_t sn_jakes_ahead(const sn_channel *channel)
 static inline uint32_t sn_jakes_samples(const sn_channel *channel, int32_t slot)
 {
     return slot < 0 ? 0 : (uint32_t)(slot * channel->samples_per_slot) + SN_JAKES_TAPS;
+}
+
+/* A slot's place in its group of `ahead` slots. Groups start afresh with each sample, so that little is wasted. */
+static inline uint32_t sn_jakes_place(const sn_channel *channel, int32_t slot, uint32_t ahead)
+{
+    const uint32_t later_samples = sn_jakes_samples(channel, slot) - SN_JAKES_TAPS;
+    const uint32_t first_slot = later_samples ? (uint32_t)ceil(later_samples / channel->samples_per_slot) : 0;
+    return ((uint32_t)slot - first_slot) % ahead;
 }
 
 /* For a sample with so many before it: the variance of its fresh draw, then the weights of the samples 1, 2... back. */

@@ -17,7 +17,7 @@ typedef struct sn_path_set {
     float *re, *im; /* the amplitude under Gauss-Markov fading */
     float *samples; /* or under Jakes's spectrum, as in channel/jakes.h */
     size_t width;   /* the lanes, or a chunk of rows if there is one lane */
-    float *fades;   /* [slot % ahead][path]: what fading multiplies each mean by */
+    float *fades;   /* [place][path]: what fading multiplies each mean by */
     double *faded;  /* that product, in the present slot */
     bool rician;
     float *steady; /* if so, the steady amplitude, where the scattered part has a power of 1 */
@@ -40,7 +40,7 @@ typedef struct sn_paths {
     double *cell_total, *cell_rest;      /* [cell][lane] */
     double *beside;                      /* [own unit]: from the others in its cell */
     double *heard;                       /* [receiver unit]: from other cells */
-    uint32_t *place;                     /* the present slot modulo `ahead` */
+    uint32_t *place;                     /* which of those is the present slot */
     double *repeated;                    /* [column][sn_repeated_width]: powers by resource, if resources repeat */
     double *candidate_gains, *strongest; /* [transmitter], [column] */
 } sn_paths;

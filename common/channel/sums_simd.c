@@ -100,10 +100,11 @@ static void repeat_sources(const sn_paths *paths, const double *sources)
 {
     const size_t resources = sn_channel_resources(paths->channel);
     const size_t width = sn_repeated_width(paths);
-    for (size_t place = 0, resource = 0; place < width;
-         place++, resource = resource + 1 < resources ? resource + 1 : 0) {
-        for (size_t column = 0; column < paths->cross.columns; column++) {
-            paths->repeated[column * width + place] = sources[column * resources + resource];
+    for (size_t column = 0; column < paths->cross.columns; column++) {
+        const double *from = sources + column * resources;
+        double *to = paths->repeated + column * width;
+        for (size_t place = 0; place < width; place += resources) {
+            memcpy(to + place, from, SN_MIN(resources, width - place) * sizeof *to);
         }
     }
 }

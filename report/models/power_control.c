@@ -3,9 +3,20 @@
 
 enum { MOST_JOINED = 400, FEW_LINKS = 8 };
 
+const sn_distributed sn_distributed_quantities[SN_DISTRIBUTED] = {
+    {"sir_db", "Distribution of SIR", "SIR (dB)"},
+    {"power_dbm", "Distribution of power", "power (dBm)"},
+    {"rate_bps_hz", "Distribution of rate", "rate (bit/s/Hz)"},
+    {"coupling_loss_db", "Distribution of coupling loss", "loss to the serving cell (dB)", true},
+    {"geometry_db", "Distribution of geometry", "downlink SIR at full power (dB)", true},
+    {"geometry_without_noise_db", "Distribution of geometry without noise", "downlink SIR without noise (dB)", true},
+};
+
 typedef struct place {
     double x, y;
     size_t serving;
+    double azimuth_deg; /* of a sector; else NAN */
+    bool indoor;
 } place;
 
 /* Keeps the last slot in the file. */
@@ -24,7 +35,8 @@ static void read_layout(const sn_saved_run *run, GArray *sites, GArray *mobiles)
             g_array_set_size(list, 0);
         }
         const place at = {sn_table_number(table, x), sn_table_number(table, y),
-                          site >= 0 && site < sites->len ? (size_t)site : SIZE_MAX};
+                          site >= 0 && site < sites->len ? (size_t)site : SIZE_MAX,
+                          sn_table_named(table, "azimuth_deg"), !isnan(sn_table_named(table, "depth_m"))};
         g_array_append_val(list, at);
     }
 }
@@ -46,6 +58,32 @@ static void draw_cells(sn_plot *plot, const GArray *sites, double spacing_m)
             sn_series_add(edges, at->x + spacing_m / sqrt(3) * cos(angle), at->y + spacing_m / sqrt(3) * sin(angle));
         }
         sn_series_add(edges, NAN, NAN);
+    }
+}
+
+/* An arrow's shaft and head, the way that each sector faces. */
+static void draw_sectors(sn_plot *plot, const GArray *sites, const GArray *mobiles, double spacing_m)
+{
+    double reach_m = 0;
+    for (size_t i = 0; i < mobiles->len && sites->len; i++) {
+        const place *mobile = &g_array_index(mobiles, place, i);
+        reach_m = fmax(
+            reach_m, hypot(mobile->x - g_array_index(sites, place, 0).x, mobile->y - g_array_index(sites, place, 0).y));
+    }
+    const double length_m = isnan(spacing_m) ? 0.1 * reach_m : 0.3 * spacing_m;
+    const double corners[][2] = {{0, 0}, {1, 0}, {0.75, 0.2}, {0.75, -0.2}, {1, 0}, {NAN, NAN}}; /* length, angle */
+    sn_series *arrows = NULL;
+    for (size_t i = 0; i < sites->len; i++) {
+        const place *site = &g_array_index(sites, place, i);
+        if (isnan(site->azimuth_deg)) {
+            continue;
+        }
+        arrows = arrows ? arrows : sn_plot_series(plot, (sn_style){"sector's azimuth", SN_PATH, SN_INK, .size = 0.6});
+        for (size_t corner = 0; corner < SN_COUNT(corners); corner++) {
+            const double angle = site->azimuth_deg * G_PI / 180 + corners[corner][1];
+            sn_series_add(arrows, site->x + length_m * corners[corner][0] * cos(angle),
+                          site->y + length_m * corners[corner][0] * sin(angle));
+        }
     }
 }
 
@@ -87,18 +125,26 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
     if (mobiles->len <= MOST_JOINED) {
         draw_links(plot, sites, mobiles, spacing_m);
     }
+    if (sites->len <= MOST_JOINED) {
+        draw_sectors(plot, sites, mobiles, spacing_m);
+    }
     const bool paired = !sn_value_find(run->scenario, "network.direction");
     sn_series *masts = sn_plot_series(
         plot, (sn_style){paired ? "transmitter" : "site", SN_DOTS, SN_INK, SN_TRIANGLE, .size = paired ? 0.7 : 1.2});
     for (size_t i = 0; i < sites->len; i++) {
         sn_series_add(masts, g_array_index(sites, place, i).x, g_array_index(sites, place, i).y);
     }
-    sn_series *users = sn_plot_series(plot, (sn_style){NULL, SN_DOTS});
+    const bool has_indoors = setting(run, "network.layout.indoor_share") > 0;
+    sn_series *users =
+        sn_plot_series(plot, (sn_style){has_indoors ? "outdoors" : NULL, SN_DOTS, has_indoors ? SN_GREY : 0});
+    sn_series *indoors =
+        has_indoors ? sn_plot_series(plot, (sn_style){"indoors", SN_DOTS, SN_GREY, SN_SQUARE, .size = 0.8}) : users;
     sn_series *absent = NULL;
     for (size_t i = 0; i < mobiles->len; i++) {
         const place *at = &g_array_index(mobiles, place, i);
         if (json_is_number(json_array_get(sir_db, i))) {
-            sn_series_add_shaded(users, at->x, at->y, json_number_value(json_array_get(sir_db, i)));
+            sn_series_add_shaded(at->indoor ? indoors : users, at->x, at->y,
+                                 json_number_value(json_array_get(sir_db, i)));
         } else {
             absent =
                 absent ? absent : sn_plot_series(plot, (sn_style){"absent or removed", SN_DOTS, SN_GREY, SN_CROSS});
@@ -108,9 +154,9 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
 }
 
 /* Among several runs, only the rules are laid over each other. */
-static void plot_distribution(sn_report *report, const sn_saved_run *run, const char *wanted, const char *title,
-                              const char *label)
+static void plot_distribution(sn_report *report, const sn_saved_run *run, const sn_distributed *of)
 {
+    const char *wanted = of->name;
     g_autoptr(sn_table) table = sn_run_table(run, "distributions.csv");
     const int policy = sn_table_column(table, "policy");
     const int quantity = sn_table_column(table, "quantity");
@@ -118,18 +164,25 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
     g_autofree char *current = NULL;
     sn_series *series = NULL;
     while (sn_table_next(table)) {
-        const bool is_rule = strcmp(sn_table_text(table, policy), "rule") == 0;
+        const bool is_rule = of->of_network || strcmp(sn_table_text(table, policy), "rule") == 0;
         if (strcmp(sn_table_text(table, quantity), wanted) != 0 || (run->label && !is_rule)) {
             continue;
         }
         if (g_strcmp0(current, sn_table_text(table, policy)) != 0) {
             g_free(current);
             current = g_strdup(sn_table_text(table, policy));
-            sn_plot *plot = sn_report_shared_plot(report, name, title);
-            plot->x = (sn_plot_axis){label};
+            sn_plot *plot = sn_report_shared_plot(report, name, of->title);
+            plot->x = (sn_plot_axis){of->label};
             plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
-            plot->caption = "Over all links and measured slots. Bands are 95% intervals over drops.";
-            const char *words = is_rule ? json_string_value(sn_run_json(run, "rule")) : current;
+            if (!plot->caption) {
+                plot->caption = of->of_network
+                                    ? "Over all users, without fading. The curve's band is its 95% interval over drops."
+                                    : "Over all links and measured slots. Bands are 95% intervals over drops.";
+                sn_plot_calibration(plot, run, wanted);
+            }
+            const char *words = of->of_network ? "this run"
+                                : is_rule      ? json_string_value(sn_run_json(run, "rule"))
+                                               : current;
             series =
                 sn_plot_series(plot, (sn_style){run->label ? run->label : words, SN_STEPS, run->colour,
                                                 .dashed = !is_rule, .size = is_rule ? 1.4 : 0.8,
@@ -241,9 +294,9 @@ void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
         return;
     }
     plot_map(report, run);
-    plot_distribution(report, run, "sir_db", "Distribution of SIR", "SIR (dB)");
-    plot_distribution(report, run, "power_dbm", "Distribution of power", "power (dBm)");
-    plot_distribution(report, run, "rate_bps_hz", "Distribution of rate", "rate (bit/s/Hz)");
+    for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
+        plot_distribution(report, run, &sn_distributed_quantities[i]);
+    }
     plot_baselines(report, run, "sum_rate_bps_hz", "Sum rate beside the baselines");
     plot_baselines(report, run, "outage", "Outage beside the baselines");
     plot_link_outage(report, run);

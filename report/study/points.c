@@ -119,9 +119,58 @@ static void plot_spreads(const sn_drawn_sweep *all)
     }
 }
 
+static bool varies_network(const sn_study_grid *grid)
+{
+    bool varies = false;
+    for (size_t i = 0; i < grid->key_count; i++) {
+        varies |= grid->keys[i].count > 1 && (g_str_has_prefix(grid->keys[i].name, "network") ||
+                                              g_str_has_prefix(grid->keys[i].name, "measure.site_power"));
+    }
+    return varies;
+}
+
+/* Each point's CDF over its users. */
+static void plot_users(const sn_study_grid *grid)
+{
+    g_autoptr(sn_table) table = sn_run_table(grid->run, "distributions.csv");
+    const int policy = sn_table_column(table, "policy");
+    const int quantity = sn_table_column(table, "quantity");
+    const bool with_network = varies_network(grid);
+    sn_series **series[SN_DISTRIBUTED] = {0};
+    sn_series *last = NULL;
+    for (size_t point; sn_table_next(table) && (point = point_of(table, grid)) < grid->points;) {
+        for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
+            const sn_distributed *of = &sn_distributed_quantities[i];
+            if (strcmp(sn_table_text(table, quantity), of->name) != 0 || (of->of_network && !with_network) ||
+                strcmp(sn_table_text(table, policy), of->of_network ? "network" : "rule") != 0) {
+                continue;
+            }
+            if (!series[i]) {
+                g_autofree char *name = g_strconcat("sweep-distribution-", of->name, NULL);
+                sn_plot *plot = sn_report_shared_plot(grid->report, name, of->title);
+                plot->x = (sn_plot_axis){of->label};
+                plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
+                series[i] = open_points(plot, grid, SN_STEPS);
+                plot->caption = sn_plot_textf(plot, "Over all users of all drops. %s", plot->caption);
+            }
+            if (series[i][point]) {
+                if (last != series[i][point]) { /* a CDF rises from 0 */
+                    last = series[i][point];
+                    sn_series_add(last, sn_table_named(table, "value") - 1e-6, 0);
+                }
+                sn_series_add(last, sn_table_named(table, "value"), sn_table_named(table, "share"));
+            }
+        }
+    }
+    for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
+        g_free(series[i]);
+    }
+}
+
 void sn_plot_points(const sn_drawn_sweep *all)
 {
     plot_errors(all->grid, all->table);
     all->grid->report->section = SN_OF_SPREAD;
+    plot_users(all->grid);
     plot_spreads(all);
 }

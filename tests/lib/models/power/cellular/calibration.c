@@ -23,6 +23,11 @@ static void expect_calibrated(const char *name, double least_loss_db)
         sn_assert_near(sn_number_at(ran.summary, sn_textf("calibration.%s.largest_gap_db", quantities[i])), largest_db,
                        1e-9);
     }
+    for (size_t i = 0; i < SN_COUNT(quantities); i++) {
+        sn_assert_holds(sn_read(ran.folder, sn_textf("plots/distribution-%s.svg", quantities[i])), "R1-165974");
+    }
+    sn_assert_holds(sn_read(ran.folder, "plots/map.svg"), "indoors");
+    sn_assert_holds(sn_read(ran.folder, "plots/map.svg"), "azimuth");
     /* The engine, which sends at full power, finds the same SIRs by another way. */
     sn_assert_near(sn_number_at(ran.summary, "distributions.rule.sir_db.p5.value"),
                    sn_number_at(ran.summary, "distributions.network.geometry_db.p5.value"), 1e-9);
@@ -60,4 +65,13 @@ Test(calibration, coupling_loss_and_geometry_are_as_defined, .timeout = 120)
     const sn_ran alone = sn_radio_run("path_loss_db: [[120]], serving: 0, bandwidth_hz: 2e6, target_sir_db: 0", "");
     sn_assert_near(sn_number_at(alone.summary, "distributions.network.geometry_db.p50.value"),
                    39 - 120 - (-174 + 7 + sn_test_db(2e6)), 0.05);
+}
+
+Test(calibration, a_sweep_draws_each_points_users, .timeout = 120)
+{
+    const sn_ran ran = sn_try("sweep", sn_radio_scenario("layout: {rings: 0, sectors: 3}", "rule: 3gpp\ntrials: 2"),
+                              "--vary network.antenna.tilt_deg=4.5,17.5");
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    sn_assert_holds(sn_read(ran.folder, "plots/sweep-distribution-sir_db.svg"), "17.5");
+    sn_assert_holds(sn_read(ran.folder, "plots/sweep-distribution-coupling_loss_db.svg"), "4.5");
 }

@@ -1,0 +1,45 @@
+/* The range of the companies' results in 3GPP's calibration, to go behind a run's own CDF. */
+#include "report/drawing.h"
+
+enum { PERCENT_STEP = 5, PERCENTILES = 19 };
+
+static double share_of(double index)
+{
+    return PERCENT_STEP * (index + 1) / 100;
+}
+
+/* The share at which a curve of percentiles reaches x, held within the 5th and 95th. */
+static double share_at(const double curve[PERCENTILES], double x)
+{
+    for (int i = 0; i < PERCENTILES; i++) {
+        if (x <= curve[i]) {
+            return share_of(i == 0 ? 0 : i - (curve[i] - x) / (curve[i] - curve[i - 1]));
+        }
+    }
+    return share_of(PERCENTILES - 1);
+}
+
+void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *quantity)
+{
+    const json_t *reported = json_object_get(sn_run_json(run, "calibration"), quantity);
+    if (!reported) {
+        return;
+    }
+    sn_series *range = sn_plot_series(plot, (sn_style){"companies' range (3GPP R1-165974)", SN_LINE, SN_INK});
+    sn_series *mean = sn_plot_series(plot, (sn_style){"companies' mean", SN_DOTS, SN_INK, .size = 0.6});
+    double least[PERCENTILES];
+    double most[PERCENTILES];
+    for (int i = 0; i < PERCENTILES; i++) {
+        const json_t *at = json_object_get(reported, sn_plot_textf(plot, "p%d", PERCENT_STEP * (i + 1)));
+        least[i] = sn_json_get(at, "least");
+        most[i] = sn_json_get(at, "most");
+        sn_series_add(mean, sn_json_get(at, "mean"), share_of(i));
+    }
+    for (int low = 0, high = 0; high < PERCENTILES;) {
+        const double x = low < PERCENTILES && least[low] <= most[high] ? least[low++] : most[high++];
+        sn_series_add_interval(range, x, NAN, share_at(most, x), share_at(least, x));
+    }
+    plot->caption =
+        sn_plot_textf(plot, "%s Grey is the range that 20 companies reported for TR 38.901's %s calibration, in %s.",
+                      plot->caption, sn_run_text(run, "calibration.scenario"), sn_run_text(run, "calibration.source"));
+}
