@@ -24,7 +24,7 @@ static const struct {
     {"prted: ", "Open MPI is probably not on that host's PATH"},
     {"No such file or directory", NO_PROGRAM},
     {"not found", NO_PROGRAM},
-    {"or execute an executable", NO_PROGRAM},
+    {"could not access", NO_PROGRAM},
 };
 
 const char *sn_cause_in_output(const char *output)

@@ -118,6 +118,7 @@ void sn_hub_beat(void *context)
 {
     sn_hub *hub = context;
     sn_listener_serve(hub->listener);
+    sn_hub_suspend_if_asked(hub);
     const double now = sn_seconds();
     /* Often enough to find a closed connection quickly, since only sending shows one. */
     if (now - hub->beat_s >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
@@ -130,22 +131,6 @@ void sn_hub_beat(void *context)
             }
         }
         zmq_msg_close(&beat);
-    }
-}
-
-/* Slurm may suspend the nodes and not the coordinator, as under salloc. So when a launched node has long been quiet, it
- * asks whether that is why. */
-static void excuse_suspension(sn_hub *hub)
-{
-    const bool suspended = sn_slurm_said_suspended(&hub->query);
-    const double patience_s = hub->placement->silence_s / 3;
-    for (uint32_t place = 0; place < hub->members->count; place++) {
-        sn_member *member = &hub->members->places[place].member;
-        member->quiet_s = suspended ? 0 : member->quiet_s;
-        if (member->joined && member->quiet_s > patience_s && hub->checked_s > hub->asked_s + patience_s) {
-            hub->asked_s = hub->checked_s;
-            sn_slurm_ask(&hub->query);
-        }
     }
 }
 
@@ -162,7 +147,7 @@ void sn_hub_check_liveness(sn_hub *hub)
         sn_hub_beat(hub);
     }
     if (hub->placement->launcher) {
-        excuse_suspension(hub);
+        sn_hub_excuse_suspension(hub);
     }
     for (uint32_t place = 0; place < hub->members->count; place++) {
         sn_member *member = &hub->members->places[place].member;
@@ -176,14 +161,19 @@ void sn_hub_check_liveness(sn_hub *hub)
     }
 }
 
-static void welcome(sn_hub *hub, uint32_t place)
+void sn_hub_send_welcome(sn_hub *hub, uint32_t place, double silence_s)
 {
     Sirnet__Welcome body = SIRNET__WELCOME__INIT;
-    body.silence_ms = (uint32_t)(1e3 * hub->placement->silence_s);
+    body.silence_ms = (uint32_t)(1e3 * silence_s);
     zmq_msg_t frame;
     sn_wire_pack(&frame, &SN_MESSAGE(WELCOME, welcome, &body), NULL, 0);
     send_to_member(hub, place, &frame);
     zmq_msg_close(&frame);
+}
+
+static void welcome(sn_hub *hub, uint32_t place)
+{
+    sn_hub_send_welcome(hub, place, hub->placement->silence_s);
     if (hub->members->places[place].awaited) {
         send_to_members(hub, place, 1, &hub->requests[place]);
     }

@@ -225,6 +225,7 @@ static sn_status start_processes(sn_hub *hub, const GArray *launches, sn_error *
         sn_notice(placement, "Waiting up to %g s on %s for %u process%s.", placement->join_timeout_s,
                   sn_listener_endpoint(hub->listener), awaited, awaited == 1 ? "" : "es");
     }
+    sn_defer_suspension(hub->listener != NULL);
     if (hub->listener && !sn_heartbeat_start(&hub->heartbeat, SN_CHECK_MS / 1e3, sn_hub_beat, hub)) {
         sn_fail(err, SN_FAILED, "cannot start a thread: %m");
     }
@@ -261,6 +262,7 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
 void sn_hub_close(sn_hub *hub, const char *failure)
 {
     sn_heartbeat_stop(&hub->heartbeat);
+    sn_defer_suspension(false);
     sn_slurm_query_clear(&hub->query);
     g_autofree char *reason = failure ? g_strconcat("the run has ended: ", failure, NULL) : g_strdup("");
     for (uint32_t place = 0; place < hub->members->count; place++) {

@@ -22,6 +22,7 @@ typedef struct child {
     GString *unread;
     GString *said;     /* the end of what it has printed, as one line */
     const char *cause; /* the first that its words point to, or NULL */
+    bool said_enough;  /* more would push the words that show the cause out of `said` */
     uint64_t first_ticket;
     uint32_t places, places_per_agent, admitted;
 } child;
@@ -251,6 +252,10 @@ static void take_words(const sn_supervisor *supervisor, child *one, const char *
     char words[LONGEST_QUOTE];
     sn_wire_printable(words, sizeof words, line);
     sn_notice(supervisor->placement, "%s: %s", one->name, words);
+    one->said_enough |= one->cause && one->said->len + strlen(words) >= LONGEST_QUOTE;
+    if (one->said_enough) {
+        return;
+    }
     one->cause = one->cause || one->local ? one->cause : sn_cause_in_output(words);
     g_string_append_printf(one->said, "%s%s", one->said->len ? " " : "", g_strstrip(words));
     if (one->said->len > LONGEST_QUOTE) {

@@ -145,6 +145,7 @@ class Run:
         else:
             line += ["--silence", str(SILENCE_S), "--join-timeout", "5"]
             line += ["--on-failure", "restart"] if self.restarts else []
+            line[:0] = ["prlimit", f"--as={1 << 47}"] if self.fault == "memory cap" else []  # lowered later
             line += ["--fill"] if self.restarts and self.placement == "by hand" else []
         with self.log.open("a") as log:
             coordinator = subprocess.Popen(line, stdout=log, stderr=log)

@@ -80,6 +80,18 @@ Test(lan, a_suspended_slurm_job_loses_no_node)
     expect_result_from_three_hosts("out");
 }
 
+Test(lan, ctrl_z_for_longer_than_the_silence_loses_no_node)
+{
+    on_lan("", HELD_NODE "set -m\n"
+                         "env --default-signal=TSTP sirnet run cell.yaml --hosts $LAN_HOSTS --node-program ./node "
+                         "--silence 3 --out out & run=$!\n"
+                         "set +m; held; kill -TSTP $run\n"
+                         "until grep -q stopped /proc/$run/status; do sleep 0.1; done\n"
+                         "touch go; sleep 4; kill -CONT $run\n"
+                         "while test -e /proc/$run; do sleep 0.1; done");
+    expect_result_from_three_hosts("out");
+}
+
 Test(lan, a_requeued_slurm_job_goes_on_from_its_checkpoint)
 {
     on_lan("--slurm", HELD_NODE "sbatch -N3 --ntasks-per-node 1 '" SN_SOURCE_DIR "/deploy/run.sbatch' cell.yaml out "
