@@ -1,4 +1,4 @@
-# What `cmake --install` puts where, and the three Debian packages that CPack makes of it.
+# What `cmake --install` puts where, and the four Debian packages that CPack makes of it.
 # The folders are fixed, since sirnet finds its other files from its own place.
 install(TARGETS sirnet-node DESTINATION bin COMPONENT node)
 install(TARGETS sirnet DESTINATION bin COMPONENT coordinator)
@@ -20,6 +20,13 @@ install(EXPORT sirnet-config NAMESPACE sirnet:: DESTINATION lib/cmake/sirnet COM
 install(FILES ${CMAKE_BINARY_DIR}/sirnet-config-version.cmake DESTINATION lib/cmake/sirnet COMPONENT library)
 install(FILES ${CMAKE_BINARY_DIR}/sirnet.pc DESTINATION lib/pkgconfig COMPONENT library)
 install(FILES LICENSE DESTINATION share/doc/libsirnet RENAME copyright COMPONENT library)
+
+set(package lib/python3/dist-packages/sirnet)
+file(CONFIGURE OUTPUT installed/_prefix.py CONTENT "PREFIX = \"../../../..\"\n")
+install(DIRECTORY python/sirnet/ DESTINATION ${package} COMPONENT python
+        PATTERN __pycache__ EXCLUDE PATTERN _prefix.py EXCLUDE)
+install(FILES ${CMAKE_BINARY_DIR}/installed/_prefix.py DESTINATION ${package} COMPONENT python)
+install(FILES LICENSE DESTINATION share/doc/python3-sirnet RENAME copyright COMPONENT python)
 
 # The man pages come from the programs' own --help, so they cannot go stale.
 function(sirnet_install_man program component)
@@ -52,4 +59,11 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libsirnet)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_REPLACES "sirnet (<< 0.2.0)") # it held the plug-in header and the reader of .mat files
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_BREAKS "sirnet (<< 0.2.0)")
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The C library and its headers, to run and step scenarios from other programs.")
+set(CPACK_DEBIAN_PYTHON_PACKAGE_NAME python3-sirnet)
+set(CPACK_DEBIAN_PYTHON_PACKAGE_ARCHITECTURE all)
+set(CPACK_DEBIAN_PYTHON_PACKAGE_SECTION python)
+set(CPACK_DEBIAN_PYTHON_PACKAGE_DEPENDS "python3 (>= 3.9), python3-numpy, sirnet (= ${PROJECT_VERSION})")
+set(CPACK_DEBIAN_PYTHON_PACKAGE_SUGGESTS "python3-pandas, python3-distributed")
+set(CPACK_DEBIAN_PYTHON_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/python3-sirnet/prerm)
+set(CPACK_DEBIAN_PYTHON_DESCRIPTION "The Python package: studies, rules as functions, and a learning environment.")
 include(CPack)

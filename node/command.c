@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, TICKET, FORK, AGENT, BY_RANK, VERSION = 'V' };
+enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, GUEST, TICKET, FORK, AGENT, BY_RANK, VERSION = 'V' };
 
 typedef struct request {
     sn_node_options options;
@@ -28,6 +28,9 @@ static uint64_t whole_number(struct argp_state *state, const char *option, const
 
 static void check(struct argp_state *state, const sn_node_options *options)
 {
+    if (options->hello.guest && options->stay) {
+        argp_error(state, "a guest answers one run; leave out --stay, and start it again for the next");
+    }
     if (!options->endpoint_count) {
         argp_error(state, "say where the coordinator listens, as in --connect tcp://lab1:5555");
     }
@@ -67,6 +70,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
             argp_error(state, "--name can be %d bytes long at most", SN_LONGEST_LABEL);
         }
         options->hello.label = text;
+        break;
+    case GUEST:
+        options->hello.guest = true;
         break;
     case STAY:
         options->stay = true;
@@ -109,6 +115,7 @@ static const struct argp_option node_options[] = {
     {"name", NAME, "LABEL", 0, "what the coordinator's messages call this process"},
     {"stay", STAY, NULL, 0, "when a run ends, wait for the next"},
     {"wait", WAIT, "SECONDS", 0, "how long to wait for the coordinator to appear (default: 600)"},
+    {"guest", GUEST, NULL, 0, "let a program be the rule: write it questions, and read its answers on standard input"},
     {"version", VERSION, NULL, 0, "print the version", -1},
     /* What the coordinator gives to those that it starts. */
     {"ticket", TICKET, "N", OPTION_HIDDEN},

@@ -1,6 +1,7 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
 #include "base/clock.h"
 #include "node/connection.h"
+#include "node/guest.h"
 #include "node/worker.h"
 #include "wire/heartbeat.h"
 #include "wire/pieces.h"
@@ -93,7 +94,9 @@ static void take_request(session *self, sn_received *request, sn_error *err)
     zmq_msg_t frame;
     if (sequence > self->answered) {
         pthread_mutex_unlock(&self->heartbeat.lock);
-        const sn_status status = sn_worker_answer(&self->worker, request, &frame, err);
+        const sn_status status = self->options->hello.guest
+                                     ? sn_guest_answer(request->message, stdout, stdin, &frame, err)
+                                     : sn_worker_answer(&self->worker, request, &frame, err);
         pthread_mutex_lock(&self->heartbeat.lock);
         if (status != SN_OK) {
             pack_failure(self, &frame, err);

@@ -40,3 +40,10 @@ endif()
 file(GLOB example_plugins CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/plugin/*.c)
 add_library(sirnet_example_plugins OBJECT ${example_plugins})
 target_include_directories(sirnet_example_plugins PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+# The tests' python3. An instrumented library needs the sanitizer's runtime to be loaded first.
+set(preload "")
+if(SIRNET_SANITIZE MATCHES address)
+  set(preload "LD_PRELOAD=\"$(${CMAKE_C_COMPILER} -print-file-name=libasan.so) libstdc++.so.6\" ASAN_OPTIONS=detect_leaks=0")
+endif()
+configure_file(python/python3.in bin/python3 @ONLY)

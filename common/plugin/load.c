@@ -2,13 +2,17 @@
 #include "plugin/plugin.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <float.h>
 #include <math.h>
 #include <sirnet/plugin.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 _Static_assert(SIRNET_MAX_PARAMETERS == SN_MAX_PARAMETERS, "the published limit");
 
@@ -180,15 +184,29 @@ static const char *check_library(sn_plugin *plugin, void *library)
     return fault;
 }
 
-static const sn_plugin *loaded_from(const char *path)
+/* The plug-in that this process made of that file, with that hash unless it is NULL. */
+static const sn_plugin *loaded_from(const char *path, const char *sha256)
 {
     for (size_t i = 0; sn_added_rule_at(i); i++) {
         const sn_plugin *plugin = sn_plugin_of(sn_added_rule_at(i));
-        if (plugin && strcmp(plugin->path, path) == 0) {
+        if (plugin && strcmp(plugin->path, path) == 0 && (!sha256 || strcmp(plugin->sha256, sha256) == 0)) {
             return plugin;
         }
     }
     return NULL;
+}
+
+/* For a path or a file that it has seen, dlopen gives the old code, whatever that holds now. So a rebuilt plug-in is
+ * loaded from a copy in memory, whose descriptor stays open so that its number never names another. */
+static void *open_rebuilt(const char *path, size_t bytes)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const int copy = memfd_create("sirnet-plugin", MFD_CLOEXEC);
+    const bool whole = sendfile(copy, file, NULL, bytes) == (ssize_t)bytes;
+    close(file);
+    char name[32];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", whole ? copy : -1);
+    return dlopen(name, RTLD_NOW | RTLD_LOCAL);
 }
 
 /* Sets `loaded` to `fresh`, or to the plug-in that an earlier call made of the same file. */
@@ -199,12 +217,11 @@ static const char *open_library(sn_plugin *fresh, const char *path, const sn_plu
         !hash_file(fresh)) {
         return "there is no such file to read; give the path of a library built with 'cc -shared -fPIC'";
     }
-    if ((*loaded = loaded_from(fresh->path))) { /* dlopen would give the old code, whatever the file holds now */
-        return strcmp((*loaded)->sha256, fresh->sha256) == 0
-                   ? NULL
-                   : "it has changed since this process loaded it; give the new one another file name";
+    if ((*loaded = loaded_from(fresh->path, fresh->sha256))) {
+        return NULL;
     }
-    void *library = dlopen(fresh->path, RTLD_NOW | RTLD_LOCAL);
+    void *library = loaded_from(fresh->path, NULL) ? open_rebuilt(fresh->path, (size_t)info.st_size)
+                                                   : dlopen(fresh->path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         return dlerror();
     }

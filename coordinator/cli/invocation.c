@@ -92,11 +92,6 @@ static void show_progress(void *context, const atomic_uint_fast64_t *done, doubl
     }
 }
 
-static void draw(void *context, json_t *summary, sn_error *err)
-{
-    sn_report_write(((sn_invocation *)context)->request.sink, summary, err);
-}
-
 static sn_status prepare_live(void *context, sn_experiment *experiment, sn_error *err)
 {
     sn_invocation *asked = context;
@@ -145,7 +140,7 @@ static void close_nodes(void *context, json_t *summary, sn_error *err)
 void sn_invocation_prepare(sn_invocation *invocation)
 {
     invocation->request.sink = sn_sink_folder(invocation->options.out);
-    invocation->request.observer = (sn_observer){invocation, say, show_progress, draw};
+    invocation->request.observer = (sn_observer){invocation, say, show_progress, sn_report_write};
 }
 
 sn_status sn_invocation_end(sn_invocation *invocation, json_t *summary, const sn_error *err)

@@ -1,16 +1,11 @@
 /* A bar with the time left, on standard error, when that is a terminal. */
 #pragma once
 
-#include "util/threads.h"
-
-#include <semaphore.h>
+#include "util/progress.h"
 
 typedef struct sn_progress_bar {
-    const atomic_uint_fast64_t *done;
-    double total, started;
-    bool shown;
-    pthread_t thread;
-    sem_t stop;
+    sn_progress_watch watch;
+    double started;
 } sn_progress_bar;
 
 /* `*done` will count up to `total`. */

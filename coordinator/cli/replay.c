@@ -113,11 +113,6 @@ static void check_fingerprint(void *context, json_t *summary, sn_error *err)
     }
 }
 
-static void draw(void *sink, json_t *summary, sn_error *err)
-{
-    sn_report_write(sink, summary, err);
-}
-
 static void recompute(request *asked, const sn_experiment *experiment, json_t *summary, sn_error *err)
 {
     const uint32_t first = (uint32_t)first_trial(asked->saved);
@@ -132,7 +127,7 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
     }
     g_autoptr(sn_sink) sink = sn_sink_folder(asked->options.out);
     const sn_executor replayer = {asked, .run = play, .close = check_fingerprint};
-    const sn_request recording = {sink, &replayer, .observer = {sink, .finishing = draw}};
+    const sn_request recording = {sink, &replayer, .observer = {.draw = sn_report_write}};
     g_autoptr(json_t) recorded = sn_pipeline_trials(experiment, first, count, json_incref(summary), &recording, err);
     if (recorded && err->status == SN_BAD_INPUT) {
         sn_sink_remove(sink, "*");

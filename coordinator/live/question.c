@@ -1,4 +1,5 @@
 #include "live/question.h"
+#include "experiment/quantity.h"
 #include "rules/radio.h"
 
 #include <math.h>
@@ -44,6 +45,22 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     }
 }
 
+/* Fills values[node][quantity] for one quantity. Nodes that share a block share the work. */
+static void evaluate(const sn_experiment *experiment, const char *name, const sn_asked *nodes, size_t count,
+                     double *values, size_t quantities)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t i = 0; i < count;) {
+        sn_block block = nodes[i].block;
+        block.next = g_aligned_alloc(block.count, sizeof(double), CACHE_LINE);
+        const double *all = sn_quantity_values(experiment, name, block);
+        for (; i < count && nodes[i].block.state == block.state; i++) {
+            values[i * quantities] = all[nodes[i].unit];
+        }
+        g_aligned_free(block.next);
+    }
+}
+
 void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes, size_t count)
 {
     Sirnet__Question question = SIRNET__QUESTION__INIT;
@@ -60,12 +77,27 @@ void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, 
         entries[i].value = nodes->block.parameters[i];
     }
 
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const sn_quantity *quantity = experiment->quantities; quantity->name; quantity++) {
+        g_ptr_array_add(names, (char *)quantity->name);
+    }
+    question.quantities = (char **)names->pdata;
+    question.n_quantities = names->len;
+    question.network_nodes = experiment->plan.nodes;
+    question.is_complex = experiment->is_complex;
+    g_autofree double *values = g_new(double, count * names->len);
+    for (size_t q = 0; q < names->len; q++) {
+        evaluate(experiment, names->pdata[q], nodes, count, values + q, names->len);
+    }
+
     g_autofree situation *situations = g_new(situation, count);
     g_autofree Sirnet__Situation **bodies = question.nodes = g_new(Sirnet__Situation *, count);
     question.n_nodes = count;
     for (size_t i = 0; i < count; i++) {
         describe(&nodes[i], experiment->plan.width, &situations[i]);
         bodies[i] = &situations[i].body;
+        bodies[i]->quantities = values + i * names->len;
+        bodies[i]->n_quantities = names->len;
     }
     sn_hub_ask(hub, place, 1, &SN_MESSAGE(QUESTION, question, &question), NULL, 0);
 }

@@ -48,11 +48,6 @@ static void set_delays(sn_scenario *scenario, const char *path, sn_error *err)
     sn_scenario_set(scenario, "links.delay", form, err);
 }
 
-static void draw(void *sink, json_t *summary, sn_error *err)
-{
-    sn_report_write(sink, summary, err);
-}
-
 sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
                            sn_error *err)
 {
@@ -75,7 +70,7 @@ sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *del
 
     g_autofree char *inner = g_build_filename(folder, SN_SIMULATED_FOLDER, NULL);
     g_autoptr(sn_sink) sink = sn_sink_folder(inner);
-    const sn_request request = {sink, .observer = {sink, .finishing = draw}};
+    const sn_request request = {sink, .observer = {.draw = sn_report_write}};
     g_autoptr(json_t) summary = err->status == SN_OK ? sn_pipeline_run(scenario, &request, err) : NULL;
     if (summary) {
         json_object_set_new(live, "simulated",

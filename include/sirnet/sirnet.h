@@ -53,6 +53,9 @@ const char *sirnet_context_error(const sirnet_context *context);
 void sirnet_context_cancel(sirnet_context *context);
 /* Any thread may call this. From 0 to 1: how much is done of the run, sweep or limit under way, or of the last. */
 double sirnet_context_progress(sirnet_context *context);
+/* Has that share told four times a second while such work goes on, on a thread of the library. `tell` may call only
+ * sirnet_context_cancel and sirnet_context_progress. NULL ends this. */
+void sirnet_context_on_progress(sirnet_context *context, void (*tell)(void *listener, double share), void *listener);
 
 /* ---- Scenarios ---- */
 

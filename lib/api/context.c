@@ -74,6 +74,14 @@ double sirnet_context_progress(sirnet_context *context)
     return progress;
 }
 
+void sirnet_context_on_progress(sirnet_context *context, void (*tell)(void *listener, double share), void *listener)
+{
+    if (context) {
+        context->watch.tell = tell;
+        context->watch.listener = listener;
+    }
+}
+
 sn_call sn_call_begin(sirnet_context *context)
 {
     sn_call call = {.context = context, .locale = uselocale(context->c_locale)};

@@ -1,6 +1,7 @@
 /* What the stepping environment shows of the current slot. */
 #include "api/env.h"
 #include "experiment/function.h"
+#include "experiment/quantity.h"
 
 #include <string.h>
 
@@ -76,29 +77,6 @@ static bool is_listed(sn_call *call, const char *name, char **names)
     return call->err.status == SN_OK;
 }
 
-/* One of the model's quantities, by the machine that runs formulas, so that both give the same bits. */
-static const double *evaluate(const sn_experiment *experiment, const char *name, sn_block block)
-{
-    const sn_quantity *quantity = experiment->quantities;
-    while (strcmp(quantity->name, name) != 0) {
-        quantity++;
-    }
-    if (quantity->op == SN_OP_STATE || quantity->op == SN_OP_OUTPUT || quantity->op == SN_OP_FIELD) {
-        const double *array = quantity->op == SN_OP_STATE    ? block.state
-                              : quantity->op == SN_OP_OUTPUT ? block.output
-                                                             : block.field;
-        return array + quantity->argument * block.stride;
-    }
-    sn_formula formula = {0};
-    sn_formula_compile(name, experiment->quantities, &formula);
-    sn_rule_plan rule = {.data = formula.program, .n_data = formula.length};
-    sn_plan plan = *block.plan;
-    plan.rule = &rule;
-    block.plan = &plan;
-    SN_SIMD_PICK(sn_formula_step)(&block);
-    return block.next;
-}
-
 /* As [component][unit], with the block's stride. */
 static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper, const char *name, sn_block block)
 {
@@ -115,7 +93,7 @@ static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper
         env->experiment->rule->step(&block);
         return block.next;
     }
-    return strcmp(name, "state") == 0 ? block.state : evaluate(env->experiment, name, block);
+    return strcmp(name, "state") == 0 ? block.state : sn_quantity_values(env->experiment, name, block);
 }
 
 sirnet_status sirnet_env_read(sirnet_env *env, const char *quantity, double *values, size_t count)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/pipeline.h"
+#include "util/progress.h"
 
 #include <fenv.h>
 #include <locale.h>
@@ -13,7 +14,8 @@ struct sirnet_context {
     sn_context core;
     sn_error error; /* of the last call that failed */
     locale_t c_locale;
-    pthread_mutex_t lock; /* of the next three */
+    sn_progress_watch watch; /* `tell` is NULL if nobody listens */
+    pthread_mutex_t lock;    /* of the next three */
     const atomic_uint_fast64_t *done;
     double total, progress;
 };

@@ -18,21 +18,21 @@ static void follow_progress(void *self, const atomic_uint_fast64_t *done, double
     context->total = total;
     context->progress = done ? 0 : reached;
     pthread_mutex_unlock(&context->lock);
-}
-
-static void draw_into_folder(void *self, json_t *summary, sn_error *err)
-{
-    sn_sink *sink = ((sirnet_results *)self)->sink;
-    if (sn_sink_path(sink)) {
-        sn_report_write(sink, summary, err);
+    sn_progress_watch_stop(&context->watch);
+    if (done && context->watch.tell) {
+        context->watch.done = done;
+        context->watch.total = total;
+        sn_progress_watch_start(&context->watch);
     }
 }
 
 sn_request sn_results_request(sirnet_results *results)
 {
-    return (sn_request){
-        .sink = results->sink,
-        .observer = {.context = results, .say = keep_text, .progress = follow_progress, .finishing = draw_into_folder}};
+    return (sn_request){.sink = results->sink,
+                        .observer = {.context = results,
+                                     .say = keep_text,
+                                     .progress = follow_progress,
+                                     .draw = sn_sink_path(results->sink) ? sn_report_write : NULL}};
 }
 
 static sirnet_results *results_for(sirnet_context *context, const sirnet_options *options)

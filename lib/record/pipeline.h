@@ -26,9 +26,9 @@ typedef struct sn_observer {
     void (*say)(void *context, const char *text);
     /* The work begins, and `*done` will count up to `total`. A call with NULL follows when it has ended. */
     void (*progress)(void *context, const atomic_uint_fast64_t *done, double total);
-    /* Every file is written but summary.json, which goes last so that it vouches for them all: the time to draw. `err`
-     * holds any failure so far. */
-    void (*finishing)(void *context, json_t *summary, sn_error *err);
+    /* Draws the report, once every file is written but summary.json, which goes last so that it vouches for them all.
+     * `err` holds any failure so far. */
+    sn_status (*draw)(sn_sink *sink, const json_t *summary, sn_error *err);
 } sn_observer;
 
 /* Only `sink` is needed; zero is the default of all else. The pipeline claims the sink. */

@@ -171,8 +171,8 @@ sn_status sn_session_finish(sn_session *session, sn_error *err)
         account_for_trace(session);
     }
     mark(session->summary, err);
-    if (observer->finishing) {
-        observer->finishing(observer->context, session->summary, err);
+    if (observer->draw) {
+        observer->draw(session->recording.sink, session->summary, err);
         mark(session->summary, err); /* the report may have filled the disk */
     }
     g_autofree char *text = sn_summary_text(session->summary);

@@ -5,9 +5,10 @@ A scenario is the path of a YAML file, or a dict that may hold NumPy arrays. The
 from ._library import VERSION as __version__
 from .env import Env
 from .errors import Error, InputError, RunError
+from .guest import serve
 from .results import Check, Result, Table, load
 from .seen import Seen
 from .studies import check, limit, run, sweep
 
 __all__ = ["Check", "Env", "Error", "InputError", "Result", "RunError", "Seen", "Table", "__version__", "check",
-           "limit", "load", "run", "sweep"]
+           "limit", "load", "run", "serve", "sweep"]

@@ -31,7 +31,7 @@ const char *sn_scratch(void)
     if (!scratch) {
         scratch = g_dir_make_tmp("sirnet-test-XXXXXX", NULL);
         cr_assert(scratch && chdir(scratch) == 0);
-        g_setenv("PATH", sn_textf("%s:%s", SN_BIN_DIR, g_getenv("PATH")), true);
+        g_setenv("PATH", sn_textf("%s:%s/../tests/bin:%s", SN_BIN_DIR, SN_BIN_DIR, g_getenv("PATH")), true);
         atexit(remove_scratch);
     }
     return scratch;

@@ -22,7 +22,7 @@ __attribute__((format(printf, 1, 2))) const char *sn_textf(const char *format, .
 const char *sn_write(const char *name, const char *text);
 const char *sn_read(const char *folder, const char *name);
 
-/* Runs a line in sh, with our programs first on the PATH. */
+/* Runs a line in sh, with our programs first on the PATH, and a python3 that can import sirnet. */
 __attribute__((format(printf, 1, 2))) sn_ran sn_shell(const char *format, ...);
 /* Saves the scenario, and runs `sirnet COMMAND scenario.yaml --out <new folder> OPTIONS`. */
 sn_ran sn_try(const char *command, const char *scenario, const char *options);

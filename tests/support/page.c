@@ -23,7 +23,7 @@ static void expect_lines(const char *path, const char *lines, const char *printe
 static const char *run_block(const char *path, const char *language, const char *code)
 {
     const char *const ways[][3] = {{"sh", "bash -euo pipefail", "page-block.sh"},
-                                   {"python", "/usr/bin/python3", "page_block.py"},
+                                   {"python", "python3", "page_block.py"},
                                    {"octave", "octave-cli --norc --no-history --quiet", "page_block.m"}};
     g_autofree char *octave = g_find_program_in_path("octave-cli");
     if (strcmp(language, "octave") == 0 && !octave) {

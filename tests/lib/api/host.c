@@ -82,7 +82,29 @@ Test(api_host, two_contexts_at_once_each_have_their_own_rule_of_one_name)
     sn_assert_works(sirnet_context_load_plugin(context, "mine0.so") == SIRNET_OK);
     sn_assert_refused(sirnet_context_load_plugin(context, "mine1.so"), "no other rule's");
     sn_shell("mv mine0.so mine1.so");
-    sn_assert_refused(sirnet_context_load_plugin(context, "mine1.so"), "has changed since");
+    workers[1].context = sirnet_context_new();
+    work(&workers[1]);
+    g_autoptr(sirnet_context) afresh = workers[1].context;
+    g_autoptr(sirnet_results) rebuilt = workers[1].results;
+    cr_assert(rebuilt, "%s", sirnet_context_error(afresh));
+    cr_assert_eq(sirnet_results_array(rebuilt, "final", NULL)[39], 1, "the file now holds the first rule");
+}
+
+static void cancel_once_under_way(void *context, double share)
+{
+    if (share > 0 && share < 1) {
+        sirnet_context_cancel(context);
+    }
+}
+
+Test(api_host, a_listener_hears_of_progress_and_may_cancel)
+{
+    g_autoptr(sirnet_context) context = sirnet_context_new();
+    sirnet_context_on_progress(context, cancel_once_under_way, context);
+    worker endless = {.context = context,
+                      .scenario = SN_LOSSY_PAIR "slots: 100000000\nstop: never\nrecord: {trials: 0}\n"};
+    work(&endless);
+    cr_assert_eq(sirnet_context_status(context), SIRNET_CANCELLED);
 }
 
 Test(api_host, cancelling_ends_one_call_of_one_context)

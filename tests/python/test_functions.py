@@ -1,0 +1,121 @@
+import threading
+
+import numpy as np
+import pytest
+
+import sirnet
+from helpers import FOUR, LOSSY, PAIR, ROOT, attempt, averaging, fm
+
+
+def random_links(seed):
+    rng = np.random.default_rng(seed)
+    return {"seed": seed, "trials": int(rng.integers(1, 150)), "slots": 120, "record.trials": 70,
+            "rule.beta": rng.uniform(0.1, 0.5), "schedule": ["sync", "shuffle", "random", "round-robin"][seed % 4],
+            "links": {"delay": {"uniform": [0, rng.integers(1, 6)]}, "loss": rng.uniform(0, 0.5),
+                      "report_delay": rng.integers(0, 3), "report_loss": rng.uniform(0, 0.3)}}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_fm_follows_the_built_in_rule(seed):
+    settings = random_links(seed)
+    built_in, ours = sirnet.run(FOUR, set=settings), sirnet.run(FOUR, set=settings, rule=fm)
+    np.testing.assert_allclose(ours.trace["power_w"], built_in.trace["power_w"], rtol=1e-12)
+    with sirnet.Env(FOUR, set=settings) as env:
+        seen, done = env.reset(), False
+        while not done:
+            seen, _, done = env.step(fm(seen, seen["beta"]))
+        np.testing.assert_allclose(env.result().final, built_in.final, rtol=1e-12)
+
+
+def test_under_stale_interference_it_has_the_same_bits_for_any_number_of_trials():
+    settings = {**LOSSY, "trials": 2500, "slots": 40}
+    assert sirnet.run(FOUR, set=settings, rule=fm).fingerprint == sirnet.run(FOUR, set=settings).fingerprint
+
+
+@pytest.mark.parametrize("example", ["picture-memory", "tour", "knapsack", "papers/attractor-basins", "one-bit-fading"])
+def test_every_model_takes_a_function(example):
+    path, settings = ROOT / "examples" / f"{example}.yaml", {"trials": 3, "slots": 20}
+    ours = sirnet.run(path, set=settings, rule=lambda seen: seen["answer"])
+    np.testing.assert_array_equal(ours.final, sirnet.run(path, set=settings).final)
+
+
+def test_memory_is_kept_by_trial_and_node_and_starts_afresh():
+    def counting(seen):
+        seen.memory["count"] = seen.memory.get("count", 0) + seen["fires"]
+        return seen.memory["count"] + 100 * seen["trial"] + seen["node"] / 10
+
+    final = sirnet.run(PAIR, set={"trials": 2500, "slots": 7}, rule=counting).final
+    np.testing.assert_allclose(final, 7 + 100 * np.arange(2500)[:, None] + [0, 0.1])
+
+
+def test_a_sweep_varies_its_parameters_and_sets_it_beside_other_rules():
+    def named(seen, share=1.0):
+        return fm(seen, share)
+
+    ours = sirnet.sweep(FOUR, {"rule.share": [0.5, 1]}, set=LOSSY, rule=named)
+    assert ours.fingerprint == sirnet.sweep(FOUR, {"rule.beta": [0.5, 1]}, set=LOSSY).fingerprint
+    table = sirnet.sweep(FOUR, {"rule": ["fm", named, averaging]}, set=LOSSY).table
+    assert list(table["rule"]) == ["fm", "named", "averaging"]
+    assert table["settled_slot_mean"][0] == table["settled_slot_mean"][1] < table["settled_slot_mean"][2]
+
+
+def test_a_limit_finds_its_parameter():
+    found = sirnet.limit(PAIR, {"rule.gain": (0.1, 2)}, set={"start.power_w": [0.39, 0.41]}, max_doublings=1,
+                         tolerance=0.02, rule=lambda seen, gain: fm(seen, gain))
+    assert found.summary["limit"] == pytest.approx(4 / 3, rel=0.03)
+
+
+def test_a_saved_run_says_that_it_cannot_replay_and_claims_no_theory():
+    result = sirnet.run(PAIR, rule=averaging)
+    assert result.summary["rule"] == "function" and "beta_limit" in sirnet.check(PAIR)["exact"]
+    assert result.summary["exact"].get("beta_limit") is None
+    result.save("saved")
+    for words in (["replay", "saved"], ["run", "saved/scenario.yaml"]):
+        ran = attempt(*words)
+        assert ran.returncode == 2 and "cannot be run or replayed" in ran.stderr
+    assert sirnet.run("saved/scenario.yaml", rule=averaging).fingerprint == result.fingerprint
+
+
+@pytest.mark.parametrize("rule, words", [
+    (lambda seen: seen["p"][0], r"shape \(2,\); give \(3, 2\)"),
+    (lambda seen: seen["p"].T, r"shape \(2, 3\)"),
+    (lambda seen: seen["p"] * np.nan, "NaN, in slot 0"),
+    (lambda seen: seen["p"] * 1j, "complex"),
+    (lambda seen: None, "None"),
+    (lambda seen, gain: 1, "rule.gain"),
+    (lambda seen: seen.memory.setdefault("old", seen)["p" if seen["slot"][0, 0] == 0 else "sir"], "has passed"),
+    ("fm", "give a function"),
+])
+def test_a_wrong_rule_is_named(rule, words):
+    with pytest.raises(sirnet.InputError, match=words):
+        sirnet.run(PAIR, set={"trials": 3}, rule=rule)
+
+
+def test_a_mistyped_parameter_is_refused():
+    with pytest.raises(sirnet.InputError, match="bta"):
+        sirnet.run(PAIR, set={"rule.bta": 1}, rule=fm)
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError("mine"), KeyboardInterrupt()])
+def test_its_own_exception_comes_through_from_the_callers_thread(error):
+    def failing(seen):
+        assert threading.current_thread() is threading.main_thread()
+        raise error
+
+    with pytest.raises(type(error)) as caught:
+        sirnet.sweep(PAIR, {"links.delay": [0, 1]}, rule=failing)
+    assert caught.value is error and caught.traceback[-1].name == "failing"
+
+
+def test_an_environment_names_its_misuse():
+    env = sirnet.Env(PAIR, trials=3)
+    with pytest.raises(sirnet.InputError, match="reset"):
+        env.step(1.0)
+    env.reset()
+    with pytest.raises(sirnet.InputError, match="shape"):
+        env.step(np.ones((2, 3)))
+    with pytest.raises(sirnet.InputError, match="NaN"):
+        env.step(np.full((3, 2), np.nan))
+    env.close()
+    with pytest.raises(sirnet.InputError, match="closed"):
+        env.step(1.0)
