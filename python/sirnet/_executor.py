@@ -1,4 +1,4 @@
-"""Work shared out by a concurrent.futures executor. A task is a shard: some points, or a range of one point's trials."""
+"""Work shared out by a concurrent.futures executor. A task is a shard: some points, or a range of trials."""
 from __future__ import annotations
 
 import os

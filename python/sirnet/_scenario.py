@@ -89,7 +89,8 @@ class Source:
             if isinstance(value, str):
                 context.succeed(lib.sirnet_scenario_set(scenario, encode(key), encode(value)))
             else:
-                give = lib.sirnet_scenario_set_complex_array if value.dtype == complex else lib.sirnet_scenario_set_array
+                is_complex = value.dtype == complex
+                give = lib.sirnet_scenario_set_complex_array if is_complex else lib.sirnet_scenario_set_array
                 shape = (ctypes.c_size_t * value.ndim)(*value.shape)
                 context.succeed(give(scenario, encode(key), value.ctypes.data, value.ndim, shape))
         return context, scenario

@@ -1,7 +1,7 @@
 """Long calls of the library.
 
-Python handles Ctrl-C only between its own instructions, so the library works on another thread while the caller's waits.
-The caller's thread still calls the rule, which so keeps its debugger and settings such as numpy.errstate.
+Python handles Ctrl-C only between its own instructions, so the library works on another thread while the caller's
+waits. The caller's thread still calls the rule, so that debuggers and settings such as numpy.errstate apply to it.
 """
 from __future__ import annotations
 

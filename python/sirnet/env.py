@@ -53,7 +53,7 @@ class Env:
     def step(self, states: Any) -> tuple[Seen, dict[str, np.ndarray], bool]:
         """Gives the nodes that fire their next states, as [trial, node].
 
-        Returns what nodes then see, what is really so (for rewards, not for the policy), and whether it is the last slot.
+        Returns what nodes then see, what is really so (for rewards, not for the policy), and whether they are done.
         """
         stepper = self._stepper
         stepper.step(states)

@@ -22,7 +22,8 @@ class _Question:
 
     def __init__(self, heading: str, lines: IO[str]) -> None:
         self.trial, self.slot, self.nodes, is_complex = map(int, heading.split()[1:])
-        self.rows = {name: np.array(values, float) for name, *values in map(str.split, itertools.takewhile(str.strip, lines))}
+        rows = map(str.split, itertools.takewhile(str.strip, lines))
+        self.rows: dict[str, Any] = {name: np.array(values, float) for name, *values in rows}
         self.asked = self.rows.pop("asked").astype(int)
         self.parameters = {name[5:]: float(self.rows.pop(name)[0]) for name in list(self.rows) if name[:5] == "rule."}
         self.state_type = complex if is_complex else float

@@ -150,7 +150,7 @@ class Result:
         shape = Shape()
         address = self._call(lib.sirnet_results_array, encode(name), shape)
         lengths = shape.lengths[:shape.axes]
-        kind = np.dtype(complex if shape.is_complex else float)
+        kind: np.dtype = np.dtype(complex if shape.is_complex else float)
         memory: Any = (ctypes.c_char * (math.prod(lengths) * kind.itemsize)).from_address(address)
         memory.owner = self._handle
         return np.frombuffer(memoryview(memory).toreadonly(), kind).reshape(lengths)

@@ -6,9 +6,9 @@ TestSuite(python, .timeout = 300);
 
 static void run_pytest(const char *topic)
 {
-    const sn_ran ran =
-        sn_shell("python3 -m pytest -q -rs -p no:cacheprovider --basetemp=pytest '%s/tests/python/test_%s.py'",
-                 SN_SOURCE_DIR, topic);
+    const sn_ran ran = sn_shell(
+        "python3 -m pytest -q -rs --tb=short -p no:cacheprovider --basetemp=pytest '%s/tests/python/test_%s.py'",
+        SN_SOURCE_DIR, topic);
     cr_assert_eq(ran.status, 0, "%s%s", ran.out + SN_MAX((long)strlen(ran.out) - 6000, 0), ran.err);
     const char *skipped = strstr(ran.out, "SKIPPED");
     fputs(skipped ? skipped : "", stderr);

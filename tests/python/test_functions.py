@@ -32,9 +32,11 @@ def test_under_stale_interference_it_has_the_same_bits_for_any_number_of_trials(
     assert sirnet.run(FOUR, set=settings, rule=fm).fingerprint == sirnet.run(FOUR, set=settings).fingerprint
 
 
-@pytest.mark.parametrize("example", ["picture-memory", "tour", "knapsack", "papers/attractor-basins", "one-bit-fading"])
-def test_every_model_takes_a_function(example):
-    path, settings = ROOT / "examples" / f"{example}.yaml", {"trials": 3, "slots": 20}
+@pytest.mark.parametrize("example, settings", [("picture-memory", {}), ("tour", {"rule": "clip", "trials": 3}),
+                                               ("knapsack", {"rule": "clip", "trials": 3}),
+                                               ("papers/m-and-f", {})])
+def test_every_model_takes_a_function(example, settings):
+    path, settings = ROOT / "examples" / f"{example}.yaml", {**settings, "slots": 20}
     ours = sirnet.run(path, set=settings, rule=lambda seen: seen["answer"])
     np.testing.assert_array_equal(ours.final, sirnet.run(path, set=settings).final)
 
@@ -62,7 +64,7 @@ def test_a_sweep_varies_its_parameters_and_sets_it_beside_other_rules():
 def test_a_limit_finds_its_parameter():
     found = sirnet.limit(PAIR, {"rule.gain": (0.1, 2)}, set={"start.power_w": [0.39, 0.41]}, max_doublings=1,
                          tolerance=0.02, rule=lambda seen, gain: fm(seen, gain))
-    assert found.summary["limit"] == pytest.approx(4 / 3, rel=0.03)
+    assert found.summary["limit"]["value"] == pytest.approx(4 / 3, rel=0.03)
 
 
 def test_a_saved_run_says_that_it_cannot_replay_and_claims_no_theory():

@@ -36,7 +36,7 @@ def test_a_rule_with_memory_gives_a_guest_the_bits_that_it_gives_a_run():
 
 
 def test_complex_states_pass_both_ways():
-    path, settings = ROOT / "examples" / "papers" / "m-and-f.yaml", {"trials": 1, "slots": 3, "stop": "never"}
+    path, settings = ROOT / "examples" / "papers" / "m-and-f.yaml", {"slots": 3, "stop": "never", "record.trials": 0}
 
     def turning(seen):
         return 1j * seen["state"] + seen["field_im"]

@@ -73,7 +73,7 @@ def test_a_sweep_is_the_commands():
 def test_a_limit_is_where_theory_puts_it():
     # The error is multiplied by 1 - beta (1 + 1/2) in a slot.
     assert sirnet.limit(PAIR, find={"rule.beta": (0.1, 2)}, set={"start.power_w": [0.39, 0.41]}).summary[
-        "limit"] == pytest.approx(4 / 3, rel=0.005)
+        "limit"]["value"] == pytest.approx(4 / 3, rel=0.005)
 
 
 def test_errors_are_the_commands():
@@ -90,7 +90,7 @@ def test_errors_are_the_commands():
     (lambda: sirnet.run(PAIR, set={"links.delay": object()}), "links.delay is a"),
     (lambda: sirnet.run(PAIR, threads=-1), "threads is -1"),
     (lambda: sirnet.run(PAIR, processes=0), "--processes is"),
-    (lambda: sirnet.run(PAIR, set={"links.loss": 2}, processes=2), "links.loss is '2'"),
+    (lambda: sirnet.run(PAIR, set={"links.loss": 2}, processes=2), "links.loss is 2"),
     (lambda: sirnet.sweep(PAIR, {"links.delay": [0, 1]}, set={"links.delay": 2}), "is varied"),
     (lambda: sirnet.sweep(PAIR, {"links.delay": 1}), "give a list"),
     (lambda: sirnet.run(PAIR).read_table("pairs"), "no pairs.csv"),

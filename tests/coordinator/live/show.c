@@ -44,7 +44,7 @@ Test(show, a_node_started_by_hand_shows_itself_and_needs_the_coordinators_plug_i
 
 static void run_guide(const char *page)
 {
-    cr_assert_eq(sn_shell("ln -s '%s/include' '%s/proto' .", SN_SOURCE_DIR, SN_SOURCE_DIR).status, 0);
+    cr_assert_eq(sn_shell("ln -s '%s/include' .", SN_SOURCE_DIR).status, 0);
     sn_run_page(page);
 }
 
