@@ -11,7 +11,10 @@ EXAMPLE = ROOT / "examples" / "capacity.yaml"
 
 
 def race(bench: Bench, rule: str, trials: int = 1000, neurons: int = 200, patterns: int = 30, slots: int = 50) -> Row:
-    """Every tool computes every slot. They draw different patterns, so their mean overlaps agree only roughly."""
+    """Every tool steps every slot, though sirnet keeps a trial's fields while its outputs stay the same.
+
+    They draw different patterns, so their mean overlaps agree only roughly.
+    """
     settings = {"rule": rule, "trials": trials, "network.hebb.neurons": neurons, "network.hebb.random": patterns,
                 "slots": slots, "stop": "never", "record.trials": 0}
 

@@ -4,7 +4,7 @@
 #include "couplings/drawn.h"
 #include "math/vec.h"
 
-enum { BYTE = 8, BYTE_VALUES = 256, BYTE_VECTORS = BYTE / SN_WIDTH };
+enum { BYTE = SN_DRAWN_AT_ONCE, BYTE_VALUES = 256, BYTE_VECTORS = BYTE / SN_WIDTH };
 enum { TILE = 32, TILE_BYTES = TILE / BYTE }; /* patterns that are taken at once */
 
 typedef struct drawn_hebb {
@@ -14,7 +14,7 @@ typedef struct drawn_hebb {
     uint8_t *bits;   /* [lane][pattern / 8][row], padded to whole tiles */
     double *view;    /* [node of the network][lane]: the last one, */
     double *sums;    /* [unit]: and the weights times it, with their diagonal */
-    uint32_t *drawn; /* [8][word] */
+    uint32_t *drawn; /* [word][8] */
     double *signs;   /* [byte][bit] */
 } drawn_hebb;
 
@@ -57,16 +57,13 @@ static void start(const sn_bound_term *bound)
     const sn_grid *grid = bound->grid;
     for (size_t lane = 0; lane < grid->lanes; lane++) {
         for (uint32_t first = 0; first < self.count; first += BYTE) {
-            const uint32_t count = (uint32_t)SN_MIN(self.count - first, BYTE);
-            for (uint32_t i = 0; i < count; i++) {
-                sn_draw_pattern_bits(bound->plan->seed, (uint32_t)grid->trial[lane], first + i, grid->nodes,
-                                     self.drawn + i * self.row / 32);
-            }
+            SN_SIMD(sn_draw_pattern_bits)
+            (bound->plan->seed, (uint32_t)grid->trial[lane], first, grid->nodes, self.drawn);
             uint8_t *bits = self.bits + lane * self.lane_bytes + first / BYTE * self.row;
             for (size_t node = 0; node < grid->nodes; node += BYTE) { /* turns eight by eight bits over */
                 uint64_t square = 0;
-                for (size_t i = 0; i < count; i++) {
-                    square |= spread_bits(((const uint8_t *)self.drawn)[(i * self.row + node) / BYTE]) << i;
+                for (size_t i = 0; i < BYTE; i++) {
+                    square |= spread_bits((uint8_t)(self.drawn[node / 32 * BYTE + i] >> node % 32)) << i;
                 }
                 memcpy(bits + node, &square, sizeof square);
             }
@@ -153,10 +150,18 @@ static sn_mask keep_view(const sn_bound_term *bound, const double *view, size_t 
 {
     double *kept = ((const drawn_hebb *)bound->self)->view;
     const size_t lanes = bound->grid->lanes;
-    sn_mask changed = (sn_mask)sn_splat(0);
-    for (size_t at = lane, end = bound->grid->nodes * lanes; at < end; at += SN_MAX(lanes, SN_WIDTH)) {
-        changed |= sn_load(kept + at) != sn_load(view + at);
-        sn_put(kept + at, sn_load(view + at));
+    const size_t end = bound->grid->nodes * lanes;
+    const size_t step = SN_MAX(lanes, SN_WIDTH);
+    sn_bits differing = {0};
+#pragma GCC unroll 4
+    for (size_t at = lane; at < end; at += step) {
+        differing |= (sn_bits)sn_load(kept + at) ^ (sn_bits)sn_load(view + at);
+    }
+    const sn_mask changed = differing != 0;
+    if (sn_any(changed)) {
+        for (size_t at = lane; at < end; at += step) {
+            sn_put(kept + at, sn_load(view + at));
+        }
     }
     return changed;
 }

@@ -15,9 +15,12 @@ static inline size_t sn_pattern_words(size_t nodes)
     return sn_round_up(nodes, 128) / 32;
 }
 
-/* One of a trial's random patterns. Bit i % 32 of word i / 32 is set if sign i is -1; those past the end are clear. */
-void sn_draw_pattern_bits(uint64_t seed, uint32_t trial, uint32_t index, size_t nodes, uint32_t *bits);
-/* The same as numbers. */
+/* Eight of a trial's random patterns from `first` on, as [word][pattern]. Bit i % 32 of word i / 32 is set if sign i is
+ * -1; those past the end are clear. */
+enum { SN_DRAWN_AT_ONCE = 8 };
+SN_SIMD_DECLARE(void, sn_draw_pattern_bits,
+                (uint64_t seed, uint32_t trial, uint32_t first, size_t nodes, uint32_t *bits));
+/* One of them as numbers. */
 void sn_draw_pattern(uint64_t seed, uint32_t trial, uint32_t index, size_t nodes, double *signs);
 
 /* Factors whose product is N times the projector onto the patterns' span. `right` holds the patterns at first. Returns

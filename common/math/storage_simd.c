@@ -1,8 +1,24 @@
 #include "math/storage.h"
 
-#include <string.h>
+#include "math/vec_random.h"
 
 #define NEGLIGIBLE 1e-12 /* of a squared length: far above rounding, and far below one differing sign */
+
+void SN_SIMD(sn_draw_pattern_bits)(uint64_t seed, uint32_t trial, uint32_t first, size_t nodes, uint32_t *bits)
+{
+    const sn_vkey key = sn_vkey_of(seed);
+    for (size_t p = 0; p < SN_DRAWN_AT_ONCE; p += SN_INTS) {
+        for (size_t word = 0; word < sn_pattern_words(nodes); word += 4) {
+            const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_INPUT, sn_splat_ints((int32_t)trial),
+                                             sn_iota() + (int32_t)(first + p), 0, (uint32_t)word / 4);
+            for (size_t i = 0; i < 4; i++) {
+                const size_t used = SN_MIN(nodes - SN_MIN(nodes, 32 * (word + i)), 32);
+                const sn_words kept = draws.word[i] & (uint32_t)((UINT64_C(1) << used) - 1);
+                memcpy(bits + (word + i) * SN_DRAWN_AT_ONCE + p, &kept, sizeof kept);
+            }
+        }
+    }
+}
 
 static double dot(const double *a, const double *b, size_t count)
 {

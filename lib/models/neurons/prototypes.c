@@ -30,20 +30,31 @@ static void drawn_overlaps(const sn_experiment *experiment, uint32_t trial, cons
 {
     const size_t nodes = experiment->plan.nodes;
     const size_t words = sn_pattern_words(nodes);
-    g_autofree uint32_t *bits = g_new0(uint32_t, 3 * words);
-    uint32_t *negative = bits + words;
+    g_autofree uint32_t *negative = g_new0(uint32_t, (2 + SN_DRAWN_AT_ONCE) * words);
     uint32_t *decided = negative + words;
+    uint32_t *bits = decided + words;
     int count = 0;
-    for (size_t node = 0; node < nodes; node++) {
-        negative[node / 32] |= (uint32_t)(signs[node] < 0) << node % 32;
-        decided[node / 32] |= (uint32_t)(signs[node] != 0) << node % 32;
-        count += signs[node] != 0;
+    for (size_t word = 0; 32 * word < nodes; word++) {
+        uint32_t minus = 0;
+        uint32_t plus = 0;
+        for (size_t node = SN_MIN(32 * word + 32, nodes); node-- > 32 * word;) {
+            minus = 2 * minus + (signs[node] < 0);
+            plus = 2 * plus + (signs[node] > 0);
+        }
+        negative[word] = minus;
+        decided[word] = minus | plus;
+        count += __builtin_popcount(decided[word]);
     }
     for (uint32_t p = 0; p < ((const sn_neurons *)experiment->data)->prototypes.count; p++) {
-        sn_draw_pattern_bits(experiment->plan.seed, trial, p, nodes, bits);
+        if (p % SN_DRAWN_AT_ONCE == 0) {
+            SN_SIMD_PICK(sn_draw_pattern_bits)(experiment->plan.seed, trial, p, nodes, bits);
+        }
+        const uint32_t *own = bits + p % SN_DRAWN_AT_ONCE;
         int differing = 0;
-        for (size_t word = 0; word < words; word++) {
-            differing += __builtin_popcount((bits[word] ^ negative[word]) & decided[word]);
+        for (size_t word = 0; word < words; word += 2) {
+            const uint64_t low = (own[word * SN_DRAWN_AT_ONCE] ^ negative[word]) & decided[word];
+            const uint64_t high = (own[(word + 1) * SN_DRAWN_AT_ONCE] ^ negative[word + 1]) & decided[word + 1];
+            differing += __builtin_popcountll(high << 32 | low);
         }
         overlaps[p] = count - 2 * differing;
     }
