@@ -145,35 +145,41 @@ static void sum_lane(const sn_bound_term *bound, const double *view, size_t lane
     }
 }
 
-/* Keeps a vector of lanes of the view, and returns where it differs from the last. One lane fills the vector. */
-static sn_mask keep_view(const sn_bound_term *bound, const double *view, size_t lane)
+/* Keeps a chunk of lanes of the view, and marks those that differ from the last. One lane fills the chunk. */
+static bool keep_view(const sn_bound_term *bound, const double *view, size_t lane, uint64_t changed[SN_CHUNK])
 {
     double *kept = ((const drawn_hebb *)bound->self)->view;
-    const size_t lanes = bound->grid->lanes;
-    const size_t end = bound->grid->nodes * lanes;
-    const size_t step = SN_MAX(lanes, SN_WIDTH);
-    sn_bits differing = {0};
-#pragma GCC unroll 4
+    const size_t end = (size_t)bound->grid->nodes * bound->grid->lanes;
+    const size_t step = bound->grid->step;
+    sn_bits differing[SN_CHUNK / SN_WIDTH] = {0};
     for (size_t at = lane; at < end; at += step) {
-        differing |= (sn_bits)sn_load(kept + at) ^ (sn_bits)sn_load(view + at);
-    }
-    const sn_mask changed = differing != 0;
-    if (sn_any(changed)) {
-        for (size_t at = lane; at < end; at += step) {
-            sn_put(kept + at, sn_load(view + at));
+#pragma GCC unroll 4
+        for (size_t v = 0; v < SN_COUNT(differing); v++) {
+            differing[v] |= (sn_bits)sn_load(kept + at + v * SN_WIDTH) ^ (sn_bits)sn_load(view + at + v * SN_WIDTH);
         }
     }
-    return changed;
+    bool any = false;
+    for (size_t v = 0; v < SN_COUNT(differing); v++) {
+        memcpy(changed + v * SN_WIDTH, &differing[v], sizeof *differing);
+        any |= sn_any(differing[v] != 0);
+    }
+    if (any) {
+        for (size_t at = lane; at < end; at += step) {
+            memcpy(kept + at, view + at, SN_CHUNK * sizeof *kept);
+        }
+    }
+    return any;
 }
 
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
     const drawn_hebb self = *(const drawn_hebb *)bound->self;
     const size_t lanes = bound->grid->lanes;
-    for (size_t lane = 0; lane < lanes; lane += SN_WIDTH) {
-        const sn_mask changed = keep_view(bound, sum->view, lane);
-        for (size_t i = 0; i < SN_MIN(lanes, SN_WIDTH); i++) {
-            if (lanes > 1 ? changed[i] != 0 : sn_any(changed)) {
+    for (size_t lane = 0; lane < lanes; lane += SN_CHUNK) {
+        uint64_t changed[SN_CHUNK];
+        const bool any = keep_view(bound, sum->view, lane, changed);
+        for (size_t i = 0; i < SN_MIN(lanes, SN_CHUNK); i++) {
+            if (lanes > 1 ? changed[i] != 0 : any) {
                 sum_lane(bound, sum->view, lane + i);
             }
         }

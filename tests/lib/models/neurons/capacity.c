@@ -138,6 +138,29 @@ Test(capacity, letters_that_defeat_hebbs_rule_are_recalled_by_projection)
     }
 }
 
+/* Leaving a pattern can look like growth, and a trial that was called diverging would drop out of the mean overlap. */
+Test(capacity, a_trial_that_loses_its_pattern_keeps_its_overlap)
+{
+    const sn_ran ran =
+        sn_run(drawn(34, 200, "hebb"), SN_QUICKLY "--set rule=onebit --set links.delay=4 --set slots=200");
+    const sn_csv *trials = sn_csv_read(ran.folder, "trials.csv");
+    for (size_t row = 0; row < trials->rows; row++) {
+        cr_assert_str_neq(sn_csv_text(trials, row, "outcome"), "diverging");
+        cr_assert(fabs(sn_csv_number(trials, row, "overlap")) <= 1);
+    }
+    cr_assert_lt(sn_count_of(ran, "retrieved"), 60);
+}
+
+Test(capacity, a_sweep_of_patterns_is_drawn_against_the_load_with_the_theory_that_applies)
+{
+    const char *sweep = "--set trials=8 --vary network.hebb.random=2,6 --vary links.delay=0,1,2";
+    const sn_ran hebb = sn_try("sweep", drawn(2, 30, "hebb"), sweep);
+    sn_assert_holds(sn_read(hebb.folder, "plots/load-recalled.svg"), "one-step theory, N = 30");
+    sn_assert_holds(sn_read(hebb.folder, "plots/load-overlap.svg"), "load 0.138");
+    const sn_ran storkey = sn_try("sweep", drawn(2, 30, "storkey"), sweep);
+    cr_assert_null(strstr(sn_read(storkey.folder, "plots/load-overlap.svg"), "one-step theory"));
+}
+
 Test(capacity, designs_that_cannot_be_made_are_refused)
 {
     sn_expect_refusal(drawn(1000, 5000, "hebb"), "", "4194304 in all");
