@@ -13,14 +13,13 @@ enum { OWN_GROUP = (1 << 24) - 1, STRIP_COLUMNS = 4, STRIP = 32 };
 /* Some slots' amplitudes as weighted sums of samples. */
 typedef struct interpolation {
     sn_floats weight[SN_JAKES_TAPS][SN_JAKES_AHEAD];
-    uint32_t slots;
     size_t offset[SN_JAKES_TAPS]; /* from a path's first place */
 } interpolation;
 
 /* How the next amplitudes follow from those before. */
 typedef struct law {
     sn_floats weight[SN_JAKES_ORDER]; /* Jakes: of the sample in each place */
-    const interpolation *taps;        /* Jakes: NULL if each slot has a sample of its own */
+    const interpolation *taps;        /* Jakes: NULL unless one slot is to be interpolated too */
     uint32_t sample;                  /* their number, which addresses the draws */
     float variance;                   /* of each part of the noise */
     float decay;                      /* Gauss-Markov: 1 - a, which keeps its precision when a is close to 1 */
@@ -141,13 +140,6 @@ SN_INLINE void interpolate(const sn_path_set *set, size_t at, const float *sampl
     }
 }
 
-SN_INLINE void interpolate_strip(const sn_path_set *set, const strip *paths, const interpolation *taps, size_t slots)
-{
-    for (size_t v = 0; v < paths->count; v++) {
-        interpolate(set, paths->at[v], paths->samples[v], taps, slots);
-    }
-}
-
 /* Makes the fades too, while the samples are in the cache. The weights are copied so that they stay in registers. */
 SN_INLINE void step_jakes(const sn_path_set *set, const strip *paths, const law *by)
 {
@@ -168,10 +160,10 @@ SN_INLINE void step_jakes(const sn_path_set *set, const strip *paths, const law 
             put_fades(set, paths->at[v], 0, re, im);
         }
     }
-    if (next.taps && next.taps->slots == 1) {
-        interpolate_strip(set, paths, next.taps, 1);
-    } else if (next.taps) {
-        interpolate_strip(set, paths, next.taps, SN_JAKES_AHEAD);
+    if (next.taps) {
+        for (size_t v = 0; v < paths->count; v++) {
+            interpolate(set, paths->at[v], paths->samples[v], next.taps, 1);
+        }
     }
 }
 
@@ -235,13 +227,48 @@ SN_INLINE void interpolate_set(sn_path_set set, interpolation taps, size_t slots
     }
 }
 
+#ifdef __AVX2__
+typedef float wide __attribute__((vector_size(64)));
+
+/* The same sums in half the instructions: a chunk's real and imaginary parts together fill one AVX-512 vector. */
+__attribute__((target("avx512f,avx512dq"))) static void interpolate_wide(sn_path_set set, const interpolation *taps)
+{
+    const size_t later = (size_t)8 * SN_CHUNK * 2 * SN_JAKES_ORDER; /* the samples of the eighth chunk on */
+    for (size_t at = 0; at < set.columns * set.units; at += SN_CHUNK) {
+        const float *samples = set.samples + at * 2 * SN_JAKES_ORDER;
+        wide sum[SN_JAKES_AHEAD];
+#pragma GCC unroll 8
+        for (size_t tap = 0; tap < SN_JAKES_TAPS; tap++) {
+            __builtin_prefetch(samples + taps->offset[tap] + later);
+            const wide sample = _mm512_loadu_ps(samples + taps->offset[tap]);
+#pragma GCC unroll 4
+            for (size_t slot = 0; slot < SN_JAKES_AHEAD; slot++) {
+                const wide term = sample * taps->weight[tap][slot][0];
+                sum[slot] = tap ? sum[slot] + term : term;
+            }
+        }
+#pragma GCC unroll 4
+        for (size_t slot = 0; slot < SN_JAKES_AHEAD; slot++) {
+            put_fades(&set, at, slot, _mm512_castps512_ps256(sum[slot]), _mm512_extractf32x8_ps(sum[slot], 1));
+        }
+    }
+}
+#endif
+
 static void interpolate_paths(const sn_paths *paths, const interpolation *taps)
 {
     for (int own = 0; own < 2; own++) {
-        if (taps->slots == 1) {
-            interpolate_set(own ? paths->own : paths->cross, *taps, 1);
+        const sn_path_set *set = own ? &paths->own : &paths->cross;
+#ifdef __AVX2__
+        if (paths->ahead > 1 && set->width == SN_CHUNK && __builtin_cpu_supports("avx512dq")) {
+            interpolate_wide(*set, taps);
+            continue;
+        }
+#endif
+        if (paths->ahead > 1) {
+            interpolate_set(*set, *taps, SN_JAKES_AHEAD);
         } else {
-            interpolate_set(own ? paths->own : paths->cross, *taps, SN_JAKES_AHEAD);
+            interpolate_set(*set, *taps, 1);
         }
     }
 }
@@ -252,7 +279,6 @@ static void choose_taps(const sn_paths *paths, int32_t slot, interpolation *taps
 {
     const sn_channel *channel = paths->channel;
     const uint32_t oldest = sn_jakes_samples(channel, slot) - SN_JAKES_TAPS;
-    taps->slots = paths->ahead;
     for (uint32_t place = 0; place < paths->ahead; place++) {
         const int32_t other = slot + (int32_t)place - (int32_t)*paths->place;
         const int32_t used = sn_jakes_samples(channel, other) == oldest + SN_JAKES_TAPS ? other : slot;
@@ -280,10 +306,11 @@ static void fade_jakes(const sn_paths *paths, int32_t slot, bool stepped)
     }
     interpolation taps;
     choose_taps(paths, slot, &taps);
+    const bool with_draw = channel->samples_per_slot < 1 && paths->ahead == 1;
     for (uint32_t sample = first; sample < end; sample++) {
-        draw_sample(paths, sample, channel->samples_per_slot < 1 && sample + 1 == end ? &taps : NULL);
+        draw_sample(paths, sample, with_draw && sample + 1 == end ? &taps : NULL);
     }
-    if (first == end) {
+    if (first == end || paths->ahead > 1) {
         interpolate_paths(paths, &taps);
     }
 }
