@@ -3,8 +3,8 @@
 Usage: sector_study.py numpy|jax DROPS SLOTS
 
 It does what bench/suites/sectors.py asks of sirnet: 57 sectors with one user on each of 10 resources, 80% of them
-indoors, Jakes's spectrum on every path, accumulated TPC commands, and the sum rate over the last quarter. Fading is made
-as in cellular_study.py, and all the slots between two samples are interpolated in one matrix product. It keeps to
+indoors, Jakes's spectrum on every path, accumulated TPC commands, and the sum rate over the last quarter. Fading is
+made as in cellular_study.py, and all the slots between two samples are interpolated in one matrix product. It keeps to
 single precision, and compilation is not timed.
 """
 import sys
@@ -48,8 +48,10 @@ def draw_gains(count: int, rng: np.random.Generator) -> Array:
 
     draws = rng.random((3, *ground.shape), F)
     outdoors = np.maximum(ground - depth, 18)
-    sight = draws[0] < (18 / outdoors + np.exp(outdoors / -63) * (1 - 18 / outdoors)) * (1 + high_term(outdoors, height))
-    base = np.where(draws[1] * (1 + high_term(ground, height)) < 1, 1, 12 + 3 * np.floor(draws[2] * (height - 10.5) / 3))
+    chance = 18 / outdoors + np.exp(outdoors / -63) * (1 - 18 / outdoors)
+    sight = draws[0] < chance * (1 + high_term(outdoors, height))
+    raised = 12 + 3 * np.floor(draws[2] * (height - 10.5) / 3)
+    base = np.where(draws[1] * (1 + high_term(ground, height)) < 1, 1, raised)
     breakpoint_m = F(4 * GHZ / 0.3) * (MAST_M - base) * (height - base)
     above = MAST_M - height
     slant = np.hypot(ground, above)
