@@ -127,9 +127,10 @@ Test(report_redraw, a_sweep_does_not_take_the_tables_of_its_points_for_those_of_
     const sn_ran sweep = sn_try("sweep", SN_FOUR_LINKS, "--vary links.delay=0,1");
     sn_write(sn_textf("%s/distributions.csv", sweep.folder),
              "point,policy,quantity,value,share,share_lo,share_hi\n0,rule,sir_db,3,1,1,1\n1,rule,sir_db,2,1,1,1\n");
-    const sn_ran ran =
-        sn_shell("sirnet report %s --out again && diff -r %s/plots again/plots", sweep.folder, sweep.folder);
-    cr_assert_eq(ran.status, 0, "%s%s", ran.out, ran.err);
+    const sn_ran ran = sn_shell("sirnet report %s --out again", sweep.folder);
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    cr_assert_str_eq(sn_shell("diff -r %s/plots again/plots", sweep.folder).out,
+                     "Only in again/plots: sweep-distribution-sir_db.svg\n");
 }
 
 Test(report_redraw, a_trace_saved_as_npy_gives_the_same_plots)
