@@ -10,6 +10,8 @@ _sirnet() {
         compopt -o nospace 2>/dev/null
     elif [[ $before == --launcher ]]; then
         choices="ssh slurm mpirun"
+    elif [[ $before == --style ]]; then
+        choices="ieee ieee-wide slides"
     elif [[ $word == -* ]]; then
         choices=$("$program" "$command" --help 2>/dev/null | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
     elif [[ $command == example && $before != --copy ]]; then

@@ -54,9 +54,18 @@ typedef struct sn_report {
     size_t current;     /* the run being drawn, */
     sn_section section; /* and where its new plots go */
     GPtrArray *plots;
-    json_t *facts;             /* for each run, an object of names and texts */
-    json_t *findings, *tables; /* lists of sentences, and of {name, title, caption, rows} */
+    json_t *facts;    /* for each run, an object of names and texts */
+    json_t *findings; /* for each run, a list of sentences */
+    json_t *tables;   /* a list of {name, title, caption, rows} */
 } sn_report;
+
+/* Reads the runs, and fills in every plot, finding and table. `summary` may be NULL. Clear it even after a failure. */
+sn_status sn_report_open(sn_report *report, const sn_sink *const *sinks, size_t count, const json_t *summary,
+                         sn_error *err);
+void sn_report_clear(sn_report *report);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_report, sn_report_clear)
+/* A sink for each folder. The caller owns the list. */
+GPtrArray *sn_folder_sinks(char *const *folders, size_t count);
 
 /* A new plot of the run being drawn. `name` becomes plots/NAME.svg. The report owns the result. */
 sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title);
@@ -67,6 +76,8 @@ sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *
 sn_plot *sn_report_find(sn_report *report, const char *name);
 /* Leaves out plots that would say nothing. The names are separated by spaces. */
 void sn_report_drop(sn_report *report, const char *names);
+/* Folds them away instead. */
+void sn_report_fold(sn_report *report, const char *names);
 /* Adds a sentence to the answer at the top of the page. */
 __attribute__((format(printf, 2, 3))) void sn_report_finding(sn_report *report, const char *format, ...);
 /* A small table under the findings, which the report owns. `headings` are separated by '|', and may be NULL. */
@@ -76,7 +87,7 @@ json_t *sn_report_table(sn_report *report, const char *name, const char *title, 
 void sn_add_row(json_t *table);
 __attribute__((format(printf, 2, 3))) void sn_add_cell(json_t *table, const char *format, ...);
 void sn_add_number(json_t *table, double value, int digits);
-/* Adds a line to the run's results, which are folded away. */
+/* Adds a line to the run's results, which are folded away. `name` is words, or the name of a measure. */
 __attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, const char *name, const char *format, ...);
 /* Writes report.html and plots/. */
 sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err);
@@ -85,6 +96,16 @@ sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err);
 char *sn_column_words(const char *name);
 /* The same, lasting as long as the plot. */
 const char *sn_column_label(sn_plot *plot, const char *name);
+/* The same without its unit. The caller frees it. */
+char *sn_bare_words(const char *name);
+/* What a measure or exact answer means; or NULL. */
+const char *sn_meaning(const char *name);
+/* Puts that under a plot of it. */
+void sn_explain(sn_plot *plot, const char *name);
+/* To four digits, but never as a power of ten if it is a moderate whole number; a dash if it is not finite. */
+const char *sn_number_words(sn_plot *plot, double value);
+/* A scenario's key as it is written there; or NULL. */
+const char *sn_run_setting(const sn_saved_run *run, const char *path);
 /* "Settled slot against delay", from two such names. The caller frees it. */
 char *sn_title_against(const char *y_name, const char *x_name);
 /* Writes a value, or the start of a list of them, into an empty text; nothing for null or a deeper structure. */
@@ -95,7 +116,7 @@ typedef void sn_drawer(sn_report *report, const sn_saved_run *run);
 /* The defaults, for every model. */
 sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
 /* Those in models/, which draw what only some folders hold. */
-sn_drawer sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
+sn_drawer sn_state_power_control, sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
 
 /* The quantities of distributions.csv. */
 typedef struct sn_distributed {
@@ -110,10 +131,10 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
 
 /* An upright line where the first trial settled. */
 void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run);
-/* Whether a measure, summed up as in the summary's "trials", took both 0 and 1 and nothing else. */
+/* Whether a measure, summed up as in the summary's "trials", is a yes or no. */
 bool sn_is_yes_no(const json_t *moments);
 /* Whether a column's range is more than rounding, and so worth a plot. */
 bool sn_varies(const char *name, double least, double most);
 /* The shared plot of a column of trials.csv, with its axes, and what its caption should say. */
-sn_plot *sn_open_cdf(sn_report *report, const char *name);
+sn_plot *sn_open_cdf(sn_report *report, const char *name, size_t panel);
 #define SN_CDF_CAPTION "Trials that have no such value count too, so a curve may stop short of 1."

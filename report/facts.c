@@ -1,5 +1,4 @@
 /* What came of a run, in a few lines. */
-#include "formats/run_folder.h"
 #include "report/drawing.h"
 
 static void state_first_trial(sn_report *report, const sn_saved_run *run, bool many)
@@ -20,27 +19,52 @@ static void state_first_trial(sn_report *report, const sn_saved_run *run, bool m
     }
 }
 
-static void state_outcomes(sn_report *report, const json_t *trials)
+static void state_outcomes(sn_report *report, const sn_saved_run *run, const json_t *trials)
 {
+    const char *const glosses[][2] = {{"oscillating", "kept repeating a cycle"},
+                                      {"fluctuating", "kept fluctuating within bounds"},
+                                      {"diverging", "diverged"},
+                                      {"not-settled", "had not settled by the last slot"},
+                                      {"settled", "settled"}};
+    const double all = sn_json_get(trials, "count");
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        const double count = sn_json_get(trials, sn_outcome_names[outcome]);
+    for (size_t i = SN_COUNT(glosses); i-- > 0;) {
+        const double count = sn_json_get(trials, glosses[i][0]);
+        if (count > 0 && all > 1) {
+            g_string_append_printf(text, text->len ? "%s%.0f" : "%s%.0f of %.0f trials", text->len ? "; " : "", count,
+                                   all);
+        }
         if (count > 0) {
-            g_string_append_printf(text, "%s%.0f %s", text->len ? ", " : "", count, sn_outcome_names[outcome]);
+            g_string_append_printf(text, " %s", glosses[i][1]);
         }
     }
-    sn_report_fact(report, "trials", "%s", text->str);
+    if (all > 1) {
+        sn_report_fact(report, "trials", "%s", text->str);
+    }
+    const double slot = sn_json_get(json_object_get(trials, "settled_slot"), "mean");
+    const double period = sn_run_number(run, "period");
+    if (!text->len || (run->is_study && !(sn_json_get(trials, "diverging") > 0))) {
+        return;
+    }
+    if (all > 1) {
+        sn_report_finding(report, isnan(slot) ? "%s." : "%s. Settling took %.1f slots on average.", text->str, slot);
+    } else if (!isnan(slot)) {
+        sn_report_finding(report, "The run settled in slot %.0f.", slot);
+    } else {
+        sn_report_finding(report, isnan(period) ? "The run%s." : "The run%s of %.0f slots.", text->str, period);
+    }
 }
 
-static void state_measure(sn_report *report, const char *key, const json_t *moments, double trials)
+static void state_measure(sn_report *report, const char *name, const json_t *moments, double trials)
 {
-    g_autofree char *name = sn_column_words(key);
     const double count = sn_json_get(moments, "count");
     const double mean = sn_json_get(moments, "mean");
     g_autofree char *least = g_strdup_printf("%.4g", sn_json_get(moments, "min"));
     g_autofree char *most = g_strdup_printf("%.4g", sn_json_get(moments, "max"));
     g_autofree char *among = count < trials ? g_strdup_printf(" (in %.0f trials)", count) : g_strdup("");
-    if (sn_is_yes_no(moments)) {
+    if (sn_is_yes_no(moments) && trials == 1) {
+        sn_report_fact(report, name, mean == 1 ? "yes" : "no");
+    } else if (sn_is_yes_no(moments)) {
         sn_report_fact(report, name, "%.0f of %.0f", mean * count, count);
     } else if (g_str_equal(least, most)) {
         sn_report_fact(report, name, "%.6g%s", mean, among);
@@ -58,8 +82,7 @@ static void state_messages(sn_report *report, const json_t *messages)
     const char *const keys[] = {"mean_age", "mean_report_age"};
     for (size_t i = 0; i < SN_COUNT(keys); i++) {
         if (sn_json_get(messages, keys[i]) > 0) {
-            g_autofree char *name = sn_column_words(keys[i]);
-            sn_report_fact(report, name, "%.3g", sn_json_get(messages, keys[i]));
+            sn_report_fact(report, keys[i], "%.3g", sn_json_get(messages, keys[i]));
         }
     }
 }
@@ -87,15 +110,14 @@ void sn_state_outcome(sn_report *report, const sn_saved_run *run)
     if (run->is_study) {
         state_study(report, run);
     }
-    if (count > 1) {
-        state_outcomes(report, trials);
-    }
+    state_outcomes(report, run, trials);
     state_first_trial(report, run, count > 1);
     const char *key;
     json_t *moments;
     json_object_foreach(trials, key, moments)
     {
         if (!isnan(sn_json_get(moments, "mean") + sn_json_get(moments, "min") + sn_json_get(moments, "max")) &&
+            !g_str_equal(key, "source") && /* it numbers a pattern, so its mean says nothing */
             (count > 1 || !g_str_equal(key, "settled_slot"))) {
             state_measure(report, key, moments, count);
         }

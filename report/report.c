@@ -26,6 +26,7 @@ static sn_plot *add(sn_report *report, const char *name, const char *title, bool
     g_autofree char *own = file_name(report, name, shared);
     sn_plot *plot = sn_plot_new(own, title);
     plot->section = report->section;
+    plot->folded = report->section >= SN_OF_MESSAGES;
     g_ptr_array_add(report->plots, plot);
     return plot;
 }
@@ -59,6 +60,17 @@ void sn_report_drop(sn_report *report, const char *names)
     }
 }
 
+void sn_report_fold(sn_report *report, const char *names)
+{
+    g_auto(GStrv) list = g_strsplit(names, " ", -1);
+    for (char **name = list; *name; name++) {
+        sn_plot *plot = sn_report_find(report, *name);
+        if (plot) {
+            plot->folded = true;
+        }
+    }
+}
+
 void sn_report_fact(sn_report *report, const char *name, const char *format, ...)
 {
     va_list arguments;
@@ -74,9 +86,7 @@ void sn_report_finding(sn_report *report, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    const char *label = report->runs[report->current].label;
-    g_autofree char *whole = label ? g_strconcat(label, ": ", text, NULL) : g_steal_pointer(&text);
-    json_array_append_new(report->findings, json_string_nocheck(whole));
+    json_array_append_new(json_array_get(report->findings, report->current), json_string_nocheck(text));
 }
 
 json_t *sn_report_table(sn_report *report, const char *name, const char *title, const char *caption,
@@ -118,6 +128,7 @@ void sn_add_number(json_t *table, double value, int digits)
 static void draw_run(sn_report *report, const sn_saved_run *run)
 {
     json_array_append_new(report->facts, json_object());
+    json_array_append_new(report->findings, json_array());
     sn_state_outcome(report, run);
     if (run->is_study) {
         report->section = SN_OF_STUDY;
@@ -128,36 +139,60 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
         sn_plot_trials(report, run);
     }
     report->section = SN_OF_MODEL;
+    sn_state_power_control(report, run);
     sn_plot_power_control(report, run);
     sn_plot_memory(report, run);
     sn_plot_optimisation(report, run);
     sn_plot_live(report, run);
 }
 
-static sn_status draw(const sn_sink *const *sinks, size_t count, const json_t *summary, sn_sink *out, sn_error *err)
+sn_status sn_report_open(sn_report *report, const sn_sink *const *sinks, size_t count, const json_t *summary,
+                         sn_error *err)
 {
-    g_autofree sn_saved_run *runs = g_new0(sn_saved_run, count);
+    *report = (sn_report){g_new0(sn_saved_run, count),
+                          count,
+                          .plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free),
+                          .facts = json_array(),
+                          .findings = json_array(),
+                          .tables = json_array()};
     for (size_t i = 0; i < count && err->status == SN_OK; i++) {
-        sn_saved_run_open(&runs[i], sinks[i], summary, err);
+        sn_saved_run_open(&report->runs[i], sinks[i], summary, err);
     }
-    if (err->status == SN_OK) {
-        g_autoptr(GPtrArray) plots = g_ptr_array_new_with_free_func((GDestroyNotify)sn_plot_free);
-        g_autoptr(json_t) facts = json_array();
-        g_autoptr(json_t) findings = json_array();
-        g_autoptr(json_t) tables = json_array();
-        sn_report report = {runs, count, .plots = plots, .facts = facts, .findings = findings, .tables = tables};
-        if (count > 1) {
-            sn_label_runs(runs, count);
-        }
-        for (; report.current < count; report.current++) {
-            draw_run(&report, &runs[report.current]);
-        }
-        sn_page_write(&report, out, err);
+    if (err->status == SN_OK && count > 1) {
+        sn_label_runs(report->runs, count);
     }
-    for (size_t i = 0; i < count; i++) {
-        sn_saved_run_clear(&runs[i]);
+    for (; err->status == SN_OK && report->current < count; report->current++) {
+        draw_run(report, &report->runs[report->current]);
     }
     return err->status;
+}
+
+void sn_report_clear(sn_report *report)
+{
+    g_ptr_array_unref(report->plots);
+    json_decref(report->facts);
+    json_decref(report->findings);
+    json_decref(report->tables);
+    for (size_t i = 0; i < report->count; i++) {
+        sn_saved_run_clear(&report->runs[i]);
+    }
+    g_free(report->runs);
+}
+
+static sn_status draw(const sn_sink *const *sinks, size_t count, const json_t *summary, sn_sink *out, sn_error *err)
+{
+    g_auto(sn_report) report;
+    return sn_report_open(&report, sinks, count, summary, err) == SN_OK ? sn_page_write(&report, out, err)
+                                                                        : err->status;
+}
+
+GPtrArray *sn_folder_sinks(char *const *folders, size_t count)
+{
+    GPtrArray *sinks = g_ptr_array_new_with_free_func((GDestroyNotify)sn_sink_free);
+    for (size_t i = 0; i < count; i++) {
+        g_ptr_array_add(sinks, sn_sink_folder(folders[i]));
+    }
+    return sinks;
 }
 
 sn_status sn_report_write(sn_sink *run, const json_t *summary, sn_error *err)
@@ -171,11 +206,8 @@ sn_status sn_report_write(sn_sink *run, const json_t *summary, sn_error *err)
 
 sn_status sn_report_redraw(char *const *folders, size_t count, const char *out, sn_error *err)
 {
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)sn_sink_free);
+    g_autoptr(GPtrArray) runs = sn_folder_sinks(folders, count);
     g_autoptr(sn_sink) sink = sn_sink_folder(out);
-    for (size_t i = 0; i < count; i++) {
-        g_ptr_array_add(runs, sn_sink_folder(folders[i]));
-    }
     return draw((const sn_sink **)runs->pdata, count, NULL, sink, err);
 }
 

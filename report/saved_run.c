@@ -3,7 +3,7 @@
 #include "report/drawing.h"
 #include "report/report.h"
 
-enum { LONGEST_SETTING = 100, LONGEST_LABEL = 60 };
+enum { LONGEST_SETTING = 20000, LONGEST_LABEL = 60 };
 
 /* An empty file has no data at all. */
 static const char *text_of(GBytes *bytes)
@@ -77,6 +77,12 @@ const char *sn_run_text(const sn_saved_run *run, const char *path)
     return text ? text : "";
 }
 
+const char *sn_run_setting(const sn_saved_run *run, const char *path)
+{
+    const sn_value *value = sn_value_find(run->scenario, path);
+    return value && value->kind == SN_SCALAR ? value->text : NULL;
+}
+
 static bool lists(const json_t *list, const char *name)
 {
     bool found = false;
@@ -134,9 +140,10 @@ static void flatten(const sn_value *map, const char *prefix, json_t *settings)
         if (item->kind != SN_SCALAR) {
             sn_value_write(item, -1, text);
         }
-        if (text->len > LONGEST_SETTING) { /* the hash still tells two long values apart */
+        if (text->len > LONGEST_SETTING) { /* the hash still tells two such values apart */
             const guint hash = g_str_hash(text->str);
-            g_string_append_printf(g_string_truncate(text, LONGEST_SETTING), "\u2026 #%04x", hash & 0xffff);
+            g_string_append_printf(g_string_truncate(text, LONGEST_SETTING),
+                                   "\u2026 (the rest is in scenario.yaml; checksum %08x)", hash);
         }
         json_object_set_new_nocheck(settings, key, json_string_nocheck(text->str));
     }
@@ -150,7 +157,9 @@ static void add_varied(const sn_saved_run *run, json_t *settings)
     json_object_foreach((json_t *)sn_run_json(run, "sweep.values"), key, labels)
     {
         g_autoptr(GString) text = g_string_new(NULL);
-        sn_describe(text, labels);
+        for (size_t i = 0; json_is_string(json_array_get(labels, i)) && text->len < LONGEST_SETTING; i++) {
+            g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(labels, i)));
+        }
         json_object_set_new(settings, key, json_string(text->str));
     }
     if (sn_run_json(run, "limit")) {

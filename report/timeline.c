@@ -14,7 +14,7 @@ struct sn_timeline {
 
 sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
 {
-    sn_plot *plot = sn_report_plot(report, "age", "Age of the views against slot");
+    sn_plot *plot = sn_report_plot(report, "age", "Age of the values used against slot");
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){"age (slots)", .from_zero = true};
     plot->most_points = 1000 / report->count;
@@ -22,7 +22,7 @@ sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
     timeline->nodes = nodes;
     timeline->rows = SN_MIN(nodes, MOST_ROWS);
     timeline->step = 1;
-    timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that fired", .size = 0.7});
+    timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that updated", .size = 0.7});
     return timeline;
 }
 
@@ -56,7 +56,7 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
             some_idle |= isnan(timeline->ages[row][slot]);
         }
     }
-    sn_plot *plot = sn_report_plot(report, "timeline", "Who fired, on how old a view");
+    sn_plot *plot = sn_report_plot(report, "timeline", "Who updated, on how old values");
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){nodes > NAMED_ROWS ? sn_run_node_word(run) : NULL, .whole = true, .reversed = true};
     plot->z = (sn_plot_axis){"age (slots)", .from_zero = true};

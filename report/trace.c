@@ -1,6 +1,8 @@
 /* The first trial, slot by slot: one pass over the trace. */
 #include "report/trace.h"
 
+#include "report/skipped.h"
+
 enum { MOST_NAMED = 24, MOST_DRAWN = 150, DRAWN_OF_MANY = 4, MOST_QUANTITIES = 8 };
 enum { POINTS_A_PLOT = 12000, LONG_TRIAL = 3000, START_SLOTS = 200 };
 
@@ -27,6 +29,7 @@ typedef struct chart {
     double last_slot;
     size_t drawn;
     sn_series *all, *lines[MOST_DRAWN];
+    sn_gapped_line gapped[MOST_DRAWN];
     sn_slot_range range;
 } chart;
 
@@ -85,7 +88,20 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     plot->y = (sn_plot_axis){of->label ? of->label : sn_column_label(plot, of->column), .log_if_wide = of->scale > 1,
                              .reach = of->reach};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (in->drawn + 2) / report->count, 2000);
+    plot->folded = is_start || !of->words || (nodes > MOST_NAMED && report->count == 1);
+    sn_explain(plot, of->reach > 0 ? of->label : of->column);
     open_lines(in, run, nodes);
+}
+
+/* With many nodes only the error's swings are known. Where it swung, their values are drawn without lines. */
+static void find_gaps(chart *in, sn_swings *swings, size_t nodes)
+{
+    for (size_t node = 0; node < in->drawn; node++) {
+        const bool many = nodes > MOST_NAMED;
+        const GArray *swung = sn_swings_of(swings, 0, many ? 0 : node, many ? "error" : in->quantity.column);
+        in->gapped[node] =
+            (sn_gapped_line){in->lines[node], swung, many ? sn_plot_gap_dots(in->plot, in->lines[node], swung) : NULL};
+    }
 }
 
 /* One dashed line for each node, in its colour; or one in ink if they agree. Returns true if the legend omits them. */
@@ -129,16 +145,24 @@ static void close_chart(const chart *in, const sn_saved_run *run)
     if (unlisted) {
         g_string_append_printf(caption, " Dashes give each line's %s.", in->quantity.level);
     }
+    bool banded = false;
+    for (size_t node = 0; node < in->drawn && !in->gapped[node].dots; node++) {
+        banded |= sn_plot_swings(plot, (sn_style){.with = in->lines[node]}, in->gapped[node].stretches,
+                                 in->quantity.scale, in->last_slot);
+    }
+    g_string_append(caption, banded ? SN_SWING_CAPTION : "");
     if (thinned < in->last_slot) {
         g_string_append_printf(caption, " From slot %.0f the trace skips ever more slots.", thinned);
     }
     plot->caption = sn_plot_textf(plot, "%s", caption->str);
 }
 
-static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes)
+static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes, bool skipped)
 {
     const double value = in->quantity.scale * sn_table_number(trace, in->column);
-    if (node < in->drawn) {
+    if (node < in->drawn && (skipped || !in->gapped[node].dots)) {
+        sn_gapped_add(&in->gapped[node], slot, value, NAN, NAN);
+    } else if (node < in->drawn) {
         sn_series_add(in->lines[node], slot, value);
     }
     if (in->all) {
@@ -155,6 +179,7 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
     const int age = sn_table_column(trace, "age");
     double trial = NAN;
     double slot = NAN;
+    bool skipped = false;
     for (size_t node = 0; sn_table_next(trace); node = node + 1 < nodes ? node + 1 : 0) {
         if (node == 0) { /* a slot's rows hold every node, in order */
             if (sn_table_number(trace, SN_NODE_COLUMN) != 0 || sn_table_number(trace, SN_TRIAL_COLUMN) > trial ||
@@ -162,11 +187,12 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
                 break;
             }
             trial = sn_table_number(trace, SN_TRIAL_COLUMN);
+            skipped = sn_table_number(trace, SN_SLOT_COLUMN) > slot + 1;
             slot = sn_table_number(trace, SN_SLOT_COLUMN);
         }
         for (chart *in = charts; in < charts + count; in++) {
             if (slot <= in->last_slot) {
-                add_row(in, trace, slot, node, nodes);
+                add_row(in, trace, slot, node, nodes, skipped);
             }
         }
         sn_timeline_add(timeline, slot, node, sn_table_number(trace, age));
@@ -205,7 +231,7 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
         last_slot = fmax(last_slot, report->runs[i].is_study ? 0 : last_slot_of_interest(&report->runs[i]));
     }
     g_autoptr(sn_table) trace = sn_run_trace(run);
-    chart charts[2 * MOST_QUANTITIES];
+    g_autofree chart *charts = g_new(chart, 2 * (size_t)MOST_QUANTITIES);
     size_t count = choose_charts(trace, last_slot, charts);
     for (size_t i = 0; i < count; i++) {
         open_chart(&charts[i], report, run, nodes, false);
@@ -213,6 +239,10 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     for (size_t i = 0, whole = count; last_slot > LONG_TRIAL && isfinite(last_slot) && i < whole; i++) {
         charts[count] = (chart){charts[i].quantity, .last_slot = START_SLOTS, .column = charts[i].column};
         open_chart(&charts[count++], report, run, nodes, true);
+    }
+    g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
+    for (size_t i = 0; i < count; i++) {
+        find_gaps(&charts[i], swings, nodes);
     }
     report->section = SN_OF_MESSAGES;
     sn_timeline *timeline = sn_timeline_open(report, nodes);

@@ -1,5 +1,5 @@
 /* All of a run's trials: the error against slot, and the spread of each measure. */
-#include "report/drawing.h"
+#include "report/skipped.h"
 
 enum { MOST_CDFS = 20, LONG_RUN = 50000 };
 
@@ -14,8 +14,10 @@ bool sn_is_yes_no(const json_t *moments)
     const double count = sn_json_get(moments, "count");
     const double mean = sn_json_get(moments, "mean");
     const double variance = pow(sn_json_get(moments, "sd"), 2) * (count - 1) / count;
-    return sn_json_get(moments, "min") == 0 && sn_json_get(moments, "max") == 1 &&
-           fabs(variance - mean * (1 - mean)) < 1e-9;
+    /* The summaries of 0.1.0 do not say. */
+    return json_is_true(json_object_get(moments, "yes_no")) ||
+           (sn_json_get(moments, "min") == 0 && sn_json_get(moments, "max") == 1 &&
+            fabs(variance - mean * (1 - mean)) < 1e-9);
 }
 
 bool sn_varies(const char *name, double least, double most)
@@ -28,14 +30,15 @@ static bool has_spread(const char *name, const json_t *moments)
     return sn_varies(name, sn_json_get(moments, "min"), sn_json_get(moments, "max")) && !sn_is_yes_no(moments);
 }
 
-sn_plot *sn_open_cdf(sn_report *report, const char *name)
+sn_plot *sn_open_cdf(sn_report *report, const char *name, size_t panel)
 {
-    g_autofree char *file = g_strconcat("cdf-", name, NULL);
+    g_autofree char *file = g_strdup_printf(panel ? "cdf-%s-%zu" : "cdf-%s", name, panel + 1);
     sn_plot *plot = sn_report_shared_plot(report, file, "");
     plot->x =
         (sn_plot_axis){sn_column_label(plot, name), .whole = g_str_has_suffix(name, "_slot"), .log_if_wide = true};
     plot->y = (sn_plot_axis){"share of trials at or below"};
     plot->title = sn_plot_textf(plot, "Spread over trials: %s", plot->x.label);
+    sn_explain(plot, name);
     return plot;
 }
 
@@ -55,7 +58,7 @@ static double plot_cdfs(sn_report *report, const sn_saved_run *run)
         }
         if (wanted) {
             columns[count] = column;
-            sn_plot *plot = sn_open_cdf(report, name);
+            sn_plot *plot = sn_open_cdf(report, name, 0);
             plot->caption =
                 sn_json_get(moments, "count") < sn_run_number(run, "trials.count") ? SN_CDF_CAPTION : plot->caption;
             cdfs[count++] = sn_plot_series(plot, (sn_style){run->label, SN_CDF, run->colour});
@@ -106,6 +109,11 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
     sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
 
+    g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
+    const GArray *swung = sn_swings_of(swings, 0, 0, "error");
+    sn_gapped_line middles = {middle, swung, many ? sn_plot_gap_dots(plot, middle, swung) : NULL};
+    sn_gapped_line means = {mean, swung, mean ? sn_plot_gap_dots(plot, mean, swung) : NULL};
+
     g_autoptr(sn_table) curves = sn_run_table(run, "curves.csv");
     double at[COLUMNS] = {-1};
     double anchor[2] = {NAN, NAN};
@@ -115,11 +123,11 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
             at[column] = sn_table_number(curves, column);
         }
         at[SLOT] = fmin(at[SLOT], last_slot); /* a stopped trial keeps its last value */
-        sn_series_add_interval(middle, at[SLOT], at[many ? P50 : MEAN], many ? at[P25] : NAN, many ? at[P75] : NAN);
+        sn_gapped_add(&middles, at[SLOT], at[many ? P50 : MEAN], many ? at[P25] : NAN, many ? at[P75] : NAN);
         if (mean) {
             sn_series_add_interval(outer, at[SLOT], NAN, at[MIN], at[MAX]);
             sn_series_add_interval(wide, at[SLOT], NAN, at[P05], at[P95]);
-            sn_series_add(mean, at[SLOT], at[MEAN]);
+            sn_gapped_add(&means, at[SLOT], at[MEAN], NAN, NAN);
         }
         most = fmax(most, at[MAX]);
         if (at[SLOT] <= last_slot / 3 && at[P50] > 1e-9 * most) {
@@ -130,6 +138,12 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     plot->y = (sn_plot_axis){name, .log_if_wide = true};
     plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
     draw_rate(plot, run, middle, anchor[0], anchor[1], last_slot);
+    const sn_style band = mean ? (sn_style){"first trial's range", .colour = 3} : (sn_style){.with = middle};
+    if (sn_plot_swings(plot, band, swung, 1, last_slot) &&
+        !(plot->caption && strstr(plot->caption, SN_SWING_CAPTION))) {
+        plot->caption = sn_plot_textf(plot, "%s%s", plot->caption ? plot->caption : "", SN_SWING_CAPTION);
+    }
+    sn_explain(plot, g_str_has_prefix(name, "V,") ? "v" : g_str_has_prefix(name, "energy") ? "energy" : name);
     if (!many && alone) {
         sn_plot_mark_settling(plot, run);
     }

@@ -10,11 +10,14 @@ static const wording units[] = {
     {"_us", "\u00b5s"},      {"_hz", "Hz"},   {"_m", "m"},   {"_kmh", "km/h"}, {"_km", "km"}, {"_bps", "bit/s"},
 };
 static const char *const counted_in_slots[] = {"delay", "age", "period", NULL};
-/* Exact answers that hold only near an equilibrium. */
+/* Exact answers whose names alone would mislead. */
 static const wording local[] = {{"beta_limit", "beta limit near the optimum"},
                                 {"rate_per_slot", "rate per slot near the optimum"},
+                                {"condition_14", "Uykan's condition 14"},
+                                {"condition_15", "Uykan's condition 15"},
                                 {"sync_multiplier", "sync multiplier near a stored state"}};
-static const wording capitals[] = {{"sir", "SIR"}, {"sinr", "SINR"}, {"rms", "RMS"}, {"v", "V"}, {"snr", "SNR"}};
+static const wording capitals[] = {{"sir", "SIR"}, {"sinr", "SINR"},   {"rms", "RMS"}, {"v", "imbalance V"},
+                                   {"snr", "SNR"}, {"wmmse", "WMMSE"}, {"p0", "P0"},   {"p5", "5th percentile"}};
 
 static const char *look_up(const wording *table, size_t count, const char *name)
 {
@@ -65,7 +68,7 @@ const char *sn_column_label(sn_plot *plot, const char *name)
     return sn_plot_textf(plot, "%s", words);
 }
 
-static char *without_unit(const char *name)
+char *sn_bare_words(const char *name)
 {
     char *words = strchr(name, ' ') ? g_strdup(name) : sn_column_words(name);
     char *unit = strstr(words, " (");
@@ -77,10 +80,16 @@ static char *without_unit(const char *name)
 
 char *sn_title_against(const char *y_name, const char *x_name)
 {
-    g_autofree char *y = without_unit(y_name);
-    g_autofree char *x = without_unit(x_name);
+    g_autofree char *y = sn_bare_words(y_name);
+    g_autofree char *x = sn_bare_words(x_name);
     *y = g_ascii_toupper(*y);
     return g_strconcat(y, " against ", x, NULL);
+}
+
+const char *sn_number_words(sn_plot *plot, double value)
+{
+    const bool plain = fabs(value) >= 1000 && fabs(value) < 1e7;
+    return isfinite(value) ? sn_plot_textf(plot, plain ? "%.0f" : "%.4g", value) : "\u2013";
 }
 
 static void describe_scalar(GString *text, const json_t *value)

@@ -64,7 +64,16 @@ def exact_answers(bench: Bench, side: int) -> Row:
                "", None)
 
 
+def small_report(bench: Bench) -> Row:
+    folder = bench.sirnet("run", ROOT / "examples" / "four-links.yaml").folder
+    start, drawn = (min(whole_seconds(*words) for _ in range(10)) for words in (["--version"], ["report", folder]))
+    pdf = whole_seconds("report", folder, "--figure", "both", "--plot", "sir", "--plot", "power")
+    return Row("`report` of `four-links`", f"{1e3 * drawn:.1f} ms, of which {1e3 * start:.1f} ms is the start; "
+               f"a two-panel PDF {pdf:.2f} s", "", "", "under 30 ms", drawn < 0.03)
+
+
 def rows(bench: Bench) -> Iterator[Row]:
+    yield small_report(bench)
     yield from examples(bench)
     yield from (exact_answers(bench, side) for side in (63, 200))
     for nodes in (475, 1500):  # the second has ten times the entries

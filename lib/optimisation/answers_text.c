@@ -40,8 +40,8 @@ void sn_optimiser_describe_exact(const sn_experiment *experiment, const json_t *
     }
     if (optimiser->grid && json_is_array(json_object_get(exact, "saddle"))) {
         const json_t *saddle = json_object_get(exact, "saddle");
-        g_string_append_printf(text, "The saddle point is (%.6g, %.6g).\n", sn_json_item(saddle, 0),
-                               sn_json_item(saddle, 1));
+        g_string_append_printf(text, "The saddle point is (%.6g, %.6g): there every neuron's input is 0.\n",
+                               sn_json_item(saddle, 0), sn_json_item(saddle, 1));
     }
     if (!isnan(sn_json_get(exact, "optimal"))) {
         g_string_append_printf(text, "Without delay, the optimum's basin is %.6g of the square.\n",
@@ -57,18 +57,25 @@ void sn_optimiser_describe_exact(const sn_experiment *experiment, const json_t *
     g_string_append(text, ".\n");
 }
 
-static void list_answer(const sn_optimiser *optimiser, const json_t *best, GString *text)
+static void list_answer(const sn_optimiser *optimiser, const json_t *best, const json_t *names, GString *text)
 {
     const json_t *entries = json_object_get(best, optimiser->kind->answer_name);
     g_string_append_printf(text, "  %s:", optimiser->kind->answer_name);
     for (size_t i = 0; i < SN_MIN(optimiser->length, MOST_LISTED); i++) {
-        g_string_append_printf(text, " %d", (int)json_integer_value(json_array_get(entries, i)));
+        const int entry = (int)json_integer_value(json_array_get(entries, i));
+        const char *name = json_string_value(json_array_get(names, (size_t)entry - 1));
+        if (name) {
+            g_string_append_printf(text, "%s %s", i ? "," : "", name);
+        } else {
+            g_string_append_printf(text, " %d", entry);
+        }
     }
     g_string_append(text, optimiser->length > MOST_LISTED ? " ... (the rest is in summary.json)\n" : "\n");
 }
 
-static void describe_spread(const sn_optimiser *optimiser, const json_t *answers, bool many, GString *text)
+static void describe_spread(const sn_optimiser *optimiser, const json_t *summary, const json_t *answers, GString *text)
 {
+    const bool many = sn_json_get(json_object_get(summary, "trials"), "count") > 1;
     const json_t *best = json_object_get(answers, "best");
     describe_cost(optimiser, cost_in(optimiser, best), text);
     if (many) {
@@ -76,7 +83,7 @@ static void describe_spread(const sn_optimiser *optimiser, const json_t *answers
         describe_cost(optimiser, sn_json_get(answers, "mean"), text);
     }
     g_string_append(text, ".\n");
-    list_answer(optimiser, best, text);
+    list_answer(optimiser, best, json_object_get(json_object_get(summary, "exact"), "city_names"), text);
 }
 
 void sn_optimiser_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text)
@@ -97,7 +104,7 @@ void sn_optimiser_describe_results(const sn_experiment *experiment, const json_t
     } else {
         g_string_append(text, "The answer is valid: ");
     }
-    describe_spread(optimiser, answers, trials > 1, text);
+    describe_spread(optimiser, summary, answers, text);
     const double baseline = cost_in(optimiser, json_object_get(json_object_get(summary, "exact"), "baseline"));
     if (!isnan(baseline)) {
         g_string_append_printf(text, "The baseline %s.\n",
@@ -108,6 +115,6 @@ void sn_optimiser_describe_results(const sn_experiment *experiment, const json_t
     if (optimiser->polish) {
         g_string_append_printf(text,
                                "Polished by %s, which is not the network's work: ", optimiser->kind->polish_words);
-        describe_spread(optimiser, json_object_get(answers, "polished"), trials > 1, text);
+        describe_spread(optimiser, summary, json_object_get(answers, "polished"), text);
     }
 }

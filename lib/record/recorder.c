@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "record/saved_trials.h"
 #include "record/tables.h"
+#include "run/ranges.h"
 #include "run/trace.h"
 
 static bool has_turn(const sn_recorder *recorder)
@@ -60,6 +61,9 @@ static void keep_for_merging(sn_recorder *recorder, const sn_result *result, sn_
     if (result->trial == 0 && !recorder->session->recording.study) {
         sn_saved_block(recorder->held[SN_PART_RESULTS], recorder->first_rows, rows_bytes(experiment));
     }
+    if (result->trial == 0) {
+        sn_saved_block(recorder->held[SN_PART_RESULTS], recorder->ranges, sn_ranges_bytes(experiment));
+    }
     pass_on(recorder, SN_PART_RESULTS, err);
 }
 
@@ -116,6 +120,7 @@ static sn_status copy_state(sn_recorder *recorder, sn_checkpoint *checkpoint, bo
         {"gathered", recorder->gathered, gathered_bytes(experiment)},
         {"first result", recorder->first_result, sn_result_bytes(experiment)},
         {"first rows", recorder->first_rows, rows_bytes(experiment)},
+        {"ranges", recorder->ranges, sn_ranges_bytes(experiment)},
     };
     for (size_t i = 0; i < SN_COUNT(parts); i++) {
         if (saving) {
@@ -184,6 +189,7 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
         .gathered = g_malloc0(gathered_bytes(experiment)),
         .first_result = g_malloc0(sn_result_bytes(experiment)),
         .first_rows = g_malloc0(rows_bytes(experiment)),
+        .ranges = g_malloc0(sn_ranges_bytes(experiment)),
     };
     for (size_t part = 0; part < SN_PARTS; part++) {
         recorder->held[part] = g_string_new(NULL);
@@ -205,6 +211,7 @@ static bool next_trials(sn_recorder *recorder)
 {
     const sn_recording *recording = &recorder->session->recording;
     sn_job *job = &recorder->job;
+    job->ranges = recorder->fold->counts.trials ? NULL : recorder->ranges;
     if (recording->study && !sn_recording_is_range(recording)) {
         return sn_score_next_trials(&recorder->score, recording->study, job);
     }
@@ -246,9 +253,15 @@ sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_ta
     if (experiment->model->accumulator && recorder->trials.count && err->status == SN_OK) {
         experiment->model->accumulator->finish(recorder->gathered, experiment, summary, tables, err);
     }
+    g_autoptr(GString) rows = g_string_new(NULL);
+    sn_ranges_rows(recorder->ranges, experiment, rows);
+    if (rows->len) {
+        tables->table(tables->context, "ranges.csv", SN_RANGES_HEADER, rows->str, err);
+    }
     /* A finished point may wait for its turn, and these can be large. */
     g_clear_pointer(&recorder->fold, g_free);
     g_clear_pointer(&recorder->gathered, g_free);
+    g_clear_pointer(&recorder->ranges, g_free);
     return err->status;
 }
 
@@ -257,6 +270,7 @@ void sn_recorder_free(sn_recorder *recorder)
     for (size_t part = 0; part < SN_PARTS; part++) {
         g_string_free(recorder->held[part], true);
     }
+    g_free(recorder->ranges);
     g_free(recorder->first_rows);
     g_free(recorder->first_result);
     g_free(recorder->fold);

@@ -23,6 +23,7 @@ typedef struct sn_recorder {
     void *gathered; /* the model's */
     sn_result *first_result;
     double *first_rows;
+    struct sn_extremes *ranges;
     struct {
         int64_t longest_traced;
         uint64_t partial_trace; /* bytes in the file of a trial that has not ended */

@@ -1,5 +1,6 @@
 #include "record/saved_trials.h"
 
+#include "run/ranges.h"
 #include "run/trace.h"
 
 #include <xxhash.h>
@@ -57,7 +58,8 @@ static void deliver_results(const sn_sink *shard, const sn_job *job, sn_trial_ra
     FILE *file = sn_sink_read(shard, SN_RESULTS_FILE);
     for (uint32_t trial = range.first; trial - range.first < range.count && err->status == SN_OK; trial++) {
         if (!read_block(file, result, sn_result_bytes(experiment)) || !is_result_of(result, trial) ||
-            (trial == 0 && job->final && !read_block(file, job->final, rows_bytes))) {
+            (trial == 0 && job->final && !read_block(file, job->final, rows_bytes)) ||
+            (trial == 0 && job->ranges && !read_block(file, job->ranges, sn_ranges_bytes(experiment)))) {
             fail_damaged(sn_sink_path(shard), SN_RESULTS_FILE, err);
         } else if (sn_check_cancelled(experiment->scenario->context, err) == SN_OK) {
             job->deliver(job->context, result, err);

@@ -30,6 +30,8 @@ static sn_status open_executor(sn_session *session, uint32_t nodes, sn_error *er
         sn_session_account(session,
                            json_pack("{sI}", "resumed_trials", (json_int_t)session->recording.under_way.counts.trials));
     }
+    g_autofree char *file = g_filename_display_basename(session->recording.first->scenario->file);
+    sn_session_account(session, json_pack("{ss}", "scenario", file));
     const double began = sn_seconds();
     if (executor) {
         session->executor_is_open =

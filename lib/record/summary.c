@@ -95,6 +95,9 @@ void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, con
     for (size_t m = 0; experiment->measures[m].name; m++) {
         json_object_set_new(trials, experiment->measures[m].name,
                             json_moments(&fold->measures[m], fold->counts.trials));
+        if (experiment->measures[m].yes_no) {
+            json_object_set_new(json_object_get(trials, experiment->measures[m].name), "yes_no", json_true());
+        }
     }
     const double report_age =
         experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN;

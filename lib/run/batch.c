@@ -1,4 +1,5 @@
 #include "run/batch.h"
+#include "run/ranges.h"
 
 #include "plan/grid.h"
 
@@ -146,7 +147,13 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
         job->watch(job->watcher, frame, 0);
     }
     const int32_t *last_slots = job->last_slots ? job->last_slots + (batch->first - job->first) : NULL;
+    const uint32_t point = (uint32_t)*monitor->point;
+    monitor->wants_error = job->ranges && batch->first == job->first && monitor->place[0] == 0 &&
+                           sn_ranges_want(job->experiment, frame, point);
     const uint32_t endings = sn_monitor_observe(monitor, frame, last_slots, batch->results);
+    if (monitor->wants_error) {
+        sn_ranges_add(job->ranges, job->experiment, frame, point, monitor->error[0]);
+    }
     batch->ending = endings > 0;
     const bool traces = batch->traced && sn_plan_traces(plan, frame->slot);
     for (uint32_t lane = 0; (endings || traces) && lane < frame->lanes; lane++) {

@@ -14,7 +14,8 @@ typedef struct sn_job {
     const int32_t *last_slots; /* if not NULL, no trial runs past its slot here; from `first` on */
     sn_trace *trace;           /* takes the trials below `traced_end`; may be NULL if there are none */
     uint32_t traced_end;
-    double *final; /* if not NULL, gets the first trial's last trace rows, as [column][node] */
+    double *final;              /* if not NULL, gets the first trial's last trace rows, as [column][node] */
+    struct sn_extremes *ranges; /* if not NULL, takes in the first trial (run/ranges.h) */
     /* Gets each result in trial order, one call at a time, on any thread. */
     sn_status (*deliver)(void *context, const sn_result *result, sn_error *err);
     void *context;

@@ -159,7 +159,7 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const in
     sn_watch watch = {experiment, frame, monitor->spans.scale};
     const int32_t point = *monitor->point;
     const bool on_curve = frame->slot == experiment->curve_slots[point]; /* as the last slot always is */
-    if (candidates || on_curve) {
+    if (candidates || on_curve || monitor->wants_error) {
         sn_frame_need_field(frame);
     }
     if (frame->slot == monitor->spans.end[*monitor->spans.open]) {
@@ -174,10 +174,10 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const in
         weigh(monitor, frame, endings);
         watch.weight = monitor->weight;
     }
-    watch.error = on_curve || endings ? monitor->error : NULL;
+    watch.error = on_curve || endings || monitor->wants_error ? monitor->error : NULL;
     experiment->judge->observe(monitor->judge, &watch);
 
-    if (!watch.error) {
+    if (!on_curve && !endings) {
         return 0;
     }
     const size_t bytes = sn_result_bytes(experiment);

@@ -25,6 +25,7 @@ typedef struct sn_monitor {
     sn_cycles cycles;
     double *weight, *error;
     int32_t *ending;
+    bool wants_error; /* in the next frame, even if the curves do not */
 } sn_monitor;
 
 /* `count` of the lanes hold trials. */

@@ -252,6 +252,7 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     check_recording(all->study, built, err);
     sn_defaults_add(all->defaults, point, built);
     all->study->work[point] = built->trials;
+    all->study->error_names[point] = g_intern_string(built->error_name);
     all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
     sn_shared_settings_add(all->common, built->scenario);
 }
@@ -380,6 +381,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
                         .traces = !variants,
                         .keeps_finals = true,
                         .work = g_new0(double, sweep->points),
+                        .error_names = g_new0(const char *, sweep->points),
                         .plugins = g_ptr_array_new(),
                         .notes = g_ptr_array_new_with_free_func(g_free),
                         .saved = sn_scenario_copy(sweep->base)};
@@ -416,6 +418,7 @@ void sn_study_free(sn_study *study)
         g_ptr_array_unref(study->notes);
         g_ptr_array_unref(study->plugins);
         g_free(study->work);
+        g_free(study->error_names);
         g_free(study->identity);
         g_free(study);
     }
@@ -446,6 +449,14 @@ json_t *sn_study_summary(const sn_study *study)
                               (int)sweep->points, "criterion", sn_sweep_option(sweep, "criterion"), "measures",
                               measures, "compare", study->compared ? study->compared->key : NULL, "precision",
                               sn_sweep_option(sweep, "precision"), "identity", study->identity);
+    json_t *others = json_object(); /* the points whose curves show something else than the first's */
+    for (uint32_t point = 1; point < sweep->points; point++) {
+        if (study->error_names[point] != study->error_names[0]) {
+            g_autofree char *number = g_strdup_printf("%u", point);
+            json_object_set_new(others, number, json_string(study->error_names[point]));
+        }
+    }
+    json_object_set_new(about, "other_error_names", others);
     return json_pack("{si ss si ss ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics", SN_NUMERICS,
                      "model", study->first->model->name, "error_name", study->first->error_name, "notes", notes,
                      "sweep", about);

@@ -31,8 +31,9 @@ typedef struct sn_study {
     bool reports; /* some point has loop delay or loss */
     bool uneven;  /* the points differ in their number of trials */
     uint32_t most_trials, most_nodes;
-    GPtrArray *plugins; /* the sn_plugin that its rules come from */
-    double *work;       /* [point]: trials times slots, at most */
+    GPtrArray *plugins;       /* the sn_plugin that its rules come from */
+    double *work;             /* [point]: trials times slots, at most */
+    const char **error_names; /* [point]: what its curves show */
     GPtrArray *notes;
     sn_scenario *saved; /* runs the study again */
     char *identity;     /* a digest of that, with its files and the numerics */

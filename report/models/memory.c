@@ -4,7 +4,7 @@
 enum { MOST_PATHS = 32, MOST_PICTURE_PIXELS = 4096 };
 
 static const char recall_title[] = "Recall against Hamming distance";
-static const char distance_label[] = "Hamming distance of the start from its prototype";
+static const char distance_label[] = "signs flipped in the start (Hamming distance)";
 
 /* Whether the table's next row is of the first trial, whose number is kept in `trial`, NAN at first. */
 static bool next_of_first_trial(sn_table *trace, double *trial)
@@ -73,20 +73,48 @@ static void plot_recall(sn_report *report, const sn_saved_run *run)
     }
 }
 
+static void state_recall(sn_report *report, const sn_saved_run *run)
+{
+    const double count = sn_run_number(run, "trials.recalled.count");
+    const double recalled = count * sn_run_number(run, "trials.recalled.mean");
+    if (count > 1) {
+        sn_report_finding(report, "The pattern was recalled in %.0f of %.0f trials.", recalled, count);
+    } else if (count == 1) {
+        sn_report_finding(report, "The pattern was %srecalled.", recalled == 1 ? "" : "not ");
+    }
+    const json_t *rows = sn_run_json(run, "recall");
+    if (!json_array_size(rows)) {
+        return;
+    }
+    json_t *table = sn_report_table(report, "recall", "Where the trials ended",
+                                    "Each trial starts from a stored pattern with some signs flipped. A spurious "
+                                    "pattern is one that was never stored.",
+                                    "signs flipped|recalled|on another stored pattern|on a spurious one");
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        sn_add_row(table);
+        sn_add_number(table, sn_json_get(row, "distance"), 9);
+        sn_add_cell(table, "%.0f of %.0f", sn_json_get(row, "recalled"), sn_json_get(row, "probes"));
+        sn_add_number(table, sn_json_get(row, "other"), 12);
+        sn_add_number(table, sn_json_get(row, "spurious"), 12);
+    }
+}
+
 static sn_series *open_series(sn_report *report, const sn_saved_run *run, const char *name, const char *title,
                               sn_plot_axis y)
 {
     sn_plot *plot = sn_report_shared_plot(report, name, title);
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = y;
+    sn_explain(plot, name);
     plot->caption = "The first trial.";
     return sn_plot_series(plot, (sn_style){run->label, SN_LINE, run->colour});
 }
 
 static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
 {
-    sn_series *v =
-        open_series(report, run, "v", "V against slot", (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
+    sn_series *v = open_series(report, run, "v", "Imbalance against slot",
+                               (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
     sn_series *energy = open_series(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
     sn_series *sir_error = open_series(report, run, "sir-error", "Error of the SIR against slot",
                                        (sn_plot_axis){"mean of |1 - SIR|", .log_if_wide = true});
@@ -109,7 +137,9 @@ static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
     }
     if (!run->label && !(sn_run_number(run, "trials.count") > 1) && sn_run_number(run, "trace.trials") > 0 &&
         !isnan(sn_run_number(run, "measures.v"))) {
-        sn_report_drop(report, "error"); /* the same, at fewer slots */
+        /* They show the same. The trace has more slots, but once it skips some only the error has the swings. */
+        const bool skips = sn_run_number(run, "trace.thinned_from_slot") >= 0;
+        sn_report_drop(report, skips ? "v" : "error");
     }
 }
 
@@ -216,6 +246,7 @@ void sn_plot_memory(sn_report *report, const sn_saved_run *run)
         }
         return;
     }
+    state_recall(report, run);
     plot_pictures(report, run);
     plot_recall(report, run);
     if (sn_run_measures(run, "balanced")) {

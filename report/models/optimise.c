@@ -44,23 +44,58 @@ static void amend_defaults(sn_report *report, const sn_saved_run *run)
     }
 }
 
+/* Its name, or else its number from 1. */
+static const char *city_name(sn_plot *plot, const sn_saved_run *run, size_t city)
+{
+    const char *given = json_string_value(json_array_get(sn_run_json(run, "exact.city_names"), city));
+    return given ? given : sn_plot_textf(plot, "%zu", city + 1);
+}
+
+static void state_best(sn_report *report, const sn_saved_run *run)
+{
+    const double trials = sn_run_number(run, "trials.valid.count");
+    const double valid = trials * sn_run_number(run, "trials.valid.mean");
+    const double optimal = sn_run_number(run, "trials.optimal.count") * sn_run_number(run, "trials.optimal.mean");
+    if (trials > 0) {
+        sn_report_finding(report,
+                          isnan(optimal) ? "Valid answers: %.0f of %.0f."
+                                         : "Valid answers: %.0f of %.0f; optimal: %.0f of %.0f.",
+                          valid, trials, optimal, trials);
+    }
+    const json_t *tour = sn_run_json(run, "answers.best.tour");
+    g_autoptr(sn_plot) texts = sn_plot_new("", "");
+    g_autoptr(GString) stops = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(tour); i++) {
+        const size_t city = (size_t)json_integer_value(json_array_get(tour, i)) - 1;
+        g_string_append_printf(stops, "%s%s", i ? ", " : "", city_name(texts, run, city));
+    }
+    if (stops->len && json_array_size(tour) <= MOST_NAMED_CITIES / 3) {
+        sn_report_finding(report, "The best tour is %s.", stops->str);
+    } else if (stops->len) {
+        sn_report_fact(report, "best tour", "%s", stops->str);
+    }
+}
+
 static void state_answers(sn_report *report, const sn_saved_run *run, const char *cost)
 {
-    const char *const rows[][2] = {{"best answer", "answers.best"},
-                                   {"best after polishing", "answers.polished.best"},
+    const char *const rows[][2] = {{"the network's best", "answers.best"},
+                                   {"best after a local search", "answers.polished.best"},
                                    {"baseline", "exact.baseline"},
                                    {"optimum", "exact.optimum"}};
+    state_best(report, run);
+    const char *column = sn_run_measures(run, "profit") ? "profit" : cost;
+    g_autofree char *words = sn_column_words(column);
+    g_autofree char *headings = g_strconcat("answer|", words, "|worse than the optimum by (%)", NULL);
+    g_autofree char *caption =
+        g_strdup_printf("The baseline is a classical method: %s.", sn_run_text(run, "exact.baseline_method"));
+    json_t *table = sn_report_table(report, "answers", "Answers beside the optimum", caption, headings);
     for (size_t i = 0; i < SN_COUNT(rows); i++) {
         const json_t *answer = sn_run_json(run, rows[i][1]);
-        const bool profit = !isnan(sn_json_get(answer, "profit"));
-        const double gap = sn_json_get(answer, "gap");
-        g_autofree char *behind =
-            gap > 0 ? g_strdup_printf(", %.3g%% worse than the optimum", 100 * gap) : g_strdup("");
-        if (json_is_object(answer)) {
-            sn_report_fact(report, rows[i][0], "%s%.8g%s", profit ? "profit " : "",
-                           sn_json_get(answer, profit ? "profit" : cost), behind);
-        } else if (json_is_null(answer) && i == 0) {
-            sn_report_fact(report, rows[i][0], "none is valid");
+        if (json_is_object(answer) || i == 0) {
+            sn_add_row(table);
+            sn_add_cell(table, "%s", rows[i][0]);
+            sn_add_number(table, sn_json_get(answer, column), 8);
+            sn_add_number(table, 100 * sn_json_get(answer, "gap"), 3);
         }
     }
 }
@@ -101,11 +136,10 @@ static void plot_map(sn_report *report, const sn_saved_run *run, const char *nam
     sn_series *cities = sn_plot_series(plot, (sn_style){NULL, SN_DOTS, SN_INK, .size = 0.7});
     for (size_t city = 0; city < json_array_size(places); city++) {
         const json_t *place = json_array_get(places, city);
-        const char *given = json_string_value(json_array_get(sn_run_json(run, "exact.city_names"), city));
         sn_series_add(cities, sn_json_item(place, 0), sn_json_item(place, 1));
+        sn_series_name_point(cities, sn_plot_textf(plot, "city %s", city_name(plot, run, city)));
         if (json_array_size(places) <= MOST_NAMED_CITIES) {
-            sn_plot_note(plot, sn_json_item(place, 0), sn_json_item(place, 1),
-                         given ? given : sn_plot_textf(plot, "%zu", city + 1));
+            sn_plot_note(plot, sn_json_item(place, 0), sn_json_item(place, 1), city_name(plot, run, city));
         }
     }
 }
@@ -163,6 +197,7 @@ static void plot_basins(sn_report *report, const sn_saved_run *run, size_t side)
         sn_series_add(sn_plot_series(plot, (sn_style){label, SN_DOTS, SN_INK, SN_STAR, .size = 2}), saddle[0],
                       saddle[1]);
     }
+    sn_explain(plot, "saddle");
     plot->caption =
         sn_plot_textf(plot, "A share of %.4g reached the optimum%s.%s", sn_run_number(run, "answers.optimal_share"),
                       isnan(share) ? "" : sn_plot_textf(plot, "; theory gives %.4g without delay", share),

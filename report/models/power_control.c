@@ -43,9 +43,9 @@ static void read_layout(const sn_saved_run *run, GArray *sites, GArray *mobiles)
 
 static double setting(const sn_saved_run *run, const char *path)
 {
-    const sn_value *value = sn_value_find(run->scenario, path);
+    const char *text = sn_run_setting(run, path);
     double number;
-    return value && value->text && sn_parse_number(value->text, &number) ? number : NAN;
+    return text && sn_parse_number(text, &number) ? number : NAN;
 }
 
 static void draw_cells(sn_plot *plot, const GArray *sites, double spacing_m)
@@ -87,17 +87,40 @@ static void draw_sectors(sn_plot *plot, const GArray *sites, const GArray *mobil
     }
 }
 
-/* A line across the whole map would only show that the world wraps, so long ones are left out. */
-static void draw_links(sn_plot *plot, const GArray *sites, const GArray *mobiles, double spacing_m)
+/* The copy of a site that is nearest to a mobile, in a world of hexagonal rings that wraps around. */
+static place nearest_copy(const place *site, const place *mobile, double spacing_m, double rings)
 {
-    sn_series *links = sn_plot_series(plot, (sn_style){NULL, SN_PATH, SN_GREY, .faint = true});
+    const double shift[] = {spacing_m * (1.5 * rings + 1), spacing_m * rings * sqrt(0.75)};
+    place best = *site;
+    for (int turn = 0; turn < 6; turn++) {
+        const double angle = turn * G_PI / 3;
+        const place copy = {site->x + shift[0] * cos(angle) - shift[1] * sin(angle),
+                            site->y + shift[0] * sin(angle) + shift[1] * cos(angle)};
+        if (hypot(copy.x - mobile->x, copy.y - mobile->y) < hypot(best.x - mobile->x, best.y - mobile->y)) {
+            best = copy;
+        }
+    }
+    return best;
+}
+
+static void draw_links(sn_plot *plot, const GArray *sites, const GArray *mobiles, double spacing_m, double rings)
+{
+    sn_series *links = sn_plot_series(plot, (sn_style){NULL, SN_PATH, SN_GREY, .size = 0.5});
+    sn_series *copies = sn_plot_series(
+        plot, (sn_style){"a site, across the wrapped edge", SN_DOTS, SN_GREY, SN_TRIANGLE, .dashed = true});
     for (size_t i = 0; i < mobiles->len; i++) {
         const place *mobile = &g_array_index(mobiles, place, i);
-        const place *site = mobile->serving < sites->len ? &g_array_index(sites, place, mobile->serving) : NULL;
-        if (site && !(hypot(site->x - mobile->x, site->y - mobile->y) > 1.2 * spacing_m)) {
-            sn_series_add(links, mobile->x, mobile->y);
-            sn_series_add(links, site->x, site->y);
-            sn_series_add(links, NAN, NAN);
+        if (mobile->serving >= sites->len) {
+            continue;
+        }
+        const place *site = &g_array_index(sites, place, mobile->serving);
+        const place end = nearest_copy(site, mobile, spacing_m, rings);
+        sn_series_add(links, mobile->x, mobile->y);
+        sn_series_add(links, end.x, end.y);
+        sn_series_add(links, NAN, NAN);
+        if (end.x != site->x || end.y != site->y) {
+            sn_series_add(copies, end.x, end.y);
+            sn_series_name_point(copies, sn_plot_textf(plot, "site %zu, wrapped", mobile->serving));
         }
     }
 }
@@ -112,7 +135,11 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         return;
     }
     sn_plot *plot = sn_report_plot(report, "map", "Sites and users, coloured by SIR");
-    plot->caption = sn_plot_textf(plot, "Drop %.0f in its last slot.", sn_run_number(run, "trial"));
+    plot->caption =
+        sn_plot_textf(plot, "Drop %.0f alone, in its last slot. %s", sn_run_number(run, "trial"),
+                      mobiles->len <= MOST_JOINED
+                          ? "A line joins each user to the site that serves it, which need not be the nearest."
+                          : "Point at a user for the site that serves it, which need not be the nearest.");
     plot->x = (sn_plot_axis){"x (m)"};
     plot->y = (sn_plot_axis){"y (m)"};
     plot->z = (sn_plot_axis){"SIR (dB)"};
@@ -123,7 +150,7 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         draw_cells(plot, sites, spacing_m);
     }
     if (mobiles->len <= MOST_JOINED) {
-        draw_links(plot, sites, mobiles, spacing_m);
+        draw_links(plot, sites, mobiles, spacing_m, setting(run, "network.layout.rings"));
     }
     if (sites->len <= MOST_JOINED) {
         draw_sectors(plot, sites, mobiles, spacing_m);
@@ -133,6 +160,7 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         plot, (sn_style){paired ? "transmitter" : "site", SN_DOTS, SN_INK, SN_TRIANGLE, .size = paired ? 0.7 : 1.2});
     for (size_t i = 0; i < sites->len; i++) {
         sn_series_add(masts, g_array_index(sites, place, i).x, g_array_index(sites, place, i).y);
+        sn_series_name_point(masts, sn_plot_textf(plot, "%s %zu", paired ? "transmitter" : "site", i));
     }
     const bool has_indoors = setting(run, "network.layout.indoor_share") > 0;
     sn_series *users =
@@ -142,13 +170,18 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
     sn_series *absent = NULL;
     for (size_t i = 0; i < mobiles->len; i++) {
         const place *at = &g_array_index(mobiles, place, i);
+        const char *name = paired || at->serving >= sites->len
+                               ? sn_run_node_label(plot, run, i)
+                               : sn_plot_textf(plot, "mobile %zu, served by site %zu", i, at->serving);
         if (json_is_number(json_array_get(sir_db, i))) {
             sn_series_add_shaded(at->indoor ? indoors : users, at->x, at->y,
                                  json_number_value(json_array_get(sir_db, i)));
+            sn_series_name_point(at->indoor ? indoors : users, name);
         } else {
             absent =
                 absent ? absent : sn_plot_series(plot, (sn_style){"absent or removed", SN_DOTS, SN_GREY, SN_CROSS});
             sn_series_add(absent, at->x, at->y);
+            sn_series_name_point(absent, name);
         }
     }
 }
@@ -223,6 +256,7 @@ static void plot_baselines(sn_report *report, const sn_saved_run *run, const cha
     g_autofree char *name = g_strconcat("baselines-", figure, NULL);
     sn_plot *plot = sn_report_plot(report, name, title);
     plot->caption = describe_drops(plot, baselines);
+    sn_explain(plot, figure);
     plot->y = (sn_plot_axis){sn_column_label(plot, figure), .from_zero = true};
     sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
     const char *policy;
@@ -253,6 +287,7 @@ static void plot_link_outage(sn_report *report, const sn_saved_run *run)
         if (json_is_number(json_array_get(measured, link)) && json_is_number(json_array_get(theory, link))) {
             sn_series_add(fixed, (double)link, json_number_value(json_array_get(theory, link)));
             sn_series_add(found, (double)link, json_number_value(json_array_get(measured, link)));
+            sn_series_name_point(found, sn_run_node_label(plot, run, link));
         }
     }
 }
@@ -272,6 +307,10 @@ static void plot_optimum(sn_report *report, const sn_saved_run *run)
         return;
     }
     sn_plot *plot = sn_report_plot(report, "optimum", "Last power beside the optimum");
+    if (sn_run_json(run, "exact.drop")) {
+        plot->caption = sn_plot_textf(plot, "Drop %.0f alone. The optimum is for its mean gains in slot 0.",
+                                      sn_run_number(run, "exact.drop"));
+    }
     plot->x = (sn_plot_axis){"exact optimum (dBm)"};
     plot->y = (sn_plot_axis){"power in the last slot (dBm)"};
     sn_series *equal = sn_plot_series(plot, (sn_style){"equal", SN_LINE, SN_INK, .dashed = true});
@@ -281,6 +320,7 @@ static void plot_optimum(sn_report *report, const sn_saved_run *run)
     for (size_t link = 0; link < links; link++) {
         const double optimum = dbm(optimum_w, link);
         sn_series_add(last, optimum, dbm(last_w, link));
+        sn_series_name_point(last, sn_run_node_label(plot, run, link));
         least = isfinite(optimum) ? fmin(least, optimum) : least;
         most = fmax(most, optimum);
     }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { MOST_CELLS = 512 * 512, MOST_EXACT = 2500 };
+enum { MOST_CELLS = 40000, MOST_EXACT = 2500 };
 
 /* With no '<', so that it cannot end the script element that holds it. */
 static void write_text(GString *json, const char *key, const char *text)

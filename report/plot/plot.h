@@ -64,6 +64,7 @@ typedef enum sn_shades { SN_VIRIDIS, SN_PALE_TO_DARK } sn_shades;
 typedef struct sn_plot {
     const char *name, *title;
     const char *caption; /* a sentence or two under it in the page; or NULL */
+    const char *meaning; /* likewise, what its quantity means; from sn_explain */
     unsigned section;    /* of the page */
     sn_plot_axis x, y;
     sn_plot_axis z; /* the colour scale of a heat map or of shaded dots. With categories, each has a palette colour */

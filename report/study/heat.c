@@ -1,7 +1,7 @@
 /* Heat maps of two keys, with the edges that theory gives. */
 #include "report/study/sweep.h"
 
-enum { MOST_MAPS = 4, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
+enum { MOST_MAPS = 60, MOST_CELLS = 24000, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
 
 const sn_edge sn_edges[SN_EDGES] = {
     {"exact_loop_gain", "exact_beta_limit", "theory: edge of stability",
@@ -48,7 +48,8 @@ static void describe_side(sn_plot *plot, sn_plot_axis *axis, const sn_grid_key *
 }
 
 /* `origin` is the point at the first level of both keys. */
-static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, size_t origin, size_t map)
+static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, sn_plot_axis shades, size_t origin,
+                      size_t map)
 {
     const sn_grid_key *x = all->grid->x;
     const sn_grid_key *y = all->grid->y;
@@ -65,16 +66,20 @@ static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, size
     sn_plot *plot = sn_report_plot(all->grid->report, name, title);
     const char *others = sn_point_label(plot, all->grid, origin, x, y);
     plot->title = others ? sn_plot_textf(plot, "%s (%s)", plot->title, others) : plot->title;
+    plot->panel = others;
+    sn_explain(plot, of->name);
     double across[2];
     double up[2];
     describe_side(plot, &plot->x, x, across);
     describe_side(plot, &plot->y, y, up);
-    plot->z = (sn_plot_axis){sn_plot_textf(plot, "%s", of->words),
-                             of->least > 0 && of->most > 300 * of->least && !of->is_share,
-                             .low = of->is_share ? 0 : of->least, .high = of->is_share ? 1 : of->most};
+    plot->z = shades;
+    plot->z.label = sn_plot_textf(plot, "%s", of->words);
     plot->height_px = CLAMP(50.0 * (double)y->count, 240, 300);
-    const char *caption =
-        sn_plot_textf(plot, "%s%s", blanks ? " A blank cell has no value." : "", sn_left_out(plot, all, of));
+    const char *caption = sn_plot_textf(plot, "%s%s%s", blanks ? " A blank cell has no value." : "",
+                                        shades.low > of->least || shades.high < of->most
+                                            ? " Values far from the rest take the colour of the scale's end."
+                                            : "",
+                                        sn_left_out(plot, all, of));
     plot->caption = *caption ? caption + 1 : NULL;
     sn_plot_heat(plot, cells, x->count, y->count, across[0], across[1], up[0], up[1]);
     for (const sn_edge *edge = sn_edges; edge < sn_edges + SN_EDGES; edge++) {
@@ -92,26 +97,50 @@ static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, size
     }
 }
 
+/* One scale for all the panels. */
+static sn_plot_axis colour_scale(const sn_drawn_sweep *all, const sn_drawn_column *of)
+{
+    if (of->is_share) {
+        return (sn_plot_axis){.low = 0, .high = 1};
+    }
+    const int column = sn_by_point_column(all->table, of->name, of->suffix);
+    g_autofree double *values = g_new(double, all->table->points);
+    for (size_t point = 0; point < all->table->points; point++) {
+        values[point] = sn_by_point_at(all->table, point, column);
+    }
+    sn_plot_axis axis = {.low = of->least, .high = of->most};
+    sn_usual_range(values, all->table->points, of->least > 0 && of->most > 300 * of->least, &axis.low, &axis.high);
+    axis.log = axis.low > 0 && axis.high > 300 * axis.low;
+    return axis;
+}
+
 void sn_plot_heats(const sn_drawn_sweep *all)
 {
     const sn_study_grid *grid = all->grid;
-    if (!grid->y || grid->x->count > MOST_LEVELS || grid->y->count > MOST_LEVELS) {
+    if (!grid->y || !all->count || grid->x->count > MOST_LEVELS || grid->y->count > MOST_LEVELS) {
         return;
     }
-    const size_t maps = grid->lines / grid->y->count;
-    const size_t most = maps == 1 && grid->report->count == 1 ? SN_LEADING : 1;
-    const sn_drawn_column *chosen[SN_LEADING] = {all->count ? all->quantities : NULL}; /* success, if nothing varies */
+    const sn_drawn_column *chosen[SN_MOST_COLUMNS] = {all->quantities}; /* the first, if nothing varies */
     size_t count = 0;
-    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count && count < most; of++) {
+    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
         if (of->leads && of->most > of->least) {
             chosen[count++] = of;
         }
     }
-    for (size_t i = 0; i < SN_LEADING && chosen[i]; i++) {
-        for (size_t point = 0, map = 0; point < grid->points && map < MOST_MAPS; point++) {
+    count = SN_MAX(count, 1);
+    const size_t maps = grid->lines / grid->y->count;
+    const size_t room = SN_MIN(MOST_MAPS, MOST_CELLS / (grid->x->count * grid->y->count)) / count / grid->report->count;
+    const size_t most = SN_MAX(room, 1);
+    for (size_t i = 0; i < count; i++) {
+        const sn_plot_axis shades = colour_scale(all, chosen[i]);
+        for (size_t point = 0, map = 0; point < grid->points && map < most; point++) {
             if (sn_key_level(grid->x, point) == 0 && sn_key_level(grid->y, point) == 0) {
-                plot_heat(all, chosen[i], point, map++);
+                plot_heat(all, chosen[i], shades, point, map++);
             }
         }
+    }
+    if (maps > most) {
+        sn_report_finding(grid->report, "The page has room for the first %zu of the %zu heat maps of each measure.",
+                          most, maps);
     }
 }

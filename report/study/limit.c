@@ -39,17 +39,23 @@ static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, 
     }
 }
 
-static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, const char *key, size_t point)
+/* On the whole range of the search, the bracket is too thin to see. So there is a close view too. */
+static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, const char *key, size_t point, bool close)
 {
-    g_autofree char *name = g_strdup_printf(grid->points > 1 ? "search-%zu" : "search", point);
-    sn_plot *plot = sn_report_plot(grid->report, name, "Values tried");
+    const double low = sn_by_point_named(limits, point, "lo");
+    const double high = sn_by_point_named(limits, point, "hi");
+    if (close && !(low < high)) {
+        return;
+    }
+    g_autofree char *name = g_strdup_printf(grid->points > 1 ? "%s-%zu" : "%s", close ? "bracket" : "search", point);
+    sn_plot *plot = sn_report_plot(grid->report, name, close ? "Values tried near the limit" : "All values tried");
+    plot->folded = grid->x || (!close && low < high);
     const char *others = sn_point_label(plot, grid, point, NULL, NULL);
     plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
     plot->x = (sn_plot_axis){sn_column_label(plot, key)};
     plot->y = (sn_plot_axis){sn_plot_textf(plot, "success share (%s)", sn_run_text(grid->run, "sweep.criterion")),
                              .low = -0.04, .high = 1.04};
-    const double low = sn_by_point_named(limits, point, "lo");
-    const double high = sn_by_point_named(limits, point, "hi");
+    plot->panel = others;
     const double last = sn_by_point_named(limits, point, "doublings");
     const double slots = sn_by_point_named(limits, point, "slot_limit");
     sn_plot_span(plot, (sn_style){sn_plot_textf(plot, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
@@ -71,11 +77,17 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
         }
     }
     const double theory = sn_by_point_at(limits, point, theory_column(limits, key));
+    if (close) {
+        const double room = 4 * (high - low);
+        const double near = CLAMP(isnan(theory) ? low : theory, low - 4 * room, high + 4 * room);
+        plot->x.low = fmin(low, near) - room;
+        plot->x.high = fmax(high, near) + room;
+    }
     sn_plot_level(plot, (sn_style){"share asked for", .colour = SN_GREY}, sn_run_number(grid->run, "limit.share"));
     sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "theory: %.6g", theory)}, theory);
 }
 
-static void state_limit(const sn_study_grid *grid, size_t point, const json_t *limit)
+static void state_limit(const sn_study_grid *grid, size_t point, const json_t *limit, double theory, json_t *table)
 {
     g_autoptr(sn_plot) texts = sn_plot_new("", "");
     const char *others = sn_point_label(texts, grid, point, NULL, NULL);
@@ -86,13 +98,20 @@ static void state_limit(const sn_study_grid *grid, size_t point, const json_t *l
                                        : sn_plot_textf(texts, " the limit, %.6g to %.6g", sn_json_get(limit, "lo"),
                                                        sn_json_get(limit, "hi"));
     const bool open = strcmp(sn_json_text(limit, "succeeds"), "undecided") == 0;
-    sn_report_fact(grid->report, name, "%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"),
-                   bracket,
-                   !open && json_is_false(json_object_get(limit, "decided"))
-                       ? "; past it the trials were too short, so it is undecided"
-                       : "",
-                   json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
-                   json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
+    const char *words =
+        sn_plot_textf(texts, "%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"), bracket,
+                      !open && json_is_false(json_object_get(limit, "decided"))
+                          ? "; past it the trials were too short, so it is undecided"
+                          : "",
+                      json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
+                      json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
+    sn_add_row(table);
+    sn_add_cell(table, "%s", name);
+    sn_add_cell(table, "%s", words);
+    sn_add_number(table, theory, 6);
+    if (grid->points == 1) {
+        sn_report_finding(grid->report, "%s: %s.", name, words);
+    }
 }
 
 void sn_plot_limit(const sn_study_grid *grid)
@@ -103,13 +122,33 @@ void sn_plot_limit(const sn_study_grid *grid)
         plot_brackets(grid, limits, key);
     }
     for (size_t i = 0, point; (point = sn_pick_evenly(i, MOST_SEARCHES, grid->points)) < grid->points; i++) {
-        plot_search(grid, limits, key, point);
+        plot_search(grid, limits, key, point, true);
+        plot_search(grid, limits, key, point, false);
+    }
+    g_autofree char *caption =
+        g_strdup_printf("A trial succeeds if it meets the criterion %s.%s", sn_run_text(grid->run, "sweep.criterion"),
+                        grid->points > SN_MOST_LINES ? " limit.csv has every point." : "");
+    json_t *table = sn_report_table(grid->report, "limits", "The limit beside theory", caption, "key|found|theory");
+    double least = NAN;
+    double most = NAN;
+    size_t found = 0;
+    for (size_t point = 0; point < grid->points; point++) {
+        const double value = sn_by_point_named(limits, point, "value");
+        least = fmin(least, value);
+        most = fmax(most, value);
+        found += !isnan(value);
+    }
+    if (grid->points > 1) {
+        sn_report_finding(grid->report,
+                          found ? "The search bracketed a limit of %s at %zu of %zu points, from %.4g to %.4g."
+                                : "The search bracketed a limit of %s at %zu of %zu points.",
+                          key, found, grid->points, least, most);
     }
     for (size_t i = 0, point; (point = sn_pick_evenly(i, SN_MOST_LINES, grid->points)) < grid->points; i++) {
         const json_t *limit = grid->points > 1 ? json_array_get(sn_run_json(grid->run, "limits"), point)
                                                : sn_run_json(grid->run, "limit");
         if (json_is_object(limit)) {
-            state_limit(grid, point, limit);
+            state_limit(grid, point, limit, sn_by_point_at(limits, point, theory_column(limits, key)), table);
         }
     }
 }

@@ -1,18 +1,25 @@
 /* What a sweep's points did slot by slot and trial by trial. */
+#include "report/skipped.h"
 #include "report/study/sweep.h"
 
-enum { MOST_SHOWN = 8 };
+enum { MOST_SHOWN = 8, MOST_CDF_PLOTS = 36 };
 
 /* A point's median error between two slots, after the first transient and before rounding error takes over. */
 typedef struct decay {
     double peak, from_slot, from, to_slot, to, last;
 } decay;
 
+/* How many of so many points get a line. */
+static size_t most_in_a_plot(const sn_study_grid *grid, size_t points)
+{
+    return SN_MAX((points <= SN_MOST_LINES ? SN_MOST_LINES : MOST_SHOWN) / grid->report->count, 2);
+}
+
 /* A series for each of a few points, found by point; NULL for the others. The caller frees the list. */
 static sn_series **open_points(sn_plot *plot, const sn_study_grid *grid, sn_mark mark)
 {
     sn_series **series = g_new0(sn_series *, grid->points);
-    const size_t most = SN_MAX((grid->points <= SN_MOST_LINES ? SN_MOST_LINES : MOST_SHOWN) / grid->report->count, 2);
+    const size_t most = most_in_a_plot(grid, grid->points);
     plot->most_points = 1000 / grid->report->count;
     for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
         const char *label = sn_run_label(plot, grid->run, sn_point_label(plot, grid, point, NULL, NULL));
@@ -47,6 +54,7 @@ static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, cons
     const int column = sn_by_point_column(sweep, "exact_rate_per_slot", "");
     g_autofree char *title = sn_title_against("rate of convergence", grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, "sweep-rate", title, "error's factor a slot");
+    plot->folded = sn_value_find(grid->run->scenario, "sweep.show");
     plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
                     "are theory, near the optimum.";
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
@@ -64,32 +72,94 @@ static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, cons
     }
 }
 
-static void plot_errors(const sn_study_grid *grid, const sn_by_point *sweep)
+/* Points whose errors are different quantities get different plots. */
+static sn_plot *error_plot(const sn_study_grid *grid, size_t point)
 {
-    sn_plot *plot = sn_report_shared_plot(grid->report, "sweep-error", "Median error against slot");
-    g_autofree sn_series **series = open_points(plot, grid, SN_LINE);
+    g_autofree char *path = g_strdup_printf("sweep.other_error_names.%zu", point);
+    const char *label = sn_run_text(grid->run, sn_run_json(grid->run, path) ? path : "error_name");
+    for (size_t kind = 0;; kind++) {
+        g_autofree char *name = g_strdup_printf(kind ? "sweep-error-%zu" : "sweep-error", kind + 1);
+        sn_plot *plot = sn_report_shared_plot(grid->report, name, "Median error against slot");
+        if (plot->y.label && strcmp(plot->y.label, label) != 0) {
+            continue;
+        }
+        plot->x = (sn_plot_axis){"slot", .whole = true, .high = plot->x.high};
+        plot->y = (sn_plot_axis){label, .log_if_wide = true};
+        plot->folded = true;
+        plot->most_points = 1000 / grid->report->count;
+        sn_explain(plot, g_str_has_prefix(label, "V,") ? "v" : label);
+        return plot;
+    }
+}
+
+static void plot_errors(const sn_drawn_sweep *all)
+{
+    const sn_study_grid *grid = all->grid;
+    const sn_by_point *sweep = all->table;
+    const size_t most = most_in_a_plot(grid, grid->points);
+    g_autofree sn_series **series = g_new0(sn_series *, grid->points);
+    g_autofree sn_plot **plots = g_new0(sn_plot *, grid->points);
+    for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
+        sn_plot *plot = plots[point] = error_plot(grid, point);
+        series[point] = sn_plot_series(
+            plot, (sn_style){sn_run_label(plot, grid->run, sn_point_label(plot, grid, point, NULL, NULL))});
+        plot->caption =
+            sn_plot_textf(plot, grid->points > most ? "%s The plots of error have %zu of the %zu points." : "%s",
+                          "A trial that has stopped keeps its last value.", most, grid->points);
+    }
+    g_autoptr(sn_swings) swings = sn_swings_read(grid->run, series, grid->points);
+    sn_gapped_line line = {0};
     g_autofree decay *decays = g_new0(decay, grid->points);
     const bool rated = grid->x && sn_by_point_column(sweep, "exact_rate_per_slot", "") >= 0;
     g_autoptr(sn_table) curves = sn_run_table(grid->run, "curves.csv");
     const int median = sn_table_column(curves, "p50");
-    double last_change = 0;
     for (size_t point; sn_table_next(curves) && (point = point_of(curves, grid)) < grid->points;) {
         if (!series[point] && !rated) {
             continue;
         }
         const double slot = sn_table_number(curves, 1);
         const double error = sn_table_number(curves, median);
-        if (series[point]) {
-            sn_series_add(series[point], slot, error);
-            last_change = error != decays[point].last ? fmax(last_change, slot) : last_change;
+        sn_plot *plot = plots[point];
+        if (plot && line.line != series[point]) {
+            const GArray *swung = sn_swings_of(swings, point, 0, "error");
+            line = (sn_gapped_line){series[point], swung,
+                                    all->many_trials ? sn_plot_gap_dots(plot, series[point], swung) : NULL};
+            if (sn_plot_swings(plot, (sn_style){.with = line.line}, swung, 1, INFINITY) &&
+                !strstr(plot->caption, SN_SWING_CAPTION)) {
+                plot->caption = sn_plot_textf(plot, "%s%s", plot->caption, SN_SWING_CAPTION);
+            }
+        }
+        if (plot) {
+            sn_gapped_add(&line, slot, error, NAN, NAN);
+            if (error != decays[point].last || (line.stretches && line.next < line.stretches->len)) {
+                plot->x.high = fmax(plot->x.high, slot);
+            }
         }
         track_decay(&decays[point], slot, error);
     }
-    plot->x = (sn_plot_axis){"slot", .whole = true, .high = fmax(plot->x.high, last_change)};
-    plot->y = (sn_plot_axis){sn_run_text(grid->run, "error_name"), .log_if_wide = true};
-    plot->caption = sn_plot_textf(plot, "A trial that has stopped keeps its last value. %s", plot->caption);
     if (rated) {
         plot_rates(grid, sweep, decays);
+    }
+}
+
+/* One plot has all the points if they are few; otherwise each line of the grid is a panel. */
+static void open_cdfs(const sn_study_grid *grid, const char *name, size_t room, sn_series **series)
+{
+    const bool split = grid->x && grid->points > SN_MOST_LINES;
+    const size_t panels = split ? grid->lines : 1;
+    const size_t points = grid->points / panels;
+    const size_t most = most_in_a_plot(grid, points);
+    for (size_t p = 0, panel; (panel = sn_pick_evenly(p, room, panels)) < panels; p++) {
+        sn_plot *plot = sn_open_cdf(grid->report, name, p);
+        plot->most_points = SN_MAX(1000 / grid->report->count / SN_MIN(panels, room), 128);
+        plot->panel = split ? sn_point_label(plot, grid, sn_grid_point(grid, panel, 0), grid->x, NULL) : NULL;
+        plot->caption = sn_plot_textf(plot, points > most || panels > room ? "%s It has %zu of the %zu points." : "%s",
+                                      SN_CDF_CAPTION, SN_MIN(most, points), grid->points);
+        for (size_t i = 0, place; (place = sn_pick_evenly(i, most, points)) < points; i++) {
+            const size_t point = split ? sn_grid_point(grid, panel, place) : place;
+            const char *label = sn_point_label(plot, grid, point, split ? grid->y : NULL, NULL);
+            series[point] = sn_plot_series(plot, (sn_style){sn_run_label(plot, grid->run, label), SN_CDF});
+        }
     }
 }
 
@@ -98,16 +168,19 @@ static void plot_spreads(const sn_drawn_sweep *all)
 {
     const sn_study_grid *grid = all->grid;
     g_autoptr(sn_table) trials = sn_run_table(grid->run, "trials.csv");
-    sn_series **series[SN_LEADING];
-    int columns[SN_LEADING];
+    sn_series **series[SN_MOST_COLUMNS];
+    const char *names[SN_MOST_COLUMNS];
+    int columns[SN_MOST_COLUMNS];
     size_t count = 0;
     for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
         if (all->many_trials && of->leads && !of->is_share) {
-            sn_plot *plot = sn_open_cdf(grid->report, of->name);
-            series[count] = open_points(plot, grid, SN_CDF);
-            columns[count++] = sn_table_column(trials, of->name);
-            plot->caption = sn_plot_textf(plot, "%s %s", SN_CDF_CAPTION, plot->caption);
+            names[count++] = of->name;
         }
+    }
+    for (size_t i = 0; i < count; i++) {
+        series[i] = g_new0(sn_series *, grid->points);
+        columns[i] = sn_table_column(trials, names[i]);
+        open_cdfs(grid, names[i], SN_MAX(MOST_CDF_PLOTS / count, 1), series[i]);
     }
     for (size_t point; count && sn_table_next(trials) && (point = point_of(trials, grid)) < grid->points;) {
         for (size_t i = 0; i < count && series[i][point]; i++) {
@@ -150,6 +223,7 @@ static void plot_users(const sn_study_grid *grid)
                 sn_plot *plot = sn_report_shared_plot(grid->report, name, of->title);
                 plot->x = (sn_plot_axis){of->label};
                 plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
+                plot->folded = grid->points > SN_MOST_LINES;
                 series[i] = open_points(plot, grid, SN_STEPS);
                 plot->caption = sn_plot_textf(plot, "Over all users of all drops. %s", plot->caption);
             }
@@ -169,7 +243,7 @@ static void plot_users(const sn_study_grid *grid)
 
 void sn_plot_points(const sn_drawn_sweep *all)
 {
-    plot_errors(all->grid, all->table);
+    plot_errors(all);
     all->grid->report->section = SN_OF_SPREAD;
     plot_users(all->grid);
     plot_spreads(all);

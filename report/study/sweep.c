@@ -22,38 +22,69 @@ static bool is_yes_no(const sn_by_point *table, const char *name)
 /* Adds a quantity that varies, unless an earlier one has the same values. */
 static void add_if_informative(sn_drawn_sweep *all, const char *name, const char *suffix, bool always)
 {
-    sn_drawn_column next = {name, suffix, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->table, name)};
+    sn_drawn_column next = {
+        name, suffix, NULL, NULL, NAN, NAN, strcmp(suffix, "_share") == 0 || is_yes_no(all->table, name)};
     const int column = sn_by_point_column(all->table, name, suffix);
+    const int exact = sn_by_point_column(all->table, "exact_", name);
     for (size_t point = 0; point < all->table->points; point++) {
+        next.has_theory |= !isnan(sn_by_point_at(all->table, point, exact));
         next.least = fmin(next.least, sn_by_point_at(all->table, point, column));
         next.most = fmax(next.most, sn_by_point_at(all->table, point, column));
     }
     always |= strcmp(name, "settled") == 0 && next.least < 1; /* a mean of those that settled must not hide the rest */
-    const bool exists = next.is_share ? !isnan(next.least) : next.most > 0;
+    const bool exists = !isnan(next.least);
     bool wanted = always ? exists : sn_varies(name, next.least, next.most);
     for (const sn_drawn_column *known = all->quantities; known < all->quantities + all->count; known++) {
+        wanted &= strcmp(known->name, name) != 0;
         wanted &=
             always || !same_columns(all->table, column, sn_by_point_column(all->table, known->name, known->suffix));
     }
     if (wanted && all->count < SN_MOST_COLUMNS) {
         const char *criterion = sn_run_text(all->grid->run, "sweep.criterion");
         g_autofree char *words = sn_column_words(name);
+        next.counted = strcmp(name, "success") == 0 ? g_strdup_printf("successes (%s)", criterion) : g_strdup(words);
         next.words = strcmp(name, "success") == 0   ? g_strdup_printf("success share (%s)", criterion)
                      : strcmp(name, "settled") == 0 ? g_strdup("share that settled")
                      : next.is_share                ? g_strdup_printf("%s (share)", words)
                                                     : g_steal_pointer(&words);
-        next.leads = !all->count || (!next.is_share && strcmp(name, "mean_age") != 0 && all->leading < SN_LEADING);
-        all->leading += next.leads;
         all->quantities[all->count++] = next;
+    }
+}
+
+/* Adds those that the sweep's `show` names. */
+static void add_shown(sn_drawn_sweep *all)
+{
+    const sn_value *show = sn_value_find(all->grid->run->scenario, "sweep.show");
+    g_autoptr(GString) list = g_string_new(sn_run_setting(all->grid->run, "sweep.show"));
+    if (show && show->kind != SN_SCALAR) {
+        sn_value_write(show, -1, list);
+    }
+    g_auto(GStrv) names = g_strsplit_set(list->str, ", []\"'", -1);
+    for (char **name = names; *name; name++) {
+        const bool is_mean = sn_by_point_column(all->table, *name, "_mean") >= 0;
+        if (**name) {
+            add_if_informative(all, g_intern_string(*name), is_mean ? "_mean" : "_share", true);
+        }
     }
 }
 
 static void choose_quantities(sn_drawn_sweep *all)
 {
+    add_shown(all);
+    const size_t shown = all->count;
     add_if_informative(all, "success", "_share", true);
     add_if_informative(all, "settled_slot", "_mean", true);
-    add_if_informative(all, "settled", "_share", false);
     const json_t *measures = sn_run_json(all->grid->run, "sweep.measures");
+    for (size_t i = 0; json_is_string(json_array_get(measures, i)); i++) {
+        const char *name = json_string_value(json_array_get(measures, i));
+        if (!is_yes_no(all->table, name) && !g_strv_contains((const char *[]){"source", "distance", NULL}, name)) {
+            add_if_informative(all, name, "_mean", false);
+        }
+    }
+    for (size_t i = 0; i < (shown ? shown : SN_MIN(all->count, SN_LEADING)); i++) {
+        all->quantities[i].leads = true;
+    }
+    add_if_informative(all, "settled", "_share", false);
     for (size_t i = 0; json_is_string(json_array_get(measures, i)); i++) {
         add_if_informative(all, json_string_value(json_array_get(measures, i)), "_mean", false);
     }
@@ -153,13 +184,16 @@ static void draw_condition(sn_plot *plot, const sn_drawn_sweep *all, size_t line
         fails += sn_by_point_at(all->table, sn_grid_point(grid, line, place), column) == 0;
     }
     const char *own = sn_point_label(plot, grid, sn_grid_point(grid, line, 0), grid->x, NULL);
-    const char *name = sn_column_label(plot, sn_table_name(all->table->reader, column) + strlen("exact_"));
+    const char *key = sn_table_name(all->table->reader, column) + strlen("exact_");
+    const char *name = sn_column_label(plot, key);
     name = own ? sn_plot_textf(plot, "%s: %s", own, name) : name;
     if (holds && fails) {
         const char *label = sn_run_label(plot, grid->run, sn_plot_textf(plot, "%s holds", name));
         draw_line(plot, grid, all->table, line, column, false, (sn_style){label, SN_DOTS, 0, SN_CROSS});
+        sn_explain(plot, key);
     } else if (holds || fails) {
-        sn_report_fact(grid->report, name, "%s throughout", holds ? "holds" : "fails");
+        sn_report_fact(grid->report, name, "%s throughout. It is %s.", holds ? "met" : "not met",
+                       sn_meaning(key) ? sn_meaning(key) : "sufficient, not necessary");
     }
 }
 
@@ -192,6 +226,8 @@ static void plot_curves(const sn_drawn_sweep *all, const sn_drawn_column *of)
     g_autofree char *title = sn_title_against(of->is_share ? of->words : of->name, grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, name, title, of->words);
     const bool counts = strcmp(of->name, "settled_slot") == 0;
+    plot->folded = !of->leads;
+    sn_explain(plot, strcmp(of->name, "success") == 0 ? sn_run_text(grid->run, "sweep.criterion") : of->name);
     plot->y.log_if_wide = !of->is_share;
     plot->y.from_zero = counts;
     plot->y.low = of->is_share ? -0.04 : 0;
@@ -208,7 +244,7 @@ static void plot_curves(const sn_drawn_sweep *all, const sn_drawn_column *of)
         const char *drawn = series ? draw_theory(plot, all, of, line, series) : NULL;
         theory = drawn ? drawn : theory;
     }
-    if (of == all->quantities) {
+    if (strcmp(of->name, "success") == 0) {
         draw_conditions(plot, all);
     }
     plot->caption =
@@ -224,6 +260,7 @@ static void plot_pairs(const sn_drawn_sweep *all, const sn_drawn_column *of, con
     g_autofree char *words = g_strconcat("difference in ", of->words, NULL);
     sn_plot *plot = baseline ? sn_report_find(grid->report, name) : sn_grid_plot(grid, name, title, words);
     if (!baseline) {
+        plot->folded = of != all->quantities;
         plot->caption = sn_plot_textf(plot, "Trial by trial%s.%s",
                                       all->has_intervals ? ", on the same random numbers, with 95% intervals" : "",
                                       sn_left_out(plot, all, of));
@@ -258,6 +295,7 @@ void sn_plot_sweep(const sn_study_grid *grid)
     sn_drawn_sweep all = {grid, table};
     choose_quantities(&all);
     sn_plot_capacity(&all);
+    sn_state_sweep(&all);
     const bool maps_first = grid->lines > SN_MOST_LINES; /* the curves then leave out some lines */
     if (maps_first) {
         sn_plot_heats(&all);
@@ -277,5 +315,6 @@ void sn_plot_sweep(const sn_study_grid *grid)
     sn_plot_points(&all);
     for (size_t i = 0; i < all.count; i++) {
         g_free(all.quantities[i].words);
+        g_free(all.quantities[i].counted);
     }
 }

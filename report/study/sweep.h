@@ -9,16 +9,18 @@ typedef struct sn_drawn_column {
     const char *name;
     const char *suffix; /* of its column */
     char *words;
+    char *counted; /* a share in words that suit "3 of 16" */
     double least, most;
     bool is_share;
-    bool leads; /* it gets a heat map, paired differences and a CDF too */
+    bool has_theory;
+    bool leads; /* it was asked for, so it is not folded away, and gets heat maps, paired differences and CDFs too */
 } sn_drawn_column;
 
 typedef struct sn_drawn_sweep {
     const sn_study_grid *grid;
     const sn_by_point *table;
     sn_drawn_column quantities[SN_MOST_COLUMNS];
-    size_t count, leading;
+    size_t count; /* those that lead come first */
     bool many_trials;
     bool has_intervals; /* false with one trial a point, or if nothing is random */
 } sn_drawn_sweep;
@@ -36,6 +38,7 @@ double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point
 const char *sn_left_out(sn_plot *plot, const sn_drawn_sweep *all, const sn_drawn_column *of);
 /* Draws nothing unless the sweep varies a memory's number of random patterns. */
 void sn_plot_capacity(const sn_drawn_sweep *all);
+void sn_state_sweep(const sn_drawn_sweep *all);
 void sn_plot_heats(const sn_drawn_sweep *all);
 /* From the tables that have many rows for each point. */
 void sn_plot_points(const sn_drawn_sweep *all);

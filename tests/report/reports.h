@@ -14,3 +14,7 @@ double sn_plotted_at(const json_t *series, const char *field, double x);
 const sn_csv *sn_measure_svg(const char *folder, const char *plot);
 /* Every SVG in the folder must be well-formed XML that holds no undefined number, script or outside link. */
 void sn_expect_sound_svgs(const char *folder);
+
+#define SN_SEVEN_CELLS                                                                                                 \
+    "{model: power-control, slots: 30, network: {propagation: uma, target_sir_db: -10, layout: {name: hex, rings: 1, " \
+    "spacing_m: 500, users_per_cell: 6}}}"

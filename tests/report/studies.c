@@ -102,7 +102,8 @@ Test(report_studies, a_convergence_condition_is_marked_where_it_holds)
                               " network: {a: 2, weights: [[0, 1], [1, 0]], bias: [0.5, 0.5]}}",
                               "--vary rule.alpha=0.001,100");
     cr_assert_eq(ran.status, 0, "%s", ran.err);
-    const json_t *marks = sn_plotted_series(sn_plotted(ran.folder, "sweep-success_share"), "condition 14 holds");
+    const json_t *marks =
+        sn_plotted_series(sn_plotted(ran.folder, "sweep-success_share"), "Uykan's condition 14 holds");
     cr_expect_eq(sn_plotted_at(marks, "y", 0.001), 1);
     cr_expect_eq(sn_plotted_at(marks, "y", 100), 0);
 }

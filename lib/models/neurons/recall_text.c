@@ -72,27 +72,34 @@ static void describe_conditions(const sn_experiment *experiment, const json_t *e
 {
     const json_t *first = json_object_get(exact, "condition_14");
     const json_t *second = json_object_get(exact, "condition_15");
+    if (first || second) {
+        g_string_append(
+            text, "V is the imbalance: the sum over neurons of |I - a x|, for input field I, state x and leak a.\n"
+                  "Uykan's paper on SIR-balancing networks has two conditions for V to fall at every step. "
+                  "Recall needs neither.\n");
+    }
     if (first) {
         const char *step = sn_rule_has(experiment, SN_TRAIT_EULER) ? "dt" : "alpha";
-        g_string_append_printf(text, "Condition (14), a %s sigma1/2 <= 1, %s: the largest is ", step,
-                               json_is_true(first) ? "holds" : "fails");
+        g_string_append_printf(text, "  A small step (his 14: a %s sigma1/2 <= 1) is %s: the largest is ", step,
+                               json_is_true(first) ? "met" : "not met");
         append_size(text, exact, "step_gain");
         const double below = sn_json_get(exact, "overshoot_below");
         g_string_append_printf(text, below > 0 ? ", so a step overshoots any error below %.4g.\n" : ".\n", below);
     }
     if (second) {
         g_autofree char *name = sn_node_name(experiment, (uint32_t)sn_json_get(exact, "weakest_neuron"));
-        g_string_append_printf(text,
-                               "Condition (15), a >= sigma2/2 times a column's sum of |w|, %s: neuron %s has %.6g and "
-                               "needs ",
-                               json_is_true(second) ? "holds" : "fails", name, sn_json_get(exact, "weakest_a"));
+        g_string_append_printf(
+            text,
+            "  A strong leak (his 15: a >= sigma2/2 times a column's sum of |w|) is %s: neuron %s has %.6g and "
+            "needs ",
+            json_is_true(second) ? "met" : "not met", name, sn_json_get(exact, "weakest_a"));
         append_size(text, exact, "weakest_a_needed");
         g_string_append(text, ".\n");
         g_string_append(
             text,
             json_is_true(second)
                 ? "So with exact outputs just one state has a x = I, and a rule that seeks it cannot be a memory.\n"
-                : "The conditions are sufficient for V to fall, not necessary; no memory meets (15).\n");
+                : "  No memory has so strong a leak.\n");
     }
 }
 

@@ -143,8 +143,9 @@ void sn_describe_delay_theory(const json_t *exact, GString *text)
             g_string_append(text, "That is local: from a start far away, the powers can still diverge or cycle.\n");
         }
     } else if (isnan(rate) && beta <= 1) {
-        g_string_append(text,
-                        "With a gain (beta) of 1 or less, stale interference only slows this rule, so long as every "
-                        "link delivers something; loop delay can destabilise it.\n");
+        g_string_append(
+            text,
+            "With a gain (beta) of 1 or less, late news of the others' powers only slows this rule, so long as every "
+            "link delivers something; late reports of a link's own SIR can destabilise it.\n");
     }
 }

@@ -237,8 +237,8 @@ static void read_reports(sn_experiment *experiment)
         experiment->stretch += sn_law_wait(law);
         g_string_append(words, links->compensate ? ", compensated" : "");
     }
-    experiment->links_in_words = sn_format(scenario, "%s Own SIR reports (loop): %s.", experiment->links_in_words,
-                                           words->len ? words->str : "no delay or loss");
+    experiment->links_in_words = sn_format(scenario, "%s A link's reports of its own SIR: %s.",
+                                           experiment->links_in_words, words->len ? words->str : "no delay or loss");
 }
 
 static void tune(sn_experiment *experiment)
@@ -281,7 +281,7 @@ const sn_model sn_model_power_control = {
     .trace_columns = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"},
     .output_column = "power_w",
     .node_word = "link",
-    .messages_word = "Others' powers (stale interference)",
+    .messages_word = "News of the other links' powers",
     .settling_word = "SIRs",
     .build = build,
     .tune = tune,

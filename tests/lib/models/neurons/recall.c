@@ -158,6 +158,6 @@ Test(recall, check_gives_the_conditions_and_the_stored_states)
     sn_assert_holds(sn_text_at(sn_check(SN_EXAMPLE_1, "--set 'rule={name: csgm, dt: 0.04}'"), "notes.0"), "Euler");
     cr_assert_eq(json_array_size(sn_at(sn_check(SN_EXAMPLE_1, "--set 'rule={name: csgm, dt: 0.03}'"), "notes")), 0);
     const sn_ran said = sn_shell("sirnet check %s", sn_write("one.yaml", SN_EXAMPLE_1));
-    sn_assert_holds(said.out, "Condition (14), a alpha sigma1/2 <= 1, fails");
+    sn_assert_holds(said.out, "(his 14: a alpha sigma1/2 <= 1) is not met");
     sn_assert_holds(said.out, "has 3 and needs 9");
 }

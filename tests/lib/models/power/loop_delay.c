@@ -69,7 +69,7 @@ Test(loop_delay, compensation_gives_the_trace_of_stale_interference)
     for (size_t row = 0; row < 1000; row++) {
         sn_assert_near(sn_csv_number(compensated, row, "power_w"), sn_csv_number(stale, row, "power_w"), 1e-15);
     }
-    sn_assert_holds(ran.out, "(loop): delay 3 slots, compensated");
+    sn_assert_holds(ran.out, "its own SIR: delay 3 slots, compensated");
 }
 
 Test(loop_delay, a_falling_step_follows_its_formula_and_cures_the_delay)

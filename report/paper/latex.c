@@ -1,0 +1,64 @@
+/* Tables as LaTeX that needs no package. */
+#include "report/paper/parts.h"
+
+static const char *spelling(gunichar letter)
+{
+    static const struct {
+        gunichar letter;
+        const char *latex;
+    } special[] = {{'\\', "\\textbackslash{}"},
+                   {'~', "\\textasciitilde{}"},
+                   {'^', "\\textasciicircum{}"},
+                   {'<', "\\textless{}"},
+                   {'>', "\\textgreater{}"},
+                   {'|', "\\textbar{}"},
+                   {'[', "{[}"},
+                   {'*', "{*}"}, /* the end of the row before would take these as its own */
+                   {0x2013, "--"},
+                   {0x2212, "$-$"},
+                   {0xd7, "$\\times$"},
+                   {0xb5, "$\\mu$"}};
+    for (size_t i = 0; i < SN_COUNT(special); i++) {
+        if (special[i].letter == letter) {
+            return special[i].latex;
+        }
+    }
+    return NULL;
+}
+
+static void append_text(GString *latex, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
+        if (spelling(letter)) {
+            g_string_append(latex, spelling(letter));
+        } else if (letter == '-' && (at == valid || strchr(" (", at[-1])) && g_ascii_isdigit(at[1])) {
+            g_string_append(latex, "$-$");
+        } else {
+            g_string_append(latex, letter < 128 && strchr("#$%&_{}", (int)letter) ? "\\" : "");
+            g_string_append_unichar(latex, g_unichar_iscntrl(letter) ? ' ' : letter);
+        }
+    }
+}
+
+void sn_append_latex_table(GString *text, const json_t *table)
+{
+    const json_t *rows = json_object_get(table, "rows");
+    g_string_append(text, "\\begin{table}\n\\centering\n\\caption{");
+    append_text(text, sn_json_text(table, "title"));
+    append_text(g_string_append(text, ". "), sn_json_text(table, "caption"));
+    g_string_append(text, "}\n\\begin{tabular}{l");
+    for (size_t column = 1; column < json_array_size(json_array_get(rows, 0)); column++) {
+        g_string_append_c(text, 'r');
+    }
+    g_string_append(text, "}\n\\hline\n");
+    for (size_t row = 0; row < json_array_size(rows); row++) {
+        const json_t *cells = json_array_get(rows, row);
+        for (size_t column = 0; column < json_array_size(cells); column++) {
+            append_text(g_string_append(text, column ? " & " : ""), json_string_value(json_array_get(cells, column)));
+        }
+        g_string_append(text, row ? " \\\\\n" : " \\\\\n\\hline\n");
+    }
+    g_string_append(text, "\\hline\n\\end{tabular}\n\\end{table}\n");
+}

@@ -1,0 +1,84 @@
+#include "report/skipped.h"
+
+typedef struct stretch {
+    double from, to, low, high;
+} stretch;
+
+static char *key_of(double point, double node, const char *column)
+{
+    return g_strdup_printf("%.0f %.0f %s", point, node, column);
+}
+
+sn_swings *sn_swings_read(const sn_saved_run *run, sn_series *const *wanted, size_t points)
+{
+    sn_swings *swings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(sn_table) table = sn_run_table(run, "ranges.csv");
+    while (sn_table_next(table)) {
+        const double point = wanted ? sn_table_named(table, "point") : 0;
+        if (wanted && !(point >= 0 && point < (double)points && wanted[(size_t)point])) {
+            continue;
+        }
+        g_autofree char *key = key_of(point, fmax(sn_table_named(table, "node"), 0),
+                                      sn_table_text(table, sn_table_column(table, "column")));
+        GArray *list = g_hash_table_lookup(swings, key);
+        if (!list) {
+            list = g_array_new(false, false, sizeof(stretch));
+            g_hash_table_insert(swings, g_steal_pointer(&key), list);
+        }
+        const stretch row = {sn_table_named(table, "from_slot"), sn_table_named(table, "slot"),
+                             sn_table_named(table, "low"), sn_table_named(table, "high")};
+        g_array_append_val(list, row);
+    }
+    return swings;
+}
+
+const GArray *sn_swings_of(sn_swings *swings, size_t point, size_t node, const char *column)
+{
+    g_autofree char *key = key_of((double)point, (double)node, column);
+    return g_hash_table_lookup(swings, key);
+}
+
+void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double high)
+{
+    const size_t count = to->stretches ? to->stretches->len : 0;
+    while (to->next < count && g_array_index(to->stretches, stretch, to->next).to < slot) {
+        to->next++;
+    }
+    const stretch *in = to->next < count ? &g_array_index(to->stretches, stretch, to->next) : NULL;
+    if (!in || slot <= in->from) {
+        sn_series_add_interval(to->line, slot, y, low, high);
+        return;
+    }
+    sn_series_add_interval(to->line, slot, NAN, low, high);
+    if (slot == in->to && (to->next + 1 == count || in[1].from > slot)) { /* the line starts again */
+        sn_series_add_interval(to->line, slot, y, low, high);
+    } else if (to->dots) {
+        sn_series_add(to->dots, slot, y);
+    }
+}
+
+sn_series *sn_plot_gap_dots(sn_plot *plot, const sn_series *line, const GArray *stretches)
+{
+    return stretches ? sn_plot_series(plot, (sn_style){NULL, SN_DOTS, .size = 0.45, .with = line}) : NULL;
+}
+
+bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot)
+{
+    sn_series *band = NULL;
+    double reached = NAN;
+    for (size_t i = 0; stretches && i < stretches->len; i++) {
+        const stretch *at = &g_array_index(stretches, stretch, i);
+        if (!(at->from < last_slot)) {
+            break;
+        }
+        if (!band) {
+            band = sn_plot_series(plot, style);
+        } else if (at->from > reached) {
+            sn_series_add(band, reached, NAN);
+        }
+        reached = fmin(at->to, last_slot);
+        sn_series_add_interval(band, at->from, NAN, scale * at->low, scale * at->high);
+        sn_series_add_interval(band, reached, NAN, scale * at->low, scale * at->high);
+    }
+    return band;
+}

@@ -1,0 +1,32 @@
+/* Lines through a table that skips slots. Where a value rose and fell between two rows, joining them would draw a
+ * false shape. So there the line gives way to the band from ranges.csv. */
+#pragma once
+
+#include "report/drawing.h"
+
+/* The rows of ranges.csv, found by point, node and column. */
+typedef GHashTable sn_swings;
+
+/* Keeps only the points for which `wanted` has an item that is not NULL; it is NULL for a run. */
+sn_swings *sn_swings_read(const sn_saved_run *run, sn_series *const *wanted, size_t points);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_swings, g_hash_table_unref)
+/* The stretches in which a column of the trace, or "error" at node 0, swung; or NULL. */
+const GArray *sn_swings_of(sn_swings *swings, size_t point, size_t node, const char *column);
+
+typedef struct sn_gapped_line {
+    sn_series *line;
+    const GArray *stretches; /* may be NULL */
+    sn_series *dots;         /* takes the values that the line leaves out; may be NULL */
+    size_t next;
+} sn_gapped_line;
+
+/* Slots must ascend. */
+void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double high);
+/* Dots that go with a line; NULL if there are no stretches. */
+sn_series *sn_plot_gap_dots(sn_plot *plot, const sn_series *line, const GArray *stretches);
+/* Draws the stretches up to `last_slot` as a band, times `scale`. Returns whether there were any. */
+bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot);
+
+#define SN_SWING_CAPTION                                                                                               \
+    " Where slots are skipped and the first trial rose and fell between them, a band gives its lowest and highest "    \
+    "value."
