@@ -84,6 +84,21 @@ static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
     sn_sum_cells(bound->grid, ((const channel *)bound->self)->weights, sum, true, true);
 }
 
+static const double *weights(const sn_bound_term *bound, bool mean, double *room)
+{
+    channel *self = bound->self;
+    if (self->by_link && !mean) {
+        return self->weights;
+    }
+    self->paths.only_sums = false;
+    sn_channel asked = *self->paths.channel;
+    asked.fading = asked.fading && !mean;
+    sn_paths paths = self->paths;
+    paths.channel = &asked;
+    SN_SIMD(sn_paths_weights)(&paths, bound->grid, room + bound->grid->cells, room);
+    return room;
+}
+
 const sn_coupling SN_SIMD(sn_coupling_channel) = {
     .name = "channel",
     .size = sizeof(channel),
@@ -93,4 +108,5 @@ const sn_coupling SN_SIMD(sn_coupling_channel) = {
     .advance = advance,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
+    .weights = weights,
 };

@@ -34,6 +34,7 @@ typedef struct sirnet_context sirnet_context;
 typedef struct sirnet_scenario sirnet_scenario;
 typedef struct sirnet_results sirnet_results;
 typedef struct sirnet_env sirnet_env;
+typedef struct sirnet_env_options sirnet_env_options;
 
 /* Such as "0.2.0". */
 const char *sirnet_version(void);
@@ -92,6 +93,7 @@ typedef struct sirnet_options {
      * reset nor free them. Any status but SIRNET_OK ends the work. */
     sirnet_status (*play)(void *player, const char *function, sirnet_env *env);
     void *player;
+    const sirnet_env_options *env; /* for those trials, or NULL; `first_trial` does not count */
 } sirnet_options;
 
 /* As the commands of these names, in this process. A check's results hold only a summary and a text. */
@@ -132,10 +134,13 @@ const char *const *sirnet_results_labels(sirnet_results *results, const char *na
 /* ---- The environment: trials in step, whose nodes take their next states from you ---- */
 
 /* As sirnet_options. */
-typedef struct sirnet_env_options {
+struct sirnet_env_options {
     size_t size;
     uint32_t first_trial; /* of the first reset */
-} sirnet_env_options;
+    uint32_t neighbours;  /* how many of its strongest interferers each node knows */
+    uint32_t sends;       /* how many numbers sirnet_env_send takes for each node; 0 means 1 */
+    uint32_t threads;     /* at most; 0 means one for each core */
+};
 
 /* Works on a copy of the scenario. `trials` run side by side; 0 means the scenario's number. */
 sirnet_env *sirnet_env_new(const sirnet_scenario *scenario, uint32_t trials, const sirnet_env_options *options);
@@ -164,11 +169,25 @@ const char *const *sirnet_env_quantities(const sirnet_env *env);
 const char *const *sirnet_env_truths(const sirnet_env *env);
 /* What the nodes know in this slot, as [trial][node]: a formula's quantity; "fires", which is 1 where the node's next
  * state will count; or "running", which is 1 until the trial's result is fixed. "state" and "answer", the next state by
- * the scenario's own rule, are [trial][node][width]. `count` is the number of doubles at `values`, and must be exact.
+ * the scenario's own rule, are [trial][node][width]. With neighbours, "neighbour", "neighbour_gain", "neighbour_output"
+ * and "neighbour_age" are [trial][node][neighbour], and "neighbour_sent" is [trial][node][neighbour][send]. `count` is
+ * the number of doubles at `values`, and must be exact.
  */
 sirnet_status sirnet_env_read(sirnet_env *env, const char *quantity, double *values, size_t count);
-/* What is really so, whether or not the nodes know it: a column of trace.csv, as [trial][node]. */
+/* What is really so, whether or not the nodes know it: a column of trace.csv, or a link's "rate" in bit/s/Hz, as
+ * [trial][node]. */
 sirnet_status sirnet_env_truth(sirnet_env *env, const char *column, double *values, size_t count);
+/* Several of both at once, which is faster. */
+typedef struct sirnet_env_array {
+    const char *name;
+    bool is_truth;
+    double *values;
+    size_t count;
+} sirnet_env_array;
+sirnet_status sirnet_env_read_many(sirnet_env *env, const sirnet_env_array *arrays, size_t count);
+/* Before a step: the nodes that fire add these values, as [trial][node][send], to their messages until they give
+ * others. So they meet the same delay and loss. At first they are 0. */
+sirnet_status sirnet_env_send(sirnet_env *env, const double *values, size_t count);
 /* Moves to the next slot. `next` is [trial][node][width]; only nodes that fire move, and within their limits. If it is
  * NULL, the nodes follow the scenario's rule. */
 sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count);

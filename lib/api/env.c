@@ -4,6 +4,7 @@
 #include "plan/grid.h"
 #include "record/summary.h"
 #include "util/limits.h"
+#include "util/threads.h"
 
 #include <string.h>
 
@@ -30,6 +31,14 @@ static sn_status make_experiment(sirnet_env *env, uint32_t trials, sn_error *err
     return sn_refuse_free_schedule(experiment, err);
 }
 
+/* A thread must have enough to do in a slot to pay for its start. */
+static uint32_t choose_threads(const sirnet_env *env, size_t batches)
+{
+    enum { UNITS_PER_THREAD = 2048 };
+    const size_t worthwhile = (size_t)env->job.count * env->experiment->plan.nodes / UNITS_PER_THREAD;
+    return (uint32_t)SN_MAX(SN_MIN(SN_MIN(worthwhile, batches), sn_thread_count(env->options.threads)), 1);
+}
+
 static sn_status make_room(sirnet_env *env, sn_error *err)
 {
     enum { CACHE_LINE = 64, BESIDE_ENGINE = 2 }; /* a monitor and the inputs take about as much as their engine */
@@ -39,16 +48,22 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
     const size_t batches = (env->job.count + SN_ENV_LANES - 1) / SN_ENV_LANES;
     const size_t scratch =
         (size_t)(plan->width + experiment->rule->own_states) * sn_units(plan->nodes, lanes) * sizeof(double);
-    const double bytes = (double)batches * (double)(BESIDE_ENGINE * sn_engine_bytes(plan, lanes) + sizeof(sn_batch)) +
-                         (double)env->job.count * (double)sn_result_bytes(experiment);
+    env->options.sends = SN_MAX(env->options.sends, 1);
+    env->options.threads = choose_threads(env, batches);
+    const double bytes =
+        (double)batches * sn_neighbours_bytes(plan, lanes, env->options.neighbours, env->options.sends) +
+        (double)batches * (double)(BESIDE_ENGINE * sn_engine_bytes(plan, lanes) + sizeof(sn_batch)) +
+        (double)env->job.count * (double)sn_result_bytes(experiment);
     if (sn_require_memory(bytes, (sn_where){experiment->scenario->file, 0}, "stepping so many trials together",
                           "ask for fewer, and reset more often", err) != SN_OK) {
         return err->status;
     }
     env->batches = batches;
     env->steppers = g_new0(sn_stepper, batches);
-    env->scratch = g_aligned_alloc0(1, scratch, CACHE_LINE);
-    env->quantities = sn_env_quantities(experiment);
+    env->scratch = g_aligned_alloc0(env->options.threads, scratch, CACHE_LINE);
+    env->scratch_length = scratch / sizeof(double);
+    env->neighbours = g_new0(sn_neighbours *, batches);
+    env->quantities = sn_env_quantities(experiment, env->options.neighbours);
     env->truths = sn_env_truths(experiment);
     env->parameters = sn_env_parameters(experiment);
     return SN_OK;
@@ -67,6 +82,7 @@ sirnet_env *sirnet_env_new(const sirnet_scenario *scenario, uint32_t trials, con
     g_autoptr(sirnet_env) env = g_new(sirnet_env, 1);
     *env = (sirnet_env){.context = g_atomic_rc_box_acquire(scenario->context),
                         .scenario = sn_scenario_copy(scenario->scenario),
+                        .options = chosen,
                         .next_trial = chosen.first_trial,
                         .slot = -1};
     if (make_experiment(env, trials, &call.err) != SN_OK || make_room(env, &call.err) != SN_OK) {
@@ -81,7 +97,9 @@ void sirnet_env_free(sirnet_env *env)
         for (size_t i = 0; i < env->batches; i++) {
             sn_batch_free(env->steppers[i].batch);
             sn_stepper_clear(&env->steppers[i]);
+            sn_neighbours_destroy(&env->neighbours[i]);
         }
+        g_free(env->neighbours);
         g_free(env->steppers);
         g_aligned_free(env->scratch);
         g_free(env->own_experiment ? env->job.final : NULL);
@@ -141,30 +159,71 @@ bool sirnet_env_done(const sirnet_env *env)
            (!env->own_experiment && !any_trial_runs(env));
 }
 
-static sn_status start_trials(sirnet_env *env, sn_error *err)
+typedef struct batch_task {
+    const sirnet_env *env;
+    sn_batch_work *work;
+    const void *argument;
+} batch_task;
+
+static void *work_on_batch(void *context, uint32_t index, uint32_t thread, sn_error *err)
 {
-    const sn_job *job = &env->job;
-    env->slot = -1;
-    env->answered = false;
-    for (uint32_t i = 0; i < env->batches; i++) {
-        sn_stepper *stepper = &env->steppers[i];
-        const uint32_t count = SN_MIN(job->count - i * SN_ENV_LANES, SN_ENV_LANES);
-        sn_batch_free(stepper->batch);
-        stepper->driven = true;
-        stepper->batch = sn_batch_new(job, job->first + i * SN_ENV_LANES, count, sn_lanes_for(count), err);
-        if (!stepper->batch || sn_stepper_start(stepper, stepper->batch, err) != SN_OK ||
-            sn_stepper_observe(stepper, err) != SN_OK) {
-            return err->status;
-        }
-    }
-    env->slot = 0;
-    return SN_OK;
+    const batch_task *task = context;
+    task->work(task->env, index, task->env->scratch + thread * task->env->scratch_length, task->argument, err);
+    return NULL;
 }
 
-sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, sn_error *err)
+sn_status sn_env_each_batch(const sirnet_env *env, sn_batch_work *work, const void *argument, sn_error *err)
+{
+    if (env->options.threads == 1) {
+        for (size_t i = 0; i < env->batches && err->status == SN_OK; i++) {
+            work(env, i, env->scratch, argument, err);
+        }
+        return err->status;
+    }
+    batch_task task = {.env = env, .work = work, .argument = argument};
+    sn_ordered pool = {
+        .context = &task, .produce = work_on_batch, .end = (uint32_t)env->batches, .ahead = (uint32_t)env->batches};
+    return sn_ordered_run(&pool, env->options.threads, err);
+}
+
+static void observe(const sirnet_env *env, size_t index, sn_error *err)
+{
+    if (err->status == SN_OK && sn_stepper_observe(&env->steppers[index], err) == SN_OK && env->neighbours[index]) {
+        sn_neighbours_observe(env->neighbours[index]);
+    }
+}
+
+static void start_batch(const sirnet_env *env, size_t index, sn_error *err)
+{
+    const sn_job *job = &env->job;
+    const uint32_t before = (uint32_t)index * SN_ENV_LANES;
+    const uint32_t count = SN_MIN(job->count - before, SN_ENV_LANES);
+    sn_stepper *stepper = &env->steppers[index];
+    sn_batch_free(stepper->batch);
+    sn_neighbours_destroy(&env->neighbours[index]);
+    stepper->driven = true;
+    stepper->batch = sn_batch_new(job, job->first + before, count, sn_lanes_for(count), err);
+    if (stepper->batch && sn_stepper_start(stepper, stepper->batch, err) == SN_OK && env->options.neighbours) {
+        env->neighbours[index] = sn_neighbours_new(stepper->engine, env->options.neighbours, env->options.sends, err);
+    }
+    observe(env, index, err);
+}
+
+static sn_status start_trials(sirnet_env *env, sn_error *err)
+{
+    for (size_t i = 0; i < env->batches && err->status == SN_OK; i++) {
+        start_batch(env, i, err);
+    }
+    env->answered = false;
+    env->slot = err->status == SN_OK ? 0 : -1;
+    return err->status;
+}
+
+sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, const sirnet_env_options *options, sn_error *err)
 {
     g_autoptr(sirnet_env) env = g_new(sirnet_env, 1);
-    *env = (sirnet_env){.context = g_atomic_rc_box_acquire(context), .experiment = job->experiment, .job = *job};
+    *env = (sirnet_env){
+        .context = g_atomic_rc_box_acquire(context), .experiment = job->experiment, .job = *job, .options = *options};
     return make_room(env, err) == SN_OK && start_trials(env, err) == SN_OK ? g_steal_pointer(&env) : NULL;
 }
 
@@ -228,11 +287,11 @@ static void refuse_nan(const sirnet_env *env, const double *next, size_t count, 
 }
 
 /* Lanes of padding repeat the last trial, as they do in the batch. */
-static void advance_to(const sirnet_env *env, sn_stepper *stepper, const double *next)
+static void advance_to(const sirnet_env *env, sn_stepper *stepper, const double *next, double *scratch)
 {
     const sn_plan *plan = &env->experiment->plan;
     const sn_batch *batch = stepper->batch;
-    double *to = env->scratch;
+    double *to = scratch;
     for (size_t component = 0; component < plan->width; component++) {
         for (size_t node = 0; node < plan->nodes; node++) {
             for (size_t lane = 0; lane < batch->lanes; lane++) {
@@ -240,7 +299,36 @@ static void advance_to(const sirnet_env *env, sn_stepper *stepper, const double 
             }
         }
     }
-    sn_stepper_advance_to(stepper, env->scratch, NULL);
+    sn_stepper_advance_to(stepper, scratch, NULL);
+}
+
+static void step_batch(const sirnet_env *env, size_t index, double *scratch, const void *next, sn_error *err)
+{
+    if (next) {
+        advance_to(env, &env->steppers[index], next, scratch);
+    } else {
+        sn_stepper_advance(&env->steppers[index], err);
+    }
+    observe(env, index, err);
+}
+
+sirnet_status sirnet_env_send(sirnet_env *env, const double *values, size_t count)
+{
+    if (!env) {
+        return SIRNET_BAD_INPUT;
+    }
+    g_auto(sn_call) call = sn_call_begin(env->context);
+    if (!env->options.neighbours) {
+        sn_fail(&call.err, SN_BAD_INPUT, "values are sent to neighbours, and nodes here have none; ask for some");
+    } else if (sn_call_has(&call, values, "values") &&
+               sn_env_takes(&call, env, "the values to send", env->options.sends, count)) {
+        for (size_t i = 0; i < env->batches; i++) {
+            const sn_batch *batch = env->steppers[i].batch;
+            sn_neighbours_send(env->neighbours[i], values + sn_env_index(env, batch, 0, 0) * env->options.sends,
+                               batch->count);
+        }
+    }
+    return sn_call_status(&call);
 }
 
 sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
@@ -261,14 +349,7 @@ sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
     if (call.err.status != SN_OK) {
         return sn_call_status(&call);
     }
-    for (size_t i = 0; i < env->batches && call.err.status == SN_OK; i++) {
-        if (next) {
-            advance_to(env, &env->steppers[i], next);
-        } else {
-            sn_stepper_advance(&env->steppers[i], &call.err);
-        }
-        sn_stepper_observe(&env->steppers[i], &call.err);
-    }
+    sn_env_each_batch(env, step_batch, next, &call.err);
     env->answered |= next != NULL;
     env->slot = call.err.status == SN_OK ? env->slot + 1 : -1;
     return sn_call_status(&call);

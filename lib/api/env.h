@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/handles.h"
+#include "engine/neighbours.h"
 #include "run/stepper.h"
 
 /* Trials in one batch: few enough that its engine stays in the cache. */
@@ -17,18 +18,26 @@ struct sirnet_env {
     int32_t slot;  /* -1 unless every stepper has observed it */
     bool answered; /* the caller has given states since the reset */
     size_t batches;
-    sn_stepper *steppers; /* each owns its batch */
-    double *scratch;      /* for one batch: every component of a rule's state, aligned for the kernels */
+    sn_stepper *steppers;       /* each owns its batch */
+    sn_neighbours **neighbours; /* [batch]; each is NULL if none were asked for */
+    sirnet_env_options options; /* with defaults filled in */
+    double *scratch;            /* [thread]: every component of a rule's state in one batch, aligned for the kernels */
+    size_t scratch_length;
     char **quantities, **truths, **parameters;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
 
 /* The job's trials, at slot 0. Returns NULL and fills err on failure. */
-sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, sn_error *err);
+sirnet_env *sn_env_for_job(sirnet_context *context, const sn_job *job, const sirnet_env_options *options,
+                           sn_error *err);
+
+/* Calls `work` for each batch, on the environment's threads. */
+typedef void sn_batch_work(const sirnet_env *env, size_t batch, double *scratch, const void *argument, sn_error *err);
+sn_status sn_env_each_batch(const sirnet_env *env, sn_batch_work *work, const void *argument, sn_error *err);
 
 /* The names that sirnet_env_read, sirnet_env_truth and sirnet_env_parameter take. The caller frees each list. */
-char **sn_env_quantities(const sn_experiment *experiment);
+char **sn_env_quantities(const sn_experiment *experiment, bool with_neighbours);
 char **sn_env_truths(const sn_experiment *experiment);
 char **sn_env_parameters(const sn_experiment *experiment);
 /* Fails unless the environment has been reset, and the caller's array has `width` doubles for each trial and node. */

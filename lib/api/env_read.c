@@ -5,7 +5,20 @@
 
 #include <string.h>
 
-char **sn_env_quantities(const sn_experiment *experiment)
+static const char *const NEIGHBOUR_PARTS[SN_NEIGHBOUR_PARTS + 1] = {"neighbour", "neighbour_gain", "neighbour_output",
+                                                                    "neighbour_age", "neighbour_sent"};
+
+/* The place of a name in a list; that of its NULL if it is not there. */
+static size_t place_in(const char *const *names, const char *name)
+{
+    size_t place = 0;
+    while (names[place] && strcmp(names[place], name) != 0) {
+        place++;
+    }
+    return place;
+}
+
+char **sn_env_quantities(const sn_experiment *experiment, bool with_neighbours)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (const sn_quantity *quantity = experiment->quantities; quantity->name; quantity++) {
@@ -14,6 +27,9 @@ char **sn_env_quantities(const sn_experiment *experiment)
     g_strv_builder_add_many(names, "fires", "running", "state", NULL);
     if (!experiment->rule->own_states) { /* the caller's answers could not carry those on */
         g_strv_builder_add(names, "answer");
+    }
+    if (with_neighbours) {
+        g_strv_builder_addv(names, (const char **)NEIGHBOUR_PARTS);
     }
     return g_strv_builder_end(names);
 }
@@ -25,6 +41,9 @@ char **sn_env_truths(const sn_experiment *experiment)
         if (!g_str_has_prefix(*column, "seen_")) {
             g_strv_builder_add(names, *column);
         }
+    }
+    if (experiment->plan.log_scale && !g_strv_contains(experiment->trace_columns, "rate")) {
+        g_strv_builder_add(names, "rate");
     }
     return g_strv_builder_end(names);
 }
@@ -82,10 +101,11 @@ static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper
 {
     const sn_batch *batch = stepper->batch;
     const bool fires = strcmp(name, "fires") == 0;
-    block.next = env->scratch;
     if (fires || strcmp(name, "running") == 0) {
-        for (size_t unit = 0; unit < (size_t)block.plan->nodes * batch->lanes; unit++) {
-            block.next[unit] = fires ? sn_stepper_fires(stepper, unit) : sn_env_lane_runs(batch, unit % batch->lanes);
+        for (size_t node = 0, unit = 0; node < block.plan->nodes; node++) {
+            for (size_t lane = 0; lane < batch->lanes; lane++, unit++) {
+                block.next[unit] = fires ? sn_stepper_fires(stepper, unit) : sn_env_lane_runs(batch, lane);
+            }
         }
         return block.next;
     }
@@ -96,62 +116,134 @@ static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper
     return strcmp(name, "state") == 0 ? block.state : sn_quantity_values(env->experiment, name, block);
 }
 
-sirnet_status sirnet_env_read(sirnet_env *env, const char *quantity, double *values, size_t count)
+/* How many doubles an array has for each trial and node. */
+static size_t width_of(const sirnet_env *env, const sirnet_env_array *array)
 {
-    if (!env) {
-        return SIRNET_BAD_INPUT;
+    const size_t part = place_in(NEIGHBOUR_PARTS, array->name);
+    if (part < SN_NEIGHBOUR_PARTS) {
+        return (size_t)env->options.neighbours * (part == SN_NEIGHBOUR_SENT ? env->options.sends : 1);
     }
-    g_auto(sn_call) call = sn_call_begin(env->context);
-    const sn_plan *plan = &env->experiment->plan;
-    const size_t width = g_strcmp0(quantity, "state") == 0 || g_strcmp0(quantity, "answer") == 0 ? plan->width : 1;
-    if (!is_listed(&call, quantity, env->quantities) || !sn_call_has(&call, values, "values") ||
-        !sn_env_takes(&call, env, quantity, width, count)) {
-        return sn_call_status(&call);
+    const bool whole = strcmp(array->name, "state") == 0 || strcmp(array->name, "answer") == 0;
+    return whole && !array->is_truth ? env->experiment->plan.width : 1;
+}
+
+static void read_quantity(const sirnet_env *env, size_t index, double *scratch, const sirnet_env_array *array)
+{
+    const sn_stepper *stepper = &env->steppers[index];
+    const size_t nodes = env->experiment->plan.nodes;
+    const size_t lanes = stepper->batch->lanes;
+    const size_t width = width_of(env, array);
+    double *values = array->values + sn_env_index(env, stepper->batch, 0, 0) * width;
+    const size_t part = place_in(NEIGHBOUR_PARTS, array->name);
+    if (part < SN_NEIGHBOUR_PARTS) {
+        sn_neighbours_read(env->neighbours[index], part, values, stepper->batch->count);
+        return;
     }
-    for (const sn_stepper *stepper = env->steppers; stepper < env->steppers + env->batches; stepper++) {
-        const sn_batch *batch = stepper->batch;
-        const sn_block block = sn_stepper_seen(stepper);
-        const double *from = read_batch(env, stepper, quantity, block);
-        for (size_t component = 0; component < width; component++, from += block.stride) {
-            for (size_t lane = 0; lane < batch->count; lane++) {
-                for (size_t node = 0; node < plan->nodes; node++) {
-                    values[sn_env_index(env, batch, node, lane) * width + component] = from[node * batch->lanes + lane];
+    sn_block block = sn_stepper_seen(stepper);
+    block.next = scratch;
+    const double *from = read_batch(env, stepper, array->name, block);
+    for (size_t component = 0; component < width; component++, from += block.stride) {
+        for (size_t lane = 0; lane < stepper->batch->count; lane++) {
+            for (size_t node = 0; node < nodes; node++) {
+                values[(lane * nodes + node) * width + component] = from[node * lanes + lane];
+            }
+        }
+    }
+}
+
+/* A row of the trace gives all its columns at once. */
+static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const sirnet_env_array *arrays, size_t count)
+{
+    const sn_experiment *experiment = env->experiment;
+    const size_t columns = sn_trace_column_count(experiment);
+    const size_t sir = place_in(experiment->trace_columns, "sir");
+    double *to[SN_MAX_TRACE_COLUMNS + 1] = {0}; /* the rate follows the columns */
+    bool any = false;
+    for (const sirnet_env_array *array = arrays; array < arrays + count; array++) {
+        if (array->is_truth) {
+            to[place_in(experiment->trace_columns, array->name)] = array->values;
+            any = true;
+        }
+    }
+    for (uint32_t lane = 0; any && lane < stepper->batch->count; lane++) {
+        double row[SN_MAX_TRACE_COLUMNS + 1];
+        sn_trace_network(experiment, stepper->frame, lane, row);
+        size_t at = sn_env_index(env, stepper->batch, 0, lane);
+        for (uint32_t node = 0; node < experiment->plan.nodes; node++, at++) {
+            experiment->model->trace_row(experiment, stepper->frame, node, lane, row);
+            row[columns] = to[columns] ? log2(1 + row[sir]) : 0;
+            for (size_t column = 0; column <= columns; column++) {
+                if (to[column]) {
+                    to[column][at] = row[column];
                 }
             }
         }
     }
-    return SIRNET_OK;
 }
 
-sirnet_status sirnet_env_truth(sirnet_env *env, const char *column, double *values, size_t count)
+typedef struct wanted {
+    const sirnet_env_array *arrays;
+    size_t count;
+} wanted;
+
+static void read_arrays(const sirnet_env *env, size_t index, double *scratch, const void *argument,
+                        G_GNUC_UNUSED sn_error *err)
+{
+    const wanted *all = argument;
+    for (size_t i = 0; i < all->count; i++) {
+        if (!all->arrays[i].is_truth) {
+            read_quantity(env, index, scratch, &all->arrays[i]);
+        }
+    }
+    read_truths(env, &env->steppers[index], all->arrays, all->count);
+}
+
+static void check_array(sn_call *call, const sirnet_env *env, const sirnet_env_array *arrays, size_t index)
+{
+    const sirnet_env_array *array = &arrays[index];
+    if (!is_listed(call, array->name, array->is_truth ? env->truths : env->quantities) ||
+        !sn_call_has(call, array->values, "values") ||
+        !sn_env_takes(call, env, array->name, width_of(env, array), array->count) || !array->is_truth) {
+        return;
+    }
+    if (!env->steppers->frame->detail) {
+        sn_fail(&call->err, SN_BAD_INPUT, "slot %d is not measured, since measure.every is %u; set that to 1",
+                env->slot, env->experiment->plan.judge_every);
+    }
+    for (const sirnet_env_array *earlier = arrays; earlier < array; earlier++) {
+        if (earlier->is_truth && strcmp(earlier->name, array->name) == 0) {
+            sn_fail(&call->err, SN_BAD_INPUT, "'%s' is asked for twice; keep one", array->name);
+        }
+    }
+}
+
+sirnet_status sirnet_env_read_many(sirnet_env *env, const sirnet_env_array *arrays, size_t count)
 {
     if (!env) {
         return SIRNET_BAD_INPUT;
     }
     g_auto(sn_call) call = sn_call_begin(env->context);
-    const sn_experiment *experiment = env->experiment;
-    if (!is_listed(&call, column, env->truths) || !sn_call_has(&call, values, "values") ||
-        !sn_env_takes(&call, env, column, 1, count)) {
-        return sn_call_status(&call);
+    for (size_t i = 0; i < count && call.err.status == SN_OK && sn_call_has(&call, arrays, "arrays"); i++) {
+        check_array(&call, env, arrays, i);
     }
-    if (!env->steppers->frame->detail) {
-        return (sirnet_status)sn_fail(&call.err, SN_BAD_INPUT,
-                                      "slot %d is not measured, since measure.every is %u; set that to 1", env->slot,
-                                      experiment->plan.judge_every);
-    }
-    size_t place = 0;
-    while (strcmp(experiment->trace_columns[place], column) != 0) {
-        place++;
-    }
-    for (const sn_stepper *stepper = env->steppers; stepper < env->steppers + env->batches; stepper++) {
-        for (uint32_t lane = 0; lane < stepper->batch->count; lane++) {
-            double row[SN_MAX_TRACE_COLUMNS];
-            sn_trace_network(experiment, stepper->frame, lane, row);
-            for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
-                experiment->model->trace_row(experiment, stepper->frame, node, lane, row);
-                values[sn_env_index(env, stepper->batch, node, lane)] = row[place];
-            }
+    const wanted all = {.arrays = arrays, .count = count};
+    if (call.err.status == SN_OK && count > 1) {
+        sn_env_each_batch(env, read_arrays, &all, &call.err);
+    } else if (call.err.status == SN_OK && count) { /* too little to share between threads */
+        for (size_t i = 0; i < env->batches; i++) {
+            read_arrays(env, i, env->scratch, &all, &call.err);
         }
     }
-    return SIRNET_OK;
+    return sn_call_status(&call);
+}
+
+sirnet_status sirnet_env_read(sirnet_env *env, const char *quantity, double *values, size_t count)
+{
+    return sirnet_env_read_many(env, &(sirnet_env_array){.name = quantity, .values = values, .count = count}, 1);
+}
+
+sirnet_status sirnet_env_truth(sirnet_env *env, const char *column, double *values, size_t count)
+{
+    return sirnet_env_read_many(
+        env, &(sirnet_env_array){.name = column, .is_truth = true, .values = values, .count = count}, 1);
 }

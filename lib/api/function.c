@@ -17,7 +17,7 @@ static void play(const sn_functions *functions, const sn_job *job, sn_error *err
 {
     const sirnet_options *options = functions->options;
     const char *function = sn_function_of(job->experiment);
-    g_autoptr(sirnet_env) env = sn_env_for_job(functions->context, job, err);
+    g_autoptr(sirnet_env) env = sn_env_for_job(functions->context, job, &functions->env, err);
     if (!env) {
         return;
     }

@@ -6,6 +6,7 @@
 typedef struct sn_functions {
     sirnet_context *context;
     const sirnet_options *options;
+    sirnet_env_options env;
 } sn_functions;
 
 /* A job with no function runs in process, as ever. */

@@ -66,6 +66,9 @@ static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_sc
     request.choices = options->choices;
     request.shard = (sn_shard){.index = options->shard, .count = options->shards};
     sn_functions functions = {call->context, options};
+    if (!sn_call_options(call, options->env, &functions.env, sizeof functions.env)) {
+        return hand_over(call, results);
+    }
     const sn_executor executor = sn_functions_executor(&functions);
     request.executor = options->play ? &executor : NULL;
     call->context->core.calls_functions = options->play != NULL;

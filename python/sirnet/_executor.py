@@ -63,4 +63,4 @@ def perform(work: Work, executor: Executor, tasks: Optional[int]) -> Result:
         folders = [os.path.join(scratch, str(index)) for index in range(count)]
         _gather(executor, shard, folders, work.progress)
         context = Context(source.plugins)
-        return Call(context, {}, progress=False).result(lib.sirnet_merge, context, to_texts(folders), work.options())
+        return Call(context, progress=False).result(lib.sirnet_merge, context, to_texts(folders), work.options())

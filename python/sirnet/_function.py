@@ -50,7 +50,10 @@ class Function:
                 answer = self.rule(Seen(stepper.names, slot.read, memory), **arguments)
             finally:
                 slot.has_passed = True
-            stepper.step(answer)
+            if isinstance(answer, tuple) and len(answer) == 2:
+                stepper.step(*answer)
+            else:
+                stepper.step(answer)
             each_slot()
 
 

@@ -20,13 +20,19 @@ class Shape(ctypes.Structure):
     _fields_ = [("axes", c_size_t), ("lengths", c_size_t * 4), ("is_complex", c_bool)]
 
 
+class EnvOptions(ctypes.Structure):
+    _fields_ = [("size", c_size_t), ("first_trial", c_uint32), ("neighbours", c_uint32), ("sends", c_uint32),
+                ("threads", c_uint32)]
+
+
+class EnvArray(ctypes.Structure):
+    _fields_ = [("name", c_char_p), ("is_truth", c_bool), ("values", c_void_p), ("count", c_size_t)]
+
+
 class Options(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("threads", c_uint32), ("resume", c_bool), ("folder", c_char_p), ("vary", Texts),
-                ("choices", Texts), ("shard", c_uint32), ("shards", c_uint32), ("play", Play), ("player", c_void_p)]
-
-
-class EnvOptions(ctypes.Structure):
-    _fields_ = [("size", c_size_t), ("first_trial", c_uint32)]
+                ("choices", Texts), ("shard", c_uint32), ("shards", c_uint32), ("play", Play), ("player", c_void_p),
+                ("env", POINTER(EnvOptions))]
 
 
 # What each function returns, and then what it takes.
@@ -76,8 +82,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "env_done": (c_bool, c_void_p),
     "env_quantities": (Texts, c_void_p),
     "env_truths": (Texts, c_void_p),
-    "env_read": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
-    "env_truth": (c_int, c_void_p, c_char_p, c_void_p, c_size_t),
+    "env_read_many": (c_int, c_void_p, POINTER(EnvArray), c_size_t),
+    "env_send": (c_int, c_void_p, c_void_p, c_size_t),
     "env_step": (c_int, c_void_p, c_void_p, c_size_t),
     "env_result": (c_void_p, c_void_p),
 }

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from typing import Any, Optional
 
 from ._function import Function
-from ._library import Context, Options, Path, Play, decode, encode, lib, to_texts, whole_number
+from ._library import Context, EnvOptions, Options, Path, Play, decode, encode, lib, to_texts, whole_number
 from ._progress import REDRAW_S, Progress
 from ._scenario import Source
-from ._stepper import Stepper
+from ._stepper import Stepper, env_options
 from .errors import CANCELLED, FAILED, InputError
 from .results import Result
 
@@ -33,6 +33,8 @@ class Work:
     out: Optional[Path] = None
     resume: bool = False
     progress: Optional[bool] = None
+    neighbours: int = 0
+    sends: Optional[int] = None
     shard: int = 0
     shards: int = 0
 
@@ -45,18 +47,20 @@ class Work:
     def perform(self) -> Result:
         """In this process."""
         context, scenario = self.source.open()
-        call = Call(context, self.functions, self.progress)
+        env = env_options(self.neighbours, self.sends, self.threads)
+        call = Call(context, self.progress, self.functions, env)
         options = self.options()
         if self.functions:
-            options.play = Play(call.ask_to_play)
+            options.play, options.env = Play(call.ask_to_play), ctypes.pointer(env)
         return call.result(getattr(lib, "sirnet_" + self.command), scenario, options)
 
 
 class Call:
     """One call of the library that gives results."""
 
-    def __init__(self, context: Context, functions: dict[str, Function], progress: Optional[bool]) -> None:
-        self._context, self._functions = context, functions
+    def __init__(self, context: Context, progress: Optional[bool], functions: Optional[dict[str, Function]] = None,
+                 env: EnvOptions = EnvOptions()) -> None:
+        self._context, self._functions, self._env = context, functions or {}, env
         self._progress = Progress(progress, lambda: lib.sirnet_context_progress(context))
         self._requests: queue.SimpleQueue[Optional[tuple[str, int]]] = queue.SimpleQueue()  # None once it has ended
         self._statuses: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -78,7 +82,7 @@ class Call:
     def _play(self, declaration: str, env: int) -> None:
         if declaration not in self._functions:
             raise InputError(f"rule.function is {declaration}, which was not given; pass that function as the rule")
-        self._functions[declaration].play(Stepper(self._context, env), self._progress.draw)
+        self._functions[declaration].play(Stepper(self._context, env, self._env), self._progress.draw)
         self._statuses.put(0)
 
     def _attend(self) -> None:

@@ -1,32 +1,51 @@
 """Trials in step, whose nodes take their next states from you."""
 from __future__ import annotations
 
-import ctypes
-from typing import Any, Mapping, Optional
+from typing import Any, Iterable, Mapping, Optional
 
 import numpy as np
 
-from ._library import EnvOptions, Handle, lib, whole_number
+from ._library import Handle, lib, whole_number
 from ._scenario import Plugins, Scenario, Source
-from ._stepper import Stepper
+from ._stepper import Stepper, env_options
 from .errors import InputError
 from .results import Result
 from .seen import Seen
+
+STEADY = ("node", "nodes", "pi", "trial", "neighbour")  # through an episode
+
+
+def _chosen(what: str, names: Optional[Iterable[str]], known: list[str]) -> list[str]:
+    chosen = known if names is None else [names] if isinstance(names, str) else list(dict.fromkeys(names))
+    for name in chosen:
+        if name not in known:
+            raise InputError(f"{what} has {name!r}; choose from: {', '.join(known)}")
+    return chosen
 
 
 class Env:
     """Steps `trials` trials of a scenario together; by default, as many as the scenario has.
 
     What nodes see comes through the scenario's delay, loss and schedule. One thread at a time may use it.
+
+    neighbours: how many of its strongest interferers each node knows.
+    sends: how many values a node sends in `step`. By default it is one, and the arrays have no axis for it.
+    observe, truths: the names to return. By default they are all; fewer are faster.
     """
 
     def __init__(self, scenario: Scenario, trials: Optional[int] = None, *, set: Optional[Mapping[str, Any]] = None,
-                 first_trial: int = 0, plugins: Plugins = ()) -> None:
+                 neighbours: int = 0, sends: Optional[int] = None, observe: Optional[Iterable[str]] = None,
+                 truths: Optional[Iterable[str]] = None, first_trial: int = 0, threads: Optional[int] = None,
+                 plugins: Plugins = ()) -> None:
         context, opened = Source.of(scenario, set, plugins).open()
-        options = EnvOptions(ctypes.sizeof(EnvOptions), whole_number("first_trial", first_trial, 0))
+        options = env_options(neighbours, sends, threads, first_trial)
         pointer = lib.sirnet_env_new(opened, 0 if trials is None else whole_number("trials", trials, 1), options)
-        self._open: Optional[Stepper] = Stepper(context, Handle(context.require(pointer), lib.sirnet_env_free))
-        self.trials, self.nodes = self._open.shape
+        stepper = Stepper(context, Handle(context.require(pointer), lib.sirnet_env_free), options)
+        self._open: Optional[Stepper] = stepper
+        self.trials, self.nodes = stepper.shape
+        self._names = _chosen("observe", observe, stepper.names)
+        self._truths = _chosen("truths", truths, stepper.truths)
+        self._steady: dict[str, Any] = {}
         self._memory: dict[str, Any] = {}
 
     @property
@@ -40,24 +59,31 @@ class Env:
         """The current slot; -1 before the first reset."""
         return self._stepper.slot
 
-    def _seen(self) -> Seen:
-        values = {name: self._stepper.read(name) for name in self._stepper.names}
-        return Seen(self._stepper.names, values.__getitem__, self._memory)
+    def _read(self, truths: list[str]) -> tuple[Seen, dict[str, np.ndarray]]:
+        values, truth = self._stepper.read_many([name for name in self._names if name not in self._steady], truths)
+        return Seen(self._names, {**self._steady, **values}.__getitem__, self._memory), truth
 
     def reset(self) -> Seen:
         """Starts the next trials, and returns what their nodes see in slot 0."""
-        self._stepper.context.succeed(lib.sirnet_env_reset(self._stepper.handle))
+        stepper = self._stepper
+        stepper.context.succeed(lib.sirnet_env_reset(stepper.handle))
         self._memory = {}
-        return self._seen()
+        self._steady = {name: stepper.read(name) for name in self._names
+                        if name in (*STEADY, "neighbour_sent") or name not in stepper.quantities}
+        for value in self._steady.values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False  # every slot shares it
+        return self._read([])[0]
 
-    def step(self, states: Any) -> tuple[Seen, dict[str, np.ndarray], bool]:
-        """Gives the nodes that fire their next states, as [trial, node].
+    def step(self, states: Any, send: Any = None) -> tuple[Seen, dict[str, np.ndarray], bool]:
+        """Gives the nodes that fire their next states, and perhaps values to send, each as [trial, node].
 
         Returns what nodes then see, what is really so (for rewards, not for the policy), and whether they are done.
         """
-        stepper = self._stepper
-        stepper.step(states)
-        return self._seen(), {name: stepper.truth(name) for name in stepper.truths}, stepper.done
+        self._stepper.step(states, send)
+        if send is not None:
+            self._steady.pop("neighbour_sent", None)
+        return (*self._read(self._truths), self._stepper.done)
 
     def result(self) -> Result:
         """Once done: the results of these trials, as `run` gives them but with no trace."""

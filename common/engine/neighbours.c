@@ -1,0 +1,299 @@
+#include "engine/neighbours.h"
+
+#include "engine/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PROBED_NODES = 2048 };
+
+/* A place is one neighbour of one unit, at unit * count + rank. */
+struct sn_neighbours {
+    const sn_engine *engine;
+    uint32_t count, sends;
+    size_t units, places;
+    bool has_sent;
+    int32_t *sender;  /* [place] */
+    uint32_t *cell;   /* [place]: its link, in the engine's grid */
+    double *weights;  /* [cell], then room for a view and a field */
+    sn_history gains; /* [slot][place], back to the oldest report that can arrive */
+    sn_history sent;  /* [slot][unit][send], back to the oldest message that can arrive */
+    double *gain;     /* [place]: what the node holds, as is the next */
+    double *received; /* [place][send] */
+    double *sending;  /* [unit][send] */
+};
+
+static uint32_t gain_slots(const sn_plan *plan)
+{
+    return sn_power_of_two_from(plan->links->report ? plan->links->report->most + 1 : 1);
+}
+
+static uint32_t sent_slots(const sn_plan *plan)
+{
+    return sn_power_of_two_from(sn_plan_most_delay(plan) + sn_plan_most_lag(plan) + 1);
+}
+
+double sn_neighbours_bytes(const sn_plan *plan, uint32_t lanes, uint32_t count, uint32_t sends)
+{
+    const double links = plan->n_row_start ? (double)plan->n_senders : (double)plan->nodes * plan->nodes;
+    const double each = (double)count * (2.0 + gain_slots(plan) + sends) + (sent_slots(plan) + 1.0) * sends;
+    return count ? sizeof(double) * lanes * (links + each * plan->nodes) : 0;
+}
+
+/* A coupling that lists no weights shows them as its field when one node alone sends 1. */
+static void probe_weights(const sn_engine *engine, double *weights)
+{
+    const sn_grid *grid = &engine->grid;
+    double *view = weights + grid->cells;
+    double *field = view + grid->units + SN_CHUNK;
+    for (uint32_t sender = 0; sender < grid->nodes; sender++) {
+        memset(view, 0, 2 * (grid->units + SN_CHUNK) * sizeof *view);
+        for (uint32_t lane = 0; lane < grid->lanes; lane++) {
+            view[(size_t)sender * grid->lanes + lane] = 1;
+        }
+        const sn_sum sum = {.view = view, .own = view, .base = field, .field = field, .end = grid->units};
+        engine->couplings[0]->sum_shared(&engine->terms[0], &sum);
+        for (size_t unit = 0; unit < (size_t)grid->nodes * grid->lanes; unit++) {
+            weights[sn_grid_chunk(grid, unit).cell + sender * grid->step] = field[unit];
+        }
+    }
+}
+
+static const double *mean_weights(const sn_neighbours *self, sn_error *err)
+{
+    const sn_engine *engine = self->engine;
+    if (engine->couplings[0]->weights) {
+        return engine->couplings[0]->weights(&engine->terms[0], true, self->weights);
+    }
+    if (engine->couplings[0]->plain_weights) {
+        sn_grid_spread(&engine->grid, engine->plan->terms[0]->weights, self->weights);
+    } else if (engine->grid.nodes <= MOST_PROBED_NODES && !engine->grid.row_start) {
+        probe_weights(engine, self->weights);
+    } else {
+        sn_fail(err, SN_BAD_INPUT, "this model has neighbours only in networks of up to %d nodes; ask for none",
+                MOST_PROBED_NODES);
+    }
+    return self->weights;
+}
+
+/* By insertion, so that the lower-numbered of two equals comes first. */
+static void choose(sn_neighbours *self, size_t unit, const double *weights)
+{
+    const sn_grid *grid = &self->engine->grid;
+    const uint32_t row = (uint32_t)(unit / grid->lanes);
+    const size_t first_cell = sn_grid_chunk(grid, unit).cell;
+    int32_t *senders = self->sender + unit * self->count;
+    uint32_t *cells = self->cell + unit * self->count;
+    uint32_t found = 0;
+    for (uint32_t column = 0; column < sn_grid_degree(grid, row); column++) {
+        const uint32_t sender = sn_grid_sender(grid, sn_grid_first_link(grid, row), column);
+        const size_t cell = first_cell + column * grid->step;
+        if (sender == row || weights[cell] == 0) {
+            continue;
+        }
+        uint32_t rank = found;
+        found = SN_MIN(found + 1, self->count);
+        for (; rank > 0 && fabs(weights[cell]) > fabs(weights[cells[rank - 1]]); rank--) {
+            if (rank < found) {
+                senders[rank] = senders[rank - 1];
+                cells[rank] = cells[rank - 1];
+            }
+        }
+        if (rank < found) {
+            senders[rank] = (int32_t)sender;
+            cells[rank] = (uint32_t)cell;
+        }
+    }
+    for (uint32_t rank = 0; rank < self->count; rank++) {
+        senders[rank] = rank < found ? senders[rank] : -1;
+        self->gain[unit * self->count + rank] = rank < found ? weights[cells[rank]] : 0;
+    }
+}
+
+static sn_history new_history(uint32_t slots, size_t row)
+{
+    return (sn_history){.values = calloc(slots * row, sizeof(double)), .mask = slots - 1, .row = row};
+}
+
+static bool allocate(sn_neighbours *self)
+{
+    enum { CACHE_LINE = 64 };
+    const sn_grid *grid = &self->engine->grid;
+    self->sender = calloc(self->places, sizeof *self->sender);
+    self->cell = calloc(self->places, sizeof *self->cell);
+    self->weights = aligned_alloc(CACHE_LINE, (grid->cells + 2 * (grid->units + SN_CHUNK)) * sizeof(double));
+    self->gains = new_history(gain_slots(self->engine->plan), self->places);
+    self->sent = new_history(sent_slots(self->engine->plan), self->units * self->sends);
+    self->gain = calloc(self->places, sizeof *self->gain);
+    self->received = calloc(self->places * self->sends, sizeof *self->received);
+    self->sending = calloc(self->units * self->sends, sizeof *self->sending);
+    return grid->cells <= UINT32_MAX && self->sender && self->cell && self->weights && self->gains.values &&
+           self->sent.values && self->gain && self->received && self->sending;
+}
+
+sn_neighbours *sn_neighbours_new(const sn_engine *engine, uint32_t count, uint32_t sends, sn_error *err)
+{
+    if (engine->plan->width > 1) {
+        sn_fail(err, SN_BAD_INPUT, "neighbours are for nodes whose state is one real number; ask for none");
+        return NULL;
+    }
+    const size_t units = (size_t)engine->grid.count * engine->grid.lanes;
+    sn_neighbours *self = malloc(sizeof *self);
+    if (self) {
+        *self =
+            (sn_neighbours){.engine = engine, .count = count, .sends = sends, .units = units, .places = units * count};
+    }
+    if (!self || !allocate(self)) {
+        sn_fail(err, SN_FAILED, "no memory for %u neighbours of each node; ask for fewer, or for fewer trials", count);
+        sn_neighbours_destroy(&self);
+        return NULL;
+    }
+    const double *weights = mean_weights(self, err);
+    if (err->status != SN_OK) {
+        sn_neighbours_destroy(&self);
+        return NULL;
+    }
+    for (size_t unit = 0; unit < units; unit++) {
+        choose(self, unit, weights);
+    }
+    return self;
+}
+
+void sn_neighbours_destroy(sn_neighbours **neighbours)
+{
+    sn_neighbours *self = *neighbours;
+    if (self) {
+        free(self->sender);
+        free(self->cell);
+        free(self->weights);
+        free(self->gains.values);
+        free(self->sent.values);
+        free(self->gain);
+        free(self->received);
+        free(self->sending);
+        free(self);
+        *neighbours = NULL;
+    }
+}
+
+/* The newest messages. Each is at its link's cell, or else at its sender's unit. */
+typedef struct messages {
+    const double *output;
+    const int32_t *stamp; /* when each was sent; NULL if all were in `slot` */
+    int32_t slot;
+    bool by_link;
+} messages;
+
+static messages messages_of(const sn_engine *engine)
+{
+    const sn_term *term = engine->plan->terms[0];
+    if (!engine->shared_view) {
+        const sn_mailbox *box = &engine->views[term->lag > 0];
+        return (messages){.output = box->held, .stamp = box->stamp, .by_link = !box->grid->diagonal};
+    }
+    const int32_t slot = SN_MAX(sn_slot(engine) - (int32_t)SN_MAX(engine->delay, term->lag), 0);
+    const sn_history *history = engine->plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
+    return (messages){.output = sn_history_at(history, slot), .slot = slot};
+}
+
+static size_t sender_unit(const sn_neighbours *self, size_t place, size_t lane)
+{
+    return (size_t)self->sender[place] * self->engine->grid.lanes + lane;
+}
+
+static void observe_gains(sn_neighbours *self)
+{
+    const sn_engine *engine = self->engine;
+    const int32_t slot = sn_slot(engine);
+    const bool reported = engine->plan->links->report;
+    const double *weights = engine->couplings[0]->weights(&engine->terms[0], false, self->weights);
+    double *now = reported ? sn_history_at(&self->gains, slot) : self->gain;
+    for (size_t place = 0; place < self->places; place++) {
+        now[place] = self->sender[place] < 0 ? 0 : weights[self->cell[place]];
+    }
+    for (size_t unit = 0; reported && unit < self->units; unit++) {
+        const int32_t measured = SN_MAX(engine->report_box.stamp[unit] - engine->report_box.shift, 0);
+        if (slot - measured <= (int32_t)self->gains.mask) { /* an older one was taken when it arrived */
+            memcpy(self->gain + unit * self->count, sn_history_at(&self->gains, measured) + unit * self->count,
+                   self->count * sizeof *self->gain);
+        }
+    }
+}
+
+static void observe_sent(sn_neighbours *self)
+{
+    const int32_t slot = sn_slot(self->engine);
+    const messages newest = messages_of(self->engine);
+    memcpy(sn_history_at(&self->sent, slot), self->sending, self->sent.row * sizeof *self->sending);
+    for (size_t unit = 0; unit < self->units; unit++) {
+        const size_t lane = unit % self->engine->grid.lanes;
+        for (size_t place = unit * self->count; place < (unit + 1) * self->count && self->sender[place] >= 0; place++) {
+            const size_t from = sender_unit(self, place, lane);
+            const int32_t stamp = newest.stamp ? newest.stamp[newest.by_link ? self->cell[place] : from] : newest.slot;
+            if (slot - stamp <= (int32_t)self->sent.mask) {
+                memcpy(self->received + place * self->sends, sn_history_at(&self->sent, stamp) + from * self->sends,
+                       self->sends * sizeof *self->received);
+            }
+        }
+    }
+}
+
+void sn_neighbours_observe(sn_neighbours *neighbours)
+{
+    if (neighbours->engine->plan->varying && neighbours->engine->couplings[0]->weights) {
+        observe_gains(neighbours);
+    }
+    if (neighbours->has_sent) {
+        observe_sent(neighbours);
+    }
+}
+
+void sn_neighbours_send(sn_neighbours *neighbours, const double *values, uint32_t lanes)
+{
+    const sn_grid *grid = &neighbours->engine->grid;
+    const size_t sends = neighbours->sends;
+    neighbours->has_sent = true;
+    for (size_t node = 0; node < grid->count; node++) {
+        for (size_t lane = 0, unit = node * grid->lanes; lane < lanes; lane++, unit++) {
+            if (sn_fires(&neighbours->engine->firing, unit)) {
+                memcpy(neighbours->sending + unit * sends, values + (lane * grid->count + node) * sends,
+                       sends * sizeof *values);
+            }
+        }
+    }
+}
+
+SN_INLINE double part_at(const sn_neighbours *self, sn_neighbour_part part, const messages *newest, size_t place,
+                         size_t lane)
+{
+    if (part == SN_NEIGHBOUR_NODE) {
+        return self->sender[place];
+    }
+    if (self->sender[place] < 0) {
+        return 0;
+    }
+    const size_t at = newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
+    if (part == SN_NEIGHBOUR_OUTPUT) {
+        return newest->output[at];
+    }
+    return sn_slot(self->engine) - (newest->stamp ? newest->stamp[at] : newest->slot);
+}
+
+void sn_neighbours_read(const sn_neighbours *neighbours, sn_neighbour_part part, double *values, uint32_t lanes)
+{
+    const sn_grid *grid = &neighbours->engine->grid;
+    const messages newest = messages_of(neighbours->engine);
+    const double *held = part == SN_NEIGHBOUR_GAIN   ? neighbours->gain
+                         : part == SN_NEIGHBOUR_SENT ? neighbours->received
+                                                     : NULL;
+    const size_t length = (size_t)neighbours->count * (part == SN_NEIGHBOUR_SENT ? neighbours->sends : 1);
+    for (size_t node = 0; node < grid->count; node++) {
+        for (size_t lane = 0, first = node * grid->lanes * length; lane < lanes; lane++, first += length) {
+            double *to = values + (lane * grid->count + node) * length;
+            for (size_t i = 0; i < length; i++) {
+                to[i] = held ? held[first + i] : part_at(neighbours, part, &newest, first + i, lane);
+            }
+        }
+    }
+}
