@@ -1,30 +1,24 @@
-"""What a call from Python costs, beside the command."""
-import os
+"""The Python package: what a call costs beside the command, and the environment beside NumPy and JAX."""
 import statistics
-import subprocess
 import sys
+from functools import partial
 from typing import Iterator
 
-from harness import ROOT, Bench, Row
+from harness import PEERS, ROOT, Bench, Row
 
-FOUR_LINKS = ROOT / "examples" / "four-links.yaml"
-TIMING = """
-import statistics, sys, timeit, sirnet
-print(statistics.median(timeit.repeat(lambda: sirnet.run(sys.argv[1], {}).final, number=1, repeat=200)))
-"""
-
-
-def call_ms(keywords: str) -> float:
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "build" / "python")}
-    return 1e3 * float(subprocess.check_output([sys.executable, "-c", TIMING.format(keywords), FOUR_LINKS],
-                                               env=environment))
+STEPS = 1000
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    command_ms = 1e3 * statistics.median(bench.sirnet("run", FOUR_LINKS, "--in-process").seconds
-                                         for _ in range(bench.repeats))
-    for work, keywords, most_ms in (("`sirnet.run` on four links", "", 2),
-                                    ("The same with a Python rule", "rule=lambda seen: seen['needed']", None)):
-        ms = call_ms(keywords)
+    ours = partial(bench.peer, "env", f"PYTHONPATH={ROOT / 'build' / 'python'}", sys.executable,
+                   ROOT / "bench" / "python_calls.py")
+    command_ms = 1e3 * statistics.median(
+        bench.sirnet("run", ROOT / "examples" / "four-links.yaml", "--in-process").seconds for _ in range(bench.repeats))
+    for work, mode, most_ms in (("`sirnet.run` on four links", "run", 2), ("The same with a Python rule", "rule", None)):
+        ms = 1e3 / ours(mode).rate
         yield Row(work, f"{ms:.2f} ms", f"the command {command_ms:.1f} ms", f"{command_ms / ms:.1f}x",
                   f"under {most_ms} ms" if most_ms else "", ms < most_ms if most_ms else None)
+    peers = {engine: partial(bench.peer, bench.python, PEERS / "learning_study.py", engine, 20, STEPS // 4, 256)
+             for engine in ("numpy", "jax")}
+    yield bench.race("`Env`: 20 fading links, 256 trials, 5 neighbours; every array", partial(ours, "env", STEPS), peers, 4)
+    yield bench.race("The same, with only the peers' arrays", partial(ours, "env-few", STEPS), peers, 4)

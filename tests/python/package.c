@@ -32,6 +32,16 @@ Test(python, functions_as_rules)
     run_pytest("functions");
 }
 
+Test(python, environment)
+{
+    run_pytest("env");
+}
+
+Test(python, adapters)
+{
+    run_pytest("adapters");
+}
+
 Test(python, guests)
 {
     run_pytest("guests");
