@@ -1,6 +1,7 @@
 #include "api/check.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/progress.h"
 
 static error_t parse(int key, G_GNUC_UNUSED char *text, struct argp_state *state)
 {
@@ -24,9 +25,12 @@ sn_status sn_command_check(int argc, char **argv, sn_error *err)
 {
     g_auto(sn_options) options = {0};
     argp_parse(&check_argp, argc, argv, 0, NULL, &options);
+    sn_progress_bar bar;
+    sn_progress_wait(&bar, "checking", options.quiet);
     g_autoptr(sn_scenario) scenario = sn_options_scenario(&options, err);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) summary = scenario ? sn_check_scenario(scenario, text, err) : NULL;
+    sn_progress_stop(&bar);
     if (!summary) {
         return err->status;
     }

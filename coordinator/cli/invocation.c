@@ -1,6 +1,8 @@
 #include "cli/invocation.h"
 
-#include "record/recording.h"
+#include "cli/default_placement.h"
+#include "cli/earlier_folder.h"
+#include "cli/interrupt.h"
 #include "report/report.h"
 
 enum { RESUME = 0x400, VARY, CRITERION, PRECISION, MAX_TRIALS, SHOW };
@@ -29,7 +31,10 @@ static const struct argp_child children[] = {
     {&sn_scenario_argp},
     {&sn_output_argp},
     {&sn_folder_argp},
-    {&sn_placement_argp, 0, "Placement, which never changes a result (sweep and limit default to in process):", 1},
+    {&sn_placement_argp, 0,
+     "Placement, which never changes a result (by default all trials run in process, and the first of a run also as a "
+     "process for each node):",
+     1},
     {0},
 };
 const struct argp sn_invocation_argp = {shared_options, parse, .children = children};
@@ -78,24 +83,35 @@ const struct argp sn_study_argp = {study_options, parse_study, .children = study
 
 static void say(void *context, const char *words)
 {
+    sn_invocation *asked = context;
     g_autoptr(GString) text = g_string_new(words);
-    sn_say(&((sn_invocation *)context)->options, text);
+    sn_progress_stop(&asked->bar);
+    sn_say(&asked->options, text);
 }
 
 static void show_progress(void *context, const atomic_uint_fast64_t *done, double total)
 {
     sn_invocation *asked = context;
-    if (!done) {
-        sn_progress_stop(&asked->bar);
-    } else {
+    sn_progress_stop(&asked->bar);
+    if (done) {
         sn_progress_start(&asked->bar, done, total, asked->options.quiet || asked->live.show.watch);
+    } else {
+        sn_progress_wait(&asked->bar, "writing the results", asked->options.quiet);
     }
+    sn_interrupt_within(asked->runner && !asked->placement.in_process ? SN_UNTIL_DONE : SN_WHILE_WORKING);
 }
 
 static sn_status prepare_live(void *context, sn_experiment *experiment, sn_error *err)
 {
     sn_invocation *asked = context;
     return sn_live_prepare(&asked->live, experiment, &asked->placement, asked->request.one_trial, err);
+}
+
+/* Of a run whose nodes are open. A live one has no second result to compare with. */
+static bool is_default_placement(const sn_invocation *asked)
+{
+    return !asked->placement.in_process && !asked->placement.process_option && asked->live.experiment &&
+           !sn_runner_is_live(asked->runner, asked->live.experiment);
 }
 
 static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GString *text, sn_error *err)
@@ -108,9 +124,18 @@ static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GStr
     }
     asked->live.folder = folder;
     asked->live.summary = summary;
+    json_t *run = json_object_get(summary, "run");
+    if (!asked->placement.process_option && sn_json_get(run, "resumed_trials") > 0) { /* the first was compared */
+        asked->placement.in_process = true;
+    }
+    sn_interrupt_within(SN_UNTIL_DONE);
     asked->runner = sn_runner_open(&asked->placement, nodes, err);
     if (asked->runner) {
-        sn_runner_describe(asked->runner, json_object_get(summary, "run"), text);
+        sn_runner_describe(asked->runner, run, text);
+    }
+    if (asked->runner && is_default_placement(asked) && asked->live.experiment->trials > 1 &&
+        !asked->request.one_trial) {
+        g_string_append(text, "They run the first trial; then all the trials run in process.\n");
     }
     return err->status;
 }
@@ -122,7 +147,12 @@ static sn_status run_on_nodes(void *context, sn_job *job, sn_error *err)
         job->live = job->resumed ? NULL : &asked->live; /* a resumed run has no record of its beginning */
         sn_show_attach(&asked->live.show, job);
     }
-    sn_runner_run(asked->runner, job, err);
+    if (is_default_placement(asked)) {
+        sn_run_first_as_processes(&asked->runner, job, &asked->placement, &asked->bar,
+                                  json_object_get(asked->live.summary, "run"), err);
+    } else {
+        sn_runner_run(asked->runner, job, err);
+    }
     sn_show_end(&asked->live.show);
     return err->status;
 }
@@ -130,24 +160,30 @@ static sn_status run_on_nodes(void *context, sn_job *job, sn_error *err)
 static void close_nodes(void *context, json_t *summary, sn_error *err)
 {
     sn_invocation *asked = context;
-    sn_runner_account(asked->runner, json_object_get(summary, "run"));
+    if (asked->runner) {
+        sn_runner_account(asked->runner, json_object_get(summary, "run"));
+    }
     g_clear_pointer(&asked->runner, sn_runner_close);
     if (asked->live.experiment) {
         sn_live_finish(&asked->live, asked->live.experiment, err);
     }
+    sn_interrupt_within(SN_WHILE_WORKING);
 }
 
 void sn_invocation_prepare(sn_invocation *invocation)
 {
     invocation->request.sink = sn_sink_folder(invocation->options.out);
     invocation->request.observer = (sn_observer){invocation, say, show_progress, sn_report_write};
+    sn_progress_wait(&invocation->bar, "preparing", invocation->options.quiet);
 }
 
 sn_status sn_invocation_end(sn_invocation *invocation, json_t *summary, const sn_error *err)
 {
+    sn_progress_stop(&invocation->bar);
     if (summary && err->status == SN_OK) {
         const char *folder = sn_sink_path(invocation->request.sink);
         g_autoptr(GString) text = g_string_new(NULL);
+        sn_describe_agreement(summary, text);
         sn_live_describe(summary, text);
         g_string_append_printf(text, "Fingerprint %s\nResults are in %s\n", sn_json_text(summary, "fingerprint"),
                                folder);
@@ -165,36 +201,6 @@ sn_status sn_invocation_end(sn_invocation *invocation, json_t *summary, const sn
     return err->status;
 }
 
-/* Turns `--resume FOLDER` into `FOLDER/scenario.yaml --out FOLDER --resume`, with the folder's own shard. The caller
- * frees the result, which the options now point to. */
-static char *resume_folder(sn_invocation *asked, const char *command, sn_error *err)
-{
-    sn_options *options = &asked->options;
-    if (!g_file_test(options->scenario, G_FILE_TEST_IS_DIR)) {
-        if (!options->out) {
-            sn_fail(err, SN_BAD_INPUT, "--resume needs the %s's folder, as in 'sirnet %s --resume runs/cell-1'",
-                    command, command);
-        }
-        return NULL;
-    }
-    if (options->out || options->settings->len) {
-        sn_fail(err, SN_BAD_INPUT, "a resumed %s keeps its folder and its settings; leave out --out and --set",
-                command);
-    }
-    options->out = options->scenario;
-    char *saved = g_build_filename(options->out, "scenario.yaml", NULL);
-    if (!g_file_test(saved, G_FILE_TEST_EXISTS)) {
-        sn_fail(err, SN_BAD_INPUT, "no %s has begun in %s; run its scenario afresh", command, options->out);
-    }
-    options->scenario = saved;
-    sn_origin origin;
-    g_autoptr(sn_checkpoint) checkpoint = sn_origin_load(options->out, &origin, &(sn_error){0});
-    if (checkpoint && !asked->request.shard.count) {
-        asked->request.shard = origin.shard;
-    }
-    return saved;
-}
-
 static const char *const *as_list(GPtrArray *texts)
 {
     g_ptr_array_add(texts, NULL);
@@ -205,8 +211,16 @@ sn_status sn_invoke(sn_invocation *invocation, const char *command, sn_pipeline 
 {
     sn_request *request = &invocation->request;
     sn_placement *placement = &invocation->placement;
-    g_autofree char *saved = request->resume ? resume_folder(invocation, command, err) : NULL;
-    g_autoptr(sn_scenario) scenario = err->status == SN_OK ? sn_options_scenario(&invocation->options, err) : NULL;
+    json_t *complete = NULL;
+    g_autofree char *saved = request->resume ? sn_resume_folder(invocation, command, &complete, err) : NULL;
+    g_autofree char *placement_words = sn_local_placement_words(placement);
+    request->placement = placement_words;
+    if (!request->resume) {
+        sn_note_partial_folder(invocation);
+    }
+    sn_invocation_prepare(invocation);
+    g_autoptr(sn_scenario) scenario =
+        err->status == SN_OK && !complete ? sn_options_scenario(&invocation->options, err) : NULL;
     const bool is_study = invocation->varied;
     const bool is_placed = !placement->in_process && (placement->processes || placement->process_option);
     const sn_executor nodes = {invocation, prepare_live, open_nodes, run_on_nodes, close_nodes};
@@ -218,6 +232,5 @@ sn_status sn_invoke(sn_invocation *invocation, const char *command, sn_pipeline 
         request->choices = as_list(invocation->choices);
         request->fixed = as_list(invocation->options.settings);
     }
-    sn_invocation_prepare(invocation);
-    return sn_invocation_end(invocation, scenario ? entry(scenario, request, err) : NULL, err);
+    return sn_invocation_end(invocation, scenario ? entry(scenario, request, err) : complete, err);
 }

@@ -1,11 +1,14 @@
 #include "cli/commands.h"
-#include "plugin/program.h"
+#include "cli/interrupt.h"
+#include "cli/options.h"
+#include "cli/out_of_memory.h"
 #include "run/job.h"
 
 #include <argp.h>
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COMMAND_ROW(name, summary) {#name, summary, sn_command_##name},
 
@@ -32,10 +35,14 @@ static void print_help(FILE *to)
           to);
 }
 
-static void interrupt(int signal_number)
+/* At exit, since argp ends the program itself after --help. A reader that has gone, such as head, wanted no more. */
+static void check_output(void)
 {
-    (void)signal_number;
-    sn_program_context.cancelled = true;
+    const int cause = sn_flush_output();
+    if (cause && cause != EPIPE) {
+        fprintf(stderr, "sirnet: cannot write to standard output: %s\n", g_strerror(cause));
+        _exit(SN_FAILED);
+    }
 }
 
 static sn_status dispatch(int argc, char **argv, sn_error *err)
@@ -68,10 +75,9 @@ int main(int argc, char **argv)
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     mallopt(M_TOP_PAD, 2 << 20);
     argp_err_exit_status = SN_BAD_INPUT;
-    /* A second Ctrl-C ends the program at once. */
-    const struct sigaction once = {.sa_handler = interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &once, NULL);
-    sigaction(SIGTERM, &once, NULL);
+    sn_interrupt_catch();
+    sn_catch_out_of_memory();
+    atexit(check_output);
     signal(SIGXFSZ, SIG_IGN); /* so that a quota is a write error like any other */
     signal(SIGPIPE, SIG_IGN); /* so that 'sirnet run | head' still finishes its folder */
 
@@ -83,9 +89,7 @@ int main(int argc, char **argv)
     } else {
         dispatch(argc - 1, argv + 1, &err);
     }
-    if (fflush(stdout) != 0 && errno != EPIPE) {
-        sn_fail(&err, SN_FAILED, "cannot write to standard output: %m");
-    }
+    sn_flush_output();
     if (err.status != SN_OK) {
         fprintf(stderr, "sirnet: %s\n", err.message);
     }

@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <poll.h>
+#include <unistd.h>
 
 enum { SET = 0x100, JSON, POINT };
 
@@ -132,11 +134,23 @@ sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err)
     return g_steal_pointer(&scenario);
 }
 
+int sn_flush_output(void)
+{
+    static int first_cause;
+    if (!first_cause && (fflush(stdout) != 0 || ferror(stdout))) {
+        /* An earlier write may have failed and dropped its bytes, and errno has changed since. */
+        struct pollfd output = {.fd = STDOUT_FILENO};
+        const bool reader_gone = poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP));
+        first_cause = reader_gone ? EPIPE : errno == ENOSPC || errno == EBADF || errno == EFBIG ? errno : EIO;
+    }
+    return first_cause;
+}
+
 void sn_say(const sn_options *options, GString *text)
 {
     if (!options->json && !options->quiet) {
         fputs(text->str, stdout);
-        fflush(stdout);
+        sn_flush_output();
     }
     g_string_truncate(text, 0);
 }

@@ -34,6 +34,8 @@ double sn_option_seconds(struct argp_state *state, const char *option, const cha
 void sn_option_shard(struct argp_state *state, char *text, sn_shard *shard);
 /* The scenario, with every --set applied. Returns NULL and fills err on failure. */
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
+/* Returns the errno of the first write to standard output that was lost, now or earlier, or 0. */
+int sn_flush_output(void);
 /* Prints the words, unless --json or --quiet was given, and empties them. */
 void sn_say(const sn_options *options, GString *text);
 /* Prints the summary if --json was given. */

@@ -24,8 +24,8 @@ enum {
 };
 
 static const struct argp_option options[] = {
-    {"processes", PROCESSES, "N", 0, "pack the nodes into N processes (default: one each, up to 256)"},
-    {"in-process", IN_PROCESS, NULL, 0, "run the nodes inside this process, on every core"},
+    {"processes", PROCESSES, "N", 0, "run every trial with the nodes packed into N processes"},
+    {"in-process", IN_PROCESS, NULL, 0, "start no process: run the nodes inside this one, on every core"},
     {"threads", THREADS, "N", 0, "run in process on N threads"},
     {"no-lookahead", NO_LOOKAHEAD, NULL, 0, "exchange every slot with every process, even where less would do"},
     {"node-program", NODE_PROGRAM, "PATH", 0, "what to start (default: $SIRNET_NODE, or sirnet-node beside sirnet)"},

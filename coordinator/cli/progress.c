@@ -6,30 +6,61 @@
 
 enum { WIDTH = 30 };
 
-static void draw(void *listener, double share)
+static void draw_share(void *listener, double share)
 {
-    const sn_progress_bar *bar = listener;
+    sn_progress_bar *bar = listener;
+    const double spent_s = sn_seconds() - bar->started;
     g_autofree char *filled = g_strnfill((size_t)(share * WIDTH), '#');
-    fprintf(stderr, "\r[%-*s] %3.0f%%", WIDTH, filled, 100 * share);
-    if (share > 0) {
-        const double left = MIN((sn_seconds() - bar->started) * (1 - share) / share, 1e9);
-        fprintf(stderr, "  %d:%02d left", (int)left / 60, (int)left % 60);
-    }
-    fputs("\033[K", stderr);
+    const int shown_s = (int)(share > 0 ? MIN(spent_s * (1 - share) / share, 1e9) : spent_s);
+    fprintf(stderr, "\r[%-*s] %3.0f%%  %d:%02d %s%s%s\033[K", WIDTH, filled, 100 * share, shown_s / 60, shown_s % 60,
+            share > 0 ? "left" : "so far", bar->label ? ": " : "", bar->label ? bar->label : "");
+    bar->drawn = true;
 }
 
-void sn_progress_start(sn_progress_bar *bar, const atomic_uint_fast64_t *done, double total, bool quiet)
+static void draw_time(void *listener, G_GNUC_UNUSED double share)
 {
-    *bar = (sn_progress_bar){.watch = {.done = done, .total = total, .tell = draw, .listener = bar},
-                             .started = sn_seconds()};
+    sn_progress_bar *bar = listener;
+    const int spent_s = (int)(sn_seconds() - bar->started);
+    if (spent_s >= 1) {
+        fprintf(stderr, "\r%d:%02d so far: %s\033[K", spent_s / 60, spent_s % 60, bar->label);
+        bar->drawn = true;
+    }
+}
+
+static void start(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total, bool quiet)
+{
+    static const atomic_uint_fast64_t nothing;
+    *bar = (sn_progress_bar){.watch = {.done = done ? done : &nothing,
+                                       .total = total,
+                                       .tell = done ? draw_share : draw_time,
+                                       .listener = bar},
+                             .started = sn_seconds(),
+                             .label = label};
     if (!quiet && isatty(STDERR_FILENO)) {
         sn_progress_watch_start(&bar->watch);
     }
 }
 
+void sn_progress_start(sn_progress_bar *bar, const atomic_uint_fast64_t *done, double total, bool quiet)
+{
+    start(bar, NULL, done, total, quiet);
+}
+
+void sn_progress_restart(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total)
+{
+    const bool shown = bar->watch.running;
+    sn_progress_stop(bar);
+    start(bar, label, done, total, !shown);
+}
+
+void sn_progress_wait(sn_progress_bar *bar, const char *label, bool quiet)
+{
+    start(bar, label, NULL, 1, quiet);
+}
+
 void sn_progress_stop(sn_progress_bar *bar)
 {
-    if (sn_progress_watch_stop(&bar->watch)) {
+    if (sn_progress_watch_stop(&bar->watch) && bar->drawn) {
         fputs("\r\033[K", stderr);
     }
 }

@@ -7,12 +7,21 @@
 enum { OTHER_FILES = 20, MOST_LOCAL_TRIES = 3 };
 #define LOCAL_JOIN_S 120.0
 
+/* NULL if it cannot be made, or if the path of a socket in it would pass the system's limit of 107 bytes. */
+static char *make_socket_folder(const char *parent)
+{
+    enum { LONGEST_PARENT = 80 };
+    g_autofree char *path = g_build_filename(parent, "sirnet-XXXXXX", NULL);
+    return strlen(parent) <= LONGEST_PARENT && g_mkdtemp(path) ? g_steal_pointer(&path) : NULL;
+}
+
 static sn_status open_local_endpoint(sn_hub *hub, sn_error *err)
 {
-    g_autoptr(GError) failure = NULL;
-    hub->local_folder = g_dir_make_tmp("sirnet-XXXXXX", &failure);
+    hub->local_folder = make_socket_folder(g_get_tmp_dir());
+    hub->local_folder = hub->local_folder ? hub->local_folder : make_socket_folder("/tmp");
     if (!hub->local_folder) {
-        return sn_fail(err, SN_FAILED, "%s; set TMPDIR to a folder that you can write to", failure->message);
+        return sn_fail(err, SN_FAILED,
+                       "cannot make a folder in /tmp: %m; set TMPDIR to a short path that you can write to");
     }
     hub->local_endpoint = g_strconcat("ipc://", hub->local_folder, "/hub", NULL);
     if (zmq_bind(hub->raw, hub->local_endpoint) != 0) {

@@ -38,6 +38,11 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
     return err->status;
 }
 
+bool sn_runner_is_live(const sn_runner *runner, const sn_experiment *experiment)
+{
+    return runner->hub && sn_is_live(runner->hub, &(sn_job){.experiment = experiment});
+}
+
 void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
 {
     const sn_members *members = runner->hub ? sn_hub_members(runner->hub) : NULL;

@@ -10,6 +10,8 @@ typedef struct sn_runner sn_runner;
  * Returns NULL and fills err on failure. Local nodes die with the calling thread. */
 sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, sn_error *err);
 sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err);
+/* Whether the experiment would run free, or with guests. */
+bool sn_runner_is_live(const sn_runner *runner, const sn_experiment *experiment);
 /* Adds "processes" and "hosts" to the summary's "run", and says in one line where the nodes are. */
 void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text);
 /* Adds "restarts": how many lost processes have been replaced. */

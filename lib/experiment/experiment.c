@@ -336,6 +336,7 @@ sn_experiment *sn_experiment_new(const sn_scenario *scenario, sn_error *err)
     };
     for (size_t i = 0; i < SN_COUNT(steps); i++) {
         steps[i](experiment);
+        sn_check_cancelled(own->context, &own->error);
         if (sn_failed(own)) {
             sn_fail(err, own->error.status, "%s", own->error.message);
             return NULL;

@@ -117,6 +117,7 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
     if (!study) {
         return NULL;
     }
+    study->placement = request->placement;
     sn_search_learn_step(search, study);
     sn_session session = sn_study_session(study, request);
     g_string_append_printf(session.text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",

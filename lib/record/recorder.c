@@ -246,10 +246,22 @@ sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err
     return err->status;
 }
 
+/* A sweep of very many points keeps fewer slots of each, unless the scenario says what to record. */
+static uint32_t most_curve_rows(const sn_study *study, const sn_experiment *experiment)
+{
+    enum { WHOLE_UP_TO_POINTS = 1000, ROWS = 100000, LEAST_ROWS = 8 };
+    if (!study || study->sweep->points <= WHOLE_UP_TO_POINTS ||
+        sn_value_find(experiment->scenario->root, "record.every")) {
+        return UINT32_MAX;
+    }
+    return SN_MAX(ROWS / study->sweep->points, LEAST_ROWS);
+}
+
 sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_tables *tables, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
-    sn_curves_rows(experiment, recorder->fold, recorder->prefix, recorder->held[SN_PART_CURVES]);
+    sn_curves_rows(experiment, recorder->fold, recorder->prefix,
+                   most_curve_rows(recorder->session->recording.study, experiment), recorder->held[SN_PART_CURVES]);
     if (experiment->model->accumulator && recorder->trials.count && err->status == SN_OK) {
         experiment->model->accumulator->finish(recorder->gathered, experiment, summary, tables, err);
     }

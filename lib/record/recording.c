@@ -114,13 +114,13 @@ static bool count_bytes(sn_recording *recording, const sn_score *score, const ui
 {
     for (sn_part part = 0; part < SN_PARTS; part++) {
         if (score->bytes[part] > sizes[part] - SN_MIN(recording->ends[part], sizes[part])) {
-            return false;
+            return part;
         }
     }
     for (sn_part part = 0; part < SN_PARTS; part++) {
         recording->ends[part] += score->bytes[part];
     }
-    return true;
+    return SN_PARTS;
 }
 
 sn_status sn_recording_read(sn_recording *recording, sn_error *err)
@@ -141,7 +141,7 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
     FILE *journal = sn_sink_read(recording->sink, JOURNAL);
     sn_score score;
     while (journal && fread(&score, sizeof score, 1, journal) == 1 && score.checksum == checksum_of(&score) &&
-           is_next(recording, &score) && count_bytes(recording, &score, sizes)) {
+           is_next(recording, &score) && count_bytes(recording, &score, sizes) == SN_PARTS) {
         g_array_append_val(recording->scores, score);
     }
     if (journal) {
@@ -152,8 +152,15 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
         !is_next(recording, &score)) {
         return err->status;
     }
-    recording->has_under_way = count_bytes(recording, &score, sizes); /* or else that point starts again */
+    const sn_part lacking = count_bytes(recording, &score, sizes);
+    recording->has_under_way = lacking == SN_PARTS;
     recording->under_way = recording->has_under_way ? score : (sn_score){0};
+    /* No interruption does this. A sweep loses only one point by it, but a run would lose everything. */
+    if (!recording->has_under_way && !recording->study) {
+        return sn_fail(err, SN_BAD_INPUT,
+                       "%s/%s: it is missing, or shorter than at the checkpoint; run the scenario afresh",
+                       sn_sink_path(recording->sink), sn_recording_name(recording, lacking));
+    }
     return SN_OK;
 }
 

@@ -93,9 +93,13 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
         return;
     }
     const char *folder = sn_sink_path(recording->sink);
-    if (sn_session_finish(session, err) == SN_OK && has_trials) {
-        sn_describe_results(experiment, session->summary, session->text);
-    } else if (err->status != SN_OK && err->status != SN_BAD_INPUT && folder) {
+    g_autoptr(GString) results = g_string_new(NULL);
+    if (err->status == SN_OK && has_trials) { /* while the summary has all its lists */
+        sn_describe_results(experiment, session->summary, results);
+    }
+    if (sn_session_finish(session, err) == SN_OK) {
+        g_string_append(session->text, results->str);
+    } else if (err->status != SN_BAD_INPUT && folder) {
         g_string_append_printf(session->text, "What was recorded is in %s, marked incomplete%s", folder,
                                live ? "; 'sirnet replay' checks it.\n" : ". ");
         if (!live) {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "plugin/plugin.h"
+#include "record/node_arrays.h"
 #include "record/resume.h"
 #include "record/summary.h"
 #include "study/rows.h"
@@ -169,6 +170,7 @@ static void mark(json_t *summary, const sn_error *err)
 sn_status sn_session_finish(sn_session *session, sn_error *err)
 {
     const sn_observer *observer = &session->request->observer;
+    sn_move_node_arrays(session->summary, session->recording.sink, err);
     if (sn_recording_is_range(&session->recording)) {
         account_for_trace(session);
     }

@@ -127,5 +127,9 @@ json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request
         return NULL;
     }
     g_autoptr(sn_study) study = sweep ? sn_study_new(g_steal_pointer(&sweep), NULL, request->threads, err) : NULL;
-    return study ? sn_sweep_study(study, request, false, err) : NULL;
+    if (!study) {
+        return NULL;
+    }
+    study->placement = request->placement;
+    return sn_sweep_study(study, request, false, err);
 }

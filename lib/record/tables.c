@@ -46,9 +46,12 @@ void sn_curves_header(GString *text)
     g_string_append(text, "slot,mean,min,p05,p25,p50,p75,p95,max\n");
 }
 
-void sn_curves_rows(const sn_experiment *experiment, const sn_fold *fold, const char *prefix, GString *text)
+void sn_curves_rows(const sn_experiment *experiment, const sn_fold *fold, const char *prefix, uint32_t most_rows,
+                    GString *text)
 {
-    for (uint32_t i = 0; fold->counts.trials && i < experiment->curve_points; i++) {
+    const uint32_t rows = fold->counts.trials ? SN_MIN(experiment->curve_points, most_rows) : 0;
+    for (uint32_t r = 0; r < rows; r++) {
+        const uint32_t i = r * (experiment->curve_points - 1) / SN_MAX(rows - 1, 1);
         const double values[] = {
             fold->curve[i].sum / (double)fold->counts.trials, fold->curve[i].least,
             sn_fold_quantile(fold, experiment, i, 0.05),      sn_fold_quantile(fold, experiment, i, 0.25),

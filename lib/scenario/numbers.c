@@ -46,13 +46,15 @@ static void read_row(sn_scenario *scenario, const char *path, const sn_value *ro
                    "%s: row %zu has %zu numbers but row 0 has %zu; write each row as [a, b, ...], all of one length",
                    path, index, sn_value_length(row), matrix->columns);
     }
+    const char *packed = row->packed ? row->packed->texts : NULL;
     for (size_t i = 0; i < matrix->columns && !sn_failed(scenario); i++) {
-        const sn_value *item = sn_value_item(row, i);
+        const char *text = packed ? packed : sn_value_item(row, i)->text;
         const size_t at = index * matrix->columns + i;
-        if (item->kind != SN_SCALAR || !read_item(item->text, matrix, at)) {
+        if (!text || !read_item(text, matrix, at)) {
             sn_reject_entry(scenario, path, matrix, at, "is '%.60s'; write numbers, with commas between them",
-                            item->text ? item->text : "a list");
+                            text ? text : "a list");
         }
+        packed = packed ? packed + strlen(packed) + 1 : NULL;
     }
 }
 
@@ -61,10 +63,11 @@ static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_
     enum { MOST_AXES = 4 };
     size_t shape[MOST_AXES] = {1, 1, 1, 1};
     size_t axes = 0;
+    const sn_value number = {.kind = SN_SCALAR};
     for (const sn_value *list = value; axes < MOST_AXES && shape[MOST_AXES - 1] && list->kind == SN_LIST; axes++) {
         memmove(shape, shape + 1, (MOST_AXES - 1) * sizeof *shape);
         shape[MOST_AXES - 1] = sn_value_length(list);
-        list = sn_value_length(list) ? sn_value_item(list, 0) : list;
+        list = list->packed ? &number : sn_value_length(list) ? sn_value_item(list, 0) : list;
     }
     if (!shape[3] || (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] > 2e7) {
         sn_reject(scenario, path, "%s: its rows must hold numbers, and all be of one length", path);

@@ -1,7 +1,9 @@
 /* YAML text to a tree. It works from the parser's events, so that depth and aliases are bounded as it goes. */
 #include "scenario/value.h"
 
+#include "scenario/number_lists.h"
 #include "util/limits.h"
+#include "util/text.h"
 
 #include <libfyaml.h>
 #include <string.h>
@@ -15,6 +17,7 @@ typedef struct reader {
     size_t aliased;
     const char *text;
     size_t length;
+    sn_number_lists *numbers; /* NULL for a short text, whose numbers keep their own lines */
 } reader;
 
 static sn_where where_of(const reader *in, struct fy_event *event)
@@ -32,7 +35,8 @@ static void refuse_depth(const reader *in, sn_where where)
 static size_t weigh(const sn_value *value, int depth)
 {
     size_t weight = depth > SN_MAX_NESTING ? SN_MAX_ALIASED_VALUES : 1 + (value->text ? strlen(value->text) / 64 : 0);
-    for (size_t i = 0; i < sn_value_length(value); i++) {
+    weight += value->packed ? value->packed->count : 0;
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
         weight += weigh(sn_value_item(value, i), depth + 1);
     }
     return weight;
@@ -105,14 +109,14 @@ static sn_value *read_scalar(struct fy_event *event, sn_where where)
 {
     sn_value *value = sn_value_new(SN_SCALAR, where);
     /* By pieces, since fy_token_get_text leaks when there are many. */
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     struct fy_token_iter *pieces = fy_token_iter_create(event->scalar.value);
     int failed;
     for (const struct fy_iter_chunk *piece = NULL; (piece = fy_token_iter_chunk_next(pieces, piece, &failed));) {
         g_string_append_len(text, piece->str, (gssize)piece->len);
     }
     fy_token_iter_destroy(pieces);
-    value->text = g_strstrip(g_string_free(text, false));
+    value->text = g_strdup(g_strstrip(text->str));
     if (fy_token_scalar_style(event->scalar.value) == FYSS_PLAIN &&
         (strcmp(value->text, "~") == 0 || g_ascii_strcasecmp(value->text, "null") == 0)) {
         value->text[0] = '\0';
@@ -144,6 +148,40 @@ static void refuse_decimal_commas(reader *in, size_t start, sn_where where)
     }
 }
 
+/* For a list of numbers that has a line for each. */
+static void pack_items(sn_value *list)
+{
+    g_autoptr(GString) texts = g_string_new(NULL);
+    for (size_t i = 0; i < sn_value_length(list); i++) {
+        const char *text = sn_value_item(list, i)->text;
+        double number;
+        if (!text || !sn_parse_number(text, &number)) {
+            return;
+        }
+        g_string_append_c(g_string_append(texts, text), '\0');
+    }
+    if (texts->len) {
+        sn_value_pack(list, sn_packed_new(texts, sn_value_length(list)));
+    }
+}
+
+static void read_items(reader *in, sn_value *list, size_t position, int depth)
+{
+    refuse_decimal_commas(in, position, list->where);
+    for (sn_value *item; in->err->status == SN_OK && (item = read_next(in, depth));) {
+        g_ptr_array_add(list->items, item);
+    }
+    if (!in->numbers) {
+        return;
+    }
+    sn_packed *numbers = sn_value_length(list) ? NULL : sn_number_lists_take(in->numbers, position);
+    if (numbers) {
+        sn_value_pack(list, numbers);
+    } else {
+        pack_items(list);
+    }
+}
+
 /* Frees the event. NULL at the end of a list or map, or on failure. */
 static sn_value *read_value(reader *in, struct fy_event *event, int depth)
 {
@@ -169,10 +207,7 @@ static sn_value *read_value(reader *in, struct fy_event *event, int depth)
         anchor = event->sequence_start.anchor;
         value = sn_value_new(SN_LIST, where);
         const struct fy_mark *mark = fy_event_start_mark(event);
-        refuse_decimal_commas(in, mark ? mark->input_pos : in->length, where);
-        for (sn_value *item; in->err->status == SN_OK && (item = read_next(in, depth + 1));) {
-            g_ptr_array_add(value->items, item);
-        }
+        read_items(in, value, mark ? mark->input_pos : in->length, depth + 1);
     } else if (event->type == FYET_MAPPING_START) {
         anchor = event->mapping_start.anchor;
         value = sn_value_new(SN_MAP, where);
@@ -237,13 +272,10 @@ static bool is_fit_to_scan(const reader *in)
     return valid;
 }
 
-static sn_value *parse(const char *text, size_t length, reader in)
+static sn_value *read_document(reader in)
 {
-    in.text = text;
-    in.length = length;
-    if (!is_fit_to_scan(&in)) {
-        return NULL;
-    }
+    const char *text = in.numbers ? in.numbers->text : in.text;
+    const size_t length = in.length;
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = NULL;
@@ -268,6 +300,27 @@ static sn_value *parse(const char *text, size_t length, reader in)
     g_hash_table_unref(in.anchors);
     fy_diag_destroy(diag);
     fy_parser_destroy(in.parser);
+    return root;
+}
+
+static sn_value *parse(const char *text, size_t length, reader in)
+{
+    enum { LONG_TEXT = 1 << 16 };
+    in.text = text;
+    in.length = length;
+    if (!is_fit_to_scan(&in)) {
+        return NULL;
+    }
+    if (length < LONG_TEXT) {
+        return read_document(in);
+    }
+    g_auto(sn_number_lists) numbers = sn_number_lists_find(text, length);
+    in.numbers = &numbers;
+    sn_value *root = read_document(in);
+    if (root && sn_number_lists_restore(&numbers, text)) {
+        sn_value_free(root);
+        root = read_document(in);
+    }
     return root;
 }
 

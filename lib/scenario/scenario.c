@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+static const char SAVED_HEADING[] = "# Every setting of this run, defaults included.\n";
+
 static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
 {
     sn_scenario *scenario = g_new0(sn_scenario, 1);
@@ -57,10 +59,20 @@ sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path
                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_matrix_free));
 }
 
+/* A saved copy has the defaults and wider spacing, so it may be longer than the scenario that was accepted. */
+static int most_megabytes(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    const bool is_saved = file && g_mapped_file_get_length(file) > strlen(SAVED_HEADING) &&
+                          memcmp(g_mapped_file_get_contents(file), SAVED_HEADING, strlen(SAVED_HEADING)) == 0;
+    return is_saved ? 4 * SN_MAX_SCENARIO_MB : SN_MAX_SCENARIO_MB;
+}
+
 sn_scenario *sn_scenario_load(const sn_context *context, const char *path, sn_error *err)
 {
     size_t length;
-    g_autofree char *bytes = sn_read_limited(path, SN_MAX_SCENARIO_MB, "put large matrices in files", &length, err);
+    g_autofree char *bytes = sn_read_limited(path, most_megabytes(path), "put large matrices in files", &length, err);
     g_autofree char *copy = NULL;
     const char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
     if (!text) {
@@ -87,6 +99,7 @@ void sn_scenario_free(sn_scenario *scenario)
         sn_value_free(scenario->root);
         g_ptr_array_unref(scenario->keys);
         g_ptr_array_unref(scenario->readings);
+        g_clear_pointer(&scenario->node_of_label, g_hash_table_unref);
         g_hash_table_unref(scenario->files);
         g_ptr_array_unref(scenario->memory);
         g_ptr_array_unref(scenario->matrices);
@@ -201,11 +214,12 @@ char *sn_value_source(const sn_value *value)
     return sn_matrix_file(value->file);
 }
 
-/* Copies each named file into data/, once, and points the value there. `saved` maps a path to its new name. */
-static void save_files(sn_value *value, sn_sink *sink, GHashTable *saved, sn_error *err)
+/* Copies each named file into data/, once, and gives the value a text that points there. `saved` maps a path to its new
+ * name. */
+static void save_files(const sn_value *value, sn_sink *sink, GHashTable *saved, GHashTable *texts, sn_error *err)
 {
-    for (size_t i = 0; i < sn_value_length(value); i++) {
-        save_files(sn_value_item(value, i), sink, saved, err);
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
+        save_files(sn_value_item(value, i), sink, saved, texts, err);
     }
     if (!value->file) {
         return;
@@ -223,16 +237,16 @@ static void save_files(sn_value *value, sn_sink *sink, GHashTable *saved, sn_err
             sn_sink_copy(sink, source, name, err);
         }
     }
-    g_free(value->text);
-    value->text = g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL);
+    g_hash_table_insert(texts, (void *)value,
+                        g_strconcat(g_hash_table_lookup(saved, source), value->file + strlen(source), NULL));
 }
 
 sn_status sn_scenario_save(const sn_scenario *scenario, sn_sink *sink, sn_error *err)
 {
-    g_autoptr(sn_value) root = sn_value_copy(scenario->root);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) saved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    save_files(root, sink, saved, err);
-    g_autoptr(GString) yaml = g_string_new("# Every setting of this run, defaults included.\n");
-    sn_value_write(root, 0, yaml);
+    save_files(scenario->root, sink, saved, texts, err);
+    g_autoptr(GString) yaml = g_string_new(SAVED_HEADING);
+    sn_value_write_as(scenario->root, 0, texts, yaml);
     return err->status != SN_OK ? err->status : sn_sink_put(sink, "scenario.yaml", yaml->str, yaml->len, err);
 }

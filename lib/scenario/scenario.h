@@ -27,10 +27,11 @@ typedef struct sn_scenario {
     GPtrArray *keys;   /* the sn_key in force */
     GHashTable *files; /* each sn_matrix as it was read; shared with copies */
     GPtrArray *memory, *matrices;
-    GPtrArray *readings; /* sn_reading */
-    size_t nodes;        /* once the model knows, */
-    char **labels;       /* and their names or NULL: labelled data is put into this order */
-    int format;          /* of the run folder that it was saved in, so that its files read as they did; else 0 */
+    GHashTable *node_of_label; /* from a node's label to 1 + its number, once one has been looked for */
+    GPtrArray *readings;       /* sn_reading */
+    size_t nodes;              /* once the model knows, */
+    char **labels;             /* and their names or NULL: labelled data is put into this order */
+    int format;                /* of the run folder that it was saved in, so that its files read as they did; else 0 */
     sn_error error;
 } sn_scenario;
 

@@ -37,7 +37,10 @@ void sn_default(sn_scenario *scenario, const char *path, const char *format, ...
 
 sn_value *sn_peek(sn_scenario *scenario, const char *path)
 {
-    return sn_entry_find(scenario, path).value;
+    const gint kept = (gint)scenario->memory->len;
+    sn_value *value = sn_entry_find(scenario, path).value;
+    g_ptr_array_set_size(scenario->memory, kept); /* the entry's names are not needed */
+    return value;
 }
 
 bool sn_has(sn_scenario *scenario, const char *path)

@@ -15,6 +15,41 @@ sn_value *sn_value_new(sn_kind kind, sn_where where)
     return value;
 }
 
+sn_packed *sn_packed_new(const GString *texts, size_t count)
+{
+    sn_packed *packed = g_atomic_rc_box_alloc(sizeof *packed + texts->len);
+    packed->count = count;
+    memcpy(packed->texts, texts->str, texts->len);
+    return packed;
+}
+
+void sn_value_pack(sn_value *list, sn_packed *numbers)
+{
+    g_clear_pointer(&list->items, g_ptr_array_unref);
+    list->packed = numbers;
+}
+
+static void unpack(sn_value *list)
+{
+    list->items = g_ptr_array_new_full((guint)list->packed->count, (GDestroyNotify)sn_value_free);
+    const char *text = list->packed->texts;
+    for (size_t i = 0; i < list->packed->count; i++, text += strlen(text) + 1) {
+        sn_value *item = sn_value_new(SN_SCALAR, list->where);
+        item->text = g_strdup(text);
+        item->from_option = list->from_option;
+        g_ptr_array_add(list->items, item);
+    }
+    g_clear_pointer(&list->packed, g_atomic_rc_box_release);
+}
+
+sn_value *sn_value_item(const sn_value *value, size_t index)
+{
+    if (value->packed) {
+        unpack((sn_value *)value);
+    }
+    return value->items->pdata[index];
+}
+
 sn_value *sn_value_copy(const sn_value *value)
 {
     sn_value *copy = sn_value_new(value->kind, value->where);
@@ -23,7 +58,10 @@ sn_value *sn_value_copy(const sn_value *value)
     copy->file = g_strdup(value->file);
     copy->array = value->array ? g_bytes_ref(value->array) : NULL;
     copy->from_option = value->from_option;
-    for (size_t i = 0; i < sn_value_length(value); i++) {
+    if (value->packed) {
+        sn_value_pack(copy, g_atomic_rc_box_acquire(value->packed));
+    }
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
         g_ptr_array_add(copy->items, sn_value_copy(sn_value_item(value, i)));
     }
     return copy;
@@ -37,6 +75,7 @@ void sn_value_free(sn_value *value)
         g_free(value->file);
         g_bytes_unref(value->array);
         g_clear_pointer(&value->items, g_ptr_array_unref);
+        g_clear_pointer(&value->packed, g_atomic_rc_box_release);
         g_free(value);
     }
 }
@@ -76,6 +115,9 @@ sn_value *sn_value_find(const sn_value *root, const char *path)
 
 void sn_value_put(sn_value *parent, const char *name, sn_value *child)
 {
+    if (parent->packed) {
+        unpack(parent);
+    }
     const size_t index = index_of(parent, name);
     char *key = parent->kind == SN_MAP ? g_strdup(name) : NULL;
     g_free(child->key);
@@ -101,34 +143,44 @@ static void write_scalar(const char *text, GString *yaml)
     g_string_append(yaml, quoted);
 }
 
-static void write_flow(const sn_value *value, GString *yaml)
+static void write_flow(const sn_value *value, GHashTable *texts, GString *yaml)
 {
     g_string_append_c(yaml, value->kind == SN_MAP ? '{' : '[');
-    for (size_t i = 0; i < sn_value_length(value); i++) {
+    const char *number = value->packed ? value->packed->texts : NULL;
+    for (size_t i = 0; number && i < value->packed->count; i++, number += strlen(number) + 1) {
+        g_string_append(g_string_append(yaml, i ? ", " : ""), number);
+    }
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
         const sn_value *item = sn_value_item(value, i);
         g_string_append(yaml, i ? ", " : "");
         if (value->kind == SN_MAP) {
             write_scalar(item->key, yaml);
             g_string_append(yaml, ": ");
         }
-        sn_value_write(item, -1, yaml);
+        sn_value_write_as(item, -1, texts, yaml);
     }
     g_string_append_c(yaml, value->kind == SN_MAP ? '}' : ']');
 }
 
 static bool wants_block(const sn_value *value)
 {
-    return sn_value_length(value) > 0 && (value->kind == SN_MAP || sn_value_item(value, 0)->kind != SN_SCALAR);
+    return sn_value_unpacked_length(value) > 0 && (value->kind == SN_MAP || sn_value_item(value, 0)->kind != SN_SCALAR);
 }
 
 void sn_value_write(const sn_value *value, int indent, GString *yaml)
 {
+    sn_value_write_as(value, indent, NULL, yaml);
+}
+
+void sn_value_write_as(const sn_value *value, int indent, GHashTable *texts, GString *yaml)
+{
     if (value->kind == SN_SCALAR) {
-        write_scalar(value->text, yaml);
+        const char *other = texts ? g_hash_table_lookup(texts, value) : NULL;
+        write_scalar(other ? other : value->text, yaml);
         return;
     }
     if (indent < 0 || !wants_block(value)) {
-        write_flow(value, yaml);
+        write_flow(value, texts, yaml);
         return;
     }
     for (size_t i = 0; i < sn_value_length(value); i++) {
@@ -139,7 +191,7 @@ void sn_value_write(const sn_value *value, int indent, GString *yaml)
             write_scalar(item->key, yaml);
         }
         g_string_append(yaml, value->kind == SN_LIST ? "- " : block ? ":\n" : ": ");
-        sn_value_write(item, block ? indent + 2 : -1, yaml);
+        sn_value_write_as(item, block ? indent + 2 : -1, texts, yaml);
         g_string_append(yaml, block ? "" : "\n");
     }
 }

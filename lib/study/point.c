@@ -109,7 +109,7 @@ static void apply_levels(const sn_sweep *sweep, uint32_t point, sn_scenario *sce
 /* Puts the value of the top-level key NAME wherever $NAME stands, and gathers the values so used. */
 static void substitute(sn_value *parent, const sn_value *root, GHashTable *used)
 {
-    for (size_t i = 0; i < sn_value_length(parent); i++) {
+    for (size_t i = 0; i < sn_value_unpacked_length(parent); i++) {
         sn_value *item = sn_value_item(parent, i);
         g_autofree char *name = item->text && *item->text == '$' ? g_ascii_strdown(item->text + 1, -1) : NULL;
         const sn_value *named = name && parent != root ? sn_value_child(root, name) : NULL;

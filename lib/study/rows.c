@@ -139,7 +139,8 @@ void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score
     if (study->precision > 0) {
         g_string_append_printf(text, " --set trials=%u", study->max_trials);
     }
-    g_string_append(text, " --set 'record={every: 1}'");
+    g_string_append(text, " --set 'record={every: 1}' ");
+    g_string_append(text, folder && study->placement ? study->placement : "--in-process"); /* no file depends on it */
 }
 
 void sn_rerun_field(const sn_study *study, const sn_score *score, const GPtrArray *settings, GString *text)

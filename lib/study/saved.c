@@ -58,7 +58,7 @@ static void gather_files(sn_shared_settings *common, const sn_value *value)
     if (value->file) {
         g_hash_table_insert(common->files[value->from_option], g_strdup(value->text), g_strdup(value->file));
     }
-    for (size_t i = 0; i < sn_value_length(value); i++) {
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
         gather_files(common, sn_value_item(value, i));
     }
 }
@@ -78,7 +78,7 @@ static bool mark_files(const sn_shared_settings *common, sn_value *value)
         value->file = g_strdup(g_hash_table_lookup(common->files[value->from_option], value->text));
     }
     bool found = value->file != NULL;
-    for (size_t i = 0; i < sn_value_length(value); i++) {
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
         found |= mark_files(common, sn_value_item(value, i));
     }
     return found;
@@ -131,10 +131,10 @@ void sn_shared_settings_apply(const sn_shared_settings *common, sn_sweep *sweep,
     }
 }
 
-static void name_files_by_content(sn_value *value, sn_error *err)
+static void name_files_by_content(const sn_value *value, GHashTable *texts, sn_error *err)
 {
-    for (size_t i = 0; i < sn_value_length(value); i++) {
-        name_files_by_content(sn_value_item(value, i), err);
+    for (size_t i = 0; i < sn_value_unpacked_length(value); i++) {
+        name_files_by_content(sn_value_item(value, i), texts, err);
     }
     if (!value->file) {
         return;
@@ -148,17 +148,16 @@ static void name_files_by_content(sn_value *value, sn_error *err)
     }
     g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : g_bytes_ref(value->array);
     const uint64_t digest = XXH3_64bits(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    g_free(value->text);
-    value->text = g_strdup_printf("%" PRIx64 "%s", digest, value->file + strlen(source));
+    g_hash_table_insert(texts, (void *)value, g_strdup_printf("%" PRIx64 "%s", digest, value->file + strlen(source)));
 }
 
 char *sn_scenario_identity(const sn_scenario *scenario, const GPtrArray *plugins, sn_error *err)
 {
-    g_autoptr(sn_value) root = sn_value_copy(scenario->root);
-    name_files_by_content(root, err);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    name_files_by_content(scenario->root, texts, err);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s %d %d ", SN_VERSION, SN_FORMAT, SN_NUMERICS);
-    sn_value_write(root, -1, text);
+    sn_value_write_as(scenario->root, -1, texts, text);
     for (size_t i = 0; plugins && i < plugins->len; i++) {
         g_string_append(text, ((const sn_plugin *)plugins->pdata[i])->sha256);
     }

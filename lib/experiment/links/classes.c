@@ -1,11 +1,20 @@
 /* Each matrix, override and outage splits the classes of links that it touches. */
+#include "experiment/links/link_sets.h"
 #include "experiment/links/links.h"
 
 #define NO_CLASS UINT32_MAX
 
+/* It adds an outage to an earlier class, or else has a law of its own, so that no list of outages is ever copied. */
+typedef struct link_class {
+    const sn_law *law; /* without outages */
+    uint32_t earlier;  /* or NO_CLASS */
+    uint32_t outage[2];
+} link_class;
+
 typedef struct classes {
     sn_experiment *experiment;
-    GPtrArray *laws;
+    sn_link_index index;
+    GArray *list;       /* of link_class */
     uint32_t *class_of; /* [link], or [sender] */
     size_t count;
     bool per_sender;
@@ -13,11 +22,13 @@ typedef struct classes {
 
 /* What happens to some links. */
 typedef struct change {
-    const bool *from, *to; /* NULL: to all, by the matrix */
+    classes *all;
+    sn_selection from, to;
     bool both_ways;
     const sn_law *delay, *loss;
     const sn_matrix *delays, *losses;
     uint32_t outage[2];
+    GHashTable *made; /* from each split so far to its new class */
 } change;
 
 typedef struct split {
@@ -47,61 +58,74 @@ static sn_law *changed_law(sn_scenario *scenario, const sn_law *old, const chang
     if (how->delays) {
         law->least = law->most = (uint32_t)value;
     }
-    if (how->outage[1]) {
-        law->outages = sn_new(scenario, uint32_t, old->n_outages + 2);
-        for (size_t i = 0; i < old->n_outages + 2; i++) {
-            law->outages[i] = i < old->n_outages ? old->outages[i] : how->outage[i - old->n_outages];
-        }
-        law->n_outages += 2;
-    }
     return law;
 }
 
-/* Returns false for a node's place for itself, which is no link. `receiver` must not be past the link's. */
-static bool find_ends(const classes *all, size_t link, size_t *receiver, size_t *sender)
+static const link_class *class_at(const classes *all, uint32_t index)
 {
-    const sn_plan *plan = &all->experiment->plan;
-    if (all->per_sender) {
-        *sender = link;
-        return true;
-    }
-    while (link >= (plan->n_row_start ? plan->row_start[*receiver + 1] : (*receiver + 1) * plan->nodes)) {
-        ++*receiver;
-    }
-    *sender = plan->n_row_start ? plan->senders[link] : link - *receiver * plan->nodes;
-    return *sender != *receiver;
+    return &g_array_index(all->list, link_class, index);
 }
 
-static void apply(classes *all, const change *how)
+static void change_link(void *context, size_t link, uint32_t receiver, uint32_t sender)
 {
+    const change *how = context;
+    classes *all = how->all;
+    const sn_matrix *matrix = how->delays ? how->delays : how->losses;
+    const split key = {all->class_of[link], matrix ? sn_matrix_at(matrix, receiver, sender) : 0};
+    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(how->made, &key)); /* a new class is never 0 */
+    if (!index) {
+        const sn_law *old = class_at(all, all->class_of[link])->law;
+        link_class made = {.law = old, .earlier = all->class_of[link], .outage = {how->outage[0], how->outage[1]}};
+        if (!how->outage[1]) { /* these all come before the outages */
+            made =
+                (link_class){.law = changed_law(all->experiment->scenario, old, how, key.value), .earlier = NO_CLASS};
+        }
+        index = all->list->len;
+        g_array_append_val(all->list, made);
+        g_hash_table_insert(how->made, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(index));
+    }
+    all->class_of[link] = index;
+}
+
+static void change_link_back(void *context, size_t link, uint32_t receiver, uint32_t sender)
+{
+    const change *how = context;
+    if (!sn_is_selected(&how->from, sender) || !sn_is_selected(&how->to, receiver)) { /* or it has changed already */
+        change_link(context, link, receiver, sender);
+    }
+}
+
+static void give_usual_class(void *class_of, size_t link, G_GNUC_UNUSED uint32_t receiver,
+                             G_GNUC_UNUSED uint32_t sender)
+{
+    ((uint32_t *)class_of)[link] = 0;
+}
+
+static sn_selection every_node(void)
+{
+    return (sn_selection){.listed = g_array_new(false, false, sizeof(uint32_t)), .others = true};
+}
+
+/* Clears the change's selections. */
+static void apply(classes *all, change *how)
+{
+    g_auto(sn_selection) from = how->from;
+    g_auto(sn_selection) to = how->to;
     if (sn_failed(all->experiment->scenario)) {
         return;
     }
     if (!all->class_of) {
+        g_auto(sn_selection) everyone = every_node();
         all->class_of = sn_new(all->experiment->scenario, uint32_t, all->count + 1);
+        memset(all->class_of, 0xFF, all->count * sizeof *all->class_of); /* a node's place for itself keeps NO_CLASS */
+        sn_visit_links(&all->index, &everyone, &everyone, give_usual_class, all->class_of);
     }
-    const sn_matrix *matrix = how->delays ? how->delays : how->losses;
     g_autoptr(GHashTable) made = g_hash_table_new_full(hash_split, same_split, g_free, NULL);
-    size_t receiver = 0;
-    size_t sender = 0;
-    for (size_t link = 0; link < all->count; link++) {
-        if (!find_ends(all, link, &receiver, &sender)) {
-            all->class_of[link] = NO_CLASS;
-            continue;
-        }
-        if (!matrix && !(how->from[sender] && how->to[receiver]) &&
-            !(how->both_ways && how->from[receiver] && how->to[sender])) {
-            continue;
-        }
-        const split key = {all->class_of[link], matrix ? sn_matrix_at(matrix, receiver, sender) : 0};
-        guint class = GPOINTER_TO_UINT(g_hash_table_lookup(made, &key)); /* a new class is never 0 */
-        if (!class) {
-            class = all->laws->len;
-            g_ptr_array_add(all->laws,
-                            changed_law(all->experiment->scenario, all->laws->pdata[key.old_class], how, key.value));
-            g_hash_table_insert(made, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(class));
-        }
-        all->class_of[link] = class;
+    how->all = all;
+    how->made = made;
+    sn_visit_links(&all->index, &from, &to, change_link, how);
+    if (how->both_ways) {
+        sn_visit_links(&all->index, &to, &from, change_link_back, how);
     }
 }
 
@@ -120,15 +144,18 @@ static void apply_matrix(classes *all, const char *path, change how)
                   "%s is %zu by %zu; give one number, a matrix of %zu by %zu with a row for each receiver%s", path,
                   matrix->rows, matrix->columns, nodes, nodes, how.delays ? ", or a range as {uniform: [0, 8]}" : "");
     }
+    how.from = every_node();
+    how.to = every_node();
     apply(all, &how);
 }
 
 static change read_ends(classes *all, const char *item)
 {
     sn_scenario *scenario = all->experiment->scenario;
-    const char *to = sn_format(scenario, "%s.to", item);
-    const char *both_ways = sn_format(scenario, "%s.both_ways", item);
-    change how = {sn_read_nodes(all->experiment, sn_format(scenario, "%s.from", item))};
+    g_autofree char *from = g_strconcat(item, ".from", NULL);
+    g_autofree char *to = g_strconcat(item, ".to", NULL);
+    g_autofree char *both_ways = g_strconcat(item, ".both_ways", NULL);
+    change how = {.from = sn_read_nodes(all->experiment, from)};
     how.to = sn_read_nodes(all->experiment, to);
     how.both_ways = sn_flag(scenario, both_ways);
     if (all->per_sender && (sn_has(scenario, to) || how.both_ways)) {
@@ -165,11 +192,8 @@ static void read_outage(classes *all, const char *item)
 static void read_partition(classes *all, const char *item)
 {
     sn_scenario *scenario = all->experiment->scenario;
-    bool *rest = sn_new(scenario, bool, all->experiment->plan.nodes);
-    change how = {sn_read_nodes(all->experiment, sn_format(scenario, "%s.nodes", item)), rest, true};
-    for (uint32_t node = 0; node < all->experiment->plan.nodes; node++) {
-        rest[node] = !how.from[node];
-    }
+    change how = {.from = sn_read_nodes(all->experiment, sn_format(scenario, "%s.nodes", item)), .both_ways = true};
+    how.to = (sn_selection){.listed = g_array_ref(how.from.listed), .others = true};
     if (all->per_sender) {
         sn_reject(scenario, item,
                   "with 'per: sender' all receivers fare alike, so there can be no partition; use 'per: link'");
@@ -178,17 +202,35 @@ static void read_partition(classes *all, const char *item)
     apply(all, &how);
 }
 
+static sn_law *law_with_outages(const classes *all, uint32_t index)
+{
+    size_t count = 0;
+    for (const link_class *at = class_at(all, index); at->earlier != NO_CLASS; at = class_at(all, at->earlier)) {
+        count += 2;
+    }
+    if (!count) {
+        return (sn_law *)class_at(all, index)->law;
+    }
+    sn_law *law = sn_keep(all->experiment->scenario, g_memdup2(class_at(all, index)->law, sizeof *law));
+    law->outages = sn_new(all->experiment->scenario, uint32_t, law->n_outages = count);
+    for (const link_class *at = class_at(all, index); at->earlier != NO_CLASS; at = class_at(all, at->earlier)) {
+        count -= 2;
+        memcpy(law->outages + count, at->outage, sizeof at->outage);
+    }
+    return law;
+}
+
 /* Only laws that some link follows go into the plan: another could only narrow the lookahead. */
 static void keep_used_laws(classes *all)
 {
     sn_links *links = all->experiment->plan.links;
-    g_autofree uint32_t *place = g_new0(uint32_t, all->laws->len); /* 1 + its new number */
-    links->laws = sn_new(all->experiment->scenario, sn_law *, all->laws->len);
-    links->laws[0] = all->laws->pdata[0];
+    g_autofree uint32_t *place = g_new0(uint32_t, all->list->len); /* 1 + its new number */
+    links->laws = sn_new(all->experiment->scenario, sn_law *, all->list->len);
+    links->laws[0] = law_with_outages(all, 0);
     for (size_t link = 0; all->class_of && link < all->count; link++) {
         const uint32_t class = all->class_of[link];
         if (class != NO_CLASS && !place[class]) {
-            links->laws[links->n_laws++] = all->laws->pdata[class];
+            links->laws[links->n_laws++] = law_with_outages(all, class);
             place[class] = (uint32_t)links->n_laws;
         }
         all->class_of[link] = class == NO_CLASS ? 0 : place[class] - 1;
@@ -203,10 +245,11 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
 {
     sn_scenario *scenario = experiment->scenario;
     const sn_plan *plan = &experiment->plan;
-    g_autoptr(GPtrArray) laws = g_ptr_array_new();
-    g_ptr_array_add(laws, (void *)usual);
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(link_class));
+    g_array_append_vals(list, &(link_class){.law = usual, .earlier = NO_CLASS}, 1);
     classes all = {.experiment = experiment,
-                   .laws = laws,
+                   .index = {.plan = plan},
+                   .list = list,
                    .class_of = NULL,
                    .count = plan->links->per_sender ? plan->nodes : sn_plan_links(plan),
                    .per_sender = plan->links->per_sender};
@@ -228,4 +271,5 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
         }
     }
     keep_used_laws(&all);
+    sn_link_index_clear(&all.index);
 }

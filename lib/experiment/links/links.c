@@ -12,14 +12,12 @@ static void read_stalls(sn_experiment *experiment, GString *words)
     sn_scenario *scenario = experiment->scenario;
     const size_t count = sn_value_length(sn_peek(scenario, "links.stalls"));
     for (size_t i = 0; i < count && !sn_failed(scenario); i++) {
-        const bool *chosen = sn_read_nodes(experiment, sn_format(scenario, "links.stalls.%zu.nodes", i));
+        g_auto(sn_selection) chosen = sn_read_nodes(experiment, sn_format(scenario, "links.stalls.%zu.nodes", i));
         uint32_t from;
         uint32_t to;
         sn_read_span(experiment, sn_format(scenario, "links.stalls.%zu.slots", i), &from, &to);
-        for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
-            if (chosen[node]) {
-                sn_add_pause(experiment, node, from, to, false);
-            }
+        for (size_t n = 0; n < chosen.listed->len; n++) {
+            sn_add_pause(experiment, sn_listed_node(&chosen, n), from, to, false);
         }
     }
     if (count) {

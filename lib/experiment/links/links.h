@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiment/build.h"
+#include "experiment/links/selection.h"
 
 /* law.c. Each reads the key `section.name` into its part of the law, and describes it. If the key holds a number for
  * each link, it returns them and leaves the law alone. */
@@ -22,7 +23,5 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
 void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_matrix *delays, const sn_matrix *losses,
                     GString *words);
 
-/* selection.c: the nodes that a key names by number, label or group, as [node]; all of them if it is absent. */
-const bool *sn_read_nodes(sn_experiment *experiment, const char *path);
-/* The key's [first, last] slots, as from .. to - 1. */
+/* selection.c: the key's [first, last] slots, as from .. to - 1. */
 void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to);

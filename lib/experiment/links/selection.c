@@ -4,7 +4,20 @@
 #include <math.h>
 #include <string.h>
 
-static void select_value(sn_experiment *experiment, const sn_value *value, bool in_group, bool *chosen)
+/* 1 + the number of the first node with this label, or 0. */
+static uint32_t labelled(sn_experiment *experiment, const char *label)
+{
+    sn_scenario *scenario = experiment->scenario;
+    if (!scenario->node_of_label && experiment->labels) {
+        scenario->node_of_label = g_hash_table_new(g_str_hash, g_str_equal);
+        for (uint32_t node = experiment->plan.nodes; node > 0; node--) {
+            g_hash_table_insert(scenario->node_of_label, experiment->labels[node - 1], GUINT_TO_POINTER(node));
+        }
+    }
+    return scenario->node_of_label ? GPOINTER_TO_UINT(g_hash_table_lookup(scenario->node_of_label, label)) : 0;
+}
+
+static void select_value(sn_experiment *experiment, const sn_value *value, bool in_group, GArray *chosen)
 {
     sn_scenario *scenario = experiment->scenario;
     const uint32_t nodes = experiment->plan.nodes;
@@ -17,14 +30,12 @@ static void select_value(sn_experiment *experiment, const sn_value *value, bool 
     const char *text = value->kind == SN_SCALAR ? value->text : "{...}";
     double number;
     if (sn_parse_number(text, &number) && number >= 0 && number < nodes && number == floor(number)) {
-        chosen[(size_t)number] = true;
+        g_array_append_vals(chosen, &(uint32_t){(uint32_t)number}, 1);
         return;
     }
-    for (uint32_t node = 0; experiment->labels && node < nodes; node++) {
-        if (strcmp(experiment->labels[node], text) == 0) {
-            chosen[node] = true;
-            return;
-        }
+    if (labelled(experiment, text)) {
+        g_array_append_vals(chosen, &(uint32_t){labelled(experiment, text) - 1}, 1);
+        return;
     }
     g_autofree char *name = g_ascii_strdown(text, -1);
     const sn_value *groups = in_group ? NULL : sn_raw(scenario, "links.groups");
@@ -38,18 +49,47 @@ static void select_value(sn_experiment *experiment, const sn_value *value, bool 
     }
 }
 
-const bool *sn_read_nodes(sn_experiment *experiment, const char *path)
+static int ascending(const void *a, const void *b)
 {
-    bool *chosen = sn_new(experiment->scenario, bool, experiment->plan.nodes);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static void sort_without_repeats(GArray *nodes)
+{
+    g_array_sort(nodes, ascending);
+    guint kept = 0;
+    for (guint i = 0; i < nodes->len; i++) {
+        const uint32_t node = g_array_index(nodes, uint32_t, i);
+        if (!kept || node != g_array_index(nodes, uint32_t, kept - 1)) {
+            g_array_index(nodes, uint32_t, kept++) = node;
+        }
+    }
+    g_array_set_size(nodes, kept);
+}
+
+sn_selection sn_read_nodes(sn_experiment *experiment, const char *path)
+{
+    sn_selection selection = {.listed = g_array_new(false, false, sizeof(uint32_t))};
     const sn_value *value = sn_raw(experiment->scenario, path);
     if (value) {
-        select_value(experiment, value, false, chosen);
+        select_value(experiment, value, false, selection.listed);
+        sort_without_repeats(selection.listed);
     } else if (g_str_has_suffix(path, ".nodes")) {
         sn_reject(experiment->scenario, path, "%s is missing; name the nodes, as in [0, 1]", path);
     } else {
-        memset(chosen, true, experiment->plan.nodes);
+        selection.others = true;
     }
-    return chosen;
+    return selection;
+}
+
+bool sn_is_selected(const sn_selection *selection, uint32_t node)
+{
+    return (bool)g_array_binary_search(selection->listed, &node, ascending, NULL) != selection->others;
+}
+
+void sn_selection_clear(sn_selection *selection)
+{
+    g_clear_pointer(&selection->listed, g_array_unref);
 }
 
 void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to)

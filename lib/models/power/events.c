@@ -15,11 +15,9 @@ static void read_event(sn_experiment *experiment, size_t index, GArray *events)
     const size_t before = events->len;
     for (int joins = 0; joins < 2; joins++) {
         const char *path = sn_format(scenario, "network.events.%zu.%s", index, joins ? "join" : "leave");
-        const bool *chosen = sn_has(scenario, path) ? sn_read_nodes(experiment, path) : NULL;
-        for (uint32_t link = 0; chosen && link < experiment->plan.nodes; link++) {
-            if (chosen[link]) {
-                g_array_append_vals(events, &(sn_link_event){slot, link, joins}, 1);
-            }
+        g_auto(sn_selection) chosen = sn_read_nodes(experiment, path); /* it lists none if the key is absent */
+        for (size_t i = 0; i < chosen.listed->len; i++) {
+            g_array_append_vals(events, &(sn_link_event){slot, sn_listed_node(&chosen, i), joins}, 1);
         }
     }
     if (events->len == before) {
