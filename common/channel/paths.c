@@ -59,6 +59,7 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     sn_store_scratch(store, paths->repeated, columns * sn_repeated_width(paths));
     sn_store_scratch(store, paths->candidate_gains, transmitters);
     sn_store_scratch(store, paths->strongest, columns);
+    sn_site_grid_declare(&paths->site_grid, channel, store);
 }
 
 sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane)
@@ -151,6 +152,22 @@ static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t r
     }
 }
 
+static void fill_receiver_from_grid(const sn_paths *paths, const sn_drop *drop, uint32_t receiver, size_t unit)
+{
+    const sn_path_set *cross = &paths->cross;
+    SN_SIMD_PICK(sn_site_grid_search)(&paths->site_grid, drop, receiver);
+    cross->id[unit] = (int32_t)receiver;
+    for (uint32_t column = 0; column < cross->columns; column++) {
+        const sn_interferer *kept = &paths->site_grid.strongest[column];
+        const size_t path = column * cross->units + unit;
+        cross->mean[path] = kept->gain;
+        paths->source[path] = sn_paths_source(paths, receiver, kept->site);
+        if (cross->rician) {
+            cross->steady[path] = kept->in_sight ? (float)sqrt(paths->channel->rice_factor) : 0;
+        }
+    }
+}
+
 /* Draws afresh one part, real or imaginary, of the samples that a path holds on entering a slot. */
 static void redraw_samples(const sn_paths *paths, float *part, sn_address address, int32_t slot)
 {
@@ -202,6 +219,9 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
             }
         }
     }
+    if (paths->site_grid.side) {
+        sn_site_grid_fill(&paths->site_grid, drop);
+    }
     for (uint32_t row = 0; paths->cross.columns && row < paths->cross.rows; row++) {
         const size_t unit = (size_t)row * paths->lanes + lane;
         const uint32_t receiver = channel->downlink ? paths->first + row
@@ -209,7 +229,11 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
                                       ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
                                       : row;
         paths->cross.trial[unit] = (int32_t)drop->time->trial;
-        fill_receiver(paths, drop, receiver, unit);
+        if (paths->site_grid.side) {
+            fill_receiver_from_grid(paths, drop, receiver, unit);
+        } else {
+            fill_receiver(paths, drop, receiver, unit);
+        }
     }
 }
 

@@ -5,7 +5,7 @@
  * own paths, which are kept apart, so that no sum ever has a signal taken out of it again. */
 #pragma once
 
-#include "channel/drop.h"
+#include "channel/site_grid.h"
 #include "couplings/coupling.h"
 
 /* Arrays are [column][unit], where a unit is a row in a lane. */
@@ -43,6 +43,7 @@ typedef struct sn_paths {
     uint32_t *place;                     /* which of those is the present slot */
     double *repeated;                    /* [column][sn_repeated_width]: powers by resource, if resources repeat */
     double *candidate_gains, *strongest; /* [transmitter], [column] */
+    sn_site_grid site_grid;
 } sn_paths;
 
 /* For the plan's block, or for the whole network if the plan is the coordinator's. */

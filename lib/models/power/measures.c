@@ -176,7 +176,9 @@ static void add_left_out(const sn_experiment *experiment, const double *inputs, 
     g_autofree double *power_w = sn_radio_array(radio);
     g_autofree double *heard_w = sn_radio_array(radio);
     g_autofree double *left_out_w = sn_radio_array(radio);
-    for (int bound = 0; bound < 1 + isfinite(radio->high_w[0]); bound++) {
+    const bool measures_all = sn_left_out_links(&network->channel, experiment->plan.nodes) == experiment->plan.nodes;
+    sn_put_measure(experiment->data, result, SN_LEFT_OUT_BOUND_DB, NAN);
+    for (int bound = 0; bound < 1 + (measures_all && isfinite(radio->high_w[0])); bound++) {
         for (size_t link = 0; link < radio->links; link++) {
             power_w[link] = bound ? radio->high_w[link] : radio->present[link] * sn_result_state(result)[link];
         }

@@ -1,6 +1,7 @@
 /* Power control's results, distributions and baselines, in words. */
 #include "math/scalar.h"
 #include "models/power/cellular/geometry.h"
+#include "models/power/trial_network.h"
 
 #include <math.h>
 
@@ -113,6 +114,11 @@ static void describe_totals(const sn_experiment *experiment, const json_t *summa
         g_string_append_printf(text,
                                "The interferers left out would lower a mean SIR by up to %.3g dB at the last powers",
                                sn_json_get(json_object_get(trials, "left_out_db"), "max"));
+        const uint32_t measured =
+            sn_left_out_links(((const sn_power *)experiment->data)->channel, experiment->plan.nodes);
+        if (measured < experiment->plan.nodes) {
+            g_string_append_printf(text, ", among the first %u links", measured);
+        }
         g_string_append_printf(text, isnan(bound_db) ? ".\n" : ", and by at most %.3g dB at any.\n", bound_db);
     }
     const json_t *rule = json_object_get(json_object_get(summary, "distributions"), "rule");

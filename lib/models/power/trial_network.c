@@ -73,7 +73,9 @@ void sn_trial_network_left_out(const sn_trial_network *network, const double *po
     for (uint32_t link = 0; link < paths->nodes; link++) {
         cell_w[paths->cell[link]] += power_w[link];
     }
-    for (size_t unit = 0; cross->columns && unit < cross->rows; unit++) {
+    const uint32_t measured = sn_left_out_links(channel, paths->nodes);
+    const size_t rows = measured < paths->nodes ? measured : cross->rows;
+    for (size_t unit = 0; cross->columns && unit < rows; unit++) {
         const uint32_t receiver = (uint32_t)cross->id[unit];
         const uint32_t candidates = sn_paths_candidates(paths, &drop, receiver);
         for (uint32_t place = 0, column = 0; place < candidates; place++) {

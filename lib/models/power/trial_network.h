@@ -20,7 +20,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_trial_network, sn_trial_network_free)
 
 /* Enters each later slot in turn. */
 void sn_trial_network_advance(sn_trial_network *network, int32_t slot);
-/* What each link would hear from the interferers that the channel leaves out, by their mean gains. */
+/* How many links have what is left out measured. That takes every path to each, so of very many pairs, which are in
+ * random order, it is only the first. */
+static inline uint32_t sn_left_out_links(const sn_channel *channel, uint32_t links)
+{
+    enum { ALL_UP_TO = 10000, SAMPLE = 1000 };
+    return channel->layout == SN_PAIRS && links > ALL_UP_TO ? SAMPLE : links;
+}
+
+/* What each of those would hear from the interferers that the channel leaves out, by their mean gains; 0 for the rest.
+ */
 void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w);
 
 /* The inputs that follow from a trial's gains: own gains, who is removed, and a balancing rule's goal. */

@@ -1,0 +1,192 @@
+/* The bounds here mirror propagation_simd.c, with margins for rounding. They only choose which paths it works out, so
+ * no result depends on their last bits. */
+#include "channel/site_grid.h"
+#include "math/scalar.h"
+#include "math/vec_random.h"
+#include "plan/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SURE_SIGHT_M 18.0
+#define LARGEST_EXPONENTIAL 21.5 /* of sn_exponential_floats: 31 ln 2 */
+
+enum { NO_DRAW = -1 };
+
+typedef struct search {
+    const sn_site_grid *grid;
+    const sn_drop *drop;
+    uint32_t receiver, found;
+    sn_vkey key;
+    double common; /* the part of the shadowing that all its paths share */
+    /* In the ring being searched, the largest draws, halved, with which a path could be among the strongest. */
+    int32_t clear, hidden; /* of shadowing */
+    int32_t sight;
+} search;
+
+/* Squares, with both ends included. */
+typedef struct block {
+    int32_t left, right, low, high;
+} block;
+
+static bool is_stronger(sn_interferer a, sn_interferer b)
+{
+    return a.gain > b.gain || (a.gain == b.gain && a.site < b.site);
+}
+
+static void offer(search *self, uint32_t site)
+{
+    const sn_drop *drop = self->drop;
+    SN_SIMD(sn_propagate)(drop, self->receiver, site - site % SN_INTS, site + 1, drop->row);
+    const sn_interferer offered = {.gain = site == self->receiver ? 0 : drop->row[site],
+                                   .site = site,
+                                   .in_sight = sn_drop_in_sight(drop, self->receiver, site)};
+    sn_interferer *strongest = self->grid->strongest;
+    if (self->found < drop->channel->interferers) {
+        self->found++;
+    } else if (!is_stronger(offered, strongest[self->found - 1])) {
+        return;
+    }
+    uint32_t place = self->found - 1;
+    for (; place > 0 && is_stronger(offered, strongest[place - 1]); place--) {
+        strongest[place] = strongest[place - 1];
+    }
+    strongest[place] = offered;
+}
+
+SN_INLINE sn_ints halved_draws(const search *self, sn_stream stream, sn_ints sites)
+{
+    const sn_ints trial = sn_splat_ints((int32_t)self->drop->time->trial);
+    return (sn_ints)(sn_vdraw(&self->key, stream, trial, sites, 0, self->receiver).word[0] >> 1);
+}
+
+static void search_row(search *self, int32_t row, int32_t left, int32_t right)
+{
+    const uint32_t *start = self->grid->start + (size_t)row * self->grid->side;
+    const int32_t either = SN_MAX(self->clear, self->hidden);
+    const uint32_t end = start[right + 1];
+    for (uint32_t at = start[left]; at < end; at += SN_INTS) {
+        const sn_ints sites = sn_load_ints(self->grid->sites + at);
+        const sn_ints shadowing = halved_draws(self, SN_STREAM_SHADOWING, sites);
+        sn_ints may_count = shadowing <= either;
+        if (!sn_mask_bits(may_count)) {
+            continue;
+        }
+        if (self->sight < INT32_MAX) {
+            may_count &= (shadowing <= self->hidden) | (halved_draws(self, SN_STREAM_SIGHT, sites) <= self->sight);
+        }
+        for (uint32_t i = 0; i < SN_MIN(SN_INTS, end - at); i++) {
+            if (may_count[i]) {
+                offer(self, (uint32_t)sites[i]);
+            }
+        }
+    }
+}
+
+static int32_t halved_draw_for(double chance)
+{
+    return (int32_t)fmin(1.01 * chance * 0x1p31 + 2, INT32_MAX);
+}
+
+/* A smaller draw gives a larger radius in Box and Muller's method, and the shadowing is at most that radius. */
+static int32_t largest_draw(const search *self, double needed_db, double shadowing_db)
+{
+    const double own_db = needed_db - 0.01 - shadowing_db * self->common;
+    if (!(own_db > 0)) {
+        return INT32_MAX;
+    }
+    const double variance = shadowing_db * shadowing_db * (1 - self->drop->channel->propagation->site_correlation);
+    const double exponential = 0.998 * own_db * own_db / (2 * variance);
+    return exponential > LARGEST_EXPONENTIAL ? NO_DRAW : halved_draw_for(sn_exp(-exponential));
+}
+
+static double decades_at(const sn_propagation *law, double ground_m)
+{
+    return 0.05 * sn_to_db(ground_m * ground_m + law->height_m * law->height_m);
+}
+
+/* For the paths that are at least so long. Returns whether any could count. */
+static bool set_limits(search *self, double ground_m)
+{
+    const sn_propagation *law = self->drop->channel->propagation;
+    const double weakest =
+        self->found < self->drop->channel->interferers ? 0 : self->grid->strongest[self->found - 1].gain;
+    ground_m = fmax(ground_m, law->nearest_m);
+    self->clear = self->hidden = self->sight = INT32_MAX;
+    if (!(weakest > 1e-300 && ground_m > 0)) {
+        return true;
+    }
+    const double *line = law->lines;
+    const double decades = decades_at(law, ground_m);
+    const double clear_db = ground_m <= law->breakpoint_m ? line[0] + line[1] * decades : line[2] + line[3] * decades;
+    const double hidden_db = fmax(clear_db, line[4] + line[5] * decades);
+    const double weakest_db = sn_to_db(weakest);
+    const bool drawn = law->sight_m > 0;
+    self->clear = drawn || !law->hidden ? largest_draw(self, weakest_db + clear_db, law->shadowing_db[0]) : NO_DRAW;
+    self->hidden = drawn || law->hidden ? largest_draw(self, weakest_db + hidden_db, law->shadowing_db[1]) : NO_DRAW;
+    if (drawn) {
+        const double sure = fmin(SURE_SIGHT_M / ground_m, 1);
+        self->sight = halved_draw_for(sure + (1 - sure) * sn_exp(-ground_m / law->sight_m));
+    }
+    return self->clear != NO_DRAW || self->hidden != NO_DRAW;
+}
+
+/* From the receiver to the nearest square outside the block; infinite if there is none. */
+static double distance_beyond(const search *self, block done)
+{
+    const int32_t last = (int32_t)self->grid->side - 1;
+    const double square_m = self->drop->channel->size_m / self->grid->side;
+    const sn_xy at = self->drop->mobiles[self->receiver].at;
+    const double across_m = fmin(done.left > 0 ? at.x - done.left * square_m : INFINITY,
+                                 done.right < last ? (done.right + 1) * square_m - at.x : INFINITY);
+    const double along_m = fmin(done.low > 0 ? at.y - done.low * square_m : INFINITY,
+                                done.high < last ? (done.high + 1) * square_m - at.y : INFINITY);
+    return fmin(across_m, along_m) - 1e-6 * square_m;
+}
+
+/* Returns the larger block. */
+static block search_around(search *self, block done, int32_t width)
+{
+    const int32_t last = (int32_t)self->grid->side - 1;
+    const block next = {.left = SN_MAX(done.left - width, 0),
+                        .right = SN_MIN(done.right + width, last),
+                        .low = SN_MAX(done.low - width, 0),
+                        .high = SN_MIN(done.high + width, last)};
+    for (int32_t row = next.low; row <= next.high; row++) {
+        if (row < done.low || row > done.high) {
+            search_row(self, row, next.left, next.right);
+        } else {
+            search_row(self, row, next.left, done.left - 1);
+            search_row(self, row, done.right + 1, next.right);
+        }
+    }
+    return next;
+}
+
+static int by_site(const void *a, const void *b)
+{
+    return (int)((const sn_interferer *)a)->site - (int)((const sn_interferer *)b)->site;
+}
+
+void SN_SIMD(sn_site_grid_search)(const sn_site_grid *grid, const sn_drop *drop, uint32_t receiver)
+{
+    const double correlation = drop->channel->propagation->site_correlation;
+    const sn_address all_sites = {drop->seed, SN_STREAM_SHADOWING, drop->time->trial, UINT32_MAX, 0, receiver};
+    search self = {.grid = grid,
+                   .drop = drop,
+                   .receiver = receiver,
+                   .key = sn_vkey_of(drop->seed),
+                   .common = correlation > 0 ? sqrt(correlation) * sn_draw_normal(all_sites) : 0};
+    const int32_t column = sn_site_grid_square(grid, drop->channel, drop->mobiles[receiver].at.x);
+    const int32_t row = sn_site_grid_square(grid, drop->channel, drop->mobiles[receiver].at.y);
+    block done = {.left = column, .right = column, .low = row, .high = row};
+    set_limits(&self, 0);
+    search_row(&self, row, column, column);
+    for (int32_t reach = 0;
+         isfinite(distance_beyond(&self, done)) && set_limits(&self, distance_beyond(&self, done));) {
+        const int32_t width = SN_MAX(reach / 4, 1);
+        done = search_around(&self, done, width);
+        reach += width;
+    }
+    qsort(grid->strongest, self.found, sizeof *grid->strongest, by_site);
+}
