@@ -108,9 +108,9 @@ static bool is_next(const sn_recording *recording, const sn_score *score)
                        score->point == sn_shard_point(sn_recording_points(recording), recording->scores->len)));
 }
 
-/* A kill can leave any file short, so a score counts only if all its bytes are there. Returns whether it counted them.
- */
-static bool count_bytes(sn_recording *recording, const sn_score *score, const uint64_t *sizes)
+/* A kill can leave any file short, so a score counts only if all its bytes are there. Returns the first part that lacks
+ * some, or else counts them and returns SN_PARTS. */
+static sn_part count_bytes(sn_recording *recording, const sn_score *score, const uint64_t *sizes)
 {
     for (sn_part part = 0; part < SN_PARTS; part++) {
         if (score->bytes[part] > sizes[part] - SN_MIN(recording->ends[part], sizes[part])) {

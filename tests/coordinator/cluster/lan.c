@@ -156,6 +156,8 @@ Test(lan, the_sbatch_scripts_give_the_in_process_results)
                       "sbatch --wait --nodes 3 --ntasks-per-node 1 \"$deploy/run.sbatch\" cell.yaml slurm &\n"
                       "grid='--vary links.loss=0,0.3 --set trials=20'\n"
                       "sbatch --wait --array 0-2 --cpus-per-task 1 \"$deploy/sweep.sbatch\" cell.yaml shards $grid\n"
+                      "rm -r shards/1 shards/2/summary.json\n"
+                      "sbatch --wait --array 1,2 --cpus-per-task 1 \"$deploy/sweep.sbatch\" cell.yaml shards $grid\n"
                       "wait $! && sirnet merge shards/* --out merged && sirnet sweep cell.yaml $grid --out whole\n"
                       "cmp merged/sweep.csv whole/sweep.csv && cmp merged/trials.csv whole/trials.csv");
     expect_result_from_three_hosts("slurm");
