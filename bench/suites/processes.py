@@ -14,7 +14,8 @@ CHAOS = float("inf")  # over a long run, rounding parts any two tools
 
 
 def sirnet(bench: Bench, nodes: int, trials: int, slots: int, *options: object) -> Callable[[], Sample]:
-    return partial(ours, bench, scenario(bench, nodes, trials, slots), *options)
+    """A process for each node, unless the options say otherwise."""
+    return partial(ours, bench, scenario(bench, nodes, trials, slots), "--processes", nodes, *options)
 
 
 def floor(bench: Bench, *arguments: int) -> Callable[[], Sample]:

@@ -34,7 +34,7 @@ typedef struct sn_study {
     GPtrArray *plugins;       /* the sn_plugin that its rules come from */
     double *work;             /* [point]: trials times slots, at most */
     const char **error_names; /* [point]: what its curves show */
-    const char *placement; /* the options for printed commands; NULL means in process */
+    const char *placement;    /* the options for printed commands; NULL means in process */
     GPtrArray *notes;
     sn_scenario *saved; /* runs the study again */
     char *identity;     /* a digest of that, with its files and the numerics */
