@@ -1,7 +1,8 @@
 """Times the Python package, for suites/python.py.
 
-Usage: python_calls.py run | rule | env STEPS | env-few STEPS
+Usage: python_calls.py run | rule | env STEPS | env-few STEPS | leak STEPS
 """
+import resource
 import statistics
 import sys
 import time
@@ -18,7 +19,7 @@ FADING = {"model": "power-control", "stop": "never", "slot_ms": 20, "links": {"d
           "network": {"layout": {"name": "pairs", "pairs": LINKS},
                       "fading": {"name": "rayleigh", "doppler_hz": 10, "spectrum": "gauss-markov"}},
           "measure": {"baseline_drops": 0}}
-AS_THE_PEER = {"observe": ["gain", "interference", "neighbour_gain", "neighbour_output"], "truths": ["rate"]}
+AS_THE_PEER: Any = {"observe": ["gain", "interference", "neighbour_gain", "neighbour_output"], "truths": ["rate"]}
 
 
 def calls_per_s(**options: Any) -> float:
@@ -36,8 +37,21 @@ def updates_per_s(steps: int, **options: Any) -> float:
     return LINKS * TRIALS * steps / (time.perf_counter() - began)
 
 
+def growth_kb(steps: int) -> float:
+    env = sirnet.Env(FADING, 1, set={"slots": 1000}, neighbours=5, **AS_THE_PEER)
+    peaks = []
+    for _ in range(1 + steps // 1000):
+        env.reset()
+        for _ in range(1000):
+            env.step(0.01, send=1.0)
+        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    return peaks[-1] - peaks[0]
+
+
 if __name__ == "__main__":
     if sys.argv[1] in ("run", "rule"):
         print("updates_per_s", calls_per_s(rule=(lambda seen: seen["needed"]) if sys.argv[1] == "rule" else None))
+    elif sys.argv[1] == "leak":
+        print("updates_per_s", growth_kb(int(sys.argv[2])))  # the line that the harness reads
     else:
         print("updates_per_s", updates_per_s(int(sys.argv[2]), **(AS_THE_PEER if sys.argv[1] == "env-few" else {})))

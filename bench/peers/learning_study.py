@@ -28,7 +28,8 @@ def main(engine: str, links: int, steps: int, trials: int) -> None:
         own = xp.einsum("tii->ti", gain)
         interference = 1 + xp.einsum("tij,tj->ti", gain, power) - own * power
         held = xp.where(chance < LOSS, held, xp.take_along_axis(two_ago[:, None, :], neighbour, -1))
-        shown = xp.log2(1 + own * power / interference), own, interference, xp.take_along_axis(gain, neighbour, -1), held
+        rate = xp.log2(1 + own * power / interference)
+        shown = rate, own, interference, xp.take_along_axis(gain, neighbour, -1), held
         return (amplitude, held, one_ago, power), shown
 
     def by_numpy(state: Any, power: Any, _: int) -> Any:

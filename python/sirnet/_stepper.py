@@ -64,7 +64,7 @@ class Stepper:
     def read_many(self, quantities: Sequence[str], truths: Sequence[str] = ()) -> tuple[dict[str, Any], dict[str, Any]]:
         seen = {name: self._room(name) for name in quantities}
         truth = {name: np.empty(self.shape) for name in truths}
-        wanted = [(name.encode(), arrays is truth, values.ctypes.data, values.nbytes // 8)
+        wanted = [EnvArray(name.encode(), arrays is truth, values.ctypes.data, values.nbytes // 8)
                   for arrays in (seen, truth) for name, values in arrays.items()]
         self.context.succeed(lib.sirnet_env_read_many(self.handle, (EnvArray * len(wanted))(*wanted), len(wanted)))
         for name in TYPES.keys() & seen.keys():

@@ -103,8 +103,8 @@ class Task:
     def reset(self, seed: Optional[int] = None) -> np.ndarray:
         """A seed takes the place of the scenario's, and starts its trials again from the first."""
         if seed is not None:
-            settings = {**(self._options.get("set") or {}), "seed": seed}
-            self.env = Env(self._scenario, self.env.trials, **{**self._options, "set": settings})
+            self._options["set"] = {**(self._options.get("set") or {}), "seed": seed}
+            self.env = Env(self._scenario, self.env.trials, **self._options)
         if seed is not None or not self._is_fresh:
             self._seen = self.env.reset()
         self._is_fresh = False

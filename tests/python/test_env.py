@@ -29,7 +29,8 @@ def wandering(seen):
 def of_sender(history, name, seen):
     """Each neighbour's own value in the slot in which it sent its message."""
     sent_in = (seen["slot"][..., None] - seen["neighbour_age"]).astype(int)
-    return np.array([past[name] for past in history])[sent_in, np.arange(len(sent_in))[:, None, None], seen["neighbour"]]
+    trial = np.arange(len(sent_in))[:, None, None]
+    return np.array([past[name] for past in history])[sent_in, trial, seen["neighbour"]]
 
 
 @pytest.mark.parametrize("trials", [1, 70])
@@ -74,7 +75,8 @@ def test_neighbours_are_the_strongest_by_mean_gain():
 
 def test_a_neurons_neighbours_make_up_its_field():
     patterns = np.where(np.random.default_rng(0).random((2, 80)) < 0.5, -1, 1)
-    scenario = {"model": "sir-network", "network": {"hebb": patterns}, "start": {"state": np.linspace(-1, 1, 80)}}
+    scenario = {"model": "sir-network", "network": {"hebb": {"prototypes": patterns}},
+                "start": {"state": np.linspace(-1, 1, 80)}}
     seen = sirnet.Env(scenario, 1, neighbours=79).reset()
     np.testing.assert_allclose(seen["bias"] + (seen["neighbour_gain"] * seen["neighbour_output"]).sum(axis=2),
                                seen["field"], atol=1e-12)
