@@ -7,7 +7,7 @@ network:
     neurons: 200              # of N signs each; try storage: storkey or projection
 start:
   probes: {distance: 0}       # or flip some signs first
-slots: 200
+slots: 600                    # delay slows the loss of a pattern, so in a shorter run it would seem to help
 trials: 100
 sweep:
   network.hebb.random: [4, 10, 16, 22, 28, 34, 42, 50]

@@ -34,12 +34,25 @@ static double neurons_of_theory(const sn_study_grid *grid, const sn_by_point *ta
     return applies ? sn_by_point_named(table, point, "exact_neurons") : NAN;
 }
 
-/* Returns whether it drew any. Lines of one size share their theory. */
-static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_point *table, const load_plot *of)
+static bool has_several_sizes(const sn_study_grid *grid, const sn_by_point *table)
 {
+    bool several = false;
+    for (size_t point = 1; point < grid->points; point++) {
+        several |= sn_by_point_named(table, point, "exact_neurons") != sn_by_point_named(table, 0, "exact_neurons");
+    }
+    return several;
+}
+
+/* Returns whether it drew any. Lines of one size share their theory, which has the colour of the first of them if
+ * there are other sizes. */
+static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_point *table, const load_plot *of,
+                        const int *colours)
+{
+    const bool coloured = has_several_sizes(grid, table);
     double drawn[SN_MOST_LINES];
     size_t count = 0;
-    for (size_t line = 0; of->after_one_step && line < grid->lines && count < SN_MOST_LINES; line++) {
+    for (size_t n = 0, line; of->after_one_step && (line = sn_pick_evenly(n, SN_MOST_LINES, grid->lines)) < grid->lines;
+         n++) {
         const double neurons = neurons_of_theory(grid, table, line);
         bool wanted = !isnan(neurons);
         for (size_t i = 0; i < count; i++) {
@@ -50,7 +63,8 @@ static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_po
         }
         drawn[count++] = neurons;
         const char *label = sn_plot_textf(plot, "one-step theory, N = %.0f", neurons);
-        sn_series *theory = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK, .dashed = true, .size = 0.7});
+        sn_series *theory = sn_plot_series(
+            plot, (sn_style){label, SN_LINE, coloured ? colours[n] : SN_INK, .dashed = true, .size = 0.7});
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
             sn_series_add(theory, sn_by_point_named(table, point, "exact_load"),
@@ -73,8 +87,11 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
         plot->y.high = 1.04;
     }
     const int column = sn_by_point_column(table, of->measure, "_mean");
+    int colours[SN_MOST_LINES] = {0};
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
-        sn_series *series = sn_plot_series(plot, sn_grid_style(plot, grid, line, NULL));
+        const sn_style style = sn_grid_style(plot, grid, line, NULL);
+        sn_series *series = sn_plot_series(plot, style);
+        colours[i] = style.colour ? style.colour : plot->colours_used;
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
             sn_series_add_interval(series, sn_by_point_named(table, point, "exact_load"),
@@ -83,20 +100,23 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
                                    sn_by_point_at(table, point, sn_by_point_column(table, of->measure, "_mean_hi")));
         }
     }
-    const char *theory = draw_theory(plot, grid, table, of)
+    const char *theory = draw_theory(plot, grid, table, of, colours)
                              ? sn_plot_textf(plot,
                                              " One synchronous step of Hopfield's rule from a pattern turns a sign "
                                              "with a chance p; the theory is %s.",
                                              of->theory_words)
                              : "";
+    const char *start = sn_by_point_named(table, 0, "distance_max") == 0
+                            ? " A start on a pattern shows that it is held, not that errors are corrected."
+                            : "";
     if (first) {
         sn_plot_moment(plot, (sn_style){"load 0.138", .colour = SN_GREY}, HEBB_CAPACITY);
     }
     plot->caption =
         sn_plot_textf(plot,
-                      "Bands are 95%% intervals, which cover the choice of patterns.%s With Hebb's weights, "
+                      "Bands are 95%% intervals, which cover the choice of patterns.%s%s With Hebb's weights, "
                       "a very large Hopfield network loses its patterns at a load of 0.138.",
-                      theory);
+                      start, theory);
 }
 
 void sn_plot_capacity(const sn_drawn_sweep *all)

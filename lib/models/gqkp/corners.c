@@ -85,6 +85,16 @@ static json_t *choice_as_json(const corner *at)
     return list;
 }
 
+/* An item that inhibits itself can rest at any output. Otherwise a rest between corners is at best marginal. */
+static bool may_rest_between(const sn_gqkp *gqkp, size_t nodes)
+{
+    bool may = false;
+    for (size_t i = 0; i < gqkp->knapsack.items; i++) {
+        may |= gqkp->weights[i * nodes + i] < 0;
+    }
+    return may;
+}
+
 void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
 {
     const sn_optimiser *optimiser = experiment->data;
@@ -122,10 +132,10 @@ void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
         flip(at, (size_t)__builtin_ctz(step));
     }
     json_object_set_new(exact, "corners",
-                        json_pack("{sI sI sI sI so so?}", "feasible", feasible, "stable_feasible", stable[1],
+                        json_pack("{sI sI sI sI so so? sb}", "feasible", feasible, "stable_feasible", stable[1],
                                   "stable_infeasible", stable[0], "marginal", marginal, "optimum_stable",
-                                  feasible ? json_boolean(optimum_stable) : json_null(), "infeasible_example",
-                                  example));
+                                  feasible ? json_boolean(optimum_stable) : json_null(), "infeasible_example", example,
+                                  "may_rest_between", may_rest_between(at->gqkp, experiment->plan.nodes)));
 }
 
 void sn_corners_describe(const json_t *exact, GString *text)
@@ -154,5 +164,9 @@ void sn_corners_describe(const json_t *exact, GString *text)
     if (sn_json_get(corners, "marginal") > 0) {
         g_string_append_printf(text, "In %.0f of the stable corners some field is 0, so a small push can lead away.\n",
                                sn_json_get(corners, "marginal"));
+    }
+    if (json_is_true(json_object_get(corners, "may_rest_between"))) {
+        g_string_append(text, "But penalty.gamma is below its default, so a run may rest between corners. Its answer "
+                              "is then the nearest corner, which need not be stable or feasible.\n");
     }
 }

@@ -161,6 +161,10 @@ void sn_design_hebb(sn_experiment *experiment)
     neurons->hebb = neurons->symmetric = true;
     if (neurons->drawn) {
         draw_first_trial(experiment, prototypes);
+        if (neurons->storage == SN_PROJECTION && prototypes->count >= prototypes->length) {
+            sn_note(experiment, "At a load of 1 or more, projection leaves most networks no weights at all: a start on "
+                                "a pattern may count as recalled, but no flipped sign is corrected.");
+        }
         return;
     }
     neurons->orthogonal = check_orthogonal(experiment, prototypes);

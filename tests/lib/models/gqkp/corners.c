@@ -92,6 +92,19 @@ Test(corners, the_network_stays_on_the_stable_corners_of_a_knapsack)
     cr_assert_gt(infeasible_in_all, 0);
 }
 
+/* With gamma 0 the fields are 0 at v1 = v2 = 3/7, which rounds to an infeasible corner that is not stable. */
+Test(corners, a_low_gamma_is_said_to_allow_answers_that_are_not_stable)
+{
+    const char *two =
+        "model: gqkp\nrule: clip\nnetwork: {p: [[1, 0], [0, 1]], constraints: [{row: [1, 1], equals: 1}]}\n";
+    const char *low = sn_textf("%spenalty: {phi: 3, gamma: 0}\n", two);
+    const char *said = sn_shell("sirnet check %s", sn_write("low.yaml", low)).out;
+    sn_assert_holds(said, "No infeasible corner is stable.\nBut penalty.gamma is below its default");
+    cr_assert_eq(sn_number_at(sn_run(low, "--in-process --set trials=4").summary, "answers.valid_share"), 0);
+    cr_assert(json_is_false(sn_at(sn_check(two, ""), "exact.corners.may_rest_between")));
+    cr_assert(json_is_false(sn_at(sn_check(low, "--set penalty.gamma=2"), "exact.corners.may_rest_between")));
+}
+
 Test(corners, alpha_and_gamma_enter_the_weights_and_the_bias)
 {
     const json_t *exact = sn_at(sn_check(TWO "penalty: {alpha: 3, phi: 10, gamma: [7, 5]}", ""), "exact");

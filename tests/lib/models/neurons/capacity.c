@@ -161,6 +161,40 @@ Test(capacity, a_sweep_of_patterns_is_drawn_against_the_load_with_the_theory_tha
     cr_assert_null(strstr(sn_read(storkey.folder, "plots/load-overlap.svg"), "one-step theory"));
 }
 
+Test(capacity, the_theories_of_two_sizes_differ_in_colour)
+{
+    const sn_ran ran = sn_try("sweep", drawn(2, 30, "hebb"),
+                              "--set trials=8 --vary network.hebb.random=2,6 --vary network.hebb.neurons=20,30");
+    sn_assert_holds(sn_read(ran.folder, "report.html"), "not that errors are corrected");
+    g_autoptr(GRegex) thin = g_regex_new("stroke=\"(#\\w+)\" stroke-width=\"0.84\"", 0, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(thin, sn_read(ran.folder, "plots/load-overlap.svg"), 0);
+    cr_assert_eq(g_strv_length(parts), 9); /* the colours of two lines, each in the legend too, and the text around */
+    cr_assert_str_neq(parts[1], parts[3]);
+}
+
+Test(capacity, projection_at_a_load_of_1_says_that_it_corrects_nothing)
+{
+    const char *file = sn_write("full.yaml", drawn(24, 24, "projection"));
+    const char *says = "no flipped sign is corrected";
+    sn_assert_holds(sn_shell("sirnet check %s", file).out, says);
+    cr_assert_null(strstr(sn_shell("sirnet check %s --set network.hebb.random=12", file).out, says));
+    const sn_ran ran = sn_run(drawn(24, 24, "projection"), SN_QUICKLY "--set start.probes.distance=1");
+    sn_assert_near(sn_number_at(ran.summary, "trials.wrong_signs.mean"), 1, 0);
+}
+
+/* In 200 slots the delayed network has not finished leaving its pattern, and its overlap is about 0.05 higher. */
+Test(capacity, the_example_runs_until_delay_no_longer_seems_to_help)
+{
+    double overlap[2];
+    for (int late = 0; late < 2; late++) {
+        const char *options =
+            sn_textf(SN_QUICKLY "--set network.hebb.random=50 --set trials=32 --set links.delay=%d", 4 * late);
+        overlap[late] = sn_number_at(sn_run(sn_read(SN_SOURCE_DIR, "examples/capacity.yaml"), options).summary,
+                                     "trials.overlap.mean");
+    }
+    sn_assert_near(overlap[1], overlap[0], 0.02);
+}
+
 Test(capacity, designs_that_cannot_be_made_are_refused)
 {
     sn_expect_refusal(drawn(1000, 5000, "hebb"), "", "4194304 in all");
