@@ -25,7 +25,7 @@ static void show(sn_display *display)
 
 void sn_display_unit(sn_display *display, const sn_block *block, size_t unit)
 {
-    display->powers = block->plan->log_scale;
+    display->powers = sn_plan_has_powers(block->plan);
     display->node = block->node[unit];
     display->slot = block->slot;
     display->state = block->state[unit];

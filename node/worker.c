@@ -144,7 +144,8 @@ static bool is_in_turn(const Sirnet__Round *asked, const sn_plan *plan, sn_round
 {
     return round.heard_count > 0 && asked->first_slot == (uint32_t)round.heard_first &&
            asked->slots == (uint32_t)round.heard_count && sn_all_below(asked->changed, asked->n_changed, plan->nodes) &&
-           (!asked->n_changed || (plan->window == 1 && asked->n_changed <= plan->slots - asked->first_slot));
+           (!asked->n_changed ||
+            (plan->window == 1 && !plan->prices && asked->n_changed <= plan->slots - asked->first_slot));
 }
 
 static sn_status play(sn_worker *worker, const sn_received *request, reply *out, sn_error *err)
@@ -155,7 +156,7 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
     }
     sn_engine *engine = worker->engine;
     const sn_plan *plan = worker->planned->plan;
-    const sn_round round = sn_round_after(plan, sn_engine_progress(engine).arrived);
+    const sn_round round = sn_window_round(engine);
     if (!is_in_turn(asked, plan, round)) {
         return malformed("a round out of turn", err);
     }
@@ -165,8 +166,8 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
     if (request->payload_bytes != rows * (listed + asked->n_changed) * lanes * sizeof(double)) {
         return malformed("a round of the wrong size", err);
     }
-    size_t length = 0;
-    for (int32_t further = 0; further <= (int32_t)asked->n_changed; further++) {
+    size_t length = sn_window_length(engine, round);
+    for (int32_t further = 1; further <= (int32_t)asked->n_changed; further++) {
         length += sn_window_length(engine, sn_round_after(plan, round.heard_first + further));
     }
     const double *outputs = request->payload;

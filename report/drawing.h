@@ -117,6 +117,7 @@ typedef void sn_drawer(sn_report *report, const sn_saved_run *run);
 sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
 /* Those in models/, which draw what only some folders hold. */
 sn_drawer sn_state_power_control, sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
+sn_drawer sn_plot_sum_rate;
 
 /* The quantities of distributions.csv. */
 typedef struct sn_distributed {

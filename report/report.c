@@ -141,6 +141,7 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
     report->section = SN_OF_MODEL;
     sn_state_power_control(report, run);
     sn_plot_power_control(report, run);
+    sn_plot_sum_rate(report, run);
     sn_plot_memory(report, run);
     sn_plot_optimisation(report, run);
     sn_plot_live(report, run);

@@ -17,6 +17,7 @@ typedef struct quantity {
 static const quantity quantities[] = {
     {"sir", "SIR", "sir_db", "SIR (dB)", 1, "target", "final.target_sir_db"},
     {"sir", "SIR", "sir", "fictitious SIR", 1, "target", .reach = 8}, /* it has a pole wherever a field crosses 0 */
+    {"rate", "Rate", "rate_bps_hz", "rate (bit/s/Hz)", 1},
     {"power", "Power", "power_w", "power (mW)", 1e3, "optimum", "exact.power_w"},
     {"state", "State", "state", "state", 1, "equilibrium", "exact.state"},
 };

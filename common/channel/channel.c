@@ -41,14 +41,17 @@ static bool layout_holds(const sn_channel *channel, uint32_t mobiles)
     const bool has_sites = channel->n_site_xy == 2 * (size_t)channel->sites;
     switch (channel->layout) {
     case SN_GIVEN:
+        if (channel->random) {
+            return channel->paired && !channel->n_gains;
+        }
         return channel->n_gains && channel->n_gains % ((size_t)mobiles * channel->sites) == 0 && channel->steps &&
                channel->n_gains / ((size_t)mobiles * channel->sites) % channel->steps == 0;
     case SN_HEX:
-        return propagates && has_sites && channel->n_wrap_xy == 4 && mobiles % channel->sites == 0 &&
-               channel->size_m > 0 && channel->size_m < 1e100 && channel->nearest_m >= 0 &&
-               2 * channel->nearest_m <= channel->size_m;
+        return propagates && has_sites && (channel->n_wrap_xy == 4 || (!channel->n_wrap_xy && !channel->even_load)) &&
+               (channel->scattered || mobiles % channel->sites == 0) && channel->size_m > 0 &&
+               channel->size_m < 1e100 && channel->nearest_m >= 0 && 2 * channel->nearest_m <= channel->size_m;
     case SN_PAIRS:
-        return propagates && channel->paired;
+        return propagates && channel->paired && (!channel->inside || sn_pairs_fit_inside(channel));
     case SN_POSITIONS:
         return propagates && has_sites && channel->n_mobile_xy == 2 * (size_t)mobiles;
     default:
@@ -75,8 +78,8 @@ static bool fading_holds(const sn_channel *channel)
 
 bool sn_channel_holds(const sn_channel *channel, uint32_t mobiles)
 {
-    return channel && channel->sites && channel->n_spreading == mobiles &&
-           (!channel->n_serving || channel->n_serving == mobiles) &&
+    return channel && channel->sites && (!channel->random || channel->layout == SN_GIVEN) &&
+           channel->n_spreading == mobiles && (!channel->n_serving || channel->n_serving == mobiles) &&
            (!channel->n_heading || channel->n_heading == mobiles) && resources_hold(channel, mobiles) &&
            (!channel->paired || (channel->downlink && channel->sites == mobiles && channel->n_member_start == 2)) &&
            layout_holds(channel, mobiles) && sectors_hold(channel) && fading_holds(channel);

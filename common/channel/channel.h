@@ -53,7 +53,15 @@ static inline bool sn_channel_varies(const sn_channel *channel)
 
 static inline bool sn_channel_hands_over(const sn_channel *channel)
 {
-    return channel->step_slots && !channel->paired && !channel->n_serving;
+    return channel->step_slots && !channel->paired && !channel->n_serving && !channel->serves_cell;
+}
+
+/* Whether every transmitter has a fair chance of drawing a receiver that lies in the square. */
+static inline bool sn_pairs_fit_inside(const sn_channel *channel)
+{
+    return channel->nearest_m >= 0 && 2 * channel->nearest_m <= channel->size_m &&
+           channel->nearest_m <= channel->farthest_m && channel->farthest_m <= channel->size_m &&
+           channel->size_m < 1e100;
 }
 
 /* The most transmitters that one receiver could hear: sites on the downlink, one resource's mobiles on the uplink. */

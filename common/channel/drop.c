@@ -1,5 +1,6 @@
 #include "channel/drop.h"
 
+#include "channel/gains.h"
 #include "math/random.h"
 #include "math/scalar.h"
 #include "plan/grid.h"
@@ -51,6 +52,10 @@ const double *sn_drop_row(const sn_drop *drop, uint32_t mobile)
     if (drop->table) {
         return drop->table + mobile * drop->width;
     }
+    if (channel->random) {
+        SN_SIMD_PICK(sn_draw_gain_row)(drop, mobile);
+        return drop->row;
+    }
     if (channel->layout == SN_GIVEN) {
         const size_t size = (size_t)drop->count * channel->sites;
         const size_t layer = ((size_t)drop->time->trial * channel->steps + drop->time->step % channel->steps) %
@@ -74,7 +79,7 @@ double sn_drop_own_gain(const sn_drop *drop, uint32_t mobile)
 size_t sn_wrap_images(const sn_channel *channel, sn_xy images[7])
 {
     images[0] = (sn_xy){0};
-    if (channel->layout != SN_HEX) {
+    if (channel->layout != SN_HEX || !channel->n_wrap_xy) {
         return 1;
     }
     const double *wrap = channel->wrap_xy;
@@ -97,6 +102,9 @@ static sn_xy wrapped(const sn_channel *channel, sn_xy at)
 {
     sn_xy images[7];
     const size_t count = sn_wrap_images(channel, images);
+    if (count == 1) {
+        return at;
+    }
     const sn_xy u = images[1];
     const sn_xy v = images[2];
     const double area = u.x * v.y - u.y * v.x;
@@ -117,6 +125,9 @@ static sn_draws draw(const sn_drop *drop, sn_stream stream, uint32_t mobile, uin
 
 static uint32_t home_site(const sn_drop *drop, uint32_t mobile)
 {
+    if (drop->channel->scattered) {
+        return sn_word_below(draw(drop, SN_STREAM_PLACEMENT, mobile, 0).word[2], drop->channel->sites);
+    }
     return (uint32_t)((uint64_t)mobile * drop->channel->sites / SN_MAX(drop->count, 1));
 }
 
@@ -136,17 +147,28 @@ static sn_xy place_in_hexagon(const sn_drop *drop, uint32_t mobile)
     }
 }
 
+static double pair_distance_m(const sn_channel *channel, double uniform)
+{
+    const double inner = channel->nearest_m * channel->nearest_m;
+    return channel->even_distance ? channel->nearest_m + uniform * (channel->farthest_m - channel->nearest_m)
+                                  : sqrt(inner + uniform * (channel->farthest_m * channel->farthest_m - inner));
+}
+
 static sn_xy place_pair(const sn_drop *drop, uint32_t link)
 {
     const sn_channel *channel = drop->channel;
-    const sn_draws draws = draw(drop, SN_STREAM_PLACEMENT, link, 0);
-    const double inner = channel->nearest_m * channel->nearest_m;
-    const double radius =
-        sqrt(inner + sn_word_uniform(draws.word[2]) * (channel->farthest_m * channel->farthest_m - inner));
-    const double angle = 2 * SN_PI * sn_word_uniform(draws.word[3]);
+    sn_draws draws = draw(drop, SN_STREAM_PLACEMENT, link, 0);
     drop->site_x[link] = channel->size_m * sn_word_uniform(draws.word[0]);
     drop->site_y[link] = channel->size_m * sn_word_uniform(draws.word[1]);
-    return (sn_xy){drop->site_x[link] + radius * sn_cos(angle), drop->site_y[link] + radius * sn_sin(angle)};
+    for (uint32_t attempt = 1;; attempt++) {
+        const double radius = pair_distance_m(channel, sn_word_uniform(draws.word[2]));
+        const double angle = 2 * SN_PI * sn_word_uniform(draws.word[3]);
+        const sn_xy at = {drop->site_x[link] + radius * sn_cos(angle), drop->site_y[link] + radius * sn_sin(angle)};
+        if (!channel->inside || (fmin(at.x, at.y) >= 0 && fmax(at.x, at.y) <= channel->size_m)) {
+            return at;
+        }
+        draws = draw(drop, SN_STREAM_PLACEMENT, link, attempt);
+    }
 }
 
 /* TR 38.901, table 7.2-1 and clause 7.4.3.1. */
@@ -284,9 +306,10 @@ void sn_drop_begin(const sn_drop *drop, uint32_t trial)
     }
     fill_table(drop);
     for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
-        drop->mobiles[mobile].site = channel->paired      ? mobile
-                                     : channel->n_serving ? channel->serving[mobile]
-                                                          : best_site(drop, sn_drop_row(drop, mobile));
+        drop->mobiles[mobile].site = channel->paired        ? mobile
+                                     : channel->n_serving   ? channel->serving[mobile]
+                                     : channel->serves_cell ? home_site(drop, mobile)
+                                                            : best_site(drop, sn_drop_row(drop, mobile));
         const bool evens = channel->layout == SN_HEX && channel->even_load && drop->table;
         if (evens && channel->sectors > 1) {
             turn_home(drop, mobile);

@@ -9,8 +9,9 @@ typedef struct sn_bound_term {
     const sn_plan *plan;
     const sn_term *term;
     const sn_grid *grid;
-    double *input; /* [sn_input][unit]; a channel writes its nodes' own gains here */
-    void *self;    /* the coupling's own struct, zeroed; anything that changes goes in the store */
+    double *input;                     /* [sn_input][unit]; a channel writes its nodes' own gains here */
+    void *self;                        /* the coupling's own struct, zeroed; anything that changes goes in the store */
+    const struct sn_bound_term *first; /* the plan's first term, whose gains a later one may use */
 } sn_bound_term;
 
 /* field = base + the sum over each unit's links, in an order that depends on the scenario alone. */

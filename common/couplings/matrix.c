@@ -21,7 +21,7 @@ static size_t weights_worth_listing(const sn_bound_term *bound)
 {
     enum { MOST_NODES = 256 };
     const sn_grid *grid = bound->grid;
-    if (grid->row_start || grid->nodes > MOST_NODES || bound->plan->rule->wild_output) {
+    if (grid->row_start || grid->nodes > MOST_NODES || bound->plan->rule->wild_output || bound->plan->prices) {
         return 0;
     }
     size_t count = 0;

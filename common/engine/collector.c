@@ -125,6 +125,10 @@ void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const
     const size_t offset = (size_t)first * self->store.lanes;
     const size_t length = (size_t)count * self->store.lanes;
     const size_t whole = (size_t)plan->nodes * self->store.lanes;
+    if (round.pricing) {
+        scatter(down + offset, whole, up, pieces->sent, length);
+        return;
+    }
     for (int32_t slot = round.heard_first; slot < round.heard_first + round.heard_count; slot++) {
         if (sn_plan_detail(plan, slot, self->position->traced)) {
             up = scatter(slot_of(self, self->field, pieces->field, slot) + offset, self->stride, up, pieces->field,
@@ -152,9 +156,9 @@ void sn_collector_take(sn_collector *self, uint32_t first, uint32_t count, const
 sn_round sn_collector_close(sn_collector *self)
 {
     const sn_round ended = self->position->round;
-    self->position->round = sn_round_after(self->plan, ended.heard_first + ended.heard_count);
+    self->position->round = sn_round_next(self->plan, ended);
     self->position->answers = 0;
-    return ended;
+    return ended.pricing ? (sn_round){.heard_first = ended.heard_first} : ended;
 }
 
 const sn_frame *sn_collector_frame(sn_collector *self, int32_t slot)

@@ -52,7 +52,7 @@ static const double *field_from(sn_engine *engine, int32_t slot, const double *o
     return engine->fields.values;
 }
 
-static void advance_couplings(const sn_engine *engine, int32_t slot)
+void sn_advance_couplings(const sn_engine *engine, int32_t slot)
 {
     for (size_t i = 0; i < engine->plan->n_terms; i++) {
         if (engine->couplings[i]->advance) {
@@ -66,6 +66,10 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
     const sn_plan *plan = engine->plan;
     const int32_t slot = engine->progress->arrived++;
     const unsigned detail = sn_plan_detail(plan, slot, engine->progress->traced);
+    if (plan->prices) {
+        const double *measured = sn_arrive_with_prices(engine, slot, outputs);
+        return detail ? measured : NULL;
+    }
     if (outputs && reads_outputs_once(engine, detail)) {
         return field_from(engine, slot, outputs);
     }
@@ -89,7 +93,7 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
         }
     }
     if (plan->varying) {
-        advance_couplings(engine, slot);
+        sn_advance_couplings(engine, slot);
     }
     engine->frame.fill_field = engine->defers_field && detail == SN_JUDGED ? fill_field : NULL;
     if (!detail || engine->frame.fill_field) {

@@ -27,6 +27,10 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
  * if the block is the whole network. Returns that slot's true field ([component][unit]), or NULL if it has no detail.
  */
 const double *sn_engine_arrive(sn_engine *engine, const double *outputs);
+/* With prices, a block in another process may need those of a slot before it can step it (see window.h). This takes
+ * that slot's outputs and makes the block's prices; sn_engine_arrive then takes the same slot again, with everyone's.
+ * Without this call, the prices that arrive with a slot are those of the slot before. */
+void sn_engine_price(sn_engine *engine, const double *outputs);
 /* Describes the current slot, for the block's nodes. Its `field` holds only if this slot was the last to arrive.
  * The frame is valid until the next update. */
 const sn_frame *sn_engine_observe(sn_engine *engine);
@@ -48,6 +52,7 @@ typedef struct sn_progress {
     int32_t slot;    /* the current one */
     int32_t arrived; /* how many slots' outputs are in */
     int32_t traced;
+    int32_t priced; /* in how many slots the block has made its prices */
 } sn_progress;
 
 sn_progress sn_engine_progress(const sn_engine *engine);

@@ -74,7 +74,7 @@ SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *s
         sum->view = sn_history_at(history, sum->slot - (int32_t)SN_MAX(engine->delay, term->lag)) + offset;
     } else if (!truly) {
         const sn_mailbox *box = &engine->views[term->lag > 0];
-        sum->view = box->held + from * box->grid->cells;
+        sum->view = box->held + (from - engine->view_first) * box->grid->cells;
         shared = box->grid->diagonal;
     }
     const sn_coupling *coupling = engine->couplings[i];
@@ -94,7 +94,11 @@ static void sum_terms(const sn_engine *engine, int32_t slot, bool truly, double 
     const sn_plan *plan = engine->plan;
     const size_t units = engine->grid.units;
     const double *bias = engine->input + sn_input_row(plan, SN_IN_BIAS) * units;
-    for (uint32_t c = 0; c < plan->field_width; c++) {
+    const uint32_t measured = truly ? 0 : engine->view_first; /* before the prices were made */
+    for (uint32_t c = 0; c < measured; c++) {
+        memcpy(field + c * units + begin, engine->fields.values + c * units + begin, (end - begin) * sizeof *field);
+    }
+    for (uint32_t c = measured; c < (truly ? sn_plan_true_width(plan) : plan->field_width); c++) {
         sn_sum sum = {.base = bias + c * units, .field = field + c * units, .begin = begin, .end = end, .slot = slot};
         for (size_t i = 0; i < plan->n_terms; i++) {
             const sn_term *term = plan->terms[i];
@@ -126,7 +130,7 @@ void SN_SIMD(sn_seen_field)(const sn_engine *engine, size_t begin, size_t end)
 void SN_SIMD(sn_quantise)(const sn_engine *engine, int32_t slot)
 {
     const sn_links *links = engine->plan->links;
-    const bool in_db = engine->plan->log_scale;
+    const bool in_db = sn_plan_has_powers(engine->plan);
     const sn_vec low = sn_splat(in_db ? sn_log(links->quantise_low) : links->quantise_low);
     const sn_vec high = sn_splat(in_db ? sn_log(links->quantise_high) : links->quantise_high);
     const sn_vec gap = (high - low) / (ldexp(1, (int)links->quantise_bits) - 1);

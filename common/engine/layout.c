@@ -53,9 +53,9 @@ static void declare_views(sn_engine *engine)
     for (uint32_t i = 0; i < engine->view_count; i++) {
         engine->views[i] = (sn_mailbox){
             .grid = links->per_sender ? &engine->sender_grid : &engine->grid,
-            .source = links->quantise_bits ? &engine->quantised : &engine->outputs,
-            .width = engine->view_width,
-            .gate = engine->gated ? (int)engine->sent_width - 1 : -1,
+            .source = &engine->messages,
+            .width = engine->view_width - engine->view_first,
+            .gate = engine->gated ? (int)(engine->sent_width - engine->view_first) - 1 : -1,
             .laws = links->laws,
             .law_count = links->n_laws,
             .link_law = links->n_link_law ? links->link_law : NULL,
@@ -74,7 +74,7 @@ static void declare_views(sn_engine *engine)
 static void declare_reports(sn_engine *engine)
 {
     const sn_links *links = engine->plan->links;
-    const uint32_t width = links->whole_reports ? SN_REPORT_WHOLE : SN_REPORT_MEASURED;
+    const uint32_t width = sn_report_width(engine->plan);
     sn_grid_declare_diagonal(&engine->report_grid, engine->grid.first, engine->grid.count, &engine->store);
     declare_history(&engine->reports, &engine->store, links->report->most + 1, width, engine->grid.units);
     engine->report_box = (sn_mailbox){
@@ -91,7 +91,8 @@ static void declare_reports(sn_engine *engine)
     sn_mailbox_declare(&engine->report_box, &engine->store);
     sn_store_state(&engine->store, engine->report_used, engine->grid.units);
     if (links->whole_reports) {
-        sn_store_scratch(&engine->store, engine->reported, SN_REPORTED_PARTS * engine->grid.units);
+        sn_store_scratch(&engine->store, engine->reported,
+                         SN_REPORTED_PARTS * engine->grid.units * engine->plan->width);
     }
 }
 
@@ -108,7 +109,7 @@ static bool is_one_term(const sn_engine *engine)
 static bool can_reuse_field(const sn_engine *engine)
 {
     const bool one_matrix = is_one_term(engine) && engine->couplings[0]->plain_weights;
-    return engine->shared_view && !engine->plan->links->quantise_bits &&
+    return engine->shared_view && !engine->plan->links->quantise_bits && !engine->plan->prices &&
            (engine->delay == 0 || (one_matrix && engine->plan->judge_every == 1));
 }
 
@@ -125,6 +126,7 @@ static void declare_nodes(sn_engine *engine)
     sn_store_state(store, engine->tally, SN_TALLIES * engine->grid.step);
     sn_store_state(store, engine->moved, engine->grid.step);
     sn_store_state(store, engine->last_sent, plan->links->threshold > 0 ? engine->view_width * units : 0);
+    sn_store_state(store, engine->updated, plan->prices && engine->gated ? units : 0);
     sn_store_state(store, engine->before, engine->rule->rescale ? units : 0);
     sn_store_state(store, engine->order, plan->schedule->kind == SN_SHUFFLE ? (size_t)plan->nodes * store->lanes : 0);
     declare_history(&engine->fields, store, engine->reuses_field ? engine->delay + 1 : 1, plan->field_width, units);
@@ -206,6 +208,7 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     }
     engine->store.lanes = lanes;
     engine->states = plan->width + engine->rule->own_states;
+    engine->view_first = plan->prices ? plan->width : 0;
     engine->view_width = sn_plan_view_width(plan);
     engine->pieces = sn_pieces_of(plan);
     engine->sent_width = engine->pieces.sent;
@@ -225,6 +228,7 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
         const sn_coupling *coupling = engine->couplings[i];
         engine->terms[i] = (sn_bound_term){
             .plan = plan, .term = plan->terms[i], .grid = &engine->grid, .self = calloc(1, coupling->size + 1)};
+        engine->terms[i].first = &engine->terms[0];
         if (!engine->terms[i].self) {
             sn_engine_destroy(&engine);
             return NULL;
@@ -254,6 +258,8 @@ static void build(sn_engine *engine)
     if (!engine->outputs.mask && engine->outputs.stride == grid->units) {
         engine->output = engine->outputs.values;
     }
+    engine->messages = plan->links->quantise_bits ? engine->quantised : engine->outputs;
+    engine->messages.values += engine->view_first * engine->messages.stride;
     engine->views[0].tally = engine->tally;
     for (size_t i = 0; i < plan->rule->n_parameters; i++) {
         engine->parameters[i] = plan->rule->parameters[i];

@@ -5,17 +5,19 @@
 #include "engine/engine.h"
 #include "engine/mailbox.h"
 #include "engine/pieces.h"
+#include "rules/rates.h"
 
 /* A state beyond this has diverged, while it is still finite. */
 #define SN_OVERFLOW 1e100
 
-/* What a report carries. A whole report has the measured parts of sn_reported too, from SN_REPORT_MEASURED on. */
-enum {
-    SN_REPORT_VALUE,
-    SN_REPORT_OLDEST,
-    SN_REPORT_MEASURED,
-    SN_REPORT_WHOLE = SN_REPORT_MEASURED + SN_REPORTED_FIELD
-};
+/* What a report carries: the oldest slot behind it, and then a value for each component of the state. A whole report
+ * has the measured parts of sn_reported too, each as wide. */
+enum { SN_REPORT_OLDEST, SN_REPORT_VALUE };
+
+static inline uint32_t sn_report_width(const sn_plan *plan)
+{
+    return SN_REPORT_VALUE + plan->width * (1 + (plan->links->whole_reports ? SN_REPORTED_FIELD : 0));
+}
 
 /* Who fires in this slot: of units begin .. end - 1, those marked in `mask`, or all if it is NULL. */
 typedef struct sn_firing {
@@ -31,8 +33,8 @@ struct sn_engine {
     sn_pool *pool;
     sn_store store;
     sn_grid grid;
-    uint32_t states; /* components, with the rule's own */
-    uint32_t view_width;
+    uint32_t states;                 /* components, with the rule's own */
+    uint32_t view_first, view_width; /* the outputs from the one up to the other are messages */
     uint32_t sent_width;
     sn_pieces pieces;
     uint32_t delay; /* of the shared view */
@@ -46,11 +48,13 @@ struct sn_engine {
     sn_progress *progress;                 /* the first of [lane] */
     double *input, *state, *next, *output; /* [component][unit] */
     double *last_sent;                     /* [component][unit], for the threshold */
+    double *updated;                       /* [unit], with prices: whether it fired in the slot before */
     double *before;                        /* [unit]: a balancing rule's state before the step */
     double parameters[SN_MAX_PARAMETERS];
 
     sn_history outputs;   /* of the whole network */
     sn_history quantised; /* the same as receivers get them */
+    sn_history messages;  /* one of those two, from `view_first` on */
     sn_history fields;    /* true ones, of the block */
     double *seen;
     const double *field_in_use;
@@ -66,7 +70,7 @@ struct sn_engine {
     sn_history reports;
     sn_mailbox report_box;
     int32_t *report_used; /* [unit]: the stamp of the last report acted on */
-    double *reported;     /* [sn_reported][unit], with whole reports; otherwise NULL */
+    double *reported;     /* [sn_reported][component][unit], with whole reports; otherwise NULL */
 
     sn_engine *picked;       /* see pick_simd.c; NULL if the plan has no use for it */
     const int32_t *drawn;    /* [lane]: the nodes that fire, in a slot that `picked` serves; otherwise NULL */
@@ -118,6 +122,8 @@ SN_SIMD_DECLARE(void, sn_quantise, (const sn_engine *engine, int32_t slot));
 
 /* report_simd.c: passes each node's report through its feedback link; those with no new report do not fire. */
 SN_SIMD_DECLARE(void, sn_report_slot, (sn_engine * engine));
+/* Puts the field in use, with this slot's errors of measurement, in `seen`, and uses that. */
+SN_SIMD_DECLARE(void, sn_add_noise, (sn_engine * engine));
 
 /* commit_simd.c: keeps the next states of the units that fire, and measures the move. */
 SN_SIMD_DECLARE(void, sn_commit, (sn_engine * engine));
@@ -134,10 +140,16 @@ SN_SIMD_DECLARE(void, sn_tally_frame, (sn_engine * engine));
 /* Has the rule project the proposals of units begin .. end - 1, if it does so. */
 static inline void sn_project(const sn_engine *engine, size_t begin, size_t end, double *next)
 {
-    if (engine->rule->project) {
+    const bool budgeted = sn_plan_has_carriers(engine->plan);
+    if (engine->rule->project || budgeted) {
         sn_block block = sn_engine_block(engine, begin, end);
         block.next = next + begin;
-        engine->rule->project(&block);
+        if (engine->rule->project) {
+            engine->rule->project(&block);
+        }
+        if (budgeted) {
+            SN_SIMD_PICK(sn_keep_budget)(&block);
+        }
     }
 }
 
@@ -145,3 +157,10 @@ static inline void sn_project(const sn_engine *engine, size_t begin, size_t end,
 void sn_rule_output(const sn_rule *rule, const sn_block *block);
 /* Computes the current slot's outputs for units begin .. end - 1, and copies the block's into the history. */
 void sn_send(sn_engine *engine, size_t begin, size_t end);
+/* The same for the prices, once the rule has put them in the outputs. */
+void sn_send_prices(sn_engine *engine);
+
+/* engine.c */
+void sn_advance_couplings(const sn_engine *engine, int32_t slot);
+/* prices.c: sn_engine_arrive for a plan with prices. Returns the measured field. */
+const double *sn_arrive_with_prices(sn_engine *engine, int32_t slot, const double *outputs);

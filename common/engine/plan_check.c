@@ -47,7 +47,7 @@ static bool links_hold(const sn_plan *plan)
     return links->n_laws > 0 && (!links->n_link_law || links->n_link_law == classed) &&
            sn_all_below(links->link_law, links->n_link_law, links->n_laws) && links->quantise_bits <= 32 &&
            (!links->report || law_holds(links->report)) &&
-           (plan->field_width == 1 || !(links->report || links->report_noise_db > 0));
+           (plan->field_width == 1 || plan->rates || !(links->report || links->report_noise_db > 0));
 }
 
 static bool schedule_holds(const sn_plan *plan)
@@ -78,8 +78,8 @@ static bool traits_hold(const sn_plan *plan, const sn_rule *rule)
 {
     return plan->width >= 1 && plan->width <= SN_MAX_WIDTH &&
            (rule->any_width || plan->width == SN_MAX(rule->width, 1)) &&
-           plan->output_width == plan->width * (1 + rule->extra_outputs) &&
-           plan->field_width == plan->width * (1 + rule->extra_fields) &&
+           plan->output_width == plan->width * (1 + rule->extra_outputs + !!plan->prices) &&
+           plan->field_width == plan->width * (1 + rule->extra_fields + !!plan->prices) &&
            plan->rule->rescales == (rule->rescale != NULL) && plan->rule->wild_output == rule->wild_output &&
            plan->rule->sends_state == (rule->output == NULL);
 }
@@ -97,6 +97,19 @@ static bool lags_hold(const sn_plan *plan, const sn_term *term)
            (term->lag && !plan->n_row_start && term->n_lags == sn_plan_links(plan) &&
             sn_all_below(term->lags, term->n_lags, term->lag + 1) && sn_coupling_find(term->coupling)->sum_links &&
             (!plan->links->per_sender || sn_plan_shares_view(plan)));
+}
+
+/* The first term is measured, and the second sums the prices. */
+static bool prices_hold(const sn_plan *plan, const sn_rule *rule)
+{
+    if (plan->rates && (rule->extra_outputs || rule->extra_fields || rule->rescale)) {
+        return false;
+    }
+    if (!plan->prices) {
+        return !(rule->traits & SN_TRAIT_RATE) || (plan->rates && !rule->price);
+    }
+    return plan->rates && rule->price && (!rule->is_formula || plan->rule->n_price_program) && plan->n_terms == 2 &&
+           plan->terms[0]->instant && plan->terms[1]->from == plan->width && !sn_plan_most_lag(plan);
 }
 
 static bool terms_hold(const sn_plan *plan)
@@ -134,7 +147,7 @@ static const char *faulty_part(const sn_plan *plan)
     if (!schedule_holds(plan)) {
         return "schedule";
     }
-    if (!terms_hold(plan)) {
+    if (!terms_hold(plan) || !prices_hold(plan, rule)) {
         return "terms";
     }
     return plan->window >= 1 && plan->window <= sn_plan_widest_window(plan) ? NULL : "window";

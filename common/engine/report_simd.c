@@ -5,73 +5,93 @@
 #include "engine/parts.h"
 #include "math/vec_random.h"
 
-static void add_noise(sn_engine *engine)
+void SN_SIMD(sn_add_noise)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
     const sn_vkey key = sn_vkey_of(engine->plan->seed);
-    for (size_t u = 0; u < grid->units; u += SN_INTS) {
-        const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_REPORT_NOISE, sn_load_ints(grid->trial + u),
-                                         sn_load_ints(grid->node + u), (uint32_t)sn_slot(engine), 0);
-        for (int half = 0; half < 2; half++) {
-            const size_t at = u + (size_t)half * SN_WIDTH;
-            const sn_vec error_db =
-                engine->plan->links->report_noise_db * sn_vnormal(draws.word[0], draws.word[1], half);
-            sn_put(engine->seen + at, sn_load(engine->field_in_use + at) * sn_vfrom_db(error_db));
+    for (uint32_t c = 0; c < engine->plan->width; c++) {
+        for (size_t u = 0; u < grid->units; u += SN_INTS) {
+            const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_REPORT_NOISE, sn_load_ints(grid->trial + u),
+                                             sn_load_ints(grid->node + u), (uint32_t)sn_slot(engine), c);
+            for (int half = 0; half < 2; half++) {
+                const size_t at = c * grid->units + u + (size_t)half * SN_WIDTH;
+                const sn_vec error_db =
+                    engine->plan->links->report_noise_db * sn_vnormal(draws.word[0], draws.word[1], half);
+                sn_put(engine->seen + at, sn_load(engine->field_in_use + at) * sn_vfrom_db(error_db));
+            }
         }
     }
     engine->field_in_use = engine->seen;
 }
 
-/* A report is field / scale: the inverse ratio or, with compensation, that for a state of 1. */
-SN_INLINE sn_vec scale_at(const sn_engine *engine, const double *gain, size_t unit)
+/* The length of an array that is as wide as the state. */
+static size_t length_of(const sn_engine *engine)
 {
-    const sn_vec own = sn_load(gain + unit);
-    return engine->plan->links->compensate ? own : own * sn_load(engine->state + unit);
+    return engine->plan->width * engine->grid.units;
+}
+
+static const double *own_gains(const sn_engine *engine)
+{
+    return engine->input + sn_own_row(engine->plan) * engine->grid.units;
+}
+
+/* A report is field / scale: the inverse ratio or, with compensation, that for a state of 1. A rule that seeks rate
+ * may use a power of 0, so its report is the field itself. */
+SN_INLINE sn_vec scale_at(const sn_engine *engine, const double *gain, size_t at)
+{
+    const sn_vec own = sn_load(gain + at);
+    if (engine->plan->rates && engine->reported) {
+        return sn_splat(1);
+    }
+    return engine->plan->links->compensate ? own : own * sn_load(engine->state + at);
 }
 
 static void write_reports(const sn_engine *engine, double *row)
 {
     const size_t units = engine->grid.units;
-    const double *gain = engine->input + SN_IN_OWN * units;
-    for (size_t u = 0; u < units; u += SN_WIDTH) {
-        sn_put(row + SN_REPORT_VALUE * units + u, sn_load(engine->field_in_use + u) / scale_at(engine, gain, u));
+    const size_t length = length_of(engine);
+    const double *gain = own_gains(engine);
+    double *value = row + SN_REPORT_VALUE * units;
+    for (size_t at = 0; at < length; at += SN_WIDTH) {
+        sn_put(value + at, sn_load(engine->field_in_use + at) / scale_at(engine, gain, at));
     }
     for (size_t u = 0; u < units; u++) {
         row[SN_REPORT_OLDEST * units + u] = engine->oldest[u];
     }
     if (engine->reported) {
-        double *measured = row + SN_REPORT_MEASURED * units;
-        memcpy(measured + SN_REPORTED_GAIN * units, gain, units * sizeof *row);
-        memcpy(measured + SN_REPORTED_MEASURED_FIELD * units, engine->field_in_use, units * sizeof *row);
-        memcpy(measured + SN_REPORTED_STATE * units, engine->state, units * sizeof *row);
+        double *measured = value + length;
+        memcpy(measured + SN_REPORTED_GAIN * length, gain, length * sizeof *row);
+        memcpy(measured + SN_REPORTED_MEASURED_FIELD * length, engine->field_in_use, length * sizeof *row);
+        memcpy(measured + SN_REPORTED_STATE * length, engine->state, length * sizeof *row);
     }
 }
 
 /* The field that gives the reported ratio with these gains. */
 SN_INLINE void write_field(const sn_engine *engine, const double *gain, double *field)
 {
-    for (size_t u = 0; u < engine->grid.units; u += SN_WIDTH) {
-        sn_put(field + u, sn_load(engine->report_box.held + u) * scale_at(engine, gain, u));
+    const double *value = engine->report_box.held + SN_REPORT_VALUE * engine->grid.units;
+    for (size_t at = 0; at < length_of(engine); at += SN_WIDTH) {
+        sn_put(field + at, sn_load(value + at) * scale_at(engine, gain, at));
     }
 }
 
 static void read_reports(sn_engine *engine)
 {
-    const size_t units = engine->grid.units;
-    write_field(engine, engine->input + SN_IN_OWN * units, engine->seen);
+    const size_t length = length_of(engine);
+    write_field(engine, own_gains(engine), engine->seen);
     engine->field_in_use = engine->seen;
     double *reported = engine->reported;
     if (reported) {
-        memcpy(reported, engine->report_box.held + SN_REPORT_MEASURED * units,
-               SN_REPORTED_FIELD * units * sizeof *reported);
-        write_field(engine, reported + SN_REPORTED_GAIN * units, reported + SN_REPORTED_FIELD * units);
+        memcpy(reported, engine->report_box.held + SN_REPORT_VALUE * engine->grid.units + length,
+               SN_REPORTED_FIELD * length * sizeof *reported);
+        write_field(engine, reported + SN_REPORTED_GAIN * length, reported + SN_REPORTED_FIELD * length);
     }
 }
 
 void SN_SIMD(sn_report_slot)(sn_engine *engine)
 {
     if (engine->plan->links->report_noise_db > 0) {
-        add_noise(engine);
+        SN_SIMD(sn_add_noise)(engine);
     }
     if (!engine->plan->links->report) {
         return;

@@ -30,10 +30,12 @@ static void zero_absent_outputs(const sn_engine *engine, double *output)
 
 static bool changed_enough(const sn_engine *engine, size_t unit)
 {
-    for (size_t at = unit; at < engine->view_width * engine->grid.units; at += engine->grid.units) {
+    const size_t units = engine->grid.units;
+    const bool in_db = sn_plan_has_powers(engine->plan);
+    for (size_t at = engine->view_first * units + unit; at < engine->view_width * units; at += units) {
         const double now = engine->output[at];
         const double last = engine->last_sent[at];
-        if (fabs(now - last) > engine->plan->links->threshold * (engine->plan->log_scale ? SN_MIN(now, last) : 1)) {
+        if (fabs(now - last) > engine->plan->links->threshold * (in_db ? SN_MIN(now, last) : 1)) {
             return true;
         }
     }
@@ -65,8 +67,9 @@ static void gate(sn_engine *engine)
     double *sent_in = engine->output + (engine->sent_width - 1) * units;
     double *sends = engine->next; /* free between slots */
     for (size_t unit = 0; unit < units; unit++) {
-        sends[unit] = slot == 0 || ((!links->on_update || sn_fires(&engine->firing, unit)) &&
-                                    (!(links->threshold > 0) || changed_enough(engine, unit)));
+        const bool fired = engine->plan->prices ? engine->updated[unit] != 0 : sn_fires(&engine->firing, unit);
+        sends[unit] =
+            slot == 0 || ((!links->on_update || fired) && (!(links->threshold > 0) || changed_enough(engine, unit)));
     }
     if (slot > 0) {
         apply_pauses(engine, sends, true);
@@ -90,14 +93,43 @@ void sn_rule_output(const sn_rule *rule, const sn_block *block)
         rule->output(block);
         return;
     }
-    for (size_t at = 0; at < block->plan->output_width * block->stride; at += block->stride) {
+    const size_t width = block->plan->prices ? block->plan->width : block->plan->output_width;
+    for (size_t at = 0; at < width * block->stride; at += block->stride) {
         memcpy(block->output + at, block->state + at, block->count * sizeof *block->output);
     }
+}
+
+/* Copies the block's components from `first` on into the history. */
+static void post(const sn_engine *engine, size_t first, size_t components, size_t begin, size_t end)
+{
+    const sn_grid *grid = &engine->grid;
+    end = SN_MIN(end, (size_t)grid->count * grid->lanes);
+    double *row = sn_history_at(&engine->outputs, sn_slot(engine)) + sn_own_offset(engine);
+    if (row == engine->output) {
+        return;
+    }
+    for (size_t c = first; c < first + components; c++) {
+        memcpy(row + c * engine->outputs.stride + begin, engine->output + c * grid->units + begin,
+               (end - begin) * sizeof *row);
+    }
+}
+
+void sn_send_prices(sn_engine *engine)
+{
+    const sn_plan *plan = engine->plan;
+    for (size_t c = plan->width; plan->absences && c < plan->output_width; c++) {
+        zero_absent_outputs(engine, engine->output + c * engine->grid.units);
+    }
+    if (engine->gated) {
+        gate(engine);
+    }
+    post(engine, plan->width, engine->sent_width - plan->width, 0, engine->grid.units);
 }
 
 void sn_send(sn_engine *engine, size_t begin, size_t end)
 {
     const sn_grid *grid = &engine->grid;
+    const bool prices = engine->plan->prices;
     if (engine->plan->absences) {
         begin = 0;
         end = grid->units;
@@ -106,25 +138,21 @@ void sn_send(sn_engine *engine, size_t begin, size_t end)
     sn_rule_output(engine->rule, &block);
     if (engine->plan->absences) {
         /* A balancing rule's extra outputs are its limits, which must not become 0. */
-        const size_t width = engine->rule->rescale ? engine->plan->width : engine->plan->output_width;
+        const size_t width = engine->rule->rescale || prices ? engine->plan->width : engine->plan->output_width;
         for (size_t c = 0; c < width; c++) {
             zero_absent_outputs(engine, engine->output + c * grid->units);
         }
     }
-    if (engine->gated) {
+    if (engine->gated && prices) { /* it is the prices that may be held back */
+        for (size_t unit = 0; unit < grid->units; unit++) {
+            engine->updated[unit] = sn_fires(&engine->firing, unit);
+        }
+    } else if (engine->gated) {
         gate(engine);
     }
     if (engine->gated || engine->outputs.mask) { /* otherwise the one row holds the idle nodes' outputs already */
         begin = 0;
         end = grid->units;
     }
-    end = SN_MIN(end, (size_t)grid->count * grid->lanes);
-    double *row = sn_history_at(&engine->outputs, sn_slot(engine)) + sn_own_offset(engine);
-    if (row == engine->output) {
-        return;
-    }
-    for (size_t c = 0; c < engine->sent_width; c++) {
-        memcpy(row + c * engine->outputs.stride + begin, engine->output + c * grid->units + begin,
-               (end - begin) * sizeof *row);
-    }
+    post(engine, 0, prices ? engine->plan->width : engine->sent_width, begin, end);
 }

@@ -10,17 +10,20 @@ sn_pieces sn_pieces_of(const sn_plan *plan)
     /* The hub has the outputs already, unless they were rescaled after they passed through it; and they may be the
      * states too. */
     const bool sends_state = plan->rule->sends_state && !plan->rule->rescales && !plan->absences;
-    return (sn_pieces){.field = plan->field_width,
+    const bool inputs_change = plan->varying || plan->rates; /* own gains and weights are then the engines' work */
+    return (sn_pieces){.field = sn_plan_true_width(plan),
                        .sent = sn_engine_sent_width(plan),
                        .width = {[SN_PIECE_STATE] = sends_state ? 0 : plan->width,
-                                 [SN_PIECE_OUTPUT] = plan->rule->rescales ? plan->width : 0,
-                                 [SN_PIECE_INPUT] = plan->varying ? (uint32_t)sn_plan_inputs(plan) : 0,
+                                 [SN_PIECE_OUTPUT] = plan->prices           ? plan->output_width
+                                                     : plan->rule->rescales ? plan->width
+                                                                            : 0,
+                                 [SN_PIECE_INPUT] = inputs_change ? (uint32_t)sn_plan_inputs(plan) : 0,
                                  [SN_PIECE_SEEN] = plan->field_width,
                                  [SN_PIECE_AGE] = 1},
                        .counts_alike = !by_chance};
 }
 
-sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
+static sn_round stepping_round(const sn_plan *plan, int32_t arrived)
 {
     const int32_t beyond = (int32_t)plan->slots + 1;
     const int32_t heard = SN_MIN(arrived ? (int32_t)plan->window : 1, beyond - arrived);
@@ -33,6 +36,28 @@ sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
                       .count = stepped ? 0 : SN_MIN((int32_t)plan->window, beyond - first)};
 }
 
+sn_round sn_round_after(const sn_plan *plan, int32_t arrived)
+{
+    /* Every view starts with the prices of slot 0. */
+    if (plan->prices && arrived <= (int32_t)plan->slots && (arrived == 0 || sn_plan_least_delay(plan) == 0)) {
+        return (sn_round){.heard_first = arrived, .heard_count = 1, .first = arrived, .pricing = true};
+    }
+    return stepping_round(plan, arrived);
+}
+
+sn_round sn_round_next(const sn_plan *plan, sn_round round)
+{
+    return round.pricing ? stepping_round(plan, round.heard_first)
+                         : sn_round_after(plan, round.heard_first + round.heard_count);
+}
+
+sn_round sn_window_round(const sn_engine *engine)
+{
+    const sn_progress *progress = engine->progress;
+    return progress->priced > progress->arrived ? stepping_round(engine->plan, progress->arrived)
+                                                : sn_round_after(engine->plan, progress->arrived);
+}
+
 size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)
 {
     return (size_t)round.heard_count * sn_engine_sent_width(plan) * plan->nodes * lanes;
@@ -41,7 +66,10 @@ size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)
 static size_t up_length(const sn_plan *plan, sn_pieces pieces, uint32_t count, uint32_t lanes, bool traced,
                         sn_round round)
 {
-    size_t components = round.heard_count ? 0 : pieces.sent;
+    if (!round.heard_count || round.pricing) {
+        return (size_t)pieces.sent * count * lanes;
+    }
+    size_t components = 0;
     size_t by_lane = 0;
     for (int32_t slot = round.heard_first; slot < round.heard_first + round.heard_count; slot++) {
         components += sn_plan_detail(plan, slot, traced) ? pieces.field : 0;
@@ -91,7 +119,11 @@ double *sn_window_play(sn_engine *engine, const double *down, double *up)
     const size_t length = (size_t)plan->count * lanes;
     const size_t stride = sn_units(plan->count, lanes);
     const sn_pieces pieces = engine->pieces;
-    const sn_round round = sn_round_after(plan, sn_engine_progress(engine).arrived);
+    const sn_round round = sn_window_round(engine);
+    if (round.pricing) {
+        sn_engine_price(engine, down);
+        return append(up, sn_engine_outputs(engine), pieces.sent, length, stride);
+    }
     for (int32_t i = 0; i < round.heard_count; i++, down += (size_t)pieces.sent * plan->nodes * lanes) {
         const double *field = sn_engine_arrive(engine, down);
         up = append(up, field, field ? pieces.field : 0, length, stride);

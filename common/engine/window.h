@@ -2,7 +2,11 @@
  *
  * After sn_engine_start a block sends its outputs of slot 0. From then on, each round the hub sends everyone's outputs
  * of the slots that it last received, and each block steps plan->window slots and answers with: the true fields of the
- * slots just heard, the frames of the slots just stepped, and their outputs. So frames complete one window late. */
+ * slots just heard, the frames of the slots just stepped, and their outputs. So frames complete one window late.
+ *
+ * A price follows from everyone's outputs of its slot. It travels with the outputs of the next, unless some node may
+ * use it in the very slot. Then a round of its own comes first, in which the blocks answer only with their outputs
+ * again. */
 #pragma once
 
 #include "engine/engine.h"
@@ -11,10 +15,14 @@
 typedef struct sn_round {
     int32_t heard_first, heard_count; /* whose outputs the hub sends; none in the opening round */
     int32_t first, count;             /* which the blocks step through; they send the outputs of the slots after */
+    int32_t pricing;                  /* not 0 in a round that only makes prices */
 } sn_round;
 
 /* The round that follows when `arrived` slots' outputs have reached the blocks. */
 sn_round sn_round_after(const sn_plan *plan, int32_t arrived);
+sn_round sn_round_next(const sn_plan *plan, sn_round round);
+/* The round that an engine is to play next. */
+sn_round sn_window_round(const sn_engine *engine);
 /* Doubles from the hub to every block, and from a block of `count` nodes to the hub. */
 size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round);
 size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round);

@@ -43,10 +43,33 @@ static inline size_t sn_input_row(const sn_plan *plan, sn_input input)
     return input < SN_IN_BIAS ? input : input + plan->width - 1;
 }
 
+static inline bool sn_plan_has_carriers(const sn_plan *plan)
+{
+    return plan->rates && plan->width > 1;
+}
+
+/* The first row of the own coefficients. With carriers each has its own, and they come after the bias. */
+static inline size_t sn_own_row(const sn_plan *plan)
+{
+    return sn_plan_has_carriers(plan) ? sn_input_row(plan, SN_IN_BIAS) + plan->field_width : SN_IN_OWN;
+}
+
 /* The rows of all inputs. */
 static inline size_t sn_plan_inputs(const sn_plan *plan)
 {
-    return sn_input_row(plan, SN_IN_BIAS) + plan->field_width;
+    return sn_input_row(plan, SN_IN_BIAS) + plan->field_width + (sn_plan_has_carriers(plan) ? plan->width : 0);
+}
+
+/* Whether states are powers, so that what nodes send is quantised and compared in dB. */
+static inline bool sn_plan_has_powers(const sn_plan *plan)
+{
+    return plan->log_scale || plan->rates;
+}
+
+/* The components of a true field. A sum of prices exists only as its node sees it. */
+static inline uint32_t sn_plan_true_width(const sn_plan *plan)
+{
+    return plan->prices ? plan->width : plan->field_width;
 }
 
 /* The input that a row belongs to. */

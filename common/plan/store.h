@@ -4,7 +4,7 @@
 #include "base/basics.h"
 #include "base/error.h"
 
-enum { SN_STORE_ARRAYS = 96 };
+enum { SN_STORE_ARRAYS = 128 };
 
 typedef struct sn_store {
     uint32_t lanes;

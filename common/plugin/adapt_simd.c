@@ -76,6 +76,7 @@ typedef struct published {
     sirnet_block block;
     const double *state[SN_MAX_COMPONENTS], *field[SN_MAX_COMPONENTS], *bias[SN_MAX_COMPONENTS];
     double *next[SN_MAX_COMPONENTS], *output[SN_MAX_COMPONENTS];
+    const double *gain[SN_MAX_WIDTH], *power[SN_MAX_WIDTH];
 } published;
 
 /* It runs in every slot, so it finds the plug-in by the start of its hash and clears nothing twice. */
@@ -116,8 +117,15 @@ static const sn_plugin *publish(const sn_block *ours, published *to)
         to->output[c] = ours->output + c * stride;
     }
     for (size_t c = 0; c < plan->field_width; c++) {
-        to->field[c] = sn_block_reported(ours, SN_REPORTED_FIELD) + c * stride;
+        to->field[c] = (c < plan->width ? sn_block_reported(ours, SN_REPORTED_FIELD) : ours->field) + c * stride;
         to->bias[c] = ours->input + (sn_input_row(plan, SN_IN_BIAS) + c) * stride;
+    }
+    block->carrier_gain = to->gain;
+    block->carrier_power = to->power;
+    block->weight = ours->input + SN_IN_WEIGHT * stride;
+    for (size_t c = 0; c < (plan->rates ? plan->width : 1); c++) {
+        to->gain[c] = block->reported_gain + c * stride;
+        to->power[c] = block->reported_power + c * stride;
     }
     return plugin;
 }
@@ -163,6 +171,12 @@ static void project(const sn_block *ours)
     publish(ours, &to)->theirs->project(&to.block);
 }
 
+static void price(const sn_block *ours)
+{
+    published to;
+    publish(ours, &to)->theirs->price(&to.block);
+}
+
 static bool accepts(const sn_rule_plan *plan)
 {
     const sn_plugin *plugin = sn_plugin_of(sn_rule_with_hash(plan));
@@ -174,4 +188,4 @@ static bool accepts(const sn_rule_plan *plan)
 }
 
 const sn_rule SN_SIMD(sn_plugin_adapter) = {
-    .accepts = accepts, .init = init, .step = step, .project = project, .output = output};
+    .accepts = accepts, .init = init, .step = step, .project = project, .output = output, .price = price};

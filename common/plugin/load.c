@@ -137,7 +137,8 @@ static const char *adopt(sn_plugin *plugin)
                "SIRNET_PLUGIN_ABI";
     }
     const uint64_t none[SN_COUNT(theirs->reserved)] = {0};
-    if ((theirs->traits & ~SIRNET_DETERMINISTIC) || memcmp(theirs->reserved, none, sizeof none) != 0) {
+    if ((theirs->traits & ~(SIRNET_DETERMINISTIC | SIRNET_CARRIERS)) ||
+        memcmp(theirs->reserved, none, sizeof none) != 0) {
         return "it has traits or fields that this sirnet lacks; use the sirnet that it was built for";
     }
     const sn_rule *sibling;
@@ -160,7 +161,9 @@ static const char *adopt(sn_plugin *plugin)
     rule->name = theirs->name;
     rule->summary = theirs->summary ? theirs->summary : "a plug-in";
     rule->width = sibling->width;
-    rule->any_width = sibling->any_width;
+    rule->any_width = sibling->any_width || (theirs->traits & SIRNET_CARRIERS);
+    rule->traits = theirs->price || (theirs->traits & SIRNET_CARRIERS) ? SN_TRAIT_RATE : 0;
+    rule->price = theirs->price ? rule->price : NULL;
     rule->own_states = theirs->own_states;
     rule->draws = !(theirs->traits & SIRNET_DETERMINISTIC);
     rule->project = theirs->project ? rule->project : NULL;

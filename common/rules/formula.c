@@ -16,24 +16,30 @@ static bool is_index(double value, size_t count)
     return value >= 0 && value < (double)count && value == floor(value);
 }
 
-bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
+static bool program_holds(const sn_rule_plan *plan, const double *program, size_t length)
 {
     int depth = 0;
-    for (size_t i = 0; i + 1 < plan->n_data; i += 2) {
-        if (!is_index(plan->data[i], SN_OPS)) {
+    for (size_t i = 0; i + 1 < length; i += 2) {
+        if (!is_index(program[i], SN_OPS)) {
             return false;
         }
-        const sn_op op = (sn_op)plan->data[i];
+        const sn_op op = (sn_op)program[i];
         const size_t bound = op == SN_OP_PARAMETER  ? plan->n_parameters
                              : op == SN_OP_INPUT    ? SN_IN_BIAS + 1
                              : op == SN_OP_REPORTED ? SN_REPORTED_PARTS
                                                     : SN_FORMULA_STEPS;
         depth += 1 - sn_op_operands(op);
-        if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(plan->data[i + 1], bound))) {
+        if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(program[i + 1], bound))) {
             return false;
         }
     }
-    return depth == 1 && plan->n_data % 2 == 0 && plan->n_data / 2 <= SN_FORMULA_STEPS;
+    return depth == 1 && length % 2 == 0 && length / 2 <= SN_FORMULA_STEPS;
+}
+
+bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
+{
+    return program_holds(plan, plan->data, plan->n_data) &&
+           (!plan->n_price_program || program_holds(plan, plan->price_program, plan->n_price_program));
 }
 
 SN_INLINE sn_vec truth(sn_mask holds)
@@ -116,6 +122,12 @@ SN_INLINE operand from_report(const sn_block *block, size_t first, size_t count,
     return (operand){room, SIZE_MAX};
 }
 
+SN_INLINE const double *input_row(const sn_block *block, sn_input input)
+{
+    return block->input +
+           (sn_input_row(block->plan, input) + (input == SN_IN_BIAS ? block->carrier : 0)) * block->stride;
+}
+
 SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op op, double argument, double *room)
 {
     switch (op) {
@@ -128,7 +140,14 @@ SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op
     case SN_OP_NODES:
         return shared(block->plan->nodes, room);
     case SN_OP_INPUT:
-        return (operand){block->input + (int)argument * block->stride + first, SIZE_MAX};
+        return (operand){input_row(block, (sn_input)argument) + first, SIZE_MAX};
+    case SN_OP_PRICE:
+    case SN_OP_COST:
+        if (!block->plan->prices) {
+            return shared(0, room);
+        }
+        return (operand){(op == SN_OP_COST ? block->field : block->output) + block->plan->width * block->stride + first,
+                         SIZE_MAX};
     case SN_OP_STATE:
         return (operand){block->state + first, SIZE_MAX};
     case SN_OP_OUTPUT:
@@ -146,7 +165,7 @@ SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op
         }
         return (operand){room, SIZE_MAX};
     default:
-        draw(block, first, count, op, (uint32_t)argument, room);
+        draw(block, first, count, op, (uint32_t)argument + block->carrier * SN_FORMULA_STEPS, room);
         return (operand){room, SIZE_MAX};
     }
 }
@@ -205,14 +224,13 @@ SN_INLINE void apply(sn_op op, operand first, operand second, operand third, siz
     }
 }
 
-static void run(const sn_block *block, size_t first, size_t count)
+static void run(const sn_block *block, const double *program, size_t length, size_t first, size_t count)
 {
     /* Shared values lie apart, since a sweep that wrote over one would still be reading it. */
     _Alignas(64) double swept[SN_FORMULA_DEPTH][STRETCH];
     _Alignas(64) double common[SN_FORMULA_DEPTH][SN_WIDTH];
     operand stack[SN_FORMULA_DEPTH];
-    const double *program = block->plan->rule->data;
-    const double *last = program + block->plan->rule->n_data - 2;
+    const double *last = program + length - 2;
     double *next = block->next + first;
     int depth = 0;
     for (const double *step = program; step <= last; step += 2, depth++) {
@@ -236,11 +254,25 @@ static void run(const sn_block *block, size_t first, size_t count)
     } /* NOLINTEND(clang-analyzer-core.*) */
 }
 
-void SN_SIMD(sn_formula_step)(const sn_block *block)
+static void run_on_carriers(const sn_block *block, const double *program, size_t length)
 {
-    for (size_t first = 0; first < block->count; first += STRETCH) {
-        run(block, first, SN_MIN(block->count - first, STRETCH));
+    for (uint32_t carrier = 0; carrier < (block->plan->rates ? block->plan->width : 1); carrier++) {
+        const sn_block one = sn_block_carrier(block, carrier);
+        for (size_t first = 0; first < block->count; first += STRETCH) {
+            run(&one, program, length, first, SN_MIN(block->count - first, STRETCH));
+        }
     }
 }
 
-const sn_rule SN_SIMD(sn_rule_power_formula) = {SN_FORMULA_RULE("power-control", "\"p * r^beta\", beta: 0.7")};
+void SN_SIMD(sn_formula_step)(const sn_block *block)
+{
+    run_on_carriers(block, block->plan->rule->data, block->plan->rule->n_data);
+}
+
+static void price(const sn_block *block)
+{
+    run_on_carriers(block, block->plan->rule->price_program, block->plan->rule->n_price_program);
+}
+
+const sn_rule SN_SIMD(sn_rule_power_formula) = {SN_FORMULA_RULE("power-control", "\"p * r^beta\", beta: 0.7"),
+                                                .any_width = true, .price = price};

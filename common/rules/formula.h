@@ -61,6 +61,8 @@ typedef enum sn_op {
     SN_OP_REPORTED, /* the argument is an sn_reported */
     SN_OP_SIR,
     SN_OP_NEEDED,
+    SN_OP_PRICE, /* these two only in a plan with prices, and not in the program that makes them */
+    SN_OP_COST,
     SN_OPS,
 } sn_op;
 

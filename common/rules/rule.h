@@ -30,7 +30,9 @@ typedef struct sn_block {
     const double *state;
     double *next;
     double *output;
-    const double *report; /* [sn_reported], if reports can be late and the plan has whole_reports; otherwise NULL */
+    uint32_t carrier; /* 0, but see sn_block_carrier */
+    const double
+        *report; /* [sn_reported][component], if reports can be late and the plan has whole_reports; otherwise NULL */
 } sn_block;
 
 /* One part of the newest report, which is all that a formula or plug-in may know of the channel. The block's SN_IN_OWN
@@ -38,12 +40,26 @@ typedef struct sn_block {
 static inline const double *sn_block_reported(const sn_block *block, sn_reported part)
 {
     if (block->report) {
-        return block->report + part * block->stride;
+        return block->report + (size_t)part * block->plan->width * block->stride;
     }
     if (part == SN_REPORTED_GAIN) {
-        return block->input + SN_IN_OWN * block->stride;
+        return block->input + (sn_own_row(block->plan) + block->carrier) * block->stride;
     }
     return part == SN_REPORTED_STATE ? block->state : block->field;
+}
+
+/* The same units, with one carrier in the place of the first. */
+static inline sn_block sn_block_carrier(const sn_block *block, uint32_t carrier)
+{
+    const size_t offset = carrier * block->stride;
+    sn_block one = *block;
+    one.carrier = carrier;
+    one.field += offset;
+    one.state += offset;
+    one.next += offset;
+    one.output += offset;
+    one.report = one.report ? one.report + offset : NULL;
+    return one;
 }
 
 typedef struct sn_parameter {
@@ -87,6 +103,8 @@ typedef struct sn_rule {
     void (*project)(const sn_block *block);
     /* Optional: `output` from `state`. Without it, a node sends its state. */
     void (*output)(const sn_block *block);
+    /* In a plan with prices: writes them into `next`, from the state and the field just measured. */
+    void (*price)(const sn_block *block);
     /* Balancing rules: rescales the whole network's outputs ([component][node][lane]); they become the states. */
     void (*rescale)(double *outputs, size_t stride, uint32_t nodes, uint32_t lanes);
     const double *hash; /* a plug-in's, with which its plans' `data` start; NULL for any other rule */
@@ -115,8 +133,8 @@ static inline void sn_plan_set_rule(sn_plan *plan, const sn_rule *rule, uint32_t
     plan->rule->wild_output = rule->wild_output;
     plan->rule->sends_state = rule->output == NULL;
     plan->width = width ? width : SN_MAX(rule->width, 1);
-    plan->output_width = plan->width * (1 + rule->extra_outputs);
-    plan->field_width = plan->width * (1 + rule->extra_fields);
+    plan->output_width = plan->width * (1 + rule->extra_outputs + !!plan->prices);
+    plan->field_width = plan->width * (1 + rule->extra_fields + !!plan->prices);
 }
 
 /* The built-in rules, ending in NULL. */

@@ -14,6 +14,9 @@
     ROW(maxmin) \
     ROW(tpc) \
     ROW(fixed) \
+    ROW(wmmse) \
+    ROW(pricing) \
+    ROW(waterfilling) \
     ROW(power_formula) \
     ROW(gqkp_adaptive) \
     ROW(gqkp_clip) \

@@ -104,7 +104,7 @@ sn_status sn_send_plan(sn_hub *hub, uint32_t place, const sn_plan *plan, uint32_
     slice.plan.window = window;
     sn_channel parts[SN_MAX_TERMS] = {0};
     for (size_t i = 0; i < plan->n_terms; i++) {
-        if (slice.terms[i].channel) {
+        if (slice.terms[i].channel && !plan->rates) { /* for rates, a block works out the whole network's gains */
             sn_stack_part(slice.terms[i].channel, plan->nodes, span.first, span.count, &parts[i]);
             slice.terms[i].channel = &parts[i];
         }
@@ -150,7 +150,7 @@ static bool take_outputs(void *context, uint32_t block, const sn_received *answe
 static sn_status collect(lockstep *self, sn_round *ended, sn_error *err)
 {
     const sn_round round = sn_collector_round(self->collector);
-    self->down = sn_payload_new(down_bytes(self, sn_round_after(&self->plan, round.heard_first + round.heard_count)));
+    self->down = sn_payload_new(down_bytes(self, sn_round_next(&self->plan, round)));
     if (sn_hub_gather(self->hub, take_outputs, self, err) == SN_OK) {
         *ended = sn_collector_close(self->collector);
     }

@@ -27,7 +27,7 @@ uint32_t sn_sequential_stride(const sn_plan *plan, uint32_t blocks, uint32_t lan
     enum { LEAST_SAVING = 6, LEAST_STRIDE = 8, PASSES = 4 };
     const bool one_fires = plan->schedule->kind == SN_ROUND_ROBIN || (plan->schedule->kind == SN_SHUFFLE && lanes == 1);
     if (!one_fires || plan->varying || plan->absences || sn_plan_gates_sending(plan) || plan->rule->rescales ||
-        blocks < LEAST_SAVING * plan->window) {
+        plan->prices || blocks < LEAST_SAVING * plan->window) {
         return 0;
     }
     sn_plan slot_by_slot = *plan;

@@ -38,7 +38,7 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     body->target = input_of(node, SN_IN_TARGET);
     body->low = input_of(node, SN_IN_LOW);
     body->high = input_of(node, SN_IN_HIGH);
-    if (block->plan->log_scale) {
+    if (sn_plan_has_powers(block->plan)) {
         body->reported_gain = body->own;
         body->reported_interference = reported(node, SN_REPORTED_MEASURED_FIELD);
         body->reported_power = reported(node, SN_REPORTED_STATE);
@@ -114,8 +114,8 @@ const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *e
     }
     for (size_t i = 0; i < answer->n_state; i++) {
         /* A least power that the scenario gave takes the place of a negative one, as for any rule. */
-        const bool negative =
-            experiment->plan.log_scale && answer->state[i] < 0 && input_of(&nodes[i / width], SN_IN_LOW) == 0;
+        const bool negative = sn_plan_has_powers(&experiment->plan) && answer->state[i] < 0 &&
+                              input_of(&nodes[i / width], SN_IN_LOW) == 0;
         if (!isfinite(answer->state[i]) || negative) {
             sn_members_lose(sn_hub_members(hub), place, "answered slot %d with %g; a guest must give %s",
                             nodes->block.slot, answer->state[i],

@@ -45,7 +45,7 @@ static void append_node(const sn_show *show, const sn_frame *frame, uint32_t nod
     for (char *letter = name; *letter; letter++) {
         *letter = (char)(g_ascii_isprint(*letter) ? *letter : '?');
     }
-    const bool powers = experiment->plan.log_scale;
+    const bool powers = sn_plan_has_powers(&experiment->plan);
     const double sir = sn_trace_value(experiment, row, powers ? "sir_db" : "sir");
     const double target = powers ? sn_trace_value(experiment, row, "target_sir_db") : 1;
     const double state = powers ? sn_to_db(sn_frame_at(frame, frame->output, 0, node, lane)) + 30
@@ -84,7 +84,8 @@ static void draw(sn_show *show, const sn_frame *frame, uint32_t lane)
                            plan->slots, alive, plan->nodes);
     g_string_append_printf(text, shown < plan->nodes ? "; the first %u:\n" : ":\n", shown);
     g_string_append_printf(text, "%-10s %9s %8s %8s  -10 dB  target +10 dB    age\n", "node",
-                           plan->log_scale ? "power dBm" : "state", plan->log_scale ? "SIR dB" : "SIR", "target");
+                           sn_plan_has_powers(plan) ? "power dBm" : "state",
+                           sn_plan_has_powers(plan) ? "SIR dB" : "SIR", "target");
     for (uint32_t node = 0; node < shown; node++) {
         append_node(show, frame, node, lane, text);
     }

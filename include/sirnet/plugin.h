@@ -31,6 +31,8 @@
 /* A rule's traits. A rule counts as random unless it says that it is deterministic: that it draws nothing, and gives
  * the same answer in every trial that is given the same. If it then draws from `math`, it gets NaN. */
 #define SIRNET_DETERMINISTIC 1U
+/* A power-control rule that seeks rate, and sets a power on each of `width` carriers. */
+#define SIRNET_CARRIERS 2U
 
 typedef struct sirnet_block sirnet_block;
 
@@ -93,6 +95,12 @@ struct sirnet_block {
     const double *reported_gain;         /* with any processing gain */
     const double *reported_interference; /* plus noise, in W */
     const double *reported_power;        /* in W */
+
+    /* Where the goal is the sum rate, a component is a carrier, field[c] is its reported interference plus noise, and
+     * `high` is the budget for all of them, which sirnet keeps. */
+    const double *const *carrier_gain;  /* [carrier]: as reported, */
+    const double *const *carrier_power; /* like the power at which it was measured */
+    const double *weight;               /* of the link's rate */
 };
 
 typedef struct sirnet_parameter {
@@ -118,8 +126,12 @@ typedef struct sirnet_rule {
     void (*output)(const sirnet_block *block);
     /* Optional: moves `next` into the set that the rule allows. It follows `init`, `step` and any guest's answer. */
     void (*project)(const sirnet_block *block);
-    uint32_t traits;       /* 0, or SIRNET_DETERMINISTIC */
-    uint64_t reserved[16]; /* leave it 0: later versions put new fields here, for which 0 means none */
+    uint32_t traits; /* any of SIRNET_DETERMINISTIC and SIRNET_CARRIERS */
+    /* Optional, for power control: writes a price for each carrier into `next`, from the state and the field just
+     * measured. Prices travel under the links' delay and loss. In `step`, field[width + c] is then the sum of the
+     * others' prices, each times the gain from this transmitter to their receiver; output[width + c] is its own. */
+    void (*price)(const sirnet_block *block);
+    uint64_t reserved[15]; /* leave it 0: later versions put new fields here, for which 0 means none */
 } sirnet_rule;
 
 /* The one thing that a plug-in defines. */

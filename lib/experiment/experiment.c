@@ -75,6 +75,10 @@ static void find_rule(sn_experiment *experiment)
     const char *name = read_name(scenario, "rule.name");
     experiment->rule = sn_context_rule_find(scenario->context, experiment->model->name, name);
     if (experiment->rule) {
+        experiment->quantities = experiment->model->quantities;
+        if (experiment->model->specialise) {
+            experiment->model->specialise(experiment);
+        }
         sn_read_own_rule(experiment);
         sn_allow(scenario, sn_rule_keys(scenario, experiment->rule));
         sn_plan_set_rule(&experiment->plan, experiment->rule, 0);
@@ -282,7 +286,6 @@ static void build_model(sn_experiment *experiment)
 {
     const sn_model *model = experiment->model;
     experiment->criterion = model->criterion;
-    experiment->quantities = model->quantities;
     experiment->network_columns = model->network_columns;
     memcpy(experiment->trace_columns, model->trace_columns, sizeof model->trace_columns);
     model->build(experiment);

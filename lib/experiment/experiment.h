@@ -40,6 +40,9 @@ typedef struct sn_model {
     const char *messages_word; /* what nodes send; NULL for "Messages" */
     const char *settling_word; /* what settles, if that is not the states but something that its judge measures */
     bool starts_at_saddle;     /* states grow away from their start at first, and are held in a small box */
+    /* Optional: runs once the rule is known. It may put another model of the same name and keys in its own place, for a
+     * scenario that asks another question of the same network. */
+    void (*specialise)(sn_experiment *experiment);
     /* Reads `network` and `start`: sets the nodes, terms and inputs, and the model's part of the experiment.
      * It may give other keys defaults with sn_default. Faults go into the scenario. */
     void (*build)(sn_experiment *experiment);
@@ -118,6 +121,7 @@ struct sn_experiment {
     const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
     uint32_t most_slots;         /* how far its data reach */
     const char *error_name;      /* what the curves show, with its unit */
+    bool curve_rises;            /* they show a gain and not an error, so higher is better */
     size_t model_values;         /* doubles that the judge adds to each result */
 };
 

@@ -16,7 +16,7 @@ static bool is_shadowed(const Sirnet__Propagation *law)
 /* The drops of a user's stack count as drawn, since they stand for other drops too. */
 static bool channel_is_drawn(const sn_channel *channel, uint32_t nodes)
 {
-    if (channel->fading) {
+    if (channel->fading || channel->random) {
         return true;
     }
     if (channel->layout == SIRNET__CHANNEL__LAYOUT__GIVEN) {

@@ -56,7 +56,7 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
         }
     }
     if (experiment->model->output_column) {
-        json_object_set_new(last, "state", sn_json_numbers(sn_result_state(result), nodes));
+        json_object_set_new(last, "state", sn_json_numbers(sn_result_state(result), sn_state_length(experiment)));
         json_object_set(last, "output", json_object_get(last, experiment->model->output_column));
     }
     json_t *measures = json_object();

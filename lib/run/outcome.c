@@ -9,6 +9,11 @@
 
 typedef enum progress { NO_PROGRESS, SLIGHT_PROGRESS, CLEAR_PROGRESS } progress;
 
+static double error_at(const sn_experiment *experiment, const double *curve, uint32_t point)
+{
+    return experiment->curve_rises ? 1 / curve[point] : curve[point];
+}
+
 /* Whether the model's error was lower all through the last quarter than ever in the second. Fading often does that by
  * itself, so then the third quarter must be as far below the first. */
 static progress progress_of(const sn_experiment *experiment, const double *curve)
@@ -19,11 +24,13 @@ static progress progress_of(const sn_experiment *experiment, const double *curve
         while ((uint64_t)experiment->curve_slots[i] * 4 > (uint64_t)(quarter + 1) * experiment->plan.slots) {
             quarter++;
         }
-        least[quarter] = SN_MIN(curve[i], least[quarter]);
-        most[quarter] = SN_MAX(most[quarter], curve[i]);
+        least[quarter] = SN_MIN(error_at(experiment, curve, i), least[quarter]);
+        most[quarter] = SN_MAX(most[quarter], error_at(experiment, curve, i));
     }
     if (experiment->plan.varying) {
-        return 2 * most[3] < least[1] && 2 * most[2] < least[0] && most[1] < curve[0] ? CLEAR_PROGRESS : NO_PROGRESS;
+        return 2 * most[3] < least[1] && 2 * most[2] < least[0] && most[1] < error_at(experiment, curve, 0)
+                   ? CLEAR_PROGRESS
+                   : NO_PROGRESS;
     }
     if (most[3] < 0.99 * least[1]) {
         return CLEAR_PROGRESS;

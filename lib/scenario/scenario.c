@@ -90,6 +90,7 @@ sn_scenario *sn_scenario_copy(const sn_scenario *scenario)
     sn_scenario *copy = wrap(sn_value_copy(scenario->root), scenario->file, g_hash_table_ref(scenario->files));
     copy->context = scenario->context;
     copy->format = scenario->format;
+    copy->in_study = scenario->in_study;
     return copy;
 }
 

@@ -32,6 +32,7 @@ typedef struct sn_scenario {
     size_t nodes;              /* once the model knows, */
     char **labels;             /* and their names or NULL: labelled data is put into this order */
     int format;                /* of the run folder that it was saved in, so that its files read as they did; else 0 */
+    bool in_study; /* it is a point of a sweep or search, so every trial must have the criterion's measures */
     sn_error error;
 } sn_scenario;
 

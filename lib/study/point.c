@@ -126,6 +126,7 @@ static void substitute(sn_value *parent, const sn_value *root, GHashTable *used)
 sn_scenario *sn_point_scenario(const sn_sweep *sweep, uint32_t point, const GPtrArray *settings, sn_error *err)
 {
     g_autoptr(sn_scenario) scenario = sn_scenario_copy(sweep->base);
+    scenario->in_study = true;
     apply_levels(sweep, point, scenario, err);
     for (size_t i = 0; settings && i < settings->len && err->status == SN_OK; i++) {
         sn_scenario_assign(scenario, settings->pdata[i], err);

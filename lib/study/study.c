@@ -322,7 +322,8 @@ static void read_criterion(sn_study *study, sn_error *err)
              "sets another.",
              usual, study->loose_criterion);
     } else if (!chosen) {
-        const bool measured = usual && sn_quantity_named(study, usual) < study->quantity_count;
+        g_autofree char *tested = usual ? g_strndup(usual, strcspn(usual, "<>")) : NULL;
+        const bool measured = usual && sn_quantity_named(study, tested) < study->quantity_count;
         sn_sweep_choose(study->sweep, "criterion", measured ? usual : "settled");
     }
     g_autofree char *remedy =

@@ -64,7 +64,7 @@ static void restore_from_snapshots(network *net, uint32_t lanes)
 static double *play_round(network *net, uint32_t lanes, const double *down)
 {
     const sn_round round = sn_collector_round(net->collector);
-    const sn_round next = sn_round_after(&net->plan, round.heard_first + round.heard_count);
+    const sn_round next = sn_round_next(&net->plan, round);
     double *next_down = g_new(double, sn_round_down_length(&net->plan, lanes, next));
     for (uint32_t b = net->blocks; b-- > 0;) {
         const sn_plan *block = &net->slices[b].plan;

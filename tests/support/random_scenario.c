@@ -165,18 +165,53 @@ static setting tour(GRand *random, uint32_t turn)
                                       g_rand_int_range(random, 3, 6))};
 }
 
-const char *sn_random_scenario(uint32_t seed)
+static setting rates(GRand *random, uint32_t turn)
 {
-    setting (*const kinds[])(GRand *, uint32_t) = {fixed_gains, neurons, complex_memory, fixed_gains,
-                                                   knapsack,    tour,    cells};
+    const char *rules[] = {"wmmse", "pricing", "waterfilling", "{name: pricing, step: 1}",
+                           "{formula: 'weight / (1 / p_max + cost) * uniform()', send: sir / interference}"};
+    const char *channels[] = {
+        "random: gaussian, links: 9", "layout: {rings: 1, users_per_cell: 2}, fading: {doppler_hz: 20}",
+        "layout: {cells: 3, users: 7, served_by: cell}, direction: downlink, fading: {correlation: 0.6}",
+        "layout: {cells: 4, users_per_cell: 2}, speed_kmh: 9000, fading: rician",
+        "layout: {pairs: 6, side_m: 90, inside: true}, interferers: 2, events: [{slot: 5, join: 1}, {slot: 12, leave: "
+        "2}]"};
+    const size_t rule = turn % SN_COUNT(rules);
+    double density;
+    const int nodes = g_rand_int_range(random, 0, 3) ? 0 : pick_size(random, &density);
+    const char *network =
+        nodes ? sn_textf("gains: %s, noise_w: 0.1, max_power_w: 1, weights: %s",
+                         matrix(random, nodes, 1, 0, 0.8, density, "%.4f"), whole_numbers(random, nodes, 1, 3))
+              : PICK(random, channels);
+    const int carriers = g_rand_int_range(random, 1, 4);
+    const bool fair = rule != 2 && g_rand_int_range(random, 0, 4) == 0;
+    const char *text =
+        sn_textf("model: power-control\nrule: %s\nmeasure: {baseline_drops: %d}\nnetwork: {%s, carriers: %d%s}",
+                 rules[rule], turn % 4 ? 0 : 3, network, carriers, fair ? ", fair_slots: 10" : "");
+    return (setting){.text = text, .nodes = nodes, .powers = true};
+}
+
+static const char *scenario_of(setting (*kind)(GRand *, uint32_t), uint32_t seed, int least_slots)
+{
     const char *schedules[] = {"sync", "round-robin", "shuffle", "{name: random, probability: 0.6}",
                                "{name: periodic, period: 3, phase: 1}"};
     const int trials[] = {3, 9, 21, 37};
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    const setting chosen = kinds[seed % SN_COUNT(kinds)](random, seed / 3);
+    const setting chosen = kind(random, seed / 3);
     const char *link_text = links(random, chosen.nodes, chosen.powers, chosen.per_link);
-    const int slots = g_rand_int_range(random, 90, 200);
+    const int slots = g_rand_int_range(random, least_slots, 2 * least_slots + 20);
     const int count = PICK(random, trials);
     return sn_textf("%s\nschedule: %s\nlinks: %s\nslots: %d\ntrials: %d\nseed: %u\nrecord: {trials: 3}\n", chosen.text,
                     chosen.needs_sync ? "sync" : schedules[seed % SN_COUNT(schedules)], link_text, slots, count, seed);
+}
+
+const char *sn_random_scenario(uint32_t seed)
+{
+    setting (*const kinds[])(GRand *, uint32_t) = {fixed_gains, neurons, complex_memory, fixed_gains,
+                                                   knapsack,    tour,    cells};
+    return scenario_of(kinds[seed % SN_COUNT(kinds)], seed, 90);
+}
+
+const char *sn_random_rate_scenario(uint32_t seed)
+{
+    return scenario_of(rates, seed, 25);
 }

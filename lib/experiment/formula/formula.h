@@ -20,6 +20,9 @@ typedef struct sn_quantity {
     {"pi", "3.14159...", .definition = "3.141592653589793"}
 /* clang-format on */
 
+/* In a plan with prices, so many quantities at the start of the list follow from them. */
+enum { SN_PRICE_QUANTITIES = 2 };
+
 enum { SN_FORMULA_NAME = 32 };
 
 typedef struct sn_formula {

@@ -42,7 +42,7 @@ static void read_quantiser(sn_experiment *experiment, GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
-    const bool powers = experiment->plan.log_scale;
+    const bool powers = sn_plan_has_powers(&experiment->plan) && !experiment->plan.prices;
     const char *path = powers ? "links.quantise.range_dbm" : "links.quantise.range";
     if (powers) {
         default_range(experiment);
@@ -54,6 +54,10 @@ static void read_quantiser(sn_experiment *experiment, GString *words)
     if (low == high) {
         sn_reject(scenario, path, "%s must span some range, such as [-1, 1]", path);
     }
+    if (experiment->plan.prices && !(low > 0)) {
+        sn_reject(scenario, path, "the levels of prices are even in dB, so %s must lie above 0, such as [0.001, 1]",
+                  path);
+    }
     links->quantise_low = powers ? sn_from_db(low - 30) : low;
     links->quantise_high = powers ? sn_from_db(high - 30) : high;
     ADD_WORDS(words, "%u bits from %g to %g%s", links->quantise_bits, low, high, powers ? " dBm" : "");
@@ -63,7 +67,7 @@ static void read_sending(sn_experiment *experiment, GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
-    const bool powers = experiment->plan.log_scale;
+    const bool powers = sn_plan_has_powers(&experiment->plan);
     links->in_order = sn_flag(scenario, "links.in_order");
     links->on_update = sn_choice(scenario, "links.send") == 1;
     const char *threshold = powers ? "links.threshold_db" : "links.threshold";

@@ -84,6 +84,9 @@ static sn_channel *read_source(sn_experiment *experiment)
     if (sn_has(scenario, "network.layout")) {
         return sn_read_layout(experiment);
     }
+    if (sn_has(scenario, "network.random")) {
+        return sn_read_random(experiment);
+    }
     if (sn_has(scenario, "network.axes") || sn_has(scenario, "network.serving")) {
         return sn_read_given(experiment, path);
     }

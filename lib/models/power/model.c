@@ -3,17 +3,22 @@
 #include "experiment/links/links.h"
 #include "math/scalar.h"
 #include "models/power/cellular/keys.h"
+#include "models/power/rates/keys.h"
+#include "models/power/rates/rates.h"
 #include "models/power/trial_network.h"
 
 #include <math.h>
 
-static const sn_key keys[] = {
+const sn_key sn_power_keys[] = {
     {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO,
      .content = SN_OF_GAIN},
     {"network.path_loss", SN_NUMBERS, "the gains as losses in dB; inf for no coupling", .unit = SN_LOSS,
      .content = SN_OF_PATH_LOSS},
     {"network.coefficients", SN_NUMBERS, "the gains as channel coefficients h, complex or real; each gain is |h|^2",
      .squared = true},
+    {"network.random", SN_CHOICE, "draw every gain for each trial; gaussian: exponential with mean 1",
+     .choices = "gaussian"},
+    {"network.links", SN_NUMBER, "with random gains: how many", "10", .low = 1, .high = 10000, .whole = true},
     SN_TRANSPOSE_KEY,
     {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
     {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER,
@@ -34,6 +39,7 @@ static const sn_key keys[] = {
     {"start.perturb_db", SN_NUMBER, "moves each link's first power by a fixed share of up to so many dB", .high = 100},
     {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
     {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
+    SN_RATE_KEYS,
     SN_CELLULAR_KEYS,
     {0},
 };
@@ -75,7 +81,7 @@ static void choose_defaults(sn_experiment *experiment)
     }
 }
 
-static void read_noise(sn_experiment *experiment, sn_power *power)
+void sn_read_noise(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
     if (sn_has(scenario, "network.bandwidth_hz") && !sn_has(scenario, "network.noise")) {
@@ -136,7 +142,7 @@ static void read_powers(sn_experiment *experiment)
 }
 
 /* Steps of the golden ratio give every link another share, so that no symmetry of the network survives. */
-static void perturb_start(sn_experiment *experiment)
+void sn_perturb_start(sn_experiment *experiment)
 {
     if (!sn_has(experiment->scenario, "start.perturb_db")) {
         experiment->perturbation = "start.perturb_db=0.02";
@@ -145,7 +151,9 @@ static void perturb_start(sn_experiment *experiment)
     const double most_db = sn_number(experiment->scenario, "start.perturb_db");
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
         const double turns = (link + 1) * 0.6180339887498949;
-        sn_input_of(experiment, SN_IN_START)[link] *= sn_from_db(most_db * (2 * (turns - floor(turns)) - 1));
+        for (size_t at = link; at < sn_state_length(experiment); at += experiment->plan.nodes) {
+            sn_input_of(experiment, SN_IN_START)[at] *= sn_from_db(most_db * (2 * (turns - floor(turns)) - 1));
+        }
     }
 }
 
@@ -196,9 +204,9 @@ static void build(sn_experiment *experiment)
     }
     choose_defaults(experiment);
     sn_read_tpc(experiment, power);
-    read_noise(experiment, power);
+    sn_read_noise(experiment, power);
     read_powers(experiment);
-    perturb_start(experiment);
+    sn_perturb_start(experiment);
     sn_read_events(experiment, power);
     power->band = sn_from_db(sn_number(scenario, "tolerance_db"));
     power->outage_margin = sn_from_db(sn_number(scenario, "measure.outage_margin_db"));
@@ -219,7 +227,7 @@ static double fixed_step_db(sn_experiment *experiment)
     return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
 }
 
-static void read_reports(sn_experiment *experiment)
+static void read_report_law(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
@@ -241,10 +249,10 @@ static void read_reports(sn_experiment *experiment)
                                            experiment->links_in_words, words->len ? words->str : "no delay or loss");
 }
 
-static void tune(sn_experiment *experiment)
+void sn_read_reports(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
-    read_reports(experiment);
+    read_report_law(experiment);
     const double noise_db = sn_number_or(scenario, "links.report_noise_db", 0);
     experiment->plan.links->report_noise_db = noise_db;
     if (noise_db > 0) {
@@ -252,8 +260,14 @@ static void tune(sn_experiment *experiment)
         experiment->links_in_words =
             sn_format(scenario, "%s Each measured SIR has an error of %g dB.", experiment->links_in_words, noise_db);
     }
+}
+
+static void tune(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_read_reports(experiment);
     const sn_power *power = experiment->data;
-    const double jitter_db = SN_MAX(fixed_step_db(experiment), 3 * noise_db);
+    const double jitter_db = SN_MAX(fixed_step_db(experiment), 3 * experiment->plan.links->report_noise_db);
     if (experiment->plan.varying || power->restless || jitter_db > sn_number(scenario, "tolerance_db")) {
         experiment->loose_criterion = "rms_error_db<3";
     }
@@ -273,16 +287,17 @@ static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_fr
 
 const sn_model sn_model_power_control = {
     .name = "power-control",
-    .summary = "mobiles set their power p from r = target / reported SIR",
+    .summary = "mobiles set their power p from r = target / reported SIR, or to raise the sum rate",
     .rule = "fm",
     .criterion = "targets_met",
-    .keys = keys,
+    .keys = sn_power_keys,
     .quantities = quantities,
     .trace_columns = {"sir", "seen_sir", "power_w", "sir_db", "target_sir_db"},
     .output_column = "power_w",
     .node_word = "link",
     .messages_word = "News of the other links' powers",
     .settling_word = "SIRs",
+    .specialise = sn_choose_goal,
     .build = build,
     .tune = tune,
     .prepare = sn_prepare_links,

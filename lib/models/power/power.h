@@ -76,6 +76,11 @@ static inline void sn_put_measure(const sn_power *power, sn_result *result, sn_p
 
 SN_SIMD_DECLARE(const sn_judge, sn_power_judge, );
 
+/* model.c: what the goal of rate (rates/) reads in the same way. */
+extern const sn_key sn_power_keys[];
+void sn_read_noise(sn_experiment *experiment, sn_power *power);
+void sn_perturb_start(sn_experiment *experiment);
+void sn_read_reports(sn_experiment *experiment);
 /* gains.c: sets the nodes and the plan's term. Returns its channel, if it has one. */
 const sn_channel *sn_read_gains(sn_experiment *experiment);
 /* tpc.c: the 3gpp rule's mode and commands. */

@@ -3,6 +3,7 @@
  * falls. */
 #include "math/scalar.h"
 #include "models/power/radio.h"
+#include "rules/rates.h"
 
 #include <glib.h>
 #include <math.h>
@@ -30,16 +31,16 @@ void sn_radio_wmmse(const sn_radio *radio, size_t rounds, double *power_w)
         for (size_t i = 0; i < radio->links; i++) {
             const double signal_w = radio->own[i] * power_w[i];
             heard_w[i] += radio->noise_w[i];
-            weights[i] = signal_w / (heard_w[i] * (heard_w[i] + signal_w));
+            weights[i] = SN_PRICE(1, signal_w, heard_w[i]);
         }
         sn_radio_cross_back(radio, weights, caused);
         moved = false;
         for (size_t i = 0; i < radio->links; i++) {
-            const double growth = radio->own[i] / (heard_w[i] * (radio->own[i] * weights[i] + caused[i]));
+            const double growth = SN_WMMSE_GROWTH(1, radio->own[i], heard_w[i], weights[i], caused[i]);
             const double best_w = CLAMP(power_w[i] * growth * growth, radio->low_w[i], radio->high_w[i]);
-            /* A link on its way to silence gets there before its numbers become too small to be fast. */
-            const double next_w =
-                power_w[i] > 0 && best_w > 1e-30 * radio->high_w[i] ? best_w : radio->present[i] * radio->low_w[i];
+            const double next_w = power_w[i] > 0 && best_w > SN_SILENT_SHARE * radio->high_w[i]
+                                      ? best_w
+                                      : radio->present[i] * radio->low_w[i];
             moved |= fabs(next_w - power_w[i]) > 1e-7 * next_w;
             power_w[i] = next_w;
         }

@@ -155,7 +155,7 @@ static void take_answer(sn_batch *batch, sn_collector *collector, const sn_recei
 {
     const sn_plan *plan = &batch->job->experiment->plan;
     const sn_round round = sn_collector_round(collector);
-    const sn_round next = sn_round_after(plan, round.heard_first + round.heard_count);
+    const sn_round next = sn_round_next(plan, round);
     g_autofree double *up = repeated(answer->payload, answer->payload_bytes,
                                      sn_round_up_length(plan, plan->nodes, batch->lanes, false, round));
     g_autofree double *down = g_new(double, sn_round_down_length(plan, batch->lanes, next) + 1);

@@ -21,6 +21,11 @@ static uint32_t *read_whole_numbers(sn_experiment *experiment, const char *path,
     return numbers;
 }
 
+static bool can_load_evenly(const sn_channel *channel)
+{
+    return !channel->scattered && (channel->n_wrap_xy || channel->serves_cell);
+}
+
 /* A mobile's resource is its place among those of its cell, unless the user says otherwise. */
 static void share_resources(sn_experiment *experiment, sn_channel *channel)
 {
@@ -35,7 +40,13 @@ static void share_resources(sn_experiment *experiment, sn_channel *channel)
                   "orthogonal access must know who shares a resource; give network.serving or network.resource");
         return;
     }
-    channel->even_load = channel->layout == SN_HEX;
+    if (channel->layout == SN_HEX && !can_load_evenly(channel)) {
+        sn_reject(scenario, "network.access",
+                  "orthogonal access needs as many mobiles in every cell: users_per_cell, and with no wrap, served_by: "
+                  "cell; or write access: cdma");
+        return;
+    }
+    channel->even_load = channel->layout == SN_HEX && !channel->serves_cell;
     g_autofree uint32_t *load = g_new0(uint32_t, channel->sites);
     for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
         channel->resource[mobile] =
@@ -52,7 +63,8 @@ static void read_cells(sn_experiment *experiment, sn_channel *channel)
         channel->n_serving = experiment->plan.nodes;
     }
     const bool spread = sn_has(scenario, "network.processing_gain") || sn_has(scenario, "network.orthogonality");
-    const bool apart = channel->layout == SN_HEX ? !spread : sn_has(scenario, "network.resource");
+    const bool apart =
+        channel->layout == SN_HEX ? !spread && can_load_evenly(channel) : sn_has(scenario, "network.resource");
     sn_default(scenario, "network.access", "%s", apart ? "orthogonal" : "cdma");
     if (sn_choice(scenario, "network.access") == CDMA) {
         channel->in_cell = 1 - sn_number(scenario, "network.orthogonality");

@@ -8,10 +8,12 @@
 #define SN_MAX_PATHS 2e8
 #define SN_MAX_OFFERED_PATHS 1e10
 
-/* Each of these three sets the nodes, and returns NULL after a fault. layout.c: */
+/* Each of these four sets the nodes, and returns NULL after a fault. layout.c: */
 sn_channel *sn_read_layout(sn_experiment *experiment);
 /* given.c: a stack, or a mobile-by-site matrix, under the key `path`. */
 sn_channel *sn_read_given(sn_experiment *experiment, const char *path);
+/* Gains that each trial draws. */
+sn_channel *sn_read_random(sn_experiment *experiment);
 /* The plan's matrix term and own gains, which it replaces, so that they can fade. */
 sn_channel *sn_channel_of_matrix(sn_experiment *experiment);
 

@@ -13,7 +13,10 @@ static void describe_network(const sn_experiment *experiment, const sn_channel *
     const uint32_t mobiles = experiment->plan.nodes;
     const char *plural = channel->sites == 1 ? "" : "s";
     const uint32_t masts = sn_channel_masts(channel);
-    if (channel->sectors > 1 && channel->layout == SN_HEX) {
+    if (channel->layout == SN_HEX && (channel->scattered || !channel->n_wrap_xy)) {
+        g_string_append_printf(text, "%u mobiles and %u %ssite%s, %g m apart", mobiles, masts,
+                               channel->n_wrap_xy ? "wrapped " : "", masts == 1 ? "" : "s", channel->size_m);
+    } else if (channel->sectors > 1 && channel->layout == SN_HEX) {
         g_string_append_printf(text, "%u wrapped site%s, %g m apart, in %u sectors with %u mobiles each", masts,
                                masts == 1 ? "" : "s", channel->size_m, channel->sites, mobiles / channel->sites);
     } else if (channel->sectors > 1) {
@@ -24,6 +27,8 @@ static void describe_network(const sn_experiment *experiment, const sn_channel *
                                channel->size_m, mobiles / channel->sites);
     } else if (channel->layout == SN_PAIRS) {
         g_string_append_printf(text, "%u pair%s in a square of %g m", mobiles, plural, channel->size_m);
+    } else if (channel->random) {
+        g_string_append_printf(text, "%u pair%s, with Gaussian coefficients drawn for each trial", mobiles, plural);
     } else if (channel->paired) {
         g_string_append_printf(text, "%u given pair%s", mobiles, plural);
     } else {

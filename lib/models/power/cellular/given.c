@@ -1,22 +1,20 @@
 /* The user's own gains in place of a layout: a stack of matrices, a mobile-by-site matrix, or a matrix that fades. */
 #include "models/power/cellular/cellular.h"
+#include "models/power/rates/rates.h"
 
 #include <string.h>
 
-enum { DROP, SLOT, MOBILE, SITE, ROLES };
+enum { DROP, SLOT, MOBILE, SITE, CARRIER, ROLES };
 
 static const struct axis {
     const char *name;
     int role;
     bool of_pairs;
 } axes[] = {
-    {"slot", SLOT},
-    {"drop", DROP},
-    {"trial", DROP},
-    {"mobile", MOBILE},
-    {"receiver", MOBILE, true},
-    {"site", SITE},
-    {"transmitter", SITE, true},
+    {"slot", SLOT},     {"drop", DROP},
+    {"trial", DROP},    {"carrier", CARRIER},
+    {"mobile", MOBILE}, {"receiver", MOBILE, true},
+    {"site", SITE},     {"transmitter", SITE, true},
 };
 
 /* Each role's length, and its stride among the user's values. */
@@ -45,8 +43,8 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
     size_t lengths[SN_MAX_RANK];
     size_t strides[SN_MAX_RANK];
     sn_matrix_axes(gains, shown, lengths, strides);
-    shape found = {{1, 1}};
-    bool good = count >= 2 && count <= ROLES;
+    shape found = {{[DROP] = 1, [SLOT] = 1, [CARRIER] = 1}};
+    bool good = count >= 2 && count <= SN_MAX_RANK;
     for (size_t i = 0; good && i < count; i++) {
         const struct axis *axis = find_axis(sn_value_item(names, i));
         good = axis && !found.axis[axis->role];
@@ -60,7 +58,7 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
         found.axis[MOBILE]->of_pairs != found.axis[SITE]->of_pairs) {
         sn_reject(scenario, "network.axes",
                   "network.axes must name each axis once, in order: receiver and transmitter, or mobile and site; and "
-                  "for a stack, slot, drop or both. For example [slot, receiver, transmitter]");
+                  "for a stack, up to two of slot, drop and carrier. For example [slot, receiver, transmitter]");
     } else if (count < rank) {
         g_autofree char *size = sn_shape_text(lengths, rank);
         const char *outer = rank == 3 ? "drop" : gains->layers_last ? "slot, drop" : "drop, slot";
@@ -128,6 +126,68 @@ static void refuse_amplifiers(sn_scenario *scenario, const char *path, const sn_
     }
 }
 
+static void read_carriers(sn_experiment *experiment, size_t carriers)
+{
+    sn_scenario *scenario = experiment->scenario;
+    if (!experiment->plan.rates) {
+        sn_reject(scenario, "network.axes",
+                  "carriers need a rule that seeks rate, such as wmmse, pricing or waterfilling");
+    } else if (sn_has(scenario, "network.carriers") && experiment->plan.width != carriers) {
+        sn_reject(scenario, "network.carriers",
+                  "network.carriers is %u, but by network.axes the gains have %zu; check the order of the axes",
+                  experiment->plan.width, carriers);
+    } else {
+        sn_default(scenario, "network.carriers", "%zu", carriers);
+        sn_read_carriers(experiment);
+    }
+}
+
+/* The channel holds the mean over the carriers, by which mobiles choose their sites. */
+static void copy_gains(sn_scenario *scenario, const sn_matrix *gains, const shape *found, sn_channel *channel)
+{
+    const size_t carriers = found->length[CARRIER];
+    const size_t count = gains->count / carriers;
+    channel->gains = sn_new(scenario, double, count);
+    channel->n_shares = carriers > 1 ? gains->count : 0;
+    channel->shares = sn_new(scenario, double, channel->n_shares);
+    for (size_t layer = 0; layer < found->length[DROP] * channel->steps; layer++) {
+        const double *matrix =
+            gains->values + layer / channel->steps * found->stride[DROP] + layer % channel->steps * found->stride[SLOT];
+        for (size_t mobile = 0; mobile < found->length[MOBILE]; mobile++) {
+            for (size_t site = 0; site < found->length[SITE]; site++, channel->n_gains++) {
+                const double *path = matrix + mobile * found->stride[MOBILE] + site * found->stride[SITE];
+                double *mean = &channel->gains[channel->n_gains];
+                for (size_t c = 0; c < carriers; c++) {
+                    *mean += path[c * found->stride[CARRIER]] / (double)carriers;
+                }
+                for (size_t c = 0; carriers > 1 && *mean > 0 && c < carriers; c++) {
+                    channel->shares[c * count + channel->n_gains] = path[c * found->stride[CARRIER]] / *mean;
+                }
+            }
+        }
+    }
+}
+
+sn_channel *sn_read_random(sn_experiment *experiment)
+{
+    sn_scenario *scenario = experiment->scenario;
+    sn_channel *channel = sn_new_message(scenario, Channel, channel);
+    sn_choice(scenario, "network.random");
+    channel->random = channel->paired = true;
+    channel->sites = (uint32_t)sn_number(scenario, "network.links");
+    channel->steps = 1;
+    sn_set_nodes(experiment, channel->sites, "network.links");
+    if (sn_wants_fading(scenario) || sn_has(scenario, "network.interferers")) {
+        sn_reject(scenario, "network.random",
+                  "random gains are one draw of Rayleigh fading on every path, so they take no network.fading or "
+                  "network.interferers; for those, give a matrix of mean gains");
+    }
+    if (!sn_has(scenario, "network.noise") && !sn_has(scenario, "network.bandwidth_hz")) {
+        sn_default(scenario, "network.noise_w", "1");
+    }
+    return sn_failed(scenario) ? NULL : channel;
+}
+
 sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -135,6 +195,9 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
     const shape found = gains ? read_shape(scenario, gains) : (shape){0};
     if (!gains || !found.axis[SITE] || sn_failed(scenario)) {
         return NULL;
+    }
+    if (found.axis[CARRIER]) {
+        read_carriers(experiment, found.length[CARRIER]);
     }
     heed_labels(scenario, path, gains, &found);
     refuse_amplifiers(scenario, path, gains);
@@ -145,18 +208,8 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
     }
     channel->paired = found.axis[SITE]->of_pairs;
     channel->sites = (uint32_t)found.length[SITE];
-    channel->gains = sn_new(scenario, double, gains->count);
     channel->steps = (uint32_t)found.length[SLOT];
-    for (size_t layer = 0; layer < found.length[DROP] * channel->steps; layer++) {
-        const double *matrix =
-            gains->values + layer / channel->steps * found.stride[DROP] + layer % channel->steps * found.stride[SLOT];
-        for (size_t mobile = 0; mobile < found.length[MOBILE]; mobile++) {
-            const double *row = matrix + mobile * found.stride[MOBILE];
-            for (size_t site = 0; site < found.length[SITE]; site++) {
-                channel->gains[channel->n_gains++] = row[site * found.stride[SITE]];
-            }
-        }
-    }
+    copy_gains(scenario, gains, &found, channel);
     read_layers(scenario, found.length[DROP], false, channel);
     read_layers(scenario, found.length[SLOT], true, channel);
     if (channel->step_slots) {

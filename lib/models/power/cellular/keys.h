@@ -14,6 +14,12 @@
     {"network.layout.azimuth_deg", SN_NUMBERS, "where sectors face, anticlockwise from the x axis: the first, a list of all, or a row for each site; by default the first faces 30", .low = -360, .high = 360}, \
     {"network.layout.bearing_deg", SN_NUMBERS, "the same as on a compass: clockwise from north, which is the y axis", .low = -360, .high = 360}, \
     {"network.layout.indoor_share", SN_NUMBER, "the chance that a mobile is in a building, with TR 38.901's floors and walls; by default 0", .high = 1}, \
+    {"network.layout.wrap", SN_FLAG, "hex: whether the world wraps round, so that it has no edge; by default it does"}, \
+    {"network.layout.cells", SN_NUMBER, "hex, with no wrap: how many cells, in a spiral from the centre, in place of rings", .low = 1, .high = 30000, .whole = true}, \
+    {"network.layout.users", SN_NUMBER, "hex: how many mobiles in all, each in a random cell, in place of users_per_cell", .low = 1, .high = SN_MAX_NODES, .whole = true}, \
+    {"network.layout.served_by", SN_CHOICE, "hex: the site with the best mean gain, as by default, or that of the mobile's cell", .choices = "best|cell"}, \
+    {"network.layout.uniform_in", SN_CHOICE, "pairs: whether every place of a receiver is as likely, as by default, or every distance", .choices = "area|distance"}, \
+    {"network.layout.inside", SN_FLAG, "pairs: keep the receivers inside the square too"}, \
     {"network.layout.pairs", SN_NUMBER, "pairs: how many", "20", .low = 1, .high = 100000, .whole = true}, \
     {"network.layout.side_m", SN_NUMBER, "pairs: the side of the square that holds the transmitters", "1000", .low = 1e-3, .high = 1e7}, \
     {"network.layout.distance_m", SN_NUMBERS, "pairs: [least, most] from a transmitter to its receiver", "[10, 50]", .high = 1e7}, \
@@ -26,7 +32,7 @@
     {"network.antenna.gain_dbi", SN_NUMBER, "one element's largest gain", "8", .low = -50, .high = 50}, \
     {"network.antenna.beamwidth_deg", SN_NUMBER, "one element's horizontal width between its 3 dB points", "65", .low = 1, .high = 360}, \
     {"network.antenna.vertical_beamwidth_deg", SN_NUMBER, "one element's vertical width between its 3 dB points", "65", .low = 1, .high = 360}, \
-    {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, slot, drop or both"}, \
+    {"network.axes", SN_ANY, "the axes of the gains: receiver and transmitter, or mobile and site; and for a stack, up to two of slot, drop and carrier"}, \
     {"network.hold_slots", SN_NUMBER, "how long each matrix of a stack by slot lasts", "1", .low = 1, .high = SN_MAX_SLOTS, .whole = true}, \
     {"network.serving", SN_PER_NODE, "each mobile's site; by default the one with the best mean gain", .whole = true}, \
     {"network.direction", SN_CHOICE, "whether mobiles or sites transmit", "uplink", .choices = "uplink|downlink"}, \
@@ -38,6 +44,7 @@
     {"network.propagation.loss_db", SN_NUMBER, "log-distance: the loss at the reference distance", "128.1", .high = 400}, \
     {"network.propagation.reference_m", SN_NUMBER, "log-distance: the reference distance", "1000", .low = 1e-3, .high = 1e7}, \
     {"network.propagation.exponent", SN_NUMBER, "log-distance: the path-loss exponent", "3.76", .high = 10}, \
+    {"network.propagation.far_exponent", SN_NUMBER, "log-distance: the exponent beyond the reference distance, for two slopes", .high = 10}, \
     {"network.propagation.min_distance_m", SN_NUMBER, "log-distance: shorter paths count as this long", "1", .low = 1e-3, .high = 1e7}, \
     {"network.propagation.site_height_m", SN_NUMBER, "the sites' height, for uma, umi and antennas; by default 25, or 10 with umi", .low = 1.5, .high = 150}, \
     {"network.propagation.mobile_height_m", SN_NUMBER, "outdoor mobiles' height, for uma, umi and antennas", "1.5", .low = 1.5, .high = 22.5}, \

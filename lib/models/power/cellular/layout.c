@@ -1,4 +1,4 @@
-/* `network.layout`: wrapped hexagonal cells, ad hoc pairs, or the user's positions. */
+/* `network.layout`: hexagonal cells, ad hoc pairs, or the user's positions. */
 #include "formats/heading.h"
 #include "math/scalar.h"
 #include "models/power/cellular/cellular.h"
@@ -37,12 +37,48 @@ static void place_sites(sn_scenario *scenario, sn_channel *channel, int rings)
     put_lattice_point(channel->wrap_xy + 2, channel->size_m, -rings, 2 * rings + 1);
 }
 
+/* Ring after ring, each begun beside the end of the last. */
+static void place_in_spiral(sn_scenario *scenario, sn_channel *channel)
+{
+    static const int directions[6][2] = {{0, 1}, {-1, 1}, {-1, 0}, {0, -1}, {1, -1}, {1, 0}};
+    channel->n_site_xy = 2 * (size_t)channel->sites;
+    channel->site_xy = sn_new(scenario, double, channel->n_site_xy);
+    for (int ring = 1, site = 1; site < (int)channel->sites; ring++) {
+        for (int step = 0, a = ring, b = -ring; step < 6 * ring && site < (int)channel->sites; step++, site++) {
+            a += directions[step / ring][0];
+            b += directions[step / ring][1];
+            put_lattice_point(channel->site_xy + 2 * site, channel->size_m, a, b);
+        }
+    }
+}
+
+static size_t read_users(sn_scenario *scenario, sn_channel *channel)
+{
+    const size_t sectors = (size_t)sn_number_or(scenario, "network.layout.sectors", 1);
+    channel->scattered = sn_has(scenario, "network.layout.users");
+    channel->serves_cell =
+        sn_has(scenario, "network.layout.served_by") && sn_choice(scenario, "network.layout.served_by") == 1;
+    if (channel->serves_cell && sectors > 1) {
+        sn_reject(scenario, "network.layout.served_by",
+                  "a cell has several sectors to choose from; write served_by: best");
+    }
+    return channel->scattered ? (size_t)sn_number(scenario, "network.layout.users")
+                              : channel->sites * sectors * (size_t)sn_number(scenario, "network.layout.users_per_cell");
+}
+
 static size_t read_hex(sn_scenario *scenario, sn_channel *channel)
 {
-    const int rings = (int)sn_number(scenario, "network.layout.rings");
+    const bool counted = sn_has(scenario, "network.layout.cells");
+    const bool wraps = sn_has(scenario, "network.layout.wrap") ? sn_flag(scenario, "network.layout.wrap") : !counted;
+    if (wraps && counted) {
+        sn_reject(scenario, "network.layout.cells",
+                  "only whole rings can wrap round; give rings, or write wrap: false");
+        return 0;
+    }
+    const int rings = counted ? 0 : (int)sn_number(scenario, "network.layout.rings");
     sn_default_cell_size(scenario);
     channel->layout = SN_HEX;
-    channel->sites = (uint32_t)(3 * rings * (rings + 1) + 1);
+    channel->sites = (uint32_t)sn_number_or(scenario, "network.layout.cells", 3 * rings * (rings + 1) + 1);
     channel->size_m = sn_number(scenario, "network.layout.spacing_m");
     channel->nearest_m = sn_number(scenario, "network.layout.min_distance_m");
     if (2 * channel->nearest_m > channel->size_m) {
@@ -51,9 +87,12 @@ static size_t read_hex(sn_scenario *scenario, sn_channel *channel)
             "network.layout.min_distance_m is %g, which leaves no room in cells %g m apart; keep it to %g or less",
             channel->nearest_m, channel->size_m, channel->size_m / 2);
     }
-    place_sites(scenario, channel, rings);
-    return channel->sites * (size_t)sn_number_or(scenario, "network.layout.sectors", 1) *
-           (size_t)sn_number(scenario, "network.layout.users_per_cell");
+    if (wraps) {
+        place_sites(scenario, channel, rings);
+    } else {
+        place_in_spiral(scenario, channel);
+    }
+    return read_users(scenario, channel);
 }
 
 static size_t read_pairs(sn_scenario *scenario, sn_channel *channel)
@@ -63,6 +102,15 @@ static size_t read_pairs(sn_scenario *scenario, sn_channel *channel)
     channel->sites = (uint32_t)sn_number(scenario, "network.layout.pairs");
     channel->size_m = sn_number(scenario, "network.layout.side_m");
     sn_range(scenario, "network.layout.distance_m", &channel->nearest_m, &channel->farthest_m);
+    channel->even_distance =
+        sn_has(scenario, "network.layout.uniform_in") && sn_choice(scenario, "network.layout.uniform_in") == 1;
+    channel->inside = sn_has(scenario, "network.layout.inside") && sn_flag(scenario, "network.layout.inside");
+    if (channel->inside && !sn_pairs_fit_inside(channel)) {
+        sn_reject(scenario, "network.layout.inside",
+                  "pairs %g to %g m long do not all fit in a square of %g m; keep the least to half its side, and the "
+                  "most to its side",
+                  channel->nearest_m, channel->farthest_m, channel->size_m);
+    }
     return channel->sites;
 }
 

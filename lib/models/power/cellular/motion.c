@@ -43,7 +43,7 @@ void sn_read_motion(sn_experiment *experiment, sn_channel *channel)
     if (moves) {
         read_mobility(experiment, channel);
     }
-    if ((moves || channel->step_slots) && !channel->paired && !channel->n_serving) {
+    if ((moves || channel->step_slots) && !channel->paired && !channel->n_serving && !channel->serves_cell) {
         channel->hysteresis = sn_from_db(sn_number(scenario, "network.mobility.hysteresis_db"));
     }
     if (channel->interferers && channel->step_slots) {

@@ -52,6 +52,11 @@ static void read_log_distance(sn_scenario *scenario, sn_propagation *law)
                     slope_db * sn_log10(sn_number(scenario, "network.propagation.reference_m"));
     law->lines[1] = slope_db;
     law->breakpoint_m = INFINITY;
+    if (sn_has(scenario, "network.propagation.far_exponent")) {
+        law->breakpoint_m = sn_number(scenario, "network.propagation.reference_m");
+        law->lines[3] = 10 * sn_number(scenario, "network.propagation.far_exponent");
+        law->lines[2] = law->lines[0] + (slope_db - law->lines[3]) * sn_log10(law->breakpoint_m);
+    }
     law->nearest_m = sn_number(scenario, "network.propagation.min_distance_m");
     sn_default(scenario, "network.shadowing.sd_db", "10");
     law->decorrelation_m[0] = law->decorrelation_m[1] = 10;

@@ -1,0 +1,130 @@
+/* A channel on each carrier. A plan's first term sums the powers over its gains, and a second the prices over the same
+ * gains, transposed. */
+#include "channel/gains.h"
+#include "couplings/cells.h"
+
+extern const sn_coupling SN_SIMD(sn_coupling_channel);
+
+static bool accepts(const sn_plan *plan, const sn_term *term)
+{
+    const sn_term *first = plan->terms[0];
+    if (!plan->rates || term->more_components != plan->width - 1) {
+        return false;
+    }
+    if (term != first) {
+        return plan->prices && strcmp(first->coupling, term->coupling) == 0;
+    }
+    return SN_SIMD(sn_coupling_channel).accepts(plan, term) &&
+           (!term->channel->n_shares || term->channel->n_shares == plan->width * term->channel->n_gains) &&
+           !(term->channel->random && sn_channel_varies(term->channel));
+}
+
+static void declare(const sn_bound_term *bound, sn_store *store)
+{
+    if (bound == bound->first) {
+        sn_gains_declare(bound->self, bound->plan, bound->grid, bound->plan->prices, store);
+    }
+}
+
+static double *own_gains(const sn_bound_term *bound)
+{
+    return bound->input + sn_own_row(bound->plan) * bound->grid->units;
+}
+
+static void start(const sn_bound_term *bound)
+{
+    if (bound == bound->first) {
+        sn_gains_start(bound->self);
+    }
+    if (bound == bound->first && !bound->plan->varying) {
+        SN_SIMD(sn_gains_enter)(bound->self, 0, own_gains(bound), false);
+    }
+}
+
+static void advance(const sn_bound_term *bound, int32_t slot)
+{
+    if (bound == bound->first) {
+        SN_SIMD(sn_gains_enter)(bound->self, slot, own_gains(bound), slot > 0);
+    }
+}
+
+static const double *weights_of(const sn_bound_term *bound, const sn_sum *sum)
+{
+    const sn_gains *gains = bound->first->self;
+    return (bound == bound->first ? gains->heard : gains->caused) + sum->component * bound->grid->cells;
+}
+
+static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
+{
+    SN_SIMD(sn_sum_gains)(bound->grid, weights_of(bound, sum), sum);
+}
+
+static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
+{
+    sn_sum_cells(bound->grid, weights_of(bound, sum), sum, true, true);
+}
+
+/* `rows` nodes by eight trials, all in registers. Dense rows of weights lie one after another. */
+SN_INLINE void sum_tile(const double *weights, const sn_sum *sum, size_t nodes, size_t lanes, size_t unit, size_t lane,
+                        size_t rows)
+{
+    enum { MOST_ROWS = 5 };
+    sn_vec total[MOST_ROWS][SN_CHUNK_VECTORS];
+    const double *row[MOST_ROWS];
+    for (size_t r = 0; r < rows; r++) {
+        row[r] = sn_pinned(weights + (unit + r * lanes) * nodes + lane);
+        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+            total[r][v] = sn_load(sum->base + unit + r * lanes + lane + v * SN_WIDTH);
+        }
+    }
+    const double *view = sum->view + lane;
+    for (size_t at = 0; at < nodes * lanes; at += lanes) {
+#pragma GCC unroll 5
+        for (size_t r = 0; r < rows; r++) {
+#pragma GCC unroll 4
+            for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+                total[r][v] =
+                    sn_fma(sn_load(row[r] + at + v * SN_WIDTH), sn_load(view + at + v * SN_WIDTH), total[r][v]);
+            }
+        }
+    }
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+            sn_put(sum->field + unit + r * lanes + lane + v * SN_WIDTH, total[r][v]);
+        }
+    }
+}
+
+/* Takes `rows` at a time while there are as many, and returns the first unit left. */
+SN_INLINE size_t sum_rows(const sn_grid *grid, const double *weights, const sn_sum *sum, size_t unit, size_t rows)
+{
+    const size_t lanes = grid->lanes;
+    for (; unit + rows * lanes <= sum->end; unit += rows * lanes) {
+        for (size_t lane = 0; lane < lanes; lane += SN_CHUNK) {
+            sum_tile(weights, sum, grid->nodes, lanes, unit, lane, rows);
+        }
+    }
+    return unit;
+}
+
+void SN_SIMD(sn_sum_gains)(const sn_grid *grid, const double *weights, const sn_sum *sum)
+{
+    if (grid->row_start || grid->lanes == 1) {
+        sn_sum_cells(grid, weights, sum, true, false);
+        return;
+    }
+    const sn_sum job = *sum;
+    sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, job.begin, 5), 2), 1);
+}
+
+const sn_coupling SN_SIMD(sn_coupling_carriers) = {
+    .name = "carriers",
+    .size = sizeof(sn_gains),
+    .reentrant = true,
+    .accepts = accepts,
+    .declare = declare,
+    .start = start,
+    .advance = advance,
+    .sum_shared = sum_shared,
+    .sum_links = sum_links,
+};
