@@ -19,7 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VERSION = re.findall(r"project\(sirnet VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
 NAME = f"sirnet-{VERSION}"
 TAG = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
-BUILT = ("bin/sirnet", "bin/sirnet-node", "lib/libsirnet.so.0", "libexec/sirnet/sirnet-read-mat")
+BUILT = ("bin/sirnet", "bin/sirnet-node", "lib/libsirnet.so.0", "libexec/sirnet/sirnet-read-mat",
+         "libexec/sirnet/sirnet-convert-svg")
 METADATA = f"""\
 Metadata-Version: 2.1
 Name: sirnet

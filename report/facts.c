@@ -43,7 +43,7 @@ static void state_outcomes(sn_report *report, const sn_saved_run *run, const jso
     }
     const double slot = sn_json_get(json_object_get(trials, "settled_slot"), "mean");
     const double period = sn_run_number(run, "period");
-    if (!text->len || (run->is_study && !(sn_json_get(trials, "diverging") > 0))) {
+    if (!text->len || sn_run_json(run, "limit") || (run->is_study && !(sn_json_get(trials, "diverging") > 0))) {
         return;
     }
     if (all > 1) {

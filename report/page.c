@@ -125,7 +125,9 @@ static void append_title(GString *title, const sn_saved_run *run)
     }
     const json_t *keys = sn_run_json(run, "sweep.keys");
     for (size_t i = 0; json_is_string(json_array_get(keys, i)); i++) {
-        g_string_append(title, i ? " and " : sn_run_json(run, "limit") ? " against " : ": a sweep of ");
+        g_string_append(title, i                           ? (i + 1 < json_array_size(keys) ? ", " : " and ")
+                               : sn_run_json(run, "limit") ? " against "
+                                                           : ": a sweep of ");
         g_string_append(title, json_string_value(json_array_get(keys, i)));
     }
     g_autoptr(json_t) settings = sn_run_settings(run);

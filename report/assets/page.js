@@ -38,7 +38,7 @@ function multiples([low, high], step) {
 function ticksOf(axis, gap) {
   const length = Math.abs(axis.px[1] - axis.px[0]);
   const span = axis.range[1] - axis.range[0];
-  const wanted = Math.max(length / gap, 2);
+  const wanted = Math.max(length / gap, 5);
   if (axis.names) return multiples(axis.range, Math.ceil(span * 16 / length)).filter(at => named(axis, at));
   if (axis.log && span >= 2) return multiples(axis.range, roundStep(Math.max(span / wanted, 1))).map(at => 10 ** at);
   const [low, high] = axis.range.map(at => axis.log ? 10 ** at : at);
@@ -254,11 +254,14 @@ function enableLegend(plot) {
 
 const hasRange = (series, i) => series.low && series.low[i] !== null && series.high[i] !== null;
 
+// A point with a name of its own stands alone. The others go under one heading, which has their x.
 function describe(plot, {series, i}) {
-  const parts = series.y[i] === null ? [] : [named(plot.y, series.y[i]) || digits(series.y[i])];
-  if (hasRange(series, i)) parts.push(`from ${digits(series.low[i])} to ${digits(series.high[i])}`);
-  if (series.z && series.z[i] !== null) parts.push(line(plot.z, series.z[i]));
-  return [(series.names && series.names[i]) || series.label, parts.join(', ')].filter(Boolean).join(': ');
+  const name = series.names && series.names[i];
+  const parts = series.z && series.z[i] !== null ? [line(plot.z, series.z[i])] : [];
+  if (name) return `${name} \u2013 ${[...parts, line(plot.x, series.x[i]), line(plot.y, series.y[i])].join(', ')}`;
+  if (hasRange(series, i)) parts.unshift(`from ${digits(series.low[i])} to ${digits(series.high[i])}`);
+  if (series.y[i] !== null) parts.unshift(named(plot.y, series.y[i]) || digits(series.y[i]));
+  return [series.label, parts.join(', ')].filter(Boolean).join(': ');
 }
 
 // Every visible point with its distance. A reference line lacks one coordinate, and counts as a little farther.
@@ -289,7 +292,8 @@ function pointUnder(plot, pointer) {
     at.series.x[at.i] === x && !plot.map && !best.series.names ||
     !at.series.line && at.series.y[at.i] !== null && Math.hypot(at.x - best.x, at.y - best.y) < 2));
   const texts = [...new Set([best, ...others].map(at => describe(plot, at)))];
-  const lines = [[x !== null && line(plot.x, x), plot.y.label].filter(Boolean).join('; '), ...texts.slice(0, MOST_LISTED)];
+  const lines = texts.slice(0, MOST_LISTED);
+  if (!best.series.names) lines.unshift([x !== null && line(plot.x, x), plot.y.label].filter(Boolean).join('; '));
   if (texts.length > MOST_LISTED) lines.push(`and ${texts.length - MOST_LISTED} more`);
   return {...best, colour: best.series.colour, lines};
 }

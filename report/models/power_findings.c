@@ -26,8 +26,8 @@ static void state_verdict(sn_report *report, const sn_saved_run *run)
     }
     const double drops = sn_run_number(run, "trials.feasible.count");
     if (drops > 1) {
-        sn_report_finding(report, "Of %.0f drops, %.0f count as feasible.", drops,
-                          drops * sn_run_number(run, "trials.feasible.mean"));
+        sn_report_finding(report, "At their true gains in slot 0, with any fading, %.0f of %.0f drops are feasible.",
+                          drops * sn_run_number(run, "trials.feasible.mean"), drops);
     }
 }
 

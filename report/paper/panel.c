@@ -95,6 +95,7 @@ static void tell_apart(sn_plot *view)
             series->pattern = ++others;
         } else if (style->label && has_values) {
             series->pattern = ++lines;
+            style->size = style->dashed ? fmax(style->size, 1.2) : style->size; /* or it would be too thin to print */
         }
     }
 }

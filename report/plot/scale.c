@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NAME_PX = 170 };
+enum { LONGEST_NAME_PX = 170, FEWEST_TICKS = 3 };
 
 /* Far enough inside a double's range that a span or a margin cannot overflow. */
 static const double largest = 1e300;
@@ -123,8 +123,11 @@ void sn_scale_place(sn_scale *scale, double from_px, double to_px, double gap_px
     } else if (axis->log) {
         log_ticks(scale, wanted);
     } else {
-        const double step = round_step((scale->high - scale->low) / wanted);
-        even_ticks(scale, scale->low, axis->whole ? SN_MAX(step, 1) : step);
+        for (int closer = 0; closer < 3 && scale->ticks < FEWEST_TICKS; closer++) {
+            const double step = round_step((scale->high - scale->low) / (wanted + closer));
+            scale->ticks = 0;
+            even_ticks(scale, scale->low, axis->whole ? SN_MAX(step, 1) : step);
+        }
     }
 }
 

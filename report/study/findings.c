@@ -26,7 +26,7 @@ static void state_extreme(sn_plot *texts, const sn_drawn_sweep *all, const sn_dr
             g_string_append_printf(text, "%s (%s", value_words(texts, all, of, point), label ? label : "");
         }
     }
-    g_string_append_printf(text, ties > 1 ? ", and %zu more)" : ")", ties - 1);
+    g_string_append_printf(text, ties > 1 ? ", and %zu more with the same)" : ")", ties - 1);
 }
 
 static void state_range(sn_plot *texts, const sn_drawn_sweep *all, const sn_drawn_column *of)
@@ -41,7 +41,9 @@ static void state_range(sn_plot *texts, const sn_drawn_sweep *all, const sn_draw
     }
     g_autoptr(GString) text = g_string_new(of->is_share ? of->counted : of->words);
     *text->str = g_ascii_toupper(*text->str);
-    g_string_append(text, all->many_trials && !of->is_share ? ", as a mean over trials: " : ": ");
+    const char *over = strcmp(of->name, "settled_slot") == 0 ? ", as a mean over the trials that settled: "
+                                                             : ", as a mean over trials: ";
+    g_string_append(text, all->many_trials && !of->is_share ? over : ": ");
     if (sn_varies(of->name, of->least, of->most)) {
         state_extreme(texts, all, of, of->least, g_string_append(text, "from "));
         state_extreme(texts, all, of, of->most, g_string_append(text, " to "));
@@ -72,6 +74,13 @@ static void tabulate(sn_plot *texts, const sn_drawn_sweep *all)
     const char *caption =
         sn_plot_textf(texts, "%s%s", all->has_intervals ? "Means over trials, with 95% intervals." : "",
                       grid->points > MOST_ROWS ? " The first points; sweep.csv has them all." : "");
+    for (size_t i = 0; i < all->count && all->quantities[i].leads; i++) {
+        const char *name = all->quantities[i].name;
+        texts->meaning = NULL;
+        sn_explain(texts, strcmp(name, "success") == 0 ? sn_run_text(grid->run, "sweep.criterion") : name);
+        caption =
+            texts->meaning ? sn_plot_textf(texts, "%s%s%s", caption, *caption ? " " : "", texts->meaning) : caption;
+    }
     json_t *table = sn_report_table(grid->report, "points", "Results at each point", caption, NULL);
     const sn_drawn_column *end = all->quantities + all->count;
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
@@ -80,7 +89,7 @@ static void tabulate(sn_plot *texts, const sn_drawn_sweep *all)
     for (const sn_drawn_column *of = all->quantities; of < end && of->leads; of++) {
         sn_add_cell(table, "%s", of->is_share ? of->counted : of->words);
         if (of->has_theory) {
-            sn_add_cell(table, "theory");
+            sn_add_cell(table, "at the exact optimum");
         }
     }
     for (size_t point = 0; point < SN_MIN(grid->points, MOST_ROWS); point++) {
@@ -94,11 +103,36 @@ static void tabulate(sn_plot *texts, const sn_drawn_sweep *all)
     }
 }
 
+/* A value with a label of the user's own, such as "stale", stands for some settings. */
+static void explain_labels(const sn_study_grid *grid, const sn_grid_key *key)
+{
+    const sn_value *values = sn_value_child(sn_value_find(grid->run->scenario, "sweep"), key->name);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < sn_value_length(values) && key->count <= MOST_FINDINGS; i++) {
+        const sn_value *label = sn_value_child(sn_value_item(values, i), "label");
+        const sn_value *set = sn_value_child(sn_value_item(values, i), "set");
+        if (!label || !label->text || !set || set->kind != SN_MAP || sn_value_length(set) != 1) {
+            continue;
+        }
+        const char *name = sn_value_item(set, 0)->key;
+        if (sn_meaning(name)) {
+            g_string_append_printf(text, "%s\u201c%s\u201d sets %s: %s.", text->len ? " " : "", label->text, name,
+                                   sn_meaning(name));
+        }
+    }
+    if (text->len) {
+        sn_report_finding(grid->report, "%s", text->str);
+    }
+}
+
 void sn_state_sweep(const sn_drawn_sweep *all)
 {
     g_autoptr(sn_plot) texts = sn_plot_new("", "");
     for (size_t i = 0; i < SN_MIN(all->count, MOST_FINDINGS) && all->quantities[i].leads; i++) {
         state_range(texts, all, &all->quantities[i]);
+    }
+    for (size_t i = 0; i < all->grid->key_count; i++) {
+        explain_labels(all->grid, &all->grid->keys[i]);
     }
     if (all->count) {
         tabulate(texts, all);

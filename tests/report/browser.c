@@ -146,12 +146,12 @@ Test(report_browser, a_map_names_its_mobiles_and_sites)
     const sn_ran ran = sn_run(SN_SEVEN_CELLS, "--in-process");
     g_autoptr(json_t) seen = use_page(ran.folder, "useMap");
     const sn_csv *layout = sn_csv_read(ran.folder, "layout.csv");
-    const char *mobile =
-        sn_textf("mobile 5, served by site %.0f: %.6g, SIR (dB): %.6g", sn_csv_number(layout, 7 + 5, "serving"),
-                 sn_csv_number(layout, 7 + 5, "y_m"), sn_number_at(ran.summary, "final.sir_db.5"));
+    const char *mobile = sn_textf("mobile 5, served by site %.0f \u2013 SIR (dB): %.6g, x (m): %.6g",
+                                  sn_csv_number(layout, 7 + 5, "serving"), sn_number_at(ran.summary, "final.sir_db.5"),
+                                  sn_csv_number(layout, 7 + 5, "x_m"));
     sn_assert_holds(sn_text_at(seen, "mobile"), mobile);
     sn_assert_holds(sn_text_at(seen, "mobileZoomed"), mobile);
-    sn_assert_holds(sn_text_at(seen, "site"), "site 1: 0");
+    sn_assert_holds(sn_text_at(seen, "site"), "site 1 \u2013 x (m): 500, y (m): 0");
     cr_expect_gt(sn_number_at(seen, "magnification.0"), 3);
     sn_assert_near(sn_number_at(seen, "magnification.0"), sn_number_at(seen, "magnification.1"), 0.02);
 }
