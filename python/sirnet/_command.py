@@ -12,7 +12,7 @@ import numpy as np
 from ._library import installed
 from ._work import Work
 from .errors import InputError, failure
-from .results import Result, load
+from .results import Result, load_temporary
 
 PLACEMENT = ("processes", "no_lookahead", "node_program", "hosts", "launcher", "launch_with", "advertise", "listen",
              "key", "join_timeout", "fill", "guests", "on_failure", "silence")
@@ -48,7 +48,6 @@ def perform(work: Work, placement: Mapping[str, Any]) -> Result:
     if work.functions:
         raise InputError("a Python rule runs in this process, so it takes no placement; to make it one of a run's "
                          "nodes, use sirnet.serve")
-    work.source.open()  # a fault then reads as it does in process
     scratch = tempfile.TemporaryDirectory(prefix="sirnet-")
     folder = os.path.join(scratch.name, "results") if work.out is None else os.fspath(work.out)
     command = [installed("bin/sirnet"), work.command, f"--out={folder}", *flags(placement),
@@ -63,7 +62,4 @@ def perform(work: Work, placement: Mapping[str, Any]) -> Result:
             raise
     if process.returncode:
         raise program_failure("sirnet", process.returncode, errors)
-    result = load(folder)
-    result.text = text.rpartition("Fingerprint ")[0]
-    result._scratch = scratch
-    return result
+    return load_temporary(folder, scratch, text.rpartition("Fingerprint ")[0])

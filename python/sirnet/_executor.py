@@ -2,12 +2,12 @@
 from __future__ import annotations
 
 import os
-import pathlib
 import tempfile
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
-from typing import Dict, Optional
+from typing import Optional
 
+from ._folders import Files, pack, unpack
 from ._library import Context, lib, to_texts, whole_number
 from ._progress import REDRAW_S, Progress
 from ._work import Call, Work
@@ -15,22 +15,13 @@ from .errors import InputError
 from .results import Result
 
 TASKS = 32
-Files = Dict[str, bytes]
 
 
 def run_shard(work: Work) -> Files:
     """Runs in a worker. The files travel back as its result, so no disk need be shared."""
     with tempfile.TemporaryDirectory(prefix="sirnet-") as scratch:
         replace(work, out=scratch).perform()
-        return {str(path.relative_to(scratch)): path.read_bytes()
-                for path in pathlib.Path(scratch).rglob("*") if path.is_file()}
-
-
-def _unpack(files: Files, folder: str) -> None:
-    for name, contents in files.items():
-        path = pathlib.Path(folder, name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(contents)
+        return pack(scratch)
 
 
 def _gather(executor: Executor, shard: Work, folders: list[str], progress: Optional[bool]) -> None:
@@ -41,7 +32,7 @@ def _gather(executor: Executor, shard: Work, folders: list[str], progress: Optio
                 waiting[executor.submit(run_shard, replace(shard, shard=index))] = folder
             while waiting:
                 for future in wait(waiting, REDRAW_S, FIRST_COMPLETED).done:
-                    _unpack(future.result(), waiting.pop(future))
+                    unpack(future.result(), waiting.pop(future))
                 bar.draw()
         finally:
             for future in waiting:

@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import numbers
 import re
 from typing import Any, Callable
@@ -13,6 +14,13 @@ from .seen import Seen
 Rule = Callable[..., Any]
 
 
+def _arguments_of(rule: Rule) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(rule).parameters.values())
+    except ValueError:  # a function written in C may not say
+        return []
+
+
 class Function:
     """A rule and its parameters: the arguments after the first whose defaults are numbers, or that have none."""
 
@@ -22,8 +30,9 @@ class Function:
         self.rule = rule
         self.name = re.sub(r"[^\w.-]", "", getattr(rule, "__name__", type(rule).__name__))
         self.defaults: dict[str, Any] = {}
-        for argument in list(inspect.signature(rule).parameters.values())[1:]:
+        for argument in _arguments_of(rule)[1:]:
             is_number = isinstance(argument.default, numbers.Real) and not isinstance(argument.default, bool)
+            is_number = is_number and math.isfinite(argument.default)
             by_name = argument.kind in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY)
             if by_name and (is_number or argument.default is argument.empty):
                 self.defaults[argument.name] = argument.default if is_number else None

@@ -5,12 +5,14 @@ import ctypes
 import html
 import json
 import math
+import tempfile
 import threading
 from functools import cached_property
 from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from ._folders import Files, pack, unpack
 from ._library import Context, Handle, Path, Shape, decode, encode, from_texts, lib
 from .errors import InputError
 
@@ -164,6 +166,11 @@ class Result:
         """The main table, as a pandas.DataFrame."""
         return self.table.to_pandas()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        with tempfile.TemporaryDirectory(prefix="sirnet-") as scratch:
+            self.save(scratch)
+            return _unpickle, (pack(scratch), self.text)
+
     def __str__(self) -> str:
         return self.text.rstrip() or repr(self)
 
@@ -180,3 +187,16 @@ def load(folder: Path) -> Result:
     """Opens a folder that the command or `Result.save` wrote."""
     context = Context()
     return Result(context, lib.sirnet_results_load(context, encode(folder)))
+
+
+def load_temporary(folder: str, scratch: Any, text: str) -> Result:
+    """Opens a folder that may lie in `scratch`, a TemporaryDirectory, which then lasts as long as the result."""
+    result = load(folder)
+    result.text, result._scratch = text, scratch
+    return result
+
+
+def _unpickle(files: Files, text: str) -> Result:
+    scratch = tempfile.TemporaryDirectory(prefix="sirnet-")
+    unpack(files, scratch.name)
+    return load_temporary(scratch.name, scratch, text)

@@ -2,6 +2,7 @@ import csv
 import gc
 import html
 import os
+import pickle
 import signal
 import threading
 from pathlib import Path
@@ -42,6 +43,13 @@ def test_a_saved_folder_runs_again_and_loads():
     assert list(loaded.trials["settled_slot"]) == [float(row["settled_slot"]) for row in rows]
     with pytest.raises(sirnet.InputError):
         result.save("again")
+
+
+def test_a_result_can_be_pickled():
+    result = sirnet.run(PAIR, set=LOSSY)
+    copy = pickle.loads(pickle.dumps(result))
+    assert (copy.fingerprint, copy.text) == (result.fingerprint, result.text)
+    np.testing.assert_array_equal(copy.final, result.final)
 
 
 def test_a_trace_reads_alike_in_either_format():
