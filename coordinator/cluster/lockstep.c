@@ -409,7 +409,8 @@ sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
     self.sequential =
         (sn_sequential){hub, &self.plan, self.blocks, stride, order, .collected = observe_round, .context = &self};
     self.plan.window = stride ? 1 : self.plan.window;
-    g_autoptr(GPtrArray) neighbours = self.neighbours = stride ? NULL : sn_neighbours_new(&self.plan, self.blocks);
+    g_autoptr(GPtrArray) neighbours = self.neighbours =
+        stride ? NULL : sn_neighbours_of_blocks(&self.plan, self.blocks);
     snprintf(self.layout, sizeof self.layout, "%u processes, window %u%s", self.blocks, self.plan.window,
              neighbours ? ", sparse"
              : stride   ? ", sequential"

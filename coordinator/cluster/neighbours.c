@@ -14,7 +14,7 @@ static bool reads_only_links(const sn_plan *plan)
     return plan->n_row_start && !plan->rule->rescales;
 }
 
-GPtrArray *sn_neighbours_new(const sn_plan *plan, uint32_t blocks)
+GPtrArray *sn_neighbours_of_blocks(const sn_plan *plan, uint32_t blocks)
 {
     if (!reads_only_links(plan)) {
         return NULL;

@@ -40,7 +40,7 @@ Test(savings, a_process_of_a_sparse_network_gets_only_the_outputs_that_it_needs)
     for (size_t i = 0; i < SN_COUNT(settings); i++) {
         const char *scenario = ring(LARGE, settings[i]);
         g_autoptr(sn_experiment) experiment = experiment_of(scenario);
-        g_autoptr(GPtrArray) neighbours = sn_neighbours_new(&experiment->plan, LARGE);
+        g_autoptr(GPtrArray) neighbours = sn_neighbours_of_blocks(&experiment->plan, LARGE);
         const GArray *heard = neighbours->pdata[0];
         cr_assert(heard->len == 3 && !memcmp(heard->data, (uint32_t[]){0, 1, LARGE - 3}, 3 * sizeof(uint32_t)));
         sn_expect_same_run(sn_run(scenario, i % 2 ? "--processes 5" : "--processes 9").folder,
