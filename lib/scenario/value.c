@@ -53,7 +53,7 @@ sn_value *sn_value_item(const sn_value *value, size_t index)
 sn_value *sn_value_copy(const sn_value *value)
 {
     sn_value *copy = sn_value_new(value->kind, value->where);
-    copy->key = g_strdup(value->key);
+    copy->key = value->key;
     copy->text = g_strdup(value->text);
     copy->file = g_strdup(value->file);
     copy->array = value->array ? g_bytes_ref(value->array) : NULL;
@@ -70,7 +70,6 @@ sn_value *sn_value_copy(const sn_value *value)
 void sn_value_free(sn_value *value)
 {
     if (value) {
-        g_free(value->key);
         g_free(value->text);
         g_free(value->file);
         g_bytes_unref(value->array);
@@ -119,9 +118,7 @@ void sn_value_put(sn_value *parent, const char *name, sn_value *child)
         unpack(parent);
     }
     const size_t index = index_of(parent, name);
-    char *key = parent->kind == SN_MAP ? g_strdup(name) : NULL;
-    g_free(child->key);
-    child->key = key;
+    child->key = parent->kind == SN_MAP ? g_intern_string(name) : NULL;
     if (index < sn_value_length(parent)) {
         g_ptr_array_remove_index(parent->items, (guint)index);
     }

@@ -18,7 +18,7 @@ typedef struct sn_value {
     sn_kind kind;
     bool from_option;  /* so a path in it is relative to the working directory */
     bool used;         /* something has read it */
-    char *key;         /* within a map, in lower case */
+    const char *key;   /* within a map, in lower case; an interned string */
     char *text;        /* a scalar's; empty for null */
     GPtrArray *items;  /* a list's or map's sn_value */
     sn_packed *packed; /* stands in for `items` in a long document's lists of numbers, until an item is asked for */

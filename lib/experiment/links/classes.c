@@ -184,8 +184,8 @@ static void read_override(classes *all, const char *item)
 static void read_outage(classes *all, const char *item)
 {
     change how = read_ends(all, item);
-    sn_read_span(all->experiment, sn_format(all->experiment->scenario, "%s.slots", item), &how.outage[0],
-                 &how.outage[1]);
+    g_autofree char *slots = g_strconcat(item, ".slots", NULL);
+    sn_read_span(all->experiment, slots, &how.outage[0], &how.outage[1]);
     apply(all, &how);
 }
 
@@ -263,7 +263,8 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
     for (size_t l = 0; l < SN_COUNT(lists); l++) {
         const size_t count = sn_value_length(sn_peek(scenario, sn_format(scenario, "links.%ss", lists[l].name)));
         for (size_t i = 0; i < count && !sn_failed(scenario); i++) {
-            lists[l].read(&all, sn_format(scenario, "links.%ss.%zu", lists[l].name, i));
+            g_autofree char *item = g_strdup_printf("links.%ss.%zu", lists[l].name, i);
+            lists[l].read(&all, item);
         }
         if (count) {
             g_string_append_printf(words, "%s%zu %s%s", words->len ? ", " : "", count, lists[l].name,

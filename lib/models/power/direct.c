@@ -5,6 +5,25 @@
 
 enum { MOST_ENTRIES = 8000000, MOST_ROUNDS = 500, MOST_TRIES = 200, USUAL_ROUNDS = 2, USUAL_TRIES = 8 };
 
+static void add_entry(const sn_radio *radio, uint32_t link, int column, double gain, GArray *columns, GArray *values)
+{
+    const double value = gain / radio->own[link] * radio->target[link];
+    if (value > 0 && radio->present[column] > 0) {
+        g_array_append_val(columns, column);
+        g_array_append_val(values, value);
+    }
+}
+
+/* Among pairs a path's source is a link, so those that are kept are the whole row. */
+static void add_kept_paths(const sn_radio *radio, uint32_t link, GArray *columns, GArray *values)
+{
+    const sn_paths *paths = radio->paths;
+    for (size_t column = 0; column < paths->cross.columns; column++) {
+        const size_t path = column * paths->cross.units + sn_receiver_unit(paths, link, 0);
+        add_entry(radio, link, paths->source[path], sn_path_gains(paths, &paths->cross)[path], columns, values);
+    }
+}
+
 /* Appends a link's row of F. `gains` is room for [link]. */
 static void add_row(const sn_radio *radio, uint32_t link, double *gains, GArray *columns, GArray *values)
 {
@@ -26,11 +45,7 @@ static void add_row(const sn_radio *radio, uint32_t link, double *gains, GArray 
     }
     for (size_t i = 0; i < count; i++) {
         const int column = (int)(senders ? senders[i] : i);
-        const double value = row[radio->paths ? (size_t)column : i] / radio->own[link] * radio->target[link];
-        if (value > 0 && radio->present[column] > 0) {
-            g_array_append_val(columns, column);
-            g_array_append_val(values, value);
-        }
+        add_entry(radio, link, column, row[radio->paths ? (size_t)column : i], columns, values);
     }
 }
 
@@ -42,7 +57,9 @@ static sn_csr sparse_f(const sn_radio *radio)
     GArray *values = g_array_sized_new(false, false, sizeof(double), 1);
     int *start = g_new0(int, radio->links + 1);
     for (uint32_t link = 0; link < radio->links && values->len <= MOST_ENTRIES; link++) {
-        if (radio->present[link] > 0) {
+        if (radio->present[link] > 0 && radio->paths && radio->paths->channel->paired) {
+            add_kept_paths(radio, link, columns, values);
+        } else if (radio->present[link] > 0) {
             add_row(radio, link, gains, columns, values);
         }
         start[link + 1] = (int)values->len;
