@@ -9,7 +9,7 @@ static size_t count_states(const Sirnet__Question *question)
     size_t states = 0;
     for (size_t i = 0; i < question->n_nodes; i++) {
         const Sirnet__Situation *node = question->nodes[i];
-        if (node->n_quantities != question->n_quantities || node->n_state != question->nodes[0]->n_state ||
+        if (node->n_quantities != question->nodes[0]->n_quantities || node->n_state != question->nodes[0]->n_state ||
             node->node >= question->network_nodes || question->network_nodes > SN_MAX_NODES) {
             return 0;
         }
@@ -43,7 +43,10 @@ static void write_question(const Sirnet__Question *question, FILE *out)
     for (size_t q = 0; q < question->n_quantities; q++) {
         write_name(out, "", question->quantities[q]);
         for (size_t i = 0; i < question->n_nodes; i++) {
-            fprintf(out, " %.17g", question->nodes[i]->quantities[q]);
+            const size_t carriers = question->nodes[i]->n_quantities / question->n_quantities;
+            for (size_t c = 0; c < carriers; c++) {
+                fprintf(out, " %.17g", question->nodes[i]->quantities[q * carriers + c]);
+            }
         }
     }
     for (size_t i = 0; i < question->n_parameters; i++) {

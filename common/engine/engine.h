@@ -31,6 +31,9 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs);
  * that slot's outputs and makes the block's prices; sn_engine_arrive then takes the same slot again, with everyone's.
  * Without this call, the prices that arrive with a slot are those of the slot before. */
 void sn_engine_price(sn_engine *engine, const double *outputs);
+/* The same in two steps, for a caller that makes the prices: it writes them into the block's `next`. */
+sn_block sn_engine_measure(sn_engine *engine, const double *outputs);
+void sn_send_prices(sn_engine *engine);
 /* Describes the current slot, for the block's nodes. Its `field` holds only if this slot was the last to arrive.
  * The frame is valid until the next update. */
 const sn_frame *sn_engine_observe(sn_engine *engine);

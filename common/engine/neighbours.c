@@ -193,8 +193,7 @@ static messages messages_of(const sn_engine *engine)
         return (messages){.output = box->held, .stamp = box->stamp, .by_link = !box->grid->diagonal};
     }
     const int32_t slot = SN_MAX(sn_slot(engine) - (int32_t)SN_MAX(engine->delay, term->lag), 0);
-    const sn_history *history = engine->plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
-    return (messages){.output = sn_history_at(history, slot), .slot = slot};
+    return (messages){.output = sn_history_at(&engine->messages, slot), .slot = slot};
 }
 
 static size_t sender_unit(const sn_neighbours *self, size_t place, size_t lane)

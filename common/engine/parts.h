@@ -157,8 +157,6 @@ static inline void sn_project(const sn_engine *engine, size_t begin, size_t end,
 void sn_rule_output(const sn_rule *rule, const sn_block *block);
 /* Computes the current slot's outputs for units begin .. end - 1, and copies the block's into the history. */
 void sn_send(sn_engine *engine, size_t begin, size_t end);
-/* The same for the prices, once the rule has put them in the outputs. */
-void sn_send_prices(sn_engine *engine);
 
 /* engine.c */
 void sn_advance_couplings(const sn_engine *engine, int32_t slot);

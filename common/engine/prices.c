@@ -13,7 +13,7 @@ static void take_outputs(sn_engine *engine, int32_t slot, const double *outputs,
     }
 }
 
-void sn_engine_price(sn_engine *engine, const double *outputs)
+sn_block sn_engine_measure(sn_engine *engine, const double *outputs)
 {
     const sn_plan *plan = engine->plan;
     const size_t units = engine->grid.units;
@@ -33,6 +33,12 @@ void sn_engine_price(sn_engine *engine, const double *outputs)
         SN_SIMD_PICK(sn_follow_rates)(&block, engine->input + SN_IN_WEIGHT * units);
     }
     block.next = engine->output + plan->width * units;
+    return block;
+}
+
+void sn_engine_price(sn_engine *engine, const double *outputs)
+{
+    const sn_block block = sn_engine_measure(engine, outputs);
     engine->rule->price(&block);
     sn_send_prices(engine);
 }

@@ -45,17 +45,20 @@ static void describe(const sn_asked *node, size_t width, situation *to)
     }
 }
 
-/* Fills values[node][quantity] for one quantity. Nodes that share a block share the work. */
+/* Fills values[node][quantity][carrier] for one quantity. Nodes that share a block share the work. */
 static void evaluate(const sn_experiment *experiment, const char *name, const sn_asked *nodes, size_t count,
                      double *values, size_t quantities)
 {
     enum { CACHE_LINE = 64 };
+    const size_t width = sn_quantity_width(&experiment->plan);
     for (size_t i = 0; i < count;) {
         sn_block block = nodes[i].block;
-        block.next = g_aligned_alloc(block.count, sizeof(double), CACHE_LINE);
+        block.next = g_aligned_alloc(width * block.stride, sizeof(double), CACHE_LINE);
         const double *all = sn_quantity_values(experiment, name, block);
         for (; i < count && nodes[i].block.state == block.state; i++) {
-            values[i * quantities] = all[nodes[i].unit];
+            for (size_t c = 0; c < width; c++) {
+                values[i * quantities * width + c] = all[c * block.stride + nodes[i].unit];
+            }
         }
         g_aligned_free(block.next);
     }
@@ -85,9 +88,10 @@ void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, 
     question.n_quantities = names->len;
     question.network_nodes = experiment->plan.nodes;
     question.is_complex = experiment->is_complex;
-    g_autofree double *values = g_new(double, count * names->len);
+    const size_t width = sn_quantity_width(&experiment->plan);
+    g_autofree double *values = g_new(double, names->len *width *count);
     for (size_t q = 0; q < names->len; q++) {
-        evaluate(experiment, names->pdata[q], nodes, count, values + q, names->len);
+        evaluate(experiment, names->pdata[q], nodes, count, values + q * width, names->len);
     }
 
     g_autofree situation *situations = g_new(situation, count);
@@ -96,8 +100,8 @@ void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, 
     for (size_t i = 0; i < count; i++) {
         describe(&nodes[i], experiment->plan.width, &situations[i]);
         bodies[i] = &situations[i].body;
-        bodies[i]->quantities = values + i * names->len;
-        bodies[i]->n_quantities = names->len;
+        bodies[i]->quantities = values + i * names->len * width;
+        bodies[i]->n_quantities = names->len * width;
     }
     sn_hub_ask(hub, place, 1, &SN_MESSAGE(QUESTION, question, &question), NULL, 0);
 }

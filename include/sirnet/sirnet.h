@@ -140,6 +140,7 @@ struct sirnet_env_options {
     uint32_t neighbours;  /* how many of its strongest interferers each node knows */
     uint32_t sends;       /* how many numbers sirnet_env_send takes for each node; 0 means 1 */
     uint32_t threads;     /* at most; 0 means one for each core */
+    bool gives_prices;    /* sirnet_env_price follows every reset and step, in place of the rule's own prices */
 };
 
 /* Works on a copy of the scenario. `trials` run side by side; 0 means the scenario's number. */
@@ -188,6 +189,11 @@ sirnet_status sirnet_env_read_many(sirnet_env *env, const sirnet_env_array *arra
 /* Before a step: the nodes that fire add these values, as [trial][node][send], to their messages until they give
  * others. So they meet the same delay and loss. At first they are 0. */
 sirnet_status sirnet_env_send(sirnet_env *env, const double *values, size_t count);
+/* How many doubles a quantity has for each trial and node. With several carriers, a formula's has one for each. */
+size_t sirnet_env_quantity_width(const sirnet_env *env, const char *quantity);
+/* With options.gives_prices, a slot begins with what nodes have just measured. Until this gives the prices that they
+ * send, as [trial][node][width], only "state" and a formula's quantities but "price" and "cost" can be read. */
+sirnet_status sirnet_env_price(sirnet_env *env, const double *prices, size_t count);
 /* Moves to the next slot. `next` is [trial][node][width]; only nodes that fire move, and within their limits. If it is
  * NULL, the nodes follow the scenario's rule. */
 sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count);

@@ -58,6 +58,12 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
                           "ask for fewer, and reset more often", err) != SN_OK) {
         return err->status;
     }
+    if (env->options.gives_prices && !plan->prices) {
+        return sn_fail(err, SN_BAD_INPUT,
+                       "the rule %s sends no prices for yours to replace; name one that does, such as pricing",
+                       experiment->rule->name);
+    }
+    env->measured = g_new0(sn_block, batches);
     env->batches = batches;
     env->steppers = g_new0(sn_stepper, batches);
     env->scratch = g_aligned_alloc0(env->options.threads, scratch, CACHE_LINE);
@@ -101,6 +107,7 @@ void sirnet_env_free(sirnet_env *env)
         }
         g_free(env->neighbours);
         g_free(env->steppers);
+        g_free(env->measured);
         g_aligned_free(env->scratch);
         g_free(env->own_experiment ? env->job.final : NULL);
         g_strfreev(env->parameters);
@@ -155,6 +162,9 @@ static bool any_trial_runs(const sirnet_env *env)
 
 bool sirnet_env_done(const sirnet_env *env)
 {
+    if (sirnet_env_slot(env) >= 0 && env->awaits_prices) {
+        return false;
+    }
     return sirnet_env_slot(env) < 0 || env->slot == (int32_t)env->experiment->plan.slots ||
            (!env->own_experiment && !any_trial_runs(env));
 }
@@ -186,10 +196,19 @@ sn_status sn_env_each_batch(const sirnet_env *env, sn_batch_work *work, const vo
     return sn_ordered_run(&pool, env->options.threads, err);
 }
 
-static void observe(const sirnet_env *env, size_t index, sn_error *err)
+void sn_env_observe(const sirnet_env *env, size_t index, sn_error *err)
 {
     if (err->status == SN_OK && sn_stepper_observe(&env->steppers[index], err) == SN_OK && env->neighbours[index]) {
         sn_neighbours_observe(env->neighbours[index]);
+    }
+}
+
+static void observe(const sirnet_env *env, size_t index, sn_error *err)
+{
+    if (!env->options.gives_prices) {
+        sn_env_observe(env, index, err);
+    } else if (err->status == SN_OK) {
+        env->measured[index] = sn_engine_measure(env->steppers[index].engine, NULL);
     }
 }
 
@@ -214,7 +233,7 @@ static sn_status start_trials(sirnet_env *env, sn_error *err)
     for (size_t i = 0; i < env->batches && err->status == SN_OK; i++) {
         start_batch(env, i, err);
     }
-    env->answered = false;
+    env->answered = env->awaits_prices = env->options.gives_prices;
     env->slot = err->status == SN_OK ? 0 : -1;
     return err->status;
 }
@@ -261,6 +280,8 @@ bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t
     const size_t nodes = env->experiment->plan.nodes;
     if (env->slot < 0) {
         sn_fail(&call->err, SN_BAD_INPUT, "no trials are under way; reset the environment first");
+    } else if (env->awaits_prices && !sn_env_precedes_prices(env, name)) {
+        sn_fail(&call->err, SN_BAD_INPUT, "%s must wait for this slot's prices; give those first", name);
     } else if (count != env->job.count * nodes * width) {
         sn_fail(&call->err, SN_BAD_INPUT, "the array for %s has %zu numbers; give %u trials by %zu nodes by %zu", name,
                 count, env->job.count, nodes, width);
@@ -286,26 +307,25 @@ static void refuse_nan(const sirnet_env *env, const double *next, size_t count, 
     }
 }
 
-/* Lanes of padding repeat the last trial, as they do in the batch. */
-static void advance_to(const sirnet_env *env, sn_stepper *stepper, const double *next, double *scratch)
+void sn_env_lay_out(const sirnet_env *env, const sn_batch *batch, const double *values, double *to, size_t stride)
 {
     const sn_plan *plan = &env->experiment->plan;
-    const sn_batch *batch = stepper->batch;
-    double *to = scratch;
-    for (size_t component = 0; component < plan->width; component++) {
-        for (size_t node = 0; node < plan->nodes; node++) {
-            for (size_t lane = 0; lane < batch->lanes; lane++) {
-                *to++ = next[sn_env_index(env, batch, node, SN_MIN(lane, batch->count - 1)) * plan->width + component];
+    for (size_t component = 0; component < plan->width; component++, to += stride) {
+        for (size_t node = 0, unit = 0; node < plan->nodes; node++) {
+            for (size_t lane = 0; lane < batch->lanes; lane++, unit++) {
+                to[unit] =
+                    values[sn_env_index(env, batch, node, SN_MIN(lane, batch->count - 1)) * plan->width + component];
             }
         }
     }
-    sn_stepper_advance_to(stepper, scratch, NULL);
 }
 
 static void step_batch(const sirnet_env *env, size_t index, double *scratch, const void *next, sn_error *err)
 {
     if (next) {
-        advance_to(env, &env->steppers[index], next, scratch);
+        const sn_batch *batch = env->steppers[index].batch;
+        sn_env_lay_out(env, batch, next, scratch, (size_t)env->experiment->plan.nodes * batch->lanes);
+        sn_stepper_advance_to(&env->steppers[index], scratch, NULL);
     } else {
         sn_stepper_advance(&env->steppers[index], err);
     }
@@ -351,6 +371,7 @@ sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
     }
     sn_env_each_batch(env, step_batch, next, &call.err);
     env->answered |= next != NULL;
+    env->awaits_prices = env->options.gives_prices;
     env->slot = call.err.status == SN_OK ? env->slot + 1 : -1;
     return sn_call_status(&call);
 }
@@ -384,7 +405,7 @@ sirnet_results *sirnet_env_result(sirnet_env *env)
     if (!stands_alone(&call, env)) {
         return NULL;
     }
-    if (env->slot != (int32_t)env->experiment->plan.slots) {
+    if (env->slot != (int32_t)env->experiment->plan.slots || env->awaits_prices) {
         sn_fail(&call.err, SN_BAD_INPUT, "the trials are not done; reset the environment, and step to slot %u",
                 env->experiment->plan.slots);
         return NULL;

@@ -42,7 +42,7 @@ char **sn_env_truths(const sn_experiment *experiment)
             g_strv_builder_add(names, *column);
         }
     }
-    if (experiment->plan.log_scale && !g_strv_contains(experiment->trace_columns, "rate")) {
+    if (sn_plan_has_powers(&experiment->plan)) {
         g_strv_builder_add(names, "rate");
     }
     return g_strv_builder_end(names);
@@ -123,8 +123,17 @@ static size_t width_of(const sirnet_env *env, const sirnet_env_array *array)
     if (part < SN_NEIGHBOUR_PARTS) {
         return (size_t)env->options.neighbours * (part == SN_NEIGHBOUR_SENT ? env->options.sends : 1);
     }
+    if (array->is_truth || strcmp(array->name, "fires") == 0 || strcmp(array->name, "running") == 0) {
+        return 1;
+    }
     const bool whole = strcmp(array->name, "state") == 0 || strcmp(array->name, "answer") == 0;
-    return whole && !array->is_truth ? env->experiment->plan.width : 1;
+    return whole ? env->experiment->plan.width : sn_quantity_width(&env->experiment->plan);
+}
+
+size_t sirnet_env_quantity_width(const sirnet_env *env, const char *quantity)
+{
+    const bool known = env && quantity && g_strv_contains(sirnet_env_quantities(env), quantity);
+    return known ? width_of(env, &(sirnet_env_array){.name = quantity}) : 0;
 }
 
 static void read_quantity(const sirnet_env *env, size_t index, double *scratch, const sirnet_env_array *array)
@@ -139,7 +148,7 @@ static void read_quantity(const sirnet_env *env, size_t index, double *scratch, 
         sn_neighbours_read(env->neighbours[index], part, values, stepper->batch->count);
         return;
     }
-    sn_block block = sn_stepper_seen(stepper);
+    sn_block block = env->awaits_prices ? env->measured[index] : sn_stepper_seen(stepper);
     block.next = scratch;
     const double *from = read_batch(env, stepper, array->name, block);
     for (size_t component = 0; component < width; component++, from += block.stride) {
@@ -156,6 +165,7 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
 {
     const sn_experiment *experiment = env->experiment;
     const size_t columns = sn_trace_column_count(experiment);
+    const size_t rate = place_in(experiment->trace_columns, "rate_bps_hz");
     const size_t sir = place_in(experiment->trace_columns, "sir");
     double *to[SN_MAX_TRACE_COLUMNS + 1] = {0}; /* the rate follows the columns */
     bool any = false;
@@ -171,7 +181,9 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
         size_t at = sn_env_index(env, stepper->batch, 0, lane);
         for (uint32_t node = 0; node < experiment->plan.nodes; node++, at++) {
             experiment->model->trace_row(experiment, stepper->frame, node, lane, row);
-            row[columns] = to[columns] ? log2(1 + row[sir]) : 0;
+            if (to[columns]) {
+                row[columns] = rate < columns ? row[rate] : log2(1 + row[sir]);
+            }
             for (size_t column = 0; column <= columns; column++) {
                 if (to[column]) {
                     to[column][at] = row[column];
@@ -206,7 +218,9 @@ static void check_array(sn_call *call, const sirnet_env *env, const sirnet_env_a
         !sn_env_takes(call, env, array->name, width_of(env, array), array->count) || !array->is_truth) {
         return;
     }
-    if (!env->steppers->frame->detail) {
+    if (env->awaits_prices) {
+        sn_fail(&call->err, SN_BAD_INPUT, "the truth must wait for this slot's prices; give those first");
+    } else if (!env->steppers->frame->detail) {
         sn_fail(&call->err, SN_BAD_INPUT, "slot %d is not measured, since measure.every is %u; set that to 1",
                 env->slot, env->experiment->plan.judge_every);
     }

@@ -5,7 +5,7 @@ import inspect
 import math
 import numbers
 import re
-from typing import Any, Callable
+from typing import Any, Callable, Optional
 
 from ._stepper import Stepper
 from .errors import InputError
@@ -36,11 +36,12 @@ class Function:
             by_name = argument.kind in (argument.POSITIONAL_OR_KEYWORD, argument.KEYWORD_ONLY)
             if by_name and (is_number or argument.default is argument.empty):
                 self.defaults[argument.name] = argument.default if is_number else None
+        self.declared = self.defaults  # and those of its price function
 
     @property
     def declaration(self) -> str:
         """The value of rule.function."""
-        keys = [key.lower() + ("" if value is None else f"={float(value)!r}") for key, value in self.defaults.items()]
+        keys = [key.lower() + ("" if value is None else f"={float(value)!r}") for key, value in self.declared.items()]
         return f"{self.name}({', '.join(keys)})" if keys else self.name
 
     def arguments(self, parameters: dict[str, float]) -> dict[str, Any]:
@@ -49,16 +50,23 @@ class Function:
         return {key: int(value) if isinstance(self.defaults[key], numbers.Integral) and value.is_integer() else value
                 for key, value in given.items()}
 
-    def play(self, stepper: Stepper, each_slot: Callable[[], None]) -> None:
+    def ask(self, stepper: Stepper, memory: dict[str, Any]) -> Any:
+        """Its answer in the current slot."""
+        slot = _Slot(stepper)
+        try:
+            return self.rule(Seen(stepper.names, slot.read, memory), **self.arguments(stepper.parameters))
+        finally:
+            slot.has_passed = True
+
+    def play(self, stepper: Stepper, price: Optional[Function], each_slot: Callable[[], None]) -> None:
         """Steps the trials to their end."""
-        arguments = self.arguments(stepper.parameters)
         memory: dict[str, Any] = {}
-        while not stepper.done:
-            slot = _Slot(stepper)
-            try:
-                answer = self.rule(Seen(stepper.names, slot.read, memory), **arguments)
-            finally:
-                slot.has_passed = True
+        while True:
+            if price:
+                stepper.price(price.ask(stepper, memory))
+            if stepper.done:
+                return
+            answer = self.ask(stepper, memory)
             if isinstance(answer, tuple) and len(answer) == 2:
                 stepper.step(*answer)
             else:

@@ -22,7 +22,7 @@ class Shape(ctypes.Structure):
 
 class EnvOptions(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("first_trial", c_uint32), ("neighbours", c_uint32), ("sends", c_uint32),
-                ("threads", c_uint32)]
+                ("threads", c_uint32), ("gives_prices", c_bool)]
 
 
 class EnvArray(ctypes.Structure):
@@ -84,6 +84,8 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "env_truths": (Texts, c_void_p),
     "env_read_many": (c_int, c_void_p, POINTER(EnvArray), c_size_t),
     "env_send": (c_int, c_void_p, c_void_p, c_size_t),
+    "env_quantity_width": (c_size_t, c_void_p, c_char_p),
+    "env_price": (c_int, c_void_p, c_void_p, c_size_t),
     "env_step": (c_int, c_void_p, c_void_p, c_size_t),
     "env_result": (c_void_p, c_void_p),
 }

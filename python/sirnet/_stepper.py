@@ -43,6 +43,8 @@ class Stepper:
         self.parameters = {key: lib.sirnet_env_parameter(handle, encode(key))
                            for key in from_texts(lib.sirnet_env_parameters(handle))}
         self.quantities = from_texts(lib.sirnet_env_quantities(handle))
+        self._by_carrier = {name for name in self.quantities
+                            if lib.sirnet_env_quantity_width(handle, encode(name)) > 1}
         self.names = list(dict.fromkeys([*self.quantities, "trial", *self.parameters]))
         self.truths = from_texts(lib.sirnet_env_truths(handle))
 
@@ -59,7 +61,7 @@ class Stepper:
             return np.empty(self.state_shape, self.state_type)
         if name.startswith("neighbour"):
             return np.empty((*self.shape, self._neighbours, *(self._sends if name == "neighbour_sent" else ())))
-        return np.empty(self.shape)
+        return np.empty(self.state_shape if name in self._by_carrier else self.shape)
 
     def read_many(self, quantities: Sequence[str], truths: Sequence[str] = ()) -> tuple[dict[str, Any], dict[str, Any]]:
         seen = {name: self._room(name) for name in quantities}
@@ -82,3 +84,7 @@ class Stepper:
             values = as_states(send, self.shape + self._sends, float, "the values to send")
             self.context.succeed(lib.sirnet_env_send(self.handle, values.ctypes.data, values.size))
         self.context.succeed(lib.sirnet_env_step(self.handle, states.ctypes.data, states.nbytes // 8))
+
+    def price(self, answer: Any) -> None:
+        prices = as_states(answer, self.state_shape, float, "the prices")
+        self.context.succeed(lib.sirnet_env_price(self.handle, prices.ctypes.data, prices.size))

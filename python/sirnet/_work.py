@@ -33,6 +33,7 @@ class Work:
     out: Optional[Path] = None
     resume: bool = False
     progress: Optional[bool] = None
+    price: Optional[Function] = None
     neighbours: int = 0
     sends: Optional[int] = None
     shard: int = 0
@@ -48,7 +49,8 @@ class Work:
         """In this process."""
         context, scenario = self.source.open()
         env = env_options(self.neighbours, self.sends, self.threads)
-        call = Call(context, self.progress, self.functions, env)
+        env.gives_prices = self.price is not None
+        call = Call(context, self.progress, self.functions, env, self.price)
         options = self.options()
         if self.functions:
             options.play, options.env = Play(call.ask_to_play), ctypes.pointer(env)
@@ -59,8 +61,8 @@ class Call:
     """One call of the library that gives results."""
 
     def __init__(self, context: Context, progress: Optional[bool], functions: Optional[dict[str, Function]] = None,
-                 env: EnvOptions = EnvOptions()) -> None:
-        self._context, self._functions, self._env = context, functions or {}, env
+                 env: EnvOptions = EnvOptions(), price: Optional[Function] = None) -> None:
+        self._context, self._functions, self._env, self._price = context, functions or {}, env, price
         self._progress = Progress(progress, lambda: lib.sirnet_context_progress(context))
         self._requests: queue.SimpleQueue[Optional[tuple[str, int]]] = queue.SimpleQueue()  # None once it has ended
         self._statuses: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -82,7 +84,7 @@ class Call:
     def _play(self, declaration: str, env: int) -> None:
         if declaration not in self._functions:
             raise InputError(f"rule.function is {declaration}, which was not given; pass that function as the rule")
-        self._functions[declaration].play(Stepper(self._context, env, self._env), self._progress.draw)
+        self._functions[declaration].play(Stepper(self._context, env, self._env), self._price, self._progress.draw)
         self._statuses.put(0)
 
     def _attend(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any, Iterable, Mapping, Optional
 
 import numpy as np
 
+from ._function import Function, Rule
 from ._library import Handle, lib, whole_number
 from ._scenario import Plugins, Scenario, Source
 from ._stepper import Stepper, env_options
@@ -30,15 +31,18 @@ class Env:
 
     neighbours: how many of its strongest interferers each node knows.
     sends: how many values a node sends in `step`. By default it is one, and the arrays have no axis for it.
+    price: a function of `seen` for the prices that links send, in place of those of the scenario's rule.
     observe, truths: the names to return. By default they are all; fewer are faster.
     """
 
     def __init__(self, scenario: Scenario, trials: Optional[int] = None, *, set: Optional[Mapping[str, Any]] = None,
                  neighbours: int = 0, sends: Optional[int] = None, observe: Optional[Iterable[str]] = None,
                  truths: Optional[Iterable[str]] = None, first_trial: int = 0, threads: Optional[int] = None,
-                 plugins: Plugins = ()) -> None:
+                 price: Optional[Rule] = None, plugins: Plugins = ()) -> None:
         context, opened = Source.of(scenario, set, plugins).open()
         options = env_options(neighbours, sends, threads, first_trial)
+        options.gives_prices = price is not None
+        self._price = None if price is None else Function(price)
         pointer = lib.sirnet_env_new(opened, 0 if trials is None else whole_number("trials", trials, 1), options)
         stepper = Stepper(context, Handle(context.require(pointer), lib.sirnet_env_free), options)
         self._open: Optional[Stepper] = stepper
@@ -59,6 +63,10 @@ class Env:
         """The current slot; -1 before the first reset."""
         return self._stepper.slot
 
+    def _give_prices(self) -> None:
+        if self._price:
+            self._stepper.price(self._price.ask(self._stepper, self._memory))
+
     def _read(self, truths: list[str]) -> tuple[Seen, dict[str, np.ndarray]]:
         values, truth = self._stepper.read_many([name for name in self._names if name not in self._steady], truths)
         return Seen(self._names, {**self._steady, **values}.__getitem__, self._memory), truth
@@ -68,6 +76,7 @@ class Env:
         stepper = self._stepper
         stepper.context.succeed(lib.sirnet_env_reset(stepper.handle))
         self._memory = {}
+        self._give_prices()
         self._steady = {name: stepper.read(name) for name in self._names
                         if name in (*STEADY, "neighbour_sent") or name not in stepper.quantities}
         for value in self._steady.values():
@@ -81,6 +90,7 @@ class Env:
         Returns what nodes then see, what is really so (for rewards, not for the policy), and whether they are done.
         """
         self._stepper.step(states, send)
+        self._give_prices()
         if send is not None:
             self._steady.pop("neighbour_sent", None)
         return (*self._read(self._truths), self._stepper.done)

@@ -27,23 +27,24 @@ class _Question:
         self.asked = self.rows.pop("asked").astype(int)
         self.parameters = {name[5:]: float(self.rows.pop(name)[0]) for name in list(self.rows) if name[:5] == "rule."}
         self.state_type = complex if is_complex else float
-        states = self.rows["state"].view(self.state_type).reshape(len(self.asked), -1)
-        self.rows["state"] = states[:, 0] if states.shape[1] == 1 else states
+        self.rows["state"] = self.rows["state"].view(self.state_type)
+        for name, values in self.rows.items():
+            self.rows[name] = values if len(values) == len(self.asked) else values.reshape(len(self.asked), -1)
         self.names = list(dict.fromkeys([*self.rows, "fires", "running", "trial", *self.parameters]))
 
     def read(self, name: str) -> Any:
         shape = 1, self.nodes
-        same_for_all = {"trial": self.trial, "slot": float(self.slot), "running": True}
+        same_for_all = {"trial": self.trial, "running": True}
         if name in same_for_all:
             return np.full(shape, same_for_all[name])
         if name == "fires":
             return np.isin(np.arange(self.nodes), self.asked)[None]
-        if name == "node":
-            return np.arange(float(self.nodes))[None]
         if name not in self.rows:
             return self.parameters[name]
         values = np.full(shape + self.rows[name].shape[1:], np.nan, self.rows[name].dtype)
         values[0, self.asked] = self.rows[name]
+        if name in ("slot", "node"):  # known of every node
+            values[:] = self.slot if name == "slot" else np.indices(values.shape)[1]
         return values
 
     def answer(self, states: Any) -> str:

@@ -30,6 +30,7 @@ def run(scenario: Scenario, *, set: Settings = None, rule: Optional[Rule] = None
 
     set: dotted keys and their values, as --set takes them, or as numbers, lists, dicts and arrays.
     rule: a function from what nodes see (a `Seen`) to their next states, as [trial, node].
+    price: a function like the rule, for the prices that links send, from what they have just measured.
     neighbours, sends: as in `Env`. The rule may then return a pair: the states, and the values to send.
 
     The other keywords say how the work is done, and never change a result:
@@ -87,6 +88,7 @@ def _range(find: Union[str, Mapping[str, Sequence[float]], None]) -> Optional[st
 
 def _declare(work: Work, rule: Rule) -> Function:
     function = Function(rule)
+    function.declared = {**(work.price.defaults if work.price else {}), **function.defaults}
     if any(function.name == other.name for other in work.functions.values()):
         function.name += f"-{len(work.functions) + 1}"
     work.functions[function.declaration] = function
@@ -111,7 +113,7 @@ def perform(command: str, scenario: Scenario, settings: Settings, rule: Optional
             choices: Mapping[str, Any], *, out: Optional[Path] = None, resume: bool = False, plugins: Plugins = (),
             threads: Optional[int] = None, progress: Optional[bool] = None,
             executor: Optional[Executor] = None, tasks: Optional[int] = None, neighbours: int = 0,
-            sends: Optional[int] = None, **placement: Any) -> Result:
+            sends: Optional[int] = None, price: Optional[Rule] = None, **placement: Any) -> Result:
     """What the commands share. `choices` are options of the sweep block; those that are None are left out."""
     for name in placement:
         if name not in _command.PLACEMENT:
@@ -122,6 +124,7 @@ def perform(command: str, scenario: Scenario, settings: Settings, rule: Optional
         raise InputError("vary must be a dict, such as {'links.delay': [0, 1, 2]}")
     work = Work(command, Source.of(scenario, settings, plugins), threads=threads, out=out, resume=resume,
                 progress=progress, neighbours=neighbours, sends=sends)
+    work.price = None if price is None else Function(price)
     work.choices = {name: as_option(value, name) for name, value in choices.items() if value is not None}
     work.vary = [_axis(work, key, values) for key, values in (vary or {}).items()]
     for key in (*(vary or {}), work.choices.get("find", "").partition("=")[0]):
@@ -131,8 +134,8 @@ def perform(command: str, scenario: Scenario, settings: Settings, rule: Optional
         if "rule" in (vary or {}):
             raise InputError("the rule is varied, so give the function among its values: vary={'rule': ['fm', yours]}")
         work.source.settings.append(("rule.function", json.dumps(_declare(work, rule).declaration)))
-    if neighbours and not work.functions:
-        raise InputError("neighbours are for a Python rule; give one, or leave them out")
+    if (neighbours or price) and not work.functions:
+        raise InputError("neighbours and price are for a Python rule; give one, or leave them out")
     placement = {name: value for name, value in placement.items() if value is not None and value is not False}
     if executor is not None and placement:
         raise InputError(f"an executor runs the nodes inside its workers; leave out {', '.join(placement)}")

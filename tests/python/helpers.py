@@ -14,6 +14,9 @@ SIRNET = installed("bin/sirnet")
 # p = 2 (p / 4 + 0.1) gives 0.4 W.
 PAIR = {"model": "power-control",
         "network": {"gains": np.array([[1, 0.25], [0.25, 1]]), "noise_w": 0.1, "target_sir": 2}}
+RATES = {"model": "power-control", "slots": 12, "stop": "never", "measure": {"baseline_drops": 0},
+         "network": {"layout": {"name": "pairs", "pairs": 5, "side_m": 100}},
+         "rule": {"formula": "1 / (1 / p_max + cost) + 0 * p", "send": "sir / (signal + interference)"}}
 LOSSY = {"links.delay": "{uniform: [0, 3]}", "links.loss": 0.25, "trials": 20}
 unless_sanitized = pytest.mark.skipif("libasan" in os.environ.get("LD_PRELOAD", ""),
                                       reason="it needs a build without AddressSanitizer")

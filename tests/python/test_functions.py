@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sirnet
-from helpers import FOUR, LOSSY, PAIR, ROOT, attempt, averaging, fm
+from helpers import FOUR, LOSSY, PAIR, RATES, ROOT, attempt, averaging, fm
 
 
 def random_links(seed):
@@ -39,6 +39,35 @@ def test_every_model_takes_a_function(example, settings):
     path, settings = ROOT / "examples" / f"{example}.yaml", {**settings, "slots": 20}
     ours = sirnet.run(path, set=settings, rule=lambda seen: seen["answer"])
     np.testing.assert_array_equal(ours.final, sirnet.run(path, set=settings).final)
+
+
+@pytest.mark.parametrize("settings", [{"trials": 1}, {"trials": 70, "network.carriers": 3, "schedule": "random"},
+                                      {"trials": 9, "links": {"delay": {"uniform": [0, 2]}, "loss": 0.3,
+                                                              "report_delay": 1}}])
+def test_its_prices_act_as_a_formulas_do(settings):
+    def rule(seen):
+        return 1 / (1 / seen["p_max"] + seen["cost"])
+
+    def price(seen, scale=1.0):
+        return scale * seen["sir"] / (seen["signal"] + seen["interference"])
+
+    expected, silent = sirnet.run(RATES, set=settings).final, {**settings, "rule.send": "0"}
+    np.testing.assert_allclose(sirnet.run(RATES, set=silent, rule=rule, price=price).final, expected, rtol=1e-12)
+    assert not np.allclose(sirnet.run(RATES, set={**silent, "rule.scale": 0}, rule=rule, price=price).final, expected)
+    env = sirnet.Env(RATES, set=silent, price=price)
+    seen, done = env.reset(), False
+    while not done:
+        seen, truth, done = env.step(rule(seen))
+    np.testing.assert_allclose(env.result().final, expected, rtol=1e-12)
+    np.testing.assert_array_equal(truth["rate"], truth["rate_bps_hz"])
+
+
+@pytest.mark.parametrize("scenario, price, words", [(PAIR, fm, "sends no prices"),
+                                                    (RATES, lambda seen: seen["cost"], "must wait"),
+                                                    (RATES, lambda seen: np.nan, "NaN")])
+def test_a_wrong_price_is_named(scenario, price, words):
+    with pytest.raises(sirnet.InputError, match=words):
+        sirnet.run(scenario, rule=lambda seen: seen["p"], price=price)
 
 
 def test_memory_is_kept_by_trial_and_node_and_starts_afresh():

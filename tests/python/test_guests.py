@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import sirnet
-from helpers import FOUR, LOSSY, ROOT, attempt, averaging, fm
+from helpers import FOUR, LOSSY, RATES, ROOT, attempt, averaging, fm
 
 LOCAL = "ipc://guest.socket"
 
@@ -33,6 +33,12 @@ def test_a_rule_with_memory_gives_a_guest_the_bits_that_it_gives_a_run():
     settings = {**LOSSY, "trials": 3, "slots": 30}
     served = run_with_guest(FOUR, settings, averaging, processes=1)
     assert served.fingerprint == sirnet.run(FOUR, set=settings, rule=averaging).fingerprint
+
+
+def test_a_guest_sees_each_carriers_cost():
+    settings = {"network.carriers": 3, "links.delay": 1}
+    served = run_with_guest(RATES, settings, lambda seen: 1 / (1 / seen["p_max"] + seen["cost"]), processes=1)
+    np.testing.assert_allclose(served.final, sirnet.run(RATES, set=settings).final, rtol=1e-12)
 
 
 def test_complex_states_pass_both_ways():
