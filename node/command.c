@@ -1,5 +1,6 @@
 /* sirnet-node's command line. */
 #include "node/node.h"
+#include "plugin/memory_cap.h"
 #include "plugin/program.h"
 
 #include <argp.h>
@@ -156,6 +157,8 @@ int sn_node_main(int argc, char **argv)
 {
     request asked = {.options = {.hello = SIRNET__HELLO__INIT, .wait_s = 600}};
     sn_node_options *options = &asked.options;
+    sn_catch_memory_cap(
+        "sirnet-node: out of memory; raise the limit (ulimit -v, or the job's), or use more processes\n");
     argp_err_exit_status = SN_BAD_INPUT;
     argp_parse(&node_argp, argc, argv, 0, NULL, &asked);
     sn_error err = {0};

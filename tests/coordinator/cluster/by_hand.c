@@ -223,6 +223,19 @@ Test(by_hand, time_spent_suspended_is_not_silence)
     expect_end(run, 0, "Fingerprint");
 }
 
+/* The caps step through the starting of libzmq's threads. Status 127 is the loader's. */
+Test(by_hand, a_node_that_runs_out_of_memory_says_so)
+{
+#ifdef __SANITIZE_ADDRESS__
+    cr_skip_test();
+#endif
+    const sn_ran ran = sn_shell("for kb in $(seq 8000 2000 40000); do\n"
+                                "  (ulimit -v $kb; sirnet-node --connect ipc://hub --wait 1; echo status $?) &\n"
+                                "done; wait");
+    cr_assert(!g_regex_match_simple("status (?!3$|127$)", ran.out, G_REGEX_MULTILINE, 0), "%s", ran.out);
+    sn_assert_holds(ran.err, "sirnet-node: out of memory");
+}
+
 Test(by_hand, the_systemd_unit_takes_the_status_of_a_stop_for_success)
 {
     const sn_background run = start_run(SN_RESTLESS, "out", "");
