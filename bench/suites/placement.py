@@ -59,7 +59,7 @@ def ring(bench: Bench, nodes: int, outages: int) -> Path:
     np.savetxt(bench.scratch / "ring.mtx", entries, fmt="%d %d %g", comments="",
                header=f"%%MatrixMarket matrix coordinate real general\n{nodes} {nodes} {len(entries)}")
     cuts = "".join(f"  - {{from: {to + 1}, to: {to}, slots: [2, 5]}}\n" for to in range(outages))
-    return bench.write("ring.yaml", f"""
+    return bench.write("ring.yaml", """
 model: power-control
 network: {{gains: ring.mtx, noise_w: 1, target_sir: 1}}
 slots: 10
