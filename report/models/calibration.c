@@ -25,7 +25,10 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
     if (!reported) {
         return;
     }
-    sn_series *range = sn_plot_series(plot, (sn_style){"companies' range (3GPP R1-165974)", SN_LINE, SN_INK});
+    /* Runs of other networks may be laid over this one, so the legend says what the range is for. */
+    const char *scenario = sn_run_text(run, "calibration.scenario");
+    const char *label = sn_plot_textf(plot, "companies' range for %s at 6 GHz (3GPP R1-165974)", scenario);
+    sn_series *range = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK});
     sn_series *mean = sn_plot_series(plot, (sn_style){"companies' mean", SN_DOTS, SN_INK, .size = 0.6});
     double least[PERCENTILES];
     double most[PERCENTILES];
@@ -41,5 +44,5 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
     }
     plot->caption =
         sn_plot_textf(plot, "%s Grey is the range that 20 companies reported for TR 38.901's %s calibration, in %s.",
-                      plot->caption, sn_run_text(run, "calibration.scenario"), sn_run_text(run, "calibration.source"));
+                      plot->caption, scenario, sn_run_text(run, "calibration.source"));
 }

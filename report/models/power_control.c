@@ -8,7 +8,7 @@ const sn_distributed sn_distributed_quantities[SN_DISTRIBUTED] = {
     {"power_dbm", "Distribution of power", "power (dBm)"},
     {"rate_bps_hz", "Distribution of rate", "rate (bit/s/Hz)"},
     {"coupling_loss_db", "Distribution of coupling loss", "loss to the serving cell (dB)", true},
-    {"geometry_db", "Distribution of geometry", "downlink SIR at full power (dB)", true},
+    {"geometry_db", "Distribution of geometry", "downlink SIR, all cells at one power (dB)", true},
     {"geometry_without_noise_db", "Distribution of geometry without noise", "downlink SIR without noise (dB)", true},
 };
 

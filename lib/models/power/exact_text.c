@@ -212,7 +212,7 @@ void sn_power_describe_exact(const sn_experiment *experiment, const json_t *summ
     describe_verdict(exact, text);
     describe_goal(experiment, exact, text);
     if (json_array_size(json_object_get(exact, "missing_links"))) {
-        g_string_append(text, "Links that miss their target at full power: ");
+        g_string_append(text, "Links that miss their target at full power, with the rest at their least: ");
         sn_list_links(experiment, json_object_get(exact, "missing_links"), text);
     }
     g_string_append(text, "The largest SIR that all links can share is ");

@@ -41,9 +41,11 @@ static void append_percentiles(GString *text, const json_t *distributions, const
     g_string_append_c(text, '\n');
 }
 
-static void describe_geometry(const json_t *network, GString *text)
+static void describe_geometry(const sn_experiment *experiment, const json_t *network, GString *text)
 {
-    g_string_append(text, "The network itself, in dB; geometry is the downlink SIR with every cell at full power:\n");
+    const double power_w = ((const sn_power *)experiment->data)->site_power_w;
+    g_string_append(text, "The network itself, in dB; geometry is the downlink SIR with every cell at ");
+    g_string_append_printf(text, power_w > 0 ? "%.1f dBm:\n" : "a link's most power:\n", sn_to_db(power_w) + 30);
     for (size_t kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
         append_percentiles(text, network, (const char *[]){sn_geometry_names[kind], sn_geometry_words[kind], "%.1f"});
     }
@@ -127,7 +129,7 @@ static void describe_totals(const sn_experiment *experiment, const json_t *summa
     }
     const json_t *network = json_object_get(json_object_get(summary, "distributions"), "network");
     if (rule && network) {
-        describe_geometry(network, text);
+        describe_geometry(experiment, network, text);
     }
     if (json_object_get(summary, "calibration")) {
         sn_describe_calibration(json_object_get(summary, "calibration"), text);

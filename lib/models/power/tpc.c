@@ -77,12 +77,11 @@ void sn_describe_tpc(const sn_experiment *experiment, GString *text)
     if (power->blocks_hz == 0) {
         return;
     }
-    if (power->bandwidth_hz > power->blocks_hz) {
-        g_string_append_printf(
-            text,
-            "That band is wider than the rule's resource blocks; for the noise in those alone, write "
-            "network.bandwidth_hz: %.0f.\n",
-            power->blocks_hz);
+    if (power->bandwidth_hz > 0 && power->bandwidth_hz != power->blocks_hz) {
+        g_string_append_printf(text,
+                               "That band is %s than the rule's resource blocks; for the noise in those alone, write "
+                               "network.bandwidth_hz: %.0f.\n",
+                               power->bandwidth_hz > power->blocks_hz ? "wider" : "narrower", power->blocks_hz);
     }
     if (power->capped) {
         g_string_append_printf(text, "The network has no most power, but the rule keeps to a handset's %d dBm.\n",

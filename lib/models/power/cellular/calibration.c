@@ -1,16 +1,19 @@
 /* `measure.calibration`: what companies reported for TR 38.901's large-scale calibration (clause 7.8.1) at 6 GHz. */
 #include "experiment/build.h"
+#include "math/scalar.h"
+#include "models/power/cellular/cellular.h"
 #include "models/power/cellular/geometry.h"
 
 #include <math.h>
 
-#define CARRIER_GHZ 6.0
 #define CREDIT "3GPP contribution R1-165974"
 
 enum { PERCENT_STEP = 5, PERCENTILES = 19 };
 
 typedef struct sn_calibration {
     const char *name;
+    int propagation; /* its place among the choices of network.propagation.name */
+    double spacing_m, nearest_m, site_height_m;
     struct reported {
         double mean_db, least_db, most_db;
     } at[SN_GEOMETRY_KINDS][PERCENTILES];
@@ -21,7 +24,7 @@ typedef struct sn_calibration {
  * of coupling loss that holds geometry by mistake. */
 /* clang-format off */
 static const sn_calibration calibrations[] = {
-    {"uma", {
+    {"uma", 1, 500, 35, 25, {
         [SN_COUPLING_LOSS] = {
             {86.06, 83.35, 87.33}, {93.66, 91.87, 94.73}, {98.81, 96.92, 100.64}, {102.74, 100.90, 104.47},
             {106.13, 104.76, 107.66}, {109.08, 107.84, 110.63}, {111.83, 110.38, 113.86}, {114.69, 113.08, 117.27},
@@ -44,7 +47,7 @@ static const sn_calibration calibrations[] = {
             {20.94, 19.86, 21.99}, {23.37, 22.54, 24.20}, {25.54, 24.82, 25.86},
         },
     }},
-    {"umi", {
+    {"umi", 2, 200, 10, 10, {
         [SN_COUPLING_LOSS] = {
             {74.81, 73.53, 77.19}, {82.11, 80.37, 83.64}, {87.67, 86.17, 89.97}, {92.33, 90.81, 95.03},
             {96.27, 94.97, 98.59}, {99.96, 98.51, 102.21}, {103.33, 101.61, 105.63}, {106.49, 104.40, 109.08},
@@ -70,6 +73,70 @@ static const sn_calibration calibrations[] = {
 };
 /* clang-format on */
 
+/* Geometry depends on power and noise only through their ratio, so any band serves if the power is scaled to it. */
+static bool has_standard_power(const sn_experiment *experiment)
+{
+    const double noise_dbm_per_hz = -174 + 9;
+    const double ratio_db = sn_usual_site_power_dbm(experiment->scenario, 1) - noise_dbm_per_hz;
+    for (uint32_t mobile = 0; mobile < experiment->plan.nodes; mobile++) {
+        const double noise_w = experiment->inputs[SN_IN_BIAS * (size_t)experiment->plan.nodes + mobile];
+        if (fabs(sn_to_db(sn_site_power_w(experiment, mobile) / noise_w) - ratio_db) > 0.1) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The first way in which the network is not the one that the companies ran; or NULL. */
+static const char *first_difference(const sn_experiment *experiment, const sn_calibration *calibration)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const sn_propagation *law = channel->propagation;
+    const sn_antenna *antenna = channel->antenna;
+    if (channel->layout != SN_HEX || channel->n_wrap_xy == 0 || channel->sectors != 3 || channel->sites != 57) {
+        return "19 wrapped hexagonal sites of 3 sectors";
+    }
+    if (sn_choice(scenario, "network.propagation.name") != calibration->propagation) {
+        return sn_format(scenario, "network.propagation: %s", calibration->name);
+    }
+    const struct {
+        const char *key;
+        double ours, standard;
+    } settings[] = {
+        {"carrier_ghz", sn_number(scenario, "network.carrier_ghz"), 6},
+        {"layout.spacing_m", channel->size_m, calibration->spacing_m},
+        {"layout.min_distance_m", channel->nearest_m, calibration->nearest_m},
+        {"layout.indoor_share", law->indoor_share, 0.8},
+        /* A sixth of a turn leaves the lattice as it was. */
+        {"layout.azimuth_deg", fmod(antenna->azimuth_deg[0], 60), 30},
+        {"propagation.site_height_m", law->site_height_m, calibration->site_height_m},
+        {"propagation.mobile_height_m", law->mobile_height_m, 1.5},
+        {"shadowing.site_correlation", law->site_correlation, 0},
+        {"antenna.elements", antenna->elements, 10},
+        {"antenna.tilt_deg", antenna->tilt_deg, 12},
+        {"antenna.gain_dbi", antenna->gain_dbi, 8},
+        {"antenna.beamwidth_deg", antenna->beamwidth_deg, 65},
+        {"antenna.vertical_beamwidth_deg", antenna->vertical_beamwidth_deg, 65},
+    };
+    for (size_t i = 0; i < SN_COUNT(settings); i++) {
+        if (settings[i].ours != settings[i].standard) {
+            return sn_format(scenario, "network.%s: %g", settings[i].key, settings[i].standard);
+        }
+    }
+    if (law->sight_m == 0) {
+        return "network.propagation.sight: random";
+    }
+    if (sn_has(scenario, "network.shadowing.sd_db")) {
+        return "the standard's shadowing, with no network.shadowing.sd_db";
+    }
+    if (!has_standard_power(experiment)) {
+        return sn_format(scenario, "cells of %.0f dBm in 20 MHz and a noise figure of 9 dB",
+                         sn_usual_site_power_dbm(scenario, 20e6));
+    }
+    return NULL;
+}
+
 void sn_read_calibration(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -77,11 +144,14 @@ void sn_read_calibration(sn_experiment *experiment, sn_power *power)
         return;
     }
     const int choice = sn_choice(scenario, "measure.calibration");
-    const double carrier_ghz = sn_number(scenario, "network.carrier_ghz");
-    if (carrier_ghz != CARRIER_GHZ) {
-        sn_note(experiment, "3GPP's calibration results are for %g GHz, so this run at %g GHz is not set beside them.",
-                CARRIER_GHZ, carrier_ghz);
-    } else if (!sn_failed(scenario)) {
+    if (sn_failed(scenario)) {
+        return;
+    }
+    const char *difference = first_difference(experiment, &calibrations[choice]);
+    if (difference) {
+        sn_note(experiment, "3GPP's %s calibration is for %s, so this network is not set beside its results.",
+                calibrations[choice].name, difference);
+    } else {
         power->calibration = &calibrations[choice];
     }
 }

@@ -26,6 +26,13 @@ void sn_read_geometry(sn_experiment *experiment, sn_power *power)
     sn_read_calibration(experiment, power);
 }
 
+double sn_site_power_w(const sn_experiment *experiment, uint32_t mobile)
+{
+    const sn_power *power = experiment->data;
+    return power->site_power_w > 0 ? power->site_power_w
+                                   : experiment->inputs[SN_IN_HIGH * (size_t)experiment->plan.nodes + mobile];
+}
+
 void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double *values_db)
 {
     const sn_power *power = experiment->data;
@@ -41,8 +48,7 @@ void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double
         for (uint32_t site = 0; site < channel->sites; site++) {
             others += site == serving ? 0 : row[site];
         }
-        const double power_w =
-            power->site_power_w > 0 ? power->site_power_w : experiment->inputs[SN_IN_HIGH * mobiles + mobile];
+        const double power_w = sn_site_power_w(experiment, mobile);
         const double noise_w = experiment->inputs[SN_IN_BIAS * mobiles + mobile];
         values_db[SN_COUPLING_LOSS * mobiles + mobile] = -sn_to_db(row[serving]);
         values_db[SN_GEOMETRY * mobiles + mobile] = sn_to_db(row[serving] / (others + noise_w / power_w));

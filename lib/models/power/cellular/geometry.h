@@ -16,6 +16,8 @@ extern const char *const sn_geometry_words[SN_GEOMETRY_KINDS];
 
 /* geometry.c: after the noise, the limits and `distributions` are known. */
 void sn_read_geometry(sn_experiment *experiment, sn_power *power);
+/* Every cell's power, for this mobile's geometry. */
+double sn_site_power_w(const sn_experiment *experiment, uint32_t mobile);
 /* Fills [sn_geometry_kind][mobile], for slot 0. */
 void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double *values_db);
 

@@ -75,7 +75,7 @@ Test(reference_cases, a_power_limited_network_names_the_links_that_miss)
     cr_assert_str_eq(sn_text_at(ran.summary, "outcome"), "settled");
     assert_powers(ran.summary, 1e3, (double[]){1, 1, 0.711340, 0.742268}, 4);
     assert_list(ran.summary, "final.sir", 1, (double[]){1.770073, 2.245370, 1.5, 2}, 4);
-    sn_assert_holds(ran.out, "miss their target at full power: 0, 1.");
+    sn_assert_holds(ran.out, "miss their target at full power, with the rest at their least: 0, 1.");
     sn_assert_near(sn_number_at(ran.summary, "measures.targets_met"), 0, 0);
     sn_assert_near(sn_number_at(ran.summary, "measures.share_at_max_power"), 0.5, 0);
     sn_assert_near(sn_number_at(ran.summary, "measures.rms_error_db"),

@@ -51,6 +51,40 @@ Test(calibration, another_carrier_runs_but_is_not_compared, .timeout = 300)
     cr_assert_gt(sn_number_at(ran.summary, "distributions.network.coupling_loss_db.p50.value"), 120.34 + 20 * log10(5));
 }
 
+Test(calibration, only_the_standards_network_is_compared, .timeout = 300)
+{
+    const char *const others[][2] = {
+        {"network.layout.rings=1", "19 wrapped"},
+        {"network.layout.wrap=false", "19 wrapped"},
+        {"network.layout.sectors=1", "3 sectors"},
+        {"network.propagation=umi", "network.propagation: uma"},
+        {"measure.calibration=umi", "network.propagation: umi"},
+        {"network.layout.spacing_m=1732", "spacing_m: 500"},
+        {"network.layout.indoor_share=0", "indoor_share: 0.8"},
+        {"network.layout.azimuth_deg=0", "azimuth_deg: 30"},
+        {"network.antenna.tilt_deg=6", "tilt_deg: 12"},
+        {"network.propagation.sight=never", "sight: random"},
+        {"network.shadowing.sd_db=0", "sd_db"},
+        {"network.bandwidth_hz=180000", "49 dBm in 20 MHz"},
+        {"measure.site_power_dbm=43", "49 dBm in 20 MHz"},
+    };
+    const char *few = "--set network.layout.users_per_cell=1 --set trials=1";
+    for (size_t i = 0; i < SN_COUNT(others); i++) {
+        const sn_ran ran = run_example("uma", sn_textf("%s --set %s", few, others[i][0]));
+        cr_assert_null(json_object_get(ran.summary, "calibration"), "%s", others[i][0]);
+        const char *note = strstr(ran.out, "calibration is for");
+        cr_assert_not_null(note, "%s: %s", others[i][0], ran.err);
+        sn_assert_holds(note, others[i][1]);
+    }
+    /* None of these changes the distributions. */
+    const sn_ran same = run_example("uma", sn_textf("%s --set network.direction=uplink --set "
+                                                    "network.bandwidth_hz=2e6 --set network.layout.azimuth_deg=90",
+                                                    few));
+    cr_assert_not_null(json_object_get(same.summary, "calibration"));
+    sn_assert_holds(same.out, "every cell at 39.0 dBm");
+    sn_assert_holds(sn_read(same.folder, "plots/distribution-geometry_db.svg"), "for uma at 6 GHz");
+}
+
 Test(calibration, coupling_loss_and_geometry_are_as_defined, .timeout = 120)
 {
     const char *network =

@@ -94,6 +94,10 @@ Test(tpc, each_doubling_of_the_subcarrier_spacing_adds_3_db, .timeout = 120)
     const sn_ran ran = sn_radio_run("path_loss_db: [[100]]", sn_textf(rule, 60));
     sn_assert_near(sn_number_at(ran.summary, "final.power_w.0"), 8e-3, 1e-12);
     sn_assert_holds(ran.out, "network.bandwidth_hz: 1440000");
+    sn_assert_holds(sn_radio_run("path_loss_db: [[100]], bandwidth_hz: 360000", sn_textf(rule, 30)).out,
+                    "narrower than the rule's resource blocks");
+    cr_assert_null(
+        strstr(sn_radio_run("path_loss_db: [[100]], bandwidth_hz: 720000", sn_textf(rule, 30)).out, "That band"));
     sn_expect_refusal(sn_radio_scenario("path_loss_db: [[100]]", sn_textf(rule, 45)), "", "write 15, 30, 60");
 }
 
