@@ -240,6 +240,14 @@ void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context)
     engine->hook_context = context;
 }
 
+void sn_engine_choose_fates(sn_engine *engine, sn_fate_chooser chooser)
+{
+    engine->chooser = engine->report_box.chooser = chooser;
+    for (uint32_t i = 0; i < engine->view_count; i++) {
+        engine->views[i].chooser = chooser;
+    }
+}
+
 bool sn_engine_fires(const sn_engine *engine, size_t unit)
 {
     return sn_fires(&engine->firing, unit);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/pool.h"
+#include "engine/script.h"
 #include "plan/frame.h"
 #include "plan/store.h"
 #include "rules/rule.h"
@@ -78,6 +79,9 @@ void sn_engine_defer_field(sn_engine *engine);
 /* Calls `step` in place of the rule's. `fired` is [unit], nonzero for those that fire; NULL if all do. */
 typedef void sn_step_hook(void *context, const sn_block *block, const int32_t *fired);
 void sn_engine_hook_step(sn_engine *engine, sn_step_hook *step, void *context);
+
+/* For a search: the chooser stands in for the rows of the plan's scripts. The engine must not be narrowed. */
+void sn_engine_choose_fates(sn_engine *engine, sn_fate_chooser chooser);
 
 /* For a caller that paces the engine itself. Between observing and updating: whether a unit is about to fire, what the
  * rule is about to be given for all units, and a way to let the slot pass with none firing. */

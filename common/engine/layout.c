@@ -59,6 +59,7 @@ static void declare_views(sn_engine *engine)
             .laws = links->laws,
             .law_count = links->n_laws,
             .link_law = links->n_link_law ? links->link_law : NULL,
+            .script = links->script,
             .seed = plan->seed,
             .streams = SN_STREAM_DELAY,
             .lag = i ? lag : 0,
@@ -75,8 +76,9 @@ static void declare_reports(sn_engine *engine)
 {
     const sn_links *links = engine->plan->links;
     const uint32_t width = sn_report_width(engine->plan);
+    const uint32_t most = sn_plan_most_report_delay(engine->plan);
     sn_grid_declare_diagonal(&engine->report_grid, engine->grid.first, engine->grid.count, &engine->store);
-    declare_history(&engine->reports, &engine->store, links->report->most + 1, width, engine->grid.units);
+    declare_history(&engine->reports, &engine->store, most + 1, width, engine->grid.units);
     engine->report_box = (sn_mailbox){
         .grid = &engine->report_grid,
         .source = &engine->reports,
@@ -84,9 +86,10 @@ static void declare_reports(sn_engine *engine)
         .gate = -1,
         .laws = &links->report,
         .law_count = 1,
+        .script = links->report_script,
         .seed = engine->plan->seed,
         .streams = SN_STREAM_REPORT_DELAY,
-        .shift = (int32_t)links->report->most + 1, /* reports are under way before slot 0 */
+        .shift = (int32_t)most + 1, /* reports are under way before slot 0 */
     };
     sn_mailbox_declare(&engine->report_box, &engine->store);
     sn_store_state(&engine->store, engine->report_used, engine->grid.units);

@@ -4,8 +4,8 @@ enum { MOST_LOOKUPS = 8 };
 
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
 {
-    uint32_t least = UINT32_MAX;
-    uint32_t most = box->lag;
+    uint32_t least = box->script ? box->script->least : UINT32_MAX;
+    uint32_t most = SN_MAX(box->lag, box->script ? box->script->most : 0);
     bool bursts = false;
     size_t tables = 0;
     for (size_t i = 0; i < box->law_count; i++) {
@@ -36,6 +36,9 @@ void sn_mailbox_declare(sn_mailbox *box, sn_store *store)
     if (box->in_order) {
         sn_store_state(store, box->arrival, grid->cells);
     }
+    if (box->script) {
+        sn_store_state(store, box->scripted, grid->cells);
+    }
     if (bursts) {
         sn_store_state(store, box->bad, grid->cells);
     }
@@ -65,7 +68,7 @@ void sn_mailbox_build(sn_mailbox *box)
             law, law->n_thresholds && lookups < MOST_LOOKUPS ? box->lookups + lookups++ * SN_LOOKUP_LENGTH : NULL);
         box->draws_loss |= box->odds[i].loss.possible || law->burst_enter > 0;
         box->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
-        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad;
+        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad && !box->script;
     }
 }
 

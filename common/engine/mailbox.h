@@ -5,6 +5,7 @@
 #include "base/isa.h"
 #include "engine/odds.h"
 #include "engine/pool.h"
+#include "engine/script.h"
 #include "math/random.h"
 #include "plan/frame.h"
 #include "plan/grid.h"
@@ -33,6 +34,8 @@ typedef struct sn_mailbox {
     sn_law *const *laws;
     size_t law_count;
     const uint32_t *link_law;
+    const sn_script *script; /* or NULL */
+    sn_fate_chooser chooser; /* if set, stands in for the script's rows */
     uint64_t seed;
     sn_stream streams;         /* of delay; loss and bursts follow it */
     uint32_t lag;              /* no value is usable sooner than this */
@@ -61,6 +64,7 @@ typedef struct sn_mailbox {
     int32_t *lags;    /* [cell], from link_lags */
     int32_t *arrival; /* [cell], in order: when the last message arrives */
     int32_t *bad;     /* [cell]: whether the link is in a burst */
+    int32_t *scripted; /* [cell], with a script: the delay of the message being sent, or SN_UNSCRIPTED */
 } sn_mailbox;
 
 void sn_mailbox_declare(sn_mailbox *box, sn_store *store);

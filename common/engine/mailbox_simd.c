@@ -91,12 +91,19 @@ SN_INLINE sn_fates fates_of(const pass *p, const column *at, sn_ints unlinked, u
                               .place_step = p->grid.lanes == 1 ? links_of_a_node : 0,
                               .slot = p->sent_in - p->box.shift,
                               .first = p->sent_in == 1};
-    const sn_fates fates =
+    sn_fates fates =
         p->box.link_law && p->grid.lanes == 1
             ? fates_of_many_laws(p, at, &sent, unlinked)
             : sn_fates_under(&p->box.odds[p->box.link_law ? p->box.link_law[at->link + at->index] : 0], &sent);
     if (p->box.bad) {
         sn_put_ints(p->box.bad + at->cell, fates.bad);
+    }
+    if (p->box.script) {
+        const sn_ints given = sn_load_ints(p->box.scripted + at->cell);
+        const sn_ints drawn = given == SN_UNSCRIPTED;
+        fates.delay = sn_select_ints(drawn, fates.delay, given);
+        fates.lost |= given == SN_LOST;
+        fates.capped &= drawn;
     }
     return fates;
 }
@@ -447,8 +454,21 @@ static void deliver_part(void *context, uint32_t part, uint32_t parts)
     atomic_flag_clear(&job->counting);
 }
 
+static void follow_script(const sn_mailbox *box, int32_t sent_in)
+{
+    if (box->chooser.choose) {
+        const sn_fate_kind kind = box->streams == SN_STREAM_DELAY ? SN_MESSAGE_FATES : SN_REPORT_FATES;
+        box->chooser.choose(box->chooser.context, kind, SN_MAX(sent_in - box->shift, 0), box->scripted);
+    } else {
+        sn_script_delays(box->script, box->grid, sent_in - box->shift, sent_in == 1, box->scripted);
+    }
+}
+
 void SN_SIMD(sn_mailbox_deliver)(const sn_mailbox *box, int32_t slot, sn_pool *pool)
 {
+    if (box->script && slot > (int32_t)box->lead) {
+        follow_script(box, slot - (int32_t)box->lead);
+    }
     if (pool) {
         pool->run(pool, deliver_part, &(shared_delivery){.box = box, .slot = slot, .counting = ATOMIC_FLAG_INIT});
     } else {

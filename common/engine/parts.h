@@ -30,6 +30,7 @@ struct sn_engine {
     const sn_rule *rule;
     sn_step_hook *hook;
     void *hook_context;
+    sn_fate_chooser chooser;
     sn_pool *pool;
     sn_store store;
     sn_grid grid;

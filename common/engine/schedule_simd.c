@@ -104,6 +104,18 @@ static void fire_periodically(sn_engine *engine)
     }
 }
 
+static void fire_by_script(sn_engine *engine)
+{
+    if (!engine->chooser.choose) {
+        sn_script_firing(engine->plan->schedule->script, &engine->grid, sn_slot(engine), engine->fired);
+        return;
+    }
+    engine->chooser.choose(engine->chooser.context, SN_FIRING_FATES, sn_slot(engine), engine->fired);
+    for (size_t u = 0; u < engine->grid.units; u += SN_INTS) {
+        sn_put_ints(engine->fired + u, sn_load_ints(engine->fired + u) != SN_LOST);
+    }
+}
+
 static void mask_idle_units(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
@@ -144,6 +156,9 @@ void SN_SIMD(sn_schedule_slot)(sn_engine *engine)
         break;
     case SN_PERIODIC:
         fire_periodically(engine);
+        break;
+    case SN_SCRIPTED:
+        fire_by_script(engine);
         break;
     default:
         engine->firing.mask = NULL;

@@ -12,7 +12,7 @@ bool sn_plan_traces(const sn_plan *plan, int32_t slot)
 
 uint32_t sn_plan_least_delay(const sn_plan *plan)
 {
-    uint32_t least = UINT32_MAX;
+    uint32_t least = plan->links->script ? plan->links->script->least : UINT32_MAX;
     for (size_t i = 0; i < plan->links->n_laws; i++) {
         least = SN_MIN(least, plan->links->laws[i]->least);
     }
@@ -21,11 +21,27 @@ uint32_t sn_plan_least_delay(const sn_plan *plan)
 
 uint32_t sn_plan_most_delay(const sn_plan *plan)
 {
-    uint32_t most = 0;
+    uint32_t most = plan->links->script ? plan->links->script->most : 0;
     for (size_t i = 0; i < plan->links->n_laws; i++) {
         most = SN_MAX(most, plan->links->laws[i]->most);
     }
     return most;
+}
+
+uint32_t sn_plan_most_report_delay(const sn_plan *plan)
+{
+    const sn_links *links = plan->links;
+    return SN_MAX(links->report ? links->report->most : 0, links->report_script ? links->report_script->most : 0);
+}
+
+uint32_t sn_plan_script_period(const sn_plan *plan)
+{
+    const sn_script *scripts[] = {plan->links->script, plan->links->report_script, plan->schedule->script};
+    uint32_t period = 0;
+    for (size_t i = 0; i < SN_COUNT(scripts); i++) {
+        period = SN_MAX(period, scripts[i] ? scripts[i]->period : 0);
+    }
+    return period;
 }
 
 uint32_t sn_plan_most_lag(const sn_plan *plan)
@@ -78,24 +94,19 @@ bool sn_law_is_random(const sn_law *law)
 bool sn_plan_shares_view(const sn_plan *plan)
 {
     const sn_law *law = plan->links->laws[0];
-    return plan->links->n_laws == 1 && !sn_law_is_random(law) && !law->n_outages && !law->capped &&
+    return plan->links->n_laws == 1 && !sn_law_is_random(law) && !law->n_outages && !law->capped && !plan->links->script &&
            !sn_plan_gates_sending(plan);
-}
-
-static size_t first_link(const sn_plan *plan, uint32_t row)
-{
-    return plan->n_row_start ? plan->row_start[row] - plan->row_start[0] : (size_t)row * plan->nodes;
 }
 
 size_t sn_plan_links(const sn_plan *plan)
 {
-    return first_link(plan, plan->count);
+    return sn_plan_first_link(plan, plan->count);
 }
 
 void sn_plan_slice(const sn_plan *whole, uint32_t first, uint32_t count, sn_slice *slice)
 {
-    const size_t begin = first_link(whole, first);
-    const size_t links = first_link(whole, first + count) - begin;
+    const size_t begin = sn_plan_first_link(whole, first);
+    const size_t links = sn_plan_first_link(whole, first + count) - begin;
     sn_plan *plan = &slice->plan;
     *plan = *whole;
     plan->first = first;

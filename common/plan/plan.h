@@ -10,6 +10,7 @@ typedef Sirnet__Rule sn_rule_plan;
 typedef Sirnet__Schedule sn_schedule;
 typedef Sirnet__Links sn_links;
 typedef Sirnet__Law sn_law;
+typedef Sirnet__Script sn_script;
 typedef Sirnet__Term sn_term;
 typedef Sirnet__Pause sn_pause;
 
@@ -19,6 +20,10 @@ typedef Sirnet__Pause sn_pause;
 #define SN_RANDOM SIRNET__SCHEDULE__KIND__RANDOM
 #define SN_PERIODIC SIRNET__SCHEDULE__KIND__PERIODIC
 #define SN_FREE SIRNET__SCHEDULE__KIND__FREE
+#define SN_SCRIPTED SIRNET__SCHEDULE__KIND__SCRIPT
+
+/* In a script, in place of a delay and of a node. */
+enum { SN_LOST = -1, SN_ALL_NODES = -1 };
 
 enum { SN_MAX_TERMS = 8, SN_MAX_LAGS = 2 };
 /* The most components of a state; and of an output, a field, or a state with the rule's own. */
@@ -101,6 +106,9 @@ static inline bool sn_plan_one_fires(const sn_plan *plan)
 
 uint32_t sn_plan_least_delay(const sn_plan *plan);
 uint32_t sn_plan_most_delay(const sn_plan *plan);
+uint32_t sn_plan_most_report_delay(const sn_plan *plan);
+/* The longest period of its scripts; 0 if none repeats. */
+uint32_t sn_plan_script_period(const sn_plan *plan);
 uint32_t sn_plan_most_lag(const sn_plan *plan);
 /* How many components of the outputs a node's view holds: those that the terms read. */
 uint32_t sn_plan_view_width(const sn_plan *plan);
@@ -113,6 +121,17 @@ bool sn_plan_shares_view(const sn_plan *plan);
 bool sn_law_is_random(const sn_law *law);
 /* The links of the block, counting each node's place for itself when all hear all. */
 size_t sn_plan_links(const sn_plan *plan);
+
+static inline size_t sn_plan_first_link(const sn_plan *plan, uint32_t row)
+{
+    return plan->n_row_start ? plan->row_start[row] - plan->row_start[0] : (size_t)row * plan->nodes;
+}
+
+/* Of one of a row's links. */
+static inline uint32_t sn_plan_sender(const sn_plan *plan, uint32_t row, size_t link)
+{
+    return plan->n_row_start ? plan->senders[link] : (uint32_t)(link - (size_t)row * plan->nodes);
+}
 
 /* A view of part of a plan, which borrows its arrays. Not to be copied: it points into itself. */
 typedef struct sn_slice {

@@ -12,7 +12,7 @@ static void step(const sn_block *block)
 const sn_rule SN_SIMD(sn_rule_fm) = {
     .model = "power-control",
     .name = "fm",
-    .traits = SN_TRAIT_LINEAR,
+    .traits = SN_TRAIT_LINEAR | SN_TRAIT_AFFINE,
     .alias = "dcpc",
     .summary = "p (1 - beta + beta r): track a target SIR (Foschini and Miljanic)",
     .parameters = {{"beta", "share of the gap closed by one update", 1, .above = true, .step_size = true}},

@@ -31,6 +31,8 @@
     ROW(continuous_sigmoid) \
     ROW(continuous_hopfield) \
     ROW(neuron_formula) \
+    ROW(relax) \
+    ROW(linear_formula) \
     ROW(complex_memory) \
     ROW(real_memory)
 /* clang-format on */

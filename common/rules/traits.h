@@ -16,4 +16,5 @@ typedef enum sn_trait {
     SN_TRAIT_FIXED_STEP = 1 << 11,  /* every update moves it by `step_db` */
     SN_TRAIT_RATE = 1 << 20,        /* it seeks rate, not a target SIR */
     SN_TRAIT_WATER_FILLS = 1 << 21, /* it answers the others' powers, whatever that costs them */
+    SN_TRAIT_AFFINE = 1 << 22,      /* from any state it closes exactly a share of the error: its first parameter */
 } sn_trait;

@@ -27,6 +27,13 @@ static inline double sn_number_or(sn_scenario *scenario, const char *path, doubl
     return sn_has(scenario, path) ? sn_number(scenario, path) : absent;
 }
 
+/* From -1 to 1. Steps of the golden ratio give every node another share, so that no symmetry of the network survives. */
+static inline double sn_perturbation_of(uint32_t node)
+{
+    const double turns = (node + 1) * 0.6180339887498949;
+    return 2 * (turns - floor(turns)) - 1;
+}
+
 /* Fills an input from a per-node key. */
 void sn_read_input(sn_experiment *experiment, sn_input input, const char *path);
 void sn_fill_input(sn_experiment *experiment, sn_input input, double value);

@@ -2,6 +2,7 @@
 #include "engine/engine.h"
 #include "experiment/build.h"
 #include "experiment/function.h"
+#include "experiment/links/links.h"
 #include "experiment/own_rule.h"
 #include "experiment/sampling.h"
 #include "math/scalar.h"
@@ -193,6 +194,8 @@ static void read_schedule(sn_experiment *experiment)
         }
     } else if (schedule->kind == SN_PERIODIC) {
         round = read_periods(experiment);
+    } else if (schedule->kind == SN_SCRIPTED) {
+        round = sn_read_firing_script(experiment);
     } else if (schedule->kind == SN_FREE) {
         read_free(experiment);
     }

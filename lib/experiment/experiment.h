@@ -27,6 +27,15 @@ typedef struct sn_accumulator {
                         sn_error *err);
 } sn_accumulator;
 
+/* What holds for every pair of states, however far apart: node i's next state differs by own[i] times the difference in
+ * its state, plus at most heard[i] times its weighted sum of the differences in the states that it sees. */
+typedef struct sn_slopes {
+    double *own, *heard; /* [node], to fill in */
+    bool saturates;      /* the step may be any share of that one, so it gives no rate */
+    bool exact;          /* near the fixed point, "at most" is "exactly" */
+    const char *goal;    /* a yes-or-no measure that the fixed point meets, or NULL */
+} sn_slopes;
+
 typedef struct sn_model {
     const char *name, *summary;
     const char *rule;      /* the default */
@@ -62,6 +71,8 @@ typedef struct sn_model {
     void (*describe_exact)(const sn_experiment *experiment, const json_t *summary, GString *text);
     void (*describe_results)(const sn_experiment *experiment, const json_t *summary, GString *text);
     const sn_accumulator *accumulator; /* optional */
+    /* Optional, for certificates: false unless the rule has such slopes. `inputs` is [sn_input][node], of trial 0. */
+    bool (*slopes)(const sn_experiment *experiment, const double *inputs, sn_slopes *slopes);
 } sn_model;
 
 typedef struct sn_bounds {

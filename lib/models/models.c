@@ -7,7 +7,8 @@
     ROW(sir_network) \
     ROW(complex_memory) \
     ROW(gqkp) \
-    ROW(tsp)
+    ROW(tsp) \
+    ROW(linear)
 /* clang-format on */
 
 #define DECLARE(name) extern const sn_model sn_model_##name;

@@ -48,7 +48,7 @@ const char *sn_sink_path(const sn_sink *sink)
 
 sn_status sn_sink_claim(sn_sink *sink, const char *scenario_path, bool reopen, sn_error *err)
 {
-    if (sink->memory) {
+    if (sink->memory || sink->lock >= 0) {
         return SN_OK;
     }
     g_autofree char *wanted = reopen ? NULL : sink->folder.path;

@@ -17,7 +17,7 @@ bool sn_sink_is_memory(const sn_sink *sink);
 /* NULL in memory. */
 const char *sn_sink_path(const sn_sink *sink);
 /* Makes the folder, as sn_folder_make does, and keeps other programs out of it. With `reopen` it is there already, and
- * may hold files. Does nothing in memory. */
+ * may hold files. Does nothing in memory, or a second time. */
 sn_status sn_sink_claim(sn_sink *sink, const char *scenario_path, bool reopen, sn_error *err);
 
 /* Writes a whole stream at once, in place of any of that name. */

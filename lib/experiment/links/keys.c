@@ -35,8 +35,11 @@
 const sn_key sn_link_keys[] = {
     DELAY_KEYS("links.delay", "how late the others' outputs are: one number, or a matrix with a row for each receiver"),
     LOSS_KEYS("links.loss", "the share of messages lost: one number, or a matrix"),
-    DELAY_KEYS("links.report_delay", "how late a mobile's own SIR report is"),
+    DELAY_KEYS("links.report_delay", "how late a mobile's own SIR report is: one number, or one for each mobile"),
     LOSS_KEYS("links.report_loss", "the share of a mobile's own SIR reports lost"),
+    {"links.script", SN_ANY, "a CSV file, or a list, of rows slot,from,to,delay: from that slot on, those links have that delay; -1 is lost"},
+    {"links.script_period", SN_NUMBER, "slots after which the scripts of messages and reports start again", .low = 1, .high = SN_MAX_SLOTS, .whole = true},
+    {"links.report_script", SN_ANY, "the same for SIR reports, with rows slot,node,delay"},
     {"rule.compensate", SN_FLAG, "correct a late SIR report for the mobile's own change of power since", "false"},
     {"links.per", SN_CHOICE, "draw for each link, or once for all of a sender's receivers", "link", .choices = "link|sender"},
     {"links.in_order", SN_FLAG, "each message waits for the one before", "false"},

@@ -104,9 +104,13 @@ void sn_read_links(sn_experiment *experiment)
     const sn_matrix *delays = sn_read_delay(experiment, "links", "delay", usual, stale);
     const sn_matrix *losses = sn_read_loss(experiment, "links", "loss", usual, stale);
     sn_class_links(experiment, usual, delays, losses, stale);
+    if (sn_has(scenario, "links.script") && !sn_failed(scenario)) {
+        links->script = sn_read_script(experiment, SN_MESSAGE_FATES, "links.script", "links.script_period", stale);
+        sn_script_cover(links->script, links->laws[0]);
+    }
     read_stalls(experiment, stale);
     read_sending(experiment, stale);
-    double wait = 0;
+    double wait = links->script ? links->script->most : 0;
     for (size_t i = 0; i < links->n_laws; i++) {
         experiment->random |= sn_law_is_random(links->laws[i]);
         wait = SN_MAX(wait, sn_law_wait(links->laws[i]));

@@ -1,6 +1,7 @@
 /* The `links` section: what its files share. */
 #pragma once
 
+#include "engine/script.h"
 #include "experiment/build.h"
 #include "experiment/links/selection.h"
 
@@ -22,6 +23,14 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
 /* classes.c: sorts the links into classes, each with one law. Either matrix may be NULL. */
 void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_matrix *delays, const sn_matrix *losses,
                     GString *words);
+
+/* script.c: reads the table under `path`, and describes it unless `words` is NULL. */
+sn_script *sn_read_script(sn_experiment *experiment, sn_fate_kind kind, const char *path, const char *period_key,
+                          GString *words);
+/* Sets the range of a script's delays. `law` is what links follow before their first row. */
+void sn_script_cover(sn_script *script, const sn_law *law);
+/* Reads `schedule: script` into the plan. Returns the slots of a round. */
+double sn_read_firing_script(sn_experiment *experiment);
 
 /* selection.c: the key's [first, last] slots, as from .. to - 1. */
 void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to);

@@ -171,6 +171,22 @@ static void tune(sn_experiment *experiment)
     }
 }
 
+/* A flow moves by dt times I - a x, and a sigmoid by at most its gain times that. Outputs are steepest at 0. */
+static bool slopes(const sn_experiment *experiment, const double *inputs, sn_slopes *found)
+{
+    const sn_neurons *neurons = experiment->data;
+    const double share = neurons->step * neurons->gain;
+    found->saturates = sn_rule_has(experiment, SN_TRAIT_SIGMOID);
+    found->goal = "balanced";
+    bool holds = !isnan(share);
+    for (size_t node = 0; node < experiment->plan.nodes; node++) {
+        found->own[node] = 1 - share * inputs[SN_IN_OWN * experiment->plan.nodes + node];
+        found->heard[node] = share * neurons->slope;
+        holds &= !found->saturates || found->own[node] >= 0; /* it does not overshoot */
+    }
+    return holds;
+}
+
 static void trace_row(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
                       double *values)
 {
@@ -208,5 +224,6 @@ const sn_model sn_model_sir_network = {
     .exact = sn_neuron_exact,
     .describe_exact = sn_neuron_describe_exact,
     .describe_results = sn_neuron_describe_results,
+    .slopes = slopes,
     .accumulator = &sn_recall_accumulator,
 };

@@ -5,29 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t first_link(const sn_plan *plan, size_t row)
-{
-    return plan->row_start ? plan->row_start[row] : row * plan->nodes;
-}
-
-static uint32_t sender_of(const sn_plan *plan, size_t row, size_t link)
-{
-    return plan->row_start ? plan->senders[link] : (uint32_t)(link - row * plan->nodes);
-}
-
 static int compare_nodes(const void *a, const void *b)
 {
     return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
 }
 
-static double weight(const sn_plan *plan, size_t row, uint32_t sender)
+static double weight(const sn_plan *plan, uint32_t row, uint32_t sender)
 {
-    const size_t first = first_link(plan, row);
+    const size_t first = sn_plan_first_link(plan, row);
     if (!plan->row_start) {
         return plan->terms[0]->weights[first + sender];
     }
     const uint32_t *found =
-        bsearch(&sender, plan->senders + first, first_link(plan, row + 1) - first, sizeof sender, compare_nodes);
+        bsearch(&sender, plan->senders + first, sn_plan_first_link(plan, row + 1) - first, sizeof sender, compare_nodes);
     return found ? plan->terms[0]->weights[found - plan->senders] : 0;
 }
 
@@ -38,9 +28,9 @@ bool sn_weights_symmetric(const sn_plan *plan)
     for (uint32_t row = 0; row < plan->nodes; row++) {
         double largest = 0;
         double skew = 0;
-        for (size_t link = first_link(plan, row); link < first_link(plan, row + 1); link++) {
+        for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
             largest = SN_MAX(largest, fabs(weights[link]));
-            skew = fmax(skew, fabs(weights[link] - weight(plan, sender_of(plan, row, link), row)));
+            skew = fmax(skew, fabs(weights[link] - weight(plan, sn_plan_sender(plan, row, link), row)));
         }
         if (skew > 1e-12 * largest) {
             return false;
@@ -119,11 +109,11 @@ void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_
     }
     const double *weights = neurons->hebb ? neurons->design.weights : plan->terms[0]->weights;
     memset(out_of, 0, plan->nodes * sizeof *out_of);
-    for (size_t row = 0; row < plan->nodes; row++) {
+    for (uint32_t row = 0; row < plan->nodes; row++) {
         into[row] = 0;
-        for (size_t link = first_link(plan, row); link < first_link(plan, row + 1); link++) {
+        for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
             into[row] += fabs(weights[link]);
-            out_of[sender_of(plan, row, link)] += fabs(weights[link]);
+            out_of[sn_plan_sender(plan, row, link)] += fabs(weights[link]);
         }
     }
 }

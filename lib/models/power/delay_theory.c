@@ -18,6 +18,27 @@ static double loop_gain(const sn_experiment *experiment)
     return sn_rule_has(experiment, SN_TRAIT_SIGMOID) ? parameters[0] * parameters[1] / 2 : NAN;
 }
 
+/* fm moves by beta times (needed - p), and a sigmoid by at most that. Clipping only brings two powers closer. */
+bool sn_power_slopes(const sn_experiment *experiment, const double *inputs, sn_slopes *slopes)
+{
+    const size_t links = experiment->plan.nodes;
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const double beta = loop_gain(experiment);
+    slopes->saturates = sn_rule_has(experiment, SN_TRAIT_SIGMOID);
+    if (!(slopes->saturates ? beta <= 1 : sn_rule_has(experiment, SN_TRAIT_AFFINE)) || (channel && channel->fading)) {
+        return false;
+    }
+    for (size_t link = 0; link < links; link++) {
+        slopes->own[link] = 1 - beta;
+        slopes->heard[link] = beta * inputs[SN_IN_TARGET * links + link] / inputs[SN_IN_OWN * links + link];
+    }
+    g_autoptr(json_t) exact = json_object();
+    sn_power_exact(experiment, exact);
+    slopes->exact = json_object_get(exact, "loop_gain"); /* which is there unless some power is at a limit */
+    slopes->goal = g_strcmp0(json_string_value(json_object_get(exact, "verdict")), "feasible") == 0 ? "targets_met" : NULL;
+    return true;
+}
+
 /* With beta up to 1 the slowest mode is the real root of z^d (z - 1 + beta) = beta rho: rho^(1/(d+1)) at beta 1. */
 static double stale_rate(double beta, double radius, uint32_t delay)
 {
@@ -108,7 +129,7 @@ void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio,
     }
     json_object_set_new(exact, "loop_gain", sn_json_number(beta));
     json_object_set_new(exact, "loop_theory_holds", json_string("near the optimum"));
-    if (plan->schedule->kind != SN_SYNC || !sn_plan_shares_view(plan) || (report && sn_law_is_random(report))) {
+    if (plan->schedule->kind != SN_SYNC || !sn_plan_shares_view(plan) || (report && sn_law_is_random(report)) || plan->links->report_script) {
         return;
     }
     const bool compensated = report && plan->links->compensate; /* which turns loop delay into stale interference */

@@ -141,7 +141,6 @@ static void read_powers(sn_experiment *experiment)
     }
 }
 
-/* Steps of the golden ratio give every link another share, so that no symmetry of the network survives. */
 void sn_perturb_start(sn_experiment *experiment)
 {
     if (!sn_has(experiment->scenario, "start.perturb_db")) {
@@ -150,9 +149,8 @@ void sn_perturb_start(sn_experiment *experiment)
     }
     const double most_db = sn_number(experiment->scenario, "start.perturb_db");
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        const double turns = (link + 1) * 0.6180339887498949;
         for (size_t at = link; at < sn_state_length(experiment); at += experiment->plan.nodes) {
-            sn_input_of(experiment, SN_IN_START)[at] *= sn_from_db(most_db * (2 * (turns - floor(turns)) - 1));
+            sn_input_of(experiment, SN_IN_START)[at] *= sn_from_db(most_db * sn_perturbation_of(link));
         }
     }
 }
@@ -227,22 +225,48 @@ static double fixed_step_db(sn_experiment *experiment)
     return steps && !sn_has(experiment->scenario, "rule.decay") ? sn_number(experiment->scenario, "rule.step_db") : 0;
 }
 
+/* A delay for each mobile is a script with no rows. NULL if there is neither. */
+static sn_script *read_report_script(sn_experiment *experiment, const sn_matrix *delays, const sn_law *law, GString *words)
+{
+    sn_scenario *scenario = experiment->scenario;
+    const uint32_t nodes = experiment->plan.nodes;
+    const bool has_rows = sn_has(scenario, "links.report_script");
+    if (delays && (delays->row_of || delays->count != nodes || SN_MAX(delays->rows, delays->columns) != nodes)) {
+        sn_reject(scenario, "links.report_delay", "report_delay has %zu numbers; give one for all, or one for each of the %u mobiles",
+                  delays->count, nodes);
+    }
+    if (sn_failed(scenario) || !(delays || has_rows)) {
+        return NULL;
+    }
+    sn_script *script = has_rows ? sn_read_script(experiment, SN_REPORT_FATES, "links.report_script", "links.script_period", words)
+                                 : sn_new_message(scenario, Script, script);
+    if (delays) {
+        script->n_usual = nodes;
+        script->usual = sn_new(scenario, uint32_t, nodes);
+        for (uint32_t node = 0; node < nodes; node++) {
+            script->usual[node] = (uint32_t)delays->values[node];
+        }
+    }
+    sn_script_cover(script, law);
+    return script;
+}
+
 static void read_report_law(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_links *links = experiment->plan.links;
     g_autoptr(GString) words = g_string_new(NULL);
     sn_law *law = sn_new_message(scenario, Law, law);
-    if (sn_read_delay(experiment, "links", "report_delay", law, words) ||
-        sn_read_loss(experiment, "links", "report_loss", law, words)) {
-        sn_reject(scenario, "links",
-                  "report_delay and report_loss each take one number or form for all mobiles, not a list");
+    const sn_matrix *delays = sn_read_delay(experiment, "links", "report_delay", law, words);
+    if (sn_read_loss(experiment, "links", "report_loss", law, words)) {
+        sn_reject(scenario, "links.report_loss", "report_loss takes one number or form for all mobiles, not a list");
     }
+    links->report_script = read_report_script(experiment, delays, law, words);
     links->compensate = sn_has(scenario, "rule.compensate") && sn_flag(scenario, "rule.compensate");
-    if (law->most || sn_law_is_random(law)) {
+    if (law->most || sn_law_is_random(law) || links->report_script) {
         links->report = law;
         experiment->random |= sn_law_is_random(law);
-        experiment->stretch += sn_law_wait(law);
+        experiment->stretch += SN_MAX(sn_law_wait(law), links->report_script ? links->report_script->most : 0);
         g_string_append(words, links->compensate ? ", compensated" : "");
     }
     experiment->links_in_words = sn_format(scenario, "%s A link's reports of its own SIR: %s.",
@@ -305,5 +329,6 @@ const sn_model sn_model_power_control = {
     .exact = sn_power_exact,
     .describe_exact = sn_power_describe_exact,
     .describe_results = sn_power_describe_results,
+    .slopes = sn_power_slopes,
     .accumulator = &sn_power_accumulator,
 };

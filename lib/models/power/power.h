@@ -102,6 +102,8 @@ sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint3
 /* exact.c: for the first drop, and for any. */
 void sn_power_exact(const sn_experiment *experiment, json_t *exact);
 void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact);
+/* delay_theory.c */
+bool sn_power_slopes(const sn_experiment *experiment, const double *inputs, sn_slopes *slopes);
 /* exact_text.c, results_text.c */
 enum { SN_MOST_LISTED = 16 };
 void sn_list_links(const sn_experiment *experiment, const json_t *links, GString *text);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "channel/paths.h"
-#include "models/power/perron.h"
+#include "perron/perron.h"
 
 typedef struct sn_radio {
     size_t links;

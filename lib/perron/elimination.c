@@ -1,6 +1,6 @@
 /* I - A = (I - L) D (I - U), a row and a column at a time, on the pattern of A plus its transpose. The elimination tree
  * says where the factors fill in (Liu). */
-#include "models/power/elimination.h"
+#include "perron/elimination.h"
 
 #include <math.h>
 #include <suitesparse/amd.h>

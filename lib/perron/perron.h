@@ -1,7 +1,7 @@
 /* The spectral radius of a matrix with no negative entry, between bounds that are proved up to rounding. */
 #pragma once
 
-#include "models/power/elimination.h"
+#include "perron/elimination.h"
 
 typedef struct sn_bracket {
     double low, high;

@@ -1,7 +1,7 @@
 /* The radius is the largest of those of the strongly connected blocks. A block's lies between its least and its largest
  * row sum, however it is scaled to X^-1 A X (Collatz and Wielandt), and they meet when X is its Perron vector. Power
  * iteration looks for that first, and then inverse iteration with a falling shift (Noda). */
-#include "models/power/perron.h"
+#include "perron/perron.h"
 
 #include <math.h>
 #include <string.h>
