@@ -1,0 +1,13 @@
+/* The values of one key up to which every pattern is safe, and from which one is not. */
+#pragma once
+
+#include "study/search.h"
+#include "worst/worst.h"
+
+/* Adds "proved" to each of the summary's limits where patterns are random and theory has it. If `searches`,
+ * adds "broken" too. */
+sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study,
+                              const sn_worst_options *options, bool searches, json_t *summary, sn_error *err);
+/* `folder` is where the study is saved, or NULL. */
+void sn_describe_worst_limits(const sn_search *search, const sn_study *study, const sn_worst_options *options,
+                              const json_t *summary, const char *folder, GString *text);

@@ -1,0 +1,100 @@
+/* The patterns that a scenario's laws allow. A pattern gives each link, report and firing a fate in each slot. */
+#pragma once
+
+#include "engine/script.h"
+#include "experiment/experiment.h"
+
+/* What one link may do. A firing has a delay of 0, and is "lost" when the node is idle. */
+typedef struct sn_fate_bounds {
+    int32_t least, most; /* both SN_LOST for a link that never delivers */
+    uint32_t most_lost;  /* in a row */
+    int32_t from, to;    /* as in a script; equal for a node's place for itself, which is no link */
+    const sn_law *law;   /* if some delays between least and most cannot happen; else NULL */
+} sn_fate_bounds;
+
+typedef struct sn_space {
+    const sn_experiment *experiment;
+    size_t first[SN_FATE_KINDS + 1]; /* where each kind begins among the fates; a kind that is fixed has none */
+    size_t count;
+    sn_fate_bounds *bounds;
+    bool varies[SN_FATE_KINDS], loses[SN_FATE_KINDS];
+    bool has_dead_links;
+    uint32_t most_losses, most_idle;
+    uint32_t oldest;  /* the greatest age of a view or report */
+    uint32_t longest; /* pattern that there is room for */
+} sn_space;
+
+/* The experiment must outlive the space. */
+sn_space *sn_space_new(const sn_experiment *experiment, uint32_t most_losses, uint32_t most_idle);
+void sn_space_free(sn_space *space);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_space, sn_space_free)
+
+static inline bool sn_space_varies(const sn_space *space)
+{
+    return space->varies[SN_MESSAGE_FATES] || space->varies[SN_REPORT_FATES] || space->varies[SN_FIRING_FATES];
+}
+
+static inline uint32_t sn_oldest_age(const sn_fate_bounds *bounds)
+{
+    return (uint32_t)SN_MAX(bounds->most, 0) + bounds->most_lost;
+}
+
+/* Free one with g_free. */
+typedef struct sn_pattern {
+    uint32_t length; /* in slots */
+    bool repeats;    /* otherwise its last slot holds for ever */
+    bool perturbed;  /* the start is moved a little, off any symmetry */
+    uint32_t trial;
+    size_t count;
+    int32_t fates[]; /* [slot][fate] */
+} sn_pattern;
+
+static inline int32_t *sn_fates_in(const sn_pattern *pattern, uint32_t slot)
+{
+    const size_t row = pattern->repeats ? slot % pattern->length : SN_MIN(slot, pattern->length - 1);
+    return (int32_t *)pattern->fates + row * pattern->count;
+}
+
+/* One that repeats, in which everything is as early as it can be. */
+sn_pattern *sn_pattern_new(const sn_space *space, uint32_t length);
+/* Its first `length` slots, which may be more than it has. */
+sn_pattern *sn_pattern_cut(const sn_pattern *pattern, uint32_t length);
+#define sn_pattern_copy(pattern) sn_pattern_cut(pattern, (pattern)->length)
+/* Frees `*old`, and puts `pattern` in its place. */
+void sn_pattern_replace(sn_pattern **old, sn_pattern *pattern);
+/* Gives fates begin .. end - 1 one value in slots from .. to - 1. */
+void sn_pattern_fill(sn_pattern *pattern, uint32_t from, uint32_t to, size_t begin, size_t end, int32_t fate);
+/* Brings each delay into its bounds, and ends each run of losses in time. Every pattern that is run has been through
+ * this. */
+void sn_pattern_confine(const sn_space *space, sn_pattern *pattern);
+
+/* seeds.c: where searches start, and how they move. */
+typedef struct sn_dice {
+    uint64_t seed;
+    uint32_t thrown;
+} sn_dice;
+
+/* Uniform over 0 .. count - 1. */
+uint32_t sn_throw(sn_dice *dice, size_t count);
+/* Patterns with a plain structure, the simplest first; NULL after the last. */
+sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index);
+sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_dice *dice);
+/* A copy in which some blocks of links and slots have changed. */
+sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_dice *dice);
+/* The weight of a message's link, where the plan has plain weights; else 1. */
+double sn_fate_weight(const sn_space *space, size_t fate);
+
+/* Work is counted in multiplications, roughly, so that a search repeats on any machine. */
+typedef struct sn_budget {
+    double spent, limit;
+    double total; /* what progress counts up to */
+    atomic_uint_fast64_t *progress;
+    const sn_context *context;
+} sn_budget;
+
+void sn_spend(sn_budget *budget, double work);
+
+static inline bool sn_can_spend(const sn_budget *budget)
+{
+    return budget->spent < budget->limit && !sn_cancelled(budget->context);
+}

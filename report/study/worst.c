@@ -1,0 +1,91 @@
+/* A search for the worst case: its witness as a timeline, and its error between random trials and the bound. */
+#include "report/drawing.h"
+
+enum { NAMED_ROWS = 24 };
+
+static const char *row_name(sn_plot *plot, const sn_saved_run *run, const sn_table *table)
+{
+    const char *kind = sn_table_text(table, sn_table_column(table, "kind"));
+    const double from = sn_table_named(table, "from");
+    const double to = sn_table_named(table, "to");
+    const char *sender = from >= 0 && from < SN_MAX_NODES ? sn_run_node_label(plot, run, (size_t)from) : "";
+    if (to >= 0 && to < SN_MAX_NODES) {
+        return sn_plot_textf(plot, "%s to %s", sender, sn_run_node_label(plot, run, (size_t)to));
+    }
+    return sn_plot_textf(plot, "%s, %ss", sender, kind);
+}
+
+static void plot_timeline(sn_report *report, const sn_saved_run *run)
+{
+    sn_plot *plot = sn_report_plot(report, "witness", "The witness: each message's delay");
+    plot->x = (sn_plot_axis){"slot of sending", .whole = true};
+    plot->y = (sn_plot_axis){.whole = true, .reversed = true};
+    plot->z = (sn_plot_axis){"delay (slots)", .whole = true, .from_zero = true};
+    plot->shades = SN_PALE_TO_DARK;
+    g_autoptr(sn_table) table = sn_run_table(run, "witness_timeline.csv");
+    g_autoptr(GArray) cells = g_array_new(false, false, sizeof(double));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    sn_series *lost = NULL;
+    while (sn_table_next(table)) {
+        const double slot = sn_table_named(table, "slot");
+        double delay = sn_table_named(table, "delay");
+        if (slot == 0) {
+            g_ptr_array_add(names, (void *)row_name(plot, run, table));
+        }
+        if (delay < 0) {
+            lost = lost ? lost : sn_plot_series(plot, (sn_style){"lost, or idle", SN_DOTS, SN_INK, SN_CROSS});
+            sn_series_add(lost, slot, names->len - 1.0);
+            delay = NAN;
+        }
+        g_array_append_val(cells, delay);
+    }
+    const size_t rows = names->len;
+    if (!rows) {
+        return;
+    }
+    for (size_t row = 0; rows <= NAMED_ROWS && row < rows; row++) {
+        sn_axis_category(&plot->y, names->pdata[row]);
+    }
+    plot->y.label = rows <= NAMED_ROWS ? NULL : "link, in order of receiver";
+    plot->height_px = CLAMP(22.0 * (double)rows, 140, 420);
+    plot->caption = sn_plot_textf(plot, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
+    const size_t slots = cells->len / rows;
+    sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
+}
+
+static void add_curve(sn_plot *plot, const sn_saved_run *run, const char *name, sn_style style, bool is_band)
+{
+    g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
+    sn_series *series = NULL;
+    while (sn_table_next(table)) {
+        if (strcmp(sn_table_text(table, sn_table_column(table, "curve")), name) != 0) {
+            continue;
+        }
+        series = series ? series : sn_plot_series(plot, style);
+        const double slot = sn_table_named(table, "slot");
+        const double most = sn_table_named(table, "most");
+        if (is_band) {
+            sn_series_add_interval(series, slot, NAN, sn_table_named(table, "least"), most);
+        } else {
+            sn_series_add(series, slot, most);
+        }
+    }
+}
+
+void sn_plot_worst(sn_report *report, const sn_saved_run *run)
+{
+    if (!sn_run_json(run, "worst")) {
+        return;
+    }
+    sn_report_finding(report, "With %s. %s", sn_run_text(run, "worst.bounds"), sn_run_text(run, "worst.conclusion"));
+    sn_report_finding(report, "This page shows the worst pattern found. %s", sn_run_text(run, "worst.pattern"));
+    report->section = SN_OF_STUDY;
+    plot_timeline(report, run);
+    sn_plot *plot = sn_report_plot(report, "worst", "The witness against random trials");
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){sn_run_text(run, "worst.error_name"), .log_if_wide = true};
+    plot->caption = "The band runs from the least to the largest error of up to 100 trials with random delays.";
+    add_curve(plot, run, "random", (sn_style){"random trials", .colour = 1}, true);
+    add_curve(plot, run, "witness", (sn_style){"witness", .colour = 2}, false);
+    add_curve(plot, run, "bound", (sn_style){"bound for every pattern", .colour = SN_INK, .dashed = true}, false);
+}
