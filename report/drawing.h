@@ -115,6 +115,8 @@ void sn_describe(GString *text, const json_t *value);
 typedef void sn_drawer(sn_report *report, const sn_saved_run *run);
 /* The defaults, for every model. */
 sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
+/* For a folder of `sirnet worst`. */
+sn_drawer sn_plot_worst;
 /* Those in models/, which draw what only some folders hold. */
 sn_drawer sn_state_power_control, sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
 sn_drawer sn_plot_sum_rate;

@@ -145,6 +145,7 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
     sn_plot_memory(report, run);
     sn_plot_optimisation(report, run);
     sn_plot_live(report, run);
+    sn_plot_worst(report, run);
 }
 
 sn_status sn_report_open(sn_report *report, const sn_sink *const *sinks, size_t count, const json_t *summary,

@@ -10,6 +10,7 @@
     ROW(check, "validate a scenario and give the exact answers, without running") \
     ROW(sweep, "run a grid of settings, with confidence intervals") \
     ROW(limit, "find the delay, loss or step size at which trials stop succeeding") \
+    ROW(worst, "find the pattern of delays that breaks a rule, or prove that none can") \
     ROW(merge, "join the shards of a sweep") \
     ROW(report, "draw a run's plots again, or lay several runs over each other") \
     ROW(keygen, "make the keys for nodes that are started by hand") \

@@ -21,6 +21,8 @@ typedef struct sn_invocation {
 /* Each fills the sn_invocation that is its input. The first has the scenario, output, --resume and placement; the
  * second adds what sweep and limit share. */
 extern const struct argp sn_invocation_argp, sn_study_argp;
+/* Adds the bounds and budget of a search for the worst case to its choices. */
+extern const struct argp sn_worst_argp;
 
 /* Keeps an option for the sweep block. Both texts must outlive the invocation. */
 void sn_invocation_choose(sn_invocation *invocation, const char *name, const char *text);

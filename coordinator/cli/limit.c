@@ -2,12 +2,14 @@
 #include "cli/invocation.h"
 #include "study/search.h"
 
-enum { FIND = 0x500, SHARE, TOLERANCE, MAX_DOUBLINGS };
+enum { FIND = 0x500, SHARE, TOLERANCE, MAX_DOUBLINGS, WORST };
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = state->input;
+        state->child_inputs[0] = state->child_inputs[1] = state->input;
+    } else if (key == WORST) {
+        sn_invocation_choose(state->input, "worst", "true");
     } else if (key >= FIND && key <= MAX_DOUBLINGS) {
         sn_invocation_choose(state->input, sn_search_options[key - FIND], text);
     } else {
@@ -22,9 +24,10 @@ static const struct argp_option limit_options[] = {
     {"tolerance", TOLERANCE, "SHARE", 0, "the bracket's width, relative to its value (default 0.002)"},
     {"max-doublings", MAX_DOUBLINGS, "N", 0,
      "how often the horizon may double, to tell slow from unstable (default 8)"},
+    {"worst", WORST, NULL, 0, "also find up to where every pattern of delays is safe, and where one is not"},
     {0},
 };
-static const struct argp_child children[] = {{&sn_study_argp}, {0}};
+static const struct argp_child children[] = {{&sn_study_argp}, {&sn_worst_argp, 0, "With --worst:", 2}, {0}};
 static const struct argp limit_argp = {
     limit_options,
     parse,

@@ -101,6 +101,9 @@ sirnet_results *sirnet_check(const sirnet_scenario *scenario);
 sirnet_results *sirnet_run(const sirnet_scenario *scenario, const sirnet_options *options);
 sirnet_results *sirnet_sweep(const sirnet_scenario *scenario, const sirnet_options *options);
 sirnet_results *sirnet_limit(const sirnet_scenario *scenario, const sirnet_options *options);
+/* The results are a run of the worst pattern found, with "worst" in the summary. The choices are "criterion",
+ * "maximise", "max_losses", "max_idle" and "budget". A limit takes the last three too, beside "worst", "true". */
+sirnet_results *sirnet_worst(const sirnet_scenario *scenario, const sirnet_options *options);
 /* Joins the folders of all the shards of one run or sweep, in any order, into the results of the whole. The list ends
  * with NULL. Of the options, only `folder` and `resume` count. */
 sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders, const sirnet_options *options);

@@ -1,6 +1,7 @@
 /* Validates a scenario, and says what was read from each of its files. */
 #include "api/check.h"
 #include "record/summary.h"
+#include "worst/worst.h"
 
 static void put_text(json_t *object, const char *name, const char *text)
 {
@@ -64,6 +65,7 @@ json_t *sn_check_scenario(const sn_scenario *scenario, GString *text, sn_error *
     }
     json_t *summary = sn_summary_new(experiment);
     sn_describe_setting(experiment, summary, text);
+    sn_add_worst_bound(experiment, summary, text);
     json_t *files = json_array();
     for (size_t i = 0; i < experiment->scenario->readings->len; i++) {
         describe_reading(experiment->scenario->readings->pdata[i], text);

@@ -145,6 +145,11 @@ sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders
     return hand_over(&call, results);
 }
 
+sirnet_results *sirnet_worst(const sirnet_scenario *scenario, const sirnet_options *options)
+{
+    return run_with(sn_pipeline_worst, scenario, options);
+}
+
 sirnet_results *sirnet_check(const sirnet_scenario *scenario)
 {
     if (!scenario) {

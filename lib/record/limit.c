@@ -3,6 +3,7 @@
 #include "record/points.h"
 #include "study/search.h"
 #include "util/threads.h"
+#include "worst/limit.h"
 
 #include <xxhash.h>
 
@@ -71,7 +72,31 @@ static void *search_point(void *context, uint32_t point, G_GNUC_UNUSED uint32_t 
     return NULL;
 }
 
-static void record(sn_session *session, const sn_search *search, sn_error *err)
+/* What --worst asks for. */
+typedef struct worst_request {
+    sn_worst_options options;
+    bool searches;
+} worst_request;
+
+static void add_worst(sn_session *session, const sn_limit *limits, const sn_search *search, worst_request worst, sn_error *err)
+{
+    const sn_study *study = session->recording.study;
+    const sn_executor *executor = session->request->executor;
+    worst.options.criterion = sn_sweep_option(study->sweep, "criterion");
+    worst.options.any_failure = true;
+    if (executor) {
+        worst.options.player = (sn_player){executor->context, executor->run};
+    }
+    if (worst.searches) {
+        g_string_append(session->text, "Searching for the worst patterns.\n");
+        sn_session_say(session);
+    }
+    if (sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err) == SN_OK) {
+        sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink), session->text);
+    }
+}
+
+static void record(sn_session *session, const sn_search *search, const worst_request *worst, sn_error *err)
 {
     sn_recording *recording = &session->recording;
     const uint32_t points = recording->study->sweep->points;
@@ -100,6 +125,9 @@ static void record(sn_session *session, const sn_search *search, sn_error *err)
         if (err->status == SN_OK) {
             sn_record_limits(limits, search, recording->study, recording->sink, session->summary, session->text, err);
         }
+        if (err->status == SN_OK) {
+            add_worst(session, limits, search, *worst, err);
+        }
         if (sn_session_finish(session, err) != SN_OK) {
             sn_describe_resuming(session, "limit");
         }
@@ -109,7 +137,7 @@ static void record(sn_session *session, const sn_search *search, sn_error *err)
     }
 }
 
-static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, sn_error *err)
+static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, const worst_request *worst, sn_error *err)
 {
     g_autofree char *from = sn_search_setting(search, search->from);
     g_autofree char *to = sn_search_setting(search, search->to);
@@ -123,19 +151,52 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
     g_string_append_printf(session.text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
                            search->key, search->from, search->to, 100 * search->share);
     if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
-        record(&session, search, err);
+        record(&session, search, worst, err);
     }
     return sn_session_end(&session);
 }
 
-json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request, sn_error *err)
+/* Takes the choices that are for the worst case, and returns the others. The caller frees the list, but not its texts. */
+static const char **take_worst_choices(const char *const *choices, worst_request *worst, sn_error *err)
 {
+    const char *const bounds[] = {"max_losses", "max_idle", "budget", NULL};
+    GPtrArray *others = g_ptr_array_new();
+    bool bounded = false;
+    for (; choices && *choices; choices += 2) {
+        if (strcmp(choices[0], "worst") == 0) {
+            worst->searches = g_ascii_strcasecmp(choices[1], "true") == 0;
+            if (!worst->searches && g_ascii_strcasecmp(choices[1], "false") != 0) {
+                sn_fail(err, SN_BAD_INPUT, "worst is '%.60s'; write true or false", choices[1]);
+            }
+        } else if (g_strv_contains(bounds, choices[0])) {
+            bounded = true;
+            sn_worst_choose(&worst->options, choices[0], choices[1], err);
+        } else {
+            g_ptr_array_add(others, (void *)choices[0]);
+            g_ptr_array_add(others, (void *)choices[1]);
+        }
+    }
+    if (bounded && !worst->searches) {
+        sn_fail(err, SN_BAD_INPUT, "--max-losses, --max-idle and --budget are for --worst; add that, or remove them");
+    }
+    g_ptr_array_add(others, NULL);
+    return (const char **)g_ptr_array_free(others, false);
+}
+
+json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *whole, sn_error *err)
+{
+    worst_request worst = {SN_WORST_DEFAULTS};
+    worst.options.budget /= 10; /* for each of many values */
+    g_autofree const char **choices = take_worst_choices(whole->choices, &worst, err);
+    sn_request own = *whole;
+    own.choices = choices;
+    const sn_request *request = &own;
     g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, (const char *[]){"compare", NULL}, "sweep", err);
     sn_search search;
     if (!sweep || sn_search_read(&search, sweep, err) != SN_OK || sn_refuse_fixed(request, search.key, err) != SN_OK) {
         return NULL;
     }
-    json_t *summary = search_sweep(g_steal_pointer(&sweep), &search, request, err);
+    json_t *summary = search_sweep(g_steal_pointer(&sweep), &search, request, &worst, err);
     /* The values tried go in as --set would put them, but the user wrote --find. */
     g_autofree char *as_set = g_strdup_printf("--set %s=", search.key);
     if (g_str_has_prefix(err->message, as_set)) {

@@ -59,6 +59,8 @@ typedef json_t *sn_pipeline(const sn_scenario *scenario, const sn_request *reque
 json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *request, sn_error *err);
+/* A run of the worst pattern found. The request's choices are those of sn_worst_choose. */
+json_t *sn_pipeline_worst(const sn_scenario *scenario, const sn_request *request, sn_error *err);
 /* Some trials of an experiment that is built already, as a run. It takes over `summary`, from sn_summary_new. */
 json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
                            const sn_request *request, sn_error *err);

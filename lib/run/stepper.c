@@ -20,6 +20,7 @@ static sn_status take_batch(sn_stepper *stepper, sn_batch *batch, sn_error *err)
         return err->status;
     }
     sn_engine_set_pool(stepper->engine, stepper->pool);
+    sn_engine_choose_fates(stepper->engine, batch->job->chooser);
     if (stepper->driven) {
         sn_engine_show_all(stepper->engine);
     } else if (experiment->judge->seldom_reads_field && !batch->job->watch) {
@@ -70,7 +71,7 @@ sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err)
 {
     sn_engine_update(stepper->engine);
     uint32_t keep[SN_MAX_LANES];
-    if (!stepper->driven && sn_batch_compact(stepper->batch, keep, err)) {
+    if (!stepper->driven && !stepper->batch->job->chooser.choose && sn_batch_compact(stepper->batch, keep, err)) {
         return sn_engine_compact(&stepper->engine, keep, stepper->batch->lanes, err);
     }
     return err->status;

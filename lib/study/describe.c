@@ -152,6 +152,9 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
     sn_cell(&table, "trials");
     for (size_t i = 0; i < count; i++) {
         sn_cell(&table, "%s", study->quantities[shown[i]].name);
+        if (shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
+            sn_cell(&table, "largest");
+        }
     }
     const size_t last_age = study->reports ? SN_REPORT_AGE : SN_MEAN_AGE;
     for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
@@ -165,6 +168,9 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
         sn_cell(&table, "%" PRIu64, score->counts.trials);
         for (size_t i = 0; i < count; i++) {
             sn_estimate_cell(&table, score, study, shown[i]);
+            if (shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
+                sn_cell(&table, isnan(sn_largest_settled_slot(score)) ? "-" : "%.0f", sn_largest_settled_slot(score));
+            }
         }
         for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
             sn_interval_cell(&table, sn_no_interval(sn_score_estimate(score, study, age).value),

@@ -54,7 +54,7 @@ void sn_score_header(const sn_study *study, GString *text)
         const char *name = measure->name;
         g_string_append_printf(text, measure->yes_no ? ",%s_count" : ",%s_count,%s_min,%s_max", name, name, name);
     }
-    g_string_append(text, ",delays_capped,slot_limit,fingerprint,failing_trial");
+    g_string_append(text, ",settled_slot_max,delays_capped,slot_limit,fingerprint,failing_trial");
 }
 
 void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
@@ -75,6 +75,7 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
             sn_number_field(moments->count > 0 ? moments->most : NAN, text);
         }
     }
+    sn_number_field(sn_largest_settled_slot(score), text);
     g_autofree char *fingerprint = sn_fingerprint_text(score->counts.fingerprint);
     g_string_append_printf(text, ",%.0f,%" PRIu64 ",%s,", score->counts.tally[SN_TALLY_CAPPED], score->slot_limit,
                            fingerprint);

@@ -37,6 +37,13 @@ static inline const sn_score *sn_score_at(const GArray *scores, size_t index)
     return &g_array_index(scores, sn_score, index);
 }
 
+/* NAN if no trial settled. */
+static inline double sn_largest_settled_slot(const sn_score *score)
+{
+    const sn_moments *moments = &score->samples[SN_SETTLED_SLOT].moments;
+    return moments->count > 0 ? moments->most : NAN;
+}
+
 sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment);
 /* Counts a trial, whose row has the study's measures. Returns whether it succeeded. */
 bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *result, const sn_trial_row *row);

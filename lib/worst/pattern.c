@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+bool sn_draws_patterns(const sn_plan *plan)
+{
+    bool random = plan->schedule->kind == SN_RANDOM || (plan->links->report && sn_law_is_random(plan->links->report));
+    for (size_t i = 0; i < plan->links->n_laws; i++) {
+        random |= sn_law_is_random(plan->links->laws[i]);
+    }
+    return random;
+}
+
 static bool is_possible(const sn_law *law, int32_t delay)
 {
     const size_t place = (uint32_t)delay - law->least;

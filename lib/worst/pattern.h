@@ -12,6 +12,9 @@ typedef struct sn_fate_bounds {
     const sn_law *law;   /* if some delays between least and most cannot happen; else NULL */
 } sn_fate_bounds;
 
+/* Whether delays, losses or firings are left to chance. */
+bool sn_draws_patterns(const sn_plan *plan);
+
 typedef struct sn_space {
     const sn_experiment *experiment;
     size_t first[SN_FATE_KINDS + 1]; /* where each kind begins among the fates; a kind that is fixed has none */

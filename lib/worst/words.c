@@ -96,14 +96,9 @@ void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text
 
 void sn_add_worst_bound(const sn_experiment *experiment, json_t *summary, GString *text)
 {
-    const sn_plan *plan = &experiment->plan;
-    bool random = plan->schedule->kind == SN_RANDOM || (plan->links->report && sn_law_is_random(plan->links->report));
-    for (size_t i = 0; i < plan->links->n_laws; i++) {
-        random |= sn_law_is_random(plan->links->laws[i]);
-    }
     sn_worst_options options = SN_WORST_DEFAULTS;
     options.budget /= 10;
-    g_autoptr(sn_worst) worst = random && experiment->model->slopes ? sn_worst_new(experiment, &options, &(sn_error){0}) : NULL;
+    g_autoptr(sn_worst) worst = sn_draws_patterns(&experiment->plan) && experiment->model->slopes ? sn_worst_new(experiment, &options, &(sn_error){0}) : NULL;
     if (!worst) {
         return;
     }

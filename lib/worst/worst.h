@@ -88,7 +88,7 @@ void sn_climb(sn_worst *worst, sn_error *err);
 /* words.c: the summary's "worst", and the same in words. */
 json_t *sn_worst_json(const sn_worst *worst);
 void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text);
-/* For `check`: where links or schedule are random and a certificate holds, adds "worst" and says so. */
+/* For `check`: where links or schedule are random, adds "all_patterns" and says so. */
 void sn_add_worst_bound(const sn_experiment *experiment, json_t *summary, GString *text);
 
 /* curves.c: the error of the witness, of random trials and of the bound, as a CSV table. Returns what it measures. */

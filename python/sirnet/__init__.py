@@ -8,7 +8,7 @@ from .errors import Error, InputError, RunError
 from .guest import serve
 from .results import Check, Result, Table, load
 from .seen import Seen
-from .studies import check, limit, run, sweep
+from .studies import check, limit, run, sweep, worst
 
 __all__ = ["Check", "Env", "Error", "InputError", "Result", "RunError", "Seen", "Table", "__version__", "check",
-           "limit", "load", "run", "serve", "sweep"]
+           "limit", "load", "run", "serve", "sweep", "worst"]

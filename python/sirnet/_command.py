@@ -40,7 +40,8 @@ def _arguments(work: Work, scratch: str) -> list[str]:
             np.save(path, value)
             value = path
         arguments.append(f"--set={key}={value}")
-    arguments += flags({**work.choices, "threads": work.threads, "resume": work.resume})
+    arguments += flags({**work.choices, "worst": "worst" in work.choices, "threads": work.threads,
+                        "resume": work.resume})
     return [*arguments, "--", "-" if source.path is None else source.path]
 
 

@@ -55,6 +55,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "run": (c_void_p, c_void_p, POINTER(Options)),
     "sweep": (c_void_p, c_void_p, POINTER(Options)),
     "limit": (c_void_p, c_void_p, POINTER(Options)),
+    "worst": (c_void_p, c_void_p, POINTER(Options)),
     "merge": (c_void_p, c_void_p, Texts, POINTER(Options)),
     "results_load": (c_void_p, c_void_p, c_char_p),
     "results_save": (c_int, c_void_p, c_char_p),

@@ -62,15 +62,32 @@ def limit(scenario: Scenario, find: Union[str, Mapping[str, Sequence[float]], No
           set: Settings = None, rule: Optional[Rule] = None, criterion: Optional[str] = None,
           precision: Union[float, str, None] = None, max_trials: Optional[int] = None, share: Optional[float] = None,
           tolerance: Optional[float] = None, max_doublings: Optional[int] = None,
-          show: Union[str, Iterable[str], None] = None, **how: Any) -> Result:
+          show: Union[str, Iterable[str], None] = None, worst: bool = False, max_losses: Optional[int] = None,
+          max_idle: Optional[int] = None, budget: Optional[float] = None, **how: Any) -> Result:
     """Finds the value of one key at which trials stop succeeding.
 
     find: {KEY: (FROM, TO)} or {KEY: (FROM, TO, STEP)}.
+    worst: adds `proved` and `broken`, the limits under every pattern of delays, to summary["limit"].
     The rest are as in `sweep` and in `sirnet limit --help`.
     """
     choices = {"find": _range(find), "criterion": criterion, "precision": precision, "max_trials": max_trials,
-               "share": share, "tolerance": tolerance, "max_doublings": max_doublings, "show": _names(show)}
+               "share": share, "tolerance": tolerance, "max_doublings": max_doublings, "show": _names(show),
+               "worst": "true" if worst else None, "max_losses": max_losses, "max_idle": max_idle, "budget": budget}
     return perform("limit", scenario, set, rule, vary, choices, **how)
+
+
+def worst(scenario: Scenario, *, set: Settings = None, rule: Optional[Rule] = None, criterion: Optional[str] = None,
+          maximise: Optional[str] = None, max_losses: Optional[int] = None, max_idle: Optional[int] = None,
+          budget: Optional[float] = None, out: Optional[Path] = None, plugins: Plugins = (),
+          progress: Optional[bool] = None) -> Result:
+    """Finds a pattern of delays that breaks the rule, or proves that none can.
+
+    The result is a run of the worst pattern found, and summary["worst"] has the verdict. The arguments are as in `run`
+    and in `sirnet worst --help`.
+    """
+    choices = {"criterion": criterion, "maximise": maximise, "max_losses": max_losses, "max_idle": max_idle,
+               "budget": budget}
+    return perform("worst", scenario, set, rule, None, choices, out=out, plugins=plugins, progress=progress)
 
 
 def _names(names: Union[str, Iterable[str], None]) -> Optional[str]:

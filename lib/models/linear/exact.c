@@ -59,6 +59,35 @@ static double largest_eigenvalue(const sn_csr *h)
     return largest;
 }
 
+/* Of a matrix with no negative entry. The bracket is only for one with no diagonal; an even one just adds to it. */
+static double perron_root(sn_csr *h)
+{
+    double least = INFINITY;
+    double most = 0;
+    for (int row = 0; row < h->rows; row++) {
+        double own = 0;
+        for (int at = h->start[row]; at < h->start[row + 1]; at++) {
+            own = h->column[at] == row ? h->value[at] : own;
+        }
+        least = fmin(least, own);
+        most = fmax(most, own);
+    }
+    if (least < most) {
+        return largest_eigenvalue(h);
+    }
+    int kept = 0;
+    for (int row = 0, at = 0; row < h->rows; row++) {
+        for (; at < h->start[row + 1]; at++) {
+            h->column[kept] = h->column[at];
+            h->value[kept] = h->value[at];
+            kept += h->column[at] != row;
+        }
+        h->start[row + 1] = kept;
+    }
+    const sn_bracket bracket = sn_perron_root(h, 0);
+    return sn_is_closed(bracket) ? most + bracket.high : NAN;
+}
+
 static void add_radii(const sn_plan *plan, double step, json_t *exact)
 {
     g_auto(sn_csr) h = matrix_of(plan, step);
@@ -73,8 +102,7 @@ static void add_radii(const sn_plan *plan, double step, json_t *exact)
     for (int at = 0; at < h.start[h.rows]; at++) {
         h.value[at] = fabs(h.value[at]);
     }
-    const sn_bracket bracket = sn_perron_root(&h, 0);
-    const double radius = sn_is_closed(bracket) ? bracket.high : NAN;
+    const double radius = perron_root(&h);
     json_object_set_new(exact, "spectral_radius", sn_json_number(has_signs ? signed_radius : radius));
     json_object_set_new(exact, "abs_spectral_radius", sn_json_number(radius));
 }

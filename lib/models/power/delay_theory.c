@@ -2,6 +2,8 @@
  * (F - I) times the error as it was seen. All of this is reported only, so it may use libm and LAPACK. */
 #include "models/power/delay_theory.h"
 
+#include "models/power/power.h"
+
 #include <complex.h>
 #include <lapacke.h>
 #include <math.h>
