@@ -68,7 +68,8 @@ void sn_mailbox_build(sn_mailbox *box)
             law, law->n_thresholds && lookups < MOST_LOOKUPS ? box->lookups + lookups++ * SN_LOOKUP_LENGTH : NULL);
         box->draws_loss |= box->odds[i].loss.possible || law->burst_enter > 0;
         box->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
-        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad && !box->script;
+        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages && !box->bad &&
+                     !box->script;
     }
 }
 

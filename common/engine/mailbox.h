@@ -61,9 +61,9 @@ typedef struct sn_mailbox {
      * has to wait in all, or 0 if there is none. Entries are packed into words, as [link][word][lane]. */
     int32_t *due;
     uint32_t entry_bits, ring_words;
-    int32_t *lags;    /* [cell], from link_lags */
-    int32_t *arrival; /* [cell], in order: when the last message arrives */
-    int32_t *bad;     /* [cell]: whether the link is in a burst */
+    int32_t *lags;     /* [cell], from link_lags */
+    int32_t *arrival;  /* [cell], in order: when the last message arrives */
+    int32_t *bad;      /* [cell]: whether the link is in a burst */
     int32_t *scripted; /* [cell], with a script: the delay of the message being sent, or SN_UNSCRIPTED */
 } sn_mailbox;
 

@@ -46,8 +46,8 @@ static bool links_hold(const sn_plan *plan)
     const size_t classed = links->per_sender ? plan->nodes : sn_plan_links(plan);
     return links->n_laws > 0 && (!links->n_link_law || links->n_link_law == classed) &&
            sn_all_below(links->link_law, links->n_link_law, links->n_laws) && links->quantise_bits <= 32 &&
-           sn_script_holds(links->script, plan->nodes, true) && sn_script_holds(links->report_script, plan->nodes, true) &&
-           (!links->report || law_holds(links->report)) &&
+           sn_script_holds(links->script, plan->nodes, true) &&
+           sn_script_holds(links->report_script, plan->nodes, true) && (!links->report || law_holds(links->report)) &&
            (plan->field_width == 1 || plan->rates || !(links->report || links->report_noise_db > 0));
 }
 
@@ -70,7 +70,7 @@ static bool schedule_holds(const sn_plan *plan)
         }
     }
     return (unsigned)schedule->kind <= SN_SCRIPTED && (schedule->kind != SN_SCRIPTED || schedule->script) &&
- sn_script_holds(schedule->script, plan->nodes, false) &&
+           sn_script_holds(schedule->script, plan->nodes, false) &&
            (schedule->kind != SN_RANDOM || schedule->n_probability == plan->nodes) &&
            (schedule->kind != SN_PERIODIC || (schedule->n_period == plan->nodes && schedule->n_phase == plan->nodes));
 }

@@ -94,8 +94,8 @@ bool sn_law_is_random(const sn_law *law)
 bool sn_plan_shares_view(const sn_plan *plan)
 {
     const sn_law *law = plan->links->laws[0];
-    return plan->links->n_laws == 1 && !sn_law_is_random(law) && !law->n_outages && !law->capped && !plan->links->script &&
-           !sn_plan_gates_sending(plan);
+    return plan->links->n_laws == 1 && !sn_law_is_random(law) && !law->n_outages && !law->capped &&
+           !plan->links->script && !sn_plan_gates_sending(plan);
 }
 
 size_t sn_plan_links(const sn_plan *plan)

@@ -16,7 +16,8 @@ static error_t parse_choice(int key, char *text, struct argp_state *state)
 static const struct argp_option bound_options[] = {
     {"max-losses", MAX_LOSSES, "L", 0, "where there is loss, the most messages that a link loses in a row (default 2)"},
     {"max-idle", MAX_IDLE, "P", 0, "under a random schedule, the most slots in a row that a node is idle (default 2)"},
-    {"budget", BUDGET, "WORK", 0, "roughly the multiplications that a search may spend (default 1e9; for each value of a limit, 1e8)"},
+    {"budget", BUDGET, "WORK", 0,
+     "roughly the multiplications that a search may spend (default 1e9; for each value of a limit, 1e8)"},
     {0},
 };
 const struct argp sn_worst_argp = {bound_options, parse_choice};
@@ -40,7 +41,8 @@ static const struct argp_option worst_options[] = {
     {"maximize", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN},
     {0},
 };
-static const struct argp_child children[] = {{&sn_scenario_argp}, {&sn_output_argp}, {&sn_folder_argp}, {&sn_worst_argp}, {0}};
+static const struct argp_child children[] = {
+    {&sn_scenario_argp}, {&sn_output_argp}, {&sn_folder_argp}, {&sn_worst_argp}, {0}};
 static const struct argp worst_argp = {
     worst_options,
     parse,

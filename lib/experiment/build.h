@@ -27,7 +27,8 @@ static inline double sn_number_or(sn_scenario *scenario, const char *path, doubl
     return sn_has(scenario, path) ? sn_number(scenario, path) : absent;
 }
 
-/* From -1 to 1. Steps of the golden ratio give every node another share, so that no symmetry of the network survives. */
+/* From -1 to 1. Steps of the golden ratio give every node another share, so that no symmetry of the network survives.
+ */
 static inline double sn_perturbation_of(uint32_t node)
 {
     const double turns = (node + 1) * 0.6180339887498949;

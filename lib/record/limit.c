@@ -1,9 +1,9 @@
 /* A limit: a search at each point, side by side. Every probe's score goes into the journal. A resumed search starts
  * again, takes the same steps, and finds those scores there. */
+#include "worst/limit.h"
 #include "record/points.h"
 #include "study/search.h"
 #include "util/threads.h"
-#include "worst/limit.h"
 
 #include <xxhash.h>
 
@@ -78,7 +78,8 @@ typedef struct worst_request {
     bool searches;
 } worst_request;
 
-static void add_worst(sn_session *session, const sn_limit *limits, const sn_search *search, worst_request worst, sn_error *err)
+static void add_worst(sn_session *session, const sn_limit *limits, const sn_search *search, worst_request worst,
+                      sn_error *err)
 {
     const sn_study *study = session->recording.study;
     const sn_executor *executor = session->request->executor;
@@ -92,7 +93,8 @@ static void add_worst(sn_session *session, const sn_limit *limits, const sn_sear
         sn_session_say(session);
     }
     if (sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err) == SN_OK) {
-        sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink), session->text);
+        sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink),
+                                 session->text);
     }
 }
 
@@ -137,7 +139,8 @@ static void record(sn_session *session, const sn_search *search, const worst_req
     }
 }
 
-static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, const worst_request *worst, sn_error *err)
+static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, const worst_request *worst,
+                            sn_error *err)
 {
     g_autofree char *from = sn_search_setting(search, search->from);
     g_autofree char *to = sn_search_setting(search, search->to);
@@ -156,7 +159,8 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
     return sn_session_end(&session);
 }
 
-/* Takes the choices that are for the worst case, and returns the others. The caller frees the list, but not its texts. */
+/* Takes the choices that are for the worst case, and returns the others. The caller frees the list, but not its texts.
+ */
 static const char **take_worst_choices(const char *const *choices, worst_request *worst, sn_error *err)
 {
     const char *const bounds[] = {"max_losses", "max_idle", "budget", NULL};

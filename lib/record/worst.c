@@ -1,16 +1,10 @@
 /* The worst case: a search, and then an ordinary run of its witness, whose folder gets a few more files. */
+#include "worst/worst.h"
 #include "record/pipeline.h"
 #include "record/summary.h"
 #include "worst/witness.h"
-#include "worst/worst.h"
 
 #include <string.h>
-
-typedef struct recording {
-    const sn_request *request;
-    const sn_worst *worst;
-    GString *curves;
-} recording;
 
 static void say(const sn_observer *observer, GString *text)
 {
@@ -27,27 +21,23 @@ static void put_text(sn_sink *sink, const char *name, const char *text, sn_error
     }
 }
 
-static void finish(void *context, json_t *summary, sn_error *err)
+/* The run saves the witness's data files under the same names. */
+static void write_files(const sn_worst *worst, const sn_experiment *witness, const GString *curves, sn_sink *sink,
+                        sn_error *err)
 {
-    const recording *self = context;
-    const sn_worst *worst = self->worst;
-    sn_sink *sink = self->request->sink;
-    g_autoptr(GBytes) scenario = sn_sink_bytes(sink, "scenario.yaml");
-    if (scenario && err->status == SN_OK) {
+    g_autoptr(sn_sink) saved = sn_sink_memory();
+    if (sn_scenario_save(witness->scenario, saved, err) == SN_OK) {
+        g_autoptr(GBytes) scenario = sn_sink_bytes(saved, "scenario.yaml");
         sn_sink_share(sink, "witness.yaml", scenario, err);
     }
     g_autoptr(GString) timeline = g_string_new(NULL);
     sn_witness_timeline(worst->space, worst->pattern, timeline);
     put_text(sink, "witness_timeline.csv", timeline->str, err);
-    put_text(sink, "witness_curves.csv", self->curves->str, err);
+    put_text(sink, "witness_curves.csv", curves->str, err);
     if (worst->certificate.holds) {
         g_autoptr(json_t) certificate = sn_certificate_json(worst->form, &worst->certificate);
         g_autofree char *text = json_dumps(certificate, 0);
         put_text(sink, "certificate.json", text, err);
-    }
-    const sn_observer *observer = &self->request->observer;
-    if (observer->finishing) {
-        observer->finishing(observer->context, summary, err);
     }
 }
 
@@ -70,6 +60,9 @@ static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *
     g_autoptr(sn_experiment) witness = sn_witness_experiment(worst->space, worst->pattern, worst->end.slots, err);
     g_autoptr(GString) curves = g_string_new(NULL);
     const char *error_name = witness ? sn_worst_curves(worst, witness, curves, err) : NULL;
+    if (err->status == SN_OK) {
+        write_files(worst, witness, curves, request->sink, err);
+    }
     if (err->status != SN_OK) {
         return NULL;
     }
@@ -81,8 +74,10 @@ static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *
     g_string_append(text, "' in the results' folder repeats it.\n\n");
     json_t *summary = sn_summary_new(witness);
     json_object_set_new(summary, "worst", found);
-    recording self = {request, worst, curves};
-    const sn_request run = {.sink = request->sink, .executor = request->executor, .observer = {&self, .finishing = finish}, .threads = request->threads};
+    const sn_request run = {.sink = request->sink,
+                            .executor = request->executor,
+                            .observer = {.draw = request->observer.draw},
+                            .threads = request->threads};
     return sn_pipeline_trials(witness, worst->pattern->trial, 1, summary, &run, err);
 }
 
@@ -96,18 +91,22 @@ json_t *sn_pipeline_worst(const sn_scenario *scenario, const sn_request *request
         sn_worst_choose(&options, choice[0], choice[1], err);
     }
     if (request->resume || request->shard.count || (request->varied && *request->varied)) {
-        sn_fail(err, SN_BAD_INPUT, "a search for the worst case has one scenario and one go; it cannot vary, resume or be sharded");
+        sn_fail(err, SN_BAD_INPUT,
+                "a search for the worst case has one scenario and one go; it cannot vary, resume or be sharded");
     }
     g_autoptr(sn_experiment) experiment = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
     g_autoptr(sn_worst) worst = experiment ? sn_worst_new(experiment, &options, err) : NULL;
-    if (!worst || sn_worst_check(worst, err) != SN_OK || sn_sink_claim(request->sink, scenario->file, false, err) != SN_OK) {
+    if (!worst || sn_worst_check(worst, err) != SN_OK ||
+        sn_sink_claim(request->sink, scenario->file, false, err) != SN_OK) {
         return NULL;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(json_t) setting = sn_summary_new(experiment);
     sn_describe_setting(experiment, setting, text);
     if (!sn_space_varies(worst->space)) {
-        g_string_append(text, "Note: these laws allow only one pattern; give a range, as in --set 'links.delay={uniform: [0, 4]}'.\n");
+        g_string_append(
+            text,
+            "Note: these laws allow only one pattern; give a range, as in --set 'links.delay={uniform: [0, 4]}'.\n");
     }
     say(&request->observer, text);
     search(worst, &request->observer, err);

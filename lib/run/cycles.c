@@ -37,12 +37,11 @@ static size_t level_of(const sn_cycles *cycles, int32_t frames)
 void sn_cycles_declare(sn_cycles *cycles, const sn_experiment *experiment, sn_store *store)
 {
     const sn_plan *plan = &experiment->plan;
-    const double delay =
-        sn_plan_most_delay(plan) + sn_plan_most_lag(plan) + sn_plan_most_report_delay(plan);
+    const double delay = sn_plan_most_delay(plan) + sn_plan_most_lag(plan) + sn_plan_most_report_delay(plan);
     const int32_t frames = (int32_t)(plan->slots / plan->judge_every) + 1;
     /* States that agree for longer than the network remembers will agree for ever. */
     const double memory = (delay + 1) * ceil((double)experiment->round_slots / plan->judge_every) +
- ceil((double)sn_plan_script_period(plan) / plan->judge_every);
+                          ceil((double)sn_plan_script_period(plan) / plan->judge_every);
     *cycles =
         (sn_cycles){.experiment = experiment, .frames = frames, .window = (int32_t)SN_MIN(2 * memory + 2, frames)};
     cycles->gap = SN_MAX(SN_MAX((int32_t)sqrt((double)frames * cycles->window / 3), LEAST_GAP), cycles->window);

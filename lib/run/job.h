@@ -31,7 +31,8 @@ typedef struct sn_job {
     bool (*save_is_due)(void *context);
     sn_status (*save)(void *context, sn_checkpoint *checkpoint, sn_error *err);
     sn_checkpoint *resumed; /* may hold the first batch, part of the way through */
-    /* For a search. If set, the job is one batch in process, whose lanes all run trial `first` under fates of their own. */
+    /* For a search. If set, the job is one batch in process, whose lanes all run trial `first` under fates of their
+     * own. */
     sn_fate_chooser chooser;
 } sn_job;
 

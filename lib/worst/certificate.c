@@ -1,6 +1,6 @@
-/* If (|own| / z + |weight| / z^(age + 1)) v <= v for a positive v and z < 1, then by induction each node's error in slot
- * k is at most C v z^k, whatever the delays. With z = 1 and strict inequality, every bounded schedule converges too
- * (Chazan and Miranker). Power iteration looks for v, and a last check, with room for rounding, decides. */
+/* If (|own| / z + |weight| / z^(age + 1)) v <= v for a positive v and z < 1, then by induction each node's error in
+ * slot k is at most C v z^k, whatever the delays. With z = 1 and strict inequality, every bounded schedule converges
+ * too (Chazan and Miranker). Power iteration looks for v, and a last check, with room for rounding, decides. */
 #include "math/scalar.h"
 #include "worst/form.h"
 
@@ -66,7 +66,8 @@ static double descend(const sn_linear_form *form, double *v, double *image, doub
     }
     const double lowest = fmax(1e-6, sn_pow(1e-100, 1 / (1.0 + ages[0])));
     double z = fmax(apply(form, 1, v, image).most, 1);
-    for (uint32_t round = 0; round < (uint32_t)rounds && z > lowest && !sn_cancelled(form->space->experiment->scenario->context); round++) {
+    for (uint32_t round = 0;
+         round < (uint32_t)rounds && z > lowest && !sn_cancelled(form->space->experiment->scenario->context); round++) {
         const ratios found = apply(form, z, v, image);
         if (found.least > 1 - 1e-11) {
             break;
@@ -96,7 +97,8 @@ sn_certificate sn_certify(const sn_linear_form *form, double work)
     }
     found.z = descend(form, found.v, image, work) * (1 + MARGIN);
     found.holds = apply(form, 1, found.v, image).most < 1 - MARGIN;
-    found.has_rate = found.holds && keeps_pace(form) && found.z < 1 && apply(form, found.z, found.v, image).most < 1 - MARGIN / 10;
+    found.has_rate =
+        found.holds && keeps_pace(form) && found.z < 1 && apply(form, found.z, found.v, image).most < 1 - MARGIN / 10;
     return found;
 }
 
@@ -117,10 +119,11 @@ json_t *sn_certificate_json(const sn_linear_form *form, const sn_certificate *ce
             json_array_append_new(ages, json_integer(worst_age(form, link, 1)));
         }
     }
-    return json_pack("{ss sf sb so so so so so so}", "claim",
-                     "v > 0, and for each node i: |own[i]| v[i] / z + the sum over links with to = i of |weight| v[from] / "
-                     "z^(age + 1) < v[i]",
-                     "z", certificate->has_rate ? certificate->z : 1, "is_rate", certificate->has_rate, "v",
-                     sn_json_numbers(certificate->v, form->nodes), "own", sn_json_numbers(form->own, form->nodes), "to", to, "from",
-                     from, "weight", sn_json_numbers(form->weight, form->links), "age", ages);
+    return json_pack(
+        "{ss sf sb so so so so so so}", "claim",
+        "v > 0, and for each node i: |own[i]| v[i] / z + the sum over links with to = i of |weight| v[from] / "
+        "z^(age + 1) < v[i]",
+        "z", certificate->has_rate ? certificate->z : 1, "is_rate", certificate->has_rate, "v",
+        sn_json_numbers(certificate->v, form->nodes), "own", sn_json_numbers(form->own, form->nodes), "to", to, "from",
+        from, "weight", sn_json_numbers(form->weight, form->links), "age", ages);
 }

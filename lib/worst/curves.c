@@ -38,7 +38,8 @@ static void watch(void *context, const sn_frame *frame, uint32_t lane)
 static sn_status take_curve(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
 {
     const band *self = context;
-    for (uint32_t point = 0; !self->weighted && point < self->points && self->experiment->curve_slots[point] <= result->slots; point++) {
+    for (uint32_t point = 0;
+         !self->weighted && point < self->points && self->experiment->curve_slots[point] <= result->slots; point++) {
         add(self, point, sn_result_curve(result, self->experiment)[point]);
     }
     return SN_OK;
@@ -55,13 +56,16 @@ static double write_band(band self, const char *name, uint32_t first, uint32_t c
     self.least = room;
     self.most = room + self.points;
     for (uint32_t trial = first; trial < first + count && err->status == SN_OK; trial++) {
-        sn_job job = {self.experiment, trial, 1, .deliver = take_curve, .context = &self, .watch = self.weighted ? watch : NULL, .watcher = &self};
+        sn_job job = {
+            self.experiment, trial, 1, .deliver = take_curve, .context = &self, .watch = self.weighted ? watch : NULL,
+            .watcher = &self};
         sn_worst_run(self.worst, &job, err);
     }
     const double floor = self.weighted ? LEAST_ERROR * self.most[0] : 0;
     for (uint32_t point = 0; point < self.points; point++) {
         if (self.most[point] >= floor) {
-            g_string_append_printf(csv, "%s,%u,", name, self.weighted ? point * self.every : (uint32_t)self.experiment->curve_slots[point]);
+            g_string_append_printf(csv, "%s,%u,", name,
+                                   self.weighted ? point * self.every : (uint32_t)self.experiment->curve_slots[point]);
             sn_append_double(csv, fmax(self.least[point], floor));
             sn_append_double(g_string_append_c(csv, ','), self.most[point]);
             g_string_append_c(csv, '\n');
@@ -84,7 +88,9 @@ const char *sn_worst_curves(sn_worst *worst, const sn_experiment *witness, GStri
     const uint32_t trials = (uint32_t)CLAMP(affordable, 1, MOST_TRIALS);
     self.experiment = experiment;
     /* Where trials have starts or networks of their own, only those of the scenario exist. */
-    first = fmax(first, write_band(self, "random", 0, sn_inputs_differ(experiment) ? SN_MIN(trials, experiment->trials) : trials, csv, err));
+    first =
+        fmax(first, write_band(self, "random", 0,
+                               sn_inputs_differ(experiment) ? SN_MIN(trials, experiment->trials) : trials, csv, err));
     for (uint32_t slot = 0; self.weighted && slot <= (uint32_t)slots; slot += self.every) {
         const double share = sn_pow(worst->certificate.z, slot);
         if (share >= LEAST_ERROR) {

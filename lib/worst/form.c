@@ -28,7 +28,8 @@ const char *sn_form_obstacle(const sn_space *space)
         {space->has_dead_links, "some links deliver nothing"},
         {outages, "nodes or links go away"},
         {plan->rule->decay_slots > 0, "the step decays"},
-        {links->script || plan->schedule->kind == SN_SCRIPTED || plan->schedule->kind == SN_FREE, "the scenario has a script, or runs free"},
+        {links->script || plan->schedule->kind == SN_SCRIPTED || plan->schedule->kind == SN_FREE,
+         "the scenario has a script, or runs free"},
     };
     for (size_t i = 0; i < SN_COUNT(obstacles); i++) {
         if (obstacles[i].applies) {
@@ -138,13 +139,13 @@ static sn_linear_form *assemble(const sn_space *space, probe *unbiased, const sn
     const size_t most = sn_plan_links(plan) + 1;
     g_autoptr(sn_linear_form) form = g_new(sn_linear_form, 1);
     *form = (sn_linear_form){.space = space,
-                      .nodes = plan->nodes,
-                      .own = g_new(double, plan->nodes),
-                      .start = g_new0(size_t, plan->nodes + 1),
-                      .sender = g_new(uint32_t, most),
-                      .fate = g_new(size_t, most),
-                      .weight = g_new(double, most),
-                      .slopes = {.saturates = slopes->saturates, .exact = slopes->exact, .goal = slopes->goal}};
+                             .nodes = plan->nodes,
+                             .own = g_new(double, plan->nodes),
+                             .start = g_new0(size_t, plan->nodes + 1),
+                             .sender = g_new(uint32_t, most),
+                             .fate = g_new(size_t, most),
+                             .weight = g_new(double, most),
+                             .slopes = {.saturates = slopes->saturates, .exact = slopes->exact, .goal = slopes->goal}};
     double size = 0;
     for (uint32_t row = 0; row < plan->nodes; row++) {
         const double self = term->n_self && !probed ? term->self[row] * (output ? output[row] : 1) : 0;
@@ -166,8 +167,8 @@ static sn_linear_form *assemble(const sn_space *space, probe *unbiased, const sn
 static bool trials_share_a_network(const sn_experiment *experiment)
 {
     const uint32_t fixed = 1U << SN_IN_OWN | 1U << SN_IN_BIAS;
-    return experiment->trials == 1 ||
-           (has_plain_weights(&experiment->plan) && (!experiment->model->prepare || (experiment->same_inputs & fixed) == fixed));
+    return experiment->trials == 1 || (has_plain_weights(&experiment->plan) &&
+                                       (!experiment->model->prepare || (experiment->same_inputs & fixed) == fixed));
 }
 
 sn_linear_form *sn_global_form(const sn_space *space, const char **obstacle)
@@ -187,7 +188,8 @@ sn_linear_form *sn_global_form(const sn_space *space, const char **obstacle)
     sn_linear_form *form = NULL;
     if (experiment->model->slopes && has_form(experiment) && probe_start(&unbiased, experiment, NULL) &&
         experiment->model->slopes(experiment, unbiased.inputs, &slopes) &&
-        (slopes.exact || !experiment->plan.terms[0]->n_self)) { /* a slope that is only a bound could not cancel `own` */
+        (slopes.exact ||
+         !experiment->plan.terms[0]->n_self)) { /* a slope that is only a bound could not cancel `own` */
         form = assemble(space, &unbiased, &slopes, NULL);
     }
     *obstacle = form ? NULL : "none is known for this rule and network";
@@ -243,7 +245,8 @@ sn_linear_form *sn_local_form(const sn_space *space, const double *state)
         differentiate(experiment->rule, block, true, false, output);
     }
     for (size_t node = 0; experiment->plan.clipped && node < nodes; node++) {
-        if (state[node] <= resting.inputs[SN_IN_LOW * nodes + node] || state[node] >= resting.inputs[SN_IN_HIGH * nodes + node]) {
+        if (state[node] <= resting.inputs[SN_IN_LOW * nodes + node] ||
+            state[node] >= resting.inputs[SN_IN_HIGH * nodes + node]) {
             slopes.own[node] = slopes.heard[node] = 0;
         }
     }

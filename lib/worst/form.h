@@ -1,6 +1,7 @@
 /* A scenario as a linear map of errors, and the certificates that follow from that.
  *
- * A node that fires takes the error  own[i] e[i] + the sum over its links of  weight e[sender],  each as old as its view. */
+ * A node that fires takes the error  own[i] e[i] + the sum over its links of  weight e[sender],  each as old as its
+ * view. */
 #pragma once
 
 #include "worst/pattern.h"
@@ -28,9 +29,9 @@ const char *sn_form_obstacle(const sn_space *space);
 
 /* certificate.c: a positive v with (|own| / z + |weight| / z^(age + 1)) v <= v. */
 typedef struct sn_certificate {
-    bool holds; /* every pattern converges */
+    bool holds;    /* every pattern converges */
     bool has_rate; /* and its error shrinks by at least z a slot */
-    double z;   /* no pattern of the form under `sync` grows faster, whether or not that is below 1 */
+    double z;      /* no pattern of the form under `sync` grows faster, whether or not that is below 1 */
     double *v;
 } sn_certificate;
 

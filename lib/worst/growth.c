@@ -17,9 +17,9 @@ typedef struct orbit {
     uint32_t period, depth; /* a state is the errors of `depth` slots */
     uint32_t stride;        /* slots between measurements: whole periods */
     uint32_t mask;
-    uint32_t *ages;    /* [slot of the period][link] */
-    double *errors;    /* [slot & mask][node] */
-    uint32_t now;      /* a multiple of the period, between strides */
+    uint32_t *ages; /* [slot of the period][link] */
+    double *errors; /* [slot & mask][node] */
+    uint32_t now;   /* a multiple of the period, between strides */
 } orbit;
 
 static void orbit_clear(orbit *self)
@@ -64,7 +64,11 @@ static void find_ages(orbit *self)
 
 static orbit orbit_of(const sn_linear_form *form, const sn_pattern *pattern, sn_budget *budget)
 {
-    orbit self = {.form = form, .pattern = pattern, .budget = budget, .period = pattern->length, .depth = form->space->oldest + 1};
+    orbit self = {.form = form,
+                  .pattern = pattern,
+                  .budget = budget,
+                  .period = pattern->length,
+                  .depth = form->space->oldest + 1};
     self.stride = (uint32_t)sn_round_up(SN_MAX(self.depth, 8), self.period);
     self.mask = sn_power_of_two_from(self.depth + self.period + 1) - 1;
     self.ages = g_new(uint32_t, self.period * form->links + 1);
@@ -167,7 +171,8 @@ static sn_pattern *pattern_of_ages(const orbit *self)
         const uint32_t most = (uint32_t)bounds_of(self, link)->most;
         const uint32_t *ages = self->ages + link;
         for (uint32_t sent = 0; sent < period; sent++) {
-            sn_fates_in(pattern, sent)[form->fate[link]] = ages[(sent + most) % period * form->links] > most ? SN_LOST : (int32_t)most;
+            sn_fates_in(pattern, sent)[form->fate[link]] =
+                ages[(sent + most) % period * form->links] > most ? SN_LOST : (int32_t)most;
         }
         for (uint32_t slot = 0; slot < period; slot++) {
             const uint32_t age = ages[slot * form->links];
@@ -191,7 +196,8 @@ static void push(orbit *self, double direction)
         const uint32_t held = last[link] + 1;
         double best = -INFINITY;
         for (uint32_t age = (uint32_t)bounds->least; age <= SN_MIN(held, sn_oldest_age(bounds)); age++) {
-            const double value = direction * form->weight[link] * row_of(self, self->errors, self->now - age)[form->sender[link]];
+            const double value =
+                direction * form->weight[link] * row_of(self, self->errors, self->now - age)[form->sender[link]];
             if (value >= best && (age == held || age <= (uint32_t)bounds->most)) {
                 best = value;
                 ages[link] = age;
@@ -261,8 +267,8 @@ static double *find_influence(const orbit *self)
     return influence;
 }
 
-/* Dynamic programming over three periods, of which the middle one is kept. An age grows by 1, or else falls to that of a
- * message which has just arrived. */
+/* Dynamic programming over three periods, of which the middle one is kept. An age grows by 1, or else falls to that of
+ * a message which has just arrived. */
 static void choose_ages(orbit *self, double *influence, uint32_t node, size_t link)
 {
     const sn_fate_bounds *bounds = bounds_of(self, link);
@@ -283,7 +289,8 @@ static void choose_ages(orbit *self, double *influence, uint32_t node, size_t li
             }
             const bool holds = age > least && (age > (uint32_t)bounds->most || value[age - 1] >= best_older);
             came_from[turn][age] = (uint8_t)(holds ? age - 1 : older);
-            value[age] = (holds ? value[age - 1] : best_older) + price * row_of(self, self->errors, slot - age)[self->form->sender[link]];
+            value[age] = (holds ? value[age - 1] : best_older) +
+                         price * row_of(self, self->errors, slot - age)[self->form->sender[link]];
         }
     }
     uint32_t age = least;

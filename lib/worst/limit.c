@@ -1,5 +1,6 @@
 #include "worst/limit.h"
 
+#include "study/describe.h"
 #include "study/rows.h"
 
 enum { SCANNED = 16 };
@@ -23,11 +24,13 @@ static sn_experiment *build(const bracketing *self, double value)
 static bool has_verdict(const bracketing *self, double value, sn_verdict verdict)
 {
     g_autoptr(sn_experiment) experiment = build(self, value);
-    g_autoptr(sn_worst) worst = experiment ? sn_worst_new(experiment, self->options, self->searches ? self->err : &(sn_error){0}) : NULL;
+    g_autoptr(sn_worst) worst =
+        experiment ? sn_worst_new(experiment, self->options, self->searches ? self->err : &(sn_error){0}) : NULL;
     if (!worst || (verdict == SN_PROVED && !worst->covered)) {
         return false;
     }
-    return !self->searches || (sn_worst_check(worst, self->err) == SN_OK && sn_worst_search(worst, self->err) == SN_OK && worst->verdict == verdict);
+    return !self->searches || (sn_worst_check(worst, self->err) == SN_OK &&
+                               sn_worst_search(worst, self->err) == SN_OK && worst->verdict == verdict);
 }
 
 /* A share of the way from one value to another, on the search's steps or else with few digits. */
@@ -45,7 +48,8 @@ static double between(const sn_search *search, double from, double to, double sh
 static double bisect(const bracketing *self, double having, double *lacking, sn_verdict verdict, double tolerance)
 {
     enum { MOST_HALVINGS = 40 };
-    for (int i = 0; i < MOST_HALVINGS && fabs(having - *lacking) > tolerance * fabs(having) && self->err->status == SN_OK; i++) {
+    for (int i = 0;
+         i < MOST_HALVINGS && fabs(having - *lacking) > tolerance * fabs(having) && self->err->status == SN_OK; i++) {
         const double middle = between(self->search, having, *lacking, 0.5);
         if (!((middle - having) * (middle - *lacking) < 0)) {
             break;
@@ -80,7 +84,9 @@ static double find_broken(const bracketing *self, double unproved, double far, b
 {
     const sn_search *search = self->search;
     const double near = fmin(1, search->tolerance / 2 * fabs(unproved / (far - unproved)));
-    const double tries[] = {has_proof && search->step == 0 && far != unproved ? between(search, unproved, far, near) : unproved, failing, far};
+    const double tries[] = {has_proof && search->step == 0 && far != unproved ? between(search, unproved, far, near)
+                                                                              : unproved,
+                            failing, far};
     double unbroken = unproved;
     for (size_t i = 0; i < SN_COUNT(tries); i++) {
         if (!((tries[i] - unbroken) * (far - unproved) >= 0)) {
@@ -103,20 +109,24 @@ static bool has_random_patterns(const bracketing *self)
 static void add_limits(const bracketing *self, const sn_limit *limit, json_t *found)
 {
     const sn_search *search = self->search;
-    const bool above = limit->succeeds > SN_ABOVE ? !has_verdict(self, search->from, SN_PROVED) && has_verdict(self, search->to, SN_PROVED)
-                                                  : limit->succeeds == SN_ABOVE;
+    const bool above = limit->succeeds > SN_ABOVE
+                           ? !has_verdict(self, search->from, SN_PROVED) && has_verdict(self, search->to, SN_PROVED)
+                           : limit->succeeds == SN_ABOVE;
     const double far = above ? search->from : search->to;
     double unproved;
     const double proved = find_proved(self, above ? search->to : search->from, far, &unproved);
-    json_object_update_new(found, json_pack("{so ss}", "proved", sn_json_number(proved), "safe_side", above ? "above" : "below"));
+    json_object_update_new(
+        found, json_pack("{so ss}", "proved", sn_json_number(proved), "safe_side", above ? "above" : "below"));
     if (self->searches) {
         const double failing = limit->failing ? limit->failing->value : NAN;
-        json_object_set_new(found, "broken", sn_json_number(isnan(unproved) ? NAN : find_broken(self, unproved, far, !isnan(proved), failing)));
+        json_object_set_new(
+            found, "broken",
+            sn_json_number(isnan(unproved) ? NAN : find_broken(self, unproved, far, !isnan(proved), failing)));
     }
 }
 
-sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study, const sn_worst_options *options,
-                              bool searches, json_t *summary, sn_error *err)
+sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study,
+                              const sn_worst_options *options, bool searches, json_t *summary, sn_error *err)
 {
     for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
         const bracketing self = {search, study, point, options, searches, err};
@@ -127,20 +137,20 @@ sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, c
     return err->status;
 }
 
-static void describe_rerun(const sn_search *search, const sn_study *study, const sn_worst_options *options, uint32_t point, double value,
-                           const char *folder, GString *text)
+static void describe_rerun(const sn_search *search, const sn_study *study, const sn_worst_options *options,
+                           uint32_t point, double value, const char *folder, GString *text)
 {
     g_autofree char *path = g_build_filename(folder ? folder : "", "scenario.yaml", NULL);
     g_autofree char *criterion = g_shell_quote(options->criterion);
     g_autofree char *setting = sn_search_setting(search, value);
     sn_append_path(g_string_append(text, "To get that witness:\n  sirnet worst"), path);
     sn_append_plugins(text, study);
-    g_string_append_printf(text, " --point %u --set %s --criterion %s --max-losses %u --max-idle %u --budget %g\n", point, setting, criterion,
-                           options->most_losses, options->most_idle, options->budget);
+    g_string_append_printf(text, " --point %u --set %s --criterion %s --max-losses %u --max-idle %u --budget %g\n",
+                           point, setting, criterion, options->most_losses, options->most_idle, options->budget);
 }
 
-void sn_describe_worst_limits(const sn_search *search, const sn_study *study, const sn_worst_options *options, const json_t *summary,
-                              const char *folder, GString *text)
+void sn_describe_worst_limits(const sn_search *search, const sn_study *study, const sn_worst_options *options,
+                              const json_t *summary, const char *folder, GString *text)
 {
     bool said = false;
     bool searched = false;
@@ -159,10 +169,12 @@ void sn_describe_worst_limits(const sn_search *search, const sn_study *study, co
         if (isnan(proved)) {
             g_string_append_printf(text, "No value of %s is proved safe under every pattern.", search->key);
         } else {
-            g_string_append_printf(text, "Every pattern is proved safe for %s %s to %.15g.", search->key, above ? "down" : "up", proved);
+            g_string_append_printf(text, "Every pattern is proved safe for %s %s to %.15g.", search->key,
+                                   above ? "down" : "up", proved);
         }
         if (searched) {
-            g_string_append_printf(text, isnan(broken) ? " No pattern was found to break it." : " A pattern breaks it at %.15g.", broken);
+            g_string_append_printf(
+                text, isnan(broken) ? " No pattern was found to break it." : " A pattern breaks it at %.15g.", broken);
         }
         g_string_append_c(text, '\n');
         if (!isnan(broken) && point < SN_MOST_RERUNS_SHOWN) {
@@ -170,7 +182,9 @@ void sn_describe_worst_limits(const sn_search *search, const sn_study *study, co
         }
     }
     if (said && !searched) {
-        g_string_append(text, "Random trials do not give the limit under every pattern; --worst looks for one that breaks it sooner.\n");
+        g_string_append(
+            text,
+            "Random trials do not give the limit under every pattern; --worst looks for one that breaks it sooner.\n");
     }
     g_string_append(text, said ? "\n" : "");
 }

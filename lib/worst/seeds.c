@@ -6,7 +6,8 @@ enum { LATEST = SN_MAX_DELAY, MOST_FIXED = 16, MOST_WAVES = 8 };
 
 uint32_t sn_throw(sn_dice *dice, size_t count)
 {
-    const sn_address address = {.seed = dice->seed, .stream = SN_STREAM_DELAY, .trial = UINT32_MAX, .slot = dice->thrown++};
+    const sn_address address = {
+        .seed = dice->seed, .stream = SN_STREAM_DELAY, .trial = UINT32_MAX, .slot = dice->thrown++};
     return sn_word_below(sn_draw(address).word[0], (uint32_t)count);
 }
 
@@ -184,8 +185,10 @@ static void change_block(const sn_space *space, sn_pattern *pattern, sn_dice *di
     const group chosen = sn_throw(dice, 3) ? sn_throw(dice, GROUPS) : ONE;
     const int32_t value = random_fate(&space->bounds[example], dice);
     const uint32_t from = sn_throw(dice, pattern->length);
-    const uint32_t spans[] = {1, 1 + sn_throw(dice, space->oldest + 1), 1 + sn_throw(dice, pattern->length), pattern->length};
-    const uint32_t to = from + SN_MIN(spans[sn_throw(dice, SN_COUNT(spans))], pattern->length - (pattern->repeats ? 0 : from));
+    const uint32_t spans[] = {1, 1 + sn_throw(dice, space->oldest + 1), 1 + sn_throw(dice, pattern->length),
+                              pattern->length};
+    const uint32_t to =
+        from + SN_MIN(spans[sn_throw(dice, SN_COUNT(spans))], pattern->length - (pattern->repeats ? 0 : from));
     for (size_t fate = begin; fate < begin + count; fate++) {
         if (is_in_group(space, chosen, example, fate)) {
             sn_pattern_fill(pattern, from, to, fate, fate + 1, value);

@@ -18,7 +18,8 @@ static double size_of(const sn_space *space, const sn_pattern *pattern)
     for (size_t i = 0; i < count; i++) {
         delays += pattern->fates[i] == SN_LOST ? space->oldest + 1.0 : pattern->fates[i];
     }
-    return (double)sn_witness_rows(space, pattern) + 0.5 * pattern->length + 0.25 * delays / ((double)count + 1) / (space->oldest + 1);
+    return (double)sn_witness_rows(space, pattern) + 0.5 * pattern->length +
+           0.25 * delays / ((double)count + 1) / (space->oldest + 1);
 }
 
 /* Takes the candidate. */

@@ -64,7 +64,8 @@ static sn_status take_result(void *context, const sn_result *result, G_GNUC_UNUS
     *end = (sn_trial_end){.slots = self->experiment->plan.slots};
     sn_trial_row_fill(&end->row, result, self->experiment, worst->space->experiment->measures);
     const bool met = sn_criterion_met(&worst->criterion, &end->row);
-    const bool waits = worst->asks_convergence || (sn_criterion_can_wait(&worst->criterion, result->slots) && worst->needs_rest);
+    const bool waits =
+        worst->asks_convergence || (sn_criterion_can_wait(&worst->criterion, result->slots) && worst->needs_rest);
     end->undecided = !met && waits && result->outcome == SN_NOT_SETTLED && result->course != SN_STALLED;
     end->fails = !met && !end->undecided;
     end->score = score_of(worst, end);
@@ -78,12 +79,14 @@ sn_trial_end sn_run_pattern(sn_worst *worst, const sn_pattern *pattern, uint32_t
 {
     enum { BUILD_SLOTS = 300, BUILD_WORK = 100000, ALONE = 2 };
     sn_trial_end end = {0};
-    g_autoptr(sn_experiment) experiment = err->status == SN_OK ? sn_witness_experiment(worst->space, pattern, slots, err) : NULL;
+    g_autoptr(sn_experiment) experiment =
+        err->status == SN_OK ? sn_witness_experiment(worst->space, pattern, slots, err) : NULL;
     if (experiment) {
         trials self = {.worst = worst, .experiment = experiment, .ends = &end, .state = state};
         sn_worst_run(worst, &(sn_job){experiment, pattern->trial, 1, .deliver = take_result, .context = &self}, err);
     }
-    sn_spend(&worst->budget, BUILD_WORK + ALONE * (BUILD_SLOTS + end.row.values[SN_COLUMN_SLOTS]) * sn_slot_work(worst));
+    sn_spend(&worst->budget,
+             BUILD_WORK + ALONE * (BUILD_SLOTS + end.row.values[SN_COLUMN_SLOTS]) * sn_slot_work(worst));
     return end;
 }
 
@@ -106,7 +109,8 @@ sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_err
             break;
         }
         const sn_trial_end longer = sn_run_pattern(worst, pattern, (uint32_t)slots, NULL, err);
-        if (end.fails && longer.fails && (!worst->covered || slots > affordable)) { /* against a proof, look to the end */
+        if (end.fails && longer.fails &&
+            (!worst->covered || slots > affordable)) { /* against a proof, look to the end */
             break;
         }
         end = longer;
@@ -178,14 +182,15 @@ static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_err
 {
     sn_trial_end ends[MOST_LANES];
     trials batch = {self->worst, self->experiment, patterns, self->lanes, .ends = ends};
-    sn_job job = {self->experiment, patterns[0]->trial, self->lanes, .deliver = take_result, .context = &batch,
-                  .chooser = {&batch, choose_fates}};
+    sn_job job = {self->experiment,       patterns[0]->trial, self->lanes,
+                  .deliver = take_result, .context = &batch,  .chooser = {&batch, choose_fates}};
     sn_worst_run(self->worst, &job, err);
     double slots = 0;
     bool rose[2] = {false, false};
     for (uint32_t lane = 0; lane < self->lanes; lane++) {
         climber *best = &self->climbers[patterns[lane]->repeats];
-        if (lane < batch.ended && (!best->pattern || ends[lane].score > best->score || (drifts && ends[lane].score == best->score && best->score < UNDECIDED))) {
+        if (lane < batch.ended && (!best->pattern || ends[lane].score > best->score ||
+                                   (drifts && ends[lane].score == best->score && best->score < UNDECIDED))) {
             rose[patterns[lane]->repeats] |= !best->pattern || ends[lane].score > best->score;
             best->score = ends[lane].score;
             sn_pattern_replace(&best->pattern, sn_pattern_copy(patterns[lane]));
@@ -216,7 +221,8 @@ static void explore(climbing *self, sn_error *err)
         has_seeds = patterns[lane];
         if (!has_seeds) {
             const bool repeats = lane % 2;
-            patterns[lane] = sn_random_pattern(space, repeats ? 1 + sn_throw(&self->dice, 3 * space->oldest + 4) : self->length, repeats, &self->dice);
+            patterns[lane] = sn_random_pattern(
+                space, repeats ? 1 + sn_throw(&self->dice, 3 * space->oldest + 4) : self->length, repeats, &self->dice);
             sn_spend(&self->worst->budget, 20.0 * patterns[lane]->length * (double)space->count);
         }
         patterns[lane]->trial = self->next_trial % self->trials;
@@ -231,7 +237,8 @@ static void improve(climbing *self, bool repeats, sn_error *err)
     const climber *from = &self->climbers[repeats];
     const climber *cycle = &self->climbers[true];
     const bool unrolls = !repeats && (!from->pattern || cycle->score > from->score);
-    g_autofree sn_pattern *parent = unrolls ? sn_pattern_cut(cycle->pattern, self->length) : sn_pattern_copy(from->pattern);
+    g_autofree sn_pattern *parent =
+        unrolls ? sn_pattern_cut(cycle->pattern, self->length) : sn_pattern_copy(from->pattern);
     parent->repeats = repeats;
     sn_pattern *patterns[MOST_LANES] = {0};
     for (uint32_t lane = 0; lane < self->lanes; lane++) {
@@ -245,7 +252,8 @@ static uint32_t deciding_slots(const sn_worst *worst)
 {
     const sn_experiment *experiment = worst->space->experiment;
     const double settled = worst->end.row.values[SN_COLUMN_SETTLED_SLOT];
-    const double slots = isnan(settled) ? experiment->plan.slots : 1.25 * settled + experiment->round_slots + 2.0 * worst->space->oldest;
+    const double slots =
+        isnan(settled) ? experiment->plan.slots : 1.25 * settled + experiment->round_slots + 2.0 * worst->space->oldest;
     return (uint32_t)CLAMP(slots, 2, worst->space->longest);
 }
 
@@ -263,13 +271,15 @@ void sn_climb(sn_worst *worst, sn_error *err)
         return;
     }
     const bool wide = MOST_LANES * bytes <= LANE_BYTES &&
-                      LEAST_BATCHES * MOST_LANES * (worst->end.row.values[SN_COLUMN_SLOTS] * sn_slot_work(worst)) <= worst->options.budget;
+                      LEAST_BATCHES * MOST_LANES * (worst->end.row.values[SN_COLUMN_SLOTS] * sn_slot_work(worst)) <=
+                          worst->options.budget;
     climbing self = {.worst = worst,
                      .experiment = experiment,
                      .lanes = wide ? MOST_LANES : 8,
                      .trials = sn_trials_differ(space) ? space->experiment->trials : 1,
                      .dice = {space->experiment->plan.seed + 1}};
-    for (uint32_t round = 0; (round == 0 || sn_can_spend(&worst->budget)) && !is_done(worst) && err->status == SN_OK; round++) {
+    for (uint32_t round = 0; (round == 0 || sn_can_spend(&worst->budget)) && !is_done(worst) && err->status == SN_OK;
+         round++) {
         self.length = deciding_slots(worst);
         const bool unseen = self.next_trial < self.trials;
         if (self.next_trial == 0 || !sn_space_varies(space) || (unseen ? round % 8 != 7 : round % 8 == 0)) {

@@ -43,14 +43,16 @@ static int32_t commonest(const sn_space *space, const int32_t *fates, size_t beg
 }
 
 /* The links that differ from `before`, or if that is NULL from `value`. Adds a row for each, unless `rows` is NULL. */
-static size_t list_changes(const sn_space *space, const int32_t *fates, const int32_t *before, int32_t value, size_t begin, size_t end, uint32_t slot, GArray *rows)
+static size_t list_changes(const sn_space *space, const int32_t *fates, const int32_t *before, int32_t value,
+                           size_t begin, size_t end, uint32_t slot, GArray *rows)
 {
     size_t count = 0;
     for (size_t fate = begin; fate < end; fate++) {
         if (is_link(space, fate) && fates[fate] != (before ? before[fate] : value)) {
             count++;
             if (rows) {
-                g_array_append_vals(rows, &(script_row){slot, space->bounds[fate].from, space->bounds[fate].to, fates[fate]}, 1);
+                g_array_append_vals(
+                    rows, &(script_row){slot, space->bounds[fate].from, space->bounds[fate].to, fates[fate]}, 1);
             }
         }
     }
@@ -58,7 +60,8 @@ static size_t list_changes(const sn_space *space, const int32_t *fates, const in
 }
 
 /* The same, but where it is shorter, with a row for all the links into a node and then the exceptions. */
-static size_t list_by_receiver(const sn_space *space, const int32_t *fates, const int32_t *before, int32_t value, sn_fate_kind kind, uint32_t slot, GArray *rows)
+static size_t list_by_receiver(const sn_space *space, const int32_t *fates, const int32_t *before, int32_t value,
+                               sn_fate_kind kind, uint32_t slot, GArray *rows)
 {
     size_t count = 0;
     for (size_t begin = space->first[kind], end = begin; begin < space->first[kind + 1]; begin = end) {
@@ -72,7 +75,8 @@ static size_t list_by_receiver(const sn_space *space, const int32_t *fates, cons
         if (together && rows) {
             g_array_append_vals(rows, &(script_row){slot, SN_ALL_NODES, to, common}, 1);
         }
-        count += together + list_changes(space, fates, together ? NULL : before, together ? common : value, begin, end, slot, rows);
+        count += together + list_changes(space, fates, together ? NULL : before, together ? common : value, begin, end,
+                                         slot, rows);
     }
     return count;
 }
@@ -81,7 +85,8 @@ static script delay_script(const sn_space *space, const sn_pattern *pattern, sn_
 {
     const size_t begin = space->first[kind];
     const size_t end = space->first[kind + 1];
-    const script self = {SN_MAX(commonest(space, pattern->fates, begin, end), 0), g_array_new(false, false, sizeof(script_row))};
+    const script self = {SN_MAX(commonest(space, pattern->fates, begin, end), 0),
+                         g_array_new(false, false, sizeof(script_row))};
     for (uint32_t slot = 0; slot < pattern->length; slot++) {
         const int32_t *fates = sn_fates_in(pattern, slot);
         const int32_t *before = slot ? sn_fates_in(pattern, slot - 1) : NULL;
@@ -146,9 +151,10 @@ static void append_node(GString *csv, int32_t node)
 /* Gives the scenario a file that is only in memory until it is saved. */
 static void put_script(sn_scenario *scenario, sn_fate_kind kind, const GArray *rows, sn_error *err)
 {
-    static const char *const forms[][3] = {[SN_MESSAGE_FATES] = {"links.script", "delays.csv", "slot,from,to,delay\n"},
-                                           [SN_REPORT_FATES] = {"links.report_script", "reports.csv", "slot,node,delay\n"},
-                                           [SN_FIRING_FATES] = {"schedule.file", "firings.csv", "slot,node\n"}};
+    static const char *const forms[][3] = {
+        [SN_MESSAGE_FATES] = {"links.script", "delays.csv", "slot,from,to,delay\n"},
+        [SN_REPORT_FATES] = {"links.report_script", "reports.csv", "slot,node,delay\n"},
+        [SN_FIRING_FATES] = {"schedule.file", "firings.csv", "slot,node\n"}};
     GString *csv = g_string_new(forms[kind][2]);
     for (size_t i = 0; i < rows->len; i++) {
         const script_row *row = &g_array_index(rows, script_row, i);
@@ -183,8 +189,10 @@ static void drop(sn_value *map, const char *names)
 static void put_delays(sn_scenario *scenario, const sn_space *space, const sn_pattern *pattern, sn_error *err)
 {
     const char *const keys[] = {[SN_MESSAGE_FATES] = "links.delay", [SN_REPORT_FATES] = "links.report_delay"};
-    drop(sn_value_child(scenario->root, "links"), "delay delay_ms loss overrides report_delay report_delay_ms report_loss");
-    for (sn_fate_kind kind = 0; kind <= (space->experiment->plan.links->report ? SN_REPORT_FATES : SN_MESSAGE_FATES); kind++) {
+    drop(sn_value_child(scenario->root, "links"),
+         "delay delay_ms loss overrides report_delay report_delay_ms report_loss");
+    for (sn_fate_kind kind = 0; kind <= (space->experiment->plan.links->report ? SN_REPORT_FATES : SN_MESSAGE_FATES);
+         kind++) {
         g_auto(script) delays = delay_script(space, pattern, kind);
         put_number(scenario, keys[kind], delays.usual, err);
         if (delays.rows->len) {
@@ -196,7 +204,8 @@ static void put_delays(sn_scenario *scenario, const sn_space *space, const sn_pa
     }
 }
 
-static void put_schedule(sn_scenario *scenario, const sn_space *space, const sn_pattern *pattern, uint32_t slots, sn_error *err)
+static void put_schedule(sn_scenario *scenario, const sn_space *space, const sn_pattern *pattern, uint32_t slots,
+                         sn_error *err)
 {
     const bool idles = count_idle(space, pattern);
     drop(scenario->root, "schedule");
@@ -239,7 +248,11 @@ sn_experiment *sn_witness_experiment(const sn_space *space, const sn_pattern *pa
 
 static void append_fate(GString *text, int32_t delay)
 {
-    g_string_append_printf(text, delay == SN_LOST ? "lost" : delay == 0 ? "on time" : "%d slot%s late", delay, delay == 1 ? "" : "s");
+    g_string_append_printf(text,
+                           delay == SN_LOST ? "lost"
+                           : delay == 0     ? "on time"
+                                            : "%d slot%s late",
+                           delay, delay == 1 ? "" : "s");
 }
 
 static void append_name(GString *text, const char *before, const sn_experiment *experiment, int32_t node)
@@ -294,8 +307,9 @@ static void describe_rows(const sn_space *space, const sn_pattern *pattern, cons
         least = rows[i].delay == SN_LOST ? least : SN_MIN(least, rows[i].delay);
         most = SN_MAX(most, rows[i].delay);
     }
-    g_string_append_printf(text, " have delays of %d to %d slots%s, which differ by link%s, in a script of %u rows", least, most,
-                           loses ? " or are lost" : "", pattern->length > 1 ? " and slot" : "", delays->rows->len);
+    g_string_append_printf(text, " have delays of %d to %d slots%s, which differ by link%s, in a script of %u rows",
+                           least, most, loses ? " or are lost" : "", pattern->length > 1 ? " and slot" : "",
+                           delays->rows->len);
 }
 
 void sn_describe_pattern(const sn_space *space, const sn_pattern *pattern, GString *text)
@@ -323,7 +337,8 @@ void sn_witness_timeline(const sn_space *space, const sn_pattern *pattern, GStri
 {
     enum { MOST_OF_A_KIND = 64, MOST_SLOTS = 256, LEAST_SLOTS = 12 };
     static const char *const kinds[] = {"message", "report", "firing"};
-    const uint32_t slots = CLAMP(pattern->length + (pattern->repeats ? pattern->length : pattern->length / 8 + 2), LEAST_SLOTS, MOST_SLOTS);
+    const uint32_t slots = CLAMP(pattern->length + (pattern->repeats ? pattern->length : pattern->length / 8 + 2),
+                                 LEAST_SLOTS, MOST_SLOTS);
     g_string_append(csv, "kind,from,to,slot,delay\n");
     for (size_t kind = 0; kind < SN_FATE_KINDS; kind++) {
         size_t shown = 0;

@@ -37,7 +37,9 @@ static void describe_failure(const sn_worst *worst, GString *text)
 {
     const int outcome = (int)worst->end.row.values[SN_COLUMN_OUTCOME];
     g_string_append_printf(text, "Broken: under the witness the trial %s%s, and fails the criterion '%s'.",
-                           outcome == SN_SETTLED ? "has " : "is ", outcome == SN_NOT_SETTLED ? "not settled" : sn_outcome_names[outcome], worst->criterion_text);
+                           outcome == SN_SETTLED ? "has " : "is ",
+                           outcome == SN_NOT_SETTLED ? "not settled" : sn_outcome_names[outcome],
+                           worst->criterion_text);
 }
 
 static void describe_verdict(const sn_worst *worst, GString *text)
@@ -45,11 +47,14 @@ static void describe_verdict(const sn_worst *worst, GString *text)
     if (worst->verdict == SN_BROKEN) {
         describe_failure(worst, text);
     } else if (worst->verdict == SN_PROVED) {
-        g_string_append_printf(text, "Proved: every such pattern converges and, given enough slots, meets the criterion '%s'.", worst->criterion_text);
+        g_string_append_printf(
+            text, "Proved: every such pattern converges and, given enough slots, meets the criterion '%s'.",
+            worst->criterion_text);
     } else {
         g_string_append_printf(text, "Open: %s, which proves nothing. There is no proof, as %s.",
                                worst->end.undecided ? "the worst pattern found had not settled, but may only be slow"
-                               : worst->saw_failure ? "the witness meets the criterion" : "no pattern that was tried fails",
+                               : worst->saw_failure ? "the witness meets the criterion"
+                                                    : "no pattern that was tried fails",
                                worst->obstacle);
     }
 }
@@ -64,33 +69,49 @@ json_t *sn_worst_json(const sn_worst *worst)
     sn_describe_pattern(space, pattern, sentence);
     describe_bounds(space, bounds);
     describe_verdict(worst, conclusion);
-    return json_pack("{ss so so so ss sb ss so so so sI so sI sI sI sf}", "verdict", verdicts[worst->verdict], "found", sn_json_number(worst->found),
-                     "bound", sn_json_number(bound_of(worst)), "local_bound", sn_json_number(worst->local_bound), "column",
-                     sn_trial_column_name(worst->column, space->experiment->measures), "exact", worst->found_exactly, "criterion", worst->criterion_text,
-                     "conclusion", valid_text(conclusion), "bounds", valid_text(bounds), "pattern", valid_text(sentence), "rows",
-                     (json_int_t)sn_witness_rows(space, pattern), "period", pattern->repeats ? json_integer(pattern->length) : json_null(),
-                     "trial", (json_int_t)pattern->trial, "max_losses", (json_int_t)space->most_losses, "max_idle",
+    return json_pack("{ss so so so ss sb ss so so so sI so sI sI sI sf}", "verdict", verdicts[worst->verdict], "found",
+                     sn_json_number(worst->found), "bound", sn_json_number(bound_of(worst)), "local_bound",
+                     sn_json_number(worst->local_bound), "column",
+                     sn_trial_column_name(worst->column, space->experiment->measures), "exact", worst->found_exactly,
+                     "criterion", worst->criterion_text, "conclusion", valid_text(conclusion), "bounds",
+                     valid_text(bounds), "pattern", valid_text(sentence), "rows",
+                     (json_int_t)sn_witness_rows(space, pattern), "period",
+                     pattern->repeats ? json_integer(pattern->length) : json_null(), "trial",
+                     (json_int_t)pattern->trial, "max_losses", (json_int_t)space->most_losses, "max_idle",
                      (json_int_t)space->most_idle, "budget", worst->options.budget);
 }
 
 void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text)
 {
-    g_string_append_printf(text, "\nThe worst case with %s:\n%s\n", sn_json_text(found, "bounds"), sn_json_text(found, "conclusion"));
-    g_string_append_printf(text, "%s: %s\n", worst->verdict == SN_BROKEN ? "The witness" : "The worst pattern found", sn_json_text(found, "pattern"));
+    g_string_append_printf(text, "\nThe worst case with %s:\n%s\n", sn_json_text(found, "bounds"),
+                           sn_json_text(found, "conclusion"));
+    g_string_append_printf(text, "%s: %s\n", worst->verdict == SN_BROKEN ? "The witness" : "The worst pattern found",
+                           sn_json_text(found, "pattern"));
     if (worst->column != SN_COLUMN_GROWTH) {
-        g_string_append_printf(text, isnan(worst->found) ? "Its %s is undefined.\n" : "Its %s is %.9g; another pattern may reach more.\n",
-                               sn_json_text(found, "column"), worst->found);
+        g_string_append_printf(
+            text, isnan(worst->found) ? "Its %s is undefined.\n" : "Its %s is %.9g; another pattern may reach more.\n",
+            sn_json_text(found, "column"), worst->found);
     } else if (!isnan(worst->found)) {
         g_string_append_printf(text, "Under it, %s by a factor of %.*g a slot.\n",
-                               !worst->found_exactly ? "the moves change" : worst->space->experiment->plan.clipped ? "a small error changes" : "the error changes",
+                               !worst->found_exactly                    ? "the moves change"
+                               : worst->space->experiment->plan.clipped ? "a small error changes"
+                                                                        : "the error changes",
                                worst->found_exactly ? 8 : 4, worst->found);
     }
+    if (!isnan(worst->steepest)) {
+        g_string_append_printf(text, "A longer pattern reaches %.4f; --maximise growth_per_slot gives that one.\n",
+                               worst->steepest);
+    }
     if (worst->certificate.has_rate) {
-        g_string_append_printf(text, "No pattern shrinks the error more slowly than by %.8g a slot; certificate.json has the proof.\n", worst->certificate.z);
+        g_string_append_printf(
+            text, "No pattern shrinks the error more slowly than by %.8g a slot; certificate.json has the proof.\n",
+            worst->certificate.z);
     } else if (worst->certificate.holds) {
         g_string_append(text, "certificate.json proves convergence, but gives no rate.\n");
     } else if (worst->verdict == SN_OPEN && !isnan(worst->local_bound)) {
-        g_string_append_printf(text, "Near the fixed point, no pattern should exceed a factor of %.6g a slot. That is only an estimate.\n", worst->local_bound);
+        g_string_append_printf(
+            text, "Near the fixed point, no pattern should exceed a factor of %.6g a slot. That is only an estimate.\n",
+            worst->local_bound);
     }
 }
 
@@ -98,19 +119,30 @@ void sn_add_worst_bound(const sn_experiment *experiment, json_t *summary, GStrin
 {
     sn_worst_options options = SN_WORST_DEFAULTS;
     options.budget /= 10;
-    g_autoptr(sn_worst) worst = sn_draws_patterns(&experiment->plan) && experiment->model->slopes ? sn_worst_new(experiment, &options, &(sn_error){0}) : NULL;
+    g_autoptr(sn_worst) worst = sn_draws_patterns(&experiment->plan) && experiment->model->slopes
+                                    ? sn_worst_new(experiment, &options, &(sn_error){0})
+                                    : NULL;
     if (!worst) {
         return;
     }
     /* Chance puts no bound on a run of losses, or of idle slots. */
     const bool has_rate = worst->certificate.has_rate && !worst->space->loses[SN_MESSAGE_FATES];
-    json_object_set_new(summary, "all_patterns", json_pack("{sb so}", "converge", worst->certificate.holds, "bound", sn_json_number(has_rate ? worst->certificate.z : NAN)));
+    json_object_set_new(summary, "all_patterns",
+                        json_pack("{sb so}", "converge", worst->certificate.holds, "bound",
+                                  sn_json_number(has_rate ? worst->certificate.z : NAN)));
     if (has_rate) {
-        g_string_append_printf(text, "Under every pattern of these delays, the error shrinks at least by a factor of %.*f a slot. Random trials "
-                                     "do not give this bound.\n", worst->certificate.z > 0.999999 ? 12 : 6, worst->certificate.z);
+        g_string_append_printf(
+            text,
+            "Under every pattern of these delays, the error shrinks at least by a factor of %.*f a slot. Random trials "
+            "do not give this bound.\n",
+            worst->certificate.z > 0.999999 ? 12 : 6, worst->certificate.z);
     } else if (worst->certificate.holds) {
-        g_string_append(text, "It converges under every pattern of bounded delays, losses and idling. Random trials do not show this.\n");
+        g_string_append(
+            text,
+            "It converges under every pattern of bounded delays, losses and idling. Random trials do not show this.\n");
     } else {
-        g_string_append(text, "Random trials do not show that every pattern is safe, and there is no proof here; try 'sirnet worst'.\n");
+        g_string_append(
+            text,
+            "Random trials do not show that every pattern is safe, and there is no proof here; try 'sirnet worst'.\n");
     }
 }

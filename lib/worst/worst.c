@@ -1,6 +1,7 @@
 /* The order of the search: a certificate, the steepest pattern of a linear form, then the engine's own lanes. */
 #include "worst/worst.h"
 
+#include "engine/engine.h"
 #include "util/limits.h"
 #include "worst/witness.h"
 
@@ -31,9 +32,11 @@ sn_status sn_worst_choose(sn_worst_options *options, const char *name, const cha
     } else if (strcmp(name, "max_idle") == 0) {
         read_count("--max-idle", text, &options->most_idle, err);
     } else if (strcmp(name, "budget") != 0) {
-        sn_fail(err, SN_BAD_INPUT, "worst has no option '%.60s'; it takes criterion, maximise, max_losses, max_idle and budget", name);
+        sn_fail(err, SN_BAD_INPUT,
+                "worst has no option '%.60s'; it takes criterion, maximise, max_losses, max_idle and budget", name);
     } else if (!sn_parse_number(text, &options->budget) || options->budget < 1e4 || options->budget > 1e14) {
-        sn_fail(err, SN_BAD_INPUT, "--budget is '%.60s'; write a number from 1e4 to 1e14; 1e9 takes a second or two", text);
+        sn_fail(err, SN_BAD_INPUT, "--budget is '%.60s'; write a number from 1e4 to 1e14; 1e9 takes a second or two",
+                text);
     }
     return err->status;
 }
@@ -54,7 +57,8 @@ static bool asks_only(const sn_worst *worst, const char *measure)
     const sn_experiment *experiment = worst->space->experiment;
     const bool late = !sn_value_find(experiment->scenario->root, "measure.from_slot");
     bool only = true;
-    for (const struct sn_test *test = worst->criterion.tests; test < worst->criterion.tests + worst->criterion.count; test++) {
+    for (const struct sn_test *test = worst->criterion.tests; test < worst->criterion.tests + worst->criterion.count;
+         test++) {
         const bool named = late && g_strcmp0(sn_trial_column_name(test->column, experiment->measures), measure) == 0;
         only &= test->equal && !test->below && !test->above &&
                 (test->column == SN_COLUMN_OUTCOME ? test->bound == SN_SETTLED : named && test->bound == 1);
@@ -74,11 +78,13 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
     worst->asks_convergence = asks_only(worst, experiment->criterion) && !experiment->plan.varying;
     for (size_t i = 0; i < worst->criterion.count; i++) {
         const struct sn_test *test = &worst->criterion.tests[i];
-        worst->needs_rest |= test->column == SN_COLUMN_SETTLED_SLOT || (test->column == SN_COLUMN_OUTCOME && test->equal && test->bound == SN_SETTLED);
+        worst->needs_rest |= test->column == SN_COLUMN_SETTLED_SLOT ||
+                             (test->column == SN_COLUMN_OUTCOME && test->equal && test->bound == SN_SETTLED);
     }
     g_autoptr(GString) known = g_string_new(NULL);
     const char *name;
-    for (worst->column = SN_COLUMN_SETTLED_SLOT; (name = sn_trial_column_name(worst->column, experiment->measures)); worst->column++) {
+    for (worst->column = SN_COLUMN_SETTLED_SLOT; (name = sn_trial_column_name(worst->column, experiment->measures));
+         worst->column++) {
         if (wanted ? strcmp(name, wanted) == 0 : worst->column == SN_COLUMN_GROWTH) {
             return SN_OK;
         }
@@ -90,16 +96,20 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
 sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *options, sn_error *err)
 {
     enum { LINK_BYTES = 80 };
-    if (sn_require_memory((double)LINK_BYTES * (double)(experiment->plan.links->per_sender ? experiment->plan.nodes : sn_plan_links(&experiment->plan)),
+    if (sn_require_memory((double)LINK_BYTES * (double)(experiment->plan.links->per_sender
+                                                            ? experiment->plan.nodes
+                                                            : sn_plan_links(&experiment->plan)),
                           (sn_where){experiment->scenario->file, 0}, "the search", "use fewer links", err) != SN_OK) {
         return NULL;
     }
     g_autoptr(sn_worst) worst = g_new(sn_worst, 1);
-    *worst = (sn_worst){.options = *options,
-                        .space = sn_space_new(experiment, options->most_losses, options->most_idle),
-                        .budget = {.total = options->budget, .progress = options->progress, .context = experiment->scenario->context},
-                        .local_bound = NAN,
-                        .found = NAN};
+    *worst = (sn_worst){
+        .options = *options,
+        .space = sn_space_new(experiment, options->most_losses, options->most_idle),
+        .budget = {.total = options->budget, .progress = options->progress, .context = experiment->scenario->context},
+        .local_bound = NAN,
+        .steepest = NAN,
+        .found = NAN};
     if (read_goal(worst, err) != SN_OK) {
         return NULL;
     }
@@ -107,9 +117,10 @@ sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *
     if (worst->form) {
         worst->certificate = sn_certify(worst->form, options->budget / 2);
         worst->covered = worst->certificate.holds && asks_only(worst, worst->form->slopes.goal);
-        worst->obstacle = !worst->certificate.holds ? "the slopes were not shown to have a spectral radius below 1 without their signs"
-                          : !worst->covered         ? "every pattern converges, but the criterion asks for more than that shows"
-                                                    : NULL;
+        worst->obstacle = !worst->certificate.holds
+                              ? "the slopes were not shown to have a spectral radius below 1 without their signs"
+                          : !worst->covered ? "every pattern converges, but the criterion asks for more than that shows"
+                                            : NULL;
     }
     return g_steal_pointer(&worst);
 }
@@ -140,8 +151,9 @@ sn_status sn_worst_check(const sn_worst *worst, sn_error *err)
     if (sn_refuse_free_schedule(experiment, err) != SN_OK) {
         return err->status;
     }
-    return sn_require_memory((double)LANE_LINK_BYTES * (double)worst->space->count + 4.0 * (double)sn_engine_bytes(&experiment->plan, 1), where,
-                             "the search", "use fewer links, or set links.per to sender", err);
+    return sn_require_memory((double)LANE_LINK_BYTES * (double)worst->space->count +
+                                 4.0 * (double)sn_engine_bytes(&experiment->plan, 1),
+                             where, "the search", "use fewer links, or set links.per to sender", err);
 }
 
 /* Whether a pattern's growth under the global form is the scenario's own. */
@@ -192,10 +204,34 @@ static void judge_steepest(sn_worst *worst, sn_pattern *pattern, double growth, 
     }
 }
 
+/* To show a failure, a few rows serve better than a long pattern that grows only a little faster. */
+static void prefer_readable(sn_worst *worst, const sn_linear_form *form, sn_pattern **pattern, double *growth)
+{
+    enum { FEW_ROWS = 3 };
+    const double steepest = *growth;
+    double to_beat = fmax(steepest - 0.02, 1 + SHRINK_TOLERANCE);
+    if (worst->options.maximise || steepest <= to_beat || sn_witness_rows(worst->space, *pattern) <= FEW_ROWS) {
+        return;
+    }
+    sn_pattern *seed;
+    for (uint32_t index = 0; (seed = sn_seed_pattern(worst->space, index)); index++) {
+        const double own = sn_witness_rows(worst->space, seed) <= FEW_ROWS
+                               ? sn_pattern_growth(form, seed, SN_CLOSE, &worst->budget)
+                               : 0;
+        if (own > to_beat + 1e-5) {
+            sn_pattern_replace(pattern, g_steal_pointer(&seed));
+            to_beat = *growth = own;
+            worst->steepest = form_is_exact(worst) && steepest > own + SHRINK_TOLERANCE ? steepest : NAN;
+        }
+        g_free(seed);
+    }
+}
+
 static void search_form(sn_worst *worst, double share, sn_error *err)
 {
     const bool exact = worst->form && worst->form->slopes.exact;
-    g_autoptr(sn_linear_form) local = !exact && worst->fixed_point ? sn_local_form(worst->space, worst->fixed_point) : NULL;
+    g_autoptr(sn_linear_form) local =
+        !exact && worst->fixed_point ? sn_local_form(worst->space, worst->fixed_point) : NULL;
     const sn_linear_form *form = local ? local : worst->form;
     if (!form) {
         return;
@@ -211,8 +247,11 @@ static void search_form(sn_worst *worst, double share, sn_error *err)
     }
     const double reachable = worst->space->varies[SN_FIRING_FATES] ? INFINITY : bound - 1e-5;
     allow(worst, share);
-    g_autofree sn_pattern *pattern = sn_steepest_pattern(form, fmin(reachable, worst->options.any_failure ? 1.001 : INFINITY), &worst->budget);
-    judge_steepest(worst, pattern, sn_pattern_growth(form, pattern, SN_CLOSE, &worst->budget), err);
+    g_autofree sn_pattern *pattern =
+        sn_steepest_pattern(form, fmin(reachable, worst->options.any_failure ? 1.001 : INFINITY), &worst->budget);
+    double growth = sn_pattern_growth(form, pattern, SN_CLOSE, &worst->budget);
+    prefer_readable(worst, form, &pattern, &growth);
+    judge_steepest(worst, pattern, growth, err);
 }
 
 typedef struct shrinking {
@@ -235,7 +274,8 @@ static bool keeps_result(void *context, const sn_pattern *pattern)
     sn_worst *worst = self->worst;
     const sn_trial_end end = sn_run_pattern(worst, pattern, worst->end.slots, NULL, self->err);
     return self->err->status == SN_OK && end.fails == worst->end.fails &&
-           (isnan(self->least) ? end.fails || end.score >= worst->end.score : end.row.values[worst->column] >= self->least);
+           (isnan(self->least) ? end.fails || end.score >= worst->end.score
+                               : end.row.values[worst->column] >= self->least);
 }
 
 static bool is_found_exactly(const sn_worst *worst)
@@ -245,7 +285,8 @@ static bool is_found_exactly(const sn_worst *worst)
     }
     /* A failure that the form does not show comes from far away, or from the criterion. */
     sn_budget uncounted = {.context = worst->budget.context};
-    return !worst->end.fails || worst->certificate.holds || sn_pattern_growth(worst->form, worst->pattern, SN_CLOSE, &uncounted) > 1;
+    return !worst->end.fails || worst->certificate.holds ||
+           sn_pattern_growth(worst->form, worst->pattern, SN_CLOSE, &uncounted) > 1;
 }
 
 static void shrink(sn_worst *worst, sn_error *err)
@@ -293,7 +334,8 @@ sn_status sn_worst_search(sn_worst *worst, sn_error *err)
     if (err->status == SN_OK && !worst->options.any_failure) {
         shrink(worst, err);
         worst->found_exactly = is_found_exactly(worst);
-        const uint32_t effort = (double)worst->space->count * SN_PRECISE * 1000 < worst->options.budget ? SN_PRECISE : SN_CLOSE;
+        const uint32_t effort =
+            (double)worst->space->count * SN_PRECISE * 1000 < worst->options.budget ? SN_PRECISE : SN_CLOSE;
         worst->found = worst->found_exactly ? sn_pattern_growth(worst->form, worst->pattern, effort, &worst->budget)
                                             : worst->end.row.values[worst->column];
     }

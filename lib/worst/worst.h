@@ -59,13 +59,14 @@ typedef struct sn_worst {
     sn_pattern *pattern; /* the witness, */
     sn_trial_end end;    /* its trial, */
     double found;        /* and its value of the column */
+    double steepest;     /* the growth of a longer pattern that the witness was preferred to; or NAN */
     bool found_exactly;  /* from the form, and not measured in the trial */
     double *fixed_point; /* [node], where the earliest pattern settles; or NULL */
     bool rests;          /* there, so that it is known closely */
 } sn_worst;
 
-/* Checks the options and looks for a certificate, but runs no trial. The experiment must outlive the result. Returns NULL
- * and fills err on failure. */
+/* Checks the options and looks for a certificate, but runs no trial. The experiment must outlive the result. Returns
+ * NULL and fills err on failure. */
 sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *options, sn_error *err);
 void sn_worst_free(sn_worst *worst);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_worst, sn_worst_free)

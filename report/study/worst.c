@@ -48,7 +48,8 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
     }
     plot->y.label = rows <= NAMED_ROWS ? NULL : "link, in order of receiver";
     plot->height_px = CLAMP(22.0 * (double)rows, 140, 420);
-    plot->caption = sn_plot_textf(plot, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
+    plot->caption =
+        sn_plot_textf(plot, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
     const size_t slots = cells->len / rows;
     sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
 }

@@ -42,6 +42,21 @@ Test(python, adapters)
     run_pytest("adapters");
 }
 
+Test(python, scripts_and_the_linear_model)
+{
+    run_pytest("scripts");
+}
+
+Test(python, the_worst_case)
+{
+    run_pytest("worst");
+}
+
+Test(python, the_guide_to_the_worst_case_runs)
+{
+    sn_run_page("docs/worst-case.md");
+}
+
 Test(python, guests)
 {
     run_pytest("guests");

@@ -36,10 +36,12 @@ static const char *links(GRand *random, int nodes, bool powers, bool per_link)
                             ", in_order: true",
                             ", send: on-update",
                             ", quantise: {bits: 9}",
+                            ", script: [[0, 1, all, 5], [2, all, all, 1], [3, 0, all, -1]], script_period: 5",
                             powers ? ", threshold_db: 0.05" : ", threshold: 0.02",
                             ", stalls: [{nodes: 1, slots: [3, 17]}]",
                             ", outages: [{from: 0, slots: [5, 20]}], overrides: [{from: 1, delay: 6, loss: 0.5}]"};
-    const char *reports[] = {"", "", ", report_delay: 2", ", report_delay: {uniform: [0, 3]}, report_loss: 0.2"};
+    const char *reports[] = {"", "", ", report_delay: 2", ", report_script: [[0, 1, 3], [9, all, -1], [12, all, 1]]",
+                             ", report_delay: {uniform: [0, 3]}, report_loss: 0.2"};
     const char *delay = PICK(random, delays);
     const char *loss = PICK(random, losses);
     const char *extra = PICK(random, extras);
@@ -165,6 +167,19 @@ static setting tour(GRand *random, uint32_t turn)
                                       g_rand_int_range(random, 3, 6))};
 }
 
+static setting linear(GRand *random, uint32_t turn)
+{
+    double density;
+    const int nodes = pick_size(random, &density);
+    const double most = 1.5 / (nodes * density);
+    const char *networks[] = {sn_textf("matrix: %s", matrix(random, nodes, 0.1, -most, most, density, "%.4f")),
+                              sn_textf("consensus: {ring: %d}", nodes),
+                              sn_textf("pagerank: {random: {nodes: %d, degree: 3}}", nodes)};
+    return (setting){.text = sn_textf("model: linear\nrule: {name: relax, step: 0.8}\nnetwork: {%s}",
+                                      networks[turn % SN_COUNT(networks)]),
+                     .nodes = nodes};
+}
+
 static setting rates(GRand *random, uint32_t turn)
 {
     const char *rules[] = {"wmmse", "pricing", "waterfilling", "{name: pricing, step: 1}",
@@ -207,7 +222,7 @@ static const char *scenario_of(setting (*kind)(GRand *, uint32_t), uint32_t seed
 const char *sn_random_scenario(uint32_t seed)
 {
     setting (*const kinds[])(GRand *, uint32_t) = {fixed_gains, neurons, complex_memory, fixed_gains,
-                                                   knapsack,    tour,    cells};
+                                                   knapsack,    tour,    cells, linear};
     return scenario_of(kinds[seed % SN_COUNT(kinds)], seed, 90);
 }
 

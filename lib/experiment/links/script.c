@@ -127,7 +127,8 @@ static void read_table(reader *self, char *bytes, size_t length)
     g_autofree char *copy = NULL;
     const char *text = sn_decode_text(bytes, &length, &copy);
     const sn_wanted wanted = {0};
-    g_auto(sn_rows) rows = sn_rows_open(text ? text : "", text ? length : 0, self->where.file, &wanted, &scenario->error);
+    g_auto(sn_rows) rows =
+        sn_rows_open(text ? text : "", text ? length : 0, self->where.file, &wanted, &scenario->error);
     size_t columns[FIELDS] = {0};
     if (!find_columns(self->form, &rows, columns)) {
         FAULT(self, "a script is a CSV file with the header %s, or a list of such rows", self->form->header);
@@ -212,16 +213,14 @@ sn_script *sn_read_script(sn_experiment *experiment, sn_fate_kind kind, const ch
         g_hash_table_insert(labels, experiment->labels[node], GUINT_TO_POINTER(node + 1));
     }
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(script_row));
-    const double *periods = sn_has(scenario, period_key) && kind == SN_FIRING_FATES ? sn_per_node(scenario, period_key, 1) : NULL;
+    const double *periods =
+        sn_has(scenario, period_key) && kind == SN_FIRING_FATES ? sn_per_node(scenario, period_key, 1) : NULL;
     reader self = {.experiment = experiment,
                    .form = &forms[kind],
                    .period_key = period_key,
                    .period = (uint32_t)(periods ? *periods : sn_number_or(scenario, period_key, 0)),
                    .labels = labels,
                    .rows = rows};
-    if (experiment->plan.schedule->kind == SN_FREE) {
-        sn_reject(scenario, path, "a free run takes its delays as they come; remove %s, or choose another schedule", path);
-    }
     read_rows(&self, path);
     g_array_sort(rows, by_slot); /* which is stable, so later rows still win */
 
@@ -255,7 +254,8 @@ double sn_read_firing_script(sn_experiment *experiment)
         return 1;
     }
     if (!script->n_slots) {
-        sn_reject(experiment->scenario, "schedule.file", "the script fires no node; give a row slot,node for each firing");
+        sn_reject(experiment->scenario, "schedule.file",
+                  "the script fires no node; give a row slot,node for each firing");
         return 1;
     }
     const uint32_t length = script->period ? script->period : script->slots[script->n_slots - 1] + 1;

@@ -134,13 +134,15 @@ void sn_linear_exact(const sn_experiment *experiment, json_t *exact)
         add_radii(plan, plan->rule->parameters[0], exact);
     }
     if (!linear->consensus) {
-        json_object_set_new(exact, "solution", linear->solution ? sn_json_numbers(linear->solution, plan->nodes) : json_null());
+        json_object_set_new(exact, "solution",
+                            linear->solution ? sn_json_numbers(linear->solution, plan->nodes) : json_null());
         return;
     }
     json_object_set_new(exact, "connected", json_boolean(linear->connected));
     json_object_set_new(exact, "mean", sn_json_number(linear->mean));
-    json_object_set_new(exact, "consensus_value",
-                        sn_json_number(relaxes && linear->connected ? consensus_value(experiment, plan->rule->parameters[0]) : NAN));
+    json_object_set_new(
+        exact, "consensus_value",
+        sn_json_number(relaxes && linear->connected ? consensus_value(experiment, plan->rule->parameters[0]) : NAN));
 }
 
 static void describe_consensus(const sn_linear *linear, const json_t *exact, GString *text)
@@ -160,14 +162,17 @@ void sn_linear_describe_exact(const sn_experiment *experiment, const json_t *sum
         describe_consensus(linear, exact, text);
         return;
     }
-    const char *const radii[][2] = {{"spectral_radius", "H = (1 - step) I + step B"}, {"abs_spectral_radius", "|H|, without its signs,"}};
+    const char *const radii[][2] = {{"spectral_radius", "H = (1 - step) I + step B"},
+                                    {"abs_spectral_radius", "|H|, without its signs,"}};
     for (size_t i = 0; i < SN_COUNT(radii); i++) {
         if (!isnan(sn_json_get(exact, radii[i][0]))) {
-            g_string_append_printf(text, "The spectral radius of %s is %.6g.\n", radii[i][1], sn_json_get(exact, radii[i][0]));
+            g_string_append_printf(text, "The spectral radius of %s is %.6g.\n", radii[i][1],
+                                   sn_json_get(exact, radii[i][0]));
         }
     }
     if (!linear->solution) {
-        g_string_append(text, "No single solution of x = B x + c was found, so the error is the largest |B x + c - x|.\n");
+        g_string_append(text,
+                        "No single solution of x = B x + c was found, so the error is the largest |B x + c - x|.\n");
         return;
     }
     g_string_append(text, "Solution:");

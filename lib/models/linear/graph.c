@@ -198,7 +198,13 @@ static void add_edges_to_plan(const graph *self)
         columns[i] = edge_at(self, i)->from;
     }
     const size_t nodes = self->experiment->plan.nodes;
-    const sn_matrix matrix = {.layers = 1, .rows = nodes, .columns = nodes, .count = count, .values = values, .row_of = rows, .column_of = columns};
+    const sn_matrix matrix = {.layers = 1,
+                              .rows = nodes,
+                              .columns = nodes,
+                              .count = count,
+                              .values = values,
+                              .row_of = rows,
+                              .column_of = columns};
     sn_add_linear_term(self->experiment, &matrix);
 }
 

@@ -121,8 +121,10 @@ static void read_jacobi(sn_experiment *experiment)
     sn_read_input(experiment, SN_IN_BIAS, "network.jacobi.b");
     for (uint32_t row = 0; row < plan->nodes && !sn_failed(experiment->scenario); row++) {
         if (diagonal[row] == 0) {
-            sn_reject(experiment->scenario, "network.jacobi.a",
-                      "network.jacobi.a[%u][%u] is 0, but Jacobi's method divides by the diagonal; reorder the equations", row, row);
+            sn_reject(
+                experiment->scenario, "network.jacobi.a",
+                "network.jacobi.a[%u][%u] is 0, but Jacobi's method divides by the diagonal; reorder the equations",
+                row, row);
         }
         sn_input_of(experiment, SN_IN_BIAS)[row] /= diagonal[row];
         for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
@@ -195,7 +197,12 @@ static void read_start(sn_experiment *experiment, sn_linear *linear)
 
 static void build(sn_experiment *experiment)
 {
-    static const sn_judge linear_judge = {.size = sizeof(judge), .declare = declare, .observe = observe, .may_rest = may_rest, .on_goal_from = on_goal_from, .finish = finish};
+    static const sn_judge linear_judge = {.size = sizeof(judge),
+                                          .declare = declare,
+                                          .observe = observe,
+                                          .may_rest = may_rest,
+                                          .on_goal_from = on_goal_from,
+                                          .finish = finish};
     sn_linear *linear = experiment->data = sn_new(experiment->scenario, sn_linear, 1);
     read_network(experiment, linear);
     if (sn_failed(experiment->scenario)) {
@@ -203,7 +210,8 @@ static void build(sn_experiment *experiment)
     }
     read_start(experiment, linear);
     experiment->measures[SOLVED] = (sn_measure){.name = linear->consensus ? "agreed" : "solved", .yes_no = true};
-    experiment->measures[ERROR] = (sn_measure){.name = linear->consensus ? "disagreement" : "error", .range = SN_AT_LEAST(0)};
+    experiment->measures[ERROR] =
+        (sn_measure){.name = linear->consensus ? "disagreement" : "error", .range = SN_AT_LEAST(0)};
     experiment->measures[BIAS] = (sn_measure){.name = linear->consensus ? "bias" : NULL};
     experiment->criterion = experiment->measures[SOLVED].name;
     experiment->error_name = linear->consensus  ? "largest state less smallest"
@@ -228,8 +236,8 @@ static bool slopes(const sn_experiment *experiment, G_GNUC_UNUSED const double *
     return true;
 }
 
-static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
-                      double *values)
+static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
+                      uint32_t lane, double *values)
 {
     values[0] = sn_frame_at(frame, frame->state, 0, node, lane);
     values[1] = sn_frame_at(frame, frame->output, 0, node, lane);
@@ -243,7 +251,8 @@ static void describe_results(const sn_experiment *experiment, const json_t *summ
         return;
     }
     if (((const sn_linear *)experiment->data)->consensus) {
-        g_string_append_printf(text, "The nodes differ by up to %.3g, and their mean has moved by %.6g.\n", error, sn_json_get(measures, "bias"));
+        g_string_append_printf(text, "The nodes differ by up to %.3g, and their mean has moved by %.6g.\n", error,
+                               sn_json_get(measures, "bias"));
     } else {
         g_string_append_printf(text, "The %s is %.3g.\n", experiment->error_name, error);
     }

@@ -16,8 +16,8 @@ static double weight(const sn_plan *plan, uint32_t row, uint32_t sender)
     if (!plan->row_start) {
         return plan->terms[0]->weights[first + sender];
     }
-    const uint32_t *found =
-        bsearch(&sender, plan->senders + first, sn_plan_first_link(plan, row + 1) - first, sizeof sender, compare_nodes);
+    const uint32_t *found = bsearch(&sender, plan->senders + first, sn_plan_first_link(plan, row + 1) - first,
+                                    sizeof sender, compare_nodes);
     return found ? plan->terms[0]->weights[found - plan->senders] : 0;
 }
 

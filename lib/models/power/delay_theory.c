@@ -37,7 +37,8 @@ bool sn_power_slopes(const sn_experiment *experiment, const double *inputs, sn_s
     g_autoptr(json_t) exact = json_object();
     sn_power_exact(experiment, exact);
     slopes->exact = json_object_get(exact, "loop_gain"); /* which is there unless some power is at a limit */
-    slopes->goal = g_strcmp0(json_string_value(json_object_get(exact, "verdict")), "feasible") == 0 ? "targets_met" : NULL;
+    slopes->goal =
+        g_strcmp0(json_string_value(json_object_get(exact, "verdict")), "feasible") == 0 ? "targets_met" : NULL;
     return true;
 }
 
@@ -131,7 +132,8 @@ void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio,
     }
     json_object_set_new(exact, "loop_gain", sn_json_number(beta));
     json_object_set_new(exact, "loop_theory_holds", json_string("near the optimum"));
-    if (plan->schedule->kind != SN_SYNC || !sn_plan_shares_view(plan) || (report && sn_law_is_random(report)) || plan->links->report_script) {
+    if (plan->schedule->kind != SN_SYNC || !sn_plan_shares_view(plan) || (report && sn_law_is_random(report)) ||
+        plan->links->report_script) {
         return;
     }
     const bool compensated = report && plan->links->compensate; /* which turns loop delay into stale interference */

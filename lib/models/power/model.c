@@ -226,20 +226,23 @@ static double fixed_step_db(sn_experiment *experiment)
 }
 
 /* A delay for each mobile is a script with no rows. NULL if there is neither. */
-static sn_script *read_report_script(sn_experiment *experiment, const sn_matrix *delays, const sn_law *law, GString *words)
+static sn_script *read_report_script(sn_experiment *experiment, const sn_matrix *delays, const sn_law *law,
+                                     GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
     const uint32_t nodes = experiment->plan.nodes;
     const bool has_rows = sn_has(scenario, "links.report_script");
     if (delays && (delays->row_of || delays->count != nodes || SN_MAX(delays->rows, delays->columns) != nodes)) {
-        sn_reject(scenario, "links.report_delay", "report_delay has %zu numbers; give one for all, or one for each of the %u mobiles",
-                  delays->count, nodes);
+        sn_reject(scenario, "links.report_delay",
+                  "report_delay has %zu numbers; give one for all, or one for each of the %u mobiles", delays->count,
+                  nodes);
     }
     if (sn_failed(scenario) || !(delays || has_rows)) {
         return NULL;
     }
-    sn_script *script = has_rows ? sn_read_script(experiment, SN_REPORT_FATES, "links.report_script", "links.script_period", words)
-                                 : sn_new_message(scenario, Script, script);
+    sn_script *script =
+        has_rows ? sn_read_script(experiment, SN_REPORT_FATES, "links.report_script", "links.script_period", words)
+                 : sn_new_message(scenario, Script, script);
     if (delays) {
         script->n_usual = nodes;
         script->usual = sn_new(scenario, uint32_t, nodes);

@@ -1,0 +1,198 @@
+"""The search for the worst case, against theory and against NumPy's own arithmetic."""
+import itertools
+
+import numpy as np
+import pytest
+from helpers import FOUR, ROOT, command, fm
+from patterns import check_certificate, growth, linear, longest_run, radius, read_witness, signed
+
+import sirnet
+
+QUICK = 1e7
+
+
+def up_to(delay):
+    return {"uniform": [0, delay]}
+
+
+def worst_of(scenario, budget=QUICK, **options):
+    return sirnet.worst(scenario, budget=budget, **options).summary["worst"]
+
+
+def test_proof_and_witness_close_around_the_limit_of_four_links():
+    found = sirnet.limit(FOUR, find={"rule.beta": (0.1, 2)}, set={"links.delay": up_to(4), "trials": 20}, worst=True,
+                         budget=QUICK).summary["limit"]
+    assert found["proved"] <= 1.090138 <= found["broken"] <= 1.002 * found["proved"]
+    assert found["value"] > 1.7
+
+
+def test_plain_limit_check_and_sweep_say_what_random_trials_do_not():
+    delays = {"links.delay": up_to(2), "trials": 8}
+    limit = sirnet.limit(FOUR, find={"rule.beta": (0.1, 2)}, set=delays, max_doublings=0)
+    assert 1.0895 < limit.summary["limit"]["proved"] < 1.090138 and "Random trials do not give" in limit.text
+    assert sirnet.check(FOUR, set=delays)["all_patterns"]["bound"] == pytest.approx(0.941524, abs=1e-6)
+    assert sirnet.check(FOUR, set={**delays, "links.loss": 0.1})["all_patterns"] == {"converge": True, "bound": None}
+    sweep = sirnet.sweep(FOUR, vary={"seed": [1]}, set=delays)
+    assert sweep.table["settled_slot_max"][0] == sweep.trials["settled_slot"].max()
+
+
+def test_the_worst_rate_of_four_links_is_attained():
+    found = worst_of(FOUR, set={"links.delay": up_to(2)})
+    assert found["verdict"] == "proved" and found["rows"] == 0
+    assert (found["found"], found["bound"]) == pytest.approx((0.941524, 0.941524), abs=1e-6)
+
+
+def test_four_links_can_be_kept_from_settling_until_slot_96():
+    result = sirnet.worst(FOUR, set={"links.delay": up_to(4)}, maximise="settled_slot", budget=3e8)
+    assert result.summary["worst"]["found"] == result.summary["settled_slot"] >= 96
+
+
+def test_three_nodes_break_with_three_rows():
+    found = worst_of(ROOT / "examples" / "three-nodes.yaml")
+    assert found["verdict"] == "broken" and found["rows"] <= 3 and "positive weight" in found["pattern"]
+    assert found["found"] == pytest.approx(1.0659646, abs=1e-7)
+
+
+def test_three_nodes_have_a_steeper_pattern_of_period_5(tmp_path):
+    found = worst_of(ROOT / "examples" / "three-nodes.yaml", 1e8, maximise="growth_per_slot", out="out")
+    matrix = 0.55 * np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]])
+    assert 1.078 < growth(matrix, read_witness(tmp_path / "out", 3)[0], 1) == pytest.approx(found["found"], abs=1e-6)
+
+
+@pytest.mark.parametrize("step, size, delay, best", [(1, 1.2, 1, 1.1371), (0.5, 1.5, 2, 0.9665), (0.5, 1.5, 4, 1.0444)])
+def test_the_search_matches_the_best_known_patterns(step, size, delay, best, tmp_path):
+    i, j = np.indices((8, 8))
+    weights = ((7919 * i + 104729 * j + 31 * i * j) % 2001 - 1000) / 1000 * (i != j)
+    matrix = size * weights / radius(np.abs(weights))
+    found = worst_of(linear(matrix, step, delay=up_to(delay)), 1e8, out="out")
+    delays, _ = read_witness(tmp_path / "out", 8)
+    assert found["found"] >= best - 0.002
+    assert growth((1 - step) * np.eye(8) + step * matrix, delays, delay) == pytest.approx(found["found"], abs=1e-4)
+
+
+def test_delay_breaks_a_recall_of_hopfields_rule(tmp_path):
+    scenario = ROOT / "examples" / "papers" / "uykan-1.yaml"
+    probe = {"rule": "hopfield", "start": {"state": [-1, -1, 1, 1, -1, -1, -1, -1]}}
+    assert sirnet.run(scenario, set=probe).trials["recalled"][0] == 1
+    assert worst_of(scenario, 1e8, set={**probe, "links.delay": up_to(2)}, out="out")["verdict"] == "broken"
+    assert read_witness(tmp_path / "out", 8)[0].max() <= 2
+    assert command("run", "out/witness.yaml", "--out=again")["measures"]["recalled"] == 0
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_witnesses_and_certificates_hold_on_random_signed_networks(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    nodes, least = int(random.integers(3, 7)), int(seed % 5 == 4)
+    most, losses, idle = least + int(random.integers(1, 4)), seed % 3, 2 * (seed % 4 == 3)
+    step = random.choice([0.6, 1, 1.1])
+    matrix = signed(random, nodes, 1.6 if seed % 2 else 0.7) + np.diag(random.uniform(-0.05, 0.05, nodes))
+    h = (1 - step) * np.eye(nodes) + step * matrix
+    scenario = linear(matrix, step, delay={"uniform": [least, most]}, loss=0.2 if losses else 0)
+    scenario["schedule"] = "random" if idle else "sync"
+    result = sirnet.worst(scenario, max_losses=losses, max_idle=idle, budget=QUICK, out="out")
+    found = result.summary["worst"]
+
+    delays, fires = read_witness(tmp_path / "out", nodes)
+    links = delays[:, ~np.eye(nodes, dtype=bool)]
+    assert ((links == -1) | ((links >= least) & (links <= most))).all() and longest_run(links == -1) <= losses
+    assert fires is None or longest_run(~fires) <= idle
+    true_growth = growth(h, delays, most + losses, fires)
+    assert found["found"] == pytest.approx(true_growth, abs=2e-3)
+    assert (found["verdict"] == "proved") == (radius(np.abs(h)) < 1)
+    assert (found["verdict"] == "broken") == (true_growth > 1)
+    again = command("run", "out/witness.yaml", "--out=again", "--processes=3")
+    assert again["fingerprint"] == result.fingerprint and again["run"]["processes"] == 3
+    assert again["measures"]["solved"] == (found["verdict"] != "broken")
+    if found["verdict"] == "proved":
+        z = check_certificate(tmp_path / "out", h, most + losses)
+        assert found["bound"] == (None if idle else z) and true_growth <= z
+        for period in range(1, 9):
+            assert growth(h, random.integers(least, most + 1, (period, nodes, nodes)), most) <= z
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_search_finds_the_enumerated_worst(seed):
+    """Every pattern of two nodes with a period of up to 4, and every fixed one of three."""
+    random = np.random.default_rng(seed)
+    nodes, most, periods = (2, 1, (3, 4)) if seed % 2 else (3, 2, (1,))
+    matrix = signed(random, nodes, 1.3) + np.diag(random.uniform(-0.6, 0.3, nodes))
+    enumerated = 0
+    for period in periods:
+        delays = np.zeros((period, nodes, nodes), int)
+        for choice in itertools.product(range(most + 1), repeat=period * nodes * (nodes - 1)):
+            delays[:, ~np.eye(nodes, dtype=bool)] = np.reshape(choice, (period, -1))
+            enumerated = max(enumerated, growth(matrix, delays, most))
+    assert worst_of(linear(matrix, delay=up_to(most)), maximise="growth_per_slot")["found"] >= enumerated - 0.001
+
+
+@pytest.mark.parametrize("settings, options", [
+    ({"links.threshold_db": 0.5}, {}),
+    ({"links.quantise.bits": 30}, {}),
+    ({"links.report_delay": up_to(1), "rule.beta": 0.2}, {}),
+    ({"links.send": "on-update", "links.loss": 0.1}, {}),
+    ({"links.overrides": "[{from: 0, to: 1, loss: 1}]"}, {}),
+    ({"links.outages": "[{from: 0, slots: [5, 9]}]"}, {}),
+    ({"rule.decay.slots": 1000}, {}),
+    ({"network.max_power_mw": 1.2}, {}),
+    ({"network.fading": "{correlation: 0.99}"}, {}),
+    ({"rule": "log"}, {}),
+    ({"rule": "{name: sigmoid, alpha: 0.52}"}, {}),
+    ({"rule": "{formula: needed}"}, {}),
+    ({"rule.beta": 1.0902}, {}),
+    ({"measure.from_slot": 60}, {}),
+    ({}, {"criterion": "settled_slot<500"}),
+    ({}, {"rule": fm}),
+])
+def test_nothing_is_proved_outside_the_certificates_assumptions(settings, options):
+    assert worst_of(FOUR, 1e6, set={"links.delay": up_to(2), **settings}, **options)["verdict"] != "proved"
+
+
+def test_a_formula_gets_a_local_estimate_and_a_witness():
+    formula = {"links.delay": up_to(2), "rule": "{formula: 'p + gain * (needed - p)', gain: 1}"}
+    found = worst_of(FOUR, set=formula)
+    assert (found["verdict"], found["bound"]) == ("open", None)
+    assert found["local_bound"] == pytest.approx(0.941524, abs=1e-5)
+    assert worst_of(FOUR, set={**formula, "rule.gain": 1.2})["verdict"] == "broken"
+    assert worst_of(FOUR, set={"links.delay": up_to(2), "rule.beta": 1.2}, rule=fm)["verdict"] == "broken"
+
+
+def test_loop_delay_is_broken_above_its_limit_and_open_below():
+    """A fixed report delay of 3 is stable up to a gain of 0.3137."""
+    verdicts = [worst_of(FOUR, 1e8, set={"links.report_delay": up_to(3), "rule.beta": beta})["verdict"]
+                for beta in (0.25, 0.33)]
+    assert verdicts == ["open", "broken"]
+
+
+@pytest.mark.parametrize("rule, has_rate", [("{name: continuous-hopfield, dt: 0.3}", True), ("sigmoid", False)])
+def test_neurons_are_certified_by_their_steepest_slope(rule, has_rate):
+    """Outputs are tanh(x), whose slope is at most 1."""
+    for size in (0.9, 1.05):
+        scenario = {"model": "sir-network", "links": {"delay": up_to(2)},
+                    "network": {"weights": signed(np.random.default_rng(2), 4, size), "bias": 0.3}}
+        found = worst_of(scenario, set={"rule": rule})
+        assert (found["verdict"] == "proved", found["bound"] is not None) == (size < 1, size < 1 and has_rate)
+
+
+def test_a_witness_uses_only_delays_that_can_happen(tmp_path):
+    found = worst_of(FOUR, set={"links.delay": "{samples: [0, 4]}", "rule.beta": 1.3}, out="out")
+    assert found["verdict"] == "broken" and set(read_witness(tmp_path / "out", 4)[0].flat) <= {0, 4}
+
+
+def test_no_error_passes_the_bound_in_the_report(tmp_path):
+    curves = sirnet.worst(FOUR, set={"links.delay": up_to(2)}, budget=1e8, out="out").read_table("witness_curves")
+    bound = curves["most"][curves["curve"] == "bound"]
+    for name in ("witness", "random"):
+        errors = curves["most"][curves["curve"] == name][:100]
+        assert len(errors) > 50 and (errors <= bound[:len(errors)] * 1.001).all()
+    assert {"witness.svg", "worst.svg"} <= {path.name for path in (tmp_path / "out" / "plots").iterdir()}
+
+
+@pytest.mark.parametrize("options, words", [
+    ({"maximise": "speed"}, "no column 'speed'"),
+    ({"max_losses": -1}, "whole number"),
+    ({"budget": 5}, "from 1e4"),
+    ({"set": {"links.script": "[[0, all, all, 1]]"}}, "one pattern already"),
+])
+def test_bad_input_is_refused(options, words):
+    with pytest.raises(sirnet.InputError, match=words):
+        sirnet.worst(FOUR, **options)
