@@ -367,10 +367,28 @@ static void ascend(search *self, sn_pattern *pattern)
     }
 }
 
+/* Tries every pattern of each period, for as long as that takes under half of the work that is left. */
+static void enumerate(search *self)
+{
+    const sn_space *space = self->form->space;
+    const double each = 2.0 * LEAST_SLOTS * ((double)self->form->links + 5.0 * self->form->nodes + 10);
+    double count = sn_patterns_per_slot(space);
+    for (uint32_t period = 1; count > 1 && goes_on(self) && count * each < self->budget->limit - self->budget->spent;
+         period++) {
+        g_autofree sn_pattern *table = sn_pattern_new(space, period);
+        while (sn_next_pattern(space, table) && goes_on(self)) {
+            sn_pattern *pattern = sn_pattern_copy(table);
+            sn_pattern_confine(space, pattern);
+            try(self, pattern, 0.003);
+        }
+        count *= sn_patterns_per_slot(space);
+    }
+}
+
 /* From the best pattern, a pushed one or a random one. */
 static void ascend_afresh(search *self, uint32_t round, uint32_t longest)
 {
-    const uint32_t period = 2 + sn_throw(&self->dice, longest - 1);
+    const uint32_t period = 1 + sn_throw(&self->dice, round % 4 == 3 ? SN_MIN(longest, 4) : longest);
     if (round % 4 == 0 && self->best->length <= longest) {
         const uint32_t times = round ? 1 + sn_throw(&self->dice, longest / self->best->length) : 1;
         ascend(self, sn_pattern_cut(self->best, times * self->best->length));
@@ -398,6 +416,7 @@ sn_pattern *sn_steepest_pattern(const sn_linear_form *form, double enough, sn_bu
     for (uint32_t period = 2; steers && period <= longest && goes_on(&self); period++) {
         try(&self, pushed_pattern(form, period, budget), 0.003);
     }
+    enumerate(&self);
     for (uint32_t round = 0; sn_space_varies(space) && goes_on(&self); round++) {
         if (steers) {
             ascend_afresh(&self, round, longest);

@@ -81,6 +81,10 @@ typedef struct sn_dice {
 uint32_t sn_throw(sn_dice *dice, size_t count);
 /* Patterns with a plain structure, the simplest first; NULL after the last. */
 sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index);
+/* How many tables of one slot there are, and the one after this among all of its length. From sn_pattern_new on, that
+ * goes through them all, and returns false after the last. They still need confining. */
+double sn_patterns_per_slot(const sn_space *space);
+bool sn_next_pattern(const sn_space *space, sn_pattern *pattern);
 sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_dice *dice);
 /* A copy in which some blocks of links and slots have changed. */
 sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_dice *dice);

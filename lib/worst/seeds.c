@@ -117,6 +117,29 @@ sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index)
     return pattern;
 }
 
+double sn_patterns_per_slot(const sn_space *space)
+{
+    double count = 1;
+    for (const sn_fate_bounds *bounds = space->bounds; bounds < space->bounds + space->count; bounds++) {
+        count *= 1 + bounds->most - bounds->least + (bounds->most_lost > 0);
+    }
+    return count;
+}
+
+bool sn_next_pattern(const sn_space *space, sn_pattern *pattern)
+{
+    for (size_t i = 0; i < pattern->length * pattern->count; i++) {
+        const sn_fate_bounds *bounds = &space->bounds[i % pattern->count];
+        int32_t *fate = &pattern->fates[i];
+        if (*fate != SN_LOST && (*fate < bounds->most || bounds->most_lost)) {
+            *fate = *fate < bounds->most ? *fate + 1 : SN_LOST;
+            return true;
+        }
+        *fate = bounds->least;
+    }
+    return false;
+}
+
 /* The extremes come most often. */
 static int32_t random_fate(const sn_fate_bounds *bounds, sn_dice *dice)
 {

@@ -10,7 +10,7 @@ typedef struct shrinking {
     sn_budget *budget;
 } shrinking;
 
-/* Rows count most, then slots, then delays. */
+/* Rows count most, then slots, then delays. A split by sign takes one sentence, however many rows it has. */
 static double size_of(const sn_space *space, const sn_pattern *pattern)
 {
     const size_t count = pattern->length * pattern->count;
@@ -18,8 +18,9 @@ static double size_of(const sn_space *space, const sn_pattern *pattern)
     for (size_t i = 0; i < count; i++) {
         delays += pattern->fates[i] == SN_LOST ? space->oldest + 1.0 : pattern->fates[i];
     }
-    return (double)sn_witness_rows(space, pattern) + 0.5 * pattern->length +
-           0.25 * delays / ((double)count + 1) / (space->oldest + 1);
+    const size_t rows = sn_witness_rows(space, pattern);
+    return (double)(sn_splits_by_sign(space, pattern, (int32_t[2]){0}) ? SN_MIN(rows, 2) : rows) +
+           0.5 * pattern->length + 0.25 * delays / ((double)count + 1) / (space->oldest + 1);
 }
 
 /* Takes the candidate. */

@@ -263,10 +263,9 @@ static void append_name(GString *text, const char *before, const sn_experiment *
     }
 }
 
-/* Whether one delay serves all positive weights, and another all negative ones. */
-static bool describe_signs(const sn_space *space, const sn_pattern *pattern, GString *text)
+bool sn_splits_by_sign(const sn_space *space, const sn_pattern *pattern, int32_t delays[2])
 {
-    int32_t delays[2] = {SN_UNSCRIPTED, SN_UNSCRIPTED};
+    delays[0] = delays[1] = SN_UNSCRIPTED;
     for (size_t fate = 0; fate < space->first[SN_REPORT_FATES]; fate++) {
         const double weight = sn_fate_weight(space, fate);
         int32_t *delay = &delays[weight < 0];
@@ -275,7 +274,13 @@ static bool describe_signs(const sn_space *space, const sn_pattern *pattern, GSt
         }
         *delay = weight != 0 ? pattern->fates[fate] : *delay;
     }
-    if (pattern->length > 1 || delays[0] < 0 || delays[1] < 0 || delays[0] == delays[1]) {
+    return pattern->length == 1 && delays[0] >= 0 && delays[1] >= 0 && delays[0] != delays[1];
+}
+
+static bool describe_signs(const sn_space *space, const sn_pattern *pattern, GString *text)
+{
+    int32_t delays[2];
+    if (!sn_splits_by_sign(space, pattern, delays)) {
         return false;
     }
     append_fate(g_string_append(text, "Messages are always "), delays[0]);

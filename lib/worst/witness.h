@@ -10,6 +10,8 @@ size_t sn_witness_rows(const sn_space *space, const sn_pattern *pattern);
 sn_experiment *sn_witness_experiment(const sn_space *space, const sn_pattern *pattern, uint32_t slots, sn_error *err);
 /* Whether the trials of the space's scenario differ by more than their patterns. */
 bool sn_trials_differ(const sn_space *space);
+/* Whether one fixed delay serves all positive weights and another all negative ones, and if so, which. */
+bool sn_splits_by_sign(const sn_space *space, const sn_pattern *pattern, int32_t delays[2]);
 /* Appends a sentence or two. */
 void sn_describe_pattern(const sn_space *space, const sn_pattern *pattern, GString *text);
 /* The first slots of the first links, for the report: a CSV table with a column for each link, report and firing. */

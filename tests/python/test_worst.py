@@ -72,7 +72,7 @@ def test_the_search_matches_the_best_known_patterns(step, size, delay, best, tmp
 
 def test_delay_breaks_a_recall_of_hopfields_rule(tmp_path):
     scenario = ROOT / "examples" / "papers" / "uykan-1.yaml"
-    probe = {"rule": "hopfield", "start": {"state": [-1, -1, 1, 1, -1, -1, -1, -1]}}
+    probe = {"rule": "hopfield", "start": {"state": [-1, 1, 1, -1, -1, -1, -1, -1]}}
     assert sirnet.run(scenario, set=probe).trials["recalled"][0] == 1
     assert worst_of(scenario, 1e8, set={**probe, "links.delay": up_to(2)}, out="out")["verdict"] == "broken"
     assert read_witness(tmp_path / "out", 8)[0].max() <= 2
@@ -122,7 +122,8 @@ def test_the_search_finds_the_enumerated_worst(seed):
         for choice in itertools.product(range(most + 1), repeat=period * nodes * (nodes - 1)):
             delays[:, ~np.eye(nodes, dtype=bool)] = np.reshape(choice, (period, -1))
             enumerated = max(enumerated, growth(matrix, delays, most))
-    assert worst_of(linear(matrix, delay=up_to(most)), maximise="growth_per_slot")["found"] >= enumerated - 0.001
+    found = worst_of(linear(matrix, delay=up_to(most)), 3e7, maximise="growth_per_slot")
+    assert found["found"] >= enumerated - 0.001
 
 
 @pytest.mark.parametrize("settings, options", [
@@ -148,11 +149,11 @@ def test_nothing_is_proved_outside_the_certificates_assumptions(settings, option
 
 
 def test_a_formula_gets_a_local_estimate_and_a_witness():
-    formula = {"links.delay": up_to(2), "rule": "{formula: 'p + gain * (needed - p)', gain: 1}"}
+    formula = {"links.delay": up_to(2), "rule": "{formula: 'p + share * (needed - p)', share: 1}"}
     found = worst_of(FOUR, set=formula)
     assert (found["verdict"], found["bound"]) == ("open", None)
     assert found["local_bound"] == pytest.approx(0.941524, abs=1e-5)
-    assert worst_of(FOUR, set={**formula, "rule.gain": 1.2})["verdict"] == "broken"
+    assert worst_of(FOUR, set={**formula, "rule.share": 1.2})["verdict"] == "broken"
     assert worst_of(FOUR, set={"links.delay": up_to(2), "rule.beta": 1.2}, rule=fm)["verdict"] == "broken"
 
 
