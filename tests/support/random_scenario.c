@@ -222,7 +222,7 @@ static const char *scenario_of(setting (*kind)(GRand *, uint32_t), uint32_t seed
 const char *sn_random_scenario(uint32_t seed)
 {
     setting (*const kinds[])(GRand *, uint32_t) = {fixed_gains, neurons, complex_memory, fixed_gains,
-                                                   knapsack,    tour,    cells, linear};
+                                                   knapsack,    tour,    cells,          linear};
     return scenario_of(kinds[seed % SN_COUNT(kinds)], seed, 90);
 }
 
