@@ -26,7 +26,7 @@ struct sn_neighbours {
 
 static uint32_t gain_slots(const sn_plan *plan)
 {
-    return sn_power_of_two_from(plan->links->report ? plan->links->report->most + 1 : 1);
+    return sn_power_of_two_from(sn_plan_most_report_delay(plan) + 1);
 }
 
 static uint32_t sent_slots(const sn_plan *plan)

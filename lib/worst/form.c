@@ -49,9 +49,10 @@ static bool has_form(const sn_experiment *experiment)
 {
     const sn_plan *plan = &experiment->plan;
     const sn_rule *rule = experiment->rule;
-    return plan->n_terms == 1 && plan->output_width == 1 && plan->field_width == 1 && !plan->terms[0]->lag &&
-           !plan->terms[0]->instant && !plan->varying && !rule->own_states && !rule->rescale && !rule->project &&
-           !rule->draws && !sn_function_of(experiment) && (has_plain_weights(plan) || plan->nodes <= MOST_PROBED_NODES);
+    return !plan->rates && plan->n_terms == 1 && plan->output_width == 1 && plan->field_width == 1 &&
+           !plan->terms[0]->lag && !plan->terms[0]->instant && !plan->varying && !rule->own_states && !rule->rescale &&
+           !rule->project && !rule->draws && !sn_function_of(experiment) &&
+           (has_plain_weights(plan) || plan->nodes <= MOST_PROBED_NODES);
 }
 
 /* Trial 0 on an engine of its own, which shows the true field in every slot. */

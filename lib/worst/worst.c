@@ -41,14 +41,12 @@ sn_status sn_worst_choose(sn_worst_options *options, const char *name, const cha
     return err->status;
 }
 
+/* The model's own, if the scenario has the measure that it tests. */
 static const char *usual_criterion(const sn_experiment *experiment)
 {
-    for (size_t m = 0; !experiment->loose_criterion && experiment->measures[m].name; m++) {
-        if (g_strcmp0(experiment->measures[m].name, experiment->criterion) == 0) {
-            return experiment->criterion;
-        }
-    }
-    return experiment->loose_criterion ? experiment->loose_criterion : "settled";
+    const char *usual = experiment->loose_criterion ? experiment->loose_criterion : experiment->criterion;
+    g_autofree char *remedy = usual ? sn_criterion_parse(&(sn_criterion){0}, usual, experiment->measures) : NULL;
+    return usual && !remedy ? usual : "settled";
 }
 
 /* Whether the criterion asks for nothing but settling and one yes-or-no measure, which may be NULL. */

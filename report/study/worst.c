@@ -54,6 +54,29 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
     sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
 }
 
+/* All of the curves, up to a millionfold change from the start: one that diverges would squash the rest. */
+static void fit_range(sn_plot *plot, const sn_saved_run *run)
+{
+    g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
+    double first = NAN;
+    double low = INFINITY;
+    double high = 0;
+    double last_slot = 0;
+    while (sn_table_next(table)) {
+        const double error = sn_table_named(table, "most");
+        first = first > 0 ? first : error;
+        if (error > 0 && error >= first / 1e6 && error <= first * 1e6) {
+            low = fmin(low, error);
+            high = fmax(high, error);
+            last_slot = fmax(last_slot, sn_table_named(table, "slot"));
+        }
+    }
+    if (high > 100 * low) {
+        plot->y = (sn_plot_axis){plot->y.label, .log = true, .low = low, .high = 2 * high};
+        plot->x.high = last_slot;
+    }
+}
+
 static void add_curve(sn_plot *plot, const sn_saved_run *run, const char *name, sn_style style, bool is_band)
 {
     g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
@@ -84,7 +107,8 @@ void sn_plot_worst(sn_report *report, const sn_saved_run *run)
     plot_timeline(report, run);
     sn_plot *plot = sn_report_plot(report, "worst", "The witness against random trials");
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){sn_run_text(run, "worst.error_name"), .log_if_wide = true};
+    plot->y = (sn_plot_axis){sn_run_text(run, "worst.error_name")};
+    fit_range(plot, run);
     plot->caption = "The band runs from the least to the largest error of up to 100 trials with random delays.";
     add_curve(plot, run, "random", (sn_style){"random trials", .colour = 1}, true);
     add_curve(plot, run, "witness", (sn_style){"witness", .colour = 2}, false);
