@@ -1,7 +1,7 @@
 /* Heat maps of two keys, with the edges that theory gives. */
 #include "report/study/sweep.h"
 
-enum { MOST_MAPS = 60, MOST_CELLS = 24000, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
+enum { MOST_MAPS = 60, MOST_CELLS = 16000, MOST_NAMED_LEVELS = 12, MOST_LEVELS = 2000 };
 
 const sn_edge sn_edges[SN_EDGES] = {
     {"exact_loop_gain", "exact_beta_limit", "theory: edge of stability",

@@ -2,7 +2,7 @@
 #include "report/skipped.h"
 #include "report/study/sweep.h"
 
-enum { MOST_SHOWN = 8, MOST_CDF_PLOTS = 36 };
+enum { MOST_SHOWN = 8, MOST_CDF_PLOTS = 36, POINTS_A_CDF_PLOT = 600 };
 
 /* A point's median error between two slots, after the first transient and before rounding error takes over. */
 typedef struct decay {
@@ -151,7 +151,8 @@ static void open_cdfs(const sn_study_grid *grid, const char *name, size_t room, 
     const size_t most = most_in_a_plot(grid, points);
     for (size_t p = 0, panel; (panel = sn_pick_evenly(p, room, panels)) < panels; p++) {
         sn_plot *plot = sn_open_cdf(grid->report, name, p);
-        plot->most_points = SN_MAX(1000 / grid->report->count / SN_MIN(panels, room), 128);
+        plot->most_points =
+            CLAMP(POINTS_A_CDF_PLOT * room / SN_MIN(panels, room) / most / grid->report->count, 64, 1000);
         plot->panel = split ? sn_point_label(plot, grid, sn_grid_point(grid, panel, 0), grid->x, NULL) : NULL;
         plot->caption = sn_plot_textf(plot, points > most || panels > room ? "%s It has %zu of the %zu points." : "%s",
                                       SN_CDF_CAPTION, SN_MIN(most, points), grid->points);
