@@ -13,7 +13,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     ours = partial(bench.peer, "env", f"PYTHONPATH={ROOT / 'build' / 'python'}", sys.executable,
                    ROOT / "bench" / "python_calls.py")
     four = ROOT / "examples" / "four-links.yaml"
-    command_ms = 1e3 * statistics.median(bench.sirnet("run", four, "--in-process").seconds for _ in range(bench.repeats))
+    command_ms = 1e3 * statistics.median(bench.sirnet("run", four, "--in-process").seconds
+                                         for _ in range(bench.repeats))
     for work, mode, most_ms in (("`sirnet.run` on four links", "run", 2),
                                 ("The same with a Python rule", "rule", None)):
         ms = 1e3 / ours(mode).rate

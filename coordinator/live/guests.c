@@ -1,6 +1,6 @@
 /* A run in virtual time with guests. A guest has no engine, so the coordinator runs the whole network's beside the
  * other processes, which play their usual rounds and must agree with it. */
-#include "engine/engine.h"
+#include "engine/window.h"
 #include "live/external.h"
 #include "live/live.h"
 #include "live/question.h"
@@ -14,6 +14,7 @@ typedef struct guest_run {
     sn_live_event *answers;
     size_t *begin;   /* [place + 1]: where each place's answers begin */
     double *claimed; /* [component][node]: the outputs that the other processes last sent */
+    double *outputs; /* [component][node]: the coordinator's own, for the next round */
 } guest_run;
 
 static bool take(void *context, uint32_t place, const sn_received *received)
@@ -59,13 +60,21 @@ static sn_status start_trial(guest_run *self, uint32_t trial, sn_error *err)
     return sn_hub_gather(self->hub, take, self, err);
 }
 
-static void send_round(const guest_run *self, uint32_t place, const sn_block *block)
+static void take_outputs(const guest_run *self, const sn_block *block, size_t first, size_t end)
+{
+    const size_t nodes = block->plan->nodes;
+    for (size_t c = first; c < end; c++) {
+        memcpy(self->outputs + c * nodes, block->output + c * block->stride, nodes * sizeof *self->outputs);
+    }
+}
+
+/* The place must have sent the same for the first `agreed` components. */
+static void send_round(const guest_run *self, uint32_t place, const sn_block *block, size_t agreed)
 {
     const size_t nodes = block->plan->nodes;
     const sn_span span = sn_place_span(self->members, place);
-    double *outputs = sn_payload_new(self->width * nodes * sizeof *outputs);
-    for (size_t c = 0; c < self->width; c++) {
-        memcpy(outputs + c * nodes, block->output + c * block->stride, nodes * sizeof *outputs);
+    double *outputs = sn_payload_copy(self->outputs, self->width * nodes * sizeof *outputs);
+    for (size_t c = 0; c < agreed; c++) {
         const size_t own = c * nodes + span.first;
         if (memcmp(outputs + own, self->claimed + own, span.count * sizeof *outputs) != 0) {
             sn_members_lose(self->members, place, SN_DISAGREED, block->slot - 1);
@@ -77,10 +86,30 @@ static void send_round(const guest_run *self, uint32_t place, const sn_block *bl
     sn_hub_ask(self->hub, place, 1, &SN_MESSAGE(ROUND, round, &round), outputs, self->width * nodes * sizeof *outputs);
 }
 
+/* Prices travel with the next slot's outputs, unless they have a round of their own first. */
+static sn_status prepare_outputs(guest_run *self, const sn_block *block, sn_error *err)
+{
+    const sn_plan *plan = block->plan;
+    take_outputs(self, block, 0, plan->prices ? plan->width : self->width);
+    if (!sn_round_after(plan, block->slot).pricing) {
+        return SN_OK;
+    }
+    take_outputs(self, block, plan->width, self->width);
+    for (uint32_t place = 0; place < self->members->count; place++) {
+        if (!self->members->places[place].member.guest) {
+            send_round(self, place, block, plan->width);
+        }
+    }
+    return sn_hub_gather(self->hub, take, self, err);
+}
+
 static sn_status exchange(void *context, const sn_block *block, sn_live_event *answers, size_t count, sn_error *err)
 {
     guest_run *self = context;
     if (block->slot == 0 && start_trial(self, (uint32_t)block->trial[0], err) != SN_OK) {
+        return err->status;
+    }
+    if (prepare_outputs(self, block, err) != SN_OK) {
         return err->status;
     }
     self->answers = answers;
@@ -93,11 +122,12 @@ static sn_status exchange(void *context, const sn_block *block, sn_live_event *a
         const size_t first = self->begin[place];
         self->begin[place + 1] = end;
         if (!self->members->places[place].member.guest) {
-            send_round(self, place, block);
+            send_round(self, place, block, self->width);
         } else if (end > first) {
             sn_ask_guest(self->hub, place, self->job->experiment, self->asked + first, end - first);
         }
     }
+    take_outputs(self, block, block->plan->width, self->width);
     sn_hub_gather(self->hub, take, self, err);
     for (size_t i = 0; i < count && err->status == SN_OK; i++) {
         sn_events_write(&self->job->live->events, &answers[i], err);
@@ -116,6 +146,7 @@ sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_er
     guest_run self = {hub, sn_hub_members(hub), job, sn_engine_sent_width(plan)};
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
     g_autofree size_t *begin = self.begin = g_new0(size_t, self.members->count + 1);
+    g_autofree double *outputs = self.outputs = g_new(double, (size_t)self.width * plan->nodes);
     g_autofree double *claimed = self.claimed = g_new(double, (size_t)self.width * plan->nodes);
     for (uint32_t place = 0; place < self.members->count; place++) {
         const sn_span span = sn_place_span(self.members, place);

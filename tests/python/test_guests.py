@@ -35,9 +35,10 @@ def test_a_rule_with_memory_gives_a_guest_the_bits_that_it_gives_a_run():
     assert served.fingerprint == sirnet.run(FOUR, set=settings, rule=averaging).fingerprint
 
 
-def test_a_guest_sees_each_carriers_cost():
-    settings = {"network.carriers": 3, "links.delay": 1}
-    served = run_with_guest(RATES, settings, lambda seen: 1 / (1 / seen["p_max"] + seen["cost"]), processes=1)
+@pytest.mark.parametrize("links", [{}, {"delay": 2, "loss": 0.3}, {"delay": 1, "threshold_db": 1}])
+def test_a_guest_sees_each_carriers_cost(links):
+    settings = {"network.carriers": 3, "links": links, "trials": 2}
+    served = run_with_guest(RATES, settings, lambda seen: 1 / (1 / seen["p_max"] + seen["cost"]), node=3)
     np.testing.assert_allclose(served.final, sirnet.run(RATES, set=settings).final, rtol=1e-12)
 
 
