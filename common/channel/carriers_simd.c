@@ -117,6 +117,21 @@ void SN_SIMD(sn_sum_gains)(const sn_grid *grid, const double *weights, const sn_
     sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, job.begin, 5), 2), 1);
 }
 
+/* Of the first carrier. */
+static const double *weights(const sn_bound_term *bound, bool mean, double *room)
+{
+    const sn_gains *gains = bound->self;
+    if (!mean || !bound->plan->varying) {
+        return gains->heard;
+    }
+    sn_channel unfaded = *gains->paths.channel;
+    unfaded.fading = false;
+    sn_paths paths = gains->paths;
+    paths.channel = &unfaded;
+    SN_SIMD(sn_paths_weights)(&paths, bound->grid, room + bound->grid->cells, room);
+    return room;
+}
+
 const sn_coupling SN_SIMD(sn_coupling_carriers) = {
     .name = "carriers",
     .size = sizeof(sn_gains),
@@ -127,4 +142,5 @@ const sn_coupling SN_SIMD(sn_coupling_carriers) = {
     .advance = advance,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
+    .weights = weights,
 };

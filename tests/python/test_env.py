@@ -111,3 +111,13 @@ def test_the_truth_is_not_what_a_node_sees():
 def test_the_training_example_runs():
     printed = subprocess.check_output([sys.executable, ROOT / "examples" / "python" / "train.py", "2"], text=True)
     assert "Generation 1" in printed and "learned - fm" in printed
+
+
+def test_neighbours_show_their_prices_and_faded_gains_where_the_goal_is_rate():
+    gains = np.random.default_rng(1).exponential(size=(5, 5))
+    network = {"gains": gains, "fading": "rayleigh", "noise_w": 0.1, "max_power_w": 1}
+    seen = sirnet.Env({"model": "power-control", "rule": "pricing", "network": network}, trials=2, neighbours=4).reset()
+    senders = seen["neighbour"]
+    np.testing.assert_array_equal(senders[0], np.argsort(-gains * (1 - np.eye(5)))[:, :4])
+    np.testing.assert_array_equal(seen["neighbour_output"][1], seen["price"][1][senders[1]])
+    np.testing.assert_allclose(0.1 + seen["neighbour_gain"].sum(2), seen["interference"], rtol=1e-12)
