@@ -54,8 +54,63 @@ static const double *weights_of(const sn_bound_term *bound, const sn_sum *sum)
     return (bound == bound->first ? gains->heard : gains->caused) + sum->component * bound->grid->cells;
 }
 
+#ifdef __AVX2__
+/* The same sums in AVX-512, from gains of single precision. One copy serves both ways, so it stays in the cache. */
+typedef struct singles {
+    const float *gains;
+    size_t nodes, lanes, row_step, column_step;
+} singles;
+
+__attribute__((target("avx512f"))) SN_INLINE size_t sum_single_rows(singles of, sn_sum sum, size_t row, size_t rows)
+{
+    enum { MOST_ROWS = 10 };
+    for (; (row + rows) * of.lanes <= sum.end; row += rows) {
+        for (size_t lane = 0; lane < of.lanes; lane += SN_CHUNK) {
+            __m512d total[MOST_ROWS];
+#pragma GCC unroll 10
+            for (size_t r = 0; r < rows; r++) {
+                total[r] = _mm512_loadu_pd(sum.base + (row + r) * of.lanes + lane);
+            }
+            const float *gain = of.gains + row * of.row_step + lane;
+            for (size_t column = 0; column < of.nodes; column++, gain += of.column_step) {
+                const __m512d value = _mm512_loadu_pd(sum.view + column * of.lanes + lane);
+#pragma GCC unroll 10
+                for (size_t r = 0; r < rows; r++) {
+                    total[r] =
+                        _mm512_fmadd_pd(_mm512_cvtps_pd(_mm256_loadu_ps(gain + r * of.row_step)), value, total[r]);
+                }
+            }
+#pragma GCC unroll 10
+            for (size_t r = 0; r < rows; r++) {
+                _mm512_storeu_pd(sum.field + (row + r) * of.lanes + lane, total[r]);
+            }
+        }
+    }
+    return row;
+}
+
+__attribute__((target("avx512f"))) static void sum_singles(const sn_bound_term *bound, const sn_sum *sum)
+{
+    const sn_grid *grid = bound->grid;
+    const bool transposed = bound != bound->first;
+    const singles of = {.gains = ((const sn_gains *)bound->first->self)->singles + sum->component * grid->cells,
+                        .nodes = grid->nodes,
+                        .lanes = grid->lanes,
+                        .row_step = transposed ? grid->lanes : grid->units,
+                        .column_step = transposed ? grid->units : grid->lanes};
+    const size_t row = sum_single_rows(of, *sum, sum->begin / of.lanes, 10);
+    sum_single_rows(of, *sum, sum_single_rows(of, *sum, row, 4), 1);
+}
+#endif
+
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
+#ifdef __AVX2__
+    if (((const sn_gains *)bound->first->self)->has_singles && __builtin_cpu_supports("avx512f")) {
+        sum_singles(bound, sum);
+        return;
+    }
+#endif
     SN_SIMD(sn_sum_gains)(bound->grid, weights_of(bound, sum), sum);
 }
 

@@ -31,6 +31,8 @@ void sn_gains_declare(sn_gains *gains, const sn_plan *plan, const sn_grid *grid,
     whole.count = plan->nodes;
     sn_store_scratch(store, gains->row, plan->nodes);
     if (channel->random) {
+        gains->has_singles = grid->lanes > 1 && grid->count == grid->nodes;
+        sn_store_state(store, gains->singles, gains->has_singles ? plan->width * grid->cells : 0);
         return;
     }
     sn_paths_declare(&gains->paths, &whole, channel, store);

@@ -12,7 +12,9 @@ typedef struct sn_gains {
     double *heard;  /* [carrier][cell]: from the cell's sender to its unit's receiver */
     double *caused; /* [carrier][cell]: from its unit's transmitter to the sender's receiver */
 
-    double *row; /* [node] */
+    bool has_singles;
+    float *singles; /* `heard` again, for many lanes of a whole random channel, whose gains have single precision */
+    double *row;    /* [node] */
     sn_paths paths;
     struct sn_more_fading {
         float *re, *im, *samples, *fades;

@@ -144,7 +144,9 @@ static void fill_by_drawing(const source *from, double *heard, double *own)
     const sn_grid *grid = from->gains->grid;
     const sn_vkey key = sn_vkey_of(from->gains->plan->seed);
     for (size_t unit = 0; unit < grid->units; unit += SN_INTS) {
-        double *to = heard + sn_grid_chunk(grid, unit).cell;
+        const size_t cell = sn_grid_chunk(grid, unit).cell;
+        double *to = heard + cell;
+        float *singles = from->gains->has_singles ? from->gains->singles + from->carrier * grid->cells + cell : NULL;
         for (uint32_t first = 0; first < grid->nodes; first += 4) {
             sn_floats drawn[4];
             draw_gains(&key, sn_load_ints(grid->trial + unit), sn_load_ints(grid->node + unit), from->carrier,
@@ -152,12 +154,18 @@ static void fill_by_drawing(const source *from, double *heard, double *own)
             for (uint32_t i = 0; i < SN_MIN(4, grid->nodes - first); i++) {
                 sn_put(to + (first + i) * grid->step, sn_floats_to_doubles(drawn[i], 0));
                 sn_put(to + (first + i) * grid->step + SN_WIDTH, sn_floats_to_doubles(drawn[i], 1));
+                if (singles) {
+                    sn_put_floats(singles + (first + i) * grid->step, drawn[i]);
+                }
             }
         }
         for (size_t i = 0; i < SN_INTS; i++) {
             double *diagonal = to + (size_t)grid->node[unit + i] * grid->step + i;
             own[unit + i] = *diagonal;
             *diagonal = 0;
+        }
+        if (singles) {
+            sn_put_floats(singles + (size_t)grid->node[unit] * grid->step, (sn_floats){0});
         }
     }
 }
