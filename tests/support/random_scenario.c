@@ -40,7 +40,7 @@ static const char *links(GRand *random, int nodes, bool powers, bool per_link)
                             powers ? ", threshold_db: 0.05" : ", threshold: 0.02",
                             ", stalls: [{nodes: 1, slots: [3, 17]}]",
                             ", outages: [{from: 0, slots: [5, 20]}], overrides: [{from: 1, delay: 6, loss: 0.5}]"};
-    const char *reports[] = {"", "", ", report_delay: 2", ", report_script: [[0, 1, 3], [9, all, -1], [12, all, 1]]",
+    const char *reports[] = {"", "", ", report_delay: 2", ", report_script: [[0, 1, 3], [2, all, -1], [4, all, 1]]",
                              ", report_delay: {uniform: [0, 3]}, report_loss: 0.2"};
     const char *delay = PICK(random, delays);
     const char *loss = PICK(random, losses);
