@@ -1,5 +1,6 @@
 /* Makes, starts, saves and narrows engines: everything that knows which arrays an engine has. */
 #include "engine/parts.h"
+#include "rules/formula.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -210,7 +211,7 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
         engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
     }
     engine->store.lanes = lanes;
-    engine->states = plan->width + engine->rule->own_states;
+    engine->states = plan->width + sn_own_states(engine->rule, plan);
     engine->view_first = plan->prices ? plan->width : 0;
     engine->view_width = sn_plan_view_width(plan);
     engine->pieces = sn_pieces_of(plan);

@@ -11,25 +11,72 @@ typedef struct operand {
     size_t mask; /* of the index: 0 if all units share one vector */
 } operand;
 
+typedef struct program {
+    const double *steps;
+    size_t length;
+} program;
+
+/* The parts of a plan's `data`. */
+typedef struct programs {
+    program formula;
+    struct {
+        program start, next;
+    } state[SN_FORMULA_STATES];
+    uint32_t states;
+} programs;
+
+/* The units that are swept together. */
+typedef struct stretch {
+    const sn_block *block;
+    size_t first, count;
+    const double *own_state[SN_FORMULA_STATES];
+} stretch;
+
+/* Takes the program at `*at`, and any break after it. */
+static program take_program(const sn_rule_plan *plan, size_t *at)
+{
+    program taken = {plan->data + *at, 0};
+    while (*at + taken.length < plan->n_data && taken.steps[taken.length] != SN_OP_BREAK) {
+        taken.length += 2;
+    }
+    *at = SN_MIN(*at + taken.length + 2, plan->n_data);
+    return taken;
+}
+
+/* Returns whether they are all of the data. */
+static bool split(const sn_rule_plan *plan, programs *into)
+{
+    size_t at = 0;
+    into->formula = take_program(plan, &at);
+    for (into->states = 0; at < plan->n_data && into->states < SN_FORMULA_STATES; into->states++) {
+        into->state[into->states].start = take_program(plan, &at);
+        into->state[into->states].next = take_program(plan, &at);
+    }
+    return at == plan->n_data;
+}
+
 static bool is_index(double value, size_t count)
 {
     return value >= 0 && value < (double)count && value == floor(value);
 }
 
-static bool program_holds(const sn_rule_plan *plan, const double *program, size_t length)
+static bool program_holds(const sn_rule_plan *plan, program checked, uint32_t states)
 {
+    const double *steps = checked.steps;
+    const size_t length = checked.length;
     int depth = 0;
     for (size_t i = 0; i + 1 < length; i += 2) {
-        if (!is_index(program[i], SN_OPS)) {
+        if (!is_index(steps[i], SN_OPS) || steps[i] == SN_OP_BREAK) {
             return false;
         }
-        const sn_op op = (sn_op)program[i];
-        const size_t bound = op == SN_OP_PARAMETER  ? plan->n_parameters
-                             : op == SN_OP_INPUT    ? SN_IN_BIAS + 1
-                             : op == SN_OP_REPORTED ? SN_REPORTED_PARTS
-                                                    : SN_FORMULA_STEPS;
+        const sn_op op = (sn_op)steps[i];
+        const size_t bound = op == SN_OP_PARAMETER   ? plan->n_parameters
+                             : op == SN_OP_INPUT     ? SN_IN_BIAS + 1
+                             : op == SN_OP_REPORTED  ? SN_REPORTED_PARTS
+                             : op == SN_OP_OWN_STATE ? states
+                                                     : SN_FORMULA_STEPS;
         depth += 1 - sn_op_operands(op);
-        if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(program[i + 1], bound))) {
+        if (depth < 1 || depth > SN_FORMULA_DEPTH || (op != SN_OP_NUMBER && !is_index(steps[i + 1], bound))) {
             return false;
         }
     }
@@ -38,8 +85,17 @@ static bool program_holds(const sn_rule_plan *plan, const double *program, size_
 
 bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan)
 {
-    return program_holds(plan, plan->data, plan->n_data) &&
-           (!plan->n_price_program || program_holds(plan, plan->price_program, plan->n_price_program));
+    programs all;
+    if (!plan->n_data || plan->n_data % 2 || !split(plan, &all)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < all.states; i++) {
+        if (!program_holds(plan, all.state[i].start, 0) || !program_holds(plan, all.state[i].next, all.states)) {
+            return false;
+        }
+    }
+    const program price = {plan->price_program, plan->n_price_program};
+    return program_holds(plan, all.formula, all.states) && (!price.length || program_holds(plan, price, all.states));
 }
 
 SN_INLINE sn_vec truth(sn_mask holds)
@@ -128,9 +184,14 @@ SN_INLINE const double *input_row(const sn_block *block, sn_input input)
            (sn_input_row(block->plan, input) + (input == SN_IN_BIAS ? block->carrier : 0)) * block->stride;
 }
 
-SN_INLINE operand fetch(const sn_block *block, size_t first, size_t count, sn_op op, double argument, double *room)
+SN_INLINE operand fetch(const stretch *units, sn_op op, double argument, double *room)
 {
+    const sn_block *block = units->block;
+    const size_t first = units->first;
+    const size_t count = units->count;
     switch (op) {
+    case SN_OP_OWN_STATE:
+        return (operand){units->own_state[(int)argument], SIZE_MAX};
     case SN_OP_NUMBER:
         return shared(argument, room);
     case SN_OP_PARAMETER:
@@ -224,23 +285,23 @@ SN_INLINE void apply(sn_op op, operand first, operand second, operand third, siz
     }
 }
 
-static void run(const sn_block *block, const double *program, size_t length, size_t first, size_t count)
+static void run(const stretch *units, program code, double *next)
 {
     /* Shared values lie apart, since a sweep that wrote over one would still be reading it. */
     _Alignas(64) double swept[SN_FORMULA_DEPTH][STRETCH];
     _Alignas(64) double common[SN_FORMULA_DEPTH][SN_WIDTH];
     operand stack[SN_FORMULA_DEPTH];
-    const double *last = program + length - 2;
-    double *next = block->next + first;
+    const double *last = code.steps + code.length - 2;
+    const size_t count = units->count;
     int depth = 0;
-    for (const double *step = program; step <= last; step += 2, depth++) {
+    for (const double *step = code.steps; step <= last; step += 2, depth++) {
         const sn_op op = (sn_op)(int)step[0];
         const int taken = sn_op_operands(op);
         depth -= taken;
         if (!taken) {
             const bool each =
                 op == SN_OP_NODE || op == SN_OP_UNIFORM || op == SN_OP_NORMAL || op == SN_OP_SIR || op == SN_OP_NEEDED;
-            stack[depth] = fetch(block, first, count, op, step[1], each ? swept[depth] : common[depth]);
+            stack[depth] = fetch(units, op, step[1], each ? swept[depth] : common[depth]);
             continue;
         }
         const operand *from = stack + depth; /* NOLINTBEGIN(clang-analyzer-core.*): `accepts` vouches for the stack */
@@ -254,24 +315,77 @@ static void run(const sn_block *block, const double *program, size_t length, siz
     } /* NOLINTEND(clang-analyzer-core.*) */
 }
 
-static void run_on_carriers(const sn_block *block, const double *program, size_t length)
+/* Where the stretch begins in a row of the state, as sn_own_states lays them out. */
+enum { FIRED_ROW = 1, FIRST_OWN_ROW };
+static size_t row_start(const stretch *units, uint32_t row)
 {
+    return (size_t)row * units->block->plan->width * units->block->stride + units->first;
+}
+
+/* A node that has yet to fire takes each state's start, worked out now, so that a start may use the first report. */
+static void read_own_states(stretch *units, const programs *all, double room[][STRETCH])
+{
+    const double *fired = units->block->state + row_start(units, FIRED_ROW);
+    size_t waiting = 0;
+    for (size_t u = 0; u < units->count; u++) {
+        waiting += fired[u] == 0;
+    }
+    for (uint32_t i = 0; i < all->states; i++) {
+        const double *kept = units->block->state + row_start(units, FIRST_OWN_ROW + i);
+        units->own_state[i] = waiting ? room[i] : kept;
+        if (waiting) {
+            run(units, all->state[i].start, room[i]);
+            for (size_t u = 0; u < units->count; u += SN_WIDTH) {
+                sn_put(room[i] + u, sn_select(sn_load(fired + u) == 0.0, sn_load(room[i] + u), sn_load(kept + u)));
+            }
+        }
+    }
+}
+
+/* The engine ends a trial on a fault in the model's state, so one in the formula's own is passed on to that. */
+static void step_own_states(const stretch *units, const programs *all)
+{
+    double *answer = units->block->next + units->first;
+    double *fired = units->block->next + row_start(units, FIRED_ROW);
+    for (uint32_t i = 0; i < all->states; i++) {
+        double *next = units->block->next + row_start(units, FIRST_OWN_ROW + i);
+        run(units, all->state[i].next, next);
+        for (size_t u = 0; u < units->count; u += SN_WIDTH) {
+            sn_put(answer + u, sn_select(sn_abs(sn_load(next + u)) < INFINITY, sn_load(answer + u), sn_splat(NAN)));
+            sn_put(fired + u, sn_splat(1));
+        }
+    }
+}
+
+/* Writes the price, or else the next states. */
+static void run_on_carriers(const sn_block *block, const program *price)
+{
+    _Alignas(64) double room[SN_FORMULA_STATES][STRETCH];
+    programs all;
+    split(block->plan->rule, &all);
     for (uint32_t carrier = 0; carrier < (block->plan->rates ? block->plan->width : 1); carrier++) {
         const sn_block one = sn_block_carrier(block, carrier);
         for (size_t first = 0; first < block->count; first += STRETCH) {
-            run(&one, program, length, first, SN_MIN(block->count - first, STRETCH));
+            stretch units = {&one, first, SN_MIN(block->count - first, STRETCH)};
+            if (all.states) {
+                read_own_states(&units, &all, room);
+            }
+            run(&units, price ? *price : all.formula, one.next + first);
+            if (all.states && !price) {
+                step_own_states(&units, &all);
+            }
         }
     }
 }
 
 void SN_SIMD(sn_formula_step)(const sn_block *block)
 {
-    run_on_carriers(block, block->plan->rule->data, block->plan->rule->n_data);
+    run_on_carriers(block, NULL);
 }
 
 static void price(const sn_block *block)
 {
-    run_on_carriers(block, block->plan->rule->price_program, block->plan->rule->n_price_program);
+    run_on_carriers(block, &(program){block->plan->rule->price_program, block->plan->rule->n_price_program});
 }
 
 const sn_rule SN_SIMD(sn_rule_power_formula) = {SN_FORMULA_RULE("power-control", "\"p * r^beta\", beta: 0.7"),

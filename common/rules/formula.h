@@ -1,9 +1,10 @@
-/* A user's formula as a program for a stack machine. A plan's rule `data` holds it, as (operation, argument) pairs. */
+/* A user's formula as a program for a stack machine. A plan's rule `data` holds it, as (operation, argument) pairs.
+ * Two more programs follow it for each of the formula's own states: its start, and its next value. */
 #pragma once
 
 #include "rules/rule.h"
 
-enum { SN_FORMULA_STEPS = 512, SN_FORMULA_DEPTH = 24 };
+enum { SN_FORMULA_STEPS = 512, SN_FORMULA_DEPTH = 24, SN_FORMULA_STATES = 8 };
 
 /* Grouped by how many values each takes. The numbers travel in plans, so new ones go at the end. */
 typedef enum sn_op {
@@ -63,12 +64,31 @@ typedef enum sn_op {
     SN_OP_NEEDED,
     SN_OP_PRICE, /* these two only in a plan with prices, and not in the program that makes them */
     SN_OP_COST,
+    SN_OP_OWN_STATE, /* the argument numbers it; not in the program of a start */
+    SN_OP_BREAK,     /* between two programs */
     SN_OPS,
 } sn_op;
 
 static inline int sn_op_operands(sn_op op)
 {
     return op >= SN_OP_REPORTED ? 0 : (op >= SN_OP_NEGATE) + (op >= SN_OP_ADD) + (op >= SN_OP_IF);
+}
+
+static inline uint32_t sn_formula_states(const sn_rule_plan *plan)
+{
+    uint32_t breaks = 0;
+    for (size_t i = 0; i < plan->n_data; i += 2) {
+        breaks += plan->data[i] == SN_OP_BREAK;
+    }
+    return breaks / 2;
+}
+
+/* How many components follow the model's state. A formula with states has, for each carrier, one that is 1 once the
+ * node has fired, and then those states. */
+static inline uint32_t sn_own_states(const sn_rule *rule, const sn_plan *plan)
+{
+    const uint32_t states = rule->is_formula ? sn_formula_states(plan->rule) : 0;
+    return states ? (1 + states) * plan->width : rule->own_states;
 }
 
 /* A rule's `accepts` and `step`, for each model's row named "formula". */

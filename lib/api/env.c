@@ -3,6 +3,7 @@
 
 #include "plan/grid.h"
 #include "record/summary.h"
+#include "rules/formula.h"
 #include "util/limits.h"
 #include "util/threads.h"
 
@@ -47,7 +48,7 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
     const uint32_t lanes = sn_lanes_for(SN_MIN(env->job.count, SN_ENV_LANES));
     const size_t batches = (env->job.count + SN_ENV_LANES - 1) / SN_ENV_LANES;
     const size_t scratch =
-        (size_t)(plan->width + experiment->rule->own_states) * sn_units(plan->nodes, lanes) * sizeof(double);
+        (size_t)(plan->width + sn_own_states(experiment->rule, plan)) * sn_units(plan->nodes, lanes) * sizeof(double);
     env->options.sends = SN_MAX(env->options.sends, 1);
     env->options.threads = choose_threads(env, batches);
     const double bytes =

@@ -2,6 +2,7 @@
 #include "api/env.h"
 #include "experiment/function.h"
 #include "experiment/quantity.h"
+#include "rules/formula.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ char **sn_env_quantities(const sn_experiment *experiment, bool with_neighbours)
         g_strv_builder_add(names, quantity->name);
     }
     g_strv_builder_add_many(names, "fires", "running", "state", NULL);
-    if (!experiment->rule->own_states) { /* the caller's answers could not carry those on */
+    if (!sn_own_states(experiment->rule, &experiment->plan)) { /* the caller's answers could not carry those on */
         g_strv_builder_add(names, "answer");
     }
     if (with_neighbours) {

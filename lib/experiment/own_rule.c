@@ -8,6 +8,7 @@
 
 const sn_key sn_formula_keys[] = {
     {"rule.formula", SN_TEXT, "the next state, such as \"p * r^beta\"; each name of your own is a key beside it"},
+    {"rule.state", SN_ANY, "numbers that each node keeps between updates, as in {sum: {start: 0, next: sum + log(r)}}"},
     {"rule.send", SN_TEXT, "power control: a formula for a price to send; `cost` is then the sum of the others'"},
     {0},
 };
@@ -65,6 +66,8 @@ static void add_parameter(sn_scenario *scenario, const char *key, const struct s
     if (g_strv_contains(reserved, named->name)) {
         reject_at(scenario, key, named->offset,
                   sn_format(scenario, "%s means something else in a scenario; choose another name", path));
+    } else if (sn_peek(scenario, sn_format(scenario, "rule.state.%s", named->name))) {
+        reject_at(scenario, key, named->offset, "a start cannot use a state; write that state's own start here");
     } else if (!sn_has(scenario, path)) {
         reject_at(scenario, key, named->offset, unknown_name(scenario, named->name, quantities));
     }
@@ -73,11 +76,11 @@ static void add_parameter(sn_scenario *scenario, const char *key, const struct s
 }
 
 /* The formula under a key. Its names that the rule lacks become further parameters. */
-static sn_formula *compile(sn_experiment *experiment, const char *key, const sn_quantity *quantities, sn_rule *rule)
+static void compile(sn_experiment *experiment, const char *key, const sn_quantity *quantities, sn_rule *rule,
+                    sn_formula *formula)
 {
     sn_scenario *scenario = experiment->scenario;
     const char *text = sn_text(scenario, key);
-    sn_formula *formula = sn_new(scenario, sn_formula, 1);
     const size_t built_in = formula->parameter_count = sn_rule_parameter_count(rule);
     for (size_t i = 0; i < built_in; i++) {
         g_strlcpy(formula->parameters[i].name, rule->parameters[i].key, sizeof formula->parameters[i].name);
@@ -88,19 +91,77 @@ static sn_formula *compile(sn_experiment *experiment, const char *key, const sn_
     for (size_t i = built_in; i < formula->parameter_count; i++) {
         add_parameter(scenario, key, &formula->parameters[i], quantities, rule);
     }
-    experiment->random |= formula->draws;
-    return formula;
+    experiment->random |= formula->draws > 0;
+}
+
+/* A name is free if a formula would take it for a new parameter. */
+static bool is_free_name(const sn_experiment *experiment, const char *name)
+{
+    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
+        if (strcmp(experiment->rule->parameters[i].key, name) == 0) {
+            return false;
+        }
+    }
+    g_autofree sn_formula *alone = g_new0(sn_formula, 1);
+    return sn_formula_compile(name, experiment->quantities, alone) && strcmp(alone->parameters[0].name, name) == 0;
+}
+
+/* Puts each state's keys in force, and returns the model's quantities with the states after them. */
+static const sn_quantity *declare_states(sn_experiment *experiment, const sn_value *states)
+{
+    sn_scenario *scenario = experiment->scenario;
+    GArray *quantities = g_array_new(true, true, sizeof(sn_quantity));
+    for (const sn_quantity *quantity = experiment->quantities; quantity->name; quantity++) {
+        g_array_append_vals(quantities, quantity, 1);
+    }
+    for (size_t i = 0; states && i < sn_value_length(states) && !sn_failed(scenario); i++) {
+        const char *name = sn_value_item(states, i)->key;
+        const char *path = sn_format(scenario, "rule.state.%s", name);
+        if (i == SN_FORMULA_STATES) {
+            sn_reject(scenario, path, "a formula may have %d states; write this rule as a plug-in", SN_FORMULA_STATES);
+        } else if (!is_free_name(experiment, name)) {
+            sn_reject(
+                scenario, path,
+                "'%.60s' cannot name a state; use up to %d letters, digits and _ that formulas do not know already",
+                name, SN_FORMULA_NAME);
+        }
+        sn_key *keys = sn_new(scenario, sn_key, 3);
+        keys[0] = (sn_key){sn_format(scenario, "%s.start", path), SN_TEXT, "its value at the node's first update", "0"};
+        keys[1] = (sn_key){sn_format(scenario, "%s.next", path), SN_TEXT, "a formula for its value at the next update"};
+        sn_allow(scenario, keys);
+        g_array_append_vals(quantities, &(sn_quantity){name, "one of its states", SN_OP_OWN_STATE, (int)i}, 1);
+    }
+    return sn_keep(scenario, g_array_free(quantities, false));
+}
+
+/* NULL if there are none. A number there is a parameter called `state`. */
+static const sn_value *states_of(sn_scenario *scenario)
+{
+    const sn_value *states = sn_value_find(scenario->root, "rule.state");
+    return states && states->kind == SN_MAP ? states : NULL;
 }
 
 static void read_formula(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     sn_allow(scenario, sn_formula_keys);
-    const sn_quantity *quantities = experiment->quantities;
+    const sn_value *states = states_of(scenario);
+    const sn_quantity *quantities = declare_states(experiment, states);
+    const size_t priced = experiment->plan.prices ? SN_PRICE_QUANTITIES : 0;
     sn_rule *rule = sn_keep(scenario, g_memdup2(experiment->rule, sizeof *rule));
-    sn_formula *formula = compile(experiment, "rule.formula", quantities, rule);
-    if (experiment->plan.prices) {
-        sn_formula *price = compile(experiment, "rule.send", quantities + SN_PRICE_QUANTITIES, rule);
+    sn_formula *formula = sn_new(scenario, sn_formula, 1);
+    compile(experiment, "rule.formula", quantities, rule, formula);
+    for (size_t i = 0; states && i < sn_value_length(states) && !sn_failed(scenario); i++) {
+        const char *path = sn_format(scenario, "rule.state.%s", sn_value_item(states, i)->key);
+        /* The price may read a state's start, so a start cannot read the price. */
+        compile(experiment, sn_format(scenario, "%s.start", path), experiment->quantities + priced, rule, formula);
+        compile(experiment, sn_format(scenario, "%s.next", path), quantities, rule, formula);
+        sn_default(scenario, "stop", "never"); /* the network may be still while these states move */
+    }
+    if (priced) {
+        sn_formula *price = sn_new(scenario, sn_formula, 1);
+        price->draws = formula->draws;
+        compile(experiment, "rule.send", quantities + priced, rule, price);
         experiment->plan.rule->price_program = price->program;
         experiment->plan.rule->n_price_program = price->length;
     }
@@ -144,6 +205,21 @@ void sn_read_own_rule(sn_experiment *experiment)
         plugin || experiment->rule->is_formula || sn_rule_has(experiment, SN_TRAIT_RATE);
 }
 
+static void describe_states(const sn_value *states, json_t *summary)
+{
+    if (!states) {
+        return;
+    }
+    json_t *described = json_object();
+    for (size_t i = 0; i < sn_value_length(states); i++) {
+        const sn_value *state = sn_value_item(states, i);
+        json_object_set_new(described, state->key,
+                            json_pack("{ss ss}", "start", sn_value_child(state, "start")->text, "next",
+                                      sn_value_child(state, "next")->text));
+    }
+    json_object_set_new(summary, "formula_state", described);
+}
+
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
 {
     const sn_plugin *plugin = sn_plugin_of(experiment->rule);
@@ -152,5 +228,6 @@ void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
         json_object_set_new(summary, "plugin", json_pack("{ss ss}", "file", file, "sha256", plugin->sha256));
     } else if (experiment->rule->is_formula) {
         json_object_set_new(summary, "formula", json_string(sn_peek(experiment->scenario, "rule.formula")->text));
+        describe_states(states_of(experiment->scenario), summary);
     }
 }

@@ -22,6 +22,12 @@ static void describe_rule(const sn_experiment *experiment, const json_t *summary
     if (json_object_get(summary, "formula")) {
         g_string_append_printf(text, " %s", sn_json_text(summary, "formula"));
     }
+    const char *name;
+    const json_t *state;
+    json_object_foreach(json_object_get(summary, "formula_state"), name, state)
+    {
+        g_string_append_printf(text, ", next %s = %s", name, sn_json_text(state, "next"));
+    }
     const size_t parameters = sn_rule_parameter_count(experiment->rule);
     for (size_t i = 0; i < parameters; i++) {
         g_string_append_printf(text, "%s%s %g%s", i ? ", " : " (", experiment->rule->parameters[i].key,

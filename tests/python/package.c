@@ -57,6 +57,11 @@ Test(python, the_guide_to_the_worst_case_runs)
     sn_run_page("docs/worst-case.md");
 }
 
+Test(python, formula_states_follow_numpy)
+{
+    run_pytest("formula_state");
+}
+
 Test(python, guests)
 {
     run_pytest("guests");

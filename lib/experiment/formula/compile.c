@@ -13,7 +13,7 @@ typedef struct parser {
     const char *name_at; /* within a quantity's definition: where the user named it */
     const sn_quantity *quantities;
     sn_formula *formula;
-    int depth, nesting, draws;
+    int depth, nesting;
 } parser;
 
 /* A longer spelling comes before any that it starts with. */
@@ -153,8 +153,7 @@ static void read_call(parser *in, const char *start, const char *name)
         fault(in, start, "%s takes %d argument%s%s, not %d", name, wanted, wanted == 1 ? "" : "s",
               folds ? " or more" : "", given);
     }
-    in->formula->draws |= !wanted;
-    emit(in, function->op, wanted ? 0 : in->draws++);
+    emit(in, function->op, wanted ? 0 : in->formula->draws++);
 }
 
 static void read_quantity(parser *in, const char *start, const sn_quantity *quantity)
@@ -273,6 +272,10 @@ static void read_expression(parser *in, enum level least)
 bool sn_formula_compile(const char *text, const sn_quantity *quantities, sn_formula *formula)
 {
     parser in = {.text = text, .at = text, .quantities = quantities, .formula = formula};
+    if (formula->length) {
+        emit(&in, SN_OP_BREAK, 0);
+        in.depth = 0;
+    }
     read_expression(&in, OR);
     if (*in.at) {
         refuse_next(&in, "the end of the formula");

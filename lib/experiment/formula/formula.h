@@ -33,12 +33,13 @@ typedef struct sn_formula {
         size_t offset; /* of its first use, in bytes */
     } parameters[SN_MAX_PARAMETERS];
     size_t parameter_count;
-    bool draws;
+    int draws; /* so far; each has a number of its own */
 
     char fault[256];     /* the cause and remedy, */
     size_t fault_offset; /* and where */
 } sn_formula;
 
-/* Any name that is no quantity or function becomes a parameter, after those that `formula` holds already; the rest of
- * it must be zero. Case is ignored. Takes any bytes, and returns false after a fault. */
+/* Any name that is no quantity or function becomes a parameter, after those that `formula` holds already. If it
+ * holds a program too, this one follows it, after a break. Case is ignored. Takes any bytes, and returns false after a
+ * fault. */
 bool sn_formula_compile(const char *text, const sn_quantity *quantities, sn_formula *formula);
