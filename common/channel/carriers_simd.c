@@ -172,18 +172,27 @@ void SN_SIMD(sn_sum_gains)(const sn_grid *grid, const double *weights, const sn_
     sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, job.begin, 5), 2), 1);
 }
 
-/* Of the first carrier. */
-static const double *weights(const sn_bound_term *bound, bool mean, double *room)
+static const double *link_gains(const sn_bound_term *bound, bool mean, double *room)
 {
     const sn_gains *gains = bound->self;
-    if (!mean || !bound->plan->varying) {
+    const size_t cells = bound->grid->cells;
+    if (!mean) {
         return gains->heard;
     }
-    sn_channel unfaded = *gains->paths.channel;
-    unfaded.fading = false;
-    sn_paths paths = gains->paths;
-    paths.channel = &unfaded;
-    SN_SIMD(sn_paths_weights)(&paths, bound->grid, room + bound->grid->cells, room);
+    if (bound->plan->varying) {
+        sn_channel still = *gains->paths.channel;
+        still.fading = false;
+        sn_paths paths = gains->paths;
+        paths.channel = &still;
+        SN_SIMD(sn_paths_weights)(&paths, bound->grid, gains->row, room);
+        return room;
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
+        room[cell] = 0;
+        for (size_t carrier = 0; carrier < bound->plan->width; carrier++) {
+            room[cell] += gains->heard[carrier * cells + cell] / bound->plan->width;
+        }
+    }
     return room;
 }
 
@@ -197,5 +206,5 @@ const sn_coupling SN_SIMD(sn_coupling_carriers) = {
     .advance = advance,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
-    .weights = weights,
+    .weights = link_gains,
 };

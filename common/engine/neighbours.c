@@ -11,15 +11,15 @@ enum { MOST_PROBED_NODES = 2048 };
 /* A place is one neighbour of one unit, at unit * count + rank. */
 struct sn_neighbours {
     const sn_engine *engine;
-    uint32_t count, sends;
+    uint32_t count, sends, width;
     size_t units, places;
     bool has_sent;
     int32_t *sender;  /* [place] */
     uint32_t *cell;   /* [place]: its link, in the engine's grid */
-    double *weights;  /* [cell], then room for a view and a field */
-    sn_history gains; /* [slot][place], back to the oldest report that can arrive */
+    double *weights;  /* [component][cell], then their sizes, then room for a view and a field */
+    sn_history gains; /* [slot][place][component], back to the oldest report that can arrive */
     sn_history sent;  /* [slot][unit][send], back to the oldest message that can arrive */
-    double *gain;     /* [place]: what the node holds, as is the next */
+    double *gain;     /* [place][component]: what the node holds, as is the next */
     double *received; /* [place][send] */
     double *sending;  /* [unit][send] */
 };
@@ -36,13 +36,14 @@ static uint32_t sent_slots(const sn_plan *plan)
 
 double sn_neighbours_bytes(const sn_plan *plan, uint32_t lanes, uint32_t count, uint32_t sends)
 {
-    const double links = plan->n_row_start ? (double)plan->n_senders : (double)plan->nodes * plan->nodes;
-    const double each = (double)count * (2.0 + gain_slots(plan) + sends) + (sent_slots(plan) + 1.0) * sends;
-    return count ? sizeof(double) * lanes * (links + each * plan->nodes) : 0;
+    const double cells = plan->n_row_start ? (double)plan->n_senders : (double)plan->nodes * plan->nodes;
+    const double each =
+        (double)count * (1 + (1.0 + gain_slots(plan)) * plan->width + sends) + (sent_slots(plan) + 1.0) * sends;
+    return count ? sizeof(double) * lanes * (cells * (plan->width + 1) + each * plan->nodes) : 0;
 }
 
 /* A coupling that lists no weights shows them as its field when one node alone sends 1. */
-static void probe_weights(const sn_engine *engine, double *weights)
+static void probe_weights(const sn_engine *engine, size_t term, double *weights)
 {
     const sn_grid *grid = &engine->grid;
     double *view = weights + grid->cells;
@@ -53,28 +54,70 @@ static void probe_weights(const sn_engine *engine, double *weights)
             view[(size_t)sender * grid->lanes + lane] = 1;
         }
         const sn_sum sum = {.view = view, .own = view, .base = field, .field = field, .end = grid->units};
-        engine->couplings[0]->sum_shared(&engine->terms[0], &sum);
+        engine->couplings[term]->sum_shared(&engine->terms[term], &sum);
         for (size_t unit = 0; unit < (size_t)grid->nodes * grid->lanes; unit++) {
             weights[sn_grid_chunk(grid, unit).cell + sender * grid->step] = field[unit];
         }
     }
 }
 
-static const double *mean_weights(const sn_neighbours *self, sn_error *err)
+static void read_weights(const sn_engine *engine, size_t term, double *weights, sn_error *err)
 {
-    const sn_engine *engine = self->engine;
-    if (engine->couplings[0]->weights) {
-        return engine->couplings[0]->weights(&engine->terms[0], true, self->weights);
-    }
-    if (engine->couplings[0]->plain_weights) {
-        sn_grid_spread(&engine->grid, engine->plan->terms[0]->weights, self->weights);
+    if (engine->couplings[term]->plain_weights) {
+        sn_grid_spread(&engine->grid, engine->plan->terms[term]->weights, weights);
     } else if (engine->grid.nodes <= MOST_PROBED_NODES && !engine->grid.row_start) {
-        probe_weights(engine, self->weights);
+        probe_weights(engine, term, weights);
     } else {
         sn_fail(err, SN_BAD_INPUT, "this model has neighbours only in networks of up to %d nodes; ask for none",
                 MOST_PROBED_NODES);
     }
-    return self->weights;
+}
+
+/* The links at the start of a batch. */
+typedef struct links {
+    const double *mean;  /* [cell]: the size of this ranks them */
+    const double *gains; /* [component][cell] */
+    size_t stride;       /* 0 if all components have the same */
+} links;
+
+/* A complex weight is what a real output adds to each part of the field. Those with the first term's lag count. */
+static links read_complex_links(const sn_neighbours *self, sn_error *err)
+{
+    const sn_plan *plan = self->engine->plan;
+    const size_t cells = self->engine->grid.cells;
+    for (uint32_t c = 0; c < self->width; c++) {
+        memset(self->weights + c * cells, 0, cells * sizeof *self->weights);
+        for (size_t i = 0; i < plan->n_terms; i++) {
+            if (plan->terms[i]->from == 0 && plan->terms[i]->to == c && plan->terms[i]->lag == plan->terms[0]->lag) {
+                read_weights(self->engine, i, self->weights + c * cells, err);
+                break;
+            }
+        }
+    }
+    double *squares = self->weights + self->width * cells;
+    for (size_t cell = 0; cell < cells; cell++) {
+        squares[cell] = 0;
+        for (size_t at = cell; at < self->width * cells; at += cells) {
+            squares[cell] += self->weights[at] * self->weights[at];
+        }
+    }
+    return (links){.mean = squares, .gains = self->weights, .stride = cells};
+}
+
+static links read_links(const sn_neighbours *self, sn_error *err)
+{
+    const sn_engine *engine = self->engine;
+    const sn_coupling *coupling = engine->couplings[0];
+    if (coupling->weights) {
+        const double *mean = coupling->weights(&engine->terms[0], true, self->weights);
+        const double *gains = self->width > 1 ? coupling->weights(&engine->terms[0], false, self->weights) : mean;
+        return (links){.mean = mean, .gains = gains, .stride = engine->grid.cells};
+    }
+    if (self->width > 1 && !engine->plan->rates) {
+        return read_complex_links(self, err);
+    }
+    read_weights(engine, 0, self->weights, err);
+    return (links){.mean = self->weights, .gains = self->weights};
 }
 
 /* By insertion, so that the lower-numbered of two equals comes first. */
@@ -107,7 +150,17 @@ static void choose(sn_neighbours *self, size_t unit, const double *weights)
     }
     for (uint32_t rank = 0; rank < self->count; rank++) {
         senders[rank] = rank < found ? senders[rank] : -1;
-        self->gain[unit * self->count + rank] = rank < found ? weights[cells[rank]] : 0;
+    }
+}
+
+/* From [component][cell] to [place][component]. */
+static void take_gains(const sn_neighbours *self, const double *weights, size_t stride, double *to)
+{
+    const size_t width = self->width;
+    for (size_t c = 0; c < width; c++, weights += stride) {
+        for (size_t place = 0; place < self->places; place++) {
+            to[place * width + c] = self->sender[place] < 0 ? 0 : weights[self->cell[place]];
+        }
     }
 }
 
@@ -122,10 +175,11 @@ static bool allocate(sn_neighbours *self)
     const sn_grid *grid = &self->engine->grid;
     self->sender = calloc(self->places, sizeof *self->sender);
     self->cell = calloc(self->places, sizeof *self->cell);
-    self->weights = aligned_alloc(CACHE_LINE, (grid->cells + 2 * (grid->units + SN_CHUNK)) * sizeof(double));
-    self->gains = new_history(gain_slots(self->engine->plan), self->places);
+    self->weights =
+        aligned_alloc(CACHE_LINE, ((self->width + 1) * grid->cells + 2 * (grid->units + SN_CHUNK)) * sizeof(double));
+    self->gains = new_history(gain_slots(self->engine->plan), self->places * self->width);
     self->sent = new_history(sent_slots(self->engine->plan), self->units * self->sends);
-    self->gain = calloc(self->places, sizeof *self->gain);
+    self->gain = calloc(self->places * self->width, sizeof *self->gain);
     self->received = calloc(self->places * self->sends, sizeof *self->received);
     self->sending = calloc(self->units * self->sends, sizeof *self->sending);
     return grid->cells <= UINT32_MAX && self->sender && self->cell && self->weights && self->gains.values &&
@@ -134,29 +188,30 @@ static bool allocate(sn_neighbours *self)
 
 sn_neighbours *sn_neighbours_new(const sn_engine *engine, uint32_t count, uint32_t sends, sn_error *err)
 {
-    if (engine->plan->width > 1) {
-        sn_fail(err, SN_BAD_INPUT, "neighbours are for nodes whose state is one real number; ask for none");
-        return NULL;
-    }
     const size_t units = (size_t)engine->grid.count * engine->grid.lanes;
     sn_neighbours *self = malloc(sizeof *self);
     if (self) {
-        *self =
-            (sn_neighbours){.engine = engine, .count = count, .sends = sends, .units = units, .places = units * count};
+        *self = (sn_neighbours){.engine = engine,
+                                .count = count,
+                                .sends = sends,
+                                .width = engine->plan->width,
+                                .units = units,
+                                .places = units * count};
     }
     if (!self || !allocate(self)) {
         sn_fail(err, SN_FAILED, "no memory for %u neighbours of each node; ask for fewer, or for fewer trials", count);
         sn_neighbours_destroy(&self);
         return NULL;
     }
-    const double *weights = mean_weights(self, err);
+    const links found = read_links(self, err);
     if (err->status != SN_OK) {
         sn_neighbours_destroy(&self);
         return NULL;
     }
     for (size_t unit = 0; unit < units; unit++) {
-        choose(self, unit, weights);
+        choose(self, unit, found.mean);
     }
+    take_gains(self, found.gains, found.stride, self->gain);
     return self;
 }
 
@@ -180,6 +235,7 @@ void sn_neighbours_destroy(sn_neighbours **neighbours)
 /* The newest messages. Each is at its link's cell, or else at its sender's unit. */
 typedef struct messages {
     const double *output;
+    size_t stride;        /* between its components */
     const int32_t *stamp; /* when each was sent; NULL if all were in `slot` */
     int32_t slot;
     bool by_link;
@@ -190,10 +246,12 @@ static messages messages_of(const sn_engine *engine)
     const sn_term *term = engine->plan->terms[0];
     if (!engine->shared_view) {
         const sn_mailbox *box = &engine->views[term->lag > 0];
-        return (messages){.output = box->held, .stamp = box->stamp, .by_link = !box->grid->diagonal};
+        return (messages){
+            .output = box->held, .stride = box->grid->cells, .stamp = box->stamp, .by_link = !box->grid->diagonal};
     }
     const int32_t slot = SN_MAX(sn_slot(engine) - (int32_t)SN_MAX(engine->delay, term->lag), 0);
-    return (messages){.output = sn_history_at(&engine->messages, slot), .slot = slot};
+    return (messages){
+        .output = sn_history_at(&engine->messages, slot), .stride = engine->messages.stride, .slot = slot};
 }
 
 static size_t sender_unit(const sn_neighbours *self, size_t place, size_t lane)
@@ -207,15 +265,13 @@ static void observe_gains(sn_neighbours *self)
     const int32_t slot = sn_slot(engine);
     const bool reported = engine->plan->links->report;
     const double *weights = engine->couplings[0]->weights(&engine->terms[0], false, self->weights);
-    double *now = reported ? sn_history_at(&self->gains, slot) : self->gain;
-    for (size_t place = 0; place < self->places; place++) {
-        now[place] = self->sender[place] < 0 ? 0 : weights[self->cell[place]];
-    }
+    const size_t length = (size_t)self->count * self->width;
+    take_gains(self, weights, engine->grid.cells, reported ? sn_history_at(&self->gains, slot) : self->gain);
     for (size_t unit = 0; reported && unit < self->units; unit++) {
         const int32_t measured = SN_MAX(engine->report_box.stamp[unit] - engine->report_box.shift, 0);
         if (slot - measured <= (int32_t)self->gains.mask) { /* an older one was taken when it arrived */
-            memcpy(self->gain + unit * self->count, sn_history_at(&self->gains, measured) + unit * self->count,
-                   self->count * sizeof *self->gain);
+            memcpy(self->gain + unit * length, sn_history_at(&self->gains, measured) + unit * length,
+                   length * sizeof *self->gain);
         }
     }
 }
@@ -264,7 +320,7 @@ void sn_neighbours_send(sn_neighbours *neighbours, const double *values, uint32_
 }
 
 SN_INLINE double part_at(const sn_neighbours *self, sn_neighbour_part part, const messages *newest, size_t place,
-                         size_t lane)
+                         size_t lane, size_t component)
 {
     if (part == SN_NEIGHBOUR_NODE) {
         return self->sender[place];
@@ -274,7 +330,7 @@ SN_INLINE double part_at(const sn_neighbours *self, sn_neighbour_part part, cons
     }
     const size_t at = newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
     if (part == SN_NEIGHBOUR_OUTPUT) {
-        return newest->output[at];
+        return newest->output[component * newest->stride + at];
     }
     return sn_slot(self->engine) - (newest->stamp ? newest->stamp[at] : newest->slot);
 }
@@ -286,12 +342,16 @@ void sn_neighbours_read(const sn_neighbours *neighbours, sn_neighbour_part part,
     const double *held = part == SN_NEIGHBOUR_GAIN   ? neighbours->gain
                          : part == SN_NEIGHBOUR_SENT ? neighbours->received
                                                      : NULL;
-    const size_t length = (size_t)neighbours->count * (part == SN_NEIGHBOUR_SENT ? neighbours->sends : 1);
+    const size_t width = sn_neighbour_width(neighbours->engine->plan, part, neighbours->sends);
+    const size_t count = neighbours->count;
     for (size_t node = 0; node < grid->count; node++) {
-        for (size_t lane = 0, first = node * grid->lanes * length; lane < lanes; lane++, first += length) {
-            double *to = values + (lane * grid->count + node) * length;
-            for (size_t i = 0; i < length; i++) {
-                to[i] = held ? held[first + i] : part_at(neighbours, part, &newest, first + i, lane);
+        for (size_t lane = 0, first = node * grid->lanes * count; lane < lanes; lane++, first += count) {
+            double *to = values + (lane * grid->count + node) * count * width;
+            for (size_t c = 0; c < width; c++) {
+                for (size_t i = 0; i < count; i++) {
+                    to[i * width + c] =
+                        held ? held[(first + i) * width + c] : part_at(neighbours, part, &newest, first + i, lane, c);
+                }
             }
         }
     }

@@ -120,15 +120,16 @@ static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper
 /* How many doubles an array has for each trial and node. */
 static size_t width_of(const sirnet_env *env, const sirnet_env_array *array)
 {
+    const sn_plan *plan = &env->experiment->plan;
     const size_t part = place_in(NEIGHBOUR_PARTS, array->name);
     if (part < SN_NEIGHBOUR_PARTS) {
-        return (size_t)env->options.neighbours * (part == SN_NEIGHBOUR_SENT ? env->options.sends : 1);
+        return env->options.neighbours * sn_neighbour_width(plan, part, env->options.sends);
     }
     if (array->is_truth || strcmp(array->name, "fires") == 0 || strcmp(array->name, "running") == 0) {
         return 1;
     }
     const bool whole = strcmp(array->name, "state") == 0 || strcmp(array->name, "answer") == 0;
-    return whole ? env->experiment->plan.width : sn_quantity_width(&env->experiment->plan);
+    return whole ? plan->width : sn_quantity_width(plan);
 }
 
 size_t sirnet_env_quantity_width(const sirnet_env *env, const char *quantity)
@@ -168,7 +169,7 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
     const size_t columns = sn_trace_column_count(experiment);
     const size_t rate = place_in(experiment->trace_columns, "rate_bps_hz");
     const size_t sir = place_in(experiment->trace_columns, "sir");
-    double *to[SN_MAX_TRACE_COLUMNS + 1] = {0}; /* the rate follows the columns */
+    double *to[SN_MAX_TRACE_COLUMNS + 1] = {0};                             /* the rate follows the columns */
     bool any = false;
     for (const sirnet_env_array *array = arrays; array < arrays + count; array++) {
         if (array->is_truth) {
@@ -216,7 +217,14 @@ static void check_array(sn_call *call, const sirnet_env *env, const sirnet_env_a
     const sirnet_env_array *array = &arrays[index];
     if (!is_listed(call, array->name, array->is_truth ? env->truths : env->quantities) ||
         !sn_call_has(call, array->values, "values") ||
-        !sn_env_takes(call, env, array->name, width_of(env, array), array->count) || !array->is_truth) {
+        !sn_env_takes(call, env, array->name, width_of(env, array), array->count)) {
+        return;
+    }
+    const size_t part = place_in(NEIGHBOUR_PARTS, array->name);
+    if (env->awaits_prices && part != SN_NEIGHBOUR_NODE && part < SN_NEIGHBOUR_PARTS) {
+        sn_fail(&call->err, SN_BAD_INPUT, "%s is known only after this slot's prices; a price cannot use it", array->name);
+    }
+    if (!array->is_truth) {
         return;
     }
     if (env->awaits_prices) {

@@ -59,6 +59,8 @@ class Stepper:
     def _room(self, name: str) -> np.ndarray:
         if name in WHOLE_STATES:
             return np.empty(self.state_shape, self.state_type)
+        if name in ("neighbour_gain", "neighbour_output"):
+            return np.empty((*self.shape, self._neighbours, *self.state_shape[2:]), self.state_type)
         if name.startswith("neighbour"):
             return np.empty((*self.shape, self._neighbours, *(self._sends if name == "neighbour_sent" else ())))
         return np.empty(self.state_shape if name in self._by_carrier else self.shape)

@@ -53,13 +53,14 @@ class Task:
     features: the names in `seen` that a node's policy gets. By default, a mobile's r, sir, p, gain and interference,
         or a neuron's state and field; and what it knows of its neighbours.
     action: a name in ACTIONS, or a function from `seen` and the actions to the next states.
-    reward: a name in REWARDS, or a function from `seen` and `truth` to [trial, node].
+    reward: a name in REWARDS, or a function from `seen` and `truth` to [trial, node]. By default it is the
+        scenario's goal: "target" or "sum-rate".
     per_node: each node is an agent, and all share one policy. Otherwise one agent sees and moves all the nodes of a
         trial, and gets the mean of their rewards.
     """
 
     def __init__(self, scenario: Scenario, trials: int, *, features: Optional[Iterable[str]] = None,
-                 action: Union[str, Action, None] = None, reward: Union[str, Reward] = "target", per_node: bool = False,
+                 action: Union[str, Action, None] = None, reward: Union[str, Reward, None] = None, per_node: bool = False,
                  **options: Any) -> None:
         self._scenario, self._options = scenario, options
         self.env = Env(scenario, trials, **options)
@@ -71,7 +72,7 @@ class Task:
         usual += ["neighbour_gain", "neighbour_output", "neighbour_age"]
         self._features = [name for name in usual if name in self._seen] if features is None else list(features)
         self._action = _named("action", action or ("step" if self._is_radio else "state"), ACTIONS)
-        self._reward = _named("reward", reward, REWARDS)
+        self._reward = _named("reward", reward or ("sum-rate" if "weight" in self._seen else "target"), REWARDS)
         self._per_node = per_node
         self._is_fresh = True  # the reset above serves as the first
         self.agents = trials * self.env.nodes if per_node else trials

@@ -37,6 +37,11 @@ Test(python, environment)
     run_pytest("env");
 }
 
+Test(python, environment_of_carriers_and_complex_states)
+{
+    run_pytest("env_models");
+}
+
 Test(python, adapters)
 {
     run_pytest("adapters");

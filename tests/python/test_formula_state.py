@@ -109,7 +109,7 @@ def test_a_sweep_varies_a_start_and_leaves_the_states_out_of_other_rules():
     rule = {"formula": "needed * share", "state": {"share": {"start": "first", "next": "share"}}, "first": 1}
     table = sirnet.sweep(PAIR, set={"rule": rule}, vary={"rule.first": [1, 0.5]}).table
     assert table["success_share"].tolist() == [1, 0]
-    table = sirnet.sweep(PAIR, set={"rule": {**rule, "first": 0.5}}, vary={"rule": ["fm", "formula"]}).table
+    table = sirnet.sweep({**PAIR, "rule": {**rule, "first": 0.5}}, vary={"rule": ["fm", "formula"]}).table
     assert table["success_share"].tolist() == [1, 0]
 
 
