@@ -43,8 +43,8 @@ typedef struct sn_coupling {
     void (*sum_links)(const sn_bound_term *bound, const sn_sum *sum);
     /* Optional, for speed: sum_shared for one node in each lane. `nodes`, `own`, `base` and `field` are [lane]. */
     void (*sum_picked)(const sn_bound_term *bound, const sn_sum *sum, const int32_t *nodes);
-    /* Optional, for a channel: each link's gain as [cell], at its mean or in the present slot. Ask for the means first,
-     * before slot 0 is entered. The result may lie in `room`, which holds [cell] and then [node]. */
+    /* Optional, for a channel: each link's mean gain as [cell], or its present one as [carrier][cell]. Ask for the
+     * means first, before slot 0 is entered. The result may lie in `room`, which holds [cell] and then [node]. */
     const double *(*weights)(const sn_bound_term *bound, bool mean, double *room);
 } sn_coupling;
 

@@ -174,8 +174,8 @@ const char *const *sirnet_env_truths(const sirnet_env *env);
 /* What the nodes know in this slot, as [trial][node]: a formula's quantity; "fires", which is 1 where the node's next
  * state will count; or "running", which is 1 until the trial's result is fixed. "state" and "answer", the next state by
  * the scenario's own rule, are [trial][node][width]. With neighbours, "neighbour", "neighbour_gain", "neighbour_output"
- * and "neighbour_age" are [trial][node][neighbour], and "neighbour_sent" is [trial][node][neighbour][send]. With
- * several carriers, a formula's quantities end in [width]; "neighbour_gain" and "neighbour_output" always do. `count`
+ * and "neighbour_age" are [trial][node][neighbour], and "neighbour_sent" is [trial][node][neighbour][send]. A
+ * neighbour's gain and output each have [width] numbers. `count`
  * is the number of doubles at `values`, and must be exact.
  */
 sirnet_status sirnet_env_read(sirnet_env *env, const char *quantity, double *values, size_t count);

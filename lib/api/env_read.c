@@ -169,7 +169,7 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
     const size_t columns = sn_trace_column_count(experiment);
     const size_t rate = place_in(experiment->trace_columns, "rate_bps_hz");
     const size_t sir = place_in(experiment->trace_columns, "sir");
-    double *to[SN_MAX_TRACE_COLUMNS + 1] = {0};                             /* the rate follows the columns */
+    double *to[SN_MAX_TRACE_COLUMNS + 1] = {0}; /* the rate follows the columns */
     bool any = false;
     for (const sirnet_env_array *array = arrays; array < arrays + count; array++) {
         if (array->is_truth) {
@@ -222,7 +222,8 @@ static void check_array(sn_call *call, const sirnet_env *env, const sirnet_env_a
     }
     const size_t part = place_in(NEIGHBOUR_PARTS, array->name);
     if (env->awaits_prices && part != SN_NEIGHBOUR_NODE && part < SN_NEIGHBOUR_PARTS) {
-        sn_fail(&call->err, SN_BAD_INPUT, "%s is known only after this slot's prices; a price cannot use it", array->name);
+        sn_fail(&call->err, SN_BAD_INPUT, "%s is known only after this slot's prices; a price cannot use it",
+                array->name);
     }
     if (!array->is_truth) {
         return;
