@@ -3,6 +3,7 @@
 #include "couplings/coupling.h"
 #include "engine/engine.h"
 #include "experiment/function.h"
+#include "rules/formula.h"
 
 #include <string.h>
 
@@ -50,8 +51,8 @@ static bool has_form(const sn_experiment *experiment)
     const sn_plan *plan = &experiment->plan;
     const sn_rule *rule = experiment->rule;
     return !plan->rates && plan->n_terms == 1 && plan->output_width == 1 && plan->field_width == 1 &&
-           !plan->terms[0]->lag && !plan->terms[0]->instant && !plan->varying && !rule->own_states && !rule->rescale &&
-           !rule->project && !rule->draws && !sn_function_of(experiment) &&
+           !plan->terms[0]->lag && !plan->terms[0]->instant && !plan->varying && !sn_own_states(rule, plan) &&
+           !rule->rescale && !rule->project && !rule->draws && !sn_function_of(experiment) &&
            (has_plain_weights(plan) || plan->nodes <= MOST_PROBED_NODES);
 }
 

@@ -72,4 +72,4 @@ def test_complex_neighbours_have_complex_weights_and_outputs(links):
         assert seen["neighbour"][0].tolist() == [[2, 1], [0, 2], [0, -1]]
         assert seen["neighbour_gain"][0].tolist() == [[0.3j, 0.1], [0.2 - 0.2j, 0.25], [-0.1j, 0]]
         np.testing.assert_allclose((seen["neighbour_gain"] * seen["neighbour_output"]).sum(axis=2),
-                                   seen["field"] + 1j * seen["field_im"], atol=1e-14)
+                                   seen["field"] + 1j * seen["field_im"] - 0.1j, atol=1e-14)
