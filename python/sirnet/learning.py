@@ -60,8 +60,8 @@ class Task:
     """
 
     def __init__(self, scenario: Scenario, trials: int, *, features: Optional[Iterable[str]] = None,
-                 action: Union[str, Action, None] = None, reward: Union[str, Reward, None] = None, per_node: bool = False,
-                 **options: Any) -> None:
+                 action: Union[str, Action, None] = None, reward: Union[str, Reward, None] = None,
+                 per_node: bool = False, **options: Any) -> None:
         self._scenario, self._options = scenario, options
         self.env = Env(scenario, trials, **options)
         self._seen = self.env.reset()

@@ -66,8 +66,8 @@ def test_the_rate_has_every_carrier_and_the_gap_and_a_learner_gets_it():
 @pytest.mark.parametrize("links", [{}, LATE])
 def test_complex_neighbours_have_complex_weights_and_outputs(links):
     weights = np.array([[0, 0.1, 0.3j], [0.2 - 0.2j, 0, 0.25], [-0.1j, 0, 0]])
-    scenario = {"model": "complex-memory", "network": {"a": weights, "b": 0, "input": np.full(3, 0.1j)}, "links": links, "slots": 8,
-                "start": {"state": np.array([1, 0.5j, -0.3 + 0.2j])}}
+    scenario = {"model": "complex-memory", "slots": 8, "network": {"a": weights, "b": 0, "input": np.full(3, 0.1j)},
+                "links": links, "start": {"state": np.array([1, 0.5j, -0.3 + 0.2j])}}
     for seen in episode(sirnet.Env(scenario, 9, neighbours=2)):
         assert seen["neighbour"][0].tolist() == [[2, 1], [0, 2], [0, -1]]
         assert seen["neighbour_gain"][0].tolist() == [[0.3j, 0.1], [0.2 - 0.2j, 0.25], [-0.1j, 0]]

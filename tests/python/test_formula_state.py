@@ -41,8 +41,10 @@ def predictor_step(seen, level, trend):
 
 @pytest.mark.parametrize("schedule", ["sync", "random", "shuffle", "round-robin"])
 @pytest.mark.parametrize("links", [{}, {**LOSSY["links"], "report_delay": 1}])
-@pytest.mark.parametrize("formula, function", [(PI, remembering(lambda seen: (np.log(seen["r"]), 0), pi_step)),
-                                               (PREDICTOR, remembering(lambda seen: (seen["needed"], 0), predictor_step))])
+@pytest.mark.parametrize("formula, function", [
+    (PI, remembering(lambda seen: (np.log(seen["r"]), 0), pi_step)),
+    (PREDICTOR, remembering(lambda seen: (seen["needed"], 0), predictor_step)),
+])
 def test_a_controller_and_a_predictor_follow_numpy(formula, function, links, schedule):
     settings = {**LOSSY, "links": links, "schedule": schedule, "stop": "never"}
     np.testing.assert_allclose(sirnet.run(FOUR, set={**settings, "rule": formula}).final,
@@ -71,7 +73,7 @@ def test_a_random_start_is_drawn_once_and_apart_from_other_draws():
     rule = {"formula": "1 + uniform() - mine", "state": {"mine": {"start": "uniform()", "next": "mine"}}}
     final = sirnet.run(PAIR, set={"rule": rule, "slots": 1, "trials": 2000}).final
     assert final.var() == pytest.approx(1 / 6, rel=0.1)
-    early, late = (sirnet.run(PAIR, set={"rule": {**rule, "formula": "mine"}, "slots": slots}).final for slots in (1, 9))
+    early, late = (sirnet.run(PAIR, set={"rule": {**rule, "formula": "mine"}, "slots": last}).final for last in (1, 9))
     np.testing.assert_array_equal(early, late)
 
 
