@@ -94,7 +94,9 @@ json_t *sn_pipeline_worst(const sn_scenario *scenario, const sn_request *request
         sn_fail(err, SN_BAD_INPUT,
                 "a search for the worst case has one scenario and one go; it cannot vary, resume or be sharded");
     }
-    g_autoptr(sn_experiment) experiment = err->status == SN_OK ? sn_experiment_new(scenario, err) : NULL;
+    g_autoptr(sn_scenario) studied = sn_scenario_copy(scenario);
+    studied->in_study = true; /* for the criterion that a sweep would have */
+    g_autoptr(sn_experiment) experiment = err->status == SN_OK ? sn_experiment_new(studied, err) : NULL;
     g_autoptr(sn_worst) worst = experiment ? sn_worst_new(experiment, &options, err) : NULL;
     if (!worst || sn_worst_check(worst, err) != SN_OK ||
         sn_sink_claim(request->sink, scenario->file, false, err) != SN_OK) {

@@ -178,9 +178,6 @@ sn_linear_form *sn_global_form(const sn_space *space, const char **obstacle)
     const sn_experiment *experiment = space->experiment;
     const size_t nodes = experiment->plan.nodes;
     *obstacle = sn_form_obstacle(space);
-    if (!*obstacle && !trials_share_a_network(experiment)) {
-        *obstacle = "the trials may have different networks; try trials: 1";
-    }
     if (*obstacle) {
         return NULL;
     }
@@ -195,6 +192,10 @@ sn_linear_form *sn_global_form(const sn_space *space, const char **obstacle)
         form = assemble(space, &unbiased, &slopes, NULL);
     }
     *obstacle = form ? NULL : "none is known for this rule and network";
+    if (form && !trials_share_a_network(experiment)) {
+        *obstacle = "the trials may have different networks; try trials: 1";
+        g_clear_pointer(&form, sn_form_free);
+    }
     return form;
 }
 

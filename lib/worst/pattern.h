@@ -81,6 +81,9 @@ typedef struct sn_dice {
 uint32_t sn_throw(sn_dice *dice, size_t count);
 /* Patterns with a plain structure, the simplest first; NULL after the last. */
 sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index);
+/* Patterns of `length` slots that follow `cycle` and then, from some late slot on, are as early as they can be for one
+ * node or for all but one. NULL after the last. */
+sn_pattern *sn_switched_pattern(const sn_space *space, const sn_pattern *cycle, uint32_t length, uint32_t index);
 /* How many tables of one slot there are, and the one after this among all of its length. From sn_pattern_new on, that
  * goes through them all, and returns false after the last. They still need confining. */
 double sn_patterns_per_slot(const sn_space *space);

@@ -117,6 +117,27 @@ sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index)
     return pattern;
 }
 
+sn_pattern *sn_switched_pattern(const sn_space *space, const sn_pattern *cycle, uint32_t length, uint32_t index)
+{
+    enum { MOST_NODES = 8 };
+    const uint32_t nodes = SN_MIN(space->experiment->plan.nodes, MOST_NODES);
+    const uint32_t back = 1 + index / (2 * nodes);
+    if (back > length / 2) {
+        return NULL;
+    }
+    sn_pattern *pattern = sn_pattern_cut(cycle, length);
+    pattern->repeats = false;
+    for (size_t fate = 0; fate < space->count; fate++) {
+        const sn_fate_bounds *bounds = &space->bounds[fate];
+        const bool chosen = (bounds->to == SN_ALL_NODES ? bounds->from : bounds->to) == (int32_t)(index / 2 % nodes);
+        if (chosen == index % 2) {
+            sn_pattern_fill(pattern, length - back, length, fate, fate + 1, 0);
+        }
+    }
+    sn_pattern_confine(space, pattern);
+    return pattern;
+}
+
 double sn_patterns_per_slot(const sn_space *space)
 {
     double count = 1;

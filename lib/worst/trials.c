@@ -40,6 +40,10 @@ static double score_of(const sn_worst *worst, const sn_trial_end *end)
         const bool never = worst->column == SN_COLUMN_SETTLED_SLOT && (end->fails || end->undecided);
         return !isnan(values[worst->column]) ? values[worst->column] : never ? FAILS + end->fails : -INFINITY;
     }
+    if (worst->margin && !isnan(values[worst->margin->column])) {
+        const double value = CLAMP(values[worst->margin->column], -1e8, 1e8);
+        return (end->fails ? FAILS : end->undecided ? UNDECIDED : 0) + (worst->margin->below ? value : -value);
+    }
     const double growth = isnan(values[SN_COLUMN_GROWTH]) ? 1 : SN_MIN(values[SN_COLUMN_GROWTH], 100);
     if (values[SN_COLUMN_OUTCOME] == SN_SETTLED && !end->fails) { /* a steadier guide than the growth of a short run */
         return values[SN_COLUMN_SLOTS] + values[SN_COLUMN_SETTLED_SLOT];
@@ -104,7 +108,9 @@ sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_err
     sn_trial_end end = sn_run_pattern(worst, pattern, experiment->plan.slots, NULL, err);
     while ((end.undecided || (end.fails && worst->asks_convergence && !ended_early(&end))) && err->status == SN_OK) {
         const double slots = (double)LONGER * SN_MAX(end.slots, 1);
-        const bool closes_in = end.row.values[SN_COLUMN_GROWTH] < 1 && worst->column != SN_COLUMN_SETTLED_SLOT;
+        const bool closes_in = end.row.values[SN_COLUMN_GROWTH] < 1 &&
+                               (worst->covered || end.slots > experiment->plan.slots) &&
+                               worst->column != SN_COLUMN_SETTLED_SLOT;
         if (slots > most || (end.undecided && (closes_in || slots > affordable))) {
             break;
         }
@@ -116,6 +122,16 @@ sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_err
         end = longer;
     }
     return end;
+}
+
+void sn_keep_undelayed_failure(sn_worst *worst, const sn_pattern *earliest, sn_error *err)
+{
+    const sn_trial_end end = sn_judge_pattern(worst, earliest, err);
+    if (end.fails) {
+        worst->saw_failure = true;
+        worst->undelayed = sn_pattern_copy(earliest);
+        worst->undelayed_end = end;
+    }
 }
 
 static void choose_fates(void *context, sn_fate_kind kind, int32_t slot, int32_t *fates)
@@ -151,8 +167,10 @@ typedef struct climbing {
     sn_worst *worst;
     sn_experiment *experiment;
     uint32_t lanes, trials;
-    uint32_t seeds_taken, next_trial;
-    uint32_t length; /* of a pattern that does not repeat */
+    uint32_t seeds_taken, switches_taken;
+    uint32_t first_trial, next_trial; /* the second counts on from the first */
+    uint32_t switch_length;           /* what `length` was when the switched patterns began */
+    uint32_t length;                  /* of a pattern that does not repeat */
     sn_dice dice;
     climber climbers[2]; /* [repeats] */
 } climbing;
@@ -177,7 +195,8 @@ static void judge_climber(climbing *self, climber *best, sn_error *err)
     }
 }
 
-/* Frees the patterns, which are all for one trial. Ties go to the newcomer only if `drifts`, to cross plateaus. */
+/* Frees the patterns, which are all for one trial. Ties go to the newcomer only if `drifts`, to cross plateaus.
+ * Otherwise lane 0 has the earliest pattern, and a trial that fails even under that is passed over. */
 static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_error *err)
 {
     sn_trial_end ends[MOST_LANES];
@@ -185,12 +204,17 @@ static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_err
     sn_job job = {self->experiment,       patterns[0]->trial, self->lanes,
                   .deliver = take_result, .context = &batch,  .chooser = {&batch, choose_fates}};
     sn_worst_run(self->worst, &job, err);
+    const bool hopeless = !drifts && batch.ended && ends[0].fails && self->worst->column == SN_COLUMN_GROWTH;
+    if (hopeless && !self->worst->undelayed) {
+        sn_keep_undelayed_failure(self->worst, patterns[0], err);
+    }
     double slots = 0;
     bool rose[2] = {false, false};
     for (uint32_t lane = 0; lane < self->lanes; lane++) {
         climber *best = &self->climbers[patterns[lane]->repeats];
-        if (lane < batch.ended && (!best->pattern || ends[lane].score > best->score ||
-                                   (drifts && ends[lane].score == best->score && best->score < UNDECIDED))) {
+        if (!hopeless && lane < batch.ended &&
+            (!best->pattern || ends[lane].score > best->score ||
+             (drifts && ends[lane].score == best->score && best->score < UNDECIDED))) {
             rose[patterns[lane]->repeats] |= !best->pattern || ends[lane].score > best->score;
             best->score = ends[lane].score;
             sn_pattern_replace(&best->pattern, sn_pattern_copy(patterns[lane]));
@@ -213,9 +237,12 @@ static void explore(climbing *self, sn_error *err)
     const sn_space *space = self->worst->space;
     sn_pattern *patterns[MOST_LANES] = {0};
     const bool first_trial = self->next_trial == 0;
-    uint32_t seed = first_trial ? self->seeds_taken : 0;
+    uint32_t seed = 1 + (first_trial ? self->seeds_taken : 0);
     bool has_seeds = true;
-    for (uint32_t lane = 0; lane < self->lanes; lane++) {
+    const uint32_t trial = (self->first_trial + self->next_trial) % self->trials;
+    patterns[0] = sn_seed_pattern(space, 0);
+    patterns[0]->trial = trial;
+    for (uint32_t lane = 1; lane < self->lanes; lane++) {
         const bool seeded = first_trial || (self->next_trial < self->trials && lane < self->lanes / 2);
         patterns[lane] = seeded && has_seeds ? sn_seed_pattern(space, seed++) : NULL;
         has_seeds = patterns[lane];
@@ -225,9 +252,9 @@ static void explore(climbing *self, sn_error *err)
                 space, repeats ? 1 + sn_throw(&self->dice, 3 * space->oldest + 4) : self->length, repeats, &self->dice);
             sn_spend(&self->worst->budget, 20.0 * patterns[lane]->length * (double)space->count);
         }
-        patterns[lane]->trial = self->next_trial % self->trials;
+        patterns[lane]->trial = trial;
     }
-    self->seeds_taken = seed;
+    self->seeds_taken = seed - 1;
     self->next_trial += !has_seeds;
     run_lanes(self, patterns, false, err);
 }
@@ -240,9 +267,16 @@ static void improve(climbing *self, bool repeats, sn_error *err)
     g_autofree sn_pattern *parent =
         unrolls ? sn_pattern_cut(cycle->pattern, self->length) : sn_pattern_copy(from->pattern);
     parent->repeats = repeats;
+    self->switch_length = self->switches_taken ? self->switch_length : self->length;
     sn_pattern *patterns[MOST_LANES] = {0};
     for (uint32_t lane = 0; lane < self->lanes; lane++) {
-        patterns[lane] = sn_mutated_pattern(self->worst->space, parent, &self->dice);
+        /* A sudden change late in a trial can undo what had settled. */
+        if (!repeats && self->worst->column != SN_COLUMN_GROWTH) {
+            patterns[lane] =
+                sn_switched_pattern(self->worst->space, cycle->pattern, self->switch_length, self->switches_taken++);
+        }
+        patterns[lane] = patterns[lane] ? patterns[lane] : sn_mutated_pattern(self->worst->space, parent, &self->dice);
+        patterns[lane]->trial = parent->trial;
     }
     run_lanes(self, patterns, true, err);
 }
@@ -277,12 +311,14 @@ void sn_climb(sn_worst *worst, sn_error *err)
                      .experiment = experiment,
                      .lanes = wide ? MOST_LANES : 8,
                      .trials = sn_trials_differ(space) ? space->experiment->trials : 1,
+                     .first_trial = worst->pattern->trial,
                      .dice = {space->experiment->plan.seed + 1}};
     for (uint32_t round = 0; (round == 0 || sn_can_spend(&worst->budget)) && !is_done(worst) && err->status == SN_OK;
          round++) {
         self.length = deciding_slots(worst);
         const bool unseen = self.next_trial < self.trials;
-        if (self.next_trial == 0 || !sn_space_varies(space) || (unseen ? round % 8 != 7 : round % 8 == 0)) {
+        if (self.next_trial == 0 || !self.climbers[true].pattern || !sn_space_varies(space) ||
+            (unseen ? round % 8 != 7 : round % 8 == 0)) {
             explore(&self, err);
         } else {
             improve(&self, round % 3 == 0, err);

@@ -296,7 +296,7 @@ static void describe_rows(const sn_space *space, const sn_pattern *pattern, cons
     if (delays->rows->len <= MOST_SPOKEN) {
         append_fate(g_string_append(text, delays->rows->len ? " are " : " are always "), delays->usual);
         for (size_t i = 0; i < delays->rows->len; i++) {
-            g_string_append_printf(text, rows[i].slot ? "; from slot %u" : "; but", rows[i].slot);
+            g_string_append_printf(text, rows[i].slot ? "; from slot %u" : i ? "," : "; but", rows[i].slot);
             g_string_append(text, rows[i].from == rows[i].to ? " all" : " those");
             append_name(text, "from", space->experiment, rows[i].from);
             append_name(text, "to", space->experiment, rows[i].to);

@@ -2,6 +2,8 @@
 #include "worst/witness.h"
 #include "worst/worst.h"
 
+#include <string.h>
+
 static const char *const verdicts[] = {"open", "proved", "broken"};
 
 static double bound_of(const sn_worst *worst)
@@ -42,10 +44,18 @@ static void describe_failure(const sn_worst *worst, GString *text)
                            worst->criterion_text);
 }
 
+static bool is_earliest(const sn_worst *worst)
+{
+    g_autofree sn_pattern *earliest = sn_pattern_new(worst->space, 1);
+    return worst->pattern->length == 1 &&
+           memcmp(earliest->fates, worst->pattern->fates, earliest->count * sizeof(int32_t)) == 0;
+}
+
 static void describe_verdict(const sn_worst *worst, GString *text)
 {
     if (worst->verdict == SN_BROKEN) {
         describe_failure(worst, text);
+        g_string_append(text, is_earliest(worst) ? " It does so even with the least delay and no loss." : "");
     } else if (worst->verdict == SN_PROVED) {
         g_string_append_printf(
             text, "Proved: every such pattern converges and, given enough slots, meets the criterion '%s'.",
@@ -87,6 +97,11 @@ void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text
                            sn_json_text(found, "conclusion"));
     g_string_append_printf(text, "%s: %s\n", worst->verdict == SN_BROKEN ? "The witness" : "The worst pattern found",
                            sn_json_text(found, "pattern"));
+    if (worst->margin && worst->column == SN_COLUMN_GROWTH && !isnan(worst->end.row.values[worst->margin->column])) {
+        g_string_append_printf(text, "Its %s is %.6g.\n",
+                               sn_trial_column_name(worst->margin->column, worst->space->experiment->measures),
+                               worst->end.row.values[worst->margin->column]);
+    }
     if (worst->column != SN_COLUMN_GROWTH) {
         g_string_append_printf(
             text, isnan(worst->found) ? "Its %s is undefined.\n" : "Its %s is %.9g; another pattern may reach more.\n",

@@ -76,6 +76,9 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
     worst->asks_convergence = asks_only(worst, experiment->criterion) && !experiment->plan.varying;
     for (size_t i = 0; i < worst->criterion.count; i++) {
         const struct sn_test *test = &worst->criterion.tests[i];
+        if (!worst->margin && test->below != test->above && test->column != SN_COLUMN_GROWTH) {
+            worst->margin = test;
+        }
         worst->needs_rest |= test->column == SN_COLUMN_SETTLED_SLOT ||
                              (test->column == SN_COLUMN_OUTCOME && test->equal && test->bound == SN_SETTLED);
     }
@@ -130,6 +133,7 @@ void sn_worst_free(sn_worst *worst)
         sn_form_free(worst->form);
         sn_space_free(worst->space);
         g_free(worst->pattern);
+        g_free(worst->undelayed);
         g_free(worst->fixed_point);
         g_free(worst);
     }
@@ -154,13 +158,18 @@ sn_status sn_worst_check(const sn_worst *worst, sn_error *err)
                              where, "the search", "use fewer links, or set links.per to sender", err);
 }
 
-/* Whether a pattern's growth under the global form is the scenario's own. */
+/* Whether a form says what a pattern does to the scenario's small errors. */
+static bool forms_hold(const sn_space *space)
+{
+    const sn_plan *plan = &space->experiment->plan;
+    return !sn_form_obstacle(space) && !plan->links->in_order &&
+           !(plan->links->on_update && space->varies[SN_FIRING_FATES]) &&
+           (plan->schedule->kind == SN_SYNC || plan->schedule->kind == SN_RANDOM);
+}
+
 static bool form_is_exact(const sn_worst *worst)
 {
-    const sn_plan *plan = &worst->space->experiment->plan;
-    const bool idles = worst->space->varies[SN_FIRING_FATES];
-    return worst->form && worst->form->slopes.exact && !plan->links->in_order && !(plan->links->on_update && idles) &&
-           (plan->schedule->kind == SN_SYNC || plan->schedule->kind == SN_RANDOM);
+    return worst->form && worst->form->slopes.exact && forms_hold(worst->space);
 }
 
 static void allow(sn_worst *worst, double share)
@@ -184,6 +193,26 @@ static void start_from_earliest(sn_worst *worst, sn_error *err)
     worst->saw_failure = worst->end.fails;
 }
 
+/* Moves on to a trial that succeeds under the earliest pattern, if one comes soon. */
+static void pass_over_failures(sn_worst *worst, sn_error *err)
+{
+    enum { MOST_TRIED = 32 };
+    const uint32_t trials = SN_MIN(worst->space->experiment->trials, MOST_TRIED);
+    g_autofree sn_pattern *earliest = sn_pattern_copy(worst->pattern);
+    allow(worst, 0.2);
+    for (earliest->trial = 1; earliest->trial < trials && sn_can_spend(&worst->budget); earliest->trial++) {
+        const sn_trial_end end = sn_judge_pattern(worst, earliest, err);
+        if (!end.fails) {
+            worst->undelayed = worst->pattern;
+            worst->undelayed_end = worst->end;
+            worst->pattern = g_steal_pointer(&earliest);
+            worst->end = end;
+            worst->rests = false;
+            return;
+        }
+    }
+}
+
 /* A start may lack the very mode that grows. */
 static void judge_steepest(sn_worst *worst, sn_pattern *pattern, double growth, sn_error *err)
 {
@@ -194,9 +223,19 @@ static void judge_steepest(sn_worst *worst, sn_pattern *pattern, double growth, 
         pattern->perturbed = perturbed.fails;
         end = perturbed.fails ? perturbed : end;
     }
+    if (end.undecided && growth > 1 + SHRINK_TOLERANCE && !(end.row.values[SN_COLUMN_GROWTH] < 1) &&
+        forms_hold(worst->space) && !worst->certificate.holds && end.slots > worst->space->experiment->plan.slots) {
+        /* It is not merely slow: under this pattern the fixed point repels. */
+        const sn_trial_end brief = sn_run_pattern(worst, pattern, worst->space->experiment->plan.slots, NULL, err);
+        end.row = brief.undecided ? brief.row : end.row;
+        end.slots = brief.undecided ? brief.slots : end.slots;
+        end.fails = true;
+        end.undecided = false;
+    }
     worst->saw_failure |= end.fails;
     const bool exactly = form_is_exact(worst) && worst->column == SN_COLUMN_GROWTH && end.fails >= worst->end.fails;
-    if (exactly || end.score > worst->end.score) {
+    if (exactly || end.score > worst->end.score ||
+        (end.fails && !worst->end.fails && worst->column == SN_COLUMN_GROWTH)) {
         sn_pattern_replace(&worst->pattern, sn_pattern_copy(pattern));
         worst->end = end;
     }
@@ -249,6 +288,7 @@ static void search_form(sn_worst *worst, double share, sn_error *err)
         sn_steepest_pattern(form, fmin(reachable, worst->options.any_failure ? 1.001 : INFINITY), &worst->budget);
     double growth = sn_pattern_growth(form, pattern, SN_CLOSE, &worst->budget);
     prefer_readable(worst, form, &pattern, &growth);
+    pattern->trial = worst->pattern->trial;
     judge_steepest(worst, pattern, growth, err);
 }
 
@@ -291,6 +331,9 @@ static void shrink(sn_worst *worst, sn_error *err)
 {
     const bool by_growth = is_found_exactly(worst) && (!worst->end.fails || !worst->certificate.holds);
     shrinking self = {worst, err, worst->end.row.values[worst->column] - SHRINK_TOLERANCE};
+    if (worst->margin && worst->column == SN_COLUMN_GROWTH) {
+        self.least = NAN;
+    }
     if (by_growth) {
         const double growth = sn_pattern_growth(worst->form, worst->pattern, SN_CLOSE, &worst->budget);
         self.least = fmax(growth - 0.9 * SHRINK_TOLERANCE, growth > 1 ? (1 + growth) / 2 : 0);
@@ -315,6 +358,10 @@ sn_status sn_worst_search(sn_worst *worst, sn_error *err)
     const bool form_suffices = seeks_growth && form_is_exact(worst) &&
                                (worst->covered || (worst->asks_convergence && !space->experiment->plan.clipped));
     start_from_earliest(worst, err);
+    if (worst->end.fails && seeks_growth && !worst->options.any_failure && sn_space_varies(space) &&
+        sn_trials_differ(space)) {
+        pass_over_failures(worst, err);
+    }
     if (err->status == SN_OK && !(worst->end.fails && worst->options.any_failure)) {
         search_form(worst, form_suffices ? 1 - SHRINK_SHARE : 0.2, err);
     }
@@ -328,6 +375,10 @@ sn_status sn_worst_search(sn_worst *worst, sn_error *err)
             sn_pattern_replace(&worst->pattern, g_steal_pointer(&steepest));
             worst->end = end;
         }
+    }
+    if (worst->undelayed && !worst->end.fails) {
+        sn_pattern_replace(&worst->pattern, g_steal_pointer(&worst->undelayed));
+        worst->end = worst->undelayed_end;
     }
     if (err->status == SN_OK && !worst->options.any_failure) {
         shrink(worst, err);

@@ -44,9 +44,10 @@ typedef struct sn_worst {
     sn_budget budget;
     const char *criterion_text;
     sn_criterion criterion;
-    bool asks_convergence; /* the criterion is about where trials end up, and not about when */
-    bool needs_rest;       /* a trial that has not settled cannot meet it */
-    size_t column;         /* to maximise; SN_COLUMN_GROWTH by default */
+    bool asks_convergence;        /* the criterion is about where trials end up, and not about when */
+    bool needs_rest;              /* a trial that has not settled cannot meet it */
+    const struct sn_test *margin; /* its first test of a number against a bound, which guides the search; or NULL */
+    size_t column;                /* to maximise; SN_COLUMN_GROWTH by default */
 
     sn_linear_form *form; /* global, or NULL */
     sn_certificate certificate;
@@ -63,6 +64,10 @@ typedef struct sn_worst {
     bool found_exactly;  /* from the form, and not measured in the trial */
     double *fixed_point; /* [node], where the earliest pattern settles; or NULL */
     bool rests;          /* there, so that it is known closely */
+    /* A trial that fails even under the earliest pattern says nothing of delay, so it is the witness only if no other
+     * is found. */
+    sn_pattern *undelayed;
+    sn_trial_end undelayed_end;
 } sn_worst;
 
 /* Checks the options and looks for a certificate, but runs no trial. The experiment must outlive the result. Returns
@@ -83,6 +88,8 @@ sn_status sn_worst_run(const sn_worst *worst, sn_job *job, sn_error *err);
 sn_trial_end sn_run_pattern(sn_worst *worst, const sn_pattern *pattern, uint32_t slots, double *state, sn_error *err);
 /* The same, with more slots for as long as they may change the answer. */
 sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_error *err);
+/* Keeps the pattern as `undelayed` if its trial does fail. */
+void sn_keep_undelayed_failure(sn_worst *worst, const sn_pattern *earliest, sn_error *err);
 /* Tries many patterns at once in the engine's lanes, and replaces the witness by any that is worse. */
 void sn_climb(sn_worst *worst, sn_error *err);
 

@@ -79,6 +79,23 @@ def test_delay_breaks_a_recall_of_hopfields_rule(tmp_path):
     assert command("run", "out/witness.yaml", "--out=again")["measures"]["recalled"] == 0
 
 
+def test_the_search_prefers_a_probe_that_is_recalled_without_delay():
+    scenario, hopfield = ROOT / "examples" / "papers" / "uykan-1.yaml", {"rule": "hopfield", "start.probes.distance": 2}
+    recalled = sirnet.run(scenario, set=hopfield).trials["recalled"]
+    found = worst_of(scenario, 1e8, set={**hopfield, "links.delay": up_to(2)})
+    assert not recalled.all() and found["verdict"] == "broken" and recalled[found["trial"]] == 1
+
+
+def test_delay_breaks_undamped_pricing(tmp_path):
+    scenario = ROOT / "examples" / "gaussian-channel.yaml"
+    pricing = {"rule": "{name: pricing, step: 1}", "trials": 1, "links.delay": up_to(2)}
+    assert sirnet.run(scenario, set={**pricing, "links.delay": 0}).summary["outcome"] == "settled"
+    assert worst_of(scenario, set=pricing, criterion="settled", out="out")["verdict"] == "broken"
+    assert read_witness(tmp_path / "out", 10)[0].max() in (1, 2)
+    assert command("run", "out/witness.yaml", "--out=again")["outcome"] == "oscillating"
+    assert worst_of(scenario, set={**pricing, "rule.step": 0.5}, criterion="settled")["verdict"] == "open"
+
+
 @pytest.mark.parametrize("seed", range(16))
 def test_witnesses_and_certificates_hold_on_random_signed_networks(seed, tmp_path):
     random = np.random.default_rng(seed)

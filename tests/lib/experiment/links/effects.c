@@ -99,7 +99,8 @@ Test(link_effects, slips_are_refused_with_a_remedy)
         {"'links.stalls=[{nodes: 4, slots: [1, 2]}]'", "a number from 0 to 3"},
         {"'links.overrides=[{from: 1}]'", "must give one delay or one loss"},
         {"links.threshold=0.1", "links.threshold has no effect"},
-        {"links.report_delay=[1,2,3,4]", "not a list"},
+        {"links.report_delay=[1,2,3]", "one for each of the 4 mobiles"},
+        {"links.report_loss=[0.1,0.2,0.3,0.4]", "not a list"},
     };
     for (size_t i = 0; i < SN_COUNT(slips); i++) {
         sn_expect_refusal(SN_FOUR_LINKS, sn_textf("--set %s", slips[i][0]), slips[i][1]);
