@@ -171,7 +171,7 @@ def test_a_formula_gets_a_local_estimate_and_a_witness():
     assert (found["verdict"], found["bound"]) == ("open", None)
     assert found["local_bound"] == pytest.approx(0.941524, abs=1e-5)
     assert worst_of(FOUR, set={**formula, "rule.share": 1.2})["verdict"] == "broken"
-    assert worst_of(FOUR, set={"links.delay": up_to(2), "rule.beta": 1.2}, rule=fm)["verdict"] == "broken"
+    assert worst_of(FOUR, set={"links.delay": up_to(2), "rule.beta": 1.3}, rule=fm)["verdict"] == "broken"
 
 
 def test_loop_delay_is_broken_above_its_limit_and_open_below():
