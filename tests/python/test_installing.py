@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 
 import sirnet
-from helpers import FOUR, ROOT, SIRNET
+from helpers import FOUR, ROOT, SIRNET, unless_sanitized
 
+pytestmark = unless_sanitized  # with its runtime preloaded, programs such as cmake may hang as they start
 BUILD = Path(SIRNET).parents[1]
 USE = f"import sirnet; print(sirnet.__file__, sirnet.run({str(FOUR)!r}, processes=2).fingerprint)"
 
