@@ -198,9 +198,10 @@ def jax_cells(drops: int, slots: int) -> Callable[[], float]:
 
 def main() -> None:
     tool, kind, trials, size = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-    makers = {"gaussian": {"numpy": numpy_gaussian, "jax": jax_gaussian},
-              "cells": {"numpy": numpy_cells, "jax": jax_cells}}
-    study = makers[kind][tool](trials, size)
+    makers: dict[str, Callable[[int, int], Callable[[], float]]] = {
+        "numpy gaussian": numpy_gaussian, "jax gaussian": jax_gaussian,
+        "numpy cells": numpy_cells, "jax cells": jax_cells}
+    study = makers[f"{tool} {kind}"](trials, size)
     start, cpu_start = time.perf_counter(), time.process_time()
     rate = study()
     print("updates_per_s", trials * size * (ROUNDS if kind == "gaussian" else USERS) / (time.perf_counter() - start))

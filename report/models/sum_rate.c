@@ -51,7 +51,8 @@ static void plot_baselines(sn_report *report, const sn_saved_run *run)
     json_t *entry;
     json_object_foreach(baselines, policy, entry)
     {
-        sn_series_add_interval(bars, sn_axis_category(&plot->x, policy), sn_json_get(entry, "value"),
+        const char *label = strcmp(policy, "rule") == 0 ? "on the nodes" : policy;
+        sn_series_add_interval(bars, sn_axis_category(&plot->x, label), sn_json_get(entry, "value"),
                                sn_json_get(entry, "lo"), sn_json_get(entry, "hi"));
     }
 }

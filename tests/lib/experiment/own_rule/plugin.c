@@ -90,7 +90,7 @@ Test(plugin, that_is_unsound_is_refused_with_the_cause)
 {
     const char *cases[][2] = {
         {"1, \"power-control\", \"a\", .step = s", "rebuild it"},
-        {"2, \"power-control\", \"a\", .step = s, .traits = 2", "this sirnet lacks"},
+        {"2, \"power-control\", \"a\", .step = s, .traits = 1 << 30", "this sirnet lacks"},
         {"2, \"power-control\", \"a\", .step = s, .reserved[3] = 1", "this sirnet lacks"},
         {"2, \"power\", \"a\", .step = s", ".model is unknown"},
         {"2, \"power-control\", \"fm\", .step = s", "no other rule's"},
