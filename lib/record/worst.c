@@ -58,8 +58,11 @@ static void search(sn_worst *worst, const sn_observer *observer, sn_error *err)
 static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *text, sn_error *err)
 {
     g_autoptr(sn_experiment) witness = sn_witness_experiment(worst->space, worst->pattern, worst->end.slots, err);
+    if (!witness) {
+        return NULL;
+    }
     g_autoptr(GString) curves = g_string_new(NULL);
-    const char *error_name = witness ? sn_worst_curves(worst, witness, curves, err) : NULL;
+    const char *error_name = sn_worst_curves(worst, witness, curves, err);
     if (err->status == SN_OK) {
         write_files(worst, witness, curves, request->sink, err);
     }

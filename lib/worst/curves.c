@@ -49,7 +49,7 @@ static sn_status take_curve(void *context, const sn_result *result, G_GNUC_UNUSE
 static double write_band(band self, const char *name, uint32_t first, uint32_t count, GString *csv, sn_error *err)
 {
     self.points = self.weighted ? MOST_POINTS : self.experiment->curve_points;
-    g_autofree double *room = g_new(double, 2 * self.points);
+    g_autofree double *room = g_new0(double, 2 * self.points + 1);
     for (size_t i = 0; i < (size_t)2 * self.points; i++) {
         room[i] = NAN;
     }

@@ -239,9 +239,9 @@ sn_linear_form *sn_local_form(const sn_space *space, const double *state)
     sn_block block = sn_engine_peek(resting.engine);
     block.field = field;
     block.report = NULL;
-    g_autofree double *room = g_new(double, 3 * (nodes + 1)); /* each has a last place for the padding */
+    g_autofree double *room = g_new(double, 2 * (nodes + 1)); /* each has a last place for the padding */
     const sn_slopes slopes = {.own = room, .heard = room + nodes + 1};
-    double *output = experiment->rule->output ? room + 2 * (nodes + 1) : NULL;
+    g_autofree double *output = experiment->rule->output ? g_new(double, nodes + 1) : NULL;
     differentiate(experiment->rule, block, false, false, slopes.own);
     differentiate(experiment->rule, block, false, true, slopes.heard);
     if (output) {

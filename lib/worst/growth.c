@@ -297,8 +297,11 @@ static void choose_ages(orbit *self, double *influence, uint32_t node, size_t li
     for (uint32_t other = least; other <= oldest; other++) {
         age = value[other] > value[age] ? other : age;
     }
-    for (uint32_t turn = 3 * period; turn-- > period; age = came_from[turn][age]) {
-        self->ages[turn % period * self->form->links + link] = age;
+    for (uint32_t slot = period; slot-- > 0;) {
+        age = came_from[2 * period + slot][age];
+    }
+    for (uint32_t slot = period; slot-- > 0; age = came_from[period + slot][age]) {
+        self->ages[slot * self->form->links + link] = age;
     }
 }
 

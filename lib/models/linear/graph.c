@@ -54,7 +54,10 @@ static void read_pairs(graph *self, const char *path)
 {
     sn_scenario *scenario = self->experiment->scenario;
     const sn_matrix *pairs = sn_numbers(scenario, path);
-    if (pairs && (pairs->columns < 2 || pairs->columns > 3 || pairs->layers > 1)) {
+    if (!pairs) {
+        return;
+    }
+    if (pairs->columns < 2 || pairs->columns > 3 || pairs->layers > 1) {
         sn_reject(scenario, path, "%s must list edges as [from, to] or [from, to, weight]", path);
     }
     double last = 0;
