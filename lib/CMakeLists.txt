@@ -34,8 +34,10 @@ sirnet_layer(api USES record report NEEDS sirnet_headers)
 # Raise SOVERSION when a program built against the last release would no longer work.
 add_library(libsirnet SHARED $<TARGET_OBJECTS:layer_api>)
 target_link_libraries(libsirnet PRIVATE sirnet_lib)
-target_link_options(libsirnet PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/packaging/libsirnet.map
-                                      $<$<NOT:$<BOOL:${SIRNET_SANITIZE}>>:-Wl,--no-undefined>)
+target_link_options(libsirnet PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/packaging/libsirnet.map)
+if(NOT SIRNET_SANITIZE) # Clang leaves a sanitizer's runtime to the program
+  target_link_options(libsirnet PRIVATE -Wl,--no-undefined)
+endif()
 target_include_directories(libsirnet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 set_target_properties(libsirnet PROPERTIES OUTPUT_NAME sirnet EXPORT_NAME sirnet VERSION ${PROJECT_VERSION} SOVERSION 0
                                            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
