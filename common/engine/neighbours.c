@@ -319,40 +319,53 @@ void sn_neighbours_send(sn_neighbours *neighbours, const double *values, uint32_
     }
 }
 
-SN_INLINE double part_at(const sn_neighbours *self, sn_neighbour_part part, const messages *newest, size_t place,
-                         size_t lane, size_t component)
+/* Where a place's newest message is. */
+SN_INLINE size_t message_at(const sn_neighbours *self, const messages *newest, size_t place, size_t lane)
 {
-    if (part == SN_NEIGHBOUR_NODE) {
-        return self->sender[place];
+    return newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
+}
+
+/* One unit's part, from its first place on. Each part has its own loop, since reading is much of a step's time. */
+SN_INLINE void read_unit(const sn_neighbours *self, sn_neighbour_part part, const messages *newest, size_t first,
+                         size_t lane, double *restrict to)
+{
+    const size_t count = self->count;
+    const size_t width = self->width;
+    const int32_t *sender = self->sender + first;
+    if (part == SN_NEIGHBOUR_GAIN) {
+        memcpy(to, self->gain + first * width, count * width * sizeof *to);
+    } else if (part == SN_NEIGHBOUR_SENT) {
+        memcpy(to, self->received + first * self->sends, count * self->sends * sizeof *to);
+    } else if (part == SN_NEIGHBOUR_NODE) {
+        for (size_t i = 0; i < count; i++) {
+            to[i] = sender[i];
+        }
+    } else if (part == SN_NEIGHBOUR_OUTPUT) {
+        for (size_t c = 0; c < width; c++) {
+            const double *output = newest->output + c * newest->stride;
+            for (size_t i = 0; i < count; i++) {
+                to[i * width + c] = sender[i] < 0 ? 0 : output[message_at(self, newest, first + i, lane)];
+            }
+        }
+    } else {
+        const int32_t slot = sn_slot(self->engine);
+        for (size_t i = 0; i < count; i++) {
+            to[i] = sender[i] < 0 ? 0
+                                  : slot - (newest->stamp ? newest->stamp[message_at(self, newest, first + i, lane)]
+                                                          : newest->slot);
+        }
     }
-    if (self->sender[place] < 0) {
-        return 0;
-    }
-    const size_t at = newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
-    if (part == SN_NEIGHBOUR_OUTPUT) {
-        return newest->output[component * newest->stride + at];
-    }
-    return sn_slot(self->engine) - (newest->stamp ? newest->stamp[at] : newest->slot);
 }
 
 void sn_neighbours_read(const sn_neighbours *neighbours, sn_neighbour_part part, double *values, uint32_t lanes)
 {
     const sn_grid *grid = &neighbours->engine->grid;
     const messages newest = messages_of(neighbours->engine);
-    const double *held = part == SN_NEIGHBOUR_GAIN   ? neighbours->gain
-                         : part == SN_NEIGHBOUR_SENT ? neighbours->received
-                                                     : NULL;
-    const size_t width = sn_neighbour_width(neighbours->engine->plan, part, neighbours->sends);
-    const size_t count = neighbours->count;
+    const size_t length = neighbours->count * sn_neighbour_width(neighbours->engine->plan, part, neighbours->sends);
     for (size_t node = 0; node < grid->count; node++) {
-        for (size_t lane = 0, first = node * grid->lanes * count; lane < lanes; lane++, first += count) {
-            double *to = values + (lane * grid->count + node) * count * width;
-            for (size_t c = 0; c < width; c++) {
-                for (size_t i = 0; i < count; i++) {
-                    to[i * width + c] =
-                        held ? held[(first + i) * width + c] : part_at(neighbours, part, &newest, first + i, lane, c);
-                }
-            }
+        for (size_t lane = 0; lane < lanes; lane++) {
+            read_unit(neighbours, part, &newest, (node * grid->lanes + lane) * neighbours->count, lane,
+                      values + (lane * grid->count + node) * length);
         }
     }
 }

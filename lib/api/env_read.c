@@ -162,17 +162,32 @@ static void read_quantity(const sirnet_env *env, size_t index, double *scratch, 
     }
 }
 
+/* For links whose trace has no rate. The commonest reward then needs no rows of the trace, whose decibels are slow. */
+static void read_rates(const sirnet_env *env, const sn_stepper *stepper, double *values)
+{
+    const sn_frame *frame = stepper->frame;
+    values += sn_env_index(env, stepper->batch, 0, 0);
+    for (uint32_t lane = 0; lane < stepper->batch->count; lane++) {
+        for (uint32_t node = 0; node < frame->nodes; node++) {
+            const double signal_w = sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) *
+                                    sn_frame_at(frame, frame->output, 0, node, lane);
+            *values++ = log2(1 + signal_w / sn_frame_at(frame, frame->field, 0, node, lane));
+        }
+    }
+}
+
 /* A row of the trace gives all its columns at once. */
 static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const sirnet_env_array *arrays, size_t count)
 {
     const sn_experiment *experiment = env->experiment;
     const size_t columns = sn_trace_column_count(experiment);
     const size_t rate = place_in(experiment->trace_columns, "rate_bps_hz");
-    const size_t sir = place_in(experiment->trace_columns, "sir");
     double *to[SN_MAX_TRACE_COLUMNS + 1] = {0}; /* the rate follows the columns */
     bool any = false;
     for (const sirnet_env_array *array = arrays; array < arrays + count; array++) {
-        if (array->is_truth) {
+        if (array->is_truth && rate == columns && strcmp(array->name, "rate") == 0) {
+            read_rates(env, stepper, array->values);
+        } else if (array->is_truth) {
             to[place_in(experiment->trace_columns, array->name)] = array->values;
             any = true;
         }
@@ -183,9 +198,7 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
         size_t at = sn_env_index(env, stepper->batch, 0, lane);
         for (uint32_t node = 0; node < experiment->plan.nodes; node++, at++) {
             experiment->model->trace_row(experiment, stepper->frame, node, lane, row);
-            if (to[columns]) {
-                row[columns] = rate < columns ? row[rate] : log2(1 + row[sir]);
-            }
+            row[columns] = to[columns] ? row[rate] : 0;
             for (size_t column = 0; column <= columns; column++) {
                 if (to[column]) {
                     to[column][at] = row[column];
