@@ -59,6 +59,7 @@ sn_status sn_monitor_compact(sn_monitor **monitor, const uint32_t *keep, uint32_
     sn_store_take_lanes(&narrow->store, &(*monitor)->store, keep);
     *narrow->point = *(*monitor)->point;
     *narrow->spans.open = *(*monitor)->spans.open;
+    *narrow->spans.any_peaks = *(*monitor)->spans.any_peaks;
     *narrow->cycles.next_slot = *(*monitor)->cycles.next_slot;
     sn_monitor_free(*monitor);
     *monitor = narrow;
@@ -161,6 +162,9 @@ uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const in
     const bool on_curve = frame->slot == experiment->curve_slots[point]; /* as the last slot always is */
     if (candidates || on_curve || monitor->wants_error) {
         sn_frame_need_field(frame);
+    }
+    if (*monitor->spans.any_peaks) {
+        sn_spans_follow_peaks(&monitor->spans, frame);
     }
     if (frame->slot == monitor->spans.end[*monitor->spans.open]) {
         sn_spans_close(&monitor->spans, &monitor->cycles, frame);

@@ -28,6 +28,10 @@ void sn_spans_declare(sn_spans *spans, const sn_experiment *experiment, sn_store
     sn_store_state(store, spans->travel, padded);
     sn_store_state(store, spans->scale, padded);
     sn_store_state(store, spans->least_scale, padded);
+    sn_store_state(store, spans->keeps_peak, store->lanes);
+    sn_store_state(store, spans->any_peaks, store->lanes);
+    sn_store_state(store, spans->peak, padded);
+    sn_store_scratch(store, spans->largest, padded);
     sn_store_state(store, spans->travels, (size_t)spans->count * store->lanes);
     sn_store_state(store, spans->sizes, (size_t)spans->count * store->lanes);
     sn_store_state(store, spans->signatures, (size_t)(spans->count - spans->first_signed) * store->lanes);
@@ -51,6 +55,37 @@ static void choose_least_scales(sn_spans *spans, const sn_frame *frame)
     }
 }
 
+void sn_spans_follow_peaks(sn_spans *spans, const sn_frame *frame)
+{
+    SN_SIMD_PICK(sn_largest_of)(frame, frame->state, spans->experiment->plan.width, spans->largest);
+    for (uint32_t lane = 0; lane < frame->lanes; lane++) {
+        spans->peak[lane] = SN_MAX(spans->peak[lane], spans->keeps_peak[lane] ? spans->largest[lane] : 0);
+    }
+}
+
+static void close_span_of_powers(sn_spans *spans, const sn_frame *frame, int32_t span, double *size)
+{
+    const sn_plan *plan = &spans->experiment->plan;
+    if (span == 0) {
+        for (uint32_t lane = 0; lane < frame->lanes; lane++) {
+            spans->scale[lane] = 1;
+        }
+        if (plan->clipped) {
+            const double *lower_limits = frame->input + sn_input_row(plan, SN_IN_LOW) * frame->stride;
+            SN_SIMD_PICK(sn_largest_of)(frame, lower_limits, 1, spans->least_scale);
+        }
+        return;
+    }
+    for (uint32_t lane = 0; lane < frame->lanes; lane++) {
+        if (size[lane] <= spans->least_scale[lane]) {
+            size[lane] = SN_MAX(size[lane], spans->peak[lane]);
+            spans->keeps_peak[lane] = 1;
+            *spans->any_peaks = 1;
+        }
+        spans->peak[lane] = 0;
+    }
+}
+
 void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame)
 {
     const sn_experiment *experiment = spans->experiment;
@@ -64,9 +99,7 @@ void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame)
         sn_cycles_sign(cycles, frame, spans->signatures + (span - spans->first_signed) * lanes);
     }
     if (experiment->plan.log_scale) {
-        for (size_t lane = 0; span == 0 && lane < lanes; lane++) {
-            spans->scale[lane] = 1;
-        }
+        close_span_of_powers(spans, frame, span, size);
         return;
     }
     if (span == 0) {

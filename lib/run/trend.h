@@ -17,14 +17,22 @@ typedef struct sn_spans {
     int32_t *open;       /* the first of [lane]: the span that has not yet ended */
     double *travel;      /* [lane]: the sum of its moves so far */
     double *scale;       /* [lane]: what moves are measured against; 1 for powers, whose moves are relative */
-    double *least_scale; /* [lane]: for states that fall towards 0 */
+    double *least_scale; /* [lane]: for states that fall towards 0; for powers, the highest lower limit */
     double *travels;     /* [span][lane] */
     double *sizes;       /* [span][lane]: the largest state at its end */
     double *signatures;  /* [span - first_signed][lane], at its end */
+    /* Powers may swing ever wider and yet all be at their lower limit whenever a span ends. From the first such end, a
+     * lane keeps the open span's largest power, which then stands for its size. */
+    int32_t *keeps_peak; /* [lane]: 1 or 0 */
+    int32_t *any_peaks;  /* the first of [lane]: whether any lane has kept one */
+    double *peak;        /* [lane] */
+    double *largest;     /* [lane]: scratch */
     uint32_t lanes;
 } sn_spans;
 
 void sn_spans_declare(sn_spans *spans, const sn_experiment *experiment, sn_store *store);
+/* Takes every judged frame once *any_peaks is set. */
+void sn_spans_follow_peaks(sn_spans *spans, const sn_frame *frame);
 /* Takes the frame of slot end[*open]. */
 void sn_spans_close(sn_spans *spans, sn_cycles *cycles, const sn_frame *frame);
 

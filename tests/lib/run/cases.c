@@ -45,6 +45,20 @@ Test(verdicts, growth_at_the_horizon_is_diverging)
                  "rule: onebit, slots: 400");
 }
 
+/* With a delay of 1 all powers go to their lower limit and back, and each return is beta rho times the last. */
+Test(verdicts, swings_that_grow_from_the_lower_limit_are_diverging_in_either_phase)
+{
+    for (int slots = 4000; slots <= 4001; slots++) {
+        for (int least_pw = 0; least_pw < 2; least_pw++) {
+            const char *scenario = sn_textf(TWINS "target_sir: 0.835, min_power_w: %de-12}, rule: {beta: 1.21}, "
+                                                  "links: {delay: 1}, slots: %d",
+                                            least_pw, slots);
+            const sn_result result = expect(SN_DIVERGING, 1, scenario);
+            sn_assert_near(result.growth_per_slot, sqrt(1.21 * 0.835), 2e-4);
+        }
+    }
+}
+
 Test(verdicts, a_network_may_grow_for_long_and_then_settle)
 {
     const char *capped = TWINS "target_sir: 1.1, max_power_w: 1e60}";
