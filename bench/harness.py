@@ -84,20 +84,23 @@ class Bench:
         return Sample(float(found["updates_per_s"]), float(found["checksum"]) if "checksum" in found else None)
 
     def race(self, work: str, ours: Callable[[], Sample], peers: Mapping[str, Callable[[], Sample]],
-             target: Optional[float], tolerance: float = 1e-6, against: Optional[str] = None) -> Row:
-        """Alternates the runners and compares medians, with the peer named by `against` or else the fastest."""
-        runners = {"sirnet": ours, **peers}
+             target: Optional[float], tolerance: float = 1e-6, against: Optional[str] = None,
+             beside: Optional[Mapping[str, Callable[[], Sample]]] = None) -> Row:
+        """Alternates the runners and compares medians, with the peer named by `against` or else the fastest.
+        Those `beside` do other work, so they are only shown."""
+        shown = {**peers, **(beside or {})}
+        runners = {"sirnet": ours, **shown}
         samples: dict[str, list[Sample]] = {name: [] for name in runners}
         for _ in range(self.repeats):
             for name, run in runners.items():
                 samples[name].append(run())
         expected = samples["sirnet"][0].checksum
-        for name in peers:
+        for name in shown:
             got = samples[name][0].checksum
             if expected is not None and got is not None and abs(got - expected) > tolerance:
                 raise SystemExit(f"{work}: {name} has checksum {got}, but sirnet has {expected}")
         rates = {name: statistics.median(sample.rate for sample in found) for name, found in samples.items()}
         ratio = rates["sirnet"] / (rates[against] if against else max(rates[name] for name in peers))
-        return Row(work, short(rates["sirnet"]), "; ".join(f"{name} {short(rates[name])}" for name in peers),
+        return Row(work, short(rates["sirnet"]), "; ".join(f"{name} {short(rates[name])}" for name in shown),
                    f"{ratio:.2f}x" + (f" {against}" if against else ""), f"{target:g}x" if target else "",
                    ratio >= target if target else None)

@@ -1,12 +1,13 @@
 """Sum-rate power control on batches of channels, as a researcher who cares for speed would vectorise it.
 
-Usage: rate_study.py numpy|jax gaussian CHANNELS LINKS
-       rate_study.py numpy|jax cells DROPS SLOTS
+Usage: rate_study.py numpy|jax float64|float32 gaussian CHANNELS LINKS
+       rate_study.py numpy|jax float64|float32 cells DROPS SLOTS
 
 `gaussian` draws the channels and runs 100 rounds of WMMSE. `cells` runs damped pricing on the multi-cell downlink, with
-every price late by 0 to 3 slots and one in ten lost. Both use single precision, which sirnet does not, and batches
-that stay in the cache. Compilation is not timed.
+every price late by 0 to 3 slots and one in ten lost. Both use batches that stay in the cache. With float64 they
+have sirnet's precision: random gains and fading are drawn in single, and all else is double. Compilation is not timed.
 """
+import os
 import sys
 import time
 from typing import Any, Callable
@@ -14,7 +15,9 @@ from typing import Any, Callable
 import numpy as np
 
 Array = Any
+Real = Any  # a NumPy dtype
 ROUNDS = 100
+BATCH_BYTES = 800_000
 SILENT = 1e-15  # a lower power would make single precision's numbers subnormal, and slow
 
 # The cells' powers are shares of the budget, and their gains are in units of the noise.
@@ -29,7 +32,7 @@ def numpy_wmmse(gains: Array) -> float:
     own = gains[links, links].copy()
     gains[links, links] = 0
     power = np.ones_like(own)
-    field, price, cost, spare = np.empty((4, *own.shape), np.float32)
+    field, price, cost, spare = np.empty((4, *own.shape), own.dtype)
     for _ in range(ROUNDS):
         np.einsum("ijc,jc->ic", gains, power, out=field)
         field += 1
@@ -47,25 +50,26 @@ def numpy_wmmse(gains: Array) -> float:
     return float(np.log2(1 + own * power / (1 + np.einsum("ijc,jc->ic", gains, power))).sum())
 
 
-def numpy_gaussian(channels: int, links: int) -> Callable[[], float]:
+def numpy_gaussian(channels: int, links: int, real: Real) -> Callable[[], float]:
     def study() -> float:
         rng = np.random.Generator(np.random.SFC64(0))
-        batch = max(200_000 // links**2, 8)
+        batch = max(BATCH_BYTES // real.itemsize // links**2, 8)
         sizes = [min(batch, channels - first) for first in range(0, channels, batch)]
-        return sum(numpy_wmmse(rng.standard_exponential((links, links, size), np.float32)) for size in sizes) / channels
+        drawn = (rng.standard_exponential((links, links, size), np.float32) for size in sizes)
+        return sum(numpy_wmmse(gains.astype(real, copy=False)) for gains in drawn) / channels
 
     return study
 
 
-def jax_gaussian(channels: int, links: int) -> Callable[[], float]:
+def jax_gaussian(channels: int, links: int, real: Real) -> Callable[[], float]:
     import jax
     import jax.numpy as jnp
-    batch = max(size for size in range(1, max(200_000 // links**2, 8) + 1) if channels % size == 0)
+    batch = max(size for size in range(1, max(BATCH_BYTES // real.itemsize // links**2, 8) + 1) if channels % size == 0)
 
     def solve(key: Array) -> Array:
-        drawn = jax.random.exponential(key, (links, links, batch))
+        drawn = jax.random.exponential(key, (links, links, batch), jnp.float32).astype(real)
         own = jnp.diagonal(drawn).T
-        gains = drawn * (1 - jnp.eye(links))[..., None]
+        gains = drawn * (1 - jnp.eye(links, dtype=real))[..., None]
 
         # XLA fuses these unrolled sums with the arithmetic around them, which beats its own batched products.
         def hear(power: Array) -> Array:
@@ -85,7 +89,7 @@ def jax_gaussian(channels: int, links: int) -> Callable[[], float]:
     return lambda: float(compiled(keys)) / channels
 
 
-def make_drops(drops: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def make_drops(drops: int, rng: np.random.Generator, real: Real) -> tuple[Array, Array]:
     """Mean gains as [drop, user, site], and each user's site."""
     turn = np.exp(1j * np.pi / 3)
     sites = SPACING_M * np.array([0, *turn**np.arange(6), 2 - turn, 2, 1 + turn])
@@ -94,7 +98,7 @@ def make_drops(drops: int, rng: np.random.Generator) -> tuple[Array, Array]:
     serving = rng.integers(SITES, size=(drops, USERS))
     users = offsets[abs(offsets) >= NEAREST_M][:drops * USERS].reshape(drops, USERS) + sites[serving]
     loss_db = 128.1 + 37.6 * np.log10(abs(users[..., None] - sites) / 1000)
-    return (10**((BUDGET_OVER_NOISE_DB - loss_db + 10 * rng.standard_normal(loss_db.shape)) / 10)).astype("f"), serving
+    return (10**((BUDGET_OVER_NOISE_DB - loss_db + 10 * rng.standard_normal(loss_db.shape)) / 10)).astype(real), serving
 
 
 def numpy_pricing(mean: Array, serving: Array, slots: int, rng: np.random.Generator) -> float:
@@ -103,10 +107,10 @@ def numpy_pricing(mean: Array, serving: Array, slots: int, rng: np.random.Genera
     rows = np.arange(drops * USERS).reshape(drops, USERS, 1)
     path_at = rows * SITES + serving[:, None, :]
     h = np.zeros((2, *mean.shape), np.float32)
-    power = np.ones((drops, USERS), np.float32)
+    power = np.ones((drops, USERS), mean.dtype)
     due = np.zeros((DELAYS, drops, USERS, USERS), np.int16)  # the newest message that arrives in each coming slot
-    newest, held = np.zeros_like(due[0]), np.empty(due[0].shape, np.float32)
-    prices = np.zeros((DELAYS, drops, USERS, 1), np.float32)
+    newest, held = np.zeros_like(due[0]), np.empty(due[0].shape, mean.dtype)
+    prices = np.zeros((DELAYS, drops, USERS, 1), mean.dtype)
     kept = round(65536 * (1 - LOSS))
     rate = 0.0
     for slot in range(slots + 1):
@@ -140,10 +144,10 @@ def numpy_pricing(mean: Array, serving: Array, slots: int, rng: np.random.Genera
     return rate
 
 
-def numpy_cells(drops: int, slots: int) -> Callable[[], float]:
+def numpy_cells(drops: int, slots: int, real: Real) -> Callable[[], float]:
     def study() -> float:
         rng = np.random.Generator(np.random.SFC64(0))
-        mean, serving = make_drops(drops, rng)
+        mean, serving = make_drops(drops, rng, real)
         batch = 50
         return sum(numpy_pricing(mean[first:first + batch], serving[first:first + batch], slots, rng)
                    for first in range(0, drops, batch)) / (drops * MEASURED)
@@ -151,7 +155,7 @@ def numpy_cells(drops: int, slots: int) -> Callable[[], float]:
     return study
 
 
-def jax_cells(drops: int, slots: int) -> Callable[[], float]:
+def jax_cells(drops: int, slots: int, real: Real) -> Callable[[], float]:
     import jax
     import jax.numpy as jnp
     batch = max(size for size in range(1, 101) if drops % size == 0)
@@ -163,11 +167,11 @@ def jax_cells(drops: int, slots: int) -> Callable[[], float]:
         def step(carry: Array, slot: Array) -> tuple[Array, Array]:
             h, power, prices, fates, newest, held = carry
             fading_key, fate_key = jax.random.split(jax.random.fold_in(key, slot))
-            kept = jnp.where(slot > 0, CORRELATION, 0)
-            h = kept * h + jnp.sqrt((1 - kept**2) / 2) * jax.random.normal(fading_key, h.shape)
+            kept = jnp.where(slot > 0, CORRELATION, 0).astype(h.dtype)
+            h = kept * h + jnp.sqrt((1 - kept**2) / 2) * jax.random.normal(fading_key, h.shape, h.dtype)
             paths = mean * (h[0]**2 + h[1]**2)
             own = jnp.take_along_axis(paths, serving[..., None], 2)[..., 0]
-            gains = jnp.take_along_axis(paths, serving[:, None, :], 2) * (1 - jnp.eye(USERS))
+            gains = jnp.take_along_axis(paths, serving[:, None, :], 2) * (1 - jnp.eye(USERS, dtype=real))
             field = 1 + (gains * power[:, None, :]).sum(2)
             signal = own * power
             prices = [signal / field / (field + signal), *prices[:-1]]  # by age, like the fates
@@ -183,12 +187,13 @@ def jax_cells(drops: int, slots: int) -> Callable[[], float]:
             rate = jnp.log2(1 + jnp.minimum(signal / field, MOST_SIR)).sum()
             return (h, (1 - STEP) * power + STEP * wanted, prices, fates, newest, held), rate
 
-        first = (jnp.zeros((2, *mean.shape)), jnp.ones((batch, USERS)), [jnp.zeros((batch, USERS))] * DELAYS,
-                 [jnp.full(pairs, DELAYS, jnp.int8)] * DELAYS, jnp.full(pairs, -1, jnp.int32), jnp.zeros(pairs))
-        return jax.lax.scan(step, first, jnp.arange(slots + 1))[1][-MEASURED:].sum()
+        power = jnp.ones((batch, USERS), real)
+        first = (jnp.zeros((2, *mean.shape), jnp.float32), power, [jnp.zeros_like(power)] * DELAYS,
+                 [jnp.full(pairs, DELAYS, jnp.int8)] * DELAYS, jnp.full(pairs, -1, jnp.int32), jnp.zeros(pairs, real))
+        return jax.lax.scan(step, first, jnp.arange(slots + 1, dtype=jnp.int32))[1][-MEASURED:].sum()
 
     def arguments() -> tuple[Array, Array, Array]:
-        mean, serving = make_drops(drops, np.random.default_rng(0))
+        mean, serving = make_drops(drops, np.random.default_rng(0), real)
         return mean.reshape(-1, batch, USERS, SITES), serving.reshape(-1, batch, USERS), keys
 
     keys = jax.random.split(jax.random.key(0), drops // batch)
@@ -197,11 +202,13 @@ def jax_cells(drops: int, slots: int) -> Callable[[], float]:
 
 
 def main() -> None:
-    tool, kind, trials, size = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-    makers: dict[str, Callable[[int, int], Callable[[], float]]] = {
+    tool, precision, kind = sys.argv[1:4]
+    trials, size = map(int, sys.argv[4:])
+    os.environ["JAX_ENABLE_X64"] = str(precision == "float64")
+    makers: dict[str, Callable[[int, int, Real], Callable[[], float]]] = {
         "numpy gaussian": numpy_gaussian, "jax gaussian": jax_gaussian,
         "numpy cells": numpy_cells, "jax cells": jax_cells}
-    study = makers[f"{tool} {kind}"](trials, size)
+    study = makers[f"{tool} {kind}"](trials, size, np.dtype(precision))
     start, cpu_start = time.perf_counter(), time.process_time()
     rate = study()
     print("updates_per_s", trials * size * (ROUNDS if kind == "gaussian" else USERS) / (time.perf_counter() - start))

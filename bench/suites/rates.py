@@ -2,7 +2,7 @@
 sirnet is timed as a whole command."""
 import math
 from functools import partial
-from typing import Iterator
+from typing import Callable, Iterator
 
 from harness import PEERS, ROOT, Bench, Row, Sample
 
@@ -24,18 +24,26 @@ def ours(bench: Bench, updates: int, example: str, *settings: str) -> Sample:
     return Sample(updates / seconds, trials[RATE]["mean"])
 
 
+def race(bench: Bench, work: str, sirnet: Callable[[], Sample], study: tuple[str, int, int], target: float,
+         tolerance: float) -> Row:
+    """The peers that count use doubles, as sirnet does. The same in single precision are shown beside them."""
+    def peers(precision: str, suffix: str) -> dict[str, Callable[[], Sample]]:
+        return {name + suffix: partial(bench.peer, bench.python, PEERS / "rate_study.py", name.lower(), precision,
+                                       *study) for name in ("NumPy", "JAX")}
+
+    return bench.race(work, sirnet, peers("float64", ""), target, tolerance,
+                      beside=peers("float32", " in single precision"))
+
+
 def speeds(bench: Bench) -> Iterator[Row]:
-    peer = partial(bench.peer, bench.python, PEERS / "rate_study.py")
     for links in (10, 30):
-        yield bench.race(f"100 rounds of WMMSE on {CHANNELS:,} Gaussian channels of {links} links",
-                         partial(ours, bench, CHANNELS * links * 100, "gaussian-channel", f"network.links={links}"),
-                         {name: partial(peer, name.lower(), "gaussian", CHANNELS, links) for name in ("NumPy", "JAX")},
-                         2, tolerance=0.05)
-    yield bench.race(f"Pricing with random delay and loss, {DROPS:,} multi-cell drops of {SLOTS} slots",
-                     partial(ours, bench, DROPS * SLOTS * USERS, "multi-cell-downlink", f"trials={DROPS}",
-                             "links={delay: {uniform: [0, 3]}, loss: 0.1}"),
-                     {name: partial(peer, name.lower(), "cells", DROPS, SLOTS) for name in ("NumPy", "JAX")},
-                     8, tolerance=1)
+        yield race(bench, f"100 rounds of WMMSE on {CHANNELS:,} Gaussian channels of {links} links",
+                   partial(ours, bench, CHANNELS * links * 100, "gaussian-channel", f"network.links={links}"),
+                   ("gaussian", CHANNELS, links), 2, tolerance=0.05)
+    yield race(bench, f"Pricing with random delay and loss, {DROPS:,} multi-cell drops of {SLOTS} slots",
+               partial(ours, bench, DROPS * SLOTS * USERS, "multi-cell-downlink", f"trials={DROPS}",
+                       "links={delay: {uniform: [0, 3]}, loss: 0.1}"),
+               ("cells", DROPS, SLOTS), 8, tolerance=1)
 
 
 def figure(work: str, moments: dict[str, float], scale: float, published: float, interval: float) -> Row:
