@@ -69,10 +69,46 @@ static void row_of_lanes(const sn_paths *paths, const sn_grid *grid, uint32_t mo
     }
 }
 
+/* On a downlink where all hear all, a transmitter's site is the same for every receiver, so it is looked up once. */
+static void column_of_lanes(const sn_paths *paths, const sn_grid *grid, uint32_t other, uint32_t lane, double *weights)
+{
+    const size_t lanes = paths->lanes;
+    const size_t row_step = grid->nodes * lanes;
+    const double in_cell = paths->channel->in_cell;
+    const double *own = sn_path_gains(paths, &paths->own) + sn_own_unit(paths, grid->first, lane);
+    const double *cross = sn_path_gains(paths, &paths->cross) + (grid->first - paths->first) * lanes + lane;
+    const int32_t *cell = paths->cell + grid->first * lanes + lane;
+    const sn_ints site = sn_load_ints(paths->cell + other * lanes + lane);
+    int32_t index[SN_INTS];
+    sn_put_ints(index, site * (int32_t)paths->cross.units + sn_iota());
+    double *column = weights + other * lanes + lane;
+    double *to = column;
+    for (size_t at = 0, end = grid->count * lanes; at < end; at += lanes, to += row_step) {
+        const sn_ints near = (sn_load_ints(cell + at) == site) & -(in_cell > 0);
+        for (int half = 0; half < 2; half++) {
+            const size_t part = (size_t)half * SN_WIDTH;
+            sn_put(to + part, sn_select(sn_widen(near, half), in_cell * sn_load(own + at + part),
+                                        sn_gather(cross + at, index + part)));
+        }
+    }
+    if (other - grid->first < grid->count) {
+        memset(column + (other - grid->first) * row_step, 0, SN_INTS * sizeof *column);
+    }
+}
+
 void SN_SIMD(sn_paths_weights)(const sn_paths *paths, const sn_grid *grid, double *row, double *weights)
 {
     const bool in_vectors = paths->lanes > 1 && !paths->pruned && paths->cross.columns &&
                             paths->cross.columns * paths->cross.units <= INT32_MAX;
+    if (in_vectors && paths->channel->downlink && !paths->channel->paired && !grid->row_start &&
+        sn_channel_resources(paths->channel) == 1) {
+        for (uint32_t other = 0; other < grid->nodes; other++) {
+            for (uint32_t lane = 0; lane < paths->lanes; lane += SN_INTS) {
+                column_of_lanes(paths, grid, other, lane, weights);
+            }
+        }
+        return;
+    }
     for (uint32_t r = 0; r < grid->count; r++) {
         const size_t link = sn_grid_first_link(grid, r);
         const uint32_t degree = sn_grid_degree(grid, r);

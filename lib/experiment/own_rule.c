@@ -58,6 +58,12 @@ static const char *unknown_name(sn_scenario *scenario, const char *name, const s
                      name, known->str);
 }
 
+static bool needs_prices(sn_scenario *scenario, const char *name)
+{
+    return (strcmp(name, "cost") == 0 || strcmp(name, "price") == 0) && !sn_has(scenario, "rule.send") &&
+           g_ascii_strcasecmp(sn_text(scenario, "model"), "power-control") == 0;
+}
+
 static void add_parameter(sn_scenario *scenario, const char *key, const struct sn_formula_parameter *named,
                           const sn_quantity *quantities, sn_rule *rule)
 {
@@ -68,6 +74,9 @@ static void add_parameter(sn_scenario *scenario, const char *key, const struct s
                   sn_format(scenario, "%s means something else in a scenario; choose another name", path));
     } else if (sn_peek(scenario, sn_format(scenario, "rule.state.%s", named->name))) {
         reject_at(scenario, key, named->offset, "a start cannot use a state; write that state's own start here");
+    } else if (!sn_has(scenario, path) && needs_prices(scenario, named->name)) {
+        reject_at(scenario, key, named->offset,
+                  sn_format(scenario, "'%s' needs prices; give rule.send, a formula for the price", named->name));
     } else if (!sn_has(scenario, path)) {
         reject_at(scenario, key, named->offset, unknown_name(scenario, named->name, quantities));
     }

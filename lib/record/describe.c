@@ -121,14 +121,18 @@ static void describe_trials(const sn_experiment *experiment, const json_t *trial
     const double settled_slot = sn_json_get(json_object_get(trials, "settled_slot"), "mean");
     g_string_append_printf(text, isnan(settled_slot) ? ".\n" : "; those that settled took %.1f slots on average.\n",
                            settled_slot);
+    int width = 22;
+    for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
+        width = measure->given ? width : SN_MAX(width, (int)strlen(measure->name));
+    }
     for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
         const json_t *moments = json_object_get(trials, measure->name);
         const double defined = measure->given ? 0 : sn_json_get(moments, "count");
         if (defined > 0 && measure->yes_no) {
-            g_string_append_printf(text, "  %-22s %.0f of %.0f", measure->name, sn_json_get(moments, "mean") * defined,
-                                   defined);
+            g_string_append_printf(text, "  %-*s %.0f of %.0f", width, measure->name,
+                                   sn_json_get(moments, "mean") * defined, defined);
         } else if (defined > 0) {
-            g_string_append_printf(text, "  %-22s mean %.6g, from %.6g to %.6g", measure->name,
+            g_string_append_printf(text, "  %-*s mean %.6g, from %.6g to %.6g", width, measure->name,
                                    sn_json_get(moments, "mean"), sn_json_get(moments, "min"),
                                    sn_json_get(moments, "max"));
         }

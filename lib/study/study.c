@@ -318,7 +318,7 @@ static void read_criterion(sn_study *study, sn_error *err)
     if (!chosen && study->loose_criterion) {
         sn_sweep_choose(study->sweep, "criterion", study->loose_criterion);
         note(study,
-             "The usual criterion, %s, cannot be met by a network that keeps moving, so it is %s here; --criterion "
+             "The usual criterion, %s, does not suit a network that keeps moving, so it is %s here; --criterion "
              "sets another.",
              usual, study->loose_criterion);
     } else if (!chosen) {

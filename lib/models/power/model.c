@@ -148,10 +148,8 @@ void sn_perturb_start(sn_experiment *experiment)
         return;
     }
     const double most_db = sn_number(experiment->scenario, "start.perturb_db");
-    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        for (size_t at = link; at < sn_state_length(experiment); at += experiment->plan.nodes) {
-            sn_input_of(experiment, SN_IN_START)[at] *= sn_from_db(most_db * sn_perturbation_of(link));
-        }
+    for (uint32_t at = 0; at < sn_state_length(experiment); at++) {
+        sn_input_of(experiment, SN_IN_START)[at] *= sn_from_db(most_db * sn_perturbation_of(at));
     }
 }
 

@@ -73,6 +73,9 @@ void sn_choose_rate_measures(sn_experiment *experiment, sn_rate_goal *goal)
     }
     experiment->model_values = experiment->plan.nodes;
     experiment->criterion = goal->power.baseline_drops == SN_MAX_TRIALS ? "share_of_wmmse>=0.9" : "settled";
+    if (experiment->plan.rates->fair_slots > 0) { /* fairness gives up sum rate on purpose, and never settles */
+        experiment->loose_criterion = "least_rate_bps_hz>=0.01";
+    }
 }
 
 int32_t sn_sample_slot(const sn_experiment *experiment, uint32_t sample)

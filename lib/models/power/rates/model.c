@@ -4,6 +4,7 @@
 #include "models/power/rates/rates.h"
 
 #define FLOOR_BELOW_BUDGET 1e-6
+#define FAIR_SPANS 40
 
 static const sn_quantity quantities[] = {
     {"price", "the value that it sends in this slot", SN_OP_PRICE},
@@ -116,6 +117,28 @@ static void read_noise(sn_experiment *experiment, sn_power *power)
     }
 }
 
+/* A silent link comes back only once its average rate has fallen by many orders of magnitude. */
+static void allow_for_fairness(sn_experiment *experiment)
+{
+    const double needed = ceil(FAIR_SPANS * experiment->plan.rates->fair_slots);
+    experiment->rounds = (uint32_t)CLAMP(needed, experiment->rounds, SN_MAX_SLOTS);
+    if (sn_has(experiment->scenario, "slots") && sn_number(experiment->scenario, "slots") < needed) {
+        sn_note(experiment,
+                "Fair weights can take %d times network.fair_slots to bring a silent link back, so weak links may "
+                "look starved in this run; raise 'slots' to %.0f, and measure late.",
+                FAIR_SPANS, needed);
+    }
+}
+
+static void warn_of_equal_carriers(sn_experiment *experiment, const sn_channel *channel)
+{
+    const bool differ = channel && (channel->fading || channel->random || channel->n_shares);
+    if (experiment->plan.width > 1 && !differ) {
+        sn_note(experiment, "The carriers have the same gains, so powers that start even stay even, and central WMMSE "
+                            "never divides the carriers among the links. start.perturb_db lets the rule do so.");
+    }
+}
+
 static void read_rates(sn_experiment *experiment, sn_rate_goal *goal)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -161,6 +184,8 @@ static void build(sn_experiment *experiment)
     }
     sn_read_events(experiment, &goal->power);
     read_rates(experiment, goal);
+    allow_for_fairness(experiment);
+    warn_of_equal_carriers(experiment, goal->power.channel);
     read_noise(experiment, &goal->power);
     read_limits(experiment);
     read_start(experiment);

@@ -76,6 +76,15 @@ static void describe_links(const sn_experiment *experiment, const json_t *summar
     }
 }
 
+/* No gains are older than those of slot 0. */
+static char *late_label(const sn_experiment *experiment)
+{
+    const uint32_t asked = ((const sn_rate_goal *)experiment->data)->late_slots;
+    const uint32_t most = SN_MIN(asked, experiment->plan.slots);
+    return g_strdup_printf("wmmse, %s%u slot%s late", (uint32_t)sn_sample_slot(experiment, 0) < asked ? "up to " : "",
+                           most, most == 1 ? "" : "s");
+}
+
 static void describe_baselines(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
     const sn_rate_goal *goal = experiment->data;
@@ -87,16 +96,14 @@ static void describe_baselines(const sn_experiment *experiment, const json_t *su
         g_string_append_printf(text, " and %u slot%s from %d to %u", goal->samples, goal->samples == 1 ? "" : "s",
                                sn_sample_slot(experiment, 0), experiment->plan.slots);
     }
-    g_string_append(text, ":\n");
+    g_string_append(text, experiment->plan.rates->fair_slots > 0 ? " (these do not seek fairness):\n" : ":\n");
     const char *name;
     json_t *entry;
     json_object_foreach(baselines, name, entry)
     {
-        g_autofree char *label =
-            strcmp(name, "rule") == 0 ? g_strdup_printf("%s, on the nodes", experiment->rule->name)
-            : strcmp(name, "late-wmmse") == 0
-                ? g_strdup_printf("wmmse, %u slot%s late", goal->late_slots, goal->late_slots == 1 ? "" : "s")
-                : g_strdup(name);
+        g_autofree char *label = strcmp(name, "rule") == 0 ? g_strdup_printf("%s, on the nodes", experiment->rule->name)
+                                 : strcmp(name, "late-wmmse") == 0 ? late_label(experiment)
+                                                                   : g_strdup(name);
         g_string_append_printf(text, "  %-28s %9.4f bit/s/Hz", label, sn_json_get(entry, "value"));
         if (sn_json_get(entry, "lo") < sn_json_get(entry, "hi")) {
             g_string_append_printf(text, " (95%%: %.4g to %.4g)", sn_json_get(entry, "lo"), sn_json_get(entry, "hi"));
@@ -114,8 +121,10 @@ void sn_rate_describe_results(const sn_experiment *experiment, const json_t *sum
     const json_t *measures = json_object_get(summary, "measures");
     if (!isnan(sn_json_get(measures, "sum_rate_bps_hz"))) {
         describe_links(experiment, summary, text);
-        g_string_append_printf(text, "Over slots %d to %u the sum rate was %.7g bit/s/Hz", experiment->measure_from,
-                               experiment->plan.slots, sn_json_get(measures, "sum_rate_bps_hz"));
+        const bool one_slot = experiment->measure_from == (int32_t)experiment->plan.slots;
+        g_string_append_printf(text, one_slot ? "In slot %d" : "Over slots %d to %u", experiment->measure_from,
+                               experiment->plan.slots);
+        g_string_append_printf(text, " the sum rate was %.7g bit/s/Hz", sn_json_get(measures, "sum_rate_bps_hz"));
         const double fairness = sn_json_get(measures, "fairness");
         g_string_append_printf(text, isnan(fairness) ? " in all" : ", with a fairness (Jain's index) of %.3f",
                                fairness);

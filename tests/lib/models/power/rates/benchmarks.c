@@ -105,6 +105,15 @@ Test(rate_benchmarks, baselines_meet_the_gains_that_the_rule_meets_in_the_same_s
     sn_assert_near(sn_mean_of(targets, "sum_rate_bps_hz"), sn_mean_of(ran, "sum_rate_bps_hz"), 1e-9);
 }
 
+Test(rate_benchmarks, the_text_claims_no_more_slots_than_the_run_has)
+{
+    const sn_ran ran = sn_run(FADING ", rule: fixed, measure: {from_slot: 40, baseline_delay: 500}}", "--in-process");
+    sn_assert_holds(ran.out, "wmmse, up to 40 slots late");
+    sn_assert_holds(ran.out, "In slot 40 the sum rate was");
+    sn_assert_holds(ran.out, "  fairness                   mean");
+    sn_assert_holds(sn_run(FADING ", rule: fixed}", QUICKLY).out, "wmmse, 1 slot late");
+}
+
 /* One link, under Rayleigh fading: were the carriers to fade together, water-filling would gain nothing. */
 Test(rate_benchmarks, carriers_fade_independently)
 {
@@ -162,6 +171,7 @@ Test(rate_benchmarks, bad_settings_are_refused)
         {"rule: wmmse, network: {random: gaussian, fading: rayleigh}", "one draw of Rayleigh fading"},
         {"rule: wmmse, network: {random: gaussian, links: 17}, measure: {best_on_off: true}", "at most 16"},
         {"rule: waterfilling, network: {random: gaussian, fair_slots: 9}", "sends none"},
+        {"rule: {formula: 1 / cost}, network: {random: gaussian}", "give rule.send"},
         {"rule: {formula: p, send: cost}, network: {random: gaussian}", "rule.send, column 1"},
         {"rule: wmmse, network: {layout: {cells: 10, wrap: true}}", "only whole rings"},
         {"rule: wmmse, network: {layout: {users: 10}, access: orthogonal}", "as many mobiles in every cell"},

@@ -161,6 +161,37 @@ Test(rate_rules, fair_weights_serve_a_link_that_the_sum_rate_starves)
     cr_assert_gt(sn_number_at(fair.summary, "measures.fairness"), 0.75);
 }
 
+#define FAIR "{model: power-control, rule: pricing, trials: 4, network: {random: gaussian, links: 3, fair_slots: 50}}"
+
+Test(rate_rules, a_fair_run_is_long_enough_for_silent_links_to_come_back_or_says_so)
+{
+    const sn_ran usual = sn_run(FAIR, "--in-process");
+    cr_assert_eq(sn_csv_number(sn_csv_read(usual.folder, "trials.csv"), 0, "slots"), 2000);
+    sn_assert_holds(usual.out, "these do not seek fairness");
+    cr_assert_null(strstr(usual.out, "look starved"));
+    sn_assert_holds(sn_run(FAIR, "--in-process --set slots=200").out, "raise 'slots' to 2000");
+}
+
+Test(rate_rules, a_sweep_does_not_fail_a_fair_rule_for_giving_up_sum_rate)
+{
+    const sn_ran ran = sn_try("sweep", FAIR, "--vary links.delay=0,1");
+    sn_assert_holds(ran.out, "succeeds if: least_rate_bps_hz>=0.01");
+    sn_assert_near(sn_csv_number(sn_csv_read(ran.folder, "sweep.csv"), 0, "success_share"), 1, 0);
+}
+
+/* Sharing both carriers leaves each link an SIR of 0.5 / 0.45 on each; with one apiece, it has 20. */
+Test(rate_rules, a_perturbed_start_lets_links_divide_equal_carriers)
+{
+    const char *scenario = "{model: power-control, rule: wmmse, network: {gains: [[1, 0.8], [0.8, 1]], carriers: 2, "
+                           "noise_w: 0.05, max_power_w: 1}}";
+    const sn_ran even = sn_run(scenario, "--in-process");
+    sn_assert_near(sn_number_at(even.summary, "measures.sum_rate_bps_hz"), 4 * log2(1 + 0.5 / 0.45), 1e-9);
+    sn_assert_holds(even.out, "carriers have the same gains");
+    const sn_ran perturbed = sn_run(scenario, "--in-process --set start.perturb_db=1");
+    sn_assert_near(sn_number_at(perturbed.summary, "measures.sum_rate_bps_hz"), 2 * log2(21), 1e-6);
+    cr_assert_null(strstr(sn_run(scenario, "--in-process --set network.fading=rayleigh").out, "the same gains"));
+}
+
 Test(rate_rules, a_link_that_is_coming_back_from_silence_is_not_at_rest)
 {
     const sn_ran ran = sn_run("{model: power-control, rule: wmmse, start: {power_w: [1, 1e-20]}, network: {gains: [[1, "
