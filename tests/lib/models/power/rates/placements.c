@@ -93,3 +93,21 @@ Test(rate_placements, a_plug_in_and_a_formula_see_each_carrier_alike)
     sn_expect_same_trace(formula.folder, plugin.folder, "rate_bps_hz");
     cr_assert_neq(sn_number_at(plugin.summary, "final.state.0"), sn_number_at(plugin.summary, "final.state.1"));
 }
+
+/* One trial's gains are read a row at a time, and many trials' a column at a time. */
+Test(rate_placements, a_downlink_has_the_same_gains_in_a_batch_as_alone)
+{
+    const char *rules[] = {"pricing", "fm"};
+    for (size_t i = 0; i < SN_COUNT(rules); i++) {
+        const char *scenario = sn_textf(
+            "model: power-control\nrule: %s\ntrials: 32\nnetwork: {layout: {rings: 1, users: 10}, direction: downlink, "
+            "access: cdma, target_sir: 0.1, fading: {correlation: 0.9}}\n" TROUBLED,
+            rules[i]);
+        const sn_ran batch = sn_run(scenario, "--threads 1");
+        cr_assert_str_eq(sn_text_at(batch.summary, "fingerprint"),
+                         sn_text_at(sn_run(scenario, "--processes 3").summary, "fingerprint"));
+        sn_assert_near(sn_csv_number(sn_csv_read(sn_run(scenario, "--threads 1 --trial 21").folder, "trials.csv"), 0,
+                                     "sum_rate_bps_hz"),
+                       sn_csv_number(sn_csv_read(batch.folder, "trials.csv"), 21, "sum_rate_bps_hz"), 0);
+    }
+}
