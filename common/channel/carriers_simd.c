@@ -48,6 +48,13 @@ static void advance(const sn_bound_term *bound, int32_t slot)
     }
 }
 
+static void follow(const sn_bound_term *bound, const sn_bound_term *lead)
+{
+    if (bound == bound->first) {
+        sn_copy_inputs(bound, lead, sn_own_row(bound->plan), bound->plan->width);
+    }
+}
+
 static const double *weights_of(const sn_bound_term *bound, const sn_sum *sum)
 {
     const sn_gains *gains = bound->first->self;
@@ -204,6 +211,7 @@ const sn_coupling SN_SIMD(sn_coupling_carriers) = {
     .declare = declare,
     .start = start,
     .advance = advance,
+    .follow = follow,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
     .weights = link_gains,

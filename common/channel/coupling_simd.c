@@ -74,6 +74,12 @@ static void advance(const sn_bound_term *bound, int32_t slot)
     }
 }
 
+static void follow(const sn_bound_term *bound, const sn_bound_term *lead)
+{
+    sn_copy_inputs(bound, lead, SN_IN_OWN, 1);
+    sn_copy_inputs(bound, lead, SN_IN_PATH_LOSS_DB, 1);
+}
+
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
     SN_SIMD(sn_paths_sum)(&((const channel *)bound->self)->paths, sum);
@@ -106,6 +112,7 @@ const sn_coupling SN_SIMD(sn_coupling_channel) = {
     .declare = declare,
     .start = start,
     .advance = advance,
+    .follow = follow,
     .sum_shared = sum_shared,
     .sum_links = sum_links,
     .weights = weights,

@@ -4,6 +4,8 @@
 #include "base/isa.h"
 #include "plan/grid.h"
 
+#include <string.h>
+
 /* One term of a plan within one engine. */
 typedef struct sn_bound_term {
     const sn_plan *plan;
@@ -37,6 +39,9 @@ typedef struct sn_coupling {
     void (*build)(const sn_bound_term *bound);
     void (*start)(const sn_bound_term *bound);
     void (*advance)(const sn_bound_term *bound, int32_t slot);
+    /* Optional, for a coupling that the seed, the trial and the slot fix. Engines on the same trials can then use the
+     * `self` of one, their lead. In place of the four calls above, this copies what the last two put in its inputs. */
+    void (*follow)(const sn_bound_term *bound, const sn_bound_term *lead);
     /* When all receivers have the same view. */
     void (*sum_shared)(const sn_bound_term *bound, const sn_sum *sum);
     /* When each link has its own. NULL if the coupling needs draws for each sender. */
@@ -47,6 +52,13 @@ typedef struct sn_coupling {
      * means first, before slot 0 is entered. The result may lie in `room`, which holds [cell] and then [node]. */
     const double *(*weights)(const sn_bound_term *bound, bool mean, double *room);
 } sn_coupling;
+
+/* For `follow`: some rows of the inputs. */
+static inline void sn_copy_inputs(const sn_bound_term *to, const sn_bound_term *from, size_t first, size_t rows)
+{
+    const size_t units = to->grid->units;
+    memcpy(to->input + first * units, from->input + first * units, rows * units * sizeof *to->input);
+}
 
 /* NULL if there is none of that name. */
 const sn_coupling *sn_coupling_find(const char *name);

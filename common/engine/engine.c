@@ -55,7 +55,9 @@ static const double *field_from(sn_engine *engine, int32_t slot, const double *o
 void sn_advance_couplings(const sn_engine *engine, int32_t slot)
 {
     for (size_t i = 0; i < engine->plan->n_terms; i++) {
-        if (engine->couplings[i]->advance) {
+        if (sn_follows(engine, i)) {
+            engine->couplings[i]->follow(&engine->terms[i], &engine->lead->terms[i]);
+        } else if (engine->couplings[i]->advance) {
             engine->couplings[i]->advance(&engine->terms[i], slot);
         }
     }
@@ -141,7 +143,7 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
         (engine, all ? 0 : engine->firing.begin, all ? engine->grid.units : engine->firing.end);
         engine->field_in_use = engine->seen;
     }
-    if (reports || engine->view_count) {
+    if (reports || !engine->shared_view) {
         SN_SIMD_PICK(sn_tally_views)(engine);
     }
     if (reports) {

@@ -72,7 +72,7 @@ SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *s
     } else if (!truly && engine->shared_view) {
         const sn_history *history = plan->links->quantise_bits ? &engine->quantised : &engine->outputs;
         sum->view = sn_history_at(history, sum->slot - (int32_t)SN_MAX(engine->delay, term->lag)) + offset;
-    } else if (!truly) {
+    } else if (!truly && !engine->summed) {
         const sn_mailbox *box = &engine->views[term->lag > 0];
         sum->view = box->held + (from - engine->view_first) * box->grid->cells;
         shared = box->grid->diagonal;
@@ -81,7 +81,7 @@ SN_INLINE void add_term(const sn_engine *engine, size_t i, bool truly, sn_sum *s
     shared_sum job = {shared ? coupling->sum_shared : coupling->sum_links, &engine->terms[i], sum};
     if (engine->pool && coupling->reentrant && sum->end - sum->begin == engine->grid.units) {
         engine->pool->run(engine->pool, sum_part, &job);
-    } else {
+    } else if (truly || !engine->summed) {
         job.add_up(job.bound, sum);
     }
     if (term->n_self) {

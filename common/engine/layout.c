@@ -35,7 +35,7 @@ static void declare_views(sn_engine *engine)
     const uint32_t lag = sn_plan_most_lag(plan);
     /* With one lane, a block's last chunk may reach past the end of the network. */
     const size_t stride = sn_units(plan->nodes, engine->grid.lanes) + (engine->grid.lanes == 1 ? SN_CHUNK : 0);
-    const uint32_t slots = sn_plan_most_delay(plan) + lag + 1;
+    const uint32_t slots = engine->summed ? 1 : sn_plan_most_delay(plan) + lag + 1;
     declare_history(&engine->outputs, &engine->store, slots, engine->sent_width, stride);
     if (links->quantise_bits) {
         declare_history(&engine->quantised, &engine->store, slots, engine->sent_width, stride);
@@ -44,7 +44,7 @@ static void declare_views(sn_engine *engine)
         sn_store_scratch(&engine->store, engine->lagged_view, engine->grid.cells);
         sn_store_scratch(&engine->store, engine->lagged_own, engine->grid.units);
     }
-    if (engine->shared_view) {
+    if (engine->shared_view || engine->summed) {
         return;
     }
     if (links->per_sender) {
@@ -199,13 +199,15 @@ static void start_picked(sn_engine *engine)
 }
 
 /* Everything but the memory. */
-static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
+static sn_engine *declare(const sn_plan *plan, uint32_t lanes, const sn_engine *lead, bool summed)
 {
     sn_engine *engine = calloc(1, sizeof *engine);
     if (!engine) {
         return NULL;
     }
     engine->plan = plan;
+    engine->lead = lead;
+    engine->summed = summed;
     engine->rule = sn_rule_for(plan->rule);
     for (size_t i = 0; i < plan->n_terms; i++) {
         engine->couplings[i] = sn_coupling_find(plan->terms[i]->coupling);
@@ -230,9 +232,13 @@ static sn_engine *declare(const sn_plan *plan, uint32_t lanes)
     }
     for (size_t i = 0; i < plan->n_terms; i++) {
         const sn_coupling *coupling = engine->couplings[i];
-        engine->terms[i] = (sn_bound_term){
-            .plan = plan, .term = plan->terms[i], .grid = &engine->grid, .self = calloc(1, coupling->size + 1)};
+        engine->terms[i] = (sn_bound_term){.plan = plan, .term = plan->terms[i], .grid = &engine->grid};
         engine->terms[i].first = &engine->terms[0];
+        if (sn_follows(engine, i)) {
+            engine->terms[i].self = lead->terms[i].self;
+            continue;
+        }
+        engine->terms[i].self = calloc(1, coupling->size + 1);
         if (!engine->terms[i].self) {
             sn_engine_destroy(&engine);
             return NULL;
@@ -281,7 +287,7 @@ static void build(sn_engine *engine)
     }
     for (size_t i = 0; i < plan->n_terms; i++) {
         engine->terms[i].input = engine->input;
-        if (engine->couplings[i]->build) {
+        if (engine->couplings[i]->build && !sn_follows(engine, i)) {
             engine->couplings[i]->build(&engine->terms[i]);
         }
     }
@@ -306,6 +312,11 @@ static bool history_fits(const sn_history *history)
 
 sn_engine *sn_engine_new(const sn_plan *plan, uint32_t lanes, sn_error *err)
 {
+    return sn_follower_new(plan, lanes, NULL, false, err);
+}
+
+sn_engine *sn_follower_new(const sn_plan *plan, uint32_t lanes, const sn_engine *lead, bool summed, sn_error *err)
+{
     if (sn_plan_check(plan, err) != SN_OK) {
         return NULL;
     }
@@ -313,7 +324,7 @@ sn_engine *sn_engine_new(const sn_plan *plan, uint32_t lanes, sn_error *err)
         sn_fail(err, SN_FAILED, "a batch cannot have %u lanes", lanes);
         return NULL;
     }
-    sn_engine *engine = declare(plan, lanes);
+    sn_engine *engine = declare(plan, lanes, lead, summed);
     if (!engine || !history_fits(&engine->outputs) || !history_fits(&engine->reports)) {
         sn_fail(err, SN_FAILED, "no room for the history of %u nodes; use fewer nodes or a shorter delay", plan->nodes);
     } else if (sn_store_allocate(&engine->store, err) == SN_OK) {
@@ -328,7 +339,9 @@ void sn_engine_destroy(sn_engine **engine)
 {
     if (*engine) {
         for (size_t i = 0; i < SN_MAX_TERMS; i++) {
-            free((*engine)->terms[i].self);
+            if ((*engine)->terms[i].self && !sn_follows(*engine, i)) {
+                free((*engine)->terms[i].self);
+            }
         }
         sn_store_free(&(*engine)->store);
         free((*engine)->picked);
@@ -337,12 +350,23 @@ void sn_engine_destroy(sn_engine **engine)
     }
 }
 
-size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes)
+/* Destroys an engine that was only declared. */
+static size_t bytes_declared(sn_engine *engine)
 {
-    sn_engine *engine = declare(plan, lanes);
     const size_t bytes = engine ? engine->store.bytes + engine->store.scratch_bytes : SIZE_MAX;
     sn_engine_destroy(&engine);
     return bytes;
+}
+
+size_t sn_engine_bytes(const sn_plan *plan, uint32_t lanes)
+{
+    return bytes_declared(declare(plan, lanes, NULL, false));
+}
+
+size_t sn_follower_bytes(const sn_plan *plan, uint32_t lanes, bool summed)
+{
+    static const sn_engine any_lead;
+    return bytes_declared(declare(plan, lanes, &any_lead, summed));
 }
 
 void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *inputs, size_t stride, bool traced)
@@ -362,7 +386,9 @@ void sn_engine_start(sn_engine *engine, const uint32_t *trials, const double *in
         }
     }
     for (size_t i = 0; i < engine->plan->n_terms; i++) {
-        if (engine->couplings[i]->start) {
+        if (sn_follows(engine, i)) {
+            engine->couplings[i]->follow(&engine->terms[i], &engine->lead->terms[i]);
+        } else if (engine->couplings[i]->start) {
             engine->couplings[i]->start(&engine->terms[i]);
         }
     }

@@ -339,7 +339,7 @@ SN_INLINE void deliver_all(const pass *shared, unsigned features)
     const pass copy = *shared; /* which no store can alias, so its fields stay in registers */
     const pass *p = (features & GENERAL) ? shared : &copy;
     const bool prefetches = (features & ONE_LANE) && p->source.row > CACHED_SOURCES;
-    const bool fetches = (features & SPREAD) && (!(features & GENERAL) || p->sent_in > 0);
+    const bool fetches = (features & SPREAD) && p->box.width && (!(features & GENERAL) || p->sent_in > 0);
     sn_words words[3][4 * GROUPS];
     pending_fetch pending[4 * GROUPS];
     if (features & GENERAL) {

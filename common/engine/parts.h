@@ -32,6 +32,8 @@ struct sn_engine {
     void *hook_context;
     sn_fate_chooser chooser;
     sn_pool *pool;
+    const sn_engine *lead; /* of its group, or NULL; see group.h */
+    bool summed;           /* its group delivers its messages, and sums them into `seen` */
     sn_store store;
     sn_grid grid;
     uint32_t states;                 /* components, with the rule's own */
@@ -107,6 +109,16 @@ static inline bool sn_fires(const sn_firing *firing, size_t unit)
 {
     return unit >= firing->begin && unit < firing->end && (!firing->mask || firing->mask[unit]);
 }
+
+/* Whether term i is the lead's. */
+static inline bool sn_follows(const sn_engine *engine, size_t i)
+{
+    return engine->lead && engine->couplings[i]->follow;
+}
+
+/* layout.c: sn_engine_new and sn_engine_bytes for a member of a group. */
+sn_engine *sn_follower_new(const sn_plan *plan, uint32_t lanes, const sn_engine *lead, bool summed, sn_error *err);
+size_t sn_follower_bytes(const sn_plan *plan, uint32_t lanes, bool summed);
 
 /* Units begin .. end - 1 as a rule sees them. */
 sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end);

@@ -12,7 +12,8 @@ static bool per_sender(const sn_engine *engine)
 void SN_SIMD(sn_tally_views)(sn_engine *engine)
 {
     const sn_grid *grid = &engine->grid;
-    const sn_mailbox *last = &engine->views[engine->view_count > 1]; /* the lagged view is never the fresher */
+    const sn_mailbox *views = engine->summed ? engine->lead->views : engine->views;
+    const sn_mailbox *last = &views[engine->view_count > 1]; /* the lagged view is never the fresher */
     if (engine->shared_view) {
         for (size_t unit = 0; unit < grid->units; unit++) {
             engine->oldest[unit] = SN_MAX(sn_slot(engine) - (int32_t)engine->delay, 0);
@@ -33,7 +34,7 @@ void SN_SIMD(sn_tally_views)(sn_engine *engine)
                (size_t)grid->count * grid->lanes * sizeof *engine->age);
     } else {
         engine->oldest = last->oldest;
-        engine->age = engine->views[0].age;
+        engine->age = views[0].age;
     }
 }
 
@@ -145,7 +146,7 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     if (lanes == 1) {
         int32_t least = INT32_MAX;
         for (size_t row = 0; row < grid->count; row++) {
-            least = SN_MIN(least, engine->informed[row * grid->lanes]);
+            least = SN_MIN(least, engine->informed[row]);
         }
         informed[0] = least - 1;
         return;

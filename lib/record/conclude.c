@@ -7,7 +7,9 @@
 /* The next point's "exact" and "tables". */
 static json_t *next_answers(FILE *file)
 {
-    return json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
+    g_autofree char *line = NULL; /* jansson would take the file's lock for every character */
+    const ssize_t length = getline(&line, &(size_t){0}, file);
+    return length > 0 ? json_loadb(line, (size_t)length, 0, NULL) : NULL;
 }
 
 /* Points may differ in their answers, tables and columns. `tables` gets an object of columns for each table. */

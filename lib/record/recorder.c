@@ -8,7 +8,7 @@
 
 static bool has_turn(const sn_recorder *recorder)
 {
-    return !recorder->pool || recorder->pool->next == recorder->turn;
+    return !recorder->pool || (recorder->pool->next == recorder->turn && !recorder->holds_all);
 }
 
 static sn_status drain(sn_recorder *recorder, sn_part part, sn_error *err)
@@ -31,7 +31,7 @@ static sn_status pass_on(sn_recorder *recorder, sn_part part, sn_error *err)
 {
     enum { HELD_BYTES = 2 << 20 };
     sn_ordered *pool = recorder->pool;
-    if (pool && (recorder->held[part]->len > HELD_BYTES || pool->failed) &&
+    if (pool && ((recorder->held[part]->len > HELD_BYTES && !recorder->holds_all) || pool->failed) &&
         sn_ordered_await_turn(pool, recorder->turn, err) != SN_OK) {
         return err->status;
     }
@@ -169,12 +169,12 @@ static uint32_t traced_end(const sn_recording *recording, const sn_experiment *e
     return trials.first + SN_MIN(traced, trials.count);
 }
 
-sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, sn_ordered *pool, uint32_t turn,
-                             sn_error *err)
+sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, sn_ordered *pool,
+                             uint32_t turn, sn_error *err)
 {
     const sn_recording *recording = &session->recording;
     const sn_study *study = recording->study;
-    const uint32_t point = sn_shard_point(sn_recording_points(recording), turn);
+    const uint32_t point = sn_shard_point(sn_recording_points(recording), place);
     const sn_trial_range trials = sn_recording_trials(recording, experiment);
     sn_recorder *recorder = g_new(sn_recorder, 1);
     *recorder = (sn_recorder){
@@ -222,7 +222,7 @@ static bool next_trials(sn_recorder *recorder)
     return job->count > 0;
 }
 
-sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err)
+static void begin_trace(sn_recorder *recorder)
 {
     const sn_recording *recording = &recorder->session->recording;
     sn_job *job = &recorder->job;
@@ -230,6 +230,13 @@ sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err
                                     recorder->reached.partial_trace};
     job->trace =
         sn_trace_new(job->experiment, recorder->trials.first + (uint32_t)recorder->fold->counts.trials, output);
+}
+
+sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err)
+{
+    const sn_recording *recording = &recorder->session->recording;
+    sn_job *job = &recorder->job;
+    begin_trace(recorder);
     schedule_save(recorder, 0);
     for (bool more = next_trials(recorder); more && err->status == SN_OK;
          more = recording->study && next_trials(recorder)) {
@@ -243,6 +250,30 @@ sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err
         save(recorder, checkpoint, &(sn_error){0}); /* if it fails, the one before still serves */
     }
     g_clear_pointer(&job->trace, sn_trace_free);
+    return err->status;
+}
+
+sn_status sn_recorders_run_together(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        recorders[i]->holds_all = true;
+        recorders[i]->job.save = NULL;
+        begin_trace(recorders[i]);
+    }
+    uint32_t unfinished;
+    do { /* a round of --precision */
+        const sn_job *jobs[SN_MAX_MEMBERS];
+        unfinished = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            if (next_trials(recorders[i])) {
+                jobs[unfinished++] = &recorders[i]->job;
+            }
+        }
+        sn_run_together(jobs, unfinished, threads, err);
+    } while (unfinished && err->status == SN_OK);
+    for (uint32_t i = 0; i < count; i++) {
+        g_clear_pointer(&recorders[i]->job.trace, sn_trace_free);
+    }
     return err->status;
 }
 

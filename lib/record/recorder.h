@@ -10,6 +10,7 @@ typedef struct sn_recorder {
     sn_session *session;
     sn_ordered *pool; /* of the points; NULL for a run */
     uint32_t turn;
+    bool holds_all;  /* it shares its turn with other points, so it neither writes nor waits until it is drained */
     char prefix[16]; /* of each row */
     sn_trial_range trials;
     sn_job job;
@@ -31,12 +32,14 @@ typedef struct sn_recorder {
     } reached;
 } sn_recorder;
 
-/* For the point whose turn this is. It goes on from the recording's checkpoint if that is of this point. The caller
- * owns the result, even after a failure. */
-sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, sn_ordered *pool, uint32_t turn,
-                             sn_error *err);
+/* For the point at this place in the recording's share, which is written in this turn of the pool. It goes on from the
+ * recording's checkpoint if that is of this point. The caller owns the result, even after a failure. */
+sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, sn_ordered *pool,
+                             uint32_t turn, sn_error *err);
 /* Runs the trials that are left. */
 sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err);
+/* The same for at most SN_MAX_MEMBERS new points at once, in this process. Each then holds all of its rows. */
+sn_status sn_recorders_run_together(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err);
 /* Adds the curves, even if `err` holds a failure; if it does not, the model adds to the summary and hands over its
  * tables. After this the experiment is not needed. */
 sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_tables *tables, sn_error *err);

@@ -1,12 +1,15 @@
 /* A sweep: its points run side by side, each with a recorder, and go into the recording in order. */
 #include "record/points.h"
 #include "record/recorder.h"
+#include "record/stretches.h"
 #include "study/search.h"
 
-enum { AHEAD = 4 }; /* points that may be under way or waiting, for each that runs */
+/* What may be under way or waiting, for each that runs: single points, or longer stretches. */
+enum { AHEAD = 4, STRETCHES_AHEAD = 2 };
 
 typedef struct sweeping {
     sn_session *session;
+    const GArray *starts; /* of the stretches */
     sn_ordered pool;
     uint32_t at_once;
     double updates;
@@ -18,46 +21,119 @@ static sn_status keep_table(void *tables, const char *name, const char *header, 
     return err->status;
 }
 
-static void *run_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
+/* Points of one stretch that run together. */
+typedef struct group {
+    sweeping *all;
+    uint32_t turn, count;
+    uint32_t places[SN_MAX_MEMBERS];
+    sn_experiment *experiments[SN_MAX_MEMBERS];
+    sn_recorder *recorders[SN_MAX_MEMBERS];
+    uint64_t restored[SN_MAX_MEMBERS]; /* trials */
+} group;
+
+static void *build_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
-    sweeping *all = context;
-    sn_session *session = all->session;
+    group *own = context;
+    sn_session *session = own->all->session;
     const sn_study *study = session->recording.study;
-    g_autoptr(sn_experiment) experiment =
-        sn_study_build(study, sn_shard_point(sn_recording_points(&session->recording), turn), NULL, err);
-    if (!experiment) {
-        return NULL;
+    sn_experiment *experiment = own->experiments[i] =
+        sn_study_build(study, sn_shard_point(sn_recording_points(&session->recording), own->places[i]), NULL, err);
+    if (experiment) {
+        experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
+        sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
+        own->recorders[i] = sn_recorder_new(session, experiment, own->places[i], &own->all->pool, own->turn, err);
+        own->restored[i] = own->recorders[i]->score.counts.trials;
     }
-    experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
-    sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
-    sn_recorder *recorder = sn_recorder_new(session, experiment, &all->pool, turn, err);
-    const uint64_t restored = recorder->score.counts.trials;
-    if (sn_recorder_run(recorder, sn_threads_for_point(session, all->at_once, all->pool.end - turn), err) != SN_OK) {
-        return recorder;
-    }
-    session->done += (recorder->trials.count - recorder->score.counts.trials + restored) * experiment->plan.slots;
+    return NULL;
+}
+
+static void *finish_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thread, sn_error *err)
+{
+    group *own = context;
+    sn_recorder *recorder = own->recorders[i];
+    const sn_experiment *experiment = own->experiments[i];
+    own->all->session->done +=
+        (recorder->trials.count - recorder->score.counts.trials + own->restored[i]) * experiment->plan.slots;
     json_t *tables = json_object();
     g_autoptr(json_t) answers = json_pack("{so so}", "exact", sn_scalar_answers(experiment), "tables", tables);
     g_autoptr(json_t) unused_summary = json_object();
     sn_recorder_finish(recorder, unused_summary, &(sn_tables){tables, keep_table}, err);
     g_autofree char *line = json_dumps(answers, JSON_COMPACT);
     g_string_append_printf(recorder->held[SN_PART_ANSWERS], "%s\n", line);
-    return recorder;
+    return NULL;
 }
 
-static void commit_point(void *context, G_GNUC_UNUSED uint32_t turn, void *item, sn_error *err)
+static void run_group(group *own, bool shares_turn, uint32_t threads, sn_error *err)
+{
+    sn_ordered building = {own, build_member, .end = own->count, .ahead = own->count, .in_order = true};
+    sn_ordered finishing = {own, finish_member, .end = own->count, .ahead = own->count, .in_order = true};
+    if (sn_ordered_run(&building, threads, err) == SN_OK) {
+        if (shares_turn) {
+            sn_recorders_run_together(own->recorders, own->count, threads, err);
+        } else {
+            sn_recorder_run(own->recorders[0], threads, err);
+        }
+    }
+    if (err->status == SN_OK) {
+        sn_ordered_run(&finishing, threads, err);
+    }
+    for (uint32_t i = 0; i < own->count; i++) {
+        sn_experiment_free(own->experiments[i]);
+    }
+}
+
+static void free_recorder(void *recorder)
+{
+    if (recorder) {
+        sn_recorder_free(recorder);
+    }
+}
+
+/* Returns the recorders of its points, in order. */
+static void *run_stretch(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
     sweeping *all = context;
-    sn_recorder *recorder = item;
-    if (sn_recorder_drain(recorder, err) == SN_OK) {
-        sn_recording_commit(&all->session->recording, &recorder->score, err);
+    const uint32_t first = g_array_index(all->starts, uint32_t, turn);
+    const uint32_t end = g_array_index(all->starts, uint32_t, turn + 1);
+    const uint32_t threads = sn_threads_for_point(all->session, all->at_once, all->pool.end - turn);
+    GPtrArray *recorders = g_ptr_array_new_with_free_func(free_recorder);
+    g_ptr_array_set_size(recorders, (int)(end - first));
+    for (uint32_t place = first; place < end && err->status == SN_OK; place++) {
+        if (recorders->pdata[place - first]) {
+            continue;
+        }
+        const sn_grouping *grouping = &sn_cost_at(all->session, place)->grouping;
+        group own = {all, turn, .count = 1, .places = {place}};
+        for (uint32_t other = place + 1; other < end && own.count < grouping->most; other++) {
+            if (!recorders->pdata[other - first] &&
+                sn_can_group(grouping, &sn_cost_at(all->session, other)->grouping)) {
+                own.places[own.count++] = other;
+            }
+        }
+        run_group(&own, end - first > 1, threads, err);
+        for (uint32_t i = 0; i < own.count; i++) {
+            recorders->pdata[own.places[i] - first] = own.recorders[i];
+        }
     }
-    all->updates += recorder->score.counts.tally[SN_TALLY_UPDATES];
+    return recorders;
 }
 
-static void release_point(void *recorder)
+static void commit_stretch(void *context, G_GNUC_UNUSED uint32_t turn, void *item, sn_error *err)
 {
-    sn_recorder_free(recorder);
+    sweeping *all = context;
+    const GPtrArray *recorders = item;
+    for (size_t i = 0; i < recorders->len && err->status == SN_OK; i++) {
+        sn_recorder *recorder = recorders->pdata[i];
+        if (sn_recorder_drain(recorder, err) == SN_OK) {
+            sn_recording_commit(&all->session->recording, &recorder->score, err);
+        }
+        all->updates += recorder->score.counts.tally[SN_TALLY_UPDATES];
+    }
+}
+
+static void release_stretch(void *recorders)
+{
+    g_ptr_array_unref(recorders);
 }
 
 static void run_points(sn_session *session, uint32_t points, sn_error *err)
@@ -71,9 +147,13 @@ static void run_points(sn_session *session, uint32_t points, sn_error *err)
     if (sn_recording_is_range(recording)) {
         work /= sn_shard_size(sn_recording_points(recording), recording->origin.shard.count);
     }
+    g_autoptr(GArray) starts = sn_cut_stretches(session, points);
+    const uint32_t stretches = starts->len - 1;
+    const uint32_t ahead = stretches < points - done ? STRETCHES_AHEAD : AHEAD;
     sweeping all = {session,
-                    {&all, run_point, commit_point, release_point, done, points, AHEAD, .in_order = true},
-                    sn_points_at_once(session, points - done)};
+                    starts,
+                    {&all, run_stretch, commit_stretch, release_stretch, 0, stretches, ahead, .in_order = true},
+                    sn_points_at_once(session, stretches)};
     sn_session_start_work(session, work);
     sn_ordered_run(&all.pool, all.at_once, err);
     const double rate =

@@ -219,6 +219,23 @@ static void add_point(sn_study *study, const sn_experiment *experiment, sn_error
     }
 }
 
+static sn_point_cost cost_of(const sn_study *study, const sn_experiment *experiment)
+{
+    enum { OPERATIONS_PER_NODE = 100, ROW_BYTES = 200 };
+    const sn_plan *plan = &experiment->plan;
+    const double trials = experiment->trials;
+    const double likely_trials = study->precision > 0 ? sqrt(study->first_round * trials) : trials;
+    const double trace_rows =
+        sn_has(experiment->scenario, "record.every")
+            ? (double)experiment->traced_trials * plan->nodes * plan->slots / SN_MAX(plan->trace_every, 1)
+            : (double)SN_TRACE_ROWS / study->sweep->points;
+    return (sn_point_cost){.grouping = study->searches ? (sn_grouping){.most = 0} : sn_grouping_of(experiment),
+                           .operations = likely_trials * plan->slots * plan->width *
+                                         ((double)sn_plan_links(plan) + (double)OPERATIONS_PER_NODE * plan->nodes),
+                           .row_bytes = (trials + trace_rows + experiment->curve_points) * ROW_BYTES +
+                                        trials * (double)(sn_state_length(experiment) * sizeof(double))};
+}
+
 /* Threads build the points side by side, and inspect them in order. */
 typedef struct survey {
     sn_study *study;
@@ -252,6 +269,7 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     check_recording(all->study, built, err);
     sn_defaults_add(all->defaults, point, built);
     all->study->work[point] = built->trials;
+    all->study->costs[point] = cost_of(all->study, built);
     all->study->error_names[point] = g_intern_string(built->error_name);
     all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
     sn_shared_settings_add(all->common, built->scenario);
@@ -382,6 +400,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
                         .traces = !variants,
                         .keeps_finals = true,
                         .work = g_new0(double, sweep->points),
+                        .costs = g_new0(sn_point_cost, sweep->points),
                         .error_names = g_new0(const char *, sweep->points),
                         .plugins = g_ptr_array_new(),
                         .notes = g_ptr_array_new_with_free_func(g_free),
@@ -419,6 +438,7 @@ void sn_study_free(sn_study *study)
         g_ptr_array_unref(study->notes);
         g_ptr_array_unref(study->plugins);
         g_free(study->work);
+        g_free(study->costs);
         g_free(study->error_names);
         g_free(study->identity);
         g_free(study);

@@ -1,12 +1,20 @@
 /* A sweep made ready to run: every point has been built once, and what they share is known. */
 #pragma once
 
+#include "run/together.h"
 #include "study/axes.h"
 #include "study/criterion.h"
 
 /* What a point estimates: two shares, four means, and then the measures. */
 enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_REPORT_AGE, SN_GROWTH, SN_FIRST_MEASURE };
 enum { SN_MAX_QUANTITIES = SN_FIRST_MEASURE + SN_MAX_MEASURES };
+
+/* What a sweep needs to know of a point to put it in a group. */
+typedef struct sn_point_cost {
+    sn_grouping grouping;
+    double operations; /* roughly, if every trial runs to the last slot */
+    double row_bytes;  /* that it may add to the files */
+} sn_point_cost;
 
 typedef struct sn_study {
     sn_sweep *sweep;
@@ -33,6 +41,7 @@ typedef struct sn_study {
     uint32_t most_trials, most_nodes;
     GPtrArray *plugins;       /* the sn_plugin that its rules come from */
     double *work;             /* [point]: trials times slots, at most */
+    sn_point_cost *costs;     /* [point] */
     const char **error_names; /* [point]: what its curves show */
     const char *placement;    /* the options for printed commands; NULL means in process */
     GPtrArray *notes;

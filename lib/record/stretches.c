@@ -1,0 +1,69 @@
+#include "record/stretches.h"
+
+#include "util/threads.h"
+
+const sn_point_cost *sn_cost_at(const sn_session *session, uint32_t place)
+{
+    return &session->recording.study->costs[sn_shard_point(sn_recording_points(&session->recording), place)];
+}
+
+/* A stretch of several points holds its rows until it ends, and has no checkpoint. So both are kept small. */
+static uint32_t farthest_end(const sn_session *session, uint32_t first, uint32_t end)
+{
+    const double most_row_bytes = 128 << 20;
+    const double operations_per_s = 1e10;
+    const double most_s = session->request->checkpoint_s > 0 ? session->request->checkpoint_s : 60;
+    double row_bytes = 0;
+    double operations = 0;
+    for (uint32_t place = first; place < end; place++) {
+        row_bytes += sn_cost_at(session, place)->row_bytes;
+        operations += sn_cost_at(session, place)->operations;
+        if (row_bytes > most_row_bytes || operations > most_s * operations_per_s) {
+            return place;
+        }
+    }
+    return end;
+}
+
+/* It takes as many of the first point's group as it can. Where the last axis of the grid parts them, it takes whole
+ * runs of that axis, so that the groups between come out as large. */
+static uint32_t stretch_end(const sn_session *session, uint32_t first, uint32_t end, uint32_t most_members)
+{
+    const sn_grouping *grouping = &sn_cost_at(session, first)->grouping;
+    end = grouping->most ? farthest_end(session, first, SN_MIN(end, first + SN_LONGEST_STRETCH)) : first;
+    uint32_t members = 1;
+    uint32_t last = first;
+    uint32_t gap = 1;
+    for (uint32_t place = first + 1; place < end && members < SN_MIN(grouping->most, most_members); place++) {
+        if (sn_can_group(grouping, &sn_cost_at(session, place)->grouping)) {
+            members++;
+            gap = place - last;
+            last = place;
+        }
+    }
+    return members > 1 && members >= grouping->least ? SN_MIN(last + gap, end) : first + 1;
+}
+
+/* A group with too few trials to keep the threads busy is made smaller, so that each thread can have one. */
+static uint32_t members_wanted(const sn_session *session, uint32_t points)
+{
+    enum { TRIALS_PER_THREAD = 16 };
+    const sn_study *study = session->recording.study;
+    const uint32_t threads = sn_thread_count(session->request->threads);
+    const uint32_t trials = study->precision > 0 ? study->first_round : study->most_trials;
+    const uint32_t groups = threads / CLAMP(trials / TRIALS_PER_THREAD, 1, threads);
+    return (points + groups - 1) / groups;
+}
+
+GArray *sn_cut_stretches(const sn_session *session, uint32_t end)
+{
+    GArray *starts = g_array_new(false, false, sizeof(uint32_t));
+    const uint32_t done = session->recording.scores->len;
+    const uint32_t most_members = members_wanted(session, end - done);
+    for (uint32_t first = done; first < end;) {
+        g_array_append_val(starts, first);
+        const bool alone = session->request->executor || (first == done && session->recording.has_under_way);
+        first = alone ? first + 1 : stretch_end(session, first, end, most_members);
+    }
+    return g_array_append_val(starts, end);
+}
