@@ -1,6 +1,7 @@
 # The peers are built only when bench/run asks for them, and with every liberty that makes them faster.
 pkg_check_modules(ZMQ REQUIRED IMPORTED_TARGET libzmq)
 pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET ompi-c)
+find_package(OpenMP QUIET COMPONENTS C)
 
 function(peer name library)
   add_executable(${name} ${name}.c)
@@ -9,6 +10,9 @@ function(peer name library)
 endfunction()
 
 peer(zmq_floor PkgConfig::ZMQ)
+if(OpenMP_C_FOUND AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  peer(tuned_study OpenMP::OpenMP_C)
+endif()
 if(OPEN_MPI_FOUND)
   peer(mpi_rounds PkgConfig::OPEN_MPI)
 endif()

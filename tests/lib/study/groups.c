@@ -13,6 +13,10 @@ static sn_status run_alone(G_GNUC_UNUSED void *context, sn_job *job, sn_error *e
     return sn_run_in_process(job, 1, err);
 }
 
+static void close_nothing(G_GNUC_UNUSED void *context, G_GNUC_UNUSED json_t *summary, G_GNUC_UNUSED sn_error *err)
+{
+}
+
 static sn_sink *swept(const char *text, sn_request request, sn_error *err)
 {
     sn_write("scenario.yaml", text);
@@ -27,7 +31,7 @@ static void expect_same_files(const char *text, sn_request request)
 {
     sn_error err = {0};
     g_autoptr(sn_sink) together = swept(text, request, &err);
-    request.executor = &(sn_executor){.run = run_alone};
+    request.executor = &(sn_executor){.run = run_alone, .close = close_nothing};
     g_autoptr(sn_sink) alone = swept(text, request, &err);
     cr_assert_eq(err.status, SN_OK, "%s\n%s", err.message, text);
     g_auto(GStrv) names = sn_sink_names(alone);
