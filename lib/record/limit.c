@@ -88,11 +88,21 @@ static void add_worst(sn_session *session, const sn_limit *limits, const sn_sear
     if (executor) {
         worst.options.player = (sn_player){executor->context, executor->run};
     }
+    const sn_observer *observer = &session->request->observer;
+    atomic_uint_fast64_t done = 0;
     if (worst.searches) {
         g_string_append(session->text, "Searching for the worst patterns.\n");
         sn_session_say(session);
     }
-    if (sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err) == SN_OK) {
+    if (worst.searches && observer->progress) {
+        worst.options.progress = &done;
+        observer->progress(observer->context, &done, sn_worst_limits_work(study, &worst.options));
+    }
+    sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err);
+    if (worst.options.progress) {
+        observer->progress(observer->context, NULL, 0);
+    }
+    if (err->status == SN_OK) {
         sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink),
                                  session->text);
     }
@@ -145,7 +155,7 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
     g_autofree char *from = sn_search_setting(search, search->from);
     g_autofree char *to = sn_search_setting(search, search->to);
     g_autoptr(sn_study) study = sn_study_new(sweep, (const char *[]){from, to, NULL}, request->threads, err);
-    if (!study) {
+    if (!study || (worst->searches && sn_check_worst_limits(search, study, err) != SN_OK)) {
         return NULL;
     }
     study->placement = request->placement;

@@ -1,7 +1,10 @@
 /* The worst case: a search, and then an ordinary run of its witness, whose folder gets a few more files. */
 #include "worst/worst.h"
+#include "experiment/function.h"
+#include "plugin/plugin.h"
 #include "record/pipeline.h"
 #include "record/summary.h"
+#include "study/rows.h"
 #include "worst/witness.h"
 
 #include <string.h>
@@ -55,6 +58,22 @@ static void search(sn_worst *worst, const sn_observer *observer, sn_error *err)
     worst->budget.progress = NULL;
 }
 
+static void describe_rerun(const sn_experiment *witness, uint32_t trial, GString *text)
+{
+    if (sn_function_of(witness)) {
+        g_string_append_printf(text, "Trial %u of witness.yaml repeats it, with the same function.\n\n", trial);
+        return;
+    }
+    g_string_append(text, "'sirnet run witness.yaml");
+    g_string_append_printf(text, witness->trials > 1 ? " --trial %u" : "", trial);
+    const sn_plugin *plugin = sn_plugin_of(witness->rule);
+    if (plugin) {
+        g_autofree char *path = g_canonicalize_filename(plugin->path, NULL);
+        sn_append_path(g_string_append(text, " --plugin"), path);
+    }
+    g_string_append(text, "' in the results' folder repeats it.\n\n");
+}
+
 static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *text, sn_error *err)
 {
     g_autoptr(sn_experiment) witness = sn_witness_experiment(worst->space, worst->pattern, worst->end.slots, err);
@@ -72,9 +91,7 @@ static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *
     json_t *found = sn_worst_json(worst);
     json_object_set_new(found, "error_name", json_string(error_name));
     sn_describe_worst(worst, found, text);
-    g_string_append(text, "'sirnet run witness.yaml");
-    g_string_append_printf(text, witness->trials > 1 ? " --trial %u" : "", worst->pattern->trial);
-    g_string_append(text, "' in the results' folder repeats it.\n\n");
+    describe_rerun(witness, worst->pattern->trial, text);
     json_t *summary = sn_summary_new(witness);
     json_object_set_new(summary, "worst", found);
     const sn_request run = {.sink = request->sink,

@@ -29,8 +29,8 @@ const char *sn_form_obstacle(const sn_space *space)
         {space->has_dead_links, "some links deliver nothing"},
         {outages, "nodes or links go away"},
         {plan->rule->decay_slots > 0, "the step decays"},
-        {links->script || plan->schedule->kind == SN_SCRIPTED || plan->schedule->kind == SN_FREE,
-         "the scenario has a script, or runs free"},
+        {links->script || plan->schedule->kind == SN_SCRIPTED, "the scenario has a script"},
+        {plan->schedule->kind == SN_FREE, "the nodes run free"},
     };
     for (size_t i = 0; i < SN_COUNT(obstacles); i++) {
         if (obstacles[i].applies) {

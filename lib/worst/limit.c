@@ -3,7 +3,10 @@
 #include "study/describe.h"
 #include "study/rows.h"
 
-enum { SCANNED = 16 };
+#include <string.h>
+
+/* A range of up to MOST_STEPS steps is checked at every one. A point seldom needs more than SEARCHES whole budgets. */
+enum { SCANNED = 16, MOST_STEPS = 64, SEARCHES = 16 };
 
 typedef struct bracketing {
     const sn_search *search;
@@ -12,6 +15,8 @@ typedef struct bracketing {
     const sn_worst_options *options;
     bool searches;
     sn_error *err;
+    const sn_limit *limit;
+    json_t *proved_at;
 } bracketing;
 
 static sn_experiment *build(const bracketing *self, double value)
@@ -21,11 +26,43 @@ static sn_experiment *build(const bracketing *self, double value)
     return self->err->status == SN_OK ? sn_study_build(self->study, self->point, settings, self->err) : NULL;
 }
 
+static double work_before(const sn_worst_options *options, uint32_t point)
+{
+    return (double)point * SEARCHES * options->budget;
+}
+
+double sn_worst_limits_work(const sn_study *study, const sn_worst_options *options)
+{
+    return work_before(options, study->sweep->points);
+}
+
+/* A certificate holds for unlimited slots and exact arithmetic. So it says nothing of a limit on slots, nor where
+ * random trials came to rest too early for the tolerance. */
+static bool is_beyond_proof(const bracketing *self, double value)
+{
+    const sn_limit *limit = self->limit;
+    if (strcmp(self->search->key, "slots") == 0) {
+        return true;
+    }
+    if (limit->undecided || limit->succeeds == SN_EVERYWHERE) {
+        return false;
+    }
+    return limit->succeeds == SN_NOWHERE ||
+           (limit->succeeds == SN_ABOVE ? value <= limit->failing->value : value >= limit->failing->value);
+}
+
 static bool has_verdict(const bracketing *self, double value, sn_verdict verdict)
 {
+    if (verdict == SN_PROVED && is_beyond_proof(self, value)) {
+        return false;
+    }
+    sn_worst_options options = *self->options;
+    if (options.progress && (double)*options.progress + options.budget > work_before(&options, self->point + 1)) {
+        options.progress = NULL;
+    }
     g_autoptr(sn_experiment) experiment = build(self, value);
     g_autoptr(sn_worst) worst =
-        experiment ? sn_worst_new(experiment, self->options, self->searches ? self->err : &(sn_error){0}) : NULL;
+        experiment ? sn_worst_new(experiment, &options, self->searches ? self->err : &(sn_error){0}) : NULL;
     if (!worst || (verdict == SN_PROVED && !worst->covered)) {
         return false;
     }
@@ -56,6 +93,9 @@ static double bisect(const bracketing *self, double having, double *lacking, sn_
         }
         if (has_verdict(self, middle, verdict)) {
             having = middle;
+            if (verdict == SN_PROVED) {
+                json_array_append_new(self->proved_at, json_real(middle));
+            }
         } else {
             *lacking = middle;
         }
@@ -68,12 +108,18 @@ static double bisect(const bracketing *self, double having, double *lacking, sn_
 static double find_proved(const bracketing *self, double safe, double far, double *unproved)
 {
     double proved = NAN;
-    for (int i = 0; i <= SCANNED; i++) {
-        *unproved = i ? between(self->search, safe, far, (double)i / SCANNED) : safe;
-        if (*unproved != proved && !has_verdict(self, *unproved, SN_PROVED)) {
+    const double steps = self->search->step > 0 ? round(fabs(far - safe) / self->search->step) : INFINITY;
+    const int scanned = steps <= MOST_STEPS ? (int)steps : SCANNED;
+    for (int i = 0; i <= scanned; i++) {
+        *unproved = i ? between(self->search, safe, far, (double)i / scanned) : safe;
+        if (*unproved == proved) {
+            continue;
+        }
+        if (!has_verdict(self, *unproved, SN_PROVED)) {
             return i ? bisect(self, proved, unproved, SN_PROVED, self->search->tolerance / 16) : NAN;
         }
         proved = *unproved;
+        json_array_append_new(self->proved_at, json_real(proved));
     }
     *unproved = NAN;
     return proved;
@@ -106,8 +152,9 @@ static bool has_random_patterns(const bracketing *self)
     return experiment && sn_draws_patterns(&experiment->plan);
 }
 
-static void add_limits(const bracketing *self, const sn_limit *limit, json_t *found)
+static void add_limits(const bracketing *self, json_t *found)
 {
+    const sn_limit *limit = self->limit;
     const sn_search *search = self->search;
     const bool above = limit->succeeds > SN_ABOVE
                            ? !has_verdict(self, search->from, SN_PROVED) && has_verdict(self, search->to, SN_PROVED)
@@ -115,8 +162,8 @@ static void add_limits(const bracketing *self, const sn_limit *limit, json_t *fo
     const double far = above ? search->from : search->to;
     double unproved;
     const double proved = find_proved(self, above ? search->to : search->from, far, &unproved);
-    json_object_update_new(
-        found, json_pack("{so ss}", "proved", sn_json_number(proved), "safe_side", above ? "above" : "below"));
+    json_object_update_new(found, json_pack("{so sO ss}", "proved", sn_json_number(proved), "proved_at",
+                                            self->proved_at, "safe_side", above ? "above" : "below"));
     if (self->searches) {
         const double failing = limit->failing ? limit->failing->value : NAN;
         json_object_set_new(
@@ -125,13 +172,31 @@ static void add_limits(const bracketing *self, const sn_limit *limit, json_t *fo
     }
 }
 
+sn_status sn_check_worst_limits(const sn_search *search, const sn_study *study, sn_error *err)
+{
+    sn_worst_options options = SN_WORST_DEFAULTS;
+    options.budget = 0; /* the certificate is not wanted */
+    for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
+        g_autoptr(sn_experiment) experiment = build(&(bracketing){search, study, point, .err = err}, search->to);
+        g_autoptr(sn_worst) worst = experiment ? sn_worst_new(experiment, &options, err) : NULL;
+        if (worst) {
+            sn_worst_check(worst, err);
+        }
+    }
+    return err->status;
+}
+
 sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study,
                               const sn_worst_options *options, bool searches, json_t *summary, sn_error *err)
 {
     for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
-        const bracketing self = {search, study, point, options, searches, err};
+        g_autoptr(json_t) proved_at = json_array();
+        const bracketing self = {search, study, point, options, searches, err, &limits[point], proved_at};
         if (searches || has_random_patterns(&self)) {
-            add_limits(&self, &limits[point], json_array_get(json_object_get(summary, "limits"), point));
+            add_limits(&self, json_array_get(json_object_get(summary, "limits"), point));
+        }
+        if (options->progress) {
+            *options->progress = (uint64_t)fmin(work_before(options, point + 1), INT64_MAX);
         }
     }
     return err->status;
@@ -166,11 +231,18 @@ void sn_describe_worst_limits(const sn_search *search, const sn_study *study, co
         const bool above = g_str_equal(sn_json_text(found, "safe_side"), "above");
         sn_point_describe(study->sweep, point, text);
         g_string_append(text, study->sweep->axis_count ? ": " : "");
-        if (isnan(proved)) {
-            g_string_append_printf(text, "No value of %s is proved safe under every pattern.", search->key);
+        const double safe = above ? search->to : search->from;
+        const size_t checked = json_array_size(json_object_get(found, "proved_at"));
+        if (checked > 1) {
+            g_string_append_printf(text,
+                                   "Given enough slots, every pattern is proved safe at the %zu values of %s that were "
+                                   "checked from %.15g %s to %.15g.",
+                                   checked, search->key, safe, above ? "down" : "up", proved);
         } else {
-            g_string_append_printf(text, "Every pattern is proved safe for %s %s to %.15g.", search->key,
-                                   above ? "down" : "up", proved);
+            g_string_append_printf(text,
+                                   checked ? "Given enough slots, every pattern is proved safe at %s=%.15g."
+                                           : "There is no proof for every pattern at %s=%.15g, the end of the range.",
+                                   search->key, safe);
         }
         if (searched) {
             g_string_append_printf(

@@ -4,8 +4,12 @@
 #include "study/search.h"
 #include "worst/worst.h"
 
-/* Adds "proved" to each of the summary's limits where patterns are random and theory has it. If `searches`,
- * adds "broken" too. */
+/* Refuses a study whose patterns cannot be searched, before any trial is run. */
+sn_status sn_check_worst_limits(const sn_search *search, const sn_study *study, sn_error *err);
+/* What the options' `progress` counts up to. */
+double sn_worst_limits_work(const sn_study *study, const sn_worst_options *options);
+/* Adds "proved" to each of the summary's limits where patterns are random and theory has it, and in "proved_at" the
+ * values that were checked on the way. If `searches`, adds "broken" too. */
 sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study,
                               const sn_worst_options *options, bool searches, json_t *summary, sn_error *err);
 /* `folder` is where the study is saved, or NULL. */

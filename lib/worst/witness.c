@@ -186,11 +186,38 @@ static void drop(sn_value *map, const char *names)
     }
 }
 
+static bool names_a_group(const sn_value *value, const sn_value *groups)
+{
+    if (value && value->kind == SN_SCALAR) {
+        g_autofree char *name = g_ascii_strdown(value->text, -1);
+        return sn_value_child(groups, name);
+    }
+    bool names = false;
+    for (size_t i = 0; i < sn_value_length(value) && !names; i++) {
+        names = names_a_group(sn_value_item(value, i), groups);
+    }
+    return names;
+}
+
+/* Groups that only the overrides named go with them, since a key that has no effect is refused. */
+static void drop_unused_groups(sn_value *root)
+{
+    const char *const users[] = {"links.outages", "links.partitions", "links.stalls", "network.events"};
+    const sn_value *groups = sn_value_find(root, "links.groups");
+    for (size_t i = 0; groups && i < SN_COUNT(users); i++) {
+        if (names_a_group(sn_value_find(root, users[i]), groups)) {
+            return;
+        }
+    }
+    drop(sn_value_child(root, "links"), "groups");
+}
+
 static void put_delays(sn_scenario *scenario, const sn_space *space, const sn_pattern *pattern, sn_error *err)
 {
     const char *const keys[] = {[SN_MESSAGE_FATES] = "links.delay", [SN_REPORT_FATES] = "links.report_delay"};
     drop(sn_value_child(scenario->root, "links"),
          "delay delay_ms loss overrides report_delay report_delay_ms report_loss");
+    drop_unused_groups(scenario->root);
     for (sn_fate_kind kind = 0; kind <= (space->experiment->plan.links->report ? SN_REPORT_FATES : SN_MESSAGE_FATES);
          kind++) {
         g_auto(script) delays = delay_script(space, pattern, kind);
@@ -294,9 +321,11 @@ static void describe_rows(const sn_space *space, const sn_pattern *pattern, cons
     enum { MOST_SPOKEN = 4 };
     const script_row *rows = (const script_row *)delays->rows->data;
     if (delays->rows->len <= MOST_SPOKEN) {
-        append_fate(g_string_append(text, delays->rows->len ? " are " : " are always "), delays->usual);
-        for (size_t i = 0; i < delays->rows->len; i++) {
-            g_string_append_printf(text, rows[i].slot ? "; from slot %u" : i ? "," : "; but", rows[i].slot);
+        const size_t first = delays->rows->len && rows[0].slot == 0 && rows[0].from == rows[0].to; /* it sets all */
+        append_fate(g_string_append(text, delays->rows->len > first ? " are " : " are always "),
+                    first ? rows[0].delay : delays->usual);
+        for (size_t i = first; i < delays->rows->len; i++) {
+            g_string_append_printf(text, rows[i].slot ? "; from slot %u" : i > first ? "," : "; but", rows[i].slot);
             g_string_append(text, rows[i].from == rows[i].to ? " all" : " those");
             append_name(text, "from", space->experiment, rows[i].from);
             append_name(text, "to", space->experiment, rows[i].to);

@@ -2,13 +2,26 @@
 #include "worst/witness.h"
 #include "worst/worst.h"
 
-#include <string.h>
-
 static const char *const verdicts[] = {"open", "proved", "broken"};
 
 static double bound_of(const sn_worst *worst)
 {
     return worst->certificate.has_rate && worst->column == SN_COLUMN_GROWTH ? worst->certificate.z : NAN;
+}
+
+static bool links_differ(const sn_space *space)
+{
+    const sn_fate_bounds *first = NULL;
+    for (const sn_fate_bounds *link = space->bounds; link < space->bounds + space->first[SN_REPORT_FATES]; link++) {
+        if (link->from == link->to) {
+            continue;
+        }
+        first = first ? first : link;
+        if (link->least != first->least || link->most != first->most || link->most_lost != first->most_lost) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void describe_bounds(const sn_space *space, GString *text)
@@ -18,11 +31,16 @@ static void describe_bounds(const sn_space *space, GString *text)
     const uint32_t least = sn_plan_least_delay(plan);
     const uint32_t most = sn_plan_most_delay(plan);
     g_string_append_printf(text, least < most ? "delays of %u to %u slots" : "a delay of %u", least, most);
-    if (plan->links->report) {
+    if (plan->links->report && sn_plan_most_report_delay(plan) > 0) {
         g_string_append_printf(text, ", report delays of up to %u", sn_plan_most_report_delay(plan));
     }
     if (loses) {
         g_string_append_printf(text, ", at most %u lost in a row", space->most_losses);
+    } else if (space->most_losses == 0 && !space->has_dead_links) {
+        g_string_append(text, ", none lost");
+    }
+    if (links_differ(space)) {
+        g_string_append(text, ", each link within its own bounds");
     }
     if (plan->schedule->kind == SN_RANDOM) {
         g_string_append_printf(text, ", no node idle for over %u slots", space->most_idle);
@@ -44,22 +62,20 @@ static void describe_failure(const sn_worst *worst, GString *text)
                            worst->criterion_text);
 }
 
-static bool is_earliest(const sn_worst *worst)
-{
-    g_autofree sn_pattern *earliest = sn_pattern_new(worst->space, 1);
-    return worst->pattern->length == 1 &&
-           memcmp(earliest->fates, worst->pattern->fates, earliest->count * sizeof(int32_t)) == 0;
-}
-
 static void describe_verdict(const sn_worst *worst, GString *text)
 {
     if (worst->verdict == SN_BROKEN) {
         describe_failure(worst, text);
-        g_string_append(text, is_earliest(worst) ? " It does so even with the least delay and no loss." : "");
+        g_string_append(
+            text, worst->fails_anyway ? " It also fails with the least delay and loss that the bounds allow." : "");
     } else if (worst->verdict == SN_PROVED) {
         g_string_append_printf(
             text, "Proved: every such pattern converges and, given enough slots, meets the criterion '%s'.",
             worst->criterion_text);
+        const uint32_t slots = worst->space->experiment->plan.slots;
+        if (worst->end.undecided || worst->end.slots > slots) {
+            g_string_append_printf(text, " The scenario's %u slots are not enough for the worst one found.", slots);
+        }
     } else {
         g_string_append_printf(text, "Open: %s, which proves nothing. There is no proof, as %s.",
                                worst->end.undecided ? "the worst pattern found had not settled, but may only be slow"
@@ -91,6 +107,15 @@ json_t *sn_worst_json(const sn_worst *worst)
                      (json_int_t)space->most_idle, "budget", worst->options.budget);
 }
 
+/* A power limit, for one, moves the point that every pattern approaches. */
+static void describe_missed_goal(const sn_worst *worst, GString *text)
+{
+    if (worst->certificate.holds && !worst->form->slopes.goal && worst->space->experiment->criterion) {
+        g_string_append_printf(text, "That is towards the rule's fixed point, which need not meet '%s'.\n",
+                               worst->space->experiment->criterion);
+    }
+}
+
 void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text)
 {
     g_string_append_printf(text, "\nThe worst case with %s:\n%s\n", sn_json_text(found, "bounds"),
@@ -107,11 +132,11 @@ void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text
             text, isnan(worst->found) ? "Its %s is undefined.\n" : "Its %s is %.9g; another pattern may reach more.\n",
             sn_json_text(found, "column"), worst->found);
     } else if (!isnan(worst->found)) {
-        g_string_append_printf(text, "Under it, %s by a factor of %.*g a slot.\n",
+        g_string_append_printf(text, "Under it, %s by a factor of %s%.*g a slot.\n",
                                !worst->found_exactly                    ? "the moves change"
                                : worst->space->experiment->plan.clipped ? "a small error changes"
                                                                         : "the error changes",
-                               worst->found_exactly ? 8 : 4, worst->found);
+                               worst->found_exactly ? "" : "about ", worst->found_exactly ? 8 : 4, worst->found);
     }
     if (!isnan(worst->steepest)) {
         g_string_append_printf(text, "A longer pattern reaches %.4f; --maximise growth_per_slot gives that one.\n",
@@ -128,6 +153,7 @@ void sn_describe_worst(const sn_worst *worst, const json_t *found, GString *text
             text, "Near the fixed point, no pattern should exceed a factor of %.6g a slot. That is only an estimate.\n",
             worst->local_bound);
     }
+    describe_missed_goal(worst, text);
 }
 
 void sn_add_worst_bound(const sn_experiment *experiment, json_t *summary, GString *text)
@@ -160,4 +186,5 @@ void sn_add_worst_bound(const sn_experiment *experiment, json_t *summary, GStrin
             text,
             "Random trials do not show that every pattern is safe, and there is no proof here; try 'sirnet worst'.\n");
     }
+    describe_missed_goal(worst, text);
 }

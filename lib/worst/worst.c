@@ -350,6 +350,28 @@ static void shrink(sn_worst *worst, sn_error *err)
     }
 }
 
+/* Cuts a cycle to its least period, which a small budget may have kept the shrinking from. */
+static void drop_repetitions(sn_pattern *pattern)
+{
+    for (uint32_t period = 1; pattern->repeats && period < pattern->length; period++) {
+        if (pattern->length % period == 0 &&
+            memcmp(pattern->fates, sn_fates_in(pattern, period),
+                   (pattern->length - period) * pattern->count * sizeof(int32_t)) == 0) {
+            pattern->length = period;
+        }
+    }
+}
+
+static bool fails_anyway(sn_worst *worst, sn_error *err)
+{
+    g_autofree sn_pattern *earliest = sn_pattern_new(worst->space, 1);
+    earliest->trial = worst->pattern->trial;
+    earliest->perturbed = worst->pattern->perturbed;
+    const bool same = worst->pattern->length == 1 &&
+                      memcmp(earliest->fates, worst->pattern->fates, earliest->count * sizeof(int32_t)) == 0;
+    return same || sn_judge_pattern(worst, earliest, err).fails;
+}
+
 sn_status sn_worst_search(sn_worst *worst, sn_error *err)
 {
     const sn_space *space = worst->space;
@@ -382,6 +404,8 @@ sn_status sn_worst_search(sn_worst *worst, sn_error *err)
     }
     if (err->status == SN_OK && !worst->options.any_failure) {
         shrink(worst, err);
+        drop_repetitions(worst->pattern);
+        worst->fails_anyway = worst->end.fails && fails_anyway(worst, err);
         worst->found_exactly = is_found_exactly(worst);
         const uint32_t effort =
             (double)worst->space->count * SN_PRECISE * 1000 < worst->options.budget ? SN_PRECISE : SN_CLOSE;

@@ -57,6 +57,7 @@ typedef struct sn_worst {
 
     sn_verdict verdict;
     bool saw_failure;    /* in any pattern */
+    bool fails_anyway;   /* the witness's trial fails under the earliest pattern too */
     sn_pattern *pattern; /* the witness, */
     sn_trial_end end;    /* its trial, */
     double found;        /* and its value of the column */

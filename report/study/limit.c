@@ -11,6 +11,25 @@ static int theory_column(const sn_by_point *limits, const char *key)
     return sn_table_column(limits->reader, name);
 }
 
+static const json_t *limit_at(const sn_study_grid *grid, size_t point)
+{
+    return grid->points > 1 ? json_array_get(sn_run_json(grid->run, "limits"), point) : sn_run_json(grid->run, "limit");
+}
+
+/* Adds "proved" or "broken" along one line of the grid, if any point has it. */
+static void plot_worst_limits(sn_plot *plot, const sn_study_grid *grid, size_t line, const char *name, sn_style style)
+{
+    sn_series *series = NULL;
+    for (size_t place = 0; place < grid->x->count; place++) {
+        const size_t point = sn_grid_point(grid, line, place);
+        const double value = sn_json_get(limit_at(grid, point), name);
+        if (!isnan(value)) {
+            series = series ? series : sn_plot_series(plot, style);
+            sn_series_add(series, sn_grid_x(plot, grid, point), value);
+        }
+    }
+}
+
 static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, const char *key)
 {
     g_autofree char *words = sn_column_words(key);
@@ -21,6 +40,12 @@ static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, 
     plot->y.from_zero = true;
     plot->caption = "Whiskers are the bracket, widened to what the trials leave unsure. Where there is no symbol, "
                     "the search found no limit.";
+    if (json_object_get(limit_at(grid, 0), "proved")) {
+        plot->caption = sn_plot_textf(plot,
+                                      "%s Dashes join the values proved safe under every pattern of delays; a cross is "
+                                      "where a pattern was found to fail.",
+                                      plot->caption);
+    }
     const int theory = theory_column(limits, key);
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
         sn_series *found = sn_plot_measured(plot, grid, line);
@@ -36,6 +61,12 @@ static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, 
                 sn_series_add(exact, x, sn_by_point_at(limits, point, theory));
             }
         }
+        const sn_series *with = grid->lines > 1 ? found : NULL;
+        plot_worst_limits(
+            plot, grid, line, "proved",
+            (sn_style){"proved for every pattern", SN_LINE, 3, SN_CIRCLE, .dashed = true, .size = 0.7, .with = with});
+        plot_worst_limits(plot, grid, line, "broken",
+                          (sn_style){"broken by a pattern", SN_DOTS, 4, SN_CROSS, .with = with});
     }
 }
 
@@ -49,7 +80,9 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
     }
     g_autofree char *name = g_strdup_printf(grid->points > 1 ? "%s-%zu" : "%s", close ? "bracket" : "search", point);
     sn_plot *plot = sn_report_plot(grid->report, name, close ? "Values tried near the limit" : "All values tried");
-    plot->folded = grid->x || (!close && low < high);
+    const double proved = sn_json_get(limit_at(grid, point), "proved");
+    const double broken = sn_json_get(limit_at(grid, point), "broken");
+    plot->folded = grid->x || (!close && low < high && isnan(proved) && isnan(broken));
     const char *others = sn_point_label(plot, grid, point, NULL, NULL);
     plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
     plot->x = (sn_plot_axis){sn_column_label(plot, key)};
@@ -85,6 +118,26 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
     }
     sn_plot_level(plot, (sn_style){"share asked for", .colour = SN_GREY}, sn_run_number(grid->run, "limit.share"));
     sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "theory: %.6g", theory)}, theory);
+    if (!close) {
+        sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "proved for every pattern: %.7g", proved), .colour = 3},
+                       proved);
+        sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "broken by a pattern: %.7g", broken), .colour = 4}, broken);
+    }
+}
+
+/* What random trials do not show, or "". */
+static const char *worst_words(sn_plot *texts, const json_t *limit)
+{
+    const double proved = sn_json_get(limit, "proved");
+    const double broken = sn_json_get(limit, "broken");
+    const bool above = strcmp(sn_json_text(limit, "safe_side"), "above") == 0;
+    return sn_plot_textf(
+        texts, "%s%s",
+        isnan(proved)
+            ? ""
+            : sn_plot_textf(texts, "; every pattern of delays is proved safe at the values checked %s to %.7g",
+                            above ? "down" : "up", proved),
+        isnan(broken) ? "" : sn_plot_textf(texts, "; a pattern breaks it at %.7g", broken));
 }
 
 static void state_limit(const sn_study_grid *grid, size_t point, const json_t *limit, double theory, json_t *table)
@@ -99,12 +152,13 @@ static void state_limit(const sn_study_grid *grid, size_t point, const json_t *l
                                                        sn_json_get(limit, "hi"));
     const bool open = strcmp(sn_json_text(limit, "succeeds"), "undecided") == 0;
     const char *words =
-        sn_plot_textf(texts, "%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"), bracket,
+        sn_plot_textf(texts, "%s%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"), bracket,
                       !open && json_is_false(json_object_get(limit, "decided"))
                           ? "; past it the trials were too short, so it is undecided"
                           : "",
                       json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
-                      json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
+                      json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "",
+                      worst_words(texts, limit));
     sn_add_row(table);
     sn_add_cell(table, "%s", name);
     sn_add_cell(table, "%s", words);
@@ -145,8 +199,7 @@ void sn_plot_limit(const sn_study_grid *grid)
                           key, found, grid->points, least, most);
     }
     for (size_t i = 0, point; (point = sn_pick_evenly(i, SN_MOST_LINES, grid->points)) < grid->points; i++) {
-        const json_t *limit = grid->points > 1 ? json_array_get(sn_run_json(grid->run, "limits"), point)
-                                               : sn_run_json(grid->run, "limit");
+        const json_t *limit = limit_at(grid, point);
         if (json_is_object(limit)) {
             state_limit(grid, point, limit, sn_by_point_at(limits, point, theory_column(limits, key)), table);
         }

@@ -3,7 +3,7 @@ import itertools
 
 import numpy as np
 import pytest
-from helpers import FOUR, ROOT, command, fm
+from helpers import FOUR, ROOT, attempt, command, fm
 from patterns import check_certificate, growth, linear, longest_run, radius, read_witness, signed
 
 import sirnet
@@ -34,6 +34,63 @@ def test_plain_limit_check_and_sweep_say_what_random_trials_do_not():
     assert sirnet.check(FOUR, set={**delays, "links.loss": 0.1})["all_patterns"] == {"converge": True, "bound": None}
     sweep = sirnet.sweep(FOUR, vary={"seed": [1]}, set=delays)
     assert sweep.table["settled_slot_max"][0] == sweep.trials["settled_slot"].max()
+
+
+def test_a_limit_claims_only_the_values_that_it_checked(tmp_path):
+    result = sirnet.limit(FOUR, find="rule.beta=0.05:2:0.05", set={"links.delay": up_to(2)}, max_doublings=0,
+                          worst=True, budget=1e6, out="out")
+    assert result.summary["limit"]["proved_at"] == pytest.approx(0.05 * np.arange(1, 22))
+    assert "at the 21 values of rule.beta that were checked from 0.05 up to 1.05." in result.text
+    assert "a pattern breaks it at 1.1" in (tmp_path / "out" / "report.html").read_text()
+    assert "proved for every pattern: 1.05" in (tmp_path / "out" / "plots" / "search.svg").read_text()
+
+
+def test_a_limit_with_no_proof_at_its_ends_does_not_deny_one_between():
+    """The pair is safe for weights within 2 of zero."""
+    result = sirnet.limit(linear([[0, 0], [0.5, 0]], delay=up_to(1)), find={"network.matrix.0.1": (-3, 3)},
+                          max_doublings=0, worst=True, budget=1e6)
+    assert result.summary["limit"]["proved_at"] == [] and "no proof for every pattern at network" in result.text
+
+
+@pytest.mark.parametrize("find", ["slots=5:500", "tolerance=1e-20:1e-3"])
+@pytest.mark.parametrize("options", [{}, {"worst": True, "budget": 1e6}])
+def test_no_proof_reaches_where_random_trials_lack_slots_or_digits(find, options):
+    scenario = linear(signed(np.random.default_rng(0), 3, 0.8), delay=up_to(3))
+    found = sirnet.limit(scenario, find=find, max_doublings=0, **options).summary["limit"]
+    assert found["succeeds"] == "above" and all(value > found["lo"] for value in found["proved_at"])
+
+
+def test_a_limit_refuses_a_script_before_any_trial(tmp_path):
+    with pytest.raises(sirnet.InputError, match="one pattern already"):
+        sirnet.limit(FOUR, find="rule.beta=1:2", set={"links.script": "[[0, 0, 1, 1]]"}, worst=True, out="out")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("settings, options, words", [
+    ({"links.overrides": "[{from: 0, to: 1, delay: 9}]"}, {}, "0 to 9 slots, each link within its own bounds:"),
+    ({"links.loss": 0.1}, {"max_losses": 0}, "0 to 2 slots, none lost:"),
+    ({"links.loss": 1}, {}, "Messages are always lost."),
+    ({"network.max_power_mw": 0.5}, {}, "also fails with the least delay"),
+    ({"network.max_power_mw": 0.5}, {}, "need not meet 'targets_met'"),
+    ({"slots": 2}, {}, "slots are not enough"),
+    ({"rule.beta": 1.08}, {}, "always 1 slot late.\n"),
+])
+def test_the_words_say_no_more_than_was_shown(settings, options, words):
+    assert words in sirnet.worst(FOUR, set={"links.delay": up_to(2), **settings}, budget=QUICK, **options).text
+
+
+def test_delay_is_blamed_only_where_it_is_the_cause():
+    assert "also fails" not in worst_of(ROOT / "examples" / "three-nodes.yaml")["conclusion"]
+    assert "need not meet" in attempt("check", FOUR, "--set=links.loss=0.1", "--set=network.max_power_mw=0.5").stdout
+
+
+@pytest.mark.parametrize("stalled", [1, "East"])
+def test_unused_groups_are_refused_and_a_witness_has_none(stalled):
+    groups = {"links.groups": "{east: [0, 1]}", "links.stalls": f"[{{nodes: {stalled}, slots: [3, 5]}}]"}
+    with pytest.raises(sirnet.InputError, match="links.groups"):
+        sirnet.check(FOUR, set={"links.groups": "{east: [0, 1]}"})
+    result = sirnet.worst(FOUR, set={**groups, "links.overrides": "[{from: east, delay: 2}]"}, budget=1e6, out="out")
+    assert command("run", "out/witness.yaml", "--out=again")["fingerprint"] == result.fingerprint
 
 
 def test_the_worst_rate_of_four_links_is_attained():

@@ -108,7 +108,6 @@ void sn_read_links(sn_experiment *experiment)
         links->script = sn_read_script(experiment, SN_MESSAGE_FATES, "links.script", "links.script_period", stale);
         sn_script_cover(links->script, links->laws[0]);
     }
-    sn_raw(scenario, "links.groups"); /* a name need not be used */
     read_stalls(experiment, stale);
     read_sending(experiment, stale);
     double wait = links->script ? links->script->most : 0;

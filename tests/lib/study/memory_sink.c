@@ -27,6 +27,32 @@ static void expect_same_files(sn_pipeline *pipeline, sn_request request, const c
     }
 }
 
+typedef struct stages {
+    const atomic_uint_fast64_t *done;
+    double total;
+    int completed;
+} stages;
+
+static void count_stages(void *context, const atomic_uint_fast64_t *done, double total)
+{
+    stages *seen = context;
+    seen->completed += seen->done && (double)*seen->done == seen->total;
+    *seen = (stages){done, total, seen->completed};
+}
+
+Test(pipeline, a_limit_shows_the_progress_of_its_search_for_patterns_too)
+{
+    sn_error err = {0};
+    g_autoptr(sn_scenario) scenario =
+        sn_scenario_load(&sn_program_context, sn_write("scenario.yaml", SN_FOUR_LOSSY_LINKS), &err);
+    g_autoptr(sn_sink) sink = sn_sink_memory();
+    const char *choices[] = {"find", "rule.beta=1:2:0.5", "max_doublings", "0", "worst", "true", "budget", "1e6", NULL};
+    stages seen = {0};
+    const sn_request request = {sink, .observer = {&seen, .progress = count_stages}, .choices = choices};
+    json_decref(sn_pipeline_limit(scenario, &request, &err));
+    cr_assert(err.status == SN_OK && seen.completed == 2 && !seen.done, "%d stages; %s", seen.completed, err.message);
+}
+
 Test(pipeline, memory_gets_the_files_that_a_folder_does)
 {
     sn_write("scenario.yaml", SN_FOUR_LOSSY_LINKS

@@ -17,6 +17,29 @@ Test(plugin, fm_agrees_with_the_built_in_rule_in_every_slot)
     sn_expect_refusal(scenario, "--plugin my_fm.so --set 'rule={name: my-fm, beta: 3}'", "from 0 to 2");
 }
 
+/* Four links are stable under every pattern up to a gain of 1.090138, and at worst shrink by 0.941524 at gain 1. */
+Test(plugin, has_its_worst_case_searched_but_never_proved)
+{
+    sn_build_example_plugin("my_fm");
+    const char *scenario = SN_FOUR_LINKS "rule: my-fm\nlinks: {delay: {uniform: [0, 2]}}";
+    const sn_ran safe = sn_try("worst", scenario, "--plugin my_fm.so --budget 1e7");
+    cr_assert_str_eq(sn_text_at(safe.summary, "worst.verdict"), "open");
+    sn_assert_near(sn_number_at(safe.summary, "worst.local_bound"), 0.941524, 1e-5);
+
+    const sn_ran broken = sn_try("worst", scenario, "--plugin my_fm.so --budget 1e7 --set rule.beta=1.2");
+    cr_assert_str_eq(sn_text_at(broken.summary, "worst.verdict"), "broken");
+    const char *advice = strstr(broken.out, "'sirnet run");
+    cr_assert(advice, "%s", broken.out);
+    const sn_ran again =
+        sn_shell("cd %s && %.*s --processes 2", broken.folder, (int)strcspn(advice + 1, "'"), advice + 1);
+    sn_assert_holds(again.out, sn_text_at(broken.summary, "fingerprint"));
+
+    const sn_ran limit = sn_try("limit", scenario,
+                                "--plugin my_fm.so --find rule.beta=1:1.2:0.05 --max-doublings 0 --worst --budget 1e7");
+    cr_assert(isnan(sn_number_at(limit.summary, "limit.proved")));
+    sn_assert_near(sn_number_at(limit.summary, "limit.broken"), 1.1, 1e-12);
+}
+
 Test(plugin, is_loaded_only_by_the_option_and_its_hash_is_recorded)
 {
     sn_build_example_plugin("my_fm");
