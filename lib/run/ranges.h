@@ -7,8 +7,9 @@
 
 typedef struct sn_extremes {
     double low, high;
-    int32_t next_slot; /* 0 until it has a value */
     uint8_t rose, fell;
+    uint8_t has_nodes; /* this and the next are kept only with the error, for its whole stretch */
+    int32_t next_slot; /* 0 until the stretch has begun */
 } sn_extremes;
 
 /* The size of an experiment's ranges, which start as zeros. */

@@ -310,6 +310,16 @@ static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_fr
     values[4] = sn_to_db(sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane));
 }
 
+static void sirs_and_powers(const sn_frame *frame, double *values)
+{
+    const double *own = frame->input + SN_IN_OWN * frame->stride;
+    for (size_t at = 0, lanes = frame->lanes, end = frame->nodes * lanes; at < end; at += lanes) {
+        const double power_w = frame->output[at];
+        *values++ = power_w > 0 ? own[at] * power_w / frame->field[at] : NAN; /* 0 has no value in dB */
+        *values++ = power_w;
+    }
+}
+
 const sn_model sn_model_power_control = {
     .name = "power-control",
     .summary = "mobiles set their power p from r = target / reported SIR, or to raise the sum rate",
@@ -327,6 +337,7 @@ const sn_model sn_model_power_control = {
     .tune = tune,
     .prepare = sn_prepare_links,
     .trace_row = trace_row,
+    .sirs_and_powers = sirs_and_powers,
     .exact = sn_power_exact,
     .describe_exact = sn_power_describe_exact,
     .describe_results = sn_power_describe_results,
