@@ -60,7 +60,12 @@ sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size
     if (quantity == SN_SETTLED_SLOT && estimate.hi > (double)score->slot_limit) {
         estimate.hi = (double)score->slot_limit;
     }
-    return score->drawn ? estimate : sn_no_interval(estimate.value);
+    /* Equal values that lie on neither bound show no rare event. Allowing for one at the far bound could stretch the
+     * interval of a power a millionfold, so only --precision, which needs something to stop on, does that. */
+    const double value = sample->moments.least;
+    const bool level = value == sample->moments.most && value > sample->low && value < sample->high &&
+                       !study->quantities[quantity].yes_no && !(study->precision > 0 && quantity == study->precise);
+    return score->drawn && !level ? estimate : sn_no_interval(estimate.value);
 }
 
 bool sn_score_is_precise(const sn_score *score, const sn_study *study)
