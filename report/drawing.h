@@ -87,6 +87,8 @@ json_t *sn_report_table(sn_report *report, const char *name, const char *title, 
 void sn_add_row(json_t *table);
 __attribute__((format(printf, 2, 3))) void sn_add_cell(json_t *table, const char *format, ...);
 void sn_add_number(json_t *table, double value, int digits);
+/* A summary's {value, lo, hi}, as "2.4 (2.1 to 2.8)". */
+void sn_add_estimate(json_t *table, const json_t *estimate);
 /* Adds a line to the run's results, which are folded away. `name` is words, or the name of a measure. */
 __attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, const char *name, const char *format, ...);
 /* Writes report.html and plots/. */
@@ -119,7 +121,7 @@ sn_drawer sn_state_outcome, sn_plot_trace, sn_plot_trials, sn_plot_study;
 sn_drawer sn_plot_worst;
 /* Those in models/, which draw what only some folders hold. */
 sn_drawer sn_state_power_control, sn_plot_power_control, sn_plot_memory, sn_plot_optimisation, sn_plot_live;
-sn_drawer sn_plot_sum_rate;
+sn_drawer sn_state_calibration, sn_state_sum_rate, sn_plot_sum_rate;
 
 /* The quantities of distributions.csv. */
 typedef struct sn_distributed {

@@ -102,6 +102,11 @@ static void write_notes(GString *page, const sn_saved_run *run)
             g_strdup_printf("%s%sThis run is incomplete: %s", label, *label ? ": " : "", sn_run_text(run, "error"));
         element(page, "<p class=\"warning\">", text, "</p>\n");
     }
+    if (sn_run_number(run, "format") == 1) {
+        element(page, "<p class=\"note\">", label, *label ? ": " : "");
+        g_string_append(page, "sirnet 0.1.0 kept nothing of the slots that it skipped, so there the plots have dots, "
+                              "which may miss a swing.</p>\n");
+    }
     const json_t *notes = sn_run_json(run, "notes");
     for (size_t i = 0; json_is_string(json_array_get(notes, i)); i++) {
         element(page, "<p class=\"note\">", label, *label ? ": " : "");

@@ -125,10 +125,23 @@ void sn_add_number(json_t *table, double value, int digits)
     sn_add_cell(table, isfinite(value) ? "%.*g" : "\u2013", digits, value);
 }
 
+void sn_add_estimate(json_t *table, const json_t *estimate)
+{
+    const double low = sn_json_get(estimate, "lo");
+    const double high = sn_json_get(estimate, "hi");
+    if (low < high) {
+        sn_add_cell(table, "%.4g (%.4g to %.4g)", sn_json_get(estimate, "value"), low, high);
+    } else {
+        sn_add_number(table, sn_json_get(estimate, "value"), 4);
+    }
+}
+
 static void draw_run(sn_report *report, const sn_saved_run *run)
 {
     json_array_append_new(report->facts, json_object());
     json_array_append_new(report->findings, json_array());
+    sn_state_calibration(report, run);
+    sn_state_sum_rate(report, run);
     sn_state_outcome(report, run);
     if (run->is_study) {
         report->section = SN_OF_STUDY;

@@ -35,11 +35,42 @@ json_t *sn_saved_summary(const sn_sink *files, sn_error *err)
     return err->status == SN_OK ? g_steal_pointer(&summary) : NULL;
 }
 
+static json_t *read_list(const sn_sink *files, const char *name)
+{
+    g_autoptr(sn_array) array = sn_array_from_stream(sn_sink_read(files, name));
+    json_t *list = json_array();
+    for (const double *number; (number = sn_array_row(array, json_array_size(list)));) {
+        json_array_append_new(list, sn_json_number(*number));
+    }
+    return list;
+}
+
+/* A copy in which the long lists under nodes/ are back in their places. It shares all else with `value`. */
+static json_t *with_node_lists(const json_t *value, const sn_sink *files)
+{
+    const char *file = json_string_value(json_object_get(value, "file"));
+    if (file && g_regex_match_simple("^nodes/\\w+\\.npy$", file, 0, 0)) {
+        return read_list(files, file);
+    }
+    if (!json_is_object(value)) {
+        return json_incref((json_t *)value);
+    }
+    json_t *copy = json_object();
+    const char *key;
+    json_t *member;
+    json_object_foreach((json_t *)value, key, member)
+    {
+        json_object_set_new_nocheck(copy, key, with_node_lists(member, files));
+    }
+    return copy;
+}
+
 sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_t *summary, sn_error *err)
 {
     const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
     run->files = files;
-    run->summary = summary ? json_incref((json_t *)summary) : sn_saved_summary(files, err);
+    g_autoptr(json_t) saved = summary ? json_incref((json_t *)summary) : sn_saved_summary(files, err);
+    run->summary = with_node_lists(saved, files);
     run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
     g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");

@@ -4,6 +4,9 @@ typedef struct stretch {
     double from, to, low, high;
 } stretch;
 
+/* Format 1 has no ranges.csv, so any skipped slot may hide a swing. An empty list under this key says so. */
+static const char UNKNOWN[] = "unknown";
+
 static char *key_of(double point, double node, const char *column)
 {
     return g_strdup_printf("%.0f %.0f %s", point, node, column);
@@ -12,6 +15,9 @@ static char *key_of(double point, double node, const char *column)
 sn_swings *sn_swings_read(const sn_saved_run *run, sn_series *const *wanted, size_t points)
 {
     sn_swings *swings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    if (sn_run_number(run, "format") == 1) {
+        g_hash_table_insert(swings, g_strdup(UNKNOWN), g_array_new(false, false, sizeof(stretch)));
+    }
     g_autoptr(sn_table) table = sn_run_table(run, "ranges.csv");
     while (sn_table_next(table)) {
         const double point = wanted ? sn_table_named(table, "point") : 0;
@@ -35,7 +41,8 @@ sn_swings *sn_swings_read(const sn_saved_run *run, sn_series *const *wanted, siz
 const GArray *sn_swings_of(sn_swings *swings, size_t point, size_t node, const char *column)
 {
     g_autofree char *key = key_of((double)point, (double)node, column);
-    return g_hash_table_lookup(swings, key);
+    const GArray *known = g_hash_table_lookup(swings, key);
+    return known ? known : g_hash_table_lookup(swings, UNKNOWN);
 }
 
 void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double high)
@@ -45,21 +52,26 @@ void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double
         to->next++;
     }
     const stretch *in = to->next < count ? &g_array_index(to->stretches, stretch, to->next) : NULL;
-    if (!in || slot <= in->from) {
+    const bool unknown = to->stretches && !count && slot > to->last_slot + 1;
+    to->last_slot = slot;
+    if (!unknown && (!in || slot <= in->from)) {
         sn_series_add_interval(to->line, slot, y, low, high);
         return;
     }
     sn_series_add_interval(to->line, slot, NAN, low, high);
-    if (slot == in->to && (to->next + 1 == count || in[1].from > slot)) { /* the line starts again */
+    if (in && slot == in->to && (to->next + 1 == count || in[1].from > slot)) { /* the line starts again */
         sn_series_add_interval(to->line, slot, y, low, high);
     } else if (to->dots) {
         sn_series_add(to->dots, slot, y);
     }
 }
 
-sn_series *sn_plot_gap_dots(sn_plot *plot, const sn_series *line, const GArray *stretches)
+sn_gapped_line sn_gapped_open(sn_plot *plot, sn_series *line, const GArray *stretches, bool has_band)
 {
-    return stretches ? sn_plot_series(plot, (sn_style){NULL, SN_DOTS, .size = 0.45, .with = line}) : NULL;
+    const bool dotted = line && stretches && (!has_band || !stretches->len);
+    return (sn_gapped_line){
+        line, stretches,
+        dotted ? sn_plot_series(plot, (sn_style){NULL, SN_DOTS, .size = 0.45, .with = line, .in_order = true}) : NULL};
 }
 
 bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot)

@@ -100,8 +100,7 @@ static void find_gaps(chart *in, sn_swings *swings, size_t nodes)
     for (size_t node = 0; node < in->drawn; node++) {
         const bool many = nodes > MOST_NAMED;
         const GArray *swung = sn_swings_of(swings, 0, many ? 0 : node, many ? "error" : in->quantity.column);
-        in->gapped[node] =
-            (sn_gapped_line){in->lines[node], swung, many ? sn_plot_gap_dots(in->plot, in->lines[node], swung) : NULL};
+        in->gapped[node] = sn_gapped_open(in->plot, in->lines[node], swung, !many);
     }
 }
 

@@ -111,8 +111,8 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
 
     g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
     const GArray *swung = sn_swings_of(swings, 0, 0, "error");
-    sn_gapped_line middles = {middle, swung, many ? sn_plot_gap_dots(plot, middle, swung) : NULL};
-    sn_gapped_line means = {mean, swung, mean ? sn_plot_gap_dots(plot, mean, swung) : NULL};
+    sn_gapped_line middles = sn_gapped_open(plot, middle, swung, !many);
+    sn_gapped_line means = sn_gapped_open(plot, mean, swung, false);
 
     g_autoptr(sn_table) curves = sn_run_table(run, "curves.csv");
     double at[COLUMNS] = {-1};

@@ -10,14 +10,14 @@ static const wording units[] = {
     {"_us", "\u00b5s"},      {"_hz", "Hz"},   {"_m", "m"},   {"_kmh", "km/h"}, {"_km", "km"}, {"_bps", "bit/s"},
 };
 static const char *const counted_in_slots[] = {"delay", "age", "period", NULL};
-/* Exact answers whose names alone would mislead. */
-static const wording local[] = {{"beta_limit", "beta limit near the optimum"},
-                                {"rate_per_slot", "rate per slot near the optimum"},
-                                {"condition_14", "Uykan's condition 14"},
-                                {"condition_15", "Uykan's condition 15"},
-                                {"sync_multiplier", "sync multiplier near a stored state"}};
-static const wording capitals[] = {{"sir", "SIR"}, {"sinr", "SINR"},   {"rms", "RMS"}, {"v", "imbalance V"},
-                                   {"snr", "SNR"}, {"wmmse", "WMMSE"}, {"p0", "P0"},   {"p5", "5th percentile"}};
+/* Keys and exact answers whose names alone would mislead. */
+static const wording local[] = {
+    {"beta_limit", "beta limit near the optimum"}, {"rate_per_slot", "rate per slot near the optimum"},
+    {"network.hebb.random", "patterns"},           {"condition_14", "Uykan's condition 14"},
+    {"condition_15", "Uykan's condition 15"},      {"sync_multiplier", "sync multiplier near a stored state"}};
+static const wording capitals[] = {{"sir", "SIR"},       {"sinr", "SINR"}, {"rms", "RMS"},
+                                   {"v", "imbalance V"}, {"snr", "SNR"},   {"wmmse", "WMMSE"},
+                                   {"fplinq", "FPLinQ"}, {"p0", "P0"},     {"p5", "5th percentile"}};
 
 static const char *look_up(const wording *table, size_t count, const char *name)
 {

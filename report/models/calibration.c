@@ -46,3 +46,25 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
         sn_plot_textf(plot, "%s Grey is the range that 20 companies reported for TR 38.901's %s calibration, in %s.",
                       plot->caption, scenario, sn_run_text(run, "calibration.source"));
 }
+
+void sn_state_calibration(sn_report *report, const sn_saved_run *run)
+{
+    const json_t *calibration = sn_run_json(run, "calibration");
+    if (!calibration || run->is_study) {
+        return;
+    }
+    g_autoptr(GString) gaps = g_string_new(NULL);
+    for (const sn_distributed *of = sn_distributed_quantities; of < sn_distributed_quantities + SN_DISTRIBUTED; of++) {
+        if (!json_object_get(calibration, of->name)) {
+            continue;
+        }
+        const double gap_db = sn_json_get(json_object_get(calibration, of->name), "largest_gap_db");
+        g_autofree char *words = sn_bare_words(of->name);
+        g_string_append_printf(gaps, "%s%s ", gaps->len ? ", " : "", words);
+        g_string_append_printf(gaps, isnan(gap_db) ? "off the scale" : "%.1f dB", gap_db);
+    }
+    sn_report_finding(report,
+                      "The largest gaps from the companies' mean in 3GPP's %s calibration, at every fifth percentile, "
+                      "are: %s.",
+                      sn_run_text(run, "calibration.scenario"), gaps->str);
+}

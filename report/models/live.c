@@ -10,7 +10,7 @@ static void plot_live_and_simulated(sn_report *report, const sn_saved_run *run)
     g_autoptr(sn_table) simulated = sn_run_table(run, "simulated/curves.csv");
     g_autoptr(sn_table) live = sn_run_table(run, "curves.csv");
     g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
-    sn_gapped_line gapped = {line, sn_swings_of(swings, 0, 0, "error")};
+    sn_gapped_line gapped = sn_gapped_open(plot, line, sn_swings_of(swings, 0, 0, "error"), true);
     sn_plot_swings(plot, (sn_style){.with = line}, gapped.stretches, 1, last_slot);
     double least = INFINITY;
     double most = 0;

@@ -211,6 +211,8 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
                 plot->caption = of->of_network
                                     ? "Over all users, without fading. The curve's band is its 95% interval over drops."
                                     : "Over all links and measured slots. Bands are 95% intervals over drops.";
+                plot->section = json_object_get(sn_run_json(run, "calibration"), wanted) ? SN_OF_STUDY : plot->section;
+                sn_explain(plot, wanted);
                 sn_plot_calibration(plot, run, wanted);
             }
             const char *words = of->of_network ? "this run"

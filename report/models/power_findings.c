@@ -48,6 +48,7 @@ static void tabulate_links(sn_report *report, const sn_saved_run *run)
         const char *heading, *path;
         double scale;
     } columns[] = {{"power (mW)", "final.power_w", 1e3},
+                   {"rate (bit/s/Hz)", "final.rate_bps_hz", 1},
                    {"optimum (mW)", "exact.power_w", 1e3},
                    {"SIR (dB)", "final.sir_db", 1},
                    {"target (dB)", "final.target_sir_db", 1}};
@@ -59,7 +60,7 @@ static void tabulate_links(sn_report *report, const sn_saved_run *run)
                       !sn_run_json(run, "exact.power_w") ? ""
                       : sn_run_json(run, "exact.drop") ? " The optimum holds for this drop's mean gains in slot 0 only."
                                                        : " The optimum is the exact equilibrium.",
-                      links > MOST_LINKS ? " These are the first links; summary.json has them all." : "");
+                      links > MOST_LINKS ? " These are the first links; the run's folder has them all." : "");
     json_t *table = sn_report_table(report, "links", "Each link at the end", caption, "link");
     for (size_t c = 0; c < SN_COUNT(columns); c++) {
         if (json_array_size(sn_run_json(run, columns[c].path))) {
@@ -93,13 +94,7 @@ static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
         sn_add_cell(table, "%s", strcmp(policy, "rule") == 0 ? sn_run_text(run, "rule") : policy);
         sn_add_number(table, sn_json_get(entry, "drops"), 9);
         for (size_t i = 0; i < SN_COUNT(figures); i++) {
-            const json_t *mean = json_object_get(entry, figures[i]);
-            if (sn_json_get(mean, "lo") < sn_json_get(mean, "hi")) {
-                sn_add_cell(table, "%.4g (%.3g to %.3g)", sn_json_get(mean, "value"), sn_json_get(mean, "lo"),
-                            sn_json_get(mean, "hi"));
-            } else {
-                sn_add_number(table, sn_json_get(mean, "value"), 4);
-            }
+            sn_add_estimate(table, json_object_get(entry, figures[i]));
         }
     }
 }

@@ -25,7 +25,9 @@ static void relabel_curve(sn_report *report, const sn_saved_run *run)
                   sn_run_number(run, "rate_baselines.full-power.value"));
     const double drops = sn_run_number(run, "rate_baselines.wmmse.drops");
     if (drops > 1) {
-        plot->caption = sn_plot_textf(plot, "The dashes are means over the first %.0f trials.", drops);
+        plot->caption = sn_plot_textf(
+            plot, "The dashes are means over the first %.0f trials, so compare them with the mean, not the median.",
+            drops);
     }
 }
 
@@ -90,9 +92,53 @@ static void plot_spread(sn_report *report, const sn_saved_run *run)
     }
 }
 
+static bool seeks_rate(const sn_saved_run *run)
+{
+    return g_str_has_suffix(sn_run_text(run, "error_name"), "sum rate (bit/s/Hz)");
+}
+
+static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
+{
+    g_autofree char *headings = g_strdup_printf("method|trials|%s", sn_run_text(run, "error_name"));
+    json_t *table = sn_report_table(report, "baselines", "The rule beside central methods", "", headings);
+    const bool many = sn_run_number(run, "rate_baselines.wmmse.drops") > 1;
+    g_autoptr(GString) caption =
+        g_string_new(many ? "Means on the same gains, with 95% intervals." : "On the same gains.");
+    const char *policy;
+    json_t *entry;
+    json_object_foreach((json_t *)sn_run_json(run, "rate_baselines"), policy, entry)
+    {
+        const bool is_rule = strcmp(policy, "rule") == 0;
+        sn_add_row(table);
+        sn_add_cell(table, is_rule ? "%s, on the nodes" : "%s", is_rule ? sn_run_text(run, "rule") : policy);
+        sn_add_number(table, sn_json_get(entry, "drops"), 9);
+        sn_add_estimate(table, entry);
+        g_autofree char *measure = g_strdelimit(g_strdup_printf("baseline_%s_bps_hz", policy), "-", '_');
+        if (sn_meaning(measure)) {
+            g_string_append_printf(caption, " %s: %s.", policy, sn_meaning(measure));
+        }
+    }
+    json_object_set_new(table, "caption", json_string(caption->str));
+}
+
+void sn_state_sum_rate(sn_report *report, const sn_saved_run *run)
+{
+    const double count = sn_run_number(run, "trials.sum_rate_bps_hz.count");
+    if (!seeks_rate(run) || run->is_study || !(count > 0)) {
+        return;
+    }
+    sn_report_finding(report,
+                      count > 1 ? "The sum rate was %.4g bit/s/Hz, as a mean over %.0f trials."
+                                : "The sum rate was %.4g bit/s/Hz.",
+                      sn_run_number(run, "trials.sum_rate_bps_hz.mean"), count);
+    if (json_object_size(sn_run_json(run, "rate_baselines")) > 1) {
+        tabulate_baselines(report, run);
+    }
+}
+
 void sn_plot_sum_rate(sn_report *report, const sn_saved_run *run)
 {
-    if (!g_str_has_suffix(sn_run_text(run, "error_name"), "sum rate (bit/s/Hz)")) {
+    if (!seeks_rate(run)) {
         return;
     }
     relabel_curve(report, run);

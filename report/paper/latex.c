@@ -26,6 +26,17 @@ static const char *spelling(gunichar letter)
     return NULL;
 }
 
+/* Only whole cells of numbers are rewritten, so that a name such as "cell 1e-05" stays as it is. */
+static void write_powers_of_ten(GString *latex, size_t from, const char *cell)
+{
+    if (!strchr(cell, 'e') || !g_regex_match_simple("^-?[\\d.]+(e[-+]\\d+)?( \\(.*)?$", cell, 0, 0)) {
+        return;
+    }
+    g_autoptr(GRegex) exponent = g_regex_new("(?<=\\d)e(?:\\+|(-))0*(\\d+)", 0, 0, NULL);
+    g_autofree char *written = g_regex_replace(exponent, latex->str + from, -1, 0, "$\\\\times10^{\\1\\2}$", 0, NULL);
+    g_string_append(g_string_truncate(latex, from), written);
+}
+
 static void append_text(GString *latex, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -56,7 +67,10 @@ void sn_append_latex_table(GString *text, const json_t *table)
     for (size_t row = 0; row < json_array_size(rows); row++) {
         const json_t *cells = json_array_get(rows, row);
         for (size_t column = 0; column < json_array_size(cells); column++) {
-            append_text(g_string_append(text, column ? " & " : ""), json_string_value(json_array_get(cells, column)));
+            const char *cell = json_string_value(json_array_get(cells, column));
+            const size_t from = g_string_append(text, column ? " & " : "")->len;
+            append_text(text, cell);
+            write_powers_of_ten(text, from, cell);
         }
         g_string_append(text, row ? " \\\\\n" : " \\\\\n\\hline\n");
     }

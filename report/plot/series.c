@@ -12,6 +12,11 @@ bool sn_series_ascends(const sn_series *series)
     return mark == SN_LINE || mark == SN_STEPS || mark == SN_CDF;
 }
 
+static bool thins_along_x(const sn_series *series)
+{
+    return series->style.in_order || sn_series_ascends(series);
+}
+
 static int by_index(const void *a, const void *b)
 {
     return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
@@ -36,7 +41,7 @@ static size_t keep_extremes(sn_series *series, size_t from, size_t to, size_t ke
             high = fmax(high, at->high);
         }
     }
-    const size_t count = sn_series_ascends(series) ? 2 : PICKS;
+    const size_t count = thins_along_x(series) ? 2 : PICKS;
     qsort(picks, count, sizeof *picks, by_index);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || picks[i] != picks[i - 1]) {
@@ -62,7 +67,7 @@ static void thin(sn_series *series)
     size_t kept = 1;
     for (size_t from = 1, to; from < last; from = to) {
         to = SN_MIN(from + group, last);
-        if (sn_series_ascends(series) && width > 0 && isfinite(width)) {
+        if (thins_along_x(series) && width > 0 && isfinite(width)) {
             const double end = first_x + (floor((points[from].x - first_x) / width) + 1) * width;
             for (to = from + 1; to < last && !(points[to].x >= end);) {
                 to++;

@@ -82,6 +82,7 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
     const bool first = !plot->x.label;
     plot->x = (sn_plot_axis){"load, P/N", .from_zero = true};
     plot->y = (sn_plot_axis){of->words};
+    sn_explain(plot, of->measure);
     if (of->after_one_step != overlap_after_one_step) {
         plot->y.low = -0.04;
         plot->y.high = 1.04;
@@ -112,11 +113,11 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
     if (first) {
         sn_plot_moment(plot, (sn_style){"load 0.138", .colour = SN_GREY}, HEBB_CAPACITY);
     }
-    plot->caption =
-        sn_plot_textf(plot,
-                      "Bands are 95%% intervals, which cover the choice of patterns.%s%s With Hebb's weights, "
-                      "a very large Hopfield network loses its patterns at a load of 0.138.",
-                      start, theory);
+    plot->caption = sn_plot_textf(plot,
+                                  "The load is P patterns over N neurons. Bands are 95%% intervals, which cover the "
+                                  "choice of patterns.%s%s With Hebb's weights, "
+                                  "a very large Hopfield network loses its patterns at a load of 0.138.",
+                                  start, theory);
 }
 
 void sn_plot_capacity(const sn_drawn_sweep *all)

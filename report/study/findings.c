@@ -15,6 +15,12 @@ static const char *value_words(sn_plot *texts, const sn_drawn_sweep *all, const 
     return of->is_share ? sn_plot_textf(texts, "%.0f of %.0f", value * count, count) : sn_number_words(texts, value);
 }
 
+static bool has_interval(const sn_drawn_sweep *all, const sn_drawn_column *of)
+{
+    const int column = sn_by_point_column(all->table, of->name, of->suffix);
+    return all->has_intervals && !of->is_share && (size_t)column + 2 < all->table->columns;
+}
+
 static void state_extreme(sn_plot *texts, const sn_drawn_sweep *all, const sn_drawn_column *of, double value,
                           GString *text)
 {
@@ -27,6 +33,30 @@ static void state_extreme(sn_plot *texts, const sn_drawn_sweep *all, const sn_dr
         }
     }
     g_string_append_printf(text, ties > 1 ? ", and %zu more with the same)" : ")", ties - 1);
+}
+
+/* So that nobody takes the highest or lowest mean for a clear winner. */
+static void state_rivals(const sn_drawn_sweep *all, const sn_drawn_column *of, double value, GString *text)
+{
+    const int column = sn_by_point_column(all->table, of->name, of->suffix);
+    size_t extreme = 0;
+    while (extreme < all->table->points && sn_by_point_at(all->table, extreme, column) != value) {
+        extreme++;
+    }
+    if (extreme == all->table->points || !has_interval(all, of)) {
+        return;
+    }
+    const double low = sn_by_point_at(all->table, extreme, column + 1);
+    const double high = sn_by_point_at(all->table, extreme, column + 2);
+    size_t rivals = 0;
+    for (size_t point = 0; point < all->table->points; point++) {
+        const double other = sn_by_point_at(all->table, point, column);
+        rivals += other != value && other >= low && other <= high;
+    }
+    if (rivals) {
+        g_string_append_printf(text, " The %s has %zu other point%s within its 95%% interval.",
+                               value == of->most ? "highest" : "lowest", rivals, rivals > 1 ? "s" : "");
+    }
 }
 
 static void state_range(sn_plot *texts, const sn_drawn_sweep *all, const sn_drawn_column *of)
@@ -51,17 +81,27 @@ static void state_range(sn_plot *texts, const sn_drawn_sweep *all, const sn_draw
         g_string_append_printf(text, "%s at every%s point", value_words(texts, all, of, some), lacking ? " other" : "");
     }
     g_string_append_printf(text, lacking ? "; no value at %zu of %zu points." : ".", lacking, all->table->points);
+    if (sn_varies(of->name, of->least, of->most)) {
+        state_rivals(all, of, of->least, text);
+        state_rivals(all, of, of->most, text);
+    }
     sn_report_finding(all->grid->report, "%s", text->str);
 }
 
 static void add_cells(json_t *table, sn_plot *texts, const sn_drawn_sweep *all, const sn_drawn_column *of, size_t point)
 {
     const int column = sn_by_point_column(all->table, of->name, of->suffix);
-    const bool has_room = all->has_intervals && !of->is_share && (size_t)column + 2 < all->table->columns;
+    const bool has_room = has_interval(all, of);
     const double low = sn_by_point_at(all->table, point, has_room ? column + 1 : -1);
     const double high = sn_by_point_at(all->table, point, has_room ? column + 2 : -1);
-    sn_add_cell(table, low < high ? "%s (%s to %s)" : "%s", value_words(texts, all, of, point),
-                sn_number_words(texts, low), sn_number_words(texts, high));
+    const char *words = sn_plot_textf(texts, low < high ? "%s (%s to %s)" : "%s", value_words(texts, all, of, point),
+                                      sn_number_words(texts, low), sn_number_words(texts, high));
+    const double count = sn_by_point_at(all->table, point, sn_by_point_column(all->table, of->name, "_count"));
+    const double covered =
+        strcmp(of->name, "settled_slot") == 0 ? sn_by_point_named(all->table, point, "settled") : count;
+    const double trials = sn_by_point_at(all->table, point, all->table->trials);
+    sn_add_cell(table, !of->is_share && covered > 0 && covered < trials ? "%s in %.0f of %.0f trials" : "%s", words,
+                covered, trials);
     const int exact = sn_by_point_column(all->table, "exact_", of->name);
     if (of->has_theory) {
         sn_add_cell(table, "%s", sn_number_words(texts, sn_by_point_at(all->table, point, exact)));

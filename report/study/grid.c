@@ -103,7 +103,8 @@ static void name_level(GString *text, const sn_grid_key *key, const char *label)
         return;
     }
     const char *dot = strrchr(key->name, '.');
-    g_autofree char *words = sn_column_words(dot && !g_ascii_isdigit(dot[1]) ? dot + 1 : key->name);
+    g_autofree char *words = sn_column_words(
+        dot && !g_ascii_isdigit(dot[1]) && !g_str_equal(key->name, "network.hebb.random") ? dot + 1 : key->name);
     g_auto(GStrv) parts = g_strsplit_set(words, "()", 3);
     const char *unit = parts[0] && parts[1] && strcmp(parts[1], "slots") != 0 ? parts[1] : "";
     g_string_append_printf(text, "%s %s%s%s", parts[0] ? g_strchomp(parts[0]) : "", label, *unit ? " " : "", unit);

@@ -122,8 +122,7 @@ static void plot_errors(const sn_drawn_sweep *all)
         sn_plot *plot = plots[point];
         if (plot && line.line != series[point]) {
             const GArray *swung = sn_swings_of(swings, point, 0, "error");
-            line = (sn_gapped_line){series[point], swung,
-                                    all->many_trials ? sn_plot_gap_dots(plot, series[point], swung) : NULL};
+            line = sn_gapped_open(plot, series[point], swung, !all->many_trials);
             if (sn_plot_swings(plot, (sn_style){.with = line.line}, swung, 1, INFINITY) &&
                 !strstr(plot->caption, SN_SWING_CAPTION)) {
                 plot->caption = sn_plot_textf(plot, "%s%s", plot->caption, SN_SWING_CAPTION);

@@ -192,7 +192,7 @@ static void draw_condition(sn_plot *plot, const sn_drawn_sweep *all, size_t line
         draw_line(plot, grid, all->table, line, column, false, (sn_style){label, SN_DOTS, 0, SN_CROSS});
         sn_explain(plot, key);
     } else if (holds || fails) {
-        sn_report_fact(grid->report, name, "%s throughout. It is %s.", holds ? "met" : "not met",
+        sn_report_fact(grid->report, name, "met at %s point. It is %s.", holds ? "every" : "no",
                        sn_meaning(key) ? sn_meaning(key) : "sufficient, not necessary");
     }
 }

@@ -101,8 +101,11 @@ void sn_plot_worst(sn_report *report, const sn_saved_run *run)
     if (!sn_run_json(run, "worst")) {
         return;
     }
-    sn_report_finding(report, "With %s. %s", sn_run_text(run, "worst.bounds"), sn_run_text(run, "worst.conclusion"));
-    sn_report_finding(report, "This page shows the worst pattern found. %s", sn_run_text(run, "worst.pattern"));
+    json_array_clear(json_array_get(report->findings, report->current)); /* they would pass for a usual run's */
+    sn_report_finding(report, "This is a search for the worst case with %s. %s", sn_run_text(run, "worst.bounds"),
+                      sn_run_text(run, "worst.conclusion"));
+    sn_report_finding(report, "The page shows one trial under the witness, which is the worst pattern found. %s",
+                      sn_run_text(run, "worst.pattern"));
     report->section = SN_OF_STUDY;
     plot_timeline(report, run);
     sn_plot *plot = sn_report_plot(report, "worst", "The witness against random trials");

@@ -138,6 +138,10 @@ Test(sizes, only_a_big_networks_lists_leave_the_summary)
     sirnet_results_free(results);
     sirnet_context_free(context);
     cr_assert_eq(sn_shell("sirnet replay %s && sirnet report %s", ran.folder, ran.folder).status, 0);
+    const char *page = sn_read(ran.folder, "report.html");
+    cr_expect(strstr(page, "<figure id=\"optimum\"") &&
+              g_regex_match_simple("<td>link 499</td><td>[0-9.]+</td><td>2000</td>", page, 0, 0));
+    cr_expect_lt(strlen(page), 5000000);
 }
 
 Test(sizes, a_sweep_of_very_many_points_keeps_fewer_slots_of_each_curve)

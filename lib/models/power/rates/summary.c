@@ -43,6 +43,9 @@ void sn_rate_exact(const sn_experiment *experiment, json_t *exact)
     if ((double)sn_plan_links(plan) * plan->width > MOST_EXACT_GAINS) {
         return;
     }
+    if (((const sn_power *)experiment->data)->channel) {
+        json_object_set_new(exact, "drop", json_integer(0));
+    }
     g_autoptr(sn_central) central = sn_central_new(experiment, 0, false);
     g_autofree double *power_w = g_new0(double, central->length);
     sn_central_enter(central, plan->varying ? 0 : (int32_t)plan->slots);
