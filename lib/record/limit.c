@@ -88,19 +88,20 @@ static void add_worst(sn_session *session, const sn_limit *limits, const sn_sear
     if (executor) {
         worst.options.player = (sn_player){executor->context, executor->run};
     }
-    const sn_observer *observer = &session->request->observer;
+    const sn_observer observer = session->request->observer;
+    const bool shows_progress = worst.searches && observer.progress;
     atomic_uint_fast64_t done = 0;
     if (worst.searches) {
         g_string_append(session->text, "Searching for the worst patterns.\n");
         sn_session_say(session);
     }
-    if (worst.searches && observer->progress) {
+    if (shows_progress) {
         worst.options.progress = &done;
-        observer->progress(observer->context, &done, sn_worst_limits_work(study, &worst.options));
+        observer.progress(observer.context, &done, sn_worst_limits_work(study, &worst.options));
     }
     sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err);
-    if (worst.options.progress) {
-        observer->progress(observer->context, NULL, 0);
+    if (shows_progress) {
+        observer.progress(observer.context, NULL, 0);
     }
     if (err->status == SN_OK) {
         sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink),
