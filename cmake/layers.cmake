@@ -4,14 +4,23 @@ macro(sirnet_archive name)
   set(SIRNET_ARCHIVE ${name})
 endmacro()
 
-# sirnet_layer(NAME [FOLDER path] [SIMD] [FLAT] [USES layer...] [NEEDS library...])
+# sirnet_variant(ISA OPTIONS FILE...): within sirnet_layer, compiles some of the layer's files for an instruction set.
+function(sirnet_variant isa options)
+  add_library(${target}_${isa} OBJECT ${ARGN})
+  target_compile_options(${target}_${isa} PRIVATE ${options} ${SIRNET_KERNEL_LEVEL})
+  target_include_directories(${target}_${isa} PRIVATE ${headers})
+  target_link_libraries(${target}_${isa} PRIVATE ${layer_USES} ${layer_NEEDS})
+  target_sources(${SIRNET_ARCHIVE} PRIVATE $<TARGET_OBJECTS:${target}_${isa}>)
+endfunction()
+
+# sirnet_layer(NAME [FOLDER path] [SIMD] [FLAT] [WIDE file...] [USES layer...] [NEEDS library...])
 #
 # Makes the target layer_NAME of one folder's sources, but for any main.c. The compiler sees only the headers of that
 # folder and of the layers that it uses, so an include against the flow does not build. The folder is NAME unless given,
 # and its subfolders belong to it unless FLAT. A file named *_simd.c, or every file with SIMD, is compiled once for each
-# instruction set.
+# instruction set. Only those listed as WIDE are compiled for AVX-512.
 function(sirnet_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "SIMD;FLAT" "FOLDER" "USES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "SIMD;FLAT" "FOLDER" "WIDE;USES;NEEDS")
   if(NOT layer_FOLDER)
     set(layer_FOLDER ${name})
   endif()
@@ -45,11 +54,11 @@ function(sirnet_layer name)
     list(FILTER sources INCLUDE REGEX "_simd\\.c$")
   endif()
   if(sources AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-    add_library(${target}_avx2 OBJECT ${sources})
-    target_compile_options(${target}_avx2 PRIVATE -mavx2 -mfma ${SIRNET_KERNEL_LEVEL})
-    target_include_directories(${target}_avx2 PRIVATE ${headers})
-    target_link_libraries(${target}_avx2 PRIVATE ${layer_USES} ${layer_NEEDS})
-    target_sources(${SIRNET_ARCHIVE} PRIVATE $<TARGET_OBJECTS:${target}_avx2>)
+    sirnet_variant(avx2 "-mavx2;-mfma" ${sources})
+    if(layer_WIDE)
+      list(TRANSFORM layer_WIDE PREPEND ${folder}/)
+      sirnet_variant(avx512 "-mavx2;-mfma;-mavx512dq" ${layer_WIDE})
+    endif()
   elseif(sources)
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${SIRNET_KERNEL_LEVEL})
   endif()

@@ -113,7 +113,7 @@ __attribute__((target("avx512f"))) static void sum_singles(const sn_bound_term *
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
 #ifdef __AVX2__
-    if (((const sn_gains *)bound->first->self)->has_singles && __builtin_cpu_supports("avx512f")) {
+    if (((const sn_gains *)bound->first->self)->has_singles && sn_use_avx512) {
         sum_singles(bound, sum);
         return;
     }

@@ -260,7 +260,7 @@ static void interpolate_paths(const sn_paths *paths, const interpolation *taps)
     for (int own = 0; own < 2; own++) {
         const sn_path_set *set = own ? &paths->own : &paths->cross;
 #ifdef __AVX2__
-        if (paths->ahead > 1 && set->width == SN_CHUNK && __builtin_cpu_supports("avx512dq")) {
+        if (paths->ahead > 1 && set->width == SN_CHUNK && sn_use_avx512) {
             interpolate_wide(*set, taps);
             continue;
         }

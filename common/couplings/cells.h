@@ -46,11 +46,12 @@ SN_INLINE void sn_sum_chunks(const sn_grid *grid, const double *weights, const s
  * by_cell: `weights` is [cell], not [link]; always so with one lane. held: the view is [cell], not [node][lane]. */
 SN_INLINE void sn_sum_cells(const sn_grid *grid, const double *weights, const sn_sum *sum, bool by_cell, bool held)
 {
-    size_t unit = sum->begin;
-    for (; !grid->row_start && unit + 4 * SN_CHUNK <= sum->end; unit += 4 * SN_CHUNK) { /* to hide each sum's latency */
-        sn_sum_chunks(grid, weights, sum, unit, 4, by_cell, held);
+    enum { TILE = 4 * SN_CHUNK }; /* to hide each sum's latency */
+    const size_t tiles = grid->row_start ? 0 : (sum->end - sum->begin) / TILE;
+    for (size_t tile = 0; tile < tiles; tile++) { /* what was delivered last is still cached, so it goes first */
+        sn_sum_chunks(grid, weights, sum, sum->begin + (held ? tiles - 1 - tile : tile) * TILE, 4, by_cell, held);
     }
-    for (; unit < sum->end; unit += SN_CHUNK) {
+    for (size_t unit = sum->begin + tiles * TILE; unit < sum->end; unit += SN_CHUNK) {
         sn_sum_chunks(grid, weights, sum, unit, 1, by_cell, held);
     }
 }

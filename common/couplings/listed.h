@@ -41,8 +41,11 @@ static inline void sn_sum_listed(sn_listed links, sn_sum sum, uint32_t lanes)
         for (; lane + 4 * SN_WIDTH <= lanes; lane += 4 * SN_WIDTH) {
             sn_listed_tile(links, row, &sum, lanes, lane, 4);
         }
-        for (; lane < lanes; lane += 2 * SN_WIDTH) {
+        for (; lane + 2 * SN_WIDTH <= lanes; lane += 2 * SN_WIDTH) {
             sn_listed_tile(links, row, &sum, lanes, lane, 2);
+        }
+        if (SN_WIDTH == SN_CHUNK && lane < lanes) {
+            sn_listed_tile(links, row, &sum, lanes, lane, 1);
         }
     }
 }

@@ -111,8 +111,11 @@ SN_INLINE size_t trials_strips(strip *at, size_t left, size_t rows)
         for (; rows == 1 && lane + 4 * SN_WIDTH <= at->lanes; lane += 4 * SN_WIDTH) {
             trials_tile(*at, lane, 1, 4);
         }
-        for (; lane < at->lanes; lane += 2 * SN_WIDTH) {
+        for (; lane + 2 * SN_WIDTH <= at->lanes; lane += 2 * SN_WIDTH) {
             trials_tile(*at, lane, rows, 2);
+        }
+        if (SN_WIDTH == SN_CHUNK && lane < at->lanes) {
+            trials_tile(*at, lane, rows, 1);
         }
         at->weights += rows * at->nodes;
         at->base += rows * at->lanes;
@@ -266,8 +269,11 @@ static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int3
         for (; lane + 4 * SN_WIDTH <= grid->lanes; lane += 4 * SN_WIDTH) {
             picked_tile(bound, sum, nodes, lane, 4);
         }
-        for (; lane < grid->lanes; lane += 2 * SN_WIDTH) {
+        for (; lane + 2 * SN_WIDTH <= grid->lanes; lane += 2 * SN_WIDTH) {
             picked_tile(bound, sum, nodes, lane, 2);
+        }
+        if (SN_WIDTH == SN_CHUNK && lane < grid->lanes) {
+            picked_tile(bound, sum, nodes, lane, 1);
         }
         return;
     }

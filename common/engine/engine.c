@@ -131,7 +131,7 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     }
     SN_SIMD_PICK(sn_schedule_slot)(engine);
     for (uint32_t i = 0; i < engine->view_count; i++) {
-        SN_SIMD_PICK(sn_mailbox_deliver)
+        SN_PICK_FOR(sn_mailbox_deliver, engine->grid.lanes)
         (&engine->views[i], slot, engine->plan->links->per_sender ? NULL : engine->pool);
     }
     const bool reports = links->report || links->report_noise_db > 0;
@@ -157,9 +157,9 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
 static void finish_slot(sn_engine *engine)
 {
     sn_project(engine, engine->firing.begin, engine->firing.end, engine->next);
-    SN_SIMD_PICK(sn_commit)(engine);
+    SN_PICK_FOR(sn_commit, engine->grid.lanes)(engine);
     if (!engine->counts_are_known) {
-        SN_SIMD_PICK(sn_tally_firing)(engine);
+        SN_PICK_FOR(sn_tally_firing, engine->grid.lanes)(engine);
     }
     engine->progress->slot++;
     sn_send(engine, engine->firing.begin, engine->firing.end);

@@ -143,7 +143,7 @@ void sn_group_arrive(sn_group *group, uint32_t running)
         sn_advance_couplings(lead, slot);
     }
     if (group->sums) {
-        SN_SIMD_PICK(sn_mailbox_deliver)(&lead->views[0], slot, NULL);
+        SN_PICK_FOR(sn_mailbox_deliver, lead->grid.lanes)(&lead->views[0], slot, NULL);
     }
     const size_t first_count = SN_TALLY_SENT * lead->grid.step;
     const size_t counts = (SN_TALLY_CAPPED + 1) * lead->grid.step - first_count; /* those of messages */

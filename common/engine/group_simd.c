@@ -186,7 +186,7 @@ __attribute__((target("avx512f"), flatten, noinline)) static void sum_all_wide(c
 static __attribute__((noinline)) void sum_fields(const sn_group *group, span members)
 {
 #ifdef __AVX2__
-    if (__builtin_cpu_supports("avx512f")) {
+    if (sn_use_avx512) {
         sum_all_wide(group, members);
         return;
     }

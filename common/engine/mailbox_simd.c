@@ -8,7 +8,7 @@
 enum feature {
     SPREAD = 1, /* delays differ, so messages queue */
     LOSSY = 2,
-    ONE_LANE = 4, /* sources lie apart, not side by side */
+    ONE_LANE = 4, /* sources lie apart, not side by side; never with AVX-512 */
     GENERAL = 8,  /* anything beyond one uniform delay and one loss rate for one component */
 };
 
@@ -128,19 +128,13 @@ SN_INLINE sn_ints last_sent(const pass *p, const column *at, unsigned features)
     return sn_to_ints(slots[0], slots[1]);
 }
 
-SN_INLINE void hold(double *held, sn_ints unchanged, sn_vec first, sn_vec second)
-{
-    sn_put(held, sn_select(sn_widen(unchanged, 0), sn_load(held), first));
-    sn_put(held + SN_WIDTH, sn_select(sn_widen(unchanged, 1), sn_load(held + SN_WIDTH), second));
-}
-
 /* With equal delays, a message is usable as soon as its fate is drawn. Returns the new stamps. */
 SN_INLINE sn_ints accept_now(const pass *p, const column *at, sn_ints stamp, sn_ints missing, unsigned features)
 {
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + at->cell, missing, read_source(values, at, 0, features),
-             read_source(values, at, 1, features));
+        sn_put_unless(p->box.held + c * p->grid.cells + at->cell, missing, read_source(values, at, 0, features),
+                      read_source(values, at, 1, features));
     }
     return sn_select_ints(missing, stamp, sn_splat_ints(p->sent_in));
 }
@@ -302,17 +296,14 @@ static __attribute__((noinline)) void draw_groups(const pass *p, size_t unit, un
     const uint32_t slot = (uint32_t)(p->sent_in - p->box.shift);
     const sn_stream stream = p->box.streams + purpose;
     uint32_t done = 0;
-    for (; done + 4 < columns; done += 8) {
-        sn_vdraws draws[2];
-        sn_vdraw_groups(&p->key, stream, trial, node, slot, (first + done) / 4, 2, draws);
-        for (int i = 0; i < 8; i++) {
-            words[done + i] = draws[i / 4].word[i % 4];
-        }
-    }
-    if (done < columns) {
-        const sn_vdraws draws = sn_vdraw(&p->key, stream, trial, node, slot, (first + done) / 4);
-        for (int i = 0; i < 4; i++) {
-            words[done + i] = draws.word[i];
+#pragma GCC unroll 3
+    for (uint32_t count = SN_WIDTH == 8 ? 4 : 2; count; count /= 2) { /* as many together as the registers hold */
+        for (; done + 4 * (count - 1) < columns; done += 4 * count) {
+            sn_vdraws draws[4];
+            sn_vdraw_groups(&p->key, stream, trial, node, slot, (first + done) / 4, count, draws);
+            for (uint32_t i = 0; i < 4 * count; i++) {
+                words[done + i] = draws[i / 4].word[i % 4];
+            }
         }
     }
 }
@@ -329,8 +320,8 @@ SN_INLINE void fetch(const pass *p, const pending_fetch *due, size_t cell, unsig
 {
     for (uint32_t c = 0; c < ((features & GENERAL) ? p->box.width : 1); c++) {
         const double *values = p->source.values + c * p->source.stride;
-        hold(p->box.held + c * p->grid.cells + cell, due->unchanged, sn_gather(values, due->places),
-             sn_gather(values, due->places + SN_WIDTH));
+        sn_put_unless(p->box.held + c * p->grid.cells + cell, due->unchanged, sn_gather(values, due->places),
+                      sn_gather(values, due->places + SN_WIDTH));
     }
 }
 
@@ -408,7 +399,8 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
 
     const bool general =
         !box->plain || box->width > 1 || box->gate >= 0 || box->in_order || box->lags || p.sent_in <= 0;
-    const unsigned features = (box->spread ? SPREAD : 0) | (p.grid.lanes == 1 && !p.grid.diagonal ? ONE_LANE : 0) |
+    const bool one_lane = p.grid.lanes == 1 && !p.grid.diagonal;
+    const unsigned features = (box->spread ? SPREAD : 0) | (one_lane ? ONE_LANE : 0) |
                               (general || !(box->draws_loss || box->spread) ? GENERAL
                                : box->draws_loss                            ? LOSSY
                                                                             : 0);
@@ -417,7 +409,9 @@ static void deliver(const sn_mailbox *box, int32_t slot, size_t begin, size_t en
         deliver_all(&p, set);                                                                                          \
         break;                                                                                                         \
     case (set) | ONE_LANE:                                                                                             \
-        deliver_all(&p, (set) | ONE_LANE);                                                                             \
+        if (SN_INTS <= SN_CHUNK) {                                                                                     \
+            deliver_all(&p, (set) | ONE_LANE);                                                                         \
+        }                                                                                                              \
         break;
     switch (features) {
         COPY_FOR(LOSSY)
@@ -444,8 +438,8 @@ static void deliver_part(void *context, uint32_t part, uint32_t parts)
     memset(tally, 0, SN_TALLIES * grid->step * sizeof *tally);
     sn_mailbox own = *job->box;
     own.tally = own.tally ? tally : NULL;
-    deliver(&own, job->slot, sn_part_start(grid->units, SN_CHUNK, part, parts),
-            sn_part_start(grid->units, SN_CHUNK, part + 1, parts));
+    deliver(&own, job->slot, sn_part_start(grid->units, SN_MAX(SN_CHUNK, SN_INTS), part, parts),
+            sn_part_start(grid->units, SN_MAX(SN_CHUNK, SN_INTS), part + 1, parts));
     while (atomic_flag_test_and_set(&job->counting)) {
     }
     for (size_t i = 0; own.tally && i < SN_TALLIES * grid->step; i++) {

@@ -93,8 +93,8 @@ void SN_SIMD(sn_update_picked)(sn_engine *engine)
     if (engine->rule->project) {
         engine->rule->project(&block);
     }
-    SN_SIMD(sn_commit)(picked);
-    SN_SIMD(sn_tally_firing)(picked);
+    SN_PICK_FOR(sn_commit, lanes)(picked);
+    SN_PICK_FOR(sn_tally_firing, lanes)(picked);
     block.slot = ++engine->progress->slot;
     sn_rule_output(engine->rule, &block);
     put_back(engine);

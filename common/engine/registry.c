@@ -14,7 +14,7 @@ static const sn_coupling *added_couplings[ROOM + 1];
 
 const sn_rule *sn_rule_at(size_t index)
 {
-    for (const sn_rule *const *rule = *SN_SIMD_PICK(sn_rules); *rule; rule++) {
+    for (const sn_rule *const *rule = *SN_WIDE_PICK(sn_rules); *rule; rule++) {
         if (index-- == 0) {
             return *rule;
         }
@@ -97,7 +97,7 @@ static const sn_coupling *find_in(const sn_coupling *const *list, const char *na
 
 const sn_coupling *sn_coupling_find(const char *name)
 {
-    const sn_coupling *built_in = find_in(*SN_SIMD_PICK(sn_couplings), name);
+    const sn_coupling *built_in = find_in(*SN_WIDE_PICK(sn_couplings), name);
     return built_in ? built_in : find_in(added_couplings, name);
 }
 

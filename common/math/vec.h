@@ -14,7 +14,9 @@
 #error "sirnet supports x86-64 and AArch64"
 #endif
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+#define SN_WIDTH 8
+#elif defined(__AVX2__)
 #define SN_WIDTH 4
 #else
 #define SN_WIDTH 2
@@ -64,13 +66,15 @@ SN_INLINE sn_ints sn_splat_ints(int32_t value)
 /* 0, 1, 2... */
 SN_INLINE sn_ints sn_iota(void)
 {
-    return sn_load_ints((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7});
+    return sn_load_ints((const int32_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15});
 }
 
 /* a b + c with one rounding. IEEE 754 fixes the result, so libm's stand-in for old processors has the same bits. */
 SN_INLINE sn_vec sn_fma(sn_vec a, sn_vec b, sn_vec c)
 {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+    return _mm512_fmadd_pd(a, b, c);
+#elif defined(__AVX2__)
     return _mm256_fmadd_pd(a, b, c);
 #elif defined(__aarch64__)
     return vfmaq_f64(c, a, b);
@@ -81,7 +85,9 @@ SN_INLINE sn_vec sn_fma(sn_vec a, sn_vec b, sn_vec c)
 
 SN_INLINE sn_vec sn_select(sn_mask mask, sn_vec yes, sn_vec no)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_mask_blend_pd(_mm512_movepi64_mask((__m512i)mask), no, yes);
+#elif defined(__AVX2__)
     return _mm256_blendv_pd(no, yes, (sn_vec)mask);
 #else
     return (sn_vec)((mask & (sn_mask)yes) | (~mask & (sn_mask)no));
@@ -90,7 +96,9 @@ SN_INLINE sn_vec sn_select(sn_mask mask, sn_vec yes, sn_vec no)
 
 SN_INLINE sn_ints sn_select_ints(sn_ints mask, sn_ints yes, sn_ints no)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_ints)_mm512_ternarylogic_epi32((__m512i)mask, (__m512i)yes, (__m512i)no, 0xCA);
+#elif defined(__AVX2__)
     return (sn_ints)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask);
 #else
     return (mask & yes) | (~mask & no);
@@ -100,7 +108,9 @@ SN_INLINE sn_ints sn_select_ints(sn_ints mask, sn_ints yes, sn_ints no)
 /* Bit i is lane i of the mask. */
 SN_INLINE uint32_t sn_mask_bits(sn_ints mask)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(__AVX2__)
     return (uint32_t)_mm256_movemask_ps((__m256)mask);
 #else
     return (uint32_t)((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
@@ -115,7 +125,9 @@ SN_INLINE bool sn_any(sn_mask mask)
 /* Hides from GCC that a mask came from a comparison, or it turns each plain AND with it into a slower blend. */
 SN_INLINE sn_ints sn_opaque(sn_ints mask)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    __asm__("" : "+v"(mask));
+#elif defined(__AVX2__)
     __asm__("" : "+x"(mask));
 #endif
     return mask;
@@ -131,7 +143,9 @@ SN_INLINE const double *sn_pinned(const double *pointer)
 /* Both give b if either is NaN. */
 SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_min_pd(a, b);
+#elif defined(__AVX2__)
     return _mm256_min_pd(a, b);
 #else
     return sn_select(a < b, a, b);
@@ -140,7 +154,9 @@ SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
 
 SN_INLINE sn_vec sn_max(sn_vec a, sn_vec b)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_max_pd(a, b);
+#elif defined(__AVX2__)
     return _mm256_max_pd(a, b);
 #else
     return sn_select(a > b, a, b);
@@ -149,7 +165,9 @@ SN_INLINE sn_vec sn_max(sn_vec a, sn_vec b)
 
 SN_INLINE sn_ints sn_min_ints(sn_ints a, sn_ints b)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_ints)_mm512_min_epi32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
     return (sn_ints)_mm256_min_epi32((__m256i)a, (__m256i)b);
 #else
     return sn_select_ints(a < b, a, b);
@@ -158,7 +176,9 @@ SN_INLINE sn_ints sn_min_ints(sn_ints a, sn_ints b)
 
 SN_INLINE sn_ints sn_max_ints(sn_ints a, sn_ints b)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
     return (sn_ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
 #else
     return sn_select_ints(a > b, a, b);
@@ -178,7 +198,9 @@ SN_INLINE sn_vec sn_abs(sn_vec value)
 
 SN_INLINE sn_vec sn_sqrt(sn_vec value)
 {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+    return _mm512_sqrt_pd(value);
+#elif defined(__AVX2__)
     return _mm256_sqrt_pd(value);
 #elif defined(__aarch64__)
     return vsqrtq_f64(value);
@@ -190,7 +212,9 @@ SN_INLINE sn_vec sn_sqrt(sn_vec value)
 /* The product of the low 32 bits of each lane. Compilers do not find this instruction by themselves. */
 SN_INLINE sn_bits sn_multiply_low(sn_bits a, sn_bits b)
 {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+    return (sn_bits)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
     return (sn_bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 #elif defined(__aarch64__)
     return vmull_u32(vmovn_u64(a), vmovn_u64(b));
@@ -202,7 +226,10 @@ SN_INLINE sn_bits sn_multiply_low(sn_bits a, sn_bits b)
 /* The first (half 0) or second half of an integer mask, for the doubles that go with it. */
 SN_INLINE sn_mask sn_widen(sn_ints mask, int half)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_mask)_mm512_cvtepi32_epi64(half ? _mm512_extracti32x8_epi32((__m512i)mask, 1)
+                                               : _mm512_castsi512_si256((__m512i)mask));
+#elif defined(__AVX2__)
     return (sn_mask)_mm256_cvtepi32_epi64(half ? _mm256_extracti128_si256((__m256i)mask, 1)
                                                : _mm256_castsi256_si128((__m256i)mask));
 #else
@@ -211,9 +238,25 @@ SN_INLINE sn_mask sn_widen(sn_ints mask, int half)
 #endif
 }
 
+/* Stores two vectors, except in the lanes of the mask. */
+SN_INLINE void sn_put_unless(double *to, sn_ints mask, sn_vec first, sn_vec second)
+{
+#ifdef __AVX512F__
+    const __mmask16 kept = _mm512_movepi32_mask((__m512i)mask);
+    sn_put(to, _mm512_mask_loadu_pd(first, (__mmask8)kept, to));
+    sn_put(to + SN_WIDTH, _mm512_mask_loadu_pd(second, (__mmask8)_kshiftri_mask16(kept, 8), to + SN_WIDTH));
+#else
+    sn_put(to, sn_select(sn_widen(mask, 0), sn_load(to), first));
+    sn_put(to + SN_WIDTH, sn_select(sn_widen(mask, 1), sn_load(to + SN_WIDTH), second));
+#endif
+}
+
 SN_INLINE sn_vec sn_to_doubles(sn_ints values, int half)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_cvtepi32_pd(half ? _mm512_extracti32x8_epi32((__m512i)values, 1)
+                                   : _mm512_castsi512_si256((__m512i)values));
+#elif defined(__AVX2__)
     return _mm256_cvtepi32_pd(half ? _mm256_extracti128_si256((__m256i)values, 1)
                                    : _mm256_castsi256_si128((__m256i)values));
 #else
@@ -224,7 +267,10 @@ SN_INLINE sn_vec sn_to_doubles(sn_ints values, int half)
 /* Towards zero; each must fit. */
 SN_INLINE sn_ints sn_to_ints(sn_vec first, sn_vec second)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_ints)_mm512_inserti32x8(_mm512_castsi256_si512(_mm512_cvttpd_epi32(first)), _mm512_cvttpd_epi32(second),
+                                       1);
+#elif defined(__AVX2__)
     return (sn_ints)_mm256_set_m128i(_mm256_cvttpd_epi32(second), _mm256_cvttpd_epi32(first));
 #else
     return (sn_ints){(int32_t)first[0], (int32_t)first[1], (int32_t)second[0], (int32_t)second[1]};
@@ -239,7 +285,10 @@ SN_INLINE sn_vec sn_words_to_doubles(sn_words values, int half)
 /* from[index[0]], from[index[1]]... Separate loads beat the gather instruction. */
 SN_INLINE sn_vec sn_gather(const double *from, const int32_t *index)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_vec){from[index[0]], from[index[1]], from[index[2]], from[index[3]],
+                    from[index[4]], from[index[5]], from[index[6]], from[index[7]]};
+#elif defined(__AVX2__)
     return (sn_vec){from[index[0]], from[index[1]], from[index[2]], from[index[3]]};
 #else
     return (sn_vec){from[index[0]], from[index[1]]};
@@ -249,7 +298,15 @@ SN_INLINE sn_vec sn_gather(const double *from, const int32_t *index)
 /* Entries `at` and `at` + 1 of a vector's worth of rows, as two vectors. */
 SN_INLINE void sn_load_columns(const double *const *rows, size_t at, sn_vec columns[2])
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    sn_vec pairs[2]; /* of the even rows, and of the odd */
+    for (int i = 0; i < 2; i++) {
+        pairs[i] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(rows[i + 2] + at, rows[i] + at)),
+                                      _mm256_loadu2_m128d(rows[i + 6] + at, rows[i + 4] + at), 1);
+    }
+    columns[0] = _mm512_unpacklo_pd(pairs[0], pairs[1]);
+    columns[1] = _mm512_unpackhi_pd(pairs[0], pairs[1]);
+#elif defined(__AVX2__)
     const sn_vec even = _mm256_loadu2_m128d(rows[2] + at, rows[0] + at);
     const sn_vec odd = _mm256_loadu2_m128d(rows[3] + at, rows[1] + at);
     columns[0] = _mm256_unpacklo_pd(even, odd);

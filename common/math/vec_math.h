@@ -6,7 +6,9 @@
 
 #include <sleef.h>
 
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+#define SN_SLEEF(name, ulp) Sleef_cinz_##name##d8_##ulp##avx512fnofma
+#elif defined(__AVX2__)
 #define SN_SLEEF(name, ulp) Sleef_cinz_##name##d4_##ulp##avx
 #elif defined(__aarch64__)
 #define SN_SLEEF(name, ulp) Sleef_cinz_##name##d2_##ulp##advsimdnofma

@@ -27,7 +27,9 @@ SN_INLINE sn_vkey sn_vkey_of(uint64_t seed)
 /* Swaps the middle two of every four lanes. */
 SN_INLINE sn_words sn_cross(sn_words words)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return (sn_words)_mm512_shuffle_epi32((__m512i)words, 0xD8);
+#elif defined(__AVX2__)
     return __builtin_shufflevector(words, words, 0, 2, 1, 3, 4, 6, 5, 7);
 #else
     return __builtin_shufflevector(words, words, 0, 2, 1, 3);
@@ -39,7 +41,10 @@ SN_INLINE void sn_multiply_crossed(sn_words words, uint32_t factor, sn_words *hi
 {
     const sn_words even = (sn_words)sn_multiply_low((sn_bits)words, (sn_bits){0} + factor);
     const sn_words odd = (sn_words)sn_multiply_low((sn_bits)words >> 32, (sn_bits){0} + factor);
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    *high = (sn_words)_mm512_shuffle_ps((__m512)even, (__m512)odd, 0xDD);
+    *low = (sn_words)_mm512_shuffle_ps((__m512)even, (__m512)odd, 0x88);
+#elif defined(__AVX2__)
     *high = (sn_words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xDD);
     *low = (sn_words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0x88);
 #else

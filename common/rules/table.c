@@ -1,11 +1,12 @@
 #include "rules/rule.h"
 
+/* WIDE marks those whose file is listed as WIDE in CMakeLists.txt. */
 /* clang-format off */
-#define RULES(ROW) \
+#define RULES(ROW, WIDE) \
     ROW(fm) \
     ROW(log) \
-    ROW(sigmoid) \
-    ROW(sigmoid_abs) \
+    WIDE(sigmoid) \
+    WIDE(sigmoid_abs) \
     ROW(onebit) \
     ROW(alp) \
     ROW(second_order) \
@@ -19,27 +20,29 @@
     ROW(waterfilling) \
     ROW(power_formula) \
     ROW(gqkp_adaptive) \
-    ROW(gqkp_clip) \
-    ROW(gqkp_formula) \
-    ROW(gqkp_tanh) \
-    ROW(tsp_clip) \
-    ROW(tsp_formula) \
-    ROW(tsp_tanh) \
-    ROW(neuron_sigmoid) \
-    ROW(neuron_onebit) \
-    ROW(neuron_hopfield) \
-    ROW(continuous_sigmoid) \
-    ROW(continuous_hopfield) \
-    ROW(neuron_formula) \
+    WIDE(gqkp_clip) \
+    WIDE(gqkp_formula) \
+    WIDE(gqkp_tanh) \
+    WIDE(tsp_clip) \
+    WIDE(tsp_formula) \
+    WIDE(tsp_tanh) \
+    WIDE(neuron_sigmoid) \
+    WIDE(neuron_onebit) \
+    WIDE(neuron_hopfield) \
+    WIDE(continuous_sigmoid) \
+    WIDE(continuous_hopfield) \
+    WIDE(neuron_formula) \
     ROW(relax) \
     ROW(linear_formula) \
-    ROW(complex_memory) \
-    ROW(real_memory)
+    WIDE(complex_memory) \
+    WIDE(real_memory)
 /* clang-format on */
 
-#define DECLARE(name) extern const sn_rule SN_SIMD(sn_rule_##name);
-#define ADDRESS(name) &SN_SIMD(sn_rule_##name),
+#define DECLARE(name) extern const sn_rule SN_NARROW(sn_rule_##name);
+#define DECLARE_WIDE(name) extern const sn_rule SN_SIMD(sn_rule_##name);
+#define ADDRESS(name) &SN_NARROW(sn_rule_##name),
+#define ADDRESS_WIDE(name) &SN_SIMD(sn_rule_##name),
 
-RULES(DECLARE)
+RULES(DECLARE, DECLARE_WIDE)
 
-const sn_rule *const SN_SIMD(sn_rules)[] = {RULES(ADDRESS) NULL};
+const sn_rule *const SN_SIMD(sn_rules)[] = {RULES(ADDRESS, ADDRESS_WIDE) NULL};

@@ -36,6 +36,28 @@ Test(one_result, random_scenarios_agree_however_they_are_cut_up, .timeout = 600)
     check_seeds(0, 130);
 }
 
+/* Of 40 trials, 32 go in batches that fill the vectors of AVX-512, and 8 in one that does not. */
+Test(one_result, avx512_changes_nothing, .timeout = 300)
+{
+    enum { TRIALS = 40 };
+    if (!sn_use_avx2 || !sn_use_avx512) {
+        cr_skip_test("this processor has no AVX-512");
+    }
+    g_autoptr(GRegex) trials = g_regex_new("^trials: \\d+", G_REGEX_MULTILINE, 0, NULL);
+    for (uint32_t seed = 0; seed < 60; seed++) {
+        g_autofree char *scenario =
+            g_regex_replace_literal(trials, sn_random_scenario(seed), -1, 0, "trials: 40", 0, NULL);
+        sn_use_avx512 = true;
+        g_autoptr(sn_experiment) wide = sn_test_experiment(scenario);
+        cr_assert_eq(wide->trials, TRIALS, "%s", scenario);
+        g_autofree unsigned char *found = sn_test_results(wide, 0, TRIALS, 1);
+        sn_use_avx512 = false;
+        g_autoptr(sn_experiment) narrow = sn_test_experiment(scenario);
+        g_autofree unsigned char *expected = sn_test_results(narrow, 0, TRIALS, 1);
+        sn_assert_same_results(narrow, expected, found, TRIALS, scenario);
+    }
+}
+
 Test(one_result, compacting_lanes_changes_nothing, .timeout = 120)
 {
     g_autoptr(sn_experiment) experiment =
