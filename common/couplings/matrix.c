@@ -266,7 +266,8 @@ static void sum_picked(const sn_bound_term *bound, const sn_sum *sum, const int3
     const sn_grid *grid = bound->grid;
     if (!grid->row_start) {
         size_t lane = 0;
-        for (; lane + 4 * SN_WIDTH <= grid->lanes; lane += 4 * SN_WIDTH) {
+        /* More than 16 rows at once would push one another out of the cache. */
+        for (; 4 * SN_WIDTH <= 16 && lane + 4 * SN_WIDTH <= grid->lanes; lane += 4 * SN_WIDTH) {
             picked_tile(bound, sum, nodes, lane, 4);
         }
         for (; lane + 2 * SN_WIDTH <= grid->lanes; lane += 2 * SN_WIDTH) {
