@@ -242,9 +242,9 @@ SN_INLINE sn_mask sn_widen(sn_ints mask, int half)
 SN_INLINE void sn_put_unless(double *to, sn_ints mask, sn_vec first, sn_vec second)
 {
 #ifdef __AVX512F__
-    const __mmask16 kept = _mm512_movepi32_mask((__m512i)mask);
-    sn_put(to, _mm512_mask_loadu_pd(first, (__mmask8)kept, to));
-    sn_put(to + SN_WIDTH, _mm512_mask_loadu_pd(second, (__mmask8)_kshiftri_mask16(kept, 8), to + SN_WIDTH));
+    const __mmask16 stored = _mm512_testn_epi32_mask((__m512i)mask, (__m512i)mask);
+    _mm512_mask_storeu_pd(to, (__mmask8)stored, first);
+    _mm512_mask_storeu_pd(to + SN_WIDTH, (__mmask8)_kshiftri_mask16(stored, 8), second);
 #else
     sn_put(to, sn_select(sn_widen(mask, 0), sn_load(to), first));
     sn_put(to + SN_WIDTH, sn_select(sn_widen(mask, 1), sn_load(to + SN_WIDTH), second));
