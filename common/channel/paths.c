@@ -168,6 +168,20 @@ static void fill_receiver_from_grid(const sn_paths *paths, const sn_drop *drop, 
     }
 }
 
+/* Square by square, since neighbours search the same sites and so find them in the cache. */
+static void fill_lane_from_grid(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
+{
+    sn_site_grid_fill(&paths->site_grid, drop);
+    for (uint32_t at = 0; at < paths->channel->sites; at++) {
+        const uint32_t link = (uint32_t)paths->site_grid.sites[at];
+        if (link - paths->first < paths->cross.rows) {
+            const size_t unit = (size_t)(link - paths->first) * paths->lanes + lane;
+            paths->cross.trial[unit] = (int32_t)drop->time->trial;
+            fill_receiver_from_grid(paths, drop, link, unit);
+        }
+    }
+}
+
 /* Draws afresh one part, real or imaginary, of the samples that a path holds on entering a slot. */
 static void redraw_samples(const sn_paths *paths, float *part, sn_address address, int32_t slot)
 {
@@ -220,7 +234,8 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
         }
     }
     if (paths->site_grid.side) {
-        sn_site_grid_fill(&paths->site_grid, drop);
+        fill_lane_from_grid(paths, drop, lane);
+        return;
     }
     for (uint32_t row = 0; paths->cross.columns && row < paths->cross.rows; row++) {
         const size_t unit = (size_t)row * paths->lanes + lane;
@@ -229,11 +244,7 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
                                       ? (uint32_t)paths->cell[(size_t)paths->first * paths->lanes + unit]
                                       : row;
         paths->cross.trial[unit] = (int32_t)drop->time->trial;
-        if (paths->site_grid.side) {
-            fill_receiver_from_grid(paths, drop, receiver, unit);
-        } else {
-            fill_receiver(paths, drop, receiver, unit);
-        }
+        fill_receiver(paths, drop, receiver, unit);
     }
 }
 

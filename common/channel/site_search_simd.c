@@ -1,5 +1,6 @@
 /* The bounds here mirror propagation_simd.c, with margins for rounding. They only choose which paths it works out, so
  * no result depends on their last bits. */
+#include "channel/gaussian.h"
 #include "channel/site_grid.h"
 #include "math/scalar.h"
 #include "math/vec_random.h"
@@ -13,15 +14,23 @@
 
 enum { NO_DRAW = -1 };
 
+/* What a path's own shadowing must reach, in the ring being searched, for it to be among the strongest. */
+typedef struct need {
+    float db, sd_db;
+    int32_t draw; /* the largest, halved, that could give so much */
+} need;
+
+static const need ANY_PATH = {.db = -INFINITY, .draw = INT32_MAX};
+static const need NO_PATH = {.db = INFINITY, .draw = NO_DRAW};
+
 typedef struct search {
     const sn_site_grid *grid;
     const sn_drop *drop;
     uint32_t receiver, found;
     sn_vkey key;
     double common; /* the part of the shadowing that all its paths share */
-    /* In the ring being searched, the largest draws, halved, with which a path could be among the strongest. */
-    int32_t clear, hidden; /* of shadowing */
-    int32_t sight;
+    need clear, hidden;
+    int32_t sight; /* the largest draw, halved, that could put a path of the ring in sight */
 } search;
 
 /* Squares, with both ends included. */
@@ -54,29 +63,39 @@ static void offer(search *self, uint32_t site)
     strongest[place] = offered;
 }
 
-SN_INLINE sn_ints halved_draws(const search *self, sn_stream stream, sn_ints sites)
+SN_INLINE sn_vdraws draws_for(const search *self, sn_stream stream, sn_ints sites)
 {
     const sn_ints trial = sn_splat_ints((int32_t)self->drop->time->trial);
-    return (sn_ints)(sn_vdraw(&self->key, stream, trial, sites, 0, self->receiver).word[0] >> 1);
+    return sn_vdraw(&self->key, stream, trial, sites, 0, self->receiver);
+}
+
+/* By their shadowing and sight, if they were as near as any in the ring. */
+SN_INLINE sn_ints may_count(const search *self, sn_ints sites, const sn_vdraws *draws)
+{
+    const float variance = (float)(1 - self->drop->channel->propagation->site_correlation);
+    const sn_floats own =
+        sn_radius_floats(sn_exponential_floats(draws->word[0]), variance) * sn_direction_floats(draws->word[1]).re;
+    sn_ints if_clear = own * self->clear.sd_db >= self->clear.db;
+    if (self->sight < INT32_MAX) {
+        if_clear &= (sn_ints)(draws_for(self, SN_STREAM_SIGHT, sites).word[0] >> 1) <= self->sight;
+    }
+    return if_clear | (own * self->hidden.sd_db >= self->hidden.db);
 }
 
 static void search_row(search *self, int32_t row, int32_t left, int32_t right)
 {
     const uint32_t *start = self->grid->start + (size_t)row * self->grid->side;
-    const int32_t either = SN_MAX(self->clear, self->hidden);
-    const uint32_t end = start[right + 1];
+    const int32_t either = SN_MAX(self->clear.draw, self->hidden.draw);
+    const uint32_t end = left <= right ? start[right + 1] : 0;
     for (uint32_t at = start[left]; at < end; at += SN_INTS) {
         const sn_ints sites = sn_load_ints(self->grid->sites + at);
-        const sn_ints shadowing = halved_draws(self, SN_STREAM_SHADOWING, sites);
-        sn_ints may_count = shadowing <= either;
-        if (!sn_mask_bits(may_count)) {
+        const sn_vdraws draws = draws_for(self, SN_STREAM_SHADOWING, sites);
+        if (!sn_mask_bits((sn_ints)(draws.word[0] >> 1) <= either)) {
             continue;
         }
-        if (self->sight < INT32_MAX) {
-            may_count &= (shadowing <= self->hidden) | (halved_draws(self, SN_STREAM_SIGHT, sites) <= self->sight);
-        }
+        const sn_ints chosen = may_count(self, sites, &draws);
         for (uint32_t i = 0; i < SN_MIN(SN_INTS, end - at); i++) {
-            if (may_count[i]) {
+            if (chosen[i]) {
                 offer(self, (uint32_t)sites[i]);
             }
         }
@@ -89,15 +108,20 @@ static int32_t halved_draw_for(double chance)
 }
 
 /* A smaller draw gives a larger radius in Box and Muller's method, and the shadowing is at most that radius. */
-static int32_t largest_draw(const search *self, double needed_db, double shadowing_db)
+static need need_for(const search *self, double needed_db, double shadowing_db)
 {
     const double own_db = needed_db - 0.01 - shadowing_db * self->common;
+    need result = {.db = (float)own_db, .sd_db = (float)shadowing_db, .draw = INT32_MAX};
     if (!(own_db > 0)) {
-        return INT32_MAX;
+        return isnan(own_db) ? ANY_PATH : result;
     }
     const double variance = shadowing_db * shadowing_db * (1 - self->drop->channel->propagation->site_correlation);
     const double exponential = 0.998 * own_db * own_db / (2 * variance);
-    return exponential > LARGEST_EXPONENTIAL ? NO_DRAW : halved_draw_for(sn_exp(-exponential));
+    if (exponential > LARGEST_EXPONENTIAL) {
+        return NO_PATH;
+    }
+    result.draw = halved_draw_for(sn_exp(-exponential));
+    return result;
 }
 
 static double decades_at(const sn_propagation *law, double ground_m)
@@ -112,7 +136,8 @@ static bool set_limits(search *self, double ground_m)
     const double weakest =
         self->found < self->drop->channel->interferers ? 0 : self->grid->strongest[self->found - 1].gain;
     ground_m = fmax(ground_m, law->nearest_m);
-    self->clear = self->hidden = self->sight = INT32_MAX;
+    self->clear = self->hidden = ANY_PATH;
+    self->sight = INT32_MAX;
     if (!(weakest > 1e-300 && ground_m > 0)) {
         return true;
     }
@@ -122,13 +147,13 @@ static bool set_limits(search *self, double ground_m)
     const double hidden_db = fmax(clear_db, line[4] + line[5] * decades);
     const double weakest_db = sn_to_db(weakest);
     const bool drawn = law->sight_m > 0;
-    self->clear = drawn || !law->hidden ? largest_draw(self, weakest_db + clear_db, law->shadowing_db[0]) : NO_DRAW;
-    self->hidden = drawn || law->hidden ? largest_draw(self, weakest_db + hidden_db, law->shadowing_db[1]) : NO_DRAW;
+    self->clear = drawn || !law->hidden ? need_for(self, weakest_db + clear_db, law->shadowing_db[0]) : NO_PATH;
+    self->hidden = drawn || law->hidden ? need_for(self, weakest_db + hidden_db, law->shadowing_db[1]) : NO_PATH;
     if (drawn) {
         const double sure = fmin(SURE_SIGHT_M / ground_m, 1);
         self->sight = halved_draw_for(sure + (1 - sure) * sn_exp(-ground_m / law->sight_m));
     }
-    return self->clear != NO_DRAW || self->hidden != NO_DRAW;
+    return self->clear.draw != NO_DRAW || self->hidden.draw != NO_DRAW;
 }
 
 /* From the receiver to the nearest square outside the block; infinite if there is none. */
@@ -144,7 +169,26 @@ static double distance_beyond(const search *self, block done)
     return fmin(across_m, along_m) - 1e-6 * square_m;
 }
 
-/* Returns the larger block. */
+/* A distance from which no path can count, if there is one within the ring that begins at `near_m`; else infinity. */
+static double horizon_of(search self, double near_m)
+{
+    enum { HALVINGS = 5 };
+    double far_m = 1.8 * near_m; /* the corners of a ring that is a quarter wider */
+    if (near_m <= 0 || set_limits(&self, far_m)) {
+        return INFINITY;
+    }
+    for (int i = 0; i < HALVINGS; i++) {
+        const double middle_m = (near_m + far_m) / 2;
+        if (set_limits(&self, middle_m)) {
+            near_m = middle_m;
+        } else {
+            far_m = middle_m;
+        }
+    }
+    return far_m;
+}
+
+/* Returns the larger block, of which it leaves out the squares beyond the horizon. */
 static block search_around(search *self, block done, int32_t width)
 {
     const int32_t last = (int32_t)self->grid->side - 1;
@@ -152,12 +196,23 @@ static block search_around(search *self, block done, int32_t width)
                         .right = SN_MIN(done.right + width, last),
                         .low = SN_MAX(done.low - width, 0),
                         .high = SN_MIN(done.high + width, last)};
+    const double square_m = self->drop->channel->size_m / self->grid->side;
+    const double horizon = horizon_of(*self, distance_beyond(self, done)) / square_m + 1e-6;
+    const double x = self->drop->mobiles[self->receiver].at.x / square_m;
+    const double y = self->drop->mobiles[self->receiver].at.y / square_m;
     for (int32_t row = next.low; row <= next.high; row++) {
+        const double along = SN_MAX(fabs(row + 0.5 - y) - 0.5, 0);
+        if (along > horizon) {
+            continue;
+        }
+        const double across = sqrt(horizon * horizon - along * along);
+        const int32_t left = (int32_t)SN_MIN(SN_MAX(x - across, next.left), next.right);
+        const int32_t right = (int32_t)SN_MAX(SN_MIN(x + across, next.right), next.left);
         if (row < done.low || row > done.high) {
-            search_row(self, row, next.left, next.right);
+            search_row(self, row, left, right);
         } else {
-            search_row(self, row, next.left, done.left - 1);
-            search_row(self, row, done.right + 1, next.right);
+            search_row(self, row, left, done.left - 1);
+            search_row(self, row, done.right + 1, right);
         }
     }
     return next;

@@ -7,7 +7,8 @@ Test(site_grid, finds_just_the_interferers_that_a_search_of_all_would)
     const char *networks[] = {
         "layout: {pairs: 900}, interferers: 8",
         "layout: {pairs: 900, side_m: 20000}, interferers: 1, shadowing: {sd_db: 3}",
-        "layout: {pairs: 700, side_m: 30}, interferers: 5, shadowing: {sd_db: 0}", /* most receivers are outside */
+        "layout: {pairs: 3000, side_m: 5500}, interferers: 2, shadowing: {sd_db: 5}", /* the horizon cuts wide rings */
+        "layout: {pairs: 700, side_m: 30}, interferers: 5, shadowing: {sd_db: 0}",    /* most receivers are outside */
         "layout: {pairs: 600, side_m: 3, distance_m: [0, 1]}, interferers: 4, shadowing: {sd_db: 0}", /* many tie */
         "layout: {pairs: 900}, interferers: 3, shadowing: {sd_db: 6, site_correlation: 0.7}",
         "layout: {pairs: 900, side_m: 9000}, interferers: 6, propagation: umi, fading: rician",
