@@ -105,10 +105,28 @@ static void make_room(sn_elimination *self)
     self->x = g_new(double, rows);
 }
 
+/* No order could do better. */
+static double least_work(const sn_csr *pattern)
+{
+    const double entries = pattern->start[pattern->rows];
+    return entries * entries / pattern->rows / 3;
+}
+
+double sn_elimination_fill_bytes(const sn_csr *pattern)
+{
+    if (least_work(pattern) > SN_ELIMINATION_WORK) {
+        return 0;
+    }
+    g_autofree int *order = g_new(int, pattern->rows);
+    double counts[AMD_INFO];
+    const bool ordered = amd_order(pattern->rows, pattern->start, pattern->column, order, NULL, counts) >= AMD_OK;
+    return (ordered ? MIN(counts[AMD_LNZ], MOST_FILL) : MOST_FILL) * (sizeof(int) + sizeof(pair));
+}
+
 sn_elimination *sn_elimination_new(const sn_csr *pattern, int uses, double *work)
 {
     const double entries = pattern->start[pattern->rows];
-    if (uses * entries * entries / pattern->rows / 3 > *work) { /* no order could do better */
+    if (uses * least_work(pattern) > *work) {
         return NULL;
     }
     g_autofree int *order = g_new(int, pattern->rows);

@@ -25,6 +25,8 @@ typedef enum sn_factors { SN_FACTORED, SN_RADIUS_REACHES_ONE, SN_FACTORS_OVERFLO
 /* It borrows the pattern, and takes all its work out of `*work`. NULL if that would not pay for factoring `uses` times.
  */
 sn_elimination *sn_elimination_new(const sn_csr *pattern, int uses, double *work);
+/* What the factors would take, beyond what grows with the rows and entries. */
+double sn_elimination_fill_bytes(const sn_csr *pattern);
 void sn_elimination_free(sn_elimination *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_elimination, sn_elimination_free)
 

@@ -54,8 +54,12 @@ sn_status sn_require_memory(double bytes, sn_where where, const char *what, cons
     if (bytes <= room) {
         return SN_OK;
     }
-    return sn_fail_at(err, SN_BAD_INPUT, where, "%s needs %.2f GB of memory, but there is %.2f GB; %s", what,
-                      bytes / 1e9, room / 1e9, remedy);
+    const bool is_small = bytes < 1e10;
+    const double unit = is_small ? 1e6 : 1e9;
+    const char *name = is_small ? "MB" : "GB";
+    return sn_fail_at(err, SN_BAD_INPUT, where, "%s needs %.0f %s of memory, but there is %.0f MB; %s", what,
+                      ceil(bytes / unit), name, floor(room / 1e6),
+                      remedy); /* rounded apart, so they never look equal */
 }
 
 /* Stops once past `most`, since a pipe has no size to check first. */

@@ -49,6 +49,15 @@ static void add_row(const sn_radio *radio, uint32_t link, double *gains, GArray 
     }
 }
 
+static void add_link(const sn_radio *radio, uint32_t link, double *gains, GArray *columns, GArray *values)
+{
+    if (radio->present[link] > 0 && radio->paths && radio->paths->channel->paired) {
+        add_kept_paths(radio, link, columns, values);
+    } else if (radio->present[link] > 0) {
+        add_row(radio, link, gains, columns, values);
+    }
+}
+
 /* Rows of F: none if they would hold too many entries. */
 static sn_csr sparse_f(const sn_radio *radio)
 {
@@ -57,11 +66,7 @@ static sn_csr sparse_f(const sn_radio *radio)
     GArray *values = g_array_sized_new(false, false, sizeof(double), 1);
     int *start = g_new0(int, radio->links + 1);
     for (uint32_t link = 0; link < radio->links && values->len <= MOST_ENTRIES; link++) {
-        if (radio->present[link] > 0 && radio->paths && radio->paths->channel->paired) {
-            add_kept_paths(radio, link, columns, values);
-        } else if (radio->present[link] > 0) {
-            add_row(radio, link, gains, columns, values);
-        }
+        add_link(radio, link, gains, columns, values);
         start[link + 1] = (int)values->len;
     }
     const int rows = values->len <= MOST_ENTRIES ? (int)radio->links : 0;
@@ -69,6 +74,37 @@ static sn_csr sparse_f(const sn_radio *radio)
                     .start = start,
                     .column = (void *)g_array_free(columns, false),
                     .value = (void *)g_array_free(values, false)};
+}
+
+/* F's arrays grow by doubling. Unless it is given up, a block of it is copied, scaled, ordered and filed as well. */
+static double entry_bytes(double entries)
+{
+    enum { COPIES_BYTES = 36 };
+    return exp2(ceil(log2(entries + 1))) * (sizeof(int) + sizeof(double)) +
+           (entries <= MOST_ENTRIES ? entries * COPIES_BYTES : 0);
+}
+
+double sn_direct_most_bytes(size_t links)
+{
+    const double entries = MIN((double)links * (double)links, MOST_ENTRIES);
+    return 2 * entry_bytes(entries); /* the factors take less than the entries do */
+}
+
+double sn_direct_bytes(const sn_radio *radio, double room)
+{
+    g_autofree double *gains = sn_radio_array(radio);
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    double entries = 0;
+    for (uint32_t link = 0; link < radio->links && entries <= MOST_ENTRIES; link++) {
+        add_link(radio, link, gains, g_array_set_size(columns, 0), g_array_set_size(values, 0));
+        entries += values->len;
+    }
+    if (entries > MOST_ENTRIES || entry_bytes(entries) > room) {
+        return entry_bytes(entries);
+    }
+    g_auto(sn_csr) f = sparse_f(radio);
+    return entry_bytes(entries) + sn_elimination_fill_bytes(&f);
 }
 
 sn_bracket sn_direct_radius(const sn_radio *radio, double pivot)

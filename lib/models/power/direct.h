@@ -4,6 +4,10 @@
 
 #include "models/power/radio.h"
 
+/* The most work space that they take for any network of so many links. */
+double sn_direct_most_bytes(size_t links);
+/* The same for this network. It takes at most `room` to find out, and gives more than that if it cannot. */
+double sn_direct_bytes(const sn_radio *radio, double room);
 /* Bounds on the spectral radius of F, as sn_perron_root's. */
 sn_bracket sn_direct_radius(const sn_radio *radio, double pivot);
 /* Solves p = clip(F p + u), from a guess. If that has no finite answer, the powers become infinite. */

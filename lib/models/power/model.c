@@ -164,7 +164,7 @@ static void choose_goal(sn_experiment *experiment, sn_power *power)
     }
     power->removes = power->has_targets && sn_has(scenario, "network.removal") && sn_flag(scenario, "network.removal");
     experiment->plan.absences |= power->removes;
-    if (sn_failed(scenario)) {
+    if (sn_failed(scenario) || !sn_trial_network_fits(experiment)) {
         return;
     }
     g_autofree double *inputs =

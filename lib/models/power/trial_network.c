@@ -1,6 +1,9 @@
 #include "models/power/trial_network.h"
 
+#include "experiment/build.h"
 #include "math/scalar.h"
+#include "models/power/direct.h"
+#include "util/limits.h"
 
 void sn_trial_network_advance(sn_trial_network *network, int32_t slot)
 {
@@ -60,6 +63,39 @@ void sn_trial_network_free(sn_trial_network *network)
         g_free(network->present);
         g_free(network);
     }
+}
+
+/* What pruning leaves out is measured on a second copy, while the engine holds its own. */
+static size_t paths_bytes(const sn_plan *plan, const sn_channel *channel)
+{
+    sn_paths paths;
+    sn_store store = {.lanes = 1};
+    sn_paths_declare(&paths, plan, channel, &store);
+    const size_t bytes = (store.bytes + store.scratch_bytes) * (paths.pruned ? 2 : 1);
+    sn_store_free(&store);
+    return bytes;
+}
+
+bool sn_trial_network_fits(sn_experiment *experiment)
+{
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    const size_t links = experiment->plan.nodes;
+    const size_t bytes = channel ? paths_bytes(&experiment->plan, channel) : 0;
+    if (!sn_nodes_fit(experiment, links, bytes)) {
+        return false;
+    }
+    const double room = sn_memory_bytes() - (double)bytes;
+    if (2 * sn_direct_most_bytes(links) <= room) { /* far from the limit, so there is no need to count */
+        return true;
+    }
+    sn_trial_network *network = sn_trial_network_new(experiment, 0, experiment->inputs, false);
+    for (size_t link = 0; link < links; link++) {
+        network->present[link] = 1;
+    }
+    network->radio.target = network->present; /* every link counts, whatever its target */
+    const double work_bytes = sn_direct_bytes(&network->radio, sn_memory_bytes());
+    sn_trial_network_free(network);
+    return sn_nodes_fit(experiment, links, bytes + (size_t)work_bytes);
 }
 
 void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w)

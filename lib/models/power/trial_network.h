@@ -17,6 +17,8 @@ sn_trial_network *sn_trial_network_new(const sn_experiment *experiment, uint32_t
                                        bool faded);
 void sn_trial_network_free(sn_trial_network *network);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_trial_network, sn_trial_network_free)
+/* Faults the scenario unless there is memory for a network and for the work space of its exact answers. */
+bool sn_trial_network_fits(sn_experiment *experiment);
 
 /* Enters each later slot in turn. */
 void sn_trial_network_advance(sn_trial_network *network, int32_t slot);

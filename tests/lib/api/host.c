@@ -166,3 +166,22 @@ Test(api_host, what_would_not_fit_in_memory_is_an_error)
     g_autoptr(sirnet_results) results = sirnet_run(pair, NULL);
     sn_assert_works(results);
 }
+
+/* The engine of the cells would fit, but their exact answers would not. The pairs' sparse answers do. */
+Test(api_host, the_memory_of_the_exact_answers_counts)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    cr_skip_test("a sanitizer's allocator takes its address space in advance, and aborts at the limit");
+#endif
+    enum { SPARE_BYTES = 240 << 20 };
+    g_autoptr(sirnet_context) context = sirnet_context_new();
+    g_autoptr(sirnet_scenario) cells = sirnet_scenario_parse(
+        context, "{model: power-control, network: {layout: {name: hex, rings: 10, users_per_cell: 60}}}", NULL);
+    g_autoptr(sirnet_scenario) pairs = sirnet_scenario_parse(
+        context, "{model: power-control, network: {layout: {pairs: 3000, side_m: 5500}, interferers: 2}}", NULL);
+    const double used = g_ascii_strtod(sn_read("/proc/self", "statm"), NULL) * (double)sysconf(_SC_PAGESIZE);
+    cr_assert_eq(setrlimit(RLIMIT_AS, &(struct rlimit){(rlim_t)used + SPARE_BYTES, RLIM_INFINITY}), 0);
+    sn_assert_refused(!sirnet_check(cells), "MB of memory");
+    g_autoptr(sirnet_results) results = sirnet_check(pairs);
+    sn_assert_works(results);
+}
