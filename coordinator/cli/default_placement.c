@@ -6,13 +6,15 @@
 
 #include <inttypes.h>
 
+enum { WHOLE = 1000000000 }; /* in coarser parts, the time left would jump about early in a long trial */
+
 /* Stands between the processes and the job, and holds their result back until it has been checked. */
 typedef struct first_trial {
     const sn_job *job;
     sn_result *result;
     sn_forecast forecast;
     sn_progress_bar *bar;
-    atomic_uint_fast64_t thousandths;
+    atomic_uint_fast64_t parts_done;
 } first_trial;
 
 static sn_status hold(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
@@ -45,7 +47,7 @@ static void watch(void *watcher, const sn_frame *frame, uint32_t lane)
     if (line) {
         sn_notice(first->forecast.placement, "%s%s", first->bar->watch.running ? "\r\033[K" : "", line);
     }
-    first->thousandths = (uint64_t)frame->slot * 1000 / SN_MAX(sn_forecast_slots(&first->forecast), 1);
+    first->parts_done = (uint64_t)frame->slot * WHOLE / SN_MAX(sn_forecast_slots(&first->forecast), 1);
 }
 
 static void run_as_processes(sn_runner *runner, first_trial *first, sn_error *err)
@@ -60,7 +62,7 @@ static void run_as_processes(sn_runner *runner, first_trial *first, sn_error *er
     job.slots_done = NULL;
     sn_progress_bar *bar = first->bar;
     const double total = bar->watch.total;
-    sn_progress_restart(bar, "first trial, as processes", &first->thousandths, 1000);
+    sn_progress_restart(bar, "first trial, as processes", &first->parts_done, WHOLE);
     sn_runner_run(runner, &job, err);
     sn_forecast_end(&first->forecast);
     sn_progress_restart(bar, NULL, first->job->slots_done, total);

@@ -91,7 +91,12 @@ char *sn_resume_folder(sn_invocation *asked, const char *command, json_t **compl
     sn_options *options = &asked->options;
     const bool folder_alone = g_file_test(options->scenario, G_FILE_TEST_IS_DIR);
     char *saved = NULL;
-    if (!folder_alone && !options->out) {
+    if (!options->out && !g_file_test(options->scenario, G_FILE_TEST_EXISTS)) {
+        sn_fail(err, SN_BAD_INPUT,
+                "there is no folder %s; check the path, or if the %s was stopped before it made its folder, repeat its "
+                "command",
+                options->scenario, command);
+    } else if (!folder_alone && !options->out) {
         sn_fail(err, SN_BAD_INPUT, "--resume needs the %s's folder, as in 'sirnet %s --resume runs/cell-1'", command,
                 command);
     } else if (folder_alone && (options->out || options->settings->len)) {

@@ -114,6 +114,12 @@ static bool is_default_placement(const sn_invocation *asked)
            !sn_runner_is_live(asked->runner, asked->live.experiment);
 }
 
+static bool is_empty_shard(const sn_invocation *asked)
+{
+    return asked->request.shard.count && asked->live.experiment &&
+           sn_shard_trials(asked->request.shard, 1, asked->live.experiment->trials).count == 0;
+}
+
 static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GString *text, sn_error *err)
 {
     sn_invocation *asked = context;
@@ -125,7 +131,8 @@ static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GStr
     asked->live.folder = folder;
     asked->live.summary = summary;
     json_t *run = json_object_get(summary, "run");
-    if (!asked->placement.process_option && sn_json_get(run, "resumed_trials") > 0) { /* the first was compared */
+    const bool was_compared = sn_json_get(run, "resumed_trials") > 0;
+    if (!asked->placement.process_option && (was_compared || is_empty_shard(asked))) {
         asked->placement.in_process = true;
     }
     sn_interrupt_within(SN_UNTIL_DONE);

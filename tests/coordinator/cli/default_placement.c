@@ -60,3 +60,10 @@ Test(default_placement, printed_commands_keep_the_placement_but_no_file_depends_
     sn_assert_holds(placed.out, "{every: 1}' --processes 2\n");
     cr_assert_str_eq(sn_read(usual.folder, "sweep.csv"), sn_read(placed.folder, "sweep.csv"));
 }
+
+Test(default_placement, a_shard_with_no_trial_starts_no_process)
+{
+    const sn_ran ran = sn_run(SN_FOUR_LINKS, "--shard 2/3");
+    sn_assert_holds(ran.out, "has no trial");
+    sn_assert_near(sn_number_at(ran.summary, "run.processes"), 0, 0);
+}

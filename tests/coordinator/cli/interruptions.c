@@ -120,3 +120,11 @@ Test(interruptions, one_ctrl_c_ends_a_phase_that_never_looks)
     cr_assert_eq(sn_finish(check).status, 130);
     fclose(writer);
 }
+
+Test(interruptions, a_folder_that_was_never_made_is_named)
+{
+    const sn_ran ran = sn_shell("sirnet run --resume early");
+    cr_assert_eq(ran.status, 2);
+    sn_assert_holds(ran.err, "there is no folder early");
+    sn_assert_holds(ran.err, "repeat its command");
+}
