@@ -86,7 +86,7 @@ typedef struct sirnet_options {
     const char *const *vary; /* each "KEY=VALUES", as --vary takes it */
     const char *const
         *choices; /* names of the block's options, each followed by its value: "find", "rule.beta=0.1:2" */
-    /* For a run or a sweep, as --shard I/N: do only part `shard` of `shards`, into `folder`. 0 shards is the whole. */
+    /* As --shard I/N: do only part `shard` of `shards`, into `folder`. 0 shards is the whole. */
     uint32_t shard, shards;
     /* For a scenario whose `rule.function` names a function of yours, as "NAME" or "NAME(KEY=DEFAULT, KEY)". This gets
      * that text and some trials at slot 0, on the calling thread. It must step them until they are done, and neither
@@ -94,6 +94,9 @@ typedef struct sirnet_options {
     sirnet_status (*play)(void *player, const char *function, sirnet_env *env);
     void *player;
     const sirnet_env_options *env; /* for those trials, or NULL; `first_trial` does not count */
+    /* For a limit, whose shards each search at some points and keep only their probes. Given those folders, in a list
+     * that ends with NULL, the whole search runs no probe that they hold. */
+    const char *const *shard_folders;
 } sirnet_options;
 
 /* As the commands of these names, in this process. A check's results hold only a summary and a text. */

@@ -1,6 +1,7 @@
 /* The stepping environment: batches of trials that go a slot at a time, by the caller's next states. */
 #include "api/env.h"
 
+#include "experiment/quantity.h"
 #include "plan/grid.h"
 #include "record/summary.h"
 #include "rules/formula.h"
@@ -290,6 +291,22 @@ bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t
     return call->err.status == SN_OK;
 }
 
+/* A power of 0 makes `r` infinite, and a sound rule may then compute 0 times infinity. */
+static bool sees_infinity(const sirnet_env *env, const sn_stepper *stepper, size_t unit)
+{
+    const char *const ratios[] = {"r", "sir"};
+    sn_block block = sn_stepper_seen(stepper);
+    block.next = env->scratch;
+    for (size_t i = 0; i < SN_COUNT(ratios); i++) {
+        if (g_strv_contains(sirnet_env_quantities(env), ratios[i]) &&
+            !isfinite(sn_quantity_values(env->experiment, ratios[i], block)[unit])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NaN is a mistake, unless the node has run away since the start. Its trial then diverges, as under a formula. */
 static void refuse_nan(const sirnet_env *env, const double *next, size_t count, sn_error *err)
 {
     const sn_plan *plan = &env->experiment->plan;
@@ -301,7 +318,9 @@ static void refuse_nan(const sirnet_env *env, const double *next, size_t count, 
         const size_t trial = i / plan->width / plan->nodes;
         const size_t lane = trial % SN_ENV_LANES;
         const sn_stepper *stepper = &env->steppers[trial / SN_ENV_LANES];
-        if (sn_env_lane_runs(stepper->batch, lane) && sn_stepper_fires(stepper, node * stepper->batch->lanes + lane)) {
+        const size_t unit = node * stepper->batch->lanes + lane;
+        if (sn_env_lane_runs(stepper->batch, lane) && sn_stepper_fires(stepper, unit) &&
+            !(env->slot > 0 && sees_infinity(env, stepper, unit))) {
             sn_fail(err, SN_BAD_INPUT, "the next state at [%zu][%zu] is NaN, in slot %d; give a number", trial, node,
                     env->slot);
         }

@@ -65,6 +65,7 @@ static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_sc
     request.varied = options->vary;
     request.choices = options->choices;
     request.shard = (sn_shard){.index = options->shard, .count = options->shards};
+    request.shard_folders = options->shard_folders;
     sn_functions functions = {call->context, options};
     if (!sn_call_options(call, options->env, &functions.env, sizeof functions.env)) {
         return hand_over(call, results);
@@ -102,8 +103,11 @@ static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *sc
     } else if (options.shards > SN_MAX_SHARDS || options.shard >= SN_MAX(options.shards, 1)) {
         sn_fail(&call.err, SN_BAD_INPUT, "options.shard is %u of %u; count from 0, and use at most %d shards",
                 options.shard, options.shards, SN_MAX_SHARDS);
-    } else if (options.shards && pipeline != sn_pipeline_run && pipeline != sn_pipeline_sweep) {
-        sn_fail(&call.err, SN_BAD_INPUT, "options.shards is for sirnet_run and sirnet_sweep");
+    } else if (options.shards && pipeline == sn_pipeline_worst) {
+        sn_fail(&call.err, SN_BAD_INPUT, "options.shards is for sirnet_run, sirnet_sweep and sirnet_limit");
+    } else if (options.shard_folders && (pipeline != sn_pipeline_limit || options.shards)) {
+        sn_fail(&call.err, SN_BAD_INPUT,
+                "options.shard_folders is for a whole limit; others' shards go to sirnet_merge");
     }
     sn_check_cancelled(&call.context->core, &call.err);
     return call.err.status == SN_OK ? perform(&call, pipeline, scenario->scenario, &options) : NULL;

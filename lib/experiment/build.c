@@ -51,7 +51,7 @@ void sn_fill_input(sn_experiment *experiment, sn_input input, double value)
 const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *path, const char *hint)
 {
     sn_scenario *scenario = experiment->scenario;
-    sn_matrix *matrix = sn_numbers_as(scenario, path, SN_FORM_SQUARE, 0);
+    sn_matrix *matrix = sn_shared_numbers(scenario, path, SN_FORM_SQUARE, 0);
     if (!matrix) {
         return NULL;
     }

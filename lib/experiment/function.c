@@ -56,7 +56,9 @@ static void read_parameter(sn_experiment *experiment, const char *declaration)
     const char *path = sn_format(scenario, "rule.%s", parts[0]);
     if (g_strv_contains(reserved, parts[0])) {
         sn_reject(scenario, "rule.function", "%s means something else in a scenario; rename that parameter", path);
-    } else if (!rule_takes(experiment->rule, parts[0])) {
+        return;
+    }
+    if (!rule_takes(experiment->rule, parts[0])) {
         sn_key *keys = sn_new(scenario, sn_key, 2);
         keys[0] = (sn_key){path, SN_NUMBER, "a number for the function", .low = SN_UNBOUNDED};
         sn_allow(scenario, keys);

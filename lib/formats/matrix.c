@@ -39,6 +39,7 @@ sn_matrix *sn_matrix_copy(const sn_matrix *matrix)
     sn_matrix *copy = g_memdup2(matrix, sizeof *matrix);
     const size_t room = matrix->count + (matrix->row_of && !matrix->count); /* an empty sparse matrix stays sparse */
     copy->values = g_memdup2(matrix->values, room * sizeof(double));
+    copy->shared = NULL;
     copy->imaginary = g_memdup2(matrix->imaginary, matrix->count * sizeof(double));
     copy->row_of = g_memdup2(matrix->row_of, room * sizeof(uint32_t));
     copy->column_of = g_memdup2(matrix->column_of, room * sizeof(uint32_t));
@@ -49,6 +50,14 @@ sn_matrix *sn_matrix_copy(const sn_matrix *matrix)
     copy->remark = g_strdup(matrix->remark);
     copy->lines = g_memdup2(matrix->lines, (matrix->row_of ? matrix->count : matrix->rows) * sizeof(int));
     return copy;
+}
+
+void sn_matrix_unshare(sn_matrix *matrix)
+{
+    if (matrix->shared) {
+        matrix->values = g_memdup2(matrix->values, matrix->count * sizeof(double));
+        g_clear_pointer(&matrix->shared, g_bytes_unref);
+    }
 }
 
 void sn_matrix_remark(sn_matrix *matrix, const char *format, ...)
@@ -64,7 +73,8 @@ void sn_matrix_remark(sn_matrix *matrix, const char *format, ...)
 void sn_matrix_free(sn_matrix *matrix)
 {
     if (matrix) {
-        g_free(matrix->values);
+        g_free(matrix->shared ? NULL : matrix->values);
+        g_bytes_unref(matrix->shared);
         g_free(matrix->imaginary);
         g_free(matrix->row_of);
         g_free(matrix->column_of);

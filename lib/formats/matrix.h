@@ -15,6 +15,7 @@ typedef struct sn_matrix {
     size_t layers, rows, columns; /* a vector is one row or one column; only a stack has more than one layer */
     size_t count;                 /* of values */
     double *values;               /* [layer][row][column], unless sparse */
+    GBytes *shared;               /* if not NULL, `values` lie in these bytes, and must not be changed */
     double *imaginary;            /* likewise; NULL if all are real */
     uint32_t *row_of, *column_of; /* sparse: each value's place, sorted by row then column, none twice. Else NULL */
     char **labels;                /* a name for each row, ending in NULL; or NULL */
@@ -54,6 +55,8 @@ char *sn_matrix_file(const char *path);
 /* Dense, and all zero. */
 sn_matrix *sn_matrix_new(size_t layers, size_t rows, size_t columns);
 sn_matrix *sn_matrix_copy(const sn_matrix *matrix);
+/* Gives it values that it may change, if it shares them. */
+void sn_matrix_unshare(sn_matrix *matrix);
 /* Adds a clause to the matrix's remark. */
 __attribute__((format(printf, 2, 3))) void sn_matrix_remark(sn_matrix *matrix, const char *format, ...);
 void sn_matrix_free(sn_matrix *matrix);

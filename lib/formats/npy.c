@@ -113,3 +113,24 @@ sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_er
     }
     return matrix;
 }
+
+sn_matrix *sn_share_npy(GBytes *file, const char *path)
+{
+    size_t length;
+    const char *bytes = g_bytes_get_data(file, &length);
+    sn_npy_layout array;
+    if (sn_npy_parse_header(bytes, length, &array) || array.kind != 'f' || array.size != sizeof(double) ||
+        array.big_endian || array.fortran || array.length % sizeof(double)) {
+        return NULL;
+    }
+    const size_t *shape = array.shape;
+    const sn_matrix matrix = {.layers = shape[0] * shape[1],
+                              .rows = shape[2],
+                              .columns = shape[3],
+                              .count = (length - array.length) / sizeof(double),
+                              .values = (double *)(bytes + array.length),
+                              .shared = g_bytes_ref(file),
+                              .file = g_strdup(path),
+                              .stacks = array.axes == SN_MAX_RANK ? shape[0] : 0};
+    return g_memdup2(&matrix, sizeof matrix);
+}

@@ -13,3 +13,5 @@ typedef struct sn_npy_layout {
 
 /* Reads the header that starts these bytes. Returns what is wrong with it, or NULL. */
 const char *sn_npy_parse_header(const char *bytes, size_t length, sn_npy_layout *array);
+/* A matrix that shares the bytes of a file that we wrote, if they are real doubles in C order. Otherwise NULL. */
+sn_matrix *sn_share_npy(GBytes *file, const char *path);

@@ -131,6 +131,7 @@ static double *transposed(double *values, size_t rows, size_t columns)
 
 void sn_matrix_transpose(sn_matrix *matrix)
 {
+    sn_matrix_unshare(matrix);
     const sn_matrix before = *matrix;
     matrix->rows = before.columns;
     matrix->columns = before.rows;

@@ -1,5 +1,6 @@
 /* A limit: a search at each point, side by side. Every probe's score goes into the journal. A resumed search starts
- * again, takes the same steps, and finds those scores there. */
+ * again, takes the same steps, and finds those scores there. In the same way, the whole search finds the scores
+ * that its shards left, each of which searched at some of the points. */
 #include "worst/limit.h"
 #include "record/points.h"
 #include "study/search.h"
@@ -8,6 +9,9 @@
 #include <xxhash.h>
 
 enum { AHEAD = 64 };
+
+/* The study's identity, and then the scores. */
+#define SHARD_FILE "probes.bin"
 
 typedef struct searching {
     sn_session *session;
@@ -64,9 +68,10 @@ static sn_score score_probe(void *context, uint32_t point, const GPtrArray *sett
     return score;
 }
 
-static void *search_point(void *context, uint32_t point, G_GNUC_UNUSED uint32_t thread, sn_error *err)
+static void *search_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
     searching *all = context;
+    const uint32_t point = sn_shard_point(all->session->request->shard, turn);
     const sn_scorer scorer = {all, score_probe, &all->session->done};
     sn_find_limit(&all->limits[point], all->search, all->session->recording.study, point, &scorer, err);
     return NULL;
@@ -109,15 +114,48 @@ static void add_worst(sn_session *session, const sn_limit *limits, const sn_sear
     }
 }
 
+static void remember(GHashTable *known, const void *scores, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        sn_score *score = g_memdup2((const char *)scores + i * sizeof *score, sizeof *score);
+        g_hash_table_replace(known, &score->settings, score);
+    }
+}
+
+static void write_shard(const sn_recording *recording, sn_error *err)
+{
+    g_autoptr(GString) bytes = g_string_new_len(recording->origin.identity, sizeof recording->origin.identity);
+    g_string_append_len(bytes, recording->scores->data, (gssize)(recording->scores->len * sizeof(sn_score)));
+    sn_sink_put(recording->sink, SHARD_FILE, bytes->str, bytes->len, err);
+}
+
+static void read_shard(const char *folder, const sn_origin *origin, GHashTable *known, sn_error *err)
+{
+    g_autoptr(sn_sink) sink = sn_sink_folder(folder);
+    g_autoptr(GBytes) file = sn_sink_bytes(sink, SHARD_FILE);
+    size_t length = 0;
+    const char *bytes = file ? g_bytes_get_data(file, &length) : NULL;
+    const size_t head = sizeof origin->identity;
+    if (length < head || strncmp(bytes, origin->identity, head) != 0 || (length - head) % sizeof(sn_score)) {
+        sn_fail(err, SN_BAD_INPUT,
+                "%s is no finished shard of this search; run it again, with the same settings, data and version",
+                folder);
+        return;
+    }
+    remember(known, bytes + head, (length - head) / sizeof(sn_score));
+}
+
 static void record(sn_session *session, const sn_search *search, const worst_request *worst, sn_error *err)
 {
     sn_recording *recording = &session->recording;
     const uint32_t points = recording->study->sweep->points;
     g_autofree sn_limit *limits = g_new0(sn_limit, points);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    for (size_t i = 0; i < recording->scores->len; i++) {
-        sn_score *score = g_memdup2(sn_score_at(recording->scores, i), sizeof *score);
-        g_hash_table_replace(known, &score->settings, score);
+    const sn_request *request = session->request;
+    const uint32_t turns = sn_shard_size(request->shard, points);
+    remember(known, recording->scores->data, recording->scores->len);
+    for (const char *const *folder = request->shard_folders; folder && *folder; folder++) {
+        read_shard(*folder, &recording->origin, known, err);
     }
     if (recording->checkpoint) {
         sn_session_account(session, json_pack("{si}", "resumed_probes", (int)recording->scores->len));
@@ -127,18 +165,20 @@ static void record(sn_session *session, const sn_search *search, const worst_req
                      search,
                      limits,
                      known,
-                     {&all, search_point, .end = points, .ahead = AHEAD},
-                     sn_points_at_once(session, points),
+                     {&all, search_point, .end = turns, .ahead = AHEAD},
+                     sn_points_at_once(session, turns),
                      PTHREAD_MUTEX_INITIALIZER};
-    sn_session_start_work(session, (double)points * (double)sn_search_work(search));
-    sn_ordered_run(&all.pool, all.at_once, err);
+    sn_session_start_work(session, (double)turns * (double)sn_search_work(search));
+    if (err->status == SN_OK) {
+        sn_ordered_run(&all.pool, all.at_once, err);
+    }
     sn_session_stop_work(session);
     sn_recording_close(recording, 0, err);
     if (sn_session_close(session, false, err)) { /* a value within the range may yet have been refused */
-        if (err->status == SN_OK) {
-            sn_record_limits(limits, search, recording->study, recording->sink, session->summary, session->text, err);
-        }
-        if (err->status == SN_OK) {
+        if (err->status == SN_OK && request->shard.count) {
+            write_shard(recording, err);
+        } else if (err->status == SN_OK && sn_record_limits(limits, search, recording->study, recording->sink,
+                                                            session->summary, session->text, err) == SN_OK) {
             add_worst(session, limits, search, *worst, err);
         }
         if (sn_session_finish(session, err) != SN_OK) {
@@ -162,6 +202,7 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
     study->placement = request->placement;
     sn_search_learn_step(search, study);
     sn_session session = sn_study_session(study, request);
+    session.recording.origin.shard = (sn_shard){0}; /* it has no tables to share out */
     g_string_append_printf(session.text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
                            search->key, search->from, search->to, 100 * search->share);
     if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
@@ -205,6 +246,7 @@ json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *whole, 
     g_autofree const char **choices = take_worst_choices(whole->choices, &worst, err);
     sn_request own = *whole;
     own.choices = choices;
+    own.observer.draw = own.shard.count ? NULL : own.observer.draw;
     const sn_request *request = &own;
     g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, (const char *[]){"compare", NULL}, "sweep", err);
     sn_search search;

@@ -39,7 +39,7 @@ typedef struct sn_request {
     uint32_t threads;      /* 0 means one for each core */
     bool resume;           /* go on with what the sink's folder holds, if anything */
     double checkpoint_s;   /* how often a folder gets a checkpoint */
-    sn_shard shard;        /* of a run or a sweep, which then needs a folder */
+    sn_shard shard;        /* which then needs a folder */
     const char *placement; /* options that printed commands repeat and a resumption gets back, or NULL */
 
     /* For a run. */
@@ -51,6 +51,9 @@ typedef struct sn_request {
     const char *const
         *choices;             /* names of the sweep block's options (criterion, find, ...), each followed by its text */
     const char *const *fixed; /* each "KEY=VALUE" that the user set, since to set a varied key is a mistake */
+
+    /* For a limit: the folders of its shards, whose probes it need not run again. The list ends with NULL. */
+    const char *const *shard_folders;
 } sn_request;
 
 /* Each returns the summary, which the caller owns. After a failure it is marked incomplete, or is NULL if nothing was

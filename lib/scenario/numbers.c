@@ -1,4 +1,5 @@
 /* Readers of lists and matrices, written inline or kept in files. */
+#include "formats/npy.h"
 #include "formats/readers.h"
 #include "formats/rows.h"
 #include "scenario/files.h"
@@ -132,6 +133,13 @@ static sn_matrix *read_scalar(sn_scenario *scenario, const char *path, const sn_
 {
     const sn_value *value = entry->value;
     if (value->array) {
+        /* These forms are the large ones, and sn_heed_file leaves their values alone. */
+        const bool shares = wanted->form == SN_FORM_SQUARE || wanted->form == SN_FORM_GRID;
+        sn_matrix *shared = shares ? sn_share_npy(value->array, value->where.file) : NULL;
+        if (shared) {
+            sn_require_room((double)shared->count, value->where.file, &scenario->error);
+            return shared;
+        }
         return sn_read_npy(g_bytes_get_data(value->array, NULL), g_bytes_get_size(value->array), value->where.file,
                            &scenario->error);
     }
@@ -155,6 +163,7 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
                     sn_matrix *matrix)
 {
     if (entry->key->squared) {
+        sn_matrix_unshare(matrix);
         sn_matrix_square_magnitudes(matrix);
     }
     if (matrix->imaginary && !entry->key->complex_ok) {
@@ -167,11 +176,15 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
     }
     for (size_t i = 0; !sn_failed(scenario) && i < matrix->count; i++) {
         const double written = matrix->values[i];
+        double value = written;
         if (matrix->imaginary && !isfinite(matrix->imaginary[i])) {
             sn_reject_entry(scenario, path, matrix, i, "has an imaginary part of %g; write a finite number",
                             matrix->imaginary[i]);
-        } else if (sn_entry_admits(entry, &matrix->values[i])) {
-            continue;
+        } else if (sn_entry_admits(entry, &value)) {
+            if (value != written || signbit(value) != signbit(written)) {
+                sn_matrix_unshare(matrix);
+                matrix->values[i] = value;
+            }
         } else if (isnan(written)) {
             sn_reject_entry(scenario, path, matrix, i, "has no value; %s",
                             wanted->missing ? wanted->missing : "write a number");
@@ -190,11 +203,14 @@ static void convert(sn_scenario *scenario, const char *path, const sn_entry *ent
     }
 }
 
-sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows)
+sn_matrix *sn_shared_numbers(sn_scenario *scenario, const char *path, sn_form form, size_t rows)
 {
     sn_entry entry = sn_entry_read(scenario, path);
     const sn_value *value = entry.value;
-    if (value && (value->kind == SN_SCALAR ? !*value->text : value->kind == SN_MAP || !sn_value_length(value))) {
+    if (value && value->kind == SN_MAP && sn_value_length(value) && g_ascii_isdigit(*sn_value_item(value, 0)->key)) {
+        sn_reject(scenario, path, "%s is no list that is written out, so one item cannot be set; give all its numbers",
+                  entry.name);
+    } else if (value && (value->kind == SN_SCALAR ? !*value->text : value->kind == SN_MAP || !sn_value_length(value))) {
         sn_reject(scenario, path, "%s holds no numbers; give %s", entry.name, entry.key->help);
     }
     if (!value || sn_failed(scenario)) {
@@ -225,6 +241,15 @@ sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, 
         sn_matrix_make_dense(matrix, &scenario->error);
     }
     return sn_failed(scenario) ? NULL : matrix;
+}
+
+sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows)
+{
+    sn_matrix *matrix = sn_shared_numbers(scenario, path, form, rows);
+    if (matrix) {
+        sn_matrix_unshare(matrix);
+    }
+    return matrix;
 }
 
 const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path)

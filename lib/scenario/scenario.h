@@ -91,6 +91,8 @@ const sn_matrix *sn_numbers(sn_scenario *scenario, const char *path);
 /* The same for a key that expects some form, and so many nodes or places (0 if that is not known). A sparse matrix of
  * links stays sparse; its absent entries are 0. The caller may change the result. */
 sn_matrix *sn_numbers_as(sn_scenario *scenario, const char *path, sn_form form, size_t rows);
+/* The same without a copy of an array that was given in memory. The caller may transpose it, but change no value. */
+sn_matrix *sn_shared_numbers(sn_scenario *scenario, const char *path, sn_form form, size_t rows);
 /* The record of what was read from the file that a key, or an item of its list, names; made on first use. The readers
  * above fill it in. A caller that reads a file itself, or reshapes what it got, must say so here. */
 sn_reading *sn_reading_of(sn_scenario *scenario, const char *path);

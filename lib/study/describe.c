@@ -229,7 +229,7 @@ void sn_describe_points(const sn_study *study, const GArray *scores, const char 
     size_t failing = 0;
     for (size_t turn = 0; turn < scores->len; turn++) {
         const sn_score *score = sn_score_at(scores, turn);
-        if (score->failing_trial >= 0 && failing++ < SN_MOST_RERUNS_SHOWN) {
+        if (sn_has_rerun(study, score) && failing++ < SN_MOST_RERUNS_SHOWN) {
             g_string_append(text, failing == 1 ? "\nTo rerun a failing trial alone, with a full trace:\n  " : "  ");
             sn_append_rerun(text, study, score, folder, NULL);
             g_string_append_c(text, '\n');

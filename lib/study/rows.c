@@ -147,7 +147,7 @@ void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score
 void sn_rerun_field(const sn_study *study, const sn_score *score, const GPtrArray *settings, GString *text)
 {
     g_autoptr(GString) command = g_string_new(NULL);
-    if (score->failing_trial >= 0) {
+    if (sn_has_rerun(study, score)) {
         sn_append_rerun(command, study, score, NULL, settings);
     }
     sn_text_field(command->str, text);

@@ -19,9 +19,14 @@ void sn_text_field(const char *field, GString *text);
 /* Each appends arguments, after a space, that a shell will read back as they are. */
 void sn_append_path(GString *text, const char *path);
 void sn_append_plugins(GString *text, const sn_study *study);
+/* Whether a trial failed, and a command could run it again. */
+static inline bool sn_has_rerun(const sn_study *study, const sn_score *score)
+{
+    return score->failing_trial >= 0 && !study->by_function[score->point];
+}
 /* Appends the command that runs a score's failing trial alone, with a full trace. `folder` is NULL for a command that
  * is run from inside it. `settings` holds any further "KEY=VALUE", or is NULL. */
 void sn_append_rerun(GString *text, const sn_study *study, const sn_score *score, const char *folder,
                      const GPtrArray *settings);
-/* The same as a field, which is empty if no trial failed. */
+/* The same as a field, which is empty if there is no such command. */
 void sn_rerun_field(const sn_study *study, const sn_score *score, const GPtrArray *settings, GString *text);

@@ -1,5 +1,7 @@
 #include "study/search.h"
 
+#include "experiment/function.h"
+#include "plugin/plugin.h"
 #include <math.h>
 #include <string.h>
 
@@ -160,6 +162,14 @@ static bool starts_settled(const sn_score *score)
     return slots->count > 0 && slots->most == 0;
 }
 
+/* A function or a plug-in counts as random for all we know, so only its trials can show that chance disturbs them. */
+static bool may_lack_chance(const sn_experiment *experiment, const sn_score *score)
+{
+    const sn_moments *slots = &score->samples[SN_SETTLED_SLOT].moments;
+    return (sn_function_of(experiment) || sn_plugin_of(experiment->rule)) && slots->count > 0 &&
+           slots->least == slots->most;
+}
+
 static void run_probe(bisection *own, sn_probe *probe)
 {
     g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
@@ -168,7 +178,8 @@ static void run_probe(bisection *own, sn_probe *probe)
     }
     run_trials(own, probe, experiment);
     own->can_perturb = experiment->perturbation;
-    const bool left_undisturbed = !probe->score.drawn || starts_settled(&probe->score);
+    const bool left_undisturbed =
+        !probe->score.drawn || starts_settled(&probe->score) || may_lack_chance(experiment, &probe->score);
     if (own->err->status == SN_OK && probe->passes && own->can_perturb && left_undisturbed &&
         !g_str_has_prefix(own->search->key, "start.")) {
         perturb(own, probe, experiment->perturbation);

@@ -1,5 +1,6 @@
 #include "study/study.h"
 
+#include "experiment/function.h"
 #include "experiment/sampling.h"
 #include "formats/run_folder.h"
 #include "plugin/plugin.h"
@@ -270,6 +271,7 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     sn_defaults_add(all->defaults, point, built);
     all->study->work[point] = built->trials;
     all->study->costs[point] = cost_of(all->study, built);
+    all->study->by_function[point] = sn_function_of(built) != NULL;
     all->study->error_names[point] = g_intern_string(built->error_name);
     all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
     sn_shared_settings_add(all->common, built->scenario);
@@ -401,6 +403,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
                         .keeps_finals = true,
                         .work = g_new0(double, sweep->points),
                         .costs = g_new0(sn_point_cost, sweep->points),
+                        .by_function = g_new0(bool, sweep->points),
                         .error_names = g_new0(const char *, sweep->points),
                         .plugins = g_ptr_array_new(),
                         .notes = g_ptr_array_new_with_free_func(g_free),
@@ -439,6 +442,7 @@ void sn_study_free(sn_study *study)
         g_ptr_array_unref(study->plugins);
         g_free(study->work);
         g_free(study->costs);
+        g_free(study->by_function);
         g_free(study->error_names);
         g_free(study->identity);
         g_free(study);

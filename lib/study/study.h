@@ -42,6 +42,7 @@ typedef struct sn_study {
     GPtrArray *plugins;       /* the sn_plugin that its rules come from */
     double *work;             /* [point]: trials times slots, at most */
     sn_point_cost *costs;     /* [point] */
+    bool *by_function;        /* [point]: its rule is the caller's function, so no command can run it */
     const char **error_names; /* [point]: what its curves show */
     const char *placement;    /* the options for printed commands; NULL means in process */
     GPtrArray *notes;

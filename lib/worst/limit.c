@@ -249,7 +249,7 @@ void sn_describe_worst_limits(const sn_search *search, const sn_study *study, co
                 text, isnan(broken) ? " No pattern was found to break it." : " A pattern breaks it at %.15g.", broken);
         }
         g_string_append_c(text, '\n');
-        if (!isnan(broken) && point < SN_MOST_RERUNS_SHOWN) {
+        if (!isnan(broken) && !study->by_function[point] && point < SN_MOST_RERUNS_SHOWN) {
             describe_rerun(search, study, options, point, broken, folder, text);
         }
     }

@@ -10,6 +10,7 @@ from typing import Any, Mapping
 import numpy as np
 
 from ._library import installed
+from ._scenario import as_doubles
 from ._work import Work
 from .errors import InputError, failure
 from .results import Result, load_temporary
@@ -37,7 +38,7 @@ def _arguments(work: Work, scratch: str) -> list[str]:
         if not isinstance(value, str):
             path = os.path.join(scratch, str(index), f"{key}.npy")
             os.mkdir(os.path.dirname(path))
-            np.save(path, value)
+            np.save(path, as_doubles(value))
             value = path
         arguments.append(f"--set={key}={value}")
     arguments += flags({**work.choices, "worst": "worst" in work.choices, "threads": work.threads,

@@ -40,9 +40,6 @@ def _gather(executor: Executor, shard: Work, folders: list[str], progress: Optio
 
 
 def perform(work: Work, executor: Executor, tasks: Optional[int]) -> Result:
-    if work.command not in ("run", "sweep"):
-        raise InputError(f"each step of {work.command} depends on the last, so it takes no executor; submit one call "
-                         "for each setting instead")
     if work.resume:
         raise InputError("an executor's work cannot be resumed; leave out resume, and give a new folder")
     if work.out is not None and os.path.exists(work.out) and (os.path.isfile(work.out) or os.listdir(work.out)):
@@ -53,5 +50,7 @@ def perform(work: Work, executor: Executor, tasks: Optional[int]) -> Result:
     with tempfile.TemporaryDirectory(prefix="sirnet-") as scratch:
         folders = [os.path.join(scratch, str(index)) for index in range(count)]
         _gather(executor, shard, folders, work.progress)
+        if work.command == "limit":
+            return replace(work, source=source, shard_folders=folders).perform()
         context = Context(source.plugins)
         return Call(context, progress=False).result(lib.sirnet_merge, context, to_texts(folders), work.options())

@@ -32,7 +32,7 @@ class EnvArray(ctypes.Structure):
 class Options(ctypes.Structure):
     _fields_ = [("size", c_size_t), ("threads", c_uint32), ("resume", c_bool), ("folder", c_char_p), ("vary", Texts),
                 ("choices", Texts), ("shard", c_uint32), ("shards", c_uint32), ("play", Play), ("player", c_void_p),
-                ("env", POINTER(EnvOptions))]
+                ("env", POINTER(EnvOptions)), ("shard_folders", Texts)]
 
 
 # What each function returns, and then what it takes.

@@ -16,6 +16,7 @@ Scenario = Union[Path, Mapping[str, Any]]
 Plugins = Union[Path, Iterable[Path]]
 
 LONGEST_LIST = 16  # a shorter row is written out, since keys such as a range take no file
+SCRIPTS = ("links.script", "links.report_script", "schedule.file")  # these take rows, and no .npy file
 
 
 def _plain(value: Any, key: str, arrays: Optional[dict[str, np.ndarray]]) -> Any:
@@ -31,13 +32,23 @@ def _plain(value: Any, key: str, arrays: Optional[dict[str, np.ndarray]]) -> Any
         return [_plain(item, f"{key}.{index}", arrays) for index, item in enumerate(value)]
     if isinstance(value, complex):
         return f"{float(value.real)!r}{float(value.imag):+}j"
-    if not hasattr(value, "__array__") or np.ma.is_masked(value):
+    if callable(value):
+        raise InputError(f"{key} is a function; give that as the keyword rule, or among the values of vary['rule']")
+    if np.ma.is_masked(value):
+        raise InputError(f"{key} has masked values; fill them in, as by array.filled(0)")
+    if not hasattr(value, "__array__"):
         raise InputError(f"{key} is a {type(value).__name__}; give a number, text, list, dict or NumPy array")
     array = np.asarray(value)
-    if arrays is None or array.dtype.kind not in "biufc" or (array.ndim <= 1 and array.size <= LONGEST_LIST):
+    is_short = array.ndim <= 1 and array.size <= LONGEST_LIST
+    if arrays is None or array.dtype.kind not in "biufc" or is_short or key.lower().endswith(SCRIPTS):
         return _plain(array.astype(float).tolist() if array.dtype.kind == "f" else array.tolist(), key, None)
-    arrays[key] = np.ascontiguousarray(array, complex if array.dtype.kind == "c" else float)
+    arrays[key] = array
     return 0
+
+
+def as_doubles(array: np.ndarray) -> np.ndarray:
+    """As the library takes it. Any copy is made late, so that it is gone before the work begins."""
+    return np.ascontiguousarray(array, complex if array.dtype.kind == "c" else float)
 
 
 def as_yaml(value: Any, key: str, arrays: Optional[dict[str, np.ndarray]] = None) -> str:
@@ -89,6 +100,7 @@ class Source:
             if isinstance(value, str):
                 context.succeed(lib.sirnet_scenario_set(scenario, encode(key), encode(value)))
             else:
+                value = as_doubles(value)
                 is_complex = value.dtype == complex
                 give = lib.sirnet_scenario_set_complex_array if is_complex else lib.sirnet_scenario_set_array
                 shape = (ctypes.c_size_t * value.ndim)(*value.shape)

@@ -38,12 +38,14 @@ class Work:
     sends: Optional[int] = None
     shard: int = 0
     shards: int = 0
+    shard_folders: list[str] = field(default_factory=list)  # of a limit
 
     def options(self) -> Options:
         return Options(size=ctypes.sizeof(Options), resume=self.resume, shard=self.shard, shards=self.shards,
                        threads=0 if self.threads is None else whole_number("threads", self.threads, 1),
                        folder=None if self.out is None else encode(self.out), vary=to_texts(self.vary),
-                       choices=to_texts(text for choice in self.choices.items() for text in choice))
+                       choices=to_texts(text for choice in self.choices.items() for text in choice),
+                       shard_folders=to_texts(self.shard_folders))
 
     def perform(self) -> Result:
         """In this process."""

@@ -134,7 +134,7 @@ def perform(command: str, scenario: Scenario, settings: Settings, rule: Optional
     """What the commands share. `choices` are options of the sweep block; those that are None are left out."""
     for name in placement:
         if name not in _command.PLACEMENT:
-            raise TypeError(f"{command}() got an unexpected keyword argument {name!r}")
+            raise TypeError(f"{command}() got an unexpected keyword argument {name!r}; a scenario's keys go in set")
     if resume and out is None:
         raise InputError("resume needs the folder to go on with; give it as out")
     if not isinstance(vary or {}, Mapping):
@@ -144,13 +144,16 @@ def perform(command: str, scenario: Scenario, settings: Settings, rule: Optional
     work.price = None if price is None else Function(price)
     work.choices = {name: as_option(value, name) for name, value in choices.items() if value is not None}
     work.vary = [_axis(work, key, values) for key, values in (vary or {}).items()]
-    for key in (*(vary or {}), work.choices.get("find", "").partition("=")[0]):
+    varied = [*(vary or {}), work.choices.get("find", "").partition("=")[0]]
+    for key in varied:
         if key in (settings or {}):
             raise InputError(f"{key} is varied, so setting it would have no effect; remove it from set")
     if rule is not None:
         if "rule" in (vary or {}):
             raise InputError("the rule is varied, so give the function among its values: vary={'rule': ['fm', yours]}")
-        work.source.settings.append(("rule.function", json.dumps(_declare(work, rule).declaration)))
+        function = _declare(work, rule)
+        function.varied = [key.lower() for key in varied]
+        work.source.settings.append(("rule.function", json.dumps(function.declaration)))
     if (neighbours or price) and not work.functions:
         raise InputError("neighbours and price are for a Python rule; give one, or leave them out")
     placement = {name: value for name, value in placement.items() if value is not None and value is not False}

@@ -1,13 +1,17 @@
 import os
 import signal
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
 from multiprocessing import get_context
 
 import numpy as np
 import pytest
 
 import sirnet
-from helpers import FOUR, LOSSY, PAIR, averaging, unless_sanitized
+from helpers import FOUR, LOSSY, PAIR, averaging, fm, unless_sanitized
+from sirnet._scenario import Source
+from sirnet._work import Work
 
 VARY = {"links.report_delay": [0, 1, 2]}
 
@@ -27,6 +31,31 @@ def test_a_sweep_to_a_precision_gives_them_too():
     with ThreadPoolExecutor(2) as pool:
         swept = sirnet.sweep(PAIR, VARY, set=LOSSY, precision=0.05, executor=pool)
     assert swept.fingerprint == sirnet.sweep(PAIR, VARY, set=LOSSY, precision=0.05).fingerprint
+
+
+@pytest.mark.parametrize("tasks", [1, 2, 5])
+def test_a_limit_gives_them_and_its_workers_run_every_probe(tasks):
+    threads = set()
+
+    def rule(seen, beta=1.0):
+        threads.add(threading.current_thread())
+        return fm(seen, beta)
+
+    search = {"find": {"rule.beta": (0.1, 3)}, "vary": {"links.delay": [0, 1, 2]}, "tolerance": 0.2, "rule": rule,
+              "max_doublings": 0, "set": {"slots": 40, "trials": 3, "links.loss": 0.1}}
+    with ThreadPoolExecutor(2) as pool:
+        shared = sirnet.limit(PAIR, executor=pool, tasks=tasks, out="found", **search)
+    assert threading.current_thread() not in threads
+    local = sirnet.limit(PAIR, **search)
+    assert shared.fingerprint == local.fingerprint == sirnet.load("found").fingerprint
+    assert shared.summary["limits"] == local.summary["limits"]
+
+
+def test_a_limit_refuses_the_shards_of_another_search():
+    work = Work("limit", Source.of(PAIR, None, ()), choices={"find": "rule.beta=0.1:2"})
+    replace(work, shards=1, out="shard").perform()
+    with pytest.raises(sirnet.InputError, match="no finished shard of this search"):
+        replace(work, source=Source.of(PAIR, {"seed": 2}, ()), shard_folders=["shard"]).perform()
 
 
 def test_a_function_travels_to_other_processes_and_errors_come_back():

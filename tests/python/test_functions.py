@@ -1,4 +1,7 @@
+import os
+import shlex
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,6 +99,12 @@ def test_a_limit_finds_its_parameter():
     assert found.summary["limit"]["value"] == pytest.approx(4 / 3, rel=0.03)
 
 
+def test_a_symmetric_start_does_not_hide_its_limit():
+    """Equal powers converge for any beta below 4, but unequal ones only below 2 / (1 + rho)."""
+    found = sirnet.limit(PAIR, {"rule.beta": (0.5, 3)}, set={"slots": 200}, max_doublings=0, tolerance=0.05, rule=fm)
+    assert found.summary["limit"]["value"] == pytest.approx(4 / 3, rel=0.06)
+
+
 def test_a_saved_run_says_that_it_cannot_replay_and_claims_no_theory():
     result = sirnet.run(PAIR, rule=averaging)
     assert result.summary["rule"] == "function" and "beta_limit" in sirnet.check(PAIR)["exact"]
@@ -115,11 +124,58 @@ def test_a_saved_run_says_that_it_cannot_replay_and_claims_no_theory():
     (lambda seen: None, "None"),
     (lambda seen, gain: 1, "rule.gain"),
     (lambda seen: seen.memory.setdefault("old", seen)["p" if seen["slot"][0, 0] == 0 else "sir"], "has passed"),
+    (lambda seen, decay=0.5: 1, "rule.decay means something else"),
+    (lambda seen, state=0.5: 1, "rule.state means something else"),
+    (lambda seen: seen["p"] * (np.nan if seen["slot"][0, 0] == 2 else 2), "NaN, in slot 2"),
     ("fm", "give a function"),
 ])
 def test_a_wrong_rule_is_named(rule, words):
     with pytest.raises(sirnet.InputError, match=words):
         sirnet.run(PAIR, set={"trials": 3}, rule=rule)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_rule_that_runs_away_to_nan_diverges_as_its_formula_does():
+    def rule(seen, beta=1.0):
+        return seen["p"] * (1 - beta + beta * seen["r"])
+
+    vary, settings = {"rule.beta": [0.5, 3]}, {"trials": 70, "links.loss": 0.1, "slots": 200}
+    ours = sirnet.sweep(PAIR, vary, set=settings, rule=rule).trials
+    formula = sirnet.sweep(PAIR, vary, set={**settings, "rule.formula": "p * (1 - beta + beta * r)"}).trials
+    assert list(ours["outcome"]) == list(formula["outcome"]) == ["settled"] * 70 + ["diverging"] * 70
+    np.testing.assert_array_equal(ours["slots"][70:], formula["slots"][70:])
+
+
+def test_an_argument_that_partial_binds_keeps_its_value():
+    rules = [partial(fm, beta=0.25), partial(fm, beta=1)]
+    ours = sirnet.sweep({**PAIR, "rule": {"name": "fm", "beta": 0.5}}, {"rule": rules}).table
+    assert list(ours["rule"]) == ["fm", "fm-2"]
+    expected = sirnet.sweep(PAIR, {"rule.beta": [0.25, 1]}).table
+    np.testing.assert_array_equal(ours["settled_slot_mean"], expected["settled_slot_mean"])
+
+
+def test_a_parameter_that_the_function_ignores_cannot_be_varied():
+    with pytest.raises(sirnet.InputError, match="averaging does not use it"):
+        sirnet.sweep(PAIR, {"rule.beta": [0.5, 3]}, rule=averaging)
+    with pytest.raises(sirnet.InputError, match="averaging does not use it"):
+        sirnet.limit(PAIR, {"rule.beta": (0.5, 3)}, rule=averaging)
+    uneven = {"slots": 100, "start.power_w": [1, 2]}
+    for rule in (lambda seen: seen["answer"], lambda seen: fm(seen, seen["beta"])):
+        table = sirnet.sweep(PAIR, {"rule.beta": [0.5, 3]}, set=uneven, rule=rule).table
+        assert list(table["success_share"]) == [1, 0]
+
+
+def test_commands_are_suggested_only_where_they_can_run():
+    swept = sirnet.sweep(PAIR, {"rule": [averaging, "fm"]}, set={"slots": 3})
+    assert list(swept.table["failing_trial"]) == [0, 0] and swept.table["rerun"][0] == ""
+    assert swept.text.count("sirnet run") == 1
+    swept.save("swept")
+    os.chdir("swept")
+    assert attempt(*shlex.split(swept.table["rerun"][1])[1:]).returncode == 0
+    found = sirnet.limit(PAIR, {"rule.beta": (0.5, 3)}, set={"slots": 60}, rule=fm, max_doublings=0, tolerance=0.2)
+    assert found.summary["limit"]["hi"] and "sirnet run" not in found.text
+    broken = sirnet.worst(PAIR, set={"links.report_delay": 1, "slots": 3}, rule=averaging)
+    assert "sirnet run" not in broken.text and "with the same function" in broken.text
 
 
 def test_a_mistyped_parameter_is_refused():

@@ -50,3 +50,14 @@ def test_nor_do_runs():
         sirnet.run(PAIR, set={"slots": 10}, rule=fm).trials["outcome"]
 
     assert (growth(runs, 400) < [16_000, 200]).all()
+
+
+@unless_sanitized
+def test_a_large_array_is_kept_once_as_given_and_once_in_the_experiment():
+    def held_by(gains):
+        before = held()[0]
+        with sirnet.Env({**PAIR, "network": {**PAIR["network"], "gains": gains}}, trials=1):
+            return (held()[0] - before) / (8 * gains.size)
+
+    gains = np.eye(600) + 1e-5
+    assert held_by(gains) < 2.5 and held_by(gains.T.astype(np.float32)) < 2.5

@@ -160,3 +160,29 @@ def test_the_binding_names_only_what_the_header_declares():
     for name, (_, *takes) in sirnet._library.PROTOTYPES.items():
         declared = header.partition(f"sirnet_{name}(")[2].partition(");")[0]
         assert len(takes) == (0 if declared == "void" else declared.count(",") + 1), name
+
+
+@pytest.mark.parametrize("key, transpose", [("gains", False), ("gains", True), ("gains_db", False),
+                                            ("coefficients", False)])
+def test_the_points_of_a_sweep_share_an_array_and_leave_it_as_it_was(key, transpose):
+    gains = np.array([[1, 0.25], [0.125, 1]])
+    given = {"gains": gains, "gains_db": 10 * np.log10(gains), "coefficients": np.sqrt(gains)}[key]
+    network = {key: given.T if transpose else given, "transpose": transpose, "noise_w": 0.1, "target_sir": 2}
+    swept = sirnet.sweep({"model": "power-control", "network": network}, {"rule.beta": [0.5, 0.75, 1]})
+    optimum = np.linalg.solve(3 * np.eye(2) - 2 * gains, [0.2, 0.2])
+    np.testing.assert_allclose(swept.final, [optimum] * 3, rtol=1e-9)
+    np.testing.assert_array_equal(swept.read_array(f"data/0-network.{key}"), network[key])
+
+
+def test_a_script_may_be_an_array():
+    rows = [[0, 0, 1, 3], [4, 1, 0, -1], [9, 1, 0, 2]]
+    ours = sirnet.run(PAIR, set={"links.script": np.array(rows)}).fingerprint
+    assert ours == sirnet.run(PAIR, set={"links.script": rows}).fingerprint != sirnet.run(PAIR).fingerprint
+
+
+@pytest.mark.parametrize("settings, words", [({"network.gains.0.1": 0.2}, "one item cannot be set"),
+                                             ({"rule": abs}, "as the keyword rule"),
+                                             ({"network.gains": np.ma.masked_equal(np.eye(2), 0)}, "masked values")])
+def test_a_setting_that_cannot_be_made_says_why(settings, words):
+    with pytest.raises(sirnet.InputError, match=words):
+        sirnet.run(PAIR, set=settings)

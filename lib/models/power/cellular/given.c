@@ -191,7 +191,7 @@ sn_channel *sn_read_random(sn_experiment *experiment)
 sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
 {
     sn_scenario *scenario = experiment->scenario;
-    const sn_matrix *gains = sn_numbers_as(scenario, path, SN_FORM_GRID, 0);
+    const sn_matrix *gains = sn_shared_numbers(scenario, path, SN_FORM_GRID, 0);
     const shape found = gains ? read_shape(scenario, gains) : (shape){0};
     if (!gains || !found.axis[SITE] || sn_failed(scenario)) {
         return NULL;
