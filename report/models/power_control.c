@@ -48,6 +48,12 @@ static double setting(const sn_saved_run *run, const char *path)
     return text && sn_parse_number(text, &number) ? number : NAN;
 }
 
+/* With sectors, the table has a row for each, and `serving` counts those. */
+static const char *cell_word(const GArray *sites)
+{
+    return sites->len && !isnan(g_array_index(sites, place, 0).azimuth_deg) ? "sector" : "site";
+}
+
 static void draw_cells(sn_plot *plot, const GArray *sites, double spacing_m)
 {
     sn_series *edges = sn_plot_series(plot, (sn_style){NULL, SN_PATH, SN_GREY, .size = 0.5});
@@ -120,7 +126,7 @@ static void draw_links(sn_plot *plot, const GArray *sites, const GArray *mobiles
         sn_series_add(links, NAN, NAN);
         if (end.x != site->x || end.y != site->y) {
             sn_series_add(copies, end.x, end.y);
-            sn_series_name_point(copies, sn_plot_textf(plot, "site %zu, wrapped", mobile->serving));
+            sn_series_name_point(copies, sn_plot_textf(plot, "%s %zu, wrapped", cell_word(sites), mobile->serving));
         }
     }
 }
@@ -160,7 +166,7 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         plot, (sn_style){paired ? "transmitter" : "site", SN_DOTS, SN_INK, SN_TRIANGLE, .size = paired ? 0.7 : 1.2});
     for (size_t i = 0; i < sites->len; i++) {
         sn_series_add(masts, g_array_index(sites, place, i).x, g_array_index(sites, place, i).y);
-        sn_series_name_point(masts, sn_plot_textf(plot, "%s %zu", paired ? "transmitter" : "site", i));
+        sn_series_name_point(masts, sn_plot_textf(plot, "%s %zu", paired ? "transmitter" : cell_word(sites), i));
     }
     const bool has_indoors = setting(run, "network.layout.indoor_share") > 0;
     sn_series *users =
@@ -172,7 +178,7 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         const place *at = &g_array_index(mobiles, place, i);
         const char *name = paired || at->serving >= sites->len
                                ? sn_run_node_label(plot, run, i)
-                               : sn_plot_textf(plot, "mobile %zu, served by site %zu", i, at->serving);
+                               : sn_plot_textf(plot, "mobile %zu, served by %s %zu", i, cell_word(sites), at->serving);
         if (json_is_number(json_array_get(sir_db, i))) {
             sn_series_add_shaded(at->indoor ? indoors : users, at->x, at->y,
                                  json_number_value(json_array_get(sir_db, i)));

@@ -42,6 +42,7 @@ Test(report_findings, a_calibration_leads_with_its_gaps_and_their_plots)
     sn_assert_holds(top_of("c"), sn_textf("coupling loss %.1f dB, geometry ",
                                           sn_number_at(summary, "calibration.coupling_loss_db.largest_gap_db")));
     cr_expect(g_str_has_prefix(strstr(sn_read("c", "report.html"), "<figure"), "<figure id=\"distribution-coupling"));
+    sn_assert_holds(sn_read("c", "report.html"), "mobile 56, served by sector 56"); /* of 19 sites */
 }
 
 Test(report_findings, a_worst_case_is_not_taken_for_a_usual_run)
