@@ -115,6 +115,17 @@ static void list_arrays(matvar_t *variable, const char *name, int depth, GArray 
     }
 }
 
+/* Mat_VarFree alone would leak what a function handle holds, at any depth. */
+static void free_variable(matvar_t *variable)
+{
+    const enum matio_classes kind = variable ? variable->class_type : MAT_C_EMPTY;
+    matvar_t **parts = kind == MAT_C_FUNCTION || kind == MAT_C_STRUCT || kind == MAT_C_CELL ? variable->data : NULL;
+    for (size_t i = 0; parts && i < variable->nbytes / sizeof(matvar_t *); i++) {
+        free_variable(g_steal_pointer(&parts[i]));
+    }
+    Mat_VarFree(variable);
+}
+
 /* Reads the description of each variable into `variables`, which owns them. */
 static GArray *list_file(mat_t *file, GPtrArray *variables)
 {
@@ -149,7 +160,7 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     Mat_LogInitFunc("sirnet", note_damage);
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
     damaged |= file && Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path);
-    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
+    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)free_variable);
     g_autoptr(GArray) arrays = file ? list_file(file, variables) : NULL;
     if (arrays && !damaged && !arrays->len) {
         return sn_refuse_file(path, err,
