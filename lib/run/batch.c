@@ -36,9 +36,9 @@ sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32
     batch->monitor = sn_monitor_new(job->experiment, lanes, count, err);
     for (uint32_t lane = 0; lane < lanes; lane++) {
         batch->trials[lane] = job->chooser.choose ? first : first + SN_MIN(lane, count - 1);
-    }
-    for (uint32_t place = 0; place < count; place++) {
-        result_at(batch, place)->trial = batch->trials[place];
+        if (lane < count) {
+            result_at(batch, lane)->trial = batch->trials[lane];
+        }
     }
     for (uint32_t place = 0; place < batch->traced; place++) {
         batch->parts[place] = sn_trace_begin(job->trace, first + place);
