@@ -154,7 +154,7 @@ sirnet_env *sirnet_env_new(const sirnet_scenario *scenario, uint32_t trials, con
 void sirnet_env_free(sirnet_env *env);
 size_t sirnet_env_trials(const sirnet_env *env);
 size_t sirnet_env_nodes(const sirnet_env *env);
-/* The doubles in one node's state: 1, or 2 if it is complex. */
+/* The doubles in one node's state: 1, 2 if it is complex, or one for each carrier. */
 size_t sirnet_env_width(const sirnet_env *env);
 /* The number of the first of the current trials. */
 uint32_t sirnet_env_first_trial(const sirnet_env *env);
