@@ -56,7 +56,7 @@ Test(installed, keys_are_listed_for_one_model)
     const char *keys = output_of("sirnet keys power-control");
     sn_assert_holds(keys, "network.noise_w, _mw, _dbm  (per node, from 0)");
     sn_assert_holds(keys, "power-control, rule fm");
-    cr_assert_null(strstr(keys, "network.weights"));
+    cr_assert_null(strstr(keys, "network.hebb"));
     cr_assert_eq(sn_shell("sirnet keys radio").status, 2);
 }
 
