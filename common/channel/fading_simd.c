@@ -227,7 +227,7 @@ SN_INLINE void interpolate_set(sn_path_set set, interpolation taps, size_t slots
     }
 }
 
-#ifdef __AVX2__
+#if SN_WIDTH == 4
 typedef float wide __attribute__((vector_size(64)));
 
 /* The same sums in half the instructions: a chunk's real and imaginary parts together fill one AVX-512 vector. */
@@ -259,7 +259,7 @@ static void interpolate_paths(const sn_paths *paths, const interpolation *taps)
 {
     for (int own = 0; own < 2; own++) {
         const sn_path_set *set = own ? &paths->own : &paths->cross;
-#ifdef __AVX2__
+#if SN_WIDTH == 4
         if (paths->ahead > 1 && set->width == SN_CHUNK && sn_use_avx512) {
             interpolate_wide(*set, taps);
             continue;
@@ -334,6 +334,14 @@ static void apply_fades(sn_path_set set, const float *fades)
 
 void SN_SIMD(sn_paths_fade)(const sn_paths *paths, int32_t slot, bool stepped)
 {
+#if SN_WIDTH == 4
+    /* A vector must not span two columns, nor two runs of Jakes's samples. */
+    const size_t run = sn_channel_is_jakes(paths->channel) ? paths->own.width : paths->own.units | paths->cross.units;
+    if (sn_use_avx512 && run % SN_WIDE_LANES == 0) {
+        sn_paths_fade_avx512(paths, slot, stepped);
+        return;
+    }
+#endif
     if (sn_channel_is_jakes(paths->channel)) {
         fade_jakes(paths, slot, stepped);
     } else {

@@ -22,7 +22,9 @@ SN_INLINE void sn_put_floats(float *to, sn_floats value)
 
 SN_INLINE sn_floats sn_sqrt_floats(sn_floats value)
 {
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+    return _mm512_sqrt_ps(value);
+#elif defined(__AVX2__)
     return _mm256_sqrt_ps(value);
 #elif defined(__aarch64__)
     return vsqrtq_f32(value);
@@ -33,7 +35,9 @@ SN_INLINE sn_floats sn_sqrt_floats(sn_floats value)
 
 SN_INLINE sn_vec sn_floats_to_doubles(sn_floats values, int half)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_cvtps_pd(half ? _mm512_extractf32x8_ps(values, 1) : _mm512_castps512_ps256(values));
+#elif defined(__AVX2__)
     return _mm256_cvtps_pd(half ? _mm256_extractf128_ps(values, 1) : _mm256_castps256_ps128(values));
 #else
     return half ? (sn_vec){values[2], values[3]} : (sn_vec){values[0], values[1]};
@@ -42,7 +46,9 @@ SN_INLINE sn_vec sn_floats_to_doubles(sn_floats values, int half)
 
 SN_INLINE sn_vec sn_load_as_doubles(const float *from)
 {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif defined(__AVX2__)
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
 #else
     return (sn_vec){from[0], from[1]};

@@ -15,9 +15,9 @@
     ROW(maxmin) \
     ROW(tpc) \
     ROW(fixed) \
-    ROW(wmmse) \
-    ROW(pricing) \
-    ROW(waterfilling) \
+    WIDE(wmmse) \
+    WIDE(pricing) \
+    WIDE(waterfilling) \
     ROW(power_formula) \
     ROW(gqkp_adaptive) \
     WIDE(gqkp_clip) \

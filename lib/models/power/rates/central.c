@@ -113,7 +113,7 @@ static void sum_over(const sn_central *central, const double *gains, const doubl
 
 void sn_central_wmmse(const sn_central *central, double *power_w)
 {
-    const sn_rule *rule = SN_SIMD_PICK(sn_rule_wmmse);
+    const sn_rule *rule = SN_WIDE_PICK(sn_rule_wmmse);
     const double step = 1;
     double *price = central->output + central->length;
     sn_block block = {.count = central->grid.units,

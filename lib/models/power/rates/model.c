@@ -196,7 +196,7 @@ static void build(sn_experiment *experiment)
     }
     experiment->error_name = goal->weighted ? "weighted sum rate (bit/s/Hz)" : "sum rate (bit/s/Hz)";
     experiment->curve_rises = true;
-    experiment->judge = SN_SIMD_PICK(sn_rate_judge);
+    experiment->judge = SN_WIDE_PICK(sn_rate_judge);
 }
 
 /* No price of the built-in rules is above the weight over the noise. */
