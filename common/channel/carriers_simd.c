@@ -55,10 +55,17 @@ static void follow(const sn_bound_term *bound, const sn_bound_term *lead)
     }
 }
 
+/* Whether this term sums prices, and has no `caused` for them. */
+static bool reads_columns(const sn_bound_term *bound)
+{
+    return bound != bound->first && !((const sn_gains *)bound->first->self)->both_ways;
+}
+
 static const double *weights_of(const sn_bound_term *bound, const sn_sum *sum)
 {
     const sn_gains *gains = bound->first->self;
-    return (bound == bound->first ? gains->heard : gains->caused) + sum->component * bound->grid->cells;
+    return (bound != bound->first && gains->both_ways ? gains->caused : gains->heard) +
+           sum->component * bound->grid->cells;
 }
 
 #ifdef __AVX2__
@@ -110,6 +117,76 @@ __attribute__((target("avx512f"))) static void sum_singles(const sn_bound_term *
 }
 #endif
 
+/* Dense gains of many lanes. With `held`, the view is [cell], not [node][lane]. */
+typedef struct dense {
+    const double *gains;
+    size_t nodes, lanes, row_step, column_step;
+    bool held;
+} dense;
+
+/* `rows` nodes by eight trials, all in registers. */
+SN_INLINE void sum_tile(dense of, const sn_sum *sum, size_t first, size_t lane, size_t rows)
+{
+    enum { MOST_ROWS = 5 };
+    sn_vec total[MOST_ROWS][SN_CHUNK_VECTORS];
+    const double *row[MOST_ROWS];
+    const double *view[MOST_ROWS];
+    for (size_t r = 0; r < rows; r++) {
+        row[r] = sn_pinned(of.gains + (first + r) * of.row_step + lane);
+        view[r] = sum->view + (of.held ? (first + r) * of.nodes * of.lanes : 0) + lane;
+        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+            total[r][v] = sn_load(sum->base + (first + r) * of.lanes + lane + v * SN_WIDTH);
+        }
+    }
+    for (size_t at = 0, cell = 0; at < of.nodes * of.lanes; at += of.lanes, cell += of.column_step) {
+#pragma GCC unroll 5
+        for (size_t r = 0; r < rows; r++) {
+#pragma GCC unroll 4
+            for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+                total[r][v] =
+                    sn_fma(sn_load(row[r] + cell + v * SN_WIDTH), sn_load(view[r] + at + v * SN_WIDTH), total[r][v]);
+            }
+        }
+    }
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
+            sn_put(sum->field + (first + r) * of.lanes + lane + v * SN_WIDTH, total[r][v]);
+        }
+    }
+}
+
+/* Takes `rows` at a time while there are as many, and returns the first row left. */
+SN_INLINE size_t sum_rows(dense of, const sn_sum *sum, size_t row, size_t rows)
+{
+    for (; (row + rows) * of.lanes <= sum->end; row += rows) {
+        for (size_t lane = 0; lane < of.lanes; lane += SN_CHUNK) {
+            sum_tile(of, sum, row, lane, rows);
+        }
+    }
+    return row;
+}
+
+SN_INLINE void sum_dense(const sn_grid *grid, const double *weights, sn_sum sum, bool transposed, bool held)
+{
+    const size_t across = (size_t)grid->nodes * grid->lanes;
+    const dense of = {.gains = weights,
+                      .nodes = grid->nodes,
+                      .lanes = grid->lanes,
+                      .row_step = transposed ? grid->lanes : across,
+                      .column_step = transposed ? across : grid->lanes,
+                      .held = held};
+    sum_rows(of, &sum, sum_rows(of, &sum, sum_rows(of, &sum, sum.begin / of.lanes, 5), 2), 1);
+}
+
+void SN_SIMD(sn_sum_gains)(const sn_grid *grid, const double *weights, const sn_sum *sum)
+{
+    if (grid->row_start || grid->lanes == 1) {
+        sn_sum_cells(grid, weights, sum, true, false);
+    } else {
+        sum_dense(grid, weights, *sum, false, false);
+    }
+}
+
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
 #ifdef __AVX2__
@@ -118,65 +195,20 @@ static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
         return;
     }
 #endif
-    SN_SIMD(sn_sum_gains)(bound->grid, weights_of(bound, sum), sum);
+    if (reads_columns(bound)) {
+        sum_dense(bound->grid, weights_of(bound, sum), *sum, true, false);
+    } else {
+        SN_SIMD(sn_sum_gains)(bound->grid, weights_of(bound, sum), sum);
+    }
 }
 
 static void sum_links(const sn_bound_term *bound, const sn_sum *sum)
 {
-    sn_sum_cells(bound->grid, weights_of(bound, sum), sum, true, true);
-}
-
-/* `rows` nodes by eight trials, all in registers. Dense rows of weights lie one after another. */
-SN_INLINE void sum_tile(const double *weights, const sn_sum *sum, size_t nodes, size_t lanes, size_t unit, size_t lane,
-                        size_t rows)
-{
-    enum { MOST_ROWS = 5 };
-    sn_vec total[MOST_ROWS][SN_CHUNK_VECTORS];
-    const double *row[MOST_ROWS];
-    for (size_t r = 0; r < rows; r++) {
-        row[r] = sn_pinned(weights + (unit + r * lanes) * nodes + lane);
-        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
-            total[r][v] = sn_load(sum->base + unit + r * lanes + lane + v * SN_WIDTH);
-        }
+    if (reads_columns(bound)) {
+        sum_dense(bound->grid, weights_of(bound, sum), *sum, true, true);
+    } else {
+        sn_sum_cells(bound->grid, weights_of(bound, sum), sum, true, true);
     }
-    const double *view = sum->view + lane;
-    for (size_t at = 0; at < nodes * lanes; at += lanes) {
-#pragma GCC unroll 5
-        for (size_t r = 0; r < rows; r++) {
-#pragma GCC unroll 4
-            for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
-                total[r][v] =
-                    sn_fma(sn_load(row[r] + at + v * SN_WIDTH), sn_load(view + at + v * SN_WIDTH), total[r][v]);
-            }
-        }
-    }
-    for (size_t r = 0; r < rows; r++) {
-        for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
-            sn_put(sum->field + unit + r * lanes + lane + v * SN_WIDTH, total[r][v]);
-        }
-    }
-}
-
-/* Takes `rows` at a time while there are as many, and returns the first unit left. */
-SN_INLINE size_t sum_rows(const sn_grid *grid, const double *weights, const sn_sum *sum, size_t unit, size_t rows)
-{
-    const size_t lanes = grid->lanes;
-    for (; unit + rows * lanes <= sum->end; unit += rows * lanes) {
-        for (size_t lane = 0; lane < lanes; lane += SN_CHUNK) {
-            sum_tile(weights, sum, grid->nodes, lanes, unit, lane, rows);
-        }
-    }
-    return unit;
-}
-
-void SN_SIMD(sn_sum_gains)(const sn_grid *grid, const double *weights, const sn_sum *sum)
-{
-    if (grid->row_start || grid->lanes == 1) {
-        sn_sum_cells(grid, weights, sum, true, false);
-        return;
-    }
-    const sn_sum job = *sum;
-    sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, sum_rows(grid, weights, &job, job.begin, 5), 2), 1);
 }
 
 static const double *link_gains(const sn_bound_term *bound, bool mean, double *room)

@@ -19,6 +19,8 @@ static size_t fades_of(const sn_paths *paths, const sn_path_set *set)
 
 void sn_gains_declare(sn_gains *gains, const sn_plan *plan, const sn_grid *grid, bool both_ways, sn_store *store)
 {
+    /* Many lanes of a whole, dense network can read `heard` down its columns, and so keep one copy in the cache. */
+    both_ways &= grid->lanes == 1 || grid->row_start || grid->count < grid->nodes;
     *gains = (sn_gains){.plan = plan, .term = plan->terms[0], .grid = grid, .both_ways = both_ways};
     sn_store_state(store, gains->heard, plan->width * grid->cells);
     sn_store_state(store, gains->caused, both_ways ? plan->width * grid->cells : 0);

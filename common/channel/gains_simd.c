@@ -45,26 +45,10 @@ static size_t cell_of(const sn_grid *grid, uint32_t row, uint32_t sender)
     return sn_grid_chunk(grid, (size_t)row * grid->lanes).cell + column * grid->step;
 }
 
-static void turn_over_lanes(size_t nodes, size_t lanes, const double *heard, double *caused)
-{
-    for (size_t row = 0; row < nodes; row++) {
-        for (size_t lane = 0; lane < lanes; lane += SN_CHUNK) {
-            for (size_t column = 0; column < nodes; column++) {
-                memcpy(caused + (row * nodes + column) * lanes + lane, heard + (column * nodes + row) * lanes + lane,
-                       SN_CHUNK * sizeof *heard);
-            }
-        }
-    }
-}
-
 /* The whole network's `caused` is its `heard`, turned over. */
 static void turn_over(const sn_grid *given, const double *heard, double *caused)
 {
     const sn_grid grid = *given;
-    if (!grid.row_start && grid.lanes > 1) {
-        turn_over_lanes(grid.nodes, grid.lanes, heard, caused);
-        return;
-    }
     for (uint32_t row = 0; row < grid.count; row++) {
         const size_t link = sn_grid_first_link(&grid, row);
         const uint32_t degree = sn_grid_degree(&grid, row);

@@ -34,7 +34,8 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     const size_t hot_bytes = sn_plan_one_fires(plan) && sn_plan_shares_view(plan) ? bytes / 8 : bytes;
     /* Filling the vectors of AVX-512 gains more than leaving the core's cache loses, unless most of the work is to read
      * each trial's own gains. */
-    const bool reads_own_gains = (plan->varying || (plan->rates && plan->terms[0]->channel)) && sn_plan_shares_view(plan);
+    const bool reads_own_gains =
+        (plan->varying || (plan->rates && plan->terms[0]->channel)) && sn_plan_shares_view(plan);
     const bool wide = sn_use_avx2 && sn_use_avx512 && !reads_own_gains && bytes <= SHARED_CACHE_BYTES &&
                       (uint64_t)SN_WIDE_LANES * threads <= job->count;
     uint32_t lanes = wide ? SN_WIDE_LANES : SN_CHUNK;
