@@ -142,49 +142,61 @@ static __attribute__((noinline)) void dense_trials(const sn_bound_term *bound, c
     trials_strips(&at, trials_strips(&at, left, 4), 1);
 }
 
-/* One lane: enough chunks of receivers at once to hide the latency of each sum. Returns the units done. */
-static __attribute__((noinline)) size_t dense_receivers(const sn_bound_term *bound, const sn_sum *sum)
+enum { TILE_CHUNKS = 8 / SN_CHUNK_VECTORS }; /* of receivers: enough to hide the latency of each sum */
+
+SN_INLINE void receivers_tile(const sn_bound_term *bound, const sn_sum *sum, size_t unit, size_t count)
 {
-    enum { VECTORS = 8, UNITS = VECTORS * SN_WIDTH };
     const size_t nodes = bound->grid->nodes;
-    const size_t tiles = (sum->end - sum->begin) / UNITS;
-    const matrix *self = bound->self;
-    for (size_t tile = 0; tile < tiles; tile++) { /* backwards every other slot, to start with what is still cached */
-        const size_t unit = sum->begin + (sum->slot % 2 ? tiles - 1 - tile : tile) * UNITS;
-        sn_vec total[VECTORS];
-        for (size_t v = 0; v < VECTORS; v++) {
-            total[v] = sn_load(sum->base + unit + v * SN_WIDTH);
-        }
-        const double *chunks[VECTORS / SN_CHUNK_VECTORS];
-        for (size_t c = 0; c < SN_COUNT(chunks); c++) {
-            chunks[c] = self->by_cell + (unit + c * SN_CHUNK) * nodes;
-        }
-        for (const double *view = sum->view, *end = view + nodes; view < end; view++) {
-            const sn_vec value = sn_splat(*view);
+    const size_t vectors = count * SN_CHUNK_VECTORS;
+    sn_vec total[TILE_CHUNKS * SN_CHUNK_VECTORS];
+    for (size_t v = 0; v < vectors; v++) {
+        total[v] = sn_load(sum->base + unit + v * SN_WIDTH);
+    }
+    const double *chunks[TILE_CHUNKS];
+    for (size_t c = 0; c < count; c++) {
+        chunks[c] = ((const matrix *)bound->self)->by_cell + (unit + c * SN_CHUNK) * nodes;
+    }
+    for (const double *view = sum->view, *end = view + nodes; view < end; view++) {
+        const sn_vec value = sn_splat(*view);
 #pragma GCC unroll 8
-            for (size_t v = 0; v < VECTORS; v++) {
-                total[v] =
-                    sn_fma(sn_load(chunks[v / SN_CHUNK_VECTORS] + v % SN_CHUNK_VECTORS * SN_WIDTH), value, total[v]);
-            }
-            for (size_t c = 0; c < SN_COUNT(chunks); c++) {
-                chunks[c] = sn_pinned(chunks[c] + SN_CHUNK);
-            }
+        for (size_t v = 0; v < vectors; v++) {
+            total[v] = sn_fma(sn_load(chunks[v / SN_CHUNK_VECTORS] + v % SN_CHUNK_VECTORS * SN_WIDTH), value, total[v]);
         }
-        for (size_t v = 0; v < VECTORS; v++) {
-            sn_put(sum->field + unit + v * SN_WIDTH, total[v]);
+        for (size_t c = 0; c < count; c++) {
+            chunks[c] = sn_pinned(chunks[c] + SN_CHUNK);
         }
     }
-    return sum->begin + tiles * UNITS;
+    for (size_t v = 0; v < vectors; v++) {
+        sn_put(sum->field + unit + v * SN_WIDTH, total[v]);
+    }
+}
+
+/* A dense sum with one lane. */
+static __attribute__((noinline)) void dense_receivers(const sn_bound_term *bound, const sn_sum *sum)
+{
+    enum { UNITS = TILE_CHUNKS * SN_CHUNK };
+    const size_t tiles = (sum->end - sum->begin) / UNITS;
+    for (size_t tile = 0; tile < tiles; tile++) { /* backwards every other slot, to start with what is still cached */
+        receivers_tile(bound, sum, sum->begin + (sum->slot % 2 ? tiles - 1 - tile : tile) * UNITS, TILE_CHUNKS);
+    }
+    const size_t rest = sum->begin + tiles * UNITS;
+    const size_t left = (sum->end - rest) / SN_CHUNK;
+#pragma GCC unroll 8
+    for (size_t count = 1; count < TILE_CHUNKS; count++) { /* a copy for each count, so that the rest takes one pass */
+        if (count == left) {
+            receivers_tile(bound, sum, rest, count);
+        }
+    }
 }
 
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
     const sn_grid *grid = bound->grid;
     const matrix *self = bound->self;
-    if (grid->lanes == 1) {
-        sn_sum rest = *sum;
-        rest.begin = grid->row_start ? sum->begin : dense_receivers(bound, sum);
-        sn_sum_cells(grid, self->by_cell, &rest, true, false);
+    if (grid->lanes == 1 && grid->row_start) {
+        sn_sum_cells(grid, self->by_cell, sum, true, false);
+    } else if (grid->lanes == 1) {
+        dense_receivers(bound, sum);
     } else if (grid->row_start) {
         sn_sum_listed((sn_listed){grid->row_start, grid->senders, bound->term->weights}, *sum, grid->lanes);
     } else if (self->skips_zeros) {

@@ -151,7 +151,7 @@ static void finish(sn_monitor *monitor, const sn_watch *watch, uint32_t lane, sn
 uint32_t sn_monitor_observe(sn_monitor *monitor, const sn_frame *frame, const int32_t *last_slots,
                             unsigned char *results)
 {
-    const bool candidates = SN_WIDE_PICK(sn_follow_moves)(monitor, frame) || last_slots;
+    const bool candidates = SN_PICK_FOR(sn_follow_moves, frame->lanes)(monitor, frame) || last_slots;
     if (!(frame->detail & SN_JUDGED)) {
         return 0;
     }
