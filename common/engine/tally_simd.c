@@ -146,7 +146,7 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     if (lanes == 1) {
         int32_t least = INT32_MAX;
         for (size_t row = 0; row < grid->count; row++) {
-            least = SN_MIN(least, engine->informed[row]);
+            least = SN_MIN(least, engine->informed[row * grid->lanes]);
         }
         informed[0] = least - 1;
         return;
