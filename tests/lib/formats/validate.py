@@ -20,6 +20,6 @@ faults = [f"{path}: {error.json_path}: {error.message}"
           for path in scenarios for error in validator.iter_errors(yaml.safe_load(path.read_text()))]
 assert not faults, "\n".join(faults)
 
-for slip in ("network: {gians: 1}", "network: {hebb: 1}", "links: {loss: 5}", "trials: 0.5", "schedule: sometimes",
+for slip in ("network: {gians: 1}", "network: {offset: 1}", "links: {loss: 5}", "trials: 0.5", "schedule: sometimes",
              "links: {overrides: [{dealy: 1}]}", "network: {noise_w: -1}"):
     assert not validator.is_valid(yaml.safe_load(f"model: power-control\n{slip}")), slip
