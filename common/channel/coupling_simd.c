@@ -76,6 +76,7 @@ static void advance(const sn_bound_term *bound, int32_t slot)
 
 static void follow(const sn_bound_term *bound, const sn_bound_term *lead)
 {
+    ((channel *)bound->self)->paths.only_sums = false; /* so that each faded gain is worked out once for all */
     sn_copy_inputs(bound, lead, SN_IN_OWN, 1);
     sn_copy_inputs(bound, lead, SN_IN_PATH_LOSS_DB, 1);
 }

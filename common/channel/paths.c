@@ -51,12 +51,12 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
     sn_store_add(store, &paths->drops, channel->step_slots ? lanes : 1, sn_drop_bytes(channel, plan->nodes),
                  !channel->step_slots);
-    sn_store_scratch(store, paths->cell_total, (size_t)cells * lanes);
+    sn_store_scratch(store, paths->cell_total, (size_t)cells * lanes + SN_CHUNK);
     sn_store_scratch(store, paths->cell_rest, (size_t)cells * lanes);
     sn_store_scratch(store, paths->beside, sn_units(plan->nodes, lanes));
     sn_store_scratch(store, paths->heard, paths->cross.units);
     sn_store_scratch(store, paths->place, 1);
-    sn_store_scratch(store, paths->repeated, columns * sn_repeated_width(paths));
+    sn_store_scratch(store, paths->repeated, columns * sn_repeated_width(paths) + SN_CHUNK);
     sn_store_scratch(store, paths->candidate_gains, transmitters);
     sn_store_scratch(store, paths->strongest, columns);
     sn_site_grid_declare(&paths->site_grid, channel, store);

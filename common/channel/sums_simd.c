@@ -41,7 +41,7 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
     enum { MOST_CHUNKS = 4 };
     const size_t lanes = paths->lanes;
     const size_t stride = paths->cross.units;
-    const double *gain = paths->cross.mean + unit;
+    const double *gain = (fading ? paths->cross.mean : sn_path_gains(paths, &paths->cross)) + unit;
     const float *fades = fading ? sn_path_fades(paths, &paths->cross) + unit : NULL;
     const size_t run_stride = sn_repeated_width(paths);
     const size_t receiver = unit + (paths->receiver_per_link ? paths->first : 0);
@@ -103,8 +103,11 @@ static void repeat_sources(const sn_paths *paths, const double *sources)
     for (size_t column = 0; column < paths->cross.columns; column++) {
         const double *from = sources + column * resources;
         double *to = paths->repeated + column * width;
+        /* Runs are too short for memcpy. What a vector writes past its run's end, the next run writes again. */
         for (size_t place = 0; place < width; place += resources) {
-            memcpy(to + place, from, SN_MIN(resources, width - place) * sizeof *to);
+            for (size_t i = 0; i < SN_MIN(resources, width - place); i += SN_WIDTH) {
+                sn_put(to + place + i, sn_load(from + i));
+            }
         }
     }
 }
@@ -128,7 +131,7 @@ SN_INLINE void hear_sources(const sn_paths *paths, const double *sources, const 
 
 static void hear_other_cells(const sn_paths *paths, const double *sources, const sn_sum *sum)
 {
-    if (paths->channel->fading) {
+    if (paths->channel->fading && paths->only_sums) {
         hear_sources(paths, sources, sum, true);
     } else {
         hear_sources(paths, sources, sum, false);

@@ -1,4 +1,4 @@
-/* A sweep: its points run side by side, each with a recorder, and go into the recording in order. */
+/* A sweep: its points run side by side or in groups, each with a recorder, and go into the recording in order. */
 #include "record/points.h"
 #include "record/recorder.h"
 #include "record/stretches.h"
@@ -14,6 +14,11 @@ typedef struct sweeping {
     uint32_t at_once;
     double updates;
 } sweeping;
+
+static uint32_t start_of(const sweeping *all, uint32_t turn)
+{
+    return g_array_index(all->starts, uint32_t, turn);
+}
 
 static sn_status keep_table(void *tables, const char *name, const char *header, const char *rows, sn_error *err)
 {
@@ -89,13 +94,31 @@ static void free_recorder(void *recorder)
     }
 }
 
+static double operations_between(const sweeping *all, uint32_t first_turn, uint32_t end_turn)
+{
+    double operations = 0;
+    for (uint32_t place = start_of(all, first_turn); place < start_of(all, end_turn); place++) {
+        operations += sn_cost_at(all->session, place)->operations;
+    }
+    return operations;
+}
+
+/* The others can get only so far ahead, so a stretch that outweighs them takes the threads that would wait for it. */
+static uint32_t threads_for(const sweeping *all, uint32_t turn)
+{
+    const uint32_t reach = SN_MIN(turn + all->pool.ahead * all->at_once, all->pool.end);
+    const double share = operations_between(all, turn, turn + 1) / SN_MAX(operations_between(all, turn, reach), 1);
+    const uint32_t by_share = (uint32_t)(share * sn_thread_count(all->session->request->threads) + 0.25);
+    return SN_MAX(by_share, sn_threads_for_point(all->session, all->at_once, all->pool.end - turn));
+}
+
 /* Returns the recorders of its points, in order. */
 static void *run_stretch(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
     sweeping *all = context;
-    const uint32_t first = g_array_index(all->starts, uint32_t, turn);
-    const uint32_t end = g_array_index(all->starts, uint32_t, turn + 1);
-    const uint32_t threads = sn_threads_for_point(all->session, all->at_once, all->pool.end - turn);
+    const uint32_t first = start_of(all, turn);
+    const uint32_t end = start_of(all, turn + 1);
+    const uint32_t threads = threads_for(all, turn);
     GPtrArray *recorders = g_ptr_array_new_with_free_func(free_recorder);
     g_ptr_array_set_size(recorders, (int)(end - first));
     for (uint32_t place = first; place < end && err->status == SN_OK; place++) {
