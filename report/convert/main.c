@@ -48,9 +48,11 @@ int main(int argc, char **argv)
     return 0;
 }
 
-/* Fontconfig keeps its caches until the program ends. */
-const char *__lsan_default_options(void); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-const char *__lsan_default_options(void)  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+/* Fontconfig holds its settings by offsets, which LeakSanitizer cannot follow. The runtime must see this symbol. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
 {
-    return "detect_leaks=0";
+    return "leak:libfontconfig.so";
 }
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
