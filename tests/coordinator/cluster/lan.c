@@ -39,7 +39,7 @@ Test(lan, mpirun_gives_the_in_process_result)
 
 Test(lan, so_does_open_mpi_5)
 {
-    on_lan("", "test -x \"$SIRNET_OPENMPI5/bin/mpirun\" || { echo 'SIRNET_OPENMPI5 names no Open MPI 5'; exit 77; }\n"
+    on_lan("", "test -n \"$SIRNET_OPENMPI5\" || { echo 'SIRNET_OPENMPI5 names no Open MPI 5'; exit 77; }\n"
                "PATH=$SIRNET_OPENMPI5/bin:$PATH\n"
                "mpirun --version | grep -q ' 5\\.'\n" MPIRUN);
     expect_result_from_three_hosts("mpirun");
