@@ -24,6 +24,7 @@ Test(refusals, a_refused_resumption_keeps_the_results)
     sn_write("cell.yaml", SN_FOUR_LINKS "links: {loss: 0.1}\ntrials: 10000000\n");
     const sn_background run = sn_start("sirnet run cell.yaml --in-process --threads 1 --checkpoint 0.01 --out begun");
     sn_await_size("begun/checkpoint", 1000);
+    sn_await_size("begun/trials.csv", 1000); /* until a trial has ended, the tables hold nothing to lose */
     kill(run.pid, SIGINT);
     sn_finish(run);
     const char *changes[] = {"sed -i 's/^seed.*/seed: 5/' scenario.yaml", "truncate -s 10 trials.csv", "rm final.npy",
