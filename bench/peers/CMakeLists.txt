@@ -12,6 +12,7 @@ endfunction()
 peer(zmq_floor PkgConfig::ZMQ)
 if(OpenMP_C_FOUND AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   peer(tuned_study OpenMP::OpenMP_C)
+  target_compile_options(tuned_study PRIVATE -mprefer-vector-width=512) # as sirnet uses AVX-512 too
 endif()
 if(OPEN_MPI_FOUND)
   peer(mpi_rounds PkgConfig::OPEN_MPI)

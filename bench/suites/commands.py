@@ -66,7 +66,8 @@ def exact_answers(bench: Bench, side: int) -> Row:
 
 def small_report(bench: Bench) -> Row:
     folder = bench.sirnet("run", ROOT / "examples" / "four-links.yaml").folder
-    start, drawn = (min(whole_seconds(*words) for _ in range(10)) for words in (["--version"], ["report", folder]))
+    start = min(whole_seconds("--version") for _ in range(10))
+    drawn = min(whole_seconds("report", folder) for _ in range(10))
     pdf = whole_seconds("report", folder, "--figure", "both", "--plot", "sir", "--plot", "power")
     return Row("`report` of `four-links`", f"{1e3 * drawn:.1f} ms, of which {1e3 * start:.1f} ms is the start; "
                f"a two-panel PDF {pdf:.2f} s", "", "", "under 30 ms", drawn < 0.03)

@@ -20,7 +20,8 @@ def run(bench: Bench, example: str, *settings: str) -> tuple[dict[str, dict[str,
 
 
 def ours(bench: Bench, updates: int, example: str, *settings: str) -> Sample:
-    trials, seconds = run(bench, example, "measure.baseline_drops=0", *settings)
+    """No trial stops early, so that every update that counts was computed."""
+    trials, seconds = run(bench, example, "measure.baseline_drops=0", "stop=never", *settings)
     return Sample(updates / seconds, trials[RATE]["mean"])
 
 

@@ -188,8 +188,8 @@ static setting rates(GRand *random, uint32_t turn)
         "random: gaussian, links: 9", "layout: {rings: 1, users_per_cell: 2}, fading: {doppler_hz: 20}",
         "layout: {cells: 3, users: 7, served_by: cell}, direction: downlink, fading: {correlation: 0.6}",
         "layout: {cells: 4, users_per_cell: 2}, speed_kmh: 9000, fading: rician",
-        "layout: {pairs: 6, side_m: 90, inside: true}, interferers: 2, events: [{slot: 5, join: 1}, {slot: 12, leave: "
-        "2}]"};
+        ("layout: {pairs: 6, side_m: 90, inside: true}, interferers: 2, "
+         "events: [{slot: 5, join: 1}, {slot: 12, leave: 2}]")};
     const size_t rule = turn % SN_COUNT(rules);
     double density;
     const int nodes = g_rand_int_range(random, 0, 3) ? 0 : pick_size(random, &density);
