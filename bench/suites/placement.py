@@ -61,9 +61,9 @@ def ring(bench: Bench, nodes: int, outages: int) -> Path:
     cuts = "".join(f"  - {{from: {to + 1}, to: {to}, slots: [2, 5]}}\n" for to in range(outages))
     return bench.write("ring.yaml", """
 model: power-control
-network: {{gains: ring.mtx, noise_w: 1, target_sir: 1}}
+network: {gains: ring.mtx, noise_w: 1, target_sir: 1}
 slots: 10
-record: {{trials: 0}}
+record: {trials: 0}
 links:
   loss: 0.01
 """ + (f"  outages:\n{cuts}" if outages else ""))
