@@ -15,7 +15,7 @@ typedef struct sn_saved_run {
     char *label; /* distinguishes it from the report's other runs; NULL if it is alone */
     int colour;  /* its own among them, for a style; 0 if it is alone */
     json_t *summary;
-    sn_value *scenario; /* scenario.yaml, for sn_value_find; an empty map if there is none */
+    sn_value *scenario; /* scenario.yaml without `links`, for sn_value_find; an empty map if there is none */
     bool is_study; /* a sweep or limit: it has sweep.csv, and each of its other tables starts with a `point` column */
 } sn_saved_run;
 

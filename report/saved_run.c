@@ -70,12 +70,16 @@ sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_
     const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
     run->files = files;
     g_autoptr(json_t) saved = summary ? json_incref((json_t *)summary) : sn_saved_summary(files, err);
-    run->summary = with_node_lists(saved, files);
-    run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
     g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");
     run->scenario =
         text ? sn_value_parse(text_of(text), g_bytes_get_size(text), path, err) : sn_value_new(SN_MAP, (sn_where){0});
+    sn_value *links = sn_value_child(run->scenario, "links");
+    if (links) { /* it may list thousands of outages, and plots take what they need of it from the summary */
+        g_ptr_array_remove(run->scenario->items, links);
+    }
+    run->summary = with_node_lists(saved, files);
+    run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
     return err->status;
 }
 
