@@ -86,7 +86,15 @@ Test(resume, refuses_whatever_would_mix_two_runs)
     cr_assert_eq(second.status, 2);
     sn_assert_holds(second.err, "still writing");
 
-    kill_when(SN_ENDLESS, "--in-process", "checkpoint", 1000);
+    const sn_background run =
+        sn_start("sirnet run %s --out killed --checkpoint 0.001 --in-process", sn_write("cell.yaml", SN_ENDLESS));
+    sn_await_size("killed/trace.csv", 1000);
+    for (int i = 0; i < 2; i++) { /* the second checkpoint from now must count those rows */
+        remove("killed/checkpoint");
+        sn_await_size("killed/checkpoint", 1000);
+    }
+    kill(run.pid, SIGKILL);
+    sn_finish(run);
     const char *const cases[][3] = {
         {":", "cell.yaml --out copy --set seed=2", "other settings or data"},
         {":", "copy --set seed=2", "leave out --out and --set"},
