@@ -15,7 +15,8 @@ typedef struct sn_saved_run {
     char *label; /* distinguishes it from the report's other runs; NULL if it is alone */
     int colour;  /* its own among them, for a style; 0 if it is alone */
     json_t *summary;
-    sn_value *scenario; /* scenario.yaml without `links`, for sn_value_find; an empty map if there is none */
+    sn_value *scenario; /* scenario.yaml without the lists under `links`; an empty map if there is none */
+    json_t *written;    /* all of its settings as text, by dotted key */
     bool is_study; /* a sweep or limit: it has sweep.csv, and each of its other tables starts with a `point` column */
 } sn_saved_run;
 

@@ -65,6 +65,39 @@ static json_t *with_node_lists(const json_t *value, const sn_sink *files)
     return copy;
 }
 
+static void flatten(const sn_value *map, const char *prefix, json_t *settings)
+{
+    for (size_t i = 0; map->kind == SN_MAP && i < sn_value_length(map); i++) {
+        const sn_value *item = sn_value_item(map, i);
+        const bool is_name = *prefix && strcmp(item->key, "name") == 0;
+        g_autofree char *key = is_name ? g_strdup(prefix) : g_strconcat(prefix, *prefix ? "." : "", item->key, NULL);
+        if (item->kind == SN_MAP && !*prefix) {
+            flatten(item, key, settings);
+            continue;
+        }
+        g_autoptr(GString) text = g_string_new(item->kind == SN_SCALAR ? item->text : NULL);
+        if (item->kind != SN_SCALAR) {
+            sn_value_write(item, -1, text);
+        }
+        if (text->len > LONGEST_SETTING) { /* the hash still tells two such values apart */
+            const guint hash = g_str_hash(text->str);
+            g_string_append_printf(g_string_truncate(text, LONGEST_SETTING),
+                                   "\u2026 (the rest is in scenario.yaml; checksum %08x)", hash);
+        }
+        json_object_set_new_nocheck(settings, key, json_string_nocheck(text->str));
+    }
+}
+
+/* There may be thousands of outages or overrides, and the report needs only their line in the settings. */
+static void drop_lists(sn_value *links)
+{
+    for (size_t i = links && links->kind == SN_MAP ? sn_value_length(links) : 0; i-- > 0;) {
+        if (sn_value_item(links, i)->kind == SN_LIST) {
+            g_ptr_array_remove_index(links->items, (guint)i);
+        }
+    }
+}
+
 sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_t *summary, sn_error *err)
 {
     const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
@@ -74,9 +107,10 @@ sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_
     g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");
     run->scenario =
         text ? sn_value_parse(text_of(text), g_bytes_get_size(text), path, err) : sn_value_new(SN_MAP, (sn_where){0});
-    sn_value *links = sn_value_child(run->scenario, "links");
-    if (links) { /* it may list thousands of outages, and plots take what they need of it from the summary */
-        g_ptr_array_remove(run->scenario->items, links);
+    run->written = json_object();
+    if (run->scenario) {
+        flatten(run->scenario, "", run->written);
+        drop_lists(sn_value_child(run->scenario, "links"));
     }
     run->summary = with_node_lists(saved, files);
     run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
@@ -86,6 +120,7 @@ sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_
 void sn_saved_run_clear(sn_saved_run *run)
 {
     json_decref(run->summary);
+    json_decref(run->written);
     g_clear_pointer(&run->scenario, sn_value_free);
     g_free(run->label);
 }
@@ -161,29 +196,6 @@ const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t nod
     return name ? name : sn_plot_textf(plot, "%s %zu", sn_run_node_word(run), node);
 }
 
-static void flatten(const sn_value *map, const char *prefix, json_t *settings)
-{
-    for (size_t i = 0; map->kind == SN_MAP && i < sn_value_length(map); i++) {
-        const sn_value *item = sn_value_item(map, i);
-        const bool is_name = *prefix && strcmp(item->key, "name") == 0;
-        g_autofree char *key = is_name ? g_strdup(prefix) : g_strconcat(prefix, *prefix ? "." : "", item->key, NULL);
-        if (item->kind == SN_MAP && !*prefix) {
-            flatten(item, key, settings);
-            continue;
-        }
-        g_autoptr(GString) text = g_string_new(item->kind == SN_SCALAR ? item->text : NULL);
-        if (item->kind != SN_SCALAR) {
-            sn_value_write(item, -1, text);
-        }
-        if (text->len > LONGEST_SETTING) { /* the hash still tells two such values apart */
-            const guint hash = g_str_hash(text->str);
-            g_string_append_printf(g_string_truncate(text, LONGEST_SETTING),
-                                   "\u2026 (the rest is in scenario.yaml; checksum %08x)", hash);
-        }
-        json_object_set_new_nocheck(settings, key, json_string_nocheck(text->str));
-    }
-}
-
 /* A varied key shows its values. The scenario's own value may be none of them. */
 static void add_varied(const sn_saved_run *run, json_t *settings)
 {
@@ -204,19 +216,17 @@ static void add_varied(const sn_saved_run *run, json_t *settings)
 
 json_t *sn_run_settings(const sn_saved_run *run)
 {
-    g_autoptr(json_t) written = json_object();
-    flatten(run->scenario, "", written);
     json_t *settings = json_object();
     add_varied(run, settings);
     const char *key;
     json_t *value;
-    json_object_foreach(written, key, value) /* the network is long, so it goes last */
+    json_object_foreach(run->written, key, value) /* the network is long, so it goes last */
     {
         if (!g_str_has_prefix(key, "network.") && !json_object_get(settings, key)) {
             json_object_set_nocheck(settings, key, value);
         }
     }
-    json_object_update_missing(settings, written);
+    json_object_update_missing(settings, run->written);
     return settings;
 }
 
