@@ -8,44 +8,30 @@ import math
 import tempfile
 import threading
 from functools import cached_property
-from typing import Any, Callable, Dict, Iterator, Mapping, Sequence
+from typing import Any, Callable, Dict, Sequence
 
 import numpy as np
 
 from ._folders import Files, pack, unpack
+from ._lazy import LazyMapping
 from ._library import Context, Handle, Path, Shape, decode, encode, from_texts, lib
 from .errors import InputError
 
 INDEX_COLUMNS = ("point", "trial", "slot", "node")
 
 
-class Table(Mapping[str, np.ndarray]):
+class Table(LazyMapping[np.ndarray]):
     """The columns of a CSV file, by name. Each is read when first asked for. An empty field is NaN, or "" in text."""
 
+    _missing = "there is no column {!r}"
+
     def __init__(self, names: Sequence[str], read: Callable[[str], np.ndarray]) -> None:
-        self._names, self._read = names, read
-        self._columns: dict[str, np.ndarray] = {}
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self._names:
-            raise KeyError(f"there is no column {name!r}; ask for one of: {', '.join(self._names)}")
-        if name not in self._columns:
-            column = self._read(name)
+        def read_column(name: str) -> np.ndarray:
+            column = read(name)
             is_index = name in INDEX_COLUMNS and column.dtype == float and not np.isnan(column).any()
-            self._columns[name] = column.astype(int) if is_index else column
-        return self._columns[name]
+            return column.astype(int) if is_index else column
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __repr__(self) -> str:
-        return f"<sirnet.Table of {', '.join(self._names)}>"
+        super().__init__(names, read_column)
 
     def to_pandas(self) -> Any:
         """A pandas.DataFrame."""
