@@ -77,8 +77,6 @@ sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *
 sn_plot *sn_report_find(sn_report *report, const char *name);
 /* Leaves out plots that would say nothing. The names are separated by spaces. */
 void sn_report_drop(sn_report *report, const char *names);
-/* Folds them away instead. */
-void sn_report_fold(sn_report *report, const char *names);
 /* Adds a sentence to the answer at the top of the page. */
 __attribute__((format(printf, 2, 3))) void sn_report_finding(sn_report *report, const char *format, ...);
 /* A small table under the findings, which the report owns. `headings` are separated by '|', and may be NULL. */

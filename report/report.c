@@ -60,17 +60,6 @@ void sn_report_drop(sn_report *report, const char *names)
     }
 }
 
-void sn_report_fold(sn_report *report, const char *names)
-{
-    g_auto(GStrv) list = g_strsplit(names, " ", -1);
-    for (char **name = list; *name; name++) {
-        sn_plot *plot = sn_report_find(report, *name);
-        if (plot) {
-            plot->folded = true;
-        }
-    }
-}
-
 void sn_report_fact(sn_report *report, const char *name, const char *format, ...)
 {
     va_list arguments;
