@@ -129,7 +129,7 @@ static uint64_t add_totals(const sn_recording *recording, json_t *summary)
                            json_pack("{si sI so?}", "points_done", (int)recording->scores->len, "imprecise_points",
                                      imprecise, "shard",
                                      shard.count ? json_pack("[ii]", (int)shard.index, (int)shard.count) : NULL));
-    return total.counts.trials;
+    return total.trials;
 }
 
 sn_status sn_sweep_conclude(sn_session *session, sn_error *err)

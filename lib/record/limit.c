@@ -34,7 +34,7 @@ static sn_status take_result(void *context, const sn_result *result, G_GNUC_UNUS
     const scoring *own = context;
     sn_trial_row row;
     sn_trial_row_fill(&row, result, own->experiment, own->study->measures);
-    sn_score_add(own->score, own->study, result, &row);
+    sn_score_add(own->score, &own->study->criterion, result, &row);
     return SN_OK;
 }
 

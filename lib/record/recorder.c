@@ -1,8 +1,8 @@
 #include "record/recorder.h"
 
 #include "base/clock.h"
+#include "record/curves.h"
 #include "record/saved_trials.h"
-#include "record/tables.h"
 #include "run/ranges.h"
 #include "run/trace.h"
 
@@ -49,20 +49,29 @@ static sn_status take_trace(void *recorder, const char *bytes, size_t length, sn
     return append(recorder, SN_PART_TRACE, bytes, length, err);
 }
 
-static size_t rows_bytes(const sn_experiment *experiment)
+static size_t block_bytes(const sn_recorder *recorder, size_t block)
 {
-    return sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double);
+    const sn_experiment *experiment = recorder->job.experiment;
+    const sn_study *study = recorder->session->recording.study;
+    const size_t bytes[SN_BLOCKS] = {
+        [SN_BLOCK_CURVES] = sn_curves_bytes(experiment),
+        [SN_BLOCK_MODEL] = experiment->model->accumulator ? experiment->model->accumulator->bytes(experiment) : 0,
+        [SN_BLOCK_RANGES] = sn_ranges_bytes(experiment),
+        [SN_BLOCK_FIRST_RESULT] = study ? 0 : sn_result_bytes(experiment),
+        [SN_BLOCK_FIRST_ROWS] = study ? 0 : sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double),
+    };
+    return bytes[block];
 }
 
 static void keep_for_merging(sn_recorder *recorder, const sn_result *result, sn_error *err)
 {
-    const sn_experiment *experiment = recorder->job.experiment;
-    sn_saved_block(recorder->held[SN_PART_RESULTS], result, sn_result_bytes(experiment));
-    if (result->trial == 0 && !recorder->session->recording.study) {
-        sn_saved_block(recorder->held[SN_PART_RESULTS], recorder->first_rows, rows_bytes(experiment));
+    GString *held = recorder->held[SN_PART_RESULTS];
+    sn_saved_block(held, result, sn_result_bytes(recorder->job.experiment));
+    if (result->trial == 0 && recorder->blocks[SN_BLOCK_FIRST_ROWS]) {
+        sn_saved_block(held, recorder->blocks[SN_BLOCK_FIRST_ROWS], block_bytes(recorder, SN_BLOCK_FIRST_ROWS));
     }
     if (result->trial == 0) {
-        sn_saved_block(recorder->held[SN_PART_RESULTS], recorder->ranges, sn_ranges_bytes(experiment));
+        sn_saved_block(held, recorder->blocks[SN_BLOCK_RANGES], block_bytes(recorder, SN_BLOCK_RANGES));
     }
     pass_on(recorder, SN_PART_RESULTS, err);
 }
@@ -72,24 +81,25 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
     sn_recorder *recorder = context;
     const sn_experiment *experiment = recorder->job.experiment;
     const sn_study *study = recorder->session->recording.study;
-    if (recorder->fold->counts.trials == 0) {
-        memcpy(recorder->first_result, result, sn_result_bytes(experiment));
+    static const sn_criterion no_tests;
+    sn_trial_row row;
+    sn_trial_row_fill(&row, result, experiment, study ? study->measures : experiment->measures);
+    const bool success = sn_score_add(&recorder->score, study ? &study->criterion : &no_tests, result, &row);
+    const bool first = recorder->score.trials == 1;
+    if (first && !study) {
+        memcpy(recorder->blocks[SN_BLOCK_FIRST_RESULT], result, sn_result_bytes(experiment));
     }
     if (result->trial < recorder->job.traced_end) {
         recorder->reached.longest_traced = SN_MAX(recorder->reached.longest_traced, result->slots);
     }
-    sn_fold_add(recorder->fold, experiment, result);
+    sn_curves_add(recorder->blocks[SN_BLOCK_CURVES], experiment, result, first);
     if (experiment->model->accumulator) {
-        experiment->model->accumulator->add(recorder->gathered, experiment, result);
+        experiment->model->accumulator->add(recorder->blocks[SN_BLOCK_MODEL], experiment, result);
     }
-    sn_trial_row row;
-    sn_trial_row_fill(&row, result, experiment, study ? study->measures : experiment->measures);
     GString *text = recorder->held[SN_PART_TRIALS];
     sn_trials_row(result, &row, g_string_append(text, recorder->prefix));
     if (study) {
-        g_string_append(text, sn_score_add(&recorder->score, study, result, &row) ? ",1" : ",0");
-    } else {
-        recorder->score.counts.trials++;
+        g_string_append(text, success ? ",1" : ",0");
     }
     if (sn_recording_is_range(&recorder->session->recording)) {
         keep_for_merging(recorder, result, err);
@@ -99,38 +109,6 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
         return err->status;
     }
     return append(recorder, SN_PART_FINALS, sn_result_state(result), sn_state_length(experiment) * sizeof(double), err);
-}
-
-static size_t gathered_bytes(const sn_experiment *experiment)
-{
-    return experiment->model->accumulator ? experiment->model->accumulator->bytes(experiment) : 0;
-}
-
-/* Into the checkpoint, or else out of it. */
-static sn_status copy_state(sn_recorder *recorder, sn_checkpoint *checkpoint, bool saving, sn_error *err)
-{
-    const sn_experiment *experiment = recorder->job.experiment;
-    const struct {
-        const char *name;
-        void *memory;
-        size_t bytes;
-    } parts[] = {
-        {"reached", &recorder->reached, sizeof recorder->reached},
-        {"fold", recorder->fold, sn_fold_bytes(experiment)},
-        {"gathered", recorder->gathered, gathered_bytes(experiment)},
-        {"first result", recorder->first_result, sn_result_bytes(experiment)},
-        {"first rows", recorder->first_rows, rows_bytes(experiment)},
-        {"ranges", recorder->ranges, sn_ranges_bytes(experiment)},
-    };
-    for (size_t i = 0; i < SN_COUNT(parts); i++) {
-        if (saving) {
-            sn_checkpoint_put(checkpoint, parts[i].name, 0, parts[i].memory, parts[i].bytes);
-        } else {
-            sn_checkpoint_take(checkpoint, parts[i].name, 0, parts[i].memory, parts[i].bytes, err);
-        }
-    }
-    recorder->saved_trials = recorder->fold->counts.trials;
-    return err->status;
 }
 
 /* A checkpoint that took over half a second puts the next off in proportion, so that they stay a small share. */
@@ -152,11 +130,28 @@ static sn_status save(void *context, sn_checkpoint *checkpoint, sn_error *err)
     const double began = sn_seconds();
     recorder->reached.seconds = sn_session_seconds(recorder->session);
     recorder->reached.partial_trace = sn_trace_partial_bytes(recorder->job.trace);
-    if (sn_recorder_drain(recorder, err) == SN_OK && copy_state(recorder, checkpoint, true, err) == SN_OK) {
+    recorder->saved_trials = recorder->score.trials;
+    sn_checkpoint_put(checkpoint, "reached", 0, &recorder->reached, sizeof recorder->reached);
+    for (uint32_t block = 0; block < SN_BLOCKS; block++) {
+        sn_checkpoint_put(checkpoint, "recorder", block, recorder->blocks[block], block_bytes(recorder, block));
+    }
+    if (sn_recorder_drain(recorder, err) == SN_OK) {
         sn_recording_save(&recorder->session->recording, &recorder->score, checkpoint, err);
     }
     schedule_save(recorder, sn_seconds() - began);
     return err->status;
+}
+
+static void restore(sn_recorder *recorder, sn_error *err)
+{
+    const sn_recording *recording = &recorder->session->recording;
+    sn_checkpoint *checkpoint = recorder->job.resumed = recording->checkpoint;
+    recorder->score = recording->under_way;
+    recorder->saved_trials = recorder->score.trials;
+    sn_checkpoint_take(checkpoint, "reached", 0, &recorder->reached, sizeof recorder->reached, err);
+    for (uint32_t block = 0; block < SN_BLOCKS; block++) {
+        sn_checkpoint_take(checkpoint, "recorder", block, recorder->blocks[block], block_bytes(recorder, block), err);
+    }
 }
 
 /* A shard traces what the whole would have, but --trial traces its own trial. */
@@ -185,12 +180,10 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
         .job = {experiment, .traced_end = traced_end(recording, experiment, trials), .deliver = take_result,
                 .context = recorder, .slots_done = &session->done, .save_is_due = save_is_due,
                 .save = sn_sink_path(recording->sink) ? save : NULL},
-        .fold = sn_fold_new(experiment),
-        .gathered = g_malloc0(gathered_bytes(experiment)),
-        .first_result = g_malloc0(sn_result_bytes(experiment)),
-        .first_rows = g_malloc0(rows_bytes(experiment)),
-        .ranges = g_malloc0(sn_ranges_bytes(experiment)),
     };
+    for (size_t block = 0; block < SN_BLOCKS; block++) {
+        recorder->blocks[block] = g_malloc0(block_bytes(recorder, block));
+    }
     for (size_t part = 0; part < SN_PARTS; part++) {
         recorder->held[part] = g_string_new(NULL);
     }
@@ -199,9 +192,7 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
         recorder->score = sn_score_new(study, point, experiment);
     }
     if (recording->has_under_way && recording->under_way.point == point) {
-        recorder->score = recording->under_way;
-        recorder->job.resumed = recording->checkpoint;
-        copy_state(recorder, recording->checkpoint, false, err);
+        restore(recorder, err);
     }
     return recorder;
 }
@@ -211,14 +202,14 @@ static bool next_trials(sn_recorder *recorder)
 {
     const sn_recording *recording = &recorder->session->recording;
     sn_job *job = &recorder->job;
-    job->ranges = recorder->fold->counts.trials ? NULL : recorder->ranges;
+    job->ranges = recorder->score.trials ? NULL : recorder->blocks[SN_BLOCK_RANGES];
     if (recording->study && !sn_recording_is_range(recording)) {
         return sn_score_next_trials(&recorder->score, recording->study, job);
     }
-    const uint32_t done = (uint32_t)recorder->fold->counts.trials;
+    const uint32_t done = (uint32_t)recorder->score.trials;
     job->first = recorder->trials.first + done;
     job->count = recorder->trials.count - done;
-    job->final = done || recording->study ? NULL : recorder->first_rows;
+    job->final = done ? NULL : recorder->blocks[SN_BLOCK_FIRST_ROWS];
     return job->count > 0;
 }
 
@@ -228,8 +219,7 @@ static void begin_trace(sn_recorder *recorder)
     sn_job *job = &recorder->job;
     const sn_trace_output output = {recorder, take_trace, recorder->prefix, sn_sink_path(recording->sink),
                                     recorder->reached.partial_trace};
-    job->trace =
-        sn_trace_new(job->experiment, recorder->trials.first + (uint32_t)recorder->fold->counts.trials, output);
+    job->trace = sn_trace_new(job->experiment, recorder->trials.first + (uint32_t)recorder->score.trials, output);
 }
 
 sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err)
@@ -245,7 +235,7 @@ sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err
     }
     /* The last checkpoint may hold a batch part of the way through, and so is better unless trials have ended since. */
     if (err->status == SN_INTERRUPTED && job->save && has_turn(recorder) &&
-        recorder->fold->counts.trials > recorder->saved_trials) {
+        recorder->score.trials > recorder->saved_trials) {
         g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
         save(recorder, checkpoint, &(sn_error){0}); /* if it fails, the one before still serves */
     }
@@ -288,23 +278,27 @@ static uint32_t most_curve_rows(const sn_study *study, const sn_experiment *expe
     return SN_MAX(ROWS / study->sweep->points, LEAST_ROWS);
 }
 
+static void free_blocks(sn_recorder *recorder)
+{
+    for (size_t block = 0; block < SN_BLOCKS; block++) {
+        g_clear_pointer(&recorder->blocks[block], g_free);
+    }
+}
+
 sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_tables *tables, sn_error *err)
 {
     const sn_experiment *experiment = recorder->job.experiment;
-    sn_curves_rows(experiment, recorder->fold, recorder->prefix,
+    sn_curves_rows(recorder->blocks[SN_BLOCK_CURVES], experiment, recorder->score.trials, recorder->prefix,
                    most_curve_rows(recorder->session->recording.study, experiment), recorder->held[SN_PART_CURVES]);
     if (experiment->model->accumulator && recorder->trials.count && err->status == SN_OK) {
-        experiment->model->accumulator->finish(recorder->gathered, experiment, summary, tables, err);
+        experiment->model->accumulator->finish(recorder->blocks[SN_BLOCK_MODEL], experiment, summary, tables, err);
     }
     g_autoptr(GString) rows = g_string_new(NULL);
-    sn_ranges_rows(recorder->ranges, experiment, rows);
+    sn_ranges_rows(recorder->blocks[SN_BLOCK_RANGES], experiment, rows);
     if (rows->len) {
         tables->table(tables->context, "ranges.csv", SN_RANGES_HEADER, rows->str, err);
     }
-    /* A finished point may wait for its turn, and these can be large. */
-    g_clear_pointer(&recorder->fold, g_free);
-    g_clear_pointer(&recorder->gathered, g_free);
-    g_clear_pointer(&recorder->ranges, g_free);
+    free_blocks(recorder); /* a finished point may wait for its turn, and these can be large */
     return err->status;
 }
 
@@ -313,10 +307,6 @@ void sn_recorder_free(sn_recorder *recorder)
     for (size_t part = 0; part < SN_PARTS; part++) {
         g_string_free(recorder->held[part], true);
     }
-    g_free(recorder->ranges);
-    g_free(recorder->first_rows);
-    g_free(recorder->first_result);
-    g_free(recorder->fold);
-    g_free(recorder->gathered);
+    free_blocks(recorder);
     g_free(recorder);
 }

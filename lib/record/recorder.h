@@ -3,8 +3,10 @@
 #pragma once
 
 #include "record/session.h"
-#include "run/fold.h"
 #include "util/threads.h"
+
+/* What is kept of the trials beside their score. A block that is not needed is NULL. */
+enum { SN_BLOCK_CURVES, SN_BLOCK_MODEL, SN_BLOCK_RANGES, SN_BLOCK_FIRST_RESULT, SN_BLOCK_FIRST_ROWS, SN_BLOCKS };
 
 typedef struct sn_recorder {
     sn_session *session;
@@ -19,12 +21,8 @@ typedef struct sn_recorder {
     uint64_t saved_trials;
 
     /* A checkpoint holds all below. */
-    sn_score score; /* of which a run uses only `bytes` and the count of trials */
-    sn_fold *fold;
-    void *gathered; /* the model's */
-    sn_result *first_result;
-    double *first_rows;
-    struct sn_extremes *ranges;
+    sn_score score;
+    void *blocks[SN_BLOCKS];
     struct {
         int64_t longest_traced;
         uint64_t partial_trace; /* bytes in the file of a trial that has not ended */

@@ -2,7 +2,7 @@
 
 #include "formats/npy_write.h"
 #include "plugin/plugin.h"
-#include "record/tables.h"
+#include "record/curves.h"
 #include "run/trace.h"
 #include "study/saved.h"
 
@@ -84,7 +84,7 @@ static void write_header(const sn_recording *recording, sn_part part, GString *t
         sn_trials_header(study ? study->measures : recording->first->measures, text);
         g_string_append(text, study ? ",success\n" : "\n");
     } else if (part == SN_PART_CURVES) {
-        sn_curves_header(text);
+        g_string_append(text, SN_CURVES_HEADER);
     } else if (part == SN_PART_TRACE) {
         sn_trace_header(recording->first, text);
     } else if (part == SN_PART_FINALS) {

@@ -44,11 +44,12 @@ static void finish_files(sn_recorder *recorder, sn_error *err)
 {
     sn_session *session = recorder->session;
     const sn_experiment *experiment = recorder->job.experiment;
-    const uint64_t trials = recorder->fold->counts.trials;
+    const uint64_t trials = recorder->score.trials;
     if (trials) {
-        sn_summary_add_first(session->summary, experiment, recorder->first_result, recorder->first_rows);
+        sn_summary_add_first(session->summary, experiment, recorder->blocks[SN_BLOCK_FIRST_RESULT],
+                             recorder->blocks[SN_BLOCK_FIRST_ROWS]);
     }
-    sn_summary_add_totals(session->summary, experiment, recorder->fold);
+    sn_summary_add_totals(session->summary, experiment, &recorder->score);
     describe_trace(recorder, session->summary);
     model_files files = {session->recording.sink};
     sn_recorder_finish(recorder, session->summary, &(sn_tables){&files, put_table, append_to_file}, err);
@@ -65,11 +66,11 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
 {
     const sn_recording *recording = &session->recording;
     g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, 0, NULL, 0, err);
-    const uint32_t done = (uint32_t)recorder->fold->counts.trials;
+    const uint32_t done = (uint32_t)recorder->score.trials;
     session->earlier_s = recorder->reached.seconds;
     sn_session_start_work(session, (double)(recording->origin.count - done) * experiment->plan.slots);
     sn_recorder_run(recorder, session->request->threads, err);
-    const double rate = recorder->fold->counts.tally[SN_TALLY_UPDATES] / sn_session_seconds(session);
+    const double rate = recorder->score.tally[SN_TALLY_UPDATES] / sn_session_seconds(session);
     sn_session_stop_work(session);
     sn_session_account(
         session, json_pack("{so ss}", "updates_per_s", sn_json_number(rate), "identity", recording->origin.identity));
@@ -86,7 +87,7 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
         sn_session_account(session, json_pack("{s[ii]}", "shard", (int)recording->origin.shard.index,
                                               (int)recording->origin.shard.count));
     }
-    const bool has_trials = recorder->fold->counts.trials > 0;
+    const bool has_trials = recorder->score.trials > 0;
     finish_files(recorder, err);
     const bool live = json_object_get(session->summary, "live");
     if (!sn_session_close(session, has_trials || live, err)) {

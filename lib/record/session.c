@@ -29,7 +29,7 @@ static sn_status open_executor(sn_session *session, uint32_t nodes, sn_error *er
                         json_pack("{ss si si si}", "isa", sn_isa_name(), "processes", 0, "hosts", 1, "restarts", 0));
     if (session->recording.checkpoint) {
         sn_session_account(session,
-                           json_pack("{sI}", "resumed_trials", (json_int_t)session->recording.under_way.counts.trials));
+                           json_pack("{sI}", "resumed_trials", (json_int_t)session->recording.under_way.trials));
     }
     g_autofree char *file = g_filename_display_basename(session->recording.first->scenario->file);
     sn_session_account(session, json_pack("{ss}", "scenario", file));

@@ -77,27 +77,28 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
                                               sn_json_number(result->growth_per_slot)));
 }
 
-static json_t *json_moments(const sn_moments *moments, uint64_t trials)
+static json_t *json_moments(const sn_score *score, size_t quantity)
 {
+    const sn_moments *moments = &score->samples[quantity].moments;
     const double none = moments->count > 0 ? 0 : NAN;
     return json_pack("{sI sI so so so so}", "count", (json_int_t)moments->count, "left_out",
-                     (json_int_t)trials - (json_int_t)moments->count, "mean", sn_json_number(moments->mean + none),
-                     "sd", sn_json_number(sn_moments_deviation(moments)), "min", sn_json_number(moments->least + none),
-                     "max", sn_json_number(moments->most + none));
+                     (json_int_t)score->trials - (json_int_t)moments->count, "mean",
+                     sn_json_number(moments->mean + none), "sd", sn_json_number(sn_moments_deviation(moments)), "min",
+                     sn_json_number(moments->least + none), "max", sn_json_number(moments->most + none));
 }
 
-void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold)
+void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_score *score)
 {
-    const double *tally = fold->counts.tally;
-    json_t *trials = sn_counts_summarise(&fold->counts, summary);
-    json_object_set_new(trials, "settled_slot", json_moments(&fold->settled_slot, fold->counts.trials));
-    json_object_set_new(trials, "growth_per_slot", json_moments(&fold->growth_per_slot, fold->counts.trials));
+    const double *tally = score->tally;
+    json_t *trials = sn_summary_add_counts(summary, score);
+    json_object_set_new(trials, "settled_slot", json_moments(score, SN_SETTLED_SLOT));
+    json_object_set_new(trials, "growth_per_slot", json_moments(score, SN_GROWTH));
     for (size_t m = 0; experiment->measures[m].name; m++) {
-        json_object_set_new(trials, experiment->measures[m].name,
-                            json_moments(&fold->measures[m], fold->counts.trials));
+        json_t *moments = json_moments(score, SN_FIRST_MEASURE + m);
         if (experiment->measures[m].yes_no) {
-            json_object_set_new(json_object_get(trials, experiment->measures[m].name), "yes_no", json_true());
+            json_object_set_new(moments, "yes_no", json_true());
         }
+        json_object_set_new(trials, experiment->measures[m].name, moments);
     }
     const double report_age =
         experiment->plan.links->report ? tally[SN_TALLY_REPORT_AGE] / tally[SN_TALLY_UPDATES] : NAN;

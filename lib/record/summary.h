@@ -1,14 +1,14 @@
 /* summary.json, and the same in words. */
 #pragma once
 
-#include "run/fold.h"
+#include "study/score.h"
 
 /* What is known before running: the setting and the exact answers. The caller owns it. */
 json_t *sn_summary_new(const sn_experiment *experiment);
 /* The first trial run. `final` is its last trace rows, as [column][node]. */
 void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, const sn_result *result,
                           const double *final);
-void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_fold *fold);
+void sn_summary_add_totals(json_t *summary, const sn_experiment *experiment, const sn_score *score);
 /* The caller frees the text. */
 char *sn_summary_text(const json_t *summary);
 

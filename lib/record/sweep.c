@@ -47,7 +47,7 @@ static void *build_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thre
         experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
         sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
         own->recorders[i] = sn_recorder_new(session, experiment, own->places[i], &own->all->pool, own->turn, err);
-        own->restored[i] = own->recorders[i]->score.counts.trials;
+        own->restored[i] = own->recorders[i]->score.trials;
     }
     return NULL;
 }
@@ -58,7 +58,7 @@ static void *finish_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thr
     sn_recorder *recorder = own->recorders[i];
     const sn_experiment *experiment = own->experiments[i];
     own->all->session->done +=
-        (recorder->trials.count - recorder->score.counts.trials + own->restored[i]) * experiment->plan.slots;
+        (recorder->trials.count - recorder->score.trials + own->restored[i]) * experiment->plan.slots;
     json_t *tables = json_object();
     g_autoptr(json_t) answers = json_pack("{so so}", "exact", sn_scalar_answers(experiment), "tables", tables);
     g_autoptr(json_t) unused_summary = json_object();
@@ -150,7 +150,7 @@ static void commit_stretch(void *context, G_GNUC_UNUSED uint32_t turn, void *ite
         if (sn_recorder_drain(recorder, err) == SN_OK) {
             sn_recording_commit(&all->session->recording, &recorder->score, err);
         }
-        all->updates += recorder->score.counts.tally[SN_TALLY_UPDATES];
+        all->updates += recorder->score.tally[SN_TALLY_UPDATES];
     }
 }
 
@@ -180,10 +180,10 @@ static void run_points(sn_session *session, uint32_t points, sn_error *err)
     sn_session_start_work(session, work);
     sn_ordered_run(&all.pool, all.at_once, err);
     const double rate =
-        SN_MAX(all.updates - recording->under_way.counts.tally[SN_TALLY_UPDATES], 0) / sn_session_seconds(session);
+        SN_MAX(all.updates - recording->under_way.tally[SN_TALLY_UPDATES], 0) / sn_session_seconds(session);
     sn_session_stop_work(session);
     sn_session_account(session, json_pack("{so si sI}", "updates_per_s", sn_json_number(rate), "resumed_points",
-                                          (int)done, "resumed_trials", (json_int_t)recording->under_way.counts.trials));
+                                          (int)done, "resumed_trials", (json_int_t)recording->under_way.trials));
 }
 
 static void record(sn_session *session, sn_error *err)

@@ -43,3 +43,42 @@ void sn_trial_row_fill(sn_trial_row *row, const sn_result *result, const sn_expe
         values[row->count++] = in_place ? result->measures[m] : measure_named(measures[m].name, result, experiment);
     }
 }
+
+char *sn_write_fields(char *at, const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        *at++ = ',';
+        at = sn_write_double(at, values[i]);
+    }
+    return at;
+}
+
+static void add_names(size_t from, size_t end, const sn_measure *measures, GString *text)
+{
+    for (size_t column = from; column < end && sn_trial_column_name(column, measures); column++) {
+        g_string_append_printf(text, ",%s", sn_trial_column_name(column, measures));
+    }
+}
+
+void sn_trials_header(const sn_measure *measures, GString *text)
+{
+    add_names(0, SN_COLUMN_PERIOD, measures, g_string_append(text, "trial"));
+    add_names(SN_COLUMN_MEASURES, SIZE_MAX, measures, g_string_append(text, ",digest"));
+    add_names(SN_COLUMN_PERIOD, SN_COLUMN_MEASURES, measures, text);
+}
+
+void sn_trials_row(const sn_result *result, const sn_trial_row *row, GString *text)
+{
+    char line[(SN_COUNT(row->values) + 3) * (SN_NUMBER_ROOM + 1)];
+    char *at = sn_write_integer(line, result->trial);
+    *at++ = ',';
+    at = stpcpy(at, sn_outcome_names[result->outcome]);
+    at = sn_write_fields(at, row->values + SN_COLUMN_SETTLED_SLOT, SN_COLUMN_PERIOD - SN_COLUMN_SETTLED_SLOT);
+    *at++ = ',';
+    for (int shift = 60; shift >= 0; shift -= 4) {
+        *at++ = "0123456789abcdef"[result->digest >> shift & 15];
+    }
+    at = sn_write_fields(at, row->values + SN_COLUMN_MEASURES, row->count - SN_COLUMN_MEASURES);
+    at = sn_write_fields(at, row->values + SN_COLUMN_PERIOD, SN_COLUMN_MEASURES - SN_COLUMN_PERIOD);
+    g_string_append_len(text, line, at - line);
+}

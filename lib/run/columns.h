@@ -31,3 +31,8 @@ const char *sn_trial_column_name(size_t column, const sn_measure *measures);
 /* `measures` are the experiment's, or those of a study in which it is a point. */
 void sn_trial_row_fill(sn_trial_row *row, const sn_result *result, const sn_experiment *experiment,
                        const sn_measure *measures);
+/* The lines of trials.csv, left open. A sweep puts its own `point` column in front of each. */
+void sn_trials_header(const sn_measure *measures, GString *text);
+void sn_trials_row(const sn_result *result, const sn_trial_row *row, GString *text);
+/* Writes each number after a comma, and returns their end. */
+char *sn_write_fields(char *at, const double *values, size_t count);

@@ -51,7 +51,7 @@ void sn_interval_cell(sn_columns *table, sn_interval interval, double count, dou
 void sn_estimate_cell(sn_columns *table, const sn_score *score, const sn_study *study, size_t quantity)
 {
     sn_interval_cell(table, sn_score_estimate(score, study, quantity), score->samples[quantity].moments.count,
-                     (double)score->counts.trials);
+                     (double)score->trials);
 }
 
 void sn_key_cells(sn_columns *table, const sn_sweep *sweep, const uint32_t *point)
@@ -134,8 +134,8 @@ static void describe_unsettled(sn_columns *table, const sn_score *score)
 {
     g_autoptr(GString) counts = g_string_new(NULL);
     for (size_t outcome = SN_SETTLED + 1; outcome < SN_OUTCOMES; outcome++) {
-        if (score->counts.outcomes[outcome]) {
-            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->counts.outcomes[outcome],
+        if (score->outcomes[outcome]) {
+            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->outcomes[outcome],
                                    sn_outcome_names[outcome]);
         }
     }
@@ -165,7 +165,7 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
     for (size_t turn = 0; turn < SN_MIN(scores->len, MOST_SHOWN); turn++) {
         const sn_score *score = sn_score_at(scores, turn);
         sn_key_cells(&table, sweep, &(uint32_t){(uint32_t)score->point});
-        sn_cell(&table, "%" PRIu64, score->counts.trials);
+        sn_cell(&table, "%" PRIu64, score->trials);
         for (size_t i = 0; i < count; i++) {
             sn_estimate_cell(&table, score, study, shown[i]);
             if (shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
@@ -174,7 +174,7 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
         }
         for (size_t age = SN_MEAN_AGE; age <= last_age; age++) {
             sn_interval_cell(&table, sn_no_interval(sn_score_estimate(score, study, age).value),
-                             score->samples[age].moments.count, (double)score->counts.trials);
+                             score->samples[age].moments.count, (double)score->trials);
         }
         describe_unsettled(&table, score);
     }
@@ -193,10 +193,10 @@ static void describe_caveats(const sn_study *study, const GArray *scores, GStrin
         const sn_score *score = sn_score_at(scores, turn);
         drawn += score->drawn != 0;
         imprecise += study->precision > 0 && !sn_score_is_precise(score, study);
-        capped += score->counts.tally[SN_TALLY_CAPPED];
+        capped += score->tally[SN_TALLY_CAPPED];
         for (size_t i = 0; i < shown_count; i++) {
             const double count = score->samples[shown[i]].moments.count;
-            leaves_out |= count > 0 && count < (double)score->counts.trials;
+            leaves_out |= count > 0 && count < (double)score->trials;
         }
     }
     g_string_append(text, drawn ? "Brackets hold 95% intervals.\n" : "");

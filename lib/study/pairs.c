@@ -110,7 +110,7 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
     const sn_study *study = all->study;
     uint64_t trials = UINT64_MAX;
     for (size_t side = 0; side < 2; side++) {
-        trials = SN_MIN(trials, sn_score_at(all->scores, points[side])->counts.trials);
+        trials = SN_MIN(trials, sn_score_at(all->scores, points[side])->trials);
         sn_table_seek(all->trials[side], all->offsets[points[side]]);
     }
     difference found[SN_MAX_QUANTITIES] = {0};

@@ -59,13 +59,13 @@ void sn_score_header(const sn_study *study, GString *text)
 
 void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
 {
-    g_string_append_printf(text, ",%" PRIu64, score->counts.trials);
+    g_string_append_printf(text, ",%" PRIu64, score->trials);
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
         sn_interval_row(sn_score_estimate(score, study, quantity), text);
     }
     g_string_append_printf(text, ",%.0f", score->successes[SN_SUCCESS]);
     for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        g_string_append_printf(text, ",%" PRIu64, score->counts.outcomes[outcome]);
+        g_string_append_printf(text, ",%" PRIu64, score->outcomes[outcome]);
     }
     for (size_t quantity = SN_GROWTH; quantity < study->quantity_count; quantity++) {
         const sn_moments *moments = &score->samples[quantity].moments;
@@ -76,8 +76,8 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
         }
     }
     sn_number_field(sn_largest_settled_slot(score), text);
-    g_autofree char *fingerprint = sn_fingerprint_text(score->counts.fingerprint);
-    g_string_append_printf(text, ",%.0f,%" PRIu64 ",%s,", score->counts.tally[SN_TALLY_CAPPED], score->slot_limit,
+    g_autofree char *fingerprint = sn_fingerprint_text(score->fingerprint);
+    g_string_append_printf(text, ",%.0f,%" PRIu64 ",%s,", score->tally[SN_TALLY_CAPPED], score->slot_limit,
                            fingerprint);
     if (score->failing_trial >= 0) {
         g_string_append_printf(text, "%" PRId64, score->failing_trial);

@@ -2,8 +2,21 @@
 
 #include "experiment/sampling.h"
 
-#include <math.h>
-#include <string.h>
+#include <inttypes.h>
+#include <xxhash.h>
+
+void sn_fingerprint_add(uint64_t fingerprint[2], uint64_t digest)
+{
+    const uint64_t chain[3] = {fingerprint[0], fingerprint[1], digest};
+    const XXH128_hash_t hash = XXH3_128bits(chain, sizeof chain);
+    fingerprint[0] = hash.high64;
+    fingerprint[1] = hash.low64;
+}
+
+char *sn_fingerprint_text(const uint64_t fingerprint[2])
+{
+    return g_strdup_printf("%016" PRIx64 "%016" PRIx64, fingerprint[0], fingerprint[1]);
+}
 
 static sn_sample empty_sample(const sn_measure *measure)
 {
@@ -26,9 +39,9 @@ sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment
     return score;
 }
 
-bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *result, const sn_trial_row *row)
+bool sn_score_add(sn_score *score, const sn_criterion *criterion, const sn_result *result, const sn_trial_row *row)
 {
-    const bool success = sn_criterion_met(&study->criterion, row);
+    const bool success = sn_criterion_met(criterion, row);
     const double *values = row->values;
     const double own[SN_FIRST_MEASURE] = {success,
                                           result->outcome == SN_SETTLED,
@@ -36,7 +49,7 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *resul
                                           values[SN_COLUMN_MEAN_AGE],
                                           values[SN_COLUMN_REPORT_AGE],
                                           values[SN_COLUMN_GROWTH]};
-    for (size_t q = 0; q < study->quantity_count; q++) {
+    for (size_t q = 0; q < SN_FIRST_MEASURE + row->count - SN_COLUMN_MEASURES; q++) {
         const double value = q < SN_FIRST_MEASURE ? own[q] : values[SN_COLUMN_MEASURES + q - SN_FIRST_MEASURE];
         sn_sample_add(&score->samples[q], value);
         score->successes[q] += value == 1;
@@ -44,9 +57,13 @@ bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *resul
     if (!success && score->failing_trial < 0) {
         score->failing_trial = result->trial;
     }
-    score->slow +=
-        !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(&study->criterion, result->slots);
-    sn_counts_add(&score->counts, result);
+    score->slow += !success && result->course == SN_ON_ITS_WAY && sn_criterion_can_wait(criterion, result->slots);
+    sn_fingerprint_add(score->fingerprint, result->digest);
+    score->trials++;
+    score->outcomes[result->outcome]++;
+    for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
+        score->tally[t] += result->tally[t];
+    }
     score->longest = SN_MAX(score->longest, (uint64_t)result->slots);
     return success;
 }
@@ -78,28 +95,39 @@ bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *
 {
     uint64_t goal = study->precision > 0 ? study->first_round : job->experiment->trials;
     while (study->precision > 0 &&
-           (goal < score->counts.trials || (goal == score->counts.trials && !sn_score_is_precise(score, study)))) {
+           (goal < score->trials || (goal == score->trials && !sn_score_is_precise(score, study)))) {
         goal *= 2;
     }
-    job->first = (uint32_t)score->counts.trials;
+    job->first = (uint32_t)score->trials;
     job->count = (uint32_t)SN_MIN(goal, job->experiment->trials) - job->first;
     return job->count > 0;
 }
 
 void sn_score_total(sn_score *total, const sn_score *score)
 {
-    total->counts.trials += score->counts.trials;
+    total->trials += score->trials;
     total->successes[SN_SUCCESS] += score->successes[SN_SUCCESS];
     for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        total->counts.outcomes[outcome] += score->counts.outcomes[outcome];
+        total->outcomes[outcome] += score->outcomes[outcome];
     }
-    sn_fingerprint_add(total->counts.fingerprint, score->counts.fingerprint[0]);
-    sn_fingerprint_add(total->counts.fingerprint, score->counts.fingerprint[1]);
+    sn_fingerprint_add(total->fingerprint, score->fingerprint[0]);
+    sn_fingerprint_add(total->fingerprint, score->fingerprint[1]);
+}
+
+json_t *sn_summary_add_counts(json_t *summary, const sn_score *score)
+{
+    json_t *trials = json_pack("{sI}", "count", (json_int_t)score->trials);
+    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
+        json_object_set_new(trials, sn_outcome_names[outcome], json_integer((json_int_t)score->outcomes[outcome]));
+    }
+    g_autofree char *fingerprint = sn_fingerprint_text(score->fingerprint);
+    json_object_update_new(summary, json_pack("{ss so}", "fingerprint", fingerprint, "trials", trials));
+    return trials;
 }
 
 void sn_summary_add_score(json_t *summary, const sn_score *total)
 {
-    json_object_set_new(sn_counts_summarise(&total->counts, summary), "successes",
+    json_object_set_new(sn_summary_add_counts(summary, total), "successes",
                         json_integer((json_int_t)total->successes[SN_SUCCESS]));
 }
 

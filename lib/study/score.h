@@ -1,7 +1,6 @@
-/* What is kept of one point: enough for its row of sweep.csv. */
+/* Running totals over the trials of a run, a point or a probe, taken in trial order. */
 #pragma once
 
-#include "run/fold.h"
 #include "run/job.h"
 #include "study/study.h"
 #include "util/statistics.h"
@@ -20,7 +19,9 @@ typedef enum sn_part {
 /* It has no pointers and no padding, so it is stored as it is. */
 typedef struct sn_score {
     uint64_t point;
-    sn_counts counts;
+    uint64_t fingerprint[2];
+    uint64_t trials, outcomes[SN_OUTCOMES];
+    double tally[SN_TALLIES];
     uint64_t drawn;                      /* whether the trials are a sample, and so have intervals */
     uint64_t slow;                       /* failures that more slots could turn into successes */
     int64_t failing_trial;               /* the first; -1 if there is none */
@@ -45,8 +46,8 @@ static inline double sn_largest_settled_slot(const sn_score *score)
 }
 
 sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment *experiment);
-/* Counts a trial, whose row has the study's measures. Returns whether it succeeded. */
-bool sn_score_add(sn_score *score, const sn_study *study, const sn_result *result, const sn_trial_row *row);
+/* Counts a trial, whose row has the measures of the study or run. Returns whether it succeeded. */
+bool sn_score_add(sn_score *score, const sn_criterion *criterion, const sn_result *result, const sn_trial_row *row);
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
 /* Whether the interval that --precision names is narrow enough, or there is no chance to allow for. */
 bool sn_score_is_precise(const sn_score *score, const sn_study *study);
@@ -54,7 +55,14 @@ bool sn_score_is_precise(const sn_score *score, const sn_study *study);
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job);
 /* Adds a score's counts of trials, and its fingerprint, to a total. */
 void sn_score_total(sn_score *total, const sn_score *score);
-/* Puts such a total into a summary, as "fingerprint" and "trials". */
+/* Puts "fingerprint" and "trials" into a summary, and returns the second. */
+json_t *sn_summary_add_counts(json_t *summary, const sn_score *score);
+/* The same for a study's total, which has successes too. */
 void sn_summary_add_score(json_t *summary, const sn_score *total);
 /* A point's exact answers, without the lists; optimum.gap becomes optimum_gap. The caller owns them. */
 json_t *sn_scalar_answers(const sn_experiment *experiment);
+
+/* Extends a chain of digests by one. */
+void sn_fingerprint_add(uint64_t fingerprint[2], uint64_t digest);
+/* 32 hex digits. The caller frees it. */
+char *sn_fingerprint_text(const uint64_t fingerprint[2]);

@@ -121,7 +121,7 @@ static sn_experiment *build_probe(bisection *own, sn_probe *probe)
 
 static bool reaches_share(const bisection *own, double successes, const sn_score *score)
 {
-    return successes / (double)score->counts.trials >= own->search->share;
+    return successes / (double)score->trials >= own->search->share;
 }
 
 static void run_trials(bisection *own, sn_probe *probe, const sn_experiment *experiment)
@@ -149,7 +149,7 @@ static void perturb(bisection *own, sn_probe *probe, const char *setting)
     sn_probe other = {probe->value, probe->doublings, .settings = settings};
     run_trials(own, &other, experiment);
     probe->lasting &= other.lasting;
-    if (!other.passes && other.score.counts.outcomes[SN_SETTLED] < probe->score.counts.outcomes[SN_SETTLED]) {
+    if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
         g_ptr_array_unref(probe->settings);
         *probe = other;
         g_ptr_array_ref(settings);
