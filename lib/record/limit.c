@@ -1,10 +1,9 @@
 /* A limit: a search at each point, side by side. Every probe's score goes into the journal. A resumed search starts
- * again, takes the same steps, and finds those scores there. In the same way, the whole search finds the scores
- * that its shards left, each of which searched at some of the points. */
+ * again, takes the same steps, and finds those scores there, and the probe that was under way in the checkpoint. In the
+ * same way, the whole search finds the scores that its shards left, each of which searched at some of the points. */
 #include "worst/limit.h"
 #include "record/points.h"
-#include "study/search.h"
-#include "util/threads.h"
+#include "record/recorder.h"
 
 #include <xxhash.h>
 
@@ -23,49 +22,31 @@ typedef struct searching {
     pthread_mutex_t journal_lock;
 } searching;
 
-typedef struct scoring {
-    const sn_study *study;
-    const sn_experiment *experiment;
-    sn_score *score;
-} scoring;
-
-static sn_status take_result(void *context, const sn_result *result, G_GNUC_UNUSED sn_error *err)
-{
-    const scoring *own = context;
-    sn_trial_row row;
-    sn_trial_row_fill(&row, result, own->experiment, own->study->measures);
-    sn_score_add(own->score, &own->study->criterion, result, &row);
-    return SN_OK;
-}
-
 static sn_score score_probe(void *context, uint32_t point, const GPtrArray *settings, const sn_experiment *experiment,
                             sn_error *err)
 {
     searching *all = context;
-    sn_recording *recording = &all->session->recording;
-    sn_score score = sn_score_new(recording->study, point, experiment);
-    score.settings = point;
+    sn_session *session = all->session;
+    uint64_t probe = point;
     for (size_t i = 0; i < settings->len; i++) {
-        score.settings = XXH3_64bits_withSeed(settings->pdata[i], strlen(settings->pdata[i]), score.settings);
+        probe = XXH3_64bits_withSeed(settings->pdata[i], strlen(settings->pdata[i]), probe);
     }
-    const sn_score *known = g_hash_table_lookup(all->known, &score.settings);
+    const sn_score *known = g_hash_table_lookup(all->known, &probe);
     if (known) {
         return *known;
     }
     if (all->pool.failed) {
         sn_fail(err, SN_FAILED, "another point failed");
     }
-    sn_job job = {experiment, .deliver = take_result, .context = &(scoring){recording->study, experiment, &score}};
-    const uint32_t threads = sn_threads_for_point(all->session, all->at_once, all->pool.end - all->pool.next);
-    while (err->status == SN_OK && sn_score_next_trials(&score, recording->study, &job)) {
-        sn_session_run(all->session, &job, threads, err);
-    }
-    if (err->status == SN_OK) {
+    const uint32_t turn = point / SN_MAX(session->request->shard.count, 1);
+    const uint32_t threads = sn_threads_for_point(session, all->at_once, all->pool.end - all->pool.next);
+    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, point, probe, &all->pool, turn, err);
+    if (sn_recorder_run(recorder, threads, err) == SN_OK) {
         pthread_mutex_lock(&all->journal_lock);
-        sn_recording_commit(recording, &score, err);
+        sn_recording_commit(&session->recording, &recorder->score, err);
         pthread_mutex_unlock(&all->journal_lock);
     }
-    return score;
+    return recorder->score;
 }
 
 static void *search_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
@@ -158,7 +139,10 @@ static void record(sn_session *session, const sn_search *search, const worst_req
         read_shard(*folder, &recording->origin, known, err);
     }
     if (recording->checkpoint) {
-        sn_session_account(session, json_pack("{si}", "resumed_probes", (int)recording->scores->len));
+        const bool has_ended = g_hash_table_contains(known, &recording->under_way.settings); /* since the checkpoint */
+        sn_session_account(session,
+                           json_pack("{si sI}", "resumed_probes", (int)recording->scores->len, "resumed_trials",
+                                     has_ended ? 0 : (json_int_t)recording->under_way.trials));
         g_string_append_printf(session->text, "Resuming with %u of its probes done.\n", recording->scores->len);
     }
     searching all = {session,

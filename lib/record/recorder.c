@@ -60,7 +60,7 @@ static size_t block_bytes(const sn_recorder *recorder, size_t block)
         [SN_BLOCK_FIRST_RESULT] = study ? 0 : sn_result_bytes(experiment),
         [SN_BLOCK_FIRST_ROWS] = study ? 0 : sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double),
     };
-    return bytes[block];
+    return study && study->searches ? 0 : bytes[block];
 }
 
 static void keep_for_merging(sn_recorder *recorder, const sn_result *result, sn_error *err)
@@ -85,6 +85,9 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
     sn_trial_row row;
     sn_trial_row_fill(&row, result, experiment, study ? study->measures : experiment->measures);
     const bool success = sn_score_add(&recorder->score, study ? &study->criterion : &no_tests, result, &row);
+    if (study && study->searches) {
+        return SN_OK;
+    }
     const bool first = recorder->score.trials == 1;
     if (first && !study) {
         memcpy(recorder->blocks[SN_BLOCK_FIRST_RESULT], result, sn_result_bytes(experiment));
@@ -164,8 +167,8 @@ static uint32_t traced_end(const sn_recording *recording, const sn_experiment *e
     return trials.first + SN_MIN(traced, trials.count);
 }
 
-sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, sn_ordered *pool,
-                             uint32_t turn, sn_error *err)
+sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, uint64_t probe,
+                             sn_ordered *pool, uint32_t turn, sn_error *err)
 {
     const sn_recording *recording = &session->recording;
     const sn_study *study = recording->study;
@@ -178,8 +181,8 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
         turn,
         .trials = trials,
         .job = {experiment, .traced_end = traced_end(recording, experiment, trials), .deliver = take_result,
-                .context = recorder, .slots_done = &session->done, .save_is_due = save_is_due,
-                .save = sn_sink_path(recording->sink) ? save : NULL},
+                .context = recorder, .slots_done = study && study->searches ? NULL : &session->done,
+                .save_is_due = save_is_due, .save = sn_sink_path(recording->sink) ? save : NULL},
     };
     for (size_t block = 0; block < SN_BLOCKS; block++) {
         recorder->blocks[block] = g_malloc0(block_bytes(recorder, block));
@@ -190,8 +193,9 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
     if (study) {
         g_snprintf(recorder->prefix, sizeof recorder->prefix, "%u,", point);
         recorder->score = sn_score_new(study, point, experiment);
+        recorder->score.settings = probe;
     }
-    if (recording->has_under_way && recording->under_way.point == point) {
+    if (recording->has_under_way && recording->under_way.point == point && recording->under_way.settings == probe) {
         restore(recorder, err);
     }
     return recorder;

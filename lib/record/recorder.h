@@ -1,5 +1,6 @@
-/* Records one point's trials as their results come in. A run is the only point of its recording. Of points that run
- * side by side, the earliest writes straight to the files; the others hold their rows, and wait if those grow large. */
+/* Records one point's trials as their results come in. A run is the only point of its recording, and a
+ * search's probe keeps only a score. Of points that run side by side, the earliest writes straight to the files; the
+ * others hold their rows, and wait if those grow large. */
 #pragma once
 
 #include "record/session.h"
@@ -30,10 +31,11 @@ typedef struct sn_recorder {
     } reached;
 } sn_recorder;
 
-/* For the point at this place in the recording's share, which is written in this turn of the pool. It goes on from the
- * recording's checkpoint if that is of this point. The caller owns the result, even after a failure. */
-sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, sn_ordered *pool,
-                             uint32_t turn, sn_error *err);
+/* For the point at this place in the recording's share, which is written in this turn of the pool. `probe` is the
+ * `settings` of a search's score, or 0. It goes on from the recording's checkpoint if that is of this point and probe.
+ * The caller owns the result, even after a failure. */
+sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, uint64_t probe,
+                             sn_ordered *pool, uint32_t turn, sn_error *err);
 /* Runs the trials that are left. */
 sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err);
 /* The same for at most SN_MAX_MEMBERS new points at once, in this process. Each then holds all of its rows. */

@@ -65,7 +65,7 @@ static void finish_files(sn_recorder *recorder, sn_error *err)
 static void record(sn_session *session, const sn_experiment *experiment, sn_error *err)
 {
     const sn_recording *recording = &session->recording;
-    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, 0, NULL, 0, err);
+    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, 0, 0, NULL, 0, err);
     const uint32_t done = (uint32_t)recorder->score.trials;
     session->earlier_s = recorder->reached.seconds;
     sn_session_start_work(session, (double)(recording->origin.count - done) * experiment->plan.slots);

@@ -46,7 +46,7 @@ static void *build_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thre
     if (experiment) {
         experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
         sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
-        own->recorders[i] = sn_recorder_new(session, experiment, own->places[i], &own->all->pool, own->turn, err);
+        own->recorders[i] = sn_recorder_new(session, experiment, own->places[i], 0, &own->all->pool, own->turn, err);
         own->restored[i] = own->recorders[i]->score.trials;
     }
     return NULL;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "models/power/trial_network.h"
-#include "run/fold.h"
 #include "support/command.h"
 #include "support/in_memory.h"
+#include "util/statistics.h"
 
 /* A power-control scenario from its network's keys and any other lines. */
 static inline const char *sn_radio_scenario(const char *network, const char *rest)
