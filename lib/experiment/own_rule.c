@@ -17,6 +17,23 @@ const sn_key sn_plugin_keys[] = {
     {0},
 };
 
+/* A value under rule.send changes the names that a formula knows, so a parameter of that name must be caught first. */
+static void refuse_parameter_named_send(sn_scenario *scenario)
+{
+    g_autoptr(GString) formulas = g_string_new(NULL);
+    sn_value_write(sn_peek(scenario, "rule.formula"), -1, formulas);
+    const sn_value *states = sn_value_find(scenario->root, "rule.state");
+    if (states) {
+        sn_value_write(states, -1, g_string_append_c(formulas, ' '));
+    }
+    /* As YAML, a line end or tab before the name is written with a backslash. */
+    if (g_regex_match_simple("(\\b|\\\\[nrt])send\\b", formulas->str, G_REGEX_CASELESS, 0)) {
+        sn_reject(scenario, "rule.send",
+                  "rule.send is the price that a link sends, so no parameter or state can be called send; rename "
+                  "yours, here and in the formula");
+    }
+}
+
 void sn_name_own_rule(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -24,6 +41,9 @@ void sn_name_own_rule(sn_experiment *experiment)
     const sn_value *name = sn_peek(scenario, "rule.name");
     if (!formula) {
         return;
+    }
+    if (sn_has(scenario, "rule.send")) {
+        refuse_parameter_named_send(scenario);
     }
     if (!sn_rule_find(experiment->model->name, "formula")) {
         sn_reject(scenario, "rule.formula",
@@ -54,8 +74,9 @@ static const char *unknown_name(sn_scenario *scenario, const char *name, const s
     for (; quantities->name; quantities++) {
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", quantities->name);
     }
-    return sn_format(scenario, "'%s' has no value; give one beside the formula, as in %s: 0.5, or use one of: %s", name,
-                     name, known->str);
+    return sn_format(scenario, "'%s' has no value; give one beside the formula, as in %s: 0.5, or use one of%s: %s",
+                     name, name, sn_has(scenario, "rule.send") ? " the names of a rule with rule.send" : "",
+                     known->str);
 }
 
 static bool needs_prices(sn_scenario *scenario, const char *name)

@@ -162,6 +162,18 @@ Test(formula, an_error_points_at_the_column)
     sn_expect_refusal(sn_textf(SN_FOUR_LINKS "rule: {formula: '%s'}", deep), "", "may nest 64 deep");
 }
 
+Test(formula, a_parameter_called_send_is_told_to_change_its_name)
+{
+    const char *rules[] = {"formula: p * r^send", "formula: \"p * r^\\nSend\"",
+                           "formula: p * r^k, state: {k: {next: send}}"};
+    for (size_t i = 0; i < SN_COUNT(rules); i++) {
+        sn_expect_refusal(sn_textf(SN_FOUR_LINKS "rule: {%s, send: 0.5}", rules[i]), "",
+                          "no parameter or state can be called send; rename yours");
+    }
+    sn_expect_refusal(SN_FOUR_LINKS "rule: {formula: p * r^sender, sender: 1, send: 0.5}", "",
+                      "the names of a rule with rule.send: price");
+}
+
 Test(formula, whatever_compiles_is_a_program_that_the_engine_accepts)
 {
     const char *pieces[] = {"p", "r", "b", "1", ".5",   "+",   "-",        "*",     "^",
