@@ -111,9 +111,7 @@ static const double *view_npy(GBytes *bytes, const char *file, sirnet_shape *sha
     size_t length = 0;
     const char *start = bytes ? g_bytes_get_data(bytes, &length) : NULL;
     sn_npy_layout layout;
-    bool sound = start && !sn_npy_parse_header(start, length, &layout) && strchr("fc", layout.kind) &&
-                 layout.size == sizeof(double) && !layout.big_endian && !layout.fortran &&
-                 layout.length % sizeof(double) == 0;
+    bool sound = start && !sn_npy_parse_header(start, length, &layout) && layout.is_native;
     if (sound) {
         *shape = (sirnet_shape){.axes = layout.axes, .is_complex = layout.kind == 'c'};
         double promised = (shape->is_complex ? 2.0 : 1.0) * sizeof(double);

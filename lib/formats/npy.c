@@ -39,6 +39,8 @@ const char *sn_npy_parse_header(const char *bytes, size_t length, sn_npy_layout 
     array->kind = type[1];
     array->size = g_ascii_strtoull(type + 2, NULL, 10) / (array->kind == 'c' ? 2 : 1);
     array->fortran = *order == 'T';
+    array->is_native = strchr("fc", array->kind) && array->size == sizeof(double) && !array->big_endian &&
+                       !array->fortran && array->length % sizeof(double) == 0;
     for (size_t axis = 0; axis < SN_MAX_RANK; axis++) {
         array->shape[axis] = 1;
     }
@@ -119,8 +121,7 @@ sn_matrix *sn_share_npy(GBytes *file, const char *path)
     size_t length;
     const char *bytes = g_bytes_get_data(file, &length);
     sn_npy_layout array;
-    if (sn_npy_parse_header(bytes, length, &array) || array.kind != 'f' || array.size != sizeof(double) ||
-        array.big_endian || array.fortran || array.length % sizeof(double)) {
+    if (sn_npy_parse_header(bytes, length, &array) || !array.is_native || array.kind != 'f') {
         return NULL;
     }
     const size_t *shape = array.shape;

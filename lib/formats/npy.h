@@ -7,6 +7,7 @@ typedef struct sn_npy_layout {
     char kind;   /* b, i, u, f or c */
     size_t size; /* bytes in a real number, or in one part of a complex one */
     bool big_endian, fortran;
+    bool is_native; /* aligned doubles, or pairs of them, in C order: they can be used where they lie */
     size_t axes, shape[SN_MAX_RANK]; /* any axes that it lacks come first, with length 1 */
     size_t length;                   /* of the header */
 } sn_npy_layout;

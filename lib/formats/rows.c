@@ -1,12 +1,16 @@
-/* Splitting text into rows of cells. */
+/* The one reader of CSV and its kin: it splits text into rows of cells. A user's file may have comments and blanks
+ * around its cells. Our own files are read verbatim. */
 #include "formats/rows.h"
 
-#include <csv.h>
+#include "util/text.h"
+
 #include <string.h>
 
 sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn_wanted *wanted, sn_error *err)
 {
     sn_rows rows = {path, text, text + length, wanted, err, .unquoted = g_string_chunk_new(4096)};
+    csv_init(&rows.parser, 0);
+    csv_set_blk_size(&rows.parser, 1 << 16);
     const char *hint = text + (length && *text == '"');
     rows.separator_given = length > 6 && g_ascii_strncasecmp(hint, "sep=", 4) == 0 && hint[4] != '\n';
     sn_rows_rewind(&rows, rows.separator_given ? hint[4] : ' ');
@@ -16,6 +20,7 @@ sn_rows sn_rows_open(const char *text, size_t length, const char *path, const sn
 void sn_rows_close(sn_rows *rows)
 {
     g_free(rows->cells);
+    csv_free(&rows->parser);
     g_string_chunk_free(rows->unquoted);
 }
 
@@ -47,18 +52,18 @@ static inline sn_cell trimmed(const char *from, const char *to)
     return (sn_cell){from, (size_t)(to - from)};
 }
 
-static inline void add_cell(sn_rows *rows, const char *from, const char *to)
+SN_INLINE void add_cell(sn_rows *rows, sn_cell cell, bool verbatim)
 {
     if (rows->count == rows->room) {
         rows->room = 2 * rows->room + 16;
         rows->cells = g_renew(sn_cell, rows->cells, rows->room);
     }
-    rows->cells[rows->count] = trimmed(from, to);
-    rows->count += rows->separator != ' ' || rows->cells[rows->count].length;
+    rows->cells[rows->count] = verbatim ? cell : trimmed(cell.text, cell.text + cell.length);
+    rows->count += verbatim || rows->separator != ' ' || rows->cells[rows->count].length;
 }
 
 /* With its line end. */
-static sn_cell take_line(sn_rows *rows)
+SN_INLINE sn_cell take_line(sn_rows *rows)
 {
     const char *from = rows->next;
     const char *end = memchr(from, '\n', (size_t)(rows->end - from));
@@ -67,13 +72,13 @@ static sn_cell take_line(sn_rows *rows)
     return (sn_cell){from, (size_t)(rows->next - from)};
 }
 
-/* Whether the line has no quotation mark and no #. One search serves many short lines. */
-static inline bool is_plain(sn_rows *rows, sn_cell line)
+/* Whether the line has none of the marks. One search serves many short lines. */
+SN_INLINE bool is_plain(sn_rows *rows, sn_cell line, const char *marks)
 {
     enum { AHEAD = 4096 };
     if (rows->plain_until < line.text + line.length) {
         size_t length = SN_MIN(SN_MAX(line.length, AHEAD), (size_t)(rows->end - line.text));
-        for (const char *mark = "\"#"; *mark; mark++) {
+        for (const char *mark = marks; *mark; mark++) {
             const char *found = memchr(line.text, *mark, length);
             length = found ? (size_t)(found - line.text) : length;
         }
@@ -82,56 +87,96 @@ static inline bool is_plain(sn_rows *rows, sn_cell line)
     return rows->plain_until >= line.text + line.length;
 }
 
-static void split_plain(sn_rows *rows, sn_cell line)
+/* Without a remark such as " # checked" at its end. */
+static sn_cell without_remark(sn_cell line)
 {
-    const char *remark = rows->plain_until >= line.text + line.length ? NULL : memchr(line.text, '#', line.length);
+    const char *mark = memchr(line.text, '#', line.length);
     const char *end = line.text + line.length;
-    if (remark && remark > line.text && is_blank(remark[-1]) && (remark + 1 == end || is_blank(remark[1]))) {
-        end = remark;
-    }
-    const bool any_blank = rows->separator == ' ' && memchr(line.text, '\t', line.length);
-    for (const char *from = line.text, *to; from < end; from = to + (to < end)) {
-        for (to = from; any_blank && to < end && !is_blank(*to);) {
-            to++;
-        }
-        to = any_blank ? to : memchr(from, rows->separator, (size_t)(end - from));
-        to = to ? to : end;
-        add_cell(rows, from, to);
-    }
+    const bool is_remark = mark && mark > line.text && is_blank(mark[-1]) && (mark + 1 == end || is_blank(mark[1]));
+    return is_remark ? (sn_cell){line.text, (size_t)(mark - line.text)} : line;
 }
 
-/* libcsv keeps a quoted line end in the field, so a row is over once a line leaves nothing buffered. */
-const char *sn_split_quoted_row(const char *from, const char *end, char separator, sn_field_callback *take, void *data)
+static const char *first_blank(const char *from, const char *end)
 {
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_blk_size(&parser, 1 << 16);
-    do {
-        const char *line_end = memchr(from, '\n', (size_t)(end - from));
-        const char *next = line_end ? line_end + 1 : end;
-        csv_parse(&parser, from, (size_t)(next - from), take, NULL, data);
-        from = next;
-    } while (parser.entry_pos > 0 && from < end);
-    csv_fini(&parser, take, NULL, data);
-    csv_free(&parser);
-    return from;
+    while (from < end && !is_blank(*from)) {
+        from++;
+    }
+    return from < end ? from : NULL;
+}
+
+/* For a line in which quotation marks mean nothing. */
+SN_INLINE void split_plain(sn_rows *rows, sn_cell line, bool verbatim)
+{
+    const char *end = line.text + line.length;
+    end -= end > line.text && end[-1] == '\n';
+    end -= end > line.text && end[-1] == '\r';
+    const char separator = verbatim ? ',' : rows->separator;
+    const bool any_blank = separator == ' ' && memchr(line.text, '\t', line.length);
+    for (const char *from = line.text, *to;; from = to + 1) {
+        to = any_blank ? first_blank(from, end) : memchr(from, separator, (size_t)(end - from));
+        if (!to) {
+            add_cell(rows, (sn_cell){from, (size_t)(end - from)}, verbatim);
+            return;
+        }
+        add_cell(rows, (sn_cell){from, (size_t)(to - from)}, verbatim);
+    }
 }
 
 static void add_unquoted_cell(void *text, size_t length, void *data)
 {
     sn_rows *rows = data;
     const char *copy = g_string_chunk_insert_len(rows->unquoted, length ? text : "", (gssize)length);
-    add_cell(rows, copy, copy + length);
+    add_cell(rows, (sn_cell){copy, length}, false);
 }
 
-static void split_quoted(sn_rows *rows, sn_cell line)
+/* Undoes sn_append_csv_text. */
+static void add_verbatim_cell(void *bytes, size_t length, void *data)
 {
+    sn_rows *rows = data;
+    const char *text = length ? bytes : "";
+    const size_t guard = length > 1 && text[0] == '\'' && strchr(SN_FORMULA_STARTS, text[1]);
+    const char *copy = g_string_chunk_insert_len(rows->unquoted, text, (gssize)length);
+    add_cell(rows, (sn_cell){copy + guard, length - guard}, true);
+}
+
+/* libcsv keeps a quoted line end in the cell, so a row is over once a line leaves nothing buffered. Returns false if
+ * the text ends first. */
+static bool split_quoted(sn_rows *rows, sn_cell line, void (*add)(void *text, size_t length, void *rows))
+{
+    struct csv_parser *parser = &rows->parser;
+    csv_set_delim(parser, (unsigned char)rows->separator);
     g_string_chunk_clear(rows->unquoted);
-    const char *next_row = sn_split_quoted_row(line.text, rows->end, rows->separator, add_unquoted_cell, rows);
-    while (rows->next < next_row) { /* counts the lines within its cells */
-        take_line(rows);
+    csv_parse(parser, line.text, line.length, add, NULL, rows);
+    while (parser->entry_pos > 0 && rows->next < rows->end) {
+        line = take_line(rows);
+        csv_parse(parser, line.text, line.length, add, NULL, rows);
     }
+    const bool closed = parser->entry_pos == 0;
+    csv_fini(parser, add, NULL, rows);
+    return closed;
+}
+
+/* Adds the cells of the row that starts with this line. Returns false if the text ends within quotation marks. */
+SN_INLINE bool split(sn_rows *rows, sn_cell line, bool verbatim)
+{
+    const bool plain = is_plain(rows, line, verbatim ? "\"" : "\"#");
+    if (!plain && memchr(line.text, '"', line.length)) {
+        return split_quoted(rows, line, verbatim ? add_verbatim_cell : add_unquoted_cell);
+    }
+    split_plain(rows, plain || verbatim ? line : without_remark(line), verbatim);
+    return true;
+}
+
+bool sn_rows_next_verbatim(sn_rows *rows)
+{
+    const sn_cell line = take_line(rows);
+    rows->count = 0;
+    if (line.length && split(rows, line, true) && rows->next[-1] == '\n') {
+        return true;
+    }
+    rows->next = line.text;
+    rows->count = 0;
+    return false;
 }
 
 static bool is_comment(sn_cell line)
@@ -166,16 +211,13 @@ bool sn_rows_next(sn_rows *rows)
         }
         rows->text = rows->comment ? trimmed(words.text + 1, words.text + words.length) : words;
         if (rows->comment) {
-            split_plain(rows, rows->text);
+            split_plain(rows, without_remark(rows->text), false);
         } else if (sn_rows_is_empty(rows) && rows->wanted->form != SN_FORM_ANY) {
-            add_cell(rows, words.text, words.text + words.length);
-        } else if (!is_plain(rows, line) && memchr(line.text, '"', line.length)) {
-            split_quoted(rows, line);
+            add_cell(rows, words, false);
         } else {
-            split_plain(rows, line);
+            split(rows, line, false);
         }
-        rows->width = rows->count + (words.length && words.text[words.length - 1] == rows->separator &&
-                                     line.text[line.length - 1] != '\n');
+        rows->width = rows->count;
         while (rows->count && !rows->cells[rows->count - 1].length) {
             rows->count--;
         }

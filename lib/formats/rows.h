@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "formats/wanted.h"
 
+#include <csv.h>
 #include <glib.h>
 #include <string.h>
 
@@ -45,7 +46,8 @@ typedef struct sn_rows {
     const char *plain_until; /* no quotation mark or # lies between the current row and here */
     int next_line;
     size_t room;
-    GStringChunk *unquoted;
+    struct csv_parser parser;   /* for rows with quotation marks, */
+    GStringChunk *unquoted;     /* whose cells lie here */
     int point_line, comma_line; /* where each decimal mark was first met */
     bool comma_is_decimal;      /* some comma cannot be one between thousands */
 } sn_rows;
@@ -58,6 +60,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_rows, sn_rows_close)
 void sn_rows_rewind(sn_rows *rows, char separator);
 /* Moves to the next row that is not empty or a comment. False at the end, or after an error. */
 bool sn_rows_next(sn_rows *rows);
+/* For our own files: the next row with every cell just as it was written. False, without moving on, unless the text
+ * holds all of it and its line end. */
+bool sn_rows_next_verbatim(sn_rows *rows);
 /* Faults the current row. It gives false, for a reader to return. */
 #define sn_rows_fail(rows, ...)                                                                                        \
     sn_false(sn_fail_at((rows)->err, SN_BAD_INPUT, (sn_where){(rows)->path, (rows)->line}, __VA_ARGS__))
@@ -65,13 +70,6 @@ static inline bool sn_false(G_GNUC_UNUSED sn_status status)
 {
     return false;
 }
-
-/* `text` has no NUL after it, and is NULL if the field is empty. */
-typedef void sn_field_callback(void *text, size_t length, void *data);
-
-/* Hands over each field of the row that starts at `from`. A quoted field may hold line ends. Returns where the next
- * row starts. A run folder's tables are split by it too. */
-const char *sn_split_quoted_row(const char *from, const char *end, char separator, sn_field_callback *take, void *data);
 
 /* An empty cell if the row has none there. */
 static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)

@@ -2,7 +2,7 @@
 
 #include "formats/npy.h"
 #include "formats/rows.h"
-#include "util/text.h"
+#include "util/number.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,72 +14,31 @@ struct sn_table {
 
     FILE *stream;
     char *buffer;
-    size_t room, start, end; /* what is unread lies from start to end */
-    size_t next_read;        /* small after a seek, which may be for a few rows */
-    char **fields;           /* and one more, which is where a further field would begin */
-    size_t count, most;
+    size_t room;
+    size_t next_read; /* small after a seek, which may be for a few rows */
+    sn_rows rows;     /* of what the buffer holds */
 
     sn_array *array; /* in place of the stream */
     size_t next_row;
     const double *numbers;
 };
 
+/* Moves what is unread to the start of the buffer, and reads on after it. */
 static bool refill(sn_table *table)
 {
-    table->end -= table->start;
-    memmove(table->buffer, table->buffer + table->start, table->end);
-    table->start = 0;
-    if (table->end == table->room) {
+    const size_t kept = (size_t)(table->rows.end - table->rows.next);
+    memmove(table->buffer, table->rows.next, kept);
+    if (kept == table->room) {
         table->room *= 2;
         table->buffer = g_realloc(table->buffer, table->room);
     }
-    const size_t wanted = SN_MIN(table->room - table->end, table->next_read);
-    const size_t got = table->stream ? fread(table->buffer + table->end, 1, wanted, table->stream) : 0;
+    const size_t wanted = SN_MIN(table->room - kept, table->next_read);
+    const size_t got = table->stream ? fread(table->buffer + kept, 1, wanted, table->stream) : 0;
     table->next_read = SN_MIN(2 * table->next_read, table->room);
-    table->end += got;
+    table->rows.start = table->buffer;
+    table->rows.end = table->buffer + kept + got;
+    sn_rows_rewind(&table->rows, ',');
     return got > 0;
-}
-
-static inline void begin_field(sn_table *table, char *at)
-{
-    if (table->count == table->most) {
-        table->most = 2 * table->most + 16;
-        table->fields = g_renew(char *, table->fields, table->most);
-    }
-    table->fields[table->count++] = at;
-}
-
-static char *quoted_line_end(char *at, const char *end)
-{
-    for (bool quoted = false; at < end; at++) {
-        quoted ^= *at == '"';
-        if (*at == '\n' && !quoted) {
-            return at;
-        }
-    }
-    return NULL;
-}
-
-/* Undoes sn_append_csv_text. The field is no longer than it was in quotation marks, so it is put back in the line. */
-static void add_unquoted_field(void *bytes, size_t length, void *data)
-{
-    sn_table *table = data;
-    const char *text = length ? bytes : "";
-    const size_t guard = length > 1 && text[0] == '\'' && strchr(SN_FORMULA_STARTS, text[1]);
-    char *end = mempcpy(table->fields[table->count - 1], text + guard, length - guard);
-    *end = '\0';
-    begin_field(table, end + 1);
-}
-
-static void split_plain(sn_table *table, char *line, char *end)
-{
-    end -= end > line && end[-1] == '\r';
-    for (char *comma = line; (comma = memchr(comma, ',', (size_t)(end - comma)));) {
-        *comma++ = '\0';
-        begin_field(table, comma);
-    }
-    *end = '\0';
-    begin_field(table, end + 1);
 }
 
 /* Goes by the file's length, since the header of a run that was killed still says that it has no rows. */
@@ -100,27 +59,11 @@ bool sn_table_next(sn_table *table)
         table->numbers = row_at(table->array, table->next_row++);
         return table->numbers;
     }
-    char *line;
-    char *end;
-    bool quotes;
-    table->count = 0;
-    do {
-        line = table->buffer + table->start;
-        end = memchr(line, '\n', table->end - table->start);
-        quotes = end && memchr(line, '"', (size_t)(end - line));
-        end = quotes ? quoted_line_end(line, table->buffer + table->end) : end;
-    } while (!end && refill(table));
-    if (!end) {
-        return false;
+    while (!sn_rows_next_verbatim(&table->rows)) {
+        if (!refill(table)) {
+            return false;
+        }
     }
-    table->start = (size_t)(end + 1 - table->buffer);
-    begin_field(table, line);
-    if (quotes) {
-        sn_split_quoted_row(line, end + 1, ',', add_unquoted_field, table);
-    } else {
-        split_plain(table, line, end);
-    }
-    table->count--;
     return true;
 }
 
@@ -129,9 +72,10 @@ sn_table *sn_table_from_stream(FILE *stream)
     sn_table *table = g_new(sn_table, 1);
     *table = (sn_table){g_ptr_array_new_with_free_func(g_free), stream, .buffer = g_malloc(CHUNK), .room = CHUNK,
                         .next_read = CHUNK};
+    table->rows = sn_rows_open(table->buffer, 0, NULL, NULL, NULL);
     sn_table_next(table);
-    for (size_t i = 0; i < table->count; i++) {
-        g_ptr_array_add(table->names, g_strdup(table->fields[i]));
+    for (int i = 0; i < (int)table->rows.count; i++) {
+        g_ptr_array_add(table->names, g_strdup(sn_table_text(table, i)));
     }
     return table;
 }
@@ -156,14 +100,14 @@ void sn_table_close(sn_table *table)
     g_clear_pointer(&table->stream, fclose);
     g_clear_pointer(&table->array, sn_array_close);
     g_ptr_array_unref(table->names);
-    g_free(table->fields);
+    sn_rows_close(&table->rows);
     g_free(table->buffer);
     g_free(table);
 }
 
 void sn_table_seek(sn_table *table, uint64_t offset)
 {
-    table->start = table->end = 0;
+    table->rows.next = table->rows.end;
     table->next_read = BUFSIZ / 2;
     if (table->stream && fseeko(table->stream, (off_t)offset, SEEK_SET) != 0) {
         g_clear_pointer(&table->stream, fclose);
@@ -172,7 +116,7 @@ void sn_table_seek(sn_table *table, uint64_t offset)
 
 size_t sn_table_width(const sn_table *table)
 {
-    return table->count;
+    return table->rows.count;
 }
 
 int sn_table_column(const sn_table *table, const char *name)
@@ -191,17 +135,20 @@ double sn_table_number(const sn_table *table, int column)
     if (table->numbers && (guint)column < table->names->len) {
         return table->numbers[column];
     }
-    if ((size_t)column >= table->count) {
-        return NAN;
-    }
-    const char *end = table->fields[column + 1] - 1;
+    const sn_cell cell = sn_rows_cell(&table->rows, (size_t)column);
+    const char *end = cell.text + cell.length;
     double value;
-    return sn_read_double(table->fields[column], end, &value) == end && end > table->fields[column] ? value : NAN;
+    return cell.length && sn_read_double(cell.text, end, &value) == end ? value : NAN;
 }
 
 const char *sn_table_text(const sn_table *table, int column)
 {
-    return (size_t)column < table->count ? table->fields[column] : "";
+    if ((size_t)column >= table->rows.count) {
+        return "";
+    }
+    const sn_cell cell = table->rows.cells[column];
+    ((char *)cell.text)[cell.length] = '\0'; /* over its comma or line end, in our own buffer */
+    return cell.text;
 }
 
 sn_array *sn_array_from_stream(FILE *stream)
@@ -211,7 +158,7 @@ sn_array *sn_array_from_stream(FILE *stream)
     char start[256];
     sn_npy_layout layout;
     if (!stream || sn_npy_parse_header(start, fread(start, 1, sizeof start, stream), &layout) || layout.axes > 3 ||
-        !strchr("fc", layout.kind) || layout.size != sizeof(double) || layout.big_endian || layout.fortran) {
+        !layout.is_native) {
         return array;
     }
     size_t shape[3] = {1, 1, 1};

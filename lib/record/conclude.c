@@ -1,4 +1,5 @@
 /* What is made from a sweep's points once they are in: the tables across points, and the summary's totals. */
+#include "formats/table_reader.h"
 #include "record/points.h"
 #include "study/describe.h"
 #include "study/pairs.h"
@@ -56,17 +57,13 @@ static void write_sweep_rows(const sn_recording *recording, FILE *file, json_t *
 /* One point's rows of a model's table, under all the table's columns. */
 static void add_model_rows(uint32_t point, const json_t *table, json_t *columns, GString *text)
 {
-    g_auto(GStrv) own = g_strsplit(sn_json_text(table, "header"), ",", -1);
-    g_auto(GStrv) rows = g_strsplit(sn_json_text(table, "rows"), "\n", -1);
-    for (char **row = rows; *row && **row; row++) {
-        g_auto(GStrv) fields = g_strsplit(*row, ",", (int)g_strv_length(own));
+    g_autofree char *csv = g_strconcat(sn_json_text(table, "header"), "\n", sn_json_text(table, "rows"), NULL);
+    g_autoptr(sn_table) own = sn_table_from_stream(fmemopen(csv, strlen(csv), "r"));
+    while (sn_table_next(own)) {
         g_string_append_printf(text, "%u", point);
         for (void *at = json_object_iter(columns); at; at = json_object_iter_next(columns, at)) {
-            size_t place = 0;
-            while (fields[place] && own[place] && strcmp(own[place], json_object_iter_key(at)) != 0) {
-                place++;
-            }
-            g_string_append(g_string_append_c(text, ','), fields[place] ? fields[place] : "");
+            const int column = sn_table_column(own, json_object_iter_key(at));
+            sn_append_csv_text(g_string_append_c(text, ','), sn_table_text(own, column));
         }
         g_string_append_c(text, '\n');
     }

@@ -35,6 +35,12 @@ static void expect_all(const char *const *texts, size_t count, const char *expec
     }
 }
 
+Test(text_files, an_empty_last_cell_counts_with_or_without_a_line_end)
+{
+    const char *const texts[] = {"1\t2\n3\t4\n5\t", "1\t2\n3\t4\n5\t\n", "1,2\n3,4\n5,", "1,2\n3,4\n\"5\","};
+    expect_all(texts, SN_COUNT(texts), "g.csv:3: column 2 has no value; write a number");
+}
+
 Test(text_files, every_dialect_gives_the_same_numbers)
 {
     const char *const texts[] = {
