@@ -4,6 +4,9 @@
 #include "base/isa.h"
 #include "channel/channel.h"
 
+#define SN_SURE_SIGHT_M 18.0 /* TR 38.901, table 7.4.2-1 */
+#define SN_HIGH_USER_M 13.0
+
 typedef struct sn_xy {
     double x, y;
 } sn_xy;

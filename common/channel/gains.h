@@ -16,9 +16,6 @@ typedef struct sn_gains {
     float *singles; /* `heard` again, for many lanes of a whole random channel, whose gains have single precision */
     double *row;    /* [node] */
     sn_paths paths;
-    struct sn_more_fading {
-        float *re, *im, *samples, *fades;
-    } more[2]; /* of the cross paths and the own ones, for the carriers after the first */
 } sn_gains;
 
 /* The plan and the grid must outlive it. */
@@ -31,9 +28,6 @@ SN_SIMD_DECLARE(void, sn_gains_enter, (const sn_gains *gains, int32_t slot, doub
 
 /* carriers_simd.c: sums one view over one carrier's `heard` or `caused`. */
 SN_SIMD_DECLARE(void, sn_sum_gains, (const sn_grid *grid, const double *weights, const sn_sum *sum));
-
-/* The paths as one carrier has them: the same mean gains, with fading of its own. */
-sn_paths sn_gains_carrier(const sn_gains *gains, uint32_t carrier);
 
 /* Puts a random channel's gains to one receiver in the drop's row. */
 SN_SIMD_DECLARE(void, sn_draw_gain_row, (const sn_drop *drop, uint32_t mobile));

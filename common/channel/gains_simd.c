@@ -219,7 +219,7 @@ void SN_SIMD(sn_gains_enter)(const sn_gains *gains, int32_t slot, double *own, b
     for (uint32_t carrier = 0; carrier < gains->plan->width; carrier++) {
         const source from = {.gains = gains,
                              .channel = channel,
-                             .paths = channel->random ? gains->paths : sn_gains_carrier(gains, carrier),
+                             .paths = channel->random ? gains->paths : sn_paths_carrier(&gains->paths, carrier),
                              .carrier = carrier,
                              .step = channel->step_slots ? (uint32_t)slot / channel->step_slots : 0};
         if (carrier && channel->fading) {

@@ -5,24 +5,25 @@
 
 #include <math.h>
 
-static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, const sn_channel *channel, sn_store *store)
+static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, uint32_t carriers, const sn_channel *channel,
+                        sn_store *store)
 {
     *set = (sn_path_set){rows, columns, sn_units(rows, store->lanes)};
     set->width = sn_units(1, store->lanes);
     const size_t paths = columns * set->units;
     const bool jakes = sn_channel_is_jakes(channel);
-    const bool fading = channel->fading;
+    const size_t fading = channel->fading ? carriers * paths : 0;
     sn_store_state(store, set->trial, set->units);
     sn_store_state(store, set->id, set->units);
     sn_store_state(store, set->mean, paths);
-    sn_store_state(store, set->re, fading && !jakes ? paths : 0);
-    sn_store_state(store, set->im, fading && !jakes ? paths : 0);
-    sn_store_state(store, set->samples, jakes ? paths * 2 * SN_JAKES_ORDER : 0);
+    sn_store_state(store, set->re, jakes ? 0 : fading);
+    sn_store_state(store, set->im, jakes ? 0 : fading);
+    sn_store_state(store, set->samples, jakes ? fading * 2 * SN_JAKES_ORDER : 0);
     set->rician = sn_channel_is_rician(channel);
     sn_store_state(store, set->steady, set->rician ? paths : 0);
     const uint32_t ahead = sn_jakes_ahead(channel);
-    sn_store_add(store, &set->fades, fading ? ahead * paths : 0, sizeof *set->fades, ahead == 1);
-    sn_store_scratch(store, set->faded, fading ? paths : 0);
+    sn_store_add(store, &set->fades, ahead * fading, sizeof *set->fades, ahead == 1);
+    sn_store_scratch(store, set->faded, channel->fading ? paths : 0);
 }
 
 void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *channel, sn_store *store)
@@ -45,8 +46,9 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
                         .ahead = sn_jakes_ahead(channel),
                         .own_first = hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
-    declare_set(&paths->cross, receiver_per_link ? plan->count : cells, columns, channel, store);
-    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, channel, store);
+    const uint32_t carriers = plan->rates ? plan->width : 1;
+    declare_set(&paths->cross, receiver_per_link ? plan->count : cells, columns, carriers, channel, store);
+    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, carriers, channel, store);
     sn_store_state(store, paths->source, columns * paths->cross.units);
     sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
     sn_store_add(store, &paths->drops, channel->step_slots ? lanes : 1, sn_drop_bytes(channel, plan->nodes),
@@ -60,6 +62,24 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
     sn_store_scratch(store, paths->candidate_gains, transmitters);
     sn_store_scratch(store, paths->strongest, columns);
     sn_site_grid_declare(&paths->site_grid, channel, store);
+}
+
+sn_paths sn_paths_carrier(const sn_paths *first, uint32_t carrier)
+{
+    sn_paths paths = *first;
+    paths.seed += carrier * UINT64_C(0x9E3779B97F4A7C15);
+    for (int own = 0; carrier && paths.channel->fading && own < 2; own++) {
+        sn_path_set *set = own ? &paths.own : &paths.cross;
+        const size_t before = carrier * set->units * set->columns;
+        if (sn_channel_is_jakes(paths.channel)) {
+            set->samples += before * 2 * SN_JAKES_ORDER;
+        } else {
+            set->re += before;
+            set->im += before;
+        }
+        set->fades += before * paths.ahead;
+    }
+    return paths;
 }
 
 sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane)
@@ -81,9 +101,7 @@ uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_
     const sn_channel *channel = paths->channel;
     if (channel->downlink) {
         const double *row = sn_drop_row(drop, receiver);
-        for (uint32_t site = 0; site < channel->sites; site++) {
-            paths->candidate_gains[site] = row[site];
-        }
+        memcpy(paths->candidate_gains, row, channel->sites * sizeof *row);
         paths->candidate_gains[drop->mobiles[receiver].site] = 0;
         return channel->sites;
     }
@@ -103,9 +121,7 @@ static double weakest_kept(const sn_paths *paths, uint32_t candidates, uint32_t 
 {
     double *strongest = paths->strongest;
     const uint32_t last = paths->cross.columns - 1;
-    for (uint32_t i = 0; i <= last; i++) {
-        strongest[i] = 0;
-    }
+    memset(strongest, 0, paths->cross.columns * sizeof *strongest);
     for (uint32_t place = 0; place < candidates; place++) {
         const double gain = paths->candidate_gains[place];
         if (gain > strongest[last]) {
@@ -123,9 +139,12 @@ static double weakest_kept(const sn_paths *paths, uint32_t candidates, uint32_t 
     return strongest[last];
 }
 
-static float steady_amplitude(const sn_drop *drop, uint32_t mobile, uint32_t site)
+static void put_path(const sn_paths *paths, const sn_path_set *set, size_t path, double gain, bool in_sight)
 {
-    return sn_drop_in_sight(drop, mobile, site) ? (float)sqrt(drop->channel->rice_factor) : 0;
+    set->mean[path] = gain;
+    if (set->rician) {
+        set->steady[path] = in_sight ? (float)sqrt(paths->channel->rice_factor) : 0;
+    }
 }
 
 static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t receiver, size_t unit)
@@ -139,31 +158,13 @@ static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t r
         const double gain = paths->candidate_gains[place];
         if (gain > weakest || (gain == weakest && ties > 0)) {
             ties -= gain == weakest;
-            cross->mean[column * cross->units + unit] = gain;
             const int32_t source = sn_paths_source(paths, receiver, place);
-            if (cross->rician) {
-                cross->steady[column * cross->units + unit] =
-                    paths->channel->downlink
-                        ? steady_amplitude(drop, receiver, place)
-                        : steady_amplitude(drop, (uint32_t)source, receiver / sn_channel_resources(paths->channel));
-            }
+            const bool in_sight =
+                paths->channel->downlink
+                    ? sn_drop_in_sight(drop, receiver, place)
+                    : sn_drop_in_sight(drop, (uint32_t)source, receiver / sn_channel_resources(paths->channel));
+            put_path(paths, cross, column * cross->units + unit, gain, in_sight);
             paths->source[column++ * cross->units + unit] = source;
-        }
-    }
-}
-
-static void fill_receiver_from_grid(const sn_paths *paths, const sn_drop *drop, uint32_t receiver, size_t unit)
-{
-    const sn_path_set *cross = &paths->cross;
-    SN_SIMD_PICK(sn_site_grid_search)(&paths->site_grid, drop, receiver);
-    cross->id[unit] = (int32_t)receiver;
-    for (uint32_t column = 0; column < cross->columns; column++) {
-        const sn_interferer *kept = &paths->site_grid.strongest[column];
-        const size_t path = column * cross->units + unit;
-        cross->mean[path] = kept->gain;
-        paths->source[path] = sn_paths_source(paths, receiver, kept->site);
-        if (cross->rician) {
-            cross->steady[path] = kept->in_sight ? (float)sqrt(paths->channel->rice_factor) : 0;
         }
     }
 }
@@ -171,13 +172,21 @@ static void fill_receiver_from_grid(const sn_paths *paths, const sn_drop *drop, 
 /* Square by square, since neighbours search the same sites and so find them in the cache. */
 static void fill_lane_from_grid(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
 {
+    const sn_path_set *cross = &paths->cross;
     sn_site_grid_fill(&paths->site_grid, drop);
     for (uint32_t at = 0; at < paths->channel->sites; at++) {
         const uint32_t link = (uint32_t)paths->site_grid.sites[at];
-        if (link - paths->first < paths->cross.rows) {
-            const size_t unit = (size_t)(link - paths->first) * paths->lanes + lane;
-            paths->cross.trial[unit] = (int32_t)drop->time->trial;
-            fill_receiver_from_grid(paths, drop, link, unit);
+        if (link - paths->first >= cross->rows) {
+            continue;
+        }
+        const size_t unit = (size_t)(link - paths->first) * paths->lanes + lane;
+        cross->trial[unit] = (int32_t)drop->time->trial;
+        cross->id[unit] = (int32_t)link;
+        SN_SIMD_PICK(sn_site_grid_search)(&paths->site_grid, drop, link);
+        for (uint32_t column = 0; column < cross->columns; column++) {
+            const sn_interferer *kept = &paths->site_grid.strongest[column];
+            put_path(paths, cross, column * cross->units + unit, kept->gain, kept->in_sight);
+            paths->source[column * cross->units + unit] = sn_paths_source(paths, link, kept->site);
         }
     }
 }
@@ -224,10 +233,8 @@ static void fill_lane(const sn_paths *paths, const sn_drop *drop, uint32_t lane)
             const size_t unit = sn_own_unit(paths, mobile, lane);
             paths->own.id[unit] = (int32_t)mobile;
             paths->own.trial[unit] = (int32_t)drop->time->trial;
-            paths->own.mean[unit] = sn_drop_own_gain(drop, mobile);
-            if (paths->own.rician) {
-                paths->own.steady[unit] = steady_amplitude(drop, mobile, drop->mobiles[mobile].site);
-            }
+            const double gain = sn_drop_own_gain(drop, mobile);
+            put_path(paths, &paths->own, unit, gain, sn_drop_in_sight(drop, mobile, drop->mobiles[mobile].site));
             if (channel->fading && drop->time->step && *cell != before) {
                 redraw_fading(paths, drop, mobile, unit);
             }

@@ -8,7 +8,7 @@
 #include "channel/site_grid.h"
 #include "couplings/coupling.h"
 
-/* Arrays are [column][unit], where a unit is a row in a lane. */
+/* Arrays are [column][unit], where a unit is a row in a lane. Those of the fading hold one carrier after another. */
 typedef struct sn_path_set {
     uint32_t rows, columns;
     size_t units;
@@ -48,6 +48,8 @@ typedef struct sn_paths {
 
 /* For the plan's block, or for the whole network if the plan is the coordinator's. */
 void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *channel, sn_store *store);
+/* The paths as one of the plan's carriers has them: the same mean gains, with fading of its own. */
+sn_paths sn_paths_carrier(const sn_paths *first, uint32_t carrier);
 /* Makes each lane's drop. Faded gains hold once slot 0 has been entered. */
 void sn_paths_start(const sn_paths *paths, const int32_t *trials);
 /* Enters each slot in turn, from 0. Returns whether the mean gains changed. */

@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-#define SURE_SIGHT_M 18.0 /* TR 38.901, table 7.4.2-1 */
-#define HIGH_USER_M 13.0
-
 /* What one mobile's paths share. */
 typedef struct outlook {
     const sn_propagation *law;
@@ -48,7 +45,7 @@ SN_INLINE sn_vec high_term(const outlook *from, sn_vec ground_m)
 {
     const sn_vec hundreds = ground_m * 0.01;
     const sn_vec term = from->high_factor * 1.25 * hundreds * hundreds * hundreds * sn_vexp(ground_m * (-1.0 / 150));
-    return sn_select(ground_m > SURE_SIGHT_M, term, sn_splat(0));
+    return sn_select(ground_m > SN_SURE_SIGHT_M, term, sn_splat(0));
 }
 
 /* A path keeps its draw as it moves, so it comes into sight as it shortens, and the share is right at every distance.
@@ -60,7 +57,7 @@ SN_INLINE sn_mask in_sight(const outlook *from, sn_vec ground_m2, sn_vec draw)
         return sn_splat(law->hidden) == 0.0;
     }
     const sn_vec outdoors_m = sn_max(sn_sqrt(ground_m2) - from->mobile->depth_m, sn_splat(1));
-    const sn_vec sure = sn_min(SURE_SIGHT_M / outdoors_m, sn_splat(1));
+    const sn_vec sure = sn_min(SN_SURE_SIGHT_M / outdoors_m, sn_splat(1));
     const sn_vec chance = sure + (1.0 - sure) * sn_vexp(outdoors_m * (-1 / law->sight_m));
     return draw < (from->high_factor > 0 ? chance * (1.0 + high_term(from, outdoors_m)) : chance);
 }
@@ -133,8 +130,8 @@ static outlook outlook_of(const sn_drop *drop, const sn_mobile *mobile)
         from.kept[i] = drop->time->step ? sn_exp(-channel->step_m / decorrelation_m) : 0;
         from.shadowing_db[i] = mobile->indoor ? law->indoor_shadowing_db : law->shadowing_db[i];
     }
-    if (law->high_users && mobile->height_m > HIGH_USER_M) {
-        const double tens = (mobile->height_m - HIGH_USER_M) / 10;
+    if (law->high_users && mobile->height_m > SN_HIGH_USER_M) {
+        const double tens = (mobile->height_m - SN_HIGH_USER_M) / 10;
         from.high_factor = tens * sqrt(tens);
     }
     from.own_lines = law->breakpoint_per_m > 0 && (mobile->indoor || from.high_factor > 0);

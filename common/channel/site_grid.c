@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEWEST_PAIRS = 512, SITES_IN_A_SQUARE = 4, PAIRS_FOR_EACH_KEPT = 16, HIGH_USER_M = 13 };
+enum { FEWEST_PAIRS = 512, SITES_IN_A_SQUARE = 4, PAIRS_FOR_EACH_KEPT = 16 };
 
 /* The search bounds a path's gain by its length, which needs every path to follow the law's own lines. */
 static bool suits(const sn_channel *channel)
@@ -14,7 +14,7 @@ static bool suits(const sn_channel *channel)
     return channel->layout == SN_PAIRS && !channel->step_slots && channel->size_m > 0 &&
            channel->sites >= FEWEST_PAIRS && channel->interferers &&
            channel->interferers <= channel->sites / PAIRS_FOR_EACH_KEPT && !channel->antenna &&
-           law->indoor_share == 0 && !(law->high_users && law->mobile_height_m > HIGH_USER_M);
+           law->indoor_share == 0 && !(law->high_users && law->mobile_height_m > SN_HIGH_USER_M);
 }
 
 void sn_site_grid_declare(sn_site_grid *grid, const sn_channel *channel, sn_store *store)

@@ -9,7 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SURE_SIGHT_M 18.0
 #define LARGEST_EXPONENTIAL 21.5 /* of sn_exponential_floats: 31 ln 2 */
 
 enum { NO_DRAW = -1 };
@@ -150,7 +149,7 @@ static bool set_limits(search *self, double ground_m)
     self->clear = drawn || !law->hidden ? need_for(self, weakest_db + clear_db, law->shadowing_db[0]) : NO_PATH;
     self->hidden = drawn || law->hidden ? need_for(self, weakest_db + hidden_db, law->shadowing_db[1]) : NO_PATH;
     if (drawn) {
-        const double sure = fmin(SURE_SIGHT_M / ground_m, 1);
+        const double sure = fmin(SN_SURE_SIGHT_M / ground_m, 1);
         self->sight = halved_draw_for(sure + (1 - sure) * sn_exp(-ground_m / law->sight_m));
     }
     return self->clear.draw != NO_DRAW || self->hidden.draw != NO_DRAW;

@@ -1,3 +1,4 @@
+#include "math/dense.h"
 #include "math/storage.h"
 
 #include "math/vec_random.h"
@@ -20,15 +21,6 @@ void SN_SIMD(sn_draw_pattern_bits)(uint64_t seed, uint32_t trial, uint32_t first
     }
 }
 
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
-}
-
 static void add_multiple(double *restrict to, double factor, const double *restrict from, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -45,10 +37,10 @@ size_t SN_SIMD(sn_projection_factors)(size_t count, size_t nodes, double *left, 
         double *rest = memmove(right + rank * nodes, right + p * nodes, nodes * sizeof *right);
         for (int pass = 0; pass < 2; pass++) { /* the second takes out what rounding left */
             for (size_t r = 0; r < rank; r++) {
-                add_multiple(rest, -dot(left + r * nodes, rest, nodes) / n, right + r * nodes, nodes);
+                add_multiple(rest, -sn_dot(left + r * nodes, rest, nodes) / n, right + r * nodes, nodes);
             }
         }
-        const double square = dot(rest, rest, nodes);
+        const double square = sn_dot(rest, rest, nodes);
         if (square > NEGLIGIBLE * n) {
             for (size_t i = 0; i < nodes; i++) {
                 left[rank * nodes + i] = rest[i] * (n / square);

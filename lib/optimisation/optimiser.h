@@ -78,9 +78,6 @@ sn_matrix *sn_bounded_numbers(sn_scenario *scenario, const char *path, sn_form f
 /* Faults a square matrix that is not symmetric. */
 void sn_require_symmetry(sn_scenario *scenario, const char *path, const sn_matrix *matrix);
 
-/* solve.c: replaces x by the solution of a x = x, spoiling `a`. Returns false if it is singular. */
-bool sn_eliminate(double *a, double *x, size_t n);
-
 /* judge.c */
 extern const sn_judge sn_optimiser_judge;
 void sn_optimiser_trace_row(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,

@@ -3,6 +3,7 @@
  * iteration looks for that first, and then inverse iteration with a falling shift (Noda). */
 #include "perron/perron.h"
 
+#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 #include <suitesparse/btf.h>
@@ -188,4 +189,26 @@ sn_bracket sn_perron_root(const sn_csr *matrix, double pivot)
         }
     }
     return radius;
+}
+
+double sn_eigenvalues(double *matrix, size_t n, double *values)
+{
+    for (size_t i = 0; i < n * n; i++) {
+        if (!(fabs(matrix[i]) < 1e300)) { /* on infinities, LAPACK writes outside its arrays */
+            return NAN;
+        }
+    }
+    /* The plain LAPACKE_dgeev keeps a global flag, and prints if memory runs out. */
+    const lapack_int size = (lapack_int)n;
+    const lapack_int room = 64 * size;
+    g_autofree double *work = g_new(double, (size_t)room);
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, matrix, size, values, values + n, NULL, 1, NULL, 1, work,
+                           room) != 0) {
+        return NAN;
+    }
+    double largest = 0;
+    for (size_t i = 0; i < n; i++) {
+        largest = fmax(largest, hypot(values[i], values[n + i]));
+    }
+    return largest;
 }

@@ -22,3 +22,7 @@ static inline sn_bracket sn_overlap_of(sn_bracket a, sn_bracket b)
 
 /* The bounds close to 1e-12, unless the work runs out, or `pivot` (0 for none) falls outside them first. */
 sn_bracket sn_perron_root(const sn_csr *matrix, double pivot);
+
+/* The spectral radius of any dense matrix, which it spoils, and its eigenvalues: n real parts, then n imaginary ones.
+ * NAN on failure. They come from LAPACK, so their bits may differ between machines. */
+double sn_eigenvalues(double *matrix, size_t n, double *values);

@@ -86,11 +86,11 @@ static json_t *choice_as_json(const corner *at)
 }
 
 /* An item that inhibits itself can rest at any output. Otherwise a rest between corners is at best marginal. */
-static bool may_rest_between(const sn_gqkp *gqkp, size_t nodes)
+static bool may_rest_between(const sn_gqkp *gqkp)
 {
     bool may = false;
     for (size_t i = 0; i < gqkp->knapsack.items; i++) {
-        may |= gqkp->weights[i * nodes + i] < 0;
+        may |= gqkp->weights[i * gqkp->nodes + i] < 0;
     }
     return may;
 }
@@ -135,7 +135,7 @@ void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
                         json_pack("{sI sI sI sI so so? sb}", "feasible", feasible, "stable_feasible", stable[1],
                                   "stable_infeasible", stable[0], "marginal", marginal, "optimum_stable",
                                   feasible ? json_boolean(optimum_stable) : json_null(), "infeasible_example", example,
-                                  "may_rest_between", may_rest_between(at->gqkp, experiment->plan.nodes)));
+                                  "may_rest_between", may_rest_between(at->gqkp)));
 }
 
 void sn_corners_describe(const json_t *exact, GString *text)

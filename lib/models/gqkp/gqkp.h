@@ -7,10 +7,16 @@
 /* The optimiser's `problem`. */
 typedef struct sn_gqkp {
     sn_knapsack knapsack;
+    size_t nodes; /* the items, and then the slack neurons */
     double alpha;
     double *phi, *beta; /* [constraint] */
     double *slack;      /* [constraint]: its slack neuron's coefficient, or 0 */
+    double *rows;       /* [constraint][node], with those coefficients */
     double *gamma;      /* [item] */
+    double *lean;       /* [item]: by how much its gamma exceeds the default */
+    double *price;      /* [item]: what it adds to the objective alone */
+    double *reach;      /* [item]: a bound on the objective's part of its field */
+    double *own;        /* [item]: what it adds to the penalty alone, from a row's target */
     double *weights;    /* [node][node] */
 } sn_gqkp;
 

@@ -2,8 +2,6 @@
 #include "models/linear/linear.h"
 #include "perron/perron.h"
 
-#include <lapacke.h>
-
 enum { MOST_EIGENVALUES = 300, MOST_LISTED = 8 };
 
 static double diagonal_of(const sn_plan *plan, double step, uint32_t node)
@@ -12,97 +10,77 @@ static double diagonal_of(const sn_plan *plan, double step, uint32_t node)
     return 1 - step + (term->n_self ? step * term->self[node] : 0);
 }
 
-/* H with its zeros left out. */
-static sn_csr matrix_of(const sn_plan *plan, double step)
+/* H with its diagonal and its zeros left out. */
+static sn_csr off_diagonal(const sn_plan *plan, double step)
 {
-    const size_t most = sn_plan_links(plan) + plan->nodes;
+    const size_t most = sn_plan_links(plan) + 1;
     sn_csr h = {(int)plan->nodes, g_new0(int, plan->nodes + 1), g_new(int, most), g_new(double, most)};
     int count = 0;
     for (uint32_t row = 0; row < plan->nodes; row++) {
-        const size_t end = sn_plan_first_link(plan, row + 1);
-        bool placed = false;
-        for (size_t link = sn_plan_first_link(plan, row); link < end || !placed;) {
-            const bool own = !placed && (link == end || sn_plan_sender(plan, row, link) > row);
-            h.column[count] = (int)(own ? row : sn_plan_sender(plan, row, link));
-            h.value[count] = own ? diagonal_of(plan, step, row) : step * plan->terms[0]->weights[link++];
+        for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
+            h.column[count] = (int)sn_plan_sender(plan, row, link);
+            h.value[count] = step * plan->terms[0]->weights[link];
             count += h.value[count] != 0;
-            placed |= own;
         }
         h.start[row + 1] = count;
     }
     return h;
 }
 
-static double largest_eigenvalue(const sn_csr *h)
+static double largest_eigenvalue(const sn_csr *h, const double *diagonal)
 {
     const size_t n = (size_t)h->rows;
     if (n > MOST_EIGENVALUES) {
         return NAN;
     }
-    const lapack_int room = 64 * h->rows;
-    g_autofree double *dense = g_new0(double, n *(n + 2) + (size_t)room);
-    double *real = dense + n * n;
-    double *imaginary = real + n;
+    g_autofree double *dense = g_new0(double, (n + 2) * n);
     for (size_t row = 0; row < n; row++) {
+        dense[row * n + row] = diagonal[row];
         for (int at = h->start[row]; at < h->start[row + 1]; at++) {
             dense[row * n + (size_t)h->column[at]] = h->value[at];
         }
     }
-    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', h->rows, dense, h->rows, real, imaginary, NULL, 1, NULL, 1,
-                           imaginary + n, room) != 0) {
-        return NAN;
-    }
-    double largest = 0;
-    for (size_t i = 0; i < n; i++) {
-        largest = fmax(largest, hypot(real[i], imaginary[i]));
-    }
-    return largest;
+    return sn_eigenvalues(dense, n, dense + n * n);
 }
 
-/* Of a matrix with no negative entry. The bracket is only for one with no diagonal; an even one just adds to it. */
-static double perron_root(sn_csr *h)
+/* Of |H|, into which it turns H. The bracket is only for a matrix with no diagonal; an even one just adds to it. */
+static double radius_without_signs(sn_csr *h, double *diagonal)
 {
-    double least = INFINITY;
-    double most = 0;
+    for (int at = 0; at < h->start[h->rows]; at++) {
+        h->value[at] = fabs(h->value[at]);
+    }
+    bool even = true;
     for (int row = 0; row < h->rows; row++) {
-        double own = 0;
-        for (int at = h->start[row]; at < h->start[row + 1]; at++) {
-            own = h->column[at] == row ? h->value[at] : own;
-        }
-        least = fmin(least, own);
-        most = fmax(most, own);
+        diagonal[row] = fabs(diagonal[row]);
+        even &= diagonal[row] == diagonal[0];
     }
-    if (least < most) {
-        return largest_eigenvalue(h);
-    }
-    int kept = 0;
-    for (int row = 0, at = 0; row < h->rows; row++) {
-        for (; at < h->start[row + 1]; at++) {
-            h->column[kept] = h->column[at];
-            h->value[kept] = h->value[at];
-            kept += h->column[at] != row;
-        }
-        h->start[row + 1] = kept;
+    if (!even) {
+        return largest_eigenvalue(h, diagonal);
     }
     const sn_bracket bracket = sn_perron_root(h, 0);
-    return sn_is_closed(bracket) ? most + bracket.high : NAN;
+    return sn_is_closed(bracket) ? diagonal[0] + bracket.high : NAN;
 }
 
 static void add_radii(const sn_plan *plan, double step, json_t *exact)
 {
-    g_auto(sn_csr) h = matrix_of(plan, step);
+    g_auto(sn_csr) h = off_diagonal(plan, step);
+    g_autofree double *diagonal = g_new(double, plan->nodes);
     bool has_signs = false;
+    bool in_range = true;
+    for (uint32_t row = 0; row < plan->nodes; row++) {
+        diagonal[row] = diagonal_of(plan, step, row);
+        has_signs |= diagonal[row] < 0;
+        in_range &= fabs(diagonal[row]) < 1e150;
+    }
     for (int at = 0; at < h.start[h.rows]; at++) {
         has_signs |= h.value[at] < 0;
-        if (!(fabs(h.value[at]) < 1e150)) { /* on infinities, LAPACK writes outside its arrays */
-            return;
-        }
+        in_range &= fabs(h.value[at]) < 1e150;
     }
-    const double signed_radius = has_signs ? largest_eigenvalue(&h) : NAN;
-    for (int at = 0; at < h.start[h.rows]; at++) {
-        h.value[at] = fabs(h.value[at]);
+    if (!in_range) {
+        return;
     }
-    const double radius = perron_root(&h);
+    const double signed_radius = has_signs ? largest_eigenvalue(&h, diagonal) : NAN;
+    const double radius = radius_without_signs(&h, diagonal);
     json_object_set_new(exact, "spectral_radius", sn_json_number(has_signs ? signed_radius : radius));
     json_object_set_new(exact, "abs_spectral_radius", sn_json_number(radius));
 }

@@ -1,4 +1,5 @@
 /* The matrix B in the plan, and the solution of x = B x + c. Errors are measured from it, so it uses no LAPACK. */
+#include "math/dense.h"
 #include "models/linear/linear.h"
 
 #include <string.h>
@@ -32,61 +33,19 @@ static void apply(const sn_plan *plan, const double *from, double *to)
     }
 }
 
-/* Gaussian elimination with partial pivoting. */
 static bool eliminate(const sn_plan *plan, const double *offset, double *x)
 {
     const size_t n = plan->nodes;
-    const size_t width = n + 1;
     const sn_term *term = plan->terms[0];
-    g_autofree double *a = g_new0(double, n *width);
-    g_autofree double *size = g_new0(double, n *width); /* of what went into each entry, to tell 0 from rounding */
+    g_autofree double *a = g_new0(double, 2 * n * n);
     for (uint32_t row = 0; row < n; row++) {
         for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
-            a[row * width + sn_plan_sender(plan, row, link)] = -term->weights[link];
+            a[row * n + sn_plan_sender(plan, row, link)] = -term->weights[link];
         }
-        a[row * width + row] = 1 - (term->n_self ? term->self[row] : 0);
-        a[row * width + n] = offset[row];
+        a[row * n + row] = 1 - (term->n_self ? term->self[row] : 0);
+        x[row] = offset[row];
     }
-    for (size_t k = 0; k < n; k++) {
-        size_t pivot = k;
-        for (size_t row = k + 1; row < n; row++) {
-            pivot = fabs(a[row * width + k]) > fabs(a[pivot * width + k]) ? row : pivot;
-        }
-        if (!(fabs(a[pivot * width + k]) > 1e-13 * size[pivot * width + k])) {
-            return false;
-        }
-        for (size_t column = k; column < width; column++) {
-            const double values[] = {a[k * width + column], size[k * width + column]};
-            a[k * width + column] = a[pivot * width + column];
-            size[k * width + column] = size[pivot * width + column];
-            a[pivot * width + column] = values[0];
-            size[pivot * width + column] = values[1];
-        }
-        for (size_t row = k + 1; row < n; row++) {
-            const double factor = a[row * width + k] / a[k * width + k];
-            for (size_t column = k + 1; factor != 0 && column < width; column++) {
-                a[row * width + column] -= factor * a[k * width + column];
-                size[row * width + column] += fabs(factor * a[k * width + column]);
-            }
-        }
-    }
-    for (size_t row = n; row-- > 0;) {
-        double sum = a[row * width + n];
-        for (size_t column = row + 1; column < n; column++) {
-            sum -= a[row * width + column] * x[column];
-        }
-        x[row] = sum / a[row * width + row];
-    }
-    return true;
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
+    return sn_eliminate(a, x, n, a + n * n);
 }
 
 /* Up to `steps` of van der Vorst's BiCGSTAB, from x and its residual r. Returns how many it took. */
@@ -98,11 +57,11 @@ static size_t reduce_residual(const sn_plan *plan, double *x, double *r, double 
     double *p = memcpy(room + n, r, n * sizeof *r);
     double *v = room + 2 * n;
     double *t = room + 3 * n;
-    double rho = dot(r, r, n);
+    double rho = sn_dot(r, r, n);
     size_t step = 0;
-    while (step++ < steps && dot(r, r, n) > goal) {
+    while (step++ < steps && sn_dot(r, r, n) > goal) {
         apply(plan, p, v);
-        const double alpha = rho / dot(shadow, v, n);
+        const double alpha = rho / sn_dot(shadow, v, n);
         if (!isfinite(alpha) || alpha == 0) {
             break;
         }
@@ -111,7 +70,7 @@ static size_t reduce_residual(const sn_plan *plan, double *x, double *r, double 
             r[i] -= alpha * v[i];
         }
         apply(plan, r, t);
-        const double omega = dot(t, r, n) / dot(t, t, n);
+        const double omega = sn_dot(t, r, n) / sn_dot(t, t, n);
         if (!isfinite(omega) || omega == 0) {
             break;
         }
@@ -119,7 +78,7 @@ static size_t reduce_residual(const sn_plan *plan, double *x, double *r, double 
             x[i] += omega * r[i];
             r[i] -= omega * t[i];
         }
-        const double next_rho = dot(shadow, r, n);
+        const double next_rho = sn_dot(shadow, r, n);
         for (size_t i = 0; i < n; i++) {
             p[i] = r[i] + next_rho / rho * alpha / omega * (p[i] - omega * v[i]);
         }
@@ -135,13 +94,13 @@ static bool iterate(const sn_plan *plan, const double *offset, double *x)
     const size_t n = plan->nodes;
     g_autofree double *r = g_new(double, n);
     size_t steps = (size_t)(ITERATION_WORK / (double)(2 * sn_plan_links(plan) + 16 * n)) + 50;
-    const double size = dot(offset, offset, n);
+    const double size = sn_dot(offset, offset, n);
     for (int start = 0;; start++) {
         apply(plan, x, r);
         for (size_t i = 0; i < n; i++) {
             r[i] = offset[i] - r[i];
         }
-        const double left = dot(r, r, n);
+        const double left = sn_dot(r, r, n);
         if (left <= 1e-28 * size || start == MOST_STARTS || !steps) {
             return left <= 1e-18 * size;
         }
@@ -156,5 +115,5 @@ double *sn_solve_linear(sn_experiment *experiment)
     const double *offset = sn_input_of(experiment, SN_IN_BIAS);
     double *x = sn_new(experiment->scenario, double, plan->nodes);
     const bool found = plan->nodes <= MOST_ELIMINATED ? eliminate(plan, offset, x) : iterate(plan, offset, x);
-    return found && isfinite(dot(x, x, plan->nodes)) ? x : NULL;
+    return found && isfinite(sn_dot(x, x, plan->nodes)) ? x : NULL;
 }

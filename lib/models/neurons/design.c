@@ -1,5 +1,6 @@
 /* From prototypes to weights: by Hebb's rule, by projection, or by Storkey's rule. */
 #include "couplings/drawn.h"
+#include "math/dense.h"
 #include "models/neurons/neurons.h"
 #include "patterns/low_rank.h"
 
@@ -38,12 +39,11 @@ sn_design sn_design_for(const sn_patterns *prototypes, sn_storage storage)
 
 static void find_field(const sn_design *design, size_t nodes, const double *signs, double *field)
 {
-    const sn_patterns rows = {.length = nodes, .values = design->weights ? design->weights : (double *)design->right};
     for (size_t node = 0; node < nodes; node++) {
-        field[node] = design->weights ? sn_overlap(&rows, node, signs) : 0;
+        field[node] = design->weights ? sn_dot(design->weights + node * nodes, signs, nodes) : 0;
     }
     for (size_t r = 0; r < design->rank; r++) {
-        const double overlap = sn_overlap(&rows, r, signs);
+        const double overlap = sn_dot(design->right + r * nodes, signs, nodes);
         for (size_t node = 0, at = r * nodes; node < nodes; node++, at++) {
             field[node] += design->left[at] * (overlap - design->right[at] * signs[node]);
         }
@@ -102,9 +102,7 @@ void sn_add_design_term(sn_experiment *experiment)
     const sn_design *design = &neurons->design;
     if (!neurons->drawn || sn_rule_has(experiment, SN_TRAIT_EULER)) { /* its step is checked against trial 0 */
         neurons->design = sn_design_for(&neurons->prototypes, neurons->storage);
-        if (design->memory) {
-            sn_keep(experiment->scenario, design->memory);
-        }
+        sn_keep(experiment->scenario, design->memory);
     }
     if (neurons->drawn) {
         add_drawn_term(experiment, neurons);

@@ -78,11 +78,9 @@ void sn_add_design_term(sn_experiment *experiment);
 /* prototypes.c */
 void sn_read_prototypes(sn_experiment *experiment, const char *path);
 void sn_design_hebb(sn_experiment *experiment);
-/* The sum of each sign of the pattern times the prototype's: N less twice their Hamming distance. */
-double sn_overlap(const sn_patterns *prototypes, size_t index, const double *signs);
 /* One of a trial's prototypes. If they are drawn, it is written into `room`. */
 const double *sn_prototype_of(const sn_experiment *experiment, uint32_t trial, uint32_t index, double *room);
-/* sn_overlap with each of a trial's prototypes, for signs that are -1, 0 or 1. */
+/* The dot product of signs (-1, 0 or 1) with each of a trial's prototypes: N less twice their Hamming distance. */
 void sn_overlaps(const sn_experiment *experiment, uint32_t trial, const double *signs, double *overlaps);
 /* The size of the stored states of an orthogonal Hebb design, which may be 0; NAN for any other network. */
 double sn_stored_size(const sn_experiment *experiment);

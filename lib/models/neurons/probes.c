@@ -1,4 +1,5 @@
 /* Probes: prototypes with some signs flipped, a trial each. */
+#include "math/dense.h"
 #include "math/random.h"
 #include "models/neurons/neurons.h"
 
@@ -135,11 +136,10 @@ uint32_t sn_source_of(const sn_experiment *experiment, uint32_t trial, const dou
     if (neurons->probes.distances) {
         return probe_of(neurons, trial).source;
     }
-    const sn_patterns given = {1, experiment->plan.nodes, (double *)start};
     uint32_t nearest = 0;
     double most = -G_MAXDOUBLE;
     for (uint32_t i = 0; i < neurons->prototypes.count; i++) {
-        const double overlap = sn_overlap(&given, 0, sn_prototype_of(experiment, trial, i, room));
+        const double overlap = sn_dot(start, sn_prototype_of(experiment, trial, i, room), experiment->plan.nodes);
         nearest = overlap > most ? i : nearest;
         most = SN_MAX(most, overlap);
     }

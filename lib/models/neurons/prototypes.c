@@ -1,20 +1,11 @@
 /* The stored patterns: given, or drawn for each trial. */
+#include "math/dense.h"
 #include "math/scalar.h"
 #include "models/neurons/neurons.h"
 
 #include <math.h>
 
 enum { MAX_HEBB_VALUES = 1 << 22 };
-
-double sn_overlap(const sn_patterns *prototypes, size_t index, const double *signs)
-{
-    const double *prototype = sn_pattern(prototypes, index);
-    double sum = 0;
-    for (size_t node = 0; node < prototypes->length; node++) {
-        sum += prototype[node] * signs[node];
-    }
-    return sum;
-}
 
 const double *sn_prototype_of(const sn_experiment *experiment, uint32_t trial, uint32_t index, double *room)
 {
@@ -68,7 +59,7 @@ void sn_overlaps(const sn_experiment *experiment, uint32_t trial, const double *
         return;
     }
     for (size_t p = 0; p < neurons->prototypes.count; p++) {
-        overlaps[p] = sn_overlap(&neurons->prototypes, p, signs);
+        overlaps[p] = sn_dot(sn_pattern(&neurons->prototypes, p), signs, neurons->prototypes.length);
     }
 }
 
@@ -101,7 +92,8 @@ static bool check_orthogonal(sn_experiment *experiment, const sn_patterns *proto
 {
     for (size_t first = 0; first < prototypes->count; first++) {
         for (size_t second = first + 1; second < prototypes->count; second++) {
-            const double overlap = sn_overlap(prototypes, first, sn_pattern(prototypes, second));
+            const double overlap =
+                sn_dot(sn_pattern(prototypes, first), sn_pattern(prototypes, second), prototypes->length);
             if (overlap != 0 && ((const sn_neurons *)experiment->data)->storage != SN_PROJECTION) {
                 sn_note(experiment,
                         "The prototypes are not orthogonal (%zu and %zu agree in %.0f of %zu signs, not half), so they "

@@ -137,10 +137,10 @@ sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint3
                           sn_error *err)
 {
     const sn_power *power = experiment->data;
-    if (power->channel && power->channel->layout != SN_GIVEN) {
+    if (tables->append && err->status == SN_OK && power->channel && power->channel->layout != SN_GIVEN) {
         save_layout(experiment, first, tables, err);
     }
-    if (power->saves != SN_SAVE_NO_GAINS && err->status == SN_OK) {
+    if (tables->append && err->status == SN_OK && power->saves != SN_SAVE_NO_GAINS) {
         save_gains(experiment, first, count, tables, err);
     }
     return err->status;

@@ -1,11 +1,8 @@
 /* Near the optimum fm, log and the sigmoid rule share one linear form: the error in dB moves by a loop gain beta times
  * (F - I) times the error as it was seen. All of this is reported only, so it may use libm and LAPACK. */
-#include "models/power/delay_theory.h"
-
 #include "models/power/power.h"
 
 #include <complex.h>
-#include <lapacke.h>
 #include <math.h>
 
 static double loop_gain(const sn_experiment *experiment)
@@ -59,7 +56,7 @@ static double stale_rate(double beta, double radius, uint32_t delay)
 }
 
 /* F's eigenvalues, from LAPACK; false if the network is too large for that, or they cannot be trusted. */
-static bool find_eigenvalues(const sn_radio *radio, double radius, double *real, double *imaginary)
+static bool find_eigenvalues(const sn_radio *radio, double radius, double *values)
 {
     enum { MOST_LINKS = 500 };
     const size_t n = radio->links;
@@ -71,33 +68,17 @@ static bool find_eigenvalues(const sn_radio *radio, double radius, double *real,
         sn_radio_row(radio, i, f + i * n);
         for (size_t j = 0; j < n; j++) {
             f[i * n + j] *= radio->present[i] * radio->present[j] * radio->target[i] / radio->own[i];
-            if (!(f[i * n + j] < 1e300)) { /* on infinities, LAPACK writes outside its arrays */
-                return false;
-            }
         }
     }
-    const lapack_int size = (lapack_int)n;
-    /* The plain LAPACKE_dgeev keeps a global flag, and prints if memory runs out. */
-    double room = 0;
-    LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, &room, -1);
-    g_autofree double *work = g_new(double, (size_t)room);
-    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', size, f, size, real, imaginary, NULL, 1, NULL, 1, work,
-                           (lapack_int)room) != 0) {
-        return false;
-    }
     /* Rounding can move the eigenvalues of a long, lopsided path or ring far. The known radius shows when it has. */
-    double largest = 0;
-    for (size_t i = 0; i < n; i++) {
-        largest = fmax(largest, hypot(real[i], imaginary[i]));
-    }
-    return fabs(largest - radius) < 1e-7;
+    return fabs(sn_eigenvalues(f, n, values) - radius) < 1e-7;
 }
 
 /* The roots of z^D (z - 1) + beta w, w = 1 - lambda, leave the unit circle at this beta. */
 static double beta_limit(const sn_radio *radio, double radius, uint32_t delay)
 {
     g_autofree double *values = g_new(double, 2 * radio->links);
-    if (!find_eigenvalues(radio, radius, values, values + radio->links)) {
+    if (!find_eigenvalues(radio, radius, values)) {
         return NAN;
     }
     double limit = INFINITY;

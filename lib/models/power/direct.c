@@ -14,47 +14,33 @@ static void add_entry(const sn_radio *radio, uint32_t link, int column, double g
     }
 }
 
-/* Among pairs a path's source is a link, so those that are kept are the whole row. */
-static void add_kept_paths(const sn_radio *radio, uint32_t link, GArray *columns, GArray *values)
-{
-    const sn_paths *paths = radio->paths;
-    for (size_t column = 0; column < paths->cross.columns; column++) {
-        const size_t path = column * paths->cross.units + sn_receiver_unit(paths, link, 0);
-        add_entry(radio, link, paths->source[path], sn_path_gains(paths, &paths->cross)[path], columns, values);
-    }
-}
-
 /* Appends a link's row of F. `gains` is room for [link]. */
 static void add_row(const sn_radio *radio, uint32_t link, double *gains, GArray *columns, GArray *values)
 {
-    const uint32_t *senders = NULL;
-    const double *row = gains;
-    size_t count = radio->links;
-    if (radio->paths) {
-        const sn_channel *channel = radio->paths->channel;
-        const uint32_t *start = channel->member_start + channel->resource[link];
-        senders = channel->members + start[0];
-        count = start[1] - start[0];
-        SN_SIMD_PICK(sn_paths_row)(radio->paths, link, 0, gains);
+    const sn_paths *paths = radio->paths;
+    if (!(radio->present[link] > 0)) {
+        return;
+    }
+    if (paths && paths->channel->paired) { /* a path's source is a link, so those that are kept are the whole row */
+        for (size_t column = 0; column < paths->cross.columns; column++) {
+            const size_t path = column * paths->cross.units + sn_receiver_unit(paths, link, 0);
+            add_entry(radio, link, paths->source[path], sn_path_gains(paths, &paths->cross)[path], columns, values);
+        }
+    } else if (paths) {
+        const uint32_t *members = paths->channel->members;
+        const uint32_t *start = paths->channel->member_start + paths->channel->resource[link];
+        SN_SIMD_PICK(sn_paths_row)(paths, link, 0, gains);
+        for (uint32_t at = start[0]; at < start[1]; at++) {
+            add_entry(radio, link, (int)members[at], gains[members[at]], columns, values);
+        }
     } else if (radio->row_start) {
-        senders = radio->senders + radio->row_start[link];
-        count = radio->row_start[link + 1] - radio->row_start[link];
-        row = radio->cross + radio->row_start[link];
+        for (uint32_t at = radio->row_start[link]; at < radio->row_start[link + 1]; at++) {
+            add_entry(radio, link, (int)radio->senders[at], radio->cross[at], columns, values);
+        }
     } else {
-        row = radio->cross + link * radio->links;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const int column = (int)(senders ? senders[i] : i);
-        add_entry(radio, link, column, row[radio->paths ? (size_t)column : i], columns, values);
-    }
-}
-
-static void add_link(const sn_radio *radio, uint32_t link, double *gains, GArray *columns, GArray *values)
-{
-    if (radio->present[link] > 0 && radio->paths && radio->paths->channel->paired) {
-        add_kept_paths(radio, link, columns, values);
-    } else if (radio->present[link] > 0) {
-        add_row(radio, link, gains, columns, values);
+        for (size_t other = 0; other < radio->links; other++) {
+            add_entry(radio, link, (int)other, radio->cross[link * radio->links + other], columns, values);
+        }
     }
 }
 
@@ -66,7 +52,7 @@ static sn_csr sparse_f(const sn_radio *radio)
     GArray *values = g_array_sized_new(false, false, sizeof(double), 1);
     int *start = g_new0(int, radio->links + 1);
     for (uint32_t link = 0; link < radio->links && values->len <= MOST_ENTRIES; link++) {
-        add_link(radio, link, gains, columns, values);
+        add_row(radio, link, gains, columns, values);
         start[link + 1] = (int)values->len;
     }
     const int rows = values->len <= MOST_ENTRIES ? (int)radio->links : 0;
@@ -97,7 +83,7 @@ double sn_direct_bytes(const sn_radio *radio, double room)
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     double entries = 0;
     for (uint32_t link = 0; link < radio->links && entries <= MOST_ENTRIES; link++) {
-        add_link(radio, link, gains, g_array_set_size(columns, 0), g_array_set_size(values, 0));
+        add_row(radio, link, gains, g_array_set_size(columns, 0), g_array_set_size(values, 0));
         entries += values->len;
     }
     if (entries > MOST_ENTRIES || entry_bytes(entries) > room) {

@@ -3,7 +3,6 @@
 #include "math/scalar.h"
 #include "models/power/cellular/geometry.h"
 #include "models/power/measures.h"
-#include "util/statistics.h"
 
 #include <math.h>
 
@@ -155,18 +154,17 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
     }
 }
 
-static sn_interval figure_interval(const sn_experiment *experiment, const policy *of, size_t figure)
-{
-    sn_sample sample = of->figures[figure];
-    sample.high = figure == OUTAGE ? 1 : INFINITY;
-    const sn_interval interval = sn_mean_interval(&sample);
-    return sn_sampling_of(experiment) == SN_DRAWN ? interval : sn_no_interval(interval.value);
-}
-
 static json_t *json_interval(sn_interval interval)
 {
     return json_pack("{so so so}", "value", sn_json_number(interval.value), "lo", sn_json_number(interval.lo), "hi",
                      sn_json_number(interval.hi));
+}
+
+json_t *sn_json_mean(const sn_experiment *experiment, sn_sample sample, double most)
+{
+    sample.high = most;
+    const sn_interval mean = sn_mean_interval(&sample);
+    return json_interval(sn_sampling_of(experiment) == SN_DRAWN ? mean : sn_no_interval(mean.value));
 }
 
 typedef struct band {
@@ -283,7 +281,7 @@ static void report_details(totals *self, const sn_experiment *experiment, json_t
             json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
             for (size_t figure = 0; figure < FIGURES; figure++) {
                 json_object_set_new(entry, figure_names[figure],
-                                    json_interval(figure_interval(experiment, one, figure)));
+                                    sn_json_mean(experiment, one->figures[figure], figure == OUTAGE ? 1 : INFINITY));
             }
             json_object_set_new(baselines, policy_names[index], entry);
         }
@@ -320,8 +318,7 @@ static sn_status finish(void *own, const sn_experiment *experiment, json_t *summ
         tables->table(tables->context, "distributions.csv", "policy,quantity,value,share,share_lo,share_hi", csv->str,
                       err);
     }
-    return err->status == SN_OK && tables->append ? sn_save_channel(experiment, self->first, self->count, tables, err)
-                                                  : err->status;
+    return sn_save_channel(experiment, self->first, self->count, tables, err);
 }
 
 const sn_accumulator sn_power_accumulator = {.bytes = bytes, .add = add, .finish = finish};

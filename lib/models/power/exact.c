@@ -1,5 +1,4 @@
 /* What theory says of a network with fixed gains, or of one drop's mean gains. */
-#include "models/power/delay_theory.h"
 #include "models/power/trial_network.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 /* Power control's exact answers, in words. */
 #include "math/scalar.h"
 #include "models/power/cellular/cellular.h"
-#include "models/power/delay_theory.h"
 #include "models/power/power.h"
 
 #include <math.h>

@@ -66,6 +66,18 @@ static void read_measure_keys(sn_experiment *experiment, sn_power *power)
     power->baseline_drops = (uint32_t)sn_number_or(scenario, "measure.baseline_drops", power->baseline_drops);
 }
 
+void sn_use_measures(sn_experiment *experiment, const sn_optional_measure *all, size_t count)
+{
+    sn_power *power = experiment->data;
+    int used = 0;
+    for (size_t i = 0; i < count; i++) {
+        power->column[i] = all[i].used ? used : -1;
+        if (all[i].used) {
+            experiment->measures[used++] = all[i].measure;
+        }
+    }
+}
+
 void sn_choose_measures(sn_experiment *experiment, sn_power *power)
 {
     read_measure_keys(experiment, power);
@@ -78,10 +90,7 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
     for (size_t link = 0; link < links; link++) {
         most_w += experiment->inputs[SN_IN_HIGH * links + link];
     }
-    const struct {
-        sn_measure measure;
-        bool used;
-    } all[SN_POWER_MEASURES] = {
+    const sn_optional_measure all[SN_POWER_MEASURES] = {
         [SN_TARGETS_MET] = {{"targets_met", true}, true},
         [SN_RMS_ERROR_DB] = {{"rms_error_db", .range = SN_AT_LEAST(0)}, true},
         [SN_OUTAGE] = {{"outage", .range = SN_BETWEEN(0, 1)}, true},
@@ -102,13 +111,7 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
         [SN_WMMSE_SUM_RATE] = {{"wmmse_sum_rate_bps_hz", .range = SN_AT_LEAST(0), .of_network = true},
                                compares && capped},
     };
-    int used = 0;
-    for (size_t i = 0; i < SN_POWER_MEASURES; i++) {
-        power->column[i] = all[i].used ? used : -1;
-        if (all[i].used) {
-            experiment->measures[used++] = all[i].measure;
-        }
-    }
+    sn_use_measures(experiment, all, SN_COUNT(all));
     experiment->model_values = (power->distributions ? links + SN_LEVELS : 0) + geometry_length(experiment) +
                                (compares ? links * SN_BASELINES * SN_CDF_KINDS : 0);
 }

@@ -2,47 +2,10 @@
 #include "experiment/build.h"
 #include "experiment/links/links.h"
 #include "math/scalar.h"
-#include "models/power/cellular/keys.h"
-#include "models/power/rates/keys.h"
 #include "models/power/rates/rates.h"
 #include "models/power/trial_network.h"
 
 #include <math.h>
-
-const sn_key sn_power_keys[] = {
-    {"network.gains", SN_NUMBERS, "the power gain to each receiver (row) from each transmitter", .unit = SN_RATIO,
-     .content = SN_OF_GAIN},
-    {"network.path_loss", SN_NUMBERS, "the gains as losses in dB; inf for no coupling", .unit = SN_LOSS,
-     .content = SN_OF_PATH_LOSS},
-    {"network.coefficients", SN_NUMBERS, "the gains as channel coefficients h, complex or real; each gain is |h|^2",
-     .squared = true},
-    {"network.random", SN_CHOICE, "draw every gain for each trial; gaussian: exponential with mean 1",
-     .choices = "gaussian"},
-    {"network.links", SN_NUMBER, "with random gains: how many", "10", .low = 1, .high = 10000, .whole = true},
-    SN_TRANSPOSE_KEY,
-    {"network.processing_gain", SN_PER_NODE, "multiplies each link's own gain", "1", .above = true, .unit = SN_RATIO},
-    {"network.noise", SN_PER_NODE, "the noise at each receiver, or else bandwidth_hz", .unit = SN_POWER,
-     .content = SN_OF_NOISE},
-    {"network.bandwidth_hz", SN_NUMBER, "gives thermal noise of -174 dBm/Hz plus the noise figure; 10 MHz for layouts",
-     .above = true},
-    {"network.noise_figure_db", SN_NUMBER, "the receivers' noise figure, with bandwidth_hz", "7"},
-    {"network.target_sir", SN_PER_NODE, "the SIR that each link wants", .above = true, .unit = SN_RATIO,
-     .content = SN_OF_TARGET},
-    {"network.min_power", SN_PER_NODE, "the least power; -40 dBm for layouts, else no limit unless given",
-     .unit = SN_POWER, .content = SN_OF_MIN_POWER},
-    {"network.max_power", SN_PER_NODE, "the most power; 23 dBm for layouts, else no limit unless given", .above = true,
-     .unit = SN_POWER, .content = SN_OF_MAX_POWER},
-    {"network.power_budget", SN_NUMBER, "a total power, for which to give the largest common SIR too", .above = true,
-     .unit = SN_POWER},
-    {"start.power", SN_PER_NODE, "the power in slot 0; by default 1 mW, or the nearest limit", .above = true,
-     .unit = SN_POWER, .content = SN_OF_START_POWER},
-    {"start.perturb_db", SN_NUMBER, "moves each link's first power by a fixed share of up to so many dB", .high = 100},
-    {"tolerance_db", SN_NUMBER, "how near its goal an SIR counts as settled", "0.01", .above = true},
-    {"measure.outage_margin_db", SN_NUMBER, "how far below target an SIR counts as an outage", "1"},
-    SN_RATE_KEYS,
-    SN_CELLULAR_KEYS,
-    {0},
-};
 
 static const sn_quantity quantities[] = {
     {"p", "the mobile's power, in W", SN_OP_STATE},
@@ -50,10 +13,7 @@ static const sn_quantity quantities[] = {
     {"sir", "the reported SIR, as a ratio", SN_OP_SIR},
     {"target", "the target SIR, as a ratio", SN_OP_INPUT, SN_IN_TARGET},
     {"needed", "the power that would meet the target: p r, but defined at p = 0 too", SN_OP_NEEDED},
-    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_MEASURED_FIELD},
-    {"gain", "the reported gain of its own link, with any processing gain", SN_OP_REPORTED, SN_REPORTED_GAIN},
-    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_STATE},
-    {"noise", "the receiver's noise, in W", SN_OP_INPUT, SN_IN_BIAS},
+    SN_REPORT_QUANTITIES,
     {"p_min", "the least power, in W; 0 if there is no limit", SN_OP_INPUT, SN_IN_LOW},
     {"p_max", "the most power, in W; infinite if there is no limit", SN_OP_INPUT, SN_IN_HIGH},
     SN_COMMON_QUANTITIES,
@@ -106,23 +66,24 @@ void sn_read_noise(sn_experiment *experiment, sn_power *power)
     }
 }
 
+void sn_read_input_or(sn_experiment *experiment, sn_input input, const char *path, double absent)
+{
+    if (sn_has(experiment->scenario, path)) {
+        sn_read_input(experiment, input, path);
+    } else {
+        sn_fill_input(experiment, input, absent);
+    }
+}
+
 static void read_powers(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
     const double *low_w = sn_input_of(experiment, SN_IN_LOW);
     const double *high_w = sn_input_of(experiment, SN_IN_HIGH);
     double *start_w = sn_input_of(experiment, SN_IN_START);
-    sn_fill_input(experiment, SN_IN_HIGH, INFINITY);
-    sn_fill_input(experiment, SN_IN_START, 1e-3);
-    const struct {
-        sn_input input;
-        const char *path;
-    } optional[] = {{SN_IN_LOW, "network.min_power"}, {SN_IN_HIGH, "network.max_power"}, {SN_IN_START, "start.power"}};
-    for (size_t i = 0; i < SN_COUNT(optional); i++) {
-        if (sn_has(scenario, optional[i].path)) {
-            sn_read_input(experiment, optional[i].input, optional[i].path);
-        }
-    }
+    sn_read_input_or(experiment, SN_IN_LOW, "network.min_power", 0);
+    sn_read_input_or(experiment, SN_IN_HIGH, "network.max_power", INFINITY);
+    sn_read_input_or(experiment, SN_IN_START, "start.power", 1e-3);
     const bool start_given = sn_has(scenario, "start.power");
     for (uint32_t link = 0; link < experiment->plan.nodes && !sn_failed(scenario); link++) {
         if (low_w[link] > high_w[link]) {

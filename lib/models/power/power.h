@@ -4,7 +4,9 @@
 #include "base/isa.h"
 #include "channel/channel.h"
 #include "experiment/judge.h"
+#include "models/power/radio.h"
 #include "rules/radio.h"
+#include "util/statistics.h"
 
 #include <string.h>
 
@@ -64,10 +66,15 @@ typedef struct sn_power {
     const struct sn_calibration *calibration; /* 3GPP's results to set them beside; or NULL */
     uint32_t baseline_drops;
     enum { SN_SAVE_NO_GAINS, SN_SAVE_DROPS, SN_SAVE_SLOTS } saves;
-    int column[SN_POWER_MEASURES]; /* each measure's place in a result; -1 if it is not in use */
+    int column[SN_MAX_MEASURES]; /* each measure's place in a result; -1 if it is not in use */
 } sn_power;
 
-static inline void sn_put_measure(const sn_power *power, sn_result *result, sn_power_measure measure, double value)
+typedef struct sn_optional_measure {
+    sn_measure measure;
+    bool used;
+} sn_optional_measure;
+
+static inline void sn_put_measure(const sn_power *power, sn_result *result, size_t measure, double value)
 {
     if (power->column[measure] >= 0) {
         result->measures[power->column[measure]] = value;
@@ -76,8 +83,18 @@ static inline void sn_put_measure(const sn_power *power, sn_result *result, sn_p
 
 SN_SIMD_DECLARE(const sn_judge, sn_power_judge, );
 
-/* model.c: what the goal of rate (rates/) reads in the same way. */
+/* Rows of both goals' tables of quantities. */
+/* clang-format off */
+#define SN_REPORT_QUANTITIES \
+    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_MEASURED_FIELD}, \
+    {"gain", "the reported gain of its own link, with any processing gain", SN_OP_REPORTED, SN_REPORTED_GAIN}, \
+    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_STATE}, \
+    {"noise", "the receiver's noise, in W", SN_OP_INPUT, SN_IN_BIAS}
+/* clang-format on */
+
 extern const sn_key sn_power_keys[];
+/* model.c: what the goal of rate (rates/) reads in the same way. */
+void sn_read_input_or(sn_experiment *experiment, sn_input input, const char *path, double absent);
 void sn_read_noise(sn_experiment *experiment, sn_power *power);
 void sn_perturb_start(sn_experiment *experiment);
 void sn_read_reports(sn_experiment *experiment);
@@ -92,17 +109,23 @@ void sn_read_events(sn_experiment *experiment, sn_power *power);
 /* Puts 0 in `present` for the links that events keep away in a slot. */
 void sn_mark_absent(const sn_plan *plan, int32_t slot, double *present);
 /* measures.c */
+void sn_use_measures(sn_experiment *experiment, const sn_optional_measure *all, size_t count);
 void sn_choose_measures(sn_experiment *experiment, sn_power *power);
 /* distributions.c */
+/* The mean of values from 0 to `most`, with its interval if the trials are drawn. */
+json_t *sn_json_mean(const sn_experiment *experiment, sn_sample sample, double most);
 extern const sn_accumulator sn_power_accumulator;
-/* channel_files.c: layout.csv and gains.npy, for trials first .. first + count - 1. */
+/* channel_files.c: layout.csv and gains.npy, for trials first .. first + count - 1, if files are wanted. */
 void sn_read_saving(sn_experiment *experiment, sn_power *power);
 sn_status sn_save_channel(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                           sn_error *err);
 /* exact.c: for the first drop, and for any. */
 void sn_power_exact(const sn_experiment *experiment, json_t *exact);
 void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *exact);
-/* delay_theory.c */
+/* delay_theory.c: adds "loop_gain", "rate_per_slot" and "beta_limit" to the exact answers, each where it is known. They
+ * hold only near the optimum, as "loop_theory_holds" says. */
+void sn_add_delay_theory(const sn_experiment *experiment, const sn_radio *radio, json_t *exact);
+void sn_describe_delay_theory(const json_t *exact, GString *text);
 bool sn_power_slopes(const sn_experiment *experiment, const double *inputs, sn_slopes *slopes);
 /* exact_text.c, results_text.c */
 enum { SN_MOST_LISTED = 16 };

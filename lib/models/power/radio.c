@@ -252,12 +252,8 @@ static sn_bracket reciprocal(sn_bracket bracket)
 static sn_bracket share(const sn_radio *radio, perron problem, double *power_w)
 {
     const sn_bracket found = iterate(radio, problem, power_w);
-    g_autofree double *ones = sn_radio_array(radio);
-    for (size_t i = 0; i < radio->links; i++) {
-        ones[i] = 1;
-    }
     sn_radio untargeted = *radio;
-    untargeted.target = ones;
+    untargeted.target = radio->present; /* 1 for every link that counts */
     g_autofree double *better_w = g_memdup2(power_w, radio->links * sizeof *power_w);
     sn_bracket sir = reciprocal(found);
     if (is_free_of_scale(radio, problem)) {

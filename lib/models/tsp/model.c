@@ -1,5 +1,6 @@
 /* The travelling salesman: from the scenario's cities to a plan. */
 #include "engine/engine.h"
+#include "math/dense.h"
 #include "models/tsp/cities.h"
 #include "optimisation/optimiser.h"
 #include "rules/descent.h"
@@ -145,12 +146,11 @@ static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser)
 }
 
 /* A city has one output at all its positions, so the system is only n by n. */
-static bool find_saddle(const sn_experiment *experiment, double *saddle)
+static bool find_city_outputs(const sn_experiment *experiment, double *outputs)
 {
     const double *data = experiment->plan.terms[0]->data;
     const size_t n = (size_t)data[SN_TOUR_CITIES];
     g_autofree double *matrix = g_new(double, n *n);
-    g_autofree double *outputs = g_new(double, n);
     for (size_t pair = 0; pair < n * n; pair++) {
         matrix[pair] = data[SN_TOUR_B] + data[SN_TOUR_C] * (double)n + 2 * data[SN_TOUR_DISTANCES + pair];
     }
@@ -158,11 +158,16 @@ static bool find_saddle(const sn_experiment *experiment, double *saddle)
         matrix[city * (n + 1)] += data[SN_TOUR_A] * (double)(n - 1) - data[SN_TOUR_B];
         outputs[city] = *sn_input_of(experiment, SN_IN_BIAS);
     }
-    const bool found = sn_eliminate(matrix, outputs, n);
-    for (size_t city = 0; found && city < n; city++) {
-        for (size_t position = 0; position < n; position++) {
-            saddle[city * n + position] = outputs[city];
-        }
+    return sn_eliminate(matrix, outputs, n, NULL);
+}
+
+static bool find_saddle(const sn_experiment *experiment, double *saddle)
+{
+    const size_t n = ((const sn_optimiser *)experiment->data)->length;
+    double outputs[SN_MAX_CITIES];
+    const bool found = find_city_outputs(experiment, outputs);
+    for (size_t node = 0; found && node < n * n; node++) {
+        saddle[node] = outputs[node / n];
     }
     return found;
 }
@@ -217,14 +222,8 @@ static void exact(const sn_experiment *experiment, json_t *answers)
     const size_t n = cities->count;
     const double *data = experiment->plan.terms[0]->data;
     sn_optimiser_exact(experiment, answers);
-    g_autofree double *values = g_new(double, n *n);
-    json_t *saddle = json_null();
-    if (find_saddle(experiment, values)) {
-        for (size_t city = 0; city < n; city++) {
-            values[city] = values[city * n];
-        }
-        saddle = sn_json_numbers(values, n);
-    }
+    double values[2 * SN_MAX_CITIES];
+    json_t *saddle = find_city_outputs(experiment, values) ? sn_json_numbers(values, n) : json_null();
     if (!cities->places) {
         sn_cities_sketch(cities, values);
     }

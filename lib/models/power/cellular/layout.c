@@ -20,8 +20,6 @@ static void put_lattice_point(double *xy, double spacing_m, int a, int b)
 static void place_sites(sn_scenario *scenario, sn_channel *channel, int rings)
 {
     const int sites = (int)channel->sites;
-    channel->n_site_xy = 2 * (size_t)sites;
-    channel->site_xy = sn_new(scenario, double, channel->n_site_xy);
     for (int b = -rings; b <= rings; b++) {
         for (int a = -rings; a <= rings; a++) {
             if (abs(a + b) <= rings) {
@@ -38,11 +36,9 @@ static void place_sites(sn_scenario *scenario, sn_channel *channel, int rings)
 }
 
 /* Ring after ring, each begun beside the end of the last. */
-static void place_in_spiral(sn_scenario *scenario, sn_channel *channel)
+static void place_in_spiral(sn_channel *channel)
 {
     static const int directions[6][2] = {{0, 1}, {-1, 1}, {-1, 0}, {0, -1}, {1, -1}, {1, 0}};
-    channel->n_site_xy = 2 * (size_t)channel->sites;
-    channel->site_xy = sn_new(scenario, double, channel->n_site_xy);
     for (int ring = 1, site = 1; site < (int)channel->sites; ring++) {
         for (int step = 0, a = ring, b = -ring; step < 6 * ring && site < (int)channel->sites; step++, site++) {
             a += directions[step / ring][0];
@@ -87,10 +83,11 @@ static size_t read_hex(sn_scenario *scenario, sn_channel *channel)
             "network.layout.min_distance_m is %g, which leaves no room in cells %g m apart; keep it to %g or less",
             channel->nearest_m, channel->size_m, channel->size_m / 2);
     }
+    channel->site_xy = sn_new(scenario, double, channel->n_site_xy = 2 * (size_t)channel->sites);
     if (wraps) {
         place_sites(scenario, channel, rings);
     } else {
-        place_in_spiral(scenario, channel);
+        place_in_spiral(channel);
     }
     return read_users(scenario, channel);
 }

@@ -156,7 +156,7 @@ static void add_sample(sn_central *central, int32_t slot, double *power_w, doubl
     rates[SN_BY_RANDOM] += sn_central_rate(central, power_w);
     sn_central_full_power(central, power_w);
     rates[SN_BY_FULL_POWER] += sn_central_rate(central, power_w);
-    if (goal->column[SN_RATE_COMPARED + SN_BY_BEST_ON_OFF] >= 0) {
+    if (goal->power.column[SN_RATE_COMPARED + SN_BY_BEST_ON_OFF] >= 0) {
         rates[SN_BY_BEST_ON_OFF] += best_on_off(central);
     }
 }
@@ -196,8 +196,6 @@ void sn_find_baselines(const sn_experiment *experiment, uint32_t trial, double r
         add_sample(central, (int32_t)experiment->plan.slots, power_w, totals);
     }
     for (sn_policy policy = SN_BY_WMMSE; policy < SN_POLICIES; policy++) {
-        if (goal->column[SN_RATE_COMPARED + policy] >= 0) {
-            rates[policy] = totals[policy] / SN_MAX(goal->samples, 1);
-        }
+        rates[policy] = totals[policy] / SN_MAX(goal->samples, 1);
     }
 }

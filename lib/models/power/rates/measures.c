@@ -34,19 +34,17 @@ static bool read_baselines(sn_experiment *experiment, sn_rate_goal *goal)
     return searches;
 }
 
+static sn_measure baseline(const char *name)
+{
+    return (sn_measure){name, .range = SN_AT_LEAST(0), .of_network = true};
+}
+
 void sn_choose_rate_measures(sn_experiment *experiment, sn_rate_goal *goal)
 {
     const bool searches = read_baselines(experiment, goal);
     const bool compares = goal->power.baseline_drops > 0;
     const bool varying = experiment->plan.varying;
-#define BASELINE(name)                                                                                                 \
-    {                                                                                                                  \
-        "baseline_" name "_bps_hz", .range = SN_AT_LEAST(0), .of_network = true                                        \
-    }
-    const struct {
-        sn_measure measure;
-        bool used;
-    } all[SN_RATE_MEASURES] = {
+    const sn_optional_measure all[SN_RATE_MEASURES] = {
         [SN_RATE_SUM] = {{"sum_rate_bps_hz", .range = SN_AT_LEAST(0)}, true},
         [SN_RATE_WEIGHTED] = {{"weighted_sum_rate_bps_hz", .range = SN_AT_LEAST(0)}, goal->weighted},
         [SN_RATE_LEAST] = {{"least_rate_bps_hz", .range = SN_AT_LEAST(0)}, true},
@@ -56,21 +54,15 @@ void sn_choose_rate_measures(sn_experiment *experiment, sn_rate_goal *goal)
         [SN_RATE_MESSAGES] = {{"messages_per_slot", .range = SN_AT_LEAST(0)}, true},
         [SN_RATE_SHARE] = {{"share_of_wmmse", .range = SN_AT_LEAST(0)}, compares},
         [SN_RATE_COMPARED + SN_BY_RULE] = {{"sampled_rate_bps_hz", .range = SN_AT_LEAST(0)}, compares && varying},
-        [SN_RATE_COMPARED + SN_BY_WMMSE] = {BASELINE("wmmse"), compares},
-        [SN_RATE_COMPARED + SN_BY_LATE_WMMSE] = {BASELINE("late_wmmse"), compares && varying},
-        [SN_RATE_COMPARED + SN_BY_FPLINQ] = {BASELINE("fplinq"), compares},
-        [SN_RATE_COMPARED + SN_BY_GREEDY] = {BASELINE("greedy"), compares},
-        [SN_RATE_COMPARED + SN_BY_RANDOM] = {BASELINE("random"), compares},
-        [SN_RATE_COMPARED + SN_BY_FULL_POWER] = {BASELINE("full_power"), compares},
-        [SN_RATE_COMPARED + SN_BY_BEST_ON_OFF] = {BASELINE("best_on_off"), compares && searches},
+        [SN_RATE_COMPARED + SN_BY_WMMSE] = {baseline("baseline_wmmse_bps_hz"), compares},
+        [SN_RATE_COMPARED + SN_BY_LATE_WMMSE] = {baseline("baseline_late_wmmse_bps_hz"), compares && varying},
+        [SN_RATE_COMPARED + SN_BY_FPLINQ] = {baseline("baseline_fplinq_bps_hz"), compares},
+        [SN_RATE_COMPARED + SN_BY_GREEDY] = {baseline("baseline_greedy_bps_hz"), compares},
+        [SN_RATE_COMPARED + SN_BY_RANDOM] = {baseline("baseline_random_bps_hz"), compares},
+        [SN_RATE_COMPARED + SN_BY_FULL_POWER] = {baseline("baseline_full_power_bps_hz"), compares},
+        [SN_RATE_COMPARED + SN_BY_BEST_ON_OFF] = {baseline("baseline_best_on_off_bps_hz"), compares && searches},
     };
-    int used = 0;
-    for (size_t i = 0; i < SN_RATE_MEASURES; i++) {
-        goal->column[i] = all[i].used ? used : -1;
-        if (all[i].used) {
-            experiment->measures[used++] = all[i].measure;
-        }
-    }
+    sn_use_measures(experiment, all, SN_COUNT(all));
     experiment->model_values = experiment->plan.nodes;
     experiment->criterion = goal->power.baseline_drops == SN_MAX_TRIALS ? "share_of_wmmse>=0.9" : "settled";
     if (experiment->plan.rates->fair_slots > 0) { /* fairness gives up sum rate on purpose, and never settles */
@@ -100,7 +92,7 @@ void sn_finish_rate_measures(const sn_experiment *experiment, double power_w, do
             value[SN_RATE_SUM] += rate[link];
             value[SN_RATE_WEIGHTED] += weight[link] * rate[link];
             value[SN_RATE_LEAST] = SN_MIN(value[SN_RATE_LEAST], rate[link]);
-            value[SN_RATE_LOG_SUM] += goal->column[SN_RATE_LOG_SUM] >= 0 ? weight[link] * sn_log(rate[link]) : 0;
+            value[SN_RATE_LOG_SUM] += goal->power.column[SN_RATE_LOG_SUM] >= 0 ? weight[link] * sn_log(rate[link]) : 0;
             squares += rate[link] * rate[link];
             links++;
         }
@@ -118,8 +110,6 @@ void sn_finish_rate_measures(const sn_experiment *experiment, double power_w, do
     }
     value[SN_RATE_SHARE] = compared[SN_BY_RULE] / compared[SN_BY_WMMSE];
     for (size_t i = 0; i < SN_RATE_MEASURES; i++) {
-        if (goal->column[i] >= 0) {
-            result->measures[goal->column[i]] = isfinite(value[i]) ? value[i] + 0.0 : NAN;
-        }
+        sn_put_measure(&goal->power, result, i, isfinite(value[i]) ? value[i] + 0.0 : NAN);
     }
 }

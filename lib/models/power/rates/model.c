@@ -13,10 +13,7 @@ static const sn_quantity quantities[] = {
     {"weight", "the weight of its rate", SN_OP_INPUT, SN_IN_WEIGHT},
     {"signal", "the reported signal, in W", .definition = "gain * p_reported"},
     {"sir", "the reported SIR, as a ratio", .definition = "gain * p_reported / interference"},
-    {"interference", "the reported interference plus noise, in W", SN_OP_REPORTED, SN_REPORTED_MEASURED_FIELD},
-    {"gain", "the reported gain of its own link, with any processing gain", SN_OP_REPORTED, SN_REPORTED_GAIN},
-    {"p_reported", "the power at which the report was measured, in W", SN_OP_REPORTED, SN_REPORTED_STATE},
-    {"noise", "the receiver's noise, in W", SN_OP_INPUT, SN_IN_BIAS},
+    SN_REPORT_QUANTITIES,
     {"p_min", "the least power on a carrier, in W", SN_OP_INPUT, SN_IN_LOW},
     {"p_max", "the budget for all carriers, in W", SN_OP_INPUT, SN_IN_HIGH},
     SN_COMMON_QUANTITIES,
@@ -152,19 +149,24 @@ static void read_rates(sn_experiment *experiment, sn_rate_goal *goal)
                   experiment->rule->name);
     }
     goal->weighted = sn_has(scenario, "network.weights");
-    const sn_input rows[] = {SN_IN_GIVEN_WEIGHT, SN_IN_WEIGHT};
-    for (size_t i = 0; i < SN_COUNT(rows); i++) {
-        sn_fill_input(experiment, rows[i], 1);
-        if (goal->weighted) {
-            sn_read_input(experiment, rows[i], "network.weights");
-        }
-    }
+    sn_read_input_or(experiment, SN_IN_GIVEN_WEIGHT, "network.weights", 1);
+    sn_read_input_or(experiment, SN_IN_WEIGHT, "network.weights", 1);
 }
 
 /* A built-in rule that tracks a target may be judged by rate too. */
 static bool tracks_target(const sn_experiment *experiment)
 {
     return !experiment->plan.links->whole_reports && !sn_rule_has(experiment, SN_TRAIT_CONSTANT);
+}
+
+/* No price of the built-in rules is above the weight over the noise. */
+static void default_price_range(sn_experiment *experiment)
+{
+    double most = 0;
+    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
+        most = fmax(most, sn_input_of(experiment, SN_IN_WEIGHT)[link] / sn_input_of(experiment, SN_IN_BIAS)[link]);
+    }
+    sn_default(experiment->scenario, "links.quantise.range", "[%.6g, %.6g]", 1e-9 * most, most);
 }
 
 static void build(sn_experiment *experiment)
@@ -197,22 +199,7 @@ static void build(sn_experiment *experiment)
     experiment->error_name = goal->weighted ? "weighted sum rate (bit/s/Hz)" : "sum rate (bit/s/Hz)";
     experiment->curve_rises = true;
     experiment->judge = SN_WIDE_PICK(sn_rate_judge);
-}
-
-/* No price of the built-in rules is above the weight over the noise. */
-static void default_price_range(sn_experiment *experiment)
-{
-    double most = 0;
-    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        most = fmax(most, sn_input_of(experiment, SN_IN_WEIGHT)[link] / sn_input_of(experiment, SN_IN_BIAS)[link]);
-    }
-    sn_default(experiment->scenario, "links.quantise.range", "[%.6g, %.6g]", 1e-9 * most, most);
-}
-
-static void build_with_prices(sn_experiment *experiment)
-{
-    build(experiment);
-    if (!sn_failed(experiment->scenario) && sn_has(experiment->scenario, "links.quantise")) {
+    if (experiment->plan.prices && sn_has(scenario, "links.quantise")) {
         default_price_range(experiment);
     }
 }
@@ -273,14 +260,13 @@ static void trace_network(const sn_experiment *experiment, const sn_frame *frame
 #define RATE_MODEL                                                                                                     \
     .name = "power-control", .keys = sn_power_keys,                                                                    \
     .trace_columns = {"rate_bps_hz", "power_w", "sir", "sir_db", "price", "sum_rate_bps_hz"}, .network_columns = 1,    \
-    .output_column = "power_w", .node_word = "link", .tune = tune, .trace_row = trace_row,                             \
+    .output_column = "power_w", .node_word = "link", .build = build, .tune = tune, .trace_row = trace_row,             \
     .trace_network = trace_network, .exact = sn_rate_exact, .describe_exact = sn_rate_describe_exact,                  \
     .describe_results = sn_rate_describe_results, .accumulator = &sn_rate_accumulator
 
-static const sn_model with_prices = {RATE_MODEL, .messages_word = "Prices", .quantities = quantities,
-                                     .build = build_with_prices};
+static const sn_model with_prices = {RATE_MODEL, .messages_word = "Prices", .quantities = quantities};
 static const sn_model with_powers = {RATE_MODEL, .messages_word = "Others' powers (stale interference)",
-                                     .quantities = quantities + SN_PRICE_QUANTITIES, .build = build};
+                                     .quantities = quantities + SN_PRICE_QUANTITIES};
 
 void sn_choose_goal(sn_experiment *experiment)
 {

@@ -36,13 +36,7 @@ typedef struct sn_rate_goal {
     sn_power power; /* first, for the code that both goals share */
     bool weighted;
     uint32_t samples, late_slots; /* on a varying channel */
-    int column[SN_RATE_MEASURES]; /* each measure's place in a result; -1 if it is not in use */
 } sn_rate_goal;
-
-static inline double sn_rate_measure_of(const sn_rate_goal *goal, const sn_result *result, sn_rate_measure measure)
-{
-    return goal->column[measure] >= 0 ? result->measures[goal->column[measure]] : NAN;
-}
 
 /* model.c: the power-control model's `specialise`. */
 void sn_choose_goal(sn_experiment *experiment);
@@ -63,7 +57,7 @@ void sn_finish_rate_measures(const sn_experiment *experiment, double power_w, do
 
 SN_SIMD_DECLARE(const sn_judge, sn_rate_judge, );
 
-/* baselines.c: the weighted sum rate of each policy but the rule, for one trial. Those not in use are left alone. */
+/* baselines.c: the weighted sum rate of each policy but the rule, for one trial. Those not in use are 0. */
 void sn_find_baselines(const sn_experiment *experiment, uint32_t trial, double rates[SN_POLICIES]);
 
 /* summary.c */

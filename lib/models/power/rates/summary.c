@@ -1,8 +1,5 @@
 /* What theory says of the first drop, and what a run's trials add up to. */
-#include "experiment/sampling.h"
-#include "models/power/radio.h"
 #include "models/power/rates/central.h"
-#include "util/statistics.h"
 
 #define MOST_EXACT_GAINS 4e6
 
@@ -93,9 +90,8 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
                                      : goal->weighted         ? SN_RATE_WEIGHTED
                                                               : SN_RATE_SUM;
     for (sn_policy policy = 0; result->trial < goal->power.baseline_drops && policy < SN_POLICIES; policy++) {
-        self->policies[policy].high = INFINITY;
-        sn_sample_add(&self->policies[policy],
-                      sn_rate_measure_of(goal, result, policy ? SN_RATE_COMPARED + policy : own_rate));
+        const int column = goal->power.column[policy ? SN_RATE_COMPARED + policy : own_rate];
+        sn_sample_add(&self->policies[policy], column >= 0 ? result->measures[column] : NAN);
     }
 }
 
@@ -103,16 +99,13 @@ static json_t *describe_policies(const totals *self, const sn_experiment *experi
 {
     static const char *const names[SN_POLICIES] = {"rule",   "wmmse",  "late-wmmse", "fplinq",
                                                    "greedy", "random", "full-power", "best-on-off"};
-    const bool drawn = sn_sampling_of(experiment) == SN_DRAWN;
     json_t *policies = json_object();
     for (sn_policy policy = 0; policy < SN_POLICIES; policy++) {
         const sn_sample *sample = &self->policies[policy];
         if (sample->moments.count > 0) {
-            const sn_interval mean = drawn ? sn_mean_interval(sample) : sn_no_interval(sample->moments.mean);
-            json_object_set_new(policies, names[policy],
-                                json_pack("{sI so so so}", "drops", (json_int_t)sample->moments.count, "value",
-                                          sn_json_number(sample->moments.mean), "lo", sn_json_number(mean.lo), "hi",
-                                          sn_json_number(mean.hi)));
+            json_t *entry = json_pack("{sI}", "drops", (json_int_t)sample->moments.count);
+            json_object_update_new(entry, sn_json_mean(experiment, *sample, INFINITY));
+            json_object_set_new(policies, names[policy], entry);
         }
     }
     return policies;
@@ -150,8 +143,7 @@ static sn_status finish(void *own, const sn_experiment *experiment, json_t *summ
     }
     json_object_set_new(summary, "baseline_slots", slots);
     write_distribution(self, tables, err);
-    return err->status == SN_OK && tables->append ? sn_save_channel(experiment, self->first, self->count, tables, err)
-                                                  : err->status;
+    return sn_save_channel(experiment, self->first, self->count, tables, err);
 }
 
 const sn_accumulator sn_rate_accumulator = {.bytes = bytes, .add = add, .finish = finish};
