@@ -4,16 +4,17 @@
 
 #include <unistd.h>
 
-enum { WIDTH = 30 };
+static const char FULL[] = "##############################";
+enum { WIDTH = sizeof FULL - 1 };
 
 static void draw_share(void *listener, double share)
 {
     sn_progress_bar *bar = listener;
     const double spent_s = sn_seconds() - bar->started;
-    g_autofree char *filled = g_strnfill((size_t)(share * WIDTH), '#');
     const int shown_s = (int)(share > 0 ? MIN(spent_s * (1 - share) / share, 1e9) : spent_s);
-    fprintf(stderr, "\r[%-*s] %3.0f%%  %d:%02d %s%s%s\033[K", WIDTH, filled, 100 * share, shown_s / 60, shown_s % 60,
-            share > 0 ? "left" : "so far", bar->label ? ": " : "", bar->label ? bar->label : "");
+    fprintf(stderr, "\r[%-*.*s] %3.0f%%  %d:%02d %s%s%s\033[K", WIDTH, (int)(share * WIDTH), FULL, 100 * share,
+            shown_s / 60, shown_s % 60, share > 0 ? "left" : "so far", bar->label ? ": " : "",
+            bar->label ? bar->label : "");
     bar->drawn = true;
 }
 

@@ -34,11 +34,13 @@ static sn_status make_experiment(sirnet_env *env, uint32_t trials, sn_error *err
 }
 
 /* A thread must have enough to do in a slot to pay for its start. */
-static uint32_t choose_threads(const sirnet_env *env, size_t batches)
+static uint32_t choose_threads(const sirnet_env *env, size_t batches, double bytes)
 {
     enum { UNITS_PER_THREAD = 2048 };
     const size_t worthwhile = (size_t)env->job.count * env->experiment->plan.nodes / UNITS_PER_THREAD;
-    return (uint32_t)SN_MAX(SN_MIN(SN_MIN(worthwhile, batches), sn_thread_count(env->options.threads)), 1);
+    const uint32_t most = sn_thread_count(env->options.threads);
+    const uint32_t threads = (uint32_t)CLAMP(SN_MIN(worthwhile, batches), 1, most);
+    return sn_threads_that_fit(threads, bytes / threads + env->experiment->trial_bytes);
 }
 
 static sn_status make_room(sirnet_env *env, sn_error *err)
@@ -51,7 +53,6 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
     const size_t scratch =
         (size_t)(plan->width + sn_own_states(experiment->rule, plan)) * sn_units(plan->nodes, lanes) * sizeof(double);
     env->options.sends = SN_MAX(env->options.sends, 1);
-    env->options.threads = choose_threads(env, batches);
     const double bytes =
         (double)batches * sn_neighbours_bytes(plan, lanes, env->options.neighbours, env->options.sends) +
         (double)batches * (double)(BESIDE_ENGINE * sn_engine_bytes(plan, lanes) + sizeof(sn_batch)) +
@@ -65,6 +66,7 @@ static sn_status make_room(sirnet_env *env, sn_error *err)
                        "the rule %s sends no prices for yours to replace; name one that does, such as pricing",
                        experiment->rule->name);
     }
+    env->options.threads = choose_threads(env, batches, bytes);
     env->measured = g_new0(sn_block, batches);
     env->batches = batches;
     env->steppers = g_new0(sn_stepper, batches);

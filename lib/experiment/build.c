@@ -18,6 +18,7 @@ bool sn_nodes_fit(sn_experiment *experiment, size_t nodes, size_t engine_bytes)
     enum { COMPONENT_BYTES = 700 }; /* for the plan, the inputs, the monitor and the summary */
     sn_scenario *scenario = experiment->scenario;
     const double bytes = (double)engine_bytes + (double)nodes * experiment->plan.width * COMPONENT_BYTES;
+    experiment->trial_bytes = SN_MAX(experiment->trial_bytes, bytes);
     return sn_require_memory(bytes, (sn_where){scenario->file, 0}, "one trial",
                              "reduce the nodes, the links or the longest delay", &scenario->error) == SN_OK;
 }

@@ -134,6 +134,7 @@ struct sn_experiment {
     const char *loose_criterion; /* takes its place if no trial could meet it; or NULL */
     const char *perturbation;    /* a "KEY=VALUE" that moves the start a little; or NULL */
     uint32_t most_slots;         /* how far its data reach */
+    double trial_bytes;          /* the most memory that one trial is expected to take, with its exact answers */
     const char *error_name;      /* what the curves show, with its unit */
     bool curve_rises;            /* they show a gain and not an error, so higher is better */
     size_t model_values;         /* doubles that the judge adds to each result */

@@ -2,7 +2,6 @@
 
 #include "study/describe.h"
 #include "study/rows.h"
-#include "util/threads.h"
 
 #include <math.h>
 
@@ -56,7 +55,7 @@ uint32_t sn_points_at_once(const sn_session *session, uint32_t points)
 {
     enum { TRIALS_PER_THREAD = 256 };
     const sn_study *study = session->recording.study;
-    const uint32_t threads = session->request->executor ? 1 : sn_thread_count(session->request->threads);
+    const uint32_t threads = session->request->executor ? 1 : study->threads;
     const double trials =
         study->precision > 0 ? sqrt((double)study->first_round * study->most_trials) : study->most_trials;
     const uint32_t kept_busy = (uint32_t)CLAMP(trials / TRIALS_PER_THREAD, 1, threads); /* by one point */
@@ -67,5 +66,5 @@ uint32_t sn_points_at_once(const sn_session *session, uint32_t points)
 uint32_t sn_threads_for_point(const sn_session *session, uint32_t at_once, uint32_t points_left)
 {
     const uint32_t sharing = SN_MIN(at_once, points_left);
-    return (sn_thread_count(session->request->threads) + sharing - 1) / sharing;
+    return (session->recording.study->threads + sharing - 1) / sharing;
 }

@@ -1,6 +1,6 @@
 #include "record/stretches.h"
 
-#include "util/threads.h"
+#include "util/limits.h"
 
 const sn_point_cost *sn_cost_at(const sn_session *session, uint32_t place)
 {
@@ -49,10 +49,12 @@ static uint32_t members_wanted(const sn_session *session, uint32_t points)
 {
     enum { TRIALS_PER_THREAD = 16 };
     const sn_study *study = session->recording.study;
-    const uint32_t threads = sn_thread_count(session->request->threads);
+    const uint32_t threads = study->threads;
     const uint32_t trials = study->precision > 0 ? study->first_round : study->most_trials;
     const uint32_t groups = threads / CLAMP(trials / TRIALS_PER_THREAD, 1, threads);
-    return (points + groups - 1) / groups;
+    const double that_fit = sn_address_space_left() / 2 / threads / study->most_bytes; /* each holds its experiment */
+    const uint32_t members = (points + groups - 1) / groups;
+    return (uint32_t)SN_MIN(members, that_fit);
 }
 
 GArray *sn_cut_stretches(const sn_session *session, uint32_t end)

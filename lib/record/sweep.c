@@ -108,7 +108,7 @@ static uint32_t threads_for(const sweeping *all, uint32_t turn)
 {
     const uint32_t reach = SN_MIN(turn + all->pool.ahead * all->at_once, all->pool.end);
     const double share = operations_between(all, turn, turn + 1) / SN_MAX(operations_between(all, turn, reach), 1);
-    const uint32_t by_share = (uint32_t)(share * sn_thread_count(all->session->request->threads) + 0.25);
+    const uint32_t by_share = (uint32_t)(share * all->session->recording.study->threads + 0.25);
     return SN_MAX(by_share, sn_threads_for_point(all->session, all->at_once, all->pool.end - turn));
 }
 

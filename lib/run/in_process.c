@@ -23,7 +23,8 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     enum { CACHE_BYTES = 224 << 10, SHARED_CACHE_BYTES = 8 << 20, WIDEST = 64, LARGE_BYTES = 256 << 20 };
     const sn_plan *plan = &job->experiment->plan;
     const size_t bytes = sn_engine_bytes(plan, SN_CHUNK);
-    if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || bytes > LARGE_BYTES) {
+    const bool too_large = bytes > LARGE_BYTES || 4.0 * (double)bytes > sn_address_space_left();
+    if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || too_large) {
         return 1;
     }
     /* A large channel that varies is read whole in every slot, and one trial's is enough to fill the cache. */
@@ -101,14 +102,14 @@ static void release(void *batch)
 
 sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
 {
-    threads = sn_thread_count(threads);
+    threads = sn_threads_that_fit(threads, job->experiment->trial_bytes);
     batching all = {job, choose_lanes(job, threads), .resumed = sn_batch_saved_count(job, SN_STEPPER_LAYOUT),
                     .pool = {&all, produce, deliver, release, .ahead = AHEAD}};
     const uint32_t batches = (all.resumed > 0) + (job->count - all.resumed + all.lanes - 1) / all.lanes;
     all.pool.end = batches;
     all.threads_each = threads / SN_MAX(batches, 1);
-    const double engines_that_fit = sn_memory_bytes() / 2 / (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
-    threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(batches, threads), engines_that_fit), 1);
+    const double batch_bytes = (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
+    threads = sn_threads_that_fit(CLAMP(batches, 1, threads), batch_bytes);
     g_autofree sn_stepper **steppers = all.steppers = g_new0(sn_stepper *, threads);
     sn_ordered_run(&all.pool, threads, err);
     for (uint32_t i = 0; i < threads; i++) {

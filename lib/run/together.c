@@ -2,7 +2,6 @@
 
 #include "plan/grid.h"
 #include "run/stepper.h"
-#include "util/limits.h"
 #include "util/threads.h"
 
 #include <xxhash.h>
@@ -169,8 +168,7 @@ sn_status sn_run_together(const sn_job *const *jobs, uint32_t count, uint32_t th
                     .pool = {&all, produce, deliver, release, .ahead = AHEAD}};
     all.pool.end = (jobs[0]->count + all.lanes - 1) / all.lanes;
     const size_t bytes = sn_engine_bytes(plan, all.lanes) + count * sn_group_member_bytes(plan, count, all.lanes);
-    const double groups_that_fit = sn_memory_bytes() / 2 / (double)bytes;
-    threads = (uint32_t)SN_MAX(SN_MIN(SN_MIN(all.pool.end, threads), groups_that_fit), 1);
+    threads = sn_threads_that_fit(CLAMP(all.pool.end, 1, threads), (double)bytes);
     g_autofree sn_group **groups = all.groups = g_new0(sn_group *, threads);
     sn_ordered_run(&all.pool, threads, err);
     for (uint32_t i = 0; i < threads; i++) {

@@ -7,6 +7,7 @@
 #include "study/defaults.h"
 #include "study/rows.h"
 #include "study/saved.h"
+#include "util/limits.h"
 #include "util/threads.h"
 
 #include <math.h>
@@ -208,6 +209,7 @@ static void add_point(sn_study *study, const sn_experiment *experiment, sn_error
     study->random = study->random || sn_sampling_of(experiment) == SN_DRAWN;
     study->loose_criterion = study->loose_criterion ? study->loose_criterion : experiment->loose_criterion;
     study->most_trials = SN_MAX(study->most_trials, experiment->trials);
+    study->most_bytes = SN_MAX(study->most_bytes, experiment->trial_bytes);
     study->reports |= experiment->plan.links->report != NULL;
     study->most_nodes = SN_MAX(study->most_nodes, experiment->plan.nodes);
     const sn_plugin *plugin = sn_plugin_of(experiment->rule);
@@ -323,8 +325,10 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
                        release_point, .next = 1,       .end = study->sweep->points * all.rounds,
                        .ahead = 1,    .in_order = true};
     if (err->status == SN_OK) {
-        sn_ordered_run(&pool, SN_MIN(sn_thread_count(threads), MOST_THREADS), err);
+        const bool is_capped = isfinite(sn_address_space_left()); /* and how large the points are is not known yet */
+        sn_ordered_run(&pool, is_capped ? 1 : SN_MIN(sn_thread_count(threads), MOST_THREADS), err);
     }
+    study->threads = sn_threads_that_fit(threads, study->most_bytes);
     if (err->status == SN_OK) {
         share_defaults(&all);
         sn_shared_settings_apply(common, study->sweep, study->saved);

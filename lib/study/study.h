@@ -39,6 +39,8 @@ typedef struct sn_study {
     bool reports; /* some point has loop delay or loss */
     bool uneven;  /* the points differ in their number of trials */
     uint32_t most_trials, most_nodes;
+    double most_bytes;        /* of any point's trial */
+    uint32_t threads;         /* as many as were asked for and fit in memory */
     GPtrArray *plugins;       /* the sn_plugin that its rules come from */
     double *work;             /* [point]: trials times slots, at most */
     sn_point_cost *costs;     /* [point] */

@@ -26,9 +26,10 @@ static double control_group_bytes(void)
     return least;
 }
 
-/* What is left under RLIMIT_AS. A program that uses the library may have taken much of it, or may change the limit. */
-static double address_space_left(void)
+/* A program that uses the library may have taken much of it, or may change the limit. */
+double sn_address_space_left(void)
 {
+    enum { RESERVE_BYTES = 16 << 20 }; /* for the small allocations that nothing checks, and one thread's stack */
     struct rlimit space;
     getrlimit(RLIMIT_AS, &space);
     if (space.rlim_cur == RLIM_INFINITY) {
@@ -36,7 +37,7 @@ static double address_space_left(void)
     }
     g_autofree char *pages = NULL;
     const double used = g_file_get_contents("/proc/self/statm", &pages, NULL, NULL) ? g_ascii_strtod(pages, NULL) : 0;
-    return fmax((double)space.rlim_cur - used * (double)sysconf(_SC_PAGESIZE), 0);
+    return fmax((double)space.rlim_cur - RESERVE_BYTES - used * (double)sysconf(_SC_PAGESIZE), 0);
 }
 
 double sn_memory_bytes(void)
@@ -45,7 +46,7 @@ double sn_memory_bytes(void)
     if (known == 0) {
         known = fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), control_group_bytes());
     }
-    return fmin(known, address_space_left());
+    return fmin(known, sn_address_space_left());
 }
 
 sn_status sn_require_memory(double bytes, sn_where where, const char *what, const char *remedy, sn_error *err)

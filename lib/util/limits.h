@@ -15,6 +15,8 @@ enum {
     SN_MAX_MATRIX_VALUES = SN_MAX_DENSE_NODES * SN_MAX_DENSE_NODES,
 };
 
+/* Under RLIMIT_AS, less a reserve; infinite if there is no such cap. */
+double sn_address_space_left(void);
 /* What this process may use: the least of the machine's memory, its control group's and what is left of its address
  * space. */
 double sn_memory_bytes(void);

@@ -23,7 +23,8 @@ static void *follow(void *argument)
 void sn_progress_watch_start(sn_progress_watch *watch)
 {
     sem_init(&watch->stop, 0, 0);
-    watch->running = sn_thread_start(&watch->thread, follow, watch);
+    /* Not by sn_thread_start: a thread that never allocates or frees gets no malloc arena. */
+    watch->running = pthread_create(&watch->thread, NULL, follow, watch) == 0;
 }
 
 bool sn_progress_watch_stop(sn_progress_watch *watch)

@@ -1,7 +1,10 @@
 #include "util/threads.h"
 
+#include "util/limits.h"
+
 #include <glib.h>
 #include <locale.h>
+#include <math.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -13,6 +16,22 @@ uint32_t sn_thread_count(uint32_t asked)
     cpu_set_t cores;
     const bool known = sched_getaffinity(0, sizeof cores, &cores) == 0; /* it fails beyond 1024 cores */
     return (uint32_t)(known ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+/* Beside its stack, a new thread gets a malloc arena. Little of either is touched, so only a cap on the address space
+ * counts them. */
+uint32_t sn_threads_that_fit(uint32_t asked, double bytes_each)
+{
+    enum { ARENA_BYTES = 128 << 20 }; /* glibc maps this much, and keeps half */
+    pthread_attr_t usual;
+    size_t stack_bytes;
+    pthread_attr_init(&usual);
+    pthread_attr_getstacksize(&usual, &stack_bytes);
+    pthread_attr_destroy(&usual);
+    const double work_bytes = 2 * bytes_each + 1; /* its finished work may be waiting too */
+    const double others = (sn_address_space_left() - work_bytes) / (work_bytes + (double)stack_bytes + ARENA_BYTES);
+    const double that_fit = fmin(1 + others, sn_memory_bytes() / work_bytes);
+    return (uint32_t)fmax(fmin(that_fit, sn_thread_count(asked)), 1);
 }
 
 typedef struct thread_start {

@@ -12,6 +12,8 @@ enum { SN_MAX_THREADS = 1024 };
 
 /* `asked`, or if that is 0, the number of cores that this process may use. */
 uint32_t sn_thread_count(uint32_t asked);
+/* As many of those as there is memory for, if each works on about `bytes_each`; at least one. */
+uint32_t sn_threads_that_fit(uint32_t asked, double bytes_each);
 /* As pthread_create. Returns whether the thread started. */
 bool sn_thread_start(pthread_t *thread, void *(*work)(void *argument), void *argument);
 

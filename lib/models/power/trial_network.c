@@ -4,6 +4,7 @@
 #include "math/scalar.h"
 #include "models/power/direct.h"
 #include "util/limits.h"
+#include "util/threads.h"
 
 void sn_trial_network_advance(sn_trial_network *network, int32_t slot)
 {
@@ -85,8 +86,8 @@ bool sn_trial_network_fits(sn_experiment *experiment)
         return false;
     }
     const double room = sn_memory_bytes() - (double)bytes;
-    if (2 * sn_direct_most_bytes(links) <= room) { /* far from the limit, so there is no need to count */
-        return true;
+    if (2 * sn_direct_most_bytes(links) * sn_thread_count(0) <= room) { /* far from the limit: no need to count */
+        return sn_nodes_fit(experiment, links, bytes + (size_t)sn_direct_most_bytes(links));
     }
     sn_trial_network *network = sn_trial_network_new(experiment, 0, experiment->inputs, false);
     for (size_t link = 0; link < links; link++) {
