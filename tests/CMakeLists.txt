@@ -6,6 +6,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(sirnet_test_code STATIC ${sources})
 target_include_directories(sirnet_test_code PUBLIC .)
 target_link_libraries(sirnet_test_code PUBLIC sirnet_coordinator sirnet_node PkgConfig::CRITERION PkgConfig::MATIO)
+target_link_options(sirnet_test_code INTERFACE -Wl,--wrap=sn_model_at,--wrap=sn_coupling_find) # see seams/rows.h
 target_compile_definitions(sirnet_test_code PUBLIC SN_BIN_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                    SN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(lib/api/installed.c PROPERTIES COMPILE_DEFINITIONS SN_SANITIZE="${SIRNET_SANITIZE}")

@@ -62,8 +62,6 @@ static inline void sn_copy_inputs(const sn_bound_term *to, const sn_bound_term *
 
 /* NULL if there is none of that name. */
 const sn_coupling *sn_coupling_find(const char *name);
-/* Adds a coupling that is not built in. Call it before any thread starts. */
-void sn_coupling_register(const sn_coupling *coupling);
 
 /* The built-in couplings, ending in NULL. */
 SN_SIMD_DECLARE(const sn_coupling *const, sn_couplings, []);

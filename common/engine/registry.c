@@ -1,8 +1,7 @@
-/* Looks rules and couplings up by name: the built-in ones for this processor, then any that were added. */
+/* Looks rules and couplings up by name: the built-in ones for this processor, then the rules of plug-ins. */
 #include "couplings/coupling.h"
 #include "rules/rule.h"
 
-#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -10,7 +9,6 @@ enum { ROOM = 256 };
 
 /* It only grows, and a rule never changes once it is here, so threads share it without a lock. */
 static const sn_rule *_Atomic added_rules[ROOM + 1];
-static const sn_coupling *added_couplings[ROOM + 1];
 
 const sn_rule *sn_rule_at(size_t index)
 {
@@ -87,26 +85,11 @@ bool sn_rule_accepts(const sn_rule *rule, const sn_rule_plan *plan)
            (rule->accepts ? rule->accepts(plan) : plan->n_parameters == sn_rule_parameter_count(rule));
 }
 
-static const sn_coupling *find_in(const sn_coupling *const *list, const char *name)
-{
-    while (*list && strcmp((*list)->name, name) != 0) {
-        list++;
-    }
-    return *list;
-}
-
 const sn_coupling *sn_coupling_find(const char *name)
 {
-    const sn_coupling *built_in = find_in(*SN_WIDE_PICK(sn_couplings), name);
-    return built_in ? built_in : find_in(added_couplings, name);
-}
-
-void sn_coupling_register(const sn_coupling *coupling)
-{
-    size_t used = 0;
-    while (added_couplings[used]) {
-        used++;
+    const sn_coupling *const *coupling = *SN_WIDE_PICK(sn_couplings);
+    while (*coupling && strcmp((*coupling)->name, name) != 0) {
+        coupling++;
     }
-    assert(used < ROOM);
-    added_couplings[used] = coupling;
+    return *coupling;
 }

@@ -175,7 +175,5 @@ const sn_model *sn_model_at(size_t index);
 const sn_model *sn_model_named(const char *name);
 /* A name in lower case, with dashes between its words. The caller frees it. */
 char *sn_plain_name(const char *name);
-/* Adds a model that is not built in. */
-void sn_model_register(const sn_model *model);
 /* A rule's parameters as a table of keys, which lasts as long as the scenario. */
 const sn_key *sn_rule_keys(sn_scenario *scenario, const sn_rule *rule);

@@ -16,19 +16,9 @@
 
 MODELS(DECLARE)
 
-static const sn_model *models[16] = {MODELS(ADDRESS)};
+static const sn_model *const models[] = {MODELS(ADDRESS)};
 
 const sn_model *sn_model_at(size_t index)
 {
     return index < SN_COUNT(models) ? models[index] : NULL;
-}
-
-void sn_model_register(const sn_model *model)
-{
-    size_t used = 0;
-    while (models[used]) {
-        used++;
-    }
-    g_assert(used + 1 < SN_COUNT(models));
-    models[used] = model;
 }

@@ -3,6 +3,7 @@
 #include "couplings/cells.h"
 #include "math/random.h"
 #include "rules/block.h"
+#include "seams/rows.h"
 
 static void step(const sn_block *block)
 {
@@ -69,5 +70,5 @@ void sn_drift_register_engine(void)
                                          .sum_shared = sum_shared,
                                          .sum_links = sum_links};
     sn_rule_register(&rule);
-    sn_coupling_register(&coupling);
+    sn_test_add_coupling(&coupling);
 }

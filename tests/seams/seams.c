@@ -2,6 +2,7 @@
 #include "experiment/judge.h"
 #include "math/random.h"
 #include "seams/drift.h"
+#include "seams/rows.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 
@@ -60,7 +61,7 @@ static void add_model(void)
     static const sn_key keys[] = {{"network.drift", SN_FLAG, "", "true"}, {0}};
     static const sn_model model = {.name = "drift", .rule = "leak", .keys = keys, .build = build, .tune = tune};
     sn_drift_register_engine();
-    sn_model_register(&model);
+    sn_test_add_model(&model);
 }
 
 TestSuite(seams, .init = add_model, .timeout = 240);

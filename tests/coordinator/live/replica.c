@@ -3,6 +3,7 @@
 
 #include "experiment/build.h"
 #include "experiment/judge.h"
+#include "seams/rows.h"
 #include "support/cases.h"
 #include "support/command.h"
 #include "support/in_memory.h"
@@ -215,7 +216,7 @@ Test(replica, keeps_every_component_of_a_wide_state)
     static const sn_key keys[] = {{0}};
     static const sn_model model = {.name = "wide", .rule = "leak", .keys = keys, .build = build_wide};
     sn_rule_register(&rule);
-    sn_model_register(&model);
+    sn_test_add_model(&model);
     g_autoptr(sn_experiment) experiment =
         with("{model: wide, stop: never}", "schedule=free", sn_textf("slots=%d", WIDE_SLOTS));
     cr_assert_not_null(experiment);
