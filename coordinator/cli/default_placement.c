@@ -62,10 +62,11 @@ static void run_as_processes(sn_runner *runner, first_trial *first, sn_error *er
     job.slots_done = NULL;
     sn_progress_bar *bar = first->bar;
     const double total = bar->watch.total;
-    sn_progress_restart(bar, "first trial, as processes", &first->parts_done, WHOLE);
+    const bool quiet = !bar->watch.running;
+    sn_progress_start(bar, "first trial, as processes", &first->parts_done, WHOLE, quiet);
     sn_runner_run(runner, &job, err);
     sn_forecast_end(&first->forecast);
-    sn_progress_restart(bar, NULL, first->job->slots_done, total);
+    sn_progress_start(bar, NULL, first->job->slots_done, total, quiet);
 }
 
 static bool are_alike(const double *a, const double *b, size_t count)
@@ -122,13 +123,4 @@ sn_status sn_run_first_as_processes(sn_runner **runner, const sn_job *job, const
     rest.watch = NULL;
     rest.resumed = NULL;
     return rest.count ? sn_run_in_process(&rest, 0, err) : SN_OK;
-}
-
-void sn_describe_agreement(const json_t *summary, GString *text)
-{
-    const json_t *run = json_object_get(summary, "run");
-    if (json_object_get(run, "agreed_trial")) {
-        g_string_append_printf(text, "Trial %.0f ran both as processes and in process, and the two agree.\n",
-                               sn_json_get(run, "agreed_trial"));
-    }
 }

@@ -9,5 +9,3 @@
  * been started for the whole job. */
 sn_status sn_run_first_as_processes(sn_runner **runner, const sn_job *job, const sn_placement *placement,
                                     sn_progress_bar *bar, json_t *run, sn_error *err);
-/* Says that they agreed, if the summary does. */
-void sn_describe_agreement(const json_t *summary, GString *text);

@@ -57,15 +57,13 @@ static json_t *look_without_checkpoint(const sn_options *options, const char *co
     const char *folder = options->out;
     g_autoptr(json_t) summary = summary_in(folder);
     const char *version = json_string_value(json_object_get(summary, "version"));
-    g_autoptr(GString) text = g_string_new(NULL);
     if (json_is_true(json_object_get(summary, "complete"))) {
         const char *kind = json_object_get(summary, "sweep") ? "sweep" : "run";
-        g_string_printf(text, "The %s in %s is complete already.\n", holds(folder, "limit.csv") ? "search" : kind,
-                        folder);
-        sn_say(options, text);
+        sn_say(options, "The %s in %s is complete already.\n", holds(folder, "limit.csv") ? "search" : kind, folder);
         return g_steal_pointer(&summary);
     }
     if (version && sn_json_get(summary, "format") < SN_FORMAT) {
+        g_autoptr(GString) text = g_string_new(NULL);
         sn_append_path(text, options->scenario);
         sn_fail(err, SN_BAD_INPUT,
                 "sirnet %.20s began %s, and only that version can go on with it; to start again in a new folder, give: "
@@ -113,7 +111,7 @@ char *sn_resume_folder(sn_invocation *asked, const char *command, json_t **compl
     g_autoptr(sn_checkpoint) checkpoint = err->status ? NULL : sn_origin_load(options->out, &origin, &(sn_error){0});
     if (checkpoint) {
         take_origin(asked, &origin, command, err);
-        asked->request.shard = folder_alone && !asked->request.shard.count ? origin.shard : asked->request.shard;
+        asked->shard = folder_alone && !asked->shard.count ? origin.shard : asked->shard;
     } else if (saved) {
         *complete = look_without_checkpoint(options, command, err);
     }
@@ -123,7 +121,7 @@ char *sn_resume_folder(sn_invocation *asked, const char *command, json_t **compl
 void sn_note_partial_folder(const sn_invocation *asked)
 {
     g_autofree char *name = g_path_get_basename(asked->options.scenario);
-    if (strcmp(name, "scenario.yaml") != 0 || asked->request.one_trial || asked->request.shard.count) {
+    if (strcmp(name, "scenario.yaml") != 0 || asked->request.one_trial || asked->shard.count) {
         return;
     }
     g_autofree char *folder = g_path_get_dirname(asked->options.scenario);
@@ -139,10 +137,8 @@ void sn_note_partial_folder(const sn_invocation *asked)
         option = g_strdup_printf("--trial %d", index);
     }
     if (option) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text,
-                        "Note: %s was run with %s. This runs the whole; add that option for the same fingerprint.\n",
-                        folder, option);
-        sn_say(&asked->options, text);
+        sn_say(&asked->options,
+               "Note: %s was run with %s. This runs the whole; add that option for the same fingerprint.\n", folder,
+               option);
     }
 }

@@ -1,35 +1,47 @@
-/* What run, sweep, limit and merge share: their options, and the command's side of the pipeline, which prints, draws
- * and starts the nodes. */
+/* What run, sweep, limit, worst and merge share: their options, and the command's part in the library's work, which is
+ * to print and to start the nodes. */
 #pragma once
 
+#include "api/command.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "live/live.h"
 #include "live/runner.h"
-#include "record/pipeline.h"
 
 typedef struct sn_invocation {
     sn_options options;
     sn_placement placement;
-    sn_request request;
-    GPtrArray *varied, *choices; /* for the request; NULL in a run */
+    bool resume;
+    sn_shard shard;
+    GPtrArray *varied, *choices; /* as in sirnet_options */
+    sn_request request;          /* what those cannot say */
     sn_live live;                /* of a run */
     sn_runner *runner;
     sn_progress_bar bar;
 } sn_invocation;
 
-/* Each fills the sn_invocation that is its input. The first has the scenario, output, --resume and placement; the
- * second adds what sweep and limit share. */
-extern const struct argp sn_invocation_argp, sn_study_argp;
-/* Adds the bounds and budget of a search for the worst case to its choices. */
-extern const struct argp sn_worst_argp;
+/* The keys that sn_parse_work takes. */
+/* clang-format off */
+enum {
+    SN_OPT_RESUME = 0x400, SN_OPT_SHARD, SN_OPT_VARY,
+    /* The rest are passed on as choices. */
+    SN_OPT_CRITERION, SN_OPT_PRECISION, SN_OPT_MAX_TRIALS, SN_OPT_SHOW, SN_OPT_COMPARE,
+    SN_OPT_FIND, SN_OPT_SHARE, SN_OPT_TOLERANCE, SN_OPT_MAX_DOUBLINGS,
+    SN_OPT_WORST, SN_OPT_MAX_LOSSES, SN_OPT_MAX_IDLE, SN_OPT_BUDGET, SN_OPT_MAXIMISE,
+};
+/* clang-format on */
 
-/* Keeps an option for the sweep block. Both texts must outlive the invocation. */
-void sn_invocation_choose(sn_invocation *invocation, const char *name, const char *text);
-/* Gives the request its sink and observer. */
-void sn_invocation_prepare(sn_invocation *invocation);
-/* Prints the last words or the summary, which may be NULL, and frees that and the invocation. Returns err->status. */
-sn_status sn_invocation_end(sn_invocation *invocation, json_t *summary, const sn_error *err);
+/* A parser whose input is an sn_invocation, as is that of its first child. */
+error_t sn_parse_work(int key, char *text, struct argp_state *state);
+/* Each fills an sn_invocation: with the scenario, output, --resume and placement; with those and what sweep and limit
+ * share; with the bounds and budget of a search for the worst case. */
+extern const struct argp sn_invocation_argp, sn_study_argp, sn_worst_argp;
 
-/* Those two, with the pipeline between them. `command` is "run", "sweep" or "limit". */
-sn_status sn_invoke(sn_invocation *invocation, const char *command, sn_pipeline *entry, sn_error *err);
+/* The caller frees the context. */
+sirnet_context *sn_invocation_begin(sn_invocation *invocation);
+/* Prints the last words or the summary, and frees the results, which may be NULL. Returns err->status. */
+sn_status sn_invocation_end(sn_invocation *invocation, sirnet_context *context, sirnet_results *results, sn_error *err);
+
+/* A whole command that takes a scenario. `work` is the library's function of the same name. */
+typedef sirnet_results *sn_work(const sirnet_scenario *scenario, const sirnet_options *options);
+sn_status sn_invoke(const char *command, sn_work *work, const struct argp *argp, int argc, char **argv, sn_error *err);

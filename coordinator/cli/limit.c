@@ -1,30 +1,21 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
-#include "study/search.h"
-
-enum { FIND = 0x500, SHARE, TOLERANCE, MAX_DOUBLINGS, WORST };
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = state->child_inputs[1] = state->input;
-    } else if (key == WORST) {
-        sn_invocation_choose(state->input, "worst", "true");
-    } else if (key >= FIND && key <= MAX_DOUBLINGS) {
-        sn_invocation_choose(state->input, sn_search_options[key - FIND], text);
-    } else {
-        return ARGP_ERR_UNKNOWN;
+        state->child_inputs[1] = state->input;
     }
-    return 0;
+    return sn_parse_work(key, text, state);
 }
 
 static const struct argp_option limit_options[] = {
-    {"find", FIND, "KEY=FROM:TO", 0, "the key to search, and where; add :STEP to try only multiples of a step"},
-    {"share", SHARE, "SHARE", 0, "the share of trials that must succeed (default 0.95)"},
-    {"tolerance", TOLERANCE, "SHARE", 0, "the bracket's width, relative to its value (default 0.002)"},
-    {"max-doublings", MAX_DOUBLINGS, "N", 0,
+    {"find", SN_OPT_FIND, "KEY=FROM:TO", 0, "the key to search, and where; add :STEP to try only multiples of a step"},
+    {"share", SN_OPT_SHARE, "SHARE", 0, "the share of trials that must succeed (default 0.95)"},
+    {"tolerance", SN_OPT_TOLERANCE, "SHARE", 0, "the bracket's width, relative to its value (default 0.002)"},
+    {"max-doublings", SN_OPT_MAX_DOUBLINGS, "N", 0,
      "how often the horizon may double, to tell slow from unstable (default 8)"},
-    {"worst", WORST, NULL, 0, "also find up to where every pattern of delays is safe, and where one is not"},
+    {"worst", SN_OPT_WORST, NULL, 0, "also find up to where every pattern of delays is safe, and where one is not"},
     {0},
 };
 static const struct argp_child children[] = {{&sn_study_argp}, {&sn_worst_argp, 0, "With --worst:", 2}, {0}};
@@ -41,7 +32,5 @@ static const struct argp limit_argp = {
 
 sn_status sn_command_limit(int argc, char **argv, sn_error *err)
 {
-    sn_invocation asked = {0};
-    argp_parse(&limit_argp, argc, argv, 0, NULL, &asked);
-    return sn_invoke(&asked, "limit", sn_pipeline_limit, err);
+    return sn_invoke("limit", sirnet_limit, &limit_argp, argc, argv, err);
 }

@@ -27,6 +27,7 @@ static error_t parse_scenario(int key, char *text, struct argp_state *state)
 {
     sn_options *options = state->input;
     if (key == ARGP_KEY_INIT) {
+        state->child_inputs[0] = options;
         options->settings = g_ptr_array_new();
     } else if (key == SET) {
         g_ptr_array_add(options->settings, text);
@@ -64,16 +65,11 @@ static const struct argp_option folder_options[] = {
     {0},
 };
 
-static const struct argp_child scenario_children[] = {{&sn_plugin_argp}, {0}};
+static const struct argp_child scenario_children[] = {{&sn_output_argp}, {&sn_plugin_argp}, {0}};
 
 const struct argp sn_scenario_argp = {scenario_options, parse_scenario, "SCENARIO", NULL, scenario_children};
 const struct argp sn_output_argp = {output_options, parse_output};
 const struct argp sn_folder_argp = {folder_options, parse_output};
-
-void sn_options_clear(sn_options *options)
-{
-    g_clear_pointer(&options->settings, g_ptr_array_unref);
-}
 
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most)
 {
@@ -146,18 +142,20 @@ int sn_flush_output(void)
     return first_cause;
 }
 
-void sn_say(const sn_options *options, GString *text)
+void sn_say(const sn_options *options, const char *format, ...)
 {
     if (!options->json && !options->quiet) {
-        fputs(text->str, stdout);
+        va_list arguments;
+        va_start(arguments, format);
+        vprintf(format, arguments);
+        va_end(arguments);
         sn_flush_output();
     }
-    g_string_truncate(text, 0);
 }
 
 void sn_say_json(const sn_options *options, const json_t *summary)
 {
-    if (options->json) {
+    if (options->json && summary) {
         g_autofree char *text = sn_summary_text(summary);
         fputs(text, stdout);
     }

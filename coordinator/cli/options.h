@@ -10,17 +10,14 @@
 
 typedef struct sn_options {
     const char *scenario; /* the one argument */
-    GPtrArray *settings;  /* each "KEY=VALUE" */
+    GPtrArray *settings;  /* each "KEY=VALUE"; the command frees the array */
     const char *out;
     uint32_t point; /* of the scenario's sweep, if `one_point` */
     bool one_point, json, quiet;
 } sn_options;
 
-void sn_options_clear(sn_options *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_options, sn_options_clear)
-
-/* Each fills the sn_options that is its input: SCENARIO, --set and --point; --json and --quiet; --out. */
-extern const struct argp sn_scenario_argp, sn_output_argp, sn_folder_argp;
+/* Each fills the sn_options that is its input: --json and --quiet; those, SCENARIO, --set and --point; --out. */
+extern const struct argp sn_output_argp, sn_scenario_argp, sn_folder_argp;
 /* These fill an sn_placement, and an sn_show. */
 extern const struct argp sn_placement_argp, sn_show_argp;
 
@@ -36,7 +33,7 @@ void sn_option_shard(struct argp_state *state, char *text, sn_shard *shard);
 sn_scenario *sn_options_scenario(const sn_options *options, sn_error *err);
 /* Returns the errno of the first write to standard output that was lost, now or earlier, or 0. */
 int sn_flush_output(void);
-/* Prints the words, unless --json or --quiet was given, and empties them. */
-void sn_say(const sn_options *options, GString *text);
-/* Prints the summary if --json was given. */
+/* As printf, unless --json or --quiet was given. */
+G_GNUC_PRINTF(2, 3) void sn_say(const sn_options *options, const char *format, ...);
+/* Prints the summary, if there is one and --json was given. */
 void sn_say_json(const sn_options *options, const json_t *summary);

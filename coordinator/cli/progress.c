@@ -28,35 +28,15 @@ static void draw_time(void *listener, G_GNUC_UNUSED double share)
     }
 }
 
-static void start(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total, bool quiet)
+void sn_progress_start(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total,
+                       bool quiet)
 {
-    static const atomic_uint_fast64_t nothing;
-    *bar = (sn_progress_bar){.watch = {.done = done ? done : &nothing,
-                                       .total = total,
-                                       .tell = done ? draw_share : draw_time,
-                                       .listener = bar},
-                             .started = sn_seconds(),
-                             .label = label};
+    sn_progress_stop(bar);
+    *bar = (sn_progress_bar){
+        .watch = {done, total, done ? draw_share : draw_time, bar}, .started = sn_seconds(), .label = label};
     if (!quiet && isatty(STDERR_FILENO)) {
         sn_progress_watch_start(&bar->watch);
     }
-}
-
-void sn_progress_start(sn_progress_bar *bar, const atomic_uint_fast64_t *done, double total, bool quiet)
-{
-    start(bar, NULL, done, total, quiet);
-}
-
-void sn_progress_restart(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total)
-{
-    const bool shown = bar->watch.running;
-    sn_progress_stop(bar);
-    start(bar, label, done, total, !shown);
-}
-
-void sn_progress_wait(sn_progress_bar *bar, const char *label, bool quiet)
-{
-    start(bar, label, NULL, 1, quiet);
 }
 
 void sn_progress_stop(sn_progress_bar *bar)

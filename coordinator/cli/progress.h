@@ -10,11 +10,9 @@ typedef struct sn_progress_bar {
     bool drawn;
 } sn_progress_bar;
 
-/* `*done` will count up to `total`. */
-void sn_progress_start(sn_progress_bar *bar, const atomic_uint_fast64_t *done, double total, bool quiet);
-/* Starts a bar again, if it is shown, for another phase. */
-void sn_progress_restart(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total);
-/* For a phase whose length is unknown: its name and the time so far, once it has lasted a second. */
-void sn_progress_wait(sn_progress_bar *bar, const char *label, bool quiet);
+/* Starts a phase, on a bar that is zero or has been used. `*done` will count up to `total`. If `done` is NULL the
+ * phase's length is unknown, so its label and the time so far are shown, once it has lasted a second. */
+void sn_progress_start(sn_progress_bar *bar, const char *label, const atomic_uint_fast64_t *done, double total,
+                       bool quiet);
 /* Wipes the bar. */
 void sn_progress_stop(sn_progress_bar *bar);

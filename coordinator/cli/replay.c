@@ -83,8 +83,8 @@ static sn_status play(void *context, sn_job *job, sn_error *err)
 {
     request *asked = context;
     atomic_uint_fast64_t done = 0;
-    sn_progress_bar bar;
-    sn_progress_start(&bar, &done, (double)job->count * job->experiment->plan.slots,
+    sn_progress_bar bar = {0};
+    sn_progress_start(&bar, NULL, &done, (double)job->count * job->experiment->plan.slots,
                       asked->options.quiet || asked->show.watch);
     job->slots_done = &done;
     job->save = NULL; /* no run could go on from the middle of a record */
@@ -154,15 +154,15 @@ static sn_experiment *open_experiment(const request *asked, sn_error *err)
     return experiment;
 }
 
-static void describe_other_plugin(const request *asked, const sn_experiment *experiment, GString *text)
+static void describe_other_plugin(const request *asked, const sn_experiment *experiment)
 {
     const char *recorded = sn_json_text(json_object_get(asked->saved, "plugin"), "sha256");
     const sn_plugin *plugin = sn_plugin_of(experiment->rule);
     if (plugin && strcmp(plugin->sha256, recorded) != 0) {
-        g_string_append_printf(text,
-                               "The plug-in's hash differs from the run's (%.12s, not %.12s), so it is judged by the "
-                               "states that it gives.\n",
-                               plugin->sha256, recorded);
+        sn_say(&asked->options,
+               "The plug-in's hash differs from the run's (%.12s, not %.12s), so it is judged by the "
+               "states that it gives.\n",
+               plugin->sha256, recorded);
     }
 }
 
@@ -175,24 +175,24 @@ static void explain_departure(const sn_experiment *experiment, sn_error *err)
             fault ? fault : "No fault that has been mended since touches this run, so its files have changed.");
 }
 
-static void describe_agreement(const request *asked, const json_t *summary, GString *text)
+static void describe_agreement(const request *asked, const json_t *summary)
 {
     const bool earlier = sn_has_earlier_numerics(asked->saved);
-    g_string_append(text, earlier ? "The run's states replay to the last bit" : "The run replays to the last bit");
-    g_string_append_printf(text, asked->rows ? ", through all %" PRIu64 " rows of its record.\n" : ".\n", asked->rows);
+    sn_say(&asked->options, earlier ? "The run's states replay to the last bit" : "The run replays to the last bit");
+    sn_say(&asked->options, asked->rows ? ", through all %" PRIu64 " rows of its record.\n" : ".\n", asked->rows);
     if (json_is_true(json_object_get(summary, "complete"))) {
-        g_string_append_printf(text, "Fingerprint %s\n", sn_json_text(summary, "fingerprint"));
+        sn_say(&asked->options, "Fingerprint %s\n", sn_json_text(summary, "fingerprint"));
     } else {
-        g_string_append(text, "It did not finish, so it has no fingerprint.\n");
+        sn_say(&asked->options, "It did not finish, so it has no fingerprint.\n");
     }
     if (earlier) {
-        g_string_append_printf(text,
-                               "Its verdicts, measures and fingerprint are those of numerics %g, and were not checked. "
-                               "Some such verdicts are wrong; run the scenario again for today's.\n",
-                               sn_json_get(asked->saved, "numerics"));
+        sn_say(&asked->options,
+               "Its verdicts, measures and fingerprint are those of numerics %g, and were not checked. "
+               "Some such verdicts are wrong; run the scenario again for today's.\n",
+               sn_json_get(asked->saved, "numerics"));
     }
     if (asked->options.out) {
-        g_string_append_printf(text, "Results are in %s\n", asked->options.out);
+        sn_say(&asked->options, "Results are in %s\n", asked->options.out);
     }
 }
 
@@ -212,9 +212,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
                        "--out, or run its scenario afresh",
                        asked.run);
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    describe_other_plugin(&asked, experiment, text);
-    sn_say(&asked.options, text);
+    describe_other_plugin(&asked, experiment);
     sn_show_prepare(&asked.show, experiment);
     g_autoptr(json_t) summary = asked.options.out ? sn_summary_new(experiment) : json_object();
     recompute(&asked, experiment, summary, err);
@@ -229,8 +227,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
         explain_departure(experiment, err);
     }
     if (err->status == SN_OK) {
-        describe_agreement(&asked, summary, text);
-        sn_say(&asked.options, text);
+        describe_agreement(&asked, summary);
         sn_say_json(&asked.options, summary);
     }
     return err->status;

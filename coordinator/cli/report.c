@@ -50,7 +50,6 @@ static void parse_panel(int key, const char *text, sn_panel *panel, struct argp_
 
 static void parse_paper(int key, const char *text, sn_paper *paper, struct argp_state *state)
 {
-    guint64 columns = 0;
     if (key == STYLE) {
         paper->style = sn_paper_style_named(text);
         if (!paper->style) {
@@ -68,10 +67,7 @@ static void parse_paper(int key, const char *text, sn_paper *paper, struct argp_
                        text);
         }
     } else if (key == COLUMNS) {
-        if (!g_ascii_string_to_unsigned(text, 10, 1, SN_MOST_PANELS, &columns, NULL)) {
-            argp_error(state, "--columns is '%s'; write a whole number from 1 to %d", text, SN_MOST_PANELS);
-        }
-        paper->columns = (unsigned)columns;
+        paper->columns = (unsigned)sn_option_count(state, "--columns", text, 1, SN_MOST_PANELS);
     } else if (key == PLOT && paper->count == SN_MOST_PANELS) {
         argp_error(state, "give up to %d of --plot, or none for every plot", SN_MOST_PANELS);
     } else if (key == PLOT) {
@@ -160,7 +156,7 @@ sn_status sn_command_report(int argc, char **argv, sn_error *err)
         sn_append_report_path(out.path, text);
     }
     if (err->status == SN_OK) {
-        sn_say(&asked.options, text);
+        sn_say(&asked.options, "%s", text->str);
     }
     return err->status;
 }

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 
-enum { TRIAL = 0x300, CHECKPOINT, SHARD };
+enum { TRIAL = 0x300, CHECKPOINT };
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -14,17 +14,15 @@ static error_t parse(int key, char *text, struct argp_state *state)
         asked->request.trial = (uint32_t)sn_option_count(state, "--trial", text, 0, SN_MAX_TRIALS - 1);
     } else if (key == CHECKPOINT) {
         asked->request.checkpoint_s = sn_option_seconds(state, "--checkpoint", text, 0.001);
-    } else if (key == SHARD) {
-        sn_option_shard(state, text, &asked->request.shard);
     } else {
-        return ARGP_ERR_UNKNOWN;
+        return sn_parse_work(key, text, state);
     }
     return 0;
 }
 
 static const struct argp_option run_options[] = {
     {"trial", TRIAL, "N", 0, "run trial N alone, exactly as it ran among the others"},
-    {"shard", SHARD, "I/N", 0, "run part I of N of the trials; 'sirnet merge' joins shards 0 to N-1"},
+    {"shard", SN_OPT_SHARD, "I/N", 0, "run part I of N of the trials; 'sirnet merge' joins shards 0 to N-1"},
     {"checkpoint", CHECKPOINT, "SECONDS", 0, "how often to save what --resume needs (default: 10)"},
     {0},
 };
@@ -45,7 +43,5 @@ static const struct argp run_argp = {
 
 sn_status sn_command_run(int argc, char **argv, sn_error *err)
 {
-    sn_invocation asked = {0};
-    argp_parse(&run_argp, argc, argv, 0, NULL, &asked);
-    return sn_invoke(&asked, "run", sn_pipeline_run, err);
+    return sn_invoke("run", sirnet_run, &run_argp, argc, argv, err);
 }

@@ -1,26 +1,9 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 
-enum { COMPARE = 0x500, SHARD };
-
-static error_t parse(int key, char *text, struct argp_state *state)
-{
-    sn_invocation *asked = state->input;
-    if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = asked;
-    } else if (key == COMPARE) {
-        sn_invocation_choose(asked, "compare", text);
-    } else if (key == SHARD) {
-        sn_option_shard(state, text, &asked->request.shard);
-    } else {
-        return ARGP_ERR_UNKNOWN;
-    }
-    return 0;
-}
-
 static const struct argp_option sweep_options[] = {
-    {"compare", COMPARE, "KEY", 0, "the varied key whose values get paired differences (default: rule)"},
-    {"shard", SHARD, "I/N", 0,
+    {"compare", SN_OPT_COMPARE, "KEY", 0, "the varied key whose values get paired differences (default: rule)"},
+    {"shard", SN_OPT_SHARD, "I/N", 0,
      "run every Nth point from point I, or a range of one point's trials if N is more than the points; 'sirnet merge' "
      "joins shards 0 to N-1"},
     {0},
@@ -28,7 +11,7 @@ static const struct argp_option sweep_options[] = {
 static const struct argp_child children[] = {{&sn_study_argp}, {0}};
 static const struct argp sweep_argp = {
     sweep_options,
-    parse,
+    sn_parse_work,
     NULL,
     "Runs a grid of settings on common random numbers, and gives each result with a 95% interval.\v"
     "Examples:\n"
@@ -41,7 +24,5 @@ static const struct argp sweep_argp = {
 
 sn_status sn_command_sweep(int argc, char **argv, sn_error *err)
 {
-    sn_invocation asked = {0};
-    argp_parse(&sweep_argp, argc, argv, 0, NULL, &asked);
-    return sn_invoke(&asked, "sweep", sn_pipeline_sweep, err);
+    return sn_invoke("sweep", sirnet_sweep, &sweep_argp, argc, argv, err);
 }

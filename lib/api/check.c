@@ -1,5 +1,5 @@
 /* Validates a scenario, and says what was read from each of its files. */
-#include "api/check.h"
+#include "api/handles.h"
 #include "record/summary.h"
 #include "worst/worst.h"
 
@@ -57,13 +57,19 @@ static void describe_reading(const sn_reading *reading, GString *text)
                            parts->str + (parts->len > 0));
 }
 
-json_t *sn_check_scenario(const sn_scenario *scenario, GString *text, sn_error *err)
+sirnet_results *sirnet_check(const sirnet_scenario *scenario)
 {
-    g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, err);
+    if (!scenario) {
+        return NULL;
+    }
+    g_auto(sn_call) call = sn_call_begin(scenario->context);
+    g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario->scenario, &call.err);
     if (!experiment) {
         return NULL;
     }
-    json_t *summary = sn_summary_new(experiment);
+    sirnet_results *results = sn_results_new(scenario->context, sn_sink_memory());
+    json_t *summary = results->summary = sn_summary_new(experiment);
+    GString *text = results->text;
     sn_describe_setting(experiment, summary, text);
     sn_add_worst_bound(experiment, summary, text);
     json_t *files = json_array();
@@ -72,5 +78,5 @@ json_t *sn_check_scenario(const sn_scenario *scenario, GString *text, sn_error *
         json_array_append_new(files, reading_json(experiment->scenario->readings->pdata[i]));
     }
     json_object_set_new(summary, "files", files);
-    return summary;
+    return results;
 }

@@ -12,8 +12,17 @@ const char *sirnet_version(void)
 sirnet_context *sirnet_context_new(void)
 {
     sirnet_context *context = g_atomic_rc_box_new0(sirnet_context);
+    context->core = &context->own_core;
     context->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
     pthread_mutex_init(&context->lock, NULL);
+    return context;
+}
+
+sirnet_context *sn_command_context(sn_context *core, sn_request *request)
+{
+    sirnet_context *context = sirnet_context_new();
+    context->core = core;
+    context->command = request;
     return context;
 }
 
@@ -38,7 +47,7 @@ sirnet_status sirnet_context_load_plugin(sirnet_context *context, const char *pa
     }
     g_auto(sn_call) call = sn_call_begin(context);
     if (sn_call_has(&call, path, "path")) {
-        sn_plugin_load(&context->core, path, &call.err);
+        sn_plugin_load(context->core, path, &call.err);
     }
     return sn_call_status(&call);
 }
@@ -56,7 +65,7 @@ const char *sirnet_context_error(const sirnet_context *context)
 void sirnet_context_cancel(sirnet_context *context)
 {
     if (context) {
-        context->core.cancelled = true;
+        context->core->cancelled = true;
     }
 }
 
@@ -96,7 +105,7 @@ void sn_call_end(sn_call *call)
         call->context->error = call->err;
     }
     if (call->err.status == SN_INTERRUPTED) {
-        call->context->core.cancelled = false;
+        call->context->core->cancelled = false;
     }
     fesetenv(&call->arithmetic);
     uselocale(call->locale);

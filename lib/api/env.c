@@ -387,7 +387,7 @@ sirnet_status sirnet_env_step(sirnet_env *env, const double *next, size_t count)
         sn_fail(&call.err, SN_BAD_INPUT, "slot %d is the last; reset the environment, or raise slots", env->slot);
     }
     refuse_nan(env, next, next ? count : 0, &call.err);
-    sn_check_cancelled(&env->context->core, &call.err);
+    sn_check_cancelled(env->context->core, &call.err);
     if (call.err.status != SN_OK) {
         return sn_call_status(&call);
     }

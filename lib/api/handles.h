@@ -1,18 +1,18 @@
 /* What lies behind the handles of <sirnet/sirnet.h>; for the files of this folder. */
 #pragma once
 
-#include "record/pipeline.h"
+#include "api/command.h"
 #include "util/progress.h"
 
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
-#include <sirnet/sirnet.h>
 
 /* Counted by g_atomic_rc_box: every handle holds its context. */
 struct sirnet_context {
-    sn_context core;
-    sn_error error; /* of the last call that failed */
+    sn_context *core, own_core;
+    sn_request *command; /* NULL unless the client is the sirnet command */
+    sn_error error;      /* of the last call that failed */
     locale_t c_locale;
     sn_progress_watch watch; /* `tell` is NULL if nobody listens */
     pthread_mutex_t lock;    /* of the next three */
@@ -62,7 +62,6 @@ bool sn_call_options(sn_call *call, const void *theirs, void *ours, size_t size)
 
 /* Takes the sink. */
 sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_results, sirnet_results_free)
 
 /* A request whose work goes into these results, and whose progress shows in their context. */
 sn_request sn_results_request(sirnet_results *results);

@@ -90,6 +90,11 @@ sirnet_status sirnet_results_save(sirnet_results *results, const char *folder)
     return sn_call_status(&call);
 }
 
+json_t *sn_results_json(const sirnet_results *results)
+{
+    return results ? results->summary : NULL;
+}
+
 const char *sirnet_results_summary(sirnet_results *results)
 {
     if (results && !results->summary_text) {

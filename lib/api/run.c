@@ -1,5 +1,4 @@
-/* Check, run, sweep and limit, for a caller of the library. */
-#include "api/check.h"
+/* Run, sweep, limit, worst and merge, for the command and for other programs. */
 #include "api/function.h"
 #include "report/report.h"
 #include "util/threads.h"
@@ -28,21 +27,28 @@ static void follow_progress(void *self, const atomic_uint_fast64_t *done, double
 
 sn_request sn_results_request(sirnet_results *results)
 {
-    return (sn_request){.sink = results->sink,
-                        .observer = {.context = results,
-                                     .say = keep_text,
-                                     .progress = follow_progress,
-                                     .draw = sn_sink_path(results->sink) ? sn_report_write : NULL}};
+    const sn_request usual = {.observer = {.context = results, .say = keep_text, .progress = follow_progress}};
+    sn_request request = results->context->command ? *results->context->command : usual;
+    request.sink = results->sink;
+    request.observer.draw = sn_sink_is_memory(results->sink) ? NULL : sn_report_write;
+    return request;
 }
 
 static sirnet_results *results_for(sirnet_context *context, const sirnet_options *options)
 {
-    return sn_results_new(context, options->folder ? sn_sink_folder(options->folder) : sn_sink_memory());
+    sn_sink *sink = options->folder || context->command ? sn_sink_folder(options->folder) : sn_sink_memory();
+    if (context->command) {
+        context->command->sink = sink;
+    }
+    return sn_results_new(context, sink);
 }
 
 /* Takes the results, and returns them unless the call failed. */
 static sirnet_results *hand_over(const sn_call *call, sirnet_results *results)
 {
+    if (call->context->command) {
+        return results;
+    }
     if (call->err.status != SN_OK) {
         sirnet_results_free(results);
         return NULL;
@@ -71,10 +77,10 @@ static sirnet_results *perform(sn_call *call, sn_pipeline *pipeline, const sn_sc
         return hand_over(call, results);
     }
     const sn_executor executor = sn_functions_executor(&functions);
-    request.executor = options->play ? &executor : NULL;
-    call->context->core.calls_functions = options->play != NULL;
+    request.executor = options->play ? &executor : request.executor;
+    call->context->core->calls_functions = options->play != NULL;
     results->summary = pipeline(scenario, &request, &call->err);
-    call->context->core.calls_functions = false;
+    call->context->core->calls_functions = false;
     return hand_over(call, results);
 }
 
@@ -109,7 +115,7 @@ static sirnet_results *run_with(sn_pipeline *pipeline, const sirnet_scenario *sc
         sn_fail(&call.err, SN_BAD_INPUT,
                 "options.shard_folders is for a whole limit; others' shards go to sirnet_merge");
     }
-    sn_check_cancelled(&call.context->core, &call.err);
+    sn_check_cancelled(call.context->core, &call.err);
     return call.err.status == SN_OK ? perform(&call, pipeline, scenario->scenario, &options) : NULL;
 }
 
@@ -142,25 +148,14 @@ sirnet_results *sirnet_merge(sirnet_context *context, const char *const *folders
     sirnet_results *results = results_for(context, &options);
     sn_request request = sn_results_request(results);
     request.resume = options.resume;
-    context->core.calls_functions = true; /* it runs no trial, so it lacks none */
+    context->core->calls_functions = true; /* it runs no trial, so it lacks none */
     results->summary =
-        sn_pipeline_merge(&context->core, (char **)folders, g_strv_length((char **)folders), &request, &call.err);
-    context->core.calls_functions = false;
+        sn_pipeline_merge(context->core, (char **)folders, g_strv_length((char **)folders), &request, &call.err);
+    context->core->calls_functions = false;
     return hand_over(&call, results);
 }
 
 sirnet_results *sirnet_worst(const sirnet_scenario *scenario, const sirnet_options *options)
 {
     return run_with(sn_pipeline_worst, scenario, options);
-}
-
-sirnet_results *sirnet_check(const sirnet_scenario *scenario)
-{
-    if (!scenario) {
-        return NULL;
-    }
-    g_auto(sn_call) call = sn_call_begin(scenario->context);
-    g_autoptr(sirnet_results) results = sn_results_new(scenario->context, sn_sink_memory());
-    results->summary = sn_check_scenario(scenario->scenario, results->text, &call.err);
-    return results->summary ? g_steal_pointer(&results) : NULL;
 }

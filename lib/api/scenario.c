@@ -3,12 +3,12 @@
 
 #include <string.h>
 
-static sirnet_scenario *wrap(sirnet_context *context, sn_scenario *scenario)
+sirnet_scenario *sn_scenario_handle(sirnet_context *context, sn_scenario *scenario)
 {
     if (!scenario) {
         return NULL;
     }
-    scenario->context = &context->core;
+    scenario->context = context->core;
     const sirnet_scenario handle = {g_atomic_rc_box_acquire(context), scenario};
     return g_memdup2(&handle, sizeof handle);
 }
@@ -28,7 +28,7 @@ sirnet_scenario *sirnet_scenario_parse(sirnet_context *context, const char *text
                    "it is over the limit of %d MB; give large matrices as arrays or files", SN_MAX_SCENARIO_MB);
         return NULL;
     }
-    return wrap(context, sn_scenario_parse(text, strlen(text), path, &call.err));
+    return sn_scenario_handle(context, sn_scenario_parse(text, strlen(text), path, &call.err));
 }
 
 sirnet_scenario *sirnet_scenario_load(sirnet_context *context, const char *path)
@@ -37,7 +37,9 @@ sirnet_scenario *sirnet_scenario_load(sirnet_context *context, const char *path)
         return NULL;
     }
     g_auto(sn_call) call = sn_call_begin(context);
-    return sn_call_has(&call, path, "path") ? wrap(context, sn_scenario_load(&context->core, path, &call.err)) : NULL;
+    return sn_call_has(&call, path, "path")
+               ? sn_scenario_handle(context, sn_scenario_load(context->core, path, &call.err))
+               : NULL;
 }
 
 void sirnet_scenario_free(sirnet_scenario *scenario)

@@ -1,4 +1,4 @@
-/* Runs, sweeps and searches for limits. The command and the library both come through here. Nothing is printed or
+/* Runs, sweeps and searches for limits. The command comes here through the library. Nothing is printed or
  * drawn: the results are the summary and the sink's files. To cancel, use the scenario's context. */
 #pragma once
 

@@ -15,7 +15,7 @@ static void *follow(void *argument)
 {
     sn_progress_watch *watch = argument;
     while (awaits_turn(watch)) {
-        watch->tell(watch->listener, MIN((double)atomic_load(watch->done) / MAX(watch->total, 1), 1));
+        watch->tell(watch->listener, watch->done ? MIN((double)*watch->done / MAX(watch->total, 1), 1) : 0);
     }
     return NULL;
 }

@@ -5,7 +5,7 @@
 
 #include <semaphore.h>
 
-/* The caller sets the first four fields. `*done` will count up to `total`. */
+/* The caller sets the first four fields. `*done` will count up to `total`; with no `done`, the share is 0. */
 typedef struct sn_progress_watch {
     const atomic_uint_fast64_t *done;
     double total;

@@ -1,16 +1,12 @@
 /* For the tests of <sirnet/sirnet.h>. */
 #pragma once
 
+#include "api/command.h"
 #include "support/command.h"
-
-#include <sirnet/sirnet.h>
 
 #define SN_PAIR "model: power-control\nnetwork: {gains: [[1, 0.25], [0.25, 1]], noise_w: 0.1, target_sir: 2}\n"
 #define SN_LOSSY_PAIR SN_PAIR "links: {delay: {uniform: [0, 3]}, loss: 0.25}\ntrials: 20\n"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_context, sirnet_context_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_scenario, sirnet_scenario_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_results, sirnet_results_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sirnet_env, sirnet_env_free)
 
 /* Each needs a variable named `context`. */
