@@ -272,10 +272,27 @@ static bool is_fit_to_scan(const reader *in)
     return valid;
 }
 
+/* Whether there is memory to read the text, whose values are counted by their punctuation. */
+static bool has_room(const reader *in, const char *text, double value_bytes)
+{
+    enum { FEW_VALUES = 1000 };
+    double values = 0;
+    for (size_t i = 0; i < in->length; i++) {
+        values += text[i] == ',' || text[i] == ':' || text[i] == '[' || text[i] == '{' || text[i] == '\n';
+    }
+    return values < FEW_VALUES ||
+           sn_require_memory(2.0 * (double)in->length + values * value_bytes, (sn_where){in->origin, 0}, "reading it",
+                             "put long lists in files", in->err) == SN_OK;
+}
+
 static sn_value *read_document(reader in)
 {
+    enum { VALUE_BYTES = 700 }; /* libfyaml holds the tokens of a whole line */
     const char *text = in.numbers ? in.numbers->text : in.text;
     const size_t length = in.length;
+    if (!has_room(&in, text, VALUE_BYTES)) {
+        return NULL;
+    }
     struct fy_diag_cfg quiet;
     fy_diag_cfg_default(&quiet);
     quiet.fp = NULL;
@@ -305,10 +322,10 @@ static sn_value *read_document(reader in)
 
 static sn_value *parse(const char *text, size_t length, reader in)
 {
-    enum { LONG_TEXT = 1 << 16 };
+    enum { LONG_TEXT = 1 << 16, NUMBER_BYTES = 24 };
     in.text = text;
     in.length = length;
-    if (!is_fit_to_scan(&in)) {
+    if (!is_fit_to_scan(&in) || !has_room(&in, text, NUMBER_BYTES)) {
         return NULL;
     }
     if (length < LONG_TEXT) {

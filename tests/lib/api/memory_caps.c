@@ -63,3 +63,19 @@ Test(api_memory_caps, later_points_may_be_larger_than_the_first)
     scan_caps(sirnet_sweep, "{model: power-control, network: {layout: {pairs: 4, side_m: 2000}}, trials: 1, slots: 1,"
                             " sweep: {network.layout.pairs: [4, 400, 401, 402]}}");
 }
+
+static sirnet_results *check(const sirnet_scenario *scenario, G_GNUC_UNUSED const sirnet_options *options)
+{
+    return sirnet_check(scenario);
+}
+
+Test(api_memory_caps, reading_a_long_scenario_counts)
+{
+    enum { EVENTS = 30000 };
+    g_autoptr(GString) text = g_string_new(
+        "{model: power-control, slots: 40000, network: {gains: [[1]], noise_w: 1, target_sir: 2, events: [");
+    for (int i = 0; i < EVENTS; i++) {
+        g_string_append_printf(text, "{slot: %d, %s: 0}, ", i + 1, i % 2 ? "join" : "leave");
+    }
+    scan_caps(check, g_string_append(text, "]}}")->str);
+}
