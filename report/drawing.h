@@ -12,11 +12,12 @@
 
 typedef struct sn_saved_run {
     const sn_sink *files;
-    char *label; /* distinguishes it from the report's other runs; NULL if it is alone */
-    int colour;  /* its own among them, for a style; 0 if it is alone */
+    const char *label; /* distinguishes it from the report's other runs; NULL if it is alone */
+    int colour;        /* its own among them, for a style; 0 if it is alone */
     json_t *summary;
     sn_value *scenario; /* scenario.yaml without the lists under `links`; an empty map if there is none */
-    json_t *written;    /* all of its settings as text, by dotted key */
+    json_t *settings;   /* every setting, as an object of dotted keys and one-line texts */
+    GStringChunk *texts;
     bool is_study; /* a sweep or limit: it has sweep.csv, and each of its other tables starts with a `point` column */
 } sn_saved_run;
 
@@ -25,14 +26,16 @@ sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_
 void sn_saved_run_clear(sn_saved_run *run);
 /* Names each of several runs by the settings in which they differ, or else by its folder. */
 void sn_label_runs(sn_saved_run *runs, size_t count);
-/* Every setting, as an object of dotted keys and one-line texts. The caller owns it. */
-json_t *sn_run_settings(const sn_saved_run *run);
+/* Text that lasts as long as the run, and so as long as any plot. So does all text that these functions return. */
+__attribute__((format(printf, 2, 3))) char *sn_run_textf(const sn_saved_run *run, const char *format, ...);
 /* The summary's value at a dotted path with list indices, such as "exact.power_w.2"; or NULL. */
 const json_t *sn_run_json(const sn_saved_run *run, const char *path);
 /* The same if it is a number; or NAN. */
 double sn_run_number(const sn_saved_run *run, const char *path);
 /* The same if it is text; or "". */
 const char *sn_run_text(const sn_saved_run *run, const char *path);
+/* A scenario's key as it is written there; or NULL. */
+const char *sn_run_setting(const sn_saved_run *run, const char *path);
 /* Whether its trials have this measure. */
 bool sn_run_measures(const sn_saved_run *run, const char *name);
 /* One of its CSV files. The caller closes it. */
@@ -41,10 +44,10 @@ sn_table *sn_run_table(const sn_saved_run *run, const char *name);
 sn_table *sn_run_trace(const sn_saved_run *run);
 enum { SN_TRIAL_COLUMN, SN_SLOT_COLUMN, SN_NODE_COLUMN };
 /* `label` alone, or after the run's if there are several runs. Either may be NULL. It is for a series's style. */
-const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label);
+const char *sn_run_label(const sn_saved_run *run, const char *label);
 /* Such as "link"; and the node's name, or else "link 3". */
 const char *sn_run_node_word(const sn_saved_run *run);
-const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node);
+const char *sn_run_node_label(const sn_saved_run *run, size_t node);
 
 /* Plots are shown in this order. */
 typedef enum sn_section { SN_OF_STUDY, SN_OF_MODEL, SN_OF_TRIAL, SN_OF_MESSAGES, SN_OF_SPREAD, SN_SECTIONS } sn_section;
@@ -79,11 +82,12 @@ sn_plot *sn_report_find(sn_report *report, const char *name);
 void sn_report_drop(sn_report *report, const char *names);
 /* Adds a sentence to the answer at the top of the page. */
 __attribute__((format(printf, 2, 3))) void sn_report_finding(sn_report *report, const char *format, ...);
-/* A small table under the findings, which the report owns. `headings` are separated by '|', and may be NULL. */
+/* A small table under the findings, which the report owns. `headings` are separated by '|'. */
 json_t *sn_report_table(sn_report *report, const char *name, const char *title, const char *caption,
                         const char *headings);
-/* Starts a row of it, and adds a cell to its last row. A number that is not finite is shown as a dash. */
-void sn_add_row(json_t *table);
+/* Starts a row of it, with a first cell unless that is NULL, and adds a cell to its last row. A number that is not
+ * finite is shown as a dash. */
+void sn_add_row(json_t *table, const char *first);
 __attribute__((format(printf, 2, 3))) void sn_add_cell(json_t *table, const char *format, ...);
 void sn_add_number(json_t *table, double value, int digits);
 /* A summary's {value, lo, hi}, as "2.4 (2.1 to 2.8)". */
@@ -93,24 +97,27 @@ __attribute__((format(printf, 3, 4))) void sn_report_fact(sn_report *report, con
 /* Writes report.html and plots/. */
 sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err);
 
-/* A column's or key's name in words: "rms_error_db" gives "RMS error (dB)". The caller frees it. */
-char *sn_column_words(const char *name);
-/* The same, lasting as long as the plot. */
-const char *sn_column_label(sn_plot *plot, const char *name);
-/* The same without its unit. The caller frees it. */
-char *sn_bare_words(const char *name);
+typedef struct sn_wording {
+    const char *name, *words;
+} sn_wording;
+
+/* The table's words for the name, or else `otherwise`. */
+const char *sn_look_up(const sn_wording *table, size_t count, const char *name, const char *otherwise);
+/* A column's or key's name in words: "rms_error_db" gives "RMS error (dB)". */
+char *sn_column_words(const sn_saved_run *run, const char *name);
+/* The same without its unit. */
+char *sn_bare_words(const sn_saved_run *run, const char *name);
+char *sn_capitalised(const sn_saved_run *run, const char *words);
 /* What a measure or exact answer means; or NULL. */
 const char *sn_meaning(const char *name);
-/* Puts that under a plot of it. */
-void sn_explain(sn_plot *plot, const char *name);
+/* The same as a sentence, to go under a plot of it. */
+const char *sn_explanation(const sn_saved_run *run, const char *name);
 /* To four digits, but never as a power of ten if it is a moderate whole number; a dash if it is not finite. */
-const char *sn_number_words(sn_plot *plot, double value);
-/* A scenario's key as it is written there; or NULL. */
-const char *sn_run_setting(const sn_saved_run *run, const char *path);
-/* "Settled slot against delay", from two such names. The caller frees it. */
-char *sn_title_against(const char *y_name, const char *x_name);
-/* Writes a value, or the start of a list of them, into an empty text; nothing for null or a deeper structure. */
-void sn_describe(GString *text, const json_t *value);
+const char *sn_number_words(const sn_saved_run *run, double value);
+/* "Settled slot against delay", from two such names. */
+const char *sn_title_against(const sn_saved_run *run, const char *y_name, const char *x_name);
+/* A value, or the start of a list of them; "" for null or a deeper structure. */
+const char *sn_describe(const sn_saved_run *run, const json_t *value);
 
 /* Draws one group of plots or facts. Any file or value may be absent, as in an incomplete run or another model's. */
 typedef void sn_drawer(sn_report *report, const sn_saved_run *run);
@@ -130,6 +137,10 @@ typedef struct sn_distributed {
 
 enum { SN_DISTRIBUTED = 6 };
 extern const sn_distributed sn_distributed_quantities[SN_DISTRIBUTED];
+/* The shared plot PREFIX + the quantity's name, with its axes. */
+sn_plot *sn_open_distribution(sn_report *report, const sn_saved_run *run, const char *prefix, const sn_distributed *of);
+/* A bar for the estimate of each policy, or for its `figure` if that is not NULL. */
+void sn_plot_policies(sn_plot *plot, const json_t *policies, const char *figure, const char *rule_label);
 /* If the run was set beside 3GPP's calibration, draws the companies' results for the quantity and credits them. */
 void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *quantity);
 
@@ -140,5 +151,5 @@ bool sn_is_yes_no(const json_t *moments);
 /* Whether a column's range is more than rounding, and so worth a plot. */
 bool sn_varies(const char *name, double least, double most);
 /* The shared plot of a column of trials.csv, with its axes, and what its caption should say. */
-sn_plot *sn_open_cdf(sn_report *report, const char *name, size_t panel);
+sn_plot *sn_open_cdf(sn_report *report, const sn_saved_run *run, const char *name, size_t panel);
 #define SN_CDF_CAPTION "Trials that have no such value count too, so a curve may stop short of 1."

@@ -6,8 +6,9 @@ static void state_first_trial(sn_report *report, const sn_saved_run *run, bool m
     const char *outcome = sn_run_text(run, "outcome");
     const double settled_slot = sn_run_number(run, "settled_slot");
     const double period = sn_run_number(run, "period");
-    g_autofree char *name = many && report->count == 1 ? g_strdup_printf("trial %.0f", sn_run_number(run, "trial"))
-                                                       : g_strdup(report->count > 1 ? "first trial" : "outcome");
+    const char *name = report->count > 1 ? "first trial"
+                       : many            ? sn_run_textf(run, "trial %.0f", sn_run_number(run, "trial"))
+                                         : "outcome";
     if (!isnan(settled_slot)) {
         sn_report_fact(report, name, "%s in slot %.0f", outcome, settled_slot);
     } else if (!isnan(period)) {

@@ -23,28 +23,16 @@ static json_t *exact_answers(const sn_saved_run *run)
     const char *key;
     json_t *value;
     const double drop = sn_run_number(run, "exact.drop");
-    g_autofree char *of_one_drop = isnan(drop) ? NULL : g_strdup_printf(" (drop %.0f only)", drop);
+    const char *of_one_drop = isnan(drop) ? "" : sn_run_textf(run, " (drop %.0f only)", drop);
     const bool of_one_point = !(sn_run_number(run, "sweep.points") > 1);
     json_object_foreach(of_one_point ? (json_t *)sn_run_json(run, "exact") : NULL, key, value)
     {
-        g_autoptr(GString) text = g_string_new(NULL);
-        sn_describe(text, value);
-        if (text->len) {
-            g_string_append(text, of_one_drop && strcmp(key, "drop") != 0 ? of_one_drop : "");
-            json_object_set_new(answers, key, json_string(text->str));
+        const char *text = sn_describe(run, value);
+        if (*text) {
+            json_object_set_new(answers, key, json_sprintf("%s%s", text, strcmp(key, "drop") != 0 ? of_one_drop : ""));
         }
     }
     return answers;
-}
-
-static void write_name(GString *page, const char *name)
-{
-    g_autofree char *words = strchr(name, ' ') ? g_strdup(name) : sn_column_words(name);
-    element(page, "<tr><th>", words, "");
-    if (sn_meaning(name)) {
-        element(page, "<small>", sn_meaning(name), "</small>");
-    }
-    g_string_append(page, "</th>");
 }
 
 static void write_value(GString *page, const char *text)
@@ -80,11 +68,11 @@ static void write_card(GString *page, const sn_report *report, const char *title
         for (size_t run = 0; run < report->count; run++) {
             same &= json_equal(first, json_object_get(json_array_get(columns, run), name));
         }
-        if (in_words) {
-            write_name(page, name);
-        } else {
-            element(page, "<tr><th>", name, "</th>");
+        element(page, "<tr><th>", in_words && !strchr(name, ' ') ? sn_column_words(report->runs, name) : name, "");
+        if (in_words && sn_meaning(name)) {
+            element(page, "<small>", sn_meaning(name), "</small>");
         }
+        g_string_append(page, "</th>");
         for (size_t run = 0; run < (same ? 1 : report->count); run++) {
             g_string_append_printf(page, "<td colspan=\"%zu\">", same ? report->count : 1);
             write_value(page, sn_json_text(json_array_get(columns, run), name));
@@ -96,21 +84,18 @@ static void write_card(GString *page, const sn_report *report, const char *title
 
 static void write_notes(GString *page, const sn_saved_run *run)
 {
-    const char *label = run->label ? run->label : "";
     if (json_is_false(sn_run_json(run, "complete"))) {
-        g_autofree char *text =
-            g_strdup_printf("%s%sThis run is incomplete: %s", label, *label ? ": " : "", sn_run_text(run, "error"));
-        element(page, "<p class=\"warning\">", text, "</p>\n");
+        const char *text = sn_run_textf(run, "This run is incomplete: %s", sn_run_text(run, "error"));
+        element(page, "<p class=\"warning\">", sn_run_label(run, text), "</p>\n");
     }
     if (sn_run_number(run, "format") == 1) {
-        element(page, "<p class=\"note\">", label, *label ? ": " : "");
-        g_string_append(page, "sirnet 0.1.0 kept nothing of the slots that it skipped, so there the plots have dots, "
-                              "which may miss a swing.</p>\n");
+        const char *text = "sirnet 0.1.0 kept nothing of the slots that it skipped, so there the plots have dots, "
+                           "which may miss a swing.";
+        element(page, "<p class=\"note\">", sn_run_label(run, text), "</p>\n");
     }
     const json_t *notes = sn_run_json(run, "notes");
     for (size_t i = 0; json_is_string(json_array_get(notes, i)); i++) {
-        element(page, "<p class=\"note\">", label, *label ? ": " : "");
-        element(page, "", json_string_value(json_array_get(notes, i)), "</p>\n");
+        element(page, "<p class=\"note\">", sn_run_label(run, json_string_value(json_array_get(notes, i))), "</p>\n");
     }
 }
 
@@ -135,11 +120,10 @@ static void append_title(GString *title, const sn_saved_run *run)
                                                            : ": a sweep of ");
         g_string_append(title, json_string_value(json_array_get(keys, i)));
     }
-    g_autoptr(json_t) settings = sn_run_settings(run);
     const char *key;
     json_t *value;
     size_t listed = 0;
-    json_object_foreach(run->is_study ? NULL : settings, key, value)
+    json_object_foreach(run->is_study ? NULL : run->settings, key, value)
     {
         const char *text = json_string_value(value);
         if (g_regex_match_simple("^(links\\.(report_)?(delay|delay_ms|loss)|schedule|trials)$", key, 0, 0) &&
@@ -147,8 +131,7 @@ static void append_title(GString *title, const sn_saved_run *run)
                          : *key == 's' ? "sync"
                                        : "0") != 0 &&
             strlen(text) < LONGEST_IN_TITLE && listed++ < MOST_IN_TITLE) {
-            g_autofree char *words = sn_bare_words(key);
-            g_string_append_printf(title, ", %s %s", words, text);
+            g_string_append_printf(title, ", %s %s", sn_bare_words(run, key), text);
         }
     }
 }
@@ -172,8 +155,7 @@ static void write_head(GString *page, const sn_report *report)
                           "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
                           "<link rel=\"icon\" href=\"data:,\">\n");
     element(page, "<title>", title->str, " \u00b7 ");
-    g_autofree char *mark = g_strndup(sn_run_text(run, "fingerprint"), 6);
-    element(page, "sirnet ", mark, "</title>\n");
+    element(page, "sirnet ", sn_run_textf(run, "%.6s", sn_run_text(run, "fingerprint")), "</title>\n");
     g_string_append_printf(page, "<style>%s</style></head>\n<body>\n", page_css);
     element(page, "<h1>", title->str, "</h1>\n");
     for (size_t i = 0; i < report->count; i++) {
@@ -191,9 +173,9 @@ static void write_origins(GString *page, const sn_report *report)
 {
     for (const sn_saved_run *run = report->runs; run < report->runs + report->count; run++) {
         const char *fingerprint = sn_run_text(run, "fingerprint");
-        element(page, "<p class=\"origin\">", run->label ? run->label : "", run->label ? ": " : "");
-        element(page, "sirnet ", sn_run_text(run, "version"), *fingerprint ? ", fingerprint " : "");
-        element(page, "", fingerprint, "</p>\n");
+        const char *text = sn_run_textf(run, *fingerprint ? "sirnet %s, fingerprint %s" : "sirnet %s",
+                                        sn_run_text(run, "version"), fingerprint);
+        element(page, "<p class=\"origin\">", sn_run_label(run, text), "</p>\n");
     }
 }
 
@@ -222,7 +204,7 @@ static size_t write_figures(GString *page, const sn_report *report, bool folded,
     for (unsigned section = 0; section < SN_SECTIONS; section++) {
         for (size_t i = 0; i < report->plots->len && err->status == SN_OK; i++) {
             sn_plot *plot = report->plots->pdata[i];
-            if (plot->section == section && plot->folded == folded && !sn_plot_is_empty(plot)) {
+            if (plot->section == section && plot->folded == folded) {
                 write_figure(page, plot, out, err);
                 count++;
             }
@@ -269,7 +251,7 @@ sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err)
     g_autoptr(json_t) settings = json_array();
     for (const sn_saved_run *run = report->runs; run < report->runs + report->count; run++) {
         json_array_append_new(answers, exact_answers(run));
-        json_array_append_new(settings, sn_run_settings(run));
+        json_array_append(settings, run->settings);
     }
     write_head(page, report);
     g_string_append(page, "<div class=\"cards\">\n");

@@ -2,16 +2,23 @@
 
 #include "report/drawing.h"
 
-/* A name that is safe for a file and as an HTML id. The caller frees it. */
-static char *file_name(const sn_report *report, const char *name, bool shared)
+/* A name that is safe for a file and as an HTML id. */
+static const char *file_name(const sn_report *report, const char *name, bool shared)
 {
-    char *own = shared || report->count == 1 ? g_strdup(name) : g_strdup_printf("%s-run%zu", name, report->current + 1);
+    char *own =
+        sn_run_textf(report->runs, shared || report->count == 1 ? "%s" : "%s-run%zu", name, report->current + 1);
     return g_strcanon(own, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
+}
+
+static const char *own_title(const sn_report *report, const char *title)
+{
+    const sn_saved_run *run = &report->runs[report->current];
+    return run->label ? sn_run_textf(run, "%s (%s)", title, run->label) : title;
 }
 
 static sn_plot *find(const sn_report *report, const char *name, bool shared)
 {
-    g_autofree char *wanted = file_name(report, name, shared);
+    const char *wanted = file_name(report, name, shared);
     for (size_t i = 0; i < report->plots->len; i++) {
         sn_plot *plot = report->plots->pdata[i];
         if (strcmp(plot->name, wanted) == 0) {
@@ -23,8 +30,7 @@ static sn_plot *find(const sn_report *report, const char *name, bool shared)
 
 static sn_plot *add(sn_report *report, const char *name, const char *title, bool shared)
 {
-    g_autofree char *own = file_name(report, name, shared);
-    sn_plot *plot = sn_plot_new(own, title);
+    sn_plot *plot = sn_plot_new(file_name(report, name, shared), title);
     plot->section = report->section;
     plot->folded = report->section >= SN_OF_MESSAGES;
     g_ptr_array_add(report->plots, plot);
@@ -34,10 +40,7 @@ static sn_plot *add(sn_report *report, const char *name, const char *title, bool
 sn_plot *sn_report_plot(sn_report *report, const char *name, const char *title)
 {
     g_ptr_array_remove(report->plots, find(report, name, false));
-    sn_plot *plot = add(report, name, title, false);
-    const char *label = report->runs[report->current].label;
-    plot->title = label ? sn_plot_textf(plot, "%s (%s)", title, label) : plot->title;
-    return plot;
+    return add(report, name, own_title(report, title), false);
 }
 
 sn_plot *sn_report_shared_plot(sn_report *report, const char *name, const char *title)
@@ -81,22 +84,20 @@ void sn_report_finding(sn_report *report, const char *format, ...)
 json_t *sn_report_table(sn_report *report, const char *name, const char *title, const char *caption,
                         const char *headings)
 {
-    const char *label = report->runs[report->current].label;
-    g_autofree char *own = file_name(report, name, false);
-    g_autofree char *whole = label ? g_strdup_printf("%s (%s)", title, label) : g_strdup(title);
-    json_t *table = json_pack("{ss so so s[[]]}", "name", own, "title", json_string_nocheck(whole), "caption",
-                              json_string_nocheck(caption), "rows");
+    json_t *table =
+        json_pack("{ss so so s[[]]}", "name", file_name(report, name, false), "title",
+                  json_string_nocheck(own_title(report, title)), "caption", json_string_nocheck(caption), "rows");
     json_array_append_new(report->tables, table);
-    g_auto(GStrv) names = g_strsplit(headings ? headings : "", "|", -1);
+    g_auto(GStrv) names = g_strsplit(headings, "|", -1);
     for (char **heading = names; *heading; heading++) {
         sn_add_cell(table, "%s", *heading);
     }
     return table;
 }
 
-void sn_add_row(json_t *table)
+void sn_add_row(json_t *table, const char *first)
 {
-    json_array_append_new(json_object_get(table, "rows"), json_array());
+    json_array_append_new(json_object_get(table, "rows"), json_pack("[o*]", first ? json_string_nocheck(first) : NULL));
 }
 
 void sn_add_cell(json_t *table, const char *format, ...)
@@ -139,10 +140,11 @@ static void draw_run(sn_report *report, const sn_saved_run *run)
         report->section = SN_OF_TRIAL;
         sn_plot_trace(report, run);
         sn_plot_trials(report, run);
+        report->section = SN_OF_MODEL;
+        sn_state_power_control(report, run);
+        sn_plot_power_control(report, run);
     }
     report->section = SN_OF_MODEL;
-    sn_state_power_control(report, run);
-    sn_plot_power_control(report, run);
     sn_plot_sum_rate(report, run);
     sn_plot_memory(report, run);
     sn_plot_optimisation(report, run);
@@ -167,6 +169,11 @@ sn_status sn_report_open(sn_report *report, const sn_sink *const *sinks, size_t 
     }
     for (; err->status == SN_OK && report->current < count; report->current++) {
         draw_run(report, &report->runs[report->current]);
+    }
+    for (guint i = report->plots->len; i-- > 0;) {
+        if (sn_plot_is_empty(report->plots->pdata[i])) {
+            g_ptr_array_remove_index(report->plots, i);
+        }
     }
     return err->status;
 }

@@ -98,31 +98,67 @@ static void drop_lists(sn_value *links)
     }
 }
 
+/* A varied key comes first and shows its values, as the scenario's own value may be none of them. The network is long,
+ * so it goes last. */
+static void list_settings(const sn_saved_run *run)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)sn_run_json(run, "sweep.values"), key, value)
+    {
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (size_t i = 0; json_is_string(json_array_get(value, i)) && text->len < LONGEST_SETTING; i++) {
+            g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(value, i)));
+        }
+        json_object_set_new(run->settings, key, json_string(text->str));
+    }
+    if (sn_run_json(run, "limit")) {
+        json_object_set_new(run->settings, sn_run_text(run, "limit.key"), json_string("searched"));
+    }
+    g_autoptr(json_t) written = json_object();
+    flatten(run->scenario, "", written);
+    json_object_foreach(written, key, value)
+    {
+        if (!g_str_has_prefix(key, "network.") && !json_object_get(run->settings, key)) {
+            json_object_set_nocheck(run->settings, key, value);
+        }
+    }
+    json_object_update_missing(run->settings, written);
+}
+
 sn_status sn_saved_run_open(sn_saved_run *run, const sn_sink *files, const json_t *summary, sn_error *err)
 {
     const char *folder = sn_sink_path(files) ? sn_sink_path(files) : "memory";
-    run->files = files;
+    *run = (sn_saved_run){files, .settings = json_object(), .texts = g_string_chunk_new(4096)};
     g_autoptr(json_t) saved = summary ? json_incref((json_t *)summary) : sn_saved_summary(files, err);
     g_autofree char *path = g_build_filename(folder, "scenario.yaml", NULL);
     g_autoptr(GBytes) text = sn_sink_bytes(files, "scenario.yaml");
     run->scenario =
         text ? sn_value_parse(text_of(text), g_bytes_get_size(text), path, err) : sn_value_new(SN_MAP, (sn_where){0});
-    run->written = json_object();
-    if (run->scenario) {
-        flatten(run->scenario, "", run->written);
-        drop_lists(sn_value_child(run->scenario, "links"));
-    }
     run->summary = with_node_lists(saved, files);
     run->is_study = sn_run_json(run, "sweep") || sn_run_json(run, "limit");
+    if (run->scenario) {
+        list_settings(run);
+        drop_lists(sn_value_child(run->scenario, "links"));
+    }
     return err->status;
 }
 
 void sn_saved_run_clear(sn_saved_run *run)
 {
     json_decref(run->summary);
-    json_decref(run->written);
+    json_decref(run->settings);
     g_clear_pointer(&run->scenario, sn_value_free);
-    g_free(run->label);
+    g_clear_pointer(&run->texts, g_string_chunk_free);
+}
+
+char *sn_run_textf(const sn_saved_run *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_string_chunk_insert(run->texts, text);
 }
 
 const json_t *sn_run_json(const sn_saved_run *run, const char *path)
@@ -178,9 +214,9 @@ sn_table *sn_run_trace(const sn_saved_run *run)
     return trace ? trace : sn_run_table(run, "trace.csv");
 }
 
-const char *sn_run_label(sn_plot *plot, const sn_saved_run *run, const char *label)
+const char *sn_run_label(const sn_saved_run *run, const char *label)
 {
-    return run->label && label ? sn_plot_textf(plot, "%s: %s", run->label, label) : label ? label : run->label;
+    return run->label && label ? sn_run_textf(run, "%s: %s", run->label, label) : label ? label : run->label;
 }
 
 const char *sn_run_node_word(const sn_saved_run *run)
@@ -190,44 +226,10 @@ const char *sn_run_node_word(const sn_saved_run *run)
     return sn_run_json(run, "node_word") ? sn_run_text(run, "node_word") : in_format_1;
 }
 
-const char *sn_run_node_label(sn_plot *plot, const sn_saved_run *run, size_t node)
+const char *sn_run_node_label(const sn_saved_run *run, size_t node)
 {
     const char *name = json_string_value(json_array_get(json_object_get(run->summary, "names"), node));
-    return name ? name : sn_plot_textf(plot, "%s %zu", sn_run_node_word(run), node);
-}
-
-/* A varied key shows its values. The scenario's own value may be none of them. */
-static void add_varied(const sn_saved_run *run, json_t *settings)
-{
-    const char *key;
-    json_t *labels;
-    json_object_foreach((json_t *)sn_run_json(run, "sweep.values"), key, labels)
-    {
-        g_autoptr(GString) text = g_string_new(NULL);
-        for (size_t i = 0; json_is_string(json_array_get(labels, i)) && text->len < LONGEST_SETTING; i++) {
-            g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(labels, i)));
-        }
-        json_object_set_new(settings, key, json_string(text->str));
-    }
-    if (sn_run_json(run, "limit")) {
-        json_object_set_new(settings, sn_run_text(run, "limit.key"), json_string("searched"));
-    }
-}
-
-json_t *sn_run_settings(const sn_saved_run *run)
-{
-    json_t *settings = json_object();
-    add_varied(run, settings);
-    const char *key;
-    json_t *value;
-    json_object_foreach(run->written, key, value) /* the network is long, so it goes last */
-    {
-        if (!g_str_has_prefix(key, "network.") && !json_object_get(settings, key)) {
-            json_object_set_nocheck(settings, key, value);
-        }
-    }
-    json_object_update_missing(settings, run->written);
-    return settings;
+    return name ? name : sn_run_textf(run, "%s %zu", sn_run_node_word(run), node);
 }
 
 /* These follow from other settings or matter little, so they name runs only if the others do not tell them apart. */
@@ -236,16 +238,16 @@ static bool is_secondary(const char *key)
     return g_regex_match_simple("^(slots$|trials$|rule\\.|record\\.|measure\\.from_slot$)", key, 0, 0);
 }
 
-static char *differences(const json_t *all, size_t run, bool with_secondary)
+static const char *differences(const sn_saved_run *runs, size_t count, const sn_saved_run *run, bool with_secondary)
 {
-    GString *label = g_string_new(NULL);
+    g_autoptr(GString) label = g_string_new(NULL);
     const char *key;
     json_t *value;
-    json_object_foreach(json_array_get(all, run), key, value)
+    json_object_foreach(run->settings, key, value)
     {
         bool differs = false;
-        for (size_t other = 0; other < json_array_size(all); other++) {
-            const json_t *theirs = json_object_get(json_array_get(all, other), key);
+        for (size_t other = 0; other < count; other++) {
+            const json_t *theirs = json_object_get(runs[other].settings, key);
             differs |= (theirs || with_secondary) && !json_equal(value, theirs);
         }
         if (differs && (with_secondary || !is_secondary(key))) {
@@ -254,7 +256,7 @@ static char *differences(const json_t *all, size_t run, bool with_secondary)
                                    json_string_value(value));
         }
     }
-    return g_string_free(label, false);
+    return sn_run_textf(run, "%s", label->str);
 }
 
 static bool labels_are_usable(const sn_saved_run *runs, size_t count)
@@ -272,17 +274,13 @@ static bool labels_are_usable(const sn_saved_run *runs, size_t count)
 void sn_label_runs(sn_saved_run *runs, size_t count)
 {
     enum { BY_MAIN_SETTINGS, BY_ALL_SETTINGS, BY_FOLDER, BY_PATH };
-    g_autoptr(json_t) all = json_array();
-    for (size_t i = 0; i < count; i++) {
-        json_array_append_new(all, sn_run_settings(&runs[i]));
-        runs[i].colour = (int)i + 1;
-    }
     for (int way = BY_MAIN_SETTINGS; way <= BY_PATH && !labels_are_usable(runs, count); way++) {
-        for (size_t i = 0; i < count; i++) {
-            g_free(runs[i].label);
-            runs[i].label = way == BY_PATH     ? g_strdup(sn_sink_path(runs[i].files))
-                            : way == BY_FOLDER ? g_path_get_basename(sn_sink_path(runs[i].files))
-                                               : differences(all, i, way == BY_ALL_SETTINGS);
+        for (sn_saved_run *run = runs; run < runs + count; run++) {
+            g_autofree char *folder = g_path_get_basename(sn_sink_path(run->files));
+            run->colour = (int)(run - runs) + 1;
+            run->label = way == BY_PATH     ? sn_sink_path(run->files)
+                         : way == BY_FOLDER ? sn_run_textf(run, "%s", folder)
+                                            : differences(runs, count, run, way == BY_ALL_SETTINGS);
         }
     }
 }

@@ -94,3 +94,11 @@ bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, doub
     }
     return band;
 }
+
+void sn_caption_swings(sn_plot *plot, const sn_saved_run *run)
+{
+    const char *words = " Where slots are skipped and the first trial rose and fell between them, a band gives its "
+                        "lowest and highest value.";
+    const char *caption = plot->caption ? plot->caption : "";
+    plot->caption = strstr(caption, words) ? caption : sn_run_textf(run, "%s%s", caption, words);
+}

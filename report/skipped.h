@@ -28,7 +28,5 @@ sn_gapped_line sn_gapped_open(sn_plot *plot, sn_series *line, const GArray *stre
 void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double high);
 /* Draws the stretches up to `last_slot` as a band, times `scale`. Returns whether there were any. */
 bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot);
-
-#define SN_SWING_CAPTION                                                                                               \
-    " Where slots are skipped and the first trial rose and fell between them, a band gives its lowest and highest "    \
-    "value."
+/* Adds to the plot's caption, once, what such a band is. */
+void sn_caption_swings(sn_plot *plot, const sn_saved_run *run);

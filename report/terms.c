@@ -1,9 +1,7 @@
 /* What the names of measures, exact answers and axes mean. */
 #include "report/drawing.h"
 
-static const struct {
-    const char *name, *meaning;
-} terms[] = {
+static const sn_wording terms[] = {
     {"settled_slot", "the slot from which a trial stayed at its goal or at rest"},
     {"growth_per_slot", "the factor by which the moves grew in a slot; below 1 they shrank"},
     {"mean_age", "how old the values that an update used were"},
@@ -126,19 +124,11 @@ static const struct {
 
 const char *sn_meaning(const char *name)
 {
-    for (size_t i = 0; i < SN_COUNT(terms); i++) {
-        if (strcmp(terms[i].name, name) == 0) {
-            return terms[i].meaning;
-        }
-    }
-    return NULL;
+    return sn_look_up(terms, SN_COUNT(terms), name, NULL);
 }
 
-void sn_explain(sn_plot *plot, const char *name)
+const char *sn_explanation(const sn_saved_run *run, const char *name)
 {
-    if (sn_meaning(name)) {
-        g_autofree char *words = sn_bare_words(name);
-        *words = g_ascii_toupper(*words);
-        plot->meaning = sn_plot_textf(plot, "%s: %s.", words, sn_meaning(name));
-    }
+    const char *meaning = sn_meaning(name);
+    return meaning ? sn_run_textf(run, "%s: %s.", sn_capitalised(run, sn_bare_words(run, name)), meaning) : NULL;
 }

@@ -63,12 +63,12 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
     plot->shades = SN_PALE_TO_DARK;
     plot->height_px = CLAMP(30.0 * (double)nodes, 180, 300);
     for (size_t node = 0; nodes <= NAMED_ROWS && node < nodes; node++) {
-        sn_axis_category(&plot->y, sn_run_node_label(plot, run, node));
+        sn_axis_category(&plot->y, sn_run_node_label(run, node));
     }
-    plot->caption = sn_plot_textf(
-        plot, "A cell is an update, coloured by the mean age of the values that it used; white is no update.%s%s",
+    plot->caption = sn_run_textf(
+        run, "A cell is an update, coloured by the mean age of the values that it used; white is no update.%s%s",
         timeline->full ? " The first recorded slots are shown." : "",
-        nodes > rows ? sn_plot_textf(plot, " The first %zu of %zu nodes are shown.", rows, nodes) : "");
+        nodes > rows ? sn_run_textf(run, " The first %zu of %zu nodes are shown.", rows, nodes) : "");
     sn_plot_heat(plot, cells, slots, rows, -timeline->step / 2, timeline->step * ((double)slots - 0.5), -0.5,
                  (double)rows - 0.5);
     if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the plot of ages would add nothing */

@@ -57,17 +57,17 @@ static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
 {
     sn_plot *plot = in->plot;
     if (in->drawn < nodes) {
-        const char *label = in->shared ? run->label : sn_plot_textf(plot, "mean and range of all %zu", nodes);
+        const char *label = in->shared ? run->label : sn_run_textf(run, "mean and range of all %zu", nodes);
         in->all = sn_plot_series(plot, (sn_style){label, .colour = in->shared ? run->colour : SN_INK});
     }
     for (size_t node = 0; node < in->drawn; node++) {
-        sn_style style = {sn_run_node_label(plot, run, node), .size = nodes > 8 || in->shared ? 0.75 : 1};
+        sn_style style = {sn_run_node_label(run, node), .size = nodes > 8 || in->shared ? 0.75 : 1};
         if (in->shared) {
-            style.label = node ? sn_run_label(plot, run, style.label) : run->label;
+            style.label = node ? sn_run_label(run, style.label) : run->label;
             style.colour = run->colour;
             style.with = node ? in->lines[0] : NULL;
         } else if (in->drawn > MOST_NAMED) {
-            const char *label = sn_plot_textf(plot, "each of %zu %ss", nodes, sn_run_node_word(run));
+            const char *label = sn_run_textf(run, "each of %zu %ss", nodes, sn_run_node_word(run));
             style =
                 (sn_style){node ? style.label : label, .colour = 1, .faint = true, .with = node ? in->lines[0] : NULL};
         }
@@ -78,19 +78,18 @@ static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
 static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, size_t nodes, bool is_start)
 {
     const quantity *of = &in->quantity;
-    g_autofree char *name = g_strconcat(of->words ? "" : "trace-", of->name, is_start ? "-start" : "", NULL);
-    g_autofree char *words = of->words ? g_strdup(of->words) : sn_column_words(of->column);
-    *words = g_ascii_toupper(*words);
-    g_autofree char *title = g_strconcat(words, is_start ? " in the first slots" : " against slot", NULL);
+    const char *name = sn_run_textf(run, "%s%s%s", of->words ? "" : "trace-", of->name, is_start ? "-start" : "");
+    const char *words = of->words ? of->words : sn_capitalised(run, sn_column_words(run, of->column));
+    const char *title = sn_run_textf(run, is_start ? "%s in the first slots" : "%s against slot", words);
     in->shared = overlays(report);
     in->drawn = nodes <= (in->shared ? MOST_NAMED : MOST_DRAWN) ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
     sn_plot *plot = in->plot = (in->shared ? sn_report_shared_plot : sn_report_plot)(report, name, title);
     plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = (sn_plot_axis){of->label ? of->label : sn_column_label(plot, of->column), .log_if_wide = of->scale > 1,
+    plot->y = (sn_plot_axis){of->label ? of->label : sn_column_words(run, of->column), .log_if_wide = of->scale > 1,
                              .reach = of->reach};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (in->drawn + 2) / report->count, 2000);
     plot->folded = is_start || !of->words || (nodes > MOST_NAMED && report->count == 1);
-    sn_explain(plot, of->reach > 0 ? of->label : of->column);
+    plot->meaning = sn_explanation(run, of->reach > 0 ? of->label : of->column);
     open_lines(in, run, nodes);
 }
 
@@ -134,27 +133,25 @@ static void close_chart(const chart *in, const sn_saved_run *run)
     const double trial = sn_run_number(run, "trial");
     const double slots = sn_run_number(run, "slots");
     const double thinned = sn_run_number(run, "trace.thinned_from_slot");
-    g_autoptr(GString) caption = g_string_new("The first trial of each run.");
-    if (!in->shared) {
-        g_string_printf(caption, "Trial %.0f", isnan(trial) ? 0 : trial);
-        g_string_append_printf(caption, in->last_slot < slots ? ", which ran on to slot %.0f." : ".", slots);
-    }
+    plot->caption =
+        in->shared ? "The first trial of each run."
+                   : sn_run_textf(run, in->last_slot < slots ? "Trial %.0f, which ran on to slot %.0f." : "Trial %.0f.",
+                                  isnan(trial) ? 0 : trial, slots);
     if (!in->shared && sn_run_number(run, "settled_slot") <= in->last_slot) {
         sn_plot_mark_settling(plot, run);
     }
     if (unlisted) {
-        g_string_append_printf(caption, " Dashes give each line's %s.", in->quantity.level);
+        plot->caption = sn_run_textf(run, "%s Dashes give each line's %s.", plot->caption, in->quantity.level);
     }
-    bool banded = false;
     for (size_t node = 0; node < in->drawn && !in->gapped[node].dots; node++) {
-        banded |= sn_plot_swings(plot, (sn_style){.with = in->lines[node]}, in->gapped[node].stretches,
-                                 in->quantity.scale, in->last_slot);
+        if (sn_plot_swings(plot, (sn_style){.with = in->lines[node]}, in->gapped[node].stretches, in->quantity.scale,
+                           in->last_slot)) {
+            sn_caption_swings(plot, run);
+        }
     }
-    g_string_append(caption, banded ? SN_SWING_CAPTION : "");
     if (thinned < in->last_slot) {
-        g_string_append_printf(caption, " From slot %.0f the trace skips ever more slots.", thinned);
+        plot->caption = sn_run_textf(run, "%s From slot %.0f the trace skips ever more slots.", plot->caption, thinned);
     }
-    plot->caption = sn_plot_textf(plot, "%s", caption->str);
 }
 
 static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes, bool skipped)
@@ -200,7 +197,7 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
 }
 
 /* The known quantities, and any further parts of the state. With no known state, all of the model's own columns. */
-static size_t choose_charts(const sn_table *trace, double last_slot, chart *charts)
+static size_t choose_charts(const sn_saved_run *run, const sn_table *trace, double last_slot, chart *charts)
 {
     size_t count = 0;
     for (const quantity *of = quantities; of < quantities + SN_COUNT(quantities); of++) {
@@ -213,6 +210,7 @@ static size_t choose_charts(const sn_table *trace, double last_slot, chart *char
     const char *name;
     for (int column = SN_NODE_COLUMN + 1; count < MOST_QUANTITIES && (name = sn_table_name(trace, column)); column++) {
         if (g_regex_match_simple(has_state ? "^state_(?!im$)" : "^(?!seen_|age$|sir$|sir_db$).", name, 0, 0)) {
+            name = sn_run_textf(run, "%s", name);
             charts[count++] = (chart){{name, .column = name, .scale = 1}, .last_slot = last_slot, .column = column};
         }
     }
@@ -232,7 +230,7 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     }
     g_autoptr(sn_table) trace = sn_run_trace(run);
     g_autofree chart *charts = g_new(chart, 2 * (size_t)MOST_QUANTITIES);
-    size_t count = choose_charts(trace, last_slot, charts);
+    size_t count = choose_charts(run, trace, last_slot, charts);
     for (size_t i = 0; i < count; i++) {
         open_chart(&charts[i], report, run, nodes, false);
     }

@@ -6,7 +6,7 @@ enum { MOST_CDFS = 20, LONG_RUN = 50000 };
 void sn_plot_mark_settling(sn_plot *plot, const sn_saved_run *run)
 {
     const double slot = sn_run_number(run, "settled_slot");
-    sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "settled in slot %.0f", slot), .colour = SN_GREY}, slot);
+    sn_plot_moment(plot, (sn_style){sn_run_textf(run, "settled in slot %.0f", slot), .colour = SN_GREY}, slot);
 }
 
 bool sn_is_yes_no(const json_t *moments)
@@ -25,20 +25,14 @@ bool sn_varies(const char *name, double least, double most)
     return most - least > fmax(1e-6 * fabs(most), g_str_has_suffix(name, "_db") ? 1e-6 : 0);
 }
 
-static bool has_spread(const char *name, const json_t *moments)
+sn_plot *sn_open_cdf(sn_report *report, const sn_saved_run *run, const char *name, size_t panel)
 {
-    return sn_varies(name, sn_json_get(moments, "min"), sn_json_get(moments, "max")) && !sn_is_yes_no(moments);
-}
-
-sn_plot *sn_open_cdf(sn_report *report, const char *name, size_t panel)
-{
-    g_autofree char *file = g_strdup_printf(panel ? "cdf-%s-%zu" : "cdf-%s", name, panel + 1);
-    sn_plot *plot = sn_report_shared_plot(report, file, "");
-    plot->x =
-        (sn_plot_axis){sn_column_label(plot, name), .whole = g_str_has_suffix(name, "_slot"), .log_if_wide = true};
+    sn_plot *plot =
+        sn_report_shared_plot(report, sn_run_textf(run, panel ? "cdf-%s-%zu" : "cdf-%s", name, panel + 1), "");
+    plot->x = (sn_plot_axis){sn_column_words(run, name), .whole = g_str_has_suffix(name, "_slot"), .log_if_wide = true};
     plot->y = (sn_plot_axis){"share of trials at or below"};
-    plot->title = sn_plot_textf(plot, "Spread over trials: %s", plot->x.label);
-    sn_explain(plot, name);
+    plot->title = sn_run_textf(run, "Spread over trials: %s", plot->x.label);
+    plot->meaning = sn_explanation(run, name);
     return plot;
 }
 
@@ -54,11 +48,12 @@ static double plot_cdfs(sn_report *report, const sn_saved_run *run)
         const json_t *moments = json_object_get(sn_run_json(run, "trials"), name);
         bool wanted = false;
         for (size_t i = 0; moments && i < report->count; i++) {
-            wanted |= has_spread(name, json_object_get(sn_run_json(&report->runs[i], "trials"), name));
+            const json_t *theirs = json_object_get(sn_run_json(&report->runs[i], "trials"), name);
+            wanted |= sn_varies(name, sn_json_get(theirs, "min"), sn_json_get(theirs, "max")) && !sn_is_yes_no(theirs);
         }
         if (wanted) {
             columns[count] = column;
-            sn_plot *plot = sn_open_cdf(report, name, 0);
+            sn_plot *plot = sn_open_cdf(report, run, name, 0);
             plot->caption =
                 sn_json_get(moments, "count") < sn_run_number(run, "trials.count") ? SN_CDF_CAPTION : plot->caption;
             cdfs[count++] = sn_plot_series(plot, (sn_style){run->label, SN_CDF, run->colour});
@@ -84,7 +79,7 @@ static void draw_rate(sn_plot *plot, const sn_saved_run *run, const sn_series *m
     if (!(rate > 0 && rate != 1 && error > 0)) {
         return;
     }
-    const char *label = sn_plot_textf(plot, "theory: \u00d7%.5g a slot", rate);
+    const char *label = sn_run_textf(run, "theory: \u00d7%.5g a slot", rate);
     sn_series *line = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK, .dashed = true, .outside_range = true,
                                                       .with = run->label ? measured : NULL});
     for (int i = 0; i <= PIECES; i++) {
@@ -139,11 +134,12 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
     draw_rate(plot, run, middle, anchor[0], anchor[1], last_slot);
     const sn_style band = mean ? (sn_style){"first trial's range", .colour = 3} : (sn_style){.with = middle};
-    if (sn_plot_swings(plot, band, swung, 1, last_slot) &&
-        !(plot->caption && strstr(plot->caption, SN_SWING_CAPTION))) {
-        plot->caption = sn_plot_textf(plot, "%s%s", plot->caption ? plot->caption : "", SN_SWING_CAPTION);
+    if (sn_plot_swings(plot, band, swung, 1, last_slot)) {
+        sn_caption_swings(plot, run);
     }
-    sn_explain(plot, g_str_has_prefix(name, "V,") ? "v" : g_str_has_prefix(name, "energy") ? "energy" : name);
+    plot->meaning = sn_explanation(run, g_str_has_prefix(name, "V,")       ? "v"
+                                        : g_str_has_prefix(name, "energy") ? "energy"
+                                                                           : name);
     if (!many && alone) {
         sn_plot_mark_settling(plot, run);
     }

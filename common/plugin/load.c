@@ -60,6 +60,7 @@ const sn_plugin *sn_plugin_lacking(const sn_context *context, char *const *hashe
     return plugin;
 }
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyz0123456789"
 static const char *const BAD_NAME = "its .name must be lower-case letters, digits and -, and no other rule's";
 
 static bool hash_file(sn_plugin *plugin)
@@ -85,14 +86,9 @@ static bool hash_file(sn_plugin *plugin)
     return whole;
 }
 
-static bool is_name(const char *text, char joint)
+static bool is_name(const char *text, const char *letters)
 {
-    for (const char *at = text; at && *at; at++) {
-        if (!(*at >= 'a' && *at <= 'z') && !(*at >= '0' && *at <= '9') && *at != joint) {
-            return false;
-        }
-    }
-    return text && *text && strlen(text) <= 60;
+    return text && *text && strlen(text) <= 60 && !text[strspn(text, letters)];
 }
 
 /* Each of these returns what is wrong, or NULL. */
@@ -101,8 +97,8 @@ static const char *adopt_parameters(sn_plugin *plugin)
     for (size_t i = 0; i < SN_MAX_PARAMETERS && plugin->theirs->parameters[i].key; i++) {
         const sirnet_parameter *theirs = &plugin->theirs->parameters[i];
         const bool any = theirs->low == 0 && theirs->high == 0;
-        if (!is_name(theirs->key, '_') || strcmp(theirs->key, "name") == 0 || strcmp(theirs->key, "decay") == 0 ||
-            strcmp(theirs->key, "formula") == 0) {
+        if (!is_name(theirs->key, LETTERS "_") || strcmp(theirs->key, "name") == 0 ||
+            strcmp(theirs->key, "decay") == 0 || strcmp(theirs->key, "formula") == 0) {
             return "a parameter's key must be lower-case letters, digits and _, and not name, decay or formula";
         }
         for (size_t earlier = 0; earlier < i; earlier++) {
@@ -148,7 +144,7 @@ static const char *adopt(sn_plugin *plugin)
     if (!sibling) {
         return "its .model is unknown; 'sirnet rules' lists the models";
     }
-    if (!is_name(theirs->name, '-')) {
+    if (!is_name(theirs->name, LETTERS "-")) {
         return BAD_NAME;
     }
     if (!theirs->step || theirs->own_states > SIRNET_MAX_STATES) {

@@ -10,11 +10,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const char *last_words = "";
+static const char *message = "";
 
 void sn_exit_out_of_memory(void)
 {
-    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
+    (void)!write(STDERR_FILENO, message, strlen(message));
     _exit(SN_FAILED);
 }
 
@@ -37,7 +37,7 @@ static bool is_capped(int resource)
 
 void sn_catch_memory_cap(const char *words)
 {
-    last_words = words;
+    message = words;
     if (!is_capped(RLIMIT_AS) && !is_capped(RLIMIT_DATA)) {
         return;
     }

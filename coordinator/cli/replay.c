@@ -1,4 +1,4 @@
-#include "live/replay.h"
+#include "live/live.h"
 
 #include "cli/commands.h"
 #include "cli/options.h"

@@ -27,6 +27,7 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
     g_array_set_size(delays->counts, SN_MAX(delays->counts->len, bin + 1));
     g_array_index(delays->counts, uint64_t, bin)++;
     delays->count++;
+    delays->total_slots += bin;
     if (ms >= 0 && ms < INFINITY) {
         delays->timed++;
         delays->total_ms += ms;
@@ -38,13 +39,9 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
 
 json_t *sn_delays_json(const sn_delays *delays)
 {
-    const double count = (double)delays->count;
-    double total = 0;
-    for (uint32_t slots = 0; slots < delays->counts->len; slots++) {
-        total += (double)slots * (double)g_array_index(delays->counts, uint64_t, slots);
-    }
-    return json_pack("{sI so so so}", "count", (json_int_t)delays->count, "mean_slots", sn_json_number(total / count),
-                     "mean_ms", sn_json_number(delays->total_ms / (double)delays->timed), "max_ms",
+    return json_pack("{sI so so so}", "count", (json_int_t)delays->count, "mean_slots",
+                     sn_json_number((double)delays->total_slots / (double)delays->count), "mean_ms",
+                     sn_json_number(delays->total_ms / (double)delays->timed), "max_ms",
                      sn_json_number(delays->timed ? delays->most_ms : NAN));
 }
 

@@ -9,7 +9,7 @@
 typedef struct sn_delays {
     sn_stream_file slots, ms;
     GArray *counts; /* uint64_t, for each delay in slots */
-    uint64_t count, timed;
+    uint64_t count, timed, total_slots;
     double total_ms, most_ms;
 } sn_delays;
 

@@ -1,7 +1,6 @@
 /* The hub of a free run. It waits for nobody: it notes each tick as it comes, and passes the newest outputs on. */
 #include "base/clock.h"
 #include "live/live.h"
-#include "live/question.h"
 #include "live/replica.h"
 
 #include <math.h>
@@ -32,7 +31,6 @@ typedef struct free_run {
     bool *guests;
     sn_error *err;
     sn_replica *replica;
-    uint32_t width;
     peer *peers;
     sn_asked *asked; /* [node]; each guest's part starts at its first node */
     double *inputs;
@@ -62,8 +60,7 @@ static void record_each(free_run *self, uint32_t place, sn_event_kind kind)
 {
     const sn_span span = sn_place_span(self->members, place);
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        const int32_t slot =
-            SN_MAX(SN_MAX(sn_replica_slot(self->replica), 0), sn_replica_next_tick(self->replica, node));
+        const int32_t slot = SN_MAX(SN_MAX(self->replica->slot, 0), self->replica->nodes[node].next_tick);
         sn_live_event event = sn_event_of(kind, slot, (int32_t)node);
         record(self, &event);
     }
@@ -72,7 +69,7 @@ static void record_each(free_run *self, uint32_t place, sn_event_kind kind)
 static void read_clock(free_run *self)
 {
     self->clock_ns = sn_now_ns() - self->origin_ns;
-    for (int32_t next; (next = sn_replica_slot(self->replica) + 1) * self->slot_ns <= self->clock_ns;) {
+    for (int32_t next; (next = self->replica->slot + 1) * self->slot_ns <= self->clock_ns;) {
         sn_live_event event = sn_event_of(SN_EVENT_SLOT, next, -1);
         if (!record(self, &event)) {
             return;
@@ -97,7 +94,7 @@ static void send_board(const free_run *self, uint32_t first, uint32_t count)
     body.clock_ns = sn_now_ns() - self->origin_ns;
     body.n_stamps = self->job->experiment->plan.nodes;
     body.stamps = (int32_t *)board.stamps;
-    const size_t bytes = self->width * body.n_stamps * sizeof *board.outputs;
+    const size_t bytes = self->replica->sent_width * body.n_stamps * sizeof *board.outputs;
     sn_hub_send(self->hub, first, count, &SN_MESSAGE(BOARD, board, &body), sn_payload_copy(board.outputs, bytes),
                 bytes);
 }
@@ -105,7 +102,7 @@ static void send_board(const free_run *self, uint32_t first, uint32_t count)
 static void post_board(free_run *self)
 {
     sn_live_event event = sn_event_of(SN_EVENT_BOARD, -1, -1);
-    event.board = sn_replica_board(self->replica).number + 1;
+    event.board = self->replica->board + 1;
     self->post_by_ns = INT64_MAX;
     if (!record(self, &event)) {
         return;
@@ -127,7 +124,7 @@ static void send_go(free_run *self, uint32_t place)
     const sn_plan *plan = &self->job->experiment->plan;
     size_t bytes = span.count * sn_plan_inputs(plan) * sizeof(double);
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        bytes += sn_live_node_bytes(sn_replica_live_node(self->replica, node));
+        bytes += sn_live_node_bytes(self->replica->nodes[node].live_node);
     }
     unsigned char *payload = sn_payload_new(bytes);
     unsigned char *end = payload;
@@ -135,8 +132,8 @@ static void send_go(free_run *self, uint32_t place)
         for (size_t input = 0; input < sn_plan_inputs(plan); input++) {
             end = mempcpy(end, &self->inputs[input * plan->nodes + node], sizeof(double));
         }
-        sn_live_node_save(sn_replica_live_node(self->replica, node), end);
-        end += sn_live_node_bytes(sn_replica_live_node(self->replica, node));
+        sn_live_node_save(self->replica->nodes[node].live_node, end);
+        end += sn_live_node_bytes(self->replica->nodes[node].live_node);
     }
     Sirnet__Go go = SIRNET__GO__INIT;
     go.trial = self->job->first;
@@ -151,12 +148,12 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
 {
     const Sirnet__Tick *tick = received->message->tick;
     const sn_span span = sn_place_span(self->members, place);
-    if (received->payload_bytes != (size_t)span.count * self->width * sizeof(double) ||
+    if (received->payload_bytes != (size_t)span.count * self->replica->sent_width * sizeof(double) ||
         tick->n_delay_ms != tick->n_delay_slots) {
         return false;
     }
     /* A broken connection may have lost a tick. */
-    const bool follows = tick->slot - tick->missed == (uint32_t)sn_replica_next_tick(self->replica, span.first);
+    const bool follows = tick->slot - tick->missed == (uint32_t)self->replica->nodes[span.first].next_tick;
     for (uint32_t row = 0; row < span.count; row++) {
         sn_live_event event = sn_event_of(SN_EVENT_UPDATE, (int32_t)tick->slot, (int32_t)(span.first + row));
         event.board = (int64_t)tick->board;
@@ -166,9 +163,9 @@ static bool take_tick(free_run *self, uint32_t place, const sn_received *receive
             return true;
         }
         double outputs[SN_MAX_COMPONENTS + 1];
-        sn_live_node_outputs(sn_replica_live_node(self->replica, span.first + row), outputs, 1);
-        if (memcmp(outputs, (const double *)received->payload + (size_t)row * self->width,
-                   self->width * sizeof *outputs) != 0) {
+        sn_live_node_outputs(self->replica->nodes[span.first + row].live_node, outputs, 1);
+        if (memcmp(outputs, (const double *)received->payload + (size_t)row * self->replica->sent_width,
+                   self->replica->sent_width * sizeof *outputs) != 0) {
             sn_members_lose(self->members, place, SN_DISAGREED, event.slot);
         }
     }
@@ -185,9 +182,8 @@ static void record_answers(free_run *self, uint32_t place, const double *states)
     const sn_span span = sn_place_span(self->members, place);
     const size_t width = self->job->experiment->plan.width;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        sn_live_event event =
-            sn_event_of(SN_EVENT_ANSWER, sn_replica_next_tick(self->replica, node) - 1, (int32_t)node);
-        if (states && sn_engine_fires(sn_live_node_engine(sn_replica_live_node(self->replica, node)), 0)) {
+        sn_live_event event = sn_event_of(SN_EVENT_ANSWER, self->replica->nodes[node].next_tick - 1, (int32_t)node);
+        if (states && sn_engine_fires(sn_live_node_engine(self->replica->nodes[node].live_node), 0)) {
             memcpy(event.state, states, width * sizeof *states);
             states += width;
         }
@@ -203,12 +199,12 @@ static void ask_guest(free_run *self, uint32_t place)
     peer *guest = &self->peers[place];
     guest->asked = 0;
     for (uint32_t node = span.first; node < span.first + span.count; node++) {
-        sn_live_event event = sn_event_of(SN_EVENT_ASK, sn_replica_slot(self->replica), (int32_t)node);
-        event.board = sn_replica_board(self->replica).number;
+        sn_live_event event = sn_event_of(SN_EVENT_ASK, self->replica->slot, (int32_t)node);
+        event.board = self->replica->board;
         if (!record(self, &event)) {
             return; /* it has had this slot */
         }
-        sn_engine *engine = sn_live_node_engine(sn_replica_live_node(self->replica, node));
+        sn_engine *engine = sn_live_node_engine(self->replica->nodes[node].live_node);
         if (sn_engine_fires(engine, 0)) {
             self->asked[span.first + guest->asked++] = (sn_asked){sn_engine_peek(engine)};
         }
@@ -228,7 +224,7 @@ static bool take_answer(free_run *self, uint32_t place, const sn_message *messag
     const sn_asked *asked = self->asked + sn_place_span(self->members, place).first;
     const double *states = sn_take_answer(self->hub, place, self->job->experiment, asked, guest->asked, message);
     if (states) {
-        sn_delays_add(&self->job->live->delays, (uint32_t)(sn_replica_slot(self->replica) - asked->block.slot),
+        sn_delays_add(&self->job->live->delays, (uint32_t)(self->replica->slot - asked->block.slot),
                       (double)(self->clock_ns - guest->asked_ns) / MS, self->err);
         record_answers(self, place, states);
     }
@@ -321,7 +317,7 @@ static void serve(free_run *self)
         if (self->peers_due || self->clock_ns > self->peers_updated_ns + 50 * (int64_t)MS) {
             update_peers(self);
         }
-        const int64_t until_ns = SN_MIN((sn_replica_slot(self->replica) + 1) * self->slot_ns, self->post_by_ns);
+        const int64_t until_ns = SN_MIN((self->replica->slot + 1) * self->slot_ns, self->post_by_ns);
         sn_hub_poll(self->hub, (int)((until_ns - self->clock_ns + MS - 1) / MS), take, self, self->err);
     }
 }
@@ -335,7 +331,6 @@ sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *fact
                      .job = job,
                      .guests = guests,
                      .err = err,
-                     .width = sn_engine_sent_width(plan),
                      .slot_ns = (int64_t)(slot_ms * MS),
                      .post_by_ns = INT64_MAX,
                      .peers_due = true};
@@ -350,7 +345,7 @@ sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *fact
     g_autofree sn_asked *asked = self.asked = g_new(sn_asked, plan->nodes);
     g_autofree double *inputs = self.inputs = g_new(double, sn_plan_inputs(plan) * plan->nodes);
     sn_experiment_inputs(job->experiment, job->first, inputs);
-    job->live->show.present = sn_replica_present(replica);
+    job->live->show.present = replica->present;
 
     /* All have their plans before the clock starts, and then a moment to be ready for slot 0. */
     const int64_t lead_ns = 20 * MS + self.members->count * (int64_t)MS;

@@ -3,7 +3,6 @@
 #include "engine/window.h"
 #include "live/external.h"
 #include "live/live.h"
-#include "live/question.h"
 
 typedef struct guest_run {
     sn_hub *hub;

@@ -22,15 +22,6 @@ sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_pla
     return fault ? sn_fail(err, SN_BAD_INPUT, "a run with 'schedule: free' %s", fault) : SN_OK;
 }
 
-bool sn_is_live(const sn_hub *hub, const sn_job *job)
-{
-    bool live = job->experiment->plan.schedule->kind == SN_FREE;
-    for (uint32_t place = 0; place < sn_hub_members(hub)->count; place++) {
-        live |= sn_hub_members(hub)->places[place].member.guest;
-    }
-    return live;
-}
-
 sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err)
 {
     sn_live *live = job->live;

@@ -19,11 +19,16 @@ typedef struct sn_live {
 /* Refuses a free run that cannot be made as asked, and prepares --watch and --pace. */
 sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_placement *placement, bool one_trial,
                           sn_error *err);
-bool sn_is_live(const sn_hub *hub, const sn_job *job);
 sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err);
 /* Once the nodes have gone: closes the record, and runs the simulated study beside a free run. Returns err->status. */
 sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err);
 void sn_live_describe(const json_t *summary, GString *text);
+
+/* Recomputes a saved run in this process: from its record if it was free or had guests, and otherwise from the scenario
+ * alone. `saved` is its summary. Fails at the first row of the record or of trials.csv that departs. `rows` gets how
+ * many rows of the record agreed. The record of a run that did not finish ends in SN_INTERRUPTED.
+ * Under earlier numerics, each trial runs to its recorded last slot, and only its states are compared. */
+sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, uint64_t *rows, sn_error *err);
 
 /* For the files of this folder. */
 
@@ -33,3 +38,15 @@ void sn_live_describe(const json_t *summary, GString *text);
 /* These mark in `guests` ([node]) the nodes that a guest has held. `facts` is the summary's "live". */
 sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *facts, sn_error *err);
 sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_error *err);
+
+/* A guest's node that is about to fire. */
+typedef struct sn_asked {
+    sn_block block;
+    size_t unit;
+} sn_asked;
+
+/* They are all in one trial and slot. */
+void sn_ask_guest(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes, size_t count);
+/* Returns the states, as [node][component]; or else NULL, and the guest is lost for what was wrong with them. */
+const double *sn_take_answer(sn_hub *hub, uint32_t place, const sn_experiment *experiment, const sn_asked *nodes,
+                             size_t count, const sn_message *message);

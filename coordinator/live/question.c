@@ -1,5 +1,6 @@
-#include "live/question.h"
+/* What a guest is asked, and the check of its answer. */
 #include "experiment/quantity.h"
+#include "live/live.h"
 #include "rules/radio.h"
 
 #include <math.h>

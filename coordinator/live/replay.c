@@ -1,7 +1,6 @@
-#include "live/replay.h"
-
-#include "formats/table_reader.h"
+/* Recomputes a saved run, and holds it against its record. */
 #include "live/external.h"
+#include "live/live.h"
 #include "live/replica.h"
 #include "plugin/program.h"
 #include "record/migrate.h"
@@ -69,16 +68,14 @@ static bool read_next(sn_event_file *events, sn_live_event *event, sn_error *err
 static void replay_free(const sn_job *job, sn_event_file *events, sn_error *err)
 {
     g_autoptr(sn_replica) replica = sn_replica_new(job, err);
-    for (sn_live_event recorded; replica && !sn_replica_ended(replica) && read_next(events, &recorded, err);) {
+    for (sn_live_event recorded;
+         err->status == SN_OK && !sn_replica_ended(replica) && read_next(events, &recorded, err);) {
         const char *invalid = sn_replica_why_invalid(replica, &recorded);
         sn_live_event recomputed = recorded;
         if (invalid) {
             sn_events_fail(events, err, "%s", invalid);
         } else if (sn_replica_apply(replica, &recomputed, err) == SN_OK) {
             sn_events_confirm(events, &recorded, &recomputed, err);
-        }
-        if (err->status != SN_OK) {
-            return;
         }
     }
 }

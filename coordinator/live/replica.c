@@ -1,51 +1,12 @@
 #include "live/replica.h"
 
 #include "plan/grid.h"
-#include "run/stepper.h"
 
 #include <math.h>
 #include <string.h>
 
 /* How many boards are kept, since a node may tick on an old one. Saved records need this many: never lower it. */
 enum { BOARDS = 4096 };
-
-typedef struct node_record {
-    sn_live_node *live_node;
-    int32_t next_tick;
-    bool asked;                      /* it has observed slot next_tick - 1, but not fired */
-    double age;                      /* of what it observed, */
-    double seen[SN_MAX_WIDTH];       /* and the field that it saw */
-    double real_age, real_age_total; /* the part of the age that the real network caused */
-    double tally[SN_TALLIES];
-    /* The node has acted on everyone's outputs of slot `informed` or later. Simulated delay hides when that happens, so
-     * one board at a time is followed: it came in `probe_slot`, and its oldest output is of slot `probe_oldest`. */
-    int32_t probe_slot, probe_oldest, informed;
-    double path;       /* how far its state has moved since the last slot began */
-    int64_t due, made; /* ticks */
-} node_record;
-
-struct sn_replica {
-    sn_job job;
-    sn_plan plan; /* the experiment's, with a field in every slot, since any may be traced or watched */
-    uint32_t sent_width;
-    size_t stride;
-    GPtrArray *arrays; /* owns the arrays below */
-    sn_batch *batch;
-    sn_stepper network; /* it never fires, and only turns outputs into true fields */
-    node_record *nodes;
-    bool *present;
-    int32_t slot;
-    int64_t board;
-    double *outputs, *states; /* [component][node], now */
-    int32_t *stamps;
-    double *board_outputs; /* rings of BOARDS */
-    int32_t *board_stamps;
-
-    /* The slot under way: the network as it began, and the updates since. */
-    sn_frame frame;
-    double moved, tally[SN_TALLIES];
-    double *frame_states, *frame_outputs, *frame_seen, *frame_age;
-};
 
 static void *new_array(sn_replica *replica, size_t count, size_t size)
 {
@@ -87,7 +48,7 @@ static sn_status create_nodes(sn_replica *replica, sn_error *err)
         if (!live_node) {
             return err->status;
         }
-        replica->nodes[node] = (node_record){live_node, .probe_slot = -1, .informed = -1};
+        replica->nodes[node] = (sn_replica_node){live_node, .probe_slot = -1, .informed = -1};
         take_state(replica, node, sn_engine_review(sn_live_node_engine(live_node)));
     }
     post_board(replica, 0);
@@ -110,7 +71,7 @@ sn_replica *sn_replica_new(const sn_job *job, sn_error *err)
     const size_t stride = replica->stride = sn_units(plan->nodes, 1);
     const size_t sent = replica->sent_width = sn_engine_sent_width(plan);
     replica->arrays = g_ptr_array_new_with_free_func(g_free);
-    replica->nodes = new_array(replica, plan->nodes, sizeof(node_record));
+    replica->nodes = new_array(replica, plan->nodes, sizeof(sn_replica_node));
     replica->present = new_array(replica, plan->nodes, sizeof(bool));
     replica->outputs = new_array(replica, sent * stride, sizeof(double));
     replica->states = new_array(replica, plan->width * stride, sizeof(double));
@@ -153,7 +114,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
     if ((uint32_t)event->node >= replica->plan.nodes) {
         return "there is no such node";
     }
-    const node_record *own = &replica->nodes[event->node];
+    const sn_replica_node *own = &replica->nodes[event->node];
     if (event->kind == SN_EVENT_JOIN) {
         return event->slot == SN_MAX(SN_MAX(replica->slot, 0), own->next_tick) ? NULL : "it is not that slot";
     }
@@ -182,7 +143,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
 static void observe(sn_replica *replica, sn_live_event *event)
 {
     const uint32_t node = (uint32_t)event->node;
-    node_record *own = &replica->nodes[node];
+    sn_replica_node *own = &replica->nodes[node];
     const sn_board board = board_at(replica, event->board);
     const sn_frame *frame = sn_live_node_look(own->live_node, event->slot, board.outputs);
     const sn_plan *plan = sn_engine_plan(sn_live_node_engine(own->live_node));
@@ -213,7 +174,7 @@ static void observe(sn_replica *replica, sn_live_event *event)
 static void fire(sn_replica *replica, sn_live_event *event)
 {
     const uint32_t node = (uint32_t)event->node;
-    node_record *own = &replica->nodes[node];
+    sn_replica_node *own = &replica->nodes[node];
     const bool answered = event->kind == SN_EVENT_ANSWER;
     const sn_frame *frame = sn_live_node_fire(own->live_node, answered ? event->state : NULL);
     take_state(replica, node, frame);
@@ -239,7 +200,7 @@ static void sum_over_nodes(sn_replica *replica)
     replica->moved = 0;
     memset(replica->tally, 0, sizeof replica->tally);
     replica->tally[SN_TALLY_INFORMED] = INFINITY;
-    for (node_record *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
+    for (sn_replica_node *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
         replica->moved = SN_MAX(replica->moved, each->path);
         each->path = isinf(each->path) ? each->path : 0;
         for (size_t t = 0; t < SN_TALLY_INFORMED; t++) {
@@ -304,7 +265,7 @@ sn_status sn_replica_apply(sn_replica *replica, sn_live_event *event, sn_error *
         post_board(replica, event->board);
     }
     if (event->kind == SN_EVENT_JOIN) {
-        node_record *own = &replica->nodes[event->node];
+        sn_replica_node *own = &replica->nodes[event->node];
         sn_live_node_skip(own->live_node, own->next_tick = event->slot);
         own->asked = false;
     }
@@ -325,29 +286,9 @@ bool sn_replica_ended(const sn_replica *replica)
     return !replica->batch->running;
 }
 
-int32_t sn_replica_slot(const sn_replica *replica)
-{
-    return replica->slot;
-}
-
 sn_board sn_replica_board(const sn_replica *replica)
 {
     return board_at(replica, replica->board);
-}
-
-sn_live_node *sn_replica_live_node(const sn_replica *replica, uint32_t node)
-{
-    return replica->nodes[node].live_node;
-}
-
-int32_t sn_replica_next_tick(const sn_replica *replica, uint32_t node)
-{
-    return replica->nodes[node].next_tick;
-}
-
-const bool *sn_replica_present(const sn_replica *replica)
-{
-    return replica->present;
 }
 
 json_t *sn_replica_ticks(const sn_replica *replica)
@@ -356,7 +297,7 @@ json_t *sn_replica_ticks(const sn_replica *replica)
     json_t *by_node = json_array();
     json_int_t due = 0;
     json_int_t missed = 0;
-    for (const node_record *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
+    for (const sn_replica_node *each = replica->nodes; each < replica->nodes + replica->plan.nodes; each++) {
         json_array_append_new(by_node, sn_json_number(SN_MIN((double)each->made / (double)each->due, 1)));
         missed += SN_MAX(each->due - each->made, 0);
         due += each->due;

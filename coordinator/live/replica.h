@@ -4,9 +4,45 @@
 
 #include "live/events.h"
 #include "realtime/live_node.h"
-#include "run/batch.h"
+#include "run/stepper.h"
 
-typedef struct sn_replica sn_replica;
+typedef struct sn_replica_node {
+    sn_live_node *live_node;
+    int32_t next_tick;               /* the first slot in which it may yet tick */
+    bool asked;                      /* it has observed slot next_tick - 1, but not fired */
+    double age;                      /* of what it observed, */
+    double seen[SN_MAX_WIDTH];       /* and the field that it saw */
+    double real_age, real_age_total; /* the part of the age that the real network caused */
+    double tally[SN_TALLIES];
+    /* The node has acted on everyone's outputs of slot `informed` or later. Simulated delay hides when that happens, so
+     * one board at a time is followed: it came in `probe_slot`, and its oldest output is of slot `probe_oldest`. */
+    int32_t probe_slot, probe_oldest, informed;
+    double path;       /* how far its state has moved since the last slot began */
+    int64_t due, made; /* ticks */
+} sn_replica_node;
+
+typedef struct sn_replica {
+    sn_job job;
+    sn_plan plan; /* the experiment's, with a field in every slot, since any may be traced or watched */
+    uint32_t sent_width;
+    size_t stride;
+    GPtrArray *arrays; /* owns the arrays below */
+    sn_batch *batch;
+    sn_stepper network; /* it never fires, and only turns outputs into true fields */
+    sn_replica_node *nodes;
+    bool *present; /* [node]: it has joined and not left */
+    int32_t slot;  /* -1 before the first */
+    int64_t board;
+    double *outputs, *states; /* [component][node], now */
+    int32_t *stamps;
+    double *board_outputs; /* rings of BOARDS */
+    int32_t *board_stamps;
+
+    /* The slot under way: the network as it began, and the updates since. */
+    sn_frame frame;
+    double moved, tally[SN_TALLIES];
+    double *frame_states, *frame_outputs, *frame_seen, *frame_age;
+} sn_replica;
 
 /* The newest outputs at one moment, and the slot for which each was sent. */
 typedef struct sn_board {
@@ -27,13 +63,6 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
 sn_status sn_replica_apply(sn_replica *replica, sn_live_event *event, sn_error *err);
 
 bool sn_replica_ended(const sn_replica *replica);
-/* -1 before the first. */
-int32_t sn_replica_slot(const sn_replica *replica);
 sn_board sn_replica_board(const sn_replica *replica);
-sn_live_node *sn_replica_live_node(const sn_replica *replica, uint32_t node);
-/* The first slot in which the node may yet tick. */
-int32_t sn_replica_next_tick(const sn_replica *replica, uint32_t node);
-/* [node]: whether it has joined and not left. */
-const bool *sn_replica_present(const sn_replica *replica);
 /* The summary's "ticks": those due, missed and spent away, in all and for each node. The caller owns it. */
 json_t *sn_replica_ticks(const sn_replica *replica);

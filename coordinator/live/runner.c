@@ -1,6 +1,5 @@
 #include "live/runner.h"
 
-#include "cluster/lockstep.h"
 #include "live/live.h"
 
 struct sn_runner {
@@ -21,13 +20,27 @@ sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, sn_erro
     return g_steal_pointer(&runner);
 }
 
+static uint32_t count_guests(const sn_members *members)
+{
+    uint32_t guests = 0;
+    for (uint32_t place = 0; place < members->count; place++) {
+        guests += members->places[place].member.guest;
+    }
+    return guests;
+}
+
+bool sn_runner_is_live(const sn_runner *runner, const sn_experiment *experiment)
+{
+    return runner->hub && (experiment->plan.schedule->kind == SN_FREE || count_guests(sn_hub_members(runner->hub)));
+}
+
 sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
 {
     if (!runner->hub) {
         return sn_run_in_process(job, runner->placement.threads, err);
     }
     sn_hub_members(runner->hub)->nodes = job->experiment->plan.nodes;
-    if (sn_is_live(runner->hub, job)) {
+    if (sn_runner_is_live(runner, job->experiment)) {
         sn_run_live(runner->hub, job, err);
     } else {
         sn_run_in_lockstep(runner->hub, job, err);
@@ -36,11 +49,6 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
         runner->failure = g_strdup(err->message);
     }
     return err->status;
-}
-
-bool sn_runner_is_live(const sn_runner *runner, const sn_experiment *experiment)
-{
-    return runner->hub && sn_is_live(runner->hub, &(sn_job){.experiment = experiment});
 }
 
 void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
@@ -56,12 +64,8 @@ void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
     g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", members->nodes,
                            members->nodes == 1 ? "" : "s", processes == members->nodes ? "as" : "packed into",
                            processes, processes == 1 ? "" : "es");
-    uint32_t guests = 0;
-    for (uint32_t place = 0; place < processes; place++) {
-        guests += members->places[place].member.guest;
-    }
-    if (guests) {
-        g_string_append_printf(text, ", with a guest in place of %u", guests);
+    if (count_guests(members)) {
+        g_string_append_printf(text, ", with a guest in place of %u", count_guests(members));
     }
     if (hosts > 1) {
         g_string_append_printf(text, " on %u hosts", hosts);

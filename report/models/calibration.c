@@ -27,13 +27,13 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
     }
     /* Runs of other networks may be laid over this one, so the legend says what the range is for. */
     const char *scenario = sn_run_text(run, "calibration.scenario");
-    const char *label = sn_plot_textf(plot, "companies' range for %s at 6 GHz (3GPP R1-165974)", scenario);
+    const char *label = sn_run_textf(run, "companies' range for %s at 6 GHz (3GPP R1-165974)", scenario);
     sn_series *range = sn_plot_series(plot, (sn_style){label, SN_LINE, SN_INK});
     sn_series *mean = sn_plot_series(plot, (sn_style){"companies' mean", SN_DOTS, SN_INK, .size = 0.6});
     double least[PERCENTILES];
     double most[PERCENTILES];
     for (int i = 0; i < PERCENTILES; i++) {
-        const json_t *at = json_object_get(reported, sn_plot_textf(plot, "p%d", PERCENT_STEP * (i + 1)));
+        const json_t *at = json_object_get(reported, sn_run_textf(run, "p%d", PERCENT_STEP * (i + 1)));
         least[i] = sn_json_get(at, "least");
         most[i] = sn_json_get(at, "most");
         sn_series_add(mean, sn_json_get(at, "mean"), share_of(i));
@@ -43,8 +43,8 @@ void sn_plot_calibration(sn_plot *plot, const sn_saved_run *run, const char *qua
         sn_series_add_interval(range, x, NAN, share_at(most, x), share_at(least, x));
     }
     plot->caption =
-        sn_plot_textf(plot, "%s Grey is the range that 20 companies reported for TR 38.901's %s calibration, in %s.",
-                      plot->caption, scenario, sn_run_text(run, "calibration.source"));
+        sn_run_textf(run, "%s Grey is the range that 20 companies reported for TR 38.901's %s calibration, in %s.",
+                     plot->caption, scenario, sn_run_text(run, "calibration.source"));
 }
 
 void sn_state_calibration(sn_report *report, const sn_saved_run *run)
@@ -59,8 +59,7 @@ void sn_state_calibration(sn_report *report, const sn_saved_run *run)
             continue;
         }
         const double gap_db = sn_json_get(json_object_get(calibration, of->name), "largest_gap_db");
-        g_autofree char *words = sn_bare_words(of->name);
-        g_string_append_printf(gaps, "%s%s ", gaps->len ? ", " : "", words);
+        g_string_append_printf(gaps, "%s%s ", gaps->len ? ", " : "", sn_bare_words(run, of->name));
         g_string_append_printf(gaps, isnan(gap_db) ? "off the scale" : "%.1f dB", gap_db);
     }
     sn_report_finding(report,

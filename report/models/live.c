@@ -24,10 +24,10 @@ static void plot_live_and_simulated(sn_report *report, const sn_saved_run *run)
         least = error != 0 ? fmin(least, error) : least;
         most = fmax(most, error);
     }
-    plot->x = (sn_plot_axis){sn_plot_textf(plot, "slot of %g ms", sn_run_number(run, "live.slot_ms")), .whole = true};
+    plot->x = (sn_plot_axis){sn_run_textf(run, "slot of %g ms", sn_run_number(run, "live.slot_ms")), .whole = true};
     plot->y = (sn_plot_axis){sn_run_text(run, "error_name"), least > 0 && most > 100 * least};
-    plot->caption = sn_plot_textf(
-        plot,
+    plot->caption = sn_run_textf(
+        run,
         "%.0f simulated trials miss ticks at the measured rate, and %s. All of their nodes stay, and use the "
         "scenario's rule.",
         sn_run_number(run, "live.simulated.trials.count"),
@@ -41,7 +41,7 @@ static void plot_delays(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_shared_plot(report, "measured-delays", "Measured delays");
     plot->x = (sn_plot_axis){"from a node through the hub to a node (ms)", .log = true};
     plot->y.label = "share of messages";
-    sn_series *cdf = sn_plot_series(plot, (sn_style){sn_run_label(plot, run, "measured"), SN_CDF, run->colour});
+    sn_series *cdf = sn_plot_series(plot, (sn_style){sn_run_label(run, "measured"), SN_CDF, run->colour});
     g_autoptr(sn_table) delays = sn_run_table(run, "delays_ms.csv");
     while (sn_table_next(delays)) {
         sn_series_sample(cdf, sn_table_number(delays, 0));
@@ -56,11 +56,11 @@ static void mark_absence(sn_report *report, const sn_saved_run *run, size_t node
         sn_plot *plot = sn_report_find(report, names[i]);
         if (plot) {
             const char *label =
-                sn_plot_textf(plot, "%s away, slots %.0f to %.0f", sn_run_node_label(plot, run, node), from, to);
-            sn_plot_span(plot,
-                         (sn_style){sn_run_label(plot, run, label), .colour = run->label ? run->colour : (int)node + 1,
-                                    .faint = true},
-                         from, to);
+                sn_run_textf(run, "%s away, slots %.0f to %.0f", sn_run_node_label(run, node), from, to);
+            sn_plot_span(
+                plot,
+                (sn_style){sn_run_label(run, label), .colour = run->label ? run->colour : (int)node + 1, .faint = true},
+                from, to);
         }
     }
 }

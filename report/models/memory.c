@@ -36,9 +36,9 @@ static void plot_pictures(sn_report *report, const sn_saved_run *run)
     for (size_t i = 0; i < count; i++) {
         const json_t *trial = json_array_get(trials, i);
         add_picture(plot, run, sn_json_text(trial, "stored"),
-                    sn_plot_textf(plot, "%s %.0f", stored, sn_json_get(trial, "source")));
+                    sn_run_textf(run, "%s %.0f", stored, sn_json_get(trial, "source")));
         add_picture(plot, run, sn_json_text(trial, "given"),
-                    sn_plot_textf(plot, "%.0f flipped", sn_json_get(trial, "flipped")));
+                    sn_run_textf(run, "%.0f flipped", sn_json_get(trial, "flipped")));
         add_picture(plot, run, sn_json_text(trial, "recalled"), sn_json_text(trial, "readout"));
     }
     plot->caption = "Each three are one trial: what it should recall, what it was given, and its final signs.";
@@ -92,7 +92,7 @@ static void state_recall(sn_report *report, const sn_saved_run *run)
                                     "signs flipped|recalled|on another stored pattern|on a spurious one");
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const json_t *row = json_array_get(rows, i);
-        sn_add_row(table);
+        sn_add_row(table, NULL);
         sn_add_number(table, sn_json_get(row, "distance"), 9);
         sn_add_cell(table, "%.0f of %.0f", sn_json_get(row, "recalled"), sn_json_get(row, "probes"));
         sn_add_number(table, sn_json_get(row, "other"), 12);
@@ -100,33 +100,28 @@ static void state_recall(sn_report *report, const sn_saved_run *run)
     }
 }
 
-static sn_series *open_series(sn_report *report, const sn_saved_run *run, const char *name, const char *title,
-                              sn_plot_axis y)
-{
-    sn_plot *plot = sn_report_shared_plot(report, name, title);
-    plot->x = (sn_plot_axis){"slot", .whole = true};
-    plot->y = y;
-    sn_explain(plot, name);
-    plot->caption = "The first trial.";
-    return sn_plot_series(plot, (sn_style){run->label, SN_LINE, run->colour});
-}
-
 static void plot_v_and_energy(sn_report *report, const sn_saved_run *run)
 {
-    sn_series *v = open_series(report, run, "v", "Imbalance against slot",
-                               (sn_plot_axis){"V, the sum of |I - a x|", .log_if_wide = true});
-    sn_series *energy = open_series(report, run, "energy", "Energy against slot", (sn_plot_axis){"energy"});
-    sn_series *sir_error = open_series(report, run, "sir-error", "Error of the SIR against slot",
-                                       (sn_plot_axis){"mean of |1 - SIR|", .log_if_wide = true});
+    const struct {
+        const char *name, *column, *title;
+        sn_plot_axis y;
+    } curves[] = {
+        {"v", "v", "Imbalance against slot", {"V, the sum of |I - a x|", .log_if_wide = true}},
+        {"energy", "energy", "Energy against slot", {"energy"}},
+        {"sir-error", "sir_error", "Error of the SIR against slot", {"mean of |1 - SIR|", .log_if_wide = true}}};
     g_autoptr(sn_table) trace = sn_run_trace(run);
-    const int sir_column = sn_table_column(trace, "sir_error");
-    const int v_column = sn_table_column(trace, "v");
-    const int energy_column = sn_table_column(trace, "energy");
+    sn_series *lines[SN_COUNT(curves)];
+    for (size_t i = 0; i < SN_COUNT(curves); i++) {
+        sn_plot *plot = sn_report_shared_plot(report, curves[i].name, curves[i].title);
+        plot->x = (sn_plot_axis){"slot", .whole = true};
+        plot->y = curves[i].y;
+        plot->meaning = sn_explanation(run, curves[i].name);
+        plot->caption = "The first trial.";
+        lines[i] = sn_plot_series(plot, (sn_style){run->label, SN_LINE, run->colour});
+    }
     for (double trial = NAN; next_of_first_trial(trace, &trial);) {
-        if (sn_table_number(trace, SN_NODE_COLUMN) == 0) {
-            sn_series_add(v, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, v_column));
-            sn_series_add(sir_error, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, sir_column));
-            sn_series_add(energy, sn_table_number(trace, SN_SLOT_COLUMN), sn_table_number(trace, energy_column));
+        for (size_t i = 0; i < SN_COUNT(curves) && sn_table_number(trace, SN_NODE_COLUMN) == 0; i++) {
+            sn_series_add(lines[i], sn_table_number(trace, SN_SLOT_COLUMN), sn_table_named(trace, curves[i].column));
         }
     }
     if (!run->label && isnan(sn_run_number(run, "measures.energy"))) {
@@ -149,7 +144,7 @@ static void name_recall_sweep(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_find(report, "sweep-success_share");
     if (plot && !run->label && strcmp(sn_run_text(run, "sweep.criterion"), "recalled") == 0) {
         plot->y.label = "share recalled";
-        if (g_strcmp0(plot->x.label, sn_column_label(plot, "start.probes.distance")) == 0) {
+        if (g_strcmp0(plot->x.label, sn_column_words(run, "start.probes.distance")) == 0) {
             plot->title = recall_title;
             plot->x.label = distance_label;
         }
@@ -211,7 +206,7 @@ static void plot_plane(sn_report *report, const sn_saved_run *run)
             }
         }
     }
-    const char *input = sn_plot_textf(plot, "exact.equilibria.%.0f", sn_run_number(run, "measures.source"));
+    const char *input = sn_run_textf(run, "exact.equilibria.%.0f", sn_run_number(run, "measures.source"));
     const json_t *rest = sn_run_json(run, input);
     const json_t *ends = rest ? rest : sn_run_json(run, "final");
     sn_series *marks = sn_plot_series(plot, (sn_style){rest ? "exact equilibrium" : "end", SN_DOTS, SN_INK, SN_CROSS});
@@ -223,8 +218,8 @@ static void plot_plane(sn_report *report, const sn_saved_run *run)
     for (int corner = 0; corner <= 4; corner++) {
         sn_series_add(box, (corner + 1) & 2 ? 1 : -1, corner & 2 ? 1 : -1);
     }
-    plot->caption = sn_plot_textf(plot, "The states of %s %zu neurons in trial %.0f.",
-                                  sn_run_number(run, "nodes") > MOST_PATHS ? "the first" : "all", count, trial);
+    plot->caption = sn_run_textf(run, "The states of %s %zu neurons in trial %.0f.",
+                                 sn_run_number(run, "nodes") > MOST_PATHS ? "the first" : "all", count, trial);
     sn_plot *states = sn_report_find(report, "state");
     if (!leaves_axis) {
         sn_report_drop(report, "plane");

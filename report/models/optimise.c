@@ -36,19 +36,17 @@ static void amend_defaults(sn_report *report, const sn_saved_run *run)
     }
     const char *const names[] = {"tour_length", "polished_tour_length", "objective", "polished_objective", "profit"};
     for (const char *const *cost = names; cost < names + SN_COUNT(names); cost++) {
-        g_autofree char *spread = g_strconcat("cdf-", *cost, NULL);
-        g_autofree char *swept = g_strconcat("sweep-", *cost, "_mean", NULL);
         const double sign = g_str_equal(*cost, "profit") ? -1 : 1;
-        mark_known_costs(report, run, spread, sign, true);
-        mark_known_costs(report, run, swept, sign, false);
+        mark_known_costs(report, run, sn_run_textf(run, "cdf-%s", *cost), sign, true);
+        mark_known_costs(report, run, sn_run_textf(run, "sweep-%s_mean", *cost), sign, false);
     }
 }
 
 /* Its name, or else its number from 1. */
-static const char *city_name(sn_plot *plot, const sn_saved_run *run, size_t city)
+static const char *city_name(const sn_saved_run *run, size_t city)
 {
     const char *given = json_string_value(json_array_get(sn_run_json(run, "exact.city_names"), city));
-    return given ? given : sn_plot_textf(plot, "%zu", city + 1);
+    return given ? given : sn_run_textf(run, "%zu", city + 1);
 }
 
 static void state_best(sn_report *report, const sn_saved_run *run)
@@ -63,11 +61,10 @@ static void state_best(sn_report *report, const sn_saved_run *run)
                           valid, trials, optimal, trials);
     }
     const json_t *tour = sn_run_json(run, "answers.best.tour");
-    g_autoptr(sn_plot) texts = sn_plot_new("", "");
     g_autoptr(GString) stops = g_string_new(NULL);
     for (size_t i = 0; i < json_array_size(tour); i++) {
         const size_t city = (size_t)json_integer_value(json_array_get(tour, i)) - 1;
-        g_string_append_printf(stops, "%s%s", i ? ", " : "", city_name(texts, run, city));
+        g_string_append_printf(stops, "%s%s", i ? ", " : "", city_name(run, city));
     }
     if (stops->len && json_array_size(tour) <= MOST_NAMED_CITIES / 3) {
         sn_report_finding(report, "The best tour is %s.", stops->str);
@@ -84,16 +81,14 @@ static void state_answers(sn_report *report, const sn_saved_run *run, const char
                                    {"optimum", "exact.optimum"}};
     state_best(report, run);
     const char *column = sn_run_measures(run, "profit") ? "profit" : cost;
-    g_autofree char *words = sn_column_words(column);
-    g_autofree char *headings = g_strconcat("answer|", words, "|worse than the optimum by (%)", NULL);
-    g_autofree char *caption =
-        g_strdup_printf("The baseline is a classical method: %s.", sn_run_text(run, "exact.baseline_method"));
+    const char *headings = sn_run_textf(run, "answer|%s|worse than the optimum by (%%)", sn_column_words(run, column));
+    const char *caption =
+        sn_run_textf(run, "The baseline is a classical method: %s.", sn_run_text(run, "exact.baseline_method"));
     json_t *table = sn_report_table(report, "answers", "Answers beside the optimum", caption, headings);
     for (size_t i = 0; i < SN_COUNT(rows); i++) {
         const json_t *answer = sn_run_json(run, rows[i][1]);
         if (json_is_object(answer) || i == 0) {
-            sn_add_row(table);
-            sn_add_cell(table, "%s", rows[i][0]);
+            sn_add_row(table, rows[i][0]);
             sn_add_number(table, sn_json_get(answer, column), 8);
             sn_add_number(table, 100 * sn_json_get(answer, "gap"), 3);
         }
@@ -108,7 +103,7 @@ static void draw_tour(sn_plot *plot, const sn_saved_run *run, const char *path, 
     if (!count) {
         return;
     }
-    style.label = sn_plot_textf(plot, "%s: %.7g", style.label, sn_json_get(answer, "tour_length"));
+    style.label = sn_run_textf(run, "%s: %.7g", style.label, sn_json_get(answer, "tour_length"));
     sn_series *line = sn_plot_series(plot, style);
     for (size_t i = 0; i <= count; i++) {
         const size_t city = (size_t)json_integer_value(json_array_get(tour, i % count)) - 1;
@@ -137,9 +132,9 @@ static void plot_map(sn_report *report, const sn_saved_run *run, const char *nam
     for (size_t city = 0; city < json_array_size(places); city++) {
         const json_t *place = json_array_get(places, city);
         sn_series_add(cities, sn_json_item(place, 0), sn_json_item(place, 1));
-        sn_series_name_point(cities, sn_plot_textf(plot, "city %s", city_name(plot, run, city)));
+        sn_series_name_point(cities, sn_run_textf(run, "city %s", city_name(run, city)));
         if (json_array_size(places) <= MOST_NAMED_CITIES) {
-            sn_plot_note(plot, sn_json_item(place, 0), sn_json_item(place, 1), city_name(plot, run, city));
+            sn_plot_note(plot, sn_json_item(place, 0), sn_json_item(place, 1), city_name(run, city));
         }
     }
 }
@@ -193,15 +188,15 @@ static void plot_basins(sn_report *report, const sn_saved_run *run, size_t side)
     }
     const bool inside = saddle[0] >= 0 && saddle[0] <= 1 && saddle[1] >= 0 && saddle[1] <= 1;
     if (inside) {
-        const char *label = sn_plot_textf(plot, "saddle (%.4g, %.4g)", saddle[0], saddle[1]);
+        const char *label = sn_run_textf(run, "saddle (%.4g, %.4g)", saddle[0], saddle[1]);
         sn_series_add(sn_plot_series(plot, (sn_style){label, SN_DOTS, SN_INK, SN_STAR, .size = 2}), saddle[0],
                       saddle[1]);
     }
-    sn_explain(plot, "saddle");
+    plot->meaning = sn_explanation(run, "saddle");
     plot->caption =
-        sn_plot_textf(plot, "A share of %.4g reached the optimum%s.%s", sn_run_number(run, "answers.optimal_share"),
-                      isnan(share) ? "" : sn_plot_textf(plot, "; theory gives %.4g without delay", share),
-                      inside ? "" : " There is no saddle point in the square.");
+        sn_run_textf(run, "A share of %.4g reached the optimum%s.%s", sn_run_number(run, "answers.optimal_share"),
+                     isnan(share) ? "" : sn_run_textf(run, "; theory gives %.4g without delay", share),
+                     inside ? "" : " There is no saddle point in the square.");
 }
 
 void sn_plot_optimisation(sn_report *report, const sn_saved_run *run)

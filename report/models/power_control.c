@@ -70,21 +70,16 @@ static void draw_cells(sn_plot *plot, const GArray *sites, double spacing_m)
 /* An arrow's shaft and head, the way that each sector faces. */
 static void draw_sectors(sn_plot *plot, const GArray *sites, const GArray *mobiles, double spacing_m)
 {
+    const place *first = &g_array_index(sites, place, 0);
     double reach_m = 0;
-    for (size_t i = 0; i < mobiles->len && sites->len; i++) {
+    for (size_t i = 0; i < mobiles->len; i++) {
         const place *mobile = &g_array_index(mobiles, place, i);
-        reach_m = fmax(
-            reach_m, hypot(mobile->x - g_array_index(sites, place, 0).x, mobile->y - g_array_index(sites, place, 0).y));
+        reach_m = fmax(reach_m, hypot(mobile->x - first->x, mobile->y - first->y));
     }
     const double length_m = isnan(spacing_m) ? 0.1 * reach_m : 0.3 * spacing_m;
     const double corners[][2] = {{0, 0}, {1, 0}, {0.75, 0.2}, {0.75, -0.2}, {1, 0}, {NAN, NAN}}; /* length, angle */
-    sn_series *arrows = NULL;
-    for (size_t i = 0; i < sites->len; i++) {
-        const place *site = &g_array_index(sites, place, i);
-        if (isnan(site->azimuth_deg)) {
-            continue;
-        }
-        arrows = arrows ? arrows : sn_plot_series(plot, (sn_style){"sector's azimuth", SN_PATH, SN_INK, .size = 0.6});
+    sn_series *arrows = sn_plot_series(plot, (sn_style){"sector's azimuth", SN_PATH, SN_INK, .size = 0.6});
+    for (const place *site = first; site < first + sites->len; site++) {
         for (size_t corner = 0; corner < SN_COUNT(corners); corner++) {
             const double angle = site->azimuth_deg * G_PI / 180 + corners[corner][1];
             sn_series_add(arrows, site->x + length_m * corners[corner][0] * cos(angle),
@@ -109,7 +104,8 @@ static place nearest_copy(const place *site, const place *mobile, double spacing
     return best;
 }
 
-static void draw_links(sn_plot *plot, const GArray *sites, const GArray *mobiles, double spacing_m, double rings)
+static void draw_links(sn_plot *plot, const sn_saved_run *run, const GArray *sites, const GArray *mobiles,
+                       double spacing_m, double rings)
 {
     sn_series *links = sn_plot_series(plot, (sn_style){NULL, SN_PATH, SN_GREY, .size = 0.5});
     sn_series *copies = sn_plot_series(
@@ -126,7 +122,7 @@ static void draw_links(sn_plot *plot, const GArray *sites, const GArray *mobiles
         sn_series_add(links, NAN, NAN);
         if (end.x != site->x || end.y != site->y) {
             sn_series_add(copies, end.x, end.y);
-            sn_series_name_point(copies, sn_plot_textf(plot, "%s %zu, wrapped", cell_word(sites), mobile->serving));
+            sn_series_name_point(copies, sn_run_textf(run, "%s %zu, wrapped", cell_word(sites), mobile->serving));
         }
     }
 }
@@ -142,10 +138,10 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
     }
     sn_plot *plot = sn_report_plot(report, "map", "Sites and users, coloured by SIR");
     plot->caption =
-        sn_plot_textf(plot, "Drop %.0f alone, in its last slot. %s", sn_run_number(run, "trial"),
-                      mobiles->len <= MOST_JOINED
-                          ? "A line joins each user to the site that serves it, which need not be the nearest."
-                          : "Point at a user for the site that serves it, which need not be the nearest.");
+        sn_run_textf(run, "Drop %.0f alone, in its last slot. %s", sn_run_number(run, "trial"),
+                     mobiles->len <= MOST_JOINED
+                         ? "A line joins each user to the site that serves it, which need not be the nearest."
+                         : "Point at a user for the site that serves it, which need not be the nearest.");
     plot->x = (sn_plot_axis){"x (m)"};
     plot->y = (sn_plot_axis){"y (m)"};
     plot->z = (sn_plot_axis){"SIR (dB)"};
@@ -156,9 +152,9 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         draw_cells(plot, sites, spacing_m);
     }
     if (mobiles->len <= MOST_JOINED) {
-        draw_links(plot, sites, mobiles, spacing_m, setting(run, "network.layout.rings"));
+        draw_links(plot, run, sites, mobiles, spacing_m, setting(run, "network.layout.rings"));
     }
-    if (sites->len <= MOST_JOINED) {
+    if (sites->len <= MOST_JOINED && g_str_equal(cell_word(sites), "sector")) {
         draw_sectors(plot, sites, mobiles, spacing_m);
     }
     const bool paired = !sn_value_find(run->scenario, "network.direction");
@@ -166,30 +162,36 @@ static void plot_map(sn_report *report, const sn_saved_run *run)
         plot, (sn_style){paired ? "transmitter" : "site", SN_DOTS, SN_INK, SN_TRIANGLE, .size = paired ? 0.7 : 1.2});
     for (size_t i = 0; i < sites->len; i++) {
         sn_series_add(masts, g_array_index(sites, place, i).x, g_array_index(sites, place, i).y);
-        sn_series_name_point(masts, sn_plot_textf(plot, "%s %zu", paired ? "transmitter" : cell_word(sites), i));
+        sn_series_name_point(masts, sn_run_textf(run, "%s %zu", paired ? "transmitter" : cell_word(sites), i));
     }
     const bool has_indoors = setting(run, "network.layout.indoor_share") > 0;
     sn_series *users =
         sn_plot_series(plot, (sn_style){has_indoors ? "outdoors" : NULL, SN_DOTS, has_indoors ? SN_GREY : 0});
     sn_series *indoors =
         has_indoors ? sn_plot_series(plot, (sn_style){"indoors", SN_DOTS, SN_GREY, SN_SQUARE, .size = 0.8}) : users;
-    sn_series *absent = NULL;
+    sn_series *absent = sn_plot_series(plot, (sn_style){"absent or removed", SN_DOTS, SN_GREY, SN_CROSS});
     for (size_t i = 0; i < mobiles->len; i++) {
         const place *at = &g_array_index(mobiles, place, i);
         const char *name = paired || at->serving >= sites->len
-                               ? sn_run_node_label(plot, run, i)
-                               : sn_plot_textf(plot, "mobile %zu, served by %s %zu", i, cell_word(sites), at->serving);
-        if (json_is_number(json_array_get(sir_db, i))) {
-            sn_series_add_shaded(at->indoor ? indoors : users, at->x, at->y,
-                                 json_number_value(json_array_get(sir_db, i)));
-            sn_series_name_point(at->indoor ? indoors : users, name);
+                               ? sn_run_node_label(run, i)
+                               : sn_run_textf(run, "mobile %zu, served by %s %zu", i, cell_word(sites), at->serving);
+        const double shade = sn_json_item(sir_db, i);
+        sn_series *series = isnan(shade) ? absent : at->indoor ? indoors : users;
+        if (isnan(shade)) {
+            sn_series_add(series, at->x, at->y);
         } else {
-            absent =
-                absent ? absent : sn_plot_series(plot, (sn_style){"absent or removed", SN_DOTS, SN_GREY, SN_CROSS});
-            sn_series_add(absent, at->x, at->y);
-            sn_series_name_point(absent, name);
+            sn_series_add_shaded(series, at->x, at->y, shade);
         }
+        sn_series_name_point(series, name);
     }
+}
+
+sn_plot *sn_open_distribution(sn_report *report, const sn_saved_run *run, const char *prefix, const sn_distributed *of)
+{
+    sn_plot *plot = sn_report_shared_plot(report, sn_run_textf(run, "%s%s", prefix, of->name), of->title);
+    plot->x = (sn_plot_axis){of->label};
+    plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
+    return plot;
 }
 
 /* Among several runs, only the rules are laid over each other. */
@@ -199,8 +201,7 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
     g_autoptr(sn_table) table = sn_run_table(run, "distributions.csv");
     const int policy = sn_table_column(table, "policy");
     const int quantity = sn_table_column(table, "quantity");
-    g_autofree char *name = g_strconcat("distribution-", wanted, NULL);
-    g_autofree char *current = NULL;
+    const char *current = NULL;
     sn_series *series = NULL;
     while (sn_table_next(table)) {
         const bool is_rule = of->of_network || strcmp(sn_table_text(table, policy), "rule") == 0;
@@ -208,17 +209,14 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
             continue;
         }
         if (g_strcmp0(current, sn_table_text(table, policy)) != 0) {
-            g_free(current);
-            current = g_strdup(sn_table_text(table, policy));
-            sn_plot *plot = sn_report_shared_plot(report, name, of->title);
-            plot->x = (sn_plot_axis){of->label};
-            plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
+            current = sn_run_textf(run, "%s", sn_table_text(table, policy));
+            sn_plot *plot = sn_open_distribution(report, run, "distribution-", of);
             if (!plot->caption) {
                 plot->caption = of->of_network
                                     ? "Over all users, without fading. The curve's band is its 95% interval over drops."
                                     : "Over all links and measured slots. Bands are 95% intervals over drops.";
                 plot->section = json_object_get(sn_run_json(run, "calibration"), wanted) ? SN_OF_STUDY : plot->section;
-                sn_explain(plot, wanted);
+                plot->meaning = sn_explanation(run, wanted);
                 sn_plot_calibration(plot, run, wanted);
             }
             const char *words = of->of_network ? "this run"
@@ -236,7 +234,7 @@ static void plot_distribution(sn_report *report, const sn_saved_run *run, const 
 }
 
 /* A policy has no result in a drop where it diverged, or has no answer. */
-static const char *describe_drops(sn_plot *plot, json_t *baselines)
+static const char *describe_drops(const sn_saved_run *run, json_t *baselines)
 {
     double most = 0;
     const char *policy;
@@ -245,14 +243,27 @@ static const char *describe_drops(sn_plot *plot, json_t *baselines)
     {
         most = fmax(most, sn_json_get(entry, "drops"));
     }
-    const char *words = sn_plot_textf(plot, "Means over the same %.0f drops, with 95%% intervals.", most);
+    const char *words = sn_run_textf(run, "Means over the same %.0f drops, with 95%% intervals.", most);
     json_object_foreach(baselines, policy, entry)
     {
         if (sn_json_get(entry, "drops") < most) {
-            words = sn_plot_textf(plot, "%s Only %.0f count for %s.", words, sn_json_get(entry, "drops"), policy);
+            words = sn_run_textf(run, "%s Only %.0f count for %s.", words, sn_json_get(entry, "drops"), policy);
         }
     }
     return words;
+}
+
+void sn_plot_policies(sn_plot *plot, const json_t *policies, const char *figure, const char *rule_label)
+{
+    sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
+    const char *policy;
+    json_t *entry;
+    json_object_foreach((json_t *)policies, policy, entry)
+    {
+        const double x = sn_axis_category(&plot->x, strcmp(policy, "rule") == 0 ? rule_label : policy);
+        const json_t *mean = figure ? json_object_get(entry, figure) : entry;
+        sn_series_add_interval(bars, x, sn_json_get(mean, "value"), sn_json_get(mean, "lo"), sn_json_get(mean, "hi"));
+    }
 }
 
 static void plot_baselines(sn_report *report, const sn_saved_run *run, const char *figure, const char *title)
@@ -261,21 +272,11 @@ static void plot_baselines(sn_report *report, const sn_saved_run *run, const cha
     if (json_object_size(baselines) < 2) {
         return;
     }
-    g_autofree char *name = g_strconcat("baselines-", figure, NULL);
-    sn_plot *plot = sn_report_plot(report, name, title);
-    plot->caption = describe_drops(plot, baselines);
-    sn_explain(plot, figure);
-    plot->y = (sn_plot_axis){sn_column_label(plot, figure), .from_zero = true};
-    sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
-    const char *policy;
-    json_t *entry;
-    json_object_foreach(baselines, policy, entry)
-    {
-        const char *rule = strcmp(policy, "rule") == 0 ? json_string_value(sn_run_json(run, "rule")) : NULL;
-        const json_t *mean = json_object_get(entry, figure);
-        sn_series_add_interval(bars, sn_axis_category(&plot->x, rule ? rule : policy), sn_json_get(mean, "value"),
-                               sn_json_get(mean, "lo"), sn_json_get(mean, "hi"));
-    }
+    sn_plot *plot = sn_report_plot(report, sn_run_textf(run, "baselines-%s", figure), title);
+    plot->caption = describe_drops(run, baselines);
+    plot->meaning = sn_explanation(run, figure);
+    plot->y = (sn_plot_axis){sn_column_words(run, figure), .from_zero = true};
+    sn_plot_policies(plot, baselines, figure, sn_run_text(run, "rule"));
 }
 
 static void plot_link_outage(sn_report *report, const sn_saved_run *run)
@@ -292,10 +293,10 @@ static void plot_link_outage(sn_report *report, const sn_saved_run *run)
         sn_plot_series(plot, (sn_style){"theory, for fixed powers", SN_DOTS, SN_GREY, SN_DIAMOND, .size = 1.5});
     sn_series *found = sn_plot_series(plot, (sn_style){"measured", SN_DOTS});
     for (size_t link = 0; link < json_array_size(measured); link++) {
-        if (json_is_number(json_array_get(measured, link)) && json_is_number(json_array_get(theory, link))) {
-            sn_series_add(fixed, (double)link, json_number_value(json_array_get(theory, link)));
-            sn_series_add(found, (double)link, json_number_value(json_array_get(measured, link)));
-            sn_series_name_point(found, sn_run_node_label(plot, run, link));
+        if (!isnan(sn_json_item(measured, link) + sn_json_item(theory, link))) {
+            sn_series_add(fixed, (double)link, sn_json_item(theory, link));
+            sn_series_add(found, (double)link, sn_json_item(measured, link));
+            sn_series_name_point(found, sn_run_node_label(run, link));
         }
     }
 }
@@ -316,8 +317,8 @@ static void plot_optimum(sn_report *report, const sn_saved_run *run)
     }
     sn_plot *plot = sn_report_plot(report, "optimum", "Last power beside the optimum");
     if (sn_run_json(run, "exact.drop")) {
-        plot->caption = sn_plot_textf(plot, "Drop %.0f alone. The optimum is for its mean gains in slot 0.",
-                                      sn_run_number(run, "exact.drop"));
+        plot->caption = sn_run_textf(run, "Drop %.0f alone. The optimum is for its mean gains in slot 0.",
+                                     sn_run_number(run, "exact.drop"));
     }
     plot->x = (sn_plot_axis){"exact optimum (dBm)"};
     plot->y = (sn_plot_axis){"power in the last slot (dBm)"};
@@ -328,7 +329,7 @@ static void plot_optimum(sn_report *report, const sn_saved_run *run)
     for (size_t link = 0; link < links; link++) {
         const double optimum = dbm(optimum_w, link);
         sn_series_add(last, optimum, dbm(last_w, link));
-        sn_series_name_point(last, sn_run_node_label(plot, run, link));
+        sn_series_name_point(last, sn_run_node_label(run, link));
         least = isfinite(optimum) ? fmin(least, optimum) : least;
         most = fmax(most, optimum);
     }
@@ -338,9 +339,6 @@ static void plot_optimum(sn_report *report, const sn_saved_run *run)
 
 void sn_plot_power_control(sn_report *report, const sn_saved_run *run)
 {
-    if (run->is_study) { /* its tables mix the rows of many points */
-        return;
-    }
     plot_map(report, run);
     for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
         plot_distribution(report, run, &sn_distributed_quantities[i]);

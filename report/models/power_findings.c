@@ -5,24 +5,20 @@ enum { MOST_LINKS = 500 };
 
 static void state_verdict(sn_report *report, const sn_saved_run *run)
 {
-    const char *const verdicts[][2] = {{"feasible", "all targets can be met"},
-                                       {"power-limited", "the power limits keep some link from its target"},
-                                       {"infeasible", "no powers can meet all targets"}};
+    const sn_wording verdicts[] = {{"feasible", "all targets can be met"},
+                                   {"power-limited", "the power limits keep some link from its target"},
+                                   {"infeasible", "no powers can meet all targets"}};
     const double drop = sn_run_number(run, "exact.drop");
-    for (size_t i = 0; i < SN_COUNT(verdicts); i++) {
-        if (strcmp(sn_run_text(run, "exact.verdict"), verdicts[i][0]) != 0) {
-            continue;
-        }
-        if (isnan(drop)) {
-            const bool changes =
-                sn_value_find(run->scenario, "network.events") || sn_value_find(run->scenario, "network.fading");
-            sn_report_finding(report, "In theory%s, %s.", changes ? ", at the scenario's own gains and targets" : "",
-                              verdicts[i][1]);
-        } else {
-            sn_report_finding(
-                report, "In theory %s in drop %.0f (one random placing of the users), at its mean gains in slot 0.",
-                verdicts[i][1], drop);
-        }
+    const char *verdict = sn_look_up(verdicts, SN_COUNT(verdicts), sn_run_text(run, "exact.verdict"), NULL);
+    const bool changes =
+        sn_value_find(run->scenario, "network.events") || sn_value_find(run->scenario, "network.fading");
+    if (verdict && isnan(drop)) {
+        sn_report_finding(report, "In theory%s, %s.", changes ? ", at the scenario's own gains and targets" : "",
+                          verdict);
+    } else if (verdict) {
+        sn_report_finding(report,
+                          "In theory %s in drop %.0f (one random placing of the users), at its mean gains in slot 0.",
+                          verdict, drop);
     }
     const double drops = sn_run_number(run, "trials.feasible.count");
     if (drops > 1) {
@@ -53,14 +49,12 @@ static void tabulate_links(sn_report *report, const sn_saved_run *run)
                    {"SIR (dB)", "final.sir_db", 1},
                    {"target (dB)", "final.target_sir_db", 1}};
     const size_t links = json_array_size(sn_run_json(run, "final.power_w"));
-    g_autoptr(sn_plot) texts = sn_plot_new("", "");
-    const char *caption =
-        sn_plot_textf(texts, "Trial %.0f in its last slot. SIR is signal over interference and noise.%s%s",
-                      sn_run_number(run, "trial"),
-                      !sn_run_json(run, "exact.power_w") ? ""
-                      : sn_run_json(run, "exact.drop") ? " The optimum holds for this drop's mean gains in slot 0 only."
-                                                       : " The optimum is the exact equilibrium.",
-                      links > MOST_LINKS ? " These are the first links; the run's folder has them all." : "");
+    const char *caption = sn_run_textf(
+        run, "Trial %.0f in its last slot. SIR is signal over interference and noise.%s%s", sn_run_number(run, "trial"),
+        !sn_run_json(run, "exact.power_w") ? ""
+        : sn_run_json(run, "exact.drop")   ? " The optimum holds for this drop's mean gains in slot 0 only."
+                                           : " The optimum is the exact equilibrium.",
+        links > MOST_LINKS ? " These are the first links; the run's folder has them all." : "");
     json_t *table = sn_report_table(report, "links", "Each link at the end", caption, "link");
     for (size_t c = 0; c < SN_COUNT(columns); c++) {
         if (json_array_size(sn_run_json(run, columns[c].path))) {
@@ -68,8 +62,7 @@ static void tabulate_links(sn_report *report, const sn_saved_run *run)
         }
     }
     for (size_t link = 0; link < SN_MIN(links, MOST_LINKS); link++) {
-        sn_add_row(table);
-        sn_add_cell(table, "%s", sn_run_node_label(texts, run, link));
+        sn_add_row(table, sn_run_node_label(run, link));
         for (size_t c = 0; c < SN_COUNT(columns); c++) {
             const json_t *values = sn_run_json(run, columns[c].path);
             if (json_array_size(values)) {
@@ -90,8 +83,7 @@ static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
     json_t *entry;
     json_object_foreach((json_t *)sn_run_json(run, "baselines"), policy, entry)
     {
-        sn_add_row(table);
-        sn_add_cell(table, "%s", strcmp(policy, "rule") == 0 ? sn_run_text(run, "rule") : policy);
+        sn_add_row(table, strcmp(policy, "rule") == 0 ? sn_run_text(run, "rule") : policy);
         sn_add_number(table, sn_json_get(entry, "drops"), 9);
         for (size_t i = 0; i < SN_COUNT(figures); i++) {
             sn_add_estimate(table, json_object_get(entry, figures[i]));
@@ -101,7 +93,7 @@ static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
 
 void sn_state_power_control(sn_report *report, const sn_saved_run *run)
 {
-    if (run->is_study || !sn_run_json(run, "final.power_w")) {
+    if (!sn_run_json(run, "final.power_w")) {
         return;
     }
     state_targets(report, run);

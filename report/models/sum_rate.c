@@ -25,8 +25,8 @@ static void relabel_curve(sn_report *report, const sn_saved_run *run)
                   sn_run_number(run, "rate_baselines.full-power.value"));
     const double drops = sn_run_number(run, "rate_baselines.wmmse.drops");
     if (drops > 1) {
-        plot->caption = sn_plot_textf(
-            plot, "The dashes are means over the first %.0f trials, so compare them with the mean, not the median.",
+        plot->caption = sn_run_textf(
+            run, "The dashes are means over the first %.0f trials, so compare them with the mean, not the median.",
             drops);
     }
 }
@@ -41,22 +41,14 @@ static void plot_baselines(sn_report *report, const sn_saved_run *run)
     const double drops = sn_run_number(run, "rate_baselines.wmmse.drops");
     const size_t slots = json_array_size(sn_run_json(run, "baseline_slots"));
     plot->caption = drops > 1
-                        ? sn_plot_textf(plot, "Means over the same %.0f trials; whiskers are 95%% intervals.", drops)
+                        ? sn_run_textf(run, "Means over the same %.0f trials; whiskers are 95%% intervals.", drops)
                         : "On the same gains.";
     if (slots) {
         plot->caption =
-            sn_plot_textf(plot, "%s All are taken in the same %zu of the measured slots.", plot->caption, slots);
+            sn_run_textf(run, "%s All are taken in the same %zu of the measured slots.", plot->caption, slots);
     }
     plot->y = (sn_plot_axis){sn_run_text(run, "error_name"), .from_zero = true};
-    sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
-    const char *policy;
-    json_t *entry;
-    json_object_foreach(baselines, policy, entry)
-    {
-        const char *label = strcmp(policy, "rule") == 0 ? "on the nodes" : policy;
-        sn_series_add_interval(bars, sn_axis_category(&plot->x, label), sn_json_get(entry, "value"),
-                               sn_json_get(entry, "lo"), sn_json_get(entry, "hi"));
-    }
+    sn_plot_policies(plot, baselines, NULL, "on the nodes");
 }
 
 static void plot_links(sn_report *report, const sn_saved_run *run)
@@ -67,7 +59,7 @@ static void plot_links(sn_report *report, const sn_saved_run *run)
         return;
     }
     sn_plot *plot = sn_report_plot(report, "link-rates", "Each link's rate");
-    plot->caption = sn_plot_textf(plot, "The mean over the measured slots of trial %.0f.", sn_run_number(run, "trial"));
+    plot->caption = sn_run_textf(run, "The mean over the measured slots of trial %.0f.", sn_run_number(run, "trial"));
     plot->x = (sn_plot_axis){"link", .whole = true};
     plot->y = (sn_plot_axis){"rate (bit/s/Hz)", .from_zero = true};
     sn_series *bars = sn_plot_series(plot, (sn_style){NULL, SN_BARS});
@@ -99,7 +91,7 @@ static bool seeks_rate(const sn_saved_run *run)
 
 static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
 {
-    g_autofree char *headings = g_strdup_printf("method|trials|%s", sn_run_text(run, "error_name"));
+    const char *headings = sn_run_textf(run, "method|trials|%s", sn_run_text(run, "error_name"));
     json_t *table = sn_report_table(report, "baselines", "The rule beside central methods", "", headings);
     const bool many = sn_run_number(run, "rate_baselines.wmmse.drops") > 1;
     g_autoptr(GString) caption =
@@ -109,11 +101,10 @@ static void tabulate_baselines(sn_report *report, const sn_saved_run *run)
     json_object_foreach((json_t *)sn_run_json(run, "rate_baselines"), policy, entry)
     {
         const bool is_rule = strcmp(policy, "rule") == 0;
-        sn_add_row(table);
-        sn_add_cell(table, is_rule ? "%s, on the nodes" : "%s", is_rule ? sn_run_text(run, "rule") : policy);
+        sn_add_row(table, is_rule ? sn_run_textf(run, "%s, on the nodes", sn_run_text(run, "rule")) : policy);
         sn_add_number(table, sn_json_get(entry, "drops"), 9);
         sn_add_estimate(table, entry);
-        g_autofree char *measure = g_strdelimit(g_strdup_printf("baseline_%s_bps_hz", policy), "-", '_');
+        const char *measure = g_strdelimit(sn_run_textf(run, "baseline_%s_bps_hz", policy), "-", '_');
         if (sn_meaning(measure)) {
             g_string_append_printf(caption, " %s: %s.", policy, sn_meaning(measure));
         }

@@ -1,5 +1,7 @@
 /* Tables as LaTeX that needs no package. */
-#include "report/paper/parts.h"
+#include "report/paper/paper.h"
+
+#include <string.h>
 
 static const char *spelling(gunichar letter)
 {

@@ -1,15 +1,10 @@
 /* One plot as it goes into print: with the user's series, limits and labels, and told apart without colour. */
-#include "report/paper/parts.h"
+#include "report/paper/paper.h"
 #include "report/plot/canvas.h"
 
 static sn_series *series_at(const sn_plot *plot, size_t index)
 {
     return plot->series->pdata[index];
-}
-
-static bool is_listed(const sn_series *series)
-{
-    return series->style.label && !series->style.with && series->style.mark != SN_NOTE && series->count;
 }
 
 /* The copies share the points of the originals, so that a plot can be in several panels. */
@@ -36,7 +31,7 @@ static void refuse_series(const sn_plot *plot, const char *choice, sn_error *err
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; i < plot->series->len; i++) {
-        if (is_listed(series_at(plot, i))) {
+        if (sn_series_is_listed(series_at(plot, i))) {
             g_string_append_printf(known, "%s'%s'", known->len ? ", " : "choose from ",
                                    series_at(plot, i)->style.label);
         }
@@ -52,7 +47,7 @@ static void choose_series(sn_plot *view, const sn_plot *plot, const char *const 
         bool found = false;
         for (size_t i = 0; i < plot->series->len; i++) {
             const sn_series *series = series_at(plot, i);
-            const char *label = is_listed(series) ? chosen_label(*choice, series->style.label) : NULL;
+            const char *label = sn_series_is_listed(series) ? chosen_label(*choice, series->style.label) : NULL;
             if (label) {
                 series_at(view, i)->style.label = *label ? label : NULL;
                 chosen[i] = found = true;
@@ -64,7 +59,7 @@ static void choose_series(sn_plot *view, const sn_plot *plot, const char *const 
     }
     for (size_t i = 0; *choices && i < plot->series->len; i++) {
         sn_series *series = series_at(view, i);
-        if (is_listed(series_at(plot, series->group)) && !chosen[series->group]) {
+        if (sn_series_is_listed(series_at(plot, series->group)) && !chosen[series->group]) {
             series->count = 0;
             series->has_intervals = false;
         }
@@ -100,16 +95,18 @@ static void tell_apart(sn_plot *view)
     }
 }
 
-static void set_axis(sn_plot_axis *axis, const char *label, const double limits[2], const char *where, sn_error *err)
+static void set_axis(sn_plot_axis *axis, const char *label, const double limits[2], const char *side, const char *plot,
+                     sn_error *err)
 {
     axis->label = label ? label : axis->label;
     if (limits[0] == limits[1]) {
         return;
     }
     if (axis->names) {
-        sn_fail(err, SN_BAD_INPUT, "%s lists its values by name, so it takes no limits; leave them out", where);
+        sn_fail(err, SN_BAD_INPUT, "the %s axis of %s lists its values by name, so it takes no limits; leave them out",
+                side, plot);
     } else if (axis->log && limits[0] <= 0) {
-        sn_fail(err, SN_BAD_INPUT, "%s is logarithmic; give limits above 0", where);
+        sn_fail(err, SN_BAD_INPUT, "the %s axis of %s is logarithmic; give limits above 0", side, plot);
     }
     axis->log_if_wide &= limits[0] > 0 && limits[1] > 20 * limits[0];
     axis->low = limits[0];
@@ -126,13 +123,15 @@ double sn_draw_panel(const sn_plot *plot, const sn_panel *panel, char letter, do
     view.for_print = true;
     view.width_px = width_px;
     view.height_px = round(CLAMP(0.48 * width_px, 130, 240));
-    view.name = letter ? sn_plot_textf(&view, "%s-%c", plot->name, letter) : plot->name;
     view.panel = panel->title ? panel->title : plot->panel;
+    g_autofree char *name = g_strdup_printf("%s-%c", plot->name, letter);
+    g_autofree char *heading = g_strdup_printf("(%c) %s", letter, view.panel ? view.panel : "");
     if (letter) {
-        view.panel = sn_plot_textf(&view, "(%c) %s", letter, view.panel ? view.panel : "");
+        view.name = name;
+        view.panel = heading;
     }
-    set_axis(&view.x, panel->x_label, panel->x_limits, sn_plot_textf(&view, "the x axis of %s", plot->name), err);
-    set_axis(&view.y, panel->y_label, panel->y_limits, sn_plot_textf(&view, "the y axis of %s", plot->name), err);
+    set_axis(&view.x, panel->x_label, panel->x_limits, "x", plot->name, err);
+    set_axis(&view.y, panel->y_label, panel->y_limits, "y", plot->name, err);
     choose_series(&view, plot, panel->series, err);
     tell_apart(&view);
     g_autoptr(GString) unused = g_string_new(NULL);

@@ -1,5 +1,7 @@
 /* Lays panels out in figures of a true size, and has them converted. */
-#include "report/paper/parts.h"
+#include "report/paper/paper.h"
+
+#include "report/drawing.h"
 #include "report/plot/canvas.h"
 #include "util/paths.h"
 
@@ -23,9 +25,6 @@ static const sn_plot *find_plot(const sn_report *report, const char *name, sn_er
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; i < report->plots->len; i++) {
         const sn_plot *plot = report->plots->pdata[i];
-        if (sn_plot_is_empty(plot)) {
-            continue;
-        }
         if (strcmp(plot->name, name) == 0) {
             return plot;
         }
@@ -82,9 +81,7 @@ static void draw_figures(const sn_report *report, const sn_paper *paper, json_t 
     }
     for (size_t i = 0; !paper->count && i < report->plots->len; i++) {
         const sn_plot *plot = report->plots->pdata[i];
-        if (!sn_plot_is_empty(plot)) {
-            draw_figure(report, paper, plot->name, &(sn_panel){plot->name}, 1, files, err);
-        }
+        draw_figure(report, paper, plot->name, &(sn_panel){plot->name}, 1, files, err);
     }
 }
 

@@ -1,7 +1,8 @@
 /* Figures and tables for a paper or a talk: the report's own plots, drawn again at a set size. */
 #pragma once
 
-#include "util/sink.h"
+#include "report/plot/plot.h"
+#include "util/text.h"
 
 typedef struct sn_paper_style {
     const char *name;
@@ -35,3 +36,11 @@ typedef struct sn_paper {
 /* Writes figures/ into the folder `out`, from saved folders laid over each other. Adds each file's path to `text`. */
 sn_status sn_paper_write(char *const *folders, size_t count, const sn_paper *paper, const char *out, GString *text,
                          sn_error *err);
+
+/* For the files of this folder. */
+
+/* Appends the plot as the panel asks, `width_px` wide, and returns its height. `letter` may be 0. */
+double sn_draw_panel(const sn_plot *plot, const sn_panel *panel, char letter, double width_px, GString *svg,
+                     sn_error *err);
+/* Appends one of the report's tables as a LaTeX `table`. */
+void sn_append_latex_table(GString *text, const json_t *table);

@@ -37,6 +37,8 @@ typedef struct sn_heat {
 
 /* Whether its points come in order of x. */
 bool sn_series_ascends(const sn_series *series);
+/* Whether it has an entry in the legend. */
+bool sn_series_is_listed(const sn_series *series);
 /* Leaves the points that will be drawn. */
 void sn_series_finish(sn_series *series);
 
@@ -52,7 +54,6 @@ typedef struct sn_scale {
     bool overrun; /* some value lies beyond the axis's reach */
 } sn_scale;
 
-sn_scale sn_scale_new(const sn_plot_axis *axis);
 bool sn_scale_shows(const sn_scale *scale, double value);
 void sn_scale_include(sn_scale *scale, double value);
 /* Narrows a canvas's y range to leave out series that are far from all the rest, and marks them. */

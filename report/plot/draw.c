@@ -237,7 +237,8 @@ double sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remark
     place_side_by_side(plot);
     choose_log(plot, &plot->x, true);
     choose_log(plot, &plot->y, false);
-    sn_canvas canvas = {plot, svg, sn_scale_new(&plot->x), sn_scale_new(&plot->y), sn_scale_new(&plot->z)};
+    sn_canvas canvas = {
+        plot, svg, {&plot->x, INFINITY, -INFINITY}, {&plot->y, INFINITY, -INFINITY}, {&plot->z, INFINITY, -INFINITY}};
     const bool shaded = fit(&canvas);
     place(&canvas, shaded);
 

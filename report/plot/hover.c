@@ -2,8 +2,6 @@
 #include "report/plot/canvas.h"
 #include "util/text.h"
 
-#include <stddef.h>
-
 enum { MOST_CELLS = 40000, MOST_EXACT = 2500 };
 
 /* With no '<', so that it cannot end the script element that holds it. */
@@ -58,21 +56,20 @@ static void write_scale(GString *json, const char *key, const sn_scale *scale)
 static void write_series(GString *json, const sn_series *series)
 {
     const size_t stride = sizeof(sn_point) / sizeof(double);
-    const double *values = (const double *)series->points;
     const sn_style *style = &series->style;
     write_text(json, "{\"label\":", style->label || !style->with ? style->label : style->with->style.label);
     g_string_append_printf(json, ",\"group\":%zu,\"colour\":\"#%06x\",\"shift\":%g", series->group,
                            sn_colour_rgb(style->colour), series->shift);
     g_string_append_printf(json, ",\"line\":%d,\"fits\":%d,\"far\":%d", sn_series_ascends(series),
                            !style->outside_range, series->runs_off);
-    write_numbers(json, "x", values + offsetof(sn_point, x) / sizeof(double), series->count, stride);
-    write_numbers(json, "y", values + offsetof(sn_point, y) / sizeof(double), series->count, stride);
+    write_numbers(json, "x", &series->points->x, series->count, stride);
+    write_numbers(json, "y", &series->points->y, series->count, stride);
     if (series->has_intervals) {
-        write_numbers(json, "low", values + offsetof(sn_point, low) / sizeof(double), series->count, stride);
-        write_numbers(json, "high", values + offsetof(sn_point, high) / sizeof(double), series->count, stride);
+        write_numbers(json, "low", &series->points->low, series->count, stride);
+        write_numbers(json, "high", &series->points->high, series->count, stride);
     }
     if (series->shaded) {
-        write_numbers(json, "z", values + offsetof(sn_point, z) / sizeof(double), series->count, stride);
+        write_numbers(json, "z", &series->points->z, series->count, stride);
     }
     for (size_t i = 0; series->named && i < series->count; i++) {
         write_text(json, i ? "," : ",\"names\":[", series->points[i].name);

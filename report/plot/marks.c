@@ -323,11 +323,10 @@ double sn_draw_legend(const sn_plot *plot, double left, GString *svg)
     }
     for (size_t i = 0; i < plot->series->len && listed < MOST_IN_LEGEND; i++) {
         const sn_series *series = plot->series->pdata[i];
-        const sn_style *style = &series->style;
-        if (!style->label || style->with || style->mark == SN_NOTE || !series->count) {
+        if (!sn_series_is_listed(series)) {
             continue;
         }
-        g_autofree char *label = g_strconcat(style->label, series->runs_off ? " (runs off)" : "", NULL);
+        g_autofree char *label = g_strconcat(series->style.label, series->runs_off ? " (runs off)" : "", NULL);
         const double width = KEY_PX + 5 + sn_svg_words(NULL, label, longest);
         if (listed++ && x + width > plot->width_px - 4) {
             x = left;

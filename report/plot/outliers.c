@@ -25,16 +25,9 @@ static extent on_axis(extent range, bool log)
     return log ? (extent){log10(range.low), log10(range.high)} : range;
 }
 
-static int by_low(const void *a, const void *b)
-{
-    return (((const extent *)a)->low > ((const extent *)b)->low) -
-           (((const extent *)a)->low < ((const extent *)b)->low);
-}
-
 static int by_high(const void *a, const void *b)
 {
-    const double first = ((const extent *)a)->high;
-    return (first > ((const extent *)b)->high) - (first < ((const extent *)b)->high);
+    return sn_compare_doubles(&((const extent *)a)->high, &((const extent *)b)->high);
 }
 
 /* The range of the ends that are not far out. It reorders the items. */
@@ -45,7 +38,7 @@ static extent usual_extent(extent *items, size_t count, bool log)
         return all;
     }
     const size_t outer = SN_MAX(count / 4, 1);
-    qsort(items, count, sizeof *items, by_low);
+    qsort(items, count, sizeof *items, sn_compare_doubles); /* by `low`, which comes first */
     extent middle = {items[outer].low};
     qsort(items, count, sizeof *items, by_high);
     middle.high = items[count - 1 - outer].high;

@@ -1,8 +1,6 @@
 /* Filling a plot in. */
 #include "report/plot/canvas.h"
 
-#include <string.h>
-
 enum { MOST_ON_A_LINE = 2000, MOST_SCATTERED = 10000, MOST_CELLS_A_SIDE = 512 };
 
 static void free_series(void *own)
@@ -13,21 +11,13 @@ static void free_series(void *own)
     g_free(series);
 }
 
-static const char *own_copy(sn_plot *plot, const char *text)
-{
-    return text ? g_string_chunk_insert(plot->texts, text) : NULL;
-}
-
 sn_plot *sn_plot_new(const char *name, const char *title)
 {
-    sn_plot *plot = g_new0(sn_plot, 1);
+    sn_plot *plot = g_new(sn_plot, 1);
+    *plot = (sn_plot){name, title, .width_px = SN_PLOT_PX};
     plot->series = g_ptr_array_new_with_free_func(free_series);
     plot->pictures = g_ptr_array_new_with_free_func(g_free);
     plot->picture_captions = g_ptr_array_new();
-    plot->texts = g_string_chunk_new(256);
-    plot->name = own_copy(plot, name);
-    plot->title = own_copy(plot, title);
-    plot->width_px = SN_PLOT_PX;
     return plot;
 }
 
@@ -39,18 +29,8 @@ void sn_plot_free(sn_plot *plot)
     g_ptr_array_unref(plot->series);
     g_ptr_array_unref(plot->pictures);
     g_ptr_array_unref(plot->picture_captions);
-    g_string_chunk_free(plot->texts);
     g_free(plot->heat);
     g_free(plot);
-}
-
-const char *sn_plot_textf(sn_plot *plot, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return own_copy(plot, text);
 }
 
 double sn_axis_category(sn_plot_axis *axis, const char *name)
@@ -68,7 +48,6 @@ double sn_axis_category(sn_plot_axis *axis, const char *name)
 sn_series *sn_plot_series(sn_plot *plot, sn_style style)
 {
     sn_series *series = g_new0(sn_series, 1);
-    style.label = own_copy(plot, style.label);
     if (!style.colour) {
         style.colour = style.with ? style.with->style.colour : ++plot->colours_used;
     }
@@ -140,7 +119,7 @@ void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t ro
 void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture)
 {
     g_ptr_array_add(plot->pictures, picture);
-    g_ptr_array_add(plot->picture_captions, (char *)own_copy(plot, caption));
+    g_ptr_array_add(plot->picture_captions, (char *)caption);
 }
 
 bool sn_plot_is_empty(const sn_plot *plot)

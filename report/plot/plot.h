@@ -8,8 +8,8 @@
  *     sn_plot_level(plot, (sn_style){"optimum"}, optimum);
  *
  * Add any number of points: a series thins itself as it grows, and keeps its extremes. NAN leaves a gap. All text is
- * plain, and is escaped when drawn. Text given to a function is copied; text put in a field must outlive the plot, as a
- * literal, a text in the run's summary or the result of sn_plot_textf does. */
+ * plain, and is escaped when drawn. It must outlive the plot, as a literal, a text in the run's summary or the result
+ * of sn_run_textf does. */
 #pragma once
 
 #include "formats/picture.h"
@@ -65,7 +65,7 @@ typedef enum sn_shades { SN_VIRIDIS, SN_PALE_TO_DARK } sn_shades;
 typedef struct sn_plot {
     const char *name, *title;
     const char *caption; /* a sentence or two under it in the page; or NULL */
-    const char *meaning; /* likewise, what its quantity means; from sn_explain */
+    const char *meaning; /* likewise, what its quantity means; from sn_explanation */
     unsigned section;    /* of the page */
     sn_plot_axis x, y;
     sn_plot_axis z; /* the colour scale of a heat map or of shaded dots. With categories, each has a palette colour */
@@ -80,7 +80,6 @@ typedef struct sn_plot {
     /* The library's own. */
     GPtrArray *series, *pictures, *picture_captions;
     struct sn_heat *heat;
-    GStringChunk *texts;
     int colours_used;
     double width_px;
     bool for_print; /* all type has one size */
@@ -90,9 +89,7 @@ sn_plot *sn_plot_new(const char *name, const char *title);
 void sn_plot_free(sn_plot *plot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_plot, sn_plot_free)
 
-/* Text that lasts as long as the plot. */
-__attribute__((format(printf, 2, 3))) const char *sn_plot_textf(sn_plot *plot, const char *format, ...);
-/* Where the category lies on the axis; a new name goes last. Set the axis's other fields first. */
+/* Where the category lies on the axis; a new name is copied, and goes last. Set the axis's other fields first. */
 double sn_axis_category(sn_plot_axis *axis, const char *name);
 
 /* Later series are drawn over earlier ones. The plot owns the result. */
@@ -101,7 +98,7 @@ void sn_series_add(sn_series *series, double x, double y);
 void sn_series_add_interval(sn_series *series, double x, double y, double low, double high);
 /* A dot coloured by z, on the plot's colour scale. */
 void sn_series_add_shaded(sn_series *series, double x, double y, double z);
-/* Names the point added last, as in "mobile 3", for its tooltip. The text must outlive the plot. */
+/* Names the point added last, as in "mobile 3", for its tooltip. */
 void sn_series_name_point(sn_series *series, const char *name);
 /* One value of a CDF. NAN counts as beyond every number, so the curve stops short of 1. */
 void sn_series_sample(sn_series *series, double value);
@@ -123,6 +120,8 @@ void sn_plot_heat(sn_plot *plot, const double *values, size_t columns, size_t ro
 /* Makes the plot rows of small pictures, without axes. It takes the picture; NULL leaves an empty place. */
 void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture);
 
+/* For qsort. */
+int sn_compare_doubles(const void *a, const void *b);
 /* Narrows `low` and `high` to the range of the values that are not far from all the rest, as diverged ones are. */
 void sn_usual_range(const double *values, size_t count, bool log, double *low, double *high);
 

@@ -18,11 +18,6 @@ static double position(const sn_scale *scale, double value)
     return CLAMP(value, -largest, largest);
 }
 
-sn_scale sn_scale_new(const sn_plot_axis *axis)
-{
-    return (sn_scale){axis, INFINITY, -INFINITY};
-}
-
 bool sn_scale_shows(const sn_scale *scale, double value)
 {
     return isfinite(value) && (value > 0 || !scale->axis->log);

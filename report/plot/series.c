@@ -2,7 +2,6 @@
 #include "report/plot/canvas.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_SAMPLED = 1 << 15 };
 
@@ -12,9 +11,19 @@ bool sn_series_ascends(const sn_series *series)
     return mark == SN_LINE || mark == SN_STEPS || mark == SN_CDF;
 }
 
+bool sn_series_is_listed(const sn_series *series)
+{
+    return series->style.label && !series->style.with && series->style.mark != SN_NOTE && series->count;
+}
+
 static bool thins_along_x(const sn_series *series)
 {
     return series->style.in_order || sn_series_ascends(series);
+}
+
+int sn_compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 static int by_index(const void *a, const void *b)
@@ -152,15 +161,10 @@ void sn_series_sample(sn_series *series, double value)
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void accumulate(sn_series *series)
 {
     g_autoptr(GArray) sample = g_steal_pointer(&series->sample);
-    g_array_sort(sample, by_value);
+    g_array_sort(sample, sn_compare_doubles);
     const double *values = (double *)sample->data;
     const double top = (double)series->defined / (double)series->added;
     sn_series_add(series, series->least, 0);

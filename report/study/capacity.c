@@ -62,7 +62,7 @@ static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_po
             continue;
         }
         drawn[count++] = neurons;
-        const char *label = sn_plot_textf(plot, "one-step theory, N = %.0f", neurons);
+        const char *label = sn_run_textf(grid->run, "one-step theory, N = %.0f", neurons);
         sn_series *theory = sn_plot_series(
             plot, (sn_style){label, SN_LINE, coloured ? colours[n] : SN_INK, .dashed = true, .size = 0.7});
         for (size_t place = 0; place < grid->x->count; place++) {
@@ -76,13 +76,12 @@ static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_po
 
 static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const load_plot *of)
 {
-    g_autofree char *name = g_strconcat("load-", of->measure, NULL);
-    g_autofree char *title = sn_title_against(of->words, "load");
-    sn_plot *plot = sn_report_shared_plot(grid->report, name, title);
+    sn_plot *plot = sn_report_shared_plot(grid->report, sn_run_textf(grid->run, "load-%s", of->measure),
+                                          sn_title_against(grid->run, of->words, "load"));
     const bool first = !plot->x.label;
     plot->x = (sn_plot_axis){"load, P/N", .from_zero = true};
     plot->y = (sn_plot_axis){of->words};
-    sn_explain(plot, of->measure);
+    plot->meaning = sn_explanation(grid->run, of->measure);
     if (of->after_one_step != overlap_after_one_step) {
         plot->y.low = -0.04;
         plot->y.high = 1.04;
@@ -95,17 +94,15 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
         colours[i] = style.colour ? style.colour : plot->colours_used;
         for (size_t place = 0; place < grid->x->count; place++) {
             const size_t point = sn_grid_point(grid, line, place);
-            sn_series_add_interval(series, sn_by_point_named(table, point, "exact_load"),
-                                   sn_by_point_at(table, point, column),
-                                   sn_by_point_at(table, point, sn_by_point_column(table, of->measure, "_mean_lo")),
-                                   sn_by_point_at(table, point, sn_by_point_column(table, of->measure, "_mean_hi")));
+            const sn_interval at = sn_by_point_estimate(table, point, column, true);
+            sn_series_add_interval(series, sn_by_point_named(table, point, "exact_load"), at.value, at.lo, at.hi);
         }
     }
     const char *theory = draw_theory(plot, grid, table, of, colours)
-                             ? sn_plot_textf(plot,
-                                             " One synchronous step of Hopfield's rule from a pattern turns a sign "
-                                             "with a chance p; the theory is %s.",
-                                             of->theory_words)
+                             ? sn_run_textf(grid->run,
+                                            " One synchronous step of Hopfield's rule from a pattern turns a sign "
+                                            "with a chance p; the theory is %s.",
+                                            of->theory_words)
                              : "";
     const char *start = sn_by_point_named(table, 0, "distance_max") == 0
                             ? " A start on a pattern shows that it is held, not that errors are corrected."
@@ -113,11 +110,11 @@ static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const
     if (first) {
         sn_plot_moment(plot, (sn_style){"load 0.138", .colour = SN_GREY}, HEBB_CAPACITY);
     }
-    plot->caption = sn_plot_textf(plot,
-                                  "The load is P patterns over N neurons. Bands are 95%% intervals, which cover the "
-                                  "choice of patterns.%s%s With Hebb's weights, "
-                                  "a very large Hopfield network loses its patterns at a load of 0.138.",
-                                  start, theory);
+    plot->caption = sn_run_textf(grid->run,
+                                 "The load is P patterns over N neurons. Bands are 95%% intervals, which cover the "
+                                 "choice of patterns.%s%s With Hebb's weights, "
+                                 "a very large Hopfield network loses its patterns at a load of 0.138.",
+                                 start, theory);
 }
 
 void sn_plot_capacity(const sn_drawn_sweep *all)
@@ -132,8 +129,7 @@ void sn_plot_capacity(const sn_drawn_sweep *all)
     if (!patterns || sn_by_point_column(all->table, "exact_load", "") < 0) {
         return;
     }
-    const sn_grid_key *other = all->grid->x - all->grid->keys == patterns - grid.keys ? all->grid->y : all->grid->x;
-    grid.y = other ? grid.keys + (other - all->grid->keys) : NULL;
+    grid.y = all->grid->x - all->grid->keys == patterns - grid.keys ? all->grid->y : all->grid->x;
     grid.x = patterns;
     grid.lines = grid.points / patterns->count;
     for (const load_plot *of = plots; of < plots + SN_COUNT(plots); of++) {

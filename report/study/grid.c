@@ -6,9 +6,7 @@ enum { MOST_POINTS = 1000000, MOST_SYMBOLS = 25, SYMBOLS = 4 };
 
 static int by_number(const void *a, const void *b, void *numbers)
 {
-    const double first = ((const double *)numbers)[*(const size_t *)a];
-    const double second = ((const double *)numbers)[*(const size_t *)b];
-    return (first > second) - (first < second);
+    return sn_compare_doubles((double *)numbers + *(const size_t *)a, (double *)numbers + *(const size_t *)b);
 }
 
 static void read_levels(sn_grid_key *key)
@@ -96,31 +94,30 @@ size_t sn_pick_evenly(size_t index, size_t most, size_t count)
 }
 
 /* A word stands alone. A number gets the name and unit of its key: "30" becomes "speed 30 km/h". */
-static void name_level(GString *text, const sn_grid_key *key, const char *label)
+static void name_level(GString *text, const sn_saved_run *run, const sn_grid_key *key, const char *label)
 {
     if (g_ascii_isalpha(*label) && strcmp(label, "true") != 0 && strcmp(label, "false") != 0) {
         g_string_append(text, label);
         return;
     }
     const char *dot = strrchr(key->name, '.');
-    g_autofree char *words = sn_column_words(
-        dot && !g_ascii_isdigit(dot[1]) && !g_str_equal(key->name, "network.hebb.random") ? dot + 1 : key->name);
+    const char *words = sn_column_words(
+        run, dot && !g_ascii_isdigit(dot[1]) && !g_str_equal(key->name, "network.hebb.random") ? dot + 1 : key->name);
     g_auto(GStrv) parts = g_strsplit_set(words, "()", 3);
     const char *unit = parts[0] && parts[1] && strcmp(parts[1], "slots") != 0 ? parts[1] : "";
     g_string_append_printf(text, "%s %s%s%s", parts[0] ? g_strchomp(parts[0]) : "", label, *unit ? " " : "", unit);
 }
 
-const char *sn_point_label(sn_plot *plot, const sn_study_grid *grid, size_t point, const sn_grid_key *but,
-                           const sn_grid_key *nor)
+const char *sn_point_label(const sn_study_grid *grid, size_t point, const sn_grid_key *but, const sn_grid_key *nor)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {
         if (key != but && key != nor && key->count > 1) {
             g_string_append(text, text->len ? ", " : "");
-            name_level(text, key, sn_key_label(key, sn_key_level(key, point)));
+            name_level(text, grid->run, key, sn_key_label(key, sn_key_level(key, point)));
         }
     }
-    return text->len ? sn_plot_textf(plot, "%s", text->str) : NULL;
+    return text->len ? sn_run_textf(grid->run, "%s", text->str) : NULL;
 }
 
 static bool all_share_x(const sn_study_grid *grid)
@@ -142,7 +139,7 @@ static bool is_geometric(const sn_grid_key *key)
     return least > 0 && most > 30 * least && key->numbers[key->order[(key->count - 1) / 2]] < most / 4;
 }
 
-static void describe_x(sn_plot *plot, const sn_grid_key *key)
+static void describe_x(sn_plot *plot, const sn_saved_run *run, const sn_grid_key *key)
 {
     const bool first = !plot->x.label;
     bool whole = key->numbers;
@@ -153,7 +150,7 @@ static void describe_x(sn_plot *plot, const sn_grid_key *key)
             sn_axis_category(&plot->x, sn_key_label(key, level));
         }
     }
-    plot->x.label = sn_column_label(plot, key->name);
+    plot->x.label = sn_column_words(run, key->name);
     plot->x.log = key->numbers && is_geometric(key) && (first || plot->x.log);
     plot->x.whole = whole && (first || plot->x.whole);
 }
@@ -161,8 +158,8 @@ static void describe_x(sn_plot *plot, const sn_grid_key *key)
 sn_plot *sn_grid_plot(const sn_study_grid *grid, const char *name, const char *title, const char *y_label)
 {
     sn_plot *plot = (all_share_x(grid) ? sn_report_shared_plot : sn_report_plot)(grid->report, name, title);
-    describe_x(plot, grid->x);
-    plot->y.label = sn_plot_textf(plot, "%s", y_label);
+    describe_x(plot, grid->run, grid->x);
+    plot->y.label = y_label;
     plot->most_points = SN_MAX(3000 / SN_MIN(grid->lines, SN_MOST_LINES) / grid->report->count, 64);
     return plot;
 }
@@ -176,8 +173,8 @@ double sn_grid_x(sn_plot *plot, const sn_study_grid *grid, size_t point)
 sn_style sn_grid_style(sn_plot *plot, const sn_study_grid *grid, size_t line, const char *own_label)
 {
     const size_t point = sn_grid_point(grid, line, 0);
-    const char *label = own_label ? own_label : sn_point_label(plot, grid, point, grid->x, NULL);
-    sn_style style = {sn_run_label(plot, grid->run, label), grid->x->numbers ? SN_LINE : SN_DOTS};
+    const char *label = own_label ? own_label : sn_point_label(grid, point, grid->x, NULL);
+    sn_style style = {sn_run_label(grid->run, label), grid->x->numbers ? SN_LINE : SN_DOTS};
     style.size = grid->x->numbers ? 1 : 1.3;
     /* Where a third key has two values, they share a colour, and the second is dashed. */
     const sn_grid_key *y = grid->y;
@@ -216,9 +213,8 @@ sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
 /* Where gains are random or change, the exact answers hold for the first drop only, not for a point's other trials. */
 static void clear_theory_of_one_drop(sn_by_point *table)
 {
-    const int drop = sn_by_point_column(table, "exact_drop", "");
     for (size_t point = 0; point < table->points; point++) {
-        if (isnan(sn_by_point_at(table, point, drop)) || sn_by_point_at(table, point, table->trials) == 1) {
+        if (isnan(sn_by_point_named(table, point, "exact_drop")) || sn_by_point_at(table, point, table->trials) == 1) {
             continue;
         }
         for (size_t column = 0; column < table->columns; column++) {
@@ -269,7 +265,15 @@ int sn_by_point_column(const sn_by_point *table, const char *stem, const char *s
 
 double sn_by_point_at(const sn_by_point *table, size_t point, int column)
 {
-    return column < 0 ? NAN : table->values[point * table->columns + (size_t)column];
+    return (size_t)column < table->columns ? table->values[point * table->columns + (size_t)column] : NAN;
+}
+
+sn_interval sn_by_point_estimate(const sn_by_point *table, size_t point, int column, bool bounded)
+{
+    const double value = sn_by_point_at(table, point, column);
+    return bounded && column >= 0 ? (sn_interval){value, sn_by_point_at(table, point, column + 1),
+                                                  sn_by_point_at(table, point, column + 2)}
+                                  : sn_no_interval(value);
 }
 
 void sn_plot_study(sn_report *report, const sn_saved_run *run)

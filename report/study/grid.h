@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/drawing.h"
+#include "util/statistics.h"
 
 enum { SN_MOST_KEYS = 16, SN_MOST_LINES = 12 };
 
@@ -45,8 +46,7 @@ size_t sn_grid_point(const sn_study_grid *grid, size_t line, size_t place);
 /* The `index`th of at most `most` that are picked evenly from `count`; `count` after the last. */
 size_t sn_pick_evenly(size_t index, size_t most, size_t count);
 /* The point's values of the keys that vary, but for up to two. NULL if that leaves none. */
-const char *sn_point_label(sn_plot *plot, const sn_study_grid *grid, size_t point, const sn_grid_key *but,
-                           const sn_grid_key *nor);
+const char *sn_point_label(const sn_study_grid *grid, size_t point, const sn_grid_key *but, const sn_grid_key *nor);
 /* A plot against the x key, shared with the other runs if they all have that key along x. */
 sn_plot *sn_grid_plot(const sn_study_grid *grid, const char *name, const char *title, const char *y_label);
 double sn_grid_x(sn_plot *plot, const sn_study_grid *grid, size_t point);
@@ -66,7 +66,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_by_point, sn_by_point_free)
 int sn_by_point_column(const sn_by_point *table, const char *stem, const char *suffix);
 /* NAN if there is none. */
 double sn_by_point_at(const sn_by_point *table, size_t point, int column);
-#define sn_by_point_named(table, point, name) sn_by_point_at(table, point, sn_by_point_column(table, name, ""))
+#define sn_by_point_named(table, point, name) sn_by_point_at(table, point, sn_table_column((table)->reader, name))
+/* With the _lo and _hi that follow the column, if `bounded`. */
+sn_interval sn_by_point_estimate(const sn_by_point *table, size_t point, int column, bool bounded);
 
 void sn_plot_sweep(const sn_study_grid *grid);
 void sn_plot_limit(const sn_study_grid *grid);

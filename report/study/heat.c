@@ -14,8 +14,8 @@ double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point
 {
     const sn_grid_key *x = all->grid->x;
     const size_t origin = point - sn_key_level(x, point) * x->stride;
-    const int column = sn_by_point_column(all->table, edge->column, "");
-    const int limit = edge->limit_column ? sn_by_point_column(all->table, edge->limit_column, "") : -1;
+    const int column = sn_table_column(all->table->reader, edge->column);
+    const int limit = edge->limit_column ? sn_table_column(all->table->reader, edge->limit_column) : -1;
     double last_excess = NAN;
     for (size_t place = 0; x->numbers && place < x->count; place++) {
         const size_t at = origin + x->order[place] * x->stride;
@@ -31,9 +31,9 @@ double sn_find_edge(const sn_drawn_sweep *all, const sn_edge *edge, size_t point
 }
 
 /* Many evenly spaced numbers make a plain axis; other values each get their name. */
-static void describe_side(sn_plot *plot, sn_plot_axis *axis, const sn_grid_key *key, double bounds[2])
+static void describe_side(const sn_saved_run *run, sn_plot_axis *axis, const sn_grid_key *key, double bounds[2])
 {
-    *axis = (sn_plot_axis){sn_column_label(plot, key->name)};
+    *axis = (sn_plot_axis){sn_column_words(run, key->name)};
     bool even = key->numbers && key->count > MOST_NAMED_LEVELS;
     const double first = even ? key->numbers[key->order[0]] : 0;
     const double step = even ? (key->numbers[key->order[key->count - 1]] - first) / (double)(key->count - 1) : 1;
@@ -53,33 +53,32 @@ static void plot_heat(const sn_drawn_sweep *all, const sn_drawn_column *of, sn_p
 {
     const sn_grid_key *x = all->grid->x;
     const sn_grid_key *y = all->grid->y;
-    const int column = sn_by_point_column(all->table, of->name, of->suffix);
     g_autofree double *cells = g_new(double, x->count * y->count);
     bool blanks = false;
     for (size_t i = 0; i < x->count * y->count; i++) {
         const size_t point = origin + x->order[i % x->count] * x->stride + y->order[i / x->count] * y->stride;
-        cells[i] = sn_by_point_at(all->table, point, column);
+        cells[i] = sn_by_point_at(all->table, point, of->column);
         blanks |= isnan(cells[i]);
     }
-    g_autofree char *name = g_strdup_printf(map ? "heat-%s%s-%zu" : "heat-%s%s", of->name, of->suffix, map + 1);
-    g_autofree char *title = g_strconcat("Heat map: ", of->words, NULL);
-    sn_plot *plot = sn_report_plot(all->grid->report, name, title);
-    const char *others = sn_point_label(plot, all->grid, origin, x, y);
-    plot->title = others ? sn_plot_textf(plot, "%s (%s)", plot->title, others) : plot->title;
+    const sn_saved_run *run = all->run;
+    const char *name = sn_run_textf(run, map ? "heat-%s%s-%zu" : "heat-%s%s", of->name, of->suffix, map + 1);
+    sn_plot *plot = sn_report_plot(all->grid->report, name, sn_run_textf(run, "Heat map: %s", of->words));
+    const char *others = sn_point_label(all->grid, origin, x, y);
+    plot->title = others ? sn_run_textf(run, "%s (%s)", plot->title, others) : plot->title;
     plot->panel = others;
-    sn_explain(plot, of->name);
+    plot->meaning = sn_explanation(run, of->name);
     double across[2];
     double up[2];
-    describe_side(plot, &plot->x, x, across);
-    describe_side(plot, &plot->y, y, up);
+    describe_side(run, &plot->x, x, across);
+    describe_side(run, &plot->y, y, up);
     plot->z = shades;
-    plot->z.label = sn_plot_textf(plot, "%s", of->words);
+    plot->z.label = of->words;
     plot->height_px = CLAMP(50.0 * (double)y->count, 240, 300);
-    const char *caption = sn_plot_textf(plot, "%s%s%s", blanks ? " A blank cell has no value." : "",
-                                        shades.low > of->least || shades.high < of->most
-                                            ? " Values far from the rest take the colour of the scale's end."
-                                            : "",
-                                        sn_left_out(plot, all, of));
+    const char *caption = sn_run_textf(run, "%s%s%s", blanks ? " A blank cell has no value." : "",
+                                       shades.low > of->least || shades.high < of->most
+                                           ? " Values far from the rest take the colour of the scale's end."
+                                           : "",
+                                       sn_left_out(all, of));
     plot->caption = *caption ? caption + 1 : NULL;
     sn_plot_heat(plot, cells, x->count, y->count, across[0], across[1], up[0], up[1]);
     for (const sn_edge *edge = sn_edges; edge < sn_edges + SN_EDGES; edge++) {
@@ -103,10 +102,9 @@ static sn_plot_axis colour_scale(const sn_drawn_sweep *all, const sn_drawn_colum
     if (of->is_share) {
         return (sn_plot_axis){.low = 0, .high = 1};
     }
-    const int column = sn_by_point_column(all->table, of->name, of->suffix);
     g_autofree double *values = g_new(double, all->table->points);
     for (size_t point = 0; point < all->table->points; point++) {
-        values[point] = sn_by_point_at(all->table, point, column);
+        values[point] = sn_by_point_at(all->table, point, of->column);
     }
     sn_plot_axis axis = {.low = of->least, .high = of->most};
     sn_usual_range(values, all->table->points, of->least > 0 && of->most > 300 * of->least, &axis.low, &axis.high);
@@ -122,8 +120,8 @@ void sn_plot_heats(const sn_drawn_sweep *all)
     }
     const sn_drawn_column *chosen[SN_MOST_COLUMNS] = {all->quantities}; /* the first, if nothing varies */
     size_t count = 0;
-    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
-        if (of->leads && of->most > of->least) {
+    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->leading; of++) {
+        if (of->most > of->least) {
             chosen[count++] = of;
         }
     }

@@ -7,8 +7,8 @@ enum { MOST_SEARCHES = 6 };
 static int theory_column(const sn_by_point *limits, const char *key)
 {
     const char *dot = strrchr(key, '.');
-    g_autofree char *name = g_strconcat("exact_", dot ? dot + 1 : key, "_limit", NULL);
-    return sn_table_column(limits->reader, name);
+    g_autofree char *stem = g_strconcat("exact_", dot ? dot + 1 : key, NULL);
+    return sn_by_point_column(limits, stem, "_limit");
 }
 
 static const json_t *limit_at(const sn_study_grid *grid, size_t point)
@@ -32,19 +32,17 @@ static void plot_worst_limits(sn_plot *plot, const sn_study_grid *grid, size_t l
 
 static void plot_brackets(const sn_study_grid *grid, const sn_by_point *limits, const char *key)
 {
-    g_autofree char *words = sn_column_words(key);
-    g_autofree char *label = g_strconcat("limit of ", words, NULL);
-    g_autofree char *title = sn_title_against(label, grid->x->name);
-    g_autofree char *name = g_strconcat("limit-", key, NULL);
-    sn_plot *plot = sn_grid_plot(grid, name, title, label);
+    const char *label = sn_run_textf(grid->run, "limit of %s", sn_column_words(grid->run, key));
+    sn_plot *plot = sn_grid_plot(grid, sn_run_textf(grid->run, "limit-%s", key),
+                                 sn_title_against(grid->run, label, grid->x->name), label);
     plot->y.from_zero = true;
     plot->caption = "Whiskers are the bracket, widened to what the trials leave unsure. Where there is no symbol, "
                     "the search found no limit.";
     if (json_object_get(limit_at(grid, 0), "proved")) {
-        plot->caption = sn_plot_textf(plot,
-                                      "%s Dashes join the values proved safe under every pattern of delays; a cross is "
-                                      "where a pattern was found to fail.",
-                                      plot->caption);
+        plot->caption = sn_run_textf(grid->run,
+                                     "%s Dashes join the values proved safe under every pattern of delays; a cross is "
+                                     "where a pattern was found to fail.",
+                                     plot->caption);
     }
     const int theory = theory_column(limits, key);
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {
@@ -78,22 +76,22 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
     if (close && !(low < high)) {
         return;
     }
-    g_autofree char *name = g_strdup_printf(grid->points > 1 ? "%s-%zu" : "%s", close ? "bracket" : "search", point);
+    const char *name = sn_run_textf(grid->run, grid->points > 1 ? "%s-%zu" : "%s", close ? "bracket" : "search", point);
     sn_plot *plot = sn_report_plot(grid->report, name, close ? "Values tried near the limit" : "All values tried");
     const double proved = sn_json_get(limit_at(grid, point), "proved");
     const double broken = sn_json_get(limit_at(grid, point), "broken");
     plot->folded = grid->x || (!close && low < high && isnan(proved) && isnan(broken));
-    const char *others = sn_point_label(plot, grid, point, NULL, NULL);
-    plot->title = others ? sn_plot_textf(plot, "%s at %s", plot->title, others) : plot->title;
-    plot->x = (sn_plot_axis){sn_column_label(plot, key)};
-    plot->y = (sn_plot_axis){sn_plot_textf(plot, "success share (%s)", sn_run_text(grid->run, "sweep.criterion")),
+    const char *others = sn_point_label(grid, point, NULL, NULL);
+    plot->title = others ? sn_run_textf(grid->run, "%s at %s", plot->title, others) : plot->title;
+    plot->x = (sn_plot_axis){sn_column_words(grid->run, key)};
+    plot->y = (sn_plot_axis){sn_run_textf(grid->run, "success share (%s)", sn_run_text(grid->run, "sweep.criterion")),
                              .low = -0.04, .high = 1.04};
     plot->panel = others;
     const double last = sn_by_point_named(limits, point, "doublings");
     const double slots = sn_by_point_named(limits, point, "slot_limit");
-    sn_plot_span(plot, (sn_style){sn_plot_textf(plot, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
+    sn_plot_span(plot, (sn_style){sn_run_textf(grid->run, "limit: %.6g to %.6g", low, high), .colour = 2}, low, high);
     sn_series *earlier = sn_plot_series(plot, (sn_style){"shorter runs", SN_DOTS, SN_GREY, .faint = true});
-    sn_series *latest = sn_plot_series(plot, (sn_style){sn_plot_textf(plot, "%.0f slots", slots), SN_DOTS, 1});
+    sn_series *latest = sn_plot_series(plot, (sn_style){sn_run_textf(grid->run, "%.0f slots", slots), SN_DOTS, 1});
 
     g_autoptr(sn_table) probes = sn_run_table(grid->run, "probes.csv");
     const int doublings = sn_table_column(probes, "doublings");
@@ -117,54 +115,43 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
         plot->x.high = fmax(high, near) + room;
     }
     sn_plot_level(plot, (sn_style){"share asked for", .colour = SN_GREY}, sn_run_number(grid->run, "limit.share"));
-    sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "theory: %.6g", theory)}, theory);
+    sn_plot_moment(plot, (sn_style){sn_run_textf(grid->run, "theory: %.6g", theory)}, theory);
     if (!close) {
-        sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "proved for every pattern: %.7g", proved), .colour = 3},
+        sn_plot_moment(plot, (sn_style){sn_run_textf(grid->run, "proved for every pattern: %.7g", proved), .colour = 3},
                        proved);
-        sn_plot_moment(plot, (sn_style){sn_plot_textf(plot, "broken by a pattern: %.7g", broken), .colour = 4}, broken);
+        sn_plot_moment(plot, (sn_style){sn_run_textf(grid->run, "broken by a pattern: %.7g", broken), .colour = 4},
+                       broken);
     }
-}
-
-/* What random trials do not show, or "". */
-static const char *worst_words(sn_plot *texts, const json_t *limit)
-{
-    const double proved = sn_json_get(limit, "proved");
-    const double broken = sn_json_get(limit, "broken");
-    const bool above = strcmp(sn_json_text(limit, "safe_side"), "above") == 0;
-    return sn_plot_textf(
-        texts, "%s%s",
-        isnan(proved)
-            ? ""
-            : sn_plot_textf(texts, "; every pattern of delays is proved safe at the values checked %s to %.7g",
-                            above ? "down" : "up", proved),
-        isnan(broken) ? "" : sn_plot_textf(texts, "; a pattern breaks it at %.7g", broken));
 }
 
 static void state_limit(const sn_study_grid *grid, size_t point, const json_t *limit, double theory, json_t *table)
 {
-    g_autoptr(sn_plot) texts = sn_plot_new("", "");
-    const char *others = sn_point_label(texts, grid, point, NULL, NULL);
+    const char *others = sn_point_label(grid, point, NULL, NULL);
     const char *name =
-        sn_plot_textf(texts, "%s%s%s", sn_json_text(limit, "key"), others ? " at " : "", others ? others : "");
-    const double value = sn_json_get(limit, "value");
-    const char *bracket = isnan(value) ? ""
-                                       : sn_plot_textf(texts, " the limit, %.6g to %.6g", sn_json_get(limit, "lo"),
-                                                       sn_json_get(limit, "hi"));
-    const bool open = strcmp(sn_json_text(limit, "succeeds"), "undecided") == 0;
-    const char *words =
-        sn_plot_textf(texts, "%s%s%s%s%s%s%s", open ? "" : "succeeds ", sn_json_text(limit, "succeeds"), bracket,
-                      !open && json_is_false(json_object_get(limit, "decided"))
-                          ? "; past it the trials were too short, so it is undecided"
-                          : "",
-                      json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "",
-                      json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "",
-                      worst_words(texts, limit));
-    sn_add_row(table);
-    sn_add_cell(table, "%s", name);
-    sn_add_cell(table, "%s", words);
+        sn_run_textf(grid->run, "%s%s%s", sn_json_text(limit, "key"), others ? " at " : "", others ? others : "");
+    const char *succeeds = sn_json_text(limit, "succeeds");
+    const bool open = strcmp(succeeds, "undecided") == 0;
+    g_autoptr(GString) words = g_string_append(g_string_new(open ? "" : "succeeds "), succeeds);
+    if (!isnan(sn_json_get(limit, "value"))) {
+        g_string_append_printf(words, " the limit, %.6g to %.6g", sn_json_get(limit, "lo"), sn_json_get(limit, "hi"));
+    }
+    const bool too_short = !open && json_is_false(json_object_get(limit, "decided"));
+    g_string_append(words, too_short ? "; past it the trials were too short, so it is undecided" : "");
+    g_string_append(words, json_is_false(json_object_get(limit, "monotone")) ? "; the response is not monotone" : "");
+    g_string_append(words, json_is_false(json_object_get(limit, "converged")) ? "; the bracket was still moving" : "");
+    if (!isnan(sn_json_get(limit, "proved"))) {
+        g_string_append_printf(words, "; every pattern of delays is proved safe at the values checked %s to %.7g",
+                               strcmp(sn_json_text(limit, "safe_side"), "above") == 0 ? "down" : "up",
+                               sn_json_get(limit, "proved"));
+    }
+    if (!isnan(sn_json_get(limit, "broken"))) {
+        g_string_append_printf(words, "; a pattern breaks it at %.7g", sn_json_get(limit, "broken"));
+    }
+    sn_add_row(table, name);
+    sn_add_cell(table, "%s", words->str);
     sn_add_number(table, theory, 6);
     if (grid->points == 1) {
-        sn_report_finding(grid->report, "%s: %s.", name, words);
+        sn_report_finding(grid->report, "%s: %s.", name, words->str);
     }
 }
 
@@ -179,9 +166,9 @@ void sn_plot_limit(const sn_study_grid *grid)
         plot_search(grid, limits, key, point, true);
         plot_search(grid, limits, key, point, false);
     }
-    g_autofree char *caption =
-        g_strdup_printf("A trial succeeds if it meets the criterion %s.%s", sn_run_text(grid->run, "sweep.criterion"),
-                        grid->points > SN_MOST_LINES ? " limit.csv has every point." : "");
+    const char *caption = sn_run_textf(grid->run, "A trial succeeds if it meets the criterion %s.%s",
+                                       sn_run_text(grid->run, "sweep.criterion"),
+                                       grid->points > SN_MOST_LINES ? " limit.csv has every point." : "");
     json_t *table = sn_report_table(grid->report, "limits", "The limit beside theory", caption, "key|found|theory");
     double least = NAN;
     double most = NAN;

@@ -15,20 +15,6 @@ static size_t most_in_a_plot(const sn_study_grid *grid, size_t points)
     return SN_MAX((points <= SN_MOST_LINES ? SN_MOST_LINES : MOST_SHOWN) / grid->report->count, 2);
 }
 
-/* A series for each of a few points, found by point; NULL for the others. The caller frees the list. */
-static sn_series **open_points(sn_plot *plot, const sn_study_grid *grid, sn_mark mark)
-{
-    sn_series **series = g_new0(sn_series *, grid->points);
-    const size_t most = most_in_a_plot(grid, grid->points);
-    plot->most_points = 1000 / grid->report->count;
-    for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
-        const char *label = sn_run_label(plot, grid->run, sn_point_label(plot, grid, point, NULL, NULL));
-        series[point] = sn_plot_series(plot, (sn_style){label, mark});
-    }
-    plot->caption = grid->points > most ? sn_plot_textf(plot, "%zu of the %zu points.", most, grid->points) : "";
-    return series;
-}
-
 /* The row's point, or `points` if it has none. */
 static size_t point_of(const sn_table *table, const sn_study_grid *grid)
 {
@@ -51,8 +37,7 @@ static void track_decay(decay *of, double slot, double error)
 
 static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, const decay *decays)
 {
-    const int column = sn_by_point_column(sweep, "exact_rate_per_slot", "");
-    g_autofree char *title = sn_title_against("rate of convergence", grid->x->name);
+    const char *title = sn_title_against(grid->run, "rate of convergence", grid->x->name);
     sn_plot *plot = sn_grid_plot(grid, "sweep-rate", title, "error's factor a slot");
     plot->folded = sn_value_find(grid->run->scenario, "sweep.show");
     plot->caption = "Symbols are measured, from the median error as it falls from 1% of its peak; dashes or crosses "
@@ -67,7 +52,7 @@ static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, cons
             if (of->to < of->from / 10) {
                 sn_series_add(measured, x, pow(of->to / of->from, 1 / (of->to_slot - of->from_slot)));
             }
-            sn_series_add(theory, x, sn_by_point_at(sweep, point, column));
+            sn_series_add(theory, x, sn_by_point_named(sweep, point, "exact_rate_per_slot"));
         }
     }
 }
@@ -75,10 +60,10 @@ static void plot_rates(const sn_study_grid *grid, const sn_by_point *sweep, cons
 /* Points whose errors are different quantities get different plots. */
 static sn_plot *error_plot(const sn_study_grid *grid, size_t point)
 {
-    g_autofree char *path = g_strdup_printf("sweep.other_error_names.%zu", point);
+    const char *path = sn_run_textf(grid->run, "sweep.other_error_names.%zu", point);
     const char *label = sn_run_text(grid->run, sn_run_json(grid->run, path) ? path : "error_name");
     for (size_t kind = 0;; kind++) {
-        g_autofree char *name = g_strdup_printf(kind ? "sweep-error-%zu" : "sweep-error", kind + 1);
+        const char *name = sn_run_textf(grid->run, kind ? "sweep-error-%zu" : "sweep-error", kind + 1);
         sn_plot *plot = sn_report_shared_plot(grid->report, name, "Median error against slot");
         if (plot->y.label && strcmp(plot->y.label, label) != 0) {
             continue;
@@ -87,7 +72,7 @@ static sn_plot *error_plot(const sn_study_grid *grid, size_t point)
         plot->y = (sn_plot_axis){label, .log_if_wide = true};
         plot->folded = true;
         plot->most_points = 1000 / grid->report->count;
-        sn_explain(plot, g_str_has_prefix(label, "V,") ? "v" : label);
+        plot->meaning = sn_explanation(grid->run, g_str_has_prefix(label, "V,") ? "v" : label);
         return plot;
     }
 }
@@ -101,11 +86,11 @@ static void plot_errors(const sn_drawn_sweep *all)
     g_autofree sn_plot **plots = g_new0(sn_plot *, grid->points);
     for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
         sn_plot *plot = plots[point] = error_plot(grid, point);
-        series[point] = sn_plot_series(
-            plot, (sn_style){sn_run_label(plot, grid->run, sn_point_label(plot, grid, point, NULL, NULL))});
+        series[point] =
+            sn_plot_series(plot, (sn_style){sn_run_label(grid->run, sn_point_label(grid, point, NULL, NULL))});
         plot->caption =
-            sn_plot_textf(plot, grid->points > most ? "%s The plots of error have %zu of the %zu points." : "%s",
-                          "A trial that has stopped keeps its last value.", most, grid->points);
+            sn_run_textf(grid->run, grid->points > most ? "%s The plots of error have %zu of the %zu points." : "%s",
+                         "A trial that has stopped keeps its last value.", most, grid->points);
     }
     g_autoptr(sn_swings) swings = sn_swings_read(grid->run, series, grid->points);
     sn_gapped_line line = {0};
@@ -123,9 +108,8 @@ static void plot_errors(const sn_drawn_sweep *all)
         if (plot && line.line != series[point]) {
             const GArray *swung = sn_swings_of(swings, point, 0, "error");
             line = sn_gapped_open(plot, series[point], swung, !all->many_trials);
-            if (sn_plot_swings(plot, (sn_style){.with = line.line}, swung, 1, INFINITY) &&
-                !strstr(plot->caption, SN_SWING_CAPTION)) {
-                plot->caption = sn_plot_textf(plot, "%s%s", plot->caption, SN_SWING_CAPTION);
+            if (sn_plot_swings(plot, (sn_style){.with = line.line}, swung, 1, INFINITY)) {
+                sn_caption_swings(plot, grid->run);
             }
         }
         if (plot) {
@@ -149,16 +133,17 @@ static void open_cdfs(const sn_study_grid *grid, const char *name, size_t room, 
     const size_t points = grid->points / panels;
     const size_t most = most_in_a_plot(grid, points);
     for (size_t p = 0, panel; (panel = sn_pick_evenly(p, room, panels)) < panels; p++) {
-        sn_plot *plot = sn_open_cdf(grid->report, name, p);
+        sn_plot *plot = sn_open_cdf(grid->report, grid->run, name, p);
         plot->most_points =
             CLAMP(POINTS_A_CDF_PLOT * room / SN_MIN(panels, room) / most / grid->report->count, 64, 1000);
-        plot->panel = split ? sn_point_label(plot, grid, sn_grid_point(grid, panel, 0), grid->x, NULL) : NULL;
-        plot->caption = sn_plot_textf(plot, points > most || panels > room ? "%s It has %zu of the %zu points." : "%s",
-                                      SN_CDF_CAPTION, SN_MIN(most, points), grid->points);
+        plot->panel = split ? sn_point_label(grid, sn_grid_point(grid, panel, 0), grid->x, NULL) : NULL;
+        plot->caption =
+            sn_run_textf(grid->run, points > most || panels > room ? "%s It has %zu of the %zu points." : "%s",
+                         SN_CDF_CAPTION, SN_MIN(most, points), grid->points);
         for (size_t i = 0, place; (place = sn_pick_evenly(i, most, points)) < points; i++) {
             const size_t point = split ? sn_grid_point(grid, panel, place) : place;
-            const char *label = sn_point_label(plot, grid, point, split ? grid->y : NULL, NULL);
-            series[point] = sn_plot_series(plot, (sn_style){sn_run_label(plot, grid->run, label), SN_CDF});
+            const char *label = sn_point_label(grid, point, split ? grid->y : NULL, NULL);
+            series[point] = sn_plot_series(plot, (sn_style){sn_run_label(grid->run, label), SN_CDF});
         }
     }
 }
@@ -167,28 +152,24 @@ static void open_cdfs(const sn_study_grid *grid, const char *name, size_t room, 
 static void plot_spreads(const sn_drawn_sweep *all)
 {
     const sn_study_grid *grid = all->grid;
-    g_autoptr(sn_table) trials = sn_run_table(grid->run, "trials.csv");
-    sn_series **series[SN_MOST_COLUMNS];
     const char *names[SN_MOST_COLUMNS];
-    int columns[SN_MOST_COLUMNS];
     size_t count = 0;
-    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->count; of++) {
-        if (all->many_trials && of->leads && !of->is_share) {
+    for (const sn_drawn_column *of = all->quantities; of < all->quantities + all->leading; of++) {
+        if (all->many_trials && !of->is_share) {
             names[count++] = of->name;
         }
     }
+    g_autoptr(sn_table) trials = sn_run_table(grid->run, "trials.csv");
+    g_autofree sn_series **series = g_new0(sn_series *, count * grid->points); /* [quantity][point] */
+    int columns[SN_MOST_COLUMNS];
     for (size_t i = 0; i < count; i++) {
-        series[i] = g_new0(sn_series *, grid->points);
         columns[i] = sn_table_column(trials, names[i]);
-        open_cdfs(grid, names[i], SN_MAX(MOST_CDF_PLOTS / count, 1), series[i]);
+        open_cdfs(grid, names[i], SN_MAX(MOST_CDF_PLOTS / count, 1), series + i * grid->points);
     }
     for (size_t point; count && sn_table_next(trials) && (point = point_of(trials, grid)) < grid->points;) {
-        for (size_t i = 0; i < count && series[i][point]; i++) {
-            sn_series_sample(series[i][point], sn_table_number(trials, columns[i]));
+        for (size_t i = 0; i < count && series[point]; i++) {
+            sn_series_sample(series[i * grid->points + point], sn_table_number(trials, columns[i]));
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        g_free(series[i]);
     }
 }
 
@@ -202,6 +183,21 @@ static bool varies_network(const sn_study_grid *grid)
     return varies;
 }
 
+/* Gives a few of the points a series, in `series`. */
+static void open_users(const sn_study_grid *grid, const sn_distributed *of, sn_series **series)
+{
+    sn_plot *plot = sn_open_distribution(grid->report, grid->run, "sweep-distribution-", of);
+    const size_t most = most_in_a_plot(grid, grid->points);
+    plot->folded = grid->points > SN_MOST_LINES;
+    plot->most_points = 1000 / grid->report->count;
+    plot->caption = sn_run_textf(grid->run, grid->points > most ? "%s %zu of the %zu points." : "%s ",
+                                 "Over all users of all drops.", most, grid->points);
+    for (size_t i = 0, point; (point = sn_pick_evenly(i, most, grid->points)) < grid->points; i++) {
+        const char *label = sn_run_label(grid->run, sn_point_label(grid, point, NULL, NULL));
+        series[point] = sn_plot_series(plot, (sn_style){label, SN_STEPS});
+    }
+}
+
 /* Each point's CDF over its users. */
 static void plot_users(const sn_study_grid *grid)
 {
@@ -209,7 +205,7 @@ static void plot_users(const sn_study_grid *grid)
     const int policy = sn_table_column(table, "policy");
     const int quantity = sn_table_column(table, "quantity");
     const bool with_network = varies_network(grid);
-    sn_series **series[SN_DISTRIBUTED] = {0};
+    g_autofree sn_series **all = g_new0(sn_series *, SN_DISTRIBUTED * grid->points); /* [quantity][point] */
     sn_series *last = NULL;
     for (size_t point; sn_table_next(table) && (point = point_of(table, grid)) < grid->points;) {
         for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
@@ -218,26 +214,18 @@ static void plot_users(const sn_study_grid *grid)
                 strcmp(sn_table_text(table, policy), of->of_network ? "network" : "rule") != 0) {
                 continue;
             }
-            if (!series[i]) {
-                g_autofree char *name = g_strconcat("sweep-distribution-", of->name, NULL);
-                sn_plot *plot = sn_report_shared_plot(grid->report, name, of->title);
-                plot->x = (sn_plot_axis){of->label};
-                plot->y = (sn_plot_axis){"share at or below", .low = 0, .high = 1};
-                plot->folded = grid->points > SN_MOST_LINES;
-                series[i] = open_points(plot, grid, SN_STEPS);
-                plot->caption = sn_plot_textf(plot, "Over all users of all drops. %s", plot->caption);
+            sn_series **series = all + i * grid->points;
+            if (!series[0]) {
+                open_users(grid, of, series);
             }
-            if (series[i][point]) {
-                if (last != series[i][point]) { /* a CDF rises from 0 */
-                    last = series[i][point];
+            if (series[point]) {
+                if (last != series[point]) { /* a CDF rises from 0 */
+                    last = series[point];
                     sn_series_add(last, sn_table_named(table, "value") - 1e-6, 0);
                 }
                 sn_series_add(last, sn_table_named(table, "value"), sn_table_named(table, "share"));
             }
         }
-    }
-    for (size_t i = 0; i < SN_DISTRIBUTED; i++) {
-        g_free(series[i]);
     }
 }
 

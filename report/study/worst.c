@@ -3,16 +3,16 @@
 
 enum { NAMED_ROWS = 24 };
 
-static const char *row_name(sn_plot *plot, const sn_saved_run *run, const sn_table *table)
+static const char *row_name(const sn_saved_run *run, const sn_table *table)
 {
     const char *kind = sn_table_text(table, sn_table_column(table, "kind"));
     const double from = sn_table_named(table, "from");
     const double to = sn_table_named(table, "to");
-    const char *sender = from >= 0 && from < SN_MAX_NODES ? sn_run_node_label(plot, run, (size_t)from) : "";
+    const char *sender = from >= 0 && from < SN_MAX_NODES ? sn_run_node_label(run, (size_t)from) : "";
     if (to >= 0 && to < SN_MAX_NODES) {
-        return sn_plot_textf(plot, "%s to %s", sender, sn_run_node_label(plot, run, (size_t)to));
+        return sn_run_textf(run, "%s to %s", sender, sn_run_node_label(run, (size_t)to));
     }
-    return sn_plot_textf(plot, "%s, %ss", sender, kind);
+    return sn_run_textf(run, "%s, %ss", sender, kind);
 }
 
 static void plot_timeline(sn_report *report, const sn_saved_run *run)
@@ -30,7 +30,7 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
         const double slot = sn_table_named(table, "slot");
         double delay = sn_table_named(table, "delay");
         if (slot == 0) {
-            g_ptr_array_add(names, (void *)row_name(plot, run, table));
+            g_ptr_array_add(names, (void *)row_name(run, table));
         }
         if (delay < 0) {
             lost = lost ? lost : sn_plot_series(plot, (sn_style){"lost, or idle", SN_DOTS, SN_INK, SN_CROSS});
@@ -48,51 +48,42 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
     }
     plot->y.label = rows <= NAMED_ROWS ? NULL : "link, in order of receiver";
     plot->height_px = CLAMP(22.0 * (double)rows, 140, 420);
-    plot->caption =
-        sn_plot_textf(plot, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
+    plot->caption = sn_run_textf(run, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
     const size_t slots = cells->len / rows;
     sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
 }
 
-/* All of the curves, up to a millionfold change from the start: one that diverges would squash the rest. */
-static void fit_range(sn_plot *plot, const sn_saved_run *run)
+/* The range takes in all of them, up to a millionfold change from the start: one that diverges would squash the rest.
+ */
+static void draw_curves(sn_plot *plot, const sn_saved_run *run)
 {
+    sn_series *random = sn_plot_series(plot, (sn_style){"random trials", .colour = 1});
+    sn_series *witness = sn_plot_series(plot, (sn_style){"witness", .colour = 2});
+    sn_series *bound = sn_plot_series(plot, (sn_style){"bound for every pattern", .colour = SN_INK, .dashed = true});
     g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
     double first = NAN;
     double low = INFINITY;
     double high = 0;
     double last_slot = 0;
     while (sn_table_next(table)) {
+        const char *curve = sn_table_text(table, sn_table_column(table, "curve"));
+        const double slot = sn_table_named(table, "slot");
         const double error = sn_table_named(table, "most");
+        if (strcmp(curve, "random") == 0) {
+            sn_series_add_interval(random, slot, NAN, sn_table_named(table, "least"), error);
+        } else {
+            sn_series_add(strcmp(curve, "witness") == 0 ? witness : bound, slot, error);
+        }
         first = first > 0 ? first : error;
         if (error > 0 && error >= first / 1e6 && error <= first * 1e6) {
             low = fmin(low, error);
             high = fmax(high, error);
-            last_slot = fmax(last_slot, sn_table_named(table, "slot"));
+            last_slot = fmax(last_slot, slot);
         }
     }
     if (high > 100 * low) {
         plot->y = (sn_plot_axis){plot->y.label, .log = true, .low = low, .high = 2 * high};
         plot->x.high = last_slot;
-    }
-}
-
-static void add_curve(sn_plot *plot, const sn_saved_run *run, const char *name, sn_style style, bool is_band)
-{
-    g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
-    sn_series *series = NULL;
-    while (sn_table_next(table)) {
-        if (strcmp(sn_table_text(table, sn_table_column(table, "curve")), name) != 0) {
-            continue;
-        }
-        series = series ? series : sn_plot_series(plot, style);
-        const double slot = sn_table_named(table, "slot");
-        const double most = sn_table_named(table, "most");
-        if (is_band) {
-            sn_series_add_interval(series, slot, NAN, sn_table_named(table, "least"), most);
-        } else {
-            sn_series_add(series, slot, most);
-        }
     }
 }
 
@@ -111,9 +102,6 @@ void sn_plot_worst(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_plot(report, "worst", "The witness against random trials");
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){sn_run_text(run, "worst.error_name")};
-    fit_range(plot, run);
     plot->caption = "The band runs from the least to the largest error of up to 100 trials with random delays.";
-    add_curve(plot, run, "random", (sn_style){"random trials", .colour = 1}, true);
-    add_curve(plot, run, "witness", (sn_style){"witness", .colour = 2}, false);
-    add_curve(plot, run, "bound", (sn_style){"bound for every pattern", .colour = SN_INK, .dashed = true}, false);
+    draw_curves(plot, run);
 }
