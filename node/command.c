@@ -11,12 +11,6 @@
 
 enum { CONNECT = 0x100, KEY, NODE, NAME, STAY, WAIT, GUEST, TICKET, FORK, AGENT, BY_RANK, VERSION = 'V' };
 
-typedef struct request {
-    sn_node_options options;
-    const char *key_file;
-    bool agent;
-} request;
-
 static uint64_t whole_number(struct argp_state *state, const char *option, const char *text, double least, double most)
 {
     char *end;
@@ -49,8 +43,7 @@ static void check(struct argp_state *state, const sn_node_options *options)
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-    request *asked = state->input;
-    sn_node_options *options = &asked->options;
+    sn_node_options *options = state->input;
     switch (key) {
     case CONNECT:
         if (options->endpoint_count == SN_MOST_ENDPOINTS) {
@@ -59,7 +52,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         options->endpoints[options->endpoint_count++] = text;
         break;
     case KEY:
-        asked->key_file = text;
+        options->key_file = text;
         options->encrypted = true;
         break;
     case NODE:
@@ -86,13 +79,13 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case FORK:
         options->forks = (uint32_t)whole_number(state, "--fork", text, 1, INT_MAX);
-        asked->agent = options->local = true;
+        options->agent = options->local = true;
         break;
     case AGENT:
         if (!sn_key_parse(text, options->keys.peer)) {
             argp_error(state, "--agent takes the coordinator's public key");
         }
-        asked->agent = options->encrypted = true;
+        options->agent = options->encrypted = true;
         break;
     case BY_RANK:
         options->by_rank = true;
@@ -139,51 +132,45 @@ static const struct argp node_argp = {
     children,
 };
 
-static void stay(const sn_node_options *options, sn_error *err)
+/* Returns at the end of the run; with --stay, only for bad input. */
+static void serve(sn_node_options options, sn_error *err)
 {
-    for (sn_error last = {0};; last = *err) {
-        *err = (sn_error){0};
-        if (sn_node_serve(options, err) == SN_BAD_INPUT) {
-            return;
-        }
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, HOST_NAME_MAX);
+    options.hello.host = host;
+    options.hello.pid = (uint32_t)getpid();
+    options.hello.protocol = SN_PROTOCOL;
+    options.hello.numerics = SN_NUMERICS;
+    char *hashes[SN_MAX_PLUGINS];
+    options.hello.plugins = hashes;
+    for (const sn_plugin *plugin; (plugin = sn_plugin_at(&sn_program_context, options.hello.n_plugins));) {
+        hashes[options.hello.n_plugins++] = (char *)plugin->sha256;
+    }
+    for (sn_error last = {0}; sn_node_serve(&options, err) != SN_BAD_INPUT && options.stay; *err = (sn_error){0}) {
         if (err->status != SN_OK && strcmp(err->message, last.message) != 0) {
             fprintf(stderr, "sirnet-node: %s; waiting for the next run\n", err->message);
         }
         usleep(err->status == SN_OK ? 100000 : 500000);
+        last = *err;
     }
 }
 
 int sn_node_main(int argc, char **argv)
 {
-    request asked = {.options = {.hello = SIRNET__HELLO__INIT, .wait_s = 600}};
-    sn_node_options *options = &asked.options;
+    sn_node_options options = {.hello = SIRNET__HELLO__INIT, .wait_s = 600};
     sn_catch_memory_cap(
         "sirnet-node: out of memory; raise the limit (ulimit -v, or the job's), or use more processes\n");
     argp_err_exit_status = SN_BAD_INPUT;
-    argp_parse(&node_argp, argc, argv, 0, NULL, &asked);
+    argp_parse(&node_argp, argc, argv, 0, NULL, &options);
     sn_error err = {0};
-    if (asked.key_file) {
-        sn_keys_read(asked.key_file, "node", &options->keys, &err);
+    if (options.key_file) {
+        sn_keys_read(options.key_file, "node", &options.keys, &err);
     }
-    if (err.status == SN_OK && (!asked.agent || sn_node_agent(options, &err))) {
-        char host[HOST_NAME_MAX + 1] = "";
-        gethostname(host, HOST_NAME_MAX);
-        options->hello.host = host;
-        options->hello.pid = (uint32_t)getpid();
-        options->hello.protocol = SN_PROTOCOL;
-        options->hello.numerics = SN_NUMERICS;
-        char *hashes[SN_MAX_PLUGINS];
-        options->hello.plugins = hashes;
-        for (const sn_plugin *plugin; (plugin = sn_plugin_at(&sn_program_context, options->hello.n_plugins));) {
-            hashes[options->hello.n_plugins++] = (char *)plugin->sha256;
-        }
-        if (options->stay) {
-            stay(options, &err);
-        } else {
-            sn_node_serve(options, &err);
-        }
+    const bool serves = err.status == SN_OK && (!options.agent || sn_node_agent(&options, &err));
+    if (serves) {
+        serve(options, &err);
     }
-    if (err.status != SN_OK && !(options->local && options->hello.pid)) { /* the coordinator speaks for a local node */
+    if (err.status != SN_OK && !(options.local && serves)) { /* the coordinator speaks for a local node */
         fprintf(stderr, "sirnet-node: %s\n", err.message);
     }
     return err.status;

@@ -1,4 +1,4 @@
-#include "node/guest.h"
+#include "node/node.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -86,14 +86,12 @@ sn_status sn_guest_answer(const sn_message *request, FILE *questions, FILE *answ
                        SN_VERSION);
     }
     write_question(request->question, questions);
-    Sirnet__Answer body = SIRNET__ANSWER__INIT;
-    body.n_state = count;
-    body.state = sn_payload_new(count * sizeof *body.state);
-    if (read_states(answers, body.state, count, err) == SN_OK) {
-        sn_message message = SN_MESSAGE(ANSWER, answer, &body);
+    double *states = sn_payload_new(count * sizeof *states);
+    if (read_states(answers, states, count, err) == SN_OK) {
+        sn_message message = SN_MESSAGE_OF(ANSWER, Answer, answer, .n_state = count, .state = states);
         message.sequence = request->sequence;
         sn_wire_pack(answer, &message, NULL, 0);
     }
-    sn_payload_free(body.state);
+    sn_payload_free(states);
     return err->status;
 }

@@ -4,16 +4,19 @@
 #include "wire/key.h"
 #include "wire/message.h"
 
+#include <stdio.h>
+
 enum { SN_MOST_ENDPOINTS = 32 };
 
 typedef struct sn_node_options {
     const char *endpoints[SN_MOST_ENDPOINTS]; /* of one coordinator; the first to answer is used */
     size_t endpoint_count;
     bool encrypted;
+    const char *key_file; /* NULL for an agent, which makes its own key */
     sn_keys keys;
     sn_hello hello;
     double wait_s; /* for the coordinator to appear */
-    bool stay;
+    bool stay, agent;
     uint32_t forks; /* how many nodes an agent starts */
     bool by_rank;   /* mpirun started it: its ticket follows from its rank, and it has no standard input */
     bool local;     /* the coordinator started it on its own machine: it dies with it, and so need not watch it */
@@ -28,3 +31,7 @@ sn_status sn_node_serve(const sn_node_options *options, sn_error *err);
 /* What the coordinator starts on each host. It forks the nodes, reports those that end, and kills the rest if standard
  * input closes. Returns true in each node, with `options` ready to serve, and false in the agent once it is done. */
 bool sn_node_agent(sn_node_options *options, sn_error *err);
+
+/* For a guest whose rule is another program: questions go to that as lines of text, and it answers with a line of
+ * numbers. docs/live.md has the format. On success, initialises `answer`. */
+sn_status sn_guest_answer(const sn_message *request, FILE *questions, FILE *answers, zmq_msg_t *answer, sn_error *err);

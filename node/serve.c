@@ -1,7 +1,6 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
 #include "base/clock.h"
 #include "node/connection.h"
-#include "node/guest.h"
 #include "node/worker.h"
 #include "wire/heartbeat.h"
 #include "wire/pieces.h"
@@ -27,46 +26,40 @@ typedef struct session {
     sn_assembly assembly;
 } session;
 
-static void send_whole(const session *self, zmq_msg_t *frame)
-{
-    while (zmq_msg_send(frame, self->connection.socket, ZMQ_DONTWAIT) < 0 && errno == EINTR) {
-    }
-    zmq_msg_close(frame);
-}
-
 static void send_frame(session *self, zmq_msg_t *frame)
 {
     const size_t piece_bytes = self->options->local ? SN_LOCAL_PIECE_BYTES : SN_PIECE_BYTES;
-    if (zmq_msg_size(frame) <= piece_bytes) {
-        send_whole(self, frame);
-    } else {
-        self->long_messages++;
-        for (size_t offset = 0; offset < zmq_msg_size(frame); offset += piece_bytes) {
-            zmq_msg_t piece;
-            sn_wire_pack_piece(&piece, frame, self->long_messages, offset, piece_bytes);
-            send_whole(self, &piece);
+    self->long_messages++;
+    for (size_t offset = 0; offset < zmq_msg_size(frame); offset += piece_bytes) {
+        zmq_msg_t piece;
+        sn_wire_pack_piece(&piece, frame, self->long_messages, offset, piece_bytes);
+        while (zmq_msg_send(&piece, self->connection.socket, ZMQ_DONTWAIT) < 0 && errno == EINTR) {
         }
-        zmq_msg_close(frame);
+        zmq_msg_close(&piece);
     }
     self->spoke = sn_seconds();
+}
+
+static void send_message(session *self, const sn_message *message)
+{
+    zmq_msg_t frame;
+    sn_wire_pack(&frame, message, NULL, 0);
+    send_frame(self, &frame);
+    zmq_msg_close(&frame);
 }
 
 static void send_hello(session *self)
 {
     sn_hello hello = self->options->hello;
     hello.again = self->welcomed;
-    zmq_msg_t frame;
-    sn_wire_pack(&frame, &SN_MESSAGE(HELLO, hello, &hello), NULL, 0);
-    send_frame(self, &frame);
+    send_message(self, &SN_MESSAGE(HELLO, hello, &hello));
 }
 
 static void beat(void *context)
 {
     session *self = context;
     if (self->welcomed && sn_seconds() - self->spoke >= self->silence_s / 12) {
-        zmq_msg_t frame;
-        sn_wire_pack_beat(&frame);
-        send_frame(self, &frame);
+        send_message(self, &SN_MESSAGE_OF(BEAT, Beat, beat));
     }
 }
 
@@ -82,35 +75,34 @@ static void take_welcome(session *self, const Sirnet__Welcome *welcome, sn_error
     }
 }
 
-static void pack_failure(const session *self, zmq_msg_t *frame, const sn_error *err)
+static void send_failure(session *self, sn_error *err)
 {
     sn_connection_set(&self->connection, ZMQ_LINGER, 1000);
-    sn_wire_pack_stop(frame, err->message);
+    send_message(self, &SN_MESSAGE_OF(STOP, Stop, stop, .reason = err->message));
 }
 
 static void take_request(session *self, sn_received *request, sn_error *err)
 {
     const uint64_t sequence = request->message ? request->message->sequence : UINT64_MAX;
-    zmq_msg_t frame;
     if (sequence > self->answered) {
+        zmq_msg_t answer;
         pthread_mutex_unlock(&self->heartbeat.lock);
         const sn_status status = self->options->hello.guest
-                                     ? sn_guest_answer(request->message, stdout, stdin, &frame, err)
-                                     : sn_worker_answer(&self->worker, request, &frame, err);
+                                     ? sn_guest_answer(request->message, stdout, stdin, &answer, err)
+                                     : sn_worker_answer(&self->worker, request, &answer, err);
         pthread_mutex_lock(&self->heartbeat.lock);
         if (status != SN_OK) {
-            pack_failure(self, &frame, err);
+            send_failure(self, err);
+            return;
         }
         if (self->display && self->worker.engine) {
             sn_display_follow(self->display, self->worker.engine);
         }
         self->answered = sequence;
-        zmq_msg_copy(&self->answer, &frame);
-        send_frame(self, &frame);
-    } else if (sequence && sequence == self->answered) {
-        zmq_msg_init(&frame);
-        zmq_msg_copy(&frame, &self->answer);
-        send_frame(self, &frame);
+        zmq_msg_move(&self->answer, &answer);
+    }
+    if (sequence && sequence == self->answered) {
+        send_frame(self, &self->answer);
     }
 }
 
@@ -135,28 +127,16 @@ static void take_message(session *self, sn_received *received, sn_error *err)
     }
 }
 
-static void take_piece(session *self, sn_received *received, sn_error *err)
-{
-    const double length = (double)received->message->piece->length;
-    const sn_assembled assembled = sn_assembly_add(&self->assembly, received, INT32_MAX);
-    if (assembled == SN_WHOLE) {
-        take_message(self, received, err);
-        sn_assembly_clear(&self->assembly);
-    } else if (assembled == SN_TOO_LONG) {
-        sn_fail(err, SN_FAILED, "out of memory for a message of %.0f MB", length / 1e6);
-        zmq_msg_t stop;
-        pack_failure(self, &stop, err);
-        send_frame(self, &stop);
-    }
-}
-
 static void take(session *self, zmq_msg_t *frame, sn_error *err)
 {
     sn_received received = sn_wire_unpack(zmq_msg_data(frame), zmq_msg_size(frame));
-    if (received.message && received.message->body_case == SN_BODY(PIECE)) {
-        take_piece(self, &received, err);
-    } else {
+    const sn_assembled assembled = sn_assembly_add(&self->assembly, &received, INT32_MAX);
+    if (assembled == SN_WHOLE) {
         take_message(self, &received, err);
+    } else if (assembled == SN_TOO_LONG) {
+        sn_fail(err, SN_FAILED, "out of memory for a message of %.0f MB",
+                (double)received.message->piece->length / 1e6);
+        send_failure(self, err);
     }
     sn_received_clear(&received);
     self->heard = sn_awake_seconds(&self->clock);
@@ -194,6 +174,7 @@ static void tick_or_sleep(session *self)
               &(struct timespec){0, SN_MIN(due_ns - now_ns, 50000000)}, NULL);
     } else if (sn_ticker_tick(self->worker.ticker, now_ns, self->display, &frame)) {
         send_frame(self, &frame);
+        zmq_msg_close(&frame);
     }
 }
 

@@ -12,7 +12,6 @@ enum { UNECHOED = 4096, DRIFT = 5000 /* no clock runs fast by one part in this m
 struct sn_ticker {
     const sn_plan *plan;
     uint32_t width;
-    sn_live_node **live_nodes;
     int64_t slot_ns, origin_ns, adjusted_ns;
     int32_t next_slot;
     uint64_t board_number;
@@ -26,12 +25,8 @@ struct sn_ticker {
     size_t sent_begin, sent_end, echoes;
     float delay_ms[UNECHOED];
     uint32_t delay_slots[UNECHOED];
+    sn_live_node *live_nodes[];
 };
-
-static size_t board_bytes(const sn_ticker *ticker)
-{
-    return (size_t)ticker->width * ticker->plan->nodes * sizeof(double);
-}
 
 static bool restore(sn_ticker *ticker, const sn_received *go, sn_error *err)
 {
@@ -67,8 +62,8 @@ sn_ticker *sn_ticker_new(const sn_plan *plan, const sn_received *go, int64_t now
         sn_fail(err, SN_FAILED, "the coordinator sent a Go with no plan or clock to go by");
         return NULL;
     }
-    sn_ticker *ticker = calloc(1, sizeof *ticker);
-    if (!ticker || !(ticker->live_nodes = calloc(plan->count, sizeof *ticker->live_nodes))) {
+    sn_ticker *ticker = calloc(1, sizeof *ticker + plan->count * sizeof(sn_live_node *));
+    if (!ticker) {
         abort(); /* as libzmq would */
     }
     ticker->plan = plan;
@@ -90,7 +85,6 @@ void sn_ticker_destroy(sn_ticker **ticker)
         for (uint32_t row = 0; row < (*ticker)->plan->count; row++) {
             sn_live_node_destroy(&(*ticker)->live_nodes[row]);
         }
-        free((*ticker)->live_nodes);
         sn_payload_free((*ticker)->board);
         free(*ticker);
         *ticker = NULL;
@@ -129,8 +123,8 @@ static void time_echoes(sn_ticker *ticker, int32_t stamp, int64_t now_ns)
 sn_status sn_ticker_hear(sn_ticker *ticker, const sn_received *board, int64_t now_ns, sn_error *err)
 {
     const Sirnet__Board *body = board->message->board;
-    if (board->payload_bytes != board_bytes(ticker) || body->n_stamps != ticker->plan->nodes ||
-        body->clock_ns < -FARTHEST_NS || body->clock_ns > FARTHEST_NS) {
+    if (board->payload_bytes != sizeof(double) * ticker->width * ticker->plan->nodes ||
+        body->n_stamps != ticker->plan->nodes || body->clock_ns < -FARTHEST_NS || body->clock_ns > FARTHEST_NS) {
         return sn_fail(err, SN_FAILED, "the coordinator sent a malformed board");
     }
     ticker->board = ticker->board ? ticker->board : sn_payload_new(board->payload_bytes);

@@ -15,11 +15,10 @@ typedef struct reply {
 
 static void end_batch(sn_worker *worker)
 {
-    sirnet__message__free_unpacked(worker->start, NULL);
+    sirnet__message__free_unpacked(worker->started, NULL);
     free(worker->heard);
-    worker->start = NULL;
+    worker->started = NULL;
     worker->heard = NULL;
-    worker->started = false;
 }
 
 void sn_worker_clear(sn_worker *worker)
@@ -93,17 +92,14 @@ static sn_status start(sn_worker *worker, sn_received *request, reply *out, sn_e
         memcpy(state, request->payload, bytes);
     } else {
         sn_engine_start(worker->engine, asked->trials, request->payload, stride, asked->traced);
-        double *up = allocate_reply(sn_window_length(worker->engine, SN_OPENING_ROUND), out, err);
+        double *up = allocate_reply((size_t)sn_engine_sent_width(plan) * stride, out, err);
         if (!up) {
             return err->status;
         }
         sn_window_open(worker->engine, up);
     }
-    worker->started = true;
-    if (asked->n_heard) {
-        worker->start = request->message;
-        request->message = NULL;
-    }
+    worker->started = request->message;
+    request->message = NULL;
     return SN_OK;
 }
 
@@ -128,10 +124,10 @@ static double *spread(sn_worker *worker, const double *outputs, size_t rows, sn_
         sn_fail(err, SN_FAILED, "out of memory");
         return NULL;
     }
-    if (!worker->start) {
+    const Sirnet__Start *start = worker->started->start;
+    if (!start->n_heard) {
         return memcpy(worker->heard, outputs, rows * plan->nodes * lanes * sizeof *outputs);
     }
-    const Sirnet__Start *start = worker->start->start;
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < start->n_heard; i++, outputs += lanes) {
             memcpy(worker->heard + (row * plan->nodes + start->heard[i]) * lanes, outputs, lanes * sizeof *outputs);
@@ -162,16 +158,19 @@ static sn_status play(sn_worker *worker, const sn_received *request, reply *out,
     }
     const uint32_t lanes = sn_engine_lanes(engine);
     const size_t rows = (size_t)asked->slots * sn_engine_sent_width(plan);
-    const size_t listed = worker->start ? worker->start->start->n_heard : plan->nodes;
+    const size_t heard = worker->started->start->n_heard;
+    const size_t listed = heard ? heard : plan->nodes;
     if (request->payload_bytes != rows * (listed + asked->n_changed) * lanes * sizeof(double)) {
         return malformed("a round of the wrong size", err);
     }
-    size_t length = sn_window_length(engine, round);
+    const bool traced = sn_engine_progress(engine).traced;
+    size_t length = sn_round_up_length(plan, plan->count, lanes, traced, round);
     for (int32_t further = 1; further <= (int32_t)asked->n_changed; further++) {
-        length += sn_window_length(engine, sn_round_after(plan, round.heard_first + further));
+        length +=
+            sn_round_up_length(plan, plan->count, lanes, traced, sn_round_after(plan, round.heard_first + further));
     }
     const double *outputs = request->payload;
-    const double *down = worker->start || asked->n_changed ? spread(worker, outputs, rows, err) : outputs;
+    const double *down = heard || asked->n_changed ? spread(worker, outputs, rows, err) : outputs;
     double *up = down ? allocate_reply(length, out, err) : NULL;
     if (!up) {
         return err->status;
@@ -219,13 +218,11 @@ sn_status sn_worker_answer(sn_worker *worker, sn_received *request, zmq_msg_t *a
     if (!request->message) {
         return malformed("a malformed message", err);
     }
-    Sirnet__Answer body = SIRNET__ANSWER__INIT;
-    sn_message message = SN_MESSAGE(ANSWER, answer, &body);
+    sn_message message = SN_MESSAGE_OF(ANSWER, Answer, answer);
     message.sequence = request->message->sequence;
     reply out = {0};
-    if (carry_out(worker, request, &out, err) != SN_OK) {
-        return err->status;
+    if (carry_out(worker, request, &out, err) == SN_OK) {
+        sn_wire_pack(answer, &message, out.payload, out.bytes);
     }
-    sn_wire_pack(answer, &message, out.payload, out.bytes);
-    return SN_OK;
+    return err->status;
 }

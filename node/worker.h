@@ -9,10 +9,9 @@
 typedef struct sn_worker {
     sn_message *planned; /* the request that holds the plan */
     sn_engine *engine;
-    bool started;
-    sn_message *start; /* the request that began the batch, if it lists the nodes heard */
-    double *heard;     /* everyone's outputs, when a round does not carry them all */
-    sn_ticker *ticker; /* in a free run, once it has had a Go */
+    sn_message *started; /* the request that began the batch */
+    double *heard;       /* everyone's outputs, when a round does not carry them all */
+    sn_ticker *ticker;   /* in a free run, once it has had a Go */
 } sn_worker;
 
 void sn_worker_clear(sn_worker *worker);

@@ -63,9 +63,9 @@ size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round)
     return (size_t)round.heard_count * sn_engine_sent_width(plan) * plan->nodes * lanes;
 }
 
-static size_t up_length(const sn_plan *plan, sn_pieces pieces, uint32_t count, uint32_t lanes, bool traced,
-                        sn_round round)
+size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round)
 {
+    const sn_pieces pieces = sn_pieces_of(plan);
     if (!round.heard_count || round.pricing) {
         return (size_t)pieces.sent * count * lanes;
     }
@@ -83,17 +83,6 @@ static size_t up_length(const sn_plan *plan, sn_pieces pieces, uint32_t count, u
         components += (uint32_t)slot < plan->slots ? pieces.sent : 0;
     }
     return components * count * lanes + by_lane;
-}
-
-size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round)
-{
-    return up_length(plan, sn_pieces_of(plan), count, lanes, traced, round);
-}
-
-size_t sn_window_length(const sn_engine *engine, sn_round round)
-{
-    return up_length(engine->plan, engine->pieces, engine->grid.count, engine->grid.lanes, engine->progress->traced,
-                     round);
 }
 
 static double *append(double *up, const double *from, uint32_t components, size_t length, size_t stride)

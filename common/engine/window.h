@@ -27,10 +27,6 @@ sn_round sn_window_round(const sn_engine *engine);
 size_t sn_round_down_length(const sn_plan *plan, uint32_t lanes, sn_round round);
 size_t sn_round_up_length(const sn_plan *plan, uint32_t count, uint32_t lanes, bool traced, sn_round round);
 
-#define SN_OPENING_ROUND ((sn_round){0})
-
-/* sn_round_up_length for this engine. */
-size_t sn_window_length(const sn_engine *engine, sn_round round);
 /* Writes a started engine's opening message. */
 void sn_window_open(const sn_engine *engine, double *up);
 /* Plays the engine's next round, and returns the end of its answer. */

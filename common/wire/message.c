@@ -66,19 +66,6 @@ void sn_wire_pack(zmq_msg_t *frame, const sn_message *message, void *payload, si
     }
 }
 
-void sn_wire_pack_beat(zmq_msg_t *frame)
-{
-    Sirnet__Beat beat = SIRNET__BEAT__INIT;
-    sn_wire_pack(frame, &SN_MESSAGE(BEAT, beat, &beat), NULL, 0);
-}
-
-void sn_wire_pack_stop(zmq_msg_t *frame, const char *reason)
-{
-    Sirnet__Stop stop = SIRNET__STOP__INIT;
-    stop.reason = (char *)reason;
-    sn_wire_pack(frame, &SN_MESSAGE(STOP, stop, &stop), NULL, 0);
-}
-
 /* The length of a payload that can be read where it lies; 0 if there is none such. */
 static size_t leading_payload(const uint8_t *bytes, size_t length)
 {
@@ -115,6 +102,7 @@ sn_received sn_wire_unpack(const void *bytes, size_t length)
 void sn_received_clear(sn_received *received)
 {
     sirnet__message__free_unpacked(received->message, NULL);
+    free(received->assembled);
     *received = (sn_received){0};
 }
 

@@ -21,6 +21,9 @@ enum { SN_LONGEST_LABEL = 64 };
 #define SN_MESSAGE(KIND, member, body)                                                                                 \
     ((sn_message){                                                                                                     \
         .base = PROTOBUF_C_MESSAGE_INIT(&sirnet__message__descriptor), .body_case = SN_BODY(KIND), .member = (body)})
+/* The same with the body's fields, as in SN_MESSAGE_OF(STOP, Stop, stop, .reason = words). */
+#define SN_MESSAGE_OF(KIND, Type, member, ...)                                                                         \
+    SN_MESSAGE(KIND, member, (&(Sirnet__##Type){PROTOBUF_C_MESSAGE_INIT(&sirnet__##member##__descriptor), __VA_ARGS__}))
 
 /* Memory that can become a message's payload. Like libzmq, these abort if there is none. */
 void *sn_payload_new(size_t bytes);
@@ -30,13 +33,12 @@ void sn_payload_free(void *payload);
 
 /* Initialises `frame`, which takes over `payload` (from sn_payload_new, or NULL). */
 void sn_wire_pack(zmq_msg_t *frame, const sn_message *message, void *payload, size_t payload_bytes);
-void sn_wire_pack_beat(zmq_msg_t *frame);
-void sn_wire_pack_stop(zmq_msg_t *frame, const char *reason);
 
 typedef struct sn_received {
     sn_message *message; /* NULL if the bytes were no message, or one without a body */
     const void *payload; /* aligned for doubles; it may point into the bytes that were unpacked */
     size_t payload_bytes;
+    void *assembled; /* those bytes, if they came in pieces */
 } sn_received;
 
 sn_received sn_wire_unpack(const void *bytes, size_t length);

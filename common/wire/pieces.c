@@ -4,13 +4,15 @@
 
 void sn_wire_pack_piece(zmq_msg_t *piece, zmq_msg_t *frame, uint64_t number, size_t offset, size_t piece_bytes)
 {
-    Sirnet__Piece body = SIRNET__PIECE__INIT;
-    body.number = number;
-    body.length = zmq_msg_size(frame);
-    body.offset = offset;
-    const size_t bytes = SN_MIN(piece_bytes, body.length - offset);
-    sn_wire_pack(piece, &SN_MESSAGE(PIECE, piece, &body),
-                 sn_payload_copy((const uint8_t *)zmq_msg_data(frame) + offset, bytes), bytes);
+    const size_t length = zmq_msg_size(frame);
+    const size_t bytes = SN_MIN(piece_bytes, length - offset);
+    if (bytes == length) {
+        zmq_msg_init(piece);
+        zmq_msg_copy(piece, frame);
+    } else {
+        sn_wire_pack(piece, &SN_MESSAGE_OF(PIECE, Piece, piece, .number = number, .length = length, .offset = offset),
+                     sn_payload_copy((const uint8_t *)zmq_msg_data(frame) + offset, bytes), bytes);
+    }
 }
 
 void sn_assembly_clear(sn_assembly *assembly)
@@ -21,6 +23,9 @@ void sn_assembly_clear(sn_assembly *assembly)
 
 sn_assembled sn_assembly_add(sn_assembly *assembly, sn_received *received, size_t most_bytes)
 {
+    if (!received->message || received->message->body_case != SN_BODY(PIECE)) {
+        return SN_WHOLE;
+    }
     const Sirnet__Piece *piece = received->message->piece;
     if (piece->offset == 0) {
         sn_assembly_clear(assembly);
@@ -41,5 +46,7 @@ sn_assembled sn_assembly_add(sn_assembly *assembly, sn_received *received, size_
     }
     sn_received_clear(received);
     *received = sn_wire_unpack(assembly->bytes, assembly->length);
+    received->assembled = assembly->bytes;
+    *assembly = (sn_assembly){0};
     return SN_WHOLE;
 }

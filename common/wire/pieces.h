@@ -7,7 +7,7 @@
 enum { SN_PIECE_BYTES = 32 << 10, SN_LOCAL_PIECE_BYTES = 4 << 20 };
 
 /* Initialises `piece` with up to `piece_bytes` of a frame, from `offset`. A sender gives each frame another `number`.
- */
+ * A frame that is no longer than that is copied as it is. */
 void sn_wire_pack_piece(zmq_msg_t *piece, zmq_msg_t *frame, uint64_t number, size_t offset, size_t piece_bytes);
 
 /* What has come of one peer's long message. Starts zeroed. */
@@ -23,6 +23,6 @@ typedef enum sn_assembled {
     SN_TOO_LONG, /* for `most_bytes`, or for the memory that is left */
 } sn_assembled;
 
-/* Adds the piece that is in `received`. A whole message may point into the assembly, until that is cleared. */
+/* If `received` holds a piece, adds it. Anything else is whole already. */
 sn_assembled sn_assembly_add(sn_assembly *assembly, sn_received *received, size_t most_bytes);
 void sn_assembly_clear(sn_assembly *assembly);

@@ -1,4 +1,4 @@
-#include "cluster/causes.h"
+#include "cluster/launchers.h"
 
 #include <string.h>
 

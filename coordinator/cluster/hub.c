@@ -12,16 +12,6 @@ const sn_placement *sn_hub_placement(const sn_hub *hub)
     return hub->placement;
 }
 
-size_t sn_hub_most_bytes(const sn_hub *hub)
-{
-    return hub->members->most_bytes;
-}
-
-uint32_t sn_hub_restarts(const sn_hub *hub)
-{
-    return hub->restarts;
-}
-
 /* Sends a copy. Returns false if the connection is closed. */
 static bool send_frame(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
 {
@@ -44,7 +34,7 @@ static bool send_frame(sn_hub *hub, const sn_route *route, zmq_msg_t *frame)
 void sn_hub_send_stop(sn_hub *hub, const sn_route *route, const char *reason)
 {
     zmq_msg_t frame;
-    sn_wire_pack_stop(&frame, reason);
+    sn_wire_pack(&frame, &SN_MESSAGE_OF(STOP, Stop, stop, .reason = (char *)reason), NULL, 0);
     send_frame(hub, route, &frame);
     zmq_msg_close(&frame);
 }
@@ -55,37 +45,20 @@ static void send_to_member(sn_hub *hub, uint32_t place, zmq_msg_t *frame)
     member->closed_s = send_frame(hub, &member->route, frame) ? -1 : SN_MAX(member->closed_s, 0);
 }
 
-/* The longest frame that a place is sent whole. Guests know no pieces. */
-static size_t piece_bytes(const sn_hub *hub, uint32_t place)
-{
-    if (hub->members->places[place].member.guest) {
-        return SIZE_MAX;
-    }
-    return hub->listener ? SN_PIECE_BYTES : SN_LOCAL_PIECE_BYTES;
-}
-
-/* Sends a frame of any length. The places share each piece's buffer. */
+/* Sends a frame of any length. The places share each piece's buffer. A guest knows no pieces, and shares no message. */
 static void send_to_members(sn_hub *hub, uint32_t first, uint32_t count, zmq_msg_t *frame)
 {
-    size_t step = SIZE_MAX;
-    for (uint32_t place = first; place < first + count; place++) {
-        if (zmq_msg_size(frame) <= piece_bytes(hub, place)) {
-            send_to_member(hub, place, frame);
-        } else {
-            step = piece_bytes(hub, place);
-        }
-    }
+    const size_t usual = hub->listener ? SN_PIECE_BYTES : SN_LOCAL_PIECE_BYTES;
+    const size_t step = hub->members->places[first].member.guest ? SIZE_MAX : usual;
     hub->long_messages++;
-    for (size_t offset = 0; step != SIZE_MAX && offset < zmq_msg_size(frame); offset += step) {
+    for (size_t offset = 0; offset < zmq_msg_size(frame); offset += step) {
         zmq_msg_t piece;
         sn_wire_pack_piece(&piece, frame, hub->long_messages, offset, step);
         for (uint32_t place = first; place < first + count; place++) {
-            if (piece_bytes(hub, place) == step) {
-                send_to_member(hub, place, &piece);
-            }
+            send_to_member(hub, place, &piece);
         }
         zmq_msg_close(&piece);
-        if (hub->listener) {
+        if (hub->listener && zmq_msg_size(frame) > step) {
             sn_hub_beat(hub); /* the others must hear from us meanwhile */
         }
     }
@@ -101,7 +74,7 @@ void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *
     if (message->sequence) {
         for (uint32_t place = first; place < first + count; place++) {
             sn_members_await(hub->members, place, message->sequence);
-            zmq_msg_copy(&hub->requests[place], &frame);
+            zmq_msg_copy(&hub->members->places[place].request, &frame);
         }
     }
     pthread_mutex_unlock(&hub->heartbeat.lock);
@@ -124,7 +97,7 @@ void sn_hub_beat(void *context)
     if (now - hub->beat_s >= SN_MIN(0.3, hub->placement->silence_s / 10)) {
         hub->beat_s = now;
         zmq_msg_t beat;
-        sn_wire_pack_beat(&beat);
+        sn_wire_pack(&beat, &SN_MESSAGE_OF(BEAT, Beat, beat), NULL, 0);
         for (uint32_t place = 0; place < hub->members->count; place++) {
             if (hub->members->places[place].member.joined && !sn_supervisor_is_local(hub->supervisor, place)) {
                 send_to_member(hub, place, &beat);
@@ -163,10 +136,8 @@ void sn_hub_check_liveness(sn_hub *hub)
 
 void sn_hub_send_welcome(sn_hub *hub, uint32_t place, double silence_s)
 {
-    Sirnet__Welcome body = SIRNET__WELCOME__INIT;
-    body.silence_ms = (uint32_t)(1e3 * silence_s);
     zmq_msg_t frame;
-    sn_wire_pack(&frame, &SN_MESSAGE(WELCOME, welcome, &body), NULL, 0);
+    sn_wire_pack(&frame, &SN_MESSAGE_OF(WELCOME, Welcome, welcome, .silence_ms = (uint32_t)(1e3 * silence_s)), NULL, 0);
     send_to_member(hub, place, &frame);
     zmq_msg_close(&frame);
 }
@@ -175,7 +146,7 @@ static void welcome(sn_hub *hub, uint32_t place)
 {
     sn_hub_send_welcome(hub, place, hub->placement->silence_s);
     if (hub->members->places[place].awaited) {
-        send_to_members(hub, place, 1, &hub->requests[place]);
+        send_to_members(hub, place, 1, &hub->members->places[place].request);
     }
 }
 

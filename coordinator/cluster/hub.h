@@ -14,8 +14,6 @@ void sn_hub_close(sn_hub *hub, const char *failure);
 
 sn_members *sn_hub_members(const sn_hub *hub);
 const sn_placement *sn_hub_placement(const sn_hub *hub);
-/* The longest message that a node may send. */
-size_t sn_hub_most_bytes(const sn_hub *hub);
 
 /* Sends one request to `count` places from `first`, in one shared buffer. It takes over the payload, which may be NULL.
  * Whatever they were asked before no longer counts. */
@@ -38,4 +36,3 @@ sn_status sn_hub_poll(sn_hub *hub, int wait_ms, sn_take *take, void *context, sn
 /* After a failure, whose cause is in `err`: if processes were lost and the placement allows it, replaces them on this
  * machine and clears `err`. Every node must then be given its plan again. */
 sn_status sn_hub_recover(sn_hub *hub, sn_error *err);
-uint32_t sn_hub_restarts(const sn_hub *hub);

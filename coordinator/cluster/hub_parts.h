@@ -16,9 +16,7 @@ struct sn_hub {
     sn_supervisor *supervisor;
     char *local_folder, *local_endpoint; /* private; removed once all have joined, so that a crash leaves nothing */
     sn_heartbeat heartbeat;
-    zmq_msg_t *requests; /* [place]: the last, to send again if a connection breaks */
     uint64_t sequence, long_messages;
-    uint32_t restarts;
     sn_awake_clock clock;
     double checked_s, asked_s; /* by that clock: when liveness was last checked, and Slurm last asked */
     sn_slurm_query query;

@@ -76,14 +76,14 @@ static void remove_lost(sn_hub *hub, uint32_t place, bool restart, sn_error *err
     sn_members_vacate(hub->members, place);
     if (restart) {
         start_local(hub, place, 1, err);
-        hub->restarts++;
+        hub->members->restarts++;
     }
 }
 
 static void receive_joins(sn_hub *hub)
 {
     zmq_pollitem_t items[] = {{hub->raw, .events = ZMQ_POLLIN},
-                              {hub->listener ? sn_listener_requests(hub->listener) : NULL, .events = ZMQ_POLLIN}};
+                              {hub->listener ? zsock_resolve(hub->listener->requests) : NULL, .events = ZMQ_POLLIN}};
     zmq_poll(items, hub->listener ? 2 : 1, 10);
     if (hub->placement->launcher) {
         sn_supervisor_poll(hub->supervisor); /* first, for the keys of the nodes that call */
@@ -232,7 +232,7 @@ static sn_status start_processes(sn_hub *hub, const GArray *launches, sn_error *
     } else if (hub->listener) {
         const uint32_t awaited = awaited_remotely(hub);
         sn_notice(placement, "Waiting up to %g s on %s for %u process%s.", placement->join_timeout_s,
-                  sn_listener_endpoint(hub->listener), awaited, awaited == 1 ? "" : "es");
+                  hub->listener->endpoint, awaited, awaited == 1 ? "" : "es");
     }
     sn_defer_suspension(hub->listener != NULL);
     if (hub->listener && !sn_heartbeat_start(&hub->heartbeat, SN_CHECK_MS / 1e3, sn_hub_beat, hub)) {
@@ -250,12 +250,9 @@ sn_hub *sn_hub_open(const sn_placement *placement, uint32_t nodes, sn_error *err
     }
     sn_hub *hub = g_new(sn_hub, 1);
     *hub = (sn_hub){placement, open_socket(placement), .members = sn_members_new(nodes, processes),
-                    .heartbeat = SN_HEARTBEAT_INIT, .requests = g_new(zmq_msg_t, processes)};
+                    .heartbeat = SN_HEARTBEAT_INIT};
     hub->members->why_no_guests = placement->no_guests ? SN_NO_GUESTS : NULL;
     hub->raw = zsock_resolve(hub->socket);
-    for (uint32_t place = 0; place < processes; place++) {
-        zmq_msg_init(&hub->requests[place]);
-    }
     if (placement->listen || placement->launcher) {
         hub->listener = sn_listener_open(hub->socket, placement, err);
         hub->members->most_bytes = SN_MOST_INCOMING_BYTES;
@@ -278,7 +275,6 @@ void sn_hub_close(sn_hub *hub, const char *failure)
         if (hub->members->places[place].member.joined) {
             sn_hub_send_stop(hub, &hub->members->places[place].member.route, reason);
         }
-        zmq_msg_close(&hub->requests[place]);
     }
     sn_supervisor_free(hub->supervisor, failure ? 0 : 1);
     zsock_set_linger(hub->socket, hub->listener ? 500 : 0); /* for the Stop to reach nodes started by hand */
@@ -286,6 +282,5 @@ void sn_hub_close(sn_hub *hub, const char *failure)
     close_local_endpoint(hub);
     zsock_destroy(&hub->socket);
     sn_members_free(hub->members);
-    g_free(hub->requests);
     g_free(hub);
 }

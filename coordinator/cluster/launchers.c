@@ -15,12 +15,13 @@ static void clear_host(void *host)
     g_free(((sn_host *)host)->name);
 }
 
-static void clear_launch(void *launch)
+static void clear_launch(void *data)
 {
-    g_free(((sn_launch *)launch)->name);
-    g_strfreev(((sn_launch *)launch)->words);
-    if (((sn_launch *)launch)->hostfile) {
-        close(((sn_launch *)launch)->hostfile);
+    sn_launch *launch = data;
+    g_free(launch->name);
+    g_strfreev(launch->words);
+    if (launch->hostfile) {
+        close(launch->hostfile);
     }
 }
 
@@ -176,11 +177,14 @@ static uint32_t *share_out(const GArray *hosts, uint32_t processes)
     return shares;
 }
 
-static void add_launch(GArray *launches, sn_launch launch, char **program, const char **options)
+/* Takes over the options, which spaces divide. */
+static void add_launch(GArray *launches, sn_launch launch, char **program, char *options)
 {
+    g_auto(GStrv) divided = g_strsplit(options, " ", -1);
+    g_free(options);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)program);
-    g_strv_builder_addv(words, options);
+    g_strv_builder_addv(words, (const char **)divided);
     launch.words = g_strv_builder_end(words);
     g_array_append_val(launches, launch);
 }
@@ -188,25 +192,16 @@ static void add_launch(GArray *launches, sn_launch launch, char **program, const
 static void add_ssh(GArray *launches, char **program, const char *host, uint32_t processes)
 {
     add_launch(launches, (sn_launch){g_strconcat("ssh to ", host, NULL), NULL, true, processes, processes}, program,
-               (const char *[]){"-T", "-o", "BatchMode=yes", "--", host, NULL});
+               g_strconcat("-T -o BatchMode=yes -- ", host, NULL));
 }
 
 static void add_srun(GArray *launches, char **program, uint32_t component, uint32_t processes)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *tasks = g_strdup_printf("--ntasks=%u", processes);
-    g_autofree char *group = g_strdup_printf("--het-group=%u", component);
-    g_strv_builder_add_many(builder, tasks, "--distribution=cyclic", "--input=all", "--no-kill", "--kill-on-bad-exit=0",
-                            "--wait=0", NULL);
-    if (processes > sn_slurm_tasks(component)) {
-        g_strv_builder_add(builder, "--overcommit");
-    }
-    if (sn_slurm_components()) {
-        g_strv_builder_add(builder, group);
-    }
-    g_auto(GStrv) options = g_strv_builder_end(builder);
-    char *name = sn_slurm_components() ? g_strconcat("srun ", group, NULL) : g_strdup("srun");
-    add_launch(launches, (sn_launch){name, NULL, false, processes, 1}, program, (const char **)options);
+    g_autofree char *group = sn_slurm_components() ? g_strdup_printf(" --het-group=%u", component) : g_strdup("");
+    add_launch(
+        launches, (sn_launch){g_strconcat("srun", group, NULL), NULL, false, processes, 1}, program,
+        g_strdup_printf("--ntasks=%u --distribution=cyclic --input=all --no-kill --kill-on-bad-exit=0 --wait=0%s%s",
+                        processes, processes > sn_slurm_tasks(component) ? " --overcommit" : "", group));
 }
 
 /* Open MPI is given the hosts in its own form, each once, since it refuses some lists that we take. The file is in
@@ -224,11 +219,10 @@ static int write_hostfile(const GArray *hosts, const uint32_t *shares, sn_error 
 
 static void add_mpirun(GArray *launches, char **program, int hostfile, uint32_t processes)
 {
-    g_autofree char *count = g_strdup_printf("%u", processes);
-    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), hostfile);
+    g_autofree char *hosts = g_strdup_printf(" --hostfile /proc/%d/fd/%d", getpid(), hostfile);
     add_launch(launches, (sn_launch){g_strdup("mpirun"), NULL, false, processes, 1, hostfile}, program,
-               (const char *[]){"-np", count, "--map-by", "node", "--oversubscribe", "--bind-to", "none", "--stdin",
-                                "none", hostfile ? "--hostfile" : NULL, path, NULL});
+               g_strdup_printf("-np %u --map-by node --oversubscribe --bind-to none --stdin none%s", processes,
+                               hostfile ? hosts : ""));
 }
 
 static void add_launches(GArray *launches, const sn_placement *placement, char **program, const GArray *hosts,

@@ -24,3 +24,8 @@ typedef struct sn_launch {
 GArray *sn_launches_new(const sn_placement *placement, uint32_t nodes, uint32_t *processes, sn_error *err);
 /* The whole argv that has the launcher run `agent`. The caller frees it. */
 char **sn_launch_command(const sn_launch *launch, char *const *agent);
+
+/* causes.c: the likely cause when a launcher's nodes do not join, in words that follow a semicolon. The first goes by
+ * what it printed, and may be NULL. The second is for one that still runs, and has not started every sirnet-node. */
+const char *sn_cause_in_output(const char *output);
+const char *sn_cause_of_waiting(sn_launcher launcher);

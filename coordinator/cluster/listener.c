@@ -12,16 +12,6 @@ enum { ENFORCE_DOMAIN = 93, /* ZMQ_ZAP_ENFORCE_DOMAIN, which zmq.h lists as a dr
 enum { MOST_ADDRESSES = 32 };
 #define PRIVATE_DOMAIN "private"
 
-struct sn_listener {
-    const sn_placement *placement;
-    zsock_t *socket, *requests;
-    void *monitor; /* of failed handshakes */
-    sn_keys keys;
-    GHashTable *admitted, *reported; /* sets of keys, and of refusals, as text */
-    bool keys_expected;
-    char *endpoint;
-};
-
 /* libzmq would remove whatever is at the path, be it a file or another run's socket. */
 static bool path_is_free(const char *path)
 {
@@ -69,9 +59,7 @@ static sn_status bind_to(sn_listener *listener, const char *endpoint, sn_error *
         return sn_fail(err, SN_BAD_INPUT, "cannot listen on %s: %s; give one of this machine's addresses, or * for all",
                        endpoint, zmq_strerror(errno));
     }
-    char *real = zsock_last_endpoint(listener->socket);
-    listener->endpoint = g_strdup(real);
-    zstr_free(&real);
+    listener->endpoint = zsock_last_endpoint(listener->socket);
     return SN_OK;
 }
 
@@ -92,9 +80,7 @@ static sn_status require_keys(sn_listener *listener, sn_error *err)
 
 sn_listener *sn_listener_open(zsock_t *socket, const sn_placement *placement, sn_error *err)
 {
-    sn_listener *listener = g_new0(sn_listener, 1);
-    listener->placement = placement;
-    listener->socket = socket;
+    sn_listener *listener = g_memdup2(&(sn_listener){placement, .socket = socket}, sizeof *listener);
     listener->admitted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     listener->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     listener->requests = zsock_new_rep("inproc://zeromq.zap.01");
@@ -130,14 +116,9 @@ void sn_listener_close(sn_listener *listener)
         zsock_destroy(&listener->requests);
         g_hash_table_unref(listener->admitted);
         g_hash_table_unref(listener->reported);
-        g_free(listener->endpoint);
+        zstr_free(&listener->endpoint);
         g_free(listener);
     }
-}
-
-const char *sn_listener_endpoint(const sn_listener *listener)
-{
-    return listener->endpoint;
 }
 
 static void add_endpoint(GPtrArray *endpoints, const char *host, const char *port)
@@ -190,26 +171,11 @@ char **sn_listener_addresses(const sn_listener *listener)
     return (char **)g_ptr_array_free(found, false);
 }
 
-const uint8_t *sn_listener_public_key(const sn_listener *listener)
-{
-    return listener->keys.public;
-}
-
-void sn_listener_expect_keys(sn_listener *listener, bool expected)
-{
-    listener->keys_expected = expected;
-}
-
 void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES])
 {
     char text[SN_KEY_TEXT];
     sn_key_write(key, text);
     g_hash_table_add(listener->admitted, g_strdup(text));
-}
-
-void *sn_listener_requests(const sn_listener *listener)
-{
-    return zsock_resolve(listener->requests);
 }
 
 void sn_listener_report_refusal(sn_listener *listener, const char *address, const char *reason)
@@ -243,9 +209,8 @@ static void authenticate(sn_listener *listener)
     const bool admitted = g_hash_table_contains(listener->admitted, key) || zframe_streq(parts[DOMAIN], PRIVATE_DOMAIN);
     zsock_send(listener->requests, "ffssss", parts[VERSION], parts[REQUEST], admitted ? "200" : "400", "", key, "");
     if (!admitted && !listener->keys_expected) {
-        char *address = zframe_strdup(parts[ADDRESS]);
+        g_autofree char *address = zframe_strdup(parts[ADDRESS]);
         sn_listener_report_refusal(listener, address, "its key is not this run's");
-        zstr_free(&address);
     }
     zmsg_destroy(&request);
 }

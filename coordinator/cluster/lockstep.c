@@ -74,7 +74,7 @@ static bool fits(const lockstep *self, uint32_t lanes, double *total_bytes)
     const double down = window_bytes * sn_engine_sent_width(&self->plan) * self->plan.nodes;
     const double up = window_bytes * (components * slice.plan.count + 1 + SN_TALLIES);
     *total_bytes = self->blocks * ((double)sn_engine_bytes(&slice.plan, lanes) + down + up);
-    return SN_MAX(up, down) + HEADER_ROOM <= (double)sn_hub_most_bytes(self->hub);
+    return SN_MAX(up, down) + HEADER_ROOM <= (double)self->members->most_bytes;
 }
 
 /* An exchange costs much the same however little it carries, so make each as full as memory allows. */
@@ -222,18 +222,18 @@ static sn_status begin(lockstep *self, sn_error *err)
     return sn_hub_gather(self->hub, NULL, NULL, err);
 }
 
-static void send_round(lockstep *self, Sirnet__Round *body, sn_round round)
+static void send_round(lockstep *self, sn_message *request, sn_round round)
 {
     const uint32_t nodes = self->plan.nodes;
     const size_t bytes = down_bytes(self, round);
     if (!self->neighbours) {
-        sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(ROUND, round, body), g_steal_pointer(&self->down), bytes);
+        sn_hub_ask(self->hub, 0, self->blocks, request, g_steal_pointer(&self->down), bytes);
         return;
     }
     const size_t rows = bytes / sizeof(double) / nodes / self->nodes.lanes;
     for (uint32_t block = 0; block < self->blocks; block++) {
         const GArray *heard = self->neighbours->pdata[block];
-        sn_hub_ask(self->hub, block, 1, &SN_MESSAGE(ROUND, round, body),
+        sn_hub_ask(self->hub, block, 1, request,
                    sn_neighbours_select(heard, self->down, rows, nodes, self->nodes.lanes), bytes / nodes * heard->len);
     }
     g_clear_pointer(&self->down, sn_payload_free);
@@ -244,28 +244,28 @@ static sn_status broadcast(lockstep *self, sn_error *err)
 {
     const uint32_t lanes = self->batch->lanes;
     const sn_round round = sn_collector_round(self->collector);
-    Sirnet__Round body = SIRNET__ROUND__INIT;
-    body.first_slot = (uint32_t)round.heard_first;
-    body.slots = (uint32_t)round.heard_count;
-    if (lanes != self->nodes.lanes) {
-        body.keep = self->nodes.keep;
-        body.n_keep = lanes;
-        if (sn_collector_compact(&self->collector, body.keep, lanes, err) != SN_OK) {
+    uint32_t *keep = self->nodes.keep;
+    const bool narrows = lanes != self->nodes.lanes;
+    if (narrows) {
+        if (sn_collector_compact(&self->collector, keep, lanes, err) != SN_OK) {
             return err->status;
         }
         const size_t rows = sn_round_down_length(&self->plan, 1, round);
         double *narrow = sn_payload_new(rows * lanes * sizeof *narrow);
         for (size_t i = 0; i < rows * lanes; i++) {
-            narrow[i] = self->down[i / lanes * self->nodes.lanes + body.keep[i % lanes]];
+            narrow[i] = self->down[i / lanes * self->nodes.lanes + keep[i % lanes]];
         }
         sn_payload_free(self->down);
         self->down = narrow;
         self->nodes.lanes = lanes;
     }
     if (round.heard_count) {
-        send_round(self, &body, round);
+        send_round(self,
+                   &SN_MESSAGE_OF(ROUND, Round, round, .first_slot = (uint32_t)round.heard_first,
+                                  .slots = (uint32_t)round.heard_count, .n_keep = narrows ? lanes : 0, .keep = keep),
+                   round);
     }
-    if (body.n_keep) {
+    if (narrows) {
         reset_map(&self->nodes, lanes);
     }
     return SN_OK;
@@ -302,9 +302,8 @@ static void drop_snapshot(lockstep *self)
 static bool take_snapshot(lockstep *self, sn_error *err)
 {
     const double began = sn_seconds();
-    Sirnet__Save save = SIRNET__SAVE__INIT;
-    save.most_bytes = sn_hub_most_bytes(self->hub) - HEADER_ROOM;
-    sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE(SAVE, save, &save), NULL, 0);
+    const size_t most_bytes = self->members->most_bytes - HEADER_ROOM;
+    sn_hub_ask(self->hub, 0, self->blocks, &SN_MESSAGE_OF(SAVE, Save, save, .most_bytes = most_bytes), NULL, 0);
     g_autoptr(sn_checkpoint) snapshot = sn_checkpoint_new();
     size_t bytes;
     const unsigned char *state = sn_collector_snapshot(self->collector, &bytes);

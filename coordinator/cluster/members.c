@@ -20,6 +20,9 @@ sn_members *sn_members_new(uint32_t nodes, uint32_t places)
 {
     const sn_members members = {nodes, places, g_new0(sn_place, places), .most_bytes = SN_MOST_MESSAGE_BYTES,
                                 .by_route = g_hash_table_new(hash_route, same_route)};
+    for (uint32_t place = 0; place < places; place++) {
+        zmq_msg_init(&members.places[place].request);
+    }
     return g_memdup2(&members, sizeof members);
 }
 
@@ -27,6 +30,7 @@ void sn_members_free(sn_members *members)
 {
     for (uint32_t place = 0; place < members->count; place++) {
         g_free(members->places[place].loss);
+        zmq_msg_close(&members->places[place].request);
         sn_assembly_clear(&members->places[place].assembly);
     }
     g_hash_table_unref(members->by_route);
@@ -95,7 +99,7 @@ __attribute__((format(printf, 2, 3))) static sn_place *refuse(sn_incoming *incom
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(incoming->reason, sizeof incoming->reason, format, arguments);
+    incoming->reason = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     incoming->kind = SN_REFUSE;
     return NULL;
@@ -182,6 +186,10 @@ static sn_place *choose_place(sn_members *members, const sn_hello *hello, sn_inc
 static void receive_from_stranger(sn_members *members, const sn_route *route, sn_incoming *incoming)
 {
     const sn_message *message = incoming->received.message;
+    if (!message) {
+        refuse(incoming, "the message is malformed");
+        return;
+    }
     if (message->body_case == SN_BODY(STOP)) {
         return;
     }
@@ -206,7 +214,7 @@ static void receive_from_stranger(sn_members *members, const sn_route *route, sn
     }
 }
 
-static sn_incoming_kind receive_from_member(sn_members *members, uint32_t place, const sn_message *message)
+static sn_incoming_kind meaning_of(sn_members *members, uint32_t place, const sn_message *message)
 {
     switch (message->body_case) {
     case SN_BODY(BEAT):
@@ -226,54 +234,43 @@ static sn_incoming_kind receive_from_member(sn_members *members, uint32_t place,
     }
 }
 
-/* Returns true if that makes a message whole, which is then in `incoming`. */
-static bool receive_piece(sn_members *members, sn_place *place, sn_incoming *incoming)
+static void receive_from_member(sn_members *members, sn_place *place, sn_incoming *incoming)
 {
-    const double length = (double)incoming->received.message->piece->length;
     const sn_assembled assembled = sn_assembly_add(&place->assembly, &incoming->received, members->most_bytes);
+    const sn_message *message = incoming->received.message;
     place->member.quiet_s = 0;
-    if (assembled == SN_TOO_LONG) {
+    if (!message) {
+        refuse(incoming, "the message is malformed");
+        sn_members_lose(members, incoming->place, "sent a malformed message");
+    } else if (assembled == SN_TOO_LONG) {
         sn_members_lose(members, incoming->place, "sent a message of %.0f MB, for which there is no room",
-                        length / 1e6);
+                        (double)message->piece->length / 1e6);
     } else if (assembled == SN_WHOLE) {
-        incoming->assembly = place->assembly;
-        place->assembly = (sn_assembly){0};
+        incoming->kind = meaning_of(members, incoming->place, message);
     }
-    return assembled == SN_WHOLE;
 }
 
 void sn_incoming_clear(sn_incoming *incoming)
 {
     sn_received_clear(&incoming->received);
-    sn_assembly_clear(&incoming->assembly);
-    g_clear_pointer(&incoming->departed, g_free);
+    g_free(incoming->departed);
+    g_free(incoming->reason);
 }
 
 void sn_members_receive(sn_members *members, const sn_route *route, const void *bytes, size_t length,
                         sn_incoming *incoming)
 {
     sn_place *place = g_hash_table_lookup(members->by_route, route);
-    incoming->kind = SN_IGNORE;
-    incoming->assembly = (sn_assembly){0};
-    incoming->departed = NULL;
-    incoming->place = place ? (uint32_t)(place - members->places) : 0;
-    incoming->received = place || length <= LONGEST_HELLO ? sn_wire_unpack(bytes, length) : (sn_received){0};
-    const sn_message *message = incoming->received.message;
-    if (place && message && message->body_case == SN_BODY(PIECE) && !receive_piece(members, place, incoming)) {
-        return;
-    }
+    *incoming = (sn_incoming){SN_IGNORE, .place = place ? (uint32_t)(place - members->places) : 0};
     if (!place && length > LONGEST_HELLO) {
         refuse(incoming, "an oversized message of %zu bytes came before any greeting", length);
-    } else if (!incoming->received.message) {
-        refuse(incoming, "the message is malformed");
-        if (place) {
-            sn_members_lose(members, incoming->place, "sent a malformed message");
-        }
-    } else if (!place) {
-        receive_from_stranger(members, route, incoming);
+        return;
+    }
+    incoming->received = sn_wire_unpack(bytes, length);
+    if (place) {
+        receive_from_member(members, place, incoming);
     } else {
-        place->member.quiet_s = 0;
-        incoming->kind = receive_from_member(members, incoming->place, incoming->received.message);
+        receive_from_stranger(members, route, incoming);
     }
 }
 

@@ -24,9 +24,10 @@ typedef struct sn_member {
 
 typedef struct sn_place {
     sn_member member;
-    uint64_t ticket;  /* a number that only the process started for it knows; 0 if any may take it */
-    uint64_t awaited; /* the request that it has yet to answer, or 0 */
-    char *loss;       /* why its process is lost, as in "exited with status 1"; NULL if it is not */
+    uint64_t ticket;   /* a number that only the process started for it knows; 0 if any may take it */
+    uint64_t awaited;  /* the request that it has yet to answer, or 0 */
+    char *loss;        /* why its process is lost, as in "exited with status 1"; NULL if it is not */
+    zmq_msg_t request; /* the last, to send again if a connection breaks */
     sn_assembly assembly;
 } sn_place;
 
@@ -34,7 +35,7 @@ typedef struct sn_members {
     uint32_t nodes; /* of the job under way */
     uint32_t count;
     sn_place *places;
-    uint32_t joined, awaited, lost;
+    uint32_t joined, awaited, lost, restarts;
     uint64_t tickets;
     size_t most_bytes;         /* of a message that comes in pieces */
     bool running_free;         /* no member may be moved, and one whose connection has closed gives way to a newcomer */
@@ -82,9 +83,8 @@ typedef struct sn_incoming {
     sn_incoming_kind kind;
     uint32_t place;
     sn_received received;
-    sn_assembly assembly; /* which `received` may point into */
-    char *departed;       /* the names of any members that gave way, or NULL */
-    char reason[256];
+    char *departed; /* the names of any members that gave way, or NULL */
+    char *reason;
 } sn_incoming;
 
 void sn_incoming_clear(sn_incoming *incoming);

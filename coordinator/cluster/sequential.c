@@ -88,21 +88,20 @@ static void catch_up(const rounds *self, uint32_t block, uint32_t end)
     block_answers *answers = &self->answers[block];
     const uint32_t from = answers->asked;
     const size_t whole = self->row * self->shared->plan->nodes;
-    Sirnet__Round body = SIRNET__ROUND__INIT;
-    body.first_slot = (uint32_t)self->first_slot + from;
-    body.slots = 1;
-    body.changed = self->firing + from;
-    body.n_changed = end - 1 - from;
-    const size_t bytes = (whole + body.n_changed * self->row) * sizeof(double);
+    const size_t changes = end - 1 - from;
+    const size_t bytes = (whole + changes * self->row) * sizeof(double);
     double *payload = memcpy(sn_payload_new(bytes), self->start, whole * sizeof(double));
     for (uint32_t round = 0; round < from; round++) {
         apply_change(self, round, payload);
     }
-    memcpy(payload + whole, self->changes + from * self->row, body.n_changed * self->row * sizeof(double));
+    memcpy(payload + whole, self->changes + from * self->row, changes * self->row * sizeof(double));
     for (const sn_span span = span_of(self, block); answers->asked < end; answers->asked++) {
         answers->due += answer_bytes(self, span, answers->asked);
     }
-    sn_hub_ask(self->shared->hub, block, 1, &SN_MESSAGE(ROUND, round, &body), payload, bytes);
+    sn_hub_ask(self->shared->hub, block, 1,
+               &SN_MESSAGE_OF(ROUND, Round, round, .first_slot = (uint32_t)self->first_slot + from, .slots = 1,
+                              .n_changed = changes, .changed = self->firing + from),
+               payload, bytes);
 }
 
 static bool take_answers(void *context, uint32_t block, const sn_received *received)

@@ -1,7 +1,6 @@
 #include "cluster/supervisor.h"
 
 #include "base/clock.h"
-#include "cluster/causes.h"
 #include "cluster/slurm.h"
 #include "plugin/program.h"
 #include "util/paths.h"
@@ -17,6 +16,7 @@ enum { LONGEST_LINE = 4096, LONGEST_QUOTE = 400 };
 typedef struct child {
     char *name;
     bool local;
+    bool reads_input;  /* mpirun does not, so its pipe would fill */
     pid_t parent, pid; /* `pid` is 0 once it has ended */
     int input, output;
     GString *unread;
@@ -115,23 +115,11 @@ bool sn_supervisor_is_local(const sn_supervisor *supervisor, uint32_t place)
     return one && one->local;
 }
 
-/* mpirun reads no input, so its pipe would fill. */
-__attribute__((format(printf, 3, 4))) static void tell(const sn_supervisor *supervisor, const child *one,
-                                                       const char *format, ...)
-{
-    if (one->local || supervisor->placement->launcher != SN_MPIRUN) {
-        va_list arguments;
-        va_start(arguments, format);
-        vdprintf(one->input, format, arguments);
-        va_end(arguments);
-    }
-}
-
 void sn_supervisor_kill(const sn_supervisor *supervisor, uint32_t place)
 {
     const child *one = child_of_place(supervisor, place);
-    if (one) {
-        tell(supervisor, one, "sirnet-kill %" PRIu64 "\n", supervisor->members->places[place].ticket);
+    if (one && one->reads_input) {
+        dprintf(one->input, "sirnet-kill %" PRIu64 "\n", supervisor->members->places[place].ticket);
     }
 }
 
@@ -154,6 +142,7 @@ static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, sn_err
 {
     g_autoptr(GError) failure = NULL;
     one.parent = getpid();
+    one.reads_input = one.local || supervisor->placement->launcher != SN_MPIRUN;
     g_auto(GStrv) environment = one.local ? NULL : sn_slurm_environment();
     if (!g_spawn_async_with_pipes(NULL, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
                                   set_up_child, &one, &one.pid, &one.input, &one.output, NULL, &failure)) {
@@ -196,7 +185,7 @@ sn_status sn_supervisor_start_local(sn_supervisor *supervisor, uint32_t first, u
 static char **agent_command(const sn_supervisor *supervisor, uint64_t first_ticket)
 {
     char key[SN_KEY_TEXT];
-    sn_key_write(sn_listener_public_key(supervisor->listener), key);
+    sn_key_write(supervisor->listener->keys.public, key);
     g_autofree char *wait = g_strdup_printf("%.0f", supervisor->placement->join_timeout_s + 2);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, supervisor->program, "--agent", key, "--wait", wait, NULL);
@@ -213,7 +202,7 @@ static char **agent_command(const sn_supervisor *supervisor, uint64_t first_tick
 
 sn_status sn_supervisor_launch(sn_supervisor *supervisor, const GArray *launches, sn_error *err)
 {
-    sn_listener_expect_keys(supervisor->listener, supervisor->placement->launcher == SN_MPIRUN);
+    supervisor->listener->keys_expected = supervisor->placement->launcher == SN_MPIRUN;
     for (uint32_t i = 0, first = 0; i < launches->len && err->status == SN_OK; i++) {
         const sn_launch *launch = &g_array_index(launches, sn_launch, i);
         const child launcher = {.name = launch->name,
@@ -274,12 +263,12 @@ static void take_line(sn_supervisor *supervisor, child *one, const char *line)
     const bool admits = !one->local && one->admitted < one->places;
     if (ours && admits && sscanf(ours, "sirnet-key %64s", text) == 1 && sn_key_parse(text, key)) {
         sn_listener_admit(supervisor->listener, key);
-        tell(supervisor, one, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
-             one->places_per_agent);
-        one->admitted += one->places_per_agent;
-        if (one->admitted >= one->places) {
-            sn_listener_expect_keys(supervisor->listener, false);
+        if (one->reads_input) {
+            dprintf(one->input, "sirnet-admit %s %" PRIu64 " %u\n", text, one->first_ticket + one->admitted,
+                    one->places_per_agent);
         }
+        one->admitted += one->places_per_agent;
+        supervisor->listener->keys_expected &= one->admitted < one->places;
     } else if (ours && sscanf(ours, "sirnet-ended %" SCNu64 " %d", &ticket, &status) == 2) {
         g_autofree char *end = describe_end(status);
         g_autofree char *how = one->local ? g_strdup(end) : g_strdup_printf("%s, under %s", end, one->name);
@@ -319,19 +308,16 @@ static void poll_child(void *data, void *context)
 
 static char *why_absent(const sn_supervisor *supervisor, const child *one)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, one->said->len ? "From %s came: %s" : "No message came from %s%s", one->name, one->said->str);
+    g_autofree char *said =
+        g_strdup_printf(one->said->len ? "From %s came: %s" : "No message came from %s%s", one->name, one->said->str);
     if (one->admitted < one->places) {
-        g_string_append_printf(text, "; it has not started %s sirnet-node, and %s", one->admitted ? "every" : "any",
+        return g_strdup_printf("%s; it has not started %s sirnet-node, and %s", said, one->admitted ? "every" : "any",
                                one->cause ? one->cause : sn_cause_of_waiting(supervisor->placement->launcher));
-    } else {
-        g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
-        g_string_append_printf(text,
-                               "; sirnet-node started, but probably cannot reach %s%s: give --advertise an address "
-                               "that it can, or open a port in the firewall and name it with --listen",
-                               addresses[0], addresses[1] ? " or this machine's other addresses" : "");
     }
-    return g_string_free(text, false);
+    g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
+    return g_strdup_printf("%s; sirnet-node started, but probably cannot reach %s%s: give --advertise an address "
+                           "that it can, or open a port in the firewall and name it with --listen",
+                           said, addresses[0], addresses[1] ? " or this machine's other addresses" : "");
 }
 
 char *sn_supervisor_why_absent(const sn_supervisor *supervisor)

@@ -79,7 +79,7 @@ void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
 
 void sn_runner_account(const sn_runner *runner, json_t *run)
 {
-    json_object_set_new(run, "restarts", json_integer(runner->hub ? sn_hub_restarts(runner->hub) : 0));
+    json_object_set_new(run, "restarts", json_integer(runner->hub ? sn_hub_members(runner->hub)->restarts : 0));
 }
 
 void sn_runner_close(sn_runner *runner)

@@ -150,7 +150,7 @@ Test(by_hand, strangers_are_refused_with_the_reason_and_the_run_goes_on)
     static const char large[1 << 20];
     expect_refusal(send_raw(large, sizeof large), "oversized");
     zmq_msg_t beat;
-    sn_wire_pack_beat(&beat);
+    sn_wire_pack(&beat, &SN_MESSAGE_OF(BEAT, Beat, beat), NULL, 0);
     expect_refusal(send_raw(zmq_msg_data(&beat), zmq_msg_size(&beat)), "not part of this run");
     zmq_msg_close(&beat);
 

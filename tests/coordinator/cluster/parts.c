@@ -41,7 +41,7 @@ static sn_assembled add_piece(sn_assembly *assembly, zmq_msg_t *frame, uint64_t 
     sn_received received = sn_wire_unpack(zmq_msg_data(&piece), zmq_msg_size(&piece));
     const sn_assembled assembled = sn_assembly_add(assembly, &received, 2000);
     cr_assert(assembled != SN_WHOLE || (received.message->body_case == SN_BODY(BEAT) &&
-                                        !memcmp(assembly->bytes, zmq_msg_data(frame), zmq_msg_size(frame))));
+                                        !memcmp(received.assembled, zmq_msg_data(frame), zmq_msg_size(frame))));
     sn_received_clear(&received);
     zmq_msg_close(&piece);
     return assembled;
@@ -82,9 +82,9 @@ Test(listener, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)
     zsock_t *stranger = zsock_new(ZMQ_DEALER);
     zcert_t *pair = zcert_new();
     zcert_apply(pair, stranger);
-    zmq_setsockopt(zsock_resolve(stranger), ZMQ_CURVE_SERVERKEY, sn_listener_public_key(listener), SN_KEY_BYTES);
-    const char *endpoint = sn_textf("%s", sn_listener_endpoint(listener));
-    zmq_unbind(sn_listener_requests(listener), "inproc://zeromq.zap.01");
+    zmq_setsockopt(zsock_resolve(stranger), ZMQ_CURVE_SERVERKEY, listener->keys.public, SN_KEY_BYTES);
+    const char *endpoint = sn_textf("%s", listener->endpoint);
+    zmq_unbind(zsock_resolve(listener->requests), "inproc://zeromq.zap.01");
 
     zactor_t *monitor = zactor_new(zmonitor, stranger);
     zstr_sendx(monitor, "LISTEN", "HANDSHAKE_SUCCEEDED", "DISCONNECTED", NULL);
