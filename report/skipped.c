@@ -12,13 +12,13 @@ static char *key_of(double point, double node, const char *column)
     return g_strdup_printf("%.0f %.0f %s", point, node, column);
 }
 
-sn_swings *sn_swings_read(const sn_saved_run *run, sn_series *const *wanted, size_t points)
+sn_swings *sn_swings_read(const sn_saved_run *run, const char *name, sn_series *const *wanted, size_t points)
 {
     sn_swings *swings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     if (sn_run_number(run, "format") == 1) {
         g_hash_table_insert(swings, g_strdup(UNKNOWN), g_array_new(false, false, sizeof(stretch)));
     }
-    g_autoptr(sn_table) table = sn_run_table(run, "ranges.csv");
+    g_autoptr(sn_table) table = sn_run_table(run, name);
     while (sn_table_next(table)) {
         const double point = wanted ? sn_table_named(table, "point") : 0;
         if (wanted && !(point >= 0 && point < (double)points && wanted[(size_t)point])) {
@@ -52,26 +52,30 @@ void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double
         to->next++;
     }
     const stretch *in = to->next < count ? &g_array_index(to->stretches, stretch, to->next) : NULL;
-    const bool unknown = to->stretches && !count && slot > to->last_slot + 1;
+    const bool adjacent = to->dots && slot <= to->last_slot + 1;
+    const bool swung = in ? slot > in->from : to->stretches && !count;
     to->last_slot = slot;
-    if (!unknown && (!in || slot <= in->from)) {
+    if (adjacent || !swung) {
         sn_series_add_interval(to->line, slot, y, low, high);
         return;
     }
-    sn_series_add_interval(to->line, slot, NAN, low, high);
+    sn_series_add(to->line, slot, NAN);
     if (in && slot == in->to && (to->next + 1 == count || in[1].from > slot)) { /* the line starts again */
         sn_series_add_interval(to->line, slot, y, low, high);
     } else if (to->dots) {
-        sn_series_add(to->dots, slot, y);
+        sn_series_add_interval(to->dots, slot, y, low, high);
     }
+}
+
+sn_series *sn_plot_gap_dots(sn_plot *plot, const sn_series *line)
+{
+    return sn_plot_series(plot, (sn_style){NULL, SN_DOTS, .size = 0.45, .with = line, .in_order = true});
 }
 
 sn_gapped_line sn_gapped_open(sn_plot *plot, sn_series *line, const GArray *stretches, bool has_band)
 {
     const bool dotted = line && stretches && (!has_band || !stretches->len);
-    return (sn_gapped_line){
-        line, stretches,
-        dotted ? sn_plot_series(plot, (sn_style){NULL, SN_DOTS, .size = 0.45, .with = line, .in_order = true}) : NULL};
+    return (sn_gapped_line){line, stretches, dotted ? sn_plot_gap_dots(plot, line) : NULL};
 }
 
 bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot)

@@ -1,3 +1,4 @@
+#include "report/skipped.h"
 #include "report/trace.h"
 
 enum { MOST_SLOTS = 100, MOST_ROWS = 64, NAMED_ROWS = 16 };
@@ -9,7 +10,9 @@ struct sn_timeline {
     bool full;
     sn_slot_range range;
     double oldest;
-    sn_series *mean_age;
+    double last_slot;
+    sn_plot *plot;
+    sn_series *mean_age, *dots; /* nothing says what the ages were in skipped slots, so each skip leaves a gap */
 };
 
 sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
@@ -22,8 +25,21 @@ sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
     timeline->nodes = nodes;
     timeline->rows = SN_MIN(nodes, MOST_ROWS);
     timeline->step = 1;
+    timeline->plot = plot;
     timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that updated", .size = 0.7});
     return timeline;
+}
+
+static void draw_ages(sn_timeline *timeline, double slot)
+{
+    const sn_interval ages = sn_slot_range_take(&timeline->range);
+    sn_series *series = timeline->mean_age;
+    if (slot > timeline->last_slot + 1) {
+        sn_series_add(series, slot, NAN);
+        series = timeline->dots = timeline->dots ? timeline->dots : sn_plot_gap_dots(timeline->plot, series);
+    }
+    sn_series_add_interval(series, slot, ages.value, ages.lo, ages.hi);
+    timeline->oldest = SN_MAX(timeline->oldest, ages.hi);
 }
 
 void sn_timeline_add(sn_timeline *timeline, double slot, size_t node, double age)
@@ -38,8 +54,10 @@ void sn_timeline_add(sn_timeline *timeline, double slot, size_t node, double age
     }
     sn_slot_range_add(&timeline->range, age);
     if (node + 1 == timeline->nodes) {
-        timeline->oldest = SN_MAX(timeline->oldest, timeline->range.most);
-        sn_slot_range_draw(&timeline->range, timeline->mean_age, slot);
+        if (timeline->range.count > 0) {
+            draw_ages(timeline, slot);
+        }
+        timeline->last_slot = slot;
     }
 }
 

@@ -30,7 +30,7 @@ typedef struct chart {
     double last_slot;
     size_t drawn;
     sn_series *all, *lines[MOST_DRAWN];
-    sn_gapped_line gapped[MOST_DRAWN];
+    sn_gapped_line gapped_all, gapped[MOST_DRAWN];
     sn_slot_range range;
 } chart;
 
@@ -101,6 +101,7 @@ static void find_gaps(chart *in, sn_swings *swings, size_t nodes)
         const GArray *swung = sn_swings_of(swings, 0, many ? 0 : node, many ? "error" : in->quantity.column);
         in->gapped[node] = sn_gapped_open(in->plot, in->lines[node], swung, !many);
     }
+    in->gapped_all = sn_gapped_open(in->plot, in->all, sn_swings_of(swings, 0, 0, "error"), false);
 }
 
 /* One dashed line for each node, in its colour; or one in ink if they agree. Returns true if the legend omits them. */
@@ -154,18 +155,17 @@ static void close_chart(const chart *in, const sn_saved_run *run)
     }
 }
 
-static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes, bool skipped)
+static void add_row(chart *in, const sn_table *trace, double slot, size_t node, size_t nodes)
 {
     const double value = in->quantity.scale * sn_table_number(trace, in->column);
-    if (node < in->drawn && (skipped || !in->gapped[node].dots)) {
+    if (node < in->drawn) {
         sn_gapped_add(&in->gapped[node], slot, value, NAN, NAN);
-    } else if (node < in->drawn) {
-        sn_series_add(in->lines[node], slot, value);
     }
     if (in->all) {
         sn_slot_range_add(&in->range, value);
-        if (node + 1 == nodes) {
-            sn_slot_range_draw(&in->range, in->all, slot);
+        if (node + 1 == nodes && in->range.count > 0) {
+            const sn_interval all = sn_slot_range_take(&in->range);
+            sn_gapped_add(&in->gapped_all, slot, all.value, all.lo, all.hi);
         }
     }
 }
@@ -176,7 +176,6 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
     const int age = sn_table_column(trace, "age");
     double trial = NAN;
     double slot = NAN;
-    bool skipped = false;
     for (size_t node = 0; sn_table_next(trace); node = node + 1 < nodes ? node + 1 : 0) {
         if (node == 0) { /* a slot's rows hold every node, in order */
             if (sn_table_number(trace, SN_NODE_COLUMN) != 0 || sn_table_number(trace, SN_TRIAL_COLUMN) > trial ||
@@ -184,12 +183,11 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
                 break;
             }
             trial = sn_table_number(trace, SN_TRIAL_COLUMN);
-            skipped = sn_table_number(trace, SN_SLOT_COLUMN) > slot + 1;
             slot = sn_table_number(trace, SN_SLOT_COLUMN);
         }
         for (chart *in = charts; in < charts + count; in++) {
             if (slot <= in->last_slot) {
-                add_row(in, trace, slot, node, nodes, skipped);
+                add_row(in, trace, slot, node, nodes);
             }
         }
         sn_timeline_add(timeline, slot, node, sn_table_number(trace, age));
@@ -238,7 +236,7 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
         charts[count] = (chart){charts[i].quantity, .last_slot = START_SLOTS, .column = charts[i].column};
         open_chart(&charts[count++], report, run, nodes, true);
     }
-    g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
+    g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0);
     for (size_t i = 0; i < count; i++) {
         find_gaps(&charts[i], swings, nodes);
     }

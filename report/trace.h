@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/drawing.h"
+#include "util/statistics.h"
 
 /* The values of one slot, over the nodes. */
 typedef struct sn_slot_range {
@@ -18,13 +19,12 @@ static inline void sn_slot_range_add(sn_slot_range *range, double value)
     }
 }
 
-/* Adds their mean and range to the series, if there is one, and empties them. */
-static inline void sn_slot_range_draw(sn_slot_range *range, sn_series *series, double slot)
+/* Returns their mean and range, and empties them. There must be some. */
+static inline sn_interval sn_slot_range_take(sn_slot_range *range)
 {
-    if (series && range->count > 0) {
-        sn_series_add_interval(series, slot, range->sum / range->count, range->least, range->most);
-    }
+    const sn_interval all = {range->sum / range->count, range->least, range->most};
     *range = (sn_slot_range){0};
+    return all;
 }
 
 /* Who fired, on how old a view. */

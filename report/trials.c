@@ -104,8 +104,10 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
     sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
 
-    g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
+    g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0);
     const GArray *swung = sn_swings_of(swings, 0, 0, "error");
+    sn_gapped_line outers = sn_gapped_open(plot, outer, swung, false);
+    sn_gapped_line wides = sn_gapped_open(plot, wide, swung, false);
     sn_gapped_line middles = sn_gapped_open(plot, middle, swung, !many);
     sn_gapped_line means = sn_gapped_open(plot, mean, swung, false);
 
@@ -120,8 +122,8 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
         at[SLOT] = fmin(at[SLOT], last_slot); /* a stopped trial keeps its last value */
         sn_gapped_add(&middles, at[SLOT], at[many ? P50 : MEAN], many ? at[P25] : NAN, many ? at[P75] : NAN);
         if (mean) {
-            sn_series_add_interval(outer, at[SLOT], NAN, at[MIN], at[MAX]);
-            sn_series_add_interval(wide, at[SLOT], NAN, at[P05], at[P95]);
+            sn_gapped_add(&outers, at[SLOT], NAN, at[MIN], at[MAX]);
+            sn_gapped_add(&wides, at[SLOT], NAN, at[P05], at[P95]);
             sn_gapped_add(&means, at[SLOT], at[MEAN], NAN, NAN);
         }
         most = fmax(most, at[MAX]);

@@ -9,14 +9,16 @@ static void plot_live_and_simulated(sn_report *report, const sn_saved_run *run)
     sn_series *line = sn_plot_series(plot, (sn_style){"live", .colour = 1});
     g_autoptr(sn_table) simulated = sn_run_table(run, "simulated/curves.csv");
     g_autoptr(sn_table) live = sn_run_table(run, "curves.csv");
-    g_autoptr(sn_swings) swings = sn_swings_read(run, NULL, 0);
+    g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0);
+    g_autoptr(sn_swings) simulated_swings = sn_swings_read(run, "simulated/ranges.csv", NULL, 0);
+    sn_gapped_line gapped_band = sn_gapped_open(plot, band, sn_swings_of(simulated_swings, 0, 0, "error"), false);
     sn_gapped_line gapped = sn_gapped_open(plot, line, sn_swings_of(swings, 0, 0, "error"), true);
     sn_plot_swings(plot, (sn_style){.with = line}, gapped.stretches, 1, last_slot);
     double least = INFINITY;
     double most = 0;
     while (sn_table_next(simulated) && sn_table_named(simulated, "slot") <= last_slot) {
-        sn_series_add_interval(band, sn_table_named(simulated, "slot"), sn_table_named(simulated, "p50"),
-                               sn_table_named(simulated, "p05"), sn_table_named(simulated, "p95"));
+        sn_gapped_add(&gapped_band, sn_table_named(simulated, "slot"), sn_table_named(simulated, "p50"),
+                      sn_table_named(simulated, "p05"), sn_table_named(simulated, "p95"));
     }
     while (sn_table_next(live) && sn_table_named(live, "slot") <= last_slot) {
         const double error = sn_table_named(live, "mean");

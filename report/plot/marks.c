@@ -170,6 +170,22 @@ static void draw_band(const sn_canvas *canvas, const sn_series *series)
     close_path(canvas->svg);
 }
 
+/* Where a band is known only at single places, each gets a strip in its tone. */
+static void draw_strips(const sn_canvas *canvas, const sn_series *series)
+{
+    g_string_append_printf(
+        canvas->svg, "<path stroke=\"#%06x\" stroke-opacity=\"0.3\" stroke-width=\"2.5\" stroke-linecap=\"butt\" d=\"",
+        sn_colour_rgb(series->style.colour));
+    for (size_t i = 0; i < series->count; i++) {
+        const sn_point *at = &series->points[i];
+        if (has_interval(canvas, at)) {
+            const double x = x_px(canvas, series, i);
+            segment(canvas->svg, x, edge_px(canvas, at->low), x, edge_px(canvas, at->high));
+        }
+    }
+    close_path(canvas->svg);
+}
+
 static void draw_whiskers(const sn_canvas *canvas, const sn_series *series)
 {
     const int colour = series->style.mark == SN_BARS ? SN_INK : series->style.colour;
@@ -244,10 +260,11 @@ void sn_draw_bands(const sn_canvas *canvas)
     }
     for (size_t i = 0; i < all->len; i++) {
         const sn_series *series = all->pdata[i];
-        if (has_band(series)) { /* many overlapping bands must each be paler */
+        if (has_band(series) ||
+            (series->has_intervals && series->style.in_order)) { /* many overlapping bands must each be paler */
             g_string_append_printf(canvas->svg, "<g data-group=\"%zu\" opacity=\"%.2g\">", series->group,
                                    CLAMP(3 / bands, 0.4, 1));
-            draw_band(canvas, series);
+            (has_band(series) ? draw_band : draw_strips)(canvas, series);
             g_string_append(canvas->svg, "</g>\n");
         }
     }
@@ -269,7 +286,7 @@ void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
         if (mark == SN_BARS) {
             draw_bars(canvas, series);
         }
-        if (series->has_intervals) {
+        if (series->has_intervals && !series->style.in_order) {
             draw_whiskers(canvas, series);
         }
     } else {

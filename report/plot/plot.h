@@ -57,7 +57,7 @@ typedef struct sn_style {
     bool outside_range;    /* does not stretch the axes, as for a theory line */
     double size;           /* scales the line's width or the symbol; 0 is 1 */
     const sn_series *with; /* takes that series's colour, hides with it, and stays out of the legend */
-    bool in_order;         /* dots whose x ascends, so that they are thinned evenly, as a line is */
+    bool in_order; /* dots that stand for a line: they are thinned as one, and intervals are strips of its band */
 } sn_style;
 
 typedef enum sn_shades { SN_VIRIDIS, SN_PALE_TO_DARK } sn_shades;

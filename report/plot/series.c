@@ -55,8 +55,8 @@ static size_t keep_extremes(sn_series *series, size_t from, size_t to, size_t ke
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || picks[i] != picks[i - 1]) {
             points[kept] = points[picks[i]];
-            points[kept].low = sn_series_ascends(series) ? low : points[kept].low;
-            points[kept].high = sn_series_ascends(series) ? high : points[kept].high;
+            points[kept].low = thins_along_x(series) ? low : points[kept].low;
+            points[kept].high = thins_along_x(series) ? high : points[kept].high;
             kept++;
         }
     }

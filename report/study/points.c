@@ -92,7 +92,7 @@ static void plot_errors(const sn_drawn_sweep *all)
             sn_run_textf(grid->run, grid->points > most ? "%s The plots of error have %zu of the %zu points." : "%s",
                          "A trial that has stopped keeps its last value.", most, grid->points);
     }
-    g_autoptr(sn_swings) swings = sn_swings_read(grid->run, series, grid->points);
+    g_autoptr(sn_swings) swings = sn_swings_read(grid->run, "ranges.csv", series, grid->points);
     sn_gapped_line line = {0};
     g_autofree decay *decays = g_new0(decay, grid->points);
     const bool rated = grid->x && sn_by_point_column(sweep, "exact_rate_per_slot", "") >= 0;

@@ -1,5 +1,5 @@
 /* A search for the worst case: its witness as a timeline, and its error between random trials and the bound. */
-#include "report/drawing.h"
+#include "report/skipped.h"
 
 enum { NAMED_ROWS = 24 };
 
@@ -60,6 +60,9 @@ static void draw_curves(sn_plot *plot, const sn_saved_run *run)
     sn_series *random = sn_plot_series(plot, (sn_style){"random trials", .colour = 1});
     sn_series *witness = sn_plot_series(plot, (sn_style){"witness", .colour = 2});
     sn_series *bound = sn_plot_series(plot, (sn_style){"bound for every pattern", .colour = SN_INK, .dashed = true});
+    g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0); /* the run is the witness's */
+    sn_gapped_line band = sn_gapped_open(plot, random, sn_swings_of(swings, 0, 0, "error"), false);
+    sn_gapped_line line = sn_gapped_open(plot, witness, band.stretches, false);
     g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
     double first = NAN;
     double low = INFINITY;
@@ -70,9 +73,11 @@ static void draw_curves(sn_plot *plot, const sn_saved_run *run)
         const double slot = sn_table_named(table, "slot");
         const double error = sn_table_named(table, "most");
         if (strcmp(curve, "random") == 0) {
-            sn_series_add_interval(random, slot, NAN, sn_table_named(table, "least"), error);
+            sn_gapped_add(&band, slot, NAN, sn_table_named(table, "least"), error);
+        } else if (strcmp(curve, "witness") == 0) {
+            sn_gapped_add(&line, slot, error, NAN, NAN);
         } else {
-            sn_series_add(strcmp(curve, "witness") == 0 ? witness : bound, slot, error);
+            sn_series_add(bound, slot, error);
         }
         first = first > 0 ? first : error;
         if (error > 0 && error >= first / 1e6 && error <= first * 1e6) {

@@ -107,6 +107,60 @@ Test(report_findings, a_folder_without_ranges_has_dots_where_it_skips_slots)
     }
 }
 
+/* The dots that go with a line, which must have neither a value nor a band after that slot. */
+static const json_t *dots_after(const json_t *plot, const char *label, double slot)
+{
+    const json_t *line = sn_plotted_series(plot, label);
+    for (size_t at = 0; at + 1 < json_array_size(sn_at(line, "x")); at++) { /* it may start again at the last */
+        const double joined = fmax(sn_json_item(sn_at(line, "y"), at), sn_json_item(json_object_get(line, "high"), at));
+        cr_assert(sn_json_item(sn_at(line, "x"), at) <= slot || isnan(joined), "%s, point %zu", label, at);
+    }
+    for (size_t i = 0; i < json_array_size(sn_at(plot, "series")); i++) {
+        const json_t *dots = json_array_get(sn_at(plot, "series"), i);
+        if (sn_number_at(dots, "group") == sn_number_at(line, "group") && sn_number_at(dots, "line") == 0) {
+            return dots;
+        }
+    }
+    cr_assert_fail("%s has no dots", label);
+    return NULL;
+}
+
+Test(report_findings, bands_over_trials_stop_where_the_error_swings_between_recorded_slots)
+{
+    const sn_ran ran = sn_run(SN_FOUR_LINKS, "--in-process --set rule=onebit --set slots=2000 --set stop=never"
+                                             " --set trials=20 --set links.loss=0.2");
+    const sn_csv *curves = sn_csv_read(ran.folder, "curves.csv");
+    const size_t row = curves->rows - 2;
+    const double slot = sn_csv_number(curves, row, "slot");
+    const char *const bands[][3] = {
+        {"median and quartiles", "p25", "p75"}, {"5% to 95%", "p05", "p95"}, {"all trials", "min", "max"}};
+    for (size_t i = 0; i < SN_COUNT(bands); i++) {
+        const json_t *dots = dots_after(sn_plotted(ran.folder, "error"), bands[i][0], 500);
+        cr_expect_eq(sn_plotted_at(dots, "low", slot), sn_csv_number(curves, row, bands[i][1]));
+        cr_expect_eq(sn_plotted_at(dots, "high", slot), sn_csv_number(curves, row, bands[i][2]));
+    }
+}
+
+Test(report_findings, means_over_many_nodes_stop_where_the_trace_skips_slots)
+{
+    enum { NODES = 7 * 22, EVERY = 50, SLOT = 900 };
+    const sn_ran ran =
+        sn_run(SN_SEVEN_CELLS, "--in-process --set network.layout.users_per_cell=22 --set rule=onebit"
+                               " --set slots=1000 --set stop=never --set record.every=50 --set links.loss=0.2");
+    const sn_csv *trace = sn_csv_read(ran.folder, "trace.csv");
+    double sum = 0;
+    double most = -INFINITY;
+    for (size_t node = 0; node < NODES; node++) {
+        const double sir_db = sn_csv_number(trace, (size_t)SLOT / EVERY * NODES + node, "sir_db");
+        sum += sir_db;
+        most = fmax(most, sir_db);
+    }
+    const json_t *dots = dots_after(sn_plotted(ran.folder, "sir"), "mean and range of all 154", 500);
+    sn_assert_near(sn_plotted_at(dots, "y", SLOT), sum / NODES, 1e-12);
+    cr_expect_eq(sn_plotted_at(dots, "high", SLOT), most);
+    dots_after(sn_plotted(ran.folder, "age"), "mean and range over the nodes that updated", 0);
+}
+
 Test(report_findings, dots_in_order_are_thinned_evenly)
 {
     g_autoptr(sn_plot) plot = sn_plot_new("p", "p");
