@@ -368,15 +368,6 @@ void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, doubl
     }
 }
 
-size_t sn_measure_count(const sn_experiment *experiment)
-{
-    size_t count = 0;
-    while (experiment->measures[count].name) {
-        count++;
-    }
-    return count;
-}
-
 size_t sn_trace_column_count(const sn_experiment *experiment)
 {
     return g_strv_length((char **)experiment->trace_columns);

@@ -160,7 +160,6 @@ static inline bool sn_inputs_differ(const sn_experiment *experiment)
 void sn_experiment_inputs(const sn_experiment *experiment, uint32_t trial, double *inputs);
 /* Makes the trace thin out to about so many rows, unless the scenario gives record.every. */
 void sn_thin_trace(sn_experiment *experiment, double rows);
-size_t sn_measure_count(const sn_experiment *experiment);
 size_t sn_trace_column_count(const sn_experiment *experiment);
 /* Fills in the trace columns that all nodes share, at their places in a row; `trace_row` leaves those alone. */
 void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane, double *row);

@@ -1,6 +1,7 @@
 #include "experiment/function.h"
 
 #include "experiment/build.h"
+#include "experiment/own_rule.h"
 
 #include <string.h>
 
@@ -38,16 +39,6 @@ char **sn_function_parameters(const sn_experiment *experiment)
     return keys;
 }
 
-static bool rule_takes(const sn_rule *rule, const char *key)
-{
-    for (size_t i = 0; i < sn_rule_parameter_count(rule); i++) {
-        if (strcmp(rule->parameters[i].key, key) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void read_parameter(sn_experiment *experiment, const char *declaration)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -58,7 +49,7 @@ static void read_parameter(sn_experiment *experiment, const char *declaration)
         sn_reject(scenario, "rule.function", "%s means something else in a scenario; rename that parameter", path);
         return;
     }
-    if (!rule_takes(experiment->rule, parts[0])) {
+    if (!sn_rule_takes(experiment->rule, parts[0])) {
         sn_key *keys = sn_new(scenario, sn_key, 2);
         keys[0] = (sn_key){path, SN_NUMBER, "a number for the function", .low = SN_UNBOUNDED};
         sn_allow(scenario, keys);

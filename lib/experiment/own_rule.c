@@ -124,16 +124,22 @@ static void compile(sn_experiment *experiment, const char *key, const sn_quantit
     experiment->random |= formula->draws > 0;
 }
 
+bool sn_rule_takes(const sn_rule *rule, const char *parameter)
+{
+    for (size_t i = 0; i < sn_rule_parameter_count(rule); i++) {
+        if (strcmp(rule->parameters[i].key, parameter) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A name is free if a formula would take it for a new parameter. */
 static bool is_free_name(const sn_experiment *experiment, const char *name)
 {
-    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
-        if (strcmp(experiment->rule->parameters[i].key, name) == 0) {
-            return false;
-        }
-    }
     g_autofree sn_formula *alone = g_new0(sn_formula, 1);
-    return sn_formula_compile(name, experiment->quantities, alone) && strcmp(alone->parameters[0].name, name) == 0;
+    return !sn_rule_takes(experiment->rule, name) && sn_formula_compile(name, experiment->quantities, alone) &&
+           strcmp(alone->parameters[0].name, name) == 0;
 }
 
 /* Puts each state's keys in force, and returns the model's quantities with the states after them. */
@@ -235,11 +241,8 @@ void sn_read_own_rule(sn_experiment *experiment)
         plugin || experiment->rule->is_formula || sn_rule_has(experiment, SN_TRAIT_RATE);
 }
 
-static void describe_states(const sn_value *states, json_t *summary)
+static json_t *json_states(const sn_value *states)
 {
-    if (!states) {
-        return;
-    }
     json_t *described = json_object();
     for (size_t i = 0; i < sn_value_length(states); i++) {
         const sn_value *state = sn_value_item(states, i);
@@ -247,7 +250,7 @@ static void describe_states(const sn_value *states, json_t *summary)
                             json_pack("{ss ss}", "start", sn_value_child(state, "start")->text, "next",
                                       sn_value_child(state, "next")->text));
     }
-    json_object_set_new(summary, "formula_state", described);
+    return described;
 }
 
 void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
@@ -258,6 +261,9 @@ void sn_describe_own_rule(const sn_experiment *experiment, json_t *summary)
         json_object_set_new(summary, "plugin", json_pack("{ss ss}", "file", file, "sha256", plugin->sha256));
     } else if (experiment->rule->is_formula) {
         json_object_set_new(summary, "formula", json_string(sn_peek(experiment->scenario, "rule.formula")->text));
-        describe_states(states_of(experiment->scenario), summary);
+        const sn_value *states = states_of(experiment->scenario);
+        if (states) {
+            json_object_set_new(summary, "formula_state", json_states(states));
+        }
     }
 }

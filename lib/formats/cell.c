@@ -105,6 +105,16 @@ size_t sn_rows_count_values(const sn_rows *rows)
     return values;
 }
 
+ptrdiff_t sn_rows_find(const sn_rows *rows, const char *words)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        if (sn_cell_is(rows->cells[i], words)) {
+            return (ptrdiff_t)i;
+        }
+    }
+    return SN_NO_COLUMN;
+}
+
 char **sn_rows_texts(const sn_rows *rows, size_t from)
 {
     char **texts = g_new0(char *, rows->count - from + 1);

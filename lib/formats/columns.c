@@ -15,16 +15,6 @@ typedef struct picks {
     ptrdiff_t label, sequence, unit, lost;
 } picks;
 
-static ptrdiff_t find_column(const sn_rows *rows, const char *words)
-{
-    for (size_t i = 0; i < rows->count; i++) {
-        if (sn_cell_is(rows->cells[i], words)) {
-            return (ptrdiff_t)i;
-        }
-    }
-    return SN_NO_COLUMN;
-}
-
 ptrdiff_t sn_pick_value(sn_rows *rows, ptrdiff_t taken, ptrdiff_t also_taken, const char *table)
 {
     const sn_wanted *wanted = rows->wanted;
@@ -80,7 +70,7 @@ static bool names_columns(const sn_rows *rows)
     if (rows->wanted->form == SN_FORM_PLACES) {
         return find_axes(rows, (size_t[2]){0});
     }
-    bool named = rows->wanted->form == SN_FORM_SERIES && find_column(rows, sequences) != SN_NO_COLUMN;
+    bool named = rows->wanted->form == SN_FORM_SERIES && sn_rows_find(rows, sequences) != SN_NO_COLUMN;
     for (size_t i = 0; i < rows->count && !named; i++) {
         named = sn_heading_fit(rows->cells[i], rows->wanted);
     }
@@ -156,9 +146,9 @@ static bool pick_columns(sn_rows *rows, picks *picked)
 {
     const sn_form form = rows->wanted->form;
     picked->columns = (sn_found_columns){picked->at, form == SN_FORM_PLACES ? 2 : 1, rows->count, .named = rows->line};
-    picked->sequence = form == SN_FORM_SERIES ? find_column(rows, sequences) : SN_NO_COLUMN;
-    picked->lost = form == SN_FORM_SERIES ? find_column(rows, "lost|dropped|timeout") : SN_NO_COLUMN;
-    picked->unit = find_column(rows, "unit|units");
+    picked->sequence = form == SN_FORM_SERIES ? sn_rows_find(rows, sequences) : SN_NO_COLUMN;
+    picked->lost = form == SN_FORM_SERIES ? sn_rows_find(rows, "lost|dropped|timeout") : SN_NO_COLUMN;
+    picked->unit = sn_rows_find(rows, "unit|units");
     if (form != SN_FORM_PLACES) {
         picked->at[0] = (size_t)sn_pick_value(rows, picked->sequence, picked->unit, "table");
     } else if (find_axes(rows, picked->at) > 2) {

@@ -123,17 +123,16 @@ static void move(sn_matrix *matrix, bool rows, const uint32_t *places)
 
 static void widen(sn_matrix *matrix, char **names, size_t nodes, sn_error *err)
 {
-    const sn_where where = {matrix->file, 0};
     g_autofree uint32_t *places = g_new(uint32_t, matrix->rows);
     const char *unknown = NULL;
     if (matrix->labels && names) {
         find_places(matrix->labels, names, EXACT, places, &unknown);
     }
     if (unknown) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "the network has no node '%.60s'; make the names agree", unknown);
+        sn_refuse_file(matrix->file, err, "the network has no node '%.60s'; make the names agree", unknown);
     } else if (!matrix->labels != !names) {
-        sn_fail_at(err, SN_BAD_INPUT, where, "it names only some nodes, so which they are is in doubt; %s",
-                   names ? "name them as the network does" : "number them from 0, and add the row 0,0,0");
+        sn_refuse_file(matrix->file, err, "it names only some nodes, so which they are is in doubt; %s",
+                       names ? "name them as the network does" : "number them from 0, and add the row 0,0,0");
     } else {
         for (size_t i = 0; names && i < matrix->count; i++) {
             matrix->row_of[i] = places[matrix->row_of[i]];

@@ -1,5 +1,5 @@
 /* PBM, PGM and PPM. People type these by hand, and gdk-pixbuf would make up missing pixels and drop extra ones. */
-#include "formats/picture_readers.h"
+#include "formats/readers.h"
 
 #include <inttypes.h>
 

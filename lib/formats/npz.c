@@ -23,9 +23,9 @@ static bool find(unzFile zip, const char *name)
     return unzLocateFile(zip, member, 1) == UNZ_OK;
 }
 
-static GArray *list_arrays(unzFile zip)
+static GPtrArray *list_arrays(unzFile zip)
 {
-    GArray *arrays = sn_arrays_new();
+    GPtrArray *arrays = g_ptr_array_new_with_free_func(g_free);
     int status = unzGoToFirstFile(zip);
     for (int seen = 0; status == UNZ_OK && seen < MOST_LISTED; seen++, status = unzGoToNextFile(zip)) {
         char name[LONGEST_NAME + 1] = "";
@@ -50,7 +50,7 @@ static bool choose(unzFile zip, const char *name, const char *path, sn_error *er
     if (find(zip, "format") && find(zip, "shape") && find(zip, "data")) {
         return sn_refuse_file(path, err, "this is SciPy's sparse matrix in parts; save it with scipy.io.mmwrite");
     }
-    g_autoptr(GArray) arrays = list_arrays(zip);
+    g_autoptr(GPtrArray) arrays = list_arrays(zip);
     if (!arrays->len) {
         return sn_refuse_file(
             path, err,

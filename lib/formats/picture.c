@@ -1,4 +1,4 @@
-#include "formats/picture_readers.h"
+#include "formats/readers.h"
 #include "util/limits.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
@@ -158,9 +158,4 @@ bool sn_is_picture(const char *path)
     return (format_of((const uint8_t *)start, length) && !is_table) ||
            g_regex_match_simple("\\.(png|jpe?g|bmp|p[bgpn]m|gif|tiff?|webp|svg|heic)$", path,
                                 G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
-GBytes *sn_picture_png(const sn_picture *picture)
-{
-    return sn_png_bytes(picture->grey, false, picture->width, picture->height);
 }

@@ -29,7 +29,6 @@ static inline size_t sn_picture_pixels(const sn_picture *picture)
 }
 
 /* A file's bytes. The caller owns them. PBM is the plain kind, and takes all but black for white. */
-GBytes *sn_picture_png(const sn_picture *picture);
 GBytes *sn_picture_pbm(const sn_picture *picture);
-/* The same for pixels that are each one byte of grey or, in colour, four: blue, green, red and opacity. */
+/* A PNG of pixels that are each one byte of grey or, in colour, four: blue, green, red and opacity. */
 GBytes *sn_png_bytes(const void *pixels, bool colour, size_t width, size_t height);

@@ -11,7 +11,8 @@
 enum { MOST_MB = 256, MOST_PINGS = 10000000, SEQUENCE_WRAP = 65536, START_BYTES = 4096, LOST = -1 };
 
 typedef struct ping_log {
-    sn_pings pings;
+    GArray *times_ms;
+    size_t runs;
     sn_where where;
     sn_error fault;   /* it counts only if the text proves to be a log */
     bool is_log;      /* it has a reply, or a header and its summary */
@@ -22,11 +23,6 @@ typedef struct ping_log {
         bool numbered, has_header, summed;
     } run;
 } ping_log;
-
-void sn_pings_clear(sn_pings *pings)
-{
-    g_clear_pointer(&pings->times_ms, g_array_unref);
-}
 
 /* With a decimal point or comma; NAN if the text starts with no digit. */
 static double read_number(const char *text, const char **end)
@@ -92,12 +88,12 @@ static fields read_fields(const char *line)
 
 static size_t run_length(const ping_log *log)
 {
-    return log->pings.times_ms->len - log->run.start;
+    return log->times_ms->len - log->run.start;
 }
 
 static void add_losses(ping_log *log, size_t at, double count)
 {
-    GArray *times = log->pings.times_ms;
+    GArray *times = log->times_ms;
     if (times->len + count >= MOST_PINGS) {
         sn_fail_at(&log->fault, SN_BAD_INPUT, log->where, "the log reaches the limit of %d pings; give a part of it",
                    MOST_PINGS);
@@ -115,10 +111,10 @@ static void end_run(ping_log *log)
 {
     const struct run *run = &log->run;
     if (!run->replies && !run->numbered && !run->has_header && !run->summed) { /* sentences above the log */
-        g_array_set_size(log->pings.times_ms, (guint)run->start);
+        g_array_set_size(log->times_ms, (guint)run->start);
     }
-    log->pings.runs += run_length(log) > 0;
-    log->run = (struct run){.start = log->pings.times_ms->len, .first = NAN, .last = NAN};
+    log->runs += run_length(log) > 0;
+    log->run = (struct run){.start = log->times_ms->len, .first = NAN, .last = NAN};
     log->after_title = false;
 }
 
@@ -132,7 +128,7 @@ static double steps_ahead(double last, double sequence)
 /* The place in this run that is so many steps past its last entry, where that is not ahead; or NULL. */
 static double *earlier_place(const ping_log *log, double ahead)
 {
-    GArray *times = log->pings.times_ms;
+    GArray *times = log->times_ms;
     return ahead < 1 && -ahead < (double)run_length(log)
                ? &g_array_index(times, double, times->len - 1 - (size_t)-ahead)
                : NULL;
@@ -143,8 +139,8 @@ static void record(ping_log *log, double ahead, double sequence, double time_ms)
 {
     double *place = earlier_place(log, ahead);
     if (ahead >= 1) {
-        add_losses(log, log->pings.times_ms->len, floor(ahead) - 1);
-        g_array_append_val(log->pings.times_ms, time_ms);
+        add_losses(log, log->times_ms->len, floor(ahead) - 1);
+        g_array_append_val(log->times_ms, time_ms);
         log->run.last = sequence;
     } else if (place && *place == LOST) {
         *place = time_ms;
@@ -200,7 +196,7 @@ static void read_summary(ping_log *log, double sent, double received)
     if (run->first > 1) { /* it has no header */
         add_losses(log, run->start, fmin(run->first - 1, sent - (double)run_length(log)));
     }
-    add_losses(log, log->pings.times_ms->len, sent - (double)run_length(log));
+    add_losses(log, log->times_ms->len, sent - (double)run_length(log));
     run->summed = true;
     log->after_title = false;
 }
@@ -215,13 +211,12 @@ static bool is_unix_summary(const char *line, double *sent, double *received)
                                           "(?: \\+?\\d+ [^,]+,)* ?[\\d.,]+ ?%",
                                           G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    int starts[2];
-    if (!g_regex_match(regex, line, 0, &match) || !g_match_info_fetch_pos(match, 1, &starts[0], NULL) ||
-        !g_match_info_fetch_pos(match, 2, &starts[1], NULL)) {
+    if (!g_regex_match(regex, line, 0, &match)) {
         return false;
     }
-    *sent = g_ascii_strtod(line + starts[0], NULL);
-    *received = g_ascii_strtod(line + starts[1], NULL);
+    g_auto(GStrv) groups = g_match_info_fetch_all(match);
+    *sent = g_ascii_strtod(groups[1], NULL);
+    *received = g_ascii_strtod(groups[2], NULL);
     return true;
 }
 
@@ -293,14 +288,13 @@ static void read_line(ping_log *log, const char *line, size_t length)
     }
 }
 
-/* As in "host : 8.1 9.3 - 20.5". Returns the length of the host's name, or 0 if the line is anything else. */
-static size_t fping_host_length(const char *line, size_t length)
+/* As in "host : 8.1 9.3 - 20.5". */
+static bool is_fping_row(const char *line, size_t length)
 {
     const size_t host = strcspn(line, " \t,;");
     const char *rest = line + host + strspn(line + host, " ");
-    const bool is_row = rest > line + host && g_str_has_prefix(rest, ": ") &&
-                        rest + 1 + strspn(rest + 1, G_CSET_DIGITS ".- ") == line + length;
-    return is_row ? host : 0;
+    return host && rest > line + host && g_str_has_prefix(rest, ": ") &&
+           rest + 1 + strspn(rest + 1, G_CSET_DIGITS ".- ") == line + length;
 }
 
 static void read_fping_row(ping_log *log, const char *line, const char *first_row)
@@ -323,25 +317,6 @@ static void read_fping_row(ping_log *log, const char *line, const char *first_ro
     log->run.summed = true;
 }
 
-static ping_log open_log(const char *path)
-{
-    return (ping_log){
-        .pings = {g_array_new(false, false, sizeof(double))}, .where = {path, 1}, .run = {.first = NAN, .last = NAN}};
-}
-
-static sn_pings close_log(ping_log *log, sn_error *err)
-{
-    end_run(log);
-    if (log->is_log && log->fault.status == SN_OK) {
-        return log->pings;
-    }
-    if (log->is_log) {
-        sn_fail(err, log->fault.status, "%s", log->fault.message);
-    }
-    sn_pings_clear(&log->pings);
-    return (sn_pings){0};
-}
-
 /* Drops a terminal's colour codes, and makes no-break spaces plain ones. */
 static void make_plain(char *text)
 {
@@ -362,10 +337,9 @@ static void make_plain(char *text)
     }
 }
 
-static sn_pings parse_log(char *text, const char *path, sn_error *err)
+static void parse_log(ping_log *log, char *text)
 {
     make_plain(text);
-    ping_log log = open_log(path);
     const char *fping_row = NULL;
     bool ends_as_fping = false; /* in a table, a line like fping's can only be a note above the numbers */
     for (char *line = text, *next; *line; line = next) {
@@ -378,48 +352,45 @@ static sn_pings parse_log(char *text, const char *path, sn_error *err)
         }
         line[length] = '\0';
         if (length && *line != '#') {
-            ends_as_fping = fping_host_length(line, length) > 0;
+            ends_as_fping = is_fping_row(line, length);
             if (!ends_as_fping) {
-                read_line(&log, line, length);
-            } else if (!log.is_log) {
+                read_line(log, line, length);
+            } else if (!log->is_log) {
                 fping_row = fping_row ? fping_row : line;
-                read_fping_row(&log, line, fping_row);
+                read_fping_row(log, line, fping_row);
             }
         }
-        log.where.line += ends_line;
+        log->where.line += ends_line;
     }
-    if (log.is_log && fping_row) {
-        sn_fail_at(&log.fault, SN_BAD_INPUT, (sn_where){path, 0},
+    if (log->is_log && fping_row) {
+        sn_fail_at(&log->fault, SN_BAD_INPUT, (sn_where){log->where.file, 0},
                    "it starts with a line like fping's and goes on as ping's; keep one, or start remarks with #");
     }
-    log.is_log |= ends_as_fping;
-    return close_log(&log, err);
+    log->is_log |= ends_as_fping;
 }
 
 /* Format 1 knew only English replies and time-outs, all of one run. */
-static sn_pings parse_format_1(char *text, const char *path, sn_error *err)
+static void parse_format_1(ping_log *log, char *text)
 {
-    ping_log log = open_log(path);
     for (char *rest, *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         const double sequence = number_after(line, "seq=");
         const double time_ms = fmax(number_after(line, "time="), number_after(line, "time<"));
         if (!isnan(time_ms)) {
-            record(&log, steps_ahead(log.run.last, sequence), sequence, time_ms);
+            record(log, steps_ahead(log->run.last, sequence), sequence, time_ms);
         } else if (strstr(line, "Request timed out")) {
-            record(&log, 1, log.run.last, LOST);
+            record(log, 1, log->run.last, LOST);
         }
     }
-    log.is_log = log.run.summed = run_length(&log) > 0;
-    return close_log(&log, err);
+    log->is_log = log->run.summed = run_length(log) > 0;
 }
 
-sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err)
+GArray *sn_pings_read(const char *path, bool format_1, size_t *runs, sn_error *err)
 {
     char start[START_BYTES + 1];
     const size_t seen = sn_read_start(path, start, sizeof start);
     const bool may_be_log = memchr(start, ':', seen) || memchr(start, '=', seen) || strstr(start, "PING");
     if (format_1 ? !strstr(start, " from ") : !may_be_log) {
-        return (sn_pings){0}; /* so that most tables are read only once */
+        return NULL; /* so that most tables are read only once */
     }
     size_t length;
     sn_error too_long = {0};
@@ -427,12 +398,21 @@ sn_pings sn_pings_read(const char *path, bool format_1, sn_error *err)
     if (!bytes && strstr(start, " from ")) {
         sn_fail(err, too_long.status, "%s", too_long.message);
     }
-    if (bytes && format_1) {
-        return parse_format_1(bytes, path, err);
-    }
+    g_autoptr(GArray) times_ms = g_array_new(false, false, sizeof(double));
+    ping_log log = {.times_ms = times_ms, .where = {path, 1}, .run = {.first = NAN, .last = NAN}};
     g_autofree char *copy = NULL;
-    char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
-    return text ? parse_log(text, path, err) : (sn_pings){0};
+    char *text = bytes && !format_1 ? sn_decode_text(bytes, &length, &copy) : bytes;
+    if (text && format_1) {
+        parse_format_1(&log, text);
+    } else if (text) {
+        parse_log(&log, text);
+    }
+    end_run(&log);
+    if (log.is_log && log.fault.status != SN_OK) {
+        sn_fail(err, log.fault.status, "%s", log.fault.message);
+    }
+    *runs = log.runs;
+    return log.is_log && log.fault.status == SN_OK ? g_steal_pointer(&times_ms) : NULL;
 }
 
 bool sn_is_other_log(const char *path)

@@ -1,5 +1,5 @@
 /* What libpng does in place of gdk-pixbuf. */
-#include "formats/picture_readers.h"
+#include "formats/readers.h"
 
 #include <png.h>
 

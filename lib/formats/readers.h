@@ -3,9 +3,10 @@
 #pragma once
 
 #include "formats/matrix.h"
+#include "formats/picture.h"
 #include "formats/rows.h"
 
-enum { SN_HEADER_WITHIN_ROWS = 50, SN_NO_COLUMN = -1 };
+enum { SN_HEADER_WITHIN_ROWS = 50 };
 
 sn_matrix *sn_read_npy(const char *bytes, size_t length, const char *path, sn_error *err);
 /* `variable` may be NULL. */
@@ -62,3 +63,10 @@ sn_matrix *sn_matrix_from_triplets(size_t rows, size_t columns, const GArray *tr
                                    sn_error *err);
 /* Sorts a sparse matrix's entries by row, then column. */
 void sn_matrix_sort(sn_matrix *matrix);
+
+/* Refuses a picture's size that is empty or too large. */
+bool sn_picture_fits(uint64_t width, uint64_t height, const char *name, sn_error *err);
+/* A PBM, PGM or PPM file in its raw form, if it has just the pixels that it declares. The caller owns it. */
+GString *sn_netpbm_checked(const uint8_t *bytes, size_t length, const char *name, sn_error *err);
+/* As sn_picture_parse, but colour and transparency become the greys that they were in a format-1 run folder. */
+sn_picture *sn_png_parse_format_1(const uint8_t *bytes, size_t length, const char *name, sn_error *err);

@@ -22,6 +22,8 @@ static inline sn_cell sn_cell_of(const char *text)
 /* The separators to try, likeliest first. A space stands for any run of blanks. */
 #define SN_SEPARATORS "\t;, "
 
+enum { SN_NO_COLUMN = -1 };
+
 typedef struct sn_rows {
     const char *path, *start, *end;
     const sn_wanted *wanted;
@@ -93,6 +95,8 @@ static inline bool sn_rows_is_empty(const sn_rows *rows)
 /* As sn_cell_is_value, with words such as "timeout" where the key allows missing values. */
 bool sn_rows_is_value(const sn_rows *rows, sn_cell cell);
 size_t sn_rows_count_values(const sn_rows *rows);
+/* The first column whose cell is one of the words, as by sn_cell_is; or SN_NO_COLUMN. */
+ptrdiff_t sn_rows_find(const sn_rows *rows, const char *words);
 /* The current row from a column on, as by sn_cell_text. The caller frees it. */
 char **sn_rows_texts(const sn_rows *rows, size_t from);
 /* The number in a cell of the current row, or else false and an error. A missing one is NAN if the key allows it. */

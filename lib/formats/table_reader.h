@@ -41,7 +41,7 @@ double sn_table_number(const sn_table *table, int column);
 /* Valid until the next row. */
 const char *sn_table_text(const sn_table *table, int column);
 
-/* An array of doubles, or of complex pairs of them, as formats/npy_write.h writes it. */
+/* An array of doubles, or of complex pairs of them, as formats/npy.h writes it. */
 typedef struct sn_array {
     size_t axes;
     size_t shape[3]; /* 1 along axes that it lacks; all 0 if there is no such array */

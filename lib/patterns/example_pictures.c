@@ -55,7 +55,7 @@ static json_t *save(const sn_picture *picture, const sn_tables *tables, const ch
     for (size_t pixel = 0; pixel < sn_picture_pixels(picture); pixel++) {
         plain &= picture->grey[pixel] == SN_BLACK_PIXEL || picture->grey[pixel] == SN_WHITE_PIXEL;
     }
-    put(tables, png, sn_picture_png(picture), err);
+    put(tables, png, sn_png_bytes(picture->grey, false, picture->width, picture->height), err);
     if (plain) {
         put(tables, pbm, sn_picture_pbm(picture), err);
     }

@@ -93,7 +93,6 @@ static sn_picture *read_drawing_file(sn_scenario *scenario, const char *path, co
     for (int i = 0; lines[i]; i++) {
         if (*g_strstrip(lines[i]) || sn_value_length(drawing)) {
             sn_value *line = sn_value_new(SN_SCALAR, (sn_where){file, i + 1});
-            g_free(line->text);
             line->text = g_strdup(lines[i]);
             g_ptr_array_add(drawing->items, line);
         }
@@ -154,31 +153,29 @@ static bool make_room(sn_scenario *scenario, const char *path, sn_patterns *patt
     return true;
 }
 
-/* Checks that pattern `index` is the size of the first, and returns its place; NULL after a fault. */
+/* The first pattern sets the size, and the others must have it. Returns this one's place; NULL after a fault. */
 static double *place_of(sn_scenario *scenario, const char *item, size_t index, size_t width, size_t height,
-                        sn_patterns *patterns)
+                        bool is_picture, sn_patterns *patterns)
 {
+    if (index == 0) {
+        patterns->length = width * height;
+        patterns->width = is_picture ? (uint32_t)width : 0;
+        make_room(scenario, item, patterns);
+    }
     const size_t first_width = patterns->width ? patterns->width : patterns->length;
     if (width != first_width || width * height != patterns->length) {
         sn_reject(scenario, item, "%s is %zu by %zu, but the first is %zu by %zu; make them one size", item, width,
                   height, first_width, patterns->length / SN_MAX(first_width, 1));
-        return NULL;
     }
-    return patterns->values + index * patterns->length;
+    return sn_failed(scenario) ? NULL : patterns->values + index * patterns->length;
 }
 
 /* Returns how many pixels are grey. */
 static size_t add_picture(sn_scenario *scenario, const char *item, form kind, size_t index, sn_patterns *patterns)
 {
     g_autofree sn_picture *picture = read_picture(scenario, item, kind);
-    if (picture && index == 0) {
-        patterns->length = sn_picture_pixels(picture);
-        patterns->width = kind == SIGNS ? 0 : picture->width;
-        make_room(scenario, item, patterns);
-    }
-    double *values = picture && !sn_failed(scenario)
-                         ? place_of(scenario, item, index, picture->width, picture->height, patterns)
-                         : NULL;
+    double *values =
+        picture ? place_of(scenario, item, index, picture->width, picture->height, kind != SIGNS, patterns) : NULL;
     size_t greys = 0;
     for (size_t pixel = 0; values && pixel < patterns->length; pixel++) {
         values[pixel] = is_light(picture->grey[pixel]) ? 1 : -1;
@@ -197,14 +194,8 @@ static void add_numbers(sn_scenario *scenario, const char *item, size_t index, s
         return;
     }
     const bool is_vector = matrix->rows == 1 || matrix->columns == 1;
-    if (index == 0) {
-        patterns->length = matrix->count;
-        patterns->width = is_vector ? 0 : (uint32_t)matrix->columns;
-        make_room(scenario, item, patterns);
-    }
     const size_t width = is_vector ? matrix->count : matrix->columns;
-    double *values =
-        sn_failed(scenario) ? NULL : place_of(scenario, item, index, width, matrix->count / width, patterns);
+    double *values = place_of(scenario, item, index, width, matrix->count / width, !is_vector, patterns);
     if (values) {
         memcpy(values, matrix->values, matrix->count * sizeof *values);
     }

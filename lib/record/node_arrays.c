@@ -1,6 +1,6 @@
 #include "record/node_arrays.h"
 
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "util/text.h"
 
 static bool is_long_list_of_numbers(const json_t *value)

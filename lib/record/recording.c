@@ -1,6 +1,6 @@
 #include "record/recording.h"
 
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "plugin/plugin.h"
 #include "record/curves.h"
 #include "run/trace.h"

@@ -1,6 +1,6 @@
 #include "run/trace.h"
 
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

@@ -1,5 +1,5 @@
 /* Holds what a file says about itself against what its key expects. */
-#include "scenario/files.h"
+#include "scenario/lookup.h"
 
 #include "formats/heading.h"
 

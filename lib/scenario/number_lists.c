@@ -10,27 +10,19 @@ typedef struct list {
     bool taken;
 } list;
 
-static size_t skip(const char *text, size_t at, size_t length, const char *letters)
-{
-    while (at < length && text[at] && strchr(letters, text[at])) {
-        at++;
-    }
-    return at;
-}
-
 /* Reads the list that opens here into `texts`, each ended by a NUL. Returns how many there are, or 0 if it holds
  * anything but numbers. */
-static size_t read_list(const char *text, size_t length, list *found, GString *texts)
+static size_t read_list(const char *text, list *found, GString *texts)
 {
     g_string_truncate(texts, 0);
     for (size_t at = found->open, count = 1;; count++) {
-        const size_t start = skip(text, at + 1, length, " \r\n");
-        const size_t end = skip(text, start, length, "0123456789.-+eE");
+        const size_t start = at + 1 + strspn(text + at + 1, " \r\n");
+        const size_t end = start + strspn(text + start, "0123456789.-+eE");
         const size_t before = texts->len;
         g_string_append_c(g_string_append_len(texts, text + start, (gssize)(end - start)), '\0');
-        at = skip(text, end, length, " \r\n");
+        at = end + strspn(text + end, " \r\n");
         double number;
-        if (at == length || (text[at] != ',' && text[at] != ']') || !sn_parse_number(texts->str + before, &number)) {
+        if ((text[at] != ',' && text[at] != ']') || !sn_parse_number(texts->str + before, &number)) {
             return 0;
         }
         if (text[at] == ']') {
@@ -42,11 +34,11 @@ static size_t read_list(const char *text, size_t length, list *found, GString *t
 
 sn_number_lists sn_number_lists_find(const char *text, size_t length)
 {
-    sn_number_lists found = {.text = g_memdup2(text, length), .lists = g_array_new(false, false, sizeof(list))};
+    sn_number_lists found = {.text = g_strndup(text, length), .lists = g_array_new(false, false, sizeof(list))};
     g_autoptr(GString) texts = g_string_new(NULL);
     for (size_t at = 0; at < length; at++) {
         list next = {.open = at};
-        const size_t count = text[at] == '[' ? read_list(text, length, &next, texts) : 0;
+        const size_t count = text[at] == '[' ? read_list(found.text, &next, texts) : 0;
         if (!count) {
             continue;
         }

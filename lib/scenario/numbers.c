@@ -1,8 +1,7 @@
 /* Readers of lists and matrices, written inline or kept in files. */
 #include "formats/npy.h"
 #include "formats/readers.h"
-#include "formats/rows.h"
-#include "scenario/files.h"
+#include "scenario/lookup.h"
 #include "util/text.h"
 
 #include <inttypes.h>
@@ -29,9 +28,8 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
 static bool read_item(const char *text, sn_matrix *matrix, size_t at)
 {
     double imaginary = 0;
-    const bool good =
-        sn_parse_number(text, &matrix->values[at]) ||
-        (!strchr(text, ',') && sn_cell_number((sn_cell){text, strlen(text)}, &matrix->values[at], &imaginary));
+    const bool good = sn_parse_number(text, &matrix->values[at]) ||
+                      (!strchr(text, ',') && sn_cell_number(sn_cell_of(text), &matrix->values[at], &imaginary));
     if (good && imaginary != 0) {
         matrix->imaginary = matrix->imaginary ? matrix->imaginary : g_new0(double, matrix->count);
         matrix->imaginary[at] = imaginary;
@@ -61,13 +59,12 @@ static void read_row(sn_scenario *scenario, const char *path, const sn_value *ro
 
 static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_value *value)
 {
-    enum { MOST_AXES = 4 };
-    size_t shape[MOST_AXES] = {1, 1, 1, 1};
+    size_t shape[SN_MAX_RANK] = {1, 1, 1, 1};
     size_t axes = 0;
     const sn_value number = {.kind = SN_SCALAR};
-    for (const sn_value *list = value; axes < MOST_AXES && shape[MOST_AXES - 1] && list->kind == SN_LIST; axes++) {
-        memmove(shape, shape + 1, (MOST_AXES - 1) * sizeof *shape);
-        shape[MOST_AXES - 1] = sn_value_length(list);
+    for (const sn_value *list = value; axes < SN_MAX_RANK && shape[SN_MAX_RANK - 1] && list->kind == SN_LIST; axes++) {
+        memmove(shape, shape + 1, (SN_MAX_RANK - 1) * sizeof *shape);
+        shape[SN_MAX_RANK - 1] = sn_value_length(list);
         list = list->packed ? &number : sn_value_length(list) ? sn_value_item(list, 0) : list;
     }
     if (!shape[3] || (double)shape[0] * (double)shape[1] * (double)shape[2] * (double)shape[3] > 2e7) {
@@ -80,8 +77,8 @@ static sn_matrix *read_inline(sn_scenario *scenario, const char *path, const sn_
     matrix->file = g_strdup(value->where.file);
     matrix->lines = g_new0(int, matrix->rows);
     for (size_t l = 0; l < matrix->layers; l++) {
-        const sn_value *stack = axes == MOST_AXES ? sn_value_item(value, l / shape[1]) : value;
-        if (axes == MOST_AXES && sn_value_length(stack) != shape[1]) {
+        const sn_value *stack = axes == SN_MAX_RANK ? sn_value_item(value, l / shape[1]) : value;
+        if (axes == SN_MAX_RANK && sn_value_length(stack) != shape[1]) {
             sn_reject(scenario, path, "%s: stack %zu is not the size of the first; make them alike", path,
                       l / shape[1]);
             break;

@@ -1,5 +1,5 @@
 /* Loading, changing and saving a scenario. */
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "scenario/lookup.h"
 #include "util/file.h"
 #include "util/limits.h"
@@ -43,17 +43,12 @@ sn_scenario *sn_scenario_empty(void)
 sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path, sn_error *err)
 {
     g_autoptr(sn_value) root = sn_value_parse(text, length, path, err);
-    guint schema;
-    if (root && root->kind == SN_MAP && g_ptr_array_find(root->items, sn_value_child(root, "$schema"), &schema)) {
-        g_ptr_array_remove_index(root->items, schema); /* it is for the editor */
-    }
-    if (root && root->kind != SN_MAP) {
-        sn_fail_at(err, SN_BAD_INPUT, root->where,
-                   "a scenario is a set of 'key: value' lines, such as 'model: power-control'; see 'sirnet example'");
-    }
     if (!root || root->kind != SN_MAP) {
+        sn_fail_at(err, SN_BAD_INPUT, root ? root->where : (sn_where){0},
+                   "a scenario is a set of 'key: value' lines, such as 'model: power-control'; see 'sirnet example'");
         return NULL;
     }
+    g_ptr_array_remove(root->items, sn_value_child(root, "$schema")); /* it is for the editor */
     expand_names(root);
     return wrap(g_steal_pointer(&root), path,
                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_matrix_free));
@@ -62,10 +57,9 @@ sn_scenario *sn_scenario_parse(const char *text, size_t length, const char *path
 /* A saved copy has the defaults and wider spacing, so it may be longer than the scenario that was accepted. */
 static int most_megabytes(const char *path)
 {
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    const bool is_saved = file && g_mapped_file_get_length(file) > strlen(SAVED_HEADING) &&
-                          memcmp(g_mapped_file_get_contents(file), SAVED_HEADING, strlen(SAVED_HEADING)) == 0;
+    char start[sizeof SAVED_HEADING];
+    const bool is_saved = g_file_test(path, G_FILE_TEST_IS_REGULAR) && sn_read_start(path, start, sizeof start) &&
+                          strcmp(start, SAVED_HEADING) == 0;
     return is_saved ? 4 * SN_MAX_SCENARIO_MB : SN_MAX_SCENARIO_MB;
 }
 
@@ -210,11 +204,6 @@ sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const d
     return sn_scenario_set(scenario, path, value, err);
 }
 
-char *sn_value_source(const sn_value *value)
-{
-    return sn_matrix_file(value->file);
-}
-
 /* Copies each named file into data/, once, and gives the value a text that points there. `saved` maps a path to its new
  * name. */
 static void save_files(const sn_value *value, sn_sink *sink, GHashTable *saved, GHashTable *texts, sn_error *err)
@@ -225,7 +214,7 @@ static void save_files(const sn_value *value, sn_sink *sink, GHashTable *saved, 
     if (!value->file) {
         return;
     }
-    g_autofree char *source = sn_value_source(value);
+    g_autofree char *source = sn_matrix_file(value->file);
     if (!g_hash_table_contains(saved, source)) {
         g_autofree char *base = g_path_get_basename(source);
         g_autofree char *number = g_strdup_printf("%u-", g_hash_table_size(saved));

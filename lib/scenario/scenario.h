@@ -51,8 +51,6 @@ sn_status sn_scenario_assign(sn_scenario *scenario, const char *assignment, sn_e
 /* Puts a copy of a C-ordered array there, which then acts as a .npy file would. A complex value is two doubles. */
 sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const double *values, size_t axes,
                                 const size_t *shape, bool is_complex, sn_error *err);
-/* The file on disk behind a value's `file`: file.mat, for file.mat:G. The caller frees it. */
-char *sn_value_source(const sn_value *value);
 /* Writes scenario.yaml into the folder, with a copy of each file that was read. */
 sn_status sn_scenario_save(const sn_scenario *scenario, sn_sink *sink, sn_error *err);
 

@@ -1,5 +1,5 @@
 /* The headings, unit and advice that go with each kind of key. */
-#include "scenario/files.h"
+#include "scenario/lookup.h"
 
 #include <string.h>
 

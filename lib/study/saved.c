@@ -139,7 +139,7 @@ static void name_files_by_content(const sn_value *value, GHashTable *texts, sn_e
     if (!value->file) {
         return;
     }
-    g_autofree char *source = sn_value_source(value);
+    g_autofree char *source = sn_matrix_file(value->file);
     g_autoptr(GError) failure = NULL;
     g_autoptr(GMappedFile) file = value->array ? NULL : g_mapped_file_new(source, false, &failure);
     if (failure) {

@@ -1,5 +1,5 @@
 /* Seeded properties of the plotting library and the readers. */
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "formats/table_reader.h"
 #include "report/plot/canvas.h"
 #include "report/reports.h"

@@ -1,5 +1,4 @@
 /* Each matrix, override and outage splits the classes of links that it touches. */
-#include "experiment/links/link_sets.h"
 #include "experiment/links/links.h"
 
 #define NO_CLASS UINT32_MAX
@@ -250,7 +249,6 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
     classes all = {.experiment = experiment,
                    .index = {.plan = plan},
                    .list = list,
-                   .class_of = NULL,
                    .count = plan->links->per_sender ? plan->nodes : sn_plan_links(plan),
                    .per_sender = plan->links->per_sender};
     apply_matrix(&all, sn_has(scenario, "links.delay_ms") ? "links.delay_ms" : "links.delay",

@@ -194,11 +194,7 @@ const sn_matrix *sn_read_delay(sn_experiment *experiment, const char *section, c
                                GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
-    delay_key key = {.experiment = experiment,
-                     .scenario = scenario,
-                     .path = sn_format(scenario, "%s.%s", section, name),
-                     .slot_ms = 0,
-                     .unit = 1};
+    delay_key key = {experiment, scenario, .path = sn_format(scenario, "%s.%s", section, name), .unit = 1};
     const char *in_ms = sn_format(scenario, "%s_ms", key.path);
     if (sn_has(scenario, in_ms)) {
         if (sn_has(scenario, key.path)) {

@@ -1,4 +1,4 @@
-#include "experiment/links/link_sets.h"
+#include "experiment/links/links.h"
 
 typedef struct walk {
     sn_link_index *index;

@@ -9,8 +9,9 @@ static GArray *read_ping(sn_experiment *experiment, const char *path, double slo
 {
     sn_scenario *scenario = experiment->scenario;
     const char *file = sn_file_if_any(scenario, path);
-    g_auto(sn_pings) pings = file ? sn_pings_read(file, scenario->format == 1, &scenario->error) : (sn_pings){0};
-    if (!pings.times_ms) {
+    size_t runs;
+    GArray *pings = file ? sn_pings_read(file, scenario->format == 1, &runs, &scenario->error) : NULL;
+    if (!pings) {
         return NULL;
     }
     if (slot_ms == 0) {
@@ -19,17 +20,17 @@ static GArray *read_ping(sn_experiment *experiment, const char *path, double slo
                   file);
     }
     size_t lost = 0;
-    for (size_t i = 0; i < pings.times_ms->len; i++) {
-        double *time_ms = &g_array_index(pings.times_ms, double, i);
+    for (size_t i = 0; i < pings->len; i++) {
+        double *time_ms = &g_array_index(pings, double, i);
         lost += *time_ms < 0;
         *time_ms = *time_ms < 0 ? -1 : *time_ms / 2;
     }
     sn_reading *reading = sn_reading_of(scenario, path);
-    reading->shape[0] = pings.times_ms->len;
+    reading->shape[0] = pings->len;
     reading->unit = "ms";
-    reading->remark = sn_format(scenario, "round trips from %zu run%s of ping, %zu of them lost", pings.runs,
-                                pings.runs == 1 ? "" : "s", lost);
-    return g_steal_pointer(&pings.times_ms);
+    reading->remark =
+        sn_format(scenario, "round trips from %zu run%s of ping, %zu of them lost", runs, runs == 1 ? "" : "s", lost);
+    return pings;
 }
 
 /* Puts better advice in the place of the table reader's refusal. */

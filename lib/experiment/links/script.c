@@ -1,6 +1,7 @@
 /* Scripts: tables of delays, or of firings, by slot. One comes from a CSV file, or from a list of rows. */
 #include "experiment/links/links.h"
 #include "formats/rows.h"
+#include "util/limits.h"
 
 #include <math.h>
 
@@ -22,7 +23,6 @@ typedef struct reader {
     const struct form *form;
     const char *period_key;
     uint32_t period;
-    GHashTable *labels; /* to 1 + the node */
     GArray *rows;
     sn_where where;
 } reader;
@@ -39,15 +39,10 @@ static bool read_whole(const char *text, double least, double most, int32_t *val
 
 static int32_t read_node(const reader *self, const char *text)
 {
-    const uint32_t last = self->experiment->plan.nodes - 1;
-    int32_t node;
-    if (read_whole(text, 0, last, &node)) {
-        return node;
-    }
-    node = GPOINTER_TO_INT(g_hash_table_lookup(self->labels, text)) - 1;
+    const int32_t node = sn_node_named(self->experiment, text);
     if (node < 0 && *text && strcmp(text, "all") != 0) {
         FAULT(self, "'%.60s' is no node; write a number from 0 to %u or a node's label, or leave it empty for all",
-              text, last);
+              text, self->experiment->plan.nodes - 1);
     }
     return node;
 }
@@ -99,20 +94,15 @@ static void read_list(reader *self, const sn_value *list)
 }
 
 /* Tries each separator, until the first row names every field. */
-static bool find_columns(const struct form *form, sn_rows *rows, size_t columns[FIELDS])
+static bool find_columns(const struct form *form, sn_rows *rows, ptrdiff_t columns[FIELDS])
 {
     for (const char *separator = SN_SEPARATORS; *separator; separator++) {
         sn_rows_rewind(rows, *separator);
         size_t found = 0;
         const bool has_row = sn_rows_next(rows);
         for (size_t field = 0; has_row && field < FIELDS; field++) {
-            for (size_t column = 0; form->names[field] && column < rows->count; column++) {
-                if (sn_cell_is(rows->cells[column], form->names[field])) {
-                    columns[field] = column;
-                    found++;
-                    break;
-                }
-            }
+            columns[field] = form->names[field] ? sn_rows_find(rows, form->names[field]) : SN_NO_COLUMN;
+            found += columns[field] != SN_NO_COLUMN;
         }
         if (found == field_count(form)) {
             return true;
@@ -129,24 +119,24 @@ static void read_table(reader *self, char *bytes, size_t length)
     const sn_wanted wanted = {0};
     g_auto(sn_rows) rows =
         sn_rows_open(text ? text : "", text ? length : 0, self->where.file, &wanted, &scenario->error);
-    size_t columns[FIELDS] = {0};
+    ptrdiff_t columns[FIELDS] = {0};
     if (!find_columns(self->form, &rows, columns)) {
         FAULT(self, "a script is a CSV file with the header %s, or a list of such rows", self->form->header);
     }
     const size_t width = rows.width;
     while (!sn_failed(scenario) && sn_rows_next(&rows)) {
         self->where.line = rows.line;
-        char *texts[FIELDS] = {0};
+        g_auto(GStrv) cells = sn_rows_texts(&rows, 0);
+        const char *texts[FIELDS];
         for (size_t field = 0; field < FIELDS; field++) {
-            texts[field] = self->form->names[field] ? sn_cell_text(sn_rows_cell(&rows, columns[field])) : NULL;
+            texts[field] = !self->form->names[field]             ? NULL
+                           : (size_t)columns[field] < rows.count ? cells[columns[field]]
+                                                                 : "";
         }
         if (rows.width < field_count(self->form) || rows.count > width) {
             FAULT(self, "this row has %zu fields, but the header has %zu; give one for each", rows.width, width);
         }
-        add_row(self, (const char *const *)texts);
-        for (size_t field = 0; field < FIELDS; field++) {
-            g_free(texts[field]);
-        }
+        add_row(self, texts);
     }
 }
 
@@ -167,10 +157,9 @@ static void read_rows(reader *self, const char *path)
         bytes = memcpy(g_malloc0(length + 1), g_bytes_get_data(value->array, NULL), length);
     } else {
         self->where = (sn_where){sn_file(scenario, path), 0};
-        g_autoptr(GError) error = NULL;
-        if (!sn_failed(scenario) && !g_file_get_contents(self->where.file, &bytes, &length, &error)) {
-            sn_reject(scenario, path, "%s: %s", path, error->message);
-        }
+        bytes = sn_failed(scenario) ? NULL
+                                    : sn_read_limited(self->where.file, SN_MAX_DATA_FILE_MB, "give a shorter script",
+                                                      &length, &scenario->error);
     }
     if (bytes) {
         read_table(self, bytes, length);
@@ -208,10 +197,6 @@ sn_script *sn_read_script(sn_experiment *experiment, sn_fate_kind kind, const ch
                           GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
-    g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
-    for (uint32_t node = 0; experiment->labels && node < experiment->plan.nodes; node++) {
-        g_hash_table_insert(labels, experiment->labels[node], GUINT_TO_POINTER(node + 1));
-    }
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(script_row));
     const double *periods =
         sn_has(scenario, period_key) && kind == SN_FIRING_FATES ? sn_per_node(scenario, period_key, 1) : NULL;
@@ -219,7 +204,6 @@ sn_script *sn_read_script(sn_experiment *experiment, sn_fate_kind kind, const ch
                    .form = &forms[kind],
                    .period_key = period_key,
                    .period = (uint32_t)(periods ? *periods : sn_number_or(scenario, period_key, 0)),
-                   .labels = labels,
                    .rows = rows};
     read_rows(&self, path);
     g_array_sort(rows, by_slot); /* which is stable, so later rows still win */

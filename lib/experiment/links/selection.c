@@ -4,23 +4,25 @@
 #include <math.h>
 #include <string.h>
 
-/* 1 + the number of the first node with this label, or 0. */
-static uint32_t labelled(sn_experiment *experiment, const char *label)
+int32_t sn_node_named(sn_experiment *experiment, const char *text)
 {
     sn_scenario *scenario = experiment->scenario;
+    double number;
+    if (sn_parse_number(text, &number) && number >= 0 && number < experiment->plan.nodes && number == floor(number)) {
+        return (int32_t)number;
+    }
     if (!scenario->node_of_label && experiment->labels) {
         scenario->node_of_label = g_hash_table_new(g_str_hash, g_str_equal);
         for (uint32_t node = experiment->plan.nodes; node > 0; node--) {
             g_hash_table_insert(scenario->node_of_label, experiment->labels[node - 1], GUINT_TO_POINTER(node));
         }
     }
-    return scenario->node_of_label ? GPOINTER_TO_UINT(g_hash_table_lookup(scenario->node_of_label, label)) : 0;
+    return scenario->node_of_label ? GPOINTER_TO_INT(g_hash_table_lookup(scenario->node_of_label, text)) - 1 : -1;
 }
 
 static void select_value(sn_experiment *experiment, const sn_value *value, bool in_group, GArray *chosen)
 {
     sn_scenario *scenario = experiment->scenario;
-    const uint32_t nodes = experiment->plan.nodes;
     if (value->kind == SN_LIST) {
         for (size_t i = 0; i < sn_value_length(value); i++) {
             select_value(experiment, sn_value_item(value, i), in_group, chosen);
@@ -28,13 +30,9 @@ static void select_value(sn_experiment *experiment, const sn_value *value, bool 
         return;
     }
     const char *text = value->kind == SN_SCALAR ? value->text : "{...}";
-    double number;
-    if (sn_parse_number(text, &number) && number >= 0 && number < nodes && number == floor(number)) {
-        g_array_append_vals(chosen, &(uint32_t){(uint32_t)number}, 1);
-        return;
-    }
-    if (labelled(experiment, text)) {
-        g_array_append_vals(chosen, &(uint32_t){labelled(experiment, text) - 1}, 1);
+    const int32_t node = sn_node_named(experiment, text);
+    if (node >= 0) {
+        g_array_append_val(chosen, node);
         return;
     }
     g_autofree char *name = g_ascii_strdown(text, -1);
@@ -45,7 +43,7 @@ static void select_value(sn_experiment *experiment, const sn_value *value, bool 
     } else {
         sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where,
                    "'%.60s' is no node; write a number from 0 to %u, a node's label or a name from links.groups", text,
-                   nodes - 1);
+                   experiment->plan.nodes - 1);
     }
 }
 

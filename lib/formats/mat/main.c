@@ -95,7 +95,7 @@ static sn_matrix *from_sparse(const matvar_t *variable, const char *path, sn_err
 }
 
 /* Adds the variable if it is an array of numbers, or else those among its fields, as sim.G or sim(2).G. */
-static void list_arrays(matvar_t *variable, const char *name, int depth, GArray *arrays)
+static void list_arrays(matvar_t *variable, const char *name, int depth, GPtrArray *arrays)
 {
     if (is_numeric(variable)) {
         sn_arrays_add(arrays, name, variable->dims, (size_t)variable->rank, depth > 0, variable);
@@ -127,9 +127,9 @@ static void free_variable(matvar_t *variable)
 }
 
 /* Reads the description of each variable into `variables`, which owns them. */
-static GArray *list_file(mat_t *file, GPtrArray *variables)
+static GPtrArray *list_file(mat_t *file, GPtrArray *variables)
 {
-    GArray *arrays = sn_arrays_new();
+    GPtrArray *arrays = g_ptr_array_new_with_free_func(g_free);
     for (matvar_t *variable; !damaged && (variable = Mat_VarReadNextInfo(file));) {
         g_ptr_array_add(variables, variable);
         if (variable->name && *variable->name) { /* MATLAB keeps its functions' workspace in one without a name */
@@ -161,7 +161,7 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
     damaged |= file && Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path);
     g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)free_variable);
-    g_autoptr(GArray) arrays = file ? list_file(file, variables) : NULL;
+    g_autoptr(GPtrArray) arrays = file ? list_file(file, variables) : NULL;
     if (arrays && !damaged && !arrays->len) {
         return sn_refuse_file(path, err,
                               "it holds no matrix; save one by itself or in a struct, not in a cell, table or object");

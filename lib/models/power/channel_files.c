@@ -1,5 +1,5 @@
 /* layout.csv and gains.npy. The channel is a function of the seed, so both are worked out afresh after the run. */
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "math/scalar.h"
 #include "models/power/trial_network.h"
 

@@ -145,11 +145,11 @@ bool sn_fuzz_ping(char *bytes, size_t length)
     bool accepted = false;
     for (int format_1 = 1; format_1 >= 0; format_1--) {
         sn_error err = {0};
-        g_auto(sn_pings) pings = sn_pings_read(file, format_1, &err);
-        accepted = pings.times_ms != NULL;
+        g_autoptr(GArray) pings = sn_pings_read(file, format_1, &(size_t){0}, &err);
+        accepted = pings != NULL;
         g_assert(!accepted || err.status == SN_OK);
-        for (size_t i = 0; accepted && i < pings.times_ms->len; i++) {
-            g_assert(g_array_index(pings.times_ms, double, i) >= 0 || g_array_index(pings.times_ms, double, i) == -1);
+        for (size_t i = 0; accepted && i < pings->len; i++) {
+            g_assert(g_array_index(pings, double, i) >= 0 || g_array_index(pings, double, i) == -1);
         }
     }
     return accepted;

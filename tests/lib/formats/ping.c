@@ -25,13 +25,13 @@ TestSuite(ping_logs, .timeout = 120);
 static const char *times_in(const char *text, bool format_1)
 {
     sn_error err = {0};
-    g_auto(sn_pings) pings = sn_pings_read(sn_write("log.txt", text), format_1, &err);
-    if (!pings.times_ms) {
+    g_autoptr(GArray) pings = sn_pings_read(sn_write("log.txt", text), format_1, &(size_t){0}, &err);
+    if (!pings) {
         return sn_textf("%s", err.status == SN_OK ? "no log" : err.message);
     }
     g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < pings.times_ms->len; i++) {
-        const double time_ms = g_array_index(pings.times_ms, double, i);
+    for (size_t i = 0; i < pings->len; i++) {
+        const double time_ms = g_array_index(pings, double, i);
         g_string_append_printf(list, time_ms == -1 ? " -" : " %g", time_ms);
     }
     return sn_textf("%s", list->str + (list->len > 0));

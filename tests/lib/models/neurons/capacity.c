@@ -64,7 +64,7 @@ Test(capacity, a_trial_with_random_patterns_is_one_with_those_patterns_given)
         for (size_t node = 0; node < 141; node++) {
             sn_assert_near(sn_result_state(got)[node], sn_result_state(expected)[node], 1e-9);
         }
-        for (size_t m = 0; m < sn_measure_count(given); m++) {
+        for (size_t m = 0; given->measures[m].name; m++) {
             const double wanted = expected->measures[m];
             cr_assert(isnan(wanted) ? isnan(got->measures[m]) : fabs(got->measures[m] - wanted) <= 1e-6 * fabs(wanted),
                       "%s differs in case %zu", given->measures[m].name, i);

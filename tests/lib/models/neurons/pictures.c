@@ -37,7 +37,8 @@ Test(pictures, random_ones_come_back_whole_and_never_cut_short)
         for (size_t pixel = 0; pixel < sn_picture_pixels(picture); pixel++) {
             picture->grey[pixel] = round % 2 ? (uint8_t)g_rand_int(dice) : g_rand_boolean(dice) * SN_WHITE_PIXEL;
         }
-        g_autoptr(GBytes) file = round % 2 ? sn_picture_png(picture) : sn_picture_pbm(picture);
+        g_autoptr(GBytes) file =
+            round % 2 ? sn_png_bytes(picture->grey, false, picture->width, picture->height) : sn_picture_pbm(picture);
         gsize length;
         const void *bytes = g_bytes_get_data(file, &length);
         g_autofree sn_picture *back = parse(bytes, length, &(sn_error){0});

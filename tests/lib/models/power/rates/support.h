@@ -1,7 +1,7 @@
 /* What the tests of the sum rate share. */
 #pragma once
 
-#include "formats/npy_write.h"
+#include "formats/npy.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 
