@@ -50,21 +50,6 @@ static int compare_examples(const void *a, const void *b)
     return depth ? depth : strverscmp(first, second);
 }
 
-/* Adds the scenarios and programs under a folder, as paths from the root. */
-static void find_examples(const char *root, const char *folder, GPtrArray *found)
-{
-    g_autofree char *path = g_build_filename(root, folder, NULL);
-    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *inner = g_build_filename(folder, name, NULL);
-        if (g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".c") || g_str_has_suffix(name, ".py")) {
-            g_ptr_array_add(found, g_steal_pointer(&inner));
-        } else {
-            find_examples(root, inner, found);
-        }
-    }
-}
-
 static char *name_of(const char *example)
 {
     return g_strndup(example, strlen(example) - (g_str_has_suffix(example, ".yaml") ? strlen(".yaml") : 0));
@@ -133,24 +118,23 @@ static void find_data(const sn_value *value, const char *folder, GPtrArray *file
     }
 }
 
-static bool same_contents(const char *a, const char *b)
+static bool are_alike(const sn_sink *a, const sn_sink *b, const char *name)
 {
-    g_autoptr(GMappedFile) first = g_mapped_file_new(a, false, NULL);
-    g_autoptr(GMappedFile) second = g_mapped_file_new(b, false, NULL);
-    g_autoptr(GBytes) first_bytes = first ? g_mapped_file_get_bytes(first) : NULL;
-    g_autoptr(GBytes) second_bytes = second ? g_mapped_file_get_bytes(second) : NULL;
-    return first && second && g_bytes_equal(first_bytes, second_bytes);
+    g_autoptr(GBytes) first = sn_sink_bytes(a, name);
+    g_autoptr(GBytes) second = sn_sink_bytes(b, name);
+    return first && second && g_bytes_equal(first, second);
 }
 
 /* Nothing is copied if anything of the user's would be lost. */
 static void copy_files(const char *from, const GPtrArray *files, const char *to, sn_error *err)
 {
+    g_autoptr(sn_sink) examples = sn_sink_folder(from);
     g_autoptr(sn_sink) sink = sn_sink_folder(to);
     for (int copying = 0; copying < 2; copying++) {
         for (size_t i = 0; i < files->len && err->status == SN_OK; i++) {
             g_autofree char *source = g_build_filename(from, files->pdata[i], NULL);
             g_autofree char *target = g_build_filename(to, files->pdata[i], NULL);
-            if (g_file_test(target, G_FILE_TEST_EXISTS) && !same_contents(source, target)) {
+            if (g_file_test(target, G_FILE_TEST_EXISTS) && !are_alike(examples, sink, files->pdata[i])) {
                 sn_fail(err, SN_BAD_INPUT, "%s exists already; choose another folder", target);
             } else if (copying && sn_sink_copy(sink, source, files->pdata[i], err) == SN_OK) {
                 printf("Wrote %s\n", target);
@@ -184,8 +168,14 @@ sn_status sn_command_example(int argc, char **argv, sn_error *err)
     request asked = {0};
     argp_parse(&example_argp, argc, argv, 0, NULL, &asked);
     g_autofree char *root = sn_installed_path("share/sirnet/examples");
-    g_autoptr(GPtrArray) examples = g_ptr_array_new_with_free_func(g_free);
-    find_examples(root, "", examples);
+    g_autoptr(sn_sink) folder = sn_sink_folder(root);
+    g_auto(GStrv) files = sn_sink_names(folder);
+    g_autoptr(GPtrArray) examples = g_ptr_array_new();
+    for (char **file = files; *file; file++) {
+        if (g_regex_match_simple("\\.(yaml|c|py)$", *file, 0, 0)) {
+            g_ptr_array_add(examples, *file);
+        }
+    }
     g_ptr_array_sort(examples, compare_examples);
     if (!examples->len) {
         return sn_fail(err, SN_FAILED, "there are no examples in %s; install sirnet again", root);

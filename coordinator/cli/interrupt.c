@@ -2,21 +2,20 @@
 
 #include "plugin/program.h"
 
+#include <glib.h>
 #include <signal.h>
 #include <unistd.h>
 
 static atomic_uint patience_s = SN_WHILE_PREPARING;
 
-static void interrupt(int signal_number)
+static void interrupt(G_GNUC_UNUSED int signal_number)
 {
-    (void)signal_number;
     sn_program_context.cancelled = true;
     alarm(patience_s);
 }
 
-static void give_up(int signal_number)
+static void give_up(G_GNUC_UNUSED int signal_number)
 {
-    (void)signal_number;
     static const char words[] = "\nsirnet: interrupted\n";
     (void)!write(STDERR_FILENO, words, sizeof words - 1);
     _exit(SN_INTERRUPTED);

@@ -20,9 +20,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     if (key != ARGP_KEY_ARG || asked->model) {
         return ARGP_ERR_UNKNOWN;
     }
-    for (size_t i = 0; sn_model_at(i); i++) {
-        asked->model = g_ascii_strcasecmp(text, sn_model_at(i)->name) == 0 ? sn_model_at(i) : asked->model;
-    }
+    asked->model = sn_model_named(text);
     if (!asked->model) {
         argp_error(state, "there is no model '%s'; 'sirnet rules' lists them", text);
     }

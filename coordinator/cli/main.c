@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/options.h"
-#include "cli/out_of_memory.h"
+#include "plugin/memory_cap.h"
 #include "run/job.h"
 
 #include <argp.h>
@@ -45,6 +45,34 @@ static void check_output(void)
     }
 }
 
+/* Jansson would leave the value out, and go on. */
+static void *allocate_for_json(size_t bytes)
+{
+    void *memory = malloc(bytes);
+    if (!memory) {
+        sn_exit_out_of_memory();
+    }
+    return memory;
+}
+
+static void take_fatal_message(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+{
+    if (strstr(message, "failed to allocate")) {
+        sn_exit_out_of_memory();
+    }
+    g_log_default_handler(domain, level, message, unused);
+}
+
+/* Sizes are checked before the large allocations, but under a cap any small one may be the one that fails. The
+ * libraries then abort or crash. This turns that into status 3 and a message. */
+static void catch_out_of_memory(void)
+{
+    json_set_alloc_funcs(allocate_for_json, free);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, take_fatal_message, NULL);
+    sn_catch_memory_cap("sirnet: out of memory; raise the limit (ulimit -v, or the job's), or use fewer --threads "
+                        "or a smaller network. If a folder was begun, --resume goes on with it\n");
+}
+
 static sn_status dispatch(int argc, char **argv, sn_error *err)
 {
     const struct command *nearest = commands;
@@ -76,7 +104,7 @@ int main(int argc, char **argv)
     mallopt(M_TOP_PAD, 2 << 20);
     argp_err_exit_status = SN_BAD_INPUT;
     sn_interrupt_catch();
-    sn_catch_out_of_memory();
+    catch_out_of_memory();
     atexit(check_output);
     signal(SIGXFSZ, SIG_IGN); /* so that a quota is a write error like any other */
     signal(SIGPIPE, SIG_IGN); /* so that 'sirnet run | head' still finishes its folder */

@@ -9,18 +9,18 @@ enum {
     THREADS,
     NO_LOOKAHEAD,
     PROCESSES, /* this and all after it ask for processes */
-    NODE_PROGRAM,
-    HOSTS,
     LAUNCHER,
-    LAUNCH_WITH,
-    ADVERTISE,
-    LISTEN,
-    KEY,
     JOIN_TIMEOUT,
     FILL,
     GUESTS,
     ON_FAILURE,
     SILENCE,
+    NODE_PROGRAM, /* this and all after it are kept as text */
+    HOSTS,
+    LAUNCH_WITH,
+    ADVERTISE,
+    LISTEN,
+    KEY,
 };
 
 static const struct argp_option options[] = {
@@ -96,6 +96,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
             placement->process_option = option->name;
         }
     }
+    if (key >= NODE_PROGRAM && key <= KEY) {
+        const char **texts[] = {&placement->node_program, &placement->hosts,  &placement->launch_with,
+                                &placement->advertise,    &placement->listen, &placement->key};
+        *texts[key - NODE_PROGRAM] = text;
+        return 0;
+    }
     switch (key) {
     case THREADS:
         placement->threads = (uint32_t)sn_option_count(state, "--threads", text, 1, SN_MAX_THREADS);
@@ -109,26 +115,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case PROCESSES:
         placement->processes = (uint32_t)sn_option_count(state, "--processes", text, 1, 100000);
         break;
-    case NODE_PROGRAM:
-        placement->node_program = text;
-        break;
-    case HOSTS:
-        placement->hosts = text;
-        break;
     case LAUNCHER:
         placement->launcher = SN_SSH + choice(state, "--launcher", text, (const char *[]){"ssh", "slurm", "mpirun", 0});
-        break;
-    case LAUNCH_WITH:
-        placement->launch_with = text;
-        break;
-    case ADVERTISE:
-        placement->advertise = text;
-        break;
-    case LISTEN:
-        placement->listen = text;
-        break;
-    case KEY:
-        placement->key = text;
         break;
     case JOIN_TIMEOUT:
         placement->join_timeout_s = sn_option_seconds(state, "--join-timeout", text, 0.1);

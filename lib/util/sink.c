@@ -152,11 +152,6 @@ static void list_files(const char *folder, const char *prefix, GPtrArray *names)
     }
 }
 
-static void add_name(void *name, G_GNUC_UNUSED void *bytes, void *names)
-{
-    g_ptr_array_add(names, g_strdup(name));
-}
-
 static int alphabetically(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -166,7 +161,10 @@ char **sn_sink_names(const sn_sink *sink)
 {
     GPtrArray *names = g_ptr_array_new();
     if (sink->memory) {
-        g_hash_table_foreach(sink->memory, add_name, names);
+        g_autofree void **keys = g_hash_table_get_keys_as_array(sink->memory, NULL);
+        for (void **key = keys; *key; key++) {
+            g_ptr_array_add(names, g_strdup(*key));
+        }
     } else if (sink->folder.path) {
         list_files(sink->folder.path, "", names);
     }

@@ -7,12 +7,11 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
 from typing import Optional
 
-from ._folders import Files, pack, unpack
 from ._library import Context, lib, to_texts, whole_number
 from ._progress import REDRAW_S, Progress
 from ._work import Call, Work
 from .errors import InputError
-from .results import Result
+from .results import Files, Result, pack, unpack
 
 TASKS = 32
 

@@ -5,6 +5,7 @@ import ctypes
 import html
 import json
 import math
+import pathlib
 import tempfile
 import threading
 from functools import cached_property
@@ -12,12 +13,12 @@ from typing import Any, Callable, Dict, Sequence
 
 import numpy as np
 
-from ._folders import Files, pack, unpack
 from ._lazy import LazyMapping
 from ._library import Context, Handle, Path, Shape, decode, encode, from_texts, lib
 from .errors import InputError
 
 INDEX_COLUMNS = ("point", "trial", "slot", "node")
+Files = Dict[str, bytes]  # a folder, in a form that can travel between processes with no shared disk
 
 
 class Table(LazyMapping[np.ndarray]):
@@ -180,6 +181,18 @@ def load_temporary(folder: str, scratch: Any, text: str) -> Result:
     result = load(folder)
     result.text, result._scratch = text, scratch
     return result
+
+
+def pack(folder: str) -> Files:
+    return {str(path.relative_to(folder)): path.read_bytes()
+            for path in pathlib.Path(folder).rglob("*") if path.is_file()}
+
+
+def unpack(files: Files, folder: str) -> None:
+    for name, contents in files.items():
+        path = pathlib.Path(folder, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents)
 
 
 def _unpickle(files: Files, text: str) -> Result:

@@ -1,6 +1,8 @@
 /* A function of the caller as the rule. */
 #include "lib/api/library.h"
 
+#define BY_FUNCTION SN_LOSSY_PAIR "rule: {function: \"mine(share=0.5)\"}\nrecord: {trials: 3}"
+
 TestSuite(api_function, .timeout = 60);
 
 typedef struct player {
@@ -30,8 +32,7 @@ static sirnet_status play_fm(void *self, const char *function, sirnet_env *env)
 
 static sirnet_results *run_by(sirnet_context *context, player by)
 {
-    g_autoptr(sirnet_scenario) scenario = sirnet_scenario_parse(
-        context, SN_LOSSY_PAIR "rule: {function: \"mine(share=0.5)\"}\nrecord: {trials: 3}", NULL);
+    g_autoptr(sirnet_scenario) scenario = sirnet_scenario_parse(context, BY_FUNCTION, NULL);
     return sirnet_run(scenario, &(sirnet_options){.size = sizeof(sirnet_options), .play = play_fm, .player = &by});
 }
 
@@ -49,4 +50,23 @@ Test(api_function, one_that_fails_or_stops_early_ends_the_run)
     sn_assert_holds(sirnet_context_error(context), "the function mine(share=0.5) failed");
     cr_assert_null(run_by(context, (player){.slots = 5}));
     sn_assert_holds(sirnet_context_error(context), "before its trials were done");
+}
+
+Test(api_function, the_command_merges_its_shards)
+{
+    g_autoptr(sirnet_context) context = sirnet_context_new();
+    player by = {.slots = INT32_MAX};
+    g_autoptr(sirnet_results) whole = run_by(context, by);
+    g_autoptr(sirnet_scenario) scenario = sirnet_scenario_parse(context, BY_FUNCTION, NULL);
+    for (uint32_t shard = 0; shard < 2; shard++) {
+        const sirnet_options options = {.size = sizeof options,
+                                        .folder = sn_textf("%s/shard%u", sn_scratch(), shard),
+                                        .shard = shard,
+                                        .shards = 2,
+                                        .play = play_fm,
+                                        .player = &by};
+        g_autoptr(sirnet_results) part = sirnet_run(scenario, &options);
+        sn_assert_works(part);
+    }
+    sn_assert_holds(sn_shell("sirnet merge shard0 --out merged shard1").out, sirnet_results_fingerprint(whole));
 }
