@@ -102,14 +102,14 @@ static void release(void *batch)
 
 sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
 {
-    threads = sn_threads_that_fit(threads, job->experiment->trial_bytes);
+    threads = sn_threads_that_fit(threads, 0); /* those that share a batch need no memory for trials of their own */
     batching all = {job, choose_lanes(job, threads), .resumed = sn_batch_saved_count(job, SN_STEPPER_LAYOUT),
                     .pool = {&all, produce, deliver, release, .ahead = AHEAD}};
     const uint32_t batches = (all.resumed > 0) + (job->count - all.resumed + all.lanes - 1) / all.lanes;
     all.pool.end = batches;
     all.threads_each = threads / SN_MAX(batches, 1);
     const double batch_bytes = (double)sn_engine_bytes(&job->experiment->plan, all.lanes);
-    threads = sn_threads_that_fit(CLAMP(batches, 1, threads), batch_bytes);
+    threads = sn_threads_that_fit(CLAMP(batches, 1, threads), SN_MAX(batch_bytes, job->experiment->trial_bytes));
     g_autofree sn_stepper **steppers = all.steppers = g_new0(sn_stepper *, threads);
     sn_ordered_run(&all.pool, threads, err);
     for (uint32_t i = 0; i < threads; i++) {
