@@ -139,7 +139,7 @@ static double weakest_kept(const sn_paths *paths, uint32_t candidates, uint32_t 
     return strongest[last];
 }
 
-static void put_path(const sn_paths *paths, const sn_path_set *set, size_t path, double gain, bool in_sight)
+SN_INLINE void put_path(const sn_paths *paths, const sn_path_set *set, size_t path, double gain, bool in_sight)
 {
     set->mean[path] = gain;
     if (set->rician) {
@@ -160,9 +160,10 @@ static void fill_receiver(const sn_paths *paths, const sn_drop *drop, uint32_t r
             ties -= gain == weakest;
             const int32_t source = sn_paths_source(paths, receiver, place);
             const bool in_sight =
-                paths->channel->downlink
-                    ? sn_drop_in_sight(drop, receiver, place)
-                    : sn_drop_in_sight(drop, (uint32_t)source, receiver / sn_channel_resources(paths->channel));
+                cross->rician &&
+                (paths->channel->downlink
+                     ? sn_drop_in_sight(drop, receiver, place)
+                     : sn_drop_in_sight(drop, (uint32_t)source, receiver / sn_channel_resources(paths->channel)));
             put_path(paths, cross, column * cross->units + unit, gain, in_sight);
             paths->source[column++ * cross->units + unit] = source;
         }

@@ -191,12 +191,10 @@ static void build(sn_experiment *experiment)
 static double optimal_basin_share(const sn_experiment *experiment, const double *saddle)
 {
     const sn_optimiser *optimiser = experiment->data;
+    const sn_gqkp *gqkp = optimiser->problem;
     const uint32_t *best = optimiser->optimal_answer;
-    if (experiment->plan.nodes != 2 || optimiser->length != 2 || !sn_rule_has(experiment, SN_TRAIT_GRADIENT) ||
-        sn_gqkp_of(optimiser)->weights[1] >= 0 || !best || best[0] == best[1] || !optimiser->grid) {
-        return NAN;
-    }
-    if (sn_gqkp_of(optimiser)->weights[0] != 0 || sn_gqkp_of(optimiser)->weights[3] != 0) {
+    if (gqkp->nodes != 2 || optimiser->length != 2 || !sn_rule_has(experiment, SN_TRAIT_GRADIENT) ||
+        gqkp->weights[1] >= 0 || gqkp->weights[0] != 0 || gqkp->weights[3] != 0 || !best || best[0] == best[1]) {
         return NAN;
     }
     const double off = saddle[best[0]]; /* the neuron that the optimum has off */
@@ -207,8 +205,7 @@ static double optimal_basin_share(const sn_experiment *experiment, const double 
         return NAN;
     }
     const double corner = SN_MAX(1 - fabs(off - on), 0);
-    const bool tie =
-        sn_knapsack_holds(&sn_gqkp_of(optimiser)->knapsack, other) && cost(optimiser, other) == optimiser->optimum;
+    const bool tie = sn_knapsack_holds(&gqkp->knapsack, other) && cost(optimiser, other) == optimiser->optimum;
     return tie ? 1 : off > on ? 1 - corner * corner / 2 : corner * corner / 2;
 }
 

@@ -2,8 +2,6 @@
 #include "math/random.h"
 #include "models/linear/linear.h"
 
-#include <string.h>
-
 enum { MOST_EDGES = 20000000 };
 
 typedef struct edge {

@@ -63,11 +63,10 @@ static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
         g_string_append(csv, ",,\n");
     }
     for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
-        const sn_xy at = among_cells(drop, drop->mobiles[mobile].at);
-        g_string_append_printf(csv, "%u,mobile,%u,%.10g,%.10g,%u,%u,%.10g,", slot, mobile, at.x, at.y,
-                               drop->mobiles[mobile].site, drop->channel->resource[mobile],
-                               -sn_to_db(sn_drop_own_gain(drop, mobile)));
         const sn_mobile *user = &drop->mobiles[mobile];
+        const sn_xy at = among_cells(drop, user->at);
+        g_string_append_printf(csv, "%u,mobile,%u,%.10g,%.10g,%u,%u,%.10g,", slot, mobile, at.x, at.y, user->site,
+                               drop->channel->resource[mobile], -sn_to_db(sn_drop_own_gain(drop, mobile)));
         add_cell(csv, site_height_m > 0, user->height_m);
         add_cell(csv, user->indoor, user->depth_m);
         add_cell(csv, user->indoor, user->wall_db);
@@ -77,20 +76,18 @@ static void add_places(const sn_drop *drop, uint32_t slot, GString *csv)
 
 static void save_layout(const sn_experiment *experiment, uint32_t trial, const sn_tables *tables, sn_error *err)
 {
-    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
     const sn_context *context = experiment->scenario->context;
     const sn_plan *plan = &experiment->plan;
-    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, plan->nodes));
-    const sn_drop drop = sn_drop_view(channel, plan->nodes, plan->seed, memory);
+    g_autofree sn_drop *drop = sn_trial_drop(experiment, trial);
+    const uint32_t step_slots = drop->channel->step_slots;
     g_autoptr(GString) csv = g_string_new(
         "slot,kind,index,x_m,y_m,serving,resource,path_loss_db,azimuth_deg,height_m,depth_m,wall_loss_db\n");
-    sn_drop_begin(&drop, trial);
-    add_places(&drop, 0, csv);
-    if (channel->step_slots && plan->slots >= channel->step_slots) {
-        while (drop.time->step < plan->slots / channel->step_slots && !sn_cancelled(context)) {
-            sn_drop_step(&drop);
+    add_places(drop, 0, csv);
+    if (step_slots && plan->slots >= step_slots) {
+        while (drop->time->step < plan->slots / step_slots && !sn_cancelled(context)) {
+            sn_drop_step(drop);
         }
-        add_places(&drop, plan->slots, csv);
+        add_places(drop, plan->slots, csv);
     }
     if (sn_cancelled(context)) {
         sn_fail(err, SN_INTERRUPTED, "interrupted");

@@ -20,10 +20,16 @@ typedef struct cdf_sums {
 /* How a CDF is shown. */
 typedef struct view {
     const char *name;
-    bool as_rate;
+    size_t cdf;       /* which of them */
     double offset_db; /* added to the levels */
     int percent_step; /* between the percentiles given, from the 5th to the 95th */
+    bool as_rate;
 } view;
+
+static const view policy_views[] = {{"sir_db", SN_OF_SIR, .percent_step = 45},
+                                    {"rate_bps_hz", SN_OF_SIR, .as_rate = true, .percent_step = 45},
+                                    {"power_dbm", SN_OF_POWER, .percent_step = 45},
+                                    {0}};
 
 typedef struct policy {
     sn_sample figures[FIGURES]; /* over the drops that have baselines */
@@ -69,7 +75,7 @@ static void add_cdf(cdf_sums *to, const float cdf[SN_LEVELS])
 static view geometry_view(const sn_power *power, sn_geometry_kind kind)
 {
     const double loss_offset_db = power->channel->layout == SN_GIVEN ? 100 : 130;
-    return (view){sn_geometry_names[kind], .offset_db = kind == SN_COUPLING_LOSS ? loss_offset_db : 0,
+    return (view){sn_geometry_names[kind], kind, .offset_db = kind == SN_COUPLING_LOSS ? loss_offset_db : 0,
                   .percent_step = 5};
 }
 
@@ -189,15 +195,10 @@ static void find_band(const cdf_sums *of, double drops, bool drawn, band *cdf)
     }
 }
 
-static double rate_at(double sir_db)
-{
-    return isinf(sir_db) ? SN_MAX(sir_db, 0) : sn_log1p(sn_from_db(sir_db)) / G_LN2;
-}
-
 static double shown(const view *as, double db)
 {
     if (as->as_rate) {
-        return rate_at(db);
+        return isinf(db) ? SN_MAX(db, 0) : sn_log1p(sn_from_db(db)) / G_LN2;
     }
     return as->offset_db == 0 ? db : round((db + as->offset_db) * SN_LEVELS_PER_DB) / SN_LEVELS_PER_DB;
 }
@@ -235,33 +236,16 @@ static void add_rows(const char *policy_name, const view *as, const band *cdf, G
     }
 }
 
-static json_t *describe(const policy *of, const char *name, bool drawn, GString *csv)
+/* `views` ends with a NULL name. */
+static json_t *describe(const char *name, const cdf_sums *cdfs, double drops, const view *views, bool drawn,
+                        GString *csv)
 {
-    const struct {
-        sn_cdf_kind quantity;
-        view as;
-    } views[] = {{SN_OF_SIR, {"sir_db", .percent_step = 45}},
-                 {SN_OF_SIR, {"rate_bps_hz", true, .percent_step = 45}},
-                 {SN_OF_POWER, {"power_dbm", .percent_step = 45}}};
-    json_t *entry = json_pack("{sI}", "drops", (json_int_t)of->drops);
-    for (size_t i = 0; i < SN_COUNT(views); i++) {
+    json_t *entry = json_pack("{sI}", "drops", (json_int_t)drops);
+    for (const view *as = views; as->name; as++) {
         band cdf;
-        find_band(&of->cdfs[views[i].quantity], of->drops, drawn, &cdf);
-        json_object_set_new(entry, views[i].as.name, percentiles(&cdf, &views[i].as));
-        add_rows(name, &views[i].as, &cdf, csv);
-    }
-    return entry;
-}
-
-static json_t *describe_network(const totals *self, const sn_power *power, bool drawn, GString *csv)
-{
-    json_t *entry = json_pack("{sI}", "drops", (json_int_t)self->count);
-    for (sn_geometry_kind kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
-        const view as = geometry_view(power, kind);
-        band cdf;
-        find_band(&self->details->geometry[kind], self->count, drawn, &cdf);
-        json_object_set_new(entry, as.name, percentiles(&cdf, &as));
-        add_rows("network", &as, &cdf, csv);
+        find_band(&cdfs[as->cdf], drops, drawn, &cdf);
+        json_object_set_new(entry, as->name, percentiles(&cdf, as));
+        add_rows(name, as, &cdf, csv);
     }
     return entry;
 }
@@ -275,7 +259,8 @@ static void report_details(totals *self, const sn_experiment *experiment, json_t
         const size_t index = (RULE + turn) % POLICIES;
         const policy *one = &self->details->policies[index];
         if (one->drops > 0) {
-            json_object_set_new(distributions, policy_names[index], describe(one, policy_names[index], drawn, csv));
+            json_object_set_new(distributions, policy_names[index],
+                                describe(policy_names[index], one->cdfs, one->drops, policy_views, drawn, csv));
         }
         if (one->figures[SUM_RATE].moments.count > 0) {
             json_t *entry = json_pack("{sI}", "drops", (json_int_t)one->figures[SUM_RATE].moments.count);
@@ -288,7 +273,11 @@ static void report_details(totals *self, const sn_experiment *experiment, json_t
     }
     const sn_power *power = experiment->data;
     if (power->has_geometry && self->count > 0) {
-        json_t *network = describe_network(self, power, drawn, csv);
+        const view views[] = {geometry_view(power, SN_COUPLING_LOSS),
+                              geometry_view(power, SN_GEOMETRY),
+                              geometry_view(power, SN_GEOMETRY_WITHOUT_NOISE),
+                              {0}};
+        json_t *network = describe("network", self->details->geometry, self->count, views, drawn, csv);
         json_object_set_new(distributions, "network", network);
         if (power->calibration) {
             json_object_set_new(summary, "calibration", sn_compare_calibration(power->calibration, network));

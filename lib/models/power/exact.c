@@ -1,4 +1,5 @@
 /* What theory says of a network with fixed gains, or of one drop's mean gains. */
+#include "experiment/build.h"
 #include "models/power/trial_network.h"
 
 #include <math.h>
@@ -130,12 +131,25 @@ static void add_sum_rates(const sn_radio *radio, json_t *exact)
 }
 
 /* Kandukuri and Boyd's closed form, which needs a path of its own for each interferer. */
-static void add_rayleigh_outage(const sn_power *power, const sn_radio *radio, const double *power_w, json_t *exact)
+static void add_rayleigh_outage(const sn_experiment *experiment, const sn_radio *radio, json_t *exact)
 {
+    enum { MOST_LINKS = 2000 };
+    const sn_power *power = experiment->data;
+    const sn_channel *channel = power->channel;
+    const bool constant = sn_rule_has(experiment, SN_TRAIT_CONSTANT);
+    const json_t *least_w = json_object_get(exact, "power_w");
+    if (!channel || !channel->fading || sn_channel_is_rician(channel) || channel->step_slots ||
+        (channel->downlink && !channel->paired) || radio->links > MOST_LINKS || !(json_is_array(least_w) || constant)) {
+        return;
+    }
+    g_autofree double *power_w = sn_radio_array(radio);
+    for (size_t link = 0; link < radio->links; link++) {
+        power_w[link] =
+            constant ? sn_input_of(experiment, SN_IN_START)[link] : json_number_value(json_array_get(least_w, link));
+    }
     g_autofree double *outage = sn_radio_array(radio);
     g_autofree double *gains = sn_radio_array(radio);
     double total = 0;
-    double count = 0;
     for (size_t i = 0; i < radio->links; i++) {
         const double scale = radio->target[i] / power->outage_margin / (radio->own[i] * power_w[i]);
         double served = exp(-scale * radio->noise_w[i]);
@@ -145,29 +159,9 @@ static void add_rayleigh_outage(const sn_power *power, const sn_radio *radio, co
         }
         outage[i] = radio->present[i] > 0 ? 1 - served : NAN;
         total += radio->present[i] > 0 ? outage[i] : 0;
-        count += radio->present[i];
     }
     json_object_set_new(exact, "rayleigh_outage", sn_json_numbers(outage, radio->links));
-    json_object_set_new(exact, "rayleigh_mean_outage", sn_json_number(total / count));
-}
-
-static void add_fading(const sn_experiment *experiment, const sn_radio *radio, json_t *exact)
-{
-    enum { MOST_LINKS = 2000 };
-    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
-    const json_t *least_w = json_object_get(exact, "power_w");
-    if (!channel || !channel->fading || sn_channel_is_rician(channel) || channel->step_slots ||
-        (channel->downlink && !channel->paired) || radio->links > MOST_LINKS ||
-        !(json_is_array(least_w) || sn_rule_has(experiment, SN_TRAIT_CONSTANT))) {
-        return;
-    }
-    g_autofree double *power_w = sn_radio_array(radio);
-    for (size_t link = 0; link < radio->links; link++) {
-        power_w[link] = sn_rule_has(experiment, SN_TRAIT_CONSTANT)
-                            ? experiment->inputs[SN_IN_START * radio->links + link]
-                            : json_number_value(json_array_get(least_w, link));
-    }
-    add_rayleigh_outage(experiment->data, radio, power_w, exact);
+    json_object_set_new(exact, "rayleigh_mean_outage", sn_json_number(total / count_present(radio)));
 }
 
 static json_t *stages(const sn_experiment *experiment, const sn_radio *whole, const double *admitted)
@@ -203,7 +197,7 @@ void sn_power_exact_of(const sn_experiment *experiment, uint32_t trial, json_t *
     g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, trial, inputs, false);
     add_answers(power, &network->radio, exact);
     add_sum_rates(&network->radio, exact);
-    add_fading(experiment, &network->radio, exact);
+    add_rayleigh_outage(experiment, &network->radio, exact);
     if (power->channel) {
         json_object_set_new(exact, "drop", json_integer(trial));
     }

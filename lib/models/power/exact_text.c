@@ -52,8 +52,9 @@ static void append_answer(GString *text, const json_t *exact, const char *key, v
     }
 }
 
-static void append_radius_note(GString *text, const json_t *exact)
+static void append_with_radius(GString *text, const char *words, const json_t *exact)
 {
+    g_string_append(text, words);
     if (json_object_get(exact, "spectral_radius")) {
         g_string_append(text, " (spectral radius ");
         append_answer(text, exact, "spectral_radius", append_radius);
@@ -76,9 +77,9 @@ static void describe_stages(const json_t *stages, GString *text)
 {
     for (size_t i = 0; i < SN_MIN(json_array_size(stages), SN_MOST_LISTED); i++) {
         const json_t *stage = json_array_get(stages, i);
-        g_string_append_printf(text, "From slot %.0f, %.0f links: %s", sn_json_get(stage, "from_slot"),
-                               sn_json_get(stage, "links"), sn_json_text(stage, "verdict"));
-        append_radius_note(text, stage);
+        g_string_append_printf(text, "From slot %.0f, %.0f links: ", sn_json_get(stage, "from_slot"),
+                               sn_json_get(stage, "links"));
+        append_with_radius(text, sn_json_text(stage, "verdict"), stage);
         const json_t *goal = json_object_get(stage, "goal");
         if (goal && !verdict_is(goal, sn_json_text(stage, "verdict"))) {
             g_string_append_printf(text, ", but the rule's goal is %s", sn_json_text(goal, "verdict"));
@@ -99,7 +100,7 @@ static void append_power(GString *text, double power_w)
 static void describe_noise(const sn_experiment *experiment, GString *text)
 {
     const sn_power *power = experiment->data;
-    const double *noise_w = experiment->inputs + (size_t)SN_IN_BIAS * experiment->plan.nodes;
+    const double *noise_w = sn_input_of(experiment, SN_IN_BIAS);
     double least_w = INFINITY;
     double most_w = 0;
     for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
@@ -151,22 +152,18 @@ static void describe_verdict(const json_t *exact, GString *text)
 {
     const double radius = radius_at_most(exact);
     if (verdict_is(exact, "feasible")) {
-        g_string_append(text, "The targets are feasible");
-        append_radius_note(text, exact);
+        append_with_radius(text, "The targets are feasible", exact);
         g_string_append(text, "; the least total power ");
         append_total_power(text, exact);
     } else if (verdict_is(exact, "infeasible")) {
-        g_string_append(text, "The targets are infeasible at any power");
-        append_radius_note(text, exact);
+        append_with_radius(text, "The targets are infeasible at any power", exact);
         g_string_append_printf(text, isnan(radius) ? ".\n" : "; lower them all by more than %.3g dB.\n",
                                sn_to_db(radius));
     } else if (verdict_is(exact, "power-limited")) {
-        g_string_append(text, "The network is power-limited: more power would meet the targets");
-        append_radius_note(text, exact);
+        append_with_radius(text, "The network is power-limited: more power would meet the targets", exact);
         g_string_append(text, ".\n");
     } else if (verdict_is(exact, "undecided")) {
-        g_string_append(text, "Whether the targets are feasible is undecided");
-        append_radius_note(text, exact);
+        append_with_radius(text, "Whether the targets are feasible is undecided", exact);
         g_string_append(text, fabs(sn_json_get(exact, "spectral_radius") - 1) < 1e-8
                                   ? ": they are too near the edge to tell.\n"
                                   : ": the answer could not be narrowed further.\n");
@@ -179,10 +176,10 @@ static void describe_goal(const sn_experiment *experiment, const json_t *exact, 
     if (!goal || !(verdict_is(exact, "feasible") || verdict_is(exact, "power-limited"))) {
         return;
     }
-    const bool capped = isfinite(experiment->inputs[(size_t)SN_IN_HIGH * experiment->plan.nodes]);
-    g_string_append_printf(text, "But %s aims at delta = %g times the targets, which is %s", experiment->rule->name,
-                           sn_json_get(goal, "scale"), sn_json_text(goal, "verdict"));
-    append_radius_note(text, goal);
+    const bool capped = isfinite(sn_input_of(experiment, SN_IN_HIGH)[0]);
+    g_string_append_printf(text, "But %s aims at delta = %g times the targets, which is ", experiment->rule->name,
+                           sn_json_get(goal, "scale"));
+    append_with_radius(text, sn_json_text(goal, "verdict"), goal);
     if (verdict_is(goal, "undecided")) {
         g_string_append(text, ".\n");
     } else if (verdict_is(goal, "infeasible") && !capped) {

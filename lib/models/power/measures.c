@@ -63,7 +63,7 @@ static void read_measure_keys(sn_experiment *experiment, sn_power *power)
     if (channel && power->distributions) {
         sn_default(scenario, "measure.baseline_drops", "%u", usual_baseline_drops(experiment, channel));
     }
-    power->baseline_drops = (uint32_t)sn_number_or(scenario, "measure.baseline_drops", power->baseline_drops);
+    power->baseline_drops = (uint32_t)sn_number_or(scenario, "measure.baseline_drops", 0);
 }
 
 void sn_use_measures(sn_experiment *experiment, const sn_optional_measure *all, size_t count)

@@ -1,10 +1,18 @@
 #include "models/power/trial_network.h"
 
 #include "experiment/build.h"
-#include "math/scalar.h"
 #include "models/power/direct.h"
 #include "util/limits.h"
 #include "util/threads.h"
+
+sn_drop *sn_trial_drop(const sn_experiment *experiment, uint32_t trial)
+{
+    const sn_channel *channel = ((const sn_power *)experiment->data)->channel;
+    sn_drop *drop = g_malloc0(sizeof *drop + sn_drop_bytes(channel, experiment->plan.nodes));
+    *drop = sn_drop_view(channel, experiment->plan.nodes, experiment->plan.seed, drop + 1);
+    sn_drop_begin(drop, trial);
+    return drop;
+}
 
 void sn_trial_network_advance(sn_trial_network *network, int32_t slot)
 {
@@ -129,24 +137,16 @@ void sn_trial_network_left_out(const sn_trial_network *network, const double *po
     }
 }
 
-/* The same bits as the engines get. On a varying channel the coordinator hears them from the engines instead. */
-static void fill_own_gains(const sn_experiment *experiment, const sn_channel *channel, uint32_t trial, double *inputs)
-{
-    const uint32_t links = experiment->plan.nodes;
-    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, links));
-    const sn_drop drop = sn_drop_view(channel, links, experiment->plan.seed, memory);
-    sn_drop_begin(&drop, trial);
-    for (uint32_t link = 0; link < links; link++) {
-        inputs[SN_IN_OWN * links + link] = sn_drop_own_gain(&drop, link) * channel->spreading[link];
-    }
-}
-
 void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *inputs)
 {
     const sn_power *power = experiment->data;
     const size_t links = experiment->plan.nodes;
+    /* The same bits as the engines get. On a varying channel the coordinator hears them from the engines instead. */
     if (power->channel && !experiment->plan.varying) {
-        fill_own_gains(experiment, power->channel, trial, inputs);
+        g_autofree sn_drop *drop = sn_trial_drop(experiment, trial);
+        for (uint32_t link = 0; link < links; link++) {
+            inputs[SN_IN_OWN * links + link] = sn_drop_own_gain(drop, link) * power->channel->spreading[link];
+        }
     }
     if (!power->removes && !power->balances) {
         return;

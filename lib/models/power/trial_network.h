@@ -12,6 +12,9 @@ typedef struct sn_trial_network {
     sn_store store;
 } sn_trial_network;
 
+/* A trial's drop alone, in slot 0. The caller frees it with g_free. */
+sn_drop *sn_trial_drop(const sn_experiment *experiment, uint32_t trial);
+
 /* In slot 0, with fading only if `faded`. It borrows the trial's `inputs`. The caller owns the result. */
 sn_trial_network *sn_trial_network_new(const sn_experiment *experiment, uint32_t trial, const double *inputs,
                                        bool faded);

@@ -1,5 +1,4 @@
 /* Who interferes with whom: direction, serving sites, resources and how many interferers are kept. */
-#include "channel/drop.h"
 #include "models/power/cellular/cellular.h"
 
 enum { CDMA, ORTHOGONAL };

@@ -79,7 +79,7 @@ static bool has_standard_power(const sn_experiment *experiment)
     const double noise_dbm_per_hz = -174 + 9;
     const double ratio_db = sn_usual_site_power_dbm(experiment->scenario, 1) - noise_dbm_per_hz;
     for (uint32_t mobile = 0; mobile < experiment->plan.nodes; mobile++) {
-        const double noise_w = experiment->inputs[SN_IN_BIAS * (size_t)experiment->plan.nodes + mobile];
+        const double noise_w = sn_input_of(experiment, SN_IN_BIAS)[mobile];
         if (fabs(sn_to_db(sn_site_power_w(experiment, mobile) / noise_w) - ratio_db) > 0.1) {
             return false;
         }

@@ -1,8 +1,8 @@
 #include "models/power/cellular/geometry.h"
 
-#include "channel/drop.h"
 #include "math/scalar.h"
 #include "models/power/cellular/cellular.h"
+#include "models/power/trial_network.h"
 
 #include <math.h>
 
@@ -29,23 +29,18 @@ void sn_read_geometry(sn_experiment *experiment, sn_power *power)
 double sn_site_power_w(const sn_experiment *experiment, uint32_t mobile)
 {
     const sn_power *power = experiment->data;
-    return power->site_power_w > 0 ? power->site_power_w
-                                   : experiment->inputs[SN_IN_HIGH * (size_t)experiment->plan.nodes + mobile];
+    return power->site_power_w > 0 ? power->site_power_w : sn_input_of(experiment, SN_IN_HIGH)[mobile];
 }
 
 void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double *values_db)
 {
-    const sn_power *power = experiment->data;
-    const sn_channel *channel = power->channel;
     const size_t mobiles = experiment->plan.nodes;
-    g_autofree void *memory = g_malloc0(sn_drop_bytes(channel, experiment->plan.nodes));
-    const sn_drop drop = sn_drop_view(channel, experiment->plan.nodes, experiment->plan.seed, memory);
-    sn_drop_begin(&drop, trial);
+    g_autofree sn_drop *drop = sn_trial_drop(experiment, trial);
     for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
-        const double *row = sn_drop_row(&drop, mobile);
-        const uint32_t serving = drop.mobiles[mobile].site;
+        const double *row = sn_drop_row(drop, mobile);
+        const uint32_t serving = drop->mobiles[mobile].site;
         double others = 0;
-        for (uint32_t site = 0; site < channel->sites; site++) {
+        for (uint32_t site = 0; site < drop->channel->sites; site++) {
             others += site == serving ? 0 : row[site];
         }
         const double power_w = sn_site_power_w(experiment, mobile);

@@ -3,6 +3,7 @@
 #include "models/power/cellular/cellular.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LOG_DISTANCE, UMA, UMI };
 enum { BY_CHANCE, ALWAYS, NEVER };
@@ -91,10 +92,8 @@ static void read_urban(sn_scenario *scenario, const struct urban *model, sn_prop
     const int sight = sn_choice(scenario, "network.propagation.sight");
     law->sight_m = sight == BY_CHANCE ? model->sight_m : 0;
     law->hidden = sight == NEVER;
-    for (size_t i = 0; i < 2; i++) {
-        law->shadowing_db[i] = model->shadowing_db[i];
-        law->decorrelation_m[i] = model->decorrelation_m[i];
-    }
+    memcpy(law->shadowing_db, model->shadowing_db, sizeof model->shadowing_db);
+    memcpy(law->decorrelation_m, model->decorrelation_m, sizeof model->decorrelation_m);
 }
 
 /* TR 38.901, tables 7.4.3-1 and 7.4.3-2: a wall of glass and concrete passes the sum of what each part passes. */
@@ -130,11 +129,9 @@ sn_propagation *sn_read_propagation(sn_scenario *scenario)
     } else {
         read_urban(scenario, &urban[model], law);
     }
-    if (sn_has(scenario, "network.shadowing.sd_db")) {
-        law->shadowing_db[0] = law->shadowing_db[1] = sn_number(scenario, "network.shadowing.sd_db");
-    }
-    if (sn_has(scenario, "network.shadowing.decorrelation_m")) {
-        law->decorrelation_m[0] = law->decorrelation_m[1] = sn_number(scenario, "network.shadowing.decorrelation_m");
+    for (size_t i = 0; i < 2; i++) {
+        law->shadowing_db[i] = sn_number_or(scenario, "network.shadowing.sd_db", law->shadowing_db[i]);
+        law->decorrelation_m[i] = sn_number_or(scenario, "network.shadowing.decorrelation_m", law->decorrelation_m[i]);
     }
     law->site_correlation = sn_number(scenario, "network.shadowing.site_correlation");
     read_buildings(scenario, law);

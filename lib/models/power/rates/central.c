@@ -69,15 +69,6 @@ void sn_central_free(sn_central *central)
     }
 }
 
-static void silence_absent(const sn_central *central, int32_t slot)
-{
-    const size_t units = central->grid.units;
-    copy_input(central, SN_IN_LOW, SN_IN_LOW, 1);
-    copy_input(central, SN_IN_HIGH, SN_IN_HIGH, 1);
-    sn_mark_absent(&central->plan, slot, central->input + SN_IN_LOW * units);
-    sn_mark_absent(&central->plan, slot, central->budget_w);
-}
-
 void sn_central_enter(sn_central *central, int32_t slot)
 {
     for (const int32_t last = central->plan.varying ? slot : 0; central->entered <= last; central->entered++) {
@@ -85,8 +76,9 @@ void sn_central_enter(sn_central *central, int32_t slot)
         SN_SIMD_PICK(sn_gains_enter)(&central->gains, central->entered, wanted ? central->own : NULL, central->filled);
         central->filled = wanted;
     }
-    if (central->plan.absences) {
-        silence_absent(central, slot);
+    for (sn_input limit = SN_IN_LOW; central->plan.absences && limit <= SN_IN_HIGH; limit++) {
+        copy_input(central, limit, limit, 1);
+        sn_mark_absent(&central->plan, slot, central->input + limit * central->grid.units);
     }
 }
 
