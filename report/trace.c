@@ -195,7 +195,7 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
 }
 
 /* The known quantities, and any further parts of the state. With no known state, all of the model's own columns. */
-static size_t choose_charts(const sn_saved_run *run, const sn_table *trace, double last_slot, chart *charts)
+static size_t choose_charts(const sn_table *trace, double last_slot, chart *charts)
 {
     size_t count = 0;
     for (const quantity *of = quantities; of < quantities + SN_COUNT(quantities); of++) {
@@ -208,7 +208,6 @@ static size_t choose_charts(const sn_saved_run *run, const sn_table *trace, doub
     const char *name;
     for (int column = SN_NODE_COLUMN + 1; count < MOST_QUANTITIES && (name = sn_table_name(trace, column)); column++) {
         if (g_regex_match_simple(has_state ? "^state_(?!im$)" : "^(?!seen_|age$|sir$|sir_db$).", name, 0, 0)) {
-            name = sn_run_textf(run, "%s", name);
             charts[count++] = (chart){{name, .column = name, .scale = 1}, .last_slot = last_slot, .column = column};
         }
     }
@@ -228,7 +227,7 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     }
     g_autoptr(sn_table) trace = sn_run_trace(run);
     g_autofree chart *charts = g_new(chart, 2 * (size_t)MOST_QUANTITIES);
-    size_t count = choose_charts(run, trace, last_slot, charts);
+    size_t count = choose_charts(trace, last_slot, charts);
     for (size_t i = 0; i < count; i++) {
         open_chart(&charts[i], report, run, nodes, false);
     }

@@ -4,8 +4,6 @@
 #include "experiment/experiment.h"
 #include "util/file.h"
 
-#define SN_SIMULATED_FOLDER "simulated"
-
 typedef struct sn_delays {
     sn_stream_file slots, ms;
     GArray *counts; /* uint64_t, for each delay in slots */

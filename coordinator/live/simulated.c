@@ -68,7 +68,7 @@ sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *del
     sn_scenario_assign(scenario, text->str, err);
     sn_scenario_assign(scenario, "record={trials: 0}", err);
 
-    g_autofree char *inner = g_build_filename(folder, SN_SIMULATED_FOLDER, NULL);
+    g_autofree char *inner = g_build_filename(folder, "simulated", NULL);
     g_autoptr(sn_sink) sink = sn_sink_folder(inner);
     const sn_request request = {sink, .observer = {.draw = sn_report_write}};
     g_autoptr(json_t) summary = err->status == SN_OK ? sn_pipeline_run(scenario, &request, err) : NULL;
