@@ -2,7 +2,6 @@
 #include "formats/table_reader.h"
 #include "record/points.h"
 #include "study/describe.h"
-#include "study/pairs.h"
 #include "study/rows.h"
 
 /* The next point's "exact" and "tables". */
@@ -87,7 +86,7 @@ static void write_model_rows(const sn_recording *recording, FILE *file, const ch
 
 static void write_tables(const sn_recording *recording, sn_error *err)
 {
-    FILE *file = sn_sink_read(recording->sink, sn_recording_name(recording, SN_PART_ANSWERS));
+    g_autoptr(FILE) file = sn_sink_read(recording->sink, sn_recording_name(recording, SN_PART_ANSWERS));
     if (!file) {
         sn_fail(err, SN_FAILED, "cannot read %s: %m", sn_recording_name(recording, SN_PART_ANSWERS));
         return;
@@ -107,7 +106,6 @@ static void write_tables(const sn_recording *recording, sn_error *err)
         }
         sn_file_close(&out, err);
     }
-    fclose(file);
 }
 
 /* Returns the number of trials. */
@@ -118,14 +116,12 @@ static uint64_t add_totals(const sn_recording *recording, json_t *summary)
     for (size_t turn = 0; turn < recording->scores->len; turn++) {
         const sn_score *score = sn_score_at(recording->scores, turn);
         sn_score_total(&total, score);
-        imprecise += recording->study->precision > 0 && !sn_score_is_precise(score, recording->study);
+        imprecise += !sn_score_is_precise(score, recording->study);
     }
     sn_summary_add_score(summary, &total);
-    const sn_shard shard = recording->origin.shard;
     json_object_update_new(json_object_get(summary, "sweep"),
                            json_pack("{si sI so?}", "points_done", (int)recording->scores->len, "imprecise_points",
-                                     imprecise, "shard",
-                                     shard.count ? json_pack("[ii]", (int)shard.index, (int)shard.count) : NULL));
+                                     imprecise, "shard", sn_shard_json(recording->origin.shard)));
     return total.trials;
 }
 

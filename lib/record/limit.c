@@ -9,9 +9,6 @@
 
 enum { AHEAD = 64 };
 
-/* The study's identity, and then the scores. */
-#define SHARD_FILE "probes.bin"
-
 typedef struct searching {
     sn_session *session;
     const sn_search *search;
@@ -40,8 +37,8 @@ static sn_score score_probe(void *context, uint32_t point, const GPtrArray *sett
     }
     const uint32_t turn = point / SN_MAX(session->request->shard.count, 1);
     const uint32_t threads = sn_threads_for_point(session, all->at_once, all->pool.end - all->pool.next);
-    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, point, probe, &all->pool, turn, err);
-    if (sn_recorder_run(recorder, threads, err) == SN_OK) {
+    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, turn, probe, &all->pool, turn, err);
+    if (sn_recorders_run(&recorder, 1, threads, err) == SN_OK) {
         pthread_mutex_lock(&all->journal_lock);
         sn_recording_commit(&session->recording, &recorder->score, err);
         pthread_mutex_unlock(&all->journal_lock);
@@ -58,75 +55,50 @@ static void *search_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t t
     return NULL;
 }
 
-/* What --worst asks for. */
-typedef struct worst_request {
-    sn_worst_options options;
-    bool searches;
-} worst_request;
-
-static void add_worst(sn_session *session, const sn_limit *limits, const sn_search *search, worst_request worst,
+static void add_worst(sn_session *session, const sn_limit *limits, const sn_search *search, sn_worst_options worst,
                       sn_error *err)
 {
     const sn_study *study = session->recording.study;
-    const sn_executor *executor = session->request->executor;
-    worst.options.criterion = sn_sweep_option(study->sweep, "criterion");
-    worst.options.any_failure = true;
-    if (executor) {
-        worst.options.player = (sn_player){executor->context, executor->run};
-    }
-    const sn_observer observer = session->request->observer;
-    const bool shows_progress = worst.searches && observer.progress;
+    const sn_observer *observer = worst.proof_only ? &(sn_observer){0} : &session->request->observer;
     atomic_uint_fast64_t done = 0;
-    if (worst.searches) {
-        g_string_append(session->text, "Searching for the worst patterns.\n");
-        sn_session_say(session);
+    worst.criterion = sn_sweep_option(study->sweep, "criterion");
+    worst.progress = &done;
+    if (!worst.proof_only) {
+        sn_observer_say(observer, g_string_append(session->text, "Searching for the worst patterns.\n"));
     }
-    if (shows_progress) {
-        worst.options.progress = &done;
-        observer.progress(observer.context, &done, sn_worst_limits_work(study, &worst.options));
-    }
-    sn_add_worst_limits(limits, search, study, &worst.options, worst.searches, session->summary, err);
-    if (shows_progress) {
-        observer.progress(observer.context, NULL, 0);
-    }
+    sn_observer_progress(observer, &done, sn_worst_limits_work(study, &worst));
+    sn_add_worst_limits(limits, search, study, &worst, session->summary, err);
+    sn_observer_progress(observer, NULL, 0);
     if (err->status == SN_OK) {
-        sn_describe_worst_limits(search, study, &worst.options, session->summary, sn_sink_path(session->recording.sink),
+        sn_describe_worst_limits(search, study, &worst, session->summary, sn_sink_path(session->recording.sink),
                                  session->text);
     }
 }
 
-static void remember(GHashTable *known, const void *scores, size_t count)
+static void remember(GHashTable *known, const GArray *scores)
 {
-    for (size_t i = 0; i < count; i++) {
-        sn_score *score = g_memdup2((const char *)scores + i * sizeof *score, sizeof *score);
+    for (size_t i = 0; i < scores->len; i++) {
+        sn_score *score = g_memdup2(sn_score_at(scores, i), sizeof *score);
         g_hash_table_replace(known, &score->settings, score);
     }
 }
 
-static void write_shard(const sn_recording *recording, sn_error *err)
+static void read_shard(const char *folder, const sn_study *study, GHashTable *known, sn_error *err)
 {
-    g_autoptr(GString) bytes = g_string_new_len(recording->origin.identity, sizeof recording->origin.identity);
-    g_string_append_len(bytes, recording->scores->data, (gssize)(recording->scores->len * sizeof(sn_score)));
-    sn_sink_put(recording->sink, SHARD_FILE, bytes->str, bytes->len, err);
-}
-
-static void read_shard(const char *folder, const sn_origin *origin, GHashTable *known, sn_error *err)
-{
+    g_autoptr(json_t) summary = sn_complete_summary(folder);
     g_autoptr(sn_sink) sink = sn_sink_folder(folder);
-    g_autoptr(GBytes) file = sn_sink_bytes(sink, SHARD_FILE);
-    size_t length = 0;
-    const char *bytes = file ? g_bytes_get_data(file, &length) : NULL;
-    const size_t head = sizeof origin->identity;
-    if (length < head || strncmp(bytes, origin->identity, head) != 0 || (length - head) % sizeof(sn_score)) {
+    g_auto(sn_recording) shard = {sink, study->first, study};
+    if (!summary || sn_recording_load(&shard, &(sn_error){0}) != SN_OK ||
+        strcmp(shard.origin.identity, study->identity) != 0) {
         sn_fail(err, SN_BAD_INPUT,
                 "%s is no finished shard of this search; run it again, with the same settings, data and version",
                 folder);
         return;
     }
-    remember(known, bytes + head, (length - head) / sizeof(sn_score));
+    remember(known, shard.scores);
 }
 
-static void record(sn_session *session, const sn_search *search, const worst_request *worst, sn_error *err)
+static void record(sn_session *session, const sn_search *search, const sn_worst_options *worst, sn_error *err)
 {
     sn_recording *recording = &session->recording;
     const uint32_t points = recording->study->sweep->points;
@@ -134,9 +106,9 @@ static void record(sn_session *session, const sn_search *search, const worst_req
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     const sn_request *request = session->request;
     const uint32_t turns = sn_shard_size(request->shard, points);
-    remember(known, recording->scores->data, recording->scores->len);
+    remember(known, recording->scores);
     for (const char *const *folder = request->shard_folders; folder && *folder; folder++) {
-        read_shard(*folder, &recording->origin, known, err);
+        read_shard(*folder, recording->study, known, err);
     }
     if (recording->checkpoint) {
         const bool has_ended = g_hash_table_contains(known, &recording->under_way.settings); /* since the checkpoint */
@@ -160,13 +132,13 @@ static void record(sn_session *session, const sn_search *search, const worst_req
     sn_recording_close(recording, 0, err);
     if (sn_session_close(session, false, err)) { /* a value within the range may yet have been refused */
         if (err->status == SN_OK && request->shard.count) {
-            write_shard(recording, err);
+            json_object_set_new(json_object_get(session->summary, "sweep"), "shard", sn_shard_json(request->shard));
         } else if (err->status == SN_OK && sn_record_limits(limits, search, recording->study, recording->sink,
                                                             session->summary, session->text, err) == SN_OK) {
             add_worst(session, limits, search, *worst, err);
         }
         if (sn_session_finish(session, err) != SN_OK) {
-            sn_describe_resuming(session, "limit");
+            sn_describe_resuming(session);
         }
     }
     for (uint32_t point = 0; point < points; point++) {
@@ -174,22 +146,21 @@ static void record(sn_session *session, const sn_search *search, const worst_req
     }
 }
 
-static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request, const worst_request *worst,
-                            sn_error *err)
+static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request *request,
+                            const sn_worst_options *worst, sn_error *err)
 {
     g_autofree char *from = sn_search_setting(search, search->from);
     g_autofree char *to = sn_search_setting(search, search->to);
     g_autoptr(sn_study) study = sn_study_new(sweep, (const char *[]){from, to, NULL}, request->threads, err);
-    if (!study || (worst->searches && sn_check_worst_limits(search, study, err) != SN_OK)) {
+    if (!study || (!worst->proof_only && sn_check_worst_limits(search, study, err) != SN_OK)) {
         return NULL;
     }
     study->placement = request->placement;
     sn_search_learn_step(search, study);
-    sn_session session = sn_study_session(study, request);
-    session.recording.origin.shard = (sn_shard){0}; /* it has no tables to share out */
+    sn_session session = sn_session_new(request, study->first, study, sn_study_summary(study));
     g_string_append_printf(session.text, "Searching %s from %.15g to %.15g for where %g%% of the trials succeed.\n",
                            search->key, search->from, search->to, 100 * search->share);
-    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
+    if (sn_session_begin(&session, err)) {
         record(&session, search, worst, err);
     }
     return sn_session_end(&session);
@@ -197,26 +168,26 @@ static json_t *search_sweep(sn_sweep *sweep, sn_search *search, const sn_request
 
 /* Takes the choices that are for the worst case, and returns the others. The caller frees the list, but not its texts.
  */
-static const char **take_worst_choices(const char *const *choices, worst_request *worst, sn_error *err)
+static const char **take_worst_choices(const char *const *choices, sn_worst_options *worst, sn_error *err)
 {
     const char *const bounds[] = {"max_losses", "max_idle", "budget", NULL};
     GPtrArray *others = g_ptr_array_new();
     bool bounded = false;
     for (; choices && *choices; choices += 2) {
         if (strcmp(choices[0], "worst") == 0) {
-            worst->searches = g_ascii_strcasecmp(choices[1], "true") == 0;
-            if (!worst->searches && g_ascii_strcasecmp(choices[1], "false") != 0) {
+            worst->proof_only = g_ascii_strcasecmp(choices[1], "true") != 0;
+            if (worst->proof_only && g_ascii_strcasecmp(choices[1], "false") != 0) {
                 sn_fail(err, SN_BAD_INPUT, "worst is '%.60s'; write true or false", choices[1]);
             }
         } else if (g_strv_contains(bounds, choices[0])) {
             bounded = true;
-            sn_worst_choose(&worst->options, choices[0], choices[1], err);
+            sn_worst_choose(worst, choices[0], choices[1], err);
         } else {
             g_ptr_array_add(others, (void *)choices[0]);
             g_ptr_array_add(others, (void *)choices[1]);
         }
     }
-    if (bounded && !worst->searches) {
+    if (bounded && worst->proof_only) {
         sn_fail(err, SN_BAD_INPUT, "--max-losses, --max-idle and --budget are for --worst; add that, or remove them");
     }
     g_ptr_array_add(others, NULL);
@@ -225,8 +196,9 @@ static const char **take_worst_choices(const char *const *choices, worst_request
 
 json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *whole, sn_error *err)
 {
-    worst_request worst = {SN_WORST_DEFAULTS};
-    worst.options.budget /= 10; /* for each of many values */
+    sn_worst_options worst = sn_requested_worst(whole);
+    worst.any_failure = worst.proof_only = true;
+    worst.budget /= 10; /* for each of many values */
     g_autofree const char **choices = take_worst_choices(whole->choices, &worst, err);
     sn_request own = *whole;
     own.choices = choices;

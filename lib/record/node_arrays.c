@@ -1,11 +1,11 @@
-#include "record/node_arrays.h"
-
+/* A summary stays small however large the network: its long lists of numbers go into files. */
 #include "formats/npy.h"
-#include "util/text.h"
+#include "record/summary.h"
 
 static bool is_long_list_of_numbers(const json_t *value)
 {
-    bool numbers = json_array_size(value) > SN_MOST_NUMBERS_IN_SUMMARY;
+    enum { MOST_IN_SUMMARY = 50000 };
+    bool numbers = json_array_size(value) > MOST_IN_SUMMARY;
     for (size_t i = 0; numbers && i < json_array_size(value); i++) {
         numbers = json_is_number(json_array_get(value, i)) || json_is_null(json_array_get(value, i));
     }
@@ -47,8 +47,7 @@ static json_t *move_within(json_t *value, const char *stem, sn_sink *sink, sn_er
     return NULL;
 }
 
-sn_status sn_move_node_arrays(json_t *summary, sn_sink *sink, sn_error *err)
+void sn_move_node_arrays(json_t *summary, sn_sink *sink, sn_error *err)
 {
     move_within(summary, "nodes/", sink, err);
-    return err->status;
 }

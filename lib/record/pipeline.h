@@ -15,7 +15,7 @@ typedef struct sn_executor {
      */
     sn_status (*open)(void *context, uint32_t nodes, json_t *summary, GString *text, sn_error *err);
     sn_status (*run)(void *context, sn_job *job, sn_error *err);
-    /* Follows every `open` that succeeded, after the last job. */
+    /* Optional. Follows every `open` that succeeded, after the last job. */
     void (*close)(void *context, json_t *summary, sn_error *err);
 } sn_executor;
 
@@ -54,6 +54,8 @@ typedef struct sn_request {
 
     /* For a limit: the folders of its shards, whose probes it need not run again. The list ends with NULL. */
     const char *const *shard_folders;
+
+    uint32_t merged_shards; /* only sn_pipeline_merge sets it: how many shards ran the trials */
 } sn_request;
 
 /* Each returns the summary, which the caller owns. After a failure it is marked incomplete, or is NULL if nothing was

@@ -1,8 +1,5 @@
 #include "record/points.h"
 
-#include "study/describe.h"
-#include "study/rows.h"
-
 #include <math.h>
 
 sn_status sn_refuse_fixed(const sn_request *request, const char *key, sn_error *err)
@@ -21,11 +18,7 @@ sn_status sn_refuse_fixed(const sn_request *request, const char *key, sn_error *
 sn_sweep *sn_requested_sweep(const sn_scenario *scenario, const sn_request *request, const char *const *foreign,
                              const char *other, sn_error *err)
 {
-    g_autoptr(GPtrArray) varied = g_ptr_array_new();
-    for (const char *const *axis = request->varied; axis && *axis; axis++) {
-        g_ptr_array_add(varied, (void *)*axis);
-    }
-    g_autoptr(sn_sweep) sweep = sn_sweep_new(scenario, varied, err);
+    g_autoptr(sn_sweep) sweep = sn_sweep_new(scenario, request->varied, err);
     if (!sweep) {
         return NULL;
     }
@@ -41,14 +34,6 @@ sn_sweep *sn_requested_sweep(const sn_scenario *scenario, const sn_request *requ
         sn_refuse_fixed(request, sweep->axes[a].key, err);
     }
     return err->status == SN_OK ? g_steal_pointer(&sweep) : NULL;
-}
-
-sn_session sn_study_session(const sn_study *study, const sn_request *request)
-{
-    GString *text = g_string_new(NULL);
-    sn_describe_study(study, text);
-    return (sn_session){request, study->searches ? "search" : "sweep", sn_study_summary(study), text,
-                        .recording = {request->sink, study->first, study, .origin.shard = request->shard}};
 }
 
 uint32_t sn_points_at_once(const sn_session *session, uint32_t points)

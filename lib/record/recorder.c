@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "record/curves.h"
-#include "record/saved_trials.h"
+#include "record/merge.h"
 #include "run/ranges.h"
 #include "run/trace.h"
 
@@ -157,6 +157,16 @@ static void restore(sn_recorder *recorder, sn_error *err)
     }
 }
 
+static sn_trial_range share_of_trials(const sn_recording *recording, const sn_experiment *experiment)
+{
+    if (!recording->study) {
+        return recording->origin.trials;
+    }
+    return sn_recording_is_range(recording)
+               ? sn_shard_trials(recording->origin.shard, recording->study->sweep->points, experiment->trials)
+               : (sn_trial_range){.first = 0, .count = experiment->trials};
+}
+
 /* A shard traces what the whole would have, but --trial traces its own trial. */
 static uint32_t traced_end(const sn_recording *recording, const sn_experiment *experiment, sn_trial_range trials)
 {
@@ -173,7 +183,7 @@ sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experimen
     const sn_recording *recording = &session->recording;
     const sn_study *study = recording->study;
     const uint32_t point = sn_shard_point(sn_recording_points(recording), place);
-    const sn_trial_range trials = sn_recording_trials(recording, experiment);
+    const sn_trial_range trials = share_of_trials(recording, experiment);
     sn_recorder *recorder = g_new(sn_recorder, 1);
     *recorder = (sn_recorder){
         session,
@@ -217,56 +227,50 @@ static bool next_trials(sn_recorder *recorder)
     return job->count > 0;
 }
 
-static void begin_trace(sn_recorder *recorder)
+static void begin_jobs(sn_recorder *recorder)
 {
-    const sn_recording *recording = &recorder->session->recording;
-    sn_job *job = &recorder->job;
-    const sn_trace_output output = {recorder, take_trace, recorder->prefix, sn_sink_path(recording->sink),
-                                    recorder->reached.partial_trace};
-    job->trace = sn_trace_new(job->experiment, recorder->trials.first + (uint32_t)recorder->score.trials, output);
+    const sn_trace_output output = {recorder, take_trace, recorder->prefix,
+                                    sn_sink_path(recorder->session->recording.sink), recorder->reached.partial_trace};
+    recorder->job.trace =
+        sn_trace_new(recorder->job.experiment, recorder->trials.first + (uint32_t)recorder->score.trials, output);
+    schedule_save(recorder, 0);
 }
 
-sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err)
+static void end_jobs(sn_recorder *recorder, bool interrupted)
 {
-    const sn_recording *recording = &recorder->session->recording;
-    sn_job *job = &recorder->job;
-    begin_trace(recorder);
-    schedule_save(recorder, 0);
-    for (bool more = next_trials(recorder); more && err->status == SN_OK;
-         more = recording->study && next_trials(recorder)) {
-        sn_session_run(recorder->session, job, threads, err);
-        job->resumed = NULL;
-    }
     /* The last checkpoint may hold a batch part of the way through, and so is better unless trials have ended since. */
-    if (err->status == SN_INTERRUPTED && job->save && has_turn(recorder) &&
-        recorder->score.trials > recorder->saved_trials) {
+    if (interrupted && recorder->job.save && has_turn(recorder) && recorder->score.trials > recorder->saved_trials) {
         g_autoptr(sn_checkpoint) checkpoint = sn_checkpoint_new();
         save(recorder, checkpoint, &(sn_error){0}); /* if it fails, the one before still serves */
     }
-    g_clear_pointer(&job->trace, sn_trace_free);
-    return err->status;
+    g_clear_pointer(&recorder->job.trace, sn_trace_free);
 }
 
-sn_status sn_recorders_run_together(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err)
+sn_status sn_recorders_run(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err)
 {
+    const sn_session *session = recorders[0]->session;
+    const sn_executor *executor = session->request->executor;
     for (uint32_t i = 0; i < count; i++) {
-        recorders[i]->holds_all = true;
-        recorders[i]->job.save = NULL;
-        begin_trace(recorders[i]);
+        begin_jobs(recorders[i]);
     }
-    uint32_t unfinished;
-    do { /* a round of --precision */
+    for (bool more = true; more && err->status == SN_OK;) { /* a round of --precision */
         const sn_job *jobs[SN_MAX_MEMBERS];
-        unfinished = 0;
+        uint32_t unfinished = 0;
         for (uint32_t i = 0; i < count; i++) {
             if (next_trials(recorders[i])) {
                 jobs[unfinished++] = &recorders[i]->job;
             }
         }
-        sn_run_together(jobs, unfinished, threads, err);
-    } while (unfinished && err->status == SN_OK);
+        if (executor && unfinished) {
+            executor->run(executor->context, &recorders[0]->job, err);
+        } else {
+            sn_run_together(jobs, unfinished, threads, err);
+        }
+        recorders[0]->job.resumed = NULL;
+        more = unfinished && session->recording.study;
+    }
     for (uint32_t i = 0; i < count; i++) {
-        g_clear_pointer(&recorders[i]->job.trace, sn_trace_free);
+        end_jobs(recorders[i], err->status == SN_INTERRUPTED);
     }
     return err->status;
 }
@@ -308,6 +312,9 @@ sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_ta
 
 void sn_recorder_free(sn_recorder *recorder)
 {
+    if (!recorder) {
+        return;
+    }
     for (size_t part = 0; part < SN_PARTS; part++) {
         g_string_free(recorder->held[part], true);
     }

@@ -36,14 +36,13 @@ typedef struct sn_recorder {
  * The caller owns the result, even after a failure. */
 sn_recorder *sn_recorder_new(sn_session *session, const sn_experiment *experiment, uint32_t place, uint64_t probe,
                              sn_ordered *pool, uint32_t turn, sn_error *err);
-/* Runs the trials that are left. */
-sn_status sn_recorder_run(sn_recorder *recorder, uint32_t threads, sn_error *err);
-/* The same for at most SN_MAX_MEMBERS new points at once, in this process. Each then holds all of its rows. */
-sn_status sn_recorders_run_together(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err);
+/* Runs the trials that are left. Up to SN_MAX_MEMBERS new points, each set to hold all, may run at once in process. */
+sn_status sn_recorders_run(sn_recorder *const *recorders, uint32_t count, uint32_t threads, sn_error *err);
 /* Adds the curves, even if `err` holds a failure; if it does not, the model adds to the summary and hands over its
  * tables. After this the experiment is not needed. */
 sn_status sn_recorder_finish(sn_recorder *recorder, json_t *summary, const sn_tables *tables, sn_error *err);
 /* Writes what it holds. Its turn must have come. */
 sn_status sn_recorder_drain(sn_recorder *recorder, sn_error *err);
+/* Takes NULL. */
 void sn_recorder_free(sn_recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_recorder, sn_recorder_free)

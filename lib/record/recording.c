@@ -19,19 +19,11 @@ sn_shard sn_recording_points(const sn_recording *recording)
     return sn_recording_is_range(recording) ? (sn_shard){.index = shard.index % points, .count = points} : shard;
 }
 
-sn_trial_range sn_recording_trials(const sn_recording *recording, const sn_experiment *experiment)
+char *sn_work_identity(const sn_experiment *experiment, const sn_study *study, sn_error *err)
 {
-    if (!recording->study) {
-        return (sn_trial_range){.first = recording->origin.first, .count = recording->origin.count};
+    if (study) {
+        return g_strdup(study->identity);
     }
-    if (!sn_recording_is_range(recording)) {
-        return (sn_trial_range){.first = 0, .count = experiment->trials};
-    }
-    return sn_shard_trials(recording->origin.shard, recording->study->sweep->points, experiment->trials);
-}
-
-char *sn_run_identity(const sn_experiment *experiment, sn_error *err)
-{
     g_autoptr(GPtrArray) plugins = g_ptr_array_new();
     if (sn_plugin_of(experiment->rule)) {
         g_ptr_array_add(plugins, (void *)sn_plugin_of(experiment->rule));
@@ -138,14 +130,11 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
     if (!recording->checkpoint) {
         return SN_OK;
     }
-    FILE *journal = sn_sink_read(recording->sink, JOURNAL);
+    g_autoptr(FILE) journal = sn_sink_read(recording->sink, JOURNAL);
     sn_score score;
     while (journal && fread(&score, sizeof score, 1, journal) == 1 && score.checksum == checksum_of(&score) &&
            is_next(recording, &score) && count_bytes(recording, &score, sizes) == SN_PARTS) {
         g_array_append_val(recording->scores, score);
-    }
-    if (journal) {
-        fclose(journal);
     }
     if (!sn_checkpoint_part(recording->checkpoint, "score", 0) ||
         sn_checkpoint_take(recording->checkpoint, "score", 0, &score, sizeof score, err) != SN_OK ||
@@ -164,17 +153,25 @@ sn_status sn_recording_read(sn_recording *recording, sn_error *err)
     return SN_OK;
 }
 
+sn_status sn_recording_load(sn_recording *recording, sn_error *err)
+{
+    if (sn_sink_claim(recording->sink, NULL, true, err) == SN_OK) {
+        recording->checkpoint = sn_origin_load(sn_sink_path(recording->sink), &recording->origin, err);
+    }
+    return recording->checkpoint ? sn_recording_read(recording, err) : err->status;
+}
+
 /* Keeps the stream's first `length` bytes, with the header written over their start. */
 static void open_at(const sn_recording *recording, const char *name, GString *header, uint64_t length,
                     sn_stream_file *stream, sn_error *err)
 {
-    if (length > header->len) {
+    const bool keeps_rows = length > header->len;
+    if (keeps_rows) {
         sn_file_reopen(stream, sn_sink_path(recording->sink), name, err);
     } else if (!strchr(name, '/') ||
                sn_sink_put(recording->sink, name, "", 0, err) == SN_OK) { /* that makes its folder */
         sn_sink_open(recording->sink, name, stream, err);
     }
-    const bool keeps_rows = length > header->len;
     if (err->status == SN_OK && sn_file_drain(stream, header, err) == SN_OK && keeps_rows &&
         (fseeko(stream->file, (off_t)length, SEEK_SET) != 0 || ftruncate(fileno(stream->file), (off_t)length) != 0)) {
         sn_fail(err, SN_FAILED, "cannot write %s: %m", stream->path);
@@ -200,8 +197,8 @@ sn_status sn_recording_open(sn_recording *recording, sn_error *err)
     }
     g_autoptr(GString) header = g_string_new(NULL);
     if (folder && recording->study && err->status == SN_OK) {
-        open_at(recording, JOURNAL, header, (uint64_t)recording->scores->len * sizeof(sn_score), &recording->journal,
-                err);
+        open_at(recording, JOURNAL, header, (uint64_t)recording->scores->len * sizeof(sn_score),
+                &recording->parts[SN_PARTS], err);
     }
     for (sn_part part = 0; part < SN_PARTS && err->status == SN_OK; part++) {
         if (sn_recording_name(recording, part)) {
@@ -213,30 +210,26 @@ sn_status sn_recording_open(sn_recording *recording, sn_error *err)
     return err->status;
 }
 
-static sn_status flush(sn_stream_file *stream, bool durable, sn_error *err)
+/* The tables go first, since the journal vouches for them. */
+static sn_status flush(sn_recording *recording, bool durable, sn_error *err)
 {
-    FILE *file = stream->file;
-    if (file && (fflush(file) != 0 || ferror(file) || (durable && fdatasync(fileno(file)) != 0))) {
-        sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, and go on with --resume", stream->path);
-    }
-    return err->status;
-}
-
-static sn_status flush_parts(sn_recording *recording, bool durable, sn_error *err)
-{
-    for (size_t part = 0; part < SN_PARTS; part++) {
-        flush(&recording->parts[part], durable, err);
+    for (const sn_stream_file *part = recording->parts; part <= recording->parts + SN_PARTS; part++) {
+        FILE *file = part->file;
+        if (file && (fflush(file) != 0 || ferror(file) || (durable && fdatasync(fileno(file)) != 0))) {
+            return sn_fail(err, SN_FAILED, "cannot write %s: %m; free some space, and go on with --resume", part->path);
+        }
     }
     return err->status;
 }
 
 sn_status sn_recording_commit(sn_recording *recording, const sn_score *score, sn_error *err)
 {
+    sn_stream_file *journal = &recording->parts[SN_PARTS];
     sn_score entry = *score;
     entry.checksum = checksum_of(score);
-    if (recording->journal.file && flush_parts(recording, false, err) == SN_OK &&
-        sn_file_write(&recording->journal, &entry, sizeof entry, err) == SN_OK) {
-        flush(&recording->journal, false, err);
+    if (journal->file && flush(recording, false, err) == SN_OK &&
+        sn_file_write(journal, &entry, sizeof entry, err) == SN_OK) {
+        flush(recording, false, err);
     }
     if (err->status == SN_OK) {
         g_array_append_val(recording->scores, entry);
@@ -248,7 +241,7 @@ sn_status sn_recording_save(sn_recording *recording, const sn_score *score, sn_c
 {
     sn_checkpoint_put(checkpoint, "origin", 0, &recording->origin, sizeof recording->origin);
     sn_checkpoint_put(checkpoint, "score", 0, score, sizeof *score);
-    if (flush_parts(recording, true, err) != SN_OK || flush(&recording->journal, true, err) != SN_OK) {
+    if (flush(recording, true, err) != SN_OK) {
         return err->status;
     }
     return sn_checkpoint_save(checkpoint, sn_sink_path(recording->sink), true, err);
@@ -265,10 +258,10 @@ sn_status sn_recording_close(sn_recording *recording, uint64_t trials, sn_error 
     }
     sn_npy_close(&recording->parts[SN_PART_FINALS], (size_t[]){trials, first->plan.nodes, first->plan.width},
                  sn_final_axes(first), first->is_complex, err);
-    for (size_t part = 0; part < SN_PARTS; part++) {
+    for (size_t part = 0; part <= SN_PARTS; part++) {
         sn_file_close(&recording->parts[part], err);
     }
-    return sn_file_close(&recording->journal, err);
+    return err->status;
 }
 
 void sn_recording_tidy(sn_recording *recording, sn_error *err)
@@ -284,11 +277,9 @@ void sn_recording_tidy(sn_recording *recording, sn_error *err)
 
 void sn_recording_clear(sn_recording *recording)
 {
-    sn_error ignored = {0}; /* whatever mattered was closed before */
-    for (size_t part = 0; part < SN_PARTS; part++) {
-        sn_file_close(&recording->parts[part], &ignored);
+    for (size_t part = 0; part <= SN_PARTS; part++) {
+        sn_file_close(&recording->parts[part], &(sn_error){0}); /* whatever mattered was closed before */
     }
-    sn_file_close(&recording->journal, &ignored);
     g_clear_pointer(&recording->scores, g_array_unref);
     g_clear_pointer(&recording->checkpoint, sn_checkpoint_free);
 }

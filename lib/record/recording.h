@@ -15,7 +15,7 @@ typedef struct sn_origin {
     char kind[8];       /* "run", "sweep", "search" and so on */
     char placement[64]; /* as in the request */
     sn_shard shard;
-    uint32_t first, count; /* a run's trials */
+    sn_trial_range trials; /* of a run */
 } sn_origin;
 
 typedef struct sn_recording {
@@ -26,20 +26,19 @@ typedef struct sn_recording {
     sn_origin origin;
     sn_checkpoint *checkpoint; /* that it goes on from, or NULL; the recording frees it */
 
-    GArray *scores;                 /* the journal's */
-    sn_score under_way;             /* the checkpoint's point, */
-    bool has_under_way;             /* if that is the next and all its bytes are there */
-    uint64_t starts[SN_PARTS];      /* where the first point's bytes begin, */
-    uint64_t ends[SN_PARTS];        /* and where the last one's ended when the recording was read */
-    sn_stream_file parts[SN_PARTS]; /* not open if one is left out */
-    sn_stream_file journal;
+    GArray *scores;                     /* the journal's */
+    sn_score under_way;                 /* the checkpoint's point, */
+    bool has_under_way;                 /* if that is the next and all its bytes are there */
+    uint64_t starts[SN_PARTS];          /* where the first point's bytes begin, */
+    uint64_t ends[SN_PARTS];            /* and where the last one's ended when the recording was read */
+    sn_stream_file parts[SN_PARTS + 1]; /* and last the journal; not open if one is left out */
 } sn_recording;
 
-/* Whether so many shards are ranges of trials. --precision decides each round from the last, so it keeps points whole.
- */
+/* Whether so many shards are ranges of trials. --precision and a search decide each step from the last, so they keep
+ * points whole. */
 static inline bool sn_splits_trials(const sn_study *study, uint32_t shards)
 {
-    return study ? shards > study->sweep->points && !(study->precision > 0) : shards > 0;
+    return study ? shards > study->sweep->points && !(study->precision > 0) && !study->searches : shards > 0;
 }
 
 static inline bool sn_recording_is_range(const sn_recording *recording)
@@ -47,13 +46,17 @@ static inline bool sn_recording_is_range(const sn_recording *recording)
     return sn_splits_trials(recording->study, recording->origin.shard.count);
 }
 
-/* Its share of the points, */
-sn_shard sn_recording_points(const sn_recording *recording);
-/* and of one point's trials. */
-sn_trial_range sn_recording_trials(const sn_recording *recording, const sn_experiment *experiment);
+/* NULL for the whole. */
+static inline json_t *sn_shard_json(sn_shard shard)
+{
+    return shard.count ? json_pack("[ii]", (int)shard.index, (int)shard.count) : NULL;
+}
 
-/* The caller frees it. */
-char *sn_run_identity(const sn_experiment *experiment, sn_error *err);
+/* Its share of the points. */
+sn_shard sn_recording_points(const sn_recording *recording);
+
+/* Of the study, or if that is NULL, of a run of the experiment. The caller frees it. */
+char *sn_work_identity(const sn_experiment *experiment, const sn_study *study, sn_error *err);
 /* The folder's summary if that says it is complete, or else NULL. The caller owns it. */
 json_t *sn_complete_summary(const char *folder);
 /* Loads a folder's checkpoint, which the caller owns, and fills in the origin. NULL on failure. */
@@ -63,7 +66,9 @@ sn_checkpoint *sn_origin_load(const char *folder, sn_origin *origin, sn_error *e
 const char *sn_recording_name(const sn_recording *recording, sn_part part);
 /* Finds out how far the files had come. It changes none. */
 sn_status sn_recording_read(sn_recording *recording, sn_error *err);
-/* After that: starts the files, or takes them up where they stopped. */
+/* The same for the folder of a shard, which it claims. It needs only the first three fields. */
+sn_status sn_recording_load(sn_recording *recording, sn_error *err);
+/* After reading: starts the files, or takes them up where they stopped. */
 sn_status sn_recording_open(sn_recording *recording, sn_error *err);
 /* Adds a score to the journal, once all its bytes have been written. */
 sn_status sn_recording_commit(sn_recording *recording, const sn_score *score, sn_error *err);

@@ -1,10 +1,5 @@
-#include "record/resume.h"
-
-bool sn_folder_is_used(const char *folder)
-{
-    g_autoptr(GDir) files = folder ? g_dir_open(folder, 0, NULL) : NULL;
-    return files && g_dir_read_name(files);
-}
+/* What --resume makes of a folder that holds something. */
+#include "record/session.h"
 
 /* The checkpoint is a folder's first file, so a kill may leave only half of one, under its temporary name. */
 static bool never_began(const sn_sink *sink)
@@ -26,8 +21,8 @@ static sn_origin origin_of(json_t *summary)
     sn_origin origin = {0};
     g_strlcpy(origin.identity, identity ? identity : "", sizeof origin.identity);
     json_unpack(sweep ? sweep : run, "{s[ii]}", "shard", &origin.shard.index, &origin.shard.count);
-    json_unpack(run, "{si}", "only_trial", &origin.first);
-    origin.count = json_object_get(run, "only_trial") ? 1 : 0;
+    json_unpack(run, "{si}", "only_trial", &origin.trials.first);
+    origin.trials.count = json_object_get(run, "only_trial") ? 1 : 0;
     return origin;
 }
 
@@ -40,14 +35,14 @@ static sn_status refuse_other_work(const sn_session *session, const sn_origin *f
                        "%s holds another %s: it began with other settings or data, plug-ins or version; to go on with "
                        "that one, undo any change to its files and give only the folder and --resume, or else choose "
                        "another --out",
-                       folder, session->kind);
+                       folder, asked->kind);
     }
     if (found->shard.index != asked->shard.index || found->shard.count != asked->shard.count) {
         return sn_fail(err, SN_BAD_INPUT,
                        "%s was started with another --shard; give the same, or only the folder and --resume", folder);
     }
-    const bool same_trial =
-        found->first == asked->first && (found->count == 1 || session->recording.first->trials == 1);
+    const bool same_trial = found->trials.first == asked->trials.first &&
+                            (found->trials.count == 1 || session->recording.first->trials == 1);
     if (session->request->one_trial && !same_trial) {
         return sn_fail(err, SN_BAD_INPUT, "a resumed run keeps its trials; leave out --trial");
     }
@@ -64,7 +59,8 @@ static json_t *reopen_complete(sn_session *session, json_t *summary, sn_error *e
     if (!found.shard.count) { /* a kill may have come just after the summary */
         sn_recording_tidy(recording, err);
     }
-    g_string_printf(session->text, "The %s in %s is complete already.\n", session->kind, sn_sink_path(recording->sink));
+    g_string_printf(session->text, "The %s in %s is complete already.\n", recording->origin.kind,
+                    sn_sink_path(recording->sink));
     return json_incref(summary);
 }
 
@@ -84,12 +80,12 @@ json_t *sn_session_reopen(sn_session *session, sn_error *err)
     if (!checkpoint || refuse_other_work(session, &found, err) != SN_OK) {
         return NULL;
     }
-    recording->origin.first = found.first;
-    recording->origin.count = found.count;
-    if (session->merges) {
+    recording->origin.trials = found.trials;
+    if (session->request->merged_shards) {
         sn_sink_remove(recording->sink, "journal/*"); /* the shards have all of it */
+    } else {
+        recording->checkpoint = g_steal_pointer(&checkpoint);
     }
-    recording->checkpoint = session->merges ? NULL : g_steal_pointer(&checkpoint);
     /* Half of a file that was being replaced at a kill keeps its temporary name. */
     const char *const halves[] = {"*.json.??????", "*.yaml.??????", "*.html.??????", "*.svg.??????",
                                   "*.csv.??????",  "*.npy.??????",  "*.bin.??????",  "*.jsonl.??????"};

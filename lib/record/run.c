@@ -1,5 +1,4 @@
 /* A run: one point, whose tables have no point column, and whose summary describes its first trial. */
-#include "record/points.h"
 #include "record/recorder.h"
 #include "record/summary.h"
 #include "run/trace.h"
@@ -32,11 +31,12 @@ static void describe_trace(const sn_recorder *recorder, json_t *summary)
 {
     const sn_plan *plan = &recorder->job.experiment->plan;
     const bool thinned = plan->trace_full && recorder->reached.longest_traced > plan->trace_full;
-    json_object_set_new(summary, "trace",
-                        json_pack("{so sI sI so}", "columns", sn_trace_columns(recorder->job.experiment), "trials",
-                                  (json_int_t)(recorder->job.traced_end - recorder->session->recording.origin.first),
-                                  "every", (json_int_t)plan->trace_every, "thinned_from_slot",
-                                  thinned ? json_integer(plan->trace_full) : json_null()));
+    json_object_set_new(
+        summary, "trace",
+        json_pack("{so sI sI so}", "columns", sn_trace_columns(recorder->job.experiment), "trials",
+                  (json_int_t)(recorder->job.traced_end - recorder->session->recording.origin.trials.first), "every",
+                  (json_int_t)plan->trace_every, "thinned_from_slot",
+                  thinned ? json_integer(plan->trace_full) : json_null()));
 }
 
 /* It keeps what there is, even if `err` holds a failure. */
@@ -68,25 +68,22 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
     g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, 0, 0, NULL, 0, err);
     const uint32_t done = (uint32_t)recorder->score.trials;
     session->earlier_s = recorder->reached.seconds;
-    sn_session_start_work(session, (double)(recording->origin.count - done) * experiment->plan.slots);
-    sn_recorder_run(recorder, session->request->threads, err);
+    sn_session_start_work(session, (double)(recording->origin.trials.count - done) * experiment->plan.slots);
+    sn_recorders_run(&recorder, 1, session->request->threads, err);
     const double rate = recorder->score.tally[SN_TALLY_UPDATES] / sn_session_seconds(session);
     sn_session_stop_work(session);
     sn_session_account(
         session, json_pack("{so ss}", "updates_per_s", sn_json_number(rate), "identity", recording->origin.identity));
-    if (!recording->origin.shard.count && recording->origin.count < experiment->trials) {
-        sn_session_account(session, json_pack("{sI}", "only_trial", (json_int_t)recording->origin.first));
+    if (!recording->origin.shard.count && recording->origin.trials.count < experiment->trials) {
+        sn_session_account(session, json_pack("{sI}", "only_trial", (json_int_t)recording->origin.trials.first));
     }
     if (recording->checkpoint && err->status != SN_BAD_INPUT) {
-        const int trial = (int)(recording->origin.first + done);
+        const int trial = (int)(recording->origin.trials.first + done);
         const int slot = recording->checkpoint->resumed_slot;
         sn_session_account(session, json_pack("{s{si si}}", "resumed", "trial", trial, "slot", slot));
         g_string_append_printf(session->text, "Resumed at trial %d, slot %d.\n", trial, slot);
     }
-    if (recording->origin.shard.count) {
-        sn_session_account(session, json_pack("{s[ii]}", "shard", (int)recording->origin.shard.index,
-                                              (int)recording->origin.shard.count));
-    }
+    sn_session_account(session, json_pack("{so*}", "shard", sn_shard_json(recording->origin.shard)));
     const bool has_trials = recorder->score.trials > 0;
     finish_files(recorder, err);
     const bool live = json_object_get(session->summary, "live");
@@ -104,7 +101,7 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
         g_string_append_printf(session->text, "What was recorded is in %s, marked incomplete%s", folder,
                                live ? "; 'sirnet replay' checks it.\n" : ". ");
         if (!live) {
-            sn_describe_resuming(session, "run");
+            sn_describe_resuming(session);
         }
     }
 }
@@ -119,28 +116,18 @@ static void describe_shard(sn_shard shard, sn_trial_range trials, GString *text)
     }
 }
 
-static json_t *run_trials(const sn_experiment *experiment, sn_trial_range trials, json_t *summary,
-                          const sn_request *request, bool merges, sn_error *err)
-{
-    const sn_origin origin = {.shard = request->shard, .first = trials.first, .count = trials.count};
-    sn_session session = {
-        request,         "run", summary, g_string_new(NULL), .recording = {request->sink, experiment, .origin = origin},
-        .merges = merges};
-    sn_describe_setting(experiment, summary, session.text);
-    if (request->shard.count) {
-        describe_shard(request->shard, trials, session.text);
-    }
-    g_autofree char *identity = sn_run_identity(experiment, err);
-    if (sn_session_begin(&session, identity, experiment->plan.nodes, err)) {
-        record(&session, experiment, err);
-    }
-    return sn_session_end(&session);
-}
-
 json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
                            const sn_request *request, sn_error *err)
 {
-    return run_trials(experiment, (sn_trial_range){.first = first, .count = count}, summary, request, false, err);
+    sn_session session = sn_session_new(request, experiment, NULL, summary);
+    session.recording.origin.trials = (sn_trial_range){.first = first, .count = count};
+    if (request->shard.count) {
+        describe_shard(request->shard, session.recording.origin.trials, session.text);
+    }
+    if (sn_session_begin(&session, err)) {
+        record(&session, experiment, err);
+    }
+    return sn_session_end(&session);
 }
 
 static sn_trial_range requested_trials(const sn_experiment *experiment, const sn_request *request, sn_error *err)
@@ -158,7 +145,7 @@ static sn_trial_range requested_trials(const sn_experiment *experiment, const sn
     return (sn_trial_range){.first = 0, .count = experiment->trials};
 }
 
-json_t *sn_run_scenario(const sn_scenario *scenario, const sn_request *request, bool merges, sn_error *err)
+json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err)
 {
     g_autoptr(sn_experiment) experiment = sn_experiment_new(scenario, err);
     if (!experiment) {
@@ -169,11 +156,7 @@ json_t *sn_run_scenario(const sn_scenario *scenario, const sn_request *request, 
     if (err->status == SN_OK && executor && executor->prepare) {
         executor->prepare(executor->context, experiment, err);
     }
-    return err->status == SN_OK ? run_trials(experiment, trials, sn_summary_new(experiment), request, merges, err)
-                                : NULL;
-}
-
-json_t *sn_pipeline_run(const sn_scenario *scenario, const sn_request *request, sn_error *err)
-{
-    return sn_run_scenario(scenario, request, false, err);
+    return err->status == SN_OK
+               ? sn_pipeline_trials(experiment, trials.first, trials.count, sn_summary_new(experiment), request, err)
+               : NULL;
 }

@@ -1,5 +1,6 @@
-#include "record/saved_trials.h"
-
+/* A shard that is a range of trials keeps each one's whole result. Merging gives these to the pipeline in trial order,
+ * in place of running the trials, so every sum and file comes out as if one process had run them all. */
+#include "record/merge.h"
 #include "run/ranges.h"
 #include "run/trace.h"
 
@@ -29,8 +30,7 @@ static void copy_trace(const sn_sink *shard, const sn_job *job, bool has_point_c
 {
     enum { PIECE = 1 << 20 };
     const char *name = sn_trace_name(job->experiment);
-    g_autofree char *path = g_build_filename(sn_sink_path(shard), "summary.json", NULL);
-    g_autoptr(json_t) summary = json_load_file(path, 0, NULL);
+    g_autoptr(json_t) summary = sn_complete_summary(sn_sink_path(shard));
     g_autoptr(GString) header = g_string_new(has_point_column ? "point," : "");
     sn_trace_header(job->experiment, header);
     g_autoptr(GBytes) trace = sn_sink_bytes(shard, name);
@@ -55,7 +55,7 @@ static void deliver_results(const sn_sink *shard, const sn_job *job, sn_trial_ra
     const sn_experiment *experiment = job->experiment;
     const size_t rows_bytes = sn_trace_column_count(experiment) * experiment->plan.nodes * sizeof(double);
     g_autofree sn_result *result = g_malloc(sn_result_bytes(experiment));
-    FILE *file = sn_sink_read(shard, SN_RESULTS_FILE);
+    g_autoptr(FILE) file = sn_sink_read(shard, SN_RESULTS_FILE);
     for (uint32_t trial = range.first; trial - range.first < range.count && err->status == SN_OK; trial++) {
         if (!read_block(file, result, sn_result_bytes(experiment)) || !is_result_of(result, trial) ||
             (trial == 0 && job->final && !read_block(file, job->final, rows_bytes)) ||
@@ -66,15 +66,12 @@ static void deliver_results(const sn_sink *shard, const sn_job *job, sn_trial_ra
             *job->slots_done += experiment->plan.slots;
         }
     }
-    if (file) {
-        fclose(file);
-    }
 }
 
 /* With an executor, the points come one at a time and in order, each as one job. */
-static sn_status run_point(void *context, sn_job *job, sn_error *err)
+sn_status sn_run_saved_trials(void *context, sn_job *job, sn_error *err)
 {
-    sn_saved_trials *saved = context;
+    sn_shard_set *saved = context;
     const uint32_t points = saved->study ? saved->study->sweep->points : 1;
     job->save = NULL; /* the trace runs ahead of the results, and merging again is cheap */
     for (uint32_t index = saved->next_point++; index < saved->count && err->status == SN_OK; index += points) {
@@ -86,31 +83,4 @@ static sn_status run_point(void *context, sn_job *job, sn_error *err)
         deliver_results(shard, job, range, err);
     }
     return err->status;
-}
-
-sn_status sn_check_shard_identity(const char *began_with, const char *now, const char *scenario_path, sn_error *err)
-{
-    if (g_strcmp0(began_with, now) != 0) {
-        sn_fail(err, SN_BAD_INPUT,
-                "%s or its data has changed since the shard ran, or another version of sirnet ran it; undo the change, "
-                "or merge with that version",
-                scenario_path);
-    }
-    return err->status;
-}
-
-static sn_status check_run(void *context, sn_experiment *experiment, sn_error *err)
-{
-    g_autofree char *identity = sn_run_identity(experiment, err);
-    return sn_check_shard_identity(((sn_saved_trials *)context)->identity, identity, experiment->scenario->file, err);
-}
-
-static void count_shards(void *context, json_t *summary, G_GNUC_UNUSED sn_error *err)
-{
-    json_object_set_new(json_object_get(summary, "run"), "shards", json_integer(((sn_saved_trials *)context)->count));
-}
-
-sn_executor sn_saved_trials_executor(sn_saved_trials *saved)
-{
-    return (sn_executor){.context = saved, .prepare = check_run, .run = run_point, .close = count_shards};
 }

@@ -2,19 +2,39 @@
 
 #include "base/clock.h"
 #include "plugin/plugin.h"
-#include "record/node_arrays.h"
-#include "record/resume.h"
 #include "record/summary.h"
+#include "study/describe.h"
 #include "study/rows.h"
 #include "util/limits.h"
 
-void sn_session_say(sn_session *session)
+void sn_observer_say(const sn_observer *observer, GString *text)
 {
-    const sn_observer *observer = &session->request->observer;
-    if (observer->say && session->text->len) {
-        observer->say(observer->context, session->text->str);
+    if (observer->say && text->len) {
+        observer->say(observer->context, text->str);
     }
-    g_string_truncate(session->text, 0);
+    g_string_truncate(text, 0);
+}
+
+void sn_observer_progress(const sn_observer *observer, const atomic_uint_fast64_t *done, double total)
+{
+    if (observer->progress) {
+        observer->progress(observer->context, done, total);
+    }
+}
+
+sn_session sn_session_new(const sn_request *request, const sn_experiment *first, const sn_study *study, json_t *summary)
+{
+    sn_session session = {
+        request, summary, g_string_new(NULL), {request->sink, first, study, .origin.shard = request->shard}};
+    sn_origin *origin = &session.recording.origin;
+    g_strlcpy(origin->kind, !study ? "run" : study->searches ? "search" : "sweep", sizeof origin->kind);
+    g_strlcpy(origin->placement, request->placement ? request->placement : "", sizeof origin->placement);
+    if (study) {
+        sn_describe_study(study, session.text);
+    } else {
+        sn_describe_setting(first, summary, session.text);
+    }
+    return session;
 }
 
 void sn_session_account(sn_session *session, json_t *facts)
@@ -22,23 +42,22 @@ void sn_session_account(sn_session *session, json_t *facts)
     json_object_update_new(json_object_get(session->summary, "run"), facts);
 }
 
-static sn_status open_executor(sn_session *session, uint32_t nodes, sn_error *err)
+static sn_status open_executor(sn_session *session, sn_error *err)
 {
+    const sn_recording *recording = &session->recording;
+    const uint32_t nodes = recording->study ? recording->study->most_nodes : recording->first->plan.nodes;
     const sn_executor *executor = session->request->executor;
+    g_autofree char *file = g_filename_display_basename(recording->first->scenario->file);
+    json_t *resumed = recording->checkpoint ? json_integer((json_int_t)recording->under_way.trials) : NULL;
     json_object_set_new(session->summary, "run",
-                        json_pack("{ss si si si}", "isa", sn_isa_name(), "processes", 0, "hosts", 1, "restarts", 0));
-    if (session->recording.checkpoint) {
-        sn_session_account(session,
-                           json_pack("{sI}", "resumed_trials", (json_int_t)session->recording.under_way.trials));
-    }
-    g_autofree char *file = g_filename_display_basename(session->recording.first->scenario->file);
-    sn_session_account(session, json_pack("{ss}", "scenario", file));
+                        json_pack("{ss si si si so* ss}", "isa", sn_isa_name(), "processes", 0, "hosts", 1, "restarts",
+                                  0, "resumed_trials", resumed, "scenario", file));
     const double began = sn_seconds();
     if (executor) {
         session->executor_is_open =
             !executor->open || executor->open(executor->context, nodes, session->summary, session->text, err) == SN_OK;
     } else {
-        g_string_append(session->text, session->merges ? "" : "Running in process.\n");
+        g_string_append(session->text, session->request->merged_shards ? "" : "Running in process.\n");
     }
     sn_session_account(session, json_pack("{sf}", "startup_seconds", sn_seconds() - began));
     return err->status;
@@ -52,7 +71,7 @@ static void require_room(const sn_recording *recording, sn_error *err)
     if (!sn_sink_is_memory(recording->sink) || (study && study->searches)) {
         return;
     }
-    const double trials = study ? (double)study->most_trials * study->sweep->points : recording->origin.count;
+    const double trials = study ? (double)study->most_trials * study->sweep->points : recording->origin.trials.count;
     const size_t final_bytes = !study || study->keeps_finals ? sn_state_length(recording->first) * sizeof(double) : 0;
     sn_require_memory(trials * (double)(ROW_BYTES + final_bytes), (sn_where){recording->first->scenario->file, 0},
                       "keeping the results", "run fewer trials, or give a folder to write to", err);
@@ -65,28 +84,28 @@ static sn_status claim(sn_session *session, json_t **complete, sn_error *err)
     if (request->shard.count && sn_sink_is_memory(recording->sink)) {
         return sn_fail(err, SN_BAD_INPUT, "a shard is merged from its folder; give it one to write to");
     }
-    const bool reopens = request->resume && sn_folder_is_used(sn_sink_path(recording->sink));
-    const char *stem = session->merges ? "merged" : recording->first->scenario->file;
+    const char *folder = sn_sink_path(recording->sink);
+    g_autoptr(GDir) files = request->resume && folder ? g_dir_open(folder, 0, NULL) : NULL;
+    const bool reopens = files && g_dir_read_name(files);
+    const char *stem = request->merged_shards ? "merged" : recording->first->scenario->file;
     if (err->status == SN_OK && sn_sink_claim(recording->sink, stem, reopens, err) == SN_OK && reopens) {
         *complete = sn_session_reopen(session, err);
     }
     return err->status;
 }
 
-bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes, sn_error *err)
+bool sn_session_begin(sn_session *session, sn_error *err)
 {
     sn_recording *recording = &session->recording;
-    const char *placement = session->request->placement;
+    g_autofree char *identity = sn_work_identity(recording->first, recording->study, err);
     g_strlcpy(recording->origin.identity, identity, sizeof recording->origin.identity);
-    g_strlcpy(recording->origin.kind, session->kind, sizeof recording->origin.kind);
-    g_strlcpy(recording->origin.placement, placement ? placement : "", sizeof recording->origin.placement);
     json_t *complete = NULL;
     require_room(recording, err);
     if (claim(session, &complete, err) != SN_OK || (!complete && sn_recording_read(recording, err) != SN_OK)) {
         g_string_truncate(session->text, 0);
     } else if (!complete) {
-        sn_session_say(session);
-        if (open_executor(session, nodes, err) == SN_OK && sn_recording_open(recording, err) == SN_OK) {
+        sn_observer_say(&session->request->observer, session->text);
+        if (open_executor(session, err) == SN_OK && sn_recording_open(recording, err) == SN_OK) {
             return true;
         }
         sn_session_close(session, true, err);
@@ -99,18 +118,10 @@ bool sn_session_begin(sn_session *session, const char *identity, uint32_t nodes,
     return false;
 }
 
-static void show_progress(const sn_session *session, const atomic_uint_fast64_t *done, double work)
-{
-    const sn_observer *observer = &session->request->observer;
-    if (observer->progress) {
-        observer->progress(observer->context, done, work);
-    }
-}
-
 void sn_session_start_work(sn_session *session, double work)
 {
-    sn_session_say(session);
-    show_progress(session, &session->done, work);
+    sn_observer_say(&session->request->observer, session->text);
+    sn_observer_progress(&session->request->observer, &session->done, work);
     session->began = sn_seconds();
 }
 
@@ -122,23 +133,17 @@ double sn_session_seconds(const sn_session *session)
 void sn_session_stop_work(sn_session *session)
 {
     sn_session_account(session, json_pack("{sf}", "seconds", sn_session_seconds(session)));
-    show_progress(session, NULL, 0);
-}
-
-sn_status sn_session_run(sn_session *session, sn_job *job, uint32_t threads, sn_error *err)
-{
-    const sn_executor *executor = session->request->executor;
-    return executor ? executor->run(executor->context, job, err) : sn_run_in_process(job, threads, err);
+    sn_observer_progress(&session->request->observer, NULL, 0);
 }
 
 bool sn_session_close(sn_session *session, bool worth_keeping, sn_error *err)
 {
-    if (session->executor_is_open) {
-        session->request->executor->close(session->request->executor->context, session->summary, err);
-        session->executor_is_open = false;
+    const sn_executor *executor = session->request->executor;
+    if (session->executor_is_open && executor->close) {
+        executor->close(executor->context, session->summary, err);
     }
     const bool resumed = session->recording.checkpoint;
-    if (err->status != SN_BAD_INPUT || (worth_keeping && !resumed && !session->merges)) {
+    if (err->status != SN_BAD_INPUT || (worth_keeping && !resumed && !session->request->merged_shards)) {
         return true;
     }
     if (!resumed) {
@@ -146,16 +151,6 @@ bool sn_session_close(sn_session *session, bool worth_keeping, sn_error *err)
     }
     json_decref(g_steal_pointer(&session->summary));
     return false;
-}
-
-/* What merging checks a shard's trace against. */
-static void account_for_trace(sn_session *session)
-{
-    const char *name = sn_recording_name(&session->recording, SN_PART_TRACE);
-    g_autoptr(GBytes) trace = name ? sn_sink_bytes(session->recording.sink, name) : NULL;
-    if (trace) {
-        sn_session_account(session, json_pack("{sI}", "trace_bytes", (json_int_t)g_bytes_get_size(trace)));
-    }
 }
 
 static void mark(json_t *summary, const sn_error *err)
@@ -170,35 +165,42 @@ static void mark(json_t *summary, const sn_error *err)
 sn_status sn_session_finish(sn_session *session, sn_error *err)
 {
     const sn_observer *observer = &session->request->observer;
-    sn_move_node_arrays(session->summary, session->recording.sink, err);
-    if (sn_recording_is_range(&session->recording)) {
-        account_for_trace(session);
+    sn_recording *recording = &session->recording;
+    sn_move_node_arrays(session->summary, recording->sink, err);
+    const char *name = sn_recording_is_range(recording) ? sn_recording_name(recording, SN_PART_TRACE) : NULL;
+    g_autoptr(GBytes) trace = name ? sn_sink_bytes(recording->sink, name) : NULL;
+    if (trace) { /* merging checks the trace against this */
+        sn_session_account(session, json_pack("{sI}", "trace_bytes", (json_int_t)g_bytes_get_size(trace)));
+    }
+    if (session->request->merged_shards) {
+        sn_session_account(session, json_pack("{si}", "shards", (int)session->request->merged_shards));
     }
     mark(session->summary, err);
     if (observer->draw) {
-        observer->draw(session->recording.sink, session->summary, err);
+        observer->draw(recording->sink, session->summary, err);
         mark(session->summary, err); /* the report may have filled the disk */
     }
     g_autofree char *text = sn_summary_text(session->summary);
-    sn_sink_put(session->recording.sink, "summary.json", text, strlen(text), err);
+    sn_sink_put(recording->sink, "summary.json", text, strlen(text), err);
     if (err->status == SN_OK) {
-        sn_recording_tidy(&session->recording, err);
+        sn_recording_tidy(recording, err);
     }
     return err->status;
 }
 
-void sn_describe_resuming(sn_session *session, const char *command)
+void sn_describe_resuming(sn_session *session)
 {
     const sn_recording *recording = &session->recording;
     const char *folder = sn_sink_path(recording->sink);
     if (!folder) {
         return;
     }
-    if (session->merges) {
+    if (session->request->merged_shards) {
         sn_append_path(g_string_append(session->text, "To start again, repeat the merge with --resume --out"), folder);
         g_string_append_c(session->text, '\n');
         return;
     }
+    const char *command = recording->study && recording->study->searches ? "limit" : recording->origin.kind;
     g_string_append_printf(session->text, "To go on:\n  sirnet %s --resume", command);
     sn_append_path(session->text, folder);
     if (recording->study) {
@@ -211,7 +213,7 @@ void sn_describe_resuming(sn_session *session, const char *command)
 
 json_t *sn_session_end(sn_session *session)
 {
-    sn_session_say(session);
+    sn_observer_say(&session->request->observer, session->text);
     g_string_free(session->text, true);
     sn_recording_clear(&session->recording);
     return session->summary;

@@ -1,10 +1,10 @@
-#include "record/stretches.h"
-
+/* Which of a sweep's points one thread takes at once. */
+#include "record/points.h"
 #include "util/limits.h"
 
-const sn_point_cost *sn_cost_at(const sn_session *session, uint32_t place)
+const sn_point_facts *sn_facts_at(const sn_session *session, uint32_t place)
 {
-    return &session->recording.study->costs[sn_shard_point(sn_recording_points(&session->recording), place)];
+    return &session->recording.study->facts[sn_shard_point(sn_recording_points(&session->recording), place)];
 }
 
 /* A stretch of several points holds its rows until it ends, and has no checkpoint. So both are kept small. */
@@ -16,8 +16,8 @@ static uint32_t farthest_end(const sn_session *session, uint32_t first, uint32_t
     double row_bytes = 0;
     double operations = 0;
     for (uint32_t place = first; place < end; place++) {
-        row_bytes += sn_cost_at(session, place)->row_bytes;
-        operations += sn_cost_at(session, place)->operations;
+        row_bytes += sn_facts_at(session, place)->row_bytes;
+        operations += sn_facts_at(session, place)->operations;
         if (row_bytes > most_row_bytes || operations > most_s * operations_per_s) {
             return place;
         }
@@ -29,13 +29,14 @@ static uint32_t farthest_end(const sn_session *session, uint32_t first, uint32_t
  * runs of that axis, so that the groups between come out as large. */
 static uint32_t stretch_end(const sn_session *session, uint32_t first, uint32_t end, uint32_t most_members)
 {
-    const sn_grouping *grouping = &sn_cost_at(session, first)->grouping;
-    end = grouping->most ? farthest_end(session, first, SN_MIN(end, first + SN_LONGEST_STRETCH)) : first;
+    enum { LONGEST = 256 };
+    const sn_grouping *grouping = &sn_facts_at(session, first)->grouping;
+    end = grouping->most ? farthest_end(session, first, SN_MIN(end, first + LONGEST)) : first;
     uint32_t members = 1;
     uint32_t last = first;
     uint32_t gap = 1;
     for (uint32_t place = first + 1; place < end && members < SN_MIN(grouping->most, most_members); place++) {
-        if (sn_can_group(grouping, &sn_cost_at(session, place)->grouping)) {
+        if (sn_can_group(grouping, &sn_facts_at(session, place)->grouping)) {
             members++;
             gap = place - last;
             last = place;

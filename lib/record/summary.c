@@ -2,20 +2,10 @@
 
 #include "experiment/function.h"
 #include "experiment/own_rule.h"
-#include "formats/run_folder.h"
+#include "study/rows.h"
 
 #include <math.h>
 #include <string.h>
-
-static json_t *json_texts(char *const *texts, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *valid = g_utf8_make_valid(texts[i], -1);
-        json_array_append_new(list, json_string(valid));
-    }
-    return list;
-}
 
 static json_t *json_count(bool defined, int64_t count)
 {
@@ -27,10 +17,11 @@ json_t *sn_summary_new(const sn_experiment *experiment)
     const sn_plan *plan = &experiment->plan;
     json_t *exact = json_object();
     experiment->model->exact(experiment, exact);
-    json_t *summary = json_pack("{si ss si ss ss si ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics",
-                                SN_NUMERICS, "model", experiment->model->name, "rule", experiment->rule->name, "nodes",
-                                (int)plan->nodes, "error_name", experiment->error_name, "notes",
-                                json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
+    json_t *summary =
+        json_pack("{si ss si ss ss si ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics", SN_NUMERICS,
+                  "model", experiment->model->name, "rule", experiment->rule->name, "nodes", (int)plan->nodes,
+                  "error_name", experiment->error_name, "notes",
+                  sn_json_texts((char **)experiment->notes->pdata, experiment->notes->len), "exact", exact);
     json_object_set_new(summary, "node_word", json_string(experiment->model->node_word));
     const char *function = sn_function_of(experiment);
     if (function) {
@@ -40,7 +31,7 @@ json_t *sn_summary_new(const sn_experiment *experiment)
         sn_describe_own_rule(experiment, summary);
     }
     if (experiment->labels) {
-        json_object_set_new(summary, "names", json_texts(experiment->labels, plan->nodes));
+        json_object_set_new(summary, "names", sn_json_texts(experiment->labels, plan->nodes));
     }
     return summary;
 }

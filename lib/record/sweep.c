@@ -1,7 +1,6 @@
 /* A sweep: its points run side by side or in groups, each with a recorder, and go into the recording in order. */
 #include "record/points.h"
 #include "record/recorder.h"
-#include "record/stretches.h"
 #include "study/search.h"
 
 /* What may be under way or waiting, for each that runs: single points, or longer stretches. */
@@ -33,7 +32,6 @@ typedef struct group {
     uint32_t places[SN_MAX_MEMBERS];
     sn_experiment *experiments[SN_MAX_MEMBERS];
     sn_recorder *recorders[SN_MAX_MEMBERS];
-    uint64_t restored[SN_MAX_MEMBERS]; /* trials */
 } group;
 
 static void *build_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thread, sn_error *err)
@@ -47,7 +45,8 @@ static void *build_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thre
         experiment->traced_trials = study->traces ? experiment->traced_trials : 0;
         sn_thin_trace(experiment, (double)SN_TRACE_ROWS / study->sweep->points);
         own->recorders[i] = sn_recorder_new(session, experiment, own->places[i], 0, &own->all->pool, own->turn, err);
-        own->restored[i] = own->recorders[i]->score.trials;
+        own->recorders[i]->holds_all = start_of(own->all, own->turn + 1) > start_of(own->all, own->turn) + 1;
+        session->done += own->recorders[i]->score.trials * experiment->plan.slots; /* those of a checkpoint */
     }
     return NULL;
 }
@@ -57,8 +56,7 @@ static void *finish_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thr
     group *own = context;
     sn_recorder *recorder = own->recorders[i];
     const sn_experiment *experiment = own->experiments[i];
-    own->all->session->done +=
-        (recorder->trials.count - recorder->score.trials + own->restored[i]) * experiment->plan.slots;
+    own->all->session->done += (recorder->trials.count - recorder->score.trials) * experiment->plan.slots;
     json_t *tables = json_object();
     g_autoptr(json_t) answers = json_pack("{so so}", "exact", sn_scalar_answers(experiment), "tables", tables);
     g_autoptr(json_t) unused_summary = json_object();
@@ -68,18 +66,12 @@ static void *finish_member(void *context, uint32_t i, G_GNUC_UNUSED uint32_t thr
     return NULL;
 }
 
-static void run_group(group *own, bool shares_turn, uint32_t threads, sn_error *err)
+static void run_group(group *own, uint32_t threads, sn_error *err)
 {
     sn_ordered building = {own, build_member, .end = own->count, .ahead = own->count, .in_order = true};
     sn_ordered finishing = {own, finish_member, .end = own->count, .ahead = own->count, .in_order = true};
-    if (sn_ordered_run(&building, threads, err) == SN_OK) {
-        if (shares_turn) {
-            sn_recorders_run_together(own->recorders, own->count, threads, err);
-        } else {
-            sn_recorder_run(own->recorders[0], threads, err);
-        }
-    }
-    if (err->status == SN_OK) {
+    if (sn_ordered_run(&building, threads, err) == SN_OK &&
+        sn_recorders_run(own->recorders, own->count, threads, err) == SN_OK) {
         sn_ordered_run(&finishing, threads, err);
     }
     for (uint32_t i = 0; i < own->count; i++) {
@@ -87,18 +79,11 @@ static void run_group(group *own, bool shares_turn, uint32_t threads, sn_error *
     }
 }
 
-static void free_recorder(void *recorder)
-{
-    if (recorder) {
-        sn_recorder_free(recorder);
-    }
-}
-
 static double operations_between(const sweeping *all, uint32_t first_turn, uint32_t end_turn)
 {
     double operations = 0;
     for (uint32_t place = start_of(all, first_turn); place < start_of(all, end_turn); place++) {
-        operations += sn_cost_at(all->session, place)->operations;
+        operations += sn_facts_at(all->session, place)->operations;
     }
     return operations;
 }
@@ -119,21 +104,21 @@ static void *run_stretch(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t th
     const uint32_t first = start_of(all, turn);
     const uint32_t end = start_of(all, turn + 1);
     const uint32_t threads = threads_for(all, turn);
-    GPtrArray *recorders = g_ptr_array_new_with_free_func(free_recorder);
+    GPtrArray *recorders = g_ptr_array_new_with_free_func((GDestroyNotify)sn_recorder_free);
     g_ptr_array_set_size(recorders, (int)(end - first));
     for (uint32_t place = first; place < end && err->status == SN_OK; place++) {
         if (recorders->pdata[place - first]) {
             continue;
         }
-        const sn_grouping *grouping = &sn_cost_at(all->session, place)->grouping;
+        const sn_grouping *grouping = &sn_facts_at(all->session, place)->grouping;
         group own = {all, turn, .count = 1, .places = {place}};
         for (uint32_t other = place + 1; other < end && own.count < grouping->most; other++) {
             if (!recorders->pdata[other - first] &&
-                sn_can_group(grouping, &sn_cost_at(all->session, other)->grouping)) {
+                sn_can_group(grouping, &sn_facts_at(all->session, other)->grouping)) {
                 own.places[own.count++] = other;
             }
         }
-        run_group(&own, end - first > 1, threads, err);
+        run_group(&own, threads, err);
         for (uint32_t i = 0; i < own.count; i++) {
             recorders->pdata[own.places[i] - first] = own.recorders[i];
         }
@@ -165,7 +150,8 @@ static void run_points(sn_session *session, uint32_t points, sn_error *err)
     const uint32_t done = recording->scores->len;
     double work = 0;
     for (uint32_t turn = done; turn < points; turn++) {
-        work += recording->study->work[sn_shard_point(sn_recording_points(recording), turn)];
+        const sn_point_facts *facts = sn_facts_at(session, turn);
+        work += (double)facts->trials * (facts->own_slots ? facts->own_slots : recording->study->slots);
     }
     if (sn_recording_is_range(recording)) {
         work /= sn_shard_size(sn_recording_points(recording), recording->origin.shard.count);
@@ -208,15 +194,14 @@ static void record(sn_session *session, sn_error *err)
     run_points(session, points, err);
     if (sn_session_close(session, scores->len > 0, err) && sn_sweep_conclude(session, err) != SN_OK) {
         g_string_append_printf(session->text, "%u of %u points are done. ", scores->len, points);
-        sn_describe_resuming(session, "sweep");
+        sn_describe_resuming(session);
     }
 }
 
-json_t *sn_sweep_study(const sn_study *study, const sn_request *request, bool merges, sn_error *err)
+json_t *sn_sweep_study(const sn_study *study, const sn_request *request, sn_error *err)
 {
-    sn_session session = sn_study_session(study, request);
-    session.merges = merges;
-    if (sn_session_begin(&session, study->identity, study->most_nodes, err)) {
+    sn_session session = sn_session_new(request, study->first, study, sn_study_summary(study));
+    if (sn_session_begin(&session, err)) {
         record(&session, err);
     }
     return sn_session_end(&session);
@@ -234,5 +219,5 @@ json_t *sn_pipeline_sweep(const sn_scenario *scenario, const sn_request *request
         return NULL;
     }
     study->placement = request->placement;
-    return sn_sweep_study(study, request, false, err);
+    return sn_sweep_study(study, request, err);
 }

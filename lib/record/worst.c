@@ -1,20 +1,20 @@
 /* The worst case: a search, and then an ordinary run of its witness, whose folder gets a few more files. */
-#include "worst/worst.h"
 #include "experiment/function.h"
 #include "plugin/plugin.h"
-#include "record/pipeline.h"
+#include "record/points.h"
 #include "record/summary.h"
 #include "study/rows.h"
 #include "worst/witness.h"
 
 #include <string.h>
 
-static void say(const sn_observer *observer, GString *text)
+sn_worst_options sn_requested_worst(const sn_request *request)
 {
-    if (observer->say) {
-        observer->say(observer->context, text->str);
+    sn_worst_options options = SN_WORST_DEFAULTS;
+    if (request->executor) {
+        options.player = (sn_player){request->executor->context, request->executor->run};
     }
-    g_string_truncate(text, 0);
+    return options;
 }
 
 static void put_text(sn_sink *sink, const char *name, const char *text, sn_error *err)
@@ -42,20 +42,6 @@ static void write_files(const sn_worst *worst, const sn_experiment *witness, con
         g_autofree char *text = json_dumps(certificate, 0);
         put_text(sink, "certificate.json", text, err);
     }
-}
-
-static void search(sn_worst *worst, const sn_observer *observer, sn_error *err)
-{
-    atomic_uint_fast64_t done = 0;
-    worst->budget.progress = &done;
-    if (observer->progress) {
-        observer->progress(observer->context, &done, worst->options.budget);
-    }
-    sn_worst_search(worst, err);
-    if (observer->progress) {
-        observer->progress(observer->context, NULL, 0);
-    }
-    worst->budget.progress = NULL;
 }
 
 static void describe_rerun(const sn_experiment *witness, uint32_t trial, GString *text)
@@ -103,10 +89,9 @@ static json_t *run_witness(sn_worst *worst, const sn_request *request, GString *
 
 json_t *sn_pipeline_worst(const sn_scenario *scenario, const sn_request *request, sn_error *err)
 {
-    sn_worst_options options = SN_WORST_DEFAULTS;
-    if (request->executor) {
-        options.player = (sn_player){request->executor->context, request->executor->run};
-    }
+    atomic_uint_fast64_t done = 0;
+    sn_worst_options options = sn_requested_worst(request);
+    options.progress = &done;
     for (const char *const *choice = request->choices; choice && *choice; choice += 2) {
         sn_worst_choose(&options, choice[0], choice[1], err);
     }
@@ -130,11 +115,13 @@ json_t *sn_pipeline_worst(const sn_scenario *scenario, const sn_request *request
             text,
             "Note: these laws allow only one pattern; give a range, as in --set 'links.delay={uniform: [0, 4]}'.\n");
     }
-    say(&request->observer, text);
-    search(worst, &request->observer, err);
+    sn_observer_say(&request->observer, text);
+    sn_observer_progress(&request->observer, &done, options.budget);
+    sn_worst_search(worst, err);
+    sn_observer_progress(&request->observer, NULL, 0);
     json_t *summary = err->status == SN_OK ? run_witness(worst, request, text, err) : NULL;
     if (err->status == SN_OK) {
-        say(&request->observer, text);
+        sn_observer_say(&request->observer, text);
     }
     return summary;
 }

@@ -25,11 +25,7 @@ sn_batch *sn_batch_new(const sn_job *job, uint32_t first, uint32_t count, uint32
         return NULL;
     }
     g_autoptr(sn_batch) batch = g_new(sn_batch, 1);
-    batch->job = job;
-    batch->first = first;
-    batch->count = batch->running = count;
-    batch->ending = false;
-    batch->lanes = lanes;
+    *batch = (sn_batch){.job = job, .first = first, .count = count, .lanes = lanes, .running = count};
     batch->traced = first < job->traced_end ? SN_MIN(job->traced_end - first, count) : 0;
     batch->results = g_malloc0_n(count, sn_result_bytes(job->experiment));
     batch->parts = g_new0(sn_trace_part *, batch->traced);

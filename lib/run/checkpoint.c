@@ -60,18 +60,14 @@ sn_status sn_checkpoint_take(const sn_checkpoint *checkpoint, const char *name, 
     return err->status;
 }
 
-static uint64_t named_digest(const char *name, const void *bytes, size_t length)
-{
-    return XXH3_64bits_withSeed(bytes, length, XXH3_64bits(name, strlen(name)));
-}
-
 static uint64_t checksum(const sn_checkpoint *checkpoint)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, checkpoint->parts);
     uint64_t sum = 0;
     for (void *key, *part; g_hash_table_iter_next(&each, &key, &part);) {
-        sum += named_digest(key, g_bytes_get_data(part, NULL), g_bytes_get_size(part));
+        sum +=
+            XXH3_64bits_withSeed(g_bytes_get_data(part, NULL), g_bytes_get_size(part), XXH3_64bits(key, strlen(key)));
     }
     return sum;
 }

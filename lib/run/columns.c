@@ -9,6 +9,18 @@ const char *sn_trial_column_name(size_t column, const sn_measure *measures)
     return column < SN_COLUMN_MEASURES ? names[column] : measures[column - SN_COLUMN_MEASURES].name;
 }
 
+char *sn_find_trial_column(const char *name, const sn_measure *measures, size_t *column)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const char *own; (own = sn_trial_column_name(*column, measures)); ++*column) {
+        if (strcmp(own, name) == 0) {
+            return NULL;
+        }
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", own);
+    }
+    return g_strdup(known->str);
+}
+
 static double measure_named(const char *name, const sn_result *result, const sn_experiment *experiment)
 {
     for (size_t m = 0; experiment->measures[m].name; m++) {

@@ -28,6 +28,9 @@ typedef struct sn_trial_row {
 
 /* `measures` ends with a NULL name. NULL after the last column. */
 const char *sn_trial_column_name(size_t column, const sn_measure *measures);
+/* Moves `*column` on to that of this name, and returns NULL; or else lists the names passed, and the caller frees that.
+ */
+char *sn_find_trial_column(const char *name, const sn_measure *measures, size_t *column);
 /* `measures` are the experiment's, or those of a study in which it is a point. */
 void sn_trial_row_fill(sn_trial_row *row, const sn_result *result, const sn_experiment *experiment,
                        const sn_measure *measures);

@@ -23,6 +23,9 @@ static uint32_t choose_lanes(const sn_job *job, uint32_t threads)
     enum { CACHE_BYTES = 224 << 10, SHARED_CACHE_BYTES = 8 << 20, WIDEST = 64, LARGE_BYTES = 256 << 20 };
     const sn_plan *plan = &job->experiment->plan;
     const size_t bytes = sn_engine_bytes(plan, SN_CHUNK);
+    if (job->chooser.choose) {
+        return job->count;
+    }
     const bool too_large = bytes > LARGE_BYTES || 4.0 * (double)bytes > sn_address_space_left();
     if (job->count == 1 || (plan->nodes >= 64 && job->count <= 2 * threads) || too_large) {
         return 1;

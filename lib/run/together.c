@@ -63,19 +63,15 @@ typedef struct together {
     sn_ordered pool;
 } together;
 
-/* The same trials of each job. */
-typedef struct batches {
-    sn_batch *of[SN_MAX_MEMBERS];
-} batches;
-
-static sn_status start_batches(const together *all, sn_group *group, uint32_t index, batches *own, sn_error *err)
+/* `batches` gets the same trials of each job. */
+static sn_status start_batches(const together *all, sn_group *group, uint32_t index, sn_batch **batches, sn_error *err)
 {
     const uint32_t before = index * all->lanes;
     for (uint32_t i = 0; i < all->count && err->status == SN_OK; i++) {
         const sn_job *job = all->jobs[i];
         sn_batch *batch =
             sn_batch_new(job, job->first + before, SN_MIN(all->lanes, job->count - before), all->lanes, err);
-        own->of[i] = batch;
+        batches[i] = batch;
         if (batch && i == 0) {
             g_autofree double *inputs = sn_batch_inputs(batch);
             sn_group_start(group, batch->trials, inputs, sn_units(job->experiment->plan.nodes, all->lanes));
@@ -87,7 +83,7 @@ static sn_status start_batches(const together *all, sn_group *group, uint32_t in
     return err->status;
 }
 
-static void step_batches(together *all, sn_group *group, const batches *own, sn_error *err)
+static void step_batches(together *all, sn_group *group, sn_batch *const *batches, sn_error *err)
 {
     uint32_t running = UINT32_MAX >> (32 - all->count);
     while (running) {
@@ -99,10 +95,10 @@ static void step_batches(together *all, sn_group *group, const batches *own, sn_
         for (uint32_t left = running; left; left &= left - 1) {
             const uint32_t i = (uint32_t)__builtin_ctz(left);
             sn_engine *engine = sn_group_member(group, i);
-            if (sn_batch_observe(own->of[i], sn_engine_observe(engine), err) != SN_OK) {
+            if (sn_batch_observe(batches[i], sn_engine_observe(engine), err) != SN_OK) {
                 return;
             }
-            if (own->of[i]->running) {
+            if (batches[i]->running) {
                 sn_engine_update(engine);
             } else {
                 running &= ~(1U << i);
@@ -121,24 +117,24 @@ static void *produce(void *context, uint32_t index, uint32_t thread, sn_error *e
         }
         all->groups[thread] = sn_group_new(plans, all->count, all->lanes, err);
     }
-    batches *own = g_new0(batches, 1);
-    if (all->groups[thread] && start_batches(all, all->groups[thread], index, own, err) == SN_OK) {
-        step_batches(all, all->groups[thread], own, err);
+    sn_batch **batches = g_new0(sn_batch *, SN_MAX_MEMBERS);
+    if (all->groups[thread] && start_batches(all, all->groups[thread], index, batches, err) == SN_OK) {
+        step_batches(all, all->groups[thread], batches, err);
     }
-    return own;
+    return batches;
 }
 
 static void deliver(void *context, G_GNUC_UNUSED uint32_t index, void *item, sn_error *err)
 {
     for (uint32_t i = 0; i < ((const together *)context)->count && err->status == SN_OK; i++) {
-        sn_batch_deliver(((batches *)item)->of[i], err);
+        sn_batch_deliver(((sn_batch **)item)[i], err);
     }
 }
 
 static void release(void *item)
 {
     for (uint32_t i = 0; i < SN_MAX_MEMBERS; i++) {
-        sn_batch_free(((batches *)item)->of[i]);
+        sn_batch_free(((sn_batch **)item)[i]);
     }
     g_free(item);
 }

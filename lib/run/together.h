@@ -17,6 +17,6 @@ static inline bool sn_can_group(const sn_grouping *a, const sn_grouping *b)
     return a->most && b->most && a->key[0] == b->key[0] && a->key[1] == b->key[1];
 }
 
-/* As sn_run_in_process for each of at most SN_MAX_MEMBERS jobs, which is what it does if they cannot be one group. None
- * may save, resume or choose fates, or wait in `deliver` for another. */
+/* As sn_run_in_process for each of at most SN_MAX_MEMBERS jobs, which is what it does if they cannot be one group. Of
+ * several, none may be due to save, resume or choose fates, or wait in `deliver` for another. */
 sn_status sn_run_together(const sn_job *const *jobs, uint32_t count, uint32_t threads, sn_error *err);

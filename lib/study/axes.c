@@ -7,7 +7,8 @@
 
 enum { LONGEST_LABEL = 200 };
 
-bool sn_is_sweep_option(const char *name)
+/* Whether a name in the block is an option of the study, and so no axis. */
+static bool is_option(const char *name)
 {
     const char *const options[] = {"criterion", "precision", "max_trials",    "compare", "find",
                                    "share",     "tolerance", "max_doublings", "show",    NULL};
@@ -29,6 +30,16 @@ char *sn_level_label(const sn_value *value, size_t place)
         sn_value_write(value, -1, text);
     }
     return text->len > LONGEST_LABEL ? g_strdup_printf("value %zu", place) : g_utf8_make_valid(text->str, -1);
+}
+
+sn_value *sn_labelled(const char *label, const char *name, sn_value *value)
+{
+    sn_value *item = sn_value_new(SN_MAP, value->where);
+    sn_value *text = sn_value_new(SN_SCALAR, value->where);
+    text->text = g_strdup(label);
+    sn_value_put(item, "label", text);
+    sn_value_put(item, name, value);
+    return item;
 }
 
 static sn_level *add_level(sn_axis *axis, const sn_value *shown)
@@ -150,13 +161,13 @@ static void flatten(sn_value *block, const sn_value *map, const char *prefix, sn
     for (size_t i = 0; i < sn_value_length(map); i++) {
         const sn_value *item = sn_value_item(map, i);
         g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", item->key, NULL);
-        if (sn_is_sweep_option(path) && (item->kind != SN_SCALAR || !*item->text)) {
+        if (is_option(path) && (item->kind != SN_SCALAR || !*item->text)) {
             sn_fail_at(err, SN_BAD_INPUT, item->where, "sweep.%s takes one value, as --%s does", path, path);
         } else if (item->kind == SN_MAP) {
             flatten(block, item, path, err);
         } else if (sn_value_child(block, path)) {
             sn_fail_at(err, SN_BAD_INPUT, item->where, "the sweep gives %s twice; keep one", path);
-        } else if (item->kind == SN_LIST || sn_is_sweep_option(path)) {
+        } else if (item->kind == SN_LIST || is_option(path)) {
             sn_value_put(block, path, sn_value_copy(item));
         } else {
             sn_value *list = sn_value_new(SN_LIST, item->where);
@@ -171,7 +182,7 @@ static void add_varied(sn_value *block, const char *text, GHashTable *given, sn_
     g_auto(GStrv) parts = g_strsplit(text, "=", 2);
     g_autofree char *origin = g_strdup_printf("--vary %.200s", text);
     g_autofree char *key = g_strv_length(parts) == 2 ? g_ascii_strdown(g_strstrip(parts[0]), -1) : g_strdup("");
-    if (!*key || !g_utf8_validate(key, -1, NULL) || sn_is_sweep_option(key)) {
+    if (!*key || !g_utf8_validate(key, -1, NULL) || is_option(key)) {
         sn_fail(err, SN_BAD_INPUT, "%s: write a scenario's KEY=A,B,C or KEY=FROM:TO:STEP, such as links.delay=0,2,8",
                 origin);
     } else if (!g_hash_table_add(given, g_strdup(key))) {
@@ -192,7 +203,7 @@ static void read_axes(sn_sweep *sweep, sn_error *err)
     double points = 1;
     for (size_t i = 0; i < sn_value_length(sweep->block) && err->status == SN_OK; i++) {
         const sn_value *list = sn_value_item(sweep->block, i);
-        if (sn_is_sweep_option(list->key)) {
+        if (is_option(list->key)) {
             continue;
         }
         if (sweep->axis_count == SN_MAX_AXES) {
@@ -214,7 +225,7 @@ static void read_axes(sn_sweep *sweep, sn_error *err)
     }
 }
 
-sn_sweep *sn_sweep_new(const sn_scenario *scenario, const GPtrArray *varied, sn_error *err)
+sn_sweep *sn_sweep_new(const sn_scenario *scenario, const char *const *varied, sn_error *err)
 {
     g_autoptr(sn_sweep) sweep = g_new0(sn_sweep, 1);
     sweep->base = sn_scenario_copy(scenario);
@@ -233,8 +244,8 @@ sn_sweep *sn_sweep_new(const sn_scenario *scenario, const GPtrArray *varied, sn_
         sn_scenario_assign(sweep->base, "rule.name=formula", err); /* once saved, it would not show which came later */
     }
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = 0; varied && i < varied->len && err->status == SN_OK; i++) {
-        add_varied(sweep->block, varied->pdata[i], given, err);
+    for (; varied && *varied && err->status == SN_OK; varied++) {
+        add_varied(sweep->block, *varied, given, err);
     }
     read_axes(sweep, err);
     return err->status == SN_OK ? g_steal_pointer(&sweep) : NULL;
@@ -264,6 +275,15 @@ const char *sn_sweep_option(const sn_sweep *sweep, const char *name)
 {
     const sn_value *value = sn_value_child(sweep->block, name);
     return value ? value->text : NULL;
+}
+
+bool sn_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count)
+{
+    double number;
+    const bool good =
+        text && sn_parse_number(text, &number) && number == floor(number) && number >= least && number <= most;
+    *count = good ? (uint32_t)number : *count;
+    return good;
 }
 
 sn_status sn_sweep_reject(const sn_sweep *sweep, const char *name, sn_error *err, const char *format, ...)

@@ -24,18 +24,18 @@ typedef struct sn_sweep {
     uint32_t axis_count, points;
 } sn_sweep;
 
-/* `varied` holds each "KEY=A,B,C", which adds an axis or replaces the block's; it may be NULL. With no axis there is
- * one point. The caller owns the result. Returns NULL and fills err on failure. */
-sn_sweep *sn_sweep_new(const sn_scenario *scenario, const GPtrArray *varied, sn_error *err);
+/* `varied` holds each "KEY=A,B,C", which adds an axis or replaces the block's, and then NULL. It may itself be NULL.
+ * With no axis there is one point. The caller owns the result. Returns NULL and fills err on failure. */
+sn_sweep *sn_sweep_new(const sn_scenario *scenario, const char *const *varied, sn_error *err);
 void sn_sweep_free(sn_sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_sweep, sn_sweep_free)
 
-/* Whether a name in the block is an option of the study, such as `criterion`, and so no axis. */
-bool sn_is_sweep_option(const char *name);
 /* Sets an option, as --NAME TEXT does. */
 void sn_sweep_choose(sn_sweep *sweep, const char *name, const char *text);
 /* The option's text, or NULL. */
 const char *sn_sweep_option(const sn_sweep *sweep, const char *name);
+/* Whether the text, which may be NULL, is a whole number within these bounds. */
+bool sn_parse_count(const char *text, uint32_t least, uint32_t most, uint32_t *count);
 /* Faults an option where it was written. Returns err->status. */
 __attribute__((format(printf, 4, 5))) sn_status sn_sweep_reject(const sn_sweep *sweep, const char *name, sn_error *err,
                                                                 const char *format, ...);
@@ -52,6 +52,8 @@ static inline const sn_level *sn_level_at(const sn_axis *axis, uint32_t point)
 
 /* A value as written, or "value PLACE" if that is long. The caller frees it. */
 char *sn_level_label(const sn_value *value, size_t place);
+/* {label: LABEL, NAME: VALUE}. It takes the value. */
+sn_value *sn_labelled(const char *label, const char *name, sn_value *value);
 /* NULL if the key is not varied. */
 const sn_axis *sn_sweep_axis(const sn_sweep *sweep, const char *key);
 /* Whether any level sets the key, or renames the section. */

@@ -14,16 +14,6 @@ static bool find_outcome(const char *name, double *outcome)
     return false;
 }
 
-static char *list_columns(const char *name, const sn_measure *measures)
-{
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "there is no column '%.60s'; name an outcome, such as settled, or test one of: ", name);
-    for (size_t column = 0; sn_trial_column_name(column, measures); column++) {
-        g_string_append_printf(text, "%s%s", column ? ", " : "", sn_trial_column_name(column, measures));
-    }
-    return g_string_free(text, false);
-}
-
 static char *parse_test(struct sn_test *test, const char *text, const sn_measure *measures)
 {
     const char *sign = text + strcspn(text, "<>=!");
@@ -34,12 +24,10 @@ static char *parse_test(struct sn_test *test, const char *text, const sn_measure
     if (!*sign && find_outcome(name, &test->bound)) {
         return NULL;
     }
-    while (sn_trial_column_name(test->column, measures) &&
-           strcmp(sn_trial_column_name(test->column, measures), name) != 0) {
-        test->column++;
-    }
-    if (!sn_trial_column_name(test->column, measures)) {
-        return list_columns(name, measures);
+    g_autofree char *known = sn_find_trial_column(name, measures, &test->column);
+    if (known) {
+        return g_strdup_printf("there is no column '%.60s'; name an outcome, such as settled, or test one of: %s", name,
+                               known);
     }
     if (!*sign) {
         return test->column >= SN_COLUMN_MEASURES && measures[test->column - SN_COLUMN_MEASURES].yes_no
@@ -75,6 +63,12 @@ char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_mea
         remedy = parse_test(&criterion->tests[i], parts[i], measures);
     }
     return remedy;
+}
+
+const char *sn_usable_criterion(const char *usual, const sn_measure *measures)
+{
+    g_autofree char *remedy = usual ? sn_criterion_parse(&(sn_criterion){0}, usual, measures) : NULL;
+    return usual && !remedy ? usual : "settled";
 }
 
 bool sn_criterion_met(const sn_criterion *criterion, const sn_trial_row *row)

@@ -16,6 +16,8 @@ typedef struct sn_criterion {
 
 /* `measures` ends with a NULL name. Returns NULL, or else what to write instead, which the caller frees. */
 char *sn_criterion_parse(sn_criterion *criterion, const char *text, const sn_measure *measures);
+/* A model's criterion, which may be NULL, if there is the measure that it tests; else "settled". */
+const char *sn_usable_criterion(const char *usual, const sn_measure *measures);
 /* The row's measures are in the order that the criterion was parsed with. An undefined value passes no test,
  * and a trial that diverged passes none but those of how it ended. */
 bool sn_criterion_met(const sn_criterion *criterion, const sn_trial_row *row);

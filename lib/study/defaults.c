@@ -187,14 +187,9 @@ static void share_by_rule(const sn_defaults *defaults, sn_sweep *sweep, size_t r
         }
     }
     if (sn_value_length(level->settings) > own) {
-        sn_value *item = sn_value_new(SN_MAP, level->settings->where);
-        sn_value *label = sn_value_new(SN_SCALAR, item->where);
-        label->text = g_strdup(level->label);
-        sn_value_put(item, "label", label);
-        sn_value_put(item, "set", sn_value_copy(level->settings));
         GPtrArray *list = sn_value_child(sweep->block, defaults->rules->key)->items;
         sn_value_free(list->pdata[rule]);
-        list->pdata[rule] = item;
+        list->pdata[rule] = sn_labelled(level->label, "set", sn_value_copy(level->settings));
     }
 }
 
@@ -258,8 +253,7 @@ sn_scenario *sn_point_scenario_as_swept(sn_sweep *sweep, uint32_t point, const G
         takes_any |= shares_key(defaults, i);
     }
     for (uint32_t other = 0; takes_any && other < sweep->points; other++) {
-        if (sn_cancelled(sweep->base->context)) {
-            sn_fail(err, SN_INTERRUPTED, "interrupted");
+        if (sn_check_cancelled(sweep->base->context, err) != SN_OK) {
             return NULL;
         }
         add_point(defaults, sweep, other, settings);

@@ -85,26 +85,6 @@ void sn_lay_out(sn_columns *table, GString *text)
     }
 }
 
-size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES])
-{
-    if (study->shown_count) {
-        memcpy(shown, study->shown, study->shown_count * sizeof *shown);
-        return study->shown_count;
-    }
-    size_t count = 0;
-    shown[count++] = SN_SUCCESS;
-    shown[count++] = SN_SETTLED_SLOT;
-    size_t measure = SN_FIRST_MEASURE;
-    while (measure < study->quantity_count && (study->quantities[measure].yes_no || study->quantities[measure].given)) {
-        measure++;
-    }
-    measure = study->precise >= SN_GROWTH ? study->precise : measure;
-    if (measure < study->quantity_count) {
-        shown[count++] = measure;
-    }
-    return count;
-}
-
 void sn_describe_study(const sn_study *study, GString *text)
 {
     const sn_sweep *sweep = study->sweep;
@@ -145,14 +125,12 @@ static void describe_unsettled(sn_columns *table, const sn_score *score)
 static void describe_table(const sn_study *study, const GArray *scores, GString *text)
 {
     const sn_sweep *sweep = study->sweep;
-    size_t shown[SN_MAX_QUANTITIES];
-    const size_t count = sn_shown_quantities(study, shown);
     sn_columns table = {0};
     sn_key_cells(&table, sweep, NULL);
     sn_cell(&table, "trials");
-    for (size_t i = 0; i < count; i++) {
-        sn_cell(&table, "%s", study->quantities[shown[i]].name);
-        if (shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
+    for (size_t i = 0; i < study->shown_count; i++) {
+        sn_cell(&table, "%s", study->quantities[study->shown[i]].name);
+        if (study->shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
             sn_cell(&table, "largest");
         }
     }
@@ -166,9 +144,9 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
         const sn_score *score = sn_score_at(scores, turn);
         sn_key_cells(&table, sweep, &(uint32_t){(uint32_t)score->point});
         sn_cell(&table, "%" PRIu64, score->trials);
-        for (size_t i = 0; i < count; i++) {
-            sn_estimate_cell(&table, score, study, shown[i]);
-            if (shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
+        for (size_t i = 0; i < study->shown_count; i++) {
+            sn_estimate_cell(&table, score, study, study->shown[i]);
+            if (study->shown[i] == SN_SETTLED_SLOT && study->most_trials > 1) {
                 sn_cell(&table, isnan(sn_largest_settled_slot(score)) ? "-" : "%.0f", sn_largest_settled_slot(score));
             }
         }
@@ -183,8 +161,6 @@ static void describe_table(const sn_study *study, const GArray *scores, GString 
 
 static void describe_caveats(const sn_study *study, const GArray *scores, GString *text)
 {
-    size_t shown[SN_MAX_QUANTITIES];
-    const size_t shown_count = sn_shown_quantities(study, shown);
     bool leaves_out = false;
     uint32_t drawn = 0;
     uint32_t imprecise = 0;
@@ -192,10 +168,10 @@ static void describe_caveats(const sn_study *study, const GArray *scores, GStrin
     for (size_t turn = 0; turn < scores->len; turn++) {
         const sn_score *score = sn_score_at(scores, turn);
         drawn += score->drawn != 0;
-        imprecise += study->precision > 0 && !sn_score_is_precise(score, study);
+        imprecise += !sn_score_is_precise(score, study);
         capped += score->tally[SN_TALLY_CAPPED];
-        for (size_t i = 0; i < shown_count; i++) {
-            const double count = score->samples[shown[i]].moments.count;
+        for (size_t i = 0; i < study->shown_count; i++) {
+            const double count = score->samples[study->shown[i]].moments.count;
             leaves_out |= count > 0 && count < (double)score->trials;
         }
     }

@@ -9,8 +9,10 @@ enum { SN_MOST_RERUNS_SHOWN = 3 };
 void sn_describe_study(const sn_study *study, GString *text);
 /* A line for each point, and the first commands that rerun failing trials. */
 void sn_describe_points(const sn_study *study, const GArray *scores, const char *folder, GString *text);
-/* The quantities that are worth a column on a terminal. Returns how many. */
-size_t sn_shown_quantities(const sn_study *study, size_t shown[SN_MAX_QUANTITIES]);
+/* pairs.c: writes pairs.csv from trials.csv, whose rows begin at byte `start`, and describes the first differences.
+ * `scores` has every point's. */
+sn_status sn_write_pairs(const sn_study *study, const GArray *scores, sn_sink *sink, uint64_t start, GString *text,
+                         sn_error *err);
 
 /* Cells of text, row by row, laid out in columns. */
 typedef struct sn_columns {

@@ -209,7 +209,7 @@ static void describe_reruns(const sn_limit *limits, const sn_study *study, const
     size_t commands = 0;
     for (uint32_t point = 0; point < study->sweep->points; point++) {
         const sn_probe *failing = limits[point].failing;
-        if (failing && !study->by_function[point] && commands++ < SN_MOST_RERUNS_SHOWN) {
+        if (failing && !study->facts[point].by_function && commands++ < SN_MOST_RERUNS_SHOWN) {
             g_string_append_printf(text, "%s  ", heading);
             sn_append_rerun(text, study, &failing->score, folder, failing->settings);
             g_string_append_c(text, '\n');

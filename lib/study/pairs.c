@@ -1,7 +1,5 @@
 /* Paired differences. Trial n meets the same delays, losses and channel at every point, so the difference between two
  * points is taken trial by trial. They are read back from trials.csv, which keeps memory flat. */
-#include "study/pairs.h"
-
 #include "formats/table_reader.h"
 #include "study/describe.h"
 #include "study/rows.h"
@@ -22,31 +20,20 @@ typedef struct pairing {
     const sn_study *study;
     uint64_t *offsets; /* [point] */
     sn_table *trials[2];
-    GArray *quantities; /* of each column of trials.csv */
+    int columns[SN_MAX_QUANTITIES]; /* in trials.csv, where success is the last */
     sn_stream_file out;
     sn_columns table;
     size_t pairs;
 } pairing;
 
-static void read_header(pairing *all)
-{
-    for (int column = 0; sn_table_name(all->trials[0], column); column++) {
-        const size_t quantity = sn_quantity_named(all->study, sn_table_name(all->trials[0], column));
-        g_array_append_val(all->quantities, quantity);
-    }
-}
-
 static bool read_trial(pairing *all, size_t side, double *values)
 {
     sn_table *trials = all->trials[side];
-    if (!sn_table_next(trials) || sn_table_width(trials) < all->quantities->len) {
+    if (!sn_table_next(trials) || sn_table_width(trials) <= (size_t)all->columns[SN_SUCCESS]) {
         return false;
     }
-    for (size_t column = 0; column < all->quantities->len; column++) {
-        const size_t quantity = g_array_index(all->quantities, size_t, column);
-        if (quantity < all->study->quantity_count) {
-            values[quantity] = sn_table_number(trials, (int)column);
-        }
+    for (size_t quantity = 0; quantity < all->study->quantity_count; quantity++) {
+        values[quantity] = sn_table_number(trials, all->columns[quantity]);
     }
     values[SN_SETTLING] = !isnan(values[SN_SETTLED_SLOT]);
     return true;
@@ -84,9 +71,8 @@ static void write_heading(pairing *all, sn_error *err)
     for (uint32_t a = 0; a < study->sweep->axis_count; a++) {
         sn_cell(&all->table, "%s", study->sweep->axes[a].key);
     }
-    size_t shown[SN_MAX_QUANTITIES];
-    for (size_t i = 0, count = sn_shown_quantities(study, shown); i < count; i++) {
-        sn_cell(&all->table, "%s", study->quantities[shown[i]].name);
+    for (size_t i = 0; i < study->shown_count; i++) {
+        sn_cell(&all->table, "%s", study->quantities[study->shown[i]].name);
     }
     sn_end_heading(&all->table);
 }
@@ -98,9 +84,9 @@ static void describe_pair(pairing *all, const uint32_t points[2], const differen
         sn_cell(&all->table, axis == study->compared ? "%s - %s" : "%s", sn_level_at(axis, points[0])->label,
                 sn_level_at(axis, points[1])->label);
     }
-    size_t shown[SN_MAX_QUANTITIES];
-    for (size_t i = 0, count = sn_shown_quantities(study, shown); i < count; i++) {
-        sn_interval_cell(&all->table, estimate(study, found, shown[i]), found[shown[i]].sample.moments.count, trials);
+    for (size_t i = 0; i < study->shown_count; i++) {
+        sn_interval_cell(&all->table, estimate(study, found, study->shown[i]),
+                         found[study->shown[i]].sample.moments.count, trials);
     }
 }
 
@@ -149,7 +135,9 @@ static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
 static void write_pairs(pairing *all, GString *text, sn_error *err)
 {
     const sn_axis *axis = all->study->compared;
-    read_header(all);
+    for (size_t quantity = 0; quantity < all->study->quantity_count; quantity++) {
+        all->columns[quantity] = sn_table_column(all->trials[0], all->study->quantities[quantity].name);
+    }
     write_heading(all, err);
     for (uint32_t point = 0; point < all->study->sweep->points && err->status == SN_OK; point++) {
         const uint32_t level = sn_level_index(axis, point);
@@ -174,10 +162,9 @@ sn_status sn_write_pairs(const sn_study *study, const GArray *scores, sn_sink *s
     for (size_t point = 0; point < scores->len; point++) {
         offsets[point + 1] = offsets[point] + sn_score_at(scores, point)->bytes[SN_PART_TRIALS];
     }
-    g_autoptr(GArray) quantities = g_array_new(false, false, sizeof(size_t));
     g_autoptr(sn_table) first = sn_table_from_stream(sn_sink_read(sink, "trials.csv"));
     g_autoptr(sn_table) second = sn_table_from_stream(sn_sink_read(sink, "trials.csv"));
-    pairing all = {scores, study, offsets, {first, second}, quantities};
+    pairing all = {scores, study, offsets, {first, second}};
     if (!sn_table_name(first, 0) || !sn_table_name(second, 0)) {
         sn_fail(err, SN_FAILED, "cannot read trials.csv: %m");
     } else if (sn_sink_open(sink, "pairs.csv", &all.out, err) == SN_OK) {

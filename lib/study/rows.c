@@ -84,6 +84,16 @@ void sn_score_row(const sn_study *study, const sn_score *score, GString *text)
     }
 }
 
+json_t *sn_json_texts(char *const *texts, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *valid = g_utf8_make_valid(texts[i], -1);
+        json_array_append_new(list, json_string(valid));
+    }
+    return list;
+}
+
 void sn_json_header(const char *prefix, json_t *names, GString *text)
 {
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at)) {

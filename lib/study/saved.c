@@ -92,11 +92,8 @@ static void label_files(const sn_shared_settings *common, sn_value *list)
         if (!mark_files(common, item) || (item->kind == SN_MAP && sn_value_child(item, "label"))) {
             continue;
         }
-        sn_value *label = sn_value_new(SN_SCALAR, item->where);
-        label->text = sn_level_label(item, i);
-        list->items->pdata[i] = sn_value_new(SN_MAP, item->where);
-        sn_value_put(list->items->pdata[i], "label", label);
-        sn_value_put(list->items->pdata[i], "value", item);
+        g_autofree char *label = sn_level_label(item, i);
+        list->items->pdata[i] = sn_labelled(label, "value", item);
     }
 }
 

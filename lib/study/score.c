@@ -88,7 +88,7 @@ sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size
 bool sn_score_is_precise(const sn_score *score, const sn_study *study)
 {
     const sn_interval estimate = sn_score_estimate(score, study, study->precise);
-    return !score->drawn || estimate.hi - estimate.lo <= 2 * study->precision;
+    return !(study->precision > 0) || !score->drawn || estimate.hi - estimate.lo <= 2 * study->precision;
 }
 
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job)

@@ -49,7 +49,7 @@ sn_score sn_score_new(const sn_study *study, uint32_t point, const sn_experiment
 /* Counts a trial, whose row has the measures of the study or run. Returns whether it succeeded. */
 bool sn_score_add(sn_score *score, const sn_criterion *criterion, const sn_result *result, const sn_trial_row *row);
 sn_interval sn_score_estimate(const sn_score *score, const sn_study *study, size_t quantity);
-/* Whether the interval that --precision names is narrow enough, or there is no chance to allow for. */
+/* False only if --precision names an interval that chance leaves too wide. */
 bool sn_score_is_precise(const sn_score *score, const sn_study *study);
 /* Points the job at the trials to run before the score is next looked at. False once there are none. */
 bool sn_score_next_trials(const sn_score *score, const sn_study *study, sn_job *job);

@@ -61,17 +61,15 @@ sn_status sn_search_read(sn_search *search, sn_sweep *sweep, sn_error *err)
     const bool sets_horizon = g_strcmp0(search->key, "slots") == 0 || g_strcmp0(search->key, "measure.from_slot") == 0;
     search->share = read_option(sweep, "share", "0.95");
     search->tolerance = read_option(sweep, "tolerance", "0.002");
-    const double doublings = read_option(sweep, "max_doublings", sets_horizon ? "0" : "8");
+    read_option(sweep, "max_doublings", sets_horizon ? "0" : "8");
     if (!(search->share > 0 && search->share <= 1)) {
         sn_sweep_reject(sweep, "share", err, "write a number above 0, up to 1, such as 0.95");
     } else if (!(search->tolerance >= 1e-12 && search->tolerance <= 0.5)) {
         sn_sweep_reject(sweep, "tolerance", err, "write a number from 1e-12 to 0.5, such as 0.01 for 1%%");
-    } else if (!(doublings >= 0 && doublings <= MOST_DOUBLINGS && doublings == floor(doublings))) {
+    } else if (!sn_parse_count(sn_sweep_option(sweep, "max_doublings"), 0, MOST_DOUBLINGS, &search->max_doublings)) {
         sn_sweep_reject(sweep, "max_doublings", err, "write a whole number from 0 to %d", MOST_DOUBLINGS);
-    } else if (sets_horizon && doublings > 0) {
+    } else if (sets_horizon && search->max_doublings) {
         sn_sweep_reject(sweep, "max_doublings", err, "the search sets the horizon itself; write 0");
-    } else {
-        search->max_doublings = (uint32_t)doublings;
     }
     return err->status;
 }
@@ -88,12 +86,18 @@ static GPtrArray *settings_for(const sn_search *search, double value)
     return settings;
 }
 
+sn_experiment *sn_search_build(const sn_search *search, const sn_study *study, uint32_t point, double value,
+                               sn_error *err)
+{
+    g_autoptr(GPtrArray) settings = settings_for(search, value);
+    return err->status == SN_OK ? sn_study_build(study, point, settings, err) : NULL;
+}
+
 void sn_search_learn_step(sn_search *search, const sn_study *study)
 {
     const bool whole_ends = search->from == floor(search->from) && search->to == floor(search->to);
     for (uint32_t point = 0; whole_ends && search->step == 0 && point < study->sweep->points; point++) {
-        g_autoptr(GPtrArray) settings = settings_for(search, search->from + 0.5);
-        g_autoptr(sn_experiment) between = sn_study_build(study, point, settings, &(sn_error){0});
+        g_autoptr(sn_experiment) between = sn_search_build(search, study, point, search->from + 0.5, &(sn_error){0});
         search->step = between ? 0 : 1;
     }
 }
@@ -131,28 +135,22 @@ static void run_trials(bisection *own, sn_probe *probe, const sn_experiment *exp
     probe->lasting = probe->score.longest < (uint64_t)experiment->measure_from;
 }
 
-static void *copy_text(const void *text, G_GNUC_UNUSED void *context)
-{
-    return g_strdup(text);
-}
-
 /* An unstable network stays put if it starts at its equilibrium, and can converge if its start shares its symmetry.
  * So a success counts only if a slightly different start does not spoil it. */
 static void perturb(bisection *own, sn_probe *probe, const char *setting)
 {
-    g_autoptr(GPtrArray) settings = g_ptr_array_copy(probe->settings, copy_text, NULL);
-    g_ptr_array_add(settings, g_strdup(setting));
-    g_autoptr(sn_experiment) experiment = sn_study_build(own->study, own->point, settings, own->err);
+    g_ptr_array_add(probe->settings, g_strdup(setting));
+    g_autoptr(sn_experiment) experiment = sn_study_build(own->study, own->point, probe->settings, own->err);
     if (!experiment) {
         return;
     }
-    sn_probe other = {probe->value, probe->doublings, .settings = settings};
+    sn_probe other = *probe;
     run_trials(own, &other, experiment);
     probe->lasting &= other.lasting;
     if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
-        g_ptr_array_unref(probe->settings);
         *probe = other;
-        g_ptr_array_ref(settings);
+    } else {
+        g_ptr_array_remove_index(probe->settings, probe->settings->len - 1);
     }
 }
 

@@ -55,6 +55,9 @@ extern const char *const sn_search_options[];
 sn_status sn_search_read(sn_search *search, sn_sweep *sweep, sn_error *err);
 /* "KEY=VALUE". The caller frees it. */
 char *sn_search_setting(const sn_search *search, double value);
+/* The point, with the key at this value. NULL if `err` holds a failure, before or after. */
+sn_experiment *sn_search_build(const sn_search *search, const sn_study *study, uint32_t point, double value,
+                               sn_error *err);
 /* Gives the search a step of 1 if its key takes only whole numbers. */
 void sn_search_learn_step(sn_search *search, const sn_study *study);
 

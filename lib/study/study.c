@@ -67,15 +67,6 @@ char *sn_quantity_column(const sn_study *study, size_t quantity)
     return g_strconcat(study->quantities[quantity].name, quantity <= SN_SETTLING ? "_share" : "_mean", NULL);
 }
 
-static bool read_count(const char *text, uint32_t *count)
-{
-    double number;
-    const bool good =
-        text && sn_parse_number(text, &number) && number == floor(number) && number >= 1 && number <= SN_MAX_TRIALS;
-    *count = good ? (uint32_t)number : 0;
-    return good;
-}
-
 static void read_precision(sn_study *study, sn_error *err)
 {
     sn_sweep *sweep = study->sweep;
@@ -92,9 +83,9 @@ static void read_precision(sn_study *study, sn_error *err)
     const char *equals = strchr(text, '=');
     if (!sn_parse_number(equals ? equals + 1 : text, &study->precision) || !(study->precision > 0)) {
         sn_sweep_reject(sweep, "precision", err, "write a half width above 0, such as 0.02 or rms_error_db=0.1");
-    } else if (sn_sweep_axis(sweep, "trials") || (trials && !read_count(trials->text, &given))) {
+    } else if (sn_sweep_axis(sweep, "trials") || (trials && !sn_parse_count(trials->text, 1, SN_MAX_TRIALS, &given))) {
         sn_sweep_reject(sweep, "precision", err, "it adds to the scenario's trials, so give one whole number there");
-    } else if (cap && (!read_count(cap, &study->max_trials) || study->max_trials < given)) {
+    } else if (cap && !sn_parse_count(cap, given, SN_MAX_TRIALS, &study->max_trials)) {
         sn_sweep_reject(sweep, "max_trials", err, "write a whole number from the scenario's %u trials to %d", given,
                         SN_MAX_TRIALS);
     } else if (!cap) {
@@ -153,11 +144,16 @@ static void find_shown(sn_study *study, sn_error *err)
     for (char **name = names; *name; name++) {
         study->shown[study->shown_count++] = find_quantity(study, "show", g_strstrip(*name), err);
     }
-}
-
-static bool same_trace_columns(const sn_experiment *a, const sn_experiment *b)
-{
-    return g_strv_equal(a->trace_columns, b->trace_columns);
+    if (study->shown_count || study->searches) {
+        return;
+    }
+    size_t measure = SN_FIRST_MEASURE;
+    while (measure < study->quantity_count && (study->quantities[measure].yes_no || study->quantities[measure].given)) {
+        measure++;
+    }
+    const size_t usual[] = {SN_SUCCESS, SN_SETTLED_SLOT, study->precise >= SN_GROWTH ? study->precise : measure};
+    memcpy(study->shown, usual, sizeof usual);
+    study->shown_count = usual[2] < study->quantity_count ? 3 : 2;
 }
 
 /* No setting is ignored in silence. */
@@ -177,7 +173,7 @@ static void check_recording(sn_study *study, const sn_experiment *experiment, sn
         if (sn_has(scenario, "record.every")) {
             note(study, "A search keeps no trace, whatever record.every says; each command in probes.csv writes one.");
         }
-    } else if (!same_trace_columns(experiment, study->first)) {
+    } else if (!g_strv_equal(experiment->trace_columns, study->first->trace_columns)) {
         study->traces = false;
         note(study, "The points trace different columns, so there is no trace.csv; 'sirnet run --point N' traces one.");
     } else if (!sn_has(scenario, "record.every") &&
@@ -222,7 +218,7 @@ static void add_point(sn_study *study, const sn_experiment *experiment, sn_error
     }
 }
 
-static sn_point_cost cost_of(const sn_study *study, const sn_experiment *experiment)
+static sn_point_facts facts_of(const sn_study *study, const sn_experiment *experiment)
 {
     enum { OPERATIONS_PER_NODE = 100, ROW_BYTES = 200 };
     const sn_plan *plan = &experiment->plan;
@@ -232,11 +228,16 @@ static sn_point_cost cost_of(const sn_study *study, const sn_experiment *experim
         sn_has(experiment->scenario, "record.every")
             ? (double)experiment->traced_trials * plan->nodes * plan->slots / SN_MAX(plan->trace_every, 1)
             : (double)SN_TRACE_ROWS / study->sweep->points;
-    return (sn_point_cost){.grouping = study->searches ? (sn_grouping){.most = 0} : sn_grouping_of(experiment),
-                           .operations = likely_trials * plan->slots * plan->width *
-                                         ((double)sn_plan_links(plan) + (double)OPERATIONS_PER_NODE * plan->nodes),
-                           .row_bytes = (trials + trace_rows + experiment->curve_points) * ROW_BYTES +
-                                        trials * (double)(sn_state_length(experiment) * sizeof(double))};
+    return (sn_point_facts){.grouping = study->searches ? (sn_grouping){.most = 0} : sn_grouping_of(experiment),
+                            .trials = experiment->trials,
+                            .own_slots =
+                                sn_value_find(experiment->scenario->root, "slots")->where.file ? plan->slots : 0,
+                            .operations = likely_trials * plan->slots * plan->width *
+                                          ((double)sn_plan_links(plan) + (double)OPERATIONS_PER_NODE * plan->nodes),
+                            .row_bytes = (trials + trace_rows + experiment->curve_points) * ROW_BYTES +
+                                         trials * (double)(sn_state_length(experiment) * sizeof(double)),
+                            .by_function = sn_function_of(experiment),
+                            .error_name = g_intern_string(experiment->error_name)};
 }
 
 /* Threads build the points side by side, and inspect them in order. */
@@ -246,7 +247,6 @@ typedef struct survey {
     uint32_t rounds;
     sn_shared_settings *common;
     sn_defaults *defaults;
-    uint32_t *own_slots; /* [point]; 0 where it takes the default */
 } survey;
 
 static void *build_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
@@ -256,8 +256,7 @@ static void *build_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t th
     if (all->variants) {
         g_ptr_array_add(settings, (void *)all->variants[turn % all->rounds]);
     }
-    if (sn_cancelled(all->study->sweep->base->context)) {
-        sn_fail(err, SN_INTERRUPTED, "interrupted");
+    if (sn_check_cancelled(all->study->sweep->base->context, err) != SN_OK) {
         return NULL;
     }
     return sn_study_build(all->study, turn / all->rounds, settings, err);
@@ -271,11 +270,7 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     add_point(all->study, built, err);
     check_recording(all->study, built, err);
     sn_defaults_add(all->defaults, point, built);
-    all->study->work[point] = built->trials;
-    all->study->costs[point] = cost_of(all->study, built);
-    all->study->by_function[point] = sn_function_of(built) != NULL;
-    all->study->error_names[point] = g_intern_string(built->error_name);
-    all->own_slots[point] = sn_value_find(built->scenario->root, "slots")->where.file ? built->plan.slots : 0;
+    all->study->facts[point] = facts_of(all->study, built);
     sn_shared_settings_add(all->common, built->scenario);
 }
 
@@ -289,9 +284,6 @@ static void share_defaults(const survey *all)
     sn_study *study = all->study;
     sn_defaults_share(all->defaults, study->sweep, study->saved);
     study->slots = sn_defaults_slots(all->defaults);
-    for (uint32_t point = 0; point < study->sweep->points; point++) {
-        study->work[point] *= all->own_slots[point] ? all->own_slots[point] : study->slots;
-    }
     g_autoptr(GString) shared = g_string_new(NULL);
     sn_defaults_list(all->defaults, true, shared);
     if (shared->len) {
@@ -310,13 +302,7 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
     enum { MOST_THREADS = 8 }; /* each holds a whole experiment, and they take turns anyway */
     g_autoptr(sn_shared_settings) common = sn_shared_settings_new();
     g_autoptr(sn_defaults) defaults = sn_defaults_new(study->sweep);
-    g_autofree uint32_t *own_slots = g_new(uint32_t, study->sweep->points);
-    survey all = {study,
-                  variants,
-                  variants ? g_strv_length((char **)variants) : 1,
-                  .common = common,
-                  .defaults = defaults,
-                  .own_slots = own_slots};
+    survey all = {study, variants, variants ? g_strv_length((char **)variants) : 1, common, defaults};
     study->first = build_point(&all, 0, 0, err);
     if (study->first) {
         inspect_point(&all, 0, study->first, err);
@@ -346,9 +332,7 @@ static void read_criterion(sn_study *study, sn_error *err)
              "sets another.",
              usual, study->loose_criterion);
     } else if (!chosen) {
-        g_autofree char *tested = usual ? g_strndup(usual, strcspn(usual, "<>")) : NULL;
-        const bool measured = usual && sn_quantity_named(study, tested) < study->quantity_count;
-        sn_sweep_choose(study->sweep, "criterion", measured ? usual : "settled");
+        sn_sweep_choose(study->sweep, "criterion", sn_usable_criterion(usual, study->measures));
     }
     g_autofree char *remedy =
         sn_criterion_parse(&study->criterion, sn_sweep_option(study->sweep, "criterion"), study->measures);
@@ -405,10 +389,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
                         .searches = variants,
                         .traces = !variants,
                         .keeps_finals = true,
-                        .work = g_new0(double, sweep->points),
-                        .costs = g_new0(sn_point_cost, sweep->points),
-                        .by_function = g_new0(bool, sweep->points),
-                        .error_names = g_new0(const char *, sweep->points),
+                        .facts = g_new0(sn_point_facts, sweep->points),
                         .plugins = g_ptr_array_new(),
                         .notes = g_ptr_array_new_with_free_func(g_free),
                         .saved = sn_scenario_copy(sweep->base)};
@@ -444,10 +425,7 @@ void sn_study_free(sn_study *study)
         sn_sweep_free(study->sweep);
         g_ptr_array_unref(study->notes);
         g_ptr_array_unref(study->plugins);
-        g_free(study->work);
-        g_free(study->costs);
-        g_free(study->by_function);
-        g_free(study->error_names);
+        g_free(study->facts);
         g_free(study->identity);
         g_free(study);
     }
@@ -466,10 +444,6 @@ json_t *sn_study_summary(const sn_study *study)
         json_array_append_new(keys, json_string(axis->key));
         json_object_set_new(values, axis->key, labels);
     }
-    json_t *notes = json_array();
-    for (size_t i = 0; i < study->notes->len; i++) {
-        json_array_append_new(notes, json_string(study->notes->pdata[i]));
-    }
     json_t *measures = json_array();
     for (const sn_measure *measure = study->measures; measure->name; measure++) {
         json_array_append_new(measures, json_string(measure->name));
@@ -480,13 +454,13 @@ json_t *sn_study_summary(const sn_study *study)
                               sn_sweep_option(sweep, "precision"), "identity", study->identity);
     json_t *others = json_object(); /* the points whose curves show something else than the first's */
     for (uint32_t point = 1; point < sweep->points; point++) {
-        if (study->error_names[point] != study->error_names[0]) {
+        if (study->facts[point].error_name != study->facts[0].error_name) {
             g_autofree char *number = g_strdup_printf("%u", point);
-            json_object_set_new(others, number, json_string(study->error_names[point]));
+            json_object_set_new(others, number, json_string(study->facts[point].error_name));
         }
     }
     json_object_set_new(about, "other_error_names", others);
     return json_pack("{si ss si ss ss so so}", "format", SN_FORMAT, "version", SN_VERSION, "numerics", SN_NUMERICS,
-                     "model", study->first->model->name, "error_name", study->first->error_name, "notes", notes,
-                     "sweep", about);
+                     "model", study->first->model->name, "error_name", study->first->error_name, "notes",
+                     sn_json_texts((char **)study->notes->pdata, study->notes->len), "sweep", about);
 }

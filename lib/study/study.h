@@ -9,12 +9,15 @@
 enum { SN_SUCCESS, SN_SETTLING, SN_SETTLED_SLOT, SN_MEAN_AGE, SN_REPORT_AGE, SN_GROWTH, SN_FIRST_MEASURE };
 enum { SN_MAX_QUANTITIES = SN_FIRST_MEASURE + SN_MAX_MEASURES };
 
-/* What a sweep needs to know of a point to put it in a group. */
-typedef struct sn_point_cost {
+/* What building a point showed. */
+typedef struct sn_point_facts {
     sn_grouping grouping;
-    double operations; /* roughly, if every trial runs to the last slot */
-    double row_bytes;  /* that it may add to the files */
-} sn_point_cost;
+    uint32_t trials, own_slots; /* the second is 0 where it takes the study's */
+    double operations;          /* roughly, if every trial runs to the last slot */
+    double row_bytes;           /* that it may add to the files */
+    bool by_function;           /* its rule is the caller's function, so no command can run it */
+    const char *error_name;     /* what its curves show */
+} sn_point_facts;
 
 typedef struct sn_study {
     sn_sweep *sweep;
@@ -27,7 +30,7 @@ typedef struct sn_study {
     const sn_axis *compared; /* whose levels get paired differences; may be NULL */
 
     double precision;                             /* the half width to reach; 0 for none */
-    size_t shown[SN_MAX_QUANTITIES], shown_count; /* the quantities asked for with --show */
+    size_t shown[SN_MAX_QUANTITIES], shown_count; /* the quantities for a terminal */
     size_t precise;                               /* of this quantity */
     uint32_t first_round, max_trials;
 
@@ -39,14 +42,11 @@ typedef struct sn_study {
     bool reports; /* some point has loop delay or loss */
     bool uneven;  /* the points differ in their number of trials */
     uint32_t most_trials, most_nodes;
-    double most_bytes;        /* of any point's trial */
-    uint32_t threads;         /* as many as were asked for and fit in memory */
-    GPtrArray *plugins;       /* the sn_plugin that its rules come from */
-    double *work;             /* [point]: trials times slots, at most */
-    sn_point_cost *costs;     /* [point] */
-    bool *by_function;        /* [point]: its rule is the caller's function, so no command can run it */
-    const char **error_names; /* [point]: what its curves show */
-    const char *placement;    /* the options for printed commands; NULL means in process */
+    double most_bytes;     /* of any point's trial */
+    uint32_t threads;      /* as many as were asked for and fit in memory */
+    GPtrArray *plugins;    /* the sn_plugin that its rules come from */
+    sn_point_facts *facts; /* [point] */
+    const char *placement; /* the options for printed commands; NULL means in process */
     GPtrArray *notes;
     sn_scenario *saved; /* runs the study again */
     char *identity;     /* a digest of that, with its files and the numerics */

@@ -7,6 +7,8 @@
 #include <glib.h>
 #include <stdio.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
 /* Where a command's results go. */
 typedef struct sn_folder {
     char *path;

@@ -102,11 +102,6 @@ sn_certificate sn_certify(const sn_linear_form *form, double work)
     return found;
 }
 
-void sn_certificate_clear(sn_certificate *certificate)
-{
-    g_clear_pointer(&certificate->v, g_free);
-}
-
 json_t *sn_certificate_json(const sn_linear_form *form, const sn_certificate *certificate)
 {
     json_t *to = json_array();

@@ -32,12 +32,10 @@ typedef struct sn_certificate {
     bool holds;    /* every pattern converges */
     bool has_rate; /* and its error shrinks by at least z a slot */
     double z;      /* no pattern of the form under `sync` grows faster, whether or not that is below 1 */
-    double *v;
+    double *v;     /* the caller frees it */
 } sn_certificate;
 
 sn_certificate sn_certify(const sn_linear_form *form, double work);
-void sn_certificate_clear(sn_certificate *certificate);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_certificate, sn_certificate_clear)
 /* All that is needed to check one that holds. */
 json_t *sn_certificate_json(const sn_linear_form *form, const sn_certificate *certificate);
 

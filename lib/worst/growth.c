@@ -308,7 +308,7 @@ static void choose_ages(orbit *self, double *influence, uint32_t node, size_t li
 typedef struct search {
     const sn_linear_form *form;
     sn_budget *budget;
-    sn_dice dice;
+    sn_rng rng;
     sn_pattern *best;
     double growth, rough; /* the best's, closely and roughly */
     double enough;
@@ -356,7 +356,7 @@ static void ascend(search *self, sn_pattern *pattern)
         }
         g_autofree double *influence = find_influence(&path);
         for (uint32_t node = 0; node < form->nodes; node++) {
-            const bool moves = sn_throw(&self->dice, 1U << losses) == 0;
+            const bool moves = sn_rng_below(&self->rng, 1U << losses) == 0;
             for (size_t link = form->start[node]; moves && link < form->start[node + 1]; link++) {
                 choose_ages(&path, influence, node, link);
             }
@@ -391,15 +391,15 @@ static void enumerate(search *self)
 /* From the best pattern, a pushed one or a random one. */
 static void ascend_afresh(search *self, uint32_t round, uint32_t longest)
 {
-    const uint32_t period = 1 + sn_throw(&self->dice, round % 4 == 3 ? SN_MIN(longest, 4) : longest);
+    const uint32_t period = 1 + sn_rng_below(&self->rng, round % 4 == 3 ? SN_MIN(longest, 4) : longest);
     if (round % 4 == 0 && self->best->length <= longest) {
-        const uint32_t times = round ? 1 + sn_throw(&self->dice, longest / self->best->length) : 1;
+        const uint32_t times = round ? 1 + sn_rng_below(&self->rng, longest / self->best->length) : 1;
         ascend(self, sn_pattern_cut(self->best, times * self->best->length));
     } else if (round % 4 == 1) {
         ascend(self, pushed_pattern(self->form, period, self->budget));
     } else {
         sn_spend(self->budget, 40.0 * period * (double)self->form->space->count);
-        ascend(self, sn_random_pattern(self->form->space, period, true, &self->dice));
+        ascend(self, sn_random_pattern(self->form->space, period, true, &self->rng));
     }
 }
 
@@ -407,7 +407,7 @@ sn_pattern *sn_steepest_pattern(const sn_linear_form *form, double enough, sn_bu
 {
     enum { MUTATIONS = 12 };
     const sn_space *space = form->space;
-    search self = {.form = form, .budget = budget, .dice = {space->experiment->plan.seed}, .enough = enough};
+    search self = {.form = form, .budget = budget, .rng = {space->experiment->plan.seed}, .enough = enough};
     try(&self, sn_seed_pattern(space, 0), 0);
     sn_pattern *seed;
     for (uint32_t index = 1; sn_can_spend(budget) && (seed = sn_seed_pattern(space, index)); index++) {
@@ -425,7 +425,7 @@ sn_pattern *sn_steepest_pattern(const sn_linear_form *form, double enough, sn_bu
             ascend_afresh(&self, round, longest);
         }
         for (int i = 0; i < MUTATIONS && goes_on(&self); i++) {
-            try(&self, sn_mutated_pattern(space, self.best, &self.dice), 0);
+            try(&self, sn_mutated_pattern(space, self.best, &self.rng), 0);
         }
     }
     return self.best;

@@ -13,18 +13,10 @@ typedef struct bracketing {
     const sn_study *study;
     uint32_t point;
     const sn_worst_options *options;
-    bool searches;
     sn_error *err;
     const sn_limit *limit;
     json_t *proved_at;
 } bracketing;
-
-static sn_experiment *build(const bracketing *self, double value)
-{
-    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(settings, sn_search_setting(self->search, value));
-    return self->err->status == SN_OK ? sn_study_build(self->study, self->point, settings, self->err) : NULL;
-}
 
 static double work_before(const sn_worst_options *options, uint32_t point)
 {
@@ -60,14 +52,14 @@ static bool has_verdict(const bracketing *self, double value, sn_verdict verdict
     if (options.progress && (double)*options.progress + options.budget > work_before(&options, self->point + 1)) {
         options.progress = NULL;
     }
-    g_autoptr(sn_experiment) experiment = build(self, value);
+    g_autoptr(sn_experiment) experiment = sn_search_build(self->search, self->study, self->point, value, self->err);
     g_autoptr(sn_worst) worst =
-        experiment ? sn_worst_new(experiment, &options, self->searches ? self->err : &(sn_error){0}) : NULL;
+        experiment ? sn_worst_new(experiment, &options, options.proof_only ? &(sn_error){0} : self->err) : NULL;
     if (!worst || (verdict == SN_PROVED && !worst->covered)) {
         return false;
     }
-    return !self->searches || (sn_worst_check(worst, self->err) == SN_OK &&
-                               sn_worst_search(worst, self->err) == SN_OK && worst->verdict == verdict);
+    return options.proof_only || (sn_worst_check(worst, self->err) == SN_OK &&
+                                  sn_worst_search(worst, self->err) == SN_OK && worst->verdict == verdict);
 }
 
 /* A share of the way from one value to another, on the search's steps or else with few digits. */
@@ -146,12 +138,6 @@ static double find_broken(const bracketing *self, double unproved, double far, b
     return NAN;
 }
 
-static bool has_random_patterns(const bracketing *self)
-{
-    g_autoptr(sn_experiment) experiment = build(self, self->search->to);
-    return experiment && sn_draws_patterns(&experiment->plan);
-}
-
 static void add_limits(const bracketing *self, json_t *found)
 {
     const sn_limit *limit = self->limit;
@@ -164,7 +150,7 @@ static void add_limits(const bracketing *self, json_t *found)
     const double proved = find_proved(self, above ? search->to : search->from, far, &unproved);
     json_object_update_new(found, json_pack("{so sO ss}", "proved", sn_json_number(proved), "proved_at",
                                             self->proved_at, "safe_side", above ? "above" : "below"));
-    if (self->searches) {
+    if (!self->options->proof_only) {
         const double failing = limit->failing ? limit->failing->value : NAN;
         json_object_set_new(
             found, "broken",
@@ -177,7 +163,7 @@ sn_status sn_check_worst_limits(const sn_search *search, const sn_study *study, 
     sn_worst_options options = SN_WORST_DEFAULTS;
     options.budget = 0; /* the certificate is not wanted */
     for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
-        g_autoptr(sn_experiment) experiment = build(&(bracketing){search, study, point, .err = err}, search->to);
+        g_autoptr(sn_experiment) experiment = sn_search_build(search, study, point, search->to, err);
         g_autoptr(sn_worst) worst = experiment ? sn_worst_new(experiment, &options, err) : NULL;
         if (worst) {
             sn_worst_check(worst, err);
@@ -187,12 +173,13 @@ sn_status sn_check_worst_limits(const sn_search *search, const sn_study *study, 
 }
 
 sn_status sn_add_worst_limits(const sn_limit *limits, const sn_search *search, const sn_study *study,
-                              const sn_worst_options *options, bool searches, json_t *summary, sn_error *err)
+                              const sn_worst_options *options, json_t *summary, sn_error *err)
 {
     for (uint32_t point = 0; point < study->sweep->points && err->status == SN_OK; point++) {
         g_autoptr(json_t) proved_at = json_array();
-        const bracketing self = {search, study, point, options, searches, err, &limits[point], proved_at};
-        if (searches || has_random_patterns(&self)) {
+        const bracketing self = {search, study, point, options, err, &limits[point], proved_at};
+        g_autoptr(sn_experiment) experiment = sn_search_build(search, study, point, search->to, err);
+        if (experiment && (!options->proof_only || sn_draws_patterns(&experiment->plan))) {
             add_limits(&self, json_array_get(json_object_get(summary, "limits"), point));
         }
         if (options->progress) {
@@ -249,7 +236,7 @@ void sn_describe_worst_limits(const sn_search *search, const sn_study *study, co
                 text, isnan(broken) ? " No pattern was found to break it." : " A pattern breaks it at %.15g.", broken);
         }
         g_string_append_c(text, '\n');
-        if (!isnan(broken) && !study->by_function[point] && point < SN_MOST_RERUNS_SHOWN) {
+        if (!isnan(broken) && !study->facts[point].by_function && point < SN_MOST_RERUNS_SHOWN) {
             describe_rerun(search, study, options, point, broken, folder, text);
         }
     }

@@ -93,13 +93,12 @@ sn_space *sn_space_new(const sn_experiment *experiment, uint32_t most_losses, ui
 {
     enum { MOST_FATES = 1 << 21, MOST_SLOTS = 4096, LEAST_SLOTS = 3 };
     const sn_plan *plan = &experiment->plan;
-    sn_space *space = g_new(sn_space, 1);
-    *space = (sn_space){.experiment = experiment, .most_losses = most_losses, .most_idle = most_idle};
-    space->first[SN_REPORT_FATES] = plan->links->per_sender ? plan->nodes : sn_plan_links(plan);
-    space->first[SN_FIRING_FATES] = space->first[SN_REPORT_FATES] + (plan->links->report ? plan->nodes : 0);
-    space->count = space->first[SN_FIRING_FATES] + (plan->schedule->kind == SN_RANDOM ? plan->nodes : 0);
-    space->first[SN_FATE_KINDS] = space->count;
-    space->bounds = g_new0(sn_fate_bounds, space->count + 1);
+    const size_t reports = plan->links->per_sender ? plan->nodes : sn_plan_links(plan);
+    const size_t firings = reports + (plan->links->report ? plan->nodes : 0);
+    const size_t count = firings + (plan->schedule->kind == SN_RANDOM ? plan->nodes : 0);
+    sn_space *space = g_malloc0(sizeof *space + (count + 1) * sizeof *space->bounds);
+    *space =
+        (sn_space){experiment, {0, reports, firings, count}, count, .most_losses = most_losses, .most_idle = most_idle};
     space->longest = (uint32_t)CLAMP(MOST_FATES / (space->count + 1), LEAST_SLOTS, MOST_SLOTS);
     bound_messages(space);
     bound_nodes(space);
@@ -113,14 +112,6 @@ sn_space *sn_space_new(const sn_experiment *experiment, uint32_t most_losses, ui
         }
     }
     return space;
-}
-
-void sn_space_free(sn_space *space)
-{
-    if (space) {
-        g_free(space->bounds);
-        g_free(space);
-    }
 }
 
 sn_pattern *sn_pattern_new(const sn_space *space, uint32_t length)

@@ -19,18 +19,16 @@ typedef struct sn_space {
     const sn_experiment *experiment;
     size_t first[SN_FATE_KINDS + 1]; /* where each kind begins among the fates; a kind that is fixed has none */
     size_t count;
-    sn_fate_bounds *bounds;
     bool varies[SN_FATE_KINDS], loses[SN_FATE_KINDS];
     bool has_dead_links;
     uint32_t most_losses, most_idle;
     uint32_t oldest;  /* the greatest age of a view or report */
     uint32_t longest; /* pattern that there is room for */
+    sn_fate_bounds bounds[];
 } sn_space;
 
-/* The experiment must outlive the space. */
+/* The experiment must outlive the space. Free it with g_free. */
 sn_space *sn_space_new(const sn_experiment *experiment, uint32_t most_losses, uint32_t most_idle);
-void sn_space_free(sn_space *space);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_space, sn_space_free)
 
 static inline bool sn_space_varies(const sn_space *space)
 {
@@ -72,13 +70,13 @@ void sn_pattern_fill(sn_pattern *pattern, uint32_t from, uint32_t to, size_t beg
 void sn_pattern_confine(const sn_space *space, sn_pattern *pattern);
 
 /* seeds.c: where searches start, and how they move. */
-typedef struct sn_dice {
+typedef struct sn_rng {
     uint64_t seed;
-    uint32_t thrown;
-} sn_dice;
+    uint32_t draws;
+} sn_rng;
 
 /* Uniform over 0 .. count - 1. */
-uint32_t sn_throw(sn_dice *dice, size_t count);
+uint32_t sn_rng_below(sn_rng *rng, size_t count);
 /* Patterns with a plain structure, the simplest first; NULL after the last. */
 sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index);
 /* Patterns of `length` slots that follow `cycle` and then, from some late slot on, are as early as they can be for one
@@ -88,9 +86,9 @@ sn_pattern *sn_switched_pattern(const sn_space *space, const sn_pattern *cycle, 
  * goes through them all, and returns false after the last. They still need confining. */
 double sn_patterns_per_slot(const sn_space *space);
 bool sn_next_pattern(const sn_space *space, sn_pattern *pattern);
-sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_dice *dice);
+sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_rng *rng);
 /* A copy in which some blocks of links and slots have changed. */
-sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_dice *dice);
+sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_rng *rng);
 /* The weight of a message's link, where the plan has plain weights; else 1. */
 double sn_fate_weight(const sn_space *space, size_t fate);
 

@@ -4,10 +4,10 @@
 
 enum { LATEST = SN_MAX_DELAY, MOST_FIXED = 16, MOST_WAVES = 8 };
 
-uint32_t sn_throw(sn_dice *dice, size_t count)
+uint32_t sn_rng_below(sn_rng *rng, size_t count)
 {
     const sn_address address = {
-        .seed = dice->seed, .stream = SN_STREAM_DELAY, .trial = UINT32_MAX, .slot = dice->thrown++};
+        .seed = rng->seed, .stream = SN_STREAM_DELAY, .trial = UINT32_MAX, .slot = rng->draws++};
     return sn_word_below(sn_draw(address).word[0], (uint32_t)count);
 }
 
@@ -162,29 +162,29 @@ bool sn_next_pattern(const sn_space *space, sn_pattern *pattern)
 }
 
 /* The extremes come most often. */
-static int32_t random_fate(const sn_fate_bounds *bounds, sn_dice *dice)
+static int32_t random_fate(const sn_fate_bounds *bounds, sn_rng *rng)
 {
-    switch (sn_throw(dice, bounds->most_lost ? 5 : 3)) {
+    switch (sn_rng_below(rng, bounds->most_lost ? 5 : 3)) {
     case 0:
         return 0;
     case 1:
         return LATEST;
     case 2:
-        return bounds->least + (int32_t)sn_throw(dice, (size_t)(bounds->most - bounds->least) + 1);
+        return bounds->least + (int32_t)sn_rng_below(rng, (size_t)(bounds->most - bounds->least) + 1);
     default:
         return SN_LOST;
     }
 }
 
-sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_dice *dice)
+sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repeats, sn_rng *rng)
 {
     sn_pattern *pattern = sn_pattern_new(space, SN_MIN(length, space->longest));
     pattern->repeats = repeats || pattern->length == 1;
-    const uint32_t span = 1 + sn_throw(dice, 3); /* the slots that each draw lasts */
+    const uint32_t span = 1 + sn_rng_below(rng, 3); /* the slots that each draw lasts */
     for (uint32_t slot = 0; slot < pattern->length; slot += span) {
         for (size_t fate = 0; fate < space->count; fate++) {
             sn_pattern_fill(pattern, slot, SN_MIN(slot + span, pattern->length), fate, fate + 1,
-                            random_fate(&space->bounds[fate], dice));
+                            random_fate(&space->bounds[fate], rng));
         }
     }
     sn_pattern_confine(space, pattern);
@@ -214,25 +214,25 @@ static bool is_in_group(const sn_space *space, group chosen, size_t example, siz
     }
 }
 
-static void change_block(const sn_space *space, sn_pattern *pattern, sn_dice *dice)
+static void change_block(const sn_space *space, sn_pattern *pattern, sn_rng *rng)
 {
-    size_t kind = sn_throw(dice, SN_FATE_KINDS);
+    size_t kind = sn_rng_below(rng, SN_FATE_KINDS);
     while (!space->varies[kind]) {
-        kind = sn_throw(dice, SN_FATE_KINDS);
+        kind = sn_rng_below(rng, SN_FATE_KINDS);
     }
     const size_t begin = space->first[kind];
     const size_t count = space->first[kind + 1] - begin;
-    size_t example = begin + sn_throw(dice, count);
+    size_t example = begin + sn_rng_below(rng, count);
     while (space->bounds[example].from == space->bounds[example].to) {
-        example = begin + sn_throw(dice, count);
+        example = begin + sn_rng_below(rng, count);
     }
-    const group chosen = sn_throw(dice, 3) ? sn_throw(dice, GROUPS) : ONE;
-    const int32_t value = random_fate(&space->bounds[example], dice);
-    const uint32_t from = sn_throw(dice, pattern->length);
-    const uint32_t spans[] = {1, 1 + sn_throw(dice, space->oldest + 1), 1 + sn_throw(dice, pattern->length),
+    const group chosen = sn_rng_below(rng, 3) ? sn_rng_below(rng, GROUPS) : ONE;
+    const int32_t value = random_fate(&space->bounds[example], rng);
+    const uint32_t from = sn_rng_below(rng, pattern->length);
+    const uint32_t spans[] = {1, 1 + sn_rng_below(rng, space->oldest + 1), 1 + sn_rng_below(rng, pattern->length),
                               pattern->length};
     const uint32_t to =
-        from + SN_MIN(spans[sn_throw(dice, SN_COUNT(spans))], pattern->length - (pattern->repeats ? 0 : from));
+        from + SN_MIN(spans[sn_rng_below(rng, SN_COUNT(spans))], pattern->length - (pattern->repeats ? 0 : from));
     for (size_t fate = begin; fate < begin + count; fate++) {
         if (is_in_group(space, chosen, example, fate)) {
             sn_pattern_fill(pattern, from, to, fate, fate + 1, value);
@@ -240,18 +240,18 @@ static void change_block(const sn_space *space, sn_pattern *pattern, sn_dice *di
     }
 }
 
-sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_dice *dice)
+sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern, sn_rng *rng)
 {
     uint32_t length = pattern->length;
-    if (pattern->repeats && sn_throw(dice, 4) == 0) {
-        const uint32_t lengths[] = {length + 1, length - 1, 2 * length, 1 + sn_throw(dice, 2 * space->oldest + 4)};
-        length = lengths[sn_throw(dice, SN_COUNT(lengths))];
+    if (pattern->repeats && sn_rng_below(rng, 4) == 0) {
+        const uint32_t lengths[] = {length + 1, length - 1, 2 * length, 1 + sn_rng_below(rng, 2 * space->oldest + 4)};
+        length = lengths[sn_rng_below(rng, SN_COUNT(lengths))];
         length = CLAMP(length, 1, SN_MIN(8 * space->oldest + 8, space->longest));
     }
     sn_pattern *changed = sn_pattern_cut(pattern, length);
     do {
-        change_block(space, changed, dice);
-    } while (sn_throw(dice, 3) == 0);
+        change_block(space, changed, rng);
+    } while (sn_rng_below(rng, 3) == 0);
     sn_pattern_confine(space, changed);
     return changed;
 }

@@ -1,6 +1,6 @@
 /* Patterns tried on the real engine: one as a scenario of its own, or many at once as the lanes of a batch. */
+#include "engine/engine.h"
 #include "experiment/function.h"
-#include "run/stepper.h"
 #include "worst/witness.h"
 #include "worst/worst.h"
 
@@ -20,17 +20,8 @@ double sn_slot_work(const sn_worst *worst)
 
 sn_status sn_worst_run(const sn_worst *worst, sn_job *job, sn_error *err)
 {
-    if (sn_function_of(job->experiment)) {
-        return worst->options.player.run(worst->options.player.context, job, err);
-    }
-    g_autoptr(sn_batch) batch = sn_batch_new(job, job->first, job->count, sn_lanes_for(job->count), err);
-    g_auto(sn_stepper) stepper = {0};
-    if (!batch || sn_stepper_start(&stepper, batch, err) != SN_OK) {
-        return err->status;
-    }
-    while (sn_stepper_observe(&stepper, err) == SN_OK && batch->running && sn_stepper_advance(&stepper, err) == SN_OK) {
-    }
-    return err->status == SN_OK ? sn_batch_deliver(batch, err) : err->status;
+    const sn_player *player = &worst->options.player;
+    return sn_function_of(job->experiment) ? player->run(player->context, job, err) : sn_run_in_process(job, 1, err);
 }
 
 static double score_of(const sn_worst *worst, const sn_trial_end *end)
@@ -124,16 +115,6 @@ sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_err
     return end;
 }
 
-void sn_keep_undelayed_failure(sn_worst *worst, const sn_pattern *earliest, sn_error *err)
-{
-    const sn_trial_end end = sn_judge_pattern(worst, earliest, err);
-    if (end.fails) {
-        worst->saw_failure = true;
-        worst->undelayed = sn_pattern_copy(earliest);
-        worst->undelayed_end = end;
-    }
-}
-
 static void choose_fates(void *context, sn_fate_kind kind, int32_t slot, int32_t *fates)
 {
     const trials *self = context;
@@ -171,7 +152,7 @@ typedef struct climbing {
     uint32_t first_trial, next_trial; /* the second counts on from the first */
     uint32_t switch_length;           /* what `length` was when the switched patterns began */
     uint32_t length;                  /* of a pattern that does not repeat */
-    sn_dice dice;
+    sn_rng rng;
     climber climbers[2]; /* [repeats] */
 } climbing;
 
@@ -206,7 +187,9 @@ static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_err
     sn_worst_run(self->worst, &job, err);
     const bool hopeless = !drifts && batch.ended && ends[0].fails && self->worst->column == SN_COLUMN_GROWTH;
     if (hopeless && !self->worst->undelayed) {
-        sn_keep_undelayed_failure(self->worst, patterns[0], err);
+        self->worst->undelayed_end = sn_judge_pattern(self->worst, patterns[0], err);
+        self->worst->undelayed = self->worst->undelayed_end.fails ? sn_pattern_copy(patterns[0]) : NULL;
+        self->worst->saw_failure |= self->worst->undelayed_end.fails;
     }
     double slots = 0;
     bool rose[2] = {false, false};
@@ -248,8 +231,9 @@ static void explore(climbing *self, sn_error *err)
         has_seeds = patterns[lane];
         if (!has_seeds) {
             const bool repeats = lane % 2;
-            patterns[lane] = sn_random_pattern(
-                space, repeats ? 1 + sn_throw(&self->dice, 3 * space->oldest + 4) : self->length, repeats, &self->dice);
+            patterns[lane] =
+                sn_random_pattern(space, repeats ? 1 + sn_rng_below(&self->rng, 3 * space->oldest + 4) : self->length,
+                                  repeats, &self->rng);
             sn_spend(&self->worst->budget, 20.0 * patterns[lane]->length * (double)space->count);
         }
         patterns[lane]->trial = trial;
@@ -275,7 +259,7 @@ static void improve(climbing *self, bool repeats, sn_error *err)
             patterns[lane] =
                 sn_switched_pattern(self->worst->space, cycle->pattern, self->switch_length, self->switches_taken++);
         }
-        patterns[lane] = patterns[lane] ? patterns[lane] : sn_mutated_pattern(self->worst->space, parent, &self->dice);
+        patterns[lane] = patterns[lane] ? patterns[lane] : sn_mutated_pattern(self->worst->space, parent, &self->rng);
         patterns[lane]->trial = parent->trial;
     }
     run_lanes(self, patterns, true, err);
@@ -312,7 +296,7 @@ void sn_climb(sn_worst *worst, sn_error *err)
                      .lanes = wide ? MOST_LANES : 8,
                      .trials = sn_trials_differ(space) ? space->experiment->trials : 1,
                      .first_trial = worst->pattern->trial,
-                     .dice = {space->experiment->plan.seed + 1}};
+                     .rng = {space->experiment->plan.seed + 1}};
     for (uint32_t round = 0; (round == 0 || sn_can_spend(&worst->budget)) && !is_done(worst) && err->status == SN_OK;
          round++) {
         self.length = deciding_slots(worst);

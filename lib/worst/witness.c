@@ -9,18 +9,6 @@ typedef struct script_row {
     int32_t from, to, delay;
 } script_row;
 
-/* One kind of fate. Links start each period with the usual delay. */
-typedef struct script {
-    int32_t usual;
-    GArray *rows;
-} script;
-
-static void script_clear(script *self)
-{
-    g_array_unref(self->rows);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(script, script_clear)
-
 static bool is_link(const sn_space *space, size_t fate)
 {
     return space->bounds[fate].from != space->bounds[fate].to;
@@ -81,12 +69,19 @@ static size_t list_by_receiver(const sn_space *space, const int32_t *fates, cons
     return count;
 }
 
-static script delay_script(const sn_space *space, const sn_pattern *pattern, sn_fate_kind kind)
+/* What the links of one kind start each period with. */
+static int32_t usual_delay(const sn_space *space, const sn_pattern *pattern, sn_fate_kind kind)
+{
+    const int32_t delay = commonest(space, pattern->fates, space->first[kind], space->first[kind + 1]);
+    return SN_MAX(delay, 0);
+}
+
+static GArray *delay_script(const sn_space *space, const sn_pattern *pattern, sn_fate_kind kind)
 {
     const size_t begin = space->first[kind];
     const size_t end = space->first[kind + 1];
-    const script self = {SN_MAX(commonest(space, pattern->fates, begin, end), 0),
-                         g_array_new(false, false, sizeof(script_row))};
+    const int32_t usual = usual_delay(space, pattern, kind);
+    GArray *rows = g_array_new(false, false, sizeof(script_row));
     for (uint32_t slot = 0; slot < pattern->length; slot++) {
         const int32_t *fates = sn_fates_in(pattern, slot);
         const int32_t *before = slot ? sn_fates_in(pattern, slot - 1) : NULL;
@@ -95,13 +90,13 @@ static script delay_script(const sn_space *space, const sn_pattern *pattern, sn_
         }
         const int32_t common = commonest(space, fates, begin, end);
         const bool together = 1 + list_by_receiver(space, fates, NULL, common, kind, slot, NULL) <
-                              list_by_receiver(space, fates, before, self.usual, kind, slot, NULL);
+                              list_by_receiver(space, fates, before, usual, kind, slot, NULL);
         if (together) {
-            g_array_append_vals(self.rows, &(script_row){slot, SN_ALL_NODES, SN_ALL_NODES, common}, 1);
+            g_array_append_vals(rows, &(script_row){slot, SN_ALL_NODES, SN_ALL_NODES, common}, 1);
         }
-        list_by_receiver(space, fates, together ? NULL : before, together ? common : self.usual, kind, slot, self.rows);
+        list_by_receiver(space, fates, together ? NULL : before, together ? common : usual, kind, slot, rows);
     }
-    return self;
+    return rows;
 }
 
 static size_t count_lost(const sn_pattern *pattern, uint32_t from, uint32_t to, size_t begin, size_t end)
@@ -121,26 +116,26 @@ static size_t count_idle(const sn_space *space, const sn_pattern *pattern)
     return count_lost(pattern, 0, pattern->length, space->first[SN_FIRING_FATES], space->count);
 }
 
-static script firing_script(const sn_space *space, const sn_pattern *pattern, uint32_t slots)
+static GArray *firing_script(const sn_space *space, const sn_pattern *pattern, uint32_t slots)
 {
     const size_t begin = space->first[SN_FIRING_FATES];
-    const script self = {0, g_array_new(false, false, sizeof(script_row))};
+    GArray *rows = g_array_new(false, false, sizeof(script_row));
     for (uint32_t slot = 0; slot < slots; slot++) {
         if (count_lost(pattern, slot, slot + 1, begin, space->count)) {
-            list_changes(space, sn_fates_in(pattern, slot), NULL, SN_LOST, begin, space->count, slot, self.rows);
+            list_changes(space, sn_fates_in(pattern, slot), NULL, SN_LOST, begin, space->count, slot, rows);
         } else {
-            g_array_append_vals(self.rows, &(script_row){slot, SN_ALL_NODES}, 1);
+            g_array_append_vals(rows, &(script_row){slot, SN_ALL_NODES}, 1);
         }
     }
-    return self;
+    return rows;
 }
 
 size_t sn_witness_rows(const sn_space *space, const sn_pattern *pattern)
 {
-    g_auto(script) messages = delay_script(space, pattern, SN_MESSAGE_FATES);
-    g_auto(script) reports = delay_script(space, pattern, SN_REPORT_FATES);
-    g_auto(script) firings = firing_script(space, pattern, count_idle(space, pattern) ? pattern->length : 0);
-    return messages.rows->len + reports.rows->len + firings.rows->len;
+    g_autoptr(GArray) messages = delay_script(space, pattern, SN_MESSAGE_FATES);
+    g_autoptr(GArray) reports = delay_script(space, pattern, SN_REPORT_FATES);
+    g_autoptr(GArray) firings = firing_script(space, pattern, count_idle(space, pattern) ? pattern->length : 0);
+    return messages->len + reports->len + firings->len;
 }
 
 static void append_node(GString *csv, int32_t node)
@@ -220,12 +215,12 @@ static void put_delays(sn_scenario *scenario, const sn_space *space, const sn_pa
     drop_unused_groups(scenario->root);
     for (sn_fate_kind kind = 0; kind <= (space->experiment->plan.links->report ? SN_REPORT_FATES : SN_MESSAGE_FATES);
          kind++) {
-        g_auto(script) delays = delay_script(space, pattern, kind);
-        put_number(scenario, keys[kind], delays.usual, err);
-        if (delays.rows->len) {
-            put_script(scenario, kind, delays.rows, err);
+        g_autoptr(GArray) delays = delay_script(space, pattern, kind);
+        put_number(scenario, keys[kind], usual_delay(space, pattern, kind), err);
+        if (delays->len) {
+            put_script(scenario, kind, delays, err);
         }
-        if (delays.rows->len && pattern->repeats && pattern->length > 1) {
+        if (delays->len && pattern->repeats && pattern->length > 1) {
             put_number(scenario, "links.script_period", pattern->length, err);
         }
     }
@@ -238,8 +233,8 @@ static void put_schedule(sn_scenario *scenario, const sn_space *space, const sn_
     drop(scenario->root, "schedule");
     sn_scenario_assign(scenario, idles ? "schedule.name=script" : "schedule.name=sync", err);
     if (idles) {
-        g_auto(script) firings = firing_script(space, pattern, pattern->repeats ? pattern->length : slots);
-        put_script(scenario, SN_FIRING_FATES, firings.rows, err);
+        g_autoptr(GArray) firings = firing_script(space, pattern, pattern->repeats ? pattern->length : slots);
+        put_script(scenario, SN_FIRING_FATES, firings, err);
     }
     if (idles && pattern->repeats) {
         put_number(scenario, "schedule.period", pattern->length, err);
@@ -304,27 +299,17 @@ bool sn_splits_by_sign(const sn_space *space, const sn_pattern *pattern, int32_t
     return pattern->length == 1 && delays[0] >= 0 && delays[1] >= 0 && delays[0] != delays[1];
 }
 
-static bool describe_signs(const sn_space *space, const sn_pattern *pattern, GString *text)
-{
-    int32_t delays[2];
-    if (!sn_splits_by_sign(space, pattern, delays)) {
-        return false;
-    }
-    append_fate(g_string_append(text, "Messages are always "), delays[0]);
-    append_fate(g_string_append(text, " on links of positive weight, and "), delays[1]);
-    g_string_append(text, " on links of negative weight");
-    return true;
-}
-
-static void describe_rows(const sn_space *space, const sn_pattern *pattern, const script *delays, GString *text)
+static void describe_rows(const sn_space *space, const sn_pattern *pattern, sn_fate_kind kind, GString *text)
 {
     enum { MOST_SPOKEN = 4 };
-    const script_row *rows = (const script_row *)delays->rows->data;
-    if (delays->rows->len <= MOST_SPOKEN) {
-        const size_t first = delays->rows->len && rows[0].slot == 0 && rows[0].from == rows[0].to; /* it sets all */
-        append_fate(g_string_append(text, delays->rows->len > first ? " are " : " are always "),
-                    first ? rows[0].delay : delays->usual);
-        for (size_t i = first; i < delays->rows->len; i++) {
+    g_autoptr(GArray) delays = delay_script(space, pattern, kind);
+    const int32_t usual = usual_delay(space, pattern, kind);
+    const script_row *rows = (const script_row *)delays->data;
+    if (delays->len <= MOST_SPOKEN) {
+        const size_t first = delays->len && rows[0].slot == 0 && rows[0].from == rows[0].to; /* it sets all */
+        append_fate(g_string_append(text, delays->len > first ? " are " : " are always "),
+                    first ? rows[0].delay : usual);
+        for (size_t i = first; i < delays->len; i++) {
             g_string_append_printf(text, rows[i].slot ? "; from slot %u" : i > first ? "," : "; but", rows[i].slot);
             g_string_append(text, rows[i].from == rows[i].to ? " all" : " those");
             append_name(text, "from", space->experiment, rows[i].from);
@@ -333,28 +318,31 @@ static void describe_rows(const sn_space *space, const sn_pattern *pattern, cons
         }
         return;
     }
-    int32_t least = delays->usual;
-    int32_t most = delays->usual;
+    int32_t least = usual;
+    int32_t most = usual;
     bool loses = false;
-    for (size_t i = 0; i < delays->rows->len; i++) {
+    for (size_t i = 0; i < delays->len; i++) {
         loses |= rows[i].delay == SN_LOST;
         least = rows[i].delay == SN_LOST ? least : SN_MIN(least, rows[i].delay);
         most = SN_MAX(most, rows[i].delay);
     }
     g_string_append_printf(text, " have delays of %d to %d slots%s, which differ by link%s, in a script of %u rows",
                            least, most, loses ? " or are lost" : "", pattern->length > 1 ? " and slot" : "",
-                           delays->rows->len);
+                           delays->len);
 }
 
 void sn_describe_pattern(const sn_space *space, const sn_pattern *pattern, GString *text)
 {
-    g_auto(script) messages = delay_script(space, pattern, SN_MESSAGE_FATES);
-    g_auto(script) reports = delay_script(space, pattern, SN_REPORT_FATES);
-    if (!describe_signs(space, pattern, text)) {
-        describe_rows(space, pattern, &messages, g_string_append(text, "Messages"));
+    int32_t by_sign[2];
+    if (sn_splits_by_sign(space, pattern, by_sign)) {
+        append_fate(g_string_append(text, "Messages are always "), by_sign[0]);
+        append_fate(g_string_append(text, " on links of positive weight, and "), by_sign[1]);
+        g_string_append(text, " on links of negative weight");
+    } else {
+        describe_rows(space, pattern, SN_MESSAGE_FATES, g_string_append(text, "Messages"));
     }
     if (space->experiment->plan.links->report) {
-        describe_rows(space, pattern, &reports, g_string_append(text, ". Reports"));
+        describe_rows(space, pattern, SN_REPORT_FATES, g_string_append(text, ". Reports"));
     }
     const size_t idle = count_idle(space, pattern);
     if (idle) {

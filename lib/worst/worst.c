@@ -2,6 +2,7 @@
 #include "worst/worst.h"
 
 #include "engine/engine.h"
+#include "study/axes.h"
 #include "util/limits.h"
 #include "worst/witness.h"
 
@@ -10,15 +11,12 @@
 #define SHRINK_TOLERANCE 0.001
 #define SHRINK_SHARE 0.2 /* of the budget */
 
-static sn_status read_count(const char *name, const char *text, uint32_t *count, sn_error *err)
+static void read_count(const char *name, const char *text, uint32_t *count, sn_error *err)
 {
     enum { MOST = 1000 };
-    double number;
-    if (!sn_parse_number(text, &number) || number < 0 || number > MOST || number != floor(number)) {
-        return sn_fail(err, SN_BAD_INPUT, "%s is '%.60s'; write a whole number from 0 to %d", name, text, MOST);
+    if (!sn_parse_count(text, 0, MOST, count)) {
+        sn_fail(err, SN_BAD_INPUT, "%s is '%.60s'; write a whole number from 0 to %d", name, text, MOST);
     }
-    *count = (uint32_t)number;
-    return SN_OK;
 }
 
 sn_status sn_worst_choose(sn_worst_options *options, const char *name, const char *text, sn_error *err)
@@ -41,14 +39,6 @@ sn_status sn_worst_choose(sn_worst_options *options, const char *name, const cha
     return err->status;
 }
 
-/* The model's own, if the scenario has the measure that it tests. */
-static const char *usual_criterion(const sn_experiment *experiment)
-{
-    const char *usual = experiment->loose_criterion ? experiment->loose_criterion : experiment->criterion;
-    g_autofree char *remedy = usual ? sn_criterion_parse(&(sn_criterion){0}, usual, experiment->measures) : NULL;
-    return usual && !remedy ? usual : "settled";
-}
-
 /* Whether the criterion asks for nothing but settling and one yes-or-no measure, which may be NULL. */
 static bool asks_only(const sn_worst *worst, const char *measure)
 {
@@ -68,7 +58,9 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
 {
     const sn_experiment *experiment = worst->space->experiment;
     const char *wanted = worst->options.maximise;
-    worst->criterion_text = worst->options.criterion ? worst->options.criterion : usual_criterion(experiment);
+    const char *usual = experiment->loose_criterion ? experiment->loose_criterion : experiment->criterion;
+    worst->criterion_text =
+        worst->options.criterion ? worst->options.criterion : sn_usable_criterion(usual, experiment->measures);
     g_autofree char *remedy = sn_criterion_parse(&worst->criterion, worst->criterion_text, experiment->measures);
     if (remedy) {
         return sn_fail(err, SN_BAD_INPUT, "--criterion is '%.100s': %s", worst->criterion_text, remedy);
@@ -82,16 +74,10 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
         worst->needs_rest |= test->column == SN_COLUMN_SETTLED_SLOT ||
                              (test->column == SN_COLUMN_OUTCOME && test->equal && test->bound == SN_SETTLED);
     }
-    g_autoptr(GString) known = g_string_new(NULL);
-    const char *name;
-    for (worst->column = SN_COLUMN_SETTLED_SLOT; (name = sn_trial_column_name(worst->column, experiment->measures));
-         worst->column++) {
-        if (wanted ? strcmp(name, wanted) == 0 : worst->column == SN_COLUMN_GROWTH) {
-            return SN_OK;
-        }
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", name);
-    }
-    return sn_fail(err, SN_BAD_INPUT, "--maximise: there is no column '%.60s'; write one of: %s", wanted, known->str);
+    worst->column = wanted ? SN_COLUMN_SETTLED_SLOT : SN_COLUMN_GROWTH;
+    g_autofree char *known = wanted ? sn_find_trial_column(wanted, experiment->measures, &worst->column) : NULL;
+    return known ? sn_fail(err, SN_BAD_INPUT, "--maximise: there is no column '%.60s'; write one of: %s", wanted, known)
+                 : SN_OK;
 }
 
 sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *options, sn_error *err)
@@ -129,9 +115,9 @@ sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *
 void sn_worst_free(sn_worst *worst)
 {
     if (worst) {
-        sn_certificate_clear(&worst->certificate);
+        g_free(worst->certificate.v);
         sn_form_free(worst->form);
-        sn_space_free(worst->space);
+        g_free(worst->space);
         g_free(worst->pattern);
         g_free(worst->undelayed);
         g_free(worst->fixed_point);
@@ -273,7 +259,8 @@ static void search_form(sn_worst *worst, double share, sn_error *err)
     if (!form) {
         return;
     }
-    g_auto(sn_certificate) estimate = local ? sn_certify(local, worst->options.budget / 8) : (sn_certificate){0};
+    const sn_certificate estimate = local ? sn_certify(local, worst->options.budget / 8) : (sn_certificate){0};
+    g_free(estimate.v);
     const double bound = local ? estimate.z : worst->certificate.z;
     const bool paced = worst->space->experiment->plan.schedule->kind == SN_SYNC;
     if (!worst->certificate.holds && (local || exact) && paced && !sn_form_obstacle(worst->space)) {

@@ -18,6 +18,7 @@ typedef struct sn_worst_options {
     uint32_t most_losses, most_idle;
     double budget;
     bool any_failure; /* only the verdict is wanted */
+    bool proof_only;  /* a limit gets only what is proved, and no pattern is searched for */
     sn_player player;
     atomic_uint_fast64_t *progress; /* counts up to the budget, or stops short; may be NULL */
 } sn_worst_options;
@@ -89,8 +90,6 @@ sn_status sn_worst_run(const sn_worst *worst, sn_job *job, sn_error *err);
 sn_trial_end sn_run_pattern(sn_worst *worst, const sn_pattern *pattern, uint32_t slots, double *state, sn_error *err);
 /* The same, with more slots for as long as they may change the answer. */
 sn_trial_end sn_judge_pattern(sn_worst *worst, const sn_pattern *pattern, sn_error *err);
-/* Keeps the pattern as `undelayed` if its trial does fail. */
-void sn_keep_undelayed_failure(sn_worst *worst, const sn_pattern *earliest, sn_error *err);
 /* Tries many patterns at once in the engine's lanes, and replaces the witness by any that is worse. */
 void sn_climb(sn_worst *worst, sn_error *err);
 

@@ -103,17 +103,13 @@ static sn_status run_and_count(void *context, sn_job *job, sn_error *err)
     return sn_run_in_process(&counted, 1, err);
 }
 
-static void close_nothing(G_GNUC_UNUSED void *context, G_GNUC_UNUSED json_t *summary, G_GNUC_UNUSED sn_error *err)
-{
-}
-
 /* Returns run.resumed_trials. */
 static double search_into(const char *folder, canceller *own, sn_status expected)
 {
     sn_error err = {0};
     g_autoptr(sn_scenario) scenario = sn_scenario_load(&own->context, "scenario.yaml", &err);
     g_autoptr(sn_sink) sink = sn_sink_folder(folder);
-    const sn_executor executor = {own, .run = run_and_count, .close = close_nothing};
+    const sn_executor executor = {own, .run = run_and_count};
     const sn_request request = {sink,
                                 &executor,
                                 .resume = true,
