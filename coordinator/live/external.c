@@ -6,11 +6,11 @@
 static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *external, sn_live_event *events,
                                       double *next, sn_error *err)
 {
-    const sn_block block = sn_stepper_seen(stepper);
+    const sn_block block = sn_engine_peek(stepper->engine);
     const size_t width = stepper->batch->job->experiment->plan.width;
     sn_live_event *end = events;
     for (uint32_t node = 0; node < block.plan->nodes; node++) {
-        if (external->guests[node] && sn_stepper_fires(stepper, node)) {
+        if (external->guests[node] && sn_engine_fires(stepper->engine, node)) {
             sn_live_event *answer = end++;
             *answer = sn_event_of(SN_EVENT_ANSWER, block.slot, (int32_t)node);
             answer->trial = block.trial[0];
@@ -27,7 +27,7 @@ static sn_status advance_with_answers(sn_stepper *stepper, const sn_external *ex
             next[c * block.plan->nodes + (size_t)answer->node] = answer->state[c];
         }
     }
-    sn_stepper_advance_to(stepper, next, external->guests);
+    sn_engine_update_to(stepper->engine, next, external->guests);
     return SN_OK;
 }
 

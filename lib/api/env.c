@@ -297,7 +297,7 @@ bool sn_env_takes(sn_call *call, const sirnet_env *env, const char *name, size_t
 static bool sees_infinity(const sirnet_env *env, const sn_stepper *stepper, size_t unit)
 {
     const char *const ratios[] = {"r", "sir"};
-    sn_block block = sn_stepper_seen(stepper);
+    sn_block block = sn_engine_peek(stepper->engine);
     block.next = env->scratch;
     for (size_t i = 0; i < SN_COUNT(ratios); i++) {
         if (g_strv_contains(sirnet_env_quantities(env), ratios[i]) &&
@@ -321,7 +321,7 @@ static void refuse_nan(const sirnet_env *env, const double *next, size_t count, 
         const size_t lane = trial % SN_ENV_LANES;
         const sn_stepper *stepper = &env->steppers[trial / SN_ENV_LANES];
         const size_t unit = node * stepper->batch->lanes + lane;
-        if (sn_env_lane_runs(stepper->batch, lane) && sn_stepper_fires(stepper, unit) &&
+        if (sn_env_lane_runs(stepper->batch, lane) && sn_engine_fires(stepper->engine, unit) &&
             !(env->slot > 0 && sees_infinity(env, stepper, unit))) {
             sn_fail(err, SN_BAD_INPUT, "the next state at [%zu][%zu] is NaN, in slot %d; give a number", trial, node,
                     env->slot);
@@ -347,7 +347,7 @@ static void step_batch(const sirnet_env *env, size_t index, double *scratch, con
     if (next) {
         const sn_batch *batch = env->steppers[index].batch;
         sn_env_lay_out(env, batch, next, scratch, (size_t)env->experiment->plan.nodes * batch->lanes);
-        sn_stepper_advance_to(&env->steppers[index], scratch, NULL);
+        sn_engine_update_to(env->steppers[index].engine, scratch, NULL);
     } else {
         sn_stepper_advance(&env->steppers[index], err);
     }

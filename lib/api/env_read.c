@@ -105,7 +105,7 @@ static const double *read_batch(const sirnet_env *env, const sn_stepper *stepper
     if (fires || strcmp(name, "running") == 0) {
         for (size_t node = 0, unit = 0; node < block.plan->nodes; node++) {
             for (size_t lane = 0; lane < batch->lanes; lane++, unit++) {
-                block.next[unit] = fires ? sn_stepper_fires(stepper, unit) : sn_env_lane_runs(batch, lane);
+                block.next[unit] = fires ? sn_engine_fires(stepper->engine, unit) : sn_env_lane_runs(batch, lane);
             }
         }
         return block.next;
@@ -150,7 +150,7 @@ static void read_quantity(const sirnet_env *env, size_t index, double *scratch, 
         sn_neighbours_read(env->neighbours[index], part, values, stepper->batch->count);
         return;
     }
-    sn_block block = env->awaits_prices ? env->measured[index] : sn_stepper_seen(stepper);
+    sn_block block = env->awaits_prices ? env->measured[index] : sn_engine_peek(stepper->engine);
     block.next = scratch;
     const double *from = read_batch(env, stepper, array->name, block);
     for (size_t component = 0; component < width; component++, from += block.stride) {

@@ -86,18 +86,3 @@ void sn_stepper_follow(sn_stepper *stepper, const double *outputs)
     sn_engine_arrive(stepper->engine, outputs);
     stepper->frame = sn_engine_observe(stepper->engine);
 }
-
-sn_block sn_stepper_seen(const sn_stepper *stepper)
-{
-    return sn_engine_peek(stepper->engine);
-}
-
-bool sn_stepper_fires(const sn_stepper *stepper, size_t unit)
-{
-    return sn_engine_fires(stepper->engine, unit);
-}
-
-void sn_stepper_advance_to(sn_stepper *stepper, const double *next, const bool *given)
-{
-    sn_engine_update_to(stepper->engine, next, given);
-}

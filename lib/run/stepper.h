@@ -17,7 +17,7 @@
 /* Zero it, and set any of the first three fields. One stepper can take batch after batch of the same experiment. */
 typedef struct sn_stepper {
     sn_pool *pool;       /* threads to share a large network between, or NULL */
-    bool driven;         /* the caller reads what nodes see, or gives their states; each trial then keeps its lane */
+    bool driven;         /* the caller peeks at the engine, or updates it itself; each trial then keeps its lane */
     const sn_plan *plan; /* if not NULL, the engine runs this in place of the experiment's */
     sn_batch *batch;
     sn_engine *engine;
@@ -44,11 +44,3 @@ sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err);
  * slot with none firing, and sets `frame` from their outputs ([component][node]). The caller adds the nodes' own
  * columns to a copy of it, and gives that to the batch. */
 void sn_stepper_follow(sn_stepper *stepper, const double *outputs);
-
-/* The rest are for a driven stepper, after observing. A unit is node * batch->lanes + lane. */
-
-/* What every node sees, as the rule would be given it. */
-sn_block sn_stepper_seen(const sn_stepper *stepper);
-bool sn_stepper_fires(const sn_stepper *stepper, size_t unit);
-/* Fires the slot with given states, as sn_engine_update_to does. */
-void sn_stepper_advance_to(sn_stepper *stepper, const double *next, const bool *given);
