@@ -6,7 +6,6 @@
 #include "run/trace.h"
 #include "study/saved.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 #include <xxhash.h>
 

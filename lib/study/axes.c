@@ -253,15 +253,13 @@ sn_sweep *sn_sweep_new(const sn_scenario *scenario, const char *const *varied, s
 
 void sn_sweep_free(sn_sweep *sweep)
 {
-    if (sweep) {
-        for (uint32_t a = 0; a < sweep->axis_count; a++) {
-            g_free(sweep->axes[a].key);
-            g_ptr_array_unref(sweep->axes[a].levels);
-        }
-        sn_value_free(sweep->block);
-        sn_scenario_free(sweep->base);
-        g_free(sweep);
+    for (uint32_t a = 0; a < sweep->axis_count; a++) {
+        g_free(sweep->axes[a].key);
+        g_ptr_array_unref(sweep->axes[a].levels);
     }
+    sn_value_free(sweep->block);
+    sn_scenario_free(sweep->base);
+    g_free(sweep);
 }
 
 void sn_sweep_choose(sn_sweep *sweep, const char *name, const char *text)

@@ -5,7 +5,6 @@
 #include "study/rows.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { ALL_PAIRS_UP_TO = 6, MOST_SHOWN = 24 };
 

@@ -3,7 +3,6 @@
 #include "experiment/function.h"
 #include "plugin/plugin.h"
 #include <math.h>
-#include <string.h>
 
 enum { COARSE_GAPS = 8, FINE_GAPS = 32, MOST_DOUBLINGS = 20 };
 

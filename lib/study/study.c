@@ -419,16 +419,14 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
 
 void sn_study_free(sn_study *study)
 {
-    if (study) {
-        sn_experiment_free(study->first);
-        sn_scenario_free(study->saved);
-        sn_sweep_free(study->sweep);
-        g_ptr_array_unref(study->notes);
-        g_ptr_array_unref(study->plugins);
-        g_free(study->facts);
-        g_free(study->identity);
-        g_free(study);
-    }
+    sn_experiment_free(study->first);
+    sn_scenario_free(study->saved);
+    sn_sweep_free(study->sweep);
+    g_ptr_array_unref(study->notes);
+    g_ptr_array_unref(study->plugins);
+    g_free(study->facts);
+    g_free(study->identity);
+    g_free(study);
 }
 
 json_t *sn_study_summary(const sn_study *study)

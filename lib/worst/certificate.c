@@ -4,8 +4,6 @@
 #include "math/scalar.h"
 #include "worst/form.h"
 
-#include <string.h>
-
 #define MARGIN 1e-9
 #define LEAST_SHARE 1e-150 /* of the largest, in v */
 

@@ -114,15 +114,13 @@ sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *
 
 void sn_worst_free(sn_worst *worst)
 {
-    if (worst) {
-        g_free(worst->certificate.v);
-        sn_form_free(worst->form);
-        g_free(worst->space);
-        g_free(worst->pattern);
-        g_free(worst->undelayed);
-        g_free(worst->fixed_point);
-        g_free(worst);
-    }
+    g_free(worst->certificate.v);
+    sn_form_free(worst->form);
+    g_free(worst->space);
+    g_free(worst->pattern);
+    g_free(worst->undelayed);
+    g_free(worst->fixed_point);
+    g_free(worst);
 }
 
 sn_status sn_worst_check(const sn_worst *worst, sn_error *err)
