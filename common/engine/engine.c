@@ -137,6 +137,8 @@ const sn_frame *sn_engine_observe(sn_engine *engine)
     const bool reports = links->report || links->report_noise_db > 0;
     if (engine->reuses_field && frame->detail && !frame->fill_field) {
         engine->field_in_use = sn_history_at(&engine->fields, slot - (int32_t)engine->delay);
+    } else if (engine->views[0].field) {
+        engine->field_in_use = engine->views[0].field;
     } else {
         const bool all = reports || engine->shows_all || (frame->detail & SN_TRACED);
         SN_SIMD_PICK(sn_seen_field)

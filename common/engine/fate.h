@@ -11,7 +11,8 @@ typedef struct sn_fates {
 /* A vector of messages, with their draws. */
 typedef struct sn_messages {
     sn_words delay_word, loss_word, burst_word;
-    sn_ints bad; /* whether each link was in a burst */
+    sn_ints table_delay; /* sn_table_delay of each */
+    sn_ints bad;         /* whether each link was in a burst */
     /* The links' numbers within the network: `place`, and then in steps of `place_step`. */
     uint64_t place, place_step;
     int32_t slot; /* of sending */
@@ -21,26 +22,6 @@ typedef struct sn_messages {
 SN_INLINE sn_ints sn_happens(sn_words words, sn_odds_of chance)
 {
     return sn_opaque(words <= chance.last_word) & chance.possible;
-}
-
-SN_INLINE sn_ints sn_table_delays(const sn_odds *odds, sn_words words)
-{
-    int32_t index[SN_INTS];
-    sn_put_ints(index, (sn_ints)(words >> (32 - SN_LOOKUP_BITS)));
-    __asm__("" : "+m"(index)); /* loads from the stack are cheaper than extracting each lane */
-    sn_ints delays = sn_splat_ints(-1);
-    int32_t unsure = -!odds->lookup;
-    for (int i = 0; odds->lookup && i < SN_INTS; i++) {
-        const int32_t guess = odds->lookup[index[i]];
-        delays[i] = guess;
-        unsure |= guess;
-    }
-    for (int i = 0; unsure < 0 && i < SN_INTS; i++) {
-        if (delays[i] < 0) {
-            delays[i] = (int32_t)sn_thresholds_below(odds->law, words[i]);
-        }
-    }
-    return delays;
 }
 
 SN_INLINE sn_ints sn_trace_delays(const sn_law *law, const sn_messages *sent)
@@ -69,7 +50,7 @@ SN_INLINE sn_fates sn_fates_under(const sn_odds *odds, const sn_messages *sent)
         fates.lost |= entries < 0;
         fates.delay = sn_max_ints(entries, fates.delay);
     } else if (law->n_thresholds) {
-        fates.delay += sn_table_delays(odds, sent->delay_word);
+        fates.delay += sent->table_delay;
     } else if (law->most > law->least) {
         fates.delay += sn_vbelow(sent->delay_word, law->most - law->least + 1);
     }

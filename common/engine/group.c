@@ -75,6 +75,7 @@ static sn_status make_rows(sn_group *group, sn_error *err)
     group->row = (uint32_t)sn_round_up(group->count, SN_CHUNK);
     group->depth = history_depth(group->lead->plan);
     group->lead->views[0].width = 0; /* only its stamps and counts are read */
+    group->lead->views[0].field = NULL;
     const size_t values = sn_group_first_spare(group) + grid->cells * group->row;
     if (values > INT32_MAX) {
         return sn_fail(err, SN_FAILED, "a network of %u nodes is too large for a group", grid->nodes);
@@ -155,6 +156,6 @@ void sn_group_arrive(sn_group *group, uint32_t running)
         }
     }
     if (group->sums) {
-        SN_SIMD_PICK(sn_group_sum)(group, slot, running);
+        SN_PICK_FOR(sn_group_sum, lead->grid.cells)(group, slot, running);
     }
 }

@@ -19,7 +19,7 @@ struct sn_group {
     double *rows;        /* a row of zeros; the history, as [lane][slot][sender]; and a spare row for each cell */
     int32_t *sent;       /* [cell]: the place in `rows` of its sender's row for slot 0 */
     int32_t *places;     /* [cell]: that of its view */
-    double *bias, *seen; /* a row for each unit */
+    double *bias, *seen; /* a row for each unit, as [lane][node] */
 };
 
 static inline size_t sn_group_first_spare(const sn_group *group)

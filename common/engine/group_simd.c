@@ -106,13 +106,8 @@ SN_INLINE void sum_members(links at, size_t vectors)
     }
 }
 
-static inline void sum_chunks(links at, size_t chunks)
-{
-    sum_members(at, chunks * SN_CHUNK / SN_WIDTH);
-}
-
 /* A lane at a time, so that the history in use is one trial's. */
-SN_INLINE void sum_units(const sn_group *group, span members, size_t chunks, void (*sum)(links at, size_t chunks))
+SN_INLINE void sum_units(const sn_group *group, span members, size_t chunks)
 {
     const sn_engine *lead = group->lead;
     const sn_grid *grid = &lead->grid;
@@ -127,90 +122,46 @@ SN_INLINE void sum_units(const sn_group *group, span members, size_t chunks, voi
                               .weights = weights + (by_link ? sn_grid_first_link(grid, node) : cell),
                               .rows = group->rows + members.first,
                               .bias = group->bias + (lane * grid->nodes + node) * group->row + members.first,
-                              .seen = group->seen + unit * group->row + members.first,
+                              .seen = group->seen + (lane * grid->nodes + node) * group->row + members.first,
                               .columns = sn_grid_degree(grid, node),
                               .step = grid->step,
                               .weight_step = by_link ? 1 : grid->step};
-            sum(at, chunks);
+            sum_members(at, chunks * SN_CHUNK / SN_WIDTH);
         }
     }
 }
-
-SN_INLINE void sum_all(const sn_group *group, span members, void (*sum)(links at, size_t chunks))
-{
-    _Static_assert(SN_MAX_MEMBERS == 4 * SN_CHUNK, "there is a copy of the sum for each number of chunks");
-    switch (members.count / SN_CHUNK) {
-    case 1:
-        sum_units(group, members, 1, sum);
-        break;
-    case 2:
-        sum_units(group, members, 2, sum);
-        break;
-    case 3:
-        sum_units(group, members, 3, sum);
-        break;
-    default:
-        sum_units(group, members, 4, sum);
-    }
-}
-
-#ifdef __AVX2__
-/* The same sums in half the loads: a chunk fills one AVX-512 vector. */
-__attribute__((target("avx512f"))) static inline void sum_wide_chunks(links at, size_t chunks)
-{
-    __m512d total[SN_MAX_MEMBERS / SN_CHUNK];
-#pragma GCC unroll 4
-    for (size_t c = 0; c < chunks; c++) {
-        total[c] = _mm512_loadu_pd(at.bias + c * SN_CHUNK);
-    }
-    for (size_t column = 0; column < at.columns; column++, at.places += at.step, at.weights += at.weight_step) {
-        const double *view = sn_pinned(at.rows + *at.places);
-        const __m512d weight = _mm512_set1_pd(*at.weights);
-#pragma GCC unroll 4
-        for (size_t c = 0; c < chunks; c++) {
-            total[c] = _mm512_fmadd_pd(weight, _mm512_loadu_pd(view + c * SN_CHUNK), total[c]);
-        }
-    }
-#pragma GCC unroll 4
-    for (size_t c = 0; c < chunks; c++) {
-        _mm512_storeu_pd(at.seen + c * SN_CHUNK, total[c]);
-    }
-}
-
-__attribute__((target("avx512f"), flatten, noinline)) static void sum_all_wide(const sn_group *group, span members)
-{
-    sum_all(group, members, sum_wide_chunks);
-}
-#endif
 
 static __attribute__((noinline)) void sum_fields(const sn_group *group, span members)
 {
-#ifdef __AVX2__
-    if (sn_use_avx512) {
-        sum_all_wide(group, members);
-        return;
+    _Static_assert(SN_MAX_MEMBERS == 4 * SN_CHUNK, "there is a copy of the sum for each number of chunks");
+#pragma GCC unroll 4
+    for (size_t chunks = 1; chunks <= 4; chunks++) {
+        if (members.count == chunks * SN_CHUNK) {
+            sum_units(group, members, chunks);
+        }
     }
-#endif
-    sum_all(group, members, sum_chunks);
 }
 
 static __attribute__((noinline)) void give_fields(const sn_group *group, span members)
 {
     const size_t row = group->row;
     const size_t units = group->lead->grid.units;
-    for (uint32_t member = members.first; member < members.first + members.count; member += 2) {
-        double *first = member_or_lead(group, members, member)->seen;
-        double *second = member_or_lead(group, members, member + 1)->seen;
-        const double *rows = group->seen + member;
-        for (size_t unit = 0; unit < units; unit += SN_WIDTH) {
-            const double *from[SN_WIDTH];
-            for (size_t i = 0; i < SN_WIDTH; i++) {
-                from[i] = rows + (unit + i) * row;
-            }
+    const uint32_t lanes = group->lead->grid.lanes;
+    const size_t nodes = group->lead->grid.nodes;
+    double *seen[SN_MAX_MEMBERS];
+    for (uint32_t member = members.first; member < members.first + members.count; member++) {
+        seen[member] = member_or_lead(group, members, member)->seen;
+    }
+    for (uint32_t unit = 0; unit < units; unit += SN_WIDTH) {
+        const double *from[SN_WIDTH];
+        for (size_t i = 0; i < SN_WIDTH; i++) {
+            from[i] = group->seen + (lanes > 1 ? (unit % lanes + i) * nodes + unit / lanes : unit + i) * row;
+        }
+        for (uint32_t member = members.first; member < members.first + members.count; member += 2) {
             sn_vec columns[2];
-            sn_load_columns(from, 0, columns);
-            sn_put(first + unit, columns[0]);
-            sn_put(second + unit, columns[1]);
+            sn_load_columns(from, member, columns);
+            sn_put(seen[member] + unit, columns[0]);
+            sn_put(seen[member + 1] + unit, columns[1]);
         }
     }
 }

@@ -109,12 +109,16 @@ static bool is_one_term(const sn_engine *engine)
            !term->n_self && !term->instant;
 }
 
+static bool is_one_matrix(const sn_engine *engine)
+{
+    return is_one_term(engine) && engine->couplings[0]->plain_weights;
+}
+
 /* With delay, what a node sees is an earlier true field only if the sum has no weight on its own output. */
 static bool can_reuse_field(const sn_engine *engine)
 {
-    const bool one_matrix = is_one_term(engine) && engine->couplings[0]->plain_weights;
     return engine->shared_view && !engine->plan->links->quantise_bits && !engine->plan->prices &&
-           (engine->delay == 0 || (one_matrix && engine->plan->judge_every == 1));
+           (engine->delay == 0 || (is_one_matrix(engine) && engine->plan->judge_every == 1));
 }
 
 static void declare_nodes(sn_engine *engine)
@@ -271,6 +275,11 @@ static void build(sn_engine *engine)
     engine->messages = plan->links->quantise_bits ? engine->quantised : engine->outputs;
     engine->messages.values += engine->view_first * engine->messages.stride;
     engine->views[0].tally = engine->tally;
+    if (engine->view_count && !plan->links->per_sender && grid->lanes > 1 && is_one_matrix(engine)) {
+        engine->views[0].weights = plan->terms[0]->weights;
+        engine->views[0].base = engine->input + sn_input_row(plan, SN_IN_BIAS) * grid->units;
+        engine->views[0].field = engine->seen;
+    }
     for (size_t i = 0; i < plan->rule->n_parameters; i++) {
         engine->parameters[i] = plan->rule->parameters[i];
     }

@@ -45,6 +45,11 @@ typedef struct sn_mailbox {
     double *tally;                     /* [sn_tally][grid->step] to count messages in, or NULL */
     uint32_t tally_first, tally_count; /* the nodes whose messages it counts */
 
+    /* Optional, with many lanes and one component: field = base + these weights ([link]) times the held values.
+     * Summing them as they are delivered saves reading them all again. */
+    const double *weights, *base;
+    double *field;
+
     /* Results. */
     double *held;    /* [component][cell] */
     int32_t *stamp;  /* [cell]: when the held value was sent */
@@ -53,8 +58,8 @@ typedef struct sn_mailbox {
 
     sn_odds *odds;    /* [law] */
     int16_t *lookups; /* for the first few laws that have tables */
-    bool draws_delay, draws_loss;
-    bool plain;      /* one uniform delay and one loss rate */
+    bool draws_delay, draws_loss, tables;
+    bool plain;      /* one uniform delay and one loss rate decide every fate */
     uint32_t lead;   /* the least wait: a message's fate is drawn this long after it was sent */
     uint32_t spread; /* the most wait beyond that */
     /* A ring for each link, with an entry for each of the `spread` coming slots: how long the newest message due then

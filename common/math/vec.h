@@ -185,6 +185,29 @@ SN_INLINE sn_ints sn_max_ints(sn_ints a, sn_ints b)
 #endif
 }
 
+SN_INLINE sn_words sn_min_words(sn_words a, sn_words b)
+{
+#if defined(__AVX512F__)
+    return (sn_words)_mm512_min_epu32((__m512i)a, (__m512i)b);
+#elif defined(__AVX2__)
+    return (sn_words)_mm256_min_epu32((__m256i)a, (__m256i)b);
+#else
+    return (sn_words)sn_select_ints(a < b, (sn_ints)a, (sn_ints)b);
+#endif
+}
+
+/* 0 where the count is 32 or more. */
+SN_INLINE sn_words sn_shift_left(sn_words words, sn_words counts)
+{
+#if defined(__AVX512F__)
+    return (sn_words)_mm512_sllv_epi32((__m512i)words, (__m512i)counts);
+#elif defined(__AVX2__)
+    return (sn_words)_mm256_sllv_epi32((__m256i)words, (__m256i)counts);
+#else
+    return words << (counts & 31) & (sn_words)(counts < 32);
+#endif
+}
+
 /* NaN stays NaN. */
 SN_INLINE sn_vec sn_clamp(sn_vec value, sn_vec low, sn_vec high)
 {
@@ -235,19 +258,6 @@ SN_INLINE sn_mask sn_widen(sn_ints mask, int half)
 #else
     return (sn_mask)(half ? __builtin_shufflevector(mask, mask, 2, 2, 3, 3)
                           : __builtin_shufflevector(mask, mask, 0, 0, 1, 1));
-#endif
-}
-
-/* Stores two vectors, except in the lanes of the mask. */
-SN_INLINE void sn_put_unless(double *to, sn_ints mask, sn_vec first, sn_vec second)
-{
-#ifdef __AVX512F__
-    const __mmask16 stored = _mm512_testn_epi32_mask((__m512i)mask, (__m512i)mask);
-    _mm512_mask_storeu_pd(to, (__mmask8)stored, first);
-    _mm512_mask_storeu_pd(to + SN_WIDTH, (__mmask8)_kshiftri_mask16(stored, 8), second);
-#else
-    sn_put(to, sn_select(sn_widen(mask, 0), sn_load(to), first));
-    sn_put(to + SN_WIDTH, sn_select(sn_widen(mask, 1), sn_load(to + SN_WIDTH), second));
 #endif
 }
 

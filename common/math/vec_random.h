@@ -53,6 +53,18 @@ SN_INLINE void sn_multiply_crossed(sn_words words, uint32_t factor, sn_words *hi
 #endif
 }
 
+/* In the first rounds groups share some operands, which the compiler can use only if it sees plain operators. */
+SN_INLINE sn_words sn_mix(sn_words high, sn_words word, uint32_t key, int round)
+{
+#ifdef __AVX512F__
+    if (round > 1) {
+        return (sn_words)_mm512_ternarylogic_epi32((__m512i)high, (__m512i)word, _mm512_set1_epi32((int)key), 0x96);
+    }
+#endif
+    (void)round;
+    return high ^ (word ^ key);
+}
+
 /* Draws `count` groups from `group` on. Pass a constant: their rounds then interleave, and hide each other's latency.
  * Words 2 and 3 are kept crossed. Each round feeds one pair from the other, so the crossings cancel. */
 SN_INLINE void sn_vdraw_groups(const sn_vkey *key, sn_stream stream, sn_ints trial, sn_ints node, uint32_t slot,
@@ -67,12 +79,12 @@ SN_INLINE void sn_vdraw_groups(const sn_vkey *key, sn_stream stream, sn_ints tri
 #pragma GCC unroll 4
         for (uint32_t g = 0; g < count; g++) {
             sn_words *word = draws[g].word;
-            const sn_words keyed[2] = {word[1] ^ key->round[r][0], word[3] ^ key->round[r][1]};
+            const sn_words before[2] = {word[1], word[3]};
             sn_words high[2];
             sn_multiply_crossed(word[2], 0xCD9E8D57U, &high[0], &word[1]);
             sn_multiply_crossed(word[0], 0xD2511F53U, &high[1], &word[3]);
-            word[0] = high[0] ^ keyed[0];
-            word[2] = high[1] ^ keyed[1];
+            word[0] = sn_mix(high[0], before[0], key->round[r][0], r);
+            word[2] = sn_mix(high[1], before[1], key->round[r][1], r);
         }
     }
     for (uint32_t g = 0; g < count; g++) {

@@ -20,7 +20,9 @@ static void write_samples(const sn_delays *delays, const sn_plan *plan, GString 
             below += g_array_index(delays->counts, uint64_t, ++slots);
         }
         const sn_draws draws = sn_draw((sn_address){plan->seed, SN_STREAM_DELAY, .slot = i});
-        const sn_messages sent = {.slot = (int32_t)i, .delay_word = (sn_words){0} + draws.word[0]};
+        const sn_messages sent = {.slot = (int32_t)i,
+                                  .delay_word = (sn_words){0} + draws.word[0],
+                                  .table_delay = sn_splat_ints(sn_table_delay(&odds, draws.word[0]))};
         const bool lost = law->n_trace && law->trace[i % law->n_trace] < 0;
         const int32_t drawn = sn_fates_under(&odds, &sent).delay[0];
         g_string_append_printf(text, "%d\n", lost ? -1 : SN_MIN((int32_t)slots + drawn, SN_MAX_DELAY));
