@@ -126,6 +126,23 @@ static void mark_absent_as_informed(sn_engine *engine)
     }
 }
 
+/* Of the first lane. */
+static int32_t least_informed(const sn_engine *engine)
+{
+    const sn_grid *grid = &engine->grid;
+    int32_t least = INT32_MAX;
+    if (grid->lanes == 1) { /* a loop of its own, which the compiler turns into vectors */
+        for (size_t row = 0; row < grid->count; row++) {
+            least = SN_MIN(least, engine->informed[row]);
+        }
+        return least;
+    }
+    for (size_t unit = 0; unit < grid->units; unit += grid->lanes) {
+        least = SN_MIN(least, engine->informed[unit]);
+    }
+    return least;
+}
+
 static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
 {
     const sn_grid *grid = &engine->grid;
@@ -144,11 +161,7 @@ static void gathered_counts(sn_engine *engine, double *tally, size_t lanes)
     }
     double *informed = tally + SN_TALLY_INFORMED * lanes;
     if (lanes == 1) {
-        int32_t least = INT32_MAX;
-        for (size_t row = 0; row < grid->count; row++) {
-            least = SN_MIN(least, engine->informed[row * grid->lanes]);
-        }
-        informed[0] = least - 1;
+        informed[0] = least_informed(engine) - 1;
         return;
     }
     for (size_t lane = 0; lane < lanes; lane += SN_INTS) {

@@ -32,7 +32,7 @@ void sn_cycles_follow(sn_cycles *cycles, const sn_frame *frame);
 /* In the last slot. `scale` is the size against which differences between states count. */
 sn_cycle sn_cycles_find(const sn_cycles *cycles, const sn_frame *frame, uint32_t lane, double scale);
 
-/* Adds each lane's signature to `signature`. */
+/* Gives each lane's signature. */
 void sn_cycles_sign(sn_cycles *cycles, const sn_frame *frame, double *signature);
 
 /* states_simd.c */

@@ -11,48 +11,57 @@ SN_INLINE sn_vec level_at(const double *state, bool powers)
     return powers ? (sn_vec)((sn_bits)sn_abs(value) >> 12 | (sn_bits)sn_splat(1)) - 1.25 : value;
 }
 
-/* Adds the weighted states of one component, in node order. */
-SN_INLINE void sign(double *signature, const double *weights, const double *state, const sn_frame *frame, bool powers)
+SN_INLINE double weigh_one_lane(const double *weights, const double *state, size_t nodes, bool powers)
+{
+    double sum = 0;
+    size_t node = 0;
+    for (; node + SN_WIDTH <= nodes; node += SN_WIDTH) {
+        const sn_vec terms = sn_load(weights + node) * level_at(state + node, powers);
+        for (size_t i = 0; i < SN_WIDTH; i++) {
+            sum += terms[i];
+        }
+    }
+    for (; node < nodes; node++) {
+        sum += weights[node] * level_at(state + node - node % SN_WIDTH, powers)[node % SN_WIDTH];
+    }
+    return sum;
+}
+
+/* The weighted states of each component are summed in node order. The signature is written once and never read, since
+ * its memory is far from any cache. */
+SN_INLINE void sign(double *signature, const sn_cycles *cycles, const sn_frame *frame, bool powers)
 {
     const size_t nodes = frame->nodes;
     const size_t lanes = frame->lanes;
     const double unit = powers ? OCTAVES : 1;
-    if (lanes == 1) {
-        double sum = 0;
-        size_t node = 0;
-        for (; node + SN_WIDTH <= nodes; node += SN_WIDTH) {
-            const sn_vec terms = sn_load(weights + node) * level_at(state + node, powers);
-            for (size_t i = 0; i < SN_WIDTH; i++) {
-                sum += terms[i];
-            }
-        }
-        for (; node < nodes; node++) {
-            sum += weights[node] * level_at(state + node - node % SN_WIDTH, powers)[node % SN_WIDTH];
-        }
-        *signature += unit * sum;
-        return;
-    }
     for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
-        sn_vec first = {0};
-        sn_vec second = {0};
-        for (size_t node = 0, u = lane; node < nodes; node++, u += lanes) {
-            first += weights[node] * level_at(state + u, powers);
-            second += weights[node] * level_at(state + u + SN_WIDTH, powers);
+        sn_vec total[2] = {0};
+        for (size_t c = 0; c < cycles->experiment->plan.width; c++) {
+            const double *weights = cycles->weights + c * nodes;
+            const double *state = frame->state + c * frame->stride + lane;
+            sn_vec sum[2] = {0};
+            for (size_t node = 0; lanes > 1 && node < nodes; node++) {
+                sum[0] += weights[node] * level_at(state + node * lanes, powers);
+                sum[1] += weights[node] * level_at(state + node * lanes + SN_WIDTH, powers);
+            }
+            total[0] += unit * (lanes > 1 ? sum[0] : sn_splat(weigh_one_lane(weights, state, nodes, powers)));
+            total[1] += unit * sum[1];
         }
-        sn_put(signature + lane, sn_load(signature + lane) + unit * first);
-        sn_put(signature + lane + SN_WIDTH, sn_load(signature + lane + SN_WIDTH) + unit * second);
+        if (lanes == 1) {
+            *signature = total[0][0];
+        } else {
+            sn_put(signature + lane, total[0]);
+            sn_put(signature + lane + SN_WIDTH, total[1]);
+        }
     }
 }
 
 void SN_SIMD(sn_sign_states)(const sn_cycles *cycles, const sn_frame *frame, double *signature)
 {
-    for (size_t c = 0; c < cycles->experiment->plan.width; c++) {
-        const double *weights = cycles->weights + c * frame->nodes;
-        if (cycles->experiment->plan.log_scale) {
-            sign(signature, weights, frame->state + c * frame->stride, frame, true);
-        } else {
-            sign(signature, weights, frame->state + c * frame->stride, frame, false);
-        }
+    if (cycles->experiment->plan.log_scale) {
+        sign(signature, cycles, frame, true);
+    } else {
+        sign(signature, cycles, frame, false);
     }
 }
 

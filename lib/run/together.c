@@ -23,12 +23,14 @@ static uint32_t choose_lanes(const sn_plan *plan, uint32_t trials, uint32_t thre
 {
     enum { ENOUGH_UNITS = 128, SHARED_CACHE_BYTES = 8 << 20 };
     const bool by_link = !sn_plan_shares_view(plan) && !plan->links->per_sender;
-    if (trials < SN_CHUNK / 2 || (plan->nodes >= 64 && (by_link || trials <= 2 * threads)) ||
+    if (trials < SN_CHUNK / 2 || (plan->nodes > 64 && by_link) || (plan->nodes >= 64 && trials <= 2 * threads) ||
         sn_engine_bytes(plan, SN_CHUNK) > SHARED_CACHE_BYTES) {
         return 1;
     }
     uint32_t lanes = SN_CHUNK;
-    while (lanes * plan->nodes < ENOUGH_UNITS && lanes < 4 * SN_CHUNK && (uint64_t)2 * lanes * threads <= trials) {
+    const uint32_t least = by_link && sn_use_avx2 && sn_use_avx512 ? SN_WIDE_LANES : SN_CHUNK;
+    while ((lanes < least || lanes * plan->nodes < ENOUGH_UNITS) && lanes < 4 * SN_CHUNK &&
+           (uint64_t)2 * lanes * threads <= trials) {
         lanes *= 2;
     }
     return lanes;
