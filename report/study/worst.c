@@ -53,10 +53,26 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
     sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
 }
 
+/* A small budget affords one random trial, and a band of no width cannot be seen. */
+static bool random_trials_differ(const sn_saved_run *run)
+{
+    g_autoptr(sn_table) table = sn_run_table(run, "witness_curves.csv");
+    while (sn_table_next(table)) {
+        if (sn_table_named(table, "least") < sn_table_named(table, "most")) { /* true of no other curve */
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The range takes in all of them, up to a millionfold change from the start: one that diverges would squash the rest.
  */
 static void draw_curves(sn_plot *plot, const sn_saved_run *run)
 {
+    const bool has_band = random_trials_differ(run);
+    plot->caption =
+        has_band ? "The band runs from the least to the largest error of up to 100 trials with random delays."
+                 : "The trials with random delays make one line: the budget allowed only one, or all were alike.";
     sn_series *random = sn_plot_series(plot, (sn_style){"random trials", .colour = 1});
     sn_series *witness = sn_plot_series(plot, (sn_style){"witness", .colour = 2});
     sn_series *bound = sn_plot_series(plot, (sn_style){"bound for every pattern", .colour = SN_INK, .dashed = true});
@@ -72,8 +88,10 @@ static void draw_curves(sn_plot *plot, const sn_saved_run *run)
         const char *curve = sn_table_text(table, sn_table_column(table, "curve"));
         const double slot = sn_table_named(table, "slot");
         const double error = sn_table_named(table, "most");
-        if (strcmp(curve, "random") == 0) {
+        if (strcmp(curve, "random") == 0 && has_band) {
             sn_gapped_add(&band, slot, NAN, sn_table_named(table, "least"), error);
+        } else if (strcmp(curve, "random") == 0) {
+            sn_gapped_add(&band, slot, error, NAN, NAN);
         } else if (strcmp(curve, "witness") == 0) {
             sn_gapped_add(&line, slot, error, NAN, NAN);
         } else {
@@ -107,6 +125,5 @@ void sn_plot_worst(sn_report *report, const sn_saved_run *run)
     sn_plot *plot = sn_report_plot(report, "worst", "The witness against random trials");
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){sn_run_text(run, "worst.error_name")};
-    plot->caption = "The band runs from the least to the largest error of up to 100 trials with random delays.";
     draw_curves(plot, run);
 }

@@ -262,6 +262,13 @@ def test_no_error_passes_the_bound_in_the_report(tmp_path):
     assert {"witness.svg", "worst.svg"} <= {path.name for path in (tmp_path / "out" / "plots").iterdir()}
 
 
+@pytest.mark.parametrize("budget, has_band", [(1e5, False), (1e8, True)])
+def test_a_single_random_trial_is_drawn_as_a_line(tmp_path, budget, has_band):
+    curves = sirnet.worst(FOUR, set={"links.delay": up_to(2)}, budget=budget, out="out").read_table("witness_curves")
+    assert (curves["least"] < curves["most"]).any() == has_band
+    assert ("make one line" in (tmp_path / "out" / "report.html").read_text()) != has_band
+
+
 @pytest.mark.parametrize("options, words", [
     ({"maximise": "speed"}, "no column 'speed'"),
     ({"max_losses": -1}, "whole number"),
