@@ -14,10 +14,15 @@
 #error "sirnet supports x86-64 and AArch64"
 #endif
 
+/* SN_AVX names an intrinsic that AVX-512 and AVX2 both have. */
 #if defined(__AVX512F__)
 #define SN_WIDTH 8
+#define SN_AVX(name) _mm512_##name
+typedef __m512i sn_avx_ints;
 #elif defined(__AVX2__)
 #define SN_WIDTH 4
+#define SN_AVX(name) _mm256_##name
+typedef __m256i sn_avx_ints;
 #else
 #define SN_WIDTH 2
 #endif
@@ -72,10 +77,8 @@ SN_INLINE sn_ints sn_iota(void)
 /* a b + c with one rounding. IEEE 754 fixes the result, so libm's stand-in for old processors has the same bits. */
 SN_INLINE sn_vec sn_fma(sn_vec a, sn_vec b, sn_vec c)
 {
-#if defined(__AVX512F__)
-    return _mm512_fmadd_pd(a, b, c);
-#elif defined(__AVX2__)
-    return _mm256_fmadd_pd(a, b, c);
+#ifdef SN_AVX
+    return SN_AVX(fmadd_pd)(a, b, c);
 #elif defined(__aarch64__)
     return vfmaq_f64(c, a, b);
 #else
@@ -125,10 +128,8 @@ SN_INLINE bool sn_any(sn_mask mask)
 /* Hides from GCC that a mask came from a comparison, or it turns each plain AND with it into a slower blend. */
 SN_INLINE sn_ints sn_opaque(sn_ints mask)
 {
-#if defined(__AVX512F__)
+#ifdef SN_AVX
     __asm__("" : "+v"(mask));
-#elif defined(__AVX2__)
-    __asm__("" : "+x"(mask));
 #endif
     return mask;
 }
@@ -143,10 +144,8 @@ SN_INLINE const double *sn_pinned(const double *pointer)
 /* Both give b if either is NaN. */
 SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
 {
-#if defined(__AVX512F__)
-    return _mm512_min_pd(a, b);
-#elif defined(__AVX2__)
-    return _mm256_min_pd(a, b);
+#ifdef SN_AVX
+    return SN_AVX(min_pd)(a, b);
 #else
     return sn_select(a < b, a, b);
 #endif
@@ -154,10 +153,8 @@ SN_INLINE sn_vec sn_min(sn_vec a, sn_vec b)
 
 SN_INLINE sn_vec sn_max(sn_vec a, sn_vec b)
 {
-#if defined(__AVX512F__)
-    return _mm512_max_pd(a, b);
-#elif defined(__AVX2__)
-    return _mm256_max_pd(a, b);
+#ifdef SN_AVX
+    return SN_AVX(max_pd)(a, b);
 #else
     return sn_select(a > b, a, b);
 #endif
@@ -165,10 +162,8 @@ SN_INLINE sn_vec sn_max(sn_vec a, sn_vec b)
 
 SN_INLINE sn_ints sn_min_ints(sn_ints a, sn_ints b)
 {
-#if defined(__AVX512F__)
-    return (sn_ints)_mm512_min_epi32((__m512i)a, (__m512i)b);
-#elif defined(__AVX2__)
-    return (sn_ints)_mm256_min_epi32((__m256i)a, (__m256i)b);
+#ifdef SN_AVX
+    return (sn_ints)SN_AVX(min_epi32)((sn_avx_ints)a, (sn_avx_ints)b);
 #else
     return sn_select_ints(a < b, a, b);
 #endif
@@ -176,10 +171,8 @@ SN_INLINE sn_ints sn_min_ints(sn_ints a, sn_ints b)
 
 SN_INLINE sn_ints sn_max_ints(sn_ints a, sn_ints b)
 {
-#if defined(__AVX512F__)
-    return (sn_ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
-#elif defined(__AVX2__)
-    return (sn_ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#ifdef SN_AVX
+    return (sn_ints)SN_AVX(max_epi32)((sn_avx_ints)a, (sn_avx_ints)b);
 #else
     return sn_select_ints(a > b, a, b);
 #endif
@@ -187,10 +180,8 @@ SN_INLINE sn_ints sn_max_ints(sn_ints a, sn_ints b)
 
 SN_INLINE sn_words sn_min_words(sn_words a, sn_words b)
 {
-#if defined(__AVX512F__)
-    return (sn_words)_mm512_min_epu32((__m512i)a, (__m512i)b);
-#elif defined(__AVX2__)
-    return (sn_words)_mm256_min_epu32((__m256i)a, (__m256i)b);
+#ifdef SN_AVX
+    return (sn_words)SN_AVX(min_epu32)((sn_avx_ints)a, (sn_avx_ints)b);
 #else
     return (sn_words)sn_select_ints(a < b, (sn_ints)a, (sn_ints)b);
 #endif
@@ -199,10 +190,8 @@ SN_INLINE sn_words sn_min_words(sn_words a, sn_words b)
 /* 0 where the count is 32 or more. */
 SN_INLINE sn_words sn_shift_left(sn_words words, sn_words counts)
 {
-#if defined(__AVX512F__)
-    return (sn_words)_mm512_sllv_epi32((__m512i)words, (__m512i)counts);
-#elif defined(__AVX2__)
-    return (sn_words)_mm256_sllv_epi32((__m256i)words, (__m256i)counts);
+#ifdef SN_AVX
+    return (sn_words)SN_AVX(sllv_epi32)((sn_avx_ints)words, (sn_avx_ints)counts);
 #else
     return words << (counts & 31) & (sn_words)(counts < 32);
 #endif
@@ -221,10 +210,8 @@ SN_INLINE sn_vec sn_abs(sn_vec value)
 
 SN_INLINE sn_vec sn_sqrt(sn_vec value)
 {
-#if defined(__AVX512F__)
-    return _mm512_sqrt_pd(value);
-#elif defined(__AVX2__)
-    return _mm256_sqrt_pd(value);
+#ifdef SN_AVX
+    return SN_AVX(sqrt_pd)(value);
 #elif defined(__aarch64__)
     return vsqrtq_f64(value);
 #else
@@ -235,10 +222,8 @@ SN_INLINE sn_vec sn_sqrt(sn_vec value)
 /* The product of the low 32 bits of each lane. Compilers do not find this instruction by themselves. */
 SN_INLINE sn_bits sn_multiply_low(sn_bits a, sn_bits b)
 {
-#if defined(__AVX512F__)
-    return (sn_bits)_mm512_mul_epu32((__m512i)a, (__m512i)b);
-#elif defined(__AVX2__)
-    return (sn_bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+#ifdef SN_AVX
+    return (sn_bits)SN_AVX(mul_epu32)((sn_avx_ints)a, (sn_avx_ints)b);
 #elif defined(__aarch64__)
     return vmull_u32(vmovn_u64(a), vmovn_u64(b));
 #else

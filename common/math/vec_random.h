@@ -41,12 +41,9 @@ SN_INLINE void sn_multiply_crossed(sn_words words, uint32_t factor, sn_words *hi
 {
     const sn_words even = (sn_words)sn_multiply_low((sn_bits)words, (sn_bits){0} + factor);
     const sn_words odd = (sn_words)sn_multiply_low((sn_bits)words >> 32, (sn_bits){0} + factor);
-#if defined(__AVX512F__)
-    *high = (sn_words)_mm512_shuffle_ps((__m512)even, (__m512)odd, 0xDD);
-    *low = (sn_words)_mm512_shuffle_ps((__m512)even, (__m512)odd, 0x88);
-#elif defined(__AVX2__)
-    *high = (sn_words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0xDD);
-    *low = (sn_words)_mm256_shuffle_ps((__m256)even, (__m256)odd, 0x88);
+#ifdef SN_AVX
+    *high = (sn_words)SN_AVX(shuffle_ps)((sn_floats)even, (sn_floats)odd, 0xDD);
+    *low = (sn_words)SN_AVX(shuffle_ps)((sn_floats)even, (sn_floats)odd, 0x88);
 #else
     *high = __builtin_shufflevector(even, odd, 1, 3, 5, 7);
     *low = __builtin_shufflevector(even, odd, 0, 2, 4, 6);
