@@ -11,6 +11,7 @@ enum { MOST_PROBED_NODES = 2048 };
 /* A place is one neighbour of one unit, at unit * count + rank. */
 struct sn_neighbours {
     const sn_engine *engine;
+    sn_store store; /* holds the arrays below */
     uint32_t count, sends, width;
     size_t units, places;
     bool has_sent;
@@ -164,26 +165,21 @@ static void take_gains(const sn_neighbours *self, const double *weights, size_t 
     }
 }
 
-static sn_history new_history(uint32_t slots, size_t row)
-{
-    return (sn_history){.values = calloc(slots * row, sizeof(double)), .mask = slots - 1, .row = row};
-}
-
 static bool allocate(sn_neighbours *self)
 {
-    enum { CACHE_LINE = 64 };
     const sn_grid *grid = &self->engine->grid;
-    self->sender = calloc(self->places, sizeof *self->sender);
-    self->cell = calloc(self->places, sizeof *self->cell);
-    self->weights =
-        aligned_alloc(CACHE_LINE, ((self->width + 1) * grid->cells + 2 * (grid->units + SN_CHUNK)) * sizeof(double));
-    self->gains = new_history(gain_slots(self->engine->plan), self->places * self->width);
-    self->sent = new_history(sent_slots(self->engine->plan), self->units * self->sends);
-    self->gain = calloc(self->places * self->width, sizeof *self->gain);
-    self->received = calloc(self->places * self->sends, sizeof *self->received);
-    self->sending = calloc(self->units * self->sends, sizeof *self->sending);
-    return grid->cells <= UINT32_MAX && self->sender && self->cell && self->weights && self->gains.values &&
-           self->sent.values && self->gain && self->received && self->sending;
+    sn_store *store = &self->store;
+    self->gains = (sn_history){.mask = gain_slots(self->engine->plan) - 1, .row = self->places * self->width};
+    self->sent = (sn_history){.mask = sent_slots(self->engine->plan) - 1, .row = self->units * self->sends};
+    sn_store_scratch(store, self->sender, self->places);
+    sn_store_scratch(store, self->cell, self->places);
+    sn_store_scratch(store, self->weights, (self->width + 1) * grid->cells + 2 * (grid->units + SN_CHUNK));
+    sn_store_scratch(store, self->gains.values, (self->gains.mask + 1) * self->gains.row);
+    sn_store_scratch(store, self->sent.values, (self->sent.mask + 1) * self->sent.row);
+    sn_store_scratch(store, self->gain, self->gains.row);
+    sn_store_scratch(store, self->received, self->places * self->sends);
+    sn_store_scratch(store, self->sending, self->sent.row);
+    return grid->cells <= UINT32_MAX && sn_store_allocate(store, &(sn_error){0}) == SN_OK;
 }
 
 sn_neighbours *sn_neighbours_new(const sn_engine *engine, uint32_t count, uint32_t sends, sn_error *err)
@@ -217,17 +213,9 @@ sn_neighbours *sn_neighbours_new(const sn_engine *engine, uint32_t count, uint32
 
 void sn_neighbours_destroy(sn_neighbours **neighbours)
 {
-    sn_neighbours *self = *neighbours;
-    if (self) {
-        free(self->sender);
-        free(self->cell);
-        free(self->weights);
-        free(self->gains.values);
-        free(self->sent.values);
-        free(self->gain);
-        free(self->received);
-        free(self->sending);
-        free(self);
+    if (*neighbours) {
+        sn_store_free(&(*neighbours)->store);
+        free(*neighbours);
         *neighbours = NULL;
     }
 }
@@ -259,6 +247,12 @@ static size_t sender_unit(const sn_neighbours *self, size_t place, size_t lane)
     return (size_t)self->sender[place] * self->engine->grid.lanes + lane;
 }
 
+/* Where a place's newest message is. */
+SN_INLINE size_t message_at(const sn_neighbours *self, const messages *newest, size_t place, size_t lane)
+{
+    return newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
+}
+
 static void observe_gains(sn_neighbours *self)
 {
     const sn_engine *engine = self->engine;
@@ -285,7 +279,7 @@ static void observe_sent(sn_neighbours *self)
         const size_t lane = unit % self->engine->grid.lanes;
         for (size_t place = unit * self->count; place < (unit + 1) * self->count && self->sender[place] >= 0; place++) {
             const size_t from = sender_unit(self, place, lane);
-            const int32_t stamp = newest.stamp ? newest.stamp[newest.by_link ? self->cell[place] : from] : newest.slot;
+            const int32_t stamp = newest.stamp ? newest.stamp[message_at(self, &newest, place, lane)] : newest.slot;
             if (slot - stamp <= (int32_t)self->sent.mask) {
                 memcpy(self->received + place * self->sends, sn_history_at(&self->sent, stamp) + from * self->sends,
                        self->sends * sizeof *self->received);
@@ -317,12 +311,6 @@ void sn_neighbours_send(sn_neighbours *neighbours, const double *values, uint32_
             }
         }
     }
-}
-
-/* Where a place's newest message is. */
-SN_INLINE size_t message_at(const sn_neighbours *self, const messages *newest, size_t place, size_t lane)
-{
-    return newest->by_link ? self->cell[place] : sender_unit(self, place, lane);
 }
 
 /* One unit's part, from its first place on. Each part has its own loop, since reading is much of a step's time. */
