@@ -5,8 +5,7 @@
 
 static void put_text(json_t *object, const char *name, const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    json_object_set_new(object, name, valid ? json_string(valid) : json_null());
+    json_object_set_new(object, name, sn_json_string(text));
 }
 
 static json_t *reading_json(const sn_reading *reading)

@@ -157,8 +157,7 @@ static void mark(json_t *summary, const sn_error *err)
 {
     json_object_set_new(summary, "complete", json_boolean(err->status == SN_OK));
     if (err->status != SN_OK) {
-        g_autofree char *cause = g_utf8_make_valid(err->message, -1);
-        json_object_update_new(summary, json_pack("{sn ss}", "fingerprint", "error", cause));
+        json_object_update_new(summary, json_pack("{sn so}", "fingerprint", "error", sn_json_string(err->message)));
     }
 }
 

@@ -88,8 +88,7 @@ json_t *sn_json_texts(char *const *texts, size_t count)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
-        g_autofree char *valid = g_utf8_make_valid(texts[i], -1);
-        json_array_append_new(list, json_string(valid));
+        json_array_append_new(list, sn_json_string(texts[i]));
     }
     return list;
 }

@@ -31,6 +31,12 @@ json_t *sn_json_number(double value)
     return isfinite(value) ? json_real(value + 0.0) : json_null();
 }
 
+json_t *sn_json_string(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
 json_t *sn_json_numbers(const double *values, size_t count)
 {
     json_t *list = json_array();

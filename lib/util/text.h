@@ -17,6 +17,8 @@ void sn_append_csv_text(GString *text, const char *field);
 /* An undefined number is null. */
 json_t *sn_json_number(double value);
 json_t *sn_json_numbers(const double *values, size_t count);
+/* Bytes that are not UTF-8 are replaced, and NULL is null. */
+json_t *sn_json_string(const char *text);
 /* A value, an object's member or a list's item as a number; NAN if it is none. */
 double sn_json_double(const json_t *value);
 #define sn_json_get(object, key) sn_json_double(json_object_get(object, key))

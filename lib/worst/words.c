@@ -47,12 +47,6 @@ static void describe_bounds(const sn_space *space, GString *text)
     }
 }
 
-static json_t *valid_text(const GString *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text->str, -1);
-    return json_string(valid);
-}
-
 static void describe_failure(const sn_worst *worst, GString *text)
 {
     const int outcome = (int)worst->end.row.values[SN_COLUMN_OUTCOME];
@@ -99,8 +93,8 @@ json_t *sn_worst_json(const sn_worst *worst)
                      sn_json_number(worst->found), "bound", sn_json_number(bound_of(worst)), "local_bound",
                      sn_json_number(worst->local_bound), "column",
                      sn_trial_column_name(worst->column, space->experiment->measures), "exact", worst->found_exactly,
-                     "criterion", worst->criterion_text, "conclusion", valid_text(conclusion), "bounds",
-                     valid_text(bounds), "pattern", valid_text(sentence), "rows",
+                     "criterion", worst->criterion_text, "conclusion", sn_json_string(conclusion->str), "bounds",
+                     sn_json_string(bounds->str), "pattern", sn_json_string(sentence->str), "rows",
                      (json_int_t)sn_witness_rows(space, pattern), "period",
                      pattern->repeats ? json_integer(pattern->length) : json_null(), "trial",
                      (json_int_t)pattern->trial, "max_losses", (json_int_t)space->most_losses, "max_idle",
