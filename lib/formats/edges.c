@@ -1,5 +1,4 @@
 /* An edge list: a row for each link. Its header, or else its file's name, says that it is one, and which way round. */
-#include "formats/heading.h"
 #include "formats/readers.h"
 
 #include <math.h>

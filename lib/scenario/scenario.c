@@ -1,7 +1,6 @@
 /* Loading, changing and saving a scenario. */
 #include "formats/npy.h"
 #include "scenario/lookup.h"
-#include "util/file.h"
 #include "util/limits.h"
 #include "util/text.h"
 

@@ -1,7 +1,6 @@
 /* The 3gpp rule's settings beyond its numbers. */
 #include "rules/tpc.h"
 
-#include "experiment/build.h"
 #include "math/scalar.h"
 #include "models/power/power.h"
 

@@ -1,6 +1,5 @@
 #include "models/power/rates/central.h"
 
-#include "experiment/build.h"
 #include "rules/rates.h"
 
 static void copy_input(const sn_central *central, size_t to, size_t from, size_t rows)
