@@ -115,6 +115,7 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
     if (!options->local && introduce(options, err) != SN_OK) {
         return false;
     }
+    const sn_area shared = options->local ? sn_shared_map(SN_SHARED_FILE) : (sn_area){0};
     fflush(stdout);
     const pid_t agent = getpid();
     pid_t *nodes = calloc((size_t)options->forks + 1, sizeof *nodes);
@@ -130,6 +131,9 @@ bool sn_node_agent(sn_node_options *options, sn_error *err)
             dup2(STDERR_FILENO, STDOUT_FILENO); /* what a plug-in prints is not for the coordinator */
             options->hello.wish_case = SIRNET__HELLO__WISH_TICKET;
             options->hello.ticket += i;
+            options->hello.shares = shared.size > 0;
+            options->broadcasts = sn_broadcast_area(shared);
+            options->answers = sn_answer_area(shared, i, options->forks);
             return getppid() == agent;
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "wire/key.h"
-#include "wire/message.h"
+#include "wire/shared.h"
 
 #include <stdio.h>
 
@@ -20,6 +20,7 @@ typedef struct sn_node_options {
     uint32_t forks; /* how many nodes an agent starts */
     bool by_rank;   /* mpirun started it: its ticket follows from its rank, and it has no standard input */
     bool local;     /* the coordinator started it on its own machine: it dies with it, and so need not watch it */
+    sn_area broadcasts, answers; /* in the memory that a local node shares with it */
 } sn_node_options;
 
 /* The whole program. Returns its exit status. */

@@ -89,7 +89,7 @@ static void take_request(session *self, sn_received *request, sn_error *err)
         pthread_mutex_unlock(&self->heartbeat.lock);
         const sn_status status = self->options->hello.guest
                                      ? sn_guest_answer(request->message, stdout, stdin, &answer, err)
-                                     : sn_worker_answer(&self->worker, request, &answer, err);
+                                     : sn_worker_answer(&self->worker, request, self->options->answers, &answer, err);
         pthread_mutex_lock(&self->heartbeat.lock);
         if (status != SN_OK) {
             send_failure(self, err);
@@ -132,6 +132,7 @@ static void take(session *self, zmq_msg_t *frame, sn_error *err)
     sn_received received = sn_wire_unpack(zmq_msg_data(frame), zmq_msg_size(frame));
     const sn_assembled assembled = sn_assembly_add(&self->assembly, &received, INT32_MAX);
     if (assembled == SN_WHOLE) {
+        sn_area_find_payload(self->options->broadcasts, &received);
         take_message(self, &received, err);
     } else if (assembled == SN_TOO_LONG) {
         sn_fail(err, SN_FAILED, "out of memory for a message of %.0f MB",

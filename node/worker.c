@@ -9,7 +9,8 @@
 #include <string.h>
 
 typedef struct reply {
-    void *payload;
+    sn_area area;
+    void *payload; /* NULL if it is in the area */
     size_t bytes;
 } reply;
 
@@ -59,6 +60,9 @@ static double *allocate_reply(size_t length, reply *out, sn_error *err)
         return NULL;
     }
     out->bytes = length * sizeof(double);
+    if (sn_area_suits(out->area, out->bytes)) {
+        return (double *)out->area.bytes;
+    }
     return out->payload = sn_payload_new(out->bytes);
 }
 
@@ -188,7 +192,7 @@ static sn_status save(sn_worker *worker, const Sirnet__Save *asked, reply *out)
     size_t bytes;
     const unsigned char *state = sn_engine_snapshot(worker->engine, &bytes);
     if (bytes <= SN_MIN(asked->most_bytes, SN_MOST_MESSAGE_BYTES)) {
-        *out = (reply){sn_payload_copy(state, bytes), bytes};
+        *out = (reply){.payload = sn_payload_copy(state, bytes), .bytes = bytes};
     }
     return SN_OK;
 }
@@ -213,15 +217,16 @@ static sn_status carry_out(sn_worker *worker, sn_received *request, reply *out, 
     }
 }
 
-sn_status sn_worker_answer(sn_worker *worker, sn_received *request, zmq_msg_t *answer, sn_error *err)
+sn_status sn_worker_answer(sn_worker *worker, sn_received *request, sn_area area, zmq_msg_t *answer, sn_error *err)
 {
     if (!request->message) {
         return malformed("a malformed message", err);
     }
     sn_message message = SN_MESSAGE_OF(ANSWER, Answer, answer);
     message.sequence = request->message->sequence;
-    reply out = {0};
+    reply out = {area};
     if (carry_out(worker, request, &out, err) == SN_OK) {
+        message.shared_bytes = out.payload ? 0 : out.bytes;
         sn_wire_pack(answer, &message, out.payload, out.bytes);
     }
     return err->status;

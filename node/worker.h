@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 #include "node/ticker.h"
-#include "wire/message.h"
+#include "wire/shared.h"
 
 /* Starts zeroed. */
 typedef struct sn_worker {
@@ -16,5 +16,5 @@ typedef struct sn_worker {
 
 void sn_worker_clear(sn_worker *worker);
 /* Carries out a request, and on success initialises `answer`. Anything out of turn or of the wrong size is refused.
- * It may take over request->message, leaving NULL. */
-sn_status sn_worker_answer(sn_worker *worker, sn_received *request, zmq_msg_t *answer, sn_error *err);
+ * It may take over request->message, leaving NULL. A long payload goes into `area`, which may be empty. */
+sn_status sn_worker_answer(sn_worker *worker, sn_received *request, sn_area area, zmq_msg_t *answer, sn_error *err);

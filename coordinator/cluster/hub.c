@@ -81,9 +81,24 @@ void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *
     zmq_msg_close(&frame);
 }
 
+static bool all_share(const sn_members *members, uint32_t first, uint32_t count)
+{
+    bool all = true;
+    for (uint32_t place = first; place < first + count; place++) {
+        all &= members->places[place].member.shares;
+    }
+    return all;
+}
+
 void sn_hub_ask(sn_hub *hub, uint32_t first, uint32_t count, sn_message *request, void *payload, size_t payload_bytes)
 {
+    const sn_area area = sn_broadcast_area(hub->members->shared);
     request->sequence = ++hub->sequence;
+    if (count > 1 && sn_area_suits(area, payload_bytes) && all_share(hub->members, first, count)) {
+        memcpy(area.bytes, payload, payload_bytes);
+        request->shared_bytes = payload_bytes;
+        g_clear_pointer(&payload, sn_payload_free);
+    }
     sn_hub_send(hub, first, count, request, payload, payload_bytes);
 }
 

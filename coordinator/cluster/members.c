@@ -33,6 +33,7 @@ void sn_members_free(sn_members *members)
         zmq_msg_close(&members->places[place].request);
         sn_assembly_clear(&members->places[place].assembly);
     }
+    sn_shared_unmap(members->shared);
     g_hash_table_unref(members->by_route);
     g_free(members->places);
     g_free(members);
@@ -203,6 +204,7 @@ static void receive_from_stranger(sn_members *members, const sn_route *route, sn
         sn_member member = {.joined = true,
                             .pinned = hello->wish_case != SIRNET__HELLO__WISH__NOT_SET,
                             .guest = hello->guest,
+                            .shares = hello->shares,
                             .route = *route,
                             .pid = hello->pid,
                             .closed_s = -1};
@@ -246,6 +248,7 @@ static void receive_from_member(sn_members *members, sn_place *place, sn_incomin
         sn_members_lose(members, incoming->place, "sent a message of %.0f MB, for which there is no room",
                         (double)message->piece->length / 1e6);
     } else if (assembled == SN_WHOLE) {
+        sn_area_find_payload(sn_answer_area(members->shared, incoming->place, members->count), &incoming->received);
         incoming->kind = meaning_of(members, incoming->place, message);
     }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "wire/pieces.h"
+#include "wire/shared.h"
 
 #include <glib.h>
 
@@ -15,6 +16,7 @@ typedef struct sn_member {
     bool joined;
     bool pinned; /* it asked for this place, and so cannot be moved to another */
     bool guest;
+    bool shares; /* it has the shared memory */
     sn_route route;
     char host[SN_LONGEST_LABEL + 1], label[SN_LONGEST_LABEL + 1];
     uint32_t pid;
@@ -40,6 +42,7 @@ typedef struct sn_members {
     size_t most_bytes;         /* of a message that comes in pieces */
     bool running_free;         /* no member may be moved, and one whose connection has closed gives way to a newcomer */
     const char *why_no_guests; /* NULL if they may join */
+    sn_area shared;            /* empty unless all nodes are local */
     GHashTable *by_route;
 } sn_members;
 

@@ -138,14 +138,17 @@ static void set_up_child(void *data)
     }
 }
 
-static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, sn_error *err)
+/* `shared` is the descriptor of the shared memory, or -1. */
+static sn_status spawn(sn_supervisor *supervisor, child one, char **argv, int shared, sn_error *err)
 {
     g_autoptr(GError) failure = NULL;
     one.parent = getpid();
     one.reads_input = one.local || supervisor->placement->launcher != SN_MPIRUN;
     g_auto(GStrv) environment = one.local ? NULL : sn_slurm_environment();
-    if (!g_spawn_async_with_pipes(NULL, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                                  set_up_child, &one, &one.pid, &one.input, &one.output, NULL, &failure)) {
+    if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)argv, (const char **)environment,
+                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child, &one, -1, -1,
+                                          -1, &shared, &(int){SN_SHARED_FILE}, shared >= 0, &one.pid, &one.input,
+                                          &one.output, NULL, &failure)) {
         return sn_fail(err, SN_FAILED, "cannot run %s: %s; %s", argv[0], failure->message,
                        one.local ? "name the program with --node-program, or use --in-process"
                                  : "install it, or name it with --launch-with");
@@ -170,6 +173,9 @@ static char **end_with_plugins(GStrvBuilder *words)
 sn_status sn_supervisor_start_local(sn_supervisor *supervisor, uint32_t first, uint32_t count, const char *endpoint,
                                     sn_error *err)
 {
+    /* A replacement gets no shared memory, since the process that it replaces might yet write there. */
+    const int shared =
+        supervisor->listener || supervisor->members->tickets ? -1 : sn_shared_create(&supervisor->members->shared);
     const child agent = {.name = supervisor->program,
                          .local = true,
                          .first_ticket = sn_members_reserve(supervisor->members, first, count),
@@ -179,7 +185,11 @@ sn_status sn_supervisor_start_local(sn_supervisor *supervisor, uint32_t first, u
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, supervisor->program, "--connect", endpoint, ticket, forks, NULL);
     g_auto(GStrv) argv = end_with_plugins(words);
-    return spawn(supervisor, agent, argv, err);
+    spawn(supervisor, agent, argv, shared, err);
+    if (shared >= 0) {
+        close(shared);
+    }
+    return err->status;
 }
 
 static char **agent_command(const sn_supervisor *supervisor, uint64_t first_ticket)
@@ -211,7 +221,7 @@ sn_status sn_supervisor_launch(sn_supervisor *supervisor, const GArray *launches
                                 .places_per_agent = launch->places_per_agent};
         g_auto(GStrv) agent = agent_command(supervisor, launcher.first_ticket);
         g_auto(GStrv) argv = sn_launch_command(launch, agent);
-        spawn(supervisor, launcher, argv, err);
+        spawn(supervisor, launcher, argv, -1, err);
         first += launch->places;
     }
     return err->status;

@@ -117,6 +117,31 @@ Test(local_nodes, restart_gives_the_undisturbed_run)
     sn_expect_same_run(ran.folder, undisturbed);
 }
 
+/* Its messages are long at first, and short once most trials have ended. */
+#define WIDE_BATCH SN_FOUR_LINKS "links: {delay: 1, loss: 0.3}\ntrials: 600\nrecord: {trials: 2}\n"
+#define NOTE_SHARED_KB "0 10 awk '/RssShmem/ { print $2 }' /proc/$PPID/status > shared;"
+
+Test(local_nodes, long_payloads_go_through_shared_memory_or_without_it_to_the_same_run)
+{
+    const char *expected = sn_run(WIDE_BATCH, "--in-process").folder;
+    sn_plan_faults(NOTE_SHARED_KB);
+    sn_expect_same_run(sn_run(WIDE_BATCH, "--processes 3").folder, expected);
+    cr_assert_gt(g_ascii_strtod(sn_read(".", "shared"), NULL), 2 * 4 * 600 * sizeof(double) / 1024, "one broadcast");
+
+    sn_write("wrapper", "#!/bin/sh\nexec \"$SIRNET_NODE\" \"$@\" 3<wrapper\n");
+    sn_shell("chmod +x wrapper; rm struck-0");
+    sn_expect_same_run(sn_run(WIDE_BATCH, "--processes 3 --node-program ./wrapper").folder, expected);
+    cr_assert_str_eq(sn_read(".", "shared"), "0\n");
+}
+
+Test(local_nodes, a_replacement_without_shared_memory_works_beside_nodes_that_have_it)
+{
+    sn_plan_faults("3 12 kill -9 $PPID;");
+    const sn_ran ran = sn_run(WIDE_BATCH, "--on-failure restart --processes 3");
+    sn_assert_near(sn_number_at(ran.summary, "run.restarts"), 1, 0);
+    sn_expect_same_run(ran.folder, sn_run(WIDE_BATCH, "--in-process").folder);
+}
+
 Test(local_nodes, restart_goes_back_only_to_the_last_snapshot)
 {
     sn_plan_faults("0 10 : && echo passed >> slot-10; 0 200 sleep 1.2; 2 900 kill -9 $PPID;");

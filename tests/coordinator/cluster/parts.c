@@ -4,6 +4,7 @@
 #include "support/command.h"
 #include "util/threads.h"
 #include "wire/pieces.h"
+#include "wire/shared.h"
 
 #include <sched.h>
 
@@ -72,6 +73,28 @@ Test(wire, pieces_make_a_message_only_if_none_is_missing_or_from_another)
     for (int i = 0; i < 3; i++) {
         zmq_msg_close(&frames[i]);
     }
+}
+
+Test(wire, shared_areas_do_not_overlap_and_no_message_reaches_beyond_its_own)
+{
+    sn_area whole;
+    close(sn_shared_create(&whole));
+    for (uint32_t places = 1; places < 400; places += 7) {
+        sn_area before = sn_broadcast_area(whole);
+        for (uint32_t place = 0; place < places; place++) {
+            const sn_area area = sn_answer_area(whole, place, places);
+            cr_assert(area.bytes >= before.bytes + before.size && (uintptr_t)area.bytes % sizeof(double) == 0);
+            before = area;
+        }
+        cr_assert(before.bytes + before.size <= whole.bytes + whole.size);
+        for (size_t beyond = 0; beyond < 2; beyond++) {
+            sn_received received = {&SN_MESSAGE_OF(ANSWER, Answer, answer)};
+            received.message->shared_bytes = before.size + beyond;
+            sn_area_find_payload(before, &received);
+            cr_assert_eq(received.payload_bytes, beyond ? 0 : before.size);
+        }
+    }
+    sn_shared_unmap(whole);
 }
 
 Test(listener, lets_no_key_in_once_its_handler_has_gone, .timeout = 60)

@@ -112,7 +112,7 @@ bool sn_fuzz_node(char *bytes, size_t length)
             worker.ticker = start_ticker(worker.planned->plan, request, &err);
         } else if (body == SN_BODY(BOARD) && worker.ticker) {
             hear_board(worker.ticker, &request, in.next - bytes, &err);
-        } else if (sn_worker_answer(&worker, &filled, &answer, &err) == SN_OK) {
+        } else if (sn_worker_answer(&worker, &filled, (sn_area){0}, &answer, &err) == SN_OK) {
             zmq_msg_close(&answer);
         }
         request.message = filled.message;
