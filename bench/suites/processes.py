@@ -33,7 +33,8 @@ def rows(bench: Bench) -> Iterator[Row]:
         each = f"A process each, {nodes} nodes"
         yield bench.race(f"{each}, one trial", sirnet(bench, nodes, 1, exchanges),
                          {"bare libzmq": floor(bench, nodes, exchanges)}, 0.95, 1e-4 if exchanges <= 200 else CHAOS)
-        yield bench.race(f"{each}, 256 trials", sirnet(bench, nodes, 256, exchanges // 2),
+        wide = sirnet(bench, nodes, 256, exchanges // 2)
+        yield bench.race(f"{each}, 256 trials (sirnet shares memory, and the peer does not)", wide,
                          {"bare libzmq": floor(bench, nodes, exchanges // 2, 256)}, 0.95, 1e-4 if nodes > 16 else CHAOS)
         delayed = sirnet(bench, nodes, 1, 8 * exchanges, "--set", "links.delay=7")
         bare = floor(bench, nodes, exchanges, 1, 7)
@@ -45,4 +46,4 @@ def rows(bench: Bench) -> Iterator[Row]:
                     "the same with lookahead": mpi(bench, nodes, CROWDED + TCP, nodes, exchanges // 2, 1, 7)}
         yield bench.race(f"{each}, delay 7", delayed, over_tcp, 2, CHAOS, against="Open MPI over TCP")
     yield bench.race("Two packed processes, 64 nodes, 256 trials", sirnet(bench, 64, 256, 1000, "--processes", 2),
-                     {"Open MPI over shared memory": mpi(bench, 2, SHARED_MEMORY, 64, 1000, 256)}, 2, CHAOS)
+                     {"Open MPI over shared memory": mpi(bench, 2, SHARED_MEMORY, 64, 1000, 256)}, 1, CHAOS)
