@@ -2,6 +2,7 @@
 
 Usage: python_calls.py run | rule | env STEPS | env-few STEPS | leak STEPS
 """
+import json
 import resource
 import statistics
 import sys
@@ -48,9 +49,23 @@ def growth_kb(steps: int) -> float:
     return peaks[-1] - peaks[0]
 
 
+def studies_per_s(command: str, path: str, settings: str) -> float:
+    """One call, and the reading of every table and array that it gives."""
+    began = time.perf_counter()
+    result = getattr(sirnet, command)(path, set=json.loads(settings))
+    for name in [] if command == "check" else result.files:
+        if name.endswith(".csv") and "/" not in name:
+            dict(result.read_table(name.removesuffix(".csv")))
+        elif name.endswith(".npy") and "/" not in name:
+            result.read_array(name.removesuffix(".npy"))
+    return 1 / (time.perf_counter() - began)
+
+
 if __name__ == "__main__":
     if sys.argv[1] in ("run", "rule"):
         print("updates_per_s", calls_per_s(rule=(lambda seen: seen["needed"]) if sys.argv[1] == "rule" else None))
+    elif sys.argv[1] == "study":
+        print("updates_per_s", studies_per_s(*sys.argv[2:]))
     elif sys.argv[1] == "leak":
         print("updates_per_s", growth_kb(int(sys.argv[2])))  # the line that the harness reads
     else:
