@@ -4,7 +4,7 @@
 
 typedef struct more_draws {
     sn_words bursts[SN_BLOCK_COLUMNS];
-    int32_t table_delays[SN_BLOCK_COLUMNS][SN_INTS];
+    sn_words table_delays[SN_BLOCK_COLUMNS];
 } more_draws;
 
 /* With one lane the cells are different links. */
@@ -46,7 +46,7 @@ SN_INLINE sn_fates fates_of(const sn_delivery *p, const sn_columns *at, uint32_t
     const sn_messages sent = {.delay_word = p->box.draws_delay ? at->fates->waits[i] : (sn_words){0},
                               .loss_word = p->box.draws_loss ? at->fates->loss[i] : (sn_words){0},
                               .burst_word = p->box.bad ? more->bursts[i] : (sn_words){0},
-                              .table_delay = p->box.tables ? sn_load_ints(more->table_delays[i]) : (sn_ints){0},
+                              .table_delay = p->box.tables ? (sn_ints)more->table_delays[i] : (sn_ints){0},
                               .bad = p->box.bad ? sn_load_ints(p->box.bad + cell) : (sn_ints){0},
                               .place = (uint64_t)p->grid.node[at->unit] * links_of_a_node + at->first + i,
                               .place_step = p->grid.lanes == 1 ? links_of_a_node : 0,
@@ -104,34 +104,51 @@ static __attribute__((noinline)) void draw(const sn_delivery *p, const sn_column
     }
 }
 
-/* A loop of its own, since it takes one message at a time. */
-static void look_up_delays(const sn_delivery *p, const sn_columns *at, more_draws *more)
+/* sn_table_delay for `columns` vectors of words, a constant. A short table is faster compared whole than looked up. */
+SN_INLINE void table_delays(const sn_odds *shared, const sn_words *words, sn_words *delays, size_t columns)
 {
-    const bool by_cell = p->box.link_law && p->grid.lanes == 1;
-    for (size_t i = 0; i < at->count; i++) {
-        const uint32_t *words = (const uint32_t *)&at->fates->waits[i];
-        int32_t *delays = more->table_delays[i];
-        if (by_cell) {
-            for (size_t cell = 0; cell < SN_INTS; cell++) {
-                const bool linked = p->box.stamp[at->cell + i * p->grid.step + cell] != SN_NO_LINK;
-                delays[cell] =
-                    linked ? sn_table_delay(&p->box.odds[law_of_node(p, at->unit + cell, at->first + i)], words[cell])
-                           : 0;
-            }
-            continue;
-        }
-        const sn_odds odds = p->box.odds[p->box.link_law ? p->box.link_law[at->link + i] : 0];
-        if (!odds.law->n_thresholds) {
-            continue;
-        }
+    const sn_odds odds = *shared;
+    if (odds.law->n_thresholds > 3 * SN_INTS) {
 #pragma GCC unroll 16
+        for (size_t i = 0; i < columns * SN_INTS; i++) {
+            ((int32_t *)delays)[i] = sn_table_delay(&odds, ((const uint32_t *)words)[i]);
+        }
+        return;
+    }
+    sn_ints not_below[4] = {0};
+    for (size_t k = 0; k < odds.law->n_thresholds; k++) {
+        for (size_t i = 0; i < columns; i++) {
+            not_below[i] = sn_count(not_below[i], sn_at_most(words[i], (sn_words){0} + odds.law->thresholds[k]));
+        }
+    }
+    for (size_t i = 0; i < columns; i++) {
+        delays[i] = (uint32_t)odds.law->n_thresholds - (sn_words)not_below[i];
+    }
+}
+
+/* `delays` may be the draws themselves. */
+static void look_up_delays(const sn_delivery *p, const sn_columns *at, sn_words *delays)
+{
+    const sn_words *words = at->fates->waits;
+    size_t i = 0;
+    for (; !p->box.link_law && i + 4 <= at->count; i += 4) {
+        table_delays(p->box.odds, words + i, delays + i, 4);
+    }
+    for (; i < at->count; i++) {
+        if (!p->box.link_law || p->grid.lanes > 1) {
+            table_delays(&p->box.odds[p->box.link_law ? p->box.link_law[at->link + i] : 0], words + i, delays + i, 1);
+            continue;
+        }
         for (size_t cell = 0; cell < SN_INTS; cell++) {
-            delays[cell] = sn_table_delay(&odds, words[cell]);
+            const bool linked = p->box.stamp[at->cell + i * p->grid.step + cell] != SN_NO_LINK;
+            delays[i][cell] = linked ? (uint32_t)sn_table_delay(
+                                           &p->box.odds[law_of_node(p, at->unit + cell, at->first + i)], words[i][cell])
+                                     : 0;
         }
     }
 }
 
-/* Anything beyond one uniform delay and one loss rate. */
+/* For a mailbox that is not plain. */
 static __attribute__((noinline)) void apply_laws(const sn_delivery *p, const sn_columns *at)
 {
     more_draws more;
@@ -139,7 +156,7 @@ static __attribute__((noinline)) void apply_laws(const sn_delivery *p, const sn_
         draw(p, at, 2, more.bursts);
     }
     if (p->box.tables) {
-        look_up_delays(p, at, &more);
+        look_up_delays(p, at, more.table_delays);
     }
     for (uint32_t i = 0; i < at->count; i++) {
         const size_t cell = at->cell + i * p->grid.step;
@@ -154,6 +171,20 @@ static __attribute__((noinline)) void apply_laws(const sn_delivery *p, const sn_
             at->fates->waits[i] = (sn_words)wait_for(p, cell, fate.delay, missing);
         }
     }
+}
+
+static void count_capped(const sn_delivery *p, const sn_columns *at)
+{
+    const sn_words last_lost = (sn_words){0} + p->last_lost_word;
+    const sn_words last_uncapped = (sn_words){0} + ~p->box.laws[0]->capped;
+    sn_ints capped = at->fates->capped;
+    for (size_t i = 0; i < at->count; i++) {
+        const sn_flags unlinked =
+            sn_equal(sn_load_ints(p->box.stamp + at->cell + i * p->grid.step), sn_splat_ints(SN_NO_LINK));
+        capped = sn_count(capped, ~(unlinked | sn_at_most(at->fates->loss[i], last_lost) |
+                                    sn_at_most(at->fates->waits[i], last_uncapped)));
+    }
+    at->fates->capped = capped;
 }
 
 void SN_SIMD(sn_draw_fates)(const sn_delivery *p, const sn_columns *at)
@@ -173,11 +204,19 @@ void SN_SIMD(sn_draw_fates)(const sn_delivery *p, const sn_columns *at)
         apply_laws(p, at);
         return;
     }
+    sn_column_fates *fates = at->fates;
+    for (size_t i = 0, count = p->box.draws_loss ? 0 : at->count; i < count; i++) {
+        fates->loss[i] = ~(sn_words){0};
+    }
+    if (p->box.laws[0]->capped) {
+        count_capped(p, at);
+    }
+    if (p->box.tables) {
+        look_up_delays(p, at, fates->waits);
+        return;
+    }
     const uint32_t delays = p->box.spread + 1;
     for (size_t i = 0, count = p->box.spread ? at->count : 0; i < count; i++) {
-        at->fates->waits[i] = (sn_words)sn_vbelow(at->fates->waits[i], delays);
-    }
-    for (size_t i = 0, count = p->box.draws_loss ? 0 : at->count; i < count; i++) {
-        at->fates->loss[i] = ~(sn_words){0};
+        fates->waits[i] = (sn_words)sn_vbelow(fates->waits[i], delays);
     }
 }

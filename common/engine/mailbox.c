@@ -69,8 +69,7 @@ void sn_mailbox_build(sn_mailbox *box)
         box->tables |= law->n_thresholds > 0;
         box->draws_loss |= box->odds[i].loss.possible || law->burst_enter > 0;
         box->draws_delay |= (law->least != law->most || law->capped) && !law->n_trace;
-        box->plain = i == 0 && !law->n_thresholds && !law->capped && !law->n_trace && !law->n_outages &&
-                     (!box->spread || box->lag <= law->least);
+        box->plain = i == 0 && !law->n_trace && !law->n_outages && (!box->spread || box->lag <= law->least);
     }
     box->plain &= !box->bad && !box->script && box->gate < 0 && !box->in_order && !box->lags;
 }

@@ -59,7 +59,7 @@ typedef struct sn_mailbox {
     sn_odds *odds;    /* [law] */
     int16_t *lookups; /* for the first few laws that have tables */
     bool draws_delay, draws_loss, tables;
-    bool plain;      /* one uniform delay and one loss rate decide every fate */
+    bool plain;      /* one law of delay and one loss rate decide every fate */
     uint32_t lead;   /* the least wait: a message's fate is drawn this long after it was sent */
     uint32_t spread; /* the most wait beyond that */
     /* A ring for each link, with an entry for each of the `spread` coming slots: how long the newest message due then

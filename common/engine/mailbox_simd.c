@@ -207,7 +207,7 @@ SN_INLINE void record(const sn_delivery *p, const sn_columns *at, uint32_t colum
         if (p->box.spread && !p->box.in_order) {
             count(tally + SN_TALLY_OVERTAKEN * p->grid.step, sum->overtaken & ours);
         }
-        if (!p->box.plain) {
+        if (p->box.draws_delay) {
             count(tally + SN_TALLY_CAPPED * p->grid.step, at->fates->capped & ours);
         }
     }
