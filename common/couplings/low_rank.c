@@ -71,54 +71,61 @@ static void sum_one_lane(const sn_bound_term *bound, const sn_sum *sum)
     }
 }
 
-static void find_overlaps(const sn_bound_term *bound, const double *view, size_t r, size_t lane)
+SN_INLINE void find_overlaps(const sn_bound_term *bound, const double *view, size_t r, size_t lane, size_t vectors)
 {
     const size_t lanes = bound->grid->lanes;
     sn_vec total[GROUP][2] = {0};
     for (size_t sender = 0; sender < bound->grid->nodes; sender++) {
         for (size_t g = 0; g < GROUP; g++) {
             const sn_vec weight = sn_splat(right_row(bound, r + g)[sender]);
-            for (size_t v = 0; v < 2; v++) {
+            for (size_t v = 0; v < vectors; v++) {
                 total[g][v] = sn_fma(weight, sn_load(view + sender * lanes + lane + v * SN_WIDTH), total[g][v]);
             }
         }
     }
     for (size_t g = 0; g < GROUP; g++) {
-        memcpy(((const low_rank *)bound->self)->overlaps + (r + g) * lanes + lane, total[g], sizeof total[g]);
+        memcpy(((const low_rank *)bound->self)->overlaps + (r + g) * lanes + lane, total[g], vectors * sizeof(sn_vec));
+    }
+}
+
+/* For one or two vectors of lanes. */
+SN_INLINE void sum_lanes(const sn_bound_term *bound, sn_sum sum, size_t lane, size_t vectors)
+{
+    const low_rank self = *(const low_rank *)bound->self;
+    const sn_grid grid = *bound->grid;
+    for (size_t r = 0; r < self.rank; r += GROUP) {
+        find_overlaps(bound, sum.view, r, lane, vectors);
+    }
+    for (size_t row = sum.begin / grid.lanes, end = sum.end / grid.lanes; row < end; row++) {
+        const size_t node = grid.first + row;
+        sn_vec total[2];
+        for (size_t v = 0, at = lane; v < vectors; v++, at += SN_WIDTH) {
+            total[v] = sn_fma(sn_splat(self.diagonal[row]), sn_load(sum.view + node * grid.lanes + at),
+                              sn_load(sum.base + row * grid.lanes + at));
+        }
+        for (size_t r = 0; r < self.rank; r++) {
+            const sn_vec weight = sn_splat(self.left[r * grid.nodes + node]);
+            for (size_t v = 0; v < vectors; v++) {
+                total[v] = sn_fma(weight, sn_load(self.overlaps + r * grid.lanes + lane + v * SN_WIDTH), total[v]);
+            }
+        }
+        for (size_t v = 0; v < vectors; v++) {
+            sn_put(sum.field + row * grid.lanes + lane + v * SN_WIDTH, total[v]);
+        }
     }
 }
 
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    const low_rank self = *(const low_rank *)bound->self;
     const size_t lanes = bound->grid->lanes;
-    const size_t nodes = bound->grid->nodes;
-    if (lanes < SN_CHUNK) {
+    size_t lane = 0;
+    for (; lane + SN_INTS <= lanes; lane += SN_INTS) {
+        sum_lanes(bound, *sum, lane, 2);
+    }
+    if (lanes == 1) {
         sum_one_lane(bound, sum);
-        return;
-    }
-    for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
-        for (size_t r = 0; r < self.rank; r += GROUP) {
-            find_overlaps(bound, sum->view, r, lane);
-        }
-    }
-    for (size_t row = sum->begin / lanes; row < sum->end / lanes; row++) {
-        const size_t node = bound->grid->first + row;
-        for (size_t lane = 0; lane < lanes; lane += SN_INTS) {
-            sn_vec total[2];
-            for (size_t v = 0, at = lane; v < 2; v++, at += SN_WIDTH) {
-                total[v] = sn_fma(sn_splat(self.diagonal[row]), sn_load(sum->view + node * lanes + at),
-                                  sn_load(sum->base + row * lanes + at));
-            }
-            for (size_t r = 0; r < self.rank; r++) {
-                const sn_vec weight = sn_splat(self.left[r * nodes + node]);
-                for (size_t v = 0; v < 2; v++) {
-                    total[v] = sn_fma(weight, sn_load(self.overlaps + r * lanes + lane + v * SN_WIDTH), total[v]);
-                }
-            }
-            sn_put(sum->field + row * lanes + lane, total[0]);
-            sn_put(sum->field + row * lanes + lane + SN_WIDTH, total[1]);
-        }
+    } else if (SN_WIDTH == SN_CHUNK && lane < lanes) {
+        sum_lanes(bound, *sum, lane, 1);
     }
 }
 

@@ -2,7 +2,7 @@
 
 /* WIDE marks those whose file is listed as WIDE in CMakeLists.txt. */
 #define COUPLINGS(ROW, WIDE)                                                                                           \
-    WIDE(matrix) ROW(low_rank) ROW(drawn_hebb) ROW(drawn_matrix) ROW(channel) ROW(carriers) ROW(tour)
+    WIDE(matrix) WIDE(low_rank) ROW(drawn_hebb) ROW(drawn_matrix) ROW(channel) ROW(carriers) WIDE(tour)
 
 #define DECLARE(name) extern const sn_coupling SN_NARROW(sn_coupling_##name);
 #define DECLARE_WIDE(name) extern const sn_coupling SN_SIMD(sn_coupling_##name);

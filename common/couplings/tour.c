@@ -172,7 +172,7 @@ SN_INLINE void tile(const sn_bound_term *bound, const sn_sum *sum, const strip *
     sn_vec travel[TILE_ROWS][SN_CHUNK_VECTORS] = {0};
     for (size_t k = 0; k < at->kept; k++) {
         const double *distance = self->distance + self->offsets[k] + first_city;
-#pragma GCC unroll 6
+#pragma GCC unroll 12
         for (size_t r = 0; r < rows; r++) {
             for (size_t v = 0; v < SN_CHUNK_VECTORS; v++) {
                 const sn_vec outputs = sn_load(self->neighbours + k * SN_CHUNK + v * SN_WIDTH);
@@ -181,7 +181,7 @@ SN_INLINE void tile(const sn_bound_term *bound, const sn_sum *sum, const strip *
         }
     }
     const size_t offset = (size_t)bound->grid->first * bound->grid->lanes;
-#pragma GCC unroll 6
+#pragma GCC unroll 12
     for (size_t r = 0; r < rows; r++) {
         const size_t start = (first_city + r) * self->columns + at->column;
         sn_vec found[SN_CHUNK_VECTORS]; /* a copy, so that `travel` has no address and stays in registers */
