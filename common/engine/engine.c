@@ -18,6 +18,7 @@ sn_block sn_engine_block(const sn_engine *engine, size_t begin, size_t end)
                       .state = engine->state + begin,
                       .next = engine->next + begin,
                       .output = engine->output + begin,
+                      .carrier = 0, /* every field is named, or the compiler first clears the whole, slowly */
                       .report = engine->reported && engine->progress->arrived ? engine->reported + begin : NULL};
 }
 

@@ -213,8 +213,8 @@ SN_INLINE void record(const sn_delivery *p, const sn_columns *at, uint32_t colum
     }
 }
 
-SN_INLINE void accept(const sn_delivery *p, const sn_columns *shared, ring_place now, totals *sum, sn_senders senders,
-                      bool spread)
+SN_INLINE void accept(const sn_delivery *restrict p, const sn_columns *shared, ring_place now, totals *sum,
+                      sn_senders senders, bool spread)
 {
     const sn_columns copy = *shared;
     const sn_columns *at = &copy;
@@ -232,10 +232,8 @@ SN_INLINE void accept(const sn_delivery *p, const sn_columns *shared, ring_place
     sums ? fetch(p, at, &due, sum, true) : fetch(p, at, &due, sum, false);
 }
 
-SN_INLINE void deliver_units(const sn_delivery *shared, size_t begin, size_t end, sn_senders senders, bool spread)
+SN_INLINE void deliver_units(const sn_delivery *p, size_t begin, size_t end, sn_senders senders, bool spread)
 {
-    const sn_delivery copy = *shared; /* which no store can alias, so its fields stay in registers */
-    const sn_delivery *p = &copy;
     const uint32_t entry = spread ? (uint32_t)p->slot % p->box.spread : 0;
     const ring_place now = {.entry = entry,
                             .shift = entry * p->box.entry_bits % 32,
@@ -243,7 +241,8 @@ SN_INLINE void deliver_units(const sn_delivery *shared, size_t begin, size_t end
                             .entry_mask = (uint32_t)((UINT64_C(1) << p->box.entry_bits) - 1),
                             .entry_scale = (uint32_t)__builtin_popcount(p->box.entry_bits - 1) % 32};
     sn_column_fates fates;
-    sn_columns at = {.fates = &fates};
+    sn_columns at;
+    at.fates = &fates;
     for (at.unit = begin; at.unit < end; at.unit += SN_INTS) {
         const sn_chunk chunk = sn_grid_chunk(&p->grid, at.unit);
         totals sum = {.oldest = sn_splat_ints(p->slot)};
@@ -258,12 +257,12 @@ SN_INLINE void deliver_units(const sn_delivery *shared, size_t begin, size_t end
             at.count = SN_MIN(chunk.columns - at.first, SN_BLOCK_COLUMNS);
             at.cell = chunk.cell + at.first * p->grid.step;
             at.link = chunk.link + at.first;
-            SN_SIMD(sn_draw_fates)(shared, &at);
+            SN_SIMD(sn_draw_fates)(p, &at);
             const totals before = sum;
             accept(p, &at, now, &sum, senders, spread);
             add_ages(p, &at, (sn_words)(sum.unlinked - before.unlinked), sum.stamps - before.stamps);
             if (p->box.gate >= 0 && p->sent_in > 0) {
-                sum.oldest = oldest_current(shared, &at, before.oldest);
+                sum.oldest = oldest_current(p, &at, before.oldest);
             }
         }
         record(p, &at, chunk.columns, &sum);
