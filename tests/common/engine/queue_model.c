@@ -11,6 +11,7 @@ typedef struct settings {
     int schedule; /* sync, round-robin, shuffle, random, periodic */
     int least, most, report_delay;
     double loss, report_loss;
+    double mean; /* of a geometric delay, capped at `most`; 0 for a uniform one */
     bool in_order, on_update, per_sender, compensate;
     double gain[NODES][NODES];
 } settings;
@@ -27,7 +28,7 @@ typedef struct model {
     message mail[NODES][NODES][SLOTS + 1];
     int count[NODES][NODES];
     int order[NODES];
-    double age, used;
+    double age, used, capped;
 } model;
 
 static uint32_t word(const settings *set, sn_stream stream, int node, int slot, int sender)
@@ -61,8 +62,11 @@ static void send(model *m, int slot, int to, int from)
         word(set, SN_STREAM_LOSS, node, slot, column) / 0x1p32 < set->loss) {
         return;
     }
-    int arrives = slot + set->least +
-                  (int)(word(set, SN_STREAM_DELAY, node, slot, column) / 0x1p32 * (set->most - set->least + 1));
+    const double share = word(set, SN_STREAM_DELAY, node, slot, column) / 0x1p32;
+    const int delay = set->mean > 0 ? (int)(log1p(-share) / log(set->mean / (1 + set->mean)))
+                                    : set->least + (int)(share * (set->most - set->least + 1));
+    int arrives = slot + SN_MIN(delay, set->most);
+    m->capped += to != from && delay > set->most;
     int *count = &m->count[to][from];
     if (set->in_order && *count) {
         arrives = SN_MAX(arrives, m->mail[to][from][*count - 1].arrives);
@@ -146,6 +150,7 @@ static void compare_counts(const model *m, const sn_frame *frame)
     sn_assert_near(sn_frame_tally(frame, SN_TALLY_SENT, m->set->lane) -
                        sn_frame_tally(frame, SN_TALLY_LOST, m->set->lane),
                    arrived, 0);
+    sn_assert_near(sn_frame_tally(frame, SN_TALLY_CAPPED, m->set->lane), m->capped, 0);
     /* The engine may know already of some that are still under way. */
     const double counted = sn_frame_tally(frame, SN_TALLY_OVERTAKEN, m->set->lane);
     cr_assert(m->set->in_order ? counted == 0
@@ -178,14 +183,16 @@ static const char *scenario_of(const settings *set)
         const double *row = set->gain[i];
         gains = sn_textf("%s[%.17g, %.17g, %.17g, %.17g, %.17g], ", gains, row[0], row[1], row[2], row[3], row[4]);
     }
+    const char *delay = set->mean > 0 ? sn_textf("{geometric: {mean: %g}, cap: %d}", set->mean, set->most)
+                                      : sn_textf("{uniform: [%d, %d]}", set->least, set->most);
     return sn_textf(
         "{model: power-control, rule: {name: fm, beta: 0.2, compensate: %s}, slots: %d, seed: %u, schedule: %s,"
         " network: {gains: [%s], noise_mw: 0.1, target_sir: 2}, start: {power_mw: [1, 2, 3, 4, 5]},"
-        " links: {delay: {uniform: [%d, %d]}, loss: %g, in_order: %s, send: %s, per: %s, report_delay: %d, "
+        " links: {delay: %s, loss: %g, in_order: %s, send: %s, per: %s, report_delay: %d, "
         "report_loss: %g}}",
-        set->compensate ? "yes" : "no", SLOTS, set->seed, schedules[set->schedule], gains, set->least, set->most,
-        set->loss, set->in_order ? "yes" : "no", set->on_update ? "on-update" : "every-slot",
-        set->per_sender ? "sender" : "link", set->report_delay, set->report_loss);
+        set->compensate ? "yes" : "no", SLOTS, set->seed, schedules[set->schedule], gains, delay, set->loss,
+        set->in_order ? "yes" : "no", set->on_update ? "on-update" : "every-slot", set->per_sender ? "sender" : "link",
+        set->report_delay, set->report_loss);
 }
 
 Test(queue_model, the_engine_follows_it_slot_by_slot, .timeout = 300)
@@ -206,6 +213,11 @@ Test(queue_model, the_engine_follows_it_slot_by_slot, .timeout = 300)
                         .per_sender = (bits >> 13 & 3) == 0,
                         .compensate = bits >> 15 & 1};
         set.most = set.least + (bits >> 16 & 1 ? g_rand_int_range(random, 1, bits >> 17 & 3 ? 24 : 400) : 0);
+        if ((bits >> 19 & 3) == 0) { /* short tables are compared whole, and long ones looked up */
+            set.least = 0;
+            set.most = g_rand_int_range(random, 1, 90);
+            set.mean = set.most / 2.0;
+        }
         for (int link = 0; link < NODES * NODES; link++) {
             set.gain[link / NODES][link % NODES] = link % (NODES + 1) ? g_rand_double_range(random, 0, 0.15) : 1;
         }
@@ -213,6 +225,6 @@ Test(queue_model, the_engine_follows_it_slot_by_slot, .timeout = 300)
         m->set = &set;
         simulate(m);
         g_autoptr(sn_experiment) experiment = sn_test_experiment(scenario_of(&set));
-        sn_test_frames(experiment, set.trial - set.lane, bits & 1 ? 8 : 1, compare, m);
+        sn_test_frames(experiment, set.trial - set.lane, bits & 1 ? 8U << (bits >> 21 & 1) : 1, compare, m);
     }
 }
