@@ -4,12 +4,24 @@
 
 #include <string.h>
 
-typedef struct page {
-    GString *text;
-    void (*heading)(GString *text, const char *title, const char *summary);
-    void (*row)(GString *text, const sn_key *key, const char *help);
+/* A model, or the keys that all models have. */
+typedef struct section {
+    const char *title, *summary;
+} section;
+
+/* One key, in words. */
+typedef struct row {
+    section section;
+    const sn_rule *rule; /* NULL unless the key is a rule's parameter */
+    const sn_key *key;
+    const char *name, *takes, *fallback, *help;
+} row;
+
+typedef struct listing {
+    sn_scenario *memory;
+    GArray *rows;
     bool brief; /* keys that take the same forms as an earlier one say so, and do not repeat them */
-} page;
+} listing;
 
 static char *spelled_name(const sn_key *key)
 {
@@ -30,65 +42,20 @@ static char *accepted_values(const sn_key *key)
         g_auto(GStrv) choices = g_strsplit(key->choices, "|", -1);
         return g_strjoinv(", ", choices);
     }
+    const bool low = sn_key_is_numeric(key) && key->unit != SN_LOSS && key->low != SN_UNBOUNDED;
+    const bool high = sn_key_is_numeric(key) && key->high != 0;
     GString *text = g_string_new(kinds[key->type]);
     g_string_append(text, key->whole ? ", whole" : key->complex_ok ? ", may be complex" : "");
-    if (sn_key_is_numeric(key) && key->unit != SN_LOSS && key->low != SN_UNBOUNDED) {
-        g_string_append_printf(text, ", %s %.16g", key->above ? "above" : "from", key->low);
+    if (low) {
+        g_string_append_printf(text, ", %s%.16g", key->above ? "above " : high ? "" : "from ", key->low);
     }
-    if (sn_key_is_numeric(key) && key->high != 0) {
-        g_string_append_printf(text, "%s to %.16g", key->above || key->low == SN_UNBOUNDED ? ", up" : "", key->high);
+    if (high) {
+        g_string_append_printf(text, "%s to %.16g", key->above || !low ? ", up" : "", key->high);
+    }
+    if (key->type == SN_NUMBER && (low || high)) {
+        g_string_erase(text, 0, strlen("number, "));
     }
     return g_string_free(text, false);
-}
-
-static void text_heading(GString *text, const char *title, const char *summary)
-{
-    g_string_append_printf(text, "%s%s: %s\n", text->len ? "\n" : "", title, summary);
-}
-
-static void text_row(GString *text, const sn_key *key, const char *help)
-{
-    g_autofree char *name = spelled_name(key);
-    g_autofree char *kind = accepted_values(key);
-    g_string_append_printf(text, "  %s  (%s%s%s)\n      %s\n", name, kind, key->fallback ? "; default " : "",
-                           key->fallback ? key->fallback : "", help);
-}
-
-static void append_cell(GString *text, const char *cell, bool code)
-{
-    g_string_append(text, code && *cell ? "| `" : "| ");
-    for (; *cell; cell++) {
-        g_string_append(text, strchr(code ? "|" : "|*<", *cell) ? "\\" : "");
-        g_string_append_c(text, *cell);
-    }
-    g_string_append(text, code && text->str[text->len - 1] != ' ' ? "` " : " ");
-}
-
-static void markdown_heading(GString *text, const char *title, const char *summary)
-{
-    g_autoptr(GString) escaped = g_string_new(summary);
-    g_string_replace(escaped, "*", "\\*", 0);
-    g_string_append_printf(text, "\n#%s %s\n\n%s%s.\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n",
-                           strchr(title, ',') ? "##" : "#", title,
-                           strchr(title, ',') ? "Rule: " : "Covers: ", escaped->str);
-}
-
-static void markdown_row(GString *text, const sn_key *key, const char *help)
-{
-    g_autofree char *name = spelled_name(key);
-    g_autofree char *kind = accepted_values(key);
-    append_cell(text, name, true);
-    append_cell(text, kind, false);
-    append_cell(text, key->fallback ? key->fallback : "", true);
-    append_cell(text, help, false);
-    g_string_append(text, "|\n");
-}
-
-static void name_row(GString *text, const sn_key *key, G_GNUC_UNUSED const char *help)
-{
-    for (const sn_spelling *way = sn_spellings(key->unit); way->suffix; way++) {
-        g_string_append_printf(text, "%s%s\n", key->path, way->suffix);
-    }
 }
 
 /* What follows the parent's path in the key's; NULL unless the key is under it. */
@@ -111,70 +78,221 @@ static size_t count_same_forms(const sn_key *a, const sn_key *b)
     return count;
 }
 
-static void write_table(const page *out, const char *title, const char *summary, const sn_key *keys)
+static void add_rows(const listing *list, section part, const sn_rule *rule, const sn_key *keys)
 {
-    if (keys->path && title && out->heading) {
-        out->heading(out->text, title, summary);
-    }
     for (const sn_key *key = keys; key->path; key++) {
         const sn_key *like = keys;
         while (like < key && !count_same_forms(like, key)) {
             like++;
         }
-        const size_t repeated = out->brief && like < key ? count_same_forms(like, key) : 0;
-        g_autofree char *help = g_strconcat(key->help, repeated ? "; also the forms under " : NULL, like->path, NULL);
-        out->row(out->text, key, help);
+        const size_t repeated = list->brief && like < key ? count_same_forms(like, key) : 0;
+        g_autofree char *name = spelled_name(key);
+        g_autofree char *takes = accepted_values(key);
+        const row added = {
+            .section = part,
+            .rule = rule,
+            .key = key,
+            .name = sn_format(list->memory, "%s", name),
+            .takes = sn_format(list->memory, "%s", takes),
+            .fallback = key->fallback ? key->fallback : "",
+            .help =
+                repeated ? sn_format(list->memory, "%s; also the forms under %s", key->help, like->path) : key->help,
+        };
+        g_array_append_val(list->rows, added);
         key += repeated;
     }
 }
 
-static void write_tables(const page *out, const sn_model *only)
+/* The rows end with one that has no key. Their text lasts as long as `memory`. */
+static row *list_rows(sn_scenario *memory, const sn_model *only, bool brief)
 {
-    g_autoptr(sn_scenario) memory = sn_scenario_empty();
-    write_table(out, "Every model", "the schedule, length, trials and records of a run", sn_common_keys);
-    write_table(out, NULL, NULL, sn_formula_keys);
-    write_table(out, NULL, NULL, sn_plugin_keys);
-    write_table(out, NULL, NULL, sn_function_keys);
-    write_table(out, "Links", "delay, loss and the other effects on messages, in every model", sn_link_keys);
+    const listing list = {memory, g_array_new(true, true, sizeof(row)), brief};
+    const sn_key *const common[] = {sn_common_keys, sn_formula_keys, sn_plugin_keys, sn_function_keys};
+    for (size_t i = 0; i < SN_COUNT(common); i++) {
+        add_rows(&list, (section){"Every model", "the schedule, length, trials and records of a run"}, NULL, common[i]);
+    }
+    add_rows(&list, (section){"Links", "delay, loss and the other effects on messages, in every model"}, NULL,
+             sn_link_keys);
     for (size_t m = 0; sn_model_at(m); m++) {
         const sn_model *model = sn_model_at(m);
         if (only && model != only) {
             continue;
         }
-        write_table(out, model->name, model->summary, model->keys);
+        const section part = {model->name, model->summary};
+        add_rows(&list, part, NULL, model->keys);
         for (size_t r = 0; sn_rule_at(r); r++) {
             const sn_rule *rule = sn_rule_at(r);
             if (strcmp(rule->model, model->name) == 0) {
-                write_table(out, sn_format(memory, "%s, rule %s", model->name, rule->name), rule->summary,
-                            sn_rule_keys(memory, rule));
+                add_rows(&list, part, rule, sn_rule_keys(memory, rule));
             }
         }
     }
+    return (row *)g_array_free(list.rows, false);
+}
+
+static bool same_section(const row *a, const row *b)
+{
+    return g_strcmp0(a->section.title, b->section.title) == 0;
 }
 
 #define LEGEND                                                                                                         \
-    "A dot nests: `links.loss` is `links: {loss: ...}`, and `*` stands for an item of a list. Where a key has "        \
-    "several\n"                                                                                                        \
-    "endings, give one; its range and default are in the unit of the first. A key that takes \"per node\" takes one "  \
-    "number\n"                                                                                                         \
-    "for all, a list or a file; \"numbers\" are one number, a list, a list of rows or a file.\n"
+    "A dot nests: `links.loss` is `links: {loss: ...}`, and `*` stands for an item of a list. Where a key has\n"       \
+    "several endings, give one; its range and default are in the unit of the first. A key with only a range takes\n"   \
+    "one number. A key that takes \"per node\" takes one number for all, a list or a file; \"numbers\" are one\n"      \
+    "number, a list, a list of rows or a file.\n"
 
 void sn_keys_as_text(const sn_model *model, GString *text)
 {
+    g_autoptr(sn_scenario) memory = sn_scenario_empty();
+    g_autofree row *rows = list_rows(memory, model, true);
     g_string_append(text, LEGEND);
-    write_tables(&(page){text, text_heading, text_row, true}, model);
-}
-
-void sn_keys_as_markdown(const sn_model *model, GString *text)
-{
-    g_string_append(text, "# Scenario keys\n\n"
-                          "<!-- Written by scripts/generate from the tables that drive the parser. Do not edit. -->\n\n"
-                          "`sirnet keys [MODEL]` prints this list, and [scenario.md](scenario.md) explains how to "
-                          "write a scenario.\n\n" LEGEND);
-    write_tables(&(page){text, markdown_heading, markdown_row, true}, model);
+    for (const row *at = rows; at->key; at++) {
+        if (at == rows || !same_section(at - 1, at)) {
+            g_string_append_printf(text, "\n%s: %s\n", at->section.title, at->section.summary);
+        }
+        if (at->rule && at->rule != at[-1].rule) {
+            g_string_append_printf(text, "\n%s, rule %s: %s\n", at->section.title, at->rule->name, at->rule->summary);
+        }
+        g_string_append_printf(text, "  %s  (%s%s%s)\n      %s\n", at->name, at->takes,
+                               *at->fallback ? "; default " : "", at->fallback, at->help);
+    }
 }
 
 void sn_keys_as_names(const sn_model *model, GString *text)
 {
-    write_tables(&(page){text, NULL, name_row, false}, model);
+    g_autoptr(sn_scenario) memory = sn_scenario_empty();
+    g_autofree row *rows = list_rows(memory, model, false);
+    for (const row *at = rows; at->key; at++) {
+        for (const sn_spelling *way = sn_spellings(at->key->unit); way->suffix; way++) {
+            g_string_append_printf(text, "%s%s\n", at->key->path, way->suffix);
+        }
+    }
+}
+
+/* ---- The page of the docs, which prints each description once ---- */
+
+/* Whether the two keys have the same last name, and all that is said of them is the same. */
+static bool same_description(const row *a, const row *b)
+{
+    return g_strcmp0(strrchr(a->name, '.'), strrchr(b->name, '.')) == 0 && strcmp(a->takes, b->takes) == 0 &&
+           strcmp(a->fallback, b->fallback) == 0 && strcmp(a->help, b->help) == 0;
+}
+
+/* The first row of the section of `at` that has its description. */
+static const row *first_alike(const row *rows, const row *at)
+{
+    while (!same_section(rows, at) || !rows->rule != !at->rule || !same_description(rows, at)) {
+        rows++;
+    }
+    return rows;
+}
+
+/* Whether the section that starts at `other` has the same key, for a rule of the same name if it is a rule's. */
+static bool section_has(const row *other, const row *at)
+{
+    for (const row *its = other; same_section(its, other); its++) {
+        if (strcmp(its->name, at->name) == 0 && same_description(its, at) &&
+            g_strcmp0(its->rule ? its->rule->name : NULL, at->rule ? at->rule->name : NULL) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The start of an earlier section that has enough of this one's keys to be worth sending the reader there, or NULL. */
+static const row *similar_section(const row *rows, const row *start)
+{
+    enum { ENOUGH = 5 };
+    for (const row *other = rows; other < start; other++) {
+        int shared = 0;
+        for (const row *at = start; same_section(at, start); at++) {
+            shared += section_has(other, at);
+        }
+        if (shared >= ENOUGH) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+/* Adds the name to a list of names in backquotes, unless it is there. */
+static void list_name(GString *list, const char *name)
+{
+    g_autofree char *quoted = g_strdup_printf("`%s`", name);
+    if (!strstr(list->str, quoted)) {
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
+    }
+}
+
+static void append_escaped(GString *text, const char *words)
+{
+    for (; *words; words++) {
+        g_string_append(text, strchr("|*<", *words) ? "\\" : "");
+        g_string_append_c(text, *words);
+    }
+}
+
+/* One line of a table, for this row and the later ones that are alike. */
+static void markdown_row(GString *text, const row *first)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GString) rules = g_string_new(NULL);
+    for (const row *at = first; same_section(at, first); at++) {
+        if (first_alike(first, at) == first) {
+            list_name(names, at->name);
+            if (at->rule) {
+                list_name(rules, at->rule->name);
+            }
+        }
+    }
+    if (first->rule) {
+        g_string_append_printf(text, "| %s ", rules->str);
+    }
+    const char *quote = *first->fallback ? "`" : "";
+    g_string_append_printf(text, "| %s | %s | %s%s%s | ", names->str, first->takes, quote, first->fallback, quote);
+    append_escaped(text, first->help);
+    g_string_append(text, " |\n");
+}
+
+static void markdown_section(GString *text, const row *start, const row *similar)
+{
+    g_string_append_printf(text, "\n## %s\n\nCovers: ", start->section.title);
+    append_escaped(text, start->section.summary);
+    g_string_append(text, ".\n\n| Key | Takes | Default | Meaning |\n|---|---|---|---|\n");
+    g_autoptr(GString) shared = g_string_new(NULL);
+    bool in_rules = false;
+    for (const row *at = start; same_section(at, start); at++) {
+        if (similar && section_has(similar, at)) {
+            list_name(shared, at->name);
+        } else if (first_alike(start, at) == at) {
+            if (at->rule && !in_rules) {
+                g_string_append_printf(text,
+                                       "\n### Rules of %s\n\n| Rule | Key | Takes | Default | Meaning |\n"
+                                       "|---|---|---|---|---|\n",
+                                       start->section.title);
+                in_rules = true;
+            }
+            markdown_row(text, at);
+        }
+    }
+    if (similar) {
+        g_string_append_printf(text, "\nThese keys are as in [%s](#%s): %s.\n", similar->section.title,
+                               similar->section.title, shared->str);
+    }
+}
+
+void sn_keys_as_markdown(const sn_model *model, GString *text)
+{
+    g_autoptr(sn_scenario) memory = sn_scenario_empty();
+    g_autofree row *rows = list_rows(memory, model, true);
+    g_string_append(text, "# Scenario keys\n\n"
+                          "<!-- Written by scripts/generate from the tables that drive the parser. Do not edit. -->\n\n"
+                          "`sirnet keys [MODEL]` prints these keys, and [scenario.md](scenario.md) explains how to "
+                          "write a scenario.\nEach model's page gives the formulas of its rules, as does "
+                          "`sirnet rules`.\n\n" LEGEND);
+    for (const row *at = rows; at->key; at++) {
+        if (at == rows || !same_section(at - 1, at)) {
+            markdown_section(text, at, similar_section(rows, at));
+        }
+    }
 }

@@ -16,7 +16,7 @@
 
 #define DELAY_KEYS(path, help) \
     DELAY_FORMS(path, "slots", help ", in slots"), \
-    DELAY_FORMS(path "_ms", "ms", "the same in ms, with slot_ms")
+    DELAY_FORMS(path "_ms", "ms", "the delay in ms, with slot_ms")
 
 #define LOSS_KEYS(path, help) \
     {path, SN_NUMBERS, help, .high = 1, .content = SN_OF_LOSS}, \

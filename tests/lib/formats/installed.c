@@ -60,6 +60,20 @@ Test(installed, keys_are_listed_for_one_model)
     cr_assert_eq(sn_shell("sirnet keys radio").status, 2);
 }
 
+Test(installed, the_page_of_keys_has_every_key_and_prints_shared_rows_once)
+{
+    const char *page = output_of("sirnet keys --markdown");
+    g_auto(GStrv) names = g_strsplit(output_of("sirnet keys | sed -n 's/^  \\([a-z].*\\)  (.*/\\1/p'"), "\n", -1);
+    cr_assert_gt(g_strv_length(names), 200);
+    for (char **name = names; *name && **name; name++) {
+        sn_assert_holds(page, sn_textf("`%s`", *name));
+    }
+    sn_assert_holds(page, "| `wmmse`, `waterfilling` | `rule.step` | above 0, up to 1 | `1` |");
+    sn_assert_holds(page, "| `pricing` | `rule.step` | above 0, up to 1 | `0.5` |");
+    sn_assert_holds(page, "These keys are as in [gqkp](#gqkp): `start.noise`");
+    cr_assert_null(strstr(output_of("sirnet keys tsp --markdown"), "gqkp"));
+}
+
 Test(installed, the_committed_key_reference_and_schema_are_current)
 {
     cr_expect(strcmp(output_of("sirnet keys --markdown"), sn_read(SN_SOURCE_DIR "/docs", "keys.md")) == 0,
