@@ -104,11 +104,11 @@ void SN_SIMD(sn_report_slot)(sn_engine *engine)
         }
         sn_mailbox_start(box);
         for (int32_t earlier = 1; earlier < now; earlier++) {
-            SN_SIMD(sn_mailbox_deliver)(box, earlier, NULL);
+            SN_PICK_FOR(sn_mailbox_deliver, engine->grid.lanes)(box, earlier, NULL);
         }
     }
     write_reports(engine, sn_history_at(&engine->reports, now));
-    SN_SIMD(sn_mailbox_deliver)(box, now, NULL);
+    SN_PICK_FOR(sn_mailbox_deliver, engine->grid.lanes)(box, now, NULL);
     read_reports(engine);
 
     int32_t *mask = SN_SIMD(sn_firing_mask)(engine);
