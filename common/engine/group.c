@@ -18,18 +18,34 @@ static bool shares_fates(const sn_plan *plan)
            !term->instant && (coupling->plain_weights || coupling->weights);
 }
 
-/* Fewer members would leave most of each vector empty. */
+/* A link's fate costs about four times as much if its delay varies. The bounds are measured. */
+sn_sharing sn_group_sharing(const sn_plan *plan)
+{
+    const double link_cost = sn_plan_most_delay(plan) > sn_plan_least_delay(plan) ? 4 : 1;
+    const double node_cost = shares_fates(plan) ? link_cost * (double)sn_plan_links(plan) / plan->nodes : 0;
+    if (node_cost >= 48) {
+        return SN_SHARES_MOST;
+    }
+    return node_cost >= 10 || shares_channel(plan) ? SN_SHARES_SOME : SN_SHARES_LITTLE;
+}
+
+/* Vectors that are partly empty gain only where fates are most of the work. */
+static uint32_t least_summed(const sn_plan *plan)
+{
+    if (!shares_fates(plan)) {
+        return UINT32_MAX;
+    }
+    return sn_group_sharing(plan) == SN_SHARES_MOST ? 3 : SN_CHUNK;
+}
+
 static bool sums_fields(const sn_plan *plan, uint32_t members)
 {
-    return members >= SN_CHUNK && shares_fates(plan);
+    return members >= least_summed(plan);
 }
 
 uint32_t sn_group_least(const sn_plan *plan)
 {
-    if (shares_channel(plan)) {
-        return 2;
-    }
-    return shares_fates(plan) ? SN_CHUNK : UINT32_MAX;
+    return shares_channel(plan) ? 2 : least_summed(plan);
 }
 
 /* A few slots beyond the longest delay, so that only a run of losses makes a link use its spare row. */

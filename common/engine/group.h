@@ -9,6 +9,10 @@ enum { SN_MAX_MEMBERS = 32 };
 
 typedef struct sn_group sn_group;
 
+/* Of the work that each member would do alone. */
+typedef enum sn_sharing { SN_SHARES_LITTLE, SN_SHARES_SOME, SN_SHARES_MOST } sn_sharing;
+
+sn_sharing sn_group_sharing(const sn_plan *plan);
 /* The fewest members that gain by being a group; UINT32_MAX if this plan leaves them nothing to share. */
 uint32_t sn_group_least(const sn_plan *plan);
 /* The memory that each member adds to a group of so many. */

@@ -19,39 +19,91 @@ typedef struct searching {
     pthread_mutex_t journal_lock;
 } searching;
 
-static sn_score score_probe(void *context, uint32_t point, const GPtrArray *settings, const sn_experiment *experiment,
-                            sn_error *err)
+/* The search at one point. */
+typedef struct probing {
+    searching *all;
+    uint32_t point, turn;
+    atomic_bool retraces; /* it has so far only found scores again, and may yet meet the probe of the checkpoint */
+} probing;
+
+static uint32_t threads_now(const searching *all)
 {
-    searching *all = context;
-    sn_session *session = all->session;
-    uint64_t probe = point;
+    return sn_threads_for_point(all->session, all->at_once, all->pool.end - all->pool.next);
+}
+
+static uint64_t digest_of(uint32_t point, const GPtrArray *settings)
+{
+    uint64_t digest = point;
     for (size_t i = 0; i < settings->len; i++) {
-        probe = XXH3_64bits_withSeed(settings->pdata[i], strlen(settings->pdata[i]), probe);
+        digest = XXH3_64bits_withSeed(settings->pdata[i], strlen(settings->pdata[i]), digest);
     }
-    const sn_score *known = g_hash_table_lookup(all->known, &probe);
-    if (known) {
-        return *known;
+    return digest;
+}
+
+static sn_status score_probes(void *context, sn_probe *const *probes, sn_experiment *const *experiments, uint32_t count,
+                              uint32_t threads, sn_error *err)
+{
+    probing *own = context;
+    searching *all = own->all;
+    sn_recorder *recorders[SN_MAX_MEMBERS];
+    sn_probe *unknown[SN_MAX_MEMBERS];
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t digest = digest_of(own->point, probes[i]->settings);
+        const sn_score *known = g_hash_table_lookup(all->known, &digest);
+        if (known) {
+            probes[i]->score = *known;
+            continue;
+        }
+        unknown[left] = probes[i];
+        recorders[left] = sn_recorder_new(all->session, experiments[i], own->turn, digest, &all->pool, own->turn, err);
+        recorders[left++]->holds_all = threads > 0;
     }
+    if (!left) {
+        return err->status;
+    }
+    own->retraces = false;
     if (all->pool.failed) {
         sn_fail(err, SN_FAILED, "another point failed");
     }
-    const uint32_t turn = point / SN_MAX(session->request->shard.count, 1);
-    const uint32_t threads = sn_threads_for_point(session, all->at_once, all->pool.end - all->pool.next);
-    g_autoptr(sn_recorder) recorder = sn_recorder_new(session, experiment, turn, probe, &all->pool, turn, err);
-    if (sn_recorders_run(&recorder, 1, threads, err) == SN_OK) {
-        pthread_mutex_lock(&all->journal_lock);
-        sn_recording_commit(&session->recording, &recorder->score, err);
-        pthread_mutex_unlock(&all->journal_lock);
+    sn_recorders_run(recorders, left, threads ? threads : threads_now(all), err);
+    pthread_mutex_lock(&all->journal_lock);
+    for (uint32_t i = 0; i < left; i++) {
+        if (err->status == SN_OK) {
+            sn_recording_commit(&all->session->recording, &recorders[i]->score, err);
+        }
+        unknown[i]->score = recorders[i]->score;
+        sn_recorder_free(recorders[i]);
     }
-    return recorder->score;
+    pthread_mutex_unlock(&all->journal_lock);
+    return err->status;
+}
+
+/* Probes that run at once have no checkpoint, so they must be short. They go side by side only where the trials of one
+ * are too few to share out. */
+static sn_room room_ahead(void *context, uint32_t doublings)
+{
+    const probing *own = context;
+    const sn_session *session = own->all->session;
+    const sn_point_facts *facts = sn_facts_at(session, own->turn);
+    const double that_fit = sn_unsaved_operations(session) / ldexp(facts->operations, (int)doublings);
+    if (own->retraces || session->request->executor || facts->by_function || that_fit < 1) {
+        return (sn_room){0};
+    }
+    const uint32_t threads = threads_now(own->all);
+    return (sn_room){.together = (uint32_t)fmin(fmin(that_fit, facts->grouping.most), sn_members_that_fit(session)),
+                     .side_by_side = threads / ((facts->trials + SN_CHUNK - 1) / SN_CHUNK),
+                     .threads = threads};
 }
 
 static void *search_point(void *context, uint32_t turn, G_GNUC_UNUSED uint32_t thread, sn_error *err)
 {
     searching *all = context;
-    const uint32_t point = sn_shard_point(all->session->request->shard, turn);
-    const sn_scorer scorer = {all, score_probe, &all->session->done};
-    sn_find_limit(&all->limits[point], all->search, all->session->recording.study, point, &scorer, err);
+    const sn_recording *recording = &all->session->recording;
+    probing own = {all, sn_shard_point(all->session->request->shard, turn), turn,
+                   recording->has_under_way || g_hash_table_size(all->known)};
+    const sn_scorer scorer = {&own, score_probes, room_ahead, &all->session->done};
+    sn_find_limit(&all->limits[own.point], all->search, recording->study, own.point, &scorer, err);
     return NULL;
 }
 

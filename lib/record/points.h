@@ -22,6 +22,9 @@ uint32_t sn_threads_for_point(const sn_session *session, uint32_t at_once, uint3
  * points from its next to `end` - 1, counted within its shard, this gives where each stretch starts, and then `end`, as
  * uint32_t. The caller frees it. */
 GArray *sn_cut_stretches(const sn_session *session, uint32_t end);
+/* The most work that may go without a checkpoint, and the most members that each thread's group has memory for. */
+double sn_unsaved_operations(const sn_session *session);
+double sn_members_that_fit(const sn_session *session);
 /* What the study knows of one such point. */
 const sn_point_facts *sn_facts_at(const sn_session *session, uint32_t place);
 

@@ -7,18 +7,28 @@ const sn_point_facts *sn_facts_at(const sn_session *session, uint32_t place)
     return &session->recording.study->facts[sn_shard_point(sn_recording_points(&session->recording), place)];
 }
 
+double sn_unsaved_operations(const sn_session *session)
+{
+    const double operations_per_s = 1e10;
+    return operations_per_s * (session->request->checkpoint_s > 0 ? session->request->checkpoint_s : 60);
+}
+
+double sn_members_that_fit(const sn_session *session)
+{
+    const sn_study *study = session->recording.study;
+    return sn_address_space_left() / 2 / study->threads / study->most_bytes; /* each holds its experiment */
+}
+
 /* A stretch of several points holds its rows until it ends, and has no checkpoint. So both are kept small. */
 static uint32_t farthest_end(const sn_session *session, uint32_t first, uint32_t end)
 {
     const double most_row_bytes = 128 << 20;
-    const double operations_per_s = 1e10;
-    const double most_s = session->request->checkpoint_s > 0 ? session->request->checkpoint_s : 60;
     double row_bytes = 0;
     double operations = 0;
     for (uint32_t place = first; place < end; place++) {
         row_bytes += sn_facts_at(session, place)->row_bytes;
         operations += sn_facts_at(session, place)->operations;
-        if (row_bytes > most_row_bytes || operations > most_s * operations_per_s) {
+        if (row_bytes > most_row_bytes || operations > sn_unsaved_operations(session)) {
             return place;
         }
     }
@@ -53,9 +63,8 @@ static uint32_t members_wanted(const sn_session *session, uint32_t points)
     const uint32_t threads = study->threads;
     const uint32_t trials = study->precision > 0 ? study->first_round : study->most_trials;
     const uint32_t groups = threads / CLAMP(trials / TRIALS_PER_THREAD, 1, threads);
-    const double that_fit = sn_address_space_left() / 2 / threads / study->most_bytes; /* each holds its experiment */
     const uint32_t members = (points + groups - 1) / groups;
-    return (uint32_t)SN_MIN(members, that_fit);
+    return (uint32_t)SN_MIN(members, sn_members_that_fit(session));
 }
 
 GArray *sn_cut_stretches(const sn_session *session, uint32_t end)

@@ -55,6 +55,7 @@ sn_grouping sn_grouping_of(const sn_experiment *experiment)
     const size_t fit = GROUP_BYTES / (COPIES * plan_bytes + sn_group_member_bytes(plan, SN_MAX_MEMBERS, lanes));
     return (sn_grouping){.key = {key.low64, key.high64},
                          .least = least,
+                         .sharing = sn_group_sharing(plan),
                          .most = fit < least ? 0 : (uint32_t)SN_MIN(fit, SN_MAX_MEMBERS)};
 }
 

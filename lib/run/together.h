@@ -8,6 +8,7 @@
 typedef struct sn_grouping {
     uint64_t key[2];      /* equal for those that can */
     uint32_t least, most; /* members that it takes to gain, and that fit in memory; `most` is 0 if it runs alone */
+    sn_sharing sharing;
 } sn_grouping;
 
 sn_grouping sn_grouping_of(const sn_experiment *experiment);

@@ -1,21 +1,23 @@
-#include "study/search.h"
+#include "study/probes.h"
 
-#include "experiment/function.h"
-#include "plugin/plugin.h"
 #include <math.h>
 
 enum { COARSE_GAPS = 8, FINE_GAPS = 32, MOST_DOUBLINGS = 20 };
 
+typedef struct ends {
+    double passing, failing;
+} ends;
+
 typedef struct bisection {
     sn_limit *limit;
     const sn_search *search;
-    const sn_study *study;
-    uint32_t point;
-    const sn_scorer *scorer;
+    sn_prober prober;
     sn_error *err;
     GPtrArray *current; /* the probes that count at the present horizon */
-    size_t scanned;     /* how many of those, from the first, came before the halving */
-    bool at_most_slots, can_perturb;
+    GPtrArray *ahead;   /* those that were run at it, but that the search has not come to */
+    size_t scanned;     /* how many of `current`, from the first, came before the halving */
+    ends halved;        /* where the last halving began */
+    bool has_halved, ahead_failed, at_most_slots, can_perturb;
 } bisection;
 
 const char *const sn_search_options[] = {"find", "share", "tolerance", "max_doublings", NULL};
@@ -85,6 +87,19 @@ static GPtrArray *settings_for(const sn_search *search, double value)
     return settings;
 }
 
+static sn_probe *new_probe(const sn_search *search, double value, uint32_t doublings)
+{
+    sn_probe *probe = g_new(sn_probe, 1);
+    *probe = (sn_probe){value, doublings, .settings = settings_for(search, value)};
+    return probe;
+}
+
+static void free_probe(void *probe)
+{
+    g_ptr_array_unref(((sn_probe *)probe)->settings);
+    g_free(probe);
+}
+
 sn_experiment *sn_search_build(const sn_search *search, const sn_study *study, uint32_t point, double value,
                                sn_error *err)
 {
@@ -101,110 +116,45 @@ void sn_search_learn_step(sn_search *search, const sn_study *study)
     }
 }
 
-/* Adds the present horizon to the probe's settings. */
-static sn_experiment *build_probe(bisection *own, sn_probe *probe)
+static bool stands(const bisection *own, const sn_probe *probe)
 {
-    g_autoptr(sn_experiment) plain = sn_study_build(own->study, own->point, probe->settings, own->err);
-    if (!plain) {
-        return NULL;
-    }
-    const double slots = SN_MIN((double)(1U << probe->doublings) * plain->plan.slots, plain->most_slots);
-    own->limit->most_slots = plain->most_slots;
-    own->at_most_slots |= slots == plain->most_slots;
-    if (slots == plain->plan.slots) {
-        return g_steal_pointer(&plain);
-    }
-    g_ptr_array_add(probe->settings, g_strdup_printf("slots=%.0f", slots));
-    if (sn_has(plain->scenario, "measure.from_slot")) {
-        g_ptr_array_add(probe->settings, g_strdup_printf("measure.from_slot=%.0f",
-                                                         floor(slots / plain->plan.slots * plain->measure_from)));
-    }
-    return sn_study_build(own->study, own->point, probe->settings, own->err);
+    return probe && (probe->lasting || probe->doublings == own->limit->doublings);
 }
 
-static bool reaches_share(const bisection *own, double successes, const sn_score *score)
+static sn_probe *last_at(const GPtrArray *probes, double value)
 {
-    return successes / (double)score->trials >= own->search->share;
-}
-
-static void run_trials(bisection *own, sn_probe *probe, const sn_experiment *experiment)
-{
-    probe->score = own->scorer->score(own->scorer->context, own->point, probe->settings, experiment, own->err);
-    probe->passes = reaches_share(own, probe->score.successes[SN_SUCCESS], &probe->score);
-    probe->lasting = probe->score.longest < (uint64_t)experiment->measure_from;
-}
-
-/* An unstable network stays put if it starts at its equilibrium, and can converge if its start shares its symmetry.
- * So a success counts only if a slightly different start does not spoil it. */
-static void perturb(bisection *own, sn_probe *probe, const char *setting)
-{
-    g_ptr_array_add(probe->settings, g_strdup(setting));
-    g_autoptr(sn_experiment) experiment = sn_study_build(own->study, own->point, probe->settings, own->err);
-    if (!experiment) {
-        return;
+    for (size_t i = probes->len; i-- > 0;) {
+        if (((sn_probe *)probes->pdata[i])->value == value) {
+            return probes->pdata[i];
+        }
     }
-    sn_probe other = *probe;
-    run_trials(own, &other, experiment);
-    probe->lasting &= other.lasting;
-    if (!other.passes && other.score.outcomes[SN_SETTLED] < probe->score.outcomes[SN_SETTLED]) {
-        *probe = other;
-    } else {
-        g_ptr_array_remove_index(probe->settings, probe->settings->len - 1);
-    }
+    return NULL;
 }
 
-static bool starts_settled(const sn_score *score)
+/* What was last seen at the value, at any horizon; or NULL. */
+static sn_probe *latest_at(const bisection *own, double value)
 {
-    const sn_moments *slots = &score->samples[SN_SETTLED_SLOT].moments;
-    return slots->count > 0 && slots->most == 0;
-}
-
-/* A function or a plug-in counts as random for all we know, so only its trials can show that chance disturbs them. */
-static bool may_lack_chance(const sn_experiment *experiment, const sn_score *score)
-{
-    const sn_moments *slots = &score->samples[SN_SETTLED_SLOT].moments;
-    return (sn_function_of(experiment) || sn_plugin_of(experiment->rule)) && slots->count > 0 &&
-           slots->least == slots->most;
-}
-
-static void run_probe(bisection *own, sn_probe *probe)
-{
-    g_autoptr(sn_experiment) experiment = own->err->status == SN_OK ? build_probe(own, probe) : NULL;
-    if (!experiment) {
-        return;
-    }
-    run_trials(own, probe, experiment);
-    own->can_perturb = experiment->perturbation;
-    const bool left_undisturbed =
-        !probe->score.drawn || starts_settled(&probe->score) || may_lack_chance(experiment, &probe->score);
-    if (own->err->status == SN_OK && probe->passes && own->can_perturb && left_undisturbed &&
-        !g_str_has_prefix(own->search->key, "start.")) {
-        perturb(own, probe, experiment->perturbation);
-    }
-}
-
-static void free_probe(void *probe)
-{
-    g_ptr_array_unref(((sn_probe *)probe)->settings);
-    g_free(probe);
+    sn_probe *ahead = last_at(own->ahead, value);
+    return ahead ? ahead : last_at(own->limit->probes, value);
 }
 
 /* After a failure it gives probes that do not pass, so that the search winds down without a test at each step. */
 static const sn_probe *probe_at(bisection *own, double value)
 {
     sn_limit *limit = own->limit;
-    sn_probe *probe = NULL;
-    for (size_t i = 0; i < limit->probes->len; i++) {
-        sn_probe *earlier = limit->probes->pdata[i];
-        if (earlier->value == value && (earlier->lasting || earlier->doublings == limit->doublings)) {
-            probe = earlier;
+    sn_probe *probe = last_at(limit->probes, value);
+    if (!stands(own, probe)) {
+        guint place;
+        if (g_ptr_array_find(own->ahead, last_at(own->ahead, value), &place)) {
+            probe = g_ptr_array_steal_index(own->ahead, place);
+        } else {
+            probe = new_probe(own->search, value, limit->doublings);
+            sn_run_probes(&own->prober, &probe, 1, 0, own->err);
         }
-    }
-    if (!probe) {
-        probe = g_new(sn_probe, 1);
-        *probe = (sn_probe){value, limit->doublings, .settings = settings_for(own->search, value)};
         g_ptr_array_add(limit->probes, probe);
-        run_probe(own, probe);
+        limit->most_slots = probe->most_slots;
+        own->at_most_slots |= probe->at_most_slots;
+        own->can_perturb = probe->can_perturb;
     }
     g_ptr_array_add(own->current, probe);
     return probe;
@@ -226,15 +176,83 @@ static double tidy(const sn_search *search, double wanted, double slack)
     return value;
 }
 
+/* It fails now, but would pass if its trials that are still improving got there. */
+static bool is_slow(const bisection *own, const sn_probe *probe)
+{
+    return !probe->passes &&
+           sn_reaches_share(own->search, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
+}
+
+/* False if the bracket is narrow enough. */
+static bool halve(const sn_search *search, ends bracket, double *middle)
+{
+    const double a = bracket.passing;
+    const double b = bracket.failing;
+    const double width = fabs(a - b);
+    const double enough = SN_MAX(search->tolerance * SN_MIN(fabs(a), fabs(b)), 1e-12 * (search->to - search->from));
+    *middle = tidy(search, (a + b) / 2, width / 10);
+    return *middle != a && *middle != b && (search->step > 0 || width > enough);
+}
+
+static void expect(const bisection *own, GPtrArray *probes, double value)
+{
+    if (!stands(own, latest_at(own, value)) && !last_at(probes, value)) {
+        g_ptr_array_add(probes, new_probe(own->search, value, own->limit->doublings));
+    }
+}
+
+/* Follows the halving as it went at a shorter horizon. Where that is no guide, it adds both halves to `forks`. */
+static void expect_halving(const bisection *own, GPtrArray *probes, ends bracket, GArray *forks)
+{
+    double middle;
+    while (halve(own->search, bracket, &middle)) {
+        const sn_probe *seen = latest_at(own, middle);
+        expect(own, probes, middle);
+        if (!seen || (!stands(own, seen) && is_slow(own, seen))) {
+            g_array_append_vals(forks, (ends[]){{middle, bracket.failing}, {bracket.passing, middle}}, 2);
+            return;
+        }
+        *(seen->passes ? &bracket.passing : &bracket.failing) = middle;
+    }
+}
+
+/* The probe at the first of the values. If it must be run, the others and then the halving of `bracket` (which may be
+ * NULL) are run ahead with it, as far as there is room. Those count only once the search comes to them. */
+static const sn_probe *next_probe(bisection *own, const double *values, int count, const ends *bracket)
+{
+    if (own->err->status == SN_OK && !own->ahead_failed && !stands(own, latest_at(own, values[0]))) {
+        g_autoptr(GPtrArray) probes = g_ptr_array_new_with_free_func(free_probe);
+        g_autoptr(GArray) forks = g_array_new(false, false, sizeof(ends));
+        for (int i = 0; i < count; i++) {
+            expect(own, probes, values[i]);
+        }
+        if (bracket) {
+            expect_halving(own, probes, *bracket, forks);
+        }
+        const uint32_t likely = probes->len;
+        for (size_t i = 0; i < forks->len && probes->len < SN_CHUNK; i++) {
+            expect_halving(own, probes, g_array_index(forks, ends, i), forks);
+        }
+        own->ahead_failed = !sn_run_ahead(&own->prober, probes, likely, own->err);
+        g_ptr_array_extend_and_steal(own->ahead, g_steal_pointer(&probes));
+    }
+    return probe_at(own, values[0]);
+}
+
 /* Fills in the changes. Says whether anything passed. */
 static bool scan(bisection *own, int gaps)
 {
     const sn_search *search = own->search;
     const double gap = (search->to - search->from) / gaps;
-    const sn_probe *before = probe_at(own, search->from);
+    double values[FINE_GAPS + 1] = {search->from};
+    for (int i = 1; i <= gaps; i++) {
+        values[i] = i == gaps ? search->to : tidy(search, search->from + i * gap, gap / 10);
+    }
+    const ends *halved = own->has_halved ? &own->halved : NULL;
+    const sn_probe *before = next_probe(own, values, gaps + 1, halved);
     g_ptr_array_set_size(own->limit->changes, 0);
     for (int i = 1; i <= gaps; i++) {
-        const sn_probe *probe = probe_at(own, i == gaps ? search->to : tidy(search, search->from + i * gap, gap / 10));
+        const sn_probe *probe = next_probe(own, values + i, gaps + 1 - i, halved);
         if (probe->passes != before->passes) {
             g_ptr_array_add(own->limit->changes, (void *)before);
             g_ptr_array_add(own->limit->changes, (void *)probe);
@@ -247,32 +265,20 @@ static bool scan(bisection *own, int gaps)
 static void narrow(bisection *own)
 {
     sn_limit *limit = own->limit;
-    const sn_search *search = own->search;
-    while (own->err->status == SN_OK) {
-        const double a = limit->passing->value;
-        const double b = limit->failing->value;
-        const double width = fabs(a - b);
-        const double middle = tidy(search, (a + b) / 2, width / 10);
-        const double enough = SN_MAX(search->tolerance * SN_MIN(fabs(a), fabs(b)), 1e-12 * (search->to - search->from));
-        if (middle == a || middle == b || (search->step == 0 && width <= enough)) {
-            return;
-        }
-        const sn_probe *probe = probe_at(own, middle);
+    ends bracket = own->halved = (ends){limit->passing->value, limit->failing->value};
+    own->has_halved = true;
+    double middle;
+    while (own->err->status == SN_OK && halve(own->search, bracket, &middle)) {
+        const sn_probe *probe = next_probe(own, &middle, 1, &bracket);
         *(probe->passes ? &limit->passing : &limit->failing) = probe;
+        bracket = (ends){limit->passing->value, limit->failing->value};
     }
-}
-
-/* It fails now, but would pass if its trials that are still improving got there. */
-static bool is_slow(const bisection *own, const sn_probe *probe)
-{
-    return !probe->passes &&
-           reaches_share(own, probe->score.successes[SN_SUCCESS] + (double)probe->score.slow, &probe->score);
 }
 
 /* Whether chance could not have put it on the wrong side of the share. */
 static bool is_sure(const bisection *own, const sn_probe *probe, bool passes)
 {
-    const sn_interval share = sn_score_estimate(&probe->score, own->study, SN_SUCCESS);
+    const sn_interval share = sn_score_estimate(&probe->score, own->prober.study, SN_SUCCESS);
     if (!probe->score.drawn) {
         return probe->passes == passes;
     }
@@ -298,6 +304,7 @@ static void bracket(bisection *own)
 {
     sn_limit *limit = own->limit;
     g_ptr_array_set_size(own->current, 0);
+    g_ptr_array_set_size(own->ahead, 0);
     const bool any = scan(own, COARSE_GAPS) || scan(own, FINE_GAPS);
     own->scanned = own->current->len;
     const sn_probe **changes = (const sn_probe **)limit->changes->pdata;
@@ -358,7 +365,7 @@ static void weigh_evidence(const bisection *own)
     if (limit->succeeds == SN_EVERYWHERE) {
         limit->undecided = !own->can_perturb;
         for (size_t i = 0; i < own->current->len; i++) {
-            limit->undecided &= starts_settled(&((const sn_probe *)own->current->pdata[i])->score);
+            limit->undecided &= sn_starts_settled(&((const sn_probe *)own->current->pdata[i])->score);
         }
     } else if (limit->succeeds == SN_NOWHERE) {
         limit->undecided = may_yet_move(own);
@@ -373,7 +380,8 @@ sn_status sn_find_limit(sn_limit *limit, const sn_search *search, const sn_study
 {
     *limit = (sn_limit){g_ptr_array_new_with_free_func(free_probe), .changes = g_ptr_array_new()};
     g_autoptr(GPtrArray) current = g_ptr_array_new();
-    bisection own = {limit, search, study, point, scorer, err, current};
+    g_autoptr(GPtrArray) ahead = g_ptr_array_new_with_free_func(free_probe);
+    bisection own = {limit, search, {search, study, point, scorer}, err, current, ahead};
     bracket(&own);
     uint64_t done = 1;
     *scorer->progress += done;

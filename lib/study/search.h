@@ -20,6 +20,8 @@ typedef struct sn_probe {
     bool lasting;        /* it stands for every longer horizon too */
     GPtrArray *settings; /* each "KEY=VALUE" that turns the point into this probe */
     sn_score score;
+    uint32_t most_slots; /* that its horizon may reach */
+    bool at_most_slots, can_perturb;
 } sn_probe;
 
 typedef enum sn_side { SN_BELOW, SN_ABOVE, SN_EVERYWHERE, SN_NOWHERE } sn_side;
@@ -39,12 +41,21 @@ typedef struct sn_limit {
     json_t *exact;  /* at the passing end */
 } sn_limit;
 
-/* How a search gets its trials run. */
+/* How many probes may be run at once, before the search has come to them. */
+typedef struct sn_room {
+    uint32_t together; /* as one group */
+    uint32_t side_by_side;
+    uint32_t threads; /* for them all */
+} sn_room;
+
+/* How a search gets the trials of one point run. */
 typedef struct sn_scorer {
     void *context;
-    /* The experiment is the point with these settings. */
-    sn_score (*score)(void *context, uint32_t point, const GPtrArray *settings, const sn_experiment *experiment,
-                      sn_error *err);
+    /* Fills in each probe's score. Its experiment is the point with its settings. With `threads` 0 there is one probe,
+     * and no other is under way; else threads may call it at once. */
+    sn_status (*score)(void *context, sn_probe *const *probes, sn_experiment *const *experiments, uint32_t count,
+                       uint32_t threads, sn_error *err);
+    sn_room (*room)(void *context, uint32_t doublings);
     atomic_uint_fast64_t *progress;
 } sn_scorer;
 

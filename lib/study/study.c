@@ -228,7 +228,7 @@ static sn_point_facts facts_of(const sn_study *study, const sn_experiment *exper
         sn_has(experiment->scenario, "record.every")
             ? (double)experiment->traced_trials * plan->nodes * plan->slots / SN_MAX(plan->trace_every, 1)
             : (double)SN_TRACE_ROWS / study->sweep->points;
-    return (sn_point_facts){.grouping = study->searches ? (sn_grouping){.most = 0} : sn_grouping_of(experiment),
+    return (sn_point_facts){.grouping = sn_grouping_of(experiment),
                             .trials = experiment->trials,
                             .own_slots =
                                 sn_value_find(experiment->scenario->root, "slots")->where.file ? plan->slots : 0,
@@ -270,7 +270,11 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     add_point(all->study, built, err);
     check_recording(all->study, built, err);
     sn_defaults_add(all->defaults, point, built);
-    all->study->facts[point] = facts_of(all->study, built);
+    sn_point_facts facts = facts_of(all->study, built);
+    if (turn % all->rounds && !sn_can_group(&facts.grouping, &all->study->facts[point].grouping)) {
+        facts.grouping.most = 0; /* the search's key changes the fates or the channel */
+    }
+    all->study->facts[point] = facts;
     sn_shared_settings_add(all->common, built->scenario);
 }
 

@@ -1,7 +1,8 @@
-/* Points that are stepped together must leave the files that they leave one by one. */
+/* Points and probes that are run together must leave the files that they leave one by one. */
 #include "plugin/program.h"
 #include "record/pipeline.h"
 #include "run/together.h"
+#include "study/score.h"
 #include "support/in_memory.h"
 #include "support/random_scenario.h"
 #include "sweeps.h"
@@ -17,12 +18,35 @@ static void close_nothing(G_GNUC_UNUSED void *context, G_GNUC_UNUSED json_t *sum
 {
 }
 
+/* Enough links with random delay that a group of three gains, and that a search guesses. */
+static const char *many_links(void)
+{
+    enum { LINKS = 14 };
+    g_autoptr(GString) gains = g_string_new(NULL);
+    for (int i = 0; i < LINKS * LINKS; i++) {
+        g_string_append_printf(gains, "%s%g%s", i % LINKS ? "" : "[", i % (LINKS + 1) ? 0.01 * (1 + i % 3) : 1,
+                               (i + 1) % LINKS ? "," : "],");
+    }
+    const char *text =
+        sn_textf("model: power-control\nrule: fm\nslots: 60\nlinks: {delay: {uniform: [0, 2]}, loss: 0.1}\n"
+                 "network: {gains: [%s], noise_mw: 0.1, target_sir: 2}\n",
+                 gains->str);
+    g_autoptr(sn_experiment) experiment = sn_test_experiment(text);
+    cr_assert_eq(sn_grouping_of(experiment).sharing, SN_SHARES_MOST);
+    return text;
+}
+
+static bool searches(const sn_request *request)
+{
+    return request->choices && strcmp(request->choices[0], "find") == 0;
+}
+
 static sn_sink *swept(const char *text, sn_request request, sn_error *err)
 {
     sn_write("scenario.yaml", text);
     g_autoptr(sn_scenario) scenario = sn_scenario_load(&sn_program_context, "scenario.yaml", err);
     request.sink = sn_sink_memory();
-    json_decref(sn_pipeline_sweep(scenario, &request, err));
+    json_decref((searches(&request) ? sn_pipeline_limit : sn_pipeline_sweep)(scenario, &request, err));
     return request.sink;
 }
 
@@ -35,12 +59,12 @@ static void expect_same_files(const char *text, sn_request request)
     g_autoptr(sn_sink) alone = swept(text, request, &err);
     cr_assert_eq(err.status, SN_OK, "%s\n%s", err.message, text);
     g_auto(GStrv) names = sn_sink_names(alone);
-    cr_assert(g_strv_contains((const char **)names, "trials.csv"));
+    cr_assert(g_strv_contains((const char **)names, searches(&request) ? "probes.csv" : "trials.csv"));
     for (char **name = names; *name; name++) {
         g_autoptr(GBytes) expected = sn_sink_bytes(alone, *name);
         g_autoptr(GBytes) got = sn_sink_bytes(together, *name);
         cr_assert(got && (g_bytes_equal(expected, got) || strcmp(*name, "summary.json") == 0), "%s of %s\n%s", *name,
-                  request.varied[0], text);
+                  searches(&request) ? request.choices[1] : request.varied[0], text);
     }
 }
 
@@ -128,6 +152,15 @@ Test(groups, p0_by_alpha_on_moving_fading_cells)
     }
 }
 
+Test(groups, a_few_points_of_a_network_with_many_random_delays)
+{
+    const char *axes[] = {"rule.beta=0.3,1,2.5", "rule.beta=0.3:2.7:0.4"};
+    for (size_t i = 0; i < SN_COUNT(axes); i++) {
+        expect_same_files(sn_textf("%strials: %d\nrecord: {every: 20}\n", many_links(), i ? 1 : 9),
+                          (sn_request){.varied = (const char *[]){axes[i], NULL}, .threads = 1});
+    }
+}
+
 Test(groups, points_that_lie_apart_and_stop_at_different_precisions)
 {
     const char *varied[] = {"rule.beta=0.1:1.2:0.1", "links.loss=0.1,0.4", NULL};
@@ -148,5 +181,52 @@ Test(groups, shards_and_resuming_give_the_whole)
                  grid);
     cr_assert_eq(ran.status, 0, "%s", ran.err);
     sn_assert_holds(ran.out, "Resuming with 1 of 10 points done");
+    sn_assert_same_folders(whole.folder, "merged");
+}
+
+static void expect_same_search(const char *text, const char *find, const char *tolerance)
+{
+    const char *choices[] = {"find", find, "tolerance", tolerance, "max_doublings", "3", NULL};
+    for (uint32_t threads = 1; threads <= 3; threads += 2) {
+        expect_same_files(text, (sn_request){.choices = choices, .threads = threads});
+    }
+}
+
+Test(groups, a_search_reports_only_the_probes_that_it_needed)
+{
+    expect_same_search(sn_textf("%strials: 3\n", many_links()), "rule.beta=0.1:3", "0.002");
+    expect_same_search(many_links(), "rule.beta=0.01:1", "0.01"); /* it succeeds above, and slow failures move */
+    expect_same_search(many_links(), "rule.beta=2.5:3", "0.01");  /* nowhere, after the fine scan */
+    expect_same_search(many_links(), "network.target_sir=1:9:1", "0.01");
+    expect_same_search(many_links(), "links.loss=0:0.99", "0.05"); /* no group, as the fates differ */
+}
+
+Test(groups, probes_of_few_links_with_and_without_chance)
+{
+    expect_same_search(SN_FOUR_LOSSY_LINKS "slots: 60\ntrials: 9\n", "rule.beta=0.1:2", "0.01");
+    expect_same_search(SN_FOUR_LINKS "slots: 60\n", "rule.beta=0.1:2", "0.002");
+}
+
+/* Without delay it starts at rest, so only the disturbed start of a probe shows that it is unstable. */
+Test(groups, probes_that_are_run_again_from_a_disturbed_start)
+{
+    const char *text = "model: power-control\nrule: fm\nslots: 60\nstart: {power_w: 1}\n"
+                       "network: {gains: [[1, 0.25], [0.25, 1]], noise_w: 0.25, target_sir: 2}\n";
+    expect_same_search(text, "rule.beta=0.1:2", "0.01");
+    expect_same_search(sn_textf("%slinks: {delay: {uniform: [0, 2]}}\n", text), "rule.beta=0.1:2", "0.01");
+}
+
+/* The cut journal holds some probes of the first group. A merge must find every probe that it needs. */
+Test(groups, shards_and_resuming_give_the_whole_search)
+{
+    const char *options = "--find rule.beta=0.1:3 --vary seed=1,2 --max-doublings 2";
+    const sn_ran whole = sn_must("limit", many_links(), options);
+    const sn_ran ran =
+        sn_shell("for i in 0 1; do sirnet limit scenario.yaml %s --shard $i/2 --out s$i || exit; done && "
+                 "rm s1/summary.json && truncate -s %zu s1/journal/scores.bin && "
+                 "sirnet limit --resume s1 --threads 1 && sirnet merge s0 s1 --out merged",
+                 options, 3 * sizeof(sn_score));
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    sn_assert_holds(ran.out, "Resuming with 3 of its probes done");
     sn_assert_same_folders(whole.folder, "merged");
 }
