@@ -216,17 +216,41 @@ Test(groups, probes_that_are_run_again_from_a_disturbed_start)
     expect_same_search(sn_textf("%slinks: {delay: {uniform: [0, 2]}}\n", text), "rule.beta=0.1:2", "0.01");
 }
 
-/* The cut journal holds some probes of the first group. A merge must find every probe that it needs. */
+static const json_t *search_into(const char *folder, sn_request request)
+{
+    sn_error err = {0};
+    g_autoptr(sn_scenario) scenario = sn_scenario_load(&sn_program_context, "scenario.yaml", &err);
+    g_autoptr(sn_sink) sink = request.sink = sn_sink_folder(folder);
+    request.varied = (const char *[]){"seed=1,2", NULL};
+    request.choices = (const char *[]){"find", "rule.beta=0.1:3", "max_doublings", "2", NULL};
+    json_decref(sn_pipeline_limit(scenario, &request, &err));
+    cr_assert_eq(err.status, SN_OK, "%s", err.message);
+    return sn_json_from(sn_textf("cat %s/summary.json", folder));
+}
+
+static sn_status run_nothing(G_GNUC_UNUSED void *context, G_GNUC_UNUSED sn_job *job, sn_error *err)
+{
+    return sn_fail(err, SN_FAILED, "no shard had this probe");
+}
+
+/* The cut journal holds some probes of the first group. */
 Test(groups, shards_and_resuming_give_the_whole_search)
 {
-    const char *options = "--find rule.beta=0.1:3 --vary seed=1,2 --max-doublings 2";
-    const sn_ran whole = sn_must("limit", many_links(), options);
-    const sn_ran ran =
-        sn_shell("for i in 0 1; do sirnet limit scenario.yaml %s --shard $i/2 --out s$i || exit; done && "
-                 "rm s1/summary.json && truncate -s %zu s1/journal/scores.bin && "
-                 "sirnet limit --resume s1 --threads 1 && sirnet merge s0 s1 --out merged",
-                 options, 3 * sizeof(sn_score));
-    cr_assert_eq(ran.status, 0, "%s", ran.err);
-    sn_assert_holds(ran.out, "Resuming with 3 of its probes done");
-    sn_assert_same_folders(whole.folder, "merged");
+    sn_write("scenario.yaml", many_links());
+    const json_t *whole =
+        search_into("whole", (sn_request){.executor = &(sn_executor){.run = run_alone, .close = close_nothing}});
+    search_into("s0", (sn_request){.shard = {.index = 0, .count = 2}, .threads = 3});
+    sn_request second = {.shard = {.index = 1, .count = 2}, .threads = 1, .resume = true};
+    search_into("s1", second);
+    const double scored = g_ascii_strtod(sn_shell("cat s?/journal/scores.bin | wc -c").out, NULL) / sizeof(sn_score);
+    cr_assert_gt(scored, sn_number_at(whole, "trials.count"), "no probe was guessed in vain");
+    cr_assert_eq(sn_shell("rm s1/summary.json && truncate -s %zu s1/journal/scores.bin", 3 * sizeof(sn_score)).status,
+                 0);
+    cr_assert_eq(sn_number_at(search_into("s1", second), "run.resumed_probes"), 3);
+
+    const char *shards[] = {"s0", "s1", NULL};
+    search_into("merged", (sn_request){.shard_folders = shards});
+    sn_assert_same_folders("whole", "merged");
+    search_into("found", (sn_request){.shard_folders = shards, .executor = &(sn_executor){.run = run_nothing}});
+    sn_assert_same_folders("whole", "found");
 }
