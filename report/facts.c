@@ -22,22 +22,19 @@ static void state_first_trial(sn_report *report, const sn_saved_run *run, bool m
 
 static void state_outcomes(sn_report *report, const sn_saved_run *run, const json_t *trials)
 {
-    const char *const glosses[][2] = {{"oscillating", "kept repeating a cycle"},
-                                      {"fluctuating", "kept fluctuating within bounds"},
-                                      {"diverging", "diverged"},
-                                      {"not-settled", "had not settled by the last slot"},
-                                      {"settled", "settled"}};
+    const sn_wording glosses[] = {{"settled", "settled"},
+                                  {"not-settled", "had not settled by the last slot"},
+                                  {"diverging", "diverged"},
+                                  {"fluctuating", "kept fluctuating within bounds"},
+                                  {"oscillating", "kept repeating a cycle"}};
     const double all = sn_json_get(trials, "count");
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = SN_COUNT(glosses); i-- > 0;) {
-        const double count = sn_json_get(trials, glosses[i][0]);
+    for (size_t i = 0; i < SN_COUNT(glosses); i++) {
+        const double count = sn_json_get(trials, glosses[i].name);
         if (count > 0 && all > 1) {
-            g_string_append_printf(text, text->len ? "%s%.0f" : "%s%.0f of %.0f trials", text->len ? "; " : "", count,
-                                   all);
+            g_string_append_printf(text, text->len ? "; %.0f" : "%.0f of %.0f trials", count, all);
         }
-        if (count > 0) {
-            g_string_append_printf(text, " %s", glosses[i][1]);
-        }
+        g_string_append_printf(text, count > 0 ? " %s" : "", glosses[i].words);
     }
     if (all > 1) {
         sn_report_fact(report, "trials", "%s", text->str);

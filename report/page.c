@@ -179,7 +179,7 @@ static void write_origins(GString *page, const sn_report *report)
     }
 }
 
-static sn_status write_figure(GString *page, sn_plot *plot, sn_sink *out, sn_error *err)
+static void write_figure(GString *page, sn_plot *plot, sn_sink *out, sn_error *err)
 {
     g_autoptr(GString) svg = g_string_new(NULL);
     g_autoptr(GString) hover = g_string_new(NULL);
@@ -190,10 +190,9 @@ static sn_status write_figure(GString *page, sn_plot *plot, sn_sink *out, sn_err
     element(page, "<h2>", plot->title, "</h2></header>\n");
     g_string_append_len(page, svg->str, (gssize)svg->len);
     element(page, "<figcaption>", caption->str, "</figcaption>\n<script type=\"application/json\">");
-    g_string_append_len(page, hover->str, (gssize)hover->len);
-    g_string_append(page, "</script></figure>\n");
+    g_string_append(g_string_append(page, hover->str), "</script></figure>\n");
     g_autofree char *name = g_strdup_printf("plots/%s.svg", plot->name);
-    return sn_sink_put(out, name, svg->str, svg->len, err);
+    sn_sink_put(out, name, svg->str, svg->len, err);
 }
 
 /* Returns how many there are. */
@@ -263,11 +262,10 @@ sn_status sn_page_write(const sn_report *report, sn_sink *out, sn_error *err)
         page, "</div>\n<p class=\"origin\">Point at a plot for its values, and drag to zoom. Click a legend's entry "
               "(or Tab to it and press Enter) to hide it; double-click (or Shift+Enter) to see it alone.</p>\n");
     write_figures(page, report, false, out, err);
-    const size_t before = page->len;
-    g_string_append(page, "<details><summary>More plots</summary>\n");
-    const size_t more = write_figures(page, report, true, out, err);
-    g_string_append(page, "</details>\n");
-    g_string_truncate(page, more ? page->len : before);
+    g_autoptr(GString) folded = g_string_new(NULL);
+    if (write_figures(folded, report, true, out, err)) {
+        g_string_append_printf(page, "<details><summary>More plots</summary>\n%s</details>\n", folded->str);
+    }
     g_string_append(page, "<details><summary>All results, and the exact answers</summary><div class=\"cards\">\n");
     write_tables(page, report, false);
     if (!facts_lead) {

@@ -78,7 +78,8 @@ sn_gapped_line sn_gapped_open(sn_plot *plot, sn_series *line, const GArray *stre
     return (sn_gapped_line){line, stretches, dotted ? sn_plot_gap_dots(plot, line) : NULL};
 }
 
-bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot)
+void sn_plot_swings(sn_plot *plot, const sn_saved_run *run, sn_style style, const GArray *stretches, double scale,
+                    double last_slot)
 {
     sn_series *band = NULL;
     double reached = NAN;
@@ -96,13 +97,10 @@ bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, doub
         sn_series_add_interval(band, at->from, NAN, scale * at->low, scale * at->high);
         sn_series_add_interval(band, reached, NAN, scale * at->low, scale * at->high);
     }
-    return band;
-}
-
-void sn_caption_swings(sn_plot *plot, const sn_saved_run *run)
-{
     const char *words = " Where slots are skipped and the first trial rose and fell between them, a band gives its "
                         "lowest and highest value.";
     const char *caption = plot->caption ? plot->caption : "";
-    plot->caption = strstr(caption, words) ? caption : sn_run_textf(run, "%s%s", caption, words);
+    if (band && !strstr(caption, words)) {
+        plot->caption = sn_run_textf(run, "%s%s", caption, words);
+    }
 }

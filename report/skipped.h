@@ -29,7 +29,6 @@ sn_series *sn_plot_gap_dots(sn_plot *plot, const sn_series *line);
 sn_gapped_line sn_gapped_open(sn_plot *plot, sn_series *line, const GArray *stretches, bool has_band);
 /* Slots must ascend. A line with dots still joins two slots that follow each other. */
 void sn_gapped_add(sn_gapped_line *to, double slot, double y, double low, double high);
-/* Draws the stretches up to `last_slot` as a band, times `scale`. Returns whether there were any. */
-bool sn_plot_swings(sn_plot *plot, sn_style style, const GArray *stretches, double scale, double last_slot);
-/* Adds to the plot's caption, once, what such a band is. */
-void sn_caption_swings(sn_plot *plot, const sn_saved_run *run);
+/* Draws the stretches up to `last_slot` as a band, times `scale`, and says once in the caption what such a band is. */
+void sn_plot_swings(sn_plot *plot, const sn_saved_run *run, sn_style style, const GArray *stretches, double scale,
+                    double last_slot);

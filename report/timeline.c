@@ -21,11 +21,8 @@ sn_timeline *sn_timeline_open(sn_report *report, size_t nodes)
     plot->x = (sn_plot_axis){"slot", .whole = true};
     plot->y = (sn_plot_axis){"age (slots)", .from_zero = true};
     plot->most_points = 1000 / report->count;
-    sn_timeline *timeline = g_new0(sn_timeline, 1);
-    timeline->nodes = nodes;
-    timeline->rows = SN_MIN(nodes, MOST_ROWS);
-    timeline->step = 1;
-    timeline->plot = plot;
+    sn_timeline *timeline = g_new(sn_timeline, 1);
+    *timeline = (sn_timeline){.nodes = nodes, .rows = SN_MIN(nodes, MOST_ROWS), .step = 1, .plot = plot};
     timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that updated", .size = 0.7});
     return timeline;
 }
@@ -68,11 +65,9 @@ void sn_timeline_close(sn_timeline *timeline, sn_report *report, const sn_saved_
     const size_t slots = timeline->slots - (!timeline->full && timeline->slots > 0); /* nobody fires in the last */
     g_autofree double *cells = g_new(double, slots *rows);
     bool some_idle = false;
-    for (size_t row = 0; row < rows; row++) {
-        for (size_t slot = 0; slot < slots; slot++) {
-            cells[row * slots + slot] = timeline->ages[row][slot];
-            some_idle |= isnan(timeline->ages[row][slot]);
-        }
+    for (size_t i = 0; i < rows * slots; i++) {
+        cells[i] = timeline->ages[i / slots][i % slots];
+        some_idle |= isnan(cells[i]);
     }
     sn_plot *plot = sn_report_plot(report, "timeline", "Who updated, on how old values");
     plot->x = (sn_plot_axis){"slot", .whole = true};

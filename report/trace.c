@@ -25,7 +25,8 @@ static const quantity quantities[] = {
 typedef struct chart {
     quantity quantity;
     sn_plot *plot;
-    bool shared; /* with other runs, so that each run has a colour, not each node */
+    bool shared;   /* with other runs, so that each run has a colour, not each node */
+    bool is_start; /* a second chart, of the first slots of a long trial */
     int column;
     double last_slot;
     size_t drawn;
@@ -62,25 +63,24 @@ static void open_lines(chart *in, const sn_saved_run *run, size_t nodes)
     }
     for (size_t node = 0; node < in->drawn; node++) {
         sn_style style = {sn_run_node_label(run, node), .size = nodes > 8 || in->shared ? 0.75 : 1};
+        const sn_series *with = node ? in->lines[0] : NULL;
         if (in->shared) {
-            style.label = node ? sn_run_label(run, style.label) : run->label;
-            style.colour = run->colour;
-            style.with = node ? in->lines[0] : NULL;
+            const char *label = node ? sn_run_label(run, style.label) : run->label;
+            style = (sn_style){label, .colour = run->colour, .size = style.size, .with = with};
         } else if (in->drawn > MOST_NAMED) {
             const char *label = sn_run_textf(run, "each of %zu %ss", nodes, sn_run_node_word(run));
-            style =
-                (sn_style){node ? style.label : label, .colour = 1, .faint = true, .with = node ? in->lines[0] : NULL};
+            style = (sn_style){node ? style.label : label, .colour = 1, .faint = true, .with = with};
         }
         in->lines[node] = sn_plot_series(plot, style);
     }
 }
 
-static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, size_t nodes, bool is_start)
+static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, size_t nodes)
 {
     const quantity *of = &in->quantity;
-    const char *name = sn_run_textf(run, "%s%s%s", of->words ? "" : "trace-", of->name, is_start ? "-start" : "");
+    const char *name = sn_run_textf(run, "%s%s%s", of->words ? "" : "trace-", of->name, in->is_start ? "-start" : "");
     const char *words = of->words ? of->words : sn_capitalised(run, sn_column_words(run, of->column));
-    const char *title = sn_run_textf(run, is_start ? "%s in the first slots" : "%s against slot", words);
+    const char *title = sn_run_textf(run, in->is_start ? "%s in the first slots" : "%s against slot", words);
     in->shared = overlays(report);
     in->drawn = nodes <= (in->shared ? MOST_NAMED : MOST_DRAWN) ? nodes : in->shared ? 0 : DRAWN_OF_MANY;
     sn_plot *plot = in->plot = (in->shared ? sn_report_shared_plot : sn_report_plot)(report, name, title);
@@ -88,7 +88,7 @@ static void open_chart(chart *in, sn_report *report, const sn_saved_run *run, si
     plot->y = (sn_plot_axis){of->label ? of->label : sn_column_words(run, of->column), .log_if_wide = of->scale > 1,
                              .reach = of->reach};
     plot->most_points = SN_MIN(POINTS_A_PLOT / (in->drawn + 2) / report->count, 2000);
-    plot->folded = is_start || !of->words || (nodes > MOST_NAMED && report->count == 1);
+    plot->folded = in->is_start || !of->words || (nodes > MOST_NAMED && report->count == 1);
     plot->meaning = sn_explanation(run, of->reach > 0 ? of->label : of->column);
     open_lines(in, run, nodes);
 }
@@ -145,10 +145,8 @@ static void close_chart(const chart *in, const sn_saved_run *run)
         plot->caption = sn_run_textf(run, "%s Dashes give each line's %s.", plot->caption, in->quantity.level);
     }
     for (size_t node = 0; node < in->drawn && !in->gapped[node].dots; node++) {
-        if (sn_plot_swings(plot, (sn_style){.with = in->lines[node]}, in->gapped[node].stretches, in->quantity.scale,
-                           in->last_slot)) {
-            sn_caption_swings(plot, run);
-        }
+        sn_plot_swings(plot, run, (sn_style){.with = in->lines[node]}, in->gapped[node].stretches, in->quantity.scale,
+                       in->last_slot);
     }
     if (thinned < in->last_slot) {
         plot->caption = sn_run_textf(run, "%s From slot %.0f the trace skips ever more slots.", plot->caption, thinned);
@@ -228,15 +226,13 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
     g_autoptr(sn_table) trace = sn_run_trace(run);
     g_autofree chart *charts = g_new(chart, 2 * (size_t)MOST_QUANTITIES);
     size_t count = choose_charts(trace, last_slot, charts);
-    for (size_t i = 0; i < count; i++) {
-        open_chart(&charts[i], report, run, nodes, false);
-    }
     for (size_t i = 0, whole = count; last_slot > LONG_TRIAL && isfinite(last_slot) && i < whole; i++) {
-        charts[count] = (chart){charts[i].quantity, .last_slot = START_SLOTS, .column = charts[i].column};
-        open_chart(&charts[count++], report, run, nodes, true);
+        charts[count++] =
+            (chart){charts[i].quantity, .is_start = true, .last_slot = START_SLOTS, .column = charts[i].column};
     }
     g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0);
     for (size_t i = 0; i < count; i++) {
+        open_chart(&charts[i], report, run, nodes);
         find_gaps(&charts[i], swings, nodes);
     }
     report->section = SN_OF_MESSAGES;

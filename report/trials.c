@@ -98,11 +98,12 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     const bool many = sn_run_number(run, "trials.count") > 1;
     const bool alone = report->count == 1;
     const int colour = alone ? 1 : run->colour;
-    sn_series *outer = many && alone ? sn_plot_series(plot, (sn_style){"all trials", .colour = SN_GREY}) : NULL;
-    sn_series *wide = many && alone ? sn_plot_series(plot, (sn_style){"5% to 95%", .colour = colour}) : NULL;
-    const char *label = many && alone ? "median and quartiles" : alone ? "measured" : run->label;
+    const bool banded = many && alone;
+    sn_series *outer = banded ? sn_plot_series(plot, (sn_style){"all trials", .colour = SN_GREY}) : NULL;
+    sn_series *wide = banded ? sn_plot_series(plot, (sn_style){"5% to 95%", .colour = colour}) : NULL;
+    const char *label = banded ? "median and quartiles" : alone ? "measured" : run->label;
     sn_series *middle = sn_plot_series(plot, (sn_style){label, .colour = colour});
-    sn_series *mean = many && alone ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
+    sn_series *mean = banded ? sn_plot_series(plot, (sn_style){"mean", .colour = 2, .size = 0.6}) : NULL;
 
     g_autoptr(sn_swings) swings = sn_swings_read(run, "ranges.csv", NULL, 0);
     const GArray *swung = sn_swings_of(swings, 0, 0, "error");
@@ -121,7 +122,7 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
         }
         at[SLOT] = fmin(at[SLOT], last_slot); /* a stopped trial keeps its last value */
         sn_gapped_add(&middles, at[SLOT], at[many ? P50 : MEAN], many ? at[P25] : NAN, many ? at[P75] : NAN);
-        if (mean) {
+        if (banded) {
             sn_gapped_add(&outers, at[SLOT], NAN, at[MIN], at[MAX]);
             sn_gapped_add(&wides, at[SLOT], NAN, at[P05], at[P95]);
             sn_gapped_add(&means, at[SLOT], at[MEAN], NAN, NAN);
@@ -133,12 +134,10 @@ static void plot_error(sn_report *report, const sn_saved_run *run, double last_s
     }
     plot->x = (sn_plot_axis){"slot", plot->x.log || last_slot > LONG_RUN, .whole = true};
     plot->y = (sn_plot_axis){name, .log_if_wide = true};
-    plot->title = many && alone ? "Error against slot, over all trials" : plot->title;
+    plot->title = banded ? "Error against slot, over all trials" : plot->title;
     draw_rate(plot, run, middle, anchor[0], anchor[1], last_slot);
-    const sn_style band = mean ? (sn_style){"first trial's range", .colour = 3} : (sn_style){.with = middle};
-    if (sn_plot_swings(plot, band, swung, 1, last_slot)) {
-        sn_caption_swings(plot, run);
-    }
+    const sn_style band = banded ? (sn_style){"first trial's range", .colour = 3} : (sn_style){.with = middle};
+    sn_plot_swings(plot, run, band, swung, 1, last_slot);
     plot->meaning = sn_explanation(run, g_str_has_prefix(name, "V,")       ? "v"
                                         : g_str_has_prefix(name, "energy") ? "energy"
                                                                            : name);

@@ -13,7 +13,7 @@ static void plot_live_and_simulated(sn_report *report, const sn_saved_run *run)
     g_autoptr(sn_swings) simulated_swings = sn_swings_read(run, "simulated/ranges.csv", NULL, 0);
     sn_gapped_line gapped_band = sn_gapped_open(plot, band, sn_swings_of(simulated_swings, 0, 0, "error"), false);
     sn_gapped_line gapped = sn_gapped_open(plot, line, sn_swings_of(swings, 0, 0, "error"), true);
-    sn_plot_swings(plot, (sn_style){.with = line}, gapped.stretches, 1, last_slot);
+    sn_plot_swings(plot, run, (sn_style){.with = line}, gapped.stretches, 1, last_slot);
     double least = INFINITY;
     double most = 0;
     while (sn_table_next(simulated) && sn_table_named(simulated, "slot") <= last_slot) {
@@ -53,16 +53,14 @@ static void plot_delays(sn_report *report, const sn_saved_run *run)
 
 static void mark_absence(sn_report *report, const sn_saved_run *run, size_t node, double from, double to)
 {
+    const char *label = sn_run_textf(run, "%s away, slots %.0f to %.0f", sn_run_node_label(run, node), from, to);
+    const sn_style style = {sn_run_label(run, label), .colour = run->label ? run->colour : (int)node + 1,
+                            .faint = true};
     const char *const names[] = {"sir", "power", "state", "error", "live-and-simulated"};
     for (size_t i = 0; i < SN_COUNT(names); i++) {
         sn_plot *plot = sn_report_find(report, names[i]);
         if (plot) {
-            const char *label =
-                sn_run_textf(run, "%s away, slots %.0f to %.0f", sn_run_node_label(run, node), from, to);
-            sn_plot_span(
-                plot,
-                (sn_style){sn_run_label(run, label), .colour = run->label ? run->colour : (int)node + 1, .faint = true},
-                from, to);
+            sn_plot_span(plot, style, from, to);
         }
     }
 }

@@ -1,32 +1,20 @@
 /* Tables as LaTeX that needs no package. */
 #include "report/paper/paper.h"
 
-#include <string.h>
+#include "report/drawing.h"
 
-static const char *spelling(gunichar letter)
-{
-    static const struct {
-        gunichar letter;
-        const char *latex;
-    } special[] = {{'\\', "\\textbackslash{}"},
-                   {'~', "\\textasciitilde{}"},
-                   {'^', "\\textasciicircum{}"},
-                   {'<', "\\textless{}"},
-                   {'>', "\\textgreater{}"},
-                   {'|', "\\textbar{}"},
-                   {'[', "{[}"},
-                   {'*', "{*}"}, /* the end of the row before would take these as its own */
-                   {0x2013, "--"},
-                   {0x2212, "$-$"},
-                   {0xd7, "$\\times$"},
-                   {0xb5, "$\\mu$"}};
-    for (size_t i = 0; i < SN_COUNT(special); i++) {
-        if (special[i].letter == letter) {
-            return special[i].latex;
-        }
-    }
-    return NULL;
-}
+static const sn_wording spellings[] = {{"\\", "\\textbackslash{}"},
+                                       {"~", "\\textasciitilde{}"},
+                                       {"^", "\\textasciicircum{}"},
+                                       {"<", "\\textless{}"},
+                                       {">", "\\textgreater{}"},
+                                       {"|", "\\textbar{}"},
+                                       {"\u2013", "--"},
+                                       {"\u2212", "$-$"},
+                                       {"\u00d7", "$\\times$"},
+                                       {"\u00b5", "$\\mu$"},
+                                       {"[", "{[}"},
+                                       {"*", "{*}"}}; /* the end of the row before would take these two as its own */
 
 /* Only whole cells of numbers are rewritten, so that a name such as "cell 1e-05" stays as it is. */
 static void write_powers_of_ten(GString *latex, size_t from, const char *cell)
@@ -44,8 +32,11 @@ static void append_text(GString *latex, const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         const gunichar letter = g_utf8_get_char(at);
-        if (spelling(letter)) {
-            g_string_append(latex, spelling(letter));
+        char bytes[8] = "";
+        g_unichar_to_utf8(letter, bytes);
+        const char *spelling = sn_look_up(spellings, SN_COUNT(spellings), bytes, NULL);
+        if (spelling) {
+            g_string_append(latex, spelling);
         } else if (letter == '-' && (at == valid || strchr(" (", at[-1])) && g_ascii_isdigit(at[1])) {
             g_string_append(latex, "$-$");
         } else {

@@ -78,17 +78,13 @@ static void tell_apart(sn_plot *view)
         if (!series->count || style->mark >= SN_LEVEL || is_theory || series->shaded) {
             continue;
         }
-        bool has_values = false;
-        for (size_t p = 0; p < series->count; p++) {
-            has_values |= isfinite(series->points[p].y);
-        }
         if (style->with) {
             series->pattern = style->with->pattern;
         } else if (style->mark == SN_DOTS || style->mark == SN_BARS) {
             const bool plain = style->symbol == SN_CIRCLE && style->mark == SN_DOTS;
             style->symbol = plain ? (sn_symbol)(SN_CIRCLE + others % SN_STAR) : style->symbol;
             series->pattern = ++others;
-        } else if (style->label && has_values) {
+        } else if (style->label && series->has_values) {
             series->pattern = ++lines;
             style->size = style->dashed ? fmax(style->size, 1.2) : style->size; /* or it would be too thin to print */
         }

@@ -17,7 +17,7 @@ struct sn_series {
     sn_point *points;
     size_t count, room, most;
     uint64_t added;
-    bool shaded, has_intervals, named;
+    bool shaded, has_values, has_intervals, named;
     bool runs_off;           /* it is so far from the others that the y axis does not follow it */
     unsigned pattern;        /* in print, from 1: the dashes or tone that tell it from the others without colour */
     double shift, bar_width; /* along x, to stand beside the others */
@@ -65,8 +65,8 @@ void sn_scale_place(sn_scale *scale, double from_px, double to_px, double gap_px
 /* From 0 at the low end to 1 at the high; minus infinity for what a log axis cannot show. */
 double sn_scale_share(const sn_scale *scale, double value);
 double sn_scale_px(const sn_scale *scale, double value);
-/* Appends a tick's label as markup, if `svg` is not NULL, and returns its width. */
-double sn_scale_label(const sn_scale *scale, size_t tick, GString *svg);
+/* Appends a tick's label as a text element at a place; `more` is further attributes. */
+void sn_svg_tick_label(GString *svg, double x, double y, const char *more, const sn_scale *scale, size_t tick);
 double sn_scale_widest_label(const sn_scale *scale);
 
 typedef struct sn_canvas {
@@ -74,6 +74,8 @@ typedef struct sn_canvas {
     GString *svg;
     sn_scale x, y, z;
     double left, top, right, bottom; /* of the area inside the axes */
+    double x_labels_px;              /* how far below it the ticks' labels reach */
+    bool slanted;                    /* those are names that would run together */
 } sn_canvas;
 
 enum { SN_FONT_PX = 13, SN_PLOT_PX = 600 };

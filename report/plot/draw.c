@@ -142,18 +142,13 @@ static void place(sn_canvas *canvas, bool shaded)
     sn_scale_place(&canvas->y, canvas->bottom, canvas->top, fmin(Y_GAP_PX, height / 4));
     sn_scale_place(&canvas->z, canvas->bottom, canvas->top, fmin(Y_GAP_PX, height / 4));
     sn_scale_place(&canvas->x, canvas->left, canvas->right, X_GAP_PX);
-    const double widest = sn_scale_widest_label(&canvas->x);
+    double widest = sn_scale_widest_label(&canvas->x);
     if (widest > 0.55 * X_GAP_PX) {
         sn_scale_place(&canvas->x, canvas->left, canvas->right, 1.25 * widest + 30);
+        widest = sn_scale_widest_label(&canvas->x);
     }
-}
-
-/* How far below the axis its labels reach. Names that would run together are slanted. */
-static double x_labels_px(const sn_canvas *canvas, bool *slanted)
-{
-    const double widest = sn_scale_widest_label(&canvas->x);
-    *slanted = canvas->plot->x.names && (widest + 6) * (double)canvas->x.ticks > canvas->right - canvas->left;
-    return *slanted ? 18 + 0.65 * widest : canvas->x.ticks ? 20 : 0;
+    canvas->slanted = plot->x.names && (widest + 6) * (double)canvas->x.ticks > canvas->right - canvas->left;
+    canvas->x_labels_px = canvas->slanted ? 18 + 0.65 * widest : canvas->x.ticks ? 20 : 0;
 }
 
 static void draw_ticks(const sn_canvas *canvas, bool grid)
@@ -179,25 +174,20 @@ static void draw_ticks(const sn_canvas *canvas, bool grid)
 static void draw_labels(const sn_canvas *canvas)
 {
     GString *svg = canvas->svg;
-    bool slanted;
-    const double below = x_labels_px(canvas, &slanted);
+    const bool slanted = canvas->slanted;
     for (size_t tick = 0; tick < canvas->x.ticks; tick++) {
         const double x = sn_scale_px(&canvas->x, canvas->x.tick[tick]);
         g_autofree char *slant =
             g_strdup_printf("class=\"x\" text-anchor=\"end\" transform=\"rotate(-40 %.1f %.1f)\"", x, canvas->bottom);
-        sn_svg_text_at(svg, slanted ? x - 8 : x, canvas->bottom + (slanted ? 14 : 19),
-                       slanted ? slant : "class=\"x\" text-anchor=\"middle\"");
-        sn_scale_label(&canvas->x, tick, svg);
-        g_string_append(svg, "</text>\n");
+        sn_svg_tick_label(svg, slanted ? x - 8 : x, canvas->bottom + (slanted ? 14 : 19),
+                          slanted ? slant : "class=\"x\" text-anchor=\"middle\"", &canvas->x, tick);
     }
     for (size_t tick = 0; tick < canvas->y.ticks; tick++) {
-        sn_svg_text_at(svg, canvas->left - 8, sn_scale_px(&canvas->y, canvas->y.tick[tick]) + 4.5,
-                       "class=\"y\" text-anchor=\"end\"");
-        sn_scale_label(&canvas->y, tick, svg);
-        g_string_append(svg, "</text>\n");
+        const double y = sn_scale_px(&canvas->y, canvas->y.tick[tick]);
+        sn_svg_tick_label(svg, canvas->left - 8, y + 4.5, "class=\"y\" text-anchor=\"end\"", &canvas->y, tick);
     }
-    sn_svg_text(svg, (canvas->left + canvas->right) / 2, canvas->bottom + below + 20, "text-anchor=\"middle\"",
-                canvas->plot->x.label, canvas->plot->width_px);
+    sn_svg_text(svg, (canvas->left + canvas->right) / 2, canvas->bottom + canvas->x_labels_px + 20,
+                "text-anchor=\"middle\"", canvas->plot->x.label, canvas->plot->width_px);
     sn_svg_text(svg, -(canvas->top + canvas->bottom) / 2, 17, "transform=\"rotate(-90)\" text-anchor=\"middle\"",
                 canvas->plot->y.label, 1.15 * (canvas->bottom + canvas->top));
 }
@@ -242,8 +232,7 @@ double sn_plot_draw(sn_plot *plot, GString *svg, GString *hover, GString *remark
     const bool shaded = fit(&canvas);
     place(&canvas, shaded);
 
-    bool slanted;
-    const double height = round(canvas.bottom + x_labels_px(&canvas, &slanted) + (plot->x.label ? 30 : 10));
+    const double height = round(canvas.bottom + canvas.x_labels_px + (plot->x.label ? 30 : 10));
     sn_svg_open(svg, plot, plot->width_px, height);
     sn_draw_legend(plot, canvas.left, svg);
     if (!plot->heat) {

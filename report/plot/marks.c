@@ -170,38 +170,36 @@ static void draw_band(const sn_canvas *canvas, const sn_series *series)
     close_path(canvas->svg);
 }
 
+/* An upright stroke for each interval, in a path that is open. */
+static void draw_intervals(const sn_canvas *canvas, const sn_series *series, bool capped)
+{
+    for (size_t i = 0; i < series->count; i++) {
+        const sn_point *at = &series->points[i];
+        if (has_interval(canvas, at)) {
+            const double x = x_px(canvas, series, i);
+            sn_svg_place(canvas->svg, 'M', x, edge_px(canvas, at->low));
+            g_string_append(canvas->svg, capped ? "m-3 0h6m-3 0" : "");
+            sn_svg_place(canvas->svg, 'L', x, edge_px(canvas, at->high));
+            g_string_append(canvas->svg, capped ? "m-3 0h6" : "");
+        }
+    }
+    close_path(canvas->svg);
+}
+
 /* Where a band is known only at single places, each gets a strip in its tone. */
 static void draw_strips(const sn_canvas *canvas, const sn_series *series)
 {
     g_string_append_printf(
         canvas->svg, "<path stroke=\"#%06x\" stroke-opacity=\"0.3\" stroke-width=\"2.5\" stroke-linecap=\"butt\" d=\"",
         sn_colour_rgb(series->style.colour));
-    for (size_t i = 0; i < series->count; i++) {
-        const sn_point *at = &series->points[i];
-        if (has_interval(canvas, at)) {
-            const double x = x_px(canvas, series, i);
-            segment(canvas->svg, x, edge_px(canvas, at->low), x, edge_px(canvas, at->high));
-        }
-    }
-    close_path(canvas->svg);
+    draw_intervals(canvas, series, false);
 }
 
 static void draw_whiskers(const sn_canvas *canvas, const sn_series *series)
 {
     const int colour = series->style.mark == SN_BARS ? SN_INK : series->style.colour;
     open_stroke(canvas->svg, &(sn_style){.colour = colour > 0 ? (colour - 1) % 8 + 1 : colour, .size = 0.7}, 0);
-    for (size_t i = 0; i < series->count; i++) {
-        if (has_interval(canvas, &series->points[i])) {
-            const double x = x_px(canvas, series, i);
-            const double low = edge_px(canvas, series->points[i].low);
-            const double high = edge_px(canvas, series->points[i].high);
-            sn_svg_place(canvas->svg, 'M', x, low);
-            g_string_append(canvas->svg, "m-3 0h6m-3 0");
-            sn_svg_place(canvas->svg, 'L', x, high);
-            g_string_append(canvas->svg, "m-3 0h6");
-        }
-    }
-    close_path(canvas->svg);
+    draw_intervals(canvas, series, true);
 }
 
 static void draw_bars(const sn_canvas *canvas, const sn_series *series)
@@ -282,15 +280,13 @@ void sn_draw_series(const sn_canvas *canvas, const sn_series *series)
         draw_note(canvas, series);
     } else if (mark == SN_LEVEL || mark == SN_MOMENT) {
         draw_reference(canvas, series);
-    } else if (mark == SN_DOTS || mark == SN_BARS) {
-        if (mark == SN_BARS) {
-            draw_bars(canvas, series);
-        }
-        if (series->has_intervals && !series->style.in_order) {
-            draw_whiskers(canvas, series);
-        }
-    } else {
+    } else if (mark == SN_BARS) {
+        draw_bars(canvas, series);
+    } else if (mark != SN_DOTS) {
         draw_line(canvas, series);
+    }
+    if (series->has_intervals && !has_band(series) && !series->style.in_order) {
+        draw_whiskers(canvas, series);
     }
     if (series->style.symbol) {
         draw_symbols(canvas, series);
@@ -303,10 +299,7 @@ static void draw_key(GString *svg, const sn_series *series, double left, double 
     const sn_style *style = &series->style;
     const bool span = style->mark == SN_MOMENT && series->count == 2;
     const bool band = series->has_intervals && style->mark != SN_DOTS;
-    bool stroked = style->mark != SN_DOTS && style->mark != SN_BARS && !span && !band;
-    for (size_t i = 0; band && style->mark != SN_BARS && i < series->count; i++) {
-        stroked |= !isnan(series->points[i].y);
-    }
+    const bool stroked = style->mark != SN_DOTS && style->mark != SN_BARS && !span && (!band || series->has_values);
     if (span || (band && !style->symbol) || style->mark == SN_BARS) {
         open_fill(svg, series);
         box(svg, left, y - 5, left + KEY_PX, y + 5);

@@ -124,16 +124,13 @@ void sn_plot_picture(sn_plot *plot, const char *caption, sn_picture *picture)
 
 bool sn_plot_is_empty(const sn_plot *plot)
 {
+    bool filled = plot->heat || plot->pictures->len;
     for (size_t i = 0; i < plot->series->len; i++) {
         const sn_series *series = plot->series->pdata[i];
-        for (size_t p = 0; series->style.mark < SN_LEVEL && p < series->count; p++) {
-            if (isfinite(series->points[p].y) || isfinite(series->points[p].high)) {
-                return false;
-            }
-        }
-        if (series->defined) {
-            return false;
+        filled |= series->defined || (series->style.mark < SN_LEVEL && series->has_values);
+        for (size_t p = 0; !filled && p < series->count; p++) {
+            filled = isfinite(series->points[p].high);
         }
     }
-    return !plot->heat && !plot->pictures->len;
+    return !filled;
 }

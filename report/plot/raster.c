@@ -99,9 +99,8 @@ void sn_draw_colour_bar(const sn_canvas *canvas)
     }
     g_string_append(svg, "</g>\n");
     for (size_t tick = 0; tick < canvas->z.ticks; tick++) {
-        sn_svg_text_at(svg, left + BAR_PX + 5, sn_scale_px(&canvas->z, canvas->z.tick[tick]) + 4.5, "");
-        sn_scale_label(&canvas->z, tick, svg);
-        g_string_append(svg, "</text>\n");
+        const double y = sn_scale_px(&canvas->z, canvas->z.tick[tick]);
+        sn_svg_tick_label(svg, left + BAR_PX + 5, y + 4.5, "", &canvas->z, tick);
     }
     sn_svg_text(svg, -(canvas->top + canvas->bottom) / 2, left + BAR_PX + sn_scale_widest_label(&canvas->z) + 22,
                 "transform=\"rotate(-90)\" text-anchor=\"middle\"", axis->label, canvas->bottom - canvas->top + 60);

@@ -151,7 +151,8 @@ static double write_number(GString *svg, const char *digits, const char *suffix,
     return sn_text_px(digits) + sn_text_px(suffix) + (exponent ? 0.75 * sn_text_px(exponent) : 0);
 }
 
-double sn_scale_label(const sn_scale *scale, size_t tick, GString *svg)
+/* Appends it as markup, if `svg` is not NULL, and returns its width. */
+static double write_label(const sn_scale *scale, size_t tick, GString *svg)
 {
     const double value = scale->tick[tick];
     if (scale->axis->names) {
@@ -176,11 +177,18 @@ double sn_scale_label(const sn_scale *scale, size_t tick, GString *svg)
     return write_number(svg, bare ? "" : digits, bare ? "10" : "\u00d710", exponent);
 }
 
+void sn_svg_tick_label(GString *svg, double x, double y, const char *more, const sn_scale *scale, size_t tick)
+{
+    sn_svg_text_at(svg, x, y, more);
+    write_label(scale, tick, svg);
+    g_string_append(svg, "</text>\n");
+}
+
 double sn_scale_widest_label(const sn_scale *scale)
 {
     double widest = 0;
     for (size_t tick = 0; tick < scale->ticks; tick++) {
-        widest = fmax(widest, sn_scale_label(scale, tick, NULL));
+        widest = fmax(widest, write_label(scale, tick, NULL));
     }
     return widest;
 }

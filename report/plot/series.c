@@ -98,6 +98,7 @@ static void add(sn_series *series, sn_point point)
         series->points = g_renew(sn_point, series->points, series->room);
     }
     series->points[series->count++] = point;
+    series->has_values |= isfinite(point.y);
     series->added++;
 }
 

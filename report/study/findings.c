@@ -87,9 +87,7 @@ static void tabulate(const sn_drawn_sweep *all)
                      grid->points > MOST_ROWS ? " The first points; sweep.csv has them all." : "");
     const sn_drawn_column *end = all->quantities + all->leading;
     for (const sn_drawn_column *of = all->quantities; of < end; of++) {
-        const char *meaning = sn_explanation(
-            all->run, strcmp(of->name, "success") == 0 ? sn_run_text(all->run, "sweep.criterion") : of->name);
-        caption = meaning ? sn_run_textf(all->run, "%s%s%s", caption, *caption ? " " : "", meaning) : caption;
+        caption = of->meaning ? sn_run_textf(all->run, "%s%s%s", caption, *caption ? " " : "", of->meaning) : caption;
     }
     json_t *table = sn_report_table(grid->report, "points", "Results at each point", caption, "");
     for (const sn_grid_key *key = grid->keys; key < grid->keys + grid->key_count; key++) {

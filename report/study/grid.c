@@ -210,43 +210,29 @@ sn_style sn_theory_style(const sn_study_grid *grid, const sn_series *measured)
                       .with = alone ? NULL : measured};
 }
 
-/* Where gains are random or change, the exact answers hold for the first drop only, not for a point's other trials. */
-static void clear_theory_of_one_drop(sn_by_point *table)
-{
-    for (size_t point = 0; point < table->points; point++) {
-        if (isnan(sn_by_point_named(table, point, "exact_drop")) || sn_by_point_at(table, point, table->trials) == 1) {
-            continue;
-        }
-        for (size_t column = 0; column < table->columns; column++) {
-            if (g_str_has_prefix(sn_table_name(table->reader, (int)column), "exact_")) {
-                table->values[point * table->columns + column] = NAN;
-            }
-        }
-    }
-}
-
 sn_by_point *sn_by_point_read(const sn_study_grid *grid, const char *name, const sn_grid_key *compared, size_t baseline)
 {
+    sn_table *reader = sn_run_table(grid->run, name);
     sn_by_point *table = g_new(sn_by_point, 1);
-    *table = (sn_by_point){sn_run_table(grid->run, name), .points = grid->points};
-    while (sn_table_name(table->reader, (int)table->columns)) {
-        table->columns++;
-    }
-    table->trials = sn_table_column(table->reader, "success_share") - 1;
+    *table = (sn_by_point){reader, sn_table_width(reader), grid->points, sn_table_column(reader, "success_share") - 1};
     table->values = g_new(double, table->points * table->columns);
     for (size_t i = 0; i < table->points * table->columns; i++) {
         table->values[i] = NAN;
     }
-    while (sn_table_next(table->reader)) {
-        const double point = sn_table_number(table->reader, 0);
-        const double other = compared ? sn_table_number(table->reader, 1) : 0;
+    while (sn_table_next(reader)) {
+        const double point = sn_table_number(reader, 0);
+        const double other = compared ? sn_table_number(reader, 1) : 0;
         const bool wanted = point >= 0 && point < (double)grid->points && other >= 0 && other < (double)grid->points &&
                             (!compared || sn_key_level(compared, (size_t)other) == baseline);
-        for (size_t column = 0; wanted && column < table->columns; column++) {
-            table->values[(size_t)point * table->columns + column] = sn_table_number(table->reader, (int)column);
+        /* Where gains are random or change, the exact answers hold for the first drop only, not for other trials. */
+        const bool inexact =
+            !isnan(sn_table_named(reader, "exact_drop")) && sn_table_number(reader, table->trials) != 1;
+        for (int column = 0; wanted && sn_table_name(reader, column); column++) {
+            if (!inexact || !g_str_has_prefix(sn_table_name(reader, column), "exact_")) {
+                table->values[(size_t)point * table->columns + (size_t)column] = sn_table_number(reader, column);
+            }
         }
     }
-    clear_theory_of_one_drop(table);
     return table;
 }
 

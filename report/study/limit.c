@@ -103,8 +103,8 @@ static void plot_search(const sn_study_grid *grid, const sn_by_point *limits, co
             const bool many = sn_table_number(probes, share - 1) > 1;
             plot->x.whole &= x == floor(x);
             sn_series_add_interval(sn_table_number(probes, doublings) < last ? earlier : latest, x,
-                                   sn_table_number(probes, share), sn_table_number(probes, many ? share + 1 : -1),
-                                   sn_table_number(probes, many ? share + 2 : -1));
+                                   sn_table_number(probes, share), many ? sn_table_number(probes, share + 1) : NAN,
+                                   many ? sn_table_number(probes, share + 2) : NAN);
         }
     }
     const double theory = sn_by_point_at(limits, point, theory_column(limits, key));
@@ -170,20 +170,16 @@ void sn_plot_limit(const sn_study_grid *grid)
                                        sn_run_text(grid->run, "sweep.criterion"),
                                        grid->points > SN_MOST_LINES ? " limit.csv has every point." : "");
     json_t *table = sn_report_table(grid->report, "limits", "The limit beside theory", caption, "key|found|theory");
-    double least = NAN;
-    double most = NAN;
-    size_t found = 0;
+    sn_moments found = {0};
     for (size_t point = 0; point < grid->points; point++) {
-        const double value = sn_by_point_named(limits, point, "value");
-        least = fmin(least, value);
-        most = fmax(most, value);
-        found += !isnan(value);
+        sn_moments_add(&found, sn_by_point_named(limits, point, "value"));
     }
     if (grid->points > 1) {
         sn_report_finding(grid->report,
-                          found ? "The search bracketed a limit of %s at %zu of %zu points, from %.4g to %.4g."
-                                : "The search bracketed a limit of %s at %zu of %zu points.",
-                          key, found, grid->points, least, most);
+                          found.count > 0
+                              ? "The search bracketed a limit of %s at %.0f of %zu points, from %.4g to %.4g."
+                              : "The search bracketed a limit of %s at %.0f of %zu points.",
+                          key, found.count, grid->points, found.least, found.most);
     }
     for (size_t i = 0, point; (point = sn_pick_evenly(i, SN_MOST_LINES, grid->points)) < grid->points; i++) {
         const json_t *limit = limit_at(grid, point);

@@ -108,9 +108,7 @@ static void plot_errors(const sn_drawn_sweep *all)
         if (plot && line.line != series[point]) {
             const GArray *swung = sn_swings_of(swings, point, 0, "error");
             line = sn_gapped_open(plot, series[point], swung, !all->many_trials);
-            if (sn_plot_swings(plot, (sn_style){.with = line.line}, swung, 1, INFINITY)) {
-                sn_caption_swings(plot, grid->run);
-            }
+            sn_plot_swings(plot, grid->run, (sn_style){.with = line.line}, swung, 1, INFINITY);
         }
         if (plot) {
             sn_gapped_add(&line, slot, error, NAN, NAN);

@@ -47,6 +47,7 @@ static void add_if_informative(sn_drawn_sweep *all, const char *name, const char
                          ? "share that settled"
                          : sn_run_textf(all->run, next.is_share ? "%s (share)" : "%s", words);
         next.counted = strcmp(name, "success") == 0 ? sn_run_textf(all->run, "successes (%s)", criterion) : words;
+        next.meaning = sn_explanation(all->run, strcmp(name, "success") == 0 ? criterion : name);
         all->quantities[all->count++] = next;
     }
 }
@@ -221,9 +222,7 @@ static void plot_curves(const sn_drawn_sweep *all, const sn_drawn_column *of)
     sn_plot *plot = sn_grid_plot(grid, name, title, of->words);
     const bool counts = strcmp(of->name, "settled_slot") == 0;
     plot->folded = of >= all->quantities + all->leading;
-    const char *meaning = sn_explanation(
-        all->run, strcmp(of->name, "success") == 0 ? sn_run_text(all->run, "sweep.criterion") : of->name);
-    plot->meaning = meaning ? meaning : plot->meaning; /* an earlier run may have another criterion */
+    plot->meaning = of->meaning ? of->meaning : plot->meaning; /* an earlier run may have another criterion */
     plot->y.log_if_wide = !of->is_share;
     plot->y.from_zero = counts;
     plot->y.low = of->is_share ? -0.04 : 0;

@@ -8,7 +8,7 @@ enum { SN_MOST_COLUMNS = 24, SN_LEADING = 3, SN_EDGES = 2 };
 typedef struct sn_drawn_column {
     const char *name;
     const char *suffix; /* of its column */
-    const char *words;
+    const char *words, *meaning;
     const char *counted;       /* the same; but a share is in words that suit "3 of 16" */
     int column, exact, counts; /* the last says over how many trials it was taken */
     double least, most;

@@ -25,7 +25,7 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
     g_autoptr(sn_table) table = sn_run_table(run, "witness_timeline.csv");
     g_autoptr(GArray) cells = g_array_new(false, false, sizeof(double));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    sn_series *lost = NULL;
+    sn_series *lost = sn_plot_series(plot, (sn_style){"lost, or idle", SN_DOTS, SN_INK, SN_CROSS});
     while (sn_table_next(table)) {
         const double slot = sn_table_named(table, "slot");
         double delay = sn_table_named(table, "delay");
@@ -33,23 +33,19 @@ static void plot_timeline(sn_report *report, const sn_saved_run *run)
             g_ptr_array_add(names, (void *)row_name(run, table));
         }
         if (delay < 0) {
-            lost = lost ? lost : sn_plot_series(plot, (sn_style){"lost, or idle", SN_DOTS, SN_INK, SN_CROSS});
             sn_series_add(lost, slot, names->len - 1.0);
             delay = NAN;
         }
         g_array_append_val(cells, delay);
     }
     const size_t rows = names->len;
-    if (!rows) {
-        return;
-    }
     for (size_t row = 0; rows <= NAMED_ROWS && row < rows; row++) {
         sn_axis_category(&plot->y, names->pdata[row]);
     }
     plot->y.label = rows <= NAMED_ROWS ? NULL : "link, in order of receiver";
     plot->height_px = CLAMP(22.0 * (double)rows, 140, 420);
     plot->caption = sn_run_textf(run, "%s Up to 64 links and 256 slots are shown.", sn_run_text(run, "worst.pattern"));
-    const size_t slots = cells->len / rows;
+    const size_t slots = cells->len / SN_MAX(rows, 1);
     sn_plot_heat(plot, (const double *)cells->data, slots, rows, -0.5, (double)slots - 0.5, -0.5, (double)rows - 0.5);
 }
 
