@@ -1,6 +1,5 @@
 /* sirnet-node's command line. */
 #include "node/node.h"
-#include "plugin/memory_cap.h"
 #include "plugin/program.h"
 
 #include <argp.h>

@@ -124,6 +124,10 @@ static const char *adopt_parameters(sn_plugin *plugin)
 
 static const char *adopt(sn_plugin *plugin)
 {
+    const volatile double tiny = DBL_MIN;
+    if (!(tiny / 2 > 0)) {
+        return "loading it changed how this process rounds; link it without -ffast-math or -Ofast";
+    }
     const sirnet_rule *theirs = plugin->theirs;
     if (!theirs) {
         return "it defines no 'const sirnet_rule sirnet_plugin'; see <sirnet/plugin.h>";
@@ -169,20 +173,6 @@ static const char *adopt(sn_plugin *plugin)
     return adopt_parameters(plugin);
 }
 
-static const char *check_library(sn_plugin *plugin, void *library)
-{
-    const volatile double tiny = DBL_MIN;
-    if (!(tiny / 2 > 0)) {
-        return "loading it changed how this process rounds; link it without -ffast-math or -Ofast";
-    }
-    plugin->theirs = dlsym(library, "sirnet_plugin");
-    const char *fault = adopt(plugin);
-    if (!fault && !sn_rule_register(&plugin->rule)) {
-        return "this process has loaded too many; start it again";
-    }
-    return fault;
-}
-
 /* The plug-in that this process made of that file, with that hash unless it is NULL. */
 static const sn_plugin *loaded_from(const char *path, const char *sha256)
 {
@@ -224,7 +214,11 @@ static const char *open_library(sn_plugin *fresh, const char *path, const sn_plu
     if (!library) {
         return dlerror();
     }
-    const char *fault = check_library(fresh, library);
+    fresh->theirs = dlsym(library, "sirnet_plugin");
+    const char *fault = adopt(fresh);
+    if (!fault && !sn_rule_register(&fresh->rule)) {
+        fault = "this process has loaded too many; start it again";
+    }
     if (fault) {
         dlclose(library);
     } else {

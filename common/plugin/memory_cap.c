@@ -1,7 +1,4 @@
-#include "plugin/memory_cap.h"
-
-#include "base/basics.h"
-#include "base/error.h"
+#include "plugin/program.h"
 
 #include <errno.h>
 #include <signal.h>

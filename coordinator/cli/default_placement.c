@@ -1,7 +1,8 @@
-#include "cli/default_placement.h"
-
+/* With no placement option, a run's first trial goes to a process for each node, and all its trials run in process. The
+ * two results of the first must agree. */
 #include "cli/forecast.h"
 #include "cli/interrupt.h"
+#include "cli/invocation.h"
 #include "run/columns.h"
 
 #include <inttypes.h>
@@ -96,14 +97,12 @@ static sn_status compare(void *context, const sn_result *result, sn_error *err)
                    result->trial, first->result->digest, result->digest);
 }
 
-sn_status sn_run_first_as_processes(sn_runner **runner, const sn_job *job, const sn_placement *placement,
-                                    sn_progress_bar *bar, json_t *run, sn_error *err)
+sn_status sn_run_first_as_processes(sn_invocation *asked, const sn_job *job, sn_error *err)
 {
     g_autofree sn_result *result = g_malloc(sn_result_bytes(job->experiment));
-    first_trial first = {.job = job, .result = result, .forecast = {.job = job, .placement = placement}, .bar = bar};
-    run_as_processes(*runner, &first, err);
-    sn_runner_account(*runner, run);
-    g_clear_pointer(runner, sn_runner_close);
+    first_trial first = {job, result, .forecast = {job, &asked->placement}, .bar = &asked->bar};
+    run_as_processes(asked->runner, &first, err);
+    g_clear_pointer(&asked->runner, sn_runner_close);
     sn_interrupt_within(SN_WHILE_WORKING);
     const sn_job again = {.experiment = job->experiment,
                           .first = job->first,
@@ -115,7 +114,7 @@ sn_status sn_run_first_as_processes(sn_runner **runner, const sn_job *job, const
         job->deliver(job->context, result, err) != SN_OK) {
         return err->status;
     }
-    json_object_set_new(run, "agreed_trial", json_integer(job->first));
+    json_object_set_new(json_object_get(asked->live.summary, "run"), "agreed_trial", json_integer(job->first));
     sn_job rest = *job;
     rest.first++;
     rest.count--;

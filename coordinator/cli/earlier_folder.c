@@ -1,5 +1,5 @@
-#include "cli/earlier_folder.h"
-
+/* What the command makes of a folder that an earlier one wrote: to resume it, or to run its scenario again. */
+#include "cli/invocation.h"
 #include "record/recording.h"
 #include "study/rows.h"
 #include "util/threads.h"
@@ -76,7 +76,7 @@ static json_t *look_without_checkpoint(const sn_options *options, const char *co
 static void take_origin(sn_invocation *asked, const sn_origin *origin, const char *command, sn_error *err)
 {
     const char *began = strcmp(origin->kind, "search") == 0 ? "limit" : origin->kind;
-    const bool is_known = strcmp(began, "run") == 0 || strcmp(began, "sweep") == 0 || strcmp(began, "limit") == 0;
+    const bool is_known = g_strv_contains((const char *[]){"run", "sweep", "limit", NULL}, began);
     if (is_known && strcmp(began, command) != 0 && (strcmp(command, "run") == 0 || strcmp(command, "sweep") == 0)) {
         sn_fail(err, SN_BAD_INPUT, "%s holds a %s; give it to 'sirnet %s --resume'", asked->options.out, origin->kind,
                 began);

@@ -1,7 +1,5 @@
 #include "cli/invocation.h"
 
-#include "cli/default_placement.h"
-#include "cli/earlier_folder.h"
 #include "cli/interrupt.h"
 #include "plugin/program.h"
 #include "report/report.h"
@@ -113,7 +111,8 @@ static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GStr
 {
     sn_invocation *asked = context;
     const char *folder = sn_sink_path(asked->request.sink);
-    if (sn_has_events(folder)) {
+    g_autofree char *events = g_build_filename(folder, SN_EVENTS_FILE, NULL);
+    if (g_file_test(events, G_FILE_TEST_EXISTS)) {
         return sn_fail(err, SN_BAD_INPUT, "the run in %s was free or had guests, so it cannot go on; start a new one",
                        folder);
     }
@@ -126,11 +125,11 @@ static sn_status open_nodes(void *context, uint32_t nodes, json_t *summary, GStr
     }
     sn_interrupt_within(SN_UNTIL_DONE);
     asked->runner = sn_runner_open(&asked->placement, nodes, err);
-    if (asked->runner) {
-        sn_runner_describe(asked->runner, run, text);
+    if (!asked->runner) {
+        return err->status;
     }
-    if (asked->runner && is_default_placement(asked) && asked->live.experiment->trials > 1 &&
-        !asked->request.one_trial) {
+    sn_runner_describe(asked->runner, run, text);
+    if (is_default_placement(asked) && asked->live.experiment->trials > 1 && !asked->request.one_trial) {
         g_string_append(text, "They run the first trial; then all the trials run in process.\n");
     }
     return err->status;
@@ -144,8 +143,7 @@ static sn_status run_on_nodes(void *context, sn_job *job, sn_error *err)
         sn_show_attach(&asked->live.show, job);
     }
     if (is_default_placement(asked)) {
-        sn_run_first_as_processes(&asked->runner, job, &asked->placement, &asked->bar,
-                                  json_object_get(asked->live.summary, "run"), err);
+        sn_run_first_as_processes(asked, job, err);
     } else {
         sn_runner_run(asked->runner, job, err);
     }
@@ -153,16 +151,11 @@ static sn_status run_on_nodes(void *context, sn_job *job, sn_error *err)
     return err->status;
 }
 
-static void close_nodes(void *context, json_t *summary, sn_error *err)
+static void close_nodes(void *context, G_GNUC_UNUSED json_t *summary, sn_error *err)
 {
     sn_invocation *asked = context;
-    if (asked->runner) {
-        sn_runner_account(asked->runner, json_object_get(summary, "run"));
-    }
     g_clear_pointer(&asked->runner, sn_runner_close);
-    if (asked->live.experiment) {
-        sn_live_finish(&asked->live, asked->live.experiment, err);
-    }
+    sn_live_finish(&asked->live, err);
     sn_interrupt_within(SN_WHILE_WORKING);
 }
 

@@ -45,3 +45,17 @@ sn_status sn_invocation_end(sn_invocation *invocation, sirnet_context *context, 
 /* A whole command that takes a scenario. `work` is the library's function of the same name. */
 typedef sirnet_results *sn_work(const sirnet_scenario *scenario, const sirnet_options *options);
 sn_status sn_invoke(const char *command, sn_work *work, const struct argp *argp, int argc, char **argv, sn_error *err);
+
+/* default_placement.c. It closes the runner once the first trial is done, and adds "agreed_trial" to the summary's
+ * "run". The bar must have been started for the whole job. */
+sn_status sn_run_first_as_processes(sn_invocation *asked, const sn_job *job, sn_error *err);
+
+/* earlier_folder.c. The options that give this placement, if it is a local one that was chosen; else NULL. The caller
+ * frees them. */
+char *sn_local_placement_words(const sn_placement *placement);
+/* Turns `--resume FOLDER` into `FOLDER/scenario.yaml --out FOLDER --resume`, with the folder's own shard and, unless
+ * another was given, its placement. The caller frees the result, which the options now point to. If there is plainly
+ * nothing to do, it says so, and `*complete` gets the summary. */
+char *sn_resume_folder(sn_invocation *asked, const char *command, json_t **complete, sn_error *err);
+/* Warns if the scenario is the saved one of a folder that held only some of its trials. */
+void sn_note_partial_folder(const sn_invocation *asked);

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/interrupt.h"
 #include "cli/options.h"
-#include "plugin/memory_cap.h"
+#include "plugin/program.h"
 #include "run/job.h"
 
 #include <argp.h>

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "live/show.h"
 #include "plugin/program.h"
 #include "record/summary.h"
 #include "study/defaults.h"
@@ -9,7 +10,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { SET = 0x100, JSON, POINT };
+enum { SET = 0x100, JSON, POINT, WATCH, PACE };
 
 error_t sn_option_argument(int key, char *text, struct argp_state *state, const char **argument, const char *missing)
 {
@@ -50,6 +51,17 @@ static error_t parse_output(int key, char *text, struct argp_state *state)
     return key == 'o' || key == JSON || key == 'q' ? 0 : ARGP_ERR_UNKNOWN;
 }
 
+static error_t parse_show(int key, char *text, struct argp_state *state)
+{
+    sn_show *show = state->input;
+    show->watch |= key == WATCH;
+    show->pace |= key == PACE;
+    if (key == PACE && text && !(sn_parse_number(text, &show->pace_ms) && show->pace_ms > 0 && show->pace_ms <= 6e4)) {
+        argp_error(state, "--pace is '%s'; write the ms that a slot should take, above 0 and up to 60000", text);
+    }
+    return key == WATCH || key == PACE ? 0 : ARGP_ERR_UNKNOWN;
+}
+
 static const struct argp_option scenario_options[] = {
     {"set", SET, "KEY=VALUE", 0, "change one setting: a dotted key, and a YAML value"},
     {"point", POINT, "N", 0, "take the settings of point N of the scenario's sweep block"},
@@ -64,12 +76,18 @@ static const struct argp_option folder_options[] = {
     {"out", 'o', "DIR", 0, "a new folder for the results (default: runs/<scenario>-<time>)"},
     {0},
 };
+static const struct argp_option show_options[] = {
+    {"watch", WATCH, NULL, 0, "show each node's SIR against its target, its age and whether it is alive"},
+    {"pace", PACE, "MS", OPTION_ARG_OPTIONAL, "make a slot take MS ms; by default slot_ms, or else 250"},
+    {0},
+};
 
 static const struct argp_child scenario_children[] = {{&sn_output_argp}, {&sn_plugin_argp}, {0}};
 
 const struct argp sn_scenario_argp = {scenario_options, parse_scenario, "SCENARIO", NULL, scenario_children};
 const struct argp sn_output_argp = {output_options, parse_output};
 const struct argp sn_folder_argp = {folder_options, parse_output};
+const struct argp sn_show_argp = {show_options, parse_show};
 
 uint64_t sn_option_count(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most)
 {

@@ -16,7 +16,8 @@ typedef struct request {
     sn_options options;
     sn_show show;
     const char *run;
-    json_t *saved; /* its summary */
+    json_t *saved;         /* its summary */
+    uint32_t first, count; /* of its trials */
     uint64_t rows;
 } request;
 
@@ -44,30 +45,19 @@ static const struct argp replay_argp = {
     children,
 };
 
-/* A live run says what it set out to do, so that it can be replayed even if it did not finish. */
-static double first_trial(const json_t *saved)
+static json_t *read_summary(request *asked, sn_error *err)
 {
-    const json_t *live = json_object_get(saved, "live");
-    return live ? sn_json_get(live, "first_trial") : sn_json_get(saved, "trial");
-}
-
-static double trial_count(const json_t *saved)
-{
-    const json_t *live = json_object_get(saved, "live");
-    return live ? sn_json_get(live, "trials") : sn_json_get(json_object_get(saved, "trials"), "count");
-}
-
-static json_t *read_summary(const char *run, sn_error *err)
-{
-    g_autofree char *path = g_build_filename(run, "summary.json", NULL);
+    g_autofree char *path = g_build_filename(asked->run, "summary.json", NULL);
     json_error_t failure;
     g_autoptr(json_t) saved = json_load_file(path, 0, &failure);
     const sn_where where = {path, saved ? 0 : SN_MAX(failure.line, 0)};
-    const double count = trial_count(saved);
-    const double first = first_trial(saved);
+    /* A live run says what it set out to do, so that it can be replayed even if it did not finish. */
+    const json_t *live = json_object_get(saved, "live");
+    const double first = live ? sn_json_get(live, "first_trial") : sn_json_get(saved, "trial");
+    const double count = live ? sn_json_get(live, "trials") : sn_json_get(json_object_get(saved, "trials"), "count");
     if (!saved) {
         sn_fail_at(err, SN_BAD_INPUT, where, "%s; give the folder that 'sirnet run' wrote", failure.text);
-    } else if (!json_is_true(json_object_get(saved, "complete")) && !json_object_get(saved, "live")) {
+    } else if (!json_is_true(json_object_get(saved, "complete")) && !live) {
         sn_fail_at(err, SN_BAD_INPUT, where, "this run did not finish, so it has no result to check; run it again");
     } else if (!(first >= 0 && count >= 1 && first + count <= SN_MAX_TRIALS)) {
         sn_fail_at(err, SN_BAD_INPUT, where,
@@ -75,8 +65,12 @@ static json_t *read_summary(const char *run, sn_error *err)
     } else if (!(sn_json_get(saved, "numerics") <= SN_NUMERICS && sn_json_get(saved, "format") <= SN_FORMAT)) {
         sn_fail_at(err, SN_BAD_INPUT, where, "this run is from a later release; replay it with sirnet %.20s",
                    sn_json_text(saved, "version"));
+    } else {
+        asked->first = (uint32_t)first;
+        asked->count = (uint32_t)count;
+        asked->saved = g_steal_pointer(&saved);
     }
-    return err->status == SN_OK ? g_steal_pointer(&saved) : NULL;
+    return asked->saved;
 }
 
 static sn_status play(void *context, sn_job *job, sn_error *err)
@@ -115,11 +109,10 @@ static void check_fingerprint(void *context, json_t *summary, sn_error *err)
 
 static void recompute(request *asked, const sn_experiment *experiment, json_t *summary, sn_error *err)
 {
-    const uint32_t first = (uint32_t)first_trial(asked->saved);
-    const uint32_t count = (uint32_t)trial_count(asked->saved);
     if (!asked->options.out) {
         uint64_t fingerprint[2] = {0};
-        play(asked, &(sn_job){experiment, first, count, .deliver = chain_digest, .context = fingerprint}, err);
+        play(asked, &(sn_job){experiment, asked->first, asked->count, .deliver = chain_digest, .context = fingerprint},
+             err);
         g_autofree char *text = sn_fingerprint_text(fingerprint);
         json_object_update_new(summary, json_pack("{ss sb}", "fingerprint", text, "complete", true));
         check_fingerprint(asked, summary, err);
@@ -128,7 +121,8 @@ static void recompute(request *asked, const sn_experiment *experiment, json_t *s
     g_autoptr(sn_sink) sink = sn_sink_folder(asked->options.out);
     const sn_executor replayer = {asked, .run = play, .close = check_fingerprint};
     const sn_request recording = {sink, &replayer, .observer = {.draw = sn_report_write}};
-    g_autoptr(json_t) recorded = sn_pipeline_trials(experiment, first, count, json_incref(summary), &recording, err);
+    g_autoptr(json_t) recorded =
+        sn_pipeline_trials(experiment, asked->first, asked->count, json_incref(summary), &recording, err);
     if (recorded && err->status == SN_BAD_INPUT) {
         sn_sink_remove(sink, "*");
     }
@@ -200,7 +194,7 @@ sn_status sn_command_replay(int argc, char **argv, sn_error *err)
 {
     request asked = {0};
     argp_parse(&replay_argp, argc, argv, 0, NULL, &asked);
-    g_autoptr(json_t) saved = asked.saved = read_summary(asked.run, err);
+    g_autoptr(json_t) saved = read_summary(&asked, err);
     g_autoptr(sn_experiment) experiment = saved ? open_experiment(&asked, err) : NULL;
     if (!experiment) {
         return err->status;

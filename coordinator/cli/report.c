@@ -7,7 +7,6 @@
 #include "util/text.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_RUNS = 24 };
 enum { STYLE = 256, FORMAT, FIGURE, COLUMNS, PLOT, SERIES, X_LIMITS, Y_LIMITS, X_LABEL, Y_LABEL, TITLE };

@@ -1,7 +1,5 @@
 #include "live/delays.h"
 
-#include <math.h>
-
 sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err)
 {
     *delays = (sn_delays){.counts = g_array_new(false, true, sizeof(uint64_t))};
@@ -29,9 +27,7 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
     delays->count++;
     delays->total_slots += bin;
     if (ms >= 0 && ms < INFINITY) {
-        delays->timed++;
-        delays->total_ms += ms;
-        delays->most_ms = SN_MAX(delays->most_ms, ms);
+        sn_moments_add(&delays->timed_ms, ms);
         write_line(&delays->ms, round(ms * 1e3) / 1e3, err);
     }
     return write_line(&delays->slots, slots, err);
@@ -39,10 +35,11 @@ sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *
 
 json_t *sn_delays_json(const sn_delays *delays)
 {
+    const sn_moments *ms = &delays->timed_ms;
     return json_pack("{sI so so so}", "count", (json_int_t)delays->count, "mean_slots",
                      sn_json_number((double)delays->total_slots / (double)delays->count), "mean_ms",
-                     sn_json_number(delays->total_ms / (double)delays->timed), "max_ms",
-                     sn_json_number(delays->timed ? delays->most_ms : NAN));
+                     sn_json_number(ms->count > 0 ? ms->mean : NAN), "max_ms",
+                     sn_json_number(ms->count > 0 ? ms->most : NAN));
 }
 
 sn_status sn_delays_close(sn_delays *delays, sn_error *err)

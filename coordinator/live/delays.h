@@ -3,12 +3,13 @@
 
 #include "experiment/experiment.h"
 #include "util/file.h"
+#include "util/statistics.h"
 
 typedef struct sn_delays {
     sn_stream_file slots, ms;
     GArray *counts; /* uint64_t, for each delay in slots */
-    uint64_t count, timed, total_slots;
-    double total_ms, most_ms;
+    uint64_t count, total_slots;
+    sn_moments timed_ms;
 } sn_delays;
 
 /* Opens delays.csv and delays_ms.csv. Whether or not this succeeds, call sn_delays_close. */

@@ -39,23 +39,12 @@ static char *header(const sn_event_file *file)
     return g_string_free(g_string_append(text, "check\n"), false);
 }
 
-static size_t numbers_in_row(const sn_event_file *file)
-{
-    return FIXED_NUMBERS + 2 * file->width;
-}
-
 static void write_check(char *to, const char *row, size_t length, uint64_t line)
 {
     const uint64_t hash = XXH3_64bits_withSeed(row, length, line);
     for (int i = 0; i < CHECK_DIGITS; i++) {
         to[i] = "0123456789abcdef"[hash >> 4 * i & 15];
     }
-}
-
-bool sn_has_events(const char *folder)
-{
-    g_autofree char *path = g_build_filename(folder, SN_EVENTS_FILE, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err)
@@ -139,8 +128,9 @@ static bool parse_row(const sn_event_file *file, sn_live_event *event)
     while (kind < SN_EVENT_KINDS && strcmp(name, kinds[kind]) != 0) {
         kind++;
     }
+    const size_t numbers = FIXED_NUMBERS + 2 * file->width;
     double n[MOST_NUMBERS] = {0};
-    for (size_t i = 0; i < numbers_in_row(file); i++) {
+    for (size_t i = 0; i < numbers; i++) {
         const char *field = sn_table_text(file->reader, (int)i + 1);
         n[i] = i < COUNTS ? -1 : NAN;
         if ((*field && !sn_parse_number(field, &n[i])) ||
@@ -157,7 +147,7 @@ static bool parse_row(const sn_event_file *file, sn_live_event *event)
         event->seen[c] = n[FIXED_NUMBERS + 2 * c];
         event->state[c] = n[FIXED_NUMBERS + 2 * c + 1];
     }
-    return kind < SN_EVENT_KINDS && sn_table_width(file->reader) >= numbers_in_row(file) + 2;
+    return kind < SN_EVENT_KINDS && sn_table_width(file->reader) >= numbers + 2;
 }
 
 bool sn_events_read(sn_event_file *file, sn_live_event *event, sn_error *err)

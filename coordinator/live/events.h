@@ -40,7 +40,6 @@ typedef struct sn_event_file {
     bool intact;  /* the last row read has its checksum */
 } sn_event_file;
 
-bool sn_has_events(const char *folder);
 sn_status sn_events_create(sn_event_file *file, const sn_experiment *experiment, const char *folder, sn_error *err);
 sn_status sn_events_write(sn_event_file *file, const sn_live_event *event, sn_error *err);
 

@@ -88,12 +88,12 @@ static void count_arrival(free_run *self)
 
 static void send_board(const free_run *self, uint32_t first, uint32_t count)
 {
-    const sn_board board = sn_replica_board(self->replica);
+    const sn_board board = sn_replica_board(self->replica, self->replica->board);
     Sirnet__Board body = SIRNET__BOARD__INIT;
     body.number = (uint64_t)board.number;
     body.clock_ns = sn_now_ns() - self->origin_ns;
     body.n_stamps = self->job->experiment->plan.nodes;
-    body.stamps = (int32_t *)board.stamps;
+    body.stamps = board.stamps;
     const size_t bytes = self->replica->sent_width * body.n_stamps * sizeof *board.outputs;
     sn_hub_send(self->hub, first, count, &SN_MESSAGE(BOARD, board, &body), sn_payload_copy(board.outputs, bytes),
                 bytes);

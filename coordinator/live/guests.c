@@ -1,7 +1,6 @@
 /* A run in virtual time with guests. A guest has no engine, so the coordinator runs the whole network's beside the
  * other processes, which play their usual rounds and must agree with it. */
 #include "engine/window.h"
-#include "live/external.h"
 #include "live/live.h"
 
 typedef struct guest_run {
@@ -105,10 +104,8 @@ static sn_status prepare_outputs(guest_run *self, const sn_block *block, sn_erro
 static sn_status exchange(void *context, const sn_block *block, sn_live_event *answers, size_t count, sn_error *err)
 {
     guest_run *self = context;
-    if (block->slot == 0 && start_trial(self, (uint32_t)block->trial[0], err) != SN_OK) {
-        return err->status;
-    }
-    if (prepare_outputs(self, block, err) != SN_OK) {
+    if ((block->slot == 0 && start_trial(self, (uint32_t)block->trial[0], err) != SN_OK) ||
+        prepare_outputs(self, block, err) != SN_OK) {
         return err->status;
     }
     self->answers = answers;
@@ -155,7 +152,6 @@ sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_er
             sn_send_plan(hub, place, plan, 1, err);
         }
     }
-    return sn_hub_gather(hub, NULL, NULL, err) == SN_OK
-               ? sn_run_external(job, &(sn_external){guests, exchange, &self}, err)
-               : err->status;
+    return sn_hub_gather(hub, NULL, NULL, err) == SN_OK ? sn_run_external(job, guests, exchange, &self, err)
+                                                        : err->status;
 }

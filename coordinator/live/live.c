@@ -53,14 +53,14 @@ sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err)
     return err->status;
 }
 
-sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err)
+sn_status sn_live_finish(sn_live *live, sn_error *err)
 {
     sn_events_close(&live->events, err);
     if (live->delays.counts) {
         json_t *facts = json_object_get(live->summary, "live");
         json_object_set_new(facts, "delay", sn_delays_json(&live->delays));
         if (err->status == SN_OK) {
-            sn_run_simulated(experiment, &live->delays, live->folder, facts, err);
+            sn_run_simulated(live->experiment, &live->delays, live->folder, facts, err);
         }
     }
     return sn_delays_close(&live->delays, err);

@@ -21,7 +21,7 @@ sn_status sn_live_prepare(sn_live *live, sn_experiment *experiment, const sn_pla
                           sn_error *err);
 sn_status sn_run_live(sn_hub *hub, const sn_job *job, sn_error *err);
 /* Once the nodes have gone: closes the record, and runs the simulated study beside a free run. Returns err->status. */
-sn_status sn_live_finish(sn_live *live, const sn_experiment *experiment, sn_error *err);
+sn_status sn_live_finish(sn_live *live, sn_error *err);
 void sn_live_describe(const json_t *summary, GString *text);
 
 /* Recomputes a saved run in this process: from its record if it was free or had guests, and otherwise from the scenario
@@ -38,6 +38,13 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
 /* These mark in `guests` ([node]) the nodes that a guest has held. `facts` is the summary's "live". */
 sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *facts, sn_error *err);
 sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_error *err);
+
+/* Fills in the `state` of each answer, whose trial, slot and node are set. A node's unit in the block is its number. */
+typedef sn_status sn_answerer(void *context, const sn_block *block, sn_live_event *answers, size_t count,
+                              sn_error *err);
+/* Runs the job's trials one by one, in this process and in virtual time. Guests, or the record of their answers, give
+ * the next states of the nodes that are marked in `guests`. */
+sn_status sn_run_external(const sn_job *job, const bool *guests, sn_answerer *answer, void *context, sn_error *err);
 
 /* A guest's node that is about to fire. */
 typedef struct sn_asked {

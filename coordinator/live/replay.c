@@ -1,5 +1,4 @@
 /* Recomputes a saved run, and holds it against its record. */
-#include "live/external.h"
 #include "live/live.h"
 #include "live/replica.h"
 #include "plugin/program.h"
@@ -13,7 +12,6 @@ typedef struct replay {
     char *trials_path;
     sn_table *trials;
     sn_array *finals; /* if only states are compared */
-    sn_event_file events;
 } replay;
 
 static sn_status compare_result(void *context, const sn_result *result, sn_error *err)
@@ -59,7 +57,7 @@ static int32_t *read_last_slots(sn_table *trials, const sn_job *job)
 
 static bool read_next(sn_event_file *events, sn_live_event *event, sn_error *err)
 {
-    if (!sn_events_read(events, event, err)) {
+    if (err->status == SN_OK && !sn_events_read(events, event, err)) {
         sn_fail(err, SN_INTERRUPTED, "the recorded run did not finish");
     }
     return err->status == SN_OK;
@@ -68,8 +66,7 @@ static bool read_next(sn_event_file *events, sn_live_event *event, sn_error *err
 static void replay_free(const sn_job *job, sn_event_file *events, sn_error *err)
 {
     g_autoptr(sn_replica) replica = sn_replica_new(job, err);
-    for (sn_live_event recorded;
-         err->status == SN_OK && !sn_replica_ended(replica) && read_next(events, &recorded, err);) {
+    for (sn_live_event recorded; replica && !sn_replica_ended(replica) && read_next(events, &recorded, err);) {
         const char *invalid = sn_replica_why_invalid(replica, &recorded);
         sn_live_event recomputed = recorded;
         if (invalid) {
@@ -85,10 +82,7 @@ static sn_status read_answers(void *context, G_GNUC_UNUSED const sn_block *block
 {
     sn_event_file *events = context;
     sn_live_event recorded;
-    for (sn_live_event *answer = answers; answer < answers + count && err->status == SN_OK; answer++) {
-        if (!read_next(events, &recorded, err)) {
-            break;
-        }
+    for (sn_live_event *answer = answers; answer < answers + count && read_next(events, &recorded, err); answer++) {
         if (recorded.kind != answer->kind || recorded.trial != answer->trial || recorded.slot != answer->slot ||
             recorded.node != answer->node) {
             return sn_events_fail(events, err, "node %d's answer in slot %d of trial %d should come next", answer->node,
@@ -107,7 +101,7 @@ static void replay_guests(const sn_job *job, const json_t *listed, sn_event_file
     for (size_t i = 0; i < json_array_size(listed); i++) {
         guests[SN_MIN((uint64_t)json_integer_value(json_array_get(listed, i)), nodes)] = true;
     }
-    sn_run_external(job, &(sn_external){guests, read_answers, events}, err);
+    sn_run_external(job, guests, read_answers, events, err);
 }
 
 sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, uint64_t *rows, sn_error *err)
@@ -128,22 +122,23 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
     if (!runs_free && !json_array_size(guests)) {
         return sn_run_in_process(&checked, 0, err);
     }
-    if (sn_events_open(&self.events, job->experiment, folder, err) == SN_OK) {
+    sn_event_file events;
+    if (sn_events_open(&events, job->experiment, folder, err) == SN_OK) {
         if (runs_free) {
-            replay_free(&checked, &self.events, err);
+            replay_free(&checked, &events, err);
         } else {
-            replay_guests(&checked, guests, &self.events, err);
+            replay_guests(&checked, guests, &events, err);
         }
     }
     if (err->status == SN_INTERRUPTED && !sn_cancelled(&sn_program_context) &&
         json_is_true(json_object_get(saved, "complete"))) {
         *err = (sn_error){0};
-        sn_events_fail(&self.events, err, "it ends before the run does");
+        sn_events_fail(&events, err, "it ends before the run does");
     }
     sn_live_event extra;
-    if (err->status == SN_OK && sn_events_read(&self.events, &extra, err)) {
-        sn_events_fail(&self.events, err, "it goes on after the run has ended");
+    if (err->status == SN_OK && sn_events_read(&events, &extra, err)) {
+        sn_events_fail(&events, err, "it goes on after the run has ended");
     }
-    *rows = self.events.line - 1;
-    return sn_events_close(&self.events, err);
+    *rows = events.line - 1;
+    return sn_events_close(&events, err);
 }

@@ -15,7 +15,7 @@ static void *new_array(sn_replica *replica, size_t count, size_t size)
     return array;
 }
 
-static sn_board board_at(const sn_replica *replica, int64_t number)
+sn_board sn_replica_board(const sn_replica *replica, int64_t number)
 {
     const size_t place = (size_t)(number % BOARDS);
     return (sn_board){number, replica->board_outputs + place * replica->sent_width * replica->plan.nodes,
@@ -24,10 +24,9 @@ static sn_board board_at(const sn_replica *replica, int64_t number)
 
 static void post_board(sn_replica *replica, int64_t number)
 {
-    const sn_board board = board_at(replica, replica->board = number);
-    memcpy((double *)board.outputs, replica->outputs,
-           (size_t)replica->sent_width * replica->plan.nodes * sizeof *board.outputs);
-    memcpy((int32_t *)board.stamps, replica->stamps, replica->plan.nodes * sizeof *board.stamps);
+    const sn_board board = sn_replica_board(replica, replica->board = number);
+    memcpy(board.outputs, replica->outputs, (size_t)replica->sent_width * replica->plan.nodes * sizeof *board.outputs);
+    memcpy(board.stamps, replica->stamps, replica->plan.nodes * sizeof *board.stamps);
 }
 
 static void take_state(sn_replica *replica, uint32_t node, const sn_frame *frame)
@@ -144,7 +143,7 @@ static void observe(sn_replica *replica, sn_live_event *event)
 {
     const uint32_t node = (uint32_t)event->node;
     sn_replica_node *own = &replica->nodes[node];
-    const sn_board board = board_at(replica, event->board);
+    const sn_board board = sn_replica_board(replica, event->board);
     const sn_frame *frame = sn_live_node_look(own->live_node, event->slot, board.outputs);
     const sn_plan *plan = sn_engine_plan(sn_live_node_engine(own->live_node));
     int64_t total = 0;
@@ -284,11 +283,6 @@ sn_status sn_replica_apply(sn_replica *replica, sn_live_event *event, sn_error *
 bool sn_replica_ended(const sn_replica *replica)
 {
     return !replica->batch->running;
-}
-
-sn_board sn_replica_board(const sn_replica *replica)
-{
-    return board_at(replica, replica->board);
 }
 
 json_t *sn_replica_ticks(const sn_replica *replica)

@@ -47,8 +47,8 @@ typedef struct sn_replica {
 /* The newest outputs at one moment, and the slot for which each was sent. */
 typedef struct sn_board {
     int64_t number; /* board 0 is the start */
-    const double *outputs;
-    const int32_t *stamps;
+    double *outputs;
+    int32_t *stamps;
 } sn_board;
 
 /* For the job's first trial. Returns NULL and fills err on failure. */
@@ -63,6 +63,7 @@ const char *sn_replica_why_invalid(const sn_replica *replica, const sn_live_even
 sn_status sn_replica_apply(sn_replica *replica, sn_live_event *event, sn_error *err);
 
 bool sn_replica_ended(const sn_replica *replica);
-sn_board sn_replica_board(const sn_replica *replica);
+/* `number` must be that of a recent one. */
+sn_board sn_replica_board(const sn_replica *replica, int64_t number);
 /* The summary's "ticks": those due, missed and spent away, in all and for each node. The caller owns it. */
 json_t *sn_replica_ticks(const sn_replica *replica);

@@ -5,6 +5,7 @@
 struct sn_runner {
     sn_placement placement;
     sn_hub *hub; /* NULL in process */
+    json_t *run; /* the summary's, once it has been described */
     char *failure;
 };
 
@@ -51,16 +52,17 @@ sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err)
     return err->status;
 }
 
-void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
+void sn_runner_describe(sn_runner *runner, json_t *run, GString *text)
 {
-    const sn_members *members = runner->hub ? sn_hub_members(runner->hub) : NULL;
-    const uint32_t processes = members ? members->count : 0;
-    const uint32_t hosts = members ? sn_members_hosts(members) : 1;
-    json_object_update_new(run, json_pack("{si si}", "processes", (int)processes, "hosts", (int)hosts));
-    if (!members) {
+    runner->run = run;
+    if (!runner->hub) {
         g_string_append(text, "Running in process.\n");
         return;
     }
+    const sn_members *members = sn_hub_members(runner->hub);
+    const uint32_t processes = members->count;
+    const uint32_t hosts = sn_members_hosts(members);
+    json_object_update_new(run, json_pack("{si si}", "processes", (int)processes, "hosts", (int)hosts));
     g_string_append_printf(text, "Running %u node%s %s %u sirnet-node process%s", members->nodes,
                            members->nodes == 1 ? "" : "s", processes == members->nodes ? "as" : "packed into",
                            processes, processes == 1 ? "" : "es");
@@ -77,18 +79,12 @@ void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text)
     g_string_append(text, ".\n");
 }
 
-void sn_runner_account(const sn_runner *runner, json_t *run)
-{
-    json_object_set_new(run, "restarts", json_integer(runner->hub ? sn_hub_members(runner->hub)->restarts : 0));
-}
-
 void sn_runner_close(sn_runner *runner)
 {
-    if (runner) {
-        if (runner->hub) {
-            sn_hub_close(runner->hub, runner->failure);
-        }
-        g_free(runner->failure);
-        g_free(runner);
+    if (runner->hub) {
+        json_object_set_new(runner->run, "restarts", json_integer(sn_hub_members(runner->hub)->restarts));
+        sn_hub_close(runner->hub, runner->failure);
     }
+    g_free(runner->failure);
+    g_free(runner);
 }

@@ -12,10 +12,8 @@ sn_runner *sn_runner_open(const sn_placement *placement, uint32_t nodes, sn_erro
 sn_status sn_runner_run(sn_runner *runner, const sn_job *job, sn_error *err);
 /* Whether the experiment would run free, or with guests. */
 bool sn_runner_is_live(const sn_runner *runner, const sn_experiment *experiment);
-/* Adds "processes" and "hosts" to the summary's "run", and says in one line where the nodes are. */
-void sn_runner_describe(const sn_runner *runner, json_t *run, GString *text);
-/* Adds "restarts": how many lost processes have been replaced. */
-void sn_runner_account(const sn_runner *runner, json_t *run);
-/* Ends every process that it started. Takes NULL. */
+/* Says in one line where the nodes are, and sets "processes" and "hosts" in the summary's "run" if there are any. */
+void sn_runner_describe(sn_runner *runner, json_t *run, GString *text);
+/* Ends every process that it started. That "run" then gets "restarts": how many lost ones were replaced. */
 void sn_runner_close(sn_runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sn_runner, sn_runner_close)
