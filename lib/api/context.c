@@ -9,8 +9,16 @@ const char *sirnet_version(void)
     return SN_VERSION;
 }
 
+/* Batches come and go by the thousand, and malloc would give their memory back to the system each time. Once a large
+ * block has been freed, it keeps twice that much. Unlike mallopt, this leaves the program's own settings in force. */
+static void keep_freed_memory(void)
+{
+    g_free(g_try_malloc(8 << 20));
+}
+
 sirnet_context *sirnet_context_new(void)
 {
+    keep_freed_memory();
     sirnet_context *context = g_atomic_rc_box_new0(sirnet_context);
     context->core = &context->own_core;
     context->c_locale = newlocale(LC_ALL_MASK, "C", NULL);
