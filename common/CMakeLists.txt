@@ -6,7 +6,7 @@ pkg_check_modules(ZMQ REQUIRED IMPORTED_TARGET GLOBAL libczmq libzmq)
 
 sirnet_archive(sirnet_common)
 sirnet_layer(base NEEDS m)
-sirnet_layer(math USES base NEEDS PkgConfig::SLEEF)
+sirnet_layer(math WIDE decibels_simd.c USES base NEEDS PkgConfig::SLEEF)
 sirnet_layer(plan USES math NEEDS sirnet_proto PkgConfig::XXHASH)
 sirnet_layer(rules SIMD WIDE descent.c flow.c neuron.c rates.c sigmoid.c table.c USES plan)
 sirnet_layer(couplings SIMD WIDE low_rank.c matrix.c table.c tour.c USES plan)

@@ -2,6 +2,7 @@
 #include "api/env.h"
 #include "experiment/function.h"
 #include "experiment/quantity.h"
+#include "math/decibels.h"
 #include "rules/formula.h"
 
 #include <string.h>
@@ -192,18 +193,26 @@ static void read_truths(const sirnet_env *env, const sn_stepper *stepper, const 
             any = true;
         }
     }
+    const sn_model *model = experiment->model;
     for (uint32_t lane = 0; any && lane < stepper->batch->count; lane++) {
         double row[SN_MAX_TRACE_COLUMNS + 1];
         sn_trace_network(experiment, stepper->frame, lane, row);
         size_t at = sn_env_index(env, stepper->batch, 0, lane);
         for (uint32_t node = 0; node < experiment->plan.nodes; node++, at++) {
-            experiment->model->trace_row(experiment, stepper->frame, node, lane, row);
+            (model->trace_ratios ? model->trace_ratios : model->trace_row)(experiment, stepper->frame, node, lane, row);
             row[columns] = to[columns] ? row[rate] : 0;
             for (size_t column = 0; column <= columns; column++) {
                 if (to[column]) {
                     to[column][at] = row[column];
                 }
             }
+        }
+    }
+    for (size_t column = 0; model->trace_ratios && column < columns; column++) {
+        if (to[column] && g_str_has_suffix(experiment->trace_columns[column], "_db")) {
+            SN_WIDE_PICK(sn_all_to_db)
+            (to[column] + sn_env_index(env, stepper->batch, 0, 0),
+             (size_t)stepper->batch->count * experiment->plan.nodes);
         }
     }
 }

@@ -63,6 +63,9 @@ typedef struct sn_model {
     /* The values of `trace_columns` for one node. The frame's `seen` is NULL in a batch that is not traced. */
     void (*trace_row)(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
                       double *values);
+    /* Optional: the same, but the columns whose names end in _db are still ratios, to be converted many at a time. */
+    void (*trace_ratios)(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
+                         double *values);
     /* Optional: the first lane's linear SIRs and powers, as [node][2]. Ranges then keep only `sir_db` and `power_w`,
      * and are spared a logarithm in every slot. */
     void (*sirs_and_powers)(const sn_frame *frame, double *values);

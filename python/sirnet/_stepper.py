@@ -2,7 +2,7 @@
 from __future__ import annotations
 
 import ctypes
-from typing import Any, Optional, Sequence
+from typing import Any, List, Optional, Sequence, Tuple
 
 import numpy as np
 
@@ -11,6 +11,10 @@ from .errors import InputError
 
 WHOLE_STATES = ("state", "answer")
 TYPES = {"fires": bool, "running": bool, "neighbour": int}  # the library gives every array as doubles
+NO_BYTES = ctypes.c_char * 0
+
+Form = Tuple[Tuple[int, ...], type]  # an array's shape, and the type of its elements
+Request = Tuple[List[Form], Any, List[EnvArray]]  # and the library's list of those arrays, whole and by entry
 
 
 def env_options(neighbours: int, sends: Optional[int], threads: Optional[int], first_trial: int = 0) -> EnvOptions:
@@ -47,6 +51,7 @@ class Stepper:
                             if lib.sirnet_env_quantity_width(handle, encode(name)) > 1}
         self.names = list(dict.fromkeys([*self.quantities, "trial", *self.parameters]))
         self.truths = from_texts(lib.sirnet_env_truths(handle))
+        self._requests: dict[Any, Request] = {}
 
     @property
     def slot(self) -> int:
@@ -56,21 +61,33 @@ class Stepper:
     def done(self) -> bool:
         return lib.sirnet_env_done(self.handle)
 
-    def _room(self, name: str) -> np.ndarray:
+    def _form(self, name: str) -> Form:
         if name in WHOLE_STATES:
-            return np.empty(self.state_shape, self.state_type)
+            return self.state_shape, self.state_type
         if name in ("neighbour_gain", "neighbour_output"):
-            return np.empty((*self.shape, self._neighbours, *self.state_shape[2:]), self.state_type)
+            return (*self.shape, self._neighbours, *self.state_shape[2:]), self.state_type
         if name.startswith("neighbour"):
-            return np.empty((*self.shape, self._neighbours, *(self._sends if name == "neighbour_sent" else ())))
-        return np.empty(self.state_shape if name in self._by_carrier else self.shape)
+            return (*self.shape, self._neighbours, *(self._sends if name == "neighbour_sent" else ())), float
+        return self.state_shape if name in self._by_carrier else self.shape, float
+
+    def _request(self, quantities: Sequence[str], truths: Sequence[str]) -> Request:
+        """The same names are read in every slot, so all but the arrays' addresses is worked out once."""
+        key = tuple(quantities), tuple(truths)
+        if key not in self._requests:
+            forms = [*map(self._form, quantities), *[(self.shape, float)] * len(truths)]
+            wanted = (EnvArray * len(forms))(*(
+                EnvArray(name.encode(), place >= len(quantities), None, np.empty(*forms[place]).nbytes // 8)
+                for place, name in enumerate([*quantities, *truths])))
+            self._requests[key] = forms, wanted, list(wanted)
+        return self._requests[key]
 
     def read_many(self, quantities: Sequence[str], truths: Sequence[str] = ()) -> tuple[dict[str, Any], dict[str, Any]]:
-        seen = {name: self._room(name) for name in quantities}
-        truth = {name: np.empty(self.shape) for name in truths}
-        wanted = [EnvArray(name.encode(), arrays is truth, values.ctypes.data, values.nbytes // 8)
-                  for arrays in (seen, truth) for name, values in arrays.items()]
-        self.context.succeed(lib.sirnet_env_read_many(self.handle, (EnvArray * len(wanted))(*wanted), len(wanted)))
+        forms, wanted, entries = self._request(quantities, truths)
+        arrays: list[Any] = [np.empty(*form) for form in forms]
+        for entry, values in zip(entries, arrays):
+            entry.values = ctypes.addressof(NO_BYTES.from_buffer(values))  # far quicker than values.ctypes.data
+        self.context.succeed(lib.sirnet_env_read_many(self.handle, wanted, len(wanted)))
+        seen, truth = dict(zip(quantities, arrays)), dict(zip(truths, arrays[len(quantities):]))
         for name in TYPES.keys() & seen.keys():
             seen[name] = seen[name].astype(TYPES[name])
         return seen, truth

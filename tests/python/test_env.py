@@ -107,6 +107,16 @@ def test_the_truth_is_not_what_a_node_sees():
         env.step(0.002, send=1)
 
 
+def test_the_truth_in_decibels_has_the_bits_of_the_trace():
+    settings = {"trials": 67, "slots": 3, "record.trials": 67, "record.every": 1, "network.layout.pairs": 5}
+    trace = sirnet.run(FADING, set=settings).trace
+    env = sirnet.Env(FADING, set=settings)
+    _, truth, _ = env.step(env.reset()["answer"])
+    for name in ("sir", "sir_db", "target_sir_db"):
+        assert truth[name].tobytes() == trace[name][trace["slot"] == 1].tobytes()
+    assert truth["sir_db"] == pytest.approx(10 * np.log10(truth["sir"]))
+
+
 @unless_sanitized
 def test_the_training_example_runs():
     printed = subprocess.check_output([sys.executable, ROOT / "examples" / "python" / "train.py", "2"], text=True)

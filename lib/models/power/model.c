@@ -259,16 +259,24 @@ static void tune(sn_experiment *experiment)
     }
 }
 
-static void trace_row(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
-                      uint32_t lane, double *values)
+static void trace_ratios(G_GNUC_UNUSED const sn_experiment *experiment, const sn_frame *frame, uint32_t node,
+                         uint32_t lane, double *values)
 {
     const double power_w = sn_frame_at(frame, frame->output, 0, node, lane);
     const double signal_w = sn_frame_at(frame, frame->input, SN_IN_OWN, node, lane) * power_w;
     values[0] = signal_w / sn_frame_at(frame, frame->field, 0, node, lane);
     values[1] = frame->seen ? signal_w / sn_frame_at(frame, frame->seen, 0, node, lane) : NAN;
     values[2] = power_w;
-    values[3] = sn_to_db(values[0]);
-    values[4] = sn_to_db(sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane));
+    values[3] = values[0];
+    values[4] = sn_frame_at(frame, frame->input, SN_IN_TARGET, node, lane);
+}
+
+static void trace_row(const sn_experiment *experiment, const sn_frame *frame, uint32_t node, uint32_t lane,
+                      double *values)
+{
+    trace_ratios(experiment, frame, node, lane, values);
+    values[3] = sn_to_db(values[3]);
+    values[4] = sn_to_db(values[4]);
 }
 
 static void sirs_and_powers(const sn_frame *frame, double *values)
@@ -298,6 +306,7 @@ const sn_model sn_model_power_control = {
     .tune = tune,
     .prepare = sn_prepare_links,
     .trace_row = trace_row,
+    .trace_ratios = trace_ratios,
     .sirs_and_powers = sirs_and_powers,
     .exact = sn_power_exact,
     .describe_exact = sn_power_describe_exact,
