@@ -136,6 +136,8 @@ const double *sirnet_results_array(sirnet_results *results, const char *name, si
 bool sirnet_results_is_text(sirnet_results *results, const char *name);
 /* A column as text, such as "outcome". The list ends with NULL. */
 const char *const *sirnet_results_labels(sirnet_results *results, const char *name);
+/* The same as one array of [row][byte], in which each text is followed by at least one NUL. */
+const char *sirnet_results_characters(sirnet_results *results, const char *name, sirnet_shape *shape);
 
 /* ---- The environment: trials in step, whose nodes take their next states from you ---- */
 

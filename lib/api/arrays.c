@@ -1,8 +1,7 @@
 /* The arrays and columns of results. Each is read when it is first asked for, and then kept. */
 #include "api/handles.h"
 #include "formats/npy.h"
-#include "formats/table_reader.h"
-#include "util/limits.h"
+#include "formats/whole_table.h"
 
 #include <string.h>
 
@@ -12,17 +11,12 @@ static bool has_file(sirnet_results *results, const char *file)
 }
 
 /* NULL if there is no such table. */
-static char **columns_of(sirnet_results *results, const char *file)
+static sn_whole_table *table_of(sirnet_results *results, const char *file)
 {
-    if (!g_hash_table_contains(results->columns, file) && has_file(results, file)) {
-        g_autoptr(sn_table) table = sn_table_from_stream(sn_sink_read(results->sink, file));
-        g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-        for (int column = 0; sn_table_name(table, column); column++) {
-            g_strv_builder_add(names, sn_table_name(table, column));
-        }
-        g_hash_table_insert(results->columns, g_strdup(file), g_strv_builder_end(names));
+    if (!g_hash_table_contains(results->tables, file) && has_file(results, file)) {
+        g_hash_table_insert(results->tables, g_strdup(file), sn_whole_table_new(results->sink, file, results->threads));
     }
-    return g_hash_table_lookup(results->columns, file);
+    return g_hash_table_lookup(results->tables, file);
 }
 
 const char *const *sirnet_results_columns(sirnet_results *results, const char *table)
@@ -35,74 +29,32 @@ const char *const *sirnet_results_columns(sirnet_results *results, const char *t
         return NULL;
     }
     g_autofree char *file = g_strconcat(table, ".csv", NULL);
-    char **columns = columns_of(results, file);
-    if (!columns) {
+    const sn_whole_table *found = table_of(results, file);
+    if (!found) {
         sn_fail(&call.err, SN_BAD_INPUT, "the results have no %.100s; sirnet_results_files lists their files", file);
     }
-    return (const char *const *)columns;
+    return found ? sn_whole_table_names(found) : NULL;
 }
 
-static size_t count_lines(GBytes *bytes)
+/* NULL on failure. */
+static const sn_whole_column *read_column(sn_call *call, sirnet_results *results, const char *name, sn_column_form form)
 {
-    size_t length;
-    const char *text = g_bytes_get_data(bytes, &length);
-    size_t lines = 0;
-    for (size_t i = 0; i < length; i++) {
-        lines += text[i] == '\n';
+    if (!sn_call_has(call, name, "name")) {
+        return NULL;
     }
-    return lines;
-}
-
-typedef struct column {
-    sn_table *table;
-    int index;
-    size_t most_rows;
-} column;
-
-/* Its table is NULL on failure. `row_bytes` is the memory that the caller will take for each row. */
-static column open_column(sirnet_results *results, const char *name, size_t row_bytes, sn_error *err)
-{
     const size_t stem = strcspn(name, ".");
     g_autofree char *named = g_strdup_printf("%.*s.csv", (int)stem, name);
     const char *const places[][2] = {
         {named, name + stem + (name[stem] == '.')}, {"limit.csv", name}, {"sweep.csv", name}, {"trials.csv", name}};
     for (size_t i = 0; i < SN_COUNT(places); i++) {
-        const char *file = places[i][0];
-        char **columns = columns_of(results, file);
-        if (!columns || !g_strv_contains((const char *const *)columns, places[i][1])) {
-            continue;
+        sn_whole_table *table = table_of(results, places[i][0]);
+        if (table && g_strv_contains(sn_whole_table_names(table), places[i][1])) {
+            return sn_whole_table_column(table, places[i][1], form, &call->err);
         }
-        g_autoptr(GBytes) bytes = sn_sink_bytes(results->sink, file);
-        const size_t rows = bytes ? count_lines(bytes) : 0;
-        if (!bytes) {
-            sn_fail(err, SN_FAILED, "cannot read %s from the results; check that their folder is still there", file);
-        }
-        sn_require_memory((double)rows * (double)row_bytes, (sn_where){file, 0}, "one column",
-                          "save the results, and read the file in parts", err);
-        if (err->status != SN_OK) {
-            return (column){0};
-        }
-        sn_table *table = sn_table_from_stream(sn_sink_read(results->sink, file));
-        return (column){.table = table, .index = sn_table_column(table, places[i][1]), .most_rows = rows};
     }
-    sn_fail(err, SN_BAD_INPUT,
+    sn_fail(&call->err, SN_BAD_INPUT,
             "the results have no '%.100s'; sirnet_results_files and sirnet_results_columns list what they have", name);
-    return (column){0};
-}
-
-static GBytes *read_numbers(sirnet_results *results, const char *name, sn_error *err)
-{
-    const column from = open_column(results, name, sizeof(double), err);
-    if (!from.table) {
-        return NULL;
-    }
-    double *values = g_new(double, from.most_rows + 1);
-    size_t rows = 0;
-    while (rows < from.most_rows && sn_table_next(from.table)) {
-        values[rows++] = sn_table_number(from.table, from.index);
-    }
-    sn_table_close(from.table);
-    return g_bytes_new_take(values, rows * sizeof *values);
+    return NULL;
 }
 
 /* The numbers, where they lie in the file's bytes. */
@@ -138,22 +90,20 @@ const double *sirnet_results_array(sirnet_results *results, const char *name, si
         return NULL;
     }
     g_autofree char *file = g_strconcat(name, ".npy", NULL);
-    const bool is_npy = has_file(results, file);
-    GBytes *bytes = g_hash_table_lookup(results->arrays, name);
-    if (!bytes) {
-        bytes = is_npy ? sn_sink_bytes(results->sink, file) : read_numbers(results, name, &call.err);
-        g_hash_table_insert(results->arrays, g_strdup(name), bytes);
-    }
     sirnet_shape unwanted;
     shape = shape ? shape : &unwanted;
-    if (is_npy) {
-        return view_npy(bytes, file, shape, &call.err);
+    if (has_file(results, file)) {
+        if (!g_hash_table_lookup(results->arrays, name)) {
+            g_hash_table_insert(results->arrays, g_strdup(name), sn_sink_bytes(results->sink, file));
+        }
+        return view_npy(g_hash_table_lookup(results->arrays, name), file, shape, &call.err);
     }
-    if (!bytes) {
+    const sn_whole_column *column = read_column(&call, results, name, SN_AS_NUMBERS);
+    if (!column) {
         return NULL;
     }
-    *shape = (sirnet_shape){.axes = 1, .lengths = {g_bytes_get_size(bytes) / sizeof(double)}};
-    return g_bytes_get_data(bytes, NULL);
+    *shape = (sirnet_shape){.axes = 1, .lengths = {column->number_rows}};
+    return column->numbers;
 }
 
 bool sirnet_results_is_text(sirnet_results *results, const char *name)
@@ -162,37 +112,34 @@ bool sirnet_results_is_text(sirnet_results *results, const char *name)
         return false;
     }
     g_auto(sn_call) call = sn_call_begin(results->context);
-    const column from = sn_call_has(&call, name, "name") ? open_column(results, name, 0, &call.err) : (column){0};
-    const char *const digests[] = {"digest", "fingerprint", NULL}; /* their digits may happen to spell a number */
-    bool is_text = from.table && g_strv_contains(digests, sn_table_name(from.table, from.index));
-    while (from.table && !is_text && sn_table_next(from.table)) {
-        is_text = *sn_table_text(from.table, from.index) && isnan(sn_table_number(from.table, from.index));
-    }
-    sn_table_close(from.table);
-    return is_text;
+    const sn_whole_column *column = read_column(&call, results, name, SN_AS_EITHER);
+    return column && column->is_text;
 }
 
-const char *const *sirnet_results_labels(sirnet_results *results, const char *name)
+const char *sirnet_results_characters(sirnet_results *results, const char *name, sirnet_shape *shape)
 {
-    enum { LABEL_BYTES = 64 }; /* a short text, its pointer and the allocator's own */
     if (!results) {
         return NULL;
     }
     g_auto(sn_call) call = sn_call_begin(results->context);
-    if (!sn_call_has(&call, name, "name")) {
+    const sn_whole_column *column = read_column(&call, results, name, SN_AS_TEXT);
+    if (!column || !sn_call_has(&call, shape, "shape")) {
         return NULL;
     }
-    if (!g_hash_table_contains(results->labels, name)) {
-        const column from = open_column(results, name, LABEL_BYTES, &call.err);
-        if (!from.table) {
-            return NULL;
+    *shape = (sirnet_shape){.axes = 2, .lengths = {column->text_rows, column->text_bytes}};
+    return column->text;
+}
+
+const char *const *sirnet_results_labels(sirnet_results *results, const char *name)
+{
+    sirnet_shape shape;
+    const char *text = sirnet_results_characters(results, name, &shape);
+    if (text && !g_hash_table_contains(results->labels, name)) {
+        const char **labels = g_new0(const char *, shape.lengths[0] + 1);
+        for (size_t row = 0; row < shape.lengths[0]; row++) {
+            labels[row] = text + row * shape.lengths[1];
         }
-        g_autoptr(GStrvBuilder) labels = g_strv_builder_new();
-        while (sn_table_next(from.table)) {
-            g_strv_builder_add(labels, sn_table_text(from.table, from.index));
-        }
-        sn_table_close(from.table);
-        g_hash_table_insert(results->labels, g_strdup(name), g_strv_builder_end(labels));
+        g_hash_table_insert(results->labels, g_strdup(name), labels);
     }
-    return g_hash_table_lookup(results->labels, name);
+    return text ? g_hash_table_lookup(results->labels, name) : NULL;
 }

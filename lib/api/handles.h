@@ -30,8 +30,9 @@ struct sirnet_results {
     sn_sink *sink;
     json_t *summary;
     GString *text;
-    char *summary_text, *report, **files;  /* each is made when first asked for, as are the next three */
-    GHashTable *arrays, *labels, *columns; /* by name */
+    uint32_t threads;                     /* that may read a table; 0 for all cores */
+    char *summary_text, *report, **files; /* each is made when first asked for, as are the next three */
+    GHashTable *arrays, *labels, *tables; /* by name */
 };
 
 /* One call of the library. Until it ends, this thread has the C locale and the default rounding, which the threads that

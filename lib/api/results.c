@@ -1,5 +1,6 @@
 /* Results as a whole: loading, saving, the summary and the report. */
 #include "api/handles.h"
+#include "formats/whole_table.h"
 #include "record/summary.h"
 #include "report/report.h"
 
@@ -12,8 +13,8 @@ sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink)
         .sink = sink,
         .text = g_string_new(NULL),
         .arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
-        .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
-        .columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
+        .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)sn_whole_table_free),
     };
     return g_memdup2(&results, sizeof results);
 }
@@ -23,7 +24,7 @@ void sirnet_results_free(sirnet_results *results)
     if (results) {
         g_hash_table_unref(results->arrays);
         g_hash_table_unref(results->labels);
-        g_hash_table_unref(results->columns);
+        g_hash_table_unref(results->tables);
         g_free(results->summary_text);
         g_free(results->report);
         g_strfreev(results->files);

@@ -40,7 +40,9 @@ static sirnet_results *results_for(sirnet_context *context, const sirnet_options
     if (context->command) {
         context->command->sink = sink;
     }
-    return sn_results_new(context, sink);
+    sirnet_results *results = sn_results_new(context, sink);
+    results->threads = options->threads;
+    return results;
 }
 
 /* Takes the results, and returns them unless the call failed. */

@@ -104,21 +104,64 @@ static const char *first_blank(const char *from, const char *end)
     return from < end ? from : NULL;
 }
 
-/* For a line in which quotation marks mean nothing. */
-SN_INLINE void split_plain(sn_rows *rows, sn_cell line, bool verbatim)
+SN_INLINE const char *before_line_end(sn_cell line)
 {
     const char *end = line.text + line.length;
     end -= end > line.text && end[-1] == '\n';
-    end -= end > line.text && end[-1] == '\r';
-    const char separator = verbatim ? ',' : rows->separator;
+    return end - (end > line.text && end[-1] == '\r');
+}
+
+/* A bit for each comma among the next 64 bytes, or as many as come before `end`. Reads no further than `limit`. */
+SN_INLINE uint64_t comma_bits(const char *at, const char *end, const char *limit)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    const size_t length = SN_MIN((size_t)(end - at), 64);
+    uint64_t words[8];
+    if (limit - at >= 64) {
+        memcpy(words, at, sizeof words);
+    } else {
+        memcpy(memset(words, 0, sizeof words), at, length);
+    }
+    uint64_t bits = 0;
+    for (size_t i = 0; i < 8; i++) {
+        const uint64_t word = GUINT64_FROM_LE(words[i]) ^ ',' * ones;
+        const uint64_t zeros = ~(((word & 127 * ones) + 127 * ones) | word) & 128 * ones; /* their top bits */
+        bits |= zeros * UINT64_C(0x0002040810204081) >> 56 << 8 * i;                      /* side by side */
+    }
+    return bits & UINT64_MAX >> (64 - length);
+}
+
+/* Our own cells are short, so one search serves many. */
+SN_INLINE void split_verbatim(sn_rows *rows, sn_cell line)
+{
+    const char *end = before_line_end(line);
+    const char *from = line.text;
+    for (size_t done = 0; done < (size_t)(end - line.text); done += 64) {
+        for (uint64_t commas = comma_bits(line.text + done, end, rows->end); commas; commas &= commas - 1) {
+            const char *to = line.text + done + __builtin_ctzll(commas);
+            add_cell(rows, (sn_cell){from, (size_t)(to - from)}, true);
+            if (rows->count == rows->enough) {
+                return;
+            }
+            from = to + 1;
+        }
+    }
+    add_cell(rows, (sn_cell){from, (size_t)(end - from)}, true);
+}
+
+/* For a line in which quotation marks mean nothing. */
+SN_INLINE void split_plain(sn_rows *rows, sn_cell line)
+{
+    const char *end = before_line_end(line);
+    const char separator = rows->separator;
     const bool any_blank = separator == ' ' && memchr(line.text, '\t', line.length);
     for (const char *from = line.text, *to;; from = to + 1) {
         to = any_blank ? first_blank(from, end) : memchr(from, separator, (size_t)(end - from));
         if (!to) {
-            add_cell(rows, (sn_cell){from, (size_t)(end - from)}, verbatim);
+            add_cell(rows, (sn_cell){from, (size_t)(end - from)}, false);
             return;
         }
-        add_cell(rows, (sn_cell){from, (size_t)(to - from)}, verbatim);
+        add_cell(rows, (sn_cell){from, (size_t)(to - from)}, false);
     }
 }
 
@@ -163,7 +206,11 @@ SN_INLINE bool split(sn_rows *rows, sn_cell line, bool verbatim)
     if (!plain && memchr(line.text, '"', line.length)) {
         return split_quoted(rows, line, verbatim ? add_verbatim_cell : add_unquoted_cell);
     }
-    split_plain(rows, plain || verbatim ? line : without_remark(line), verbatim);
+    if (verbatim) {
+        split_verbatim(rows, line);
+    } else {
+        split_plain(rows, plain ? line : without_remark(line));
+    }
     return true;
 }
 
@@ -211,7 +258,7 @@ bool sn_rows_next(sn_rows *rows)
         }
         rows->text = rows->comment ? trimmed(words.text + 1, words.text + words.length) : words;
         if (rows->comment) {
-            split_plain(rows, without_remark(rows->text), false);
+            split_plain(rows, without_remark(rows->text));
         } else if (sn_rows_is_empty(rows) && rows->wanted->form != SN_FORM_ANY) {
             add_cell(rows, words, false);
         } else {

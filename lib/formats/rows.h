@@ -4,9 +4,11 @@
 #include "base/basics.h"
 #include "base/error.h"
 #include "formats/wanted.h"
+#include "util/number.h"
 
 #include <csv.h>
 #include <glib.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct sn_cell {
@@ -31,6 +33,7 @@ typedef struct sn_rows {
     char separator;
     bool separator_given; /* by a first line such as sep=; */
     bool keep_comments;   /* as rows, without their mark */
+    size_t enough;        /* unless 0, a verbatim row may end after so many cells */
 
     /* The current row, without any empty cells at its end. */
     sn_cell *cells;
@@ -77,6 +80,22 @@ static inline bool sn_false(G_GNUC_UNUSED sn_status status)
 static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)
 {
     return column < rows->count ? rows->cells[column] : (sn_cell){"", 0};
+}
+
+/* NAN for a cell of our own files that is empty or no number. Most hold short whole numbers, which are quicker. */
+static inline double sn_verbatim_number(sn_cell cell)
+{
+    enum { SHORT = 9 };
+    size_t digits = 0;
+    int whole = 0;
+    while (cell.length <= SHORT && digits < cell.length && g_ascii_isdigit(cell.text[digits])) {
+        whole = 10 * whole + (cell.text[digits++] - '0');
+    }
+    if (digits == cell.length) {
+        return digits ? (double)whole : NAN;
+    }
+    double value;
+    return sn_read_double(cell.text, cell.text + cell.length, &value) == cell.text + cell.length ? value : NAN;
 }
 
 /* Whether any number of rows would do, so that a row which is skipped would go unnoticed. */

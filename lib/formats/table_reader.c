@@ -2,9 +2,7 @@
 
 #include "formats/npy.h"
 #include "formats/rows.h"
-#include "util/number.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { CHUNK = 1 << 16 };
@@ -135,10 +133,7 @@ double sn_table_number(const sn_table *table, int column)
     if (table->numbers && (guint)column < table->names->len) {
         return table->numbers[column];
     }
-    const sn_cell cell = sn_rows_cell(&table->rows, (size_t)column);
-    const char *end = cell.text + cell.length;
-    double value;
-    return cell.length && sn_read_double(cell.text, end, &value) == end ? value : NAN;
+    return sn_verbatim_number(sn_rows_cell(&table->rows, (size_t)column));
 }
 
 const char *sn_table_text(const sn_table *table, int column)

@@ -68,7 +68,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "results_columns": (Texts, c_void_p, c_char_p),
     "results_array": (c_void_p, c_void_p, c_char_p, POINTER(Shape)),
     "results_is_text": (c_bool, c_void_p, c_char_p),
-    "results_labels": (Texts, c_void_p, c_char_p),
+    "results_characters": (c_void_p, c_void_p, c_char_p, POINTER(Shape)),
     "env_new": (c_void_p, c_void_p, c_uint32, POINTER(EnvOptions)),
     "env_free": (None, c_void_p),
     "env_trials": (c_size_t, c_void_p),

@@ -41,6 +41,14 @@ class Table(LazyMapping[np.ndarray]):
         return pandas.DataFrame(dict(self))
 
 
+def _texts(characters: np.ndarray) -> np.ndarray:
+    """From UTF-8 as [row, byte]. NumPy keeps four bytes for each character, so ASCII needs only widening."""
+    if characters.max(initial=0) > 127:
+        return np.array([decode(row.tobytes().rstrip(b"\0")) for row in characters], str)
+    longest = max(characters.shape[1] - 1, 1)
+    return characters[:, :longest].astype(np.uint32).view(f"U{longest}").reshape(-1)
+
+
 class Check(Dict[str, Any]):
     """What `sirnet check --json` prints. `text` is the same in words."""
 
@@ -131,15 +139,13 @@ class Result:
     def _column(self, name: str) -> np.ndarray:
         with self._lock:
             is_text = lib.sirnet_results_is_text(self._handle, encode(name))
-        if is_text:
-            return np.array(from_texts(self._call(lib.sirnet_results_labels, encode(name))), str)
-        return self._view(name)
+        return _texts(self._view(name, lib.sirnet_results_characters, np.uint8)) if is_text else self._view(name)
 
-    def _view(self, name: str) -> np.ndarray:
+    def _view(self, name: str, read: Any = lib.sirnet_results_array, element: type = float) -> np.ndarray:
         shape = Shape()
-        address = self._call(lib.sirnet_results_array, encode(name), shape)
+        address = self._call(read, encode(name), shape)
         lengths = shape.lengths[:shape.axes]
-        kind: np.dtype = np.dtype(complex if shape.is_complex else float)
+        kind: np.dtype = np.dtype(complex if shape.is_complex else element)
         memory: Any = (ctypes.c_char * (math.prod(lengths) * kind.itemsize)).from_address(address)
         memory.owner = self._handle
         return np.frombuffer(memoryview(memory).toreadonly(), kind).reshape(lengths)

@@ -27,6 +27,11 @@ Test(python, studies)
     run_pytest("studies");
 }
 
+Test(python, tables)
+{
+    run_pytest("tables");
+}
+
 Test(python, functions_as_rules)
 {
     run_pytest("functions");

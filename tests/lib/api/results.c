@@ -19,6 +19,10 @@ Test(api_results, a_run_in_memory_writes_nothing_and_saves_the_commands_folder)
     sn_assert_near(final[39], 0.4, 1e-6); /* p = 2 (p / 4 + 0.1) */
     cr_assert_str_eq(sirnet_results_labels(results, "outcome")[19], "settled");
     cr_assert_null(sirnet_results_labels(results, "trials.outcome")[20]);
+    cr_assert_str_eq(sirnet_results_characters(results, "outcome", &shape) + 19 * sizeof "settled", "settled");
+    cr_assert(shape.axes == 2 && shape.lengths[0] == 20 && shape.lengths[1] == sizeof "settled");
+    cr_assert_str_eq(sirnet_results_labels(results, "trial")[19], "19");
+    cr_assert(!sirnet_results_is_text(results, "trial") && isnan(sirnet_results_array(results, "outcome", NULL)[0]));
     sn_assert_refused(!sirnet_results_array(results, "nothing", NULL), "no 'nothing'");
 
     const sn_ran command = sn_run(SN_LOSSY_PAIR, "--in-process");
