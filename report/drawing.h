@@ -34,8 +34,6 @@ const json_t *sn_run_json(const sn_saved_run *run, const char *path);
 double sn_run_number(const sn_saved_run *run, const char *path);
 /* The same if it is text; or "". */
 const char *sn_run_text(const sn_saved_run *run, const char *path);
-/* A scenario's key as it is written there; or NULL. */
-const char *sn_run_setting(const sn_saved_run *run, const char *path);
 /* Whether its trials have this measure. */
 bool sn_run_measures(const sn_saved_run *run, const char *name);
 /* One of its CSV files. The caller closes it. */

@@ -183,12 +183,6 @@ const char *sn_run_text(const sn_saved_run *run, const char *path)
     return text ? text : "";
 }
 
-const char *sn_run_setting(const sn_saved_run *run, const char *path)
-{
-    const sn_value *value = sn_value_find(run->scenario, path);
-    return value && value->kind == SN_SCALAR ? value->text : NULL;
-}
-
 static bool lists(const json_t *list, const char *name)
 {
     bool found = false;

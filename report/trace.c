@@ -1,10 +1,33 @@
 /* The first trial, slot by slot: one pass over the trace. */
-#include "report/trace.h"
-
 #include "report/skipped.h"
+#include "util/statistics.h"
 
 enum { MOST_NAMED = 24, MOST_DRAWN = 150, DRAWN_OF_MANY = 4, MOST_QUANTITIES = 8 };
 enum { POINTS_A_PLOT = 12000, LONG_TRIAL = 3000, START_SLOTS = 200 };
+enum { MOST_SLOTS = 100, MOST_ROWS = 64, NAMED_ROWS = 16 }; /* of the timeline */
+
+/* The values of one slot, over the nodes. */
+typedef struct slot_range {
+    double least, most, sum, count;
+} slot_range;
+
+static void range_add(slot_range *range, double value)
+{
+    if (isfinite(value)) {
+        range->least = range->count > 0 ? SN_MIN(range->least, value) : value;
+        range->most = range->count > 0 ? SN_MAX(range->most, value) : value;
+        range->sum += value;
+        range->count++;
+    }
+}
+
+/* Returns their mean and range, and empties them. There must be some. */
+static sn_interval range_take(slot_range *range)
+{
+    const sn_interval all = {range->sum / range->count, range->least, range->most};
+    *range = (slot_range){0};
+    return all;
+}
 
 typedef struct quantity {
     const char *name, *words, *column, *label;
@@ -32,7 +55,7 @@ typedef struct chart {
     size_t drawn;
     sn_series *all, *lines[MOST_DRAWN];
     sn_gapped_line gapped_all, gapped[MOST_DRAWN];
-    sn_slot_range range;
+    slot_range range;
 } chart;
 
 /* A trial runs on long after it settles, to confirm that it has. Those slots would crowd out the rest. */
@@ -160,16 +183,104 @@ static void add_row(chart *in, const sn_table *trace, double slot, size_t node, 
         sn_gapped_add(&in->gapped[node], slot, value, NAN, NAN);
     }
     if (in->all) {
-        sn_slot_range_add(&in->range, value);
+        range_add(&in->range, value);
         if (node + 1 == nodes && in->range.count > 0) {
-            const sn_interval all = sn_slot_range_take(&in->range);
+            const sn_interval all = range_take(&in->range);
             sn_gapped_add(&in->gapped_all, slot, all.value, all.lo, all.hi);
         }
     }
 }
 
-static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline *timeline, size_t nodes,
-                      double last_slot)
+/* Who fired, on how old a view. */
+typedef struct age_chart {
+    double ages[MOST_ROWS][MOST_SLOTS];
+    size_t nodes, rows, slots;
+    double step; /* between recorded slots */
+    bool full;
+    slot_range range;
+    double oldest;
+    double last_slot;
+    sn_plot *plot;
+    sn_series *mean_age, *dots; /* nothing says what the ages were in skipped slots, so each skip leaves a gap */
+} age_chart;
+
+static void open_timeline(age_chart *timeline, sn_report *report, size_t nodes)
+{
+    sn_plot *plot = sn_report_plot(report, "age", "Age of the values used against slot");
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){"age (slots)", .from_zero = true};
+    plot->most_points = 1000 / report->count;
+    *timeline = (age_chart){.nodes = nodes, .rows = SN_MIN(nodes, MOST_ROWS), .step = 1, .plot = plot};
+    timeline->mean_age = sn_plot_series(plot, (sn_style){"mean and range over the nodes that updated", .size = 0.7});
+}
+
+static void draw_ages(age_chart *timeline, double slot)
+{
+    const sn_interval ages = range_take(&timeline->range);
+    sn_series *series = timeline->mean_age;
+    if (slot > timeline->last_slot + 1) {
+        sn_series_add(series, slot, NAN);
+        series = timeline->dots = timeline->dots ? timeline->dots : sn_plot_gap_dots(timeline->plot, series);
+    }
+    sn_series_add_interval(series, slot, ages.value, ages.lo, ages.hi);
+    timeline->oldest = SN_MAX(timeline->oldest, ages.hi);
+}
+
+/* Takes every node of each slot, in order. The age is NAN if the node did not fire. */
+static void add_age(age_chart *timeline, double slot, size_t node, double age)
+{
+    if (node == 0) {
+        timeline->step = timeline->slots == 1 && slot > 0 ? slot : timeline->step;
+        timeline->full |= timeline->slots == MOST_SLOTS || slot != timeline->step * (double)timeline->slots;
+        timeline->slots += !timeline->full;
+    }
+    if (!timeline->full && node < timeline->rows) {
+        timeline->ages[node][timeline->slots - 1] = age;
+    }
+    range_add(&timeline->range, age);
+    if (node + 1 == timeline->nodes) {
+        if (timeline->range.count > 0) {
+            draw_ages(timeline, slot);
+        }
+        timeline->last_slot = slot;
+    }
+}
+
+static void close_timeline(const age_chart *timeline, sn_report *report, const sn_saved_run *run)
+{
+    const size_t nodes = timeline->nodes;
+    const size_t rows = timeline->rows;
+    const size_t slots = timeline->slots - (!timeline->full && timeline->slots > 0); /* nobody fires in the last */
+    g_autofree double *cells = g_new(double, slots *rows);
+    bool some_idle = false;
+    for (size_t i = 0; i < rows * slots; i++) {
+        cells[i] = timeline->ages[i / slots][i % slots];
+        some_idle |= isnan(cells[i]);
+    }
+    sn_plot *plot = sn_report_plot(report, "timeline", "Who updated, on how old values");
+    plot->x = (sn_plot_axis){"slot", .whole = true};
+    plot->y = (sn_plot_axis){nodes > NAMED_ROWS ? sn_run_node_word(run) : NULL, .whole = true, .reversed = true};
+    plot->z = (sn_plot_axis){"age (slots)", .from_zero = true};
+    plot->shades = SN_PALE_TO_DARK;
+    plot->height_px = CLAMP(30.0 * (double)nodes, 180, 300);
+    for (size_t node = 0; nodes <= NAMED_ROWS && node < nodes; node++) {
+        sn_axis_category(&plot->y, sn_run_node_label(run, node));
+    }
+    plot->caption = sn_run_textf(
+        run, "A cell is an update, coloured by the mean age of the values that it used; white is no update.%s%s",
+        timeline->full ? " The first recorded slots are shown." : "",
+        nodes > rows ? sn_run_textf(run, " The first %zu of %zu nodes are shown.", rows, nodes) : "");
+    sn_plot_heat(plot, cells, slots, rows, -timeline->step / 2, timeline->step * ((double)slots - 0.5), -0.5,
+                 (double)rows - 0.5);
+    if (timeline->oldest == 0 || (!timeline->full && nodes == rows)) { /* the plot of ages would add nothing */
+        sn_report_drop(report, "age");
+    }
+    if (timeline->oldest == 0 && !some_idle) { /* it would be one flat colour */
+        sn_report_drop(report, "timeline");
+    }
+}
+
+static void read_rows(sn_table *trace, chart *charts, size_t count, age_chart *timeline, size_t nodes, double last_slot)
 {
     const int age = sn_table_column(trace, "age");
     double trial = NAN;
@@ -188,7 +299,7 @@ static void read_rows(sn_table *trace, chart *charts, size_t count, sn_timeline 
                 add_row(in, trace, slot, node, nodes);
             }
         }
-        sn_timeline_add(timeline, slot, node, sn_table_number(trace, age));
+        add_age(timeline, slot, node, sn_table_number(trace, age));
     }
 }
 
@@ -236,10 +347,11 @@ void sn_plot_trace(sn_report *report, const sn_saved_run *run)
         find_gaps(&charts[i], swings, nodes);
     }
     report->section = SN_OF_MESSAGES;
-    sn_timeline *timeline = sn_timeline_open(report, nodes);
-    read_rows(trace, charts, count, timeline, nodes, last_slot);
+    age_chart timeline;
+    open_timeline(&timeline, report, nodes);
+    read_rows(trace, charts, count, &timeline, nodes, last_slot);
     for (size_t i = 0; i < count; i++) {
         close_chart(&charts[i], run);
     }
-    sn_timeline_close(timeline, report, run);
+    close_timeline(&timeline, report, run);
 }

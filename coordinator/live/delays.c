@@ -1,4 +1,5 @@
-#include "live/delays.h"
+/* The delays that a free run measures. */
+#include "live/live.h"
 
 sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err)
 {

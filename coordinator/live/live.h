@@ -2,9 +2,17 @@
 #pragma once
 
 #include "cluster/lockstep.h"
-#include "live/delays.h"
 #include "live/events.h"
 #include "live/show.h"
+#include "util/statistics.h"
+
+/* The delays that a free run measures. */
+typedef struct sn_delays {
+    sn_stream_file slots, ms;
+    GArray *counts; /* uint64_t, for each delay in slots */
+    uint64_t count, total_slots;
+    sn_moments timed_ms;
+} sn_delays;
 
 /* What 'sirnet run' adds to a job. Zero it, and set `show`. */
 typedef struct sn_live {
@@ -38,6 +46,18 @@ sn_status sn_replay(const sn_job *job, const char *folder, const json_t *saved, 
 /* These mark in `guests` ([node]) the nodes that a guest has held. `facts` is the summary's "live". */
 sn_status sn_run_free(sn_hub *hub, const sn_job *job, bool *guests, json_t *facts, sn_error *err);
 sn_status sn_run_with_guests(sn_hub *hub, const sn_job *job, bool *guests, sn_error *err);
+
+/* Opens delays.csv and delays_ms.csv. Whether or not this succeeds, call sn_delays_close. */
+sn_status sn_delays_open(sn_delays *delays, const char *folder, sn_error *err);
+/* `ms` is NAN if it was not timed. */
+sn_status sn_delays_add(sn_delays *delays, uint32_t slots, double ms, sn_error *err);
+/* The summary's "delay". The caller owns it. */
+json_t *sn_delays_json(const sn_delays *delays);
+sn_status sn_delays_close(sn_delays *delays, sn_error *err);
+/* Runs the experiment again in virtual time, under these delays and the ticks that were missed, into the
+ * folder's simulated/. `live` is the summary's; it gains "simulated". */
+sn_status sn_run_simulated(const sn_experiment *experiment, const sn_delays *delays, const char *folder, json_t *live,
+                           sn_error *err);
 
 /* Fills in the `state` of each answer, whose trial, slot and node are set. A node's unit in the block is its number. */
 typedef sn_status sn_answerer(void *context, const sn_block *block, sn_live_event *answers, size_t count,

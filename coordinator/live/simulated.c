@@ -1,6 +1,6 @@
 /* The simulated study that a free run is compared with. */
 #include "engine/fate.h"
-#include "live/delays.h"
+#include "live/live.h"
 #include "record/pipeline.h"
 #include "report/report.h"
 

@@ -18,11 +18,10 @@ static double common_to_all_points(const sn_saved_run *run, const char *name)
 static void mark_known_costs(sn_report *report, const sn_saved_run *run, const char *name, double sign, bool upright)
 {
     sn_plot *plot = sn_report_find(report, name);
-    const char *const keys[][2] = {{"exact.optimum_cost", "exact_optimum_cost"},
-                                   {"exact.baseline_cost", "exact_baseline_cost"}};
     const sn_style styles[] = {{"optimum"}, {"baseline", .colour = SN_GREY}};
-    for (size_t i = 0; plot && run->colour <= 1 && i < SN_COUNT(keys); i++) { /* once, for all the report's runs */
-        const double cost = run->is_study ? common_to_all_points(run, keys[i][1]) : sn_run_number(run, keys[i][0]);
+    for (size_t i = 0; plot && run->colour <= 1 && i < SN_COUNT(styles); i++) { /* once, for all the report's runs */
+        const char *key = sn_run_textf(run, run->is_study ? "exact_%s_cost" : "exact.%s_cost", styles[i].label);
+        const double cost = run->is_study ? common_to_all_points(run, key) : sn_run_number(run, key);
         (upright ? sn_plot_moment : sn_plot_level)(plot, styles[i], sign * cost);
     }
 }

@@ -43,9 +43,9 @@ static void read_layout(const sn_saved_run *run, GArray *sites, GArray *mobiles)
 
 static double setting(const sn_saved_run *run, const char *path)
 {
-    const char *text = sn_run_setting(run, path);
+    const sn_value *value = sn_value_find(run->scenario, path);
     double number;
-    return text && sn_parse_number(text, &number) ? number : NAN;
+    return value && value->text && sn_parse_number(value->text, &number) ? number : NAN;
 }
 
 /* With sectors, the table has a row for each, and `serving` counts those. */

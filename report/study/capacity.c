@@ -4,7 +4,8 @@
 #define HEBB_CAPACITY 0.138 /* Amit, Gutfreund and Sompolinsky's, for Hopfield's rule and very many neurons */
 
 typedef struct load_plot {
-    const char *measure, *words;
+    const char *measure;
+    sn_plot_axis y;
     double (*after_one_step)(double error, double neurons);
     const char *theory_words;
 } load_plot;
@@ -20,9 +21,12 @@ static double overlap_after_one_step(double error, G_GNUC_UNUSED double neurons)
 }
 
 static const load_plot plots[] = {
-    {"recalled", "share recalled exactly", recall_after_one_step, "(1 − p)^N, which takes the neurons as independent"},
-    {"overlap", "overlap", overlap_after_one_step, "1 − 2p"},
-    {"retrieved", "share with an overlap above 0.9"},
+    {"recalled",
+     {"share recalled exactly", .low = -0.04, .high = 1.04},
+     recall_after_one_step,
+     "(1 − p)^N, which takes the neurons as independent"},
+    {"overlap", {"overlap"}, overlap_after_one_step, "1 − 2p"},
+    {"retrieved", {"share with an overlap above 0.9", .low = -0.04, .high = 1.04}},
 };
 
 /* The size of a line's network, if it starts on patterns that Hebb's rule stores; else NAN. */
@@ -77,15 +81,11 @@ static bool draw_theory(sn_plot *plot, const sn_study_grid *grid, const sn_by_po
 static void plot_load(const sn_study_grid *grid, const sn_by_point *table, const load_plot *of)
 {
     sn_plot *plot = sn_report_shared_plot(grid->report, sn_run_textf(grid->run, "load-%s", of->measure),
-                                          sn_title_against(grid->run, of->words, "load"));
+                                          sn_title_against(grid->run, of->y.label, "load"));
     const bool first = !plot->x.label;
     plot->x = (sn_plot_axis){"load, P/N", .from_zero = true};
-    plot->y = (sn_plot_axis){of->words};
+    plot->y = of->y;
     plot->meaning = sn_explanation(grid->run, of->measure);
-    if (of->after_one_step != overlap_after_one_step) {
-        plot->y.low = -0.04;
-        plot->y.high = 1.04;
-    }
     const int column = sn_by_point_column(table, of->measure, "_mean");
     int colours[SN_MOST_LINES] = {0};
     for (size_t i = 0, line; (line = sn_pick_evenly(i, SN_MOST_LINES, grid->lines)) < grid->lines; i++) {

@@ -55,12 +55,7 @@ static void add_if_informative(sn_drawn_sweep *all, const char *name, const char
 /* Adds those that the sweep's `show` names. */
 static void add_shown(sn_drawn_sweep *all)
 {
-    const sn_value *show = sn_value_find(all->run->scenario, "sweep.show");
-    g_autoptr(GString) list = g_string_new(sn_run_setting(all->run, "sweep.show"));
-    if (show && show->kind != SN_SCALAR) {
-        sn_value_write(show, -1, list);
-    }
-    g_auto(GStrv) names = g_strsplit_set(list->str, ", []\"'", -1);
+    g_auto(GStrv) names = g_strsplit_set(sn_json_text(all->run->settings, "sweep.show"), ", []\"'", -1);
     for (char **name = names; *name; name++) {
         const bool is_mean = sn_by_point_column(all->table, *name, "_mean") >= 0;
         if (**name) {
