@@ -38,6 +38,16 @@ static void declare(const sn_bound_term *bound, sn_store *store)
     }
 }
 
+SN_INLINE void spread(double *to, const double *own, const double *spreading, size_t rows, size_t lanes)
+{
+    for (size_t row = 0; row < rows; row++) {
+        const double factor = spreading[row];
+        for (size_t unit = row * lanes; unit < (row + 1) * lanes; unit++) {
+            to[unit] = own[unit] * factor;
+        }
+    }
+}
+
 static void publish(const sn_bound_term *bound, bool faded, bool losses)
 {
     const channel *self = bound->self;
@@ -46,11 +56,11 @@ static void publish(const sn_bound_term *bound, bool faded, bool losses)
     const size_t offset = sn_own_unit(paths, grid->first, 0);
     const double *own = (faded ? paths->own.faded : paths->own.mean) + offset;
     double *to = bound->input + SN_IN_OWN * grid->units;
-    for (size_t row = 0; row < grid->count; row++) {
-        const double spreading = paths->channel->spreading[grid->first + row];
-        for (size_t unit = row * grid->lanes; unit < (row + 1) * grid->lanes; unit++) {
-            to[unit] = own[unit] * spreading;
-        }
+    const double *spreading = paths->channel->spreading + grid->first;
+    if (grid->lanes == 1) {
+        spread(to, own, spreading, grid->count, 1);
+    } else {
+        spread(to, own, spreading, grid->count, grid->lanes);
     }
     for (size_t unit = 0; losses && unit < (size_t)grid->count * grid->lanes; unit++) {
         bound->input[SN_IN_PATH_LOSS_DB * grid->units + unit] = -sn_to_db(paths->own.mean[offset + unit]);
@@ -83,7 +93,7 @@ static void follow(const sn_bound_term *bound, const sn_bound_term *lead)
 
 static void sum_shared(const sn_bound_term *bound, const sn_sum *sum)
 {
-    SN_SIMD(sn_paths_sum)(&((const channel *)bound->self)->paths, sum);
+    SN_WIDE_PICK(sn_paths_sum)(&((const channel *)bound->self)->paths, sum);
 }
 
 static void sum_links(const sn_bound_term *bound, const sn_sum *sum)

@@ -62,7 +62,7 @@ const double *sn_drop_row(const sn_drop *drop, uint32_t mobile)
                              (channel->n_gains / size);
         return channel->gains + layer * size + (size_t)mobile * channel->sites;
     }
-    SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, channel->sites, drop->row);
+    SN_WIDE_PICK(sn_propagate)(drop, mobile, 0, channel->sites, drop->row);
     return drop->row;
 }
 
@@ -72,7 +72,7 @@ double sn_drop_own_gain(const sn_drop *drop, uint32_t mobile)
     if (drop->table || drop->channel->layout == SN_GIVEN) {
         return sn_drop_row(drop, mobile)[site];
     }
-    SN_SIMD_PICK(sn_propagate)(drop, mobile, site - site % SN_CHUNK, site + 1, drop->row);
+    SN_WIDE_PICK(sn_propagate)(drop, mobile, site - site % SN_CHUNK, site + 1, drop->row);
     return drop->row[site];
 }
 
@@ -218,8 +218,10 @@ static void place(const sn_drop *drop, uint32_t index)
 static uint32_t best_site(const sn_drop *drop, const double *row)
 {
     uint32_t best = 0;
+    double most = row[0];
     for (uint32_t site = 1; site < drop->channel->sites; site++) {
-        best = row[site] > row[best] ? site : best;
+        best = row[site] > most ? site : best;
+        most = row[site] > most ? row[site] : most;
     }
     return best;
 }
@@ -278,14 +280,14 @@ static void turn_home(const sn_drop *drop, uint32_t index)
     mobile->shift = (home / sectors + masts - turned) % masts;
     mobile->turn = (uint32_t)turn_factor(channel, 6 - sixths);
     mobile->site = home;
-    SN_SIMD_PICK(sn_propagate)(drop, index, 0, channel->sites, drop->table + index * drop->width);
+    SN_WIDE_PICK(sn_propagate)(drop, index, 0, channel->sites, drop->table + index * drop->width);
 }
 
 static void fill_table(const sn_drop *drop)
 {
     if (drop->table) {
         for (uint32_t mobile = 0; mobile < drop->count; mobile++) {
-            SN_SIMD_PICK(sn_propagate)(drop, mobile, 0, drop->channel->sites, drop->table + mobile * drop->width);
+            SN_WIDE_PICK(sn_propagate)(drop, mobile, 0, drop->channel->sites, drop->table + mobile * drop->width);
         }
     }
 }

@@ -4,9 +4,6 @@
 #include "base/isa.h"
 #include "channel/channel.h"
 
-#define SN_SURE_SIGHT_M 18.0 /* TR 38.901, table 7.4.2-1 */
-#define SN_HIGH_USER_M 13.0
-
 typedef struct sn_xy {
     double x, y;
 } sn_xy;
@@ -57,6 +54,6 @@ static inline bool sn_drop_in_sight(const sn_drop *drop, uint32_t mobile, uint32
 /* The shifts that leave a wrapped world the same: none, then the six shortest. Returns 7, or 1 if it is not wrapped. */
 size_t sn_wrap_images(const sn_channel *channel, sn_xy images[7]);
 
-/* propagation_simd.c: gain[site] in the current step, from site `begin` (a multiple of 8) to at least `end`.
- * With antennas, ask for the whole row. If mobiles move, each path must be asked for exactly once a step. */
+/* propagation_simd.c: gain[site] in the current step, from site `begin` (a multiple of the vectors' width) to at least
+ * `end`. With antennas, ask for the whole row. If mobiles move, each path must be asked for exactly once a step. */
 SN_SIMD_DECLARE(void, sn_propagate, (const sn_drop *drop, uint32_t mobile, size_t begin, size_t end, double *gain));

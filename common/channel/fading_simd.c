@@ -220,9 +220,16 @@ static void draw_sample(const sn_paths *paths, uint32_t sample, const interpolat
 
 SN_INLINE void interpolate_set(sn_path_set set, interpolation taps, size_t slots)
 {
+    const size_t later = sn_round_up(64, set.width) * 2 * SN_JAKES_ORDER; /* the samples of some 64 paths on */
     for (size_t at = 0; at < set.columns * set.units; at += set.width) {
         for (size_t lane = 0; lane < set.width; lane += SN_INTS) {
-            interpolate(&set, at + lane, set.samples + at * 2 * SN_JAKES_ORDER + lane, &taps, slots);
+            const float *samples = set.samples + at * 2 * SN_JAKES_ORDER + lane;
+#pragma GCC unroll 8
+            for (size_t tap = 0; SN_WIDTH == 8 && tap < SN_JAKES_TAPS; tap++) {
+                __builtin_prefetch(samples + later + taps.offset[tap]);
+                __builtin_prefetch(samples + later + taps.offset[tap] + set.width);
+            }
+            interpolate(&set, at + lane, samples, &taps, slots);
         }
     }
 }

@@ -5,11 +5,19 @@
 
 #include <math.h>
 
-static void declare_set(sn_path_set *set, uint32_t rows, uint32_t columns, uint32_t carriers, const sn_channel *channel,
+/* With one lane, many rows are padded so that their fading can use the widest vectors. */
+static size_t width_of(const sn_paths *paths)
+{
+    const bool wide = paths->lanes == 1 && paths->channel->fading && paths->count >= 4 * SN_WIDE_LANES;
+    return wide ? SN_WIDE_LANES : sn_units(1, paths->lanes);
+}
+
+static void declare_set(const sn_paths *of, sn_path_set *set, uint32_t rows, uint32_t columns, uint32_t carriers,
                         sn_store *store)
 {
-    *set = (sn_path_set){rows, columns, sn_units(rows, store->lanes)};
-    set->width = sn_units(1, store->lanes);
+    const sn_channel *channel = of->channel;
+    *set = (sn_path_set){.rows = rows, .columns = columns, .width = width_of(of)};
+    set->units = sn_round_up((size_t)rows * store->lanes, set->width);
     const size_t paths = columns * set->units;
     const bool jakes = sn_channel_is_jakes(channel);
     const size_t fading = channel->fading ? carriers * paths : 0;
@@ -47,8 +55,8 @@ void sn_paths_declare(sn_paths *paths, const sn_plan *plan, const sn_channel *ch
                         .own_first = hears_own_paths ? 0 : plan->first};
     const uint32_t columns = channel->sites == 1 ? 0 : pruned ? channel->interferers : transmitters;
     const uint32_t carriers = plan->rates ? plan->width : 1;
-    declare_set(&paths->cross, receiver_per_link ? plan->count : cells, columns, carriers, channel, store);
-    declare_set(&paths->own, hears_own_paths ? plan->nodes : plan->count, 1, carriers, channel, store);
+    declare_set(paths, &paths->cross, receiver_per_link ? plan->count : cells, columns, carriers, store);
+    declare_set(paths, &paths->own, hears_own_paths ? plan->nodes : plan->count, 1, carriers, store);
     sn_store_state(store, paths->source, columns * paths->cross.units);
     sn_store_state(store, paths->cell, (size_t)plan->nodes * lanes);
     sn_store_add(store, &paths->drops, channel->step_slots ? lanes : 1, sn_drop_bytes(channel, plan->nodes),
@@ -86,14 +94,6 @@ sn_drop sn_paths_drop(const sn_paths *paths, uint32_t lane)
 {
     const size_t offset = paths->channel->step_slots ? lane * sn_drop_bytes(paths->channel, paths->nodes) : 0;
     return sn_drop_view(paths->channel, paths->nodes, paths->seed, paths->drops + offset);
-}
-
-int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place)
-{
-    const sn_channel *channel = paths->channel;
-    const uint32_t resources = sn_channel_resources(channel);
-    return (int32_t)(channel->downlink ? place * resources + channel->resource[receiver]
-                                       : channel->members[channel->member_start[receiver % resources] + place]);
 }
 
 uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_t receiver)
@@ -183,7 +183,7 @@ static void fill_lane_from_grid(const sn_paths *paths, const sn_drop *drop, uint
         const size_t unit = (size_t)(link - paths->first) * paths->lanes + lane;
         cross->trial[unit] = (int32_t)drop->time->trial;
         cross->id[unit] = (int32_t)link;
-        SN_SIMD_PICK(sn_site_grid_search)(&paths->site_grid, drop, link);
+        SN_WIDE_PICK(sn_site_grid_search)(&paths->site_grid, drop, link);
         for (uint32_t column = 0; column < cross->columns; column++) {
             const sn_interferer *kept = &paths->site_grid.strongest[column];
             put_path(paths, cross, column * cross->units + unit, kept->gain, kept->in_sight);

@@ -16,7 +16,7 @@ typedef struct sn_path_set {
     double *mean;
     float *re, *im; /* the amplitude under Gauss-Markov fading */
     float *samples; /* or under Jakes's spectrum, as in channel/jakes.h */
-    size_t width;   /* the lanes, or a chunk of rows if there is one lane */
+    size_t width;   /* the lanes, or one or two chunks of rows if there is one lane */
     float *fades;   /* [place][path]: what fading multiplies each mean by */
     double *faded;  /* that product, in the present slot */
     bool rician;
@@ -67,12 +67,12 @@ static inline const float *sn_path_fades(const sn_paths *paths, const sn_path_se
     return set->fades + *paths->place * set->columns * set->units;
 }
 
-/* If receivers take the resources in turn, a run of them hears a run of powers. This is room for a run of 4 chunks from
+/* If receivers take the resources in turn, a run of them hears a run of powers. This is room for a chunk of them from
  * any resource; 0 if they do not. */
 static inline size_t sn_repeated_width(const sn_paths *paths)
 {
     const bool repeats = paths->lanes == 1 && !paths->pruned && paths->channel->even_load;
-    return repeats ? sn_channel_resources(paths->channel) + (size_t)4 * SN_CHUNK : 0;
+    return repeats ? sn_channel_resources(paths->channel) + (size_t)SN_CHUNK - 1 : 0;
 }
 
 static inline size_t sn_own_unit(const sn_paths *paths, uint32_t mobile, uint32_t lane)
@@ -91,7 +91,13 @@ static inline size_t sn_receiver_unit(const sn_paths *paths, uint32_t mobile, ui
  * how many there are. `receiver` is a mobile or a cell. */
 uint32_t sn_paths_candidates(const sn_paths *paths, const sn_drop *drop, uint32_t receiver);
 /* The source that is a receiver's transmitter number `place`. */
-int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place);
+static inline int32_t sn_paths_source(const sn_paths *paths, uint32_t receiver, uint32_t place)
+{
+    const sn_channel *channel = paths->channel;
+    const uint32_t resources = sn_channel_resources(channel);
+    return (int32_t)(channel->downlink ? place * resources + channel->resource[receiver]
+                                       : channel->members[channel->member_start[receiver % resources] + place]);
+}
 
 /* fading_simd.c */
 SN_SIMD_DECLARE(void, sn_paths_fade, (const sn_paths *paths, int32_t slot, bool stepped));

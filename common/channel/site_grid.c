@@ -1,20 +1,15 @@
 #include "channel/site_grid.h"
 
-#include "plan/grid.h"
-
 #include <math.h>
 #include <string.h>
 
 enum { FEWEST_PAIRS = 512, SITES_IN_A_SQUARE = 4, PAIRS_FOR_EACH_KEPT = 16 };
 
-/* The search bounds a path's gain by its length, which needs every path to follow the law's own lines. */
 static bool suits(const sn_channel *channel)
 {
-    const sn_propagation *law = channel->propagation;
     return channel->layout == SN_PAIRS && !channel->step_slots && channel->size_m > 0 &&
            channel->sites >= FEWEST_PAIRS && channel->interferers &&
-           channel->interferers <= channel->sites / PAIRS_FOR_EACH_KEPT && !channel->antenna &&
-           law->indoor_share == 0 && !(law->high_users && law->mobile_height_m > SN_HIGH_USER_M);
+           channel->interferers <= channel->sites / PAIRS_FOR_EACH_KEPT;
 }
 
 void sn_site_grid_declare(sn_site_grid *grid, const sn_channel *channel, sn_store *store)
@@ -22,7 +17,7 @@ void sn_site_grid_declare(sn_site_grid *grid, const sn_channel *channel, sn_stor
     if (suits(channel)) {
         grid->side = (uint32_t)sqrt((double)channel->sites / SITES_IN_A_SQUARE);
         sn_store_scratch(store, grid->start, (size_t)grid->side * grid->side + 2);
-        sn_store_scratch(store, grid->sites, channel->sites + SN_CHUNK); /* a vector may be read from the last */
+        sn_store_scratch(store, grid->sites, channel->sites + SN_WIDE_LANES); /* a vector may be read from the last */
         sn_store_scratch(store, grid->strongest, channel->interferers);
     }
 }

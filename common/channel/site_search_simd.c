@@ -1,6 +1,7 @@
-/* The bounds here mirror propagation_simd.c, with margins for rounding. They only choose which paths it works out, so
+/* The bounds here have margins for rounding. They only choose which paths propagation_simd.c works out, so
  * no result depends on their last bits. */
 #include "channel/gaussian.h"
+#include "channel/path_loss.h"
 #include "channel/site_grid.h"
 #include "math/scalar.h"
 #include "math/vec_random.h"
@@ -27,7 +28,8 @@ typedef struct search {
     const sn_drop *drop;
     uint32_t receiver, found;
     sn_vkey key;
-    double common; /* the part of the shadowing that all its paths share */
+    sn_path_law own;
+    sn_loss_lines least; /* that any of its paths could follow */
     need clear, hidden;
     int32_t sight; /* the largest draw, halved, that could put a path of the ring in sight */
 } search;
@@ -45,7 +47,7 @@ static bool is_stronger(sn_interferer a, sn_interferer b)
 static void offer(search *self, uint32_t site)
 {
     const sn_drop *drop = self->drop;
-    SN_SIMD(sn_propagate)(drop, self->receiver, site - site % SN_INTS, site + 1, drop->row);
+    SN_SIMD(sn_propagate)(drop, self->receiver, site - site % SN_WIDTH, site + 1, drop->row);
     const sn_interferer offered = {.gain = site == self->receiver ? 0 : drop->row[site],
                                    .site = site,
                                    .in_sight = sn_drop_in_sight(drop, self->receiver, site)};
@@ -109,7 +111,7 @@ static int32_t halved_draw_for(double chance)
 /* A smaller draw gives a larger radius in Box and Muller's method, and the shadowing is at most that radius. */
 static need need_for(const search *self, double needed_db, double shadowing_db)
 {
-    const double own_db = needed_db - 0.01 - shadowing_db * self->common;
+    const double own_db = needed_db - 0.01 - shadowing_db * self->own.common;
     need result = {.db = (float)own_db, .sd_db = (float)shadowing_db, .draw = INT32_MAX};
     if (!(own_db > 0)) {
         return isnan(own_db) ? ANY_PATH : result;
@@ -123,9 +125,13 @@ static need need_for(const search *self, double needed_db, double shadowing_db)
     return result;
 }
 
-static double decades_at(const sn_propagation *law, double ground_m)
+/* Of any path that is at least so long. */
+SN_INLINE double most_sight_chance(const sn_path_law *own, sn_vec ground_m2)
 {
-    return 0.05 * sn_to_db(ground_m * ground_m + law->height_m * law->height_m);
+    const sn_vec outdoors_m = sn_outdoors_m(own, ground_m2);
+    const double high_term =
+        own->high_factor > 0 ? sn_high_term(own, sn_max(outdoors_m, sn_splat(SN_HIGH_TERM_PEAK_M)))[0] : 0;
+    return sn_sight_chance(own, outdoors_m)[0] * (1 + high_term);
 }
 
 /* For the paths that are at least so long. Returns whether any could count. */
@@ -140,17 +146,15 @@ static bool set_limits(search *self, double ground_m)
     if (!(weakest > 1e-300 && ground_m > 0)) {
         return true;
     }
-    const double *line = law->lines;
-    const double decades = decades_at(law, ground_m);
-    const double clear_db = ground_m <= law->breakpoint_m ? line[0] + line[1] * decades : line[2] + line[3] * decades;
-    const double hidden_db = fmax(clear_db, line[4] + line[5] * decades);
+    const sn_vec ground_m2 = sn_splat(ground_m * ground_m);
+    const sn_vec loss_db =
+        sn_loss_db(&self->own, &self->least, ground_m2, (sn_vec){1, 0} > 0.0); /* in sight, and out */
     const double weakest_db = sn_to_db(weakest);
     const bool drawn = law->sight_m > 0;
-    self->clear = drawn || !law->hidden ? need_for(self, weakest_db + clear_db, law->shadowing_db[0]) : NO_PATH;
-    self->hidden = drawn || law->hidden ? need_for(self, weakest_db + hidden_db, law->shadowing_db[1]) : NO_PATH;
+    self->clear = drawn || !law->hidden ? need_for(self, weakest_db + loss_db[0], self->own.shadowing_db[0]) : NO_PATH;
+    self->hidden = drawn || law->hidden ? need_for(self, weakest_db + loss_db[1], self->own.shadowing_db[1]) : NO_PATH;
     if (drawn) {
-        const double sure = fmin(SN_SURE_SIGHT_M / ground_m, 1);
-        self->sight = halved_draw_for(sure + (1 - sure) * sn_exp(-ground_m / law->sight_m));
+        self->sight = halved_draw_for(most_sight_chance(&self->own, ground_m2));
     }
     return self->clear.draw != NO_DRAW || self->hidden.draw != NO_DRAW;
 }
@@ -224,13 +228,12 @@ static int by_site(const void *a, const void *b)
 
 void SN_SIMD(sn_site_grid_search)(const sn_site_grid *grid, const sn_drop *drop, uint32_t receiver)
 {
-    const double correlation = drop->channel->propagation->site_correlation;
-    const sn_address all_sites = {drop->seed, SN_STREAM_SHADOWING, drop->time->trial, UINT32_MAX, 0, receiver};
     search self = {.grid = grid,
                    .drop = drop,
                    .receiver = receiver,
                    .key = sn_vkey_of(drop->seed),
-                   .common = correlation > 0 ? sqrt(correlation) * sn_draw_normal(all_sites) : 0};
+                   .own = sn_path_law_of(drop, receiver)};
+    self.least = sn_lines_over(&self.own, sn_splat(1));
     const int32_t column = sn_site_grid_square(grid, drop->channel, drop->mobiles[receiver].at.x);
     const int32_t row = sn_site_grid_square(grid, drop->channel, drop->mobiles[receiver].at.y);
     block done = {.left = column, .right = column, .low = row, .high = row};

@@ -45,12 +45,14 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
     const float *fades = fading ? sn_path_fades(paths, &paths->cross) + unit : NULL;
     const size_t run_stride = sn_repeated_width(paths);
     const size_t receiver = unit + (paths->receiver_per_link ? paths->first : 0);
-    const double *run = how == REPEATED ? paths->repeated + receiver % sn_channel_resources(paths->channel) : NULL;
+    const double *run[MOST_CHUNKS];
     const int32_t *source = paths->source + unit;
     const double *in_lane[MOST_CHUNKS];
     sn_vec total[MOST_CHUNKS * SN_CHUNK_VECTORS] = {0};
     for (size_t c = 0; c < chunks; c++) {
         in_lane[c] = sources + (unit + c * SN_CHUNK) % lanes;
+        run[c] =
+            how == REPEATED ? paths->repeated + (receiver + c * SN_CHUNK) % sn_channel_resources(paths->channel) : NULL;
     }
     for (uint32_t column = 0; column < paths->cross.columns; column++, gain += stride, source += stride) {
 #pragma GCC unroll 16
@@ -63,7 +65,7 @@ SN_INLINE void hear_tile(const sn_paths *paths, const double *sources, size_t un
             } else if (how == ONE_FOR_ALL) {
                 power_w = sn_splat(sources[source[0]]);
             } else if (how == REPEATED) {
-                power_w = sn_load(run + column * run_stride + v * SN_WIDTH);
+                power_w = sn_load(run[c] + column * run_stride + within);
             } else if (lanes == 1) {
                 power_w = sn_gather(sources, source + v * SN_WIDTH);
             } else {
@@ -121,7 +123,7 @@ SN_INLINE void hear_sources(const sn_paths *paths, const double *sources, const 
     } else if (!paths->pruned && sn_channel_resources(paths->channel) == 1) {
         hear(paths, sources, begin, end, ONE_FOR_ALL, fading);
     } else if (sn_repeated_width(paths) &&
-               end - begin >= sn_repeated_width(paths) * 2) { /* enough to pay for the copy */
+               end - begin >= sn_repeated_width(paths) * 3) { /* enough to pay for the copy */
         repeat_sources(paths, sources);
         hear(paths, sources, begin, end, REPEATED, fading);
     } else {

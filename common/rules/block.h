@@ -1,7 +1,7 @@
 /* What rules are written with. */
 #pragma once
 
-#include "math/vec_math.h"
+#include "math/vec_random.h"
 #include "rules/radio.h"
 #include "rules/rule.h"
 
@@ -22,6 +22,28 @@ SN_INLINE sn_vec sn_needed_w(const sn_block *block, size_t unit)
 SN_INLINE sn_vec sn_neuron_error(const sn_block *block, size_t unit)
 {
     return sn_fma(-sn_input_at(block, SN_IN_OWN, unit), sn_load(block->state + unit), sn_load(block->field + unit));
+}
+
+/* Draws for SN_INTS units from `unit` on, of which the block may hold only the first half. */
+SN_INLINE sn_vdraws sn_rule_draws(const sn_block *block, const sn_vkey *key, size_t unit, uint32_t group)
+{
+    sn_ints trial = {0};
+    sn_ints node = {0};
+    const size_t bytes = SN_INTS > 8 && unit + SN_INTS > block->count ? sizeof trial / 2 : sizeof trial;
+    memcpy(&trial, block->trial + unit, bytes);
+    memcpy(&node, block->node + unit, bytes);
+    return sn_vdraw(key, SN_STREAM_RULE, trial, node, (uint32_t)block->slot, group);
+}
+
+/* to = sn_vpow(from, exponent). The processor overlaps the turns of two short loops better than those of one long. */
+SN_INLINE void sn_pow_all(double *to, const double *from, double exponent, size_t count)
+{
+    for (size_t u = 0; u < count; u += SN_WIDTH) {
+        sn_put(to + u, exponent * sn_vlog(sn_load(from + u)));
+    }
+    for (size_t u = 0; u < count; u += SN_WIDTH) {
+        sn_put(to + u, sn_vexp(sn_load(to + u)));
+    }
 }
 
 /* to = tanh(slope * from). */

@@ -1,7 +1,6 @@
 /* Runs a formula's program. Each operation sweeps a stretch of units, so its dispatch is paid once for many. */
 #include "rules/formula.h"
 
-#include "math/vec_random.h"
 #include "rules/block.h"
 
 enum { STRETCH = 256 };
@@ -131,25 +130,18 @@ SN_INLINE sn_vec power(sn_vec x, sn_vec y)
 {
     const sn_mask whole = nearest(y) == y;
     const sn_mask easy = (y == 1.0) | (y == 2.0);
-    int64_t any_fraction = 0;
-    int64_t any_hard = 0;
-    for (int i = 0; i < SN_WIDTH; i++) {
-        any_fraction |= ~whole[i];
-        any_hard |= whole[i] & ~easy[i];
-    }
     sn_vec result = sn_select(y == 1.0, x, x * x);
-    if (any_hard) {
+    if (sn_any(whole & ~easy)) {
         result = sn_select(easy, result, SN_SLEEF(pow, u10)(x, y));
     }
-    return any_fraction ? sn_select(whole, result, sn_vpow(x, y)) : result;
+    return sn_any(~whole) ? sn_select(whole, result, sn_vpow(x, y)) : result;
 }
 
 static void draw(const sn_block *block, size_t first, size_t count, sn_op op, uint32_t number, double *to)
 {
     const sn_vkey key = sn_vkey_of(block->plan->seed);
     for (size_t u = 0; u < count; u += SN_INTS) {
-        const sn_vdraws draws = sn_vdraw(&key, SN_STREAM_RULE, sn_load_ints(block->trial + first + u),
-                                         sn_load_ints(block->node + first + u), (uint32_t)block->slot, number);
+        const sn_vdraws draws = sn_rule_draws(block, &key, first + u, number);
         for (int half = 0; half < 2; half++) {
             const sn_vec value =
                 op == SN_OP_UNIFORM ? sn_vuniform(draws.word[0], half) : sn_vnormal(draws.word[0], draws.word[1], half);
@@ -243,6 +235,10 @@ SN_INLINE operand fetch(const stretch *units, sn_op op, double argument, double 
 
 SN_INLINE void apply(sn_op op, operand first, operand second, operand third, size_t count, double *to)
 {
+    if (op == SN_OP_POWER && first.mask && !second.mask && second.values[0] != floor(second.values[0])) {
+        sn_pow_all(to, first.values, second.values[0], count);
+        return;
+    }
     switch (op) {
         SWEEP(SN_OP_NEGATE, -a);
         SWEEP(SN_OP_NOT, truth(a == 0.0));

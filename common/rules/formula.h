@@ -92,9 +92,9 @@ static inline uint32_t sn_own_states(const sn_rule *rule, const sn_plan *plan)
 }
 
 /* A rule's `accepts` and `step`, for each model's row named "formula". */
-bool SN_NARROW(sn_formula_accepts)(const sn_rule_plan *plan);
+bool SN_SIMD(sn_formula_accepts)(const sn_rule_plan *plan);
 SN_SIMD_DECLARE(void, sn_formula_step, (const sn_block *block));
 
 #define SN_FORMULA_RULE(model_name, example)                                                                           \
     .model = (model_name), .name = "formula", .summary = "your own, as in rule: {formula: " example "}",               \
-    .is_formula = true, .accepts = SN_NARROW(sn_formula_accepts), .step = SN_NARROW(sn_formula_step)
+    .is_formula = true, .accepts = SN_SIMD(sn_formula_accepts), .step = SN_SIMD(sn_formula_step)

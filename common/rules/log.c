@@ -3,10 +3,12 @@
 
 static void step(const sn_block *block)
 {
-    const sn_vec beta = sn_splat(block->parameters[0]);
     for (size_t u = 0; u < block->count; u += SN_WIDTH) {
-        const sn_vec power_w = sn_load(block->state + u);
-        sn_put(block->next + u, power_w * sn_vpow(sn_needed_w(block, u) / power_w, beta));
+        sn_put(block->next + u, sn_needed_w(block, u) / sn_load(block->state + u));
+    }
+    sn_pow_all(block->next, block->next, block->parameters[0], block->count);
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        sn_put(block->next + u, sn_load(block->state + u) * sn_load(block->next + u));
     }
 }
 

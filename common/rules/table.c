@@ -4,7 +4,7 @@
 /* clang-format off */
 #define RULES(ROW, WIDE) \
     ROW(fm) \
-    ROW(log) \
+    WIDE(log) \
     WIDE(sigmoid) \
     WIDE(sigmoid_abs) \
     ROW(onebit) \
@@ -13,12 +13,12 @@
     ROW(zander) \
     ROW(grandhi) \
     ROW(maxmin) \
-    ROW(tpc) \
+    WIDE(tpc) \
     ROW(fixed) \
     WIDE(wmmse) \
     WIDE(pricing) \
     WIDE(waterfilling) \
-    ROW(power_formula) \
+    WIDE(power_formula) \
     ROW(gqkp_adaptive) \
     WIDE(gqkp_clip) \
     WIDE(gqkp_formula) \

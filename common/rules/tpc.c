@@ -2,7 +2,6 @@
  */
 #include "rules/tpc.h"
 
-#include "math/vec_random.h"
 #include "rules/block.h"
 
 enum { P0_DBM, ALPHA, RESOURCE_BLOCKS, DELAY, BIT_ERROR, SUBCARRIER_KHZ, PARAMETERS };
@@ -63,7 +62,7 @@ SN_INLINE sn_vec garble(sn_vec command, sn_mask high_flips, sn_mask low_flips)
     return 2.0 * one_if(high ^ high_flips) + one_if(low ^ low_flips);
 }
 
-static void obey(const sn_block *block, size_t u, sn_vec digit, bool accumulates)
+SN_INLINE void obey(const sn_block *block, size_t u, sn_vec digit, bool accumulates)
 {
     const sn_vec before_db = sn_load(block->state + CORRECTION_DB * block->stride + u);
     const sn_vec power_w = sn_load(block->state + u);
@@ -79,8 +78,11 @@ static void obey(const sn_block *block, size_t u, sn_vec digit, bool accumulates
     sn_put(block->next + CORRECTION_DB * block->stride + u, sn_select(digit > 0.0, after_db, before_db));
 }
 
-static void close_loop(const sn_block *block)
+/* Short loops, whose turns the processor can overlap. Each leaves its result where the next powers will go. */
+static void close_loop(const sn_block *shared)
 {
+    const sn_block copy = *shared; /* which the stores cannot alias */
+    const sn_block *block = &copy;
     const sn_rule_plan *plan = block->plan->rule;
     const bool listed = plan->n_data > SN_TPC_COMMANDS;
     const bool sends = !listed || (size_t)block->slot + SN_TPC_COMMANDS < plan->n_data;
@@ -89,23 +91,28 @@ static void close_loop(const sn_block *block)
     const double last_place = ldexp(1, DIGIT_BITS * (int)block->parameters[DELAY]);
     const double bit_error = block->parameters[BIT_ERROR];
     const sn_vkey key = sn_vkey_of(block->plan->seed);
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        sn_put(block->next + u, sn_needed_w(block, u) / sn_load(block->state + u));
+    }
     sn_vdraws draws = {0};
     for (size_t u = 0; u < block->count; u += SN_WIDTH) {
         const int half = u % SN_INTS != 0;
-        const sn_vec r = sn_needed_w(block, u) / sn_load(block->state + u);
+        const sn_vec r = sn_load(block->next + u);
         sn_vec command = listed ? sn_splat(sends ? plan->data[block->slot + SN_TPC_COMMANDS] : 0)
                                 : one_if(r * dead_zone >= 1.0) + one_if(r > dead_zone) + one_if(r > far);
         if (bit_error > 0) {
-            draws = half ? draws
-                         : sn_vdraw(&key, SN_STREAM_RULE, sn_load_ints(block->trial + u), sn_load_ints(block->node + u),
-                                    (uint32_t)block->slot, 0);
+            draws = half ? draws : sn_rule_draws(block, &key, u, 0);
             command = garble(command, sn_vuniform(draws.word[0], half) < bit_error,
                              sn_vuniform(draws.word[1], half) < bit_error);
         }
         const sn_vec queue = sn_load(block->state + QUEUE * block->stride + u) + (command + 1.0) * (sends * last_place);
         const sn_vec waiting = whole_part(queue * (1.0 / (1 << DIGIT_BITS)));
         sn_put(block->next + QUEUE * block->stride + u, waiting);
-        obey(block, u, queue - waiting * (double)(1 << DIGIT_BITS), plan->data[SN_TPC_MODE] == SN_TPC_ACCUMULATE);
+        sn_put(block->next + u, queue - waiting * (double)(1 << DIGIT_BITS));
+    }
+    const bool accumulates = plan->data[SN_TPC_MODE] == SN_TPC_ACCUMULATE;
+    for (size_t u = 0; u < block->count; u += SN_WIDTH) {
+        obey(block, u, sn_load(block->next + u), accumulates);
     }
 }
 

@@ -1,22 +1,11 @@
 #include "run/together.h"
 
+#include "experiment/hash.h"
 #include "plan/grid.h"
 #include "run/stepper.h"
 #include "util/threads.h"
 
-#include <xxhash.h>
-
 enum { AHEAD = 4 }; /* finished batches that may wait for an earlier one, for each thread */
-
-typedef struct hashing {
-    ProtobufCBuffer buffer; /* first, so that the two addresses are one */
-    XXH3_state_t *state;
-} hashing;
-
-static void hash_bytes(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
-{
-    XXH3_128bits_update(((hashing *)buffer)->state, bytes, length);
-}
 
 /* A group is wide already, so it takes only as many trials at once as spread the cost of each member's slot. */
 static uint32_t choose_lanes(const sn_plan *plan, uint32_t trials, uint32_t threads)
@@ -46,11 +35,8 @@ sn_grouping sn_grouping_of(const sn_experiment *experiment)
         return (sn_grouping){.most = 0};
     }
     const sn_plan common = sn_group_common_plan(plan);
-    hashing hash = {{hash_bytes}, XXH3_createState()};
-    XXH3_128bits_reset_withSeed(hash.state, experiment->trials);
-    const size_t plan_bytes = sirnet__plan__pack_to_buffer(&common, &hash.buffer);
-    const XXH128_hash_t key = XXH3_128bits_digest(hash.state);
-    XXH3_freeState(hash.state);
+    const XXH128_hash_t key = sn_message_hash(&common.base, experiment->trials);
+    const size_t plan_bytes = sirnet__plan__get_packed_size(&common);
     const uint32_t lanes = choose_lanes(plan, experiment->trials, 1);
     const size_t fit = GROUP_BYTES / (COPIES * plan_bytes + sn_group_member_bytes(plan, SN_MAX_MEMBERS, lanes));
     return (sn_grouping){.key = {key.low64, key.high64},

@@ -6,12 +6,12 @@
 
 double *sn_radio_array(const sn_radio *radio)
 {
-    return g_new0(double, sn_units((uint32_t)radio->links, 1));
+    return g_new0(double, sn_units((uint32_t)radio->links, 1) + SN_CHUNK); /* a vector may be read from the last */
 }
 
 size_t sn_radio_work(const sn_radio *radio)
 {
-    const size_t entries = radio->paths       ? radio->paths->cross.units * radio->paths->cross.columns
+    const size_t entries = radio->paths       ? sn_units(radio->paths->cross.rows, 1) * radio->paths->cross.columns
                            : radio->row_start ? radio->row_start[radio->links]
                                               : radio->links * radio->links;
     return entries + 20 * radio->links;
@@ -44,7 +44,7 @@ void sn_radio_cross(const sn_radio *radio, const double *power_w, double *heard_
     if (radio->paths) {
         const size_t units = sn_units((uint32_t)radio->links, 1);
         memset(heard_w, 0, units * sizeof *heard_w);
-        SN_SIMD_PICK(sn_paths_sum)
+        SN_WIDE_PICK(sn_paths_sum)
         (radio->paths,
          &(sn_sum){.view = power_w, .own = power_w, .base = heard_w, .field = heard_w, .begin = 0, .end = units});
         return;

@@ -25,6 +25,14 @@ typedef struct links {
     sn_mask present, at_max, at_min;
 } links;
 
+/* What one pass over some units leaves for the next. */
+enum { STRETCH = 128 };
+typedef struct stretch {
+    _Alignas(64) double sir[STRETCH];
+    double over_goal[STRETCH];
+    double weight[STRETCH]; /* 0 for a link that is absent */
+} stretch;
+
 static void declare(void *own, const sn_experiment *experiment, sn_store *store)
 {
     judge *self = own;
@@ -64,7 +72,8 @@ SN_INLINE sn_vec miss(const sn_power *power, const links *at)
     return sn_select(at->present & ~pinned, sn_min(ratio, sn_splat(INFINITY)), sn_splat(1));
 }
 
-static void find_worst(const sn_power *power, const sn_frame *frame, double *worst)
+/* Each lane's largest miss. The search may stop at any that is above `enough`. */
+static void find_worst(const sn_power *power, const sn_frame *frame, double enough, double *worst)
 {
     const size_t used = (size_t)frame->nodes * frame->lanes;
     const size_t step = SN_MAX(frame->lanes, SN_WIDTH);
@@ -77,6 +86,9 @@ static void find_worst(const sn_power *power, const sn_frame *frame, double *wor
                 ratio = sn_select(sn_to_doubles(sn_iota(), 0) < (double)(used - unit), ratio, sn_splat(1));
             }
             most = sn_max(most, ratio);
+            if (frame->lanes > 1 ? !sn_any(most <= enough) : sn_any(most > enough)) {
+                break;
+            }
         }
         sn_put(worst + lane, most);
     }
@@ -90,46 +102,77 @@ SN_INLINE void add(double *sum, sn_mask counts, sn_vec amount)
     sn_put(sum, sn_load(sum) + (sn_vec)(counts & (sn_mask)amount));
 }
 
-/* Weights are whole numbers, so the order of these sums does not matter. */
-SN_INLINE void count_levels(const judge *self, const sn_frame *frame, size_t unit, size_t lane, const links *at,
-                            sn_mask counts, sn_vec weight)
+/* sn_level_of, before it is rounded down. */
+SN_INLINE sn_vec level_of(sn_vec db)
 {
-    const sn_vec sir_db = sn_vto_db(at->signal_w / at->field_w);
-    const sn_vec power_dbm = sn_vto_db(at->power_w) + 30;
-    for (size_t i = 0; i < SN_WIDTH; i++) {
-        if (counts[i] && unit + i < (size_t)frame->nodes * frame->lanes) {
-            sn_histograms *to = self->histograms + (frame->lanes > 1 ? lane + i : 0);
-            to->count[SN_OF_SIR][sn_level_of(sir_db[i])] += weight[i];
-            to->count[SN_OF_POWER][sn_level_of(power_dbm[i])] += weight[i];
+    return sn_min(sn_max(db * (double)SN_LEVELS_PER_DB + SN_LEVELS / 2.0, sn_splat(0)), sn_splat(SN_LEVELS - 1));
+}
+
+/* Histograms seldom fit in the cache, and a short loop lets the processor wait for many of their lines at once.
+ * Weights are whole numbers, so the order of these sums does not matter. */
+static void count_levels(const judge *self, const sn_frame *frame, size_t first, size_t count, const stretch *units)
+{
+    int32_t levels[SN_CDF_KINDS][STRETCH];
+    for (size_t i = 0; i < count; i += SN_WIDTH) {
+        sn_ints both = {0};
+        if (sn_any(sn_load(units->weight + i) > 0.0)) {
+            const sn_vec sir_db = sn_vto_db(sn_load(units->sir + i));
+            const sn_vec power_dbm = sn_vto_db(sn_load(frame->output + first + i)) + 30;
+            both = sn_to_ints(level_of(sir_db), level_of(power_dbm));
         }
+        memcpy(levels[SN_OF_SIR] + i, &both, sizeof both / 2);
+        memcpy(levels[SN_OF_POWER] + i, (const int32_t *)&both + SN_WIDTH, sizeof both / 2);
+    }
+    count = SN_MIN(count, (size_t)frame->nodes * frame->lanes - first);
+    for (size_t i = 0, lane = first % frame->lanes; i < count; i++, lane = lane + 1 < frame->lanes ? lane + 1 : 0) {
+        self->histograms[lane].count[SN_OF_SIR][levels[SN_OF_SIR][i]] += units->weight[i];
+        self->histograms[lane].count[SN_OF_POWER][levels[SN_OF_POWER][i]] += units->weight[i];
     }
 }
 
-static void measure(judge *self, const sn_power *power, const sn_frame *frame, const double *weights)
+/* Adds to the sums that need no logarithm, and fills `units` for the others. */
+static void add_plain_sums(const judge *self, const sn_watch *watch, size_t first, size_t count, stretch *units)
 {
-    const size_t step = SN_MAX(frame->lanes, SN_WIDTH);
-    for (size_t lane = 0; lane < step; lane += SN_WIDTH) {
-        const sn_vec weight = frame->lanes > 1 ? sn_load(weights + lane) : sn_splat(weights[0]);
-        bool wanted = false;
-        for (int i = 0; i < SN_WIDTH; i++) {
-            wanted |= weight[i] > 0;
-        }
-        for (size_t unit = lane; wanted && unit < (size_t)frame->nodes * frame->lanes; unit += step) {
-            const links at = links_at(power, frame, unit);
-            const sn_mask counts = at.present & (weight > 0.0);
-            const sn_vec sir = at.signal_w / at.field_w;
-            const sn_vec error_db = sn_vto_db(sir / at.goal);
-            double *sums = self->sums + unit;
-            add(sums + SLOTS * self->units, counts, weight);
-            add(sums + SHORT * self->units, counts & ~(sir * power->band >= at.target), weight);
-            add(sums + SQUARED_ERROR_DB * self->units, counts, weight * error_db * error_db);
-            add(sums + IN_OUTAGE * self->units, counts & ~(sir * power->outage_margin >= at.target), weight);
-            add(sums + POWER_W * self->units, counts, weight * at.power_w);
-            add(sums + RATE_NATS * self->units, counts, weight * sn_vlog(1.0 + sir));
-            add(sums + AT_MAX * self->units, counts & at.at_max, weight);
-            if (power->distributions) {
-                count_levels(self, frame, unit, lane, &at, counts, weight);
+    const sn_power power = *(const sn_power *)watch->experiment->data; /* copies that the stores cannot alias */
+    const sn_frame frame = *watch->frame;
+    const size_t stride = self->units;
+    for (size_t i = 0, lane = first % frame.lanes; i < count; i += SN_WIDTH) {
+        const links at = links_at(&power, &frame, first + i);
+        const sn_vec weight = frame.lanes > 1 ? sn_load(watch->weight + lane) : sn_splat(watch->weight[0]);
+        const sn_mask counts = at.present & (weight > 0.0);
+        const sn_vec sir = at.signal_w / at.field_w;
+        double *sums = self->sums + first + i;
+        add(sums + SLOTS * stride, counts, weight);
+        add(sums + SHORT * stride, counts & ~(sir * power.band >= at.target), weight);
+        add(sums + IN_OUTAGE * stride, counts & ~(sir * power.outage_margin >= at.target), weight);
+        add(sums + POWER_W * stride, counts, weight * at.power_w);
+        add(sums + AT_MAX * stride, counts & at.at_max, weight);
+        sn_put(units->sir + i, sir);
+        sn_put(units->over_goal + i, sir / at.goal);
+        sn_put(units->weight + i, (sn_vec)(counts & (sn_mask)weight));
+        lane = lane + SN_WIDTH < frame.lanes ? lane + SN_WIDTH : 0;
+    }
+}
+
+static void measure(const judge *self, const sn_watch *watch)
+{
+    const size_t end = sn_round_up((size_t)watch->frame->nodes * watch->frame->lanes, SN_WIDTH);
+    for (size_t first = 0; first < end; first += STRETCH) {
+        const size_t count = SN_MIN(end - first, STRETCH);
+        stretch units;
+        add_plain_sums(self, watch, first, count, &units);
+        for (size_t i = 0; i < count; i += SN_WIDTH) {
+            const sn_vec weight = sn_load(units.weight + i);
+            if (sn_any(weight > 0.0)) {
+                const sn_vec error_db = sn_vto_db(sn_load(units.over_goal + i));
+                const sn_vec rate_nats = sn_vlog(1.0 + sn_load(units.sir + i));
+                add(self->sums + SQUARED_ERROR_DB * self->units + first + i, weight > 0.0,
+                    weight * error_db * error_db);
+                add(self->sums + RATE_NATS * self->units + first + i, weight > 0.0, weight * rate_nats);
             }
+        }
+        if (((const sn_power *)watch->experiment->data)->distributions) {
+            count_levels(self, watch->frame, first, count, &units);
         }
     }
 }
@@ -159,7 +202,7 @@ static void observe(void *own, const sn_watch *watch)
     const sn_frame *frame = watch->frame;
     const sn_power *power = watch->experiment->data;
     double worst[SN_MAX_LANES];
-    find_worst(power, frame, worst);
+    find_worst(power, frame, watch->error ? INFINITY : power->band, worst);
     const double next_judged = (double)frame->slot + watch->experiment->plan.judge_every;
     for (size_t lane = 0; lane < frame->lanes; lane++) {
         self->on_goal_from[lane] = worst[lane] > power->band ? next_judged : self->on_goal_from[lane];
@@ -171,7 +214,7 @@ static void observe(void *own, const sn_watch *watch)
         follow_admission(self, power, frame);
     }
     if (watch->weight) {
-        measure(self, power, frame, watch->weight);
+        measure(self, watch);
     }
 }
 

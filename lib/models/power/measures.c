@@ -176,20 +176,20 @@ static void add_left_out(const sn_experiment *experiment, const double *inputs, 
 {
     g_autoptr(sn_trial_network) network = sn_trial_network_new(experiment, result->trial, inputs, false);
     const sn_radio *radio = &network->radio;
-    g_autofree double *power_w = sn_radio_array(radio);
+    g_autofree double *last_w = sn_radio_array(radio);
     g_autofree double *heard_w = sn_radio_array(radio);
-    g_autofree double *left_out_w = sn_radio_array(radio);
+    g_autofree double *left_out_w = g_new(double, 2 * radio->links);
+    for (size_t link = 0; link < radio->links; link++) {
+        last_w[link] = radio->present[link] * sn_result_state(result)[link];
+    }
+    sn_radio_cross(radio, last_w, heard_w);
+    sn_trial_network_left_out(network, (const double *[]){last_w, radio->high_w}, left_out_w);
     const bool measures_all = sn_left_out_links(&network->channel, experiment->plan.nodes) == experiment->plan.nodes;
     sn_put_measure(experiment->data, result, SN_LEFT_OUT_BOUND_DB, NAN);
-    for (int bound = 0; bound < 1 + (measures_all && isfinite(radio->high_w[0])); bound++) {
-        for (size_t link = 0; link < radio->links; link++) {
-            power_w[link] = bound ? radio->high_w[link] : radio->present[link] * sn_result_state(result)[link];
-        }
-        sn_radio_cross(radio, power_w, heard_w);
-        sn_trial_network_left_out(network, power_w, left_out_w);
+    for (size_t bound = 0; bound < 1U + (measures_all && isfinite(radio->high_w[0])); bound++) {
         double worst = 0;
         for (size_t link = 0; link < radio->links; link++) {
-            const double share = left_out_w[link] / (radio->noise_w[link] + (bound ? 0 : heard_w[link]));
+            const double share = left_out_w[2 * link + bound] / (radio->noise_w[link] + (bound ? 0 : heard_w[link]));
             worst = bound || radio->present[link] > 0 ? SN_MAX(worst, share) : worst;
         }
         sn_put_measure(experiment->data, result, bound ? SN_LEFT_OUT_BOUND_DB : SN_LEFT_OUT_DB, sn_to_db(1 + worst));

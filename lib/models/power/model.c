@@ -1,5 +1,6 @@
 /* Power control: from the scenario's gains, noise, targets and limits to a plan. */
 #include "experiment/build.h"
+#include "experiment/hash.h"
 #include "experiment/links/links.h"
 #include "math/scalar.h"
 #include "models/power/rates/rates.h"
@@ -159,6 +160,7 @@ static void build(sn_experiment *experiment)
     if (sn_failed(scenario)) {
         return;
     }
+    power->channel_hash = power->channel ? sn_message_hash(&power->channel->base, 0).low64 : 0;
     choose_defaults(experiment);
     sn_read_tpc(experiment, power);
     sn_read_noise(experiment, power);
@@ -174,7 +176,7 @@ static void build(sn_experiment *experiment)
     sn_choose_measures(experiment, power);
     sn_read_saving(experiment, power);
     experiment->error_name = "largest SIR error (dB)";
-    experiment->judge = SN_SIMD_PICK(sn_power_judge);
+    experiment->judge = SN_WIDE_PICK(sn_power_judge);
 }
 
 /* How far the SIRs keep moving under a rule that always takes a whole step. */

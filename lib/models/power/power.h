@@ -45,6 +45,7 @@ typedef struct sn_link_event {
 
 typedef struct sn_power {
     const sn_channel *channel; /* NULL if the plan holds one fixed matrix */
+    uint64_t channel_hash;     /* the same for the points of a sweep that meet the same drops */
     double goal_scale;         /* the rule aims at this times the target, */
     bool balances;             /* or else at SN_IN_GOAL */
     bool has_targets;          /* if not, a balancing rule's goal stands in */

@@ -2,6 +2,7 @@
 
 #include "experiment/build.h"
 #include "models/power/direct.h"
+#include "models/power/mobile_gains.h"
 #include "util/limits.h"
 #include "util/threads.h"
 
@@ -107,33 +108,39 @@ bool sn_trial_network_fits(sn_experiment *experiment)
     return sn_nodes_fit(experiment, links, bytes + (size_t)work_bytes);
 }
 
-void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w)
+void sn_trial_network_left_out(const sn_trial_network *network, const double *const power_w[2], double *left_out_w)
 {
     const sn_paths *paths = &network->paths;
     const sn_channel *channel = paths->channel;
     const sn_path_set *cross = &paths->cross;
     const sn_drop drop = sn_paths_drop(paths, 0);
-    g_autofree double *cell_w = g_new0(double, sn_channel_cells(channel));
-    g_autofree double *by_receiver_w = g_new0(double, cross->rows);
+    g_autofree double(*source_w)[2] =
+        g_malloc0_n(channel->downlink ? sn_channel_cells(channel) : paths->nodes, sizeof *source_w);
+    g_autofree double(*by_receiver_w)[2] = g_malloc0_n(cross->rows, sizeof *by_receiver_w);
     for (uint32_t link = 0; link < paths->nodes; link++) {
-        cell_w[paths->cell[link]] += power_w[link];
+        for (int i = 0; i < 2; i++) {
+            source_w[channel->downlink ? (uint32_t)paths->cell[link] : link][i] += power_w[i][link];
+        }
     }
     const uint32_t measured = sn_left_out_links(channel, paths->nodes);
     const size_t rows = measured < paths->nodes ? measured : cross->rows;
     for (size_t unit = 0; cross->columns && unit < rows; unit++) {
         const uint32_t receiver = (uint32_t)cross->id[unit];
         const uint32_t candidates = sn_paths_candidates(paths, &drop, receiver);
+        double sum_w[2] = {0};
         for (uint32_t place = 0, column = 0; place < candidates; place++) {
             const int32_t source = sn_paths_source(paths, receiver, place);
             if (column < cross->columns && paths->source[column * cross->units + unit] == source) {
                 column++;
             } else {
-                by_receiver_w[unit] += paths->candidate_gains[place] * (channel->downlink ? cell_w : power_w)[source];
+                sum_w[0] += paths->candidate_gains[place] * source_w[source][0];
+                sum_w[1] += paths->candidate_gains[place] * source_w[source][1];
             }
         }
+        memcpy(by_receiver_w[unit], sum_w, sizeof sum_w);
     }
     for (uint32_t link = 0; link < paths->nodes; link++) {
-        left_out_w[link] = by_receiver_w[sn_receiver_unit(paths, link, 0)];
+        memcpy(left_out_w + (size_t)2 * link, by_receiver_w[sn_receiver_unit(paths, link, 0)], sizeof *by_receiver_w);
     }
 }
 
@@ -143,9 +150,9 @@ void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *i
     const size_t links = experiment->plan.nodes;
     /* The same bits as the engines get. On a varying channel the coordinator hears them from the engines instead. */
     if (power->channel && !experiment->plan.varying) {
-        g_autofree sn_drop *drop = sn_trial_drop(experiment, trial);
+        const sn_mobile_gains *gains = sn_mobile_gains_of(experiment, trial);
         for (uint32_t link = 0; link < links; link++) {
-            inputs[SN_IN_OWN * links + link] = sn_drop_own_gain(drop, link) * power->channel->spreading[link];
+            inputs[SN_IN_OWN * links + link] = gains[link].own * power->channel->spreading[link];
         }
     }
     if (!power->removes && !power->balances) {

@@ -34,8 +34,8 @@ static inline uint32_t sn_left_out_links(const sn_channel *channel, uint32_t lin
 }
 
 /* What each of those would hear from the interferers that the channel leaves out, by their mean gains; 0 for the rest.
- */
-void sn_trial_network_left_out(const sn_trial_network *network, const double *power_w, double *left_out_w);
+ * It takes two sets of powers at once, since the gains cost far more than the sums, and fills [link][set]. */
+void sn_trial_network_left_out(const sn_trial_network *network, const double *const power_w[2], double *left_out_w);
 
 /* The inputs that follow from a trial's gains: own gains, who is removed, and a balancing rule's goal. */
 void sn_prepare_links(const sn_experiment *experiment, uint32_t trial, double *inputs);

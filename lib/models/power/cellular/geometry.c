@@ -2,7 +2,7 @@
 
 #include "math/scalar.h"
 #include "models/power/cellular/cellular.h"
-#include "models/power/trial_network.h"
+#include "models/power/mobile_gains.h"
 
 #include <math.h>
 
@@ -35,18 +35,14 @@ double sn_site_power_w(const sn_experiment *experiment, uint32_t mobile)
 void sn_measure_geometry(const sn_experiment *experiment, uint32_t trial, double *values_db)
 {
     const size_t mobiles = experiment->plan.nodes;
-    g_autofree sn_drop *drop = sn_trial_drop(experiment, trial);
+    const sn_mobile_gains *gains = sn_mobile_gains_of(experiment, trial);
     for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
-        const double *row = sn_drop_row(drop, mobile);
-        const uint32_t serving = drop->mobiles[mobile].site;
-        double others = 0;
-        for (uint32_t site = 0; site < drop->channel->sites; site++) {
-            others += site == serving ? 0 : row[site];
-        }
+        const double own = gains[mobile].own;
+        const double others = gains[mobile].others;
         const double power_w = sn_site_power_w(experiment, mobile);
         const double noise_w = experiment->inputs[SN_IN_BIAS * mobiles + mobile];
-        values_db[SN_COUPLING_LOSS * mobiles + mobile] = -sn_to_db(row[serving]);
-        values_db[SN_GEOMETRY * mobiles + mobile] = sn_to_db(row[serving] / (others + noise_w / power_w));
-        values_db[SN_GEOMETRY_WITHOUT_NOISE * mobiles + mobile] = sn_to_db(row[serving] / others);
+        values_db[SN_COUPLING_LOSS * mobiles + mobile] = -sn_to_db(own);
+        values_db[SN_GEOMETRY * mobiles + mobile] = sn_to_db(own / (others + noise_w / power_w));
+        values_db[SN_GEOMETRY_WITHOUT_NOISE * mobiles + mobile] = sn_to_db(own / others);
     }
 }
