@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "scenario/scenario.h"
 #include "util/file.h"
-#include "util/paths.h"
 #include "util/text.h"
 
 #include <argp.h>

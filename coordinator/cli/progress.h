@@ -1,7 +1,7 @@
 /* A bar with the time left, on standard error, when that is a terminal. */
 #pragma once
 
-#include "util/progress.h"
+#include "util/threads.h"
 
 typedef struct sn_progress_bar {
     sn_progress_watch watch;

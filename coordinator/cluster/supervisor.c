@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "cluster/slurm.h"
 #include "plugin/program.h"
-#include "util/paths.h"
+#include "util/file.h"
 
 #include <glib-unix.h>
 #include <inttypes.h>

@@ -1,5 +1,4 @@
 /* What a guest is asked, and the check of its answer. */
-#include "experiment/quantity.h"
 #include "live/live.h"
 #include "rules/radio.h"
 

@@ -1,4 +1,3 @@
-#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "reference/reference.h"
 

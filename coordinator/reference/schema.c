@@ -1,5 +1,4 @@
 /* A JSON Schema (draft 7) for editors. It checks names, types and ranges; what depends on other settings it cannot. */
-#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "reference/reference.h"
 

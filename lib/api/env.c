@@ -1,7 +1,6 @@
 /* The stepping environment: batches of trials that go a slot at a time, by the caller's next states. */
 #include "api/env.h"
 
-#include "experiment/quantity.h"
 #include "plan/grid.h"
 #include "record/summary.h"
 #include "rules/formula.h"

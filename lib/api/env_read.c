@@ -1,7 +1,6 @@
 /* What the stepping environment shows of the current slot. */
 #include "api/env.h"
-#include "experiment/function.h"
-#include "experiment/quantity.h"
+#include "experiment/own_rule.h"
 #include "math/decibels.h"
 #include "rules/formula.h"
 

@@ -2,7 +2,7 @@
 #include "api/function.h"
 
 #include "api/env.h"
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 
 /* Enough to make a call of the function pay, and few enough to keep the memory small. */
 static uint32_t trials_together(const sn_experiment *experiment)

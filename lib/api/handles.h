@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/command.h"
-#include "util/progress.h"
+#include "util/threads.h"
 
 #include <fenv.h>
 #include <locale.h>

@@ -1,10 +1,8 @@
 /* From scenario to plan: the settings that all models share. */
 #include "engine/engine.h"
 #include "experiment/build.h"
-#include "experiment/function.h"
 #include "experiment/links/links.h"
 #include "experiment/own_rule.h"
-#include "experiment/sampling.h"
 #include "math/scalar.h"
 #include "plugin/plugin.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "experiment/formula/formula.h"
-#include "experiment/tables.h"
 #include "plan/frame.h"
 #include "rules/rule.h"
 #include "scenario/scenario.h"
@@ -15,6 +14,19 @@ enum { SN_MAX_MEASURES = 20, SN_TRACE_ROWS = 200000, SN_MAX_TRACE_COLUMNS = 12 }
 typedef struct sn_experiment sn_experiment;
 typedef struct sn_judge sn_judge;
 typedef struct sn_result sn_result;
+
+/* How a model hands over its own tables and files, knowing neither where they go nor whether it runs in a sweep.
+ * The recorder fills this in. Both calls do nothing if `err` holds a failure already, and return err->status. */
+typedef struct sn_tables {
+    void *context;
+    /* A whole CSV table, such as "recall.csv". `header` is one line without its end, and each of the `rows` ends with
+     * one; no field holds a line's end. A sweep puts its point in front of each row. It gets the header at every point,
+     * since a point may lack the table or have other columns. */
+    sn_status (*table)(void *context, const char *name, const char *header, const char *rows, sn_error *err);
+    /* Appends to any other file, such as "pictures/given-3.png". A file ends when another begins or the model has
+     * finished, and is dropped if the model fails first. NULL if such files are not wanted, which saves making them. */
+    sn_status (*append)(void *context, const char *name, const void *bytes, size_t length, sn_error *err);
+} sn_tables;
 
 /* What a model adds up over the trials of one run, beyond the means of its measures. */
 typedef struct sn_accumulator {
@@ -170,6 +182,25 @@ void sn_trace_network(const sn_experiment *experiment, const sn_frame *frame, ui
 double sn_trace_value(const sn_experiment *experiment, const double *row, const char *column);
 /* The node's label, or else its number. The caller frees it. */
 char *sn_node_name(const sn_experiment *experiment, uint32_t node);
+
+/* A named quantity's value for each unit of the block, by the machine that runs formulas, so that both give the same
+ * bits. The result lies in the block, perhaps in `next`, which must have room for sn_quantity_width components. */
+const double *sn_quantity_values(const sn_experiment *experiment, const char *name, sn_block block);
+
+/* A quantity has a value for each carrier. */
+static inline uint32_t sn_quantity_width(const sn_plan *plan)
+{
+    return plan->rates ? plan->width : 1;
+}
+
+/* Whether the trials are a sample, and so whether their mean has an interval. */
+typedef enum sn_sampling {
+    SN_REPEATED, /* every trial is the same */
+    SN_LISTED,   /* they differ, but not by chance, as with every probe or the rows of start.state */
+    SN_DRAWN,
+} sn_sampling;
+
+sn_sampling sn_sampling_of(const sn_experiment *experiment);
 
 /* Walks the models; NULL after the last. */
 const sn_model *sn_model_at(size_t index);

@@ -1,5 +1,5 @@
-#include "experiment/function.h"
-
+/* A rule that is a function of the calling program. It gives the next states; the scenario's rule still says what nodes
+ * send. */
 #include "experiment/build.h"
 #include "experiment/own_rule.h"
 

@@ -1,4 +1,5 @@
-#include "experiment/quantity.h"
+/* The model's named quantities, for rules outside the engine. */
+#include "experiment/experiment.h"
 
 #include <string.h>
 

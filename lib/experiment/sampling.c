@@ -1,6 +1,6 @@
-#include "experiment/sampling.h"
-
+/* Whether an experiment's trials are drawn, listed or all the same. */
 #include "channel/channel.h"
+#include "experiment/experiment.h"
 
 #include <math.h>
 

@@ -1,6 +1,5 @@
-#include "formats/arrays.h"
-
-#include "formats/rows.h"
+/* The named arrays in a .mat or .npz file, and which of them the user means. */
+#include "formats/readers.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "formats/mat.h"
 
 #include "formats/readers.h"
-#include "util/paths.h"
+#include "util/file.h"
 
 #include <stdio.h>
 #include <sys/wait.h>

@@ -1,7 +1,6 @@
 /* NumPy's .npy: every version, either order and byte order; bool, integer, float and complex. */
 #include "formats/npy.h"
 
-#include "formats/arrays.h"
 #include "formats/readers.h"
 
 #include <math.h>

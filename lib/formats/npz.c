@@ -1,5 +1,4 @@
 /* NumPy's .npz: a zip archive with a .npy file for each array. */
-#include "formats/arrays.h"
 #include "formats/npy.h"
 #include "formats/readers.h"
 

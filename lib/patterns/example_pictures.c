@@ -1,7 +1,6 @@
 #include "patterns/example_pictures.h"
 
 #include "formats/picture.h"
-#include "patterns/starts.h"
 
 #include <string.h>
 

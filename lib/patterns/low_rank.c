@@ -1,6 +1,6 @@
-#include "patterns/low_rank.h"
-
+/* Weights that are a product of two thin matrices, as Hebb's are. */
 #include "math/storage.h"
+#include "patterns/patterns.h"
 
 #include <string.h>
 

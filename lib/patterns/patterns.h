@@ -1,8 +1,9 @@
-/* Rows of numbers that the user may also write as signs, draw, or give as pictures. */
+/* What the memories share: their patterns, their starts, and weights that store patterns. */
 #pragma once
 
 #include "experiment/build.h"
 
+/* Rows of numbers that the user may also write as signs, draw, or give as pictures. */
 typedef struct sn_patterns {
     size_t count, length;
     double *values; /* [pattern][part]; black is -1, white is +1, and a complex number is two parts */
@@ -31,3 +32,32 @@ static inline const double *sn_pattern(const sn_patterns *patterns, size_t index
 /* Sets `trials` to `count` unless it is given, and then it must be a multiple, so that each case counts alike.
  * `cases` names them, as in "rows of start.state". */
 void sn_trial_for_each(sn_experiment *experiment, size_t count, const char *cases);
+
+/* Where the neurons of each trial start: `start.state` or `start.uniform`. */
+typedef struct sn_starts {
+    sn_patterns states; /* taken in turn; if there are none, each part is drawn */
+    double low, high;   /* they bound the states too */
+    bool may_be_bits;   /* the prototypes were, so here too 0 may stand for -1 */
+} sn_starts;
+
+#define SN_START_KEYS(is_complex)                                                                                      \
+    SN_PATTERN_KEYS("start.state", "the state in slot 0: one number, a vector or a picture; or one for each trial",    \
+                    is_complex),                                                                                       \
+    {                                                                                                                  \
+        "start.uniform", SN_NUMBERS, "draw each state from [low, high]", "[-1, 1]", .low = SN_UNBOUNDED                \
+    }
+
+void sn_read_starts(sn_experiment *experiment, sn_starts *starts);
+/* Writes SN_IN_START among a trial's inputs. */
+void sn_write_start(const sn_experiment *experiment, const sn_starts *starts, uint32_t trial, double *inputs);
+
+/* Where part k of a pattern lies in the rows of an input: complex neuron p holds parts 2p and 2p + 1. */
+static inline size_t sn_part_place(const sn_experiment *experiment, sn_input input, size_t part)
+{
+    const size_t pairs = experiment->is_complex;
+    return (sn_input_row(&experiment->plan, input) + (part & pairs)) * experiment->plan.nodes + (part >> pairs);
+}
+
+/* Adds the term w[i][j] = sum over r of left[r][i] right[r][j], less its diagonal. Call it once the links are read: in
+ * a large network whose receivers share one view, the factors are kept, and a slot costs 2 N rank and not N^2. */
+sn_term *sn_add_low_rank_term(sn_experiment *experiment, size_t rank, const double *left, const double *right);

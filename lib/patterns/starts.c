@@ -1,7 +1,6 @@
-#include "patterns/starts.h"
-
 #include "experiment/result.h"
 #include "math/random.h"
+#include "patterns/patterns.h"
 
 void sn_read_starts(sn_experiment *experiment, sn_starts *starts)
 {

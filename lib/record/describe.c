@@ -1,5 +1,5 @@
 /* A run's summary in words. */
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 #include "record/summary.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 #include "record/summary.h"
 
-#include "experiment/function.h"
 #include "experiment/own_rule.h"
 #include "study/rows.h"
 

@@ -1,5 +1,5 @@
 /* The worst case: a search, and then an ordinary run of its witness, whose folder gets a few more files. */
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 #include "plugin/plugin.h"
 #include "record/points.h"
 #include "record/summary.h"

@@ -1,6 +1,6 @@
 #include "study/probes.h"
 
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 #include "plugin/plugin.h"
 #include "util/threads.h"
 

@@ -1,7 +1,5 @@
 #include "study/score.h"
 
-#include "experiment/sampling.h"
-
 #include <inttypes.h>
 #include <xxhash.h>
 

@@ -1,7 +1,6 @@
 #include "study/study.h"
 
-#include "experiment/function.h"
-#include "experiment/sampling.h"
+#include "experiment/own_rule.h"
 #include "formats/run_folder.h"
 #include "plugin/plugin.h"
 #include "study/defaults.h"

@@ -1,4 +1,4 @@
-/* Files of a run folder. Every failure is status 3 and names the file and the cause. */
+/* Files of a run folder, and our own. Every failure is status 3 and names the file and the cause. */
 #pragma once
 
 #include "base/basics.h"
@@ -41,3 +41,6 @@ sn_status sn_file_close(sn_stream_file *stream, sn_error *err);
 
 /* Opens a file without emptying it. */
 sn_status sn_file_reopen(sn_stream_file *stream, const char *folder, const char *name, sn_error *err);
+
+/* One of sirnet's other files, by its path from the prefix, such as "share/sirnet/examples". The caller frees it. */
+char *sn_installed_path(const char *relative);

@@ -1,4 +1,5 @@
-#include "util/paths.h"
+/* Where sirnet's other files are. A build folder is laid out like an installed tree, and either may be moved. */
+#include "util/file.h"
 
 #include <dlfcn.h>
 #include <glib.h>

@@ -1,4 +1,4 @@
-#include "util/progress.h"
+#include "util/threads.h"
 
 #include <glib.h>
 

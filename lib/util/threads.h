@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -39,3 +40,19 @@ typedef struct sn_ordered {
 sn_status sn_ordered_run(sn_ordered *pool, uint32_t threads, sn_error *err);
 /* For a producer: waits until every earlier item is consumed. Fails if the pool does. */
 sn_status sn_ordered_await_turn(sn_ordered *pool, uint32_t index, sn_error *err);
+
+/* Tells someone how far the work has got, four times a second, from a thread of its own.
+ * The caller sets the first four fields. `*done` will count up to `total`; with no `done`, the share is 0. */
+typedef struct sn_progress_watch {
+    const atomic_uint_fast64_t *done;
+    double total;
+    void (*tell)(void *listener, double share);
+    void *listener;
+    bool running;
+    pthread_t thread;
+    sem_t stop;
+} sn_progress_watch;
+
+void sn_progress_watch_start(sn_progress_watch *watch);
+/* Nothing is told once this returns. Returns whether it was running. */
+bool sn_progress_watch_stop(sn_progress_watch *watch);

@@ -2,7 +2,7 @@
 
 #include "couplings/coupling.h"
 #include "engine/engine.h"
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 #include "rules/formula.h"
 
 #include <string.h>

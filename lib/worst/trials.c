@@ -1,6 +1,6 @@
 /* Patterns tried on the real engine: one as a scenario of its own, or many at once as the lanes of a batch. */
 #include "engine/engine.h"
-#include "experiment/function.h"
+#include "experiment/own_rule.h"
 #include "worst/witness.h"
 #include "worst/worst.h"
 

@@ -1,7 +1,5 @@
 #include "worst/witness.h"
 
-#include "experiment/sampling.h"
-
 #include <string.h>
 
 typedef struct script_row {

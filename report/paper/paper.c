@@ -3,7 +3,7 @@
 
 #include "report/drawing.h"
 #include "report/plot/canvas.h"
-#include "util/paths.h"
+#include "util/file.h"
 
 enum { NARROWEST_PANEL_PX = 190 };
 

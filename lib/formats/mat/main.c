@@ -1,5 +1,4 @@
 /* sirnet-read-mat FILE [VARIABLE]: reads a MAT-file of any version for sirnet. G(:, :, k) is layer k of a stack. */
-#include "formats/arrays.h"
 #include "formats/mat.h"
 #include "formats/readers.h"
 #include "util/limits.h"

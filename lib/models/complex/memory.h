@@ -3,7 +3,7 @@
 
 #include "base/isa.h"
 #include "experiment/judge.h"
-#include "patterns/starts.h"
+#include "patterns/patterns.h"
 
 enum {
     SN_EXACT_RECALL,

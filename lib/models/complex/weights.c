@@ -1,6 +1,5 @@
 /* The matrices A and B: the user's, or our design. */
 #include "models/complex/memory.h"
-#include "patterns/low_rank.h"
 
 #include <math.h>
 

@@ -2,7 +2,6 @@
 #include "couplings/drawn.h"
 #include "math/dense.h"
 #include "models/neurons/neurons.h"
-#include "patterns/low_rank.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "base/isa.h"
 #include "experiment/judge.h"
 #include "math/storage.h"
-#include "patterns/starts.h"
+#include "patterns/patterns.h"
 
 /* The signs of the prototype that a trial should recall. */
 #define SN_IN_SIGNS (SN_IN_EXTRA + 2)

@@ -1,5 +1,4 @@
 /* Distributions and baselines over a run's drops, with intervals that take each drop as one sample. */
-#include "experiment/sampling.h"
 #include "math/scalar.h"
 #include "models/power/cellular/geometry.h"
 #include "models/power/measures.h"
