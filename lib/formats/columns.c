@@ -1,6 +1,7 @@
 /* A table whose header names the columns that a key means, among others that may hold anything. */
 #include "formats/heading.h"
 #include "formats/readers.h"
+#include "util/statistics.h"
 
 #include <math.h>
 #include <string.h>
@@ -236,29 +237,24 @@ static void read_rows(sn_rows *rows, const picks *picked, sn_matrix *matrix, GAr
 /* Puts each delay in the place of its sequence number. A number that is skipped is a lost message. */
 static void order_by_sequence(sn_rows *rows, const double *sequence, sn_matrix *matrix)
 {
-    double least = sequence[0];
-    double most = sequence[0];
-    for (size_t i = 0; i < matrix->rows; i++) {
-        least = SN_MIN(least, sequence[i]);
-        most = SN_MAX(most, sequence[i]);
-    }
-    if (most - least >= SN_MAX(MOST_MESSAGES, (double)matrix->rows)) {
+    const sn_extent numbers = sn_extent_of(sequence, matrix->rows);
+    if (numbers.high - numbers.low >= SN_MAX(MOST_MESSAGES, (double)matrix->rows)) {
         sn_refuse_file(rows->path, rows->err,
                        "its sequence numbers span %.0f messages, over the limit of %d; number them one by one",
-                       most - least + 1, MOST_MESSAGES);
+                       numbers.high - numbers.low + 1, MOST_MESSAGES);
         return;
     }
     const size_t given = matrix->rows;
     g_autofree double *values = matrix->values;
     g_autofree int *lines = matrix->lines;
-    matrix->count = matrix->rows = (size_t)(most - least) + 1;
+    matrix->count = matrix->rows = (size_t)(numbers.high - numbers.low) + 1;
     matrix->values = g_new(double, matrix->count);
     matrix->lines = g_new0(int, matrix->count);
     for (size_t i = 0; i < matrix->count; i++) {
         matrix->values[i] = NAN;
     }
     for (size_t i = 0; i < given; i++) {
-        const size_t at = (size_t)(sequence[i] - least);
+        const size_t at = (size_t)(sequence[i] - numbers.low);
         if (matrix->lines[at]) {
             rows->line = lines[i];
             sn_rows_fail(rows,
@@ -269,7 +265,7 @@ static void order_by_sequence(sn_rows *rows, const double *sequence, sn_matrix *
         matrix->values[at] = values[i];
         matrix->lines[at] = lines[i];
     }
-    sn_matrix_remark(matrix, "in order of sequence number, from %.0f to %.0f", least, most);
+    sn_matrix_remark(matrix, "in order of sequence number, from %.0f to %.0f", numbers.low, numbers.high);
 }
 
 /* Leaves the rows at the header. */

@@ -113,11 +113,9 @@ void sn_optimiser_start(sn_experiment *experiment, bool (*find_saddle)(const sn_
     } else if (sn_has(scenario, "start.state")) {
         read_states(experiment, optimiser);
     } else if (sn_has(scenario, "start.uniform")) {
-        double low;
-        double high;
-        sn_range(scenario, "start.uniform", &low, &high);
-        sn_fill_input(experiment, SN_IN_START, (low + high) / 2);
-        optimiser->noise = (high - low) / 2;
+        const sn_extent range = sn_range(scenario, "start.uniform");
+        sn_fill_input(experiment, SN_IN_START, (range.low + range.high) / 2);
+        optimiser->noise = (range.high - range.low) / 2;
     } else {
         sn_fill_input(experiment, SN_IN_START, 0.5);
         if (sn_choice(scenario, "start.from") == 0 && !sn_failed(scenario)) {

@@ -66,9 +66,9 @@ static sn_picture *read_lines(sn_scenario *scenario, const char *path, const sn_
     for (size_t row = 0; row < height; row++) {
         const sn_value *line = several ? sn_value_item(value, row) : value;
         if (!is_made_of(line, letters) || strlen(line->text) != width) {
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, line->where,
-                       "%s: line %zu is not like the first; write %zu of # (black) and . (white), %s", path, row, width,
-                       sn_peek(scenario, path) == value ? "in quotes" : "and keep one drawing to a file");
+            sn_reject_at(scenario, line->where,
+                         "%s: line %zu is not like the first; write %zu of # (black) and . (white), %s", path, row,
+                         width, sn_peek(scenario, path) == value ? "in quotes" : "and keep one drawing to a file");
             return NULL;
         }
         for (size_t x = 0; x < width; x++) {
@@ -117,9 +117,9 @@ static sn_picture *read_picture_file(sn_scenario *scenario, const char *file)
             return g_steal_pointer(&picture);
         }
     }
-    sn_fail_at(&scenario->error, SN_BAD_INPUT, (sn_where){file, 0},
-               "the picture is blank, since every pixel is nearer to %s; raise its contrast",
-               picture && is_light(picture->grey[0]) ? "white" : "black");
+    sn_reject_at(scenario, (sn_where){file, 0},
+                 "the picture is blank, since every pixel is nearer to %s; raise its contrast",
+                 picture && is_light(picture->grey[0]) ? "white" : "black");
     return NULL;
 }
 

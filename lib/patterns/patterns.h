@@ -36,7 +36,7 @@ void sn_trial_for_each(sn_experiment *experiment, size_t count, const char *case
 /* Where the neurons of each trial start: `start.state` or `start.uniform`. */
 typedef struct sn_starts {
     sn_patterns states; /* taken in turn; if there are none, each part is drawn */
-    double low, high;   /* they bound the states too */
+    sn_extent range;    /* it bounds the states too */
     bool may_be_bits;   /* the prototypes were, so here too 0 may stand for -1 */
 } sn_starts;
 

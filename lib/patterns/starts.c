@@ -7,7 +7,7 @@ void sn_read_starts(sn_experiment *experiment, sn_starts *starts)
     sn_scenario *scenario = experiment->scenario;
     sn_patterns *states = &starts->states;
     if (!sn_has(scenario, "start.state")) {
-        sn_range(scenario, "start.uniform", &starts->low, &starts->high);
+        starts->range = sn_range(scenario, "start.uniform");
         return;
     }
     if (!sn_read_patterns(experiment, "start.state", states)) {
@@ -27,11 +27,7 @@ void sn_read_starts(sn_experiment *experiment, sn_starts *starts)
                   states->length, states->length == 1 ? "" : "s", experiment->plan.nodes, parts);
         return;
     }
-    starts->low = starts->high = states->values[0];
-    for (size_t i = 0; i < states->count * states->length; i++) {
-        starts->low = SN_MIN(starts->low, states->values[i]);
-        starts->high = SN_MAX(starts->high, states->values[i]);
-    }
+    starts->range = sn_extent_of(states->values, states->count * states->length);
     if (states->count > 1 && sn_has(scenario, "trials") && sn_number(scenario, "trials") < (double)states->count) {
         sn_note(experiment, "start.state has %zu rows, and the trials use only the first %.0f.", states->count,
                 sn_number(scenario, "trials"));
@@ -51,7 +47,7 @@ void sn_write_start(const sn_experiment *experiment, const sn_starts *starts, ui
             *start = state[SN_MIN(part, states->length - 1)];
         } else {
             const double share = sn_draw_uniform((sn_address){experiment->plan.seed, SN_STREAM_START, trial, part});
-            *start = starts->low + share * (starts->high - starts->low);
+            *start = starts->range.low + share * (starts->range.high - starts->range.low);
         }
     }
 }

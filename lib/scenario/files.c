@@ -32,13 +32,13 @@ static void settle_first_row(sn_scenario *scenario, const sn_wanted *wanted, sn_
         return;
     }
     if (data) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, 0),
-                   "this row, 0%s, may be pandas' default header, which leaves %zu rows, or the first of %zu rows of "
-                   "data; if it is a header, remove it or start it with #; if it is data, write its 0 as 0.0",
-                   matrix->columns > 2   ? ",1,..."
-                   : matrix->columns > 1 ? ",1"
-                                         : "",
-                   matrix->rows - 1, matrix->rows);
+        sn_reject_at(scenario, sn_matrix_where(matrix, 0),
+                     "this row, 0%s, may be pandas' default header, which leaves %zu rows, or the first of %zu rows of "
+                     "data; if it is a header, remove it or start it with #; if it is data, write its 0 as 0.0",
+                     matrix->columns > 2   ? ",1,..."
+                     : matrix->columns > 1 ? ",1"
+                                           : "",
+                     matrix->rows - 1, matrix->rows);
         return;
     }
     sn_matrix_drop_header(matrix);
@@ -85,9 +85,8 @@ static void heed_unit(sn_scenario *scenario, const sn_wanted *wanted, sn_entry *
     if (unit->kind == SN_A_POWER && entry->key->content == SN_OF_GAIN) {
         remedy = "a gain is the received power over the power sent, so give that, headed gain_db or gain";
     }
-    sn_fail_at(&scenario->error, SN_BAD_INPUT, (sn_where){matrix->file, 0},
-               "it gives its numbers' unit as %s, but that of %s is %s; %s", unit->name, entry->name,
-               wanted->unit ? wanted->unit : "linear", remedy);
+    sn_reject_at(scenario, (sn_where){matrix->file, 0}, "it gives its numbers' unit as %s, but that of %s is %s; %s",
+                 unit->name, entry->name, wanted->unit ? wanted->unit : "linear", remedy);
 }
 
 /* Makes the columns east and north, from x + iy or from what the headings say. */
@@ -159,9 +158,9 @@ void sn_heed_file(sn_scenario *scenario, const sn_wanted *wanted, sn_entry *entr
     }
     matrix->round_trips &= entry->key->content == SN_OF_DELAY;
     if (matrix->round_trips && strcmp(wanted->unit, "ms") != 0) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, (sn_where){matrix->file, 0},
-                   "it holds round trips, but %s is one way and in slots; add _ms to the key, and give slot_ms",
-                   entry->name);
+        sn_reject_at(scenario, (sn_where){matrix->file, 0},
+                     "it holds round trips, but %s is one way and in slots; add _ms to the key, and give slot_ms",
+                     entry->name);
     } else if (matrix->round_trips) {
         scale(matrix, 1, 2, true);
         sn_matrix_remark(matrix, "round trips, halved");

@@ -113,27 +113,27 @@ static void check_known(sn_scenario *scenario, sn_value *value, const char *path
         for (size_t i = 0; i < sn_value_length(value) && !sn_failed(scenario); i++) {
             g_autofree char *inner = child_path(path, value, i);
             if (value->kind == SN_MAP && strchr(sn_value_item(value, i)->key, '.')) {
-                sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_value_item(value, i)->where,
-                           "'%s' has a dot; in a file, nest the keys, as in links: {delay: 4}", inner);
+                sn_reject_at(scenario, sn_value_item(value, i)->where,
+                             "'%s' has a dot; in a file, nest the keys, as in links: {delay: 4}", inner);
             }
             check_known(scenario, sn_value_item(value, i), inner);
         }
     } else if (!key && under && value->kind == SN_SCALAR && !*value->text) {
         value->used = true; /* a section whose lines are all commented out */
     } else if (!key && under) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where, "%s must hold %s, such as %s{%.*s: ...}%s", path,
-                   *under == '*' ? "a list" : "keys", *under == '*' ? "[" : "",
-                   (int)strcspn(under + (*under == '*' ? 2 : 0), "."), under + (*under == '*' ? 2 : 0),
-                   *under == '*' ? "]" : "");
+        sn_reject_at(scenario, value->where, "%s must hold %s, such as %s{%.*s: ...}%s", path,
+                     *under == '*' ? "a list" : "keys", *under == '*' ? "[" : "",
+                     (int)strcspn(under + (*under == '*' ? 2 : 0), "."), under + (*under == '*' ? 2 : 0),
+                     *under == '*' ? "]" : "");
     } else if (!key && !last_name(path)[strspn(last_name(path), G_CSET_DIGITS)]) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where,
-                   "'%s' stands alone among keys; if a comma before it is a decimal one, write a point",
-                   last_name(path));
+        sn_reject_at(scenario, value->where,
+                     "'%s' stands alone among keys; if a comma before it is a decimal one, write a point",
+                     last_name(path));
     } else if (!key) {
         const char *nearest = nearest_key(scenario, path);
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where, "unknown key '%s'; %s", path,
-                   nearest ? sn_format(scenario, "did you mean '%s'?", nearest)
-                           : "see 'sirnet rules' and 'sirnet keys' for those of this model and rule");
+        sn_reject_at(scenario, value->where, "unknown key '%s'; %s", path,
+                     nearest ? sn_format(scenario, "did you mean '%s'?", nearest)
+                             : "see 'sirnet rules' and 'sirnet keys' for those of this model and rule");
     }
 }
 
@@ -145,8 +145,8 @@ void sn_refuse_unknown(sn_scenario *scenario)
 static void check_used(sn_scenario *scenario, const sn_value *value, const char *path)
 {
     if (!value->used && value->kind == SN_SCALAR) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where,
-                   "%s has no effect with the other settings; remove it, or change them", path);
+        sn_reject_at(scenario, value->where, "%s has no effect with the other settings; remove it, or change them",
+                     path);
     }
     for (size_t i = 0; !value->used && i < sn_value_length(value) && !sn_failed(scenario); i++) {
         g_autofree char *inner = child_path(path, value, i);
@@ -168,8 +168,7 @@ sn_entry sn_entry_find(sn_scenario *scenario, const char *path)
         const char *name = way == ways ? entry.name : sn_keep(scenario, g_strconcat(path, way->suffix, NULL));
         sn_value *value = sn_value_find(scenario->root, name);
         if (value && entry.value) {
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where, "%s and %s say the same thing; keep one",
-                       entry.name, name);
+            sn_reject_at(scenario, value->where, "%s and %s say the same thing; keep one", entry.name, name);
         } else if (value) {
             entry = (sn_entry){key, value, way, name};
         }

@@ -21,8 +21,7 @@ void sn_reject_entry(sn_scenario *scenario, const char *path, const sn_matrix *m
             ? sn_format(scenario, "[%zu][%zu]", sn_matrix_row(matrix, index), sn_matrix_column(matrix, index))
         : matrix->count > 1 ? sn_format(scenario, "[%zu]", index)
                             : "";
-    sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(matrix, index), "%s%s %s", sn_spelt(scenario, path),
-               place, message);
+    sn_reject_at(scenario, sn_matrix_where(matrix, index), "%s%s %s", sn_spelt(scenario, path), place, message);
 }
 
 static bool read_item(const char *text, sn_matrix *matrix, size_t at)
@@ -41,9 +40,9 @@ static void read_row(sn_scenario *scenario, const char *path, const sn_value *ro
 {
     matrix->lines[index % matrix->rows] = row->where.line;
     if (row->kind != SN_LIST || sn_value_length(row) != matrix->columns) {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, row->where,
-                   "%s: row %zu has %zu numbers but row 0 has %zu; write each row as [a, b, ...], all of one length",
-                   path, index, sn_value_length(row), matrix->columns);
+        sn_reject_at(scenario, row->where,
+                     "%s: row %zu has %zu numbers but row 0 has %zu; write each row as [a, b, ...], all of one length",
+                     path, index, sn_value_length(row), matrix->columns);
     }
     const char *packed = row->packed ? row->packed->texts : NULL;
     for (size_t i = 0; i < matrix->columns && !sn_failed(scenario); i++) {
@@ -293,13 +292,12 @@ double *sn_per_node(sn_scenario *scenario, const char *path, size_t count)
     return values;
 }
 
-void sn_range(sn_scenario *scenario, const char *path, double *low, double *high)
+sn_extent sn_range(sn_scenario *scenario, const char *path)
 {
     const sn_matrix *matrix = sn_numbers(scenario, path);
-    const bool good = matrix && matrix->count == 2 && matrix->values[0] <= matrix->values[1];
-    if (!good) {
+    if (!matrix || matrix->count != 2 || matrix->values[0] > matrix->values[1]) {
         sn_reject(scenario, path, "%s must be two numbers, the lower first, such as [0, 8]", path);
+        return (sn_extent){0};
     }
-    *low = good ? matrix->values[0] : 0;
-    *high = good ? matrix->values[1] : 0;
+    return (sn_extent){matrix->values[0], matrix->values[1]};
 }

@@ -10,6 +10,7 @@
 #include "scenario/keys.h"
 #include "scenario/value.h"
 #include "util/sink.h"
+#include "util/statistics.h"
 
 /* What was read from a file, for `check`. The texts are NULL where they do not apply, and last as long as the scenario.
  */
@@ -68,6 +69,8 @@ static inline bool sn_failed(const sn_scenario *scenario)
 
 /* Records a fault at the key's line or, if it is absent, its section's. */
 __attribute__((format(printf, 3, 4))) void sn_reject(sn_scenario *scenario, const char *path, const char *format, ...);
+/* The same at an sn_where, which comes before the format. */
+#define sn_reject_at(scenario, ...) sn_fail_at(&(scenario)->error, SN_BAD_INPUT, __VA_ARGS__)
 /* Records a fault in one entry of a matrix, at that entry's own line. */
 __attribute__((format(printf, 5, 6))) void sn_reject_entry(sn_scenario *scenario, const char *path,
                                                            const sn_matrix *matrix, size_t index, const char *format,
@@ -97,7 +100,7 @@ sn_reading *sn_reading_of(sn_scenario *scenario, const char *path);
 /* To end a message about a wrong shape: "", or "; " and the likely slip. */
 const char *sn_shape_hint(const sn_matrix *matrix);
 /* Exactly two numbers, the first no larger than the second. */
-void sn_range(sn_scenario *scenario, const char *path, double *low, double *high);
+sn_extent sn_range(sn_scenario *scenario, const char *path);
 /* The path of a file that the caller will read itself; it will be saved with the run. */
 const char *sn_file(sn_scenario *scenario, const char *path);
 /* The same, if the key names a file that is there, or a part of one such as cell.mat:G. Else NULL, which is no fault.

@@ -16,8 +16,7 @@ void sn_reject(sn_scenario *scenario, const char *path, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    sn_fail_at(&scenario->error, SN_BAD_INPUT,
-               value && value->where.file ? value->where : (sn_where){scenario->file, 0}, "%s", message);
+    sn_reject_at(scenario, value && value->where.file ? value->where : (sn_where){scenario->file, 0}, "%s", message);
 }
 
 void sn_default(sn_scenario *scenario, const char *path, const char *format, ...)

@@ -21,6 +21,15 @@ static double student_point(double freedom)
     return Z * (1 + (terms[0] + (terms[1] + (terms[2] + terms[3] / freedom) / freedom) / freedom) / freedom);
 }
 
+sn_extent sn_extent_of(const double *values, size_t count)
+{
+    sn_extent found = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        found = (sn_extent){SN_MIN(found.low, values[i]), SN_MAX(found.high, values[i])};
+    }
+    return found;
+}
+
 void sn_moments_add(sn_moments *moments, double value)
 {
     if (!isfinite(value)) {

@@ -2,6 +2,14 @@
 #pragma once
 
 #include <math.h>
+#include <stddef.h>
+
+typedef struct sn_extent {
+    double low, high;
+} sn_extent;
+
+/* The least and the largest; of no values, infinity and minus infinity. */
+sn_extent sn_extent_of(const double *values, size_t count);
 
 /* Welford's running mean; undefined values are left out, and `count` shows how many were not. */
 typedef struct sn_moments {

@@ -183,8 +183,7 @@ static void read_override(classes *all, const char *item)
 static void read_outage(classes *all, const char *item)
 {
     change how = read_ends(all, item);
-    g_autofree char *slots = g_strconcat(item, ".slots", NULL);
-    sn_read_span(all->experiment, slots, &how.outage[0], &how.outage[1]);
+    sn_read_span(all->experiment, item, how.outage);
     apply(all, &how);
 }
 
@@ -197,7 +196,7 @@ static void read_partition(classes *all, const char *item)
         sn_reject(scenario, item,
                   "with 'per: sender' all receivers fare alike, so there can be no partition; use 'per: link'");
     }
-    sn_read_span(all->experiment, sn_format(scenario, "%s.slots", item), &how.outage[0], &how.outage[1]);
+    sn_read_span(all->experiment, item, how.outage);
     apply(all, &how);
 }
 

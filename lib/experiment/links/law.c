@@ -139,11 +139,9 @@ static void read_form(const delay_key *key, sn_law *law, GString *words)
 {
     sn_scenario *scenario = key->scenario;
     if (sn_has(scenario, under(key, "uniform"))) {
-        double least;
-        double most;
-        sn_range(scenario, under(key, "uniform"), &least, &most);
-        law->least = whole_slots(key, under(key, "uniform"), least);
-        law->most = whole_slots(key, under(key, "uniform"), most);
+        const sn_extent ends = sn_range(scenario, under(key, "uniform"));
+        law->least = whole_slots(key, under(key, "uniform"), ends.low);
+        law->most = whole_slots(key, under(key, "uniform"), ends.high);
         g_string_append_printf(words, "delay uniform from %u to %u slots", law->least, law->most);
     } else if (sn_has(scenario, under(key, "geometric"))) {
         const distribution shape = {GEOMETRIC, slots_under(key, "geometric.mean")};

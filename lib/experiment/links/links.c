@@ -13,11 +13,10 @@ static void read_stalls(sn_experiment *experiment, GString *words)
     const size_t count = sn_value_length(sn_peek(scenario, "links.stalls"));
     for (size_t i = 0; i < count && !sn_failed(scenario); i++) {
         g_auto(sn_selection) chosen = sn_read_nodes(experiment, sn_format(scenario, "links.stalls.%zu.nodes", i));
-        uint32_t from;
-        uint32_t to;
-        sn_read_span(experiment, sn_format(scenario, "links.stalls.%zu.slots", i), &from, &to);
+        uint32_t span[2];
+        sn_read_span(experiment, sn_format(scenario, "links.stalls.%zu", i), span);
         for (size_t n = 0; n < chosen.listed->len; n++) {
-            sn_add_pause(experiment, sn_listed_node(&chosen, n), from, to, false);
+            sn_add_pause(experiment, sn_listed_node(&chosen, n), span[0], span[1], false);
         }
     }
     if (count) {
@@ -28,12 +27,8 @@ static void read_stalls(sn_experiment *experiment, GString *words)
 /* The widest of the nodes' own limits, where they all have them. */
 static void default_range(sn_experiment *experiment)
 {
-    double low = INFINITY;
-    double high = -INFINITY;
-    for (uint32_t node = 0; node < experiment->plan.nodes; node++) {
-        low = SN_MIN(low, sn_input_of(experiment, SN_IN_LOW)[node]);
-        high = SN_MAX(high, sn_input_of(experiment, SN_IN_HIGH)[node]);
-    }
+    const double low = sn_extent_of(sn_input_of(experiment, SN_IN_LOW), experiment->plan.nodes).low;
+    const double high = sn_extent_of(sn_input_of(experiment, SN_IN_HIGH), experiment->plan.nodes).high;
     sn_default(experiment->scenario, "links.quantise.range_dbm", "[%.12g, %.12g]", low > 0 ? sn_to_db(low) + 30 : -40,
                isfinite(high) ? sn_to_db(high) + 30 : 23);
 }
@@ -47,20 +42,18 @@ static void read_quantiser(sn_experiment *experiment, GString *words)
     if (powers) {
         default_range(experiment);
     }
-    double low;
-    double high;
     links->quantise_bits = (uint32_t)sn_number(scenario, "links.quantise.bits");
-    sn_range(scenario, path, &low, &high);
-    if (low == high) {
+    const sn_extent range = sn_range(scenario, path);
+    if (range.low == range.high) {
         sn_reject(scenario, path, "%s must span some range, such as [-1, 1]", path);
     }
-    if (experiment->plan.prices && !(low > 0)) {
+    if (experiment->plan.prices && !(range.low > 0)) {
         sn_reject(scenario, path, "the levels of prices are even in dB, so %s must lie above 0, such as [0.001, 1]",
                   path);
     }
-    links->quantise_low = powers ? sn_from_db(low - 30) : low;
-    links->quantise_high = powers ? sn_from_db(high - 30) : high;
-    ADD_WORDS(words, "%u bits from %g to %g%s", links->quantise_bits, low, high, powers ? " dBm" : "");
+    links->quantise_low = powers ? sn_from_db(range.low - 30) : range.low;
+    links->quantise_high = powers ? sn_from_db(range.high - 30) : range.high;
+    ADD_WORDS(words, "%u bits from %g to %g%s", links->quantise_bits, range.low, range.high, powers ? " dBm" : "");
 }
 
 static void read_sending(sn_experiment *experiment, GString *words)

@@ -52,8 +52,8 @@ static inline uint32_t sn_listed_node(const sn_selection *selection, size_t inde
 
 /* The node with this number, or else the first with this label; -1 if there is none. */
 int32_t sn_node_named(sn_experiment *experiment, const char *text);
-/* The key's [first, last] slots, as from .. to - 1. */
-void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to);
+/* An item's `slots`, [first, last], as the first and the one after the last. */
+void sn_read_span(sn_experiment *experiment, const char *item, uint32_t span[2]);
 
 /* link_sets.c: finds the links between two sets of nodes, without looking at the rest of the network. */
 typedef struct sn_link_index {

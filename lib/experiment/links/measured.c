@@ -39,9 +39,10 @@ static void advise_on_other_logs(sn_scenario *scenario, const char *path)
     const char *file = sn_file_if_any(scenario, path);
     if (file && sn_is_other_log(file)) {
         scenario->error = (sn_error){0};
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, (sn_where){file, 0},
-                   "this is a tool's log, but only those of ping and fping -C are read; export the delays one way as a "
-                   "column headed delay_ms, with -1 for a lost message");
+        sn_reject_at(
+            scenario, (sn_where){file, 0},
+            "this is a tool's log, but only those of ping and fping -C are read; export the delays one way as a "
+            "column headed delay_ms, with -1 for a lost message");
     }
 }
 
@@ -77,9 +78,8 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
                              : slots != floor(slots) ? "write whole slots, or give times under a key ending in _ms"
                                                      : NULL;
         if (remedy) {
-            sn_fail_at(&scenario->error, SN_BAD_INPUT,
-                       numbers ? sn_matrix_where(numbers, i) : sn_peek(scenario, path)->where, "%s[%zu] is %.15g; %s",
-                       path, i, values[i], remedy);
+            sn_reject_at(scenario, numbers ? sn_matrix_where(numbers, i) : sn_peek(scenario, path)->where,
+                         "%s[%zu] is %.15g; %s", path, i, values[i], remedy);
             return NULL;
         }
         delays[i] = (int32_t)slots;

@@ -27,7 +27,7 @@ typedef struct reader {
     sn_where where;
 } reader;
 
-#define FAULT(self, ...) sn_fail_at(&(self)->experiment->scenario->error, SN_BAD_INPUT, (self)->where, __VA_ARGS__)
+#define FAULT(self, ...) sn_reject_at((self)->experiment->scenario, (self)->where, __VA_ARGS__)
 
 static bool read_whole(const char *text, double least, double most, int32_t *value)
 {

@@ -41,9 +41,9 @@ static void select_value(sn_experiment *experiment, const sn_value *value, bool 
     if (group) {
         select_value(experiment, group, true, chosen);
     } else {
-        sn_fail_at(&scenario->error, SN_BAD_INPUT, value->where,
-                   "'%.60s' is no node; write a number from 0 to %u, a node's label or a name from links.groups", text,
-                   experiment->plan.nodes - 1);
+        sn_reject_at(scenario, value->where,
+                     "'%.60s' is no node; write a number from 0 to %u, a node's label or a name from links.groups",
+                     text, experiment->plan.nodes - 1);
     }
 }
 
@@ -90,12 +90,11 @@ void sn_selection_clear(sn_selection *selection)
     g_clear_pointer(&selection->listed, g_array_unref);
 }
 
-void sn_read_span(sn_experiment *experiment, const char *path, uint32_t *from, uint32_t *to)
+void sn_read_span(sn_experiment *experiment, const char *item, uint32_t span[2])
 {
-    double first;
-    double last;
-    sn_range(experiment->scenario, path, &first, &last);
-    *from = (uint32_t)first;
-    *to = (uint32_t)last + 1;
-    experiment->last_event = SN_MAX(experiment->last_event, (int32_t)*to);
+    g_autofree char *path = g_strconcat(item, ".slots", NULL);
+    const sn_extent slots = sn_range(experiment->scenario, path);
+    span[0] = (uint32_t)slots.low;
+    span[1] = (uint32_t)slots.high + 1;
+    experiment->last_event = SN_MAX(experiment->last_event, (int32_t)span[1]);
 }

@@ -59,7 +59,7 @@ static void add_pattern(const sn_experiment *experiment, const double *input, co
     for (size_t i = 0; i < sn_state_length(experiment); i++) {
         const double d = sn_input_of(experiment, SN_IN_OWN)[i % nodes];
         const double margin = fabs(input[i]) - memory->noise - thresholds[i % nodes];
-        const double start = isnan(memory->start_times) ? fmax(-memory->starts.low, memory->starts.high)
+        const double start = isnan(memory->start_times) ? fmax(-memory->starts.range.low, memory->starts.range.high)
                                                         : fabs(memory->start_times) * (fabs(input[i]) + memory->noise);
         sure->margin = fmin(sure->margin, margin);
         sure->settling_time = fmax(sure->settling_time, 2 / margin + sn_log1p(d * fmax(start - 1, 0) / margin) / d);

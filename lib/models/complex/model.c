@@ -74,15 +74,6 @@ static void read_input(sn_experiment *experiment, sn_complex_memory *memory)
     }
 }
 
-static void read_start(sn_experiment *experiment, sn_complex_memory *memory)
-{
-    sn_scenario *scenario = experiment->scenario;
-    memory->start_times = sn_number_or(scenario, "start.input_times", NAN);
-    if (isnan(memory->start_times)) {
-        sn_read_starts(experiment, &memory->starts);
-    }
-}
-
 /* The largest step, up to the limit, of which tau is a whole number. */
 static double fitting_step(double limit, double tau)
 {
@@ -105,12 +96,9 @@ static double read_taus(sn_experiment *experiment, sn_complex_memory *memory)
                   taus->rows, taus->columns, nodes, nodes == 1 ? "" : "s");
         return 0;
     }
-    double longest = 0;
-    for (size_t link = 0; link < taus->count; link++) {
-        longest = fmax(longest, taus->values[link]);
-        memory->taus = taus->values[link] != taus->values[0] ? taus : memory->taus;
-    }
-    return longest;
+    const sn_extent range = sn_extent_of(taus->values, taus->count);
+    memory->taus = range.low < range.high ? taus : NULL;
+    return range.high;
 }
 
 static bool is_whole(double steps)
@@ -159,10 +147,7 @@ static void read_time(sn_experiment *experiment, sn_complex_memory *memory)
 static void choose_rounds(sn_experiment *experiment, const sn_complex_memory *memory)
 {
     enum { DECAYS = 30, BLIND_DECAYS = 100 };
-    double slowest = INFINITY;
-    for (size_t node = 0; node < experiment->plan.nodes; node++) {
-        slowest = fmin(slowest, sn_input_of(experiment, SN_IN_OWN)[node]);
-    }
+    const double slowest = sn_extent_of(sn_input_of(experiment, SN_IN_OWN), experiment->plan.nodes).low;
     const sn_guarantee sure = sn_complex_guarantee(experiment);
     /* A thin margin or rate gives a bound far beyond what a run takes. */
     const double time = fmin(fmin(sure.settling_time + DECAYS / slowest, DECAYS / sure.rate),
@@ -200,7 +185,10 @@ static void build(sn_experiment *experiment)
     read_input(experiment, memory);
     sn_read_input(experiment, SN_IN_OWN, "network.d");
     sn_read_complex_weights(experiment, memory);
-    read_start(experiment, memory);
+    memory->start_times = sn_number_or(scenario, "start.input_times", NAN);
+    if (isnan(memory->start_times)) {
+        sn_read_starts(experiment, &memory->starts);
+    }
     if (!sn_failed(scenario)) {
         read_time(experiment, memory);
     }

@@ -65,20 +65,15 @@ static void add_radii(const sn_plan *plan, double step, json_t *exact)
 {
     g_auto(sn_csr) h = off_diagonal(plan, step);
     g_autofree double *diagonal = g_new(double, plan->nodes);
-    bool has_signs = false;
-    bool in_range = true;
     for (uint32_t row = 0; row < plan->nodes; row++) {
         diagonal[row] = diagonal_of(plan, step, row);
-        has_signs |= diagonal[row] < 0;
-        in_range &= fabs(diagonal[row]) < 1e150;
     }
-    for (int at = 0; at < h.start[h.rows]; at++) {
-        has_signs |= h.value[at] < 0;
-        in_range &= fabs(h.value[at]) < 1e150;
-    }
-    if (!in_range) {
+    const sn_extent own = sn_extent_of(diagonal, plan->nodes);
+    const sn_extent heard = sn_extent_of(h.value, (size_t)h.start[h.rows]);
+    if (fmin(own.low, heard.low) <= -1e150 || fmax(own.high, heard.high) >= 1e150) {
         return;
     }
+    const bool has_signs = own.low < 0 || heard.low < 0;
     const double signed_radius = has_signs ? largest_eigenvalue(&h, diagonal) : NAN;
     const double radius = radius_without_signs(&h, diagonal);
     json_object_set_new(exact, "spectral_radius", sn_json_number(has_signs ? signed_radius : radius));

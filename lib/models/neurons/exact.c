@@ -5,13 +5,9 @@
 #include <math.h>
 
 /* |e| > a alpha |f1(e)| for every error but 0: no step overshoots. */
-static void add_condition_14(const sn_experiment *experiment, json_t *exact)
+static void add_condition_14(const sn_neurons *neurons, json_t *exact)
 {
-    const sn_neurons *neurons = experiment->data;
-    double largest_a = 0;
-    for (size_t node = 0; node < experiment->plan.nodes; node++) {
-        largest_a = fmax(largest_a, sn_input_of(experiment, SN_IN_OWN)[node]);
-    }
+    const double largest_a = neurons->largest_a;
     const double value = largest_a * neurons->step * neurons->gain;
     json_object_update_new(
         exact, json_pack("{sb so so so}", "condition_14", value <= 1, "step_gain", sn_json_number(value),
@@ -126,7 +122,7 @@ void sn_neuron_exact(const sn_experiment *experiment, json_t *exact)
     const sn_neurons *neurons = experiment->data;
     json_object_set_new(exact, "symmetric", json_boolean(neurons->symmetric));
     if (sn_rule_has(experiment, SN_TRAIT_SIGMOID)) {
-        add_condition_14(experiment, exact);
+        add_condition_14(neurons, exact);
     }
     if (!isnan(neurons->slope) && !neurons->drawn) {
         add_condition_15(experiment, exact);

@@ -132,6 +132,7 @@ static void build(sn_experiment *experiment)
     if (sn_failed(scenario)) {
         return;
     }
+    neurons->largest_a = sn_extent_of(sn_input_of(experiment, SN_IN_OWN), experiment->plan.nodes).high;
     if (sn_has(scenario, "start.probes") && !sn_has(scenario, "start.state")) {
         sn_read_probes(experiment);
     } else {

@@ -54,6 +54,7 @@ typedef struct sn_neurons {
     bool signs;        /* Hopfield's discrete rule, which has an energy but neither V nor SIR */
     double slope;      /* of the output at 0; NAN unless it is a sigmoid */
     double step, gain; /* of a smooth rule, which moves by step * gain * e while e is small; else NAN */
+    double largest_a;
     sn_starts starts;
     sn_probes probes;
 } sn_neurons;

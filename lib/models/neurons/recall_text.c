@@ -2,6 +2,7 @@
 #include "models/neurons/neurons.h"
 
 #include <math.h>
+#include <string.h>
 
 static void describe_load(const json_t *exact, GString *text)
 {
@@ -150,22 +151,12 @@ static void describe_recall(const json_t *rows, GString *text)
     }
 }
 
-/* The field is bounded, since the outputs are, and a step with a gain under 2 brings a large state nearer to it. */
-static bool stays_bounded(const sn_experiment *experiment)
-{
-    const sn_neurons *neurons = experiment->data;
-    const double *a = sn_input_of(experiment, SN_IN_OWN);
-    for (size_t node = 0; node < experiment->plan.nodes; node++) {
-        if (!(a[node] * neurons->step * neurons->gain < 2)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 void sn_neuron_describe_results(const sn_experiment *experiment, const json_t *summary, GString *text)
 {
-    if (g_strcmp0(json_string_value(json_object_get(summary, "course")), "growing") == 0 && stays_bounded(experiment)) {
+    const sn_neurons *neurons = experiment->data;
+    /* The field is bounded, since the outputs are, and a step with a gain under 2 brings a large state nearer to it. */
+    if (strcmp(sn_json_text(summary, "course"), "growing") == 0 &&
+        neurons->largest_a * neurons->step * neurons->gain < 2) {
         g_string_append(text,
                         "This rule keeps the states bounded, so the growth must end; raise 'slots' to see where.\n");
     }

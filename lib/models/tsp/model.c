@@ -104,13 +104,12 @@ static void add_tour_term(sn_experiment *experiment, sn_optimiser *optimiser)
 {
     const size_t n = optimiser->length;
     const double *distance = ((const sn_cities *)optimiser->problem)->distance;
-    double longest = 0;
+    const double farthest = sn_extent_of(distance, n * n).high;
+    const double longest = farthest > 0 ? farthest : 1;
     double shortest = INFINITY;
     for (size_t pair = 0; pair < n * n; pair++) {
-        longest = SN_MAX(longest, distance[pair]);
         shortest = pair % (n + 1) ? SN_MIN(shortest, distance[pair]) : shortest;
     }
-    longest = longest > 0 ? longest : 1;
     /* Where shortest legs tie, as on a grid, only C drives the choice, and a tiny one leaves trials unsettled. */
     size_t tied = 0;
     for (size_t pair = 0; pair < n * n; pair++) {

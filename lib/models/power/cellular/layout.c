@@ -98,7 +98,9 @@ static size_t read_pairs(sn_scenario *scenario, sn_channel *channel)
     channel->paired = true;
     channel->sites = (uint32_t)sn_number(scenario, "network.layout.pairs");
     channel->size_m = sn_number(scenario, "network.layout.side_m");
-    sn_range(scenario, "network.layout.distance_m", &channel->nearest_m, &channel->farthest_m);
+    const sn_extent distance_m = sn_range(scenario, "network.layout.distance_m");
+    channel->nearest_m = distance_m.low;
+    channel->farthest_m = distance_m.high;
     channel->even_distance =
         sn_has(scenario, "network.layout.uniform_in") && sn_choice(scenario, "network.layout.uniform_in") == 1;
     channel->inside = sn_has(scenario, "network.layout.inside") && sn_flag(scenario, "network.layout.inside");
