@@ -1,7 +1,6 @@
 #include "cluster/launchers.h"
 
 #include "cluster/slurm.h"
-#include "util/limits.h"
 #include "util/text.h"
 #include "util/threads.h"
 
@@ -112,10 +111,7 @@ GArray *sn_hosts_parse(const char *text, const char *path, sn_error *err)
 
 static GArray *read_hosts(const char *path, sn_error *err)
 {
-    size_t length;
-    g_autofree char *bytes = sn_read_limited(path, MAX_HOSTFILE_MB, "give a list of hosts", &length, err);
-    g_autofree char *copy = NULL;
-    char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    g_autofree char *text = sn_read_text(path, MAX_HOSTFILE_MB, "give a list of hosts", err);
     if (!text) {
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path}, "it is not text; write each host on a line");
     }

@@ -1,9 +1,9 @@
 /* Recognises a file's format by what it holds, and hands it to that reader. */
 #include "formats/readers.h"
+#include "util/file.h"
 #include "util/limits.h"
 #include "util/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Octave's own text format is a plain table only for one full matrix. */
@@ -67,11 +67,8 @@ char *sn_matrix_file(const char *path)
 
 size_t sn_read_start(const char *path, char *start, size_t room)
 {
-    FILE *file = fopen(path, "re");
+    g_autoptr(FILE) file = fopen(path, "re");
     const size_t length = file ? fread(start, 1, room - 1, file) : 0;
-    if (file) {
-        fclose(file);
-    }
     start[length] = '\0';
     return length;
 }

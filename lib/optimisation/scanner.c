@@ -1,6 +1,5 @@
 #include "optimisation/scanner.h"
 
-#include "util/limits.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -8,19 +7,13 @@
 
 enum { MAX_MEGABYTES = 128 };
 
-bool sn_scanner_open(sn_scanner *scanner, const char *path, sn_error *err)
+sn_scanner sn_scanner_open(const char *path, sn_error *err)
 {
-    *scanner = (sn_scanner){.where = {path, 0}, .err = err};
-    size_t length;
-    g_autofree char *bytes = sn_read_limited(path, MAX_MEGABYTES, "give a smaller problem", &length, err);
-    g_autofree char *copy = NULL;
-    scanner->at = scanner->text = g_strdup(bytes ? sn_decode_text(bytes, &length, &copy) : NULL);
-    if (!scanner->text) {
-        sn_scanner_reject(scanner, "it is not text; if it is compressed, unpack it first");
-        return false;
+    char *text = sn_read_text(path, MAX_MEGABYTES, "give a smaller problem", err);
+    if (!text) {
+        sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is not text; if it is compressed, unpack it first");
     }
-    scanner->where.line = 1;
-    return true;
+    return (sn_scanner){.text = text, .at = text ? text : "", .where = {path, 1}, .err = err};
 }
 
 void sn_scanner_close(sn_scanner *scanner)

@@ -14,8 +14,8 @@ typedef struct sn_scanner {
     char word[256]; /* what was last read, cut short if it is longer */
 } sn_scanner;
 
-/* Takes any line ends, and UTF-8 or UTF-16 with a byte-order mark. Returns false and fills err on failure. */
-bool sn_scanner_open(sn_scanner *scanner, const char *path, sn_error *err);
+/* Takes any line ends, and UTF-8 or UTF-16 with a byte-order mark. On failure it fills err, and has no words. */
+sn_scanner sn_scanner_open(const char *path, sn_error *err);
 void sn_scanner_close(sn_scanner *scanner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sn_scanner, sn_scanner_close)
 

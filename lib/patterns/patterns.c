@@ -1,7 +1,6 @@
 #include "patterns/patterns.h"
 
 #include "formats/picture.h"
-#include "util/limits.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -80,10 +79,7 @@ static sn_picture *read_lines(sn_scenario *scenario, const char *path, const sn_
 
 static sn_picture *read_drawing_file(sn_scenario *scenario, const char *path, const char *file)
 {
-    size_t length;
-    g_autofree char *bytes = sn_read_limited(file, MAX_DRAWING_MB, "scale the drawing down", &length, &scenario->error);
-    g_autofree char *copy = NULL;
-    char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    g_autofree char *text = sn_read_text(file, MAX_DRAWING_MB, "scale the drawing down", &scenario->error);
     if (!text) {
         sn_reject(scenario, path, "%s is not text; save it as UTF-8", file);
         return NULL;

@@ -320,11 +320,10 @@ static sn_value *read_document(reader in)
     return root;
 }
 
-static sn_value *parse(const char *text, size_t length, reader in)
+static sn_value *parse(const char *text, size_t length, const char *origin, bool option, sn_error *err)
 {
     enum { LONG_TEXT = 1 << 16, NUMBER_BYTES = 24 };
-    in.text = text;
-    in.length = length;
+    reader in = {.origin = g_intern_string(origin), .option = option, .err = err, .text = text, .length = length};
     if (!is_fit_to_scan(&in) || !has_room(&in, text, NUMBER_BYTES)) {
         return NULL;
     }
@@ -343,7 +342,7 @@ static sn_value *parse(const char *text, size_t length, reader in)
 
 sn_value *sn_value_parse(const char *text, size_t length, const char *origin, sn_error *err)
 {
-    return parse(text, length, (reader){.origin = g_intern_string(origin), .err = err});
+    return parse(text, length, origin, false, err);
 }
 
 sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *err)
@@ -355,5 +354,5 @@ sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *
         word->from_option = true;
         return word;
     }
-    return parse(text, strlen(text), (reader){.origin = g_intern_string(origin), .option = true, .err = err});
+    return parse(text, strlen(text), origin, true, err);
 }

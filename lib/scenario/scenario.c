@@ -64,14 +64,11 @@ static int most_megabytes(const char *path)
 
 sn_scenario *sn_scenario_load(const sn_context *context, const char *path, sn_error *err)
 {
-    size_t length;
-    g_autofree char *bytes = sn_read_limited(path, most_megabytes(path), "put large matrices in files", &length, err);
-    g_autofree char *copy = NULL;
-    const char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    g_autofree char *text = sn_read_text(path, most_megabytes(path), "put large matrices in files", err);
     if (!text) {
         sn_fail_at(err, SN_BAD_INPUT, (sn_where){path, 0}, "it is not text; give a scenario, in YAML or JSON");
     }
-    sn_scenario *scenario = text ? sn_scenario_parse(text, length, path, err) : NULL;
+    sn_scenario *scenario = text ? sn_scenario_parse(text, strlen(text), path, err) : NULL;
     if (scenario) {
         scenario->context = context;
     }

@@ -1,6 +1,6 @@
 #include "util/text.h"
 
-#include "base/basics.h"
+#include "util/limits.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,6 +68,15 @@ char *sn_decode_text(char *bytes, size_t *length, char **copy)
     const size_t mark = g_str_has_prefix(bytes, "\xEF\xBB\xBF") ? 3 : 0;
     *length -= mark;
     return bytes + mark;
+}
+
+char *sn_read_text(const char *path, int max_mb, const char *remedy, sn_error *err)
+{
+    size_t length;
+    g_autofree char *bytes = sn_read_limited(path, max_mb, remedy, &length, err);
+    g_autofree char *copy = NULL;
+    const char *text = bytes ? sn_decode_text(bytes, &length, &copy) : NULL;
+    return text == bytes ? g_steal_pointer(&bytes) : g_strdup(text);
 }
 
 bool sn_parse_number(const char *text, double *value)

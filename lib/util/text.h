@@ -1,6 +1,7 @@
 /* Our conventions for numbers and the user's words in CSV, JSON and messages. */
 #pragma once
 
+#include "base/error.h"
 #include "util/number.h"
 
 #include <glib.h>
@@ -29,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* A file's bytes, with a NUL after them, as text without a byte-order mark; NULL if they are not text. UTF-16 is
  * converted into `*copy`, which the caller frees. */
 char *sn_decode_text(char *bytes, size_t *length, char **copy);
+/* A whole file so decoded, within the limits of sn_read_limited; the caller frees it. NULL if it cannot be read, and
+ * also, with no error, if it is not text. */
+char *sn_read_text(const char *path, int max_mb, const char *remedy, sn_error *err);
 /* Whether all of the text is one number. Takes YAML's .inf too, but never NaN. */
 bool sn_parse_number(const char *text, double *value);
 /* How many single letters must be added, dropped, changed or swapped to turn one word into the other. */

@@ -59,20 +59,6 @@ bool sn_thread_start(pthread_t *thread, void *(*work)(void *argument), void *arg
     return true;
 }
 
-/* This thread is among them. */
-static void run_on_threads(void *(*work)(void *context), void *context, uint32_t count)
-{
-    g_autofree pthread_t *others = g_new(pthread_t, count);
-    uint32_t started = 0;
-    while (started + 1 < count && sn_thread_start(&others[started], work, context)) {
-        started++;
-    }
-    work(context);
-    for (uint32_t i = 0; i < started; i++) {
-        pthread_join(others[i], NULL);
-    }
-}
-
 typedef struct produced {
     void *item;
     bool ready;
@@ -176,7 +162,15 @@ sn_status sn_ordered_run(sn_ordered *pool, uint32_t threads, sn_error *err)
                  .waiting = waiting,
                  .error = err};
     pool->state = &all;
-    run_on_threads(take_items, pool, threads);
+    g_autofree pthread_t *others = g_new(pthread_t, threads);
+    uint32_t started = 0;
+    while (started + 1 < threads && sn_thread_start(&others[started], take_items, pool)) {
+        started++;
+    }
+    take_items(pool);
+    for (uint32_t i = 0; i < started; i++) {
+        pthread_join(others[i], NULL);
+    }
     pool->state = NULL;
     for (uint32_t i = 0; i < all.room; i++) {
         release(pool, waiting[i].item);

@@ -4,10 +4,7 @@
 
 sn_knapsack sn_qkp_read(sn_scenario *scenario, const char *path)
 {
-    g_auto(sn_scanner) scanner;
-    if (!sn_scanner_open(&scanner, path, &scenario->error)) {
-        return (sn_knapsack){0};
-    }
+    g_auto(sn_scanner) scanner = sn_scanner_open(path, &scenario->error);
     const double most = SN_MAX_COEFFICIENT;
     sn_next_word(&scanner);
     const size_t n =

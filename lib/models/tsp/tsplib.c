@@ -184,10 +184,7 @@ static void read_entry(sn_scanner *scanner, const char *key, problem *read)
 
 sn_cities sn_tsplib_read(sn_scenario *scenario, const char *path)
 {
-    g_auto(sn_scanner) scanner;
-    if (!sn_scanner_open(&scanner, path, &scenario->error)) {
-        return (sn_cities){0};
-    }
+    g_auto(sn_scanner) scanner = sn_scanner_open(path, &scenario->error);
     problem read = {.scenario = scenario, .type = UNSAID, .layout = UNSAID};
     for (char key[64]; next_key(&scanner, key);) {
         read_entry(&scanner, key, &read);
@@ -216,10 +213,7 @@ sn_cities sn_tsplib_read(sn_scenario *scenario, const char *path)
 
 uint32_t *sn_tour_read(sn_scenario *scenario, const char *path, size_t cities)
 {
-    g_auto(sn_scanner) scanner;
-    if (!sn_scanner_open(&scanner, path, &scenario->error)) {
-        return NULL;
-    }
+    g_auto(sn_scanner) scanner = sn_scanner_open(path, &scenario->error);
     char key[64] = "";
     while (next_key(&scanner, key) && !g_str_has_suffix(key, "_SECTION")) {
         if (strcmp(key, "DIMENSION") == 0 && sn_word_number(&scanner, key, 1, 1e9, true) != (double)cities) {
