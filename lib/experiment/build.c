@@ -122,6 +122,7 @@ sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, 
         plan->row_start = sn_new(scenario, uint32_t, nodes + 1);
         plan->senders = sn_new(scenario, uint32_t, links + 1);
     }
+    term->self = diagonal ? NULL : sn_new(scenario, double, nodes);
     if (diagonal) {
         memset(diagonal, 0, nodes * sizeof *diagonal);
     }
@@ -130,9 +131,12 @@ sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, 
         const size_t column = matrix->row_of ? matrix->column_of[i] : i - row * nodes;
         if (row == column && diagonal) {
             diagonal[row] = matrix->values[i];
-        } else if (row != column && !sparse) {
+        } else if (row == column) {
+            term->self[row] = matrix->values[i];
+            term->n_self = matrix->values[i] != 0 ? nodes : term->n_self;
+        } else if (!sparse) {
             term->weights[row * nodes + column] = matrix->values[i];
-        } else if (row != column && matrix->values[i] != 0) {
+        } else if (matrix->values[i] != 0) {
             term->weights[plan->n_senders] = matrix->values[i];
             plan->senders[plan->n_senders++] = (uint32_t)column;
             plan->row_start[row + 1]++;

@@ -48,9 +48,9 @@ const sn_matrix *sn_read_network_matrix(sn_experiment *experiment, const char *p
     }
 
 sn_term *sn_add_term(sn_experiment *experiment, const char *coupling);
-/* Adds the entries off the diagonal as a "matrix" term, and writes the diagonal ([node]) if asked. If `may_thin` and
- * the matrix is large and mostly zero, only its nonzero entries become links; that depends on the values alone, never
- * on the kind of file. Only a plan's sole term may thin. */
+/* Adds a "matrix" term. Its diagonal goes into `diagonal` ([node]) or, if that is NULL, weighs each node's own output.
+ * If `may_thin` and the matrix is large and mostly zero, only its nonzero entries become links; that depends on the
+ * values alone, never on the kind of file. Only a plan's sole term may thin. */
 sn_term *sn_add_matrix_term(sn_experiment *experiment, const sn_matrix *matrix, bool may_thin, double *diagonal);
 void sn_add_pause(sn_experiment *experiment, uint32_t node, uint32_t from, uint32_t to, bool absent);
 

@@ -3,14 +3,13 @@
 #include "rules/descent.h"
 
 #include <math.h>
+#include <string.h>
 
 /* E = -v'Tv/2 - bias'v, and the field is T v + bias. */
 static void sum_energy(const sn_frame *frame, size_t first_lane, size_t count, double *restrict energy)
 {
     const double *bias = frame->input + SN_IN_BIAS * frame->stride;
-    for (size_t i = 0; i < count; i++) {
-        energy[i] = 0;
-    }
+    memset(energy, 0, count * sizeof *energy);
     for (size_t row = first_lane; row < (size_t)frame->nodes * frame->lanes; row += frame->lanes) {
         for (size_t i = 0; i < count; i++) {
             energy[i] -= frame->output[row + i] * (frame->field[row + i] + bias[row + i]) / 2;

@@ -131,7 +131,13 @@ static sn_term *add_designed(sn_experiment *experiment, const sn_weights *weight
             right[r * nodes + node] = node % CLASSES == r;
         }
     }
-    return sn_add_low_rank_term(experiment, CLASSES, left, right);
+    sn_term *term = sn_add_low_rank_term(experiment, CLASSES, left, right);
+    term->self = sn_new(experiment->scenario, double, nodes);
+    for (size_t p = 0; p < nodes; p++) {
+        term->self[p] = part_of(sn_weight_at(experiment, weights, p, p), from, to);
+        term->n_self = term->self[p] != 0 ? nodes : term->n_self;
+    }
+    return term;
 }
 
 void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, uint32_t lag, uint32_t *lags)
@@ -150,11 +156,6 @@ void sn_add_complex_terms(sn_experiment *experiment, const sn_weights *weights, 
             term->lag = lag;
             term->lags = lags;
             term->n_lags = lags ? nodes * nodes : 0;
-            term->self = sn_new(experiment->scenario, double, nodes);
-            for (size_t p = 0; p < nodes; p++) {
-                term->self[p] = part_of(sn_weight_at(experiment, weights, p, p), from, to);
-                term->n_self = term->self[p] != 0 ? nodes : term->n_self;
-            }
         }
     }
 }

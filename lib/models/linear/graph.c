@@ -119,12 +119,12 @@ static void make_grid(graph *self, const char *path)
 }
 
 /* Each edge joins two nodes drawn at random; one that is drawn twice counts once. */
-static void make_random(graph *self, G_GNUC_UNUSED const char *path)
+static void make_random(graph *self, const char *path)
 {
     sn_scenario *scenario = self->experiment->scenario;
     const double nodes = sn_number(scenario, key_of(self, "random.nodes"));
     const double edges = round(nodes * sn_number(scenario, key_of(self, "random.degree")) / (self->directed ? 1 : 2));
-    if (!make_nodes(self, nodes, edges, key_of(self, "random"))) {
+    if (!make_nodes(self, nodes, edges, path)) {
         return;
     }
     for (uint32_t i = 0; i < (uint32_t)edges; i++) {
@@ -206,7 +206,7 @@ static void add_edges_to_plan(const graph *self)
                               .values = values,
                               .row_of = rows,
                               .column_of = columns};
-    sn_add_linear_term(self->experiment, &matrix);
+    sn_add_matrix_term(self->experiment, &matrix, true, NULL);
 }
 
 static uint32_t root_of(uint32_t *parent, uint32_t node)

@@ -16,9 +16,7 @@ typedef struct sn_linear {
 void sn_read_consensus(sn_experiment *experiment, sn_linear *linear);
 void sn_read_pagerank(sn_experiment *experiment);
 
-/* system.c: puts B into the plan. */
-void sn_add_linear_term(sn_experiment *experiment, const sn_matrix *matrix);
-/* Solves x = B x + c, with the same bits on every machine. NULL if it finds no single solution. */
+/* system.c: solves x = B x + c, with the same bits on every machine. NULL if it finds no single solution. */
 double *sn_solve_linear(sn_experiment *experiment);
 
 /* exact.c */

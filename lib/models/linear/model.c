@@ -104,7 +104,7 @@ static void read_matrix(sn_experiment *experiment)
 {
     const sn_matrix *matrix = sn_read_network_matrix(experiment, "network.matrix", "");
     if (matrix) {
-        sn_add_linear_term(experiment, matrix);
+        sn_add_matrix_term(experiment, matrix, true, NULL);
         sn_read_input(experiment, SN_IN_BIAS, "network.offset");
     }
 }

@@ -1,4 +1,4 @@
-/* The matrix B in the plan, and the solution of x = B x + c. Errors are measured from it, so it uses no LAPACK. */
+/* The solution of x = B x + c. Errors are measured from it, so it uses no LAPACK. */
 #include "math/dense.h"
 #include "models/linear/linear.h"
 
@@ -6,19 +6,6 @@
 
 enum { MOST_ELIMINATED = 300 };
 #define ITERATION_WORK 1e9
-
-void sn_add_linear_term(sn_experiment *experiment, const sn_matrix *matrix)
-{
-    const size_t nodes = experiment->plan.nodes;
-    double *diagonal = sn_new(experiment->scenario, double, nodes);
-    sn_term *term = sn_add_matrix_term(experiment, matrix, true, diagonal);
-    for (size_t node = 0; node < nodes; node++) {
-        if (diagonal[node] != 0) {
-            term->self = diagonal;
-            term->n_self = nodes;
-        }
-    }
-}
 
 /* to = (I - B) from. */
 static void apply(const sn_plan *plan, const double *from, double *to)

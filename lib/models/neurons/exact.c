@@ -20,8 +20,7 @@ static void add_condition_15(const sn_experiment *experiment, json_t *exact)
 {
     const size_t nodes = experiment->plan.nodes;
     const double *a = sn_input_of(experiment, SN_IN_OWN);
-    g_autofree double *out_of = g_new(double, 2 * nodes);
-    sn_weight_sizes(experiment, out_of + nodes, out_of);
+    g_autofree double *out_of = sn_weight_sizes(experiment, true);
     size_t worst = 0;
     for (size_t node = 0; node < nodes; node++) {
         worst = out_of[node] / a[node] > out_of[worst] / a[worst] ? node : worst;

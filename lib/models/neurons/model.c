@@ -1,4 +1,5 @@
 /* SIR-balancing networks: from the scenario's weights or prototypes, and its start, to a plan. */
+#include "experiment/own_rule.h"
 #include "models/neurons/neurons.h"
 
 #include <math.h>
@@ -68,12 +69,8 @@ static void read_weights(sn_experiment *experiment, sn_neurons *neurons)
 /* NAN if the rule has none of that name. */
 static double parameter(sn_experiment *experiment, const char *key)
 {
-    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
-        if (strcmp(experiment->rule->parameters[i].key, key) == 0) {
-            return sn_number(experiment->scenario, sn_format(experiment->scenario, "rule.%s", key));
-        }
-    }
-    return NAN;
+    sn_scenario *scenario = experiment->scenario;
+    return sn_rule_takes(experiment->rule, key) ? sn_number(scenario, sn_format(scenario, "rule.%s", key)) : NAN;
 }
 
 static void read_rule(sn_experiment *experiment, sn_neurons *neurons)
@@ -145,8 +142,7 @@ static void build(sn_experiment *experiment)
 static void warn_of_euler(sn_experiment *experiment, const sn_neurons *neurons)
 {
     const size_t nodes = experiment->plan.nodes;
-    g_autofree double *into = g_new(double, 2 * nodes);
-    sn_weight_sizes(experiment, into, into + nodes);
+    g_autofree double *into = sn_weight_sizes(experiment, false);
     double stiffness = 0;
     for (size_t node = 0; node < nodes; node++) {
         stiffness = fmax(stiffness, sn_input_of(experiment, SN_IN_OWN)[node] + neurons->slope * into[node]);

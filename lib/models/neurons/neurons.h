@@ -98,8 +98,8 @@ uint32_t sn_source_of(const sn_experiment *experiment, uint32_t trial, const dou
 
 /* weights.c */
 bool sn_weights_symmetric(const sn_plan *plan);
-/* The sums of |w| over each row and each column. */
-void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_of);
+/* The sums of |w| over each row, or each column. The caller frees them. */
+double *sn_weight_sizes(const sn_experiment *experiment, bool by_column);
 
 /* readout.c. V and the energy are NAN where the network has none. */
 double sn_neuron_v(const sn_experiment *experiment, const sn_frame *frame, uint32_t lane);

@@ -108,15 +108,6 @@ static bool check_orthogonal(sn_experiment *experiment, const sn_patterns *proto
     return true;
 }
 
-static void draw_first_trial(sn_experiment *experiment, sn_patterns *prototypes)
-{
-    const size_t nodes = prototypes->length;
-    prototypes->values = sn_new(experiment->scenario, double, prototypes->count *nodes);
-    for (uint32_t p = 0; p < prototypes->count; p++) {
-        sn_draw_pattern(experiment->plan.seed, 0, p, nodes, prototypes->values + p * nodes);
-    }
-}
-
 void sn_design_hebb(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -152,7 +143,10 @@ void sn_design_hebb(sn_experiment *experiment)
     sn_fill_input(experiment, SN_IN_OWN, a);
     neurons->hebb = neurons->symmetric = true;
     if (neurons->drawn) {
-        draw_first_trial(experiment, prototypes);
+        prototypes->values = sn_new(scenario, double, prototypes->count * prototypes->length);
+        for (uint32_t p = 0; p < prototypes->count; p++) {
+            sn_prototype_of(experiment, 0, p, prototypes->values + p * prototypes->length);
+        }
         if (neurons->storage == SN_PROJECTION && prototypes->count >= prototypes->length) {
             sn_note(experiment, "At a load of 1 or more, projection leaves most networks no weights at all: a start on "
                                 "a pattern may count as recalled, but no flipped sign is corrected.");

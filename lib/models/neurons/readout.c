@@ -64,27 +64,16 @@ double sn_neuron_energy(const sn_experiment *experiment, const sn_frame *frame, 
     return energy;
 }
 
-/* A start is tied if it is as near to another prototype, or to any negated one, as to its source. */
-static bool is_tied(const sn_experiment *experiment, uint32_t trial, uint32_t source, const double *signs)
+/* The largest overlap of the signs with any prototype or negated prototype, apart from the source itself. */
+static double other_overlap(const sn_experiment *experiment, uint32_t trial, uint32_t source, const double *signs)
 {
     double overlaps[SN_MAX_PROTOTYPES];
     sn_overlaps(experiment, trial, signs, overlaps);
-    bool tied = overlaps[source] <= 0;
+    double most = -overlaps[source];
     for (size_t i = 0; i < ((const sn_neurons *)experiment->data)->prototypes.count; i++) {
-        tied |= i != source && fabs(overlaps[i]) >= overlaps[source];
+        most = i == source ? most : SN_MAX(most, fabs(overlaps[i]));
     }
-    return tied;
-}
-
-static bool is_stored(const sn_experiment *experiment, uint32_t trial, const double *signs)
-{
-    double overlaps[SN_MAX_PROTOTYPES];
-    sn_overlaps(experiment, trial, signs, overlaps);
-    bool stored = false;
-    for (size_t i = 0; i < ((const sn_neurons *)experiment->data)->prototypes.count; i++) {
-        stored |= fabs(overlaps[i]) == experiment->plan.nodes;
-    }
-    return stored;
+    return most;
 }
 
 void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double held_from, double *room, sn_result *result)
@@ -97,6 +86,7 @@ void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double hel
         start[node] = sn_frame_at(frame, frame->input, SN_IN_START, node, lane);
     }
     const uint32_t source = sn_source_of(experiment, result->trial, start, end);
+    double start_overlap = 0;
     size_t distance = 0;
     size_t wrong = 0;
     size_t undecided = 0;
@@ -104,20 +94,21 @@ void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double hel
         const double right = sn_frame_at(frame, frame->input, SN_IN_SIGNS, node, lane);
         start[node] = sn_sign_of(start[node]);
         end[node] = sn_sign_of(sn_result_state(result)[node]);
+        start_overlap += start[node] * right;
         distance += start[node] != right;
         wrong += end[node] != right;
         undecided += end[node] == 0;
     }
     result->measures[SN_SOURCE] = source;
     result->measures[SN_DISTANCE] = (double)distance;
-    result->measures[SN_TIED] = is_tied(experiment, result->trial, source, start);
+    result->measures[SN_TIED] = other_overlap(experiment, result->trial, source, start) >= start_overlap;
     result->measures[SN_OVERLAP] = ((double)(frame->nodes + undecided) - 2 * (double)wrong) / frame->nodes;
     result->measures[SN_RETRIEVED] = result->measures[SN_OVERLAP] > RETRIEVAL_OVERLAP;
-    const int readout = flickers                                    ? SN_FLICKERING
-                        : undecided                                 ? SN_UNDECIDED
-                        : !wrong                                    ? SN_RECALLED
-                        : is_stored(experiment, result->trial, end) ? SN_OTHER
-                                                                    : SN_SPURIOUS;
+    const int readout = flickers                                                                ? SN_FLICKERING
+                        : undecided                                                             ? SN_UNDECIDED
+                        : !wrong                                                                ? SN_RECALLED
+                        : other_overlap(experiment, result->trial, source, end) == frame->nodes ? SN_OTHER
+                                                                                                : SN_SPURIOUS;
     for (int m = SN_RECALLED; m < SN_RECALLED + SN_READOUTS; m++) {
         result->measures[m] = m == readout;
     }

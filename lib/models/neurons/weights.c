@@ -98,22 +98,20 @@ static void factored_sizes(const sn_neurons *neurons, double *sizes)
     }
 }
 
-void sn_weight_sizes(const sn_experiment *experiment, double *into, double *out_of)
+double *sn_weight_sizes(const sn_experiment *experiment, bool by_column)
 {
     const sn_neurons *neurons = experiment->data;
     const sn_plan *plan = &experiment->plan;
-    if (neurons->design.rank) {
-        factored_sizes(neurons, into);
-        memcpy(out_of, into, plan->nodes * sizeof *into);
-        return;
+    double *sizes = g_new0(double, plan->nodes);
+    if (neurons->design.rank) { /* which is symmetric */
+        factored_sizes(neurons, sizes);
+        return sizes;
     }
     const double *weights = neurons->hebb ? neurons->design.weights : plan->terms[0]->weights;
-    memset(out_of, 0, plan->nodes * sizeof *out_of);
     for (uint32_t row = 0; row < plan->nodes; row++) {
-        into[row] = 0;
         for (size_t link = sn_plan_first_link(plan, row); link < sn_plan_first_link(plan, row + 1); link++) {
-            into[row] += fabs(weights[link]);
-            out_of[sn_plan_sender(plan, row, link)] += fabs(weights[link]);
+            sizes[by_column ? sn_plan_sender(plan, row, link) : row] += fabs(weights[link]);
         }
     }
+    return sizes;
 }

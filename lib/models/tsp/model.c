@@ -91,12 +91,11 @@ static void read_optimum(sn_experiment *experiment, const sn_cities *cities)
     sn_scenario *scenario = experiment->scenario;
     if (sn_has(scenario, "network.optimal_tour")) {
         const char *path = sn_file(scenario, "network.optimal_tour");
-        uint32_t *tour = path ? sn_tour_read(scenario, path, cities->count) : NULL;
-        sn_set_optimum(experiment, tour, "given");
-        return;
+        sn_set_optimum(experiment, path ? sn_tour_read(scenario, path, cities->count) : NULL, "given");
+    } else {
+        uint32_t *tour = sn_new(scenario, uint32_t, cities->count);
+        sn_set_optimum(experiment, sn_tour_shortest(cities, tour) ? tour : NULL, "enumeration");
     }
-    uint32_t *tour = sn_new(scenario, uint32_t, cities->count);
-    sn_set_optimum(experiment, sn_tour_shortest(cities, tour) ? tour : NULL, "enumeration");
 }
 
 /* Talavan and Yanez's parameters, under which the stable corners are the tours. */
