@@ -246,8 +246,7 @@ static const char *differences(const sn_saved_run *runs, size_t count, const sn_
         }
         if (differs && (with_secondary || !is_secondary(key))) {
             const char *dot = strrchr(key, '.');
-            g_string_append_printf(label, "%s%s %s", label->len ? ", " : "", dot ? dot + 1 : key,
-                                   json_string_value(value));
+            sn_append_item(label, "%s %s", dot ? dot + 1 : key, json_string_value(value));
         }
     }
     return sn_run_textf(run, "%s", label->str);

@@ -100,7 +100,7 @@ const char *sn_describe(const sn_saved_run *run, const json_t *value)
     json_object_foreach((json_t *)value, key, member)
     {
         if (json_is_number(member) || json_is_string(member)) {
-            g_string_append_printf(text, "%s%s ", text->len ? ", " : "", sn_column_words(run, key));
+            sn_append_item(text, "%s ", sn_column_words(run, key));
             describe_scalar(text, member);
         }
     }

@@ -219,7 +219,7 @@ static void list_name(GString *list, const char *name)
 {
     g_autofree char *quoted = g_strdup_printf("`%s`", name);
     if (!strstr(list->str, quoted)) {
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
+        sn_append_item(list, "%s", quoted);
     }
 }
 

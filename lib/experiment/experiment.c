@@ -35,7 +35,7 @@ static void read_model(sn_experiment *experiment)
     const char *name = sn_has(scenario, "model") ? read_name(scenario, "model") : NULL;
     g_autoptr(GString) known = g_string_new(NULL);
     for (size_t i = 0; sn_model_at(i); i++) {
-        g_string_append_printf(known, "%s%s", i ? ", " : "", sn_model_at(i)->name);
+        sn_append_item(known, "%s", sn_model_at(i)->name);
     }
     experiment->model = name ? sn_model_named(name) : NULL;
     if (experiment->model) {
@@ -89,7 +89,7 @@ static void find_rule(sn_experiment *experiment)
     const sn_rule *rule;
     for (size_t i = 0; (rule = sn_context_rule_at(scenario->context, i)); i++) {
         if (strcmp(rule->model, experiment->model->name) == 0) {
-            g_string_append_printf(known, "%s%s", known->len ? ", " : "", rule->name);
+            sn_append_item(known, "%s", rule->name);
         }
     }
     sn_reject(scenario, "rule.name", "%s has no rule '%.60s'; write one of: %s; or load yours with --plugin FILE",

@@ -72,7 +72,7 @@ static const char *unknown_name(sn_scenario *scenario, const char *name, const s
 {
     g_autoptr(GString) known = g_string_new(NULL);
     for (; quantities->name; quantities++) {
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", quantities->name);
+        sn_append_item(known, "%s", quantities->name);
     }
     return sn_format(scenario, "'%s' has no value; give one beside the formula, as in %s: 0.5, or use one of%s: %s",
                      name, name, sn_has(scenario, "rule.send") ? " the names of a rule with rule.send" : "",

@@ -40,7 +40,7 @@ static sn_status place_folders(sn_shard_set *shards, char **folders, size_t coun
     g_autoptr(GString) missing = g_string_new(NULL);
     for (uint32_t index = 0; index < shards->count && missing->len < 200; index++) {
         if (!shards->folders[index]) {
-            g_string_append_printf(missing, "%s%u/%u", missing->len ? ", " : "", index, shards->count);
+            sn_append_item(missing, "%u/%u", index, shards->count);
         }
     }
     return missing->len ? sn_fail(err, SN_BAD_INPUT, "%zu of the %u shards %s missing (%s%s); run and add them",

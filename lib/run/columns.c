@@ -16,7 +16,7 @@ char *sn_find_trial_column(const char *name, const sn_measure *measures, size_t 
         if (strcmp(own, name) == 0) {
             return NULL;
         }
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", own);
+        sn_append_item(known, "%s", own);
     }
     return g_strdup(known->str);
 }

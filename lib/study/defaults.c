@@ -229,7 +229,7 @@ void sn_defaults_list(const sn_defaults *defaults, bool shared, GString *text)
         }
         const bool printed = strcmp(path, "trials") == 0 || (found && strcmp(path, "slots") == 0);
         if (found == shared && !printed) {
-            g_string_append_printf(text, "%s%s", text->len ? ", " : "", path);
+            sn_append_item(text, "%s", path);
         }
     }
 }

@@ -115,8 +115,7 @@ static void describe_unsettled(sn_columns *table, const sn_score *score)
     g_autoptr(GString) counts = g_string_new(NULL);
     for (size_t outcome = SN_SETTLED + 1; outcome < SN_OUTCOMES; outcome++) {
         if (score->outcomes[outcome]) {
-            g_string_append_printf(counts, "%s%" PRIu64 " %s", counts->len ? ", " : "", score->outcomes[outcome],
-                                   sn_outcome_names[outcome]);
+            sn_append_item(counts, "%" PRIu64 " %s", score->outcomes[outcome], sn_outcome_names[outcome]);
         }
     }
     sn_cell(table, "%s", counts->len ? counts->str : "0");

@@ -121,7 +121,7 @@ static size_t find_quantity(const sn_study *study, const char *option, const cha
         if (strcmp(name, column) == 0 || strcmp(name, study->quantities[quantity].name) == 0) {
             return quantity;
         }
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", study->quantities[quantity].name);
+        sn_append_item(known, "%s", study->quantities[quantity].name);
     }
     sn_sweep_reject(study->sweep, option, err, "name one of: %s", known->str);
     return 0;

@@ -12,6 +12,8 @@
 
 /* As sn_write_double. */
 void sn_append_double(GString *text, double value);
+/* Adds to a list that has commas between its items; the rest is as for printf. */
+#define sn_append_item(list, ...) g_string_append_printf(g_string_append(list, (list)->len ? ", " : ""), __VA_ARGS__)
 /* One CSV field that a spreadsheet will show as text, never run as a formula. */
 void sn_append_csv_text(GString *text, const char *field);
 

@@ -59,7 +59,7 @@ void sn_state_calibration(sn_report *report, const sn_saved_run *run)
             continue;
         }
         const double gap_db = sn_json_get(json_object_get(calibration, of->name), "largest_gap_db");
-        g_string_append_printf(gaps, "%s%s ", gaps->len ? ", " : "", sn_bare_words(run, of->name));
+        sn_append_item(gaps, "%s ", sn_bare_words(run, of->name));
         g_string_append_printf(gaps, isnan(gap_db) ? "off the scale" : "%.1f dB", gap_db);
     }
     sn_report_finding(report,

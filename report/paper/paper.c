@@ -28,7 +28,7 @@ static const sn_plot *find_plot(const sn_report *report, const char *name, sn_er
         if (strcmp(plot->name, name) == 0) {
             return plot;
         }
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", plot->name);
+        sn_append_item(known, "%s", plot->name);
     }
     sn_fail(err, SN_BAD_INPUT, "the report has no plot '%s'; choose from: %s", name, known->str);
     return NULL;

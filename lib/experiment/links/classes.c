@@ -264,8 +264,7 @@ void sn_class_links(sn_experiment *experiment, const sn_law *usual, const sn_mat
             lists[l].read(&all, item);
         }
         if (count) {
-            g_string_append_printf(words, "%s%zu %s%s", words->len ? ", " : "", count, lists[l].name,
-                                   count > 1 ? "s" : "");
+            sn_append_item(words, "%zu %s%s", count, lists[l].name, count > 1 ? "s" : "");
         }
     }
     keep_used_laws(&all);

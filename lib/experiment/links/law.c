@@ -238,7 +238,6 @@ const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, co
 {
     sn_scenario *scenario = experiment->scenario;
     const char *path = sn_format(scenario, "%s.%s", section, name);
-    const char *joint = words->len ? ", " : "";
     if (!sn_has(scenario, path)) {
         return NULL;
     }
@@ -247,18 +246,17 @@ const sn_matrix *sn_read_loss(sn_experiment *experiment, const char *section, co
         law->burst_leave = sn_number(scenario, sn_format(scenario, "%s.burst.leave", path));
         law->burst_loss = sn_number(scenario, sn_format(scenario, "%s.burst.bad", path));
         law->loss = sn_number(scenario, sn_format(scenario, "%s.burst.good", path));
-        g_string_append_printf(words, "%s%.3g%% loss in bursts of %.3g slots", joint, 100 * mean_loss(law),
-                               1 / law->burst_leave);
+        sn_append_item(words, "%.3g%% loss in bursts of %.3g slots", 100 * mean_loss(law), 1 / law->burst_leave);
         return NULL;
     }
     const sn_matrix *losses = sn_numbers_as(scenario, path, SN_FORM_LINKS, scenario->nodes);
     if (!losses || losses->count > 1 || losses->row_of) {
-        g_string_append_printf(words, "%sa loss for each link", joint);
+        sn_append_item(words, "a loss for each link");
         return losses;
     }
     law->loss = losses->values[0];
     if (law->loss > 0) {
-        g_string_append_printf(words, "%s%g%% loss", joint, 100 * law->loss);
+        sn_append_item(words, "%g%% loss", 100 * law->loss);
     }
     return NULL;
 }

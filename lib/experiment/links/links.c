@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define ADD_WORDS(words, format, ...) g_string_append_printf(words, "%s" format, (words)->len ? ", " : "", __VA_ARGS__)
-
 static void read_stalls(sn_experiment *experiment, GString *words)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -20,7 +18,7 @@ static void read_stalls(sn_experiment *experiment, GString *words)
         }
     }
     if (count) {
-        ADD_WORDS(words, "%zu stall%s", count, count > 1 ? "s" : "");
+        sn_append_item(words, "%zu stall%s", count, count > 1 ? "s" : "");
     }
 }
 
@@ -53,7 +51,7 @@ static void read_quantiser(sn_experiment *experiment, GString *words)
     }
     links->quantise_low = powers ? sn_from_db(range.low - 30) : range.low;
     links->quantise_high = powers ? sn_from_db(range.high - 30) : range.high;
-    ADD_WORDS(words, "%u bits from %g to %g%s", links->quantise_bits, range.low, range.high, powers ? " dBm" : "");
+    sn_append_item(words, "%u bits from %g to %g%s", links->quantise_bits, range.low, range.high, powers ? " dBm" : "");
 }
 
 static void read_sending(sn_experiment *experiment, GString *words)
@@ -67,16 +65,16 @@ static void read_sending(sn_experiment *experiment, GString *words)
     const double change = sn_number_or(scenario, threshold, 0);
     links->threshold = powers ? sn_from_db(change) - 1 : change;
     if (change > 0) {
-        ADD_WORDS(words, "sent on a change of over %g%s", change, powers ? " dB" : "");
+        sn_append_item(words, "sent on a change of over %g%s", change, powers ? " dB" : "");
     }
     if (links->in_order) {
-        ADD_WORDS(words, "%s", "in order");
+        sn_append_item(words, "in order");
     }
     if (links->on_update) {
-        ADD_WORDS(words, "%s", "sent after each update");
+        sn_append_item(words, "sent after each update");
     }
     if (links->per_sender && words->len) {
-        ADD_WORDS(words, "%s", "drawn for each sender");
+        sn_append_item(words, "drawn for each sender");
     }
     if (sn_has(scenario, "links.quantise")) {
         read_quantiser(experiment, words);

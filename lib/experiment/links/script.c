@@ -222,8 +222,7 @@ sn_script *sn_read_script(sn_experiment *experiment, sn_fate_kind kind, const ch
         }
     }
     if (words) {
-        g_string_append_printf(words, "%sa script of %u row%s", words->len ? ", " : "", rows->len,
-                               rows->len == 1 ? "" : "s");
+        sn_append_item(words, "a script of %u row%s", rows->len, rows->len == 1 ? "" : "s");
         g_string_append_printf(words, script->period ? " that repeats every %u slots" : "", script->period);
     }
     return script;
