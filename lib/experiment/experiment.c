@@ -261,13 +261,10 @@ static void choose_curve_slots(sn_experiment *experiment)
     const sn_plan *plan = &experiment->plan;
     GArray *slots = g_array_new(false, false, sizeof(int32_t));
     const uint32_t widest = plan->slots / plan->judge_every / 64;
-    for (uint32_t turn = 0;; turn += SN_MAX(SN_MIN(turn / 10, widest), 1)) {
-        const int32_t slot = (int32_t)SN_MIN((uint64_t)turn * plan->judge_every, plan->slots);
-        g_array_append_val(slots, slot);
-        if (slot == (int32_t)plan->slots) {
-            break;
-        }
+    for (uint64_t turn = 0; turn * plan->judge_every < plan->slots; turn += SN_MAX(SN_MIN(turn / 10, widest), 1)) {
+        g_array_append_vals(slots, &(int32_t){(int32_t)(turn * plan->judge_every)}, 1);
     }
+    g_array_append_val(slots, plan->slots);
     experiment->curve_points = slots->len;
     experiment->curve_slots = sn_keep(experiment->scenario, g_array_free(slots, false));
 }

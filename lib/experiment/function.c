@@ -20,14 +20,8 @@ const char *sn_function_of(const sn_experiment *experiment)
 static char **declarations(const char *function)
 {
     const char *list = function ? strchr(function, '(') : NULL;
-    g_auto(GStrv) words = g_strsplit_set(list ? list : "", "(), ", -1);
-    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    for (char **word = words; *word; word++) {
-        if (**word) {
-            g_strv_builder_add(found, *word);
-        }
-    }
-    return g_strv_builder_end(found);
+    g_autofree char *words = g_strstrip(g_strdelimit(g_strdup(list ? list : ""), "(),", ' '));
+    return g_regex_split_simple(" +", words, G_REGEX_RAW, 0);
 }
 
 char **sn_function_parameters(const sn_experiment *experiment)

@@ -12,6 +12,15 @@ typedef struct totals {
     uint32_t best[]; /* [2][length] */
 } totals;
 
+json_t *sn_answer_as_json(const sn_optimiser *optimiser, const uint32_t *answer)
+{
+    json_t *entries = answer ? json_array() : json_null();
+    for (size_t i = 0; answer && i < optimiser->length; i++) {
+        json_array_append_new(entries, json_integer(answer[i] + optimiser->kind->counts_from));
+    }
+    return entries;
+}
+
 static json_t *json_answer(const sn_optimiser *optimiser, double cost, const uint32_t *answer)
 {
     json_t *found = json_pack("{so so}", optimiser->kind->cost_name, sn_json_number(cost), "gap",
@@ -19,11 +28,7 @@ static json_t *json_answer(const sn_optimiser *optimiser, double cost, const uin
     if (optimiser->profits) {
         json_object_set_new(found, "profit", sn_json_number(0 - cost));
     }
-    json_t *entries = answer ? json_array() : json_null();
-    for (size_t i = 0; answer && i < optimiser->length; i++) {
-        json_array_append_new(entries, json_integer(answer[i] + optimiser->kind->counts_from));
-    }
-    json_object_set_new(found, optimiser->kind->answer_name, entries);
+    json_object_set_new(found, optimiser->kind->answer_name, sn_answer_as_json(optimiser, answer));
     return found;
 }
 

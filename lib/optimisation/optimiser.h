@@ -88,6 +88,7 @@ double sn_optimiser_gap(const sn_optimiser *optimiser, double cost);
 
 /* answers.c */
 extern const sn_accumulator sn_optimiser_accumulator;
+json_t *sn_answer_as_json(const sn_optimiser *optimiser, const uint32_t *answer);
 void sn_optimiser_exact(const sn_experiment *experiment, json_t *exact);
 
 /* answers_text.c */

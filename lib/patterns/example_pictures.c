@@ -1,6 +1,6 @@
-#include "patterns/example_pictures.h"
-
+/* A few trials of a picture memory, saved as pictures. */
 #include "formats/picture.h"
+#include "patterns/patterns.h"
 
 #include <string.h>
 

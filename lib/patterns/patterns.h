@@ -1,7 +1,8 @@
-/* What the memories share: their patterns, their starts, and weights that store patterns. */
+/* What the memories share: their patterns, starts and example pictures, and weights that store patterns. */
 #pragma once
 
 #include "experiment/build.h"
+#include "experiment/result.h"
 
 /* Rows of numbers that the user may also write as signs, draw, or give as pictures. */
 typedef struct sn_patterns {
@@ -61,3 +62,36 @@ static inline size_t sn_part_place(const sn_experiment *experiment, sn_input inp
 /* Adds the term w[i][j] = sum over r of left[r][i] right[r][j], less its diagonal. Call it once the links are read: in
  * a large network whose receivers share one view, the factors are kept, and a slot costs 2 N rank and not N^2. */
 sn_term *sn_add_low_rank_term(sn_experiment *experiment, size_t rank, const double *left, const double *right);
+
+/* A state this near 0 has no sign. */
+#define SN_UNDECIDED_BAND 1e-6
+
+enum { SN_MAX_EXAMPLES = 12 };
+
+/* A trial of a picture memory, kept to be saved as stored, given and recalled pictures. */
+typedef struct sn_example {
+    uint32_t trial, source;
+    uint32_t flipped; /* how many of the given signs were wrong */
+    char readout[16];
+} sn_example;
+
+/* It has no pointers, and takes sn_examples_bytes. */
+typedef struct sn_examples {
+    uint32_t count;
+    sn_example entries[SN_MAX_EXAMPLES];
+    uint8_t recalled[]; /* [entry][pixel] */
+} sn_examples;
+
+static inline double sn_sign_of(double state)
+{
+    return (state > SN_UNDECIDED_BAND) - (state < -SN_UNDECIDED_BAND);
+}
+
+/* All three do nothing unless the stored patterns are pictures. */
+size_t sn_examples_bytes(const sn_patterns *stored);
+/* Keeps the trial if there is room, and no entry has the same source, flips and readout. */
+void sn_examples_add(sn_examples *examples, const sn_patterns *stored, const sn_result *result, uint32_t source,
+                     uint32_t flipped, const char *readout);
+/* Writes pictures/, and lists them in the summary. `given` is the input that holds what a trial was given. */
+sn_status sn_examples_save(const sn_examples *examples, const sn_patterns *stored, const sn_experiment *experiment,
+                           sn_input given, json_t *summary, const sn_tables *tables, sn_error *err);

@@ -1,4 +1,4 @@
-#include "experiment/result.h"
+/* The states in slot 0, given or drawn. */
 #include "math/random.h"
 #include "patterns/patterns.h"
 

@@ -95,10 +95,7 @@ static size_t index_of(const sn_value *value, const char *name)
 
 sn_value *sn_value_child(const sn_value *value, const char *name)
 {
-    if (!value) {
-        return NULL;
-    }
-    const size_t index = index_of(value, name);
+    const size_t index = value ? index_of(value, name) : 0;
     return index < sn_value_length(value) ? sn_value_item(value, index) : NULL;
 }
 

@@ -126,16 +126,14 @@ static void free_variable(matvar_t *variable)
 }
 
 /* Reads the description of each variable into `variables`, which owns them. */
-static GPtrArray *list_file(mat_t *file, GPtrArray *variables)
+static void list_file(mat_t *file, GPtrArray *variables, GPtrArray *arrays)
 {
-    GPtrArray *arrays = g_ptr_array_new_with_free_func(g_free);
     for (matvar_t *variable; !damaged && (variable = Mat_VarReadNextInfo(file));) {
         g_ptr_array_add(variables, variable);
         if (variable->name && *variable->name) { /* MATLAB keeps its functions' workspace in one without a name */
             list_arrays(variable, variable->name, 0, arrays);
         }
     }
-    return arrays;
 }
 
 /* In version 5, matio reads past the end of a file as zeros. Each variable there starts with its type and length. */
@@ -158,14 +156,15 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
 {
     Mat_LogInitFunc("sirnet", note_damage);
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
-    damaged |= file && Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path);
+    damaged |= !file || (Mat_GetVersion(file) == MAT_FT_MAT5 && is_cut_short(path));
     g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)free_variable);
-    g_autoptr(GPtrArray) arrays = file ? list_file(file, variables) : NULL;
-    if (arrays && !damaged && !arrays->len) {
+    g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
+    list_file(file, variables, arrays);
+    if (!damaged && !arrays->len) {
         return sn_refuse_file(path, err,
                               "it holds no matrix; save one by itself or in a struct, not in a cell, table or object");
     }
-    const sn_named_array *chosen = arrays && !damaged ? sn_arrays_choose(arrays, name, path, err) : NULL;
+    const sn_named_array *chosen = damaged ? NULL : sn_arrays_choose(arrays, name, path, err);
     matvar_t *variable = chosen ? chosen->handle : NULL;
     g_autoptr(sn_matrix) matrix = NULL;
     const bool sparse = variable && variable->class_type == MAT_C_SPARSE;

@@ -1,6 +1,5 @@
 /* Watches whether every part of the output equals its pixel, and how far the states are from rest. */
 #include "models/complex/memory.h"
-#include "patterns/example_pictures.h"
 #include "patterns/recall_slot.h"
 
 static void declare(void *self, G_GNUC_UNUSED const sn_experiment *experiment, sn_store *store)

@@ -1,7 +1,6 @@
 /* The complex-valued delayed memory: from the scenario's input, weights and tau to a plan. */
 #include "math/random.h"
 #include "models/complex/memory.h"
-#include "patterns/example_pictures.h"
 
 #include <math.h>
 #include <string.h>

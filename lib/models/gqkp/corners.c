@@ -76,25 +76,6 @@ static stability stability_of(const corner *at, size_t *item)
     return least;
 }
 
-static json_t *choice_as_json(const corner *at)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < at->gqkp->knapsack.items; i++) {
-        json_array_append_new(list, json_integer(at->choice[i]));
-    }
-    return list;
-}
-
-/* An item that inhibits itself can rest at any output. Otherwise a rest between corners is at best marginal. */
-static bool may_rest_between(const sn_gqkp *gqkp)
-{
-    bool may = false;
-    for (size_t i = 0; i < gqkp->knapsack.items; i++) {
-        may |= gqkp->weights[i * gqkp->nodes + i] < 0;
-    }
-    return may;
-}
-
 void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
 {
     const sn_optimiser *optimiser = experiment->data;
@@ -119,7 +100,7 @@ void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
         marginal += found == MARGINAL;
         if (!holds && found > example_is) {
             json_decref(example);
-            example = choice_as_json(at);
+            example = sn_answer_as_json(optimiser, at->choice);
             example_is = found;
         }
         if (holds && found != UNSTABLE && !optimum_stable) {
@@ -131,11 +112,14 @@ void sn_corners_exact(const sn_experiment *experiment, json_t *exact)
         }
         flip(at, (size_t)__builtin_ctz(step));
     }
+    /* An item with less than the default gamma inhibits itself, and can rest at any output. Otherwise a rest between
+     * corners is at best marginal. */
+    const bool may_rest_between = sn_extent_of(at->gqkp->lean, items).low < 0;
     json_object_set_new(exact, "corners",
                         json_pack("{sI sI sI sI so so? sb}", "feasible", feasible, "stable_feasible", stable[1],
                                   "stable_infeasible", stable[0], "marginal", marginal, "optimum_stable",
                                   feasible ? json_boolean(optimum_stable) : json_null(), "infeasible_example", example,
-                                  "may_rest_between", may_rest_between(at->gqkp)));
+                                  "may_rest_between", may_rest_between));
 }
 
 void sn_corners_describe(const json_t *exact, GString *text)

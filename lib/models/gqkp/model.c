@@ -88,27 +88,22 @@ static void read_constraint(sn_scenario *scenario, const sn_knapsack *problem, s
     const char *section = sn_format(scenario, "network.constraints.%zu", index);
     double *row = problem->rows + index * problem->items;
     read_vector(scenario, sn_format(scenario, "%s.row", section), problem->items, row);
-    const char *names[] = {"at_most", "at_least", "equals"};
-    size_t given = 0;
-    double sign = 1;
-    for (size_t i = 0; i < SN_COUNT(names); i++) {
-        const char *path = sn_format(scenario, "%s.%s", section, names[i]);
-        if (sn_has(scenario, path)) {
-            given++;
-            sign = i == 1 ? -1 : 1;
-            problem->bounds[index] = sign * sn_number(scenario, path);
-            problem->exactly[index] = i == 2;
-        }
+    const bool at_most = sn_has(scenario, sn_format(scenario, "%s.at_most", section));
+    const bool at_least = sn_has(scenario, sn_format(scenario, "%s.at_least", section));
+    const bool equals = problem->exactly[index] = sn_has(scenario, sn_format(scenario, "%s.equals", section));
+    if (at_most + at_least + equals != 1) {
+        sn_reject(scenario, section, "%s needs just one of at_most, at_least and equals; for a range, write two",
+                  section);
     }
+    const char *relation = at_most ? "at_most" : at_least ? "at_least" : "equals";
+    const double sign = at_least ? -1 : 1;
+    problem->bounds[index] = sign * sn_number(scenario, sn_format(scenario, "%s.%s", section, relation));
     bool any = false;
     for (size_t i = 0; i < problem->items; i++) {
         row[i] *= sign;
         any |= row[i] != 0;
     }
-    if (given != 1) {
-        sn_reject(scenario, section, "%s needs just one of at_most, at_least and equals; for a range, write two",
-                  section);
-    } else if (!any) {
+    if (!any) {
         sn_reject(scenario, section, "%s has a row of zeros, which constrains nothing; remove it", section);
     }
 }

@@ -34,10 +34,8 @@ static void weigh_constraints(sn_experiment *experiment, sn_gqkp *gqkp, bool ada
     sn_default(scenario, "penalty.kappa", adaptive ? "0.25" : "2.5");
     const double strength = sn_number(scenario, "penalty.kappa") * (largest > 0 ? largest : 1);
     for (size_t row = 0; row < problem->constraints; row++) {
-        double heaviest = 0;
-        for (size_t i = 0; i < n; i++) {
-            heaviest = SN_MAX(heaviest, fabs(problem->rows[row * n + i]));
-        }
+        const sn_extent weights = sn_extent_of(problem->rows + row * n, n);
+        const double heaviest = SN_MAX(-weights.low, weights.high);
         gqkp->phi[row] = strength / (heaviest * heaviest);
     }
 }

@@ -1,6 +1,5 @@
 /* Watches the neurons' error and, in a memory, their signs. */
 #include "models/neurons/neurons.h"
-#include "patterns/example_pictures.h"
 #include "patterns/recall_slot.h"
 #include "plan/grid.h"
 

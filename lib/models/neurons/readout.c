@@ -1,7 +1,6 @@
 /* What one trial's state amounts to: V, the energy, and the pattern that its signs spell. */
 #include "math/scalar.h"
 #include "models/neurons/neurons.h"
-#include "patterns/example_pictures.h"
 
 #include <math.h>
 
@@ -101,6 +100,7 @@ void sn_read_out(const sn_watch *watch, uint32_t lane, bool flickers, double hel
     }
     result->measures[SN_SOURCE] = source;
     result->measures[SN_DISTANCE] = (double)distance;
+    /* A start is tied if it is as near to another prototype, or to any negated one, as to its source. */
     result->measures[SN_TIED] = other_overlap(experiment, result->trial, source, start) >= start_overlap;
     result->measures[SN_OVERLAP] = ((double)(frame->nodes + undecided) - 2 * (double)wrong) / frame->nodes;
     result->measures[SN_RETRIEVED] = result->measures[SN_OVERLAP] > RETRIEVAL_OVERLAP;

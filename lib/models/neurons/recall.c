@@ -1,6 +1,5 @@
 /* Recall over the trials of a run, by the Hamming distance of their starts: recall.csv, and a few pictures. */
 #include "models/neurons/neurons.h"
-#include "patterns/example_pictures.h"
 
 enum {
     DISTANCE,
