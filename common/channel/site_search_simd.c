@@ -147,8 +147,8 @@ static bool set_limits(search *self, double ground_m)
         return true;
     }
     const sn_vec ground_m2 = sn_splat(ground_m * ground_m);
-    const sn_vec loss_db =
-        sn_loss_db(&self->own, &self->least, ground_m2, (sn_vec){1, 0} > 0.0); /* in sight, and out */
+    const sn_mask first_in_sight = (sn_vec){1} > 0.0;
+    const sn_vec loss_db = sn_loss_db(&self->own, &self->least, ground_m2, first_in_sight);
     const double weakest_db = sn_to_db(weakest);
     const bool drawn = law->sight_m > 0;
     self->clear = drawn || !law->hidden ? need_for(self, weakest_db + loss_db[0], self->own.shadowing_db[0]) : NO_PATH;

@@ -104,11 +104,16 @@ static void repeat_sources(const sn_paths *paths, const double *sources)
     const size_t width = sn_repeated_width(paths);
     for (size_t column = 0; column < paths->cross.columns; column++) {
         const double *from = sources + column * resources;
+        const size_t left = (paths->cross.columns - column) * resources; /* to the end of the sources */
         double *to = paths->repeated + column * width;
         /* Runs are too short for memcpy. What a vector writes past its run's end, the next run writes again. */
         for (size_t place = 0; place < width; place += resources) {
             for (size_t i = 0; i < SN_MIN(resources, width - place); i += SN_WIDTH) {
-                sn_put(to + place + i, sn_load(from + i));
+                if (i + SN_WIDTH <= left) {
+                    sn_put(to + place + i, sn_load(from + i));
+                } else {
+                    memcpy(to + place + i, from + i, (left - i) * sizeof *to);
+                }
             }
         }
     }

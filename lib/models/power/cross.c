@@ -6,7 +6,7 @@
 
 double *sn_radio_array(const sn_radio *radio)
 {
-    return g_new0(double, sn_units((uint32_t)radio->links, 1) + SN_CHUNK); /* a vector may be read from the last */
+    return g_new0(double, sn_units((uint32_t)radio->links, 1));
 }
 
 size_t sn_radio_work(const sn_radio *radio)
