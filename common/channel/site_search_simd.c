@@ -24,12 +24,12 @@ static const need ANY_PATH = {.db = -INFINITY, .draw = INT32_MAX};
 static const need NO_PATH = {.db = INFINITY, .draw = NO_DRAW};
 
 typedef struct search {
+    sn_loss_lines least; /* that any of its paths could follow */
     const sn_site_grid *grid;
     const sn_drop *drop;
     uint32_t receiver, found;
     sn_vkey key;
     sn_path_law own;
-    sn_loss_lines least; /* that any of its paths could follow */
     need clear, hidden;
     int32_t sight; /* the largest draw, halved, that could put a path of the ring in sight */
 } search;
