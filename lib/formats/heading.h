@@ -1,7 +1,6 @@
 /* What a column's heading says: a name, and perhaps a unit, as in delay_ms, Delay (ms) or "delay in ms". */
 #pragma once
 
-#include "formats/matrix.h"
 #include "formats/rows.h"
 
 typedef struct sn_table_unit {

@@ -2,7 +2,6 @@
  * failure. */
 #pragma once
 
-#include "formats/matrix.h"
 #include "formats/picture.h"
 #include "formats/rows.h"
 

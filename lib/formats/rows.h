@@ -1,9 +1,7 @@
 /* Text as rows of cells, and cells as numbers, in whichever way a locale writes them. */
 #pragma once
 
-#include "base/basics.h"
-#include "base/error.h"
-#include "formats/wanted.h"
+#include "formats/matrix.h"
 #include "util/number.h"
 
 #include <csv.h>
@@ -70,11 +68,7 @@ bool sn_rows_next(sn_rows *rows);
 bool sn_rows_next_verbatim(sn_rows *rows);
 /* Faults the current row. It gives false, for a reader to return. */
 #define sn_rows_fail(rows, ...)                                                                                        \
-    sn_false(sn_fail_at((rows)->err, SN_BAD_INPUT, (sn_where){(rows)->path, (rows)->line}, __VA_ARGS__))
-static inline bool sn_false(G_GNUC_UNUSED sn_status status)
-{
-    return false;
-}
+    sn_no_result(sn_fail_at((rows)->err, SN_BAD_INPUT, (sn_where){(rows)->path, (rows)->line}, __VA_ARGS__))
 
 /* An empty cell if the row has none there. */
 static inline sn_cell sn_rows_cell(const sn_rows *rows, size_t column)

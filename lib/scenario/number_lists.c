@@ -1,5 +1,5 @@
-#include "scenario/number_lists.h"
-
+/* Lists of plain numbers, read apart from the YAML around them. */
+#include "scenario/lookup.h"
 #include "util/text.h"
 
 #include <string.h>

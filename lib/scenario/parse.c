@@ -1,7 +1,5 @@
 /* YAML text to a tree. It works from the parser's events, so that depth and aliases are bounded as it goes. */
-#include "scenario/value.h"
-
-#include "scenario/number_lists.h"
+#include "scenario/lookup.h"
 #include "util/limits.h"
 #include "util/text.h"
 
