@@ -195,13 +195,6 @@ static bool check_row(sn_rows *rows, const picks *picked, sn_matrix *matrix)
     return true;
 }
 
-static bool read_real(sn_rows *rows, size_t column, double *value)
-{
-    double imaginary;
-    return sn_rows_number(rows, column, value, &imaginary) &&
-           (imaginary == 0 || sn_rows_fail(rows, "column %zu is complex; write a real number", column + 1));
-}
-
 static bool read_sequence(sn_rows *rows, size_t column, GArray *numbers)
 {
     double number;
@@ -222,7 +215,10 @@ static void read_rows(sn_rows *rows, const picks *picked, sn_matrix *matrix, GAr
     size_t room = 0;
     while (check_row(rows, picked, matrix) && sn_begin_row(rows, matrix, &room, picked->label)) {
         for (size_t i = 0; i < matrix->columns; i++) {
-            read_real(rows, picked->at[i], &matrix->values[matrix->count++]);
+            double imaginary;
+            if (sn_rows_number(rows, picked->at[i], &matrix->values[matrix->count++], &imaginary) && imaginary != 0) {
+                sn_rows_fail(rows, "column %zu is complex; write a real number", picked->at[i] + 1);
+            }
         }
         if (picked->lost != SN_NO_COLUMN && sn_cell_is(sn_rows_cell(rows, (size_t)picked->lost), "1|true|yes")) {
             matrix->values[matrix->count - 1] = NAN;

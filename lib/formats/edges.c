@@ -108,7 +108,7 @@ static bool has_dictionaries(sn_rows *rows, layout *edges)
 static bool named_as_edges(sn_rows *rows, layout *edges)
 {
     const char *dot = strrchr(rows->path, '.');
-    if (!dot || !sn_cell_is((sn_cell){dot, strlen(dot)}, ".edges|.edgelist")) {
+    if (!dot || !sn_cell_is(sn_cell_of(dot), ".edges|.edgelist")) {
         return false;
     }
     *edges = (layout){0, 1, 2, 3};

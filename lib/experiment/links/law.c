@@ -67,16 +67,14 @@ static void tabulate(sn_scenario *scenario, const double *chances, uint32_t most
 
 static void read_distribution(const delay_key *key, distribution shape, sn_law *law, GString *words)
 {
-    uint32_t cap = 0;
-    if (sn_has(key->scenario, under(key, "cap"))) {
-        cap = whole_slots(key, under(key, "cap"), sn_number(key->scenario, under(key, "cap")));
-    } else {
-        while (!sn_failed(key->scenario) && cap < MOST_DEFAULT_CAP && cumulative(shape, cap) < 0.999) {
-            cap++;
-        }
-    }
+    const char *path = under(key, "cap");
+    const bool given = sn_has(key->scenario, path);
+    uint32_t cap = given ? whole_slots(key, path, sn_number(key->scenario, path)) : 0;
     if (sn_failed(key->scenario)) {
         return;
+    }
+    while (!given && cap < MOST_DEFAULT_CAP && cumulative(shape, cap) < 0.999) {
+        cap++;
     }
     g_autofree double *chances = g_new(double, cap + 1);
     for (uint32_t slots = 0; slots <= cap; slots++) {

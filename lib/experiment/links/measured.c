@@ -33,19 +33,6 @@ static GArray *read_ping(sn_experiment *experiment, const char *path, double slo
     return pings;
 }
 
-/* Puts better advice in the place of the table reader's refusal. */
-static void advise_on_other_logs(sn_scenario *scenario, const char *path)
-{
-    const char *file = sn_file_if_any(scenario, path);
-    if (file && sn_is_other_log(file)) {
-        scenario->error = (sn_error){0};
-        sn_reject_at(
-            scenario, (sn_where){file, 0},
-            "this is a tool's log, but only those of ping and fping -C are read; export the delays one way as a "
-            "column headed delay_ms, with -1 for a lost message");
-    }
-}
-
 int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double slot_ms, size_t *count)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -57,8 +44,13 @@ int32_t *sn_read_measured(sn_experiment *experiment, const char *path, double sl
     if (pings || (numbers && numbers->round_trips)) {
         sn_note(experiment, SN_ROUND_TRIPS_NOTE, sn_raw(scenario, path)->text);
     }
-    if (sn_failed(scenario)) {
-        advise_on_other_logs(scenario, path);
+    const char *refused = sn_failed(scenario) ? sn_file_if_any(scenario, path) : NULL;
+    if (refused && sn_is_other_log(refused)) {
+        scenario->error = (sn_error){0}; /* this is better advice than the table reader's */
+        sn_reject_at(
+            scenario, (sn_where){refused, 0},
+            "this is a tool's log, but only those of ping and fping -C are read; export the delays one way as a "
+            "column headed delay_ms, with -1 for a lost message");
     }
     if (numbers && numbers->rows > 1 && numbers->columns > 1) {
         sn_reject(scenario, path, "%s has %zu columns; give one column of delays, or a header that calls it 'delay'",

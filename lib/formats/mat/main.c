@@ -177,7 +177,7 @@ static sn_matrix *read_variable(const char *path, const char *name, sn_error *er
     if (!matrix || damaged) {
         return sn_refuse_file(path, err, SN_MAT_DAMAGED);
     }
-    matrix->remark = sn_cell_text((sn_cell){chosen->name, strlen(chosen->name)});
+    matrix->remark = sn_cell_text(sn_cell_of(chosen->name));
     return g_steal_pointer(&matrix);
 }
 

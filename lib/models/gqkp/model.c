@@ -137,15 +137,6 @@ static sn_knapsack read_inline(sn_scenario *scenario)
     return problem;
 }
 
-static void read_optimum(sn_experiment *experiment, sn_optimiser *optimiser)
-{
-    sn_scenario *scenario = experiment->scenario;
-    uint32_t *best =
-        optimiser->length <= SN_MOST_ENUMERATED_ITEMS ? sn_new(scenario, uint32_t, optimiser->length) : NULL;
-    optimiser->infeasible = best && !sn_knapsack_enumerate(&sn_gqkp_of(optimiser)->knapsack, best);
-    sn_set_optimum(experiment, optimiser->infeasible ? NULL : best, "enumeration");
-}
-
 static void build(sn_experiment *experiment)
 {
     sn_scenario *scenario = experiment->scenario;
@@ -168,7 +159,10 @@ static void build(sn_experiment *experiment)
     optimiser->size_words = sn_format(scenario, "%zu item%s, %zu constraint%s", optimiser->length,
                                       optimiser->length == 1 ? "" : "s", constraints, constraints == 1 ? "" : "s");
     experiment->rounds = SN_MAX(experiment->rounds, 200 * optimiser->binary);
-    read_optimum(experiment, optimiser);
+    uint32_t *best =
+        optimiser->length <= SN_MOST_ENUMERATED_ITEMS ? sn_new(scenario, uint32_t, optimiser->length) : NULL;
+    optimiser->infeasible = best && !sn_knapsack_enumerate(&gqkp->knapsack, best);
+    sn_set_optimum(experiment, optimiser->infeasible ? NULL : best, "enumeration");
     sn_build_penalty(experiment);
     optimiser->usual_noise = "0.001";
     optimiser->grid = (uint32_t)sn_number_or(scenario, "start.grid", 0);

@@ -111,20 +111,9 @@ void sn_linear_exact(const sn_experiment *experiment, json_t *exact)
                             linear->solution ? sn_json_numbers(linear->solution, plan->nodes) : json_null());
         return;
     }
-    json_object_set_new(exact, "connected", json_boolean(linear->connected));
-    json_object_set_new(exact, "mean", sn_json_number(linear->mean));
-    json_object_set_new(
-        exact, "consensus_value",
-        sn_json_number(relaxes && linear->connected ? consensus_value(experiment, plan->rule->parameters[0]) : NAN));
-}
-
-static void describe_consensus(const sn_linear *linear, const json_t *exact, GString *text)
-{
-    g_string_append_printf(text, "The mean of the start is %.9g.", linear->mean);
-    if (!isnan(sn_json_get(exact, "consensus_value"))) {
-        g_string_append_printf(text, " In theory the nodes agree on %.9g.", sn_json_get(exact, "consensus_value"));
-    }
-    g_string_append(text, linear->connected ? "\n" : " The graph is not connected, so its parts need not agree.\n");
+    const double value = relaxes && linear->connected ? consensus_value(experiment, plan->rule->parameters[0]) : NAN;
+    json_object_update_new(exact, json_pack("{sb so so}", "connected", linear->connected, "mean",
+                                            sn_json_number(linear->mean), "consensus_value", sn_json_number(value)));
 }
 
 void sn_linear_describe_exact(const sn_experiment *experiment, const json_t *summary, GString *text)
@@ -132,7 +121,10 @@ void sn_linear_describe_exact(const sn_experiment *experiment, const json_t *sum
     const sn_linear *linear = experiment->data;
     const json_t *exact = json_object_get(summary, "exact");
     if (linear->consensus) {
-        describe_consensus(linear, exact, text);
+        const double value = sn_json_get(exact, "consensus_value");
+        g_string_append_printf(text, "The mean of the start is %.9g.", linear->mean);
+        g_string_append_printf(text, isnan(value) ? "" : " In theory the nodes agree on %.9g.", value);
+        g_string_append(text, linear->connected ? "\n" : " The graph is not connected, so its parts need not agree.\n");
         return;
     }
     const char *const radii[][2] = {{"spectral_radius", "H = (1 - step) I + step B"},

@@ -65,7 +65,7 @@ static void read_pairs(graph *self, const char *path)
         }
         last = i % pairs->columns < 2 ? SN_MAX(last, pairs->values[i]) : last;
     }
-    if (sn_failed(scenario) || !make_nodes(self, last + 1, (double)pairs->rows, path)) {
+    if (!make_nodes(self, last + 1, (double)pairs->rows, path)) {
         return;
     }
     for (const double *row = pairs->values; row < pairs->values + pairs->count; row += pairs->columns) {

@@ -6,7 +6,6 @@
 #include "optimisation/optimiser.h"
 
 #include <math.h>
-#include <string.h>
 
 static sn_cities cities_at(sn_scenario *scenario, double *places, size_t n, bool on_globe)
 {
@@ -28,7 +27,7 @@ static sn_cities cities_at(sn_scenario *scenario, double *places, size_t n, bool
 static bool column_is(const sn_matrix *table, size_t column, const char *words)
 {
     const char *label = table->column_labels ? table->column_labels[column] : "";
-    return sn_cell_is((sn_cell){label, strlen(label)}, words);
+    return sn_cell_is(sn_cell_of(label), words);
 }
 
 /* Two columns, or three of which the first only numbers the rows. */
