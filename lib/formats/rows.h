@@ -66,7 +66,7 @@ bool sn_rows_next(sn_rows *rows);
 /* For our own files: the next row with every cell just as it was written. False, without moving on, unless the text
  * holds all of it and its line end. */
 bool sn_rows_next_verbatim(sn_rows *rows);
-/* Faults the current row. It gives false, for a reader to return. */
+/* Faults the current row. It gives NULL, which a reader may return as false. */
 #define sn_rows_fail(rows, ...)                                                                                        \
     sn_no_result(sn_fail_at((rows)->err, SN_BAD_INPUT, (sn_where){(rows)->path, (rows)->line}, __VA_ARGS__))
 
