@@ -77,24 +77,12 @@ const double *sn_engine_arrive(sn_engine *engine, const double *outputs)
         return field_from(engine, slot, outputs);
     }
     double *row = sn_history_at(&engine->outputs, slot);
-    const size_t length = (size_t)plan->nodes * engine->grid.lanes;
-    if (outputs) {
-        for (uint32_t c = 0; c < engine->sent_width; c++) {
-            memcpy(row + c * engine->outputs.stride, outputs + c * length, length * sizeof *row);
-        }
-    }
+    sn_take_outputs(engine, slot, outputs, 0, engine->sent_width);
     if (engine->rule->rescale && slot > 0) {
         engine->rule->rescale(row, engine->outputs.stride, plan->nodes, engine->grid.lanes);
         SN_SIMD_PICK(sn_commit_rescaled)(engine, row + sn_own_offset(engine));
     }
-    if (plan->links->quantise_bits) {
-        SN_SIMD_PICK(sn_quantise)(engine, slot);
-    }
-    if (slot == 0) {
-        for (uint32_t i = 0; i < engine->view_count; i++) {
-            sn_mailbox_start(&engine->views[i]);
-        }
-    }
+    sn_ready_messages(engine, slot, slot == 0);
     if (plan->varying) {
         sn_advance_couplings(engine, slot);
     }

@@ -8,13 +8,13 @@ static sn_odds_of odds_of(double probability)
     return (sn_odds_of){(uint32_t)(chance - 1), -(chance > 0)};
 }
 
-uint32_t sn_thresholds_below(const sn_law *law, uint32_t word)
+uint32_t sn_count_below(const uint32_t *values, size_t count, uint32_t limit)
 {
     uint32_t low = 0;
-    for (uint32_t count = (uint32_t)law->n_thresholds; count > 1; count -= count / 2) {
-        low += count / 2 & -(uint32_t)(law->thresholds[low + count / 2 - 1] < word);
+    for (; count > 1; count -= count / 2) {
+        low += (uint32_t)count / 2 & -(uint32_t)(values[low + count / 2 - 1] < limit);
     }
-    return low + (law->thresholds[low] < word);
+    return low + (count && values[low] < limit);
 }
 
 sn_odds sn_odds_for(const sn_law *law, int16_t *lookup)

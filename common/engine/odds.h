@@ -19,12 +19,14 @@ typedef struct sn_odds {
 
 /* Fills `lookup`, which has SN_LOOKUP_LENGTH entries or is NULL. */
 sn_odds sn_odds_for(const sn_law *law, int16_t *lookup);
-/* How many of the law's thresholds lie below the word. */
-uint32_t sn_thresholds_below(const sn_law *law, uint32_t word);
+/* How many of some ascending values lie below the limit. */
+uint32_t sn_count_below(const uint32_t *values, size_t count, uint32_t limit);
 
 /* The delay that a word draws from the law's table, beyond the least; 0 if it has none. */
 static inline int32_t sn_table_delay(const sn_odds *odds, uint32_t word)
 {
-    const int32_t known = odds->lookup ? odds->lookup[word >> (32 - SN_LOOKUP_BITS)] : -!!odds->law->n_thresholds;
-    return __builtin_expect(known >= 0, true) ? known : (int32_t)sn_thresholds_below(odds->law, word);
+    const int32_t known = odds->lookup ? odds->lookup[word >> (32 - SN_LOOKUP_BITS)] : -1;
+    return __builtin_expect(known >= 0, true)
+               ? known
+               : (int32_t)sn_count_below(odds->law->thresholds, odds->law->n_thresholds, word);
 }

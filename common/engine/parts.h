@@ -171,6 +171,27 @@ void sn_rule_output(const sn_rule *rule, const sn_block *block);
 /* Computes the current slot's outputs for units begin .. end - 1, and copies the block's into the history. */
 void sn_send(sn_engine *engine, size_t begin, size_t end);
 
+/* Copies components first .. end - 1 of the whole network's outputs into a slot of the history. */
+static inline void sn_take_outputs(sn_engine *engine, int32_t slot, const double *outputs, uint32_t first, uint32_t end)
+{
+    double *row = sn_history_at(&engine->outputs, slot);
+    const size_t length = (size_t)engine->plan->nodes * engine->grid.lanes;
+    for (uint32_t c = first; outputs && c < end; c++) {
+        memcpy(row + c * engine->outputs.stride, outputs + c * length, length * sizeof *row);
+    }
+}
+
+/* Makes a slot's outputs what receivers get. Before the first slot's messages, every link shows the start. */
+static inline void sn_ready_messages(sn_engine *engine, int32_t slot, bool first)
+{
+    if (engine->plan->links->quantise_bits) {
+        SN_SIMD_PICK(sn_quantise)(engine, slot);
+    }
+    for (uint32_t i = 0; first && i < engine->view_count; i++) {
+        sn_mailbox_start(&engine->views[i]);
+    }
+}
+
 /* engine.c */
 void sn_advance_couplings(const sn_engine *engine, int32_t slot);
 /* prices.c: sn_engine_arrive for a plan with prices. Returns the measured field. */

@@ -1,21 +1,8 @@
 #include "engine/script.h"
 
-#include <string.h>
+#include "engine/odds.h"
 
-/* The first place whose value is not below `wanted`, among ascending values. */
-static size_t lower_bound(const uint32_t *values, size_t count, uint32_t wanted)
-{
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = low + (count - low) / 2;
-        if (values[middle] < wanted) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
-    }
-    return low;
-}
+#include <string.h>
 
 static uint32_t phase_of(const sn_script *script, int32_t slot)
 {
@@ -29,7 +16,7 @@ static void set_links(const sn_grid *grid, uint32_t row, int32_t from, int32_t d
     uint32_t end = sn_grid_degree(grid, row);
     if (from != SN_ALL_NODES && grid->row_start) {
         const uint32_t *senders = end ? grid->senders + sn_grid_first_link(grid, row) : NULL;
-        begin = (uint32_t)lower_bound(senders, end, (uint32_t)from);
+        begin = sn_count_below(senders, end, (uint32_t)from);
         end = begin + (begin < end && senders[begin] == (uint32_t)from);
     } else if (from != SN_ALL_NODES) {
         begin = (uint32_t)from;
@@ -72,7 +59,7 @@ void sn_script_delays(const sn_script *script, const sn_grid *grid, int32_t slot
             set_links(grid, row, SN_ALL_NODES, (int32_t)script->usual[grid->first + row], delays);
         }
     }
-    for (size_t i = starts ? 0 : lower_bound(script->slots, script->n_slots, phase);
+    for (size_t i = starts ? 0 : sn_count_below(script->slots, script->n_slots, phase);
          i < script->n_slots && script->slots[i] <= phase; i++) {
         apply_row(script, i, grid, delays);
     }
@@ -82,7 +69,7 @@ void sn_script_firing(const sn_script *script, const sn_grid *grid, int32_t slot
 {
     const uint32_t phase = phase_of(script, slot);
     memset(fired, 0, grid->units * sizeof *fired);
-    for (size_t i = lower_bound(script->slots, script->n_slots, phase);
+    for (size_t i = sn_count_below(script->slots, script->n_slots, phase);
          i < script->n_slots && script->slots[i] == phase; i++) {
         const size_t row = (uint32_t)script->from[i] - grid->first;
         if (script->from[i] == SN_ALL_NODES) {
