@@ -10,38 +10,25 @@ SN_INLINE void relax(const sn_block *block, size_t component, double dt)
     }
 }
 
-SN_INLINE void saturate(const sn_block *block, size_t component)
-{
-    for (size_t u = 0, at = component * block->stride; u < block->count; u += SN_WIDTH, at += SN_WIDTH) {
-        sn_put(block->output + at, sn_clamp(sn_load(block->state + at), sn_splat(-1), sn_splat(1)));
-    }
-}
-
 static void step_hopfield(const sn_block *block)
 {
     relax(block, 0, block->parameters[1]);
 }
 
-static void step_real(const sn_block *block)
+static void step_memory(const sn_block *block)
 {
-    relax(block, 0, block->parameters[0]);
+    for (size_t component = 0; component < block->plan->width; component++) {
+        relax(block, component, block->parameters[0]);
+    }
 }
 
-static void output_real(const sn_block *block)
+static void saturate(const sn_block *block)
 {
-    saturate(block, 0);
-}
-
-static void step_complex(const sn_block *block)
-{
-    relax(block, 0, block->parameters[0]);
-    relax(block, 1, block->parameters[0]);
-}
-
-static void output_complex(const sn_block *block)
-{
-    saturate(block, 0);
-    saturate(block, 1);
+    for (size_t component = 0; component < block->plan->width; component++) {
+        for (size_t u = 0, at = component * block->stride; u < block->count; u += SN_WIDTH, at += SN_WIDTH) {
+            sn_put(block->output + at, sn_clamp(sn_load(block->state + at), sn_splat(-1), sn_splat(1)));
+        }
+    }
 }
 
 const sn_rule SN_SIMD(sn_rule_continuous_hopfield) = {
@@ -62,8 +49,8 @@ const sn_rule SN_SIMD(sn_rule_complex_memory) = {
     .summary = "dz/dt = -d z + A f(z(t)) + B f(z(t - tau)) + input, two pixels to a neuron (after Huang et al.)",
     .parameters = {{SN_DT}},
     .width = 2,
-    .step = step_complex,
-    .output = output_complex,
+    .step = step_memory,
+    .output = saturate,
 };
 
 const sn_rule SN_SIMD(sn_rule_real_memory) = {
@@ -72,6 +59,6 @@ const sn_rule SN_SIMD(sn_rule_real_memory) = {
     .traits = SN_TRAIT_EULER,
     .summary = "the same with real states, one pixel to a neuron",
     .parameters = {{SN_DT}},
-    .step = step_real,
-    .output = output_real,
+    .step = step_memory,
+    .output = saturate,
 };
