@@ -96,27 +96,14 @@ static void save_layout(const sn_experiment *experiment, uint32_t trial, const s
     }
 }
 
-static void write_matrix(const sn_context *context, const sn_trial_network *network, const sn_tables *tables,
-                         sn_error *err)
-{
-    g_autofree double *row = sn_radio_array(&network->radio);
-    for (size_t link = 0; link < network->radio.links && err->status == SN_OK; link++) {
-        sn_radio_row(&network->radio, link, row);
-        row[link] = sn_path_gains(&network->paths, &network->paths.own)[link];
-        tables->append(tables->context, "gains.npy", row, network->radio.links * sizeof *row, err);
-    }
-    if (sn_cancelled(context)) {
-        sn_fail(err, SN_INTERRUPTED, "interrupted");
-    }
-}
-
 static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t count, const sn_tables *tables,
                        sn_error *err)
 {
     const bool by_slot = ((const sn_power *)experiment->data)->saves == SN_SAVE_SLOTS;
     const size_t layers = by_slot ? experiment->plan.slots + 1 : count;
+    const size_t links = experiment->plan.nodes;
     char header[SN_NPY_HEADER];
-    sn_npy_header(header, (size_t[]){layers, experiment->plan.nodes, experiment->plan.nodes}, 3, false);
+    sn_npy_header(header, (size_t[]){layers, links, links}, 3, false);
     tables->append(tables->context, "gains.npy", header, sizeof header, err);
     g_autoptr(sn_trial_network) network = NULL;
     for (uint32_t layer = 0; layer < layers && err->status == SN_OK; layer++) {
@@ -126,7 +113,15 @@ static void save_gains(const sn_experiment *experiment, uint32_t first, uint32_t
             sn_trial_network_free(network);
             network = sn_trial_network_new(experiment, first + layer, experiment->inputs, by_slot);
         }
-        write_matrix(experiment->scenario->context, network, tables, err);
+        g_autofree double *row = sn_radio_array(&network->radio);
+        for (size_t link = 0; link < links && err->status == SN_OK; link++) {
+            sn_radio_row(&network->radio, link, row);
+            row[link] = sn_path_gains(&network->paths, &network->paths.own)[link];
+            tables->append(tables->context, "gains.npy", row, links * sizeof *row, err);
+        }
+        if (sn_cancelled(experiment->scenario->context)) {
+            sn_fail(err, SN_INTERRUPTED, "interrupted");
+        }
     }
 }
 

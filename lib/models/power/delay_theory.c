@@ -34,8 +34,7 @@ bool sn_power_slopes(const sn_experiment *experiment, const double *inputs, sn_s
     g_autoptr(json_t) exact = json_object();
     sn_power_exact(experiment, exact);
     slopes->exact = json_object_get(exact, "loop_gain"); /* which is there unless some power is at a limit */
-    slopes->goal =
-        g_strcmp0(json_string_value(json_object_get(exact, "verdict")), "feasible") == 0 ? "targets_met" : NULL;
+    slopes->goal = strcmp(sn_json_text(exact, "verdict"), "feasible") == 0 ? "targets_met" : NULL;
     return true;
 }
 

@@ -44,15 +44,10 @@ typedef struct totals {
     } details[]; /* one, if there is anything to gather; then each link's outage */
 } totals;
 
-static bool has_details(const sn_experiment *experiment)
-{
-    return experiment->model_values > 0;
-}
-
 static size_t bytes(const sn_experiment *experiment)
 {
-    return sizeof(totals) +
-           (has_details(experiment) ? sizeof(struct details) + experiment->plan.nodes * sizeof(sn_moments) : 0);
+    const size_t details = sizeof(struct details) + experiment->plan.nodes * sizeof(sn_moments);
+    return sizeof(totals) + (experiment->model_values ? details : 0);
 }
 
 static sn_moments *link_outages(totals *self)
@@ -300,7 +295,7 @@ static sn_status finish(void *own, const sn_experiment *experiment, json_t *summ
         sn_power_exact_of(experiment, self->first, exact);
         json_object_set_new(summary, "exact", exact);
     }
-    if (has_details(experiment)) {
+    if (experiment->model_values) {
         g_autoptr(GString) csv = g_string_new(NULL);
         report_details(self, experiment, summary, csv);
         tables->table(tables->context, "distributions.csv", "policy,quantity,value,share,share_lo,share_hi", csv->str,

@@ -18,6 +18,11 @@ static void add_bracket(json_t *exact, const char *key, sn_bracket bracket, doub
     }
 }
 
+static void add_by_link(json_t *exact, const char *key, const sn_radio *radio, bool known, const double *values)
+{
+    json_object_set_new(exact, key, known ? sn_json_numbers(values, radio->links) : json_null());
+}
+
 static void add_least_power(const sn_radio *radio, sn_bracket radius, json_t *exact)
 {
     const bool capped = isfinite(radio->high_w[0]);
@@ -42,10 +47,10 @@ static void add_least_power(const sn_radio *radio, sn_bracket radius, json_t *ex
     }
     json_object_set_new(exact, "verdict", json_string(verdict));
     add_bracket(exact, "spectral_radius", radius, radius.high);
-    json_object_update_new(exact, json_pack("{so? so? so so}", "power_w",
-                                            solved ? sn_json_numbers(power_w, radio->links) : NULL, "sir",
-                                            solved ? sn_json_numbers(sir, radio->links) : NULL, "total_power_w",
-                                            sn_json_number(solved ? total_w : NAN), "missing_links", missing));
+    add_by_link(exact, "power_w", radio, solved, power_w);
+    add_by_link(exact, "sir", radio, solved, sir);
+    json_object_set_new(exact, "total_power_w", sn_json_number(solved ? total_w : NAN));
+    json_object_set_new(exact, "missing_links", missing);
     if (!solved && total_w >= SN_HUGE_POWER_W) {
         json_object_set_new(exact, "total_power_above_w", json_real(SN_HUGE_POWER_W));
     }
@@ -75,15 +80,12 @@ static void add_common_sir(const sn_power *power, const sn_radio *radio, json_t 
         json_object_set_new(exact, "max_min_sir_unbounded", json_true());
     }
     if (isfinite(radio->high_w[0]) || power->balances) {
-        json_object_set_new(exact, "max_min_power_w",
-                            sn_is_closed(sir) && isfinite(sir.low) ? sn_json_numbers(power_w, radio->links)
-                                                                   : json_null());
+        add_by_link(exact, "max_min_power_w", radio, sn_is_closed(sir) && isfinite(sir.low), power_w);
     }
     if (power->budget_w > 0) {
         const sn_bracket within = sn_radio_common_sir(radio, power->budget_w, power_w);
         add_bracket(exact, "budget_sir", within, within.low);
-        json_object_set_new(exact, "budget_power_w",
-                            sn_is_closed(within) ? sn_json_numbers(power_w, radio->links) : json_null());
+        add_by_link(exact, "budget_power_w", radio, sn_is_closed(within), power_w);
     }
 }
 
@@ -171,18 +173,14 @@ static json_t *stages(const sn_experiment *experiment, const sn_radio *whole, co
     g_autofree double *present = sn_radio_array(whole);
     sn_radio radio = *whole;
     radio.present = present;
-    int32_t slot = 0;
-    for (size_t next = 0; json_array_size(list) < MOST_STAGES; slot = power->events[next].slot) {
-        memcpy(present, admitted, radio.links * sizeof *present);
-        sn_mark_absent(&experiment->plan, slot, present);
-        json_t *stage = json_pack("{si si}", "from_slot", slot, "links", count_present(&radio));
-        add_answers(power, &radio, stage);
-        json_array_append_new(list, stage);
-        while (next < power->event_count && power->events[next].slot <= slot) {
-            next++;
-        }
-        if (next == power->event_count) {
-            break;
+    for (size_t next = 0; next <= power->event_count && json_array_size(list) < MOST_STAGES; next++) {
+        const int32_t slot = next ? power->events[next - 1].slot : 0;
+        if (next == power->event_count || power->events[next].slot > slot) {
+            memcpy(present, admitted, radio.links * sizeof *present);
+            sn_mark_absent(&experiment->plan, slot, present);
+            json_t *stage = json_pack("{si si}", "from_slot", slot, "links", count_present(&radio));
+            add_answers(power, &radio, stage);
+            json_array_append_new(list, stage);
         }
     }
     return list;

@@ -42,13 +42,11 @@ static void append_answer(GString *text, const json_t *exact, const char *key, v
         append(text, sn_json_get(exact, key));
     } else if (isnan(low)) {
         g_string_append(text, "unbounded");
+    } else if (isnan(high)) {
+        append(g_string_append(text, "at least "), low);
     } else {
-        g_string_append(text, isnan(high) ? "at least " : "between ");
-        append(text, low);
-        if (!isnan(high)) {
-            g_string_append(text, " and ");
-            append(text, high);
-        }
+        append(g_string_append(text, "between "), low);
+        append(g_string_append(text, " and "), high);
     }
 }
 
@@ -100,18 +98,12 @@ static void append_power(GString *text, double power_w)
 static void describe_noise(const sn_experiment *experiment, GString *text)
 {
     const sn_power *power = experiment->data;
-    const double *noise_w = sn_input_of(experiment, SN_IN_BIAS);
-    double least_w = INFINITY;
-    double most_w = 0;
-    for (uint32_t link = 0; link < experiment->plan.nodes; link++) {
-        least_w = fmin(least_w, noise_w[link]);
-        most_w = fmax(most_w, noise_w[link]);
-    }
+    const sn_extent noise_w = sn_extent_of(sn_input_of(experiment, SN_IN_BIAS), experiment->plan.nodes);
     g_string_append(text, "Noise: ");
-    append_power(text, least_w);
-    if (most_w > least_w) {
+    append_power(text, noise_w.low);
+    if (noise_w.high > noise_w.low) {
         g_string_append(text, " to ");
-        append_power(text, most_w);
+        append_power(text, noise_w.high);
     }
     g_string_append(text, " at each receiver");
     if (power->bandwidth_hz > 0) {

@@ -44,9 +44,9 @@ static void read_matrix(sn_experiment *experiment, const char *path)
         if (!(own[link] > 0)) {
             const sn_where where =
                 gains->row_of ? (sn_where){gains->file, 0} : sn_matrix_where(gains, link * gains->rows);
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, where,
-                       "%s[%zu][%zu] is no gain at all, but it is link %zu's own; the diagonal must be above 0", path,
-                       link, link, link);
+            sn_reject_at(scenario, where,
+                         "%s[%zu][%zu] is no gain at all, but it is link %zu's own; the diagonal must be above 0", path,
+                         link, link, link);
         }
     }
 }

@@ -32,18 +32,15 @@ void sn_accumulate(const double count[SN_LEVELS], float cdf[SN_LEVELS])
     }
 }
 
-static size_t geometry_length(const sn_experiment *experiment)
-{
-    return ((const sn_power *)experiment->data)->has_geometry ? (size_t)SN_GEOMETRY_KINDS * experiment->plan.nodes : 0;
-}
-
 sn_power_values sn_power_values_of(const sn_experiment *experiment, const sn_result *result)
 {
-    const bool distributions = ((const sn_power *)experiment->data)->distributions;
+    const sn_power *power = experiment->data;
+    const size_t links = experiment->plan.nodes;
     double *outage = sn_result_model_values(result, experiment);
-    double *cdf = outage + (distributions ? experiment->plan.nodes : 0);
-    double *geometry = cdf + (distributions ? SN_LEVELS : 0);
-    return (sn_power_values){outage, (float(*)[SN_LEVELS])cdf, geometry, geometry + geometry_length(experiment)};
+    double *cdf = outage + (power->distributions ? links : 0);
+    double *geometry = cdf + (power->distributions ? SN_LEVELS : 0);
+    double *baselines = geometry + (power->has_geometry ? links * SN_GEOMETRY_KINDS : 0);
+    return (sn_power_values){outage, (float(*)[SN_LEVELS])cdf, geometry, baselines};
 }
 
 /* A drop's baselines cost about as much as 100 slots of fading, and far more than a still drop that soon rests. */
@@ -112,7 +109,8 @@ void sn_choose_measures(sn_experiment *experiment, sn_power *power)
                                compares && capped},
     };
     sn_use_measures(experiment, all, SN_COUNT(all));
-    experiment->model_values = (power->distributions ? links + SN_LEVELS : 0) + geometry_length(experiment) +
+    experiment->model_values = (power->distributions ? links + SN_LEVELS : 0) +
+                               (power->has_geometry ? links * SN_GEOMETRY_KINDS : 0) +
                                (compares ? links * SN_BASELINES * SN_CDF_KINDS : 0);
 }
 
@@ -184,16 +182,17 @@ static void add_left_out(const sn_experiment *experiment, const double *inputs, 
     }
     sn_radio_cross(radio, last_w, heard_w);
     sn_trial_network_left_out(network, (const double *[]){last_w, radio->high_w}, left_out_w);
-    const bool measures_all = sn_left_out_links(&network->channel, experiment->plan.nodes) == experiment->plan.nodes;
-    sn_put_measure(experiment->data, result, SN_LEFT_OUT_BOUND_DB, NAN);
-    for (size_t bound = 0; bound < 1U + (measures_all && isfinite(radio->high_w[0])); bound++) {
-        double worst = 0;
-        for (size_t link = 0; link < radio->links; link++) {
-            const double share = left_out_w[2 * link + bound] / (radio->noise_w[link] + (bound ? 0 : heard_w[link]));
-            worst = bound || radio->present[link] > 0 ? SN_MAX(worst, share) : worst;
-        }
-        sn_put_measure(experiment->data, result, bound ? SN_LEFT_OUT_BOUND_DB : SN_LEFT_OUT_DB, sn_to_db(1 + worst));
+    double at_last = 0;
+    double at_most = 0;
+    for (size_t link = 0; link < radio->links; link++) {
+        const double share = left_out_w[2 * link] / (radio->noise_w[link] + heard_w[link]);
+        at_last = radio->present[link] > 0 ? SN_MAX(at_last, share) : at_last;
+        at_most = SN_MAX(at_most, left_out_w[2 * link + 1] / radio->noise_w[link]);
     }
+    const bool measures_all = sn_left_out_links(&network->channel, experiment->plan.nodes) == experiment->plan.nodes;
+    const bool bounded = measures_all && isfinite(radio->high_w[0]);
+    sn_put_measure(experiment->data, result, SN_LEFT_OUT_DB, sn_to_db(1 + at_last));
+    sn_put_measure(experiment->data, result, SN_LEFT_OUT_BOUND_DB, bounded ? sn_to_db(1 + at_most) : NAN);
 }
 
 static void use_inputs(const sn_watch *watch, uint32_t lane, sn_result *result)

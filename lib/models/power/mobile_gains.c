@@ -1,5 +1,5 @@
-#include "models/power/mobile_gains.h"
-
+/* What each mobile hears in a trial's drop. The points of a sweep ask for the same drops in turn, when their trials
+ * start and when they end, so each thread remembers the last few. */
 #include "models/power/trial_network.h"
 
 #include <string.h>

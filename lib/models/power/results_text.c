@@ -21,11 +21,8 @@ static void append_interval(GString *text, const char *format, double scale, con
         g_string_printf(cell, isnan(value) ? "-" : format, scale * value);
     }
     if (sn_json_get(interval, "lo") < sn_json_get(interval, "hi") - 1e-6 * fabs(value)) {
-        g_string_append(cell, " (");
-        g_string_append_printf(cell, format, scale * sn_json_get(interval, "lo"));
-        g_string_append(cell, " to ");
-        g_string_append_printf(cell, format, scale * sn_json_get(interval, "hi"));
-        g_string_append_c(cell, ')');
+        g_autofree char *bounds = g_strdup_printf(" (%s to %s)", format, format);
+        g_string_append_printf(cell, bounds, scale * sn_json_get(interval, "lo"), scale * sn_json_get(interval, "hi"));
     }
     g_string_append_printf(text, " %*s", width, cell->str);
 }

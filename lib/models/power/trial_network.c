@@ -2,7 +2,6 @@
 
 #include "experiment/build.h"
 #include "models/power/direct.h"
-#include "models/power/mobile_gains.h"
 #include "util/limits.h"
 #include "util/threads.h"
 

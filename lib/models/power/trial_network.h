@@ -2,7 +2,6 @@
 #pragma once
 
 #include "models/power/power.h"
-#include "models/power/radio.h"
 
 typedef struct sn_trial_network {
     sn_radio radio; /* of the links that are there in the end */
@@ -14,6 +13,14 @@ typedef struct sn_trial_network {
 
 /* A trial's drop alone, in slot 0. The caller frees it with g_free. */
 sn_drop *sn_trial_drop(const sn_experiment *experiment, uint32_t trial);
+
+typedef struct sn_mobile_gains {
+    double own;    /* the mean gain to its serving site */
+    double others; /* the sum of those to the other sites; 0 for a pair, whose other paths are not worked out */
+} sn_mobile_gains;
+
+/* mobile_gains.c: [mobile], in slot 0. Valid until this thread's next call. */
+const sn_mobile_gains *sn_mobile_gains_of(const sn_experiment *experiment, uint32_t trial);
 
 /* In slot 0, with fading only if `faded`. It borrows the trial's `inputs`. The caller owns the result. */
 sn_trial_network *sn_trial_network_new(const sn_experiment *experiment, uint32_t trial, const double *inputs,

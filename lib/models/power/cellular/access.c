@@ -32,24 +32,20 @@ static void share_resources(sn_experiment *experiment, sn_channel *channel)
     const uint32_t mobiles = experiment->plan.nodes;
     if (channel->layout != SN_HEX && sn_has(scenario, "network.resource")) {
         channel->resource = read_whole_numbers(experiment, "network.resource", UINT32_MAX);
-        return;
-    }
-    if (channel->layout != SN_HEX && !channel->n_serving) {
+    } else if (channel->layout != SN_HEX && !channel->n_serving) {
         sn_reject(scenario, "network.access",
                   "orthogonal access must know who shares a resource; give network.serving or network.resource");
-        return;
-    }
-    if (channel->layout == SN_HEX && !can_load_evenly(channel)) {
+    } else if (channel->layout == SN_HEX && !can_load_evenly(channel)) {
         sn_reject(scenario, "network.access",
                   "orthogonal access needs as many mobiles in every cell: users_per_cell, and with no wrap, served_by: "
                   "cell; or write access: cdma");
-        return;
-    }
-    channel->even_load = channel->layout == SN_HEX && !channel->serves_cell;
-    g_autofree uint32_t *load = g_new0(uint32_t, channel->sites);
-    for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
-        channel->resource[mobile] =
-            load[channel->n_serving ? channel->serving[mobile] : mobile / (mobiles / channel->sites)]++;
+    } else {
+        channel->even_load = channel->layout == SN_HEX && !channel->serves_cell;
+        g_autofree uint32_t *load = g_new0(uint32_t, channel->sites);
+        for (uint32_t mobile = 0; mobile < mobiles; mobile++) {
+            channel->resource[mobile] =
+                load[channel->n_serving ? channel->serving[mobile] : mobile / (mobiles / channel->sites)]++;
+        }
     }
 }
 
@@ -140,10 +136,9 @@ static void check_own_gains(sn_experiment *experiment, const sn_channel *channel
     for (size_t row = 0; row < channel->n_gains / channel->sites && !sn_failed(experiment->scenario); row++) {
         const uint32_t mobile = row % mobiles;
         const double *gains = channel->gains + row * channel->sites;
-        double own = channel->paired ? gains[mobile] : channel->n_serving ? gains[channel->serving[mobile]] : 0;
-        for (uint32_t site = 0; !channel->paired && !channel->n_serving && site < channel->sites; site++) {
-            own = SN_MAX(own, gains[site]);
-        }
+        const double own = channel->paired      ? gains[mobile]
+                           : channel->n_serving ? gains[channel->serving[mobile]]
+                                                : sn_extent_of(gains, channel->sites).high;
         if (!(own > 0)) {
             sn_reject(
                 experiment->scenario, "network.axes",

@@ -140,19 +140,16 @@ static const char *first_difference(const sn_experiment *experiment, const sn_ca
 void sn_read_calibration(sn_experiment *experiment, sn_power *power)
 {
     sn_scenario *scenario = experiment->scenario;
-    if (!sn_has(scenario, "measure.calibration")) {
+    if (!sn_has(scenario, "measure.calibration") || sn_failed(scenario)) {
         return;
     }
-    const int choice = sn_choice(scenario, "measure.calibration");
-    if (sn_failed(scenario)) {
-        return;
-    }
-    const char *difference = first_difference(experiment, &calibrations[choice]);
+    const sn_calibration *calibration = &calibrations[sn_choice(scenario, "measure.calibration")];
+    const char *difference = first_difference(experiment, calibration);
     if (difference) {
         sn_note(experiment, "3GPP's %s calibration is for %s, so this network is not set beside its results.",
-                calibrations[choice].name, difference);
+                calibration->name, difference);
     } else {
-        power->calibration = &calibrations[choice];
+        power->calibration = calibration;
     }
 }
 
@@ -186,7 +183,7 @@ void sn_describe_calibration(const json_t *comparison, GString *text)
 {
     g_string_append_printf(text,
                            "Largest gap, at every fifth percentile, from the companies' mean for %s (" CREDIT "):\n",
-                           json_string_value(json_object_get(comparison, "scenario")));
+                           sn_json_text(comparison, "scenario"));
     for (size_t kind = 0; kind < SN_GEOMETRY_KINDS; kind++) {
         const double gap_db = sn_json_get(json_object_get(comparison, sn_geometry_names[kind]), "largest_gap_db");
         g_string_append_printf(text, isnan(gap_db) ? "  %-15s off the scale\n" : "  %-15s %.1f dB\n",

@@ -2,7 +2,7 @@
 
 #include "math/scalar.h"
 #include "models/power/cellular/cellular.h"
-#include "models/power/mobile_gains.h"
+#include "models/power/trial_network.h"
 
 #include <math.h>
 

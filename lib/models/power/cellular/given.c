@@ -75,16 +75,19 @@ static shape read_shape(sn_scenario *scenario, const sn_matrix *gains)
     return found;
 }
 
-static void read_layers(sn_scenario *scenario, size_t layers, bool by_slot, sn_channel *channel)
+static void read_layers(sn_experiment *experiment, size_t layers, bool by_slot, sn_channel *channel)
 {
+    sn_scenario *scenario = experiment->scenario;
     if (layers == 1) {
         return;
     }
     const char *path = by_slot ? "slots" : "trials";
+    size_t most = layers;
     if (by_slot) {
         channel->step_slots = (uint32_t)sn_number(scenario, "network.hold_slots");
+        most = layers * channel->step_slots - 1;
+        experiment->most_slots = (uint32_t)SN_MIN(most, SN_MAX_SLOTS);
     }
-    const size_t most = by_slot ? layers * channel->step_slots - 1 : layers;
     sn_default(scenario, path, "%zu", SN_MIN(most, SN_MAX_SLOTS));
     if (sn_number(scenario, path) > (double)most) {
         sn_reject(scenario, path, "%s is %.0f, but the stack of %zu %s reaches only to %zu; lower it%s", path,
@@ -210,11 +213,8 @@ sn_channel *sn_read_given(sn_experiment *experiment, const char *path)
     channel->sites = (uint32_t)found.length[SITE];
     channel->steps = (uint32_t)found.length[SLOT];
     copy_gains(scenario, gains, &found, channel);
-    read_layers(scenario, found.length[DROP], false, channel);
-    read_layers(scenario, found.length[SLOT], true, channel);
-    if (channel->step_slots) {
-        experiment->most_slots = (uint32_t)SN_MIN(found.length[SLOT] * channel->step_slots - 1, SN_MAX_SLOTS);
-    }
+    read_layers(experiment, found.length[DROP], false, channel);
+    read_layers(experiment, found.length[SLOT], true, channel);
     return sn_failed(scenario) ? NULL : channel;
 }
 

@@ -140,14 +140,14 @@ static void project(sn_scenario *scenario, const char *path, const double origin
         const double up = origin_sine * sine + origin_cosine * cosine * sn_cos(longitude);
         const double km = SN_EARTH_RADIUS_KM * sn_acos(CLAMP(up, -1, 1));
         if (fabs(place[1]) > 90 || fabs(place[0]) > 360) {
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(places, 2 * row),
-                       "latitude %g and longitude %g are no place; write degrees, with a latitude from -90 to 90",
-                       place[1], place[0]);
+            sn_reject_at(scenario, sn_matrix_where(places, 2 * row),
+                         "latitude %g and longitude %g are no place; write degrees, with a latitude from -90 to 90",
+                         place[1], place[0]);
         } else if (km > MOST_MAP_KM) {
-            sn_fail_at(&scenario->error, SN_BAD_INPUT, sn_matrix_where(places, 2 * row),
-                       "this place in %s is %.0f km from the first site, and a flat map holds to %d km; check which "
-                       "column is the latitude, or keep one region",
-                       path, km, MOST_MAP_KM);
+            sn_reject_at(scenario, sn_matrix_where(places, 2 * row),
+                         "this place in %s is %.0f km from the first site, and a flat map holds to %d km; check which "
+                         "column is the latitude, or keep one region",
+                         path, km, MOST_MAP_KM);
         }
         const double scale_m = 2000 * SN_EARTH_RADIUS_KM / (1 + up);
         place[0] = scale_m * cosine * sn_sin(longitude);

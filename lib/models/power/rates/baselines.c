@@ -182,20 +182,19 @@ static void add_samples(sn_central *central, double *power_w, double rates[SN_PO
         }
         rates[SN_BY_LATE_WMMSE] += sn_central_rate(central, late_w);
     }
+    for (sn_policy policy = 0; policy < SN_POLICIES; policy++) {
+        rates[policy] /= goal->samples;
+    }
 }
 
 void sn_find_baselines(const sn_experiment *experiment, uint32_t trial, double rates[SN_POLICIES])
 {
-    const sn_rate_goal *goal = experiment->data;
     g_autoptr(sn_central) central = sn_central_new(experiment, trial, true);
     g_autofree double *power_w = g_new0(double, central->length);
-    double totals[SN_POLICIES] = {0};
+    memset(rates, 0, SN_POLICIES * sizeof *rates);
     if (experiment->plan.varying) {
-        add_samples(central, power_w, totals);
+        add_samples(central, power_w, rates);
     } else {
-        add_sample(central, (int32_t)experiment->plan.slots, power_w, totals);
-    }
-    for (sn_policy policy = SN_BY_WMMSE; policy < SN_POLICIES; policy++) {
-        rates[policy] = totals[policy] / SN_MAX(goal->samples, 1);
+        add_sample(central, (int32_t)experiment->plan.slots, power_w, rates);
     }
 }

@@ -62,10 +62,8 @@ sn_central *sn_central_new(const sn_experiment *experiment, uint32_t trial, bool
 
 void sn_central_free(sn_central *central)
 {
-    if (central) {
-        sn_store_free(&central->store);
-        g_free(central);
-    }
+    sn_store_free(&central->store);
+    g_free(central);
 }
 
 void sn_central_enter(sn_central *central, int32_t slot)

@@ -63,7 +63,7 @@ enum { STEPS_PER_BIT = 20, STEPS = 200 * STEPS_PER_BIT };
 typedef struct totals {
     uint32_t first, count;
     sn_sample policies[SN_POLICIES];
-    double links_at[STEPS];
+    double links, links_at[STEPS];
     double first_rates[]; /* [link] */
 } totals;
 
@@ -84,6 +84,7 @@ static void add(void *own, const sn_experiment *experiment, const sn_result *res
     for (uint32_t link = 0; result->outcome != SN_DIVERGING && link < experiment->plan.nodes; link++) {
         if (rate[link] >= 0) {
             self->links_at[(size_t)SN_MIN(ceil(rate[link] * STEPS_PER_BIT), STEPS - 1)]++;
+            self->links++;
         }
     }
     const sn_rate_measure own_rate = experiment->plan.varying ? SN_RATE_COMPARED
@@ -113,10 +114,6 @@ static json_t *describe_policies(const totals *self, const sn_experiment *experi
 
 static void write_distribution(const totals *self, const sn_tables *tables, sn_error *err)
 {
-    double links = 0;
-    for (size_t step = 0; step < STEPS; step++) {
-        links += self->links_at[step];
-    }
     g_autoptr(GString) csv = g_string_new(NULL);
     double below = 0;
     for (size_t step = 0; step < STEPS; step++) {
@@ -124,7 +121,7 @@ static void write_distribution(const totals *self, const sn_tables *tables, sn_e
             below += self->links_at[step];
             sn_append_double(csv, step + 1 < STEPS ? (double)step / STEPS_PER_BIT : INFINITY);
             g_string_append_c(csv, ',');
-            sn_append_double(csv, below / links);
+            sn_append_double(csv, below / self->links);
             g_string_append_c(csv, '\n');
         }
     }

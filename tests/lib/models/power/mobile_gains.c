@@ -1,4 +1,4 @@
-#include "models/power/mobile_gains.h"
+#include "models/power/trial_network.h"
 
 #include "lib/models/power/cellular/support.h"
 
