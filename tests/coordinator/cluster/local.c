@@ -126,7 +126,7 @@ Test(local_nodes, long_payloads_go_through_shared_memory_or_without_it_to_the_sa
     const char *expected = sn_run(WIDE_BATCH, "--in-process").folder;
     sn_plan_faults(NOTE_SHARED_KB);
     sn_expect_same_run(sn_run(WIDE_BATCH, "--processes 3").folder, expected);
-    cr_assert_gt(g_ascii_strtod(sn_read(".", "shared"), NULL), 2 * 4 * 600 * sizeof(double) / 1024, "one broadcast");
+    cr_assert_gt(g_ascii_strtod(sn_read(".", "shared"), NULL), 2.0 * 4 * 600 * sizeof(double) / 1024, "one broadcast");
 
     sn_write("wrapper", "#!/bin/sh\nexec \"$SIRNET_NODE\" \"$@\" 3<wrapper\n");
     sn_shell("chmod +x wrapper; rm struck-0");
