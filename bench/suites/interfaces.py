@@ -5,7 +5,6 @@ The command also starts a process, writes a folder and draws its report. Python 
 import json
 import statistics
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
@@ -90,15 +89,15 @@ def timers(bench: Bench, command: str, study: Study) -> dict[str, Callable[[], f
     options += ["--in-process"] if command == "run" else []
     python = ("env", f"PYTHONPATH={ROOT / 'build' / 'python'}", sys.executable, ROOT / "bench" / "python_calls.py")
     return {
-        "command": partial(whole_seconds, command, path, *options) if command == "check"
-        else lambda: bench.sirnet(command, path, *options).seconds,
+        "command": lambda: whole_seconds(command, path, *options) if command == "check"
+        else bench.sirnet(command, path, *options).seconds,
         "C": lambda: 1 / bench.peer(SIRNET.with_name("library_call"), command, path, *sum(pairs, ())).rate,
         "Python": lambda: 1 / bench.peer(*python, "study", command, path, json.dumps(settings)).rate}
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     for words, command, build, usual in FEATURES:
-        before = None
+        before = 0.0
         for size in (usual, 10 * usual):
             seconds = {name: statistics.median(timer() for _ in range(bench.repeats))
                        for name, timer in timers(bench, command, build(bench, size)).items()}
