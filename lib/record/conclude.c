@@ -61,8 +61,7 @@ static void add_model_rows(uint32_t point, const json_t *table, json_t *columns,
     while (sn_table_next(own)) {
         g_string_append_printf(text, "%u", point);
         for (void *at = json_object_iter(columns); at; at = json_object_iter_next(columns, at)) {
-            const int column = sn_table_column(own, json_object_iter_key(at));
-            sn_append_csv_text(g_string_append_c(text, ','), sn_table_text(own, column));
+            sn_text_field(sn_table_text(own, sn_table_column(own, json_object_iter_key(at))), text);
         }
         g_string_append_c(text, '\n');
     }

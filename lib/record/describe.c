@@ -5,18 +5,18 @@
 #include <math.h>
 #include <string.h>
 
-static void describe_function(const sn_experiment *experiment, const json_t *summary, GString *text)
+static void describe_function(const sn_experiment *experiment, const json_t *summary, GString *text,
+                              GString *parameters)
 {
     g_auto(GStrv) keys = sn_function_parameters(experiment);
     g_string_append_printf(text, "function %s", sn_json_text(summary, "function"));
     for (char **key = keys; *key; key++) {
         g_autofree char *path = g_strconcat("rule.", *key, NULL);
-        g_string_append_printf(text, "%s%s %g%s", key == keys ? " (" : ", ", *key,
-                               sn_number(experiment->scenario, path), key[1] ? "" : ")");
+        sn_append_item(parameters, "%s %g", *key, sn_number(experiment->scenario, path));
     }
 }
 
-static void describe_rule(const sn_experiment *experiment, const json_t *summary, GString *text)
+static void describe_rule(const sn_experiment *experiment, const json_t *summary, GString *text, GString *parameters)
 {
     g_string_append(text, experiment->rule->name);
     if (json_object_get(summary, "formula")) {
@@ -28,10 +28,8 @@ static void describe_rule(const sn_experiment *experiment, const json_t *summary
     {
         g_string_append_printf(text, ", next %s = %s", name, sn_json_text(state, "next"));
     }
-    const size_t parameters = sn_rule_parameter_count(experiment->rule);
-    for (size_t i = 0; i < parameters; i++) {
-        g_string_append_printf(text, "%s%s %g%s", i ? ", " : " (", experiment->rule->parameters[i].key,
-                               experiment->plan.rule->parameters[i], i + 1 == parameters ? ")" : "");
+    for (size_t i = 0; i < sn_rule_parameter_count(experiment->rule); i++) {
+        sn_append_item(parameters, "%s %g", experiment->rule->parameters[i].key, experiment->plan.rule->parameters[i]);
     }
 }
 
@@ -40,11 +38,13 @@ void sn_describe_setting(const sn_experiment *experiment, const json_t *summary,
     const sn_plan *plan = &experiment->plan;
     g_string_append_printf(text, "%s: %u %s%s, rule ", experiment->model->name, plan->nodes,
                            experiment->model->node_word, plan->nodes == 1 ? "" : "s");
+    g_autoptr(GString) parameters = g_string_new(NULL);
     if (sn_function_of(experiment)) {
-        describe_function(experiment, summary, text);
+        describe_function(experiment, summary, text, parameters);
     } else {
-        describe_rule(experiment, summary, text);
+        describe_rule(experiment, summary, text, parameters);
     }
+    g_string_append_printf(text, parameters->len ? " (%s)" : "", parameters->str);
     g_string_append_printf(text, ", schedule %s, %s%u slots.\n", sn_peek(experiment->scenario, "schedule.name")->text,
                            experiment->stops && !plan->varying ? "up to " : "", plan->slots);
     g_string_append_printf(text, "%s\n", experiment->links_in_words);
@@ -109,15 +109,13 @@ static void describe_outcome(const sn_experiment *experiment, const json_t *summ
 static void describe_trials(const sn_experiment *experiment, const json_t *trials, GString *text)
 {
     const double count = sn_json_get(trials, "count");
-    g_string_append_printf(text, "%.0f trials:", count);
-    const char *separator = " ";
-    for (size_t outcome = 0; outcome < SN_OUTCOMES; outcome++) {
-        if (sn_json_get(trials, sn_outcome_names[outcome]) > 0) {
-            g_string_append_printf(text, "%s%.0f %s", separator, sn_json_get(trials, sn_outcome_names[outcome]),
-                                   sn_outcome_names[outcome]);
-            separator = ", ";
+    g_autoptr(GString) outcomes = g_string_new(NULL);
+    for (const char *const *name = sn_outcome_names; name < sn_outcome_names + SN_OUTCOMES; name++) {
+        if (sn_json_get(trials, *name) > 0) {
+            sn_append_item(outcomes, "%.0f %s", sn_json_get(trials, *name), *name);
         }
     }
+    g_string_append_printf(text, "%.0f trials: %s", count, outcomes->str);
     const double settled_slot = sn_json_get(json_object_get(trials, "settled_slot"), "mean");
     g_string_append_printf(text, isnan(settled_slot) ? ".\n" : "; those that settled took %.1f slots on average.\n",
                            settled_slot);
@@ -128,18 +126,19 @@ static void describe_trials(const sn_experiment *experiment, const json_t *trial
     for (const sn_measure *measure = experiment->measures; measure->name; measure++) {
         const json_t *moments = json_object_get(trials, measure->name);
         const double defined = measure->given ? 0 : sn_json_get(moments, "count");
-        if (defined > 0 && measure->yes_no) {
-            g_string_append_printf(text, "  %-*s %.0f of %.0f", width, measure->name,
-                                   sn_json_get(moments, "mean") * defined, defined);
-        } else if (defined > 0) {
-            g_string_append_printf(text, "  %-*s mean %.6g, from %.6g to %.6g", width, measure->name,
-                                   sn_json_get(moments, "mean"), sn_json_get(moments, "min"),
+        if (!(defined > 0)) {
+            continue;
+        }
+        const double mean = sn_json_get(moments, "mean");
+        g_string_append_printf(text, "  %-*s ", width, measure->name);
+        if (measure->yes_no) {
+            g_string_append_printf(text, "%.0f of %.0f", mean * defined, defined);
+        } else {
+            g_string_append_printf(text, "mean %.6g, from %.6g to %.6g", mean, sn_json_get(moments, "min"),
                                    sn_json_get(moments, "max"));
         }
-        if (defined > 0) {
-            g_string_append_printf(text, defined < count ? " (in %.0f trials; %.0f left out)\n" : "\n", defined,
-                                   count - defined);
-        }
+        g_string_append_printf(text, defined < count ? " (in %.0f trials; %.0f left out)\n" : "\n", defined,
+                               count - defined);
     }
 }
 

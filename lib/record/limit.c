@@ -164,9 +164,8 @@ static void record(sn_session *session, const sn_search *search, const sn_worst_
     }
     if (recording->checkpoint) {
         const bool has_ended = g_hash_table_contains(known, &recording->under_way.settings); /* since the checkpoint */
-        sn_session_account(session,
-                           json_pack("{si sI}", "resumed_probes", (int)recording->scores->len, "resumed_trials",
-                                     has_ended ? 0 : (json_int_t)recording->under_way.trials));
+        sn_session_account(session, "{si sI}", "resumed_probes", (int)recording->scores->len, "resumed_trials",
+                           has_ended ? 0 : (json_int_t)recording->under_way.trials);
         g_string_append_printf(session->text, "Resuming with %u of its probes done.\n", recording->scores->len);
     }
     searching all = {session,
@@ -252,16 +251,15 @@ json_t *sn_pipeline_limit(const sn_scenario *scenario, const sn_request *whole, 
     worst.any_failure = worst.proof_only = true;
     worst.budget /= 10; /* for each of many values */
     g_autofree const char **choices = take_worst_choices(whole->choices, &worst, err);
-    sn_request own = *whole;
-    own.choices = choices;
-    own.observer.draw = own.shard.count ? NULL : own.observer.draw;
-    const sn_request *request = &own;
-    g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, request, (const char *[]){"compare", NULL}, "sweep", err);
+    sn_request request = *whole;
+    request.choices = choices;
+    request.observer.draw = request.shard.count ? NULL : request.observer.draw;
+    g_autoptr(sn_sweep) sweep = sn_requested_sweep(scenario, &request, (const char *[]){"compare", NULL}, "sweep", err);
     sn_search search;
-    if (!sweep || sn_search_read(&search, sweep, err) != SN_OK || sn_refuse_fixed(request, search.key, err) != SN_OK) {
+    if (!sweep || sn_search_read(&search, sweep, err) != SN_OK || sn_refuse_fixed(&request, search.key, err) != SN_OK) {
         return NULL;
     }
-    json_t *summary = search_sweep(g_steal_pointer(&sweep), &search, request, &worst, err);
+    json_t *summary = search_sweep(g_steal_pointer(&sweep), &search, &request, &worst, err);
     /* The values tried go in as --set would put them, but the user wrote --find. */
     g_autofree char *as_set = g_strdup_printf("--set %s=", search.key);
     if (g_str_has_prefix(err->message, as_set)) {

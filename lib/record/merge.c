@@ -1,6 +1,5 @@
 /* There may be more shards than a process may have files open, so each is read in turn. Whole points are copied to
  * where they belong, and ranges of trials go through the pipeline again. */
-#include "record/merge.h"
 #include "record/points.h"
 #include "record/summary.h"
 

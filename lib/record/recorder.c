@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "record/curves.h"
-#include "record/merge.h"
+#include "record/points.h"
 #include "run/ranges.h"
 #include "run/trace.h"
 
@@ -101,14 +101,12 @@ static sn_status take_result(void *context, const sn_result *result, sn_error *e
     }
     GString *text = recorder->held[SN_PART_TRIALS];
     sn_trials_row(result, &row, g_string_append(text, recorder->prefix));
-    if (study) {
-        g_string_append(text, success ? ",1" : ",0");
-    }
+    g_string_append(text, !study ? "\n" : success ? ",1\n" : ",0\n");
     if (sn_recording_is_range(&recorder->session->recording)) {
         keep_for_merging(recorder, result, err);
     }
-    if (append(recorder, SN_PART_TRIALS, "\n", 1, err) != SN_OK || err->status != SN_OK ||
-        (study && !study->keeps_finals)) {
+    pass_on(recorder, SN_PART_TRIALS, err);
+    if (err->status != SN_OK || (study && !study->keeps_finals)) {
         return err->status;
     }
     return append(recorder, SN_PART_FINALS, sn_result_state(result), sn_state_length(experiment) * sizeof(double), err);

@@ -17,9 +17,8 @@ static sn_origin origin_of(json_t *summary)
 {
     json_t *run = json_object_get(summary, "run");
     json_t *sweep = json_object_get(summary, "sweep");
-    const char *identity = json_string_value(json_object_get(sweep ? sweep : run, "identity"));
     sn_origin origin = {0};
-    g_strlcpy(origin.identity, identity ? identity : "", sizeof origin.identity);
+    g_strlcpy(origin.identity, sn_json_text(sweep ? sweep : run, "identity"), sizeof origin.identity);
     json_unpack(sweep ? sweep : run, "{s[ii]}", "shard", &origin.shard.index, &origin.shard.count);
     json_unpack(run, "{si}", "only_trial", &origin.trials.first);
     origin.trials.count = json_object_get(run, "only_trial") ? 1 : 0;

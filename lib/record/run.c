@@ -72,18 +72,18 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
     sn_recorders_run(&recorder, 1, session->request->threads, err);
     const double rate = recorder->score.tally[SN_TALLY_UPDATES] / sn_session_seconds(session);
     sn_session_stop_work(session);
-    sn_session_account(
-        session, json_pack("{so ss}", "updates_per_s", sn_json_number(rate), "identity", recording->origin.identity));
+    sn_session_account(session, "{so ss}", "updates_per_s", sn_json_number(rate), "identity",
+                       recording->origin.identity);
     if (!recording->origin.shard.count && recording->origin.trials.count < experiment->trials) {
-        sn_session_account(session, json_pack("{sI}", "only_trial", (json_int_t)recording->origin.trials.first));
+        sn_session_account(session, "{sI}", "only_trial", (json_int_t)recording->origin.trials.first);
     }
     if (recording->checkpoint && err->status != SN_BAD_INPUT) {
         const int trial = (int)(recording->origin.trials.first + done);
         const int slot = recording->checkpoint->resumed_slot;
-        sn_session_account(session, json_pack("{s{si si}}", "resumed", "trial", trial, "slot", slot));
+        sn_session_account(session, "{s{si si}}", "resumed", "trial", trial, "slot", slot);
         g_string_append_printf(session->text, "Resumed at trial %d, slot %d.\n", trial, slot);
     }
-    sn_session_account(session, json_pack("{so*}", "shard", sn_shard_json(recording->origin.shard)));
+    sn_session_account(session, "{so*}", "shard", sn_shard_json(recording->origin.shard));
     const bool has_trials = recorder->score.trials > 0;
     finish_files(recorder, err);
     const bool live = json_object_get(session->summary, "live");
@@ -106,23 +106,17 @@ static void record(sn_session *session, const sn_experiment *experiment, sn_erro
     }
 }
 
-static void describe_shard(sn_shard shard, sn_trial_range trials, GString *text)
-{
-    g_string_append_printf(text, "Shard %u/%u has ", shard.index, shard.count);
-    if (trials.count) {
-        g_string_append_printf(text, "trials %u to %u.\n", trials.first, trials.first + trials.count - 1);
-    } else {
-        g_string_append(text, "no trial, since there are more shards than trials.\n");
-    }
-}
-
 json_t *sn_pipeline_trials(const sn_experiment *experiment, uint32_t first, uint32_t count, json_t *summary,
                            const sn_request *request, sn_error *err)
 {
     sn_session session = sn_session_new(request, experiment, NULL, summary);
     session.recording.origin.trials = (sn_trial_range){.first = first, .count = count};
-    if (request->shard.count) {
-        describe_shard(request->shard, session.recording.origin.trials, session.text);
+    const sn_shard shard = request->shard;
+    if (shard.count) {
+        g_string_append_printf(session.text,
+                               count ? "Shard %u/%u has trials %u to %u.\n"
+                                     : "Shard %u/%u has no trial, since there are more shards than trials.\n",
+                               shard.index, shard.count, first, first + count - 1);
     }
     if (sn_session_begin(&session, err)) {
         record(&session, experiment, err);

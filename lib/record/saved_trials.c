@@ -1,6 +1,6 @@
 /* A shard that is a range of trials keeps each one's whole result. Merging gives these to the pipeline in trial order,
  * in place of running the trials, so every sum and file comes out as if one process had run them all. */
-#include "record/merge.h"
+#include "record/points.h"
 #include "run/ranges.h"
 #include "run/trace.h"
 

@@ -37,11 +37,6 @@ sn_session sn_session_new(const sn_request *request, const sn_experiment *first,
     return session;
 }
 
-void sn_session_account(sn_session *session, json_t *facts)
-{
-    json_object_update_new(json_object_get(session->summary, "run"), facts);
-}
-
 static sn_status open_executor(sn_session *session, sn_error *err)
 {
     const sn_recording *recording = &session->recording;
@@ -59,7 +54,7 @@ static sn_status open_executor(sn_session *session, sn_error *err)
     } else {
         g_string_append(session->text, session->request->merged_shards ? "" : "Running in process.\n");
     }
-    sn_session_account(session, json_pack("{sf}", "startup_seconds", sn_seconds() - began));
+    sn_session_account(session, "{sf}", "startup_seconds", sn_seconds() - began);
     return err->status;
 }
 
@@ -132,7 +127,7 @@ double sn_session_seconds(const sn_session *session)
 
 void sn_session_stop_work(sn_session *session)
 {
-    sn_session_account(session, json_pack("{sf}", "seconds", sn_session_seconds(session)));
+    sn_session_account(session, "{sf}", "seconds", sn_session_seconds(session));
     sn_observer_progress(&session->request->observer, NULL, 0);
 }
 
@@ -169,10 +164,10 @@ sn_status sn_session_finish(sn_session *session, sn_error *err)
     const char *name = sn_recording_is_range(recording) ? sn_recording_name(recording, SN_PART_TRACE) : NULL;
     g_autoptr(GBytes) trace = name ? sn_sink_bytes(recording->sink, name) : NULL;
     if (trace) { /* merging checks the trace against this */
-        sn_session_account(session, json_pack("{sI}", "trace_bytes", (json_int_t)g_bytes_get_size(trace)));
+        sn_session_account(session, "{sI}", "trace_bytes", (json_int_t)g_bytes_get_size(trace));
     }
     if (session->request->merged_shards) {
-        sn_session_account(session, json_pack("{si}", "shards", (int)session->request->merged_shards));
+        sn_session_account(session, "{si}", "shards", (int)session->request->merged_shards);
     }
     mark(session->summary, err);
     if (observer->draw) {

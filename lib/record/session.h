@@ -27,8 +27,9 @@ bool sn_session_begin(sn_session *session, sn_error *err);
 /* Around the jobs. `work` is what `done` will count up to. */
 void sn_session_start_work(sn_session *session, double work);
 void sn_session_stop_work(sn_session *session);
-/* Adds the object's fields to the summary's "run", and frees it. */
-void sn_session_account(sn_session *session, json_t *facts);
+/* Adds fields to the summary's "run"; the rest is as for json_pack. */
+#define sn_session_account(session, ...)                                                                               \
+    json_object_update_new(json_object_get((session)->summary, "run"), json_pack(__VA_ARGS__))
 double sn_session_seconds(const sn_session *session);
 /* Closes the executor. Then, if the input was refused, it drops the summary and what little was written, unless that is
  * `worth_keeping`; a refused resumption leaves the folder's summary. Returns whether there is still one to finish. */

@@ -53,18 +53,17 @@ void sn_summary_add_first(json_t *summary, const sn_experiment *experiment, cons
     for (size_t m = 0; experiment->measures[m].name; m++) {
         json_object_set_new(measures, experiment->measures[m].name, sn_json_number(result->measures[m]));
     }
-    json_object_update_new(summary,
-                           json_pack("{sI ss so si so so so so}", "trial", (json_int_t)result->trial, "outcome",
-                                     sn_outcome_names[result->outcome], "settled_slot",
-                                     json_count(result->outcome == SN_SETTLED, result->settled_slot), "slots",
-                                     result->slots, "period", json_count(result->period, result->period), "swing",
-                                     sn_json_number(result->swing), "measures", measures, "final", last));
     const char *const courses[SN_COURSES] = {[SN_ON_ITS_WAY] = "on-its-way",
                                              [SN_GROWING] = "growing",
                                              [SN_OVERFLOWED] = "overflowed",
                                              [SN_STALLED] = "stalled"};
-    json_object_update_new(summary, json_pack("{ss? so}", "course", courses[result->course], "growth_per_slot",
-                                              sn_json_number(result->growth_per_slot)));
+    json_t *first = json_pack("{sI ss so si so so so so ss? so}", "trial", (json_int_t)result->trial, "outcome",
+                              sn_outcome_names[result->outcome], "settled_slot",
+                              json_count(result->outcome == SN_SETTLED, result->settled_slot), "slots", result->slots,
+                              "period", json_count(result->period, result->period), "swing",
+                              sn_json_number(result->swing), "measures", measures, "final", last, "course",
+                              courses[result->course], "growth_per_slot", sn_json_number(result->growth_per_slot));
+    json_object_update_new(summary, first);
 }
 
 static json_t *json_moments(const sn_score *score, size_t quantity)

@@ -139,11 +139,6 @@ static void commit_stretch(void *context, G_GNUC_UNUSED uint32_t turn, void *ite
     }
 }
 
-static void release_stretch(void *recorders)
-{
-    g_ptr_array_unref(recorders);
-}
-
 static void run_points(sn_session *session, uint32_t points, sn_error *err)
 {
     const sn_recording *recording = &session->recording;
@@ -159,17 +154,18 @@ static void run_points(sn_session *session, uint32_t points, sn_error *err)
     g_autoptr(GArray) starts = sn_cut_stretches(session, points);
     const uint32_t stretches = starts->len - 1;
     const uint32_t ahead = stretches < points - done ? STRETCHES_AHEAD : AHEAD;
-    sweeping all = {session,
-                    starts,
-                    {&all, run_stretch, commit_stretch, release_stretch, 0, stretches, ahead, .in_order = true},
-                    sn_points_at_once(session, stretches)};
+    sweeping all = {
+        session,
+        starts,
+        {&all, run_stretch, commit_stretch, (GDestroyNotify)g_ptr_array_unref, 0, stretches, ahead, .in_order = true},
+        sn_points_at_once(session, stretches)};
     sn_session_start_work(session, work);
     sn_ordered_run(&all.pool, all.at_once, err);
     const double rate =
         SN_MAX(all.updates - recording->under_way.tally[SN_TALLY_UPDATES], 0) / sn_session_seconds(session);
     sn_session_stop_work(session);
-    sn_session_account(session, json_pack("{so si sI}", "updates_per_s", sn_json_number(rate), "resumed_points",
-                                          (int)done, "resumed_trials", (json_int_t)recording->under_way.trials));
+    sn_session_account(session, "{so si sI}", "updates_per_s", sn_json_number(rate), "resumed_points", (int)done,
+                       "resumed_trials", (json_int_t)recording->under_way.trials);
 }
 
 static void record(sn_session *session, sn_error *err)

@@ -4,7 +4,6 @@
 #include "record/points.h"
 #include "record/summary.h"
 #include "study/rows.h"
-#include "worst/witness.h"
 
 #include <string.h>
 

@@ -139,13 +139,13 @@ sn_status sn_batch_observe(sn_batch *batch, const sn_frame *frame, sn_error *err
     if (frame->slot % PROGRESS_SLOTS == 0 && frame->slot > 0) {
         count_progress(job, (uint64_t)PROGRESS_SLOTS * batch->running);
     }
-    if (job->watch && batch->first == job->first && monitor->place[0] == 0) { /* compaction keeps the order */
+    const bool has_first_trial = batch->first == job->first && monitor->place[0] == 0; /* compaction keeps the order */
+    if (job->watch && has_first_trial) {
         job->watch(job->watcher, frame, 0);
     }
     const int32_t *last_slots = job->last_slots ? job->last_slots + (batch->first - job->first) : NULL;
     const uint32_t point = (uint32_t)*monitor->point;
-    monitor->wants_error = job->ranges && batch->first == job->first && monitor->place[0] == 0 &&
-                           sn_ranges_want(job->experiment, frame, point);
+    monitor->wants_error = job->ranges && has_first_trial && sn_ranges_want(job->experiment, frame, point);
     const uint32_t endings = sn_monitor_observe(monitor, frame, last_slots, batch->results);
     if (monitor->wants_error) {
         sn_ranges_add(job->ranges, job->experiment, frame, point, monitor->error[0]);

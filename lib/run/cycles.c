@@ -110,7 +110,6 @@ typedef struct search {
     const sn_cycles *cycles;
     const sn_frame *frame;
     uint32_t lane;
-
 } search;
 
 static double signature_at(const search *in, int32_t row)

@@ -1,6 +1,5 @@
 /* Runs a job in this process: each thread takes whole batches, and results are delivered in trial order. */
 #include "plan/grid.h"
-#include "run/pool.h"
 #include "run/stepper.h"
 #include "util/limits.h"
 #include "util/threads.h"
@@ -98,16 +97,11 @@ static void deliver(G_GNUC_UNUSED void *context, G_GNUC_UNUSED uint32_t index, v
     sn_batch_deliver(batch, err);
 }
 
-static void release(void *batch)
-{
-    sn_batch_free(batch);
-}
-
 sn_status sn_run_in_process(const sn_job *job, uint32_t threads, sn_error *err)
 {
     threads = sn_threads_that_fit(threads, 0); /* those that share a batch need no memory for trials of their own */
     batching all = {job, choose_lanes(job, threads), .resumed = sn_batch_saved_count(job, SN_STEPPER_LAYOUT),
-                    .pool = {&all, produce, deliver, release, .ahead = AHEAD}};
+                    .pool = {&all, produce, deliver, (GDestroyNotify)sn_batch_free, .ahead = AHEAD}};
     const uint32_t batches = (all.resumed > 0) + (job->count - all.resumed + all.lanes - 1) / all.lanes;
     all.pool.end = batches;
     all.threads_each = threads / SN_MAX(batches, 1);

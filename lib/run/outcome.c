@@ -130,12 +130,6 @@ static double growth_of(const sn_experiment *experiment, sn_line line)
     return line.clear && !(experiment->plan.varying && fabs(line.rise) < 3 * G_LN10) ? sn_exp(line.slope) : NAN;
 }
 
-static void settle(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, int32_t on_goal, sn_result *result)
-{
-    result->outcome = SN_SETTLED;
-    result->settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->motion.last_move[lane];
-}
-
 static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, uint32_t lane, int32_t on_goal,
                              sn_result *result)
 {
@@ -155,7 +149,7 @@ static void class_at_horizon(const sn_monitor *monitor, const sn_frame *frame, u
     const bool rests = monitor->motion.rested[lane] > 0 && !is_leaving(experiment, &trend, REST_TO_GO);
     const bool holds_goal = on_goal <= frame->slot - frame->slot / 4 && !is_leaving(experiment, &trend, GOAL_TO_GO);
     if (rests || (holds_goal && !unbounded)) {
-        settle(monitor, frame, lane, on_goal, result);
+        result->outcome = SN_SETTLED;
         return;
     }
     const sn_cycle cycle = sn_cycles_find(&monitor->cycles, frame, lane, monitor->spans.scale[lane]);
@@ -183,7 +177,6 @@ void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t l
     const sn_judge *judge = experiment->judge;
     const sn_trend_reader *read = SN_SIMD_PICK(sn_read_spans);
     const int32_t on_goal = judge->on_goal_from ? judge->on_goal_from(monitor->judge, lane) : INT32_MAX;
-    result->settled_slot = -1;
     result->swing = NAN;
     if (frame->moved[lane] == INFINITY) {
         const sn_line line = read->line(&monitor->spans, lane, false);
@@ -192,9 +185,11 @@ void sn_class_trial(const sn_monitor *monitor, const sn_frame *frame, uint32_t l
         result->growth_per_slot = line.slope > 0 ? growth_of(experiment, line) : NAN;
     } else if (monitor->motion.rested[lane] > 0 && read->die_out(&monitor->spans, lane)) {
         const sn_line line = read->line(&monitor->spans, lane, false);
-        settle(monitor, frame, lane, on_goal, result);
+        result->outcome = SN_SETTLED;
         result->growth_per_slot = line.slope < 0 ? growth_of(experiment, line) : NAN; /* a limit may end a rise */
     } else {
         class_at_horizon(monitor, frame, lane, on_goal, result);
     }
+    const int32_t settled_slot = on_goal <= frame->slot ? on_goal : (int32_t)monitor->motion.last_move[lane];
+    result->settled_slot = result->outcome == SN_SETTLED ? settled_slot : -1;
 }

@@ -1,8 +1,6 @@
-#include "run/pool.h"
-
+/* The threads behind an engine's pool. */
+#include "run/stepper.h"
 #include "util/threads.h"
-
-#include <glib.h>
 
 typedef struct member {
     struct threads *all;

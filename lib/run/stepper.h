@@ -44,3 +44,8 @@ sn_status sn_stepper_advance(sn_stepper *stepper, sn_error *err);
  * slot with none firing, and sets `frame` from their outputs ([component][node]). The caller adds the nodes' own
  * columns to a copy of it, and gives that to the batch. */
 void sn_stepper_follow(sn_stepper *stepper, const double *outputs);
+
+/* pool.c: up to `threads` in all, the caller's included. NULL if the network is too small to gain by it. */
+sn_pool *sn_pool_new(const sn_plan *plan, uint32_t lanes, uint32_t threads);
+/* Takes NULL. */
+void sn_pool_free(sn_pool *pool);

@@ -58,16 +58,15 @@ static sn_status start_batches(const together *all, sn_group *group, uint32_t in
     const uint32_t before = index * all->lanes;
     for (uint32_t i = 0; i < all->count && err->status == SN_OK; i++) {
         const sn_job *job = all->jobs[i];
-        sn_batch *batch =
-            sn_batch_new(job, job->first + before, SN_MIN(all->lanes, job->count - before), all->lanes, err);
-        batches[i] = batch;
-        if (batch && i == 0) {
-            g_autofree double *inputs = sn_batch_inputs(batch);
-            sn_group_start(group, batch->trials, inputs, sn_units(job->experiment->plan.nodes, all->lanes));
+        batches[i] = sn_batch_new(job, job->first + before, SN_MIN(all->lanes, job->count - before), all->lanes, err);
+        if (!batches[i]) {
+            break;
         }
-        if (batch) {
-            sn_stepper_start(&(sn_stepper){.engine = sn_group_member(group, i)}, batch, err);
+        if (i == 0) {
+            g_autofree double *inputs = sn_batch_inputs(batches[0]);
+            sn_group_start(group, batches[0]->trials, inputs, sn_units(job->experiment->plan.nodes, all->lanes));
         }
+        sn_stepper_start(&(sn_stepper){.engine = sn_group_member(group, i)}, batches[i], err);
     }
     return err->status;
 }

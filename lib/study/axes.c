@@ -51,13 +51,6 @@ static sn_level *add_level(sn_axis *axis, const sn_value *shown)
     return level;
 }
 
-static void add_number(sn_axis *axis, double number, sn_where where)
-{
-    sn_value *value = sn_value_new(SN_SCALAR, where);
-    value->text = g_strdup_printf("%.15g", number + 0.0);
-    sn_value_put(add_level(axis, value)->settings, axis->key, value);
-}
-
 /* The least power of ten that makes both whole, so that -0.3:0.3:0.1 passes through 0 itself; 0 if there is none. */
 static double decimal_scale(double from, double step)
 {
@@ -98,7 +91,9 @@ static bool read_range(sn_axis *axis, const sn_value *item, sn_error *err)
     double product = from;
     for (int i = 0; err->status == SN_OK && i <= (int)steps; i++) {
         const double sum = scale ? (round(from * scale) + i * round(step * scale)) / scale : from + i * step;
-        add_number(axis, times ? product : sum, item->where);
+        sn_value *value = sn_value_new(SN_SCALAR, item->where);
+        value->text = g_strdup_printf("%.15g", (times ? product : sum) + 0.0);
+        sn_value_put(add_level(axis, value)->settings, axis->key, value);
         product *= step;
     }
     return true;
@@ -119,7 +114,7 @@ static void read_labelled(sn_axis *axis, const sn_value *item, sn_error *err)
         return;
     }
     sn_level *level = add_level(axis, label);
-    for (size_t i = 0; set && i < sn_value_length(set); i++) {
+    for (size_t i = 0; i < sn_value_length(set); i++) {
         sn_value_put(level->settings, sn_value_item(set, i)->key, sn_value_copy(sn_value_item(set, i)));
     }
     if (!set) {

@@ -165,16 +165,6 @@ static sn_value *value_of(const choice *of, sn_where where)
     return value;
 }
 
-static void share_whole(const sn_defaults *defaults, sn_scenario *base)
-{
-    for (size_t i = 0; i < SHARED_KEYS; i++) {
-        if (is_shared(&defaults->whole[i])) {
-            g_autoptr(sn_value) value = value_of(&defaults->whole[i], (sn_where){0});
-            sn_scenario_set(base, shared_keys[i].path, value, &(sn_error){0}); /* every point has had this key */
-        }
-    }
-}
-
 /* The values join the level's own settings, in the block too, which is what is saved. */
 static void share_by_rule(const sn_defaults *defaults, sn_sweep *sweep, size_t rule)
 {
@@ -193,11 +183,13 @@ static void share_by_rule(const sn_defaults *defaults, sn_sweep *sweep, size_t r
     }
 }
 
-void sn_defaults_share(const sn_defaults *defaults, sn_sweep *sweep, sn_scenario *saved)
+void sn_defaults_share(const sn_defaults *defaults, sn_sweep *sweep)
 {
-    share_whole(defaults, sweep->base);
-    if (saved) {
-        share_whole(defaults, saved);
+    for (size_t i = 0; i < SHARED_KEYS; i++) {
+        if (is_shared(&defaults->whole[i])) { /* every point has had this key, so setting it cannot fail */
+            g_autoptr(sn_value) value = value_of(&defaults->whole[i], (sn_where){0});
+            sn_scenario_set(sweep->base, shared_keys[i].path, value, &(sn_error){0});
+        }
     }
     for (size_t rule = 0; defaults->rules && rule < defaults->rules->levels->len; rule++) {
         share_by_rule(defaults, sweep, rule);
@@ -219,7 +211,7 @@ static bool shares_key(const sn_defaults *defaults, size_t key)
     return shared;
 }
 
-void sn_defaults_list(const sn_defaults *defaults, bool shared, GString *text)
+void sn_defaults_list(const sn_defaults *defaults, GString *shared, GString *unshared)
 {
     for (size_t d = 0; d < defaults->differing->len; d++) {
         const char *path = defaults->differing->pdata[d];
@@ -228,8 +220,8 @@ void sn_defaults_list(const sn_defaults *defaults, bool shared, GString *text)
             found |= strcmp(path, shared_keys[i].path) == 0 && shares_key(defaults, i);
         }
         const bool printed = strcmp(path, "trials") == 0 || (found && strcmp(path, "slots") == 0);
-        if (found == shared && !printed) {
-            sn_append_item(text, "%s", path);
+        if (!printed) {
+            sn_append_item(found ? shared : unshared, "%s", path);
         }
     }
 }
@@ -258,6 +250,6 @@ sn_scenario *sn_point_scenario_as_swept(sn_sweep *sweep, uint32_t point, const G
         }
         add_point(defaults, sweep, other, settings);
     }
-    sn_defaults_share(defaults, sweep, NULL);
+    sn_defaults_share(defaults, sweep);
     return sn_point_scenario(sweep, point, settings, err);
 }

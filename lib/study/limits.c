@@ -166,7 +166,9 @@ static void describe_table(const sn_limit *limits, const sn_search *search, cons
     sn_lay_out(&table, g_string_append_c(text, '\n'));
 }
 
-static void warn(const sn_limit *limit, const sn_search *search, const char *where, json_t *warnings)
+#define warn(warnings, ...) json_array_append_new(warnings, json_sprintf(__VA_ARGS__))
+
+static void find_warnings(const sn_limit *limit, const sn_search *search, const char *where, json_t *warnings)
 {
     if (limit->changes->len > 2) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -177,43 +179,37 @@ static void warn(const sn_limit *limit, const sn_search *search, const char *whe
                                    before->passes ? "ends" : "starts", before->value,
                                    value_of(limit->changes->pdata[i + 1]));
         }
-        json_array_append_new(warnings, json_sprintf("%s. The limit given is where it first ends.", text->str));
+        warn(warnings, "%s. The limit given is where it first ends.", text->str);
     }
     const double slots = (double)horizon_of(limit);
     const char *remedy = slots < limit->most_slots ? "raise --max-doublings" : "the trials can be no longer";
     if (limit->undecided && limit->succeeds == SN_EVERYWHERE) {
-        json_array_append_new(warnings, json_sprintf("%severy trial starts at rest, so stability is undecided; start "
-                                                     "the network elsewhere.",
-                                                     where));
+        warn(warnings, "%severy trial starts at rest, so stability is undecided; start the network elsewhere.", where);
     } else if (limit->undecided) {
-        json_array_append_new(
-            warnings,
-            json_sprintf("%s%s undecided: failing trials were still moving at %.0f slots, "
-                         "and may be slow, not unstable; %s.",
-                         where, limit->passing ? "the values just past the limit are" : "the range is", slots, remedy));
+        warn(warnings,
+             "%s%s undecided: failing trials were still moving at %.0f slots, and may be slow, not unstable; %s.",
+             where, limit->passing ? "the values just past the limit are" : "the range is", slots, remedy);
     } else if (!limit->converged && search->max_doublings) {
-        json_array_append_new(warnings,
-                              json_sprintf("%sthe bracket was still moving at %.0f slots; %s.", where, slots, remedy));
+        warn(warnings, "%sthe bracket was still moving at %.0f slots; %s.", where, slots, remedy);
     }
     if (limit->succeeds > SN_ABOVE && !limit->undecided) {
-        json_array_append_new(warnings,
-                              json_sprintf("%s%s value tried from %.15g to %.15g succeeds; try another range%s.", where,
-                                           limit->succeeds == SN_NOWHERE ? "no" : "every", search->from, search->to,
-                                           limit->succeeds == SN_NOWHERE ? ", or another --criterion" : ""));
+        warn(warnings, "%s%s value tried from %.15g to %.15g succeeds; try another range%s.", where,
+             limit->succeeds == SN_NOWHERE ? "no" : "every", search->from, search->to,
+             limit->succeeds == SN_NOWHERE ? ", or another --criterion" : "");
     }
 }
 
 static void describe_reruns(const sn_limit *limits, const sn_study *study, const char *folder, GString *text)
 {
-    const char *heading = "\nTo rerun a trial that fails just past the limit, with a full trace:\n";
     size_t commands = 0;
     for (uint32_t point = 0; point < study->sweep->points; point++) {
         const sn_probe *failing = limits[point].failing;
         if (failing && !study->facts[point].by_function && commands++ < SN_MOST_RERUNS_SHOWN) {
-            g_string_append_printf(text, "%s  ", heading);
+            g_string_append(text, commands == 1
+                                      ? "\nTo rerun a trial that fails just past the limit, with a full trace:\n  "
+                                      : "  ");
             sn_append_rerun(text, study, &failing->score, folder, failing->settings);
             g_string_append_c(text, '\n');
-            heading = "";
         }
     }
     g_string_append(text, commands > SN_MOST_RERUNS_SHOWN ? "and more in the rerun column of probes.csv.\n" : "");
@@ -235,13 +231,12 @@ sn_status sn_record_limits(const sn_limit *limits, const sn_search *search, cons
         json_object_update_new(found, json_limit(&limits[point]));
         json_array_append_new(all, found);
         g_autofree char *where = study->sweep->axis_count ? g_strdup_printf("at point %u, ", point) : g_strdup("");
-        warn(&limits[point], search, where, warnings);
+        find_warnings(&limits[point], search, where, warnings);
     }
     if (study->random && sn_share_interval(study->most_trials, study->most_trials).lo < search->share) {
-        json_array_append_new(warnings,
-                              json_sprintf("%u trial%s cannot show with 95%% confidence that a share of %g succeeds%s.",
-                                           study->most_trials, study->most_trials == 1 ? "" : "s", search->share,
-                                           search->share < 1 ? "; raise trials" : ", nor can any number"));
+        warn(warnings, "%u trial%s cannot show with 95%% confidence that a share of %g succeeds%s.", study->most_trials,
+             study->most_trials == 1 ? "" : "s", search->share,
+             search->share < 1 ? "; raise trials" : ", nor can any number");
     }
     json_object_update_new(summary, json_pack("{sO so so sO}", "limit", json_array_get(all, 0), "limits", all,
                                               "warnings", warnings, "exact", limits[0].exact));

@@ -47,13 +47,6 @@ static sn_interval estimate(const sn_study *study, const difference *found, size
     return of->drawn ? interval : sn_no_interval(interval.value);
 }
 
-static difference no_difference(const sn_score *score, const sn_score *baseline, size_t quantity)
-{
-    const sn_sample *a = &score->samples[quantity];
-    const sn_sample *b = &baseline->samples[quantity];
-    return (difference){{.low = a->low - b->high, .high = a->high - b->low}, .drawn = score->drawn || baseline->drawn};
-}
-
 static void write_heading(pairing *all, sn_error *err)
 {
     const sn_study *study = all->study;
@@ -93,15 +86,16 @@ static void describe_pair(pairing *all, const uint32_t points[2], const differen
 static void write_pair(pairing *all, const uint32_t points[2], sn_error *err)
 {
     const sn_study *study = all->study;
-    uint64_t trials = UINT64_MAX;
-    for (size_t side = 0; side < 2; side++) {
-        trials = SN_MIN(trials, sn_score_at(all->scores, points[side])->trials);
-        sn_table_seek(all->trials[side], all->offsets[points[side]]);
-    }
+    const sn_score *score = sn_score_at(all->scores, points[0]);
+    const sn_score *baseline = sn_score_at(all->scores, points[1]);
+    const uint64_t trials = SN_MIN(score->trials, baseline->trials);
+    sn_table_seek(all->trials[0], all->offsets[points[0]]);
+    sn_table_seek(all->trials[1], all->offsets[points[1]]);
     difference found[SN_MAX_QUANTITIES] = {0};
     for (size_t quantity = 0; quantity < study->quantity_count; quantity++) {
-        found[quantity] =
-            no_difference(sn_score_at(all->scores, points[0]), sn_score_at(all->scores, points[1]), quantity);
+        found[quantity].sample.low = score->samples[quantity].low - baseline->samples[quantity].high;
+        found[quantity].sample.high = score->samples[quantity].high - baseline->samples[quantity].low;
+        found[quantity].drawn = score->drawn || baseline->drawn;
     }
     for (uint64_t trial = 0; trial < trials; trial++) {
         double values[2][SN_MAX_QUANTITIES] = {0};

@@ -32,15 +32,13 @@ void sn_shared_settings_free(sn_shared_settings *common)
 /* Drops from a map what `other` does not have too, and says whether anything of the value is left. */
 static bool keep_shared(sn_value *value, const sn_value *other)
 {
-    if (!other || other->kind != value->kind) {
+    const bool users_own = value->kind != SN_MAP && value->where.file; /* and so no default */
+    if (users_own || !other || other->kind != value->kind) {
         return false;
     }
     if (value->kind != SN_MAP) {
         g_autoptr(GString) ours = g_string_new(NULL);
         g_autoptr(GString) theirs = g_string_new(NULL);
-        if (value->where.file) {
-            return false; /* the user's own, and no default */
-        }
         sn_value_write(value, -1, ours);
         sn_value_write(other, -1, theirs);
         return g_string_equal(ours, theirs);

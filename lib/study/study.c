@@ -194,8 +194,8 @@ static void add_point(sn_study *study, const sn_experiment *experiment, sn_error
                     SN_MAX_MEASURES);
             return;
         }
-        study->quantities[study->quantity_count++] = *measure;
-        study->quantities[study->quantity_count - 1].name = g_intern_string(measure->name);
+        study->quantities[study->quantity_count] = *measure;
+        study->quantities[study->quantity_count++].name = g_intern_string(measure->name);
     }
     sn_refuse_free_schedule(experiment, err);
     const sn_experiment *first = study->first;
@@ -277,24 +277,18 @@ static void inspect_point(void *context, uint32_t turn, void *item, sn_error *er
     sn_shared_settings_add(all->common, built->scenario);
 }
 
-static void release_point(void *experiment)
-{
-    sn_experiment_free(experiment);
-}
-
 static void share_defaults(const survey *all)
 {
     sn_study *study = all->study;
-    sn_defaults_share(all->defaults, study->sweep, study->saved);
+    sn_defaults_share(all->defaults, study->sweep);
     study->slots = sn_defaults_slots(all->defaults);
     g_autoptr(GString) shared = g_string_new(NULL);
-    sn_defaults_list(all->defaults, true, shared);
+    g_autoptr(GString) unshared = g_string_new(NULL);
+    sn_defaults_list(all->defaults, shared, unshared);
     if (shared->len) {
         note(study, "The points share the default that the most demanding needs, so a lone run may differ, for: %s.",
              shared->str);
     }
-    g_autoptr(GString) unshared = g_string_new(NULL);
-    sn_defaults_list(all->defaults, false, unshared);
     if (unshared->len) {
         note(study, "These defaults follow what is varied; to hold one fixed, set it: %s.", unshared->str);
     }
@@ -310,8 +304,9 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
     if (study->first) {
         inspect_point(&all, 0, study->first, err);
     }
-    sn_ordered pool = {&all,          build_point,     inspect_point,
-                       release_point, .next = 1,       .end = study->sweep->points * all.rounds,
+    sn_ordered pool = {&all,          build_point,
+                       inspect_point, (GDestroyNotify)sn_experiment_free,
+                       .next = 1,     .end = study->sweep->points * all.rounds,
                        .ahead = 1,    .in_order = true};
     if (err->status == SN_OK) {
         const bool is_capped = isfinite(sn_address_space_left()); /* and how large the points are is not known yet */
@@ -320,6 +315,7 @@ static void survey_points(sn_study *study, const char *const *variants, uint32_t
     study->threads = sn_threads_that_fit(threads, study->most_bytes);
     if (err->status == SN_OK) {
         share_defaults(&all);
+        study->saved = sn_scenario_copy(study->sweep->base);
         sn_shared_settings_apply(common, study->sweep, study->saved);
     }
 }
@@ -394,8 +390,7 @@ sn_study *sn_study_new(sn_sweep *sweep, const char *const *variants, uint32_t th
                         .keeps_finals = true,
                         .facts = g_new0(sn_point_facts, sweep->points),
                         .plugins = g_ptr_array_new(),
-                        .notes = g_ptr_array_new_with_free_func(g_free),
-                        .saved = sn_scenario_copy(sweep->base)};
+                        .notes = g_ptr_array_new_with_free_func(g_free)};
     memcpy(study->quantities, own_quantities, sizeof own_quantities);
     choose_compared(study, err);
     read_precision(study, err);

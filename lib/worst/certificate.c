@@ -2,6 +2,7 @@
  * slot k is at most C v z^k, whatever the delays. With z = 1 and strict inequality, every bounded schedule converges
  * too (Chazan and Miranker). Power iteration looks for v, and a last check, with room for rounding, decides. */
 #include "math/scalar.h"
+#include "util/statistics.h"
 #include "worst/form.h"
 
 #define MARGIN 1e-9
@@ -14,13 +15,10 @@ static uint32_t worst_age(const sn_linear_form *form, size_t link, double z)
     return z <= 1 ? sn_oldest_age(bounds) : (uint32_t)SN_MAX(bounds->least, 0);
 }
 
-typedef struct ratios {
-    double least, most; /* of the image to v */
-} ratios;
-
-static ratios apply(const sn_linear_form *form, double z, const double *v, double *image)
+/* Returns the extent of the ratios of the image to v. */
+static sn_extent apply(const sn_linear_form *form, double z, const double *v, double *image)
 {
-    ratios found = {INFINITY, 0};
+    sn_extent found = {INFINITY, 0};
     uint32_t age = 0;
     double scale = 1 / z;
     for (uint32_t node = 0; node < form->nodes; node++) {
@@ -34,7 +32,7 @@ static ratios apply(const sn_linear_form *form, double z, const double *v, doubl
         }
         image[node] = sum;
         const double ratio = v[node] > 0 && !isnan(sum) ? sum / v[node] : INFINITY;
-        found = (ratios){SN_MIN(found.least, ratio), SN_MAX(found.most, ratio)};
+        found = (sn_extent){SN_MIN(found.low, ratio), SN_MAX(found.high, ratio)};
     }
     return found;
 }
@@ -63,16 +61,16 @@ static double descend(const sn_linear_form *form, double *v, double *image, doub
         ages[1] = SN_MAX(ages[1], worst_age(form, link, 2));
     }
     const double lowest = fmax(1e-6, sn_pow(1e-100, 1 / (1.0 + ages[0])));
-    double z = fmax(apply(form, 1, v, image).most, 1);
+    double z = fmax(apply(form, 1, v, image).high, 1);
     for (uint32_t round = 0;
          round < (uint32_t)rounds && z > lowest && !sn_cancelled(form->space->experiment->scenario->context); round++) {
-        const ratios found = apply(form, z, v, image);
-        if (found.least > 1 - 1e-11) {
+        const sn_extent found = apply(form, z, v, image);
+        if (found.low > 1 - 1e-11) {
             break;
         }
         move_towards(v, image, form->nodes);
-        if (found.most < 1) {
-            z = fmax(z * sn_pow(fmax(found.most, 1e-100), 1 / (1.0 + ages[z > 1])), z > 1 ? 1 : lowest);
+        if (found.high < 1) {
+            z = fmax(z * sn_pow(fmax(found.high, 1e-100), 1 / (1.0 + ages[z > 1])), z > 1 ? 1 : lowest);
         }
     }
     return z;
@@ -94,9 +92,9 @@ sn_certificate sn_certify(const sn_linear_form *form, double work)
         found.v[node] = 1;
     }
     found.z = descend(form, found.v, image, work) * (1 + MARGIN);
-    found.holds = apply(form, 1, found.v, image).most < 1 - MARGIN;
+    found.holds = apply(form, 1, found.v, image).high < 1 - MARGIN;
     found.has_rate =
-        found.holds && keeps_pace(form) && found.z < 1 && apply(form, found.z, found.v, image).most < 1 - MARGIN / 10;
+        found.holds && keeps_pace(form) && found.z < 1 && apply(form, found.z, found.v, image).high < 1 - MARGIN / 10;
     return found;
 }
 

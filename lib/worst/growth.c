@@ -181,8 +181,7 @@ static sn_pattern *pattern_of_ages(const orbit *self)
             }
         }
     }
-    sn_pattern_confine(form->space, pattern);
-    return pattern;
+    return sn_pattern_confine(form->space, pattern);
 }
 
 /* Each link takes the usable value that pushes its receiver's field furthest. */
@@ -380,9 +379,7 @@ static void enumerate(search *self)
          period++) {
         g_autofree sn_pattern *table = sn_pattern_new(space, period);
         while (sn_next_pattern(space, table) && goes_on(self)) {
-            sn_pattern *pattern = sn_pattern_copy(table);
-            sn_pattern_confine(space, pattern);
-            try(self, pattern, 0.003);
+            try(self, sn_pattern_confine(space, sn_pattern_copy(table)), 0.003);
         }
         count *= sn_patterns_per_slot(space);
     }

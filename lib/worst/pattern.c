@@ -172,7 +172,7 @@ static void end_losses(const sn_fate_bounds *bounds, sn_pattern *pattern, size_t
     }
 }
 
-void sn_pattern_confine(const sn_space *space, sn_pattern *pattern)
+sn_pattern *sn_pattern_confine(const sn_space *space, sn_pattern *pattern)
 {
     for (uint32_t slot = 0; slot < pattern->length; slot++) {
         int32_t *fates = sn_fates_in(pattern, slot);
@@ -193,6 +193,7 @@ void sn_pattern_confine(const sn_space *space, sn_pattern *pattern)
             end_losses(&space->bounds[fate], pattern, fate);
         }
     }
+    return pattern;
 }
 
 void sn_spend(sn_budget *budget, double work)

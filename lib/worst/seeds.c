@@ -111,10 +111,7 @@ static sn_pattern *unconfined_seed(const sn_space *space, uint32_t index)
 sn_pattern *sn_seed_pattern(const sn_space *space, uint32_t index)
 {
     sn_pattern *pattern = unconfined_seed(space, index);
-    if (pattern) {
-        sn_pattern_confine(space, pattern);
-    }
-    return pattern;
+    return pattern ? sn_pattern_confine(space, pattern) : NULL;
 }
 
 sn_pattern *sn_switched_pattern(const sn_space *space, const sn_pattern *cycle, uint32_t length, uint32_t index)
@@ -134,8 +131,7 @@ sn_pattern *sn_switched_pattern(const sn_space *space, const sn_pattern *cycle, 
             sn_pattern_fill(pattern, length - back, length, fate, fate + 1, 0);
         }
     }
-    sn_pattern_confine(space, pattern);
-    return pattern;
+    return sn_pattern_confine(space, pattern);
 }
 
 double sn_patterns_per_slot(const sn_space *space)
@@ -187,8 +183,7 @@ sn_pattern *sn_random_pattern(const sn_space *space, uint32_t length, bool repea
                             random_fate(&space->bounds[fate], rng));
         }
     }
-    sn_pattern_confine(space, pattern);
-    return pattern;
+    return sn_pattern_confine(space, pattern);
 }
 
 typedef enum group { ONE, INTO, OUT_OF, NOT_INTO, SAME_SIGN, ALL, GROUPS } group;
@@ -252,6 +247,5 @@ sn_pattern *sn_mutated_pattern(const sn_space *space, const sn_pattern *pattern,
     do {
         change_block(space, changed, rng);
     } while (sn_rng_below(rng, 3) == 0);
-    sn_pattern_confine(space, changed);
-    return changed;
+    return sn_pattern_confine(space, changed);
 }

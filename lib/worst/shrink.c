@@ -1,5 +1,5 @@
 /* Shrinks a witness: coarse changes first, so that a small budget still does the most good. */
-#include "worst/witness.h"
+#include "worst/pattern.h"
 
 typedef struct shrinking {
     const sn_space *space;

@@ -1,7 +1,6 @@
 /* Patterns tried on the real engine: one as a scenario of its own, or many at once as the lanes of a batch. */
 #include "engine/engine.h"
 #include "experiment/own_rule.h"
-#include "worst/witness.h"
 #include "worst/worst.h"
 
 #include <string.h>
@@ -180,16 +179,17 @@ static void judge_climber(climbing *self, climber *best, sn_error *err)
  * Otherwise lane 0 has the earliest pattern, and a trial that fails even under that is passed over. */
 static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_error *err)
 {
+    sn_worst *worst = self->worst;
     sn_trial_end ends[MOST_LANES];
-    trials batch = {self->worst, self->experiment, patterns, self->lanes, .ends = ends};
+    trials batch = {worst, self->experiment, patterns, self->lanes, .ends = ends};
     sn_job job = {self->experiment,       patterns[0]->trial, self->lanes,
                   .deliver = take_result, .context = &batch,  .chooser = {&batch, choose_fates}};
-    sn_worst_run(self->worst, &job, err);
-    const bool hopeless = !drifts && batch.ended && ends[0].fails && self->worst->column == SN_COLUMN_GROWTH;
-    if (hopeless && !self->worst->undelayed) {
-        self->worst->undelayed_end = sn_judge_pattern(self->worst, patterns[0], err);
-        self->worst->undelayed = self->worst->undelayed_end.fails ? sn_pattern_copy(patterns[0]) : NULL;
-        self->worst->saw_failure |= self->worst->undelayed_end.fails;
+    sn_worst_run(worst, &job, err);
+    const bool hopeless = !drifts && batch.ended && ends[0].fails && worst->column == SN_COLUMN_GROWTH;
+    if (hopeless && !worst->undelayed) {
+        worst->undelayed_end = sn_judge_pattern(worst, patterns[0], err);
+        worst->undelayed = worst->undelayed_end.fails ? sn_pattern_copy(patterns[0]) : NULL;
+        worst->saw_failure |= worst->undelayed_end.fails;
     }
     double slots = 0;
     bool rose[2] = {false, false};
@@ -203,12 +203,12 @@ static void run_lanes(climbing *self, sn_pattern **patterns, bool drifts, sn_err
             sn_pattern_replace(&best->pattern, sn_pattern_copy(patterns[lane]));
         }
         slots = fmax(slots, lane < batch.ended ? ends[lane].row.values[SN_COLUMN_SLOTS] : 0);
-        sn_spend(&self->worst->budget, 10.0 * patterns[lane]->length * (double)patterns[lane]->count + 2000);
+        sn_spend(&worst->budget, 10.0 * patterns[lane]->length * (double)patterns[lane]->count + 2000);
         g_free(patterns[lane]);
     }
-    sn_spend(&self->worst->budget, self->lanes * slots * sn_slot_work(self->worst));
+    sn_spend(&worst->budget, self->lanes * slots * sn_slot_work(worst));
     for (int repeats = 1; repeats >= 0; repeats--) {
-        if (rose[repeats] && !is_done(self->worst)) {
+        if (rose[repeats] && !is_done(worst)) {
             judge_climber(self, &self->climbers[repeats], err);
         }
     }

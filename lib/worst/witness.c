@@ -1,4 +1,5 @@
-#include "worst/witness.h"
+/* A pattern as scripts, as a scenario and in words. */
+#include "worst/pattern.h"
 
 #include <string.h>
 

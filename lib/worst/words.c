@@ -1,13 +1,7 @@
 /* What the search found, for the summary and in words. */
-#include "worst/witness.h"
 #include "worst/worst.h"
 
 static const char *const verdicts[] = {"open", "proved", "broken"};
-
-static double bound_of(const sn_worst *worst)
-{
-    return worst->certificate.has_rate && worst->column == SN_COLUMN_GROWTH ? worst->certificate.z : NAN;
-}
 
 static bool links_differ(const sn_space *space)
 {
@@ -47,21 +41,15 @@ static void describe_bounds(const sn_space *space, GString *text)
     }
 }
 
-static void describe_failure(const sn_worst *worst, GString *text)
-{
-    const int outcome = (int)worst->end.row.values[SN_COLUMN_OUTCOME];
-    g_string_append_printf(text, "Broken: under the witness the trial %s%s, and fails the criterion '%s'.",
-                           outcome == SN_SETTLED ? "has " : "is ",
-                           outcome == SN_NOT_SETTLED ? "not settled" : sn_outcome_names[outcome],
-                           worst->criterion_text);
-}
-
 static void describe_verdict(const sn_worst *worst, GString *text)
 {
     if (worst->verdict == SN_BROKEN) {
-        describe_failure(worst, text);
-        g_string_append(
-            text, worst->fails_anyway ? " It also fails with the least delay and loss that the bounds allow." : "");
+        const int outcome = (int)worst->end.row.values[SN_COLUMN_OUTCOME];
+        g_string_append_printf(
+            text, "Broken: under the witness the trial %s %s, and fails the criterion '%s'.%s",
+            outcome == SN_SETTLED ? "has" : "is", outcome == SN_NOT_SETTLED ? "not settled" : sn_outcome_names[outcome],
+            worst->criterion_text,
+            worst->fails_anyway ? " It also fails with the least delay and loss that the bounds allow." : "");
     } else if (worst->verdict == SN_PROVED) {
         g_string_append_printf(
             text, "Proved: every such pattern converges and, given enough slots, meets the criterion '%s'.",
@@ -89,9 +77,10 @@ json_t *sn_worst_json(const sn_worst *worst)
     sn_describe_pattern(space, pattern, sentence);
     describe_bounds(space, bounds);
     describe_verdict(worst, conclusion);
+    const bool has_bound = worst->certificate.has_rate && worst->column == SN_COLUMN_GROWTH;
     return json_pack("{ss so so so ss sb ss so so so sI so sI sI sI sf}", "verdict", verdicts[worst->verdict], "found",
-                     sn_json_number(worst->found), "bound", sn_json_number(bound_of(worst)), "local_bound",
-                     sn_json_number(worst->local_bound), "column",
+                     sn_json_number(worst->found), "bound", sn_json_number(has_bound ? worst->certificate.z : NAN),
+                     "local_bound", sn_json_number(worst->local_bound), "column",
                      sn_trial_column_name(worst->column, space->experiment->measures), "exact", worst->found_exactly,
                      "criterion", worst->criterion_text, "conclusion", sn_json_string(conclusion->str), "bounds",
                      sn_json_string(bounds->str), "pattern", sn_json_string(sentence->str), "rows",

@@ -4,7 +4,6 @@
 #include "engine/engine.h"
 #include "study/axes.h"
 #include "util/limits.h"
-#include "worst/witness.h"
 
 #include <string.h>
 
@@ -83,10 +82,9 @@ static sn_status read_goal(sn_worst *worst, sn_error *err)
 sn_worst *sn_worst_new(const sn_experiment *experiment, const sn_worst_options *options, sn_error *err)
 {
     enum { LINK_BYTES = 80 };
-    if (sn_require_memory((double)LINK_BYTES * (double)(experiment->plan.links->per_sender
-                                                            ? experiment->plan.nodes
-                                                            : sn_plan_links(&experiment->plan)),
-                          (sn_where){experiment->scenario->file, 0}, "the search", "use fewer links", err) != SN_OK) {
+    const size_t links = experiment->plan.links->per_sender ? experiment->plan.nodes : sn_plan_links(&experiment->plan);
+    if (sn_require_memory(LINK_BYTES * (double)links, (sn_where){experiment->scenario->file, 0}, "the search",
+                          "use fewer links", err) != SN_OK) {
         return NULL;
     }
     g_autoptr(sn_worst) worst = g_new(sn_worst, 1);

@@ -1,5 +1,5 @@
 /* The promise, at the engine's own seams: blocks, lookahead, lanes, threads, instruction sets and snapshots. */
-#include "run/pool.h"
+#include "run/stepper.h"
 #include "support/command.h"
 #include "support/in_memory.h"
 #include "support/random_scenario.h"
