@@ -10,10 +10,14 @@ static bool has_file(sirnet_results *results, const char *file)
     return g_strv_contains(sirnet_results_files(results), file);
 }
 
-/* NULL if there is no such table. */
-static sn_whole_table *table_of(sirnet_results *results, const char *file)
+/* NULL if there is no such table, and on failure. */
+static sn_whole_table *table_of(sirnet_results *results, const char *file, sn_error *err)
 {
     if (!g_hash_table_contains(results->tables, file) && has_file(results, file)) {
+        g_autoptr(GBytes) bytes = sn_sink_require(results->sink, file, err);
+        if (!bytes) {
+            return NULL;
+        }
         g_hash_table_insert(results->tables, g_strdup(file), sn_whole_table_new(results->sink, file, results->threads));
     }
     return g_hash_table_lookup(results->tables, file);
@@ -29,7 +33,7 @@ const char *const *sirnet_results_columns(sirnet_results *results, const char *t
         return NULL;
     }
     g_autofree char *file = g_strconcat(table, ".csv", NULL);
-    const sn_whole_table *found = table_of(results, file);
+    const sn_whole_table *found = table_of(results, file, &call.err);
     if (!found) {
         sn_fail(&call.err, SN_BAD_INPUT, "the results have no %.100s; sirnet_results_files lists their files", file);
     }
@@ -46,8 +50,8 @@ static const sn_whole_column *read_column(sn_call *call, sirnet_results *results
     g_autofree char *named = g_strdup_printf("%.*s.csv", (int)stem, name);
     const char *const places[][2] = {
         {named, name + stem + (name[stem] == '.')}, {"limit.csv", name}, {"sweep.csv", name}, {"trials.csv", name}};
-    for (size_t i = 0; i < SN_COUNT(places); i++) {
-        sn_whole_table *table = table_of(results, places[i][0]);
+    for (size_t i = 0; i < SN_COUNT(places) && call->err.status == SN_OK; i++) {
+        sn_whole_table *table = table_of(results, places[i][0], &call->err);
         if (table && g_strv_contains(sn_whole_table_names(table), places[i][1])) {
             return sn_whole_table_column(table, places[i][1], form, &call->err);
         }

@@ -63,6 +63,8 @@ bool sn_call_options(sn_call *call, const void *theirs, void *ours, size_t size)
 
 /* Takes the sink. */
 sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink);
+/* Replaces their sink with this folder, as it is now. */
+void sn_results_open(sirnet_results *results, const char *folder);
 
 /* A request whose work goes into these results, and whose progress shows in their context. */
 sn_request sn_results_request(sirnet_results *results);

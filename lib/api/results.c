@@ -19,6 +19,15 @@ sirnet_results *sn_results_new(sirnet_context *context, sn_sink *sink)
     return g_memdup2(&results, sizeof results);
 }
 
+void sn_results_open(sirnet_results *results, const char *folder)
+{
+    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+    sn_sink_free(results->sink);
+    results->sink = sn_sink_folder(absolute);
+    sn_sink_pin(results->sink);
+    sirnet_results_files(results); /* listed now, while the files are these results' */
+}
+
 void sirnet_results_free(sirnet_results *results)
 {
     if (results) {
@@ -45,8 +54,8 @@ sirnet_results *sirnet_results_load(sirnet_context *context, const char *folder)
     if (!sn_call_has(&call, folder, "folder")) {
         return NULL;
     }
-    g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
-    g_autoptr(sirnet_results) results = sn_results_new(context, sn_sink_folder(absolute));
+    g_autoptr(sirnet_results) results = sn_results_new(context, NULL);
+    sn_results_open(results, folder);
     results->summary = sn_saved_summary(results->sink, &call.err);
     return results->summary ? g_steal_pointer(&results) : NULL;
 }
@@ -61,11 +70,9 @@ static bool has_files(sn_call *call, sirnet_results *results)
 
 static void copy_file(const sn_sink *from, const char *name, sn_sink *to, sn_error *err)
 {
-    g_autoptr(GBytes) bytes = sn_sink_bytes(from, name);
+    g_autoptr(GBytes) bytes = sn_sink_require(from, name, err);
     if (bytes) {
         sn_sink_share(to, name, bytes, err);
-    } else {
-        sn_fail(err, SN_FAILED, "cannot read %s from the results; check that their folder is still there", name);
     }
 }
 

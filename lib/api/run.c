@@ -56,9 +56,7 @@ static sirnet_results *hand_over(const sn_call *call, sirnet_results *results)
         return NULL;
     }
     if (sn_sink_path(results->sink)) { /* gives up the lock, and lets the working directory change */
-        g_autofree char *absolute = g_canonicalize_filename(sn_sink_path(results->sink), NULL);
-        sn_sink_free(results->sink);
-        results->sink = sn_sink_folder(absolute);
+        sn_results_open(results, sn_sink_path(results->sink));
     }
     return results;
 }

@@ -210,10 +210,9 @@ static void read_targets(sn_whole_table *table, pass *all, sn_error *err)
 
 static sn_status read_column(sn_whole_table *table, size_t index, sn_column_form form, sn_error *err)
 {
-    g_autoptr(GBytes) bytes = sn_sink_bytes(table->sink, table->file);
+    g_autoptr(GBytes) bytes = sn_sink_require(table->sink, table->file, err);
     if (!bytes) {
-        return sn_fail(err, SN_FAILED, "cannot read %s from the results; check that their folder is still there",
-                       table->file);
+        return err->status;
     }
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(piece));
     g_autofree target *targets = g_new(target, table->width);

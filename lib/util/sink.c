@@ -9,6 +9,7 @@ struct sn_sink {
     GHashTable *memory; /* from each name to its GBytes; NULL for a folder */
     sn_folder folder;
     int lock;
+    GBytes *summary; /* NULL unless the folder is pinned */
 };
 
 sn_sink *sn_sink_folder(const char *path)
@@ -28,6 +29,7 @@ void sn_sink_free(sn_sink *sink)
 {
     if (sink) {
         g_clear_pointer(&sink->memory, g_hash_table_unref);
+        g_bytes_unref(sink->summary);
         sn_folder_clear(&sink->folder);
         if (sink->lock >= 0) {
             close(sink->lock);
@@ -116,16 +118,33 @@ void sn_sink_remove(sn_sink *sink, const char *pattern)
     }
 }
 
+static GBytes *map_file(const sn_sink *sink, const char *name)
+{
+    g_autofree char *path = g_build_filename(sink->folder.path, name, NULL);
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+void sn_sink_pin(sn_sink *sink)
+{
+    g_autoptr(GBytes) mapped = map_file(sink, "summary.json"); /* copied, since a mapping follows its file */
+    sink->summary = mapped ? g_bytes_new(g_bytes_get_data(mapped, NULL), g_bytes_get_size(mapped)) : NULL;
+}
+
+static bool has_changed(const sn_sink *sink)
+{
+    g_autoptr(GBytes) now = sink->summary ? map_file(sink, "summary.json") : NULL;
+    return sink->summary && !(now && g_bytes_equal(now, sink->summary));
+}
+
 GBytes *sn_sink_bytes(const sn_sink *sink, const char *name)
 {
     if (sink->memory) {
         GBytes *bytes = g_hash_table_lookup(sink->memory, name);
         return bytes ? g_bytes_ref(bytes) : NULL;
     }
-    g_autofree char *path = g_build_filename(sink->folder.path, name, NULL);
-    g_autoptr(GMappedFile) file =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, false, NULL) : NULL;
-    return file ? g_mapped_file_get_bytes(file) : NULL;
+    return has_changed(sink) ? NULL : map_file(sink, name);
 }
 
 FILE *sn_sink_read(const sn_sink *sink, const char *name)
@@ -135,7 +154,17 @@ FILE *sn_sink_read(const sn_sink *sink, const char *name)
         return bytes ? fmemopen((void *)g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), "r") : NULL;
     }
     g_autofree char *path = g_build_filename(sink->folder.path, name, NULL);
-    return fopen(path, "re");
+    return has_changed(sink) ? NULL : fopen(path, "re");
+}
+
+GBytes *sn_sink_require(const sn_sink *sink, const char *name, sn_error *err)
+{
+    GBytes *bytes = sn_sink_bytes(sink, name);
+    if (!bytes) {
+        sn_fail(err, SN_FAILED, "cannot read %s from the results; check that their folder is still there, unchanged",
+                name);
+    }
+    return bytes;
 }
 
 static void list_files(const char *folder, const char *prefix, GPtrArray *names)

@@ -30,9 +30,15 @@ sn_status sn_sink_open(sn_sink *sink, const char *name, sn_stream_file *stream, 
 /* Removes the streams whose names match a pattern, in which * stands for anything. */
 void sn_sink_remove(sn_sink *sink, const char *pattern);
 
+/* From now on the folder can be read only while its summary.json stays the same, so that a later run at the same path
+ * is never taken for this one. */
+void sn_sink_pin(sn_sink *sink);
+
 /* The caller owns each result. These two are NULL if there is no such stream; the bytes may outlive the sink, but the
  * FILE may not. */
 GBytes *sn_sink_bytes(const sn_sink *sink, const char *name);
 FILE *sn_sink_read(const sn_sink *sink, const char *name);
+/* As sn_sink_bytes, but fails if there is no such stream. */
+GBytes *sn_sink_require(const sn_sink *sink, const char *name, sn_error *err);
 /* In alphabetical order, ending with NULL. */
 char **sn_sink_names(const sn_sink *sink);

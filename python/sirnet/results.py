@@ -21,6 +21,11 @@ INDEX_COLUMNS = ("point", "trial", "slot", "node")
 Files = Dict[str, bytes]  # a folder, in a form that can travel between processes with no shared disk
 
 
+def _are_whole(column: np.ndarray) -> bool:
+    """An axis of a sweep may have the name of an index, and any values."""
+    return bool(((column == np.trunc(column)) & (abs(column) < 2 ** 53)).all())
+
+
 class Table(LazyMapping[np.ndarray]):
     """The columns of a CSV file, by name. Each is read when first asked for. An empty field is NaN, or "" in text."""
 
@@ -29,7 +34,7 @@ class Table(LazyMapping[np.ndarray]):
     def __init__(self, names: Sequence[str], read: Callable[[str], np.ndarray]) -> None:
         def read_column(name: str) -> np.ndarray:
             column = read(name)
-            is_index = name in INDEX_COLUMNS and column.dtype == float and not np.isnan(column).any()
+            is_index = name in INDEX_COLUMNS and column.dtype == float and _are_whole(column)
             return column.astype(int) if is_index else column
 
         super().__init__(names, read_column)
@@ -39,6 +44,9 @@ class Table(LazyMapping[np.ndarray]):
         import pandas
 
         return pandas.DataFrame(dict(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (list(self), dict(self).__getitem__)
 
 
 def _texts(characters: np.ndarray) -> np.ndarray:

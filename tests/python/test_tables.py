@@ -1,6 +1,8 @@
 """Whole columns, held against Python's own reading of the same file."""
 import csv
+import pickle
 import random
+import shutil
 
 import numpy as np
 import pytest
@@ -36,3 +38,35 @@ def test_columns_are_the_files_in_whatever_order_they_are_read(tmp_path, seed, c
         except ValueError:
             expected = np.array(cells, str)
         assert table[name].dtype == expected.dtype and table[name].tobytes() == expected.tobytes(), name
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_result_never_reads_a_later_run_in_its_folder(replaced):
+    fresh = sirnet.run(FOUR, set={"trials": 3}, out="run")
+    loaded = sirnet.load("run")
+    assert len(loaded.trials["slots"]) == 3
+    shutil.rmtree("run")
+    if replaced:
+        assert len(sirnet.run(FOUR, set={"trials": 5}, out="run").trials["slots"]) == 5
+    assert len(loaded.trials["slots"]) == 3
+    for result in fresh, loaded:
+        for read in lambda: result.trials["outcome"], lambda: result.curves, lambda: result.save("copy"):
+            with pytest.raises(sirnet.RunError, match="still there, unchanged"):
+                read()
+        for name in "final", "report":
+            with pytest.raises(sirnet.InputError):
+                getattr(result, name)
+
+
+@pytest.mark.parametrize("name", ["node", "slot", "trial"])
+def test_an_axis_with_the_name_of_an_index_keeps_its_fractions(name):
+    table = sirnet.sweep(FOUR, set={"sweep": {"rule.beta": [f"${name}"], name: [0.5, 1.25]}}).table
+    assert list(table[name]) == [0.5, 1.25] and table["point"].dtype == int
+
+
+def test_a_table_can_be_pickled():
+    table = sirnet.run(FOUR, set={"trials": 3}).trials
+    copy = pickle.loads(pickle.dumps(table))
+    assert type(copy) is type(table) and list(copy) == list(table)
+    for name in table:
+        assert (copy[name].dtype, copy[name].tobytes()) == (table[name].dtype, table[name].tobytes())
