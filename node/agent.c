@@ -46,17 +46,6 @@ static sn_status await_admission(sn_node_options *options, const char *key, sn_e
                    "does not");
 }
 
-static sn_status take_rank(sn_node_options *options, sn_error *err)
-{
-    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
-    if (!rank) {
-        return sn_fail(err, SN_FAILED, "OMPI_COMM_WORLD_RANK is not set; --launcher mpirun needs Open MPI's mpirun");
-    }
-    options->hello.ticket += strtoull(rank, NULL, 10);
-    options->forks = 1;
-    return SN_OK;
-}
-
 /* The secret half of the key never leaves this host. */
 static sn_status introduce(sn_node_options *options, sn_error *err)
 {
@@ -64,7 +53,16 @@ static sn_status introduce(sn_node_options *options, sn_error *err)
     sn_keys_make(&options->keys);
     sn_key_write(options->keys.public, key);
     dprintf(STDOUT_FILENO, "sirnet-key %s\n", key);
-    return options->by_rank ? take_rank(options, err) : await_admission(options, key, err);
+    if (!options->by_rank) {
+        return await_admission(options, key, err);
+    }
+    const char *rank = getenv("OMPI_COMM_WORLD_RANK");
+    if (!rank) {
+        return sn_fail(err, SN_FAILED, "OMPI_COMM_WORLD_RANK is not set; --launcher mpirun needs Open MPI's mpirun");
+    }
+    options->hello.ticket += strtoull(rank, NULL, 10);
+    options->forks = 1;
+    return SN_OK;
 }
 
 /* Returns how many have newly ended, and sets their ids to 0. */

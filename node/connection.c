@@ -1,5 +1,4 @@
-#include "node/connection.h"
-
+#include "node/node.h"
 #include "wire/heartbeat.h"
 
 #include <errno.h>
@@ -50,11 +49,11 @@ static bool needs_ipv6(const char *endpoint)
     return !has_ipv4;
 }
 
-static sn_status open_connection(void *context, const sn_node_options *options, sn_connection *connection,
-                                 sn_error *err)
+static sn_status open_connection(void *context, const sn_node_options *options, const char *endpoint,
+                                 sn_connection *connection, sn_error *err)
 {
     uint8_t name[16]; /* it outlives a broken connection, and no other node can guess it */
-    connection->socket = zmq_socket(context, ZMQ_DEALER);
+    *connection = (sn_connection){zmq_socket(context, ZMQ_DEALER), .endpoint = endpoint};
     if (!connection->socket || getrandom(name, sizeof name, 0) != sizeof name) {
         return sn_fail(err, SN_FAILED, "cannot open a socket: %m");
     }
@@ -69,10 +68,10 @@ static sn_status open_connection(void *context, const sn_node_options *options, 
         zmq_setsockopt(connection->socket, ZMQ_CURVE_PUBLICKEY, options->keys.public, SN_KEY_BYTES);
         zmq_setsockopt(connection->socket, ZMQ_CURVE_SECRETKEY, options->keys.secret, SN_KEY_BYTES);
     }
-    sn_connection_set(connection, ZMQ_IPV6, needs_ipv6(connection->endpoint));
+    sn_connection_set(connection, ZMQ_IPV6, needs_ipv6(endpoint));
     connection->monitor = options->local ? NULL : sn_wire_monitor(context, connection->socket, EVENTS);
-    if (zmq_connect(connection->socket, connection->endpoint) != 0) {
-        return sn_fail(err, SN_BAD_INPUT, "cannot connect to '%s': %s; write tcp://HOST:PORT", connection->endpoint,
+    if (zmq_connect(connection->socket, endpoint) != 0) {
+        return sn_fail(err, SN_BAD_INPUT, "cannot connect to '%s': %s; write tcp://HOST:PORT", endpoint,
                        zmq_strerror(errno));
     }
     return SN_OK;
@@ -111,8 +110,7 @@ static sn_connection *first_connected(void *context, const sn_node_options *opti
             if (event == ZMQ_EVENT_HANDSHAKE_FAILED_AUTH && options->by_rank) { /* its key is still on the way */
                 sn_connection_close(&connections[i]);
                 usleep(50000);
-                connections[i].endpoint = options->endpoints[i];
-                open_connection(context, options, &connections[i], err);
+                open_connection(context, options, options->endpoints[i], &connections[i], err);
                 items[i].socket = connections[i].monitor;
                 continue;
             }
@@ -134,8 +132,7 @@ sn_status sn_connection_open(void *context, const sn_node_options *options, sn_c
 {
     sn_connection connections[SN_MOST_ENDPOINTS] = {0};
     for (size_t i = 0; i < options->endpoint_count && err->status == SN_OK; i++) {
-        connections[i].endpoint = options->endpoints[i];
-        open_connection(context, options, &connections[i], err);
+        open_connection(context, options, options->endpoints[i], &connections[i], err);
     }
     if (err->status == SN_OK) {
         sn_connection *first = options->local ? connections : first_connected(context, options, connections, err);

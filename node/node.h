@@ -36,3 +36,15 @@ bool sn_node_agent(sn_node_options *options, sn_error *err);
 /* For a guest whose rule is another program: questions go to that as lines of text, and it answers with a line of
  * numbers. docs/live.md has the format. On success, initialises `answer`. */
 sn_status sn_guest_answer(const sn_message *request, FILE *questions, FILE *answers, zmq_msg_t *answer, sn_error *err);
+
+/* A node's one connection to the coordinator. */
+typedef struct sn_connection {
+    void *socket;
+    void *monitor; /* of handshakes and disconnections; NULL for a local node */
+    const char *endpoint;
+} sn_connection;
+
+/* Tries every endpoint at once, and keeps the first at which the handshake succeeds. A refusal says why. */
+sn_status sn_connection_open(void *context, const sn_node_options *options, sn_connection *connection, sn_error *err);
+void sn_connection_close(sn_connection *connection);
+void sn_connection_set(const sn_connection *connection, int option, int value);

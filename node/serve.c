@@ -1,6 +1,5 @@
 /* One session with a coordinator: joining, answering, beating, and noticing that it has gone. */
-#include "base/clock.h"
-#include "node/connection.h"
+#include "node/node.h"
 #include "node/worker.h"
 #include "wire/heartbeat.h"
 #include "wire/pieces.h"
@@ -109,21 +108,20 @@ static void take_request(session *self, sn_received *request, sn_error *err)
 static void take_message(session *self, sn_received *received, sn_error *err)
 {
     const sn_message *message = received->message;
-    if (message && message->body_case == SN_BODY(WELCOME)) {
+    const Sirnet__Message__BodyCase body = message ? message->body_case : SN_BODY(_NOT_SET);
+    if (body == SN_BODY(WELCOME)) {
         take_welcome(self, message->welcome, err);
-    } else if (message && message->body_case == SN_BODY(STOP)) {
+    } else if (body == SN_BODY(STOP)) {
         char reason[sizeof err->message / 2];
         sn_wire_printable(reason, sizeof reason, message->stop->reason);
         self->ended = true;
         if (*reason) {
             sn_fail(err, SN_FAILED, "the coordinator at %s says: %s", self->connection.endpoint, reason);
         }
-    } else if (message && message->body_case == SN_BODY(BOARD)) {
-        if (self->worker.ticker) {
-            sn_ticker_hear(self->worker.ticker, received, sn_now_ns(), err);
-        }
-    } else {
+    } else if (body != SN_BODY(BOARD)) {
         take_request(self, received, err);
+    } else if (self->worker.ticker) {
+        sn_ticker_hear(self->worker.ticker, received, sn_now_ns(), err);
     }
 }
 

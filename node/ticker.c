@@ -1,5 +1,4 @@
-#include "node/ticker.h"
-
+#include "node/worker.h"
 #include "realtime/live_node.h"
 
 #include <math.h>

@@ -45,12 +45,11 @@ static sn_status take_plan(sn_worker *worker, sn_received *request, sn_error *er
             return err->status;
         }
     }
-    if (sn_plan_check(plan, err) != SN_OK) {
-        return err->status;
+    if (sn_plan_check(plan, err) == SN_OK) {
+        worker->planned = request->message;
+        request->message = NULL;
     }
-    worker->planned = request->message;
-    request->message = NULL;
-    return SN_OK;
+    return err->status;
 }
 
 static double *allocate_reply(size_t length, reply *out, sn_error *err)

@@ -37,14 +37,8 @@ const char *sn_cause_in_output(const char *output)
     return NULL;
 }
 
-const char *sn_cause_of_waiting(sn_launcher launcher)
-{
-    static const char *const causes[] = {
-        [SN_SSH] =
-            "the host or a jump host probably does not answer, or the login waits for input: try 'ssh HOST true'",
-        [SN_SLURM] = "the step is probably waiting for CPUs or memory: try 'srun --overlap hostname' in this job",
-        [SN_MPIRUN] =
-            "it probably cannot log in to a host, or be reached from one: try 'mpirun hostname' on those hosts",
-    };
-    return causes[launcher];
-}
+const char *const sn_cause_of_waiting[] = {
+    [SN_SSH] = "the host or a jump host probably does not answer, or the login waits for input: try 'ssh HOST true'",
+    [SN_SLURM] = "the step is probably waiting for CPUs or memory: try 'srun --overlap hostname' in this job",
+    [SN_MPIRUN] = "it probably cannot log in to a host, or be reached from one: try 'mpirun hostname' on those hosts",
+};

@@ -71,11 +71,9 @@ void sn_hub_send(sn_hub *hub, uint32_t first, uint32_t count, const sn_message *
     sn_wire_pack(&frame, message, payload, payload_bytes);
     pthread_mutex_lock(&hub->heartbeat.lock);
     send_to_members(hub, first, count, &frame);
-    if (message->sequence) {
-        for (uint32_t place = first; place < first + count; place++) {
-            sn_members_await(hub->members, place, message->sequence);
-            zmq_msg_copy(&hub->members->places[place].request, &frame);
-        }
+    for (uint32_t place = first; message->sequence && place < first + count; place++) {
+        sn_members_await(hub->members, place, message->sequence);
+        zmq_msg_copy(&hub->members->places[place].request, &frame);
     }
     pthread_mutex_unlock(&hub->heartbeat.lock);
     zmq_msg_close(&frame);
@@ -231,18 +229,18 @@ bool sn_hub_receive(sn_hub *hub, int wait_ms, sn_take *take, bool answers_only, 
         sn_notice(hub->placement, "Lost %s, which exited, or closed its connection. The others go on.",
                   incoming.departed);
     }
-    if (incoming.kind == SN_ANSWERED || incoming.kind == SN_UNASKED) {
-        if (incoming.kind == SN_UNASKED && answers_only) {
-            sn_members_lose(hub->members, incoming.place, "sent a message out of turn");
-        } else if (take && !take(context, incoming.place, &incoming.received)) {
+    if (incoming.kind == SN_UNASKED && answers_only) {
+        sn_members_lose(hub->members, incoming.place, "sent a message out of turn");
+    } else if (incoming.kind == SN_ANSWERED || incoming.kind == SN_UNASKED) {
+        if (take && !take(context, incoming.place, &incoming.received)) {
             sn_members_lose(hub->members, incoming.place, "sent an oversized or malformed answer, of %zu bytes",
                             incoming.received.payload_bytes);
         }
-    } else if (incoming.kind == SN_JOINED || incoming.kind == SN_RETURNED) {
+    } else if (incoming.kind == SN_JOINED) {
         welcome(hub, incoming.place);
-        if (incoming.kind == SN_JOINED) {
-            report_join(hub, incoming.place);
-        }
+        report_join(hub, incoming.place);
+    } else if (incoming.kind == SN_RETURNED) {
+        welcome(hub, incoming.place);
     } else if (incoming.kind == SN_GAVE_UP) {
         take_stop(hub, incoming.place, incoming.received.message->stop->reason);
     } else if (incoming.kind == SN_REFUSE) {

@@ -28,4 +28,4 @@ char **sn_launch_command(const sn_launch *launch, char *const *agent);
 /* causes.c: the likely cause when a launcher's nodes do not join, in words that follow a semicolon. The first goes by
  * what it printed, and may be NULL. The second is for one that still runs, and has not started every sirnet-node. */
 const char *sn_cause_in_output(const char *output);
-const char *sn_cause_of_waiting(sn_launcher launcher);
+extern const char *const sn_cause_of_waiting[]; /* by sn_launcher */

@@ -148,7 +148,7 @@ static void add_interfaces(GPtrArray *endpoints, const struct ifaddrs *interface
 
 char **sn_listener_addresses(const sn_listener *listener)
 {
-    GPtrArray *found = g_ptr_array_new();
+    GPtrArray *found = g_ptr_array_new_null_terminated(0, NULL, true);
     const char *port = strrchr(listener->endpoint, ':');
     const bool takes_both = g_str_has_prefix(listener->endpoint, "tcp://[::]:");
     struct ifaddrs *interfaces = NULL;
@@ -167,7 +167,6 @@ char **sn_listener_addresses(const sn_listener *listener)
     if (!found->len) {
         g_ptr_array_add(found, g_strconcat("tcp://127.0.0.1", port, NULL));
     }
-    g_ptr_array_add(found, NULL);
     return (char **)g_ptr_array_free(found, false);
 }
 
@@ -180,10 +179,9 @@ void sn_listener_admit(sn_listener *listener, const uint8_t key[SN_KEY_BYTES])
 
 void sn_listener_report_refusal(sn_listener *listener, const char *address, const char *reason)
 {
-    char *line = g_strdup_printf("Refused a peer%s%s: %s.", address ? " at " : "", address ? address : "", reason);
-    if (g_hash_table_size(listener->reported) == MOST_REFUSALS) {
-        g_free(line);
-    } else if (g_hash_table_add(listener->reported, line)) {
+    g_autofree char *line =
+        g_strdup_printf("Refused a peer%s%s: %s.", address ? " at " : "", address ? address : "", reason);
+    if (g_hash_table_size(listener->reported) < MOST_REFUSALS && g_hash_table_add(listener->reported, g_strdup(line))) {
         sn_notice(listener->placement, "%s%s", line,
                   g_hash_table_size(listener->reported) == MOST_REFUSALS ? " Further refusals will not be shown." : "");
     }

@@ -1,7 +1,6 @@
 #include "cluster/lockstep.h"
 
 #include "channel/stack_part.h"
-#include "cluster/neighbours.h"
 #include "cluster/sequential.h"
 #include "engine/window.h"
 #include "plan/grid.h"
@@ -186,22 +185,19 @@ static void drop_round(lockstep *self)
     g_clear_pointer(&self->down, sn_payload_free);
 }
 
-static sn_status send_plans(lockstep *self, sn_error *err)
-{
-    for (uint32_t block = 0; block < self->blocks && err->status == SN_OK; block++) {
-        sn_send_plan(self->hub, block, &self->plan, self->plan.window, err);
-    }
-    self->planned = sn_hub_gather(self->hub, NULL, NULL, err) == SN_OK;
-    return err->status;
-}
-
 /* Brings every block to the last snapshot, or else to the batch's start, with a broadcast ready to go. */
 static sn_status begin(lockstep *self, sn_error *err)
 {
     drop_round(self);
     self->nodes = self->saved;
-    if (!self->planned && send_plans(self, err) != SN_OK) {
-        return err->status;
+    if (!self->planned) {
+        for (uint32_t block = 0; block < self->blocks && err->status == SN_OK; block++) {
+            sn_send_plan(self->hub, block, &self->plan, self->plan.window, err);
+        }
+        if (sn_hub_gather(self->hub, NULL, NULL, err) != SN_OK) {
+            return err->status;
+        }
+        self->planned = true;
     }
     for (uint32_t block = 0; block < self->blocks; block++) {
         start_block(self, block);
@@ -397,13 +393,11 @@ sn_status sn_run_in_lockstep(sn_hub *hub, const sn_job *job, sn_error *err)
     sn_members *members = sn_hub_members(hub);
     lockstep self = {.hub = hub, .members = members, .job = job, .plan = job->experiment->plan};
     self.blocks = SN_MIN(members->count, self.plan.nodes);
-    if (sn_hub_placement(hub)->no_lookahead) {
-        self.plan.window = 1;
-    }
+    const bool looks_ahead = !sn_hub_placement(hub)->no_lookahead;
+    self.plan.window = looks_ahead ? self.plan.window : 1;
 
     const uint32_t lanes = choose_shape(&self);
-    const uint32_t stride =
-        sn_hub_placement(hub)->no_lookahead ? 0 : sn_sequential_stride(&self.plan, self.blocks, lanes);
+    const uint32_t stride = looks_ahead ? sn_sequential_stride(&self.plan, self.blocks, lanes) : 0;
     g_autofree uint32_t *order = stride ? g_new(uint32_t, self.plan.nodes) : NULL;
     self.sequential =
         (sn_sequential){hub, &self.plan, self.blocks, stride, order, .collected = observe_round, .context = &self};

@@ -92,8 +92,8 @@ uint64_t sn_members_reserve(sn_members *members, uint32_t first, uint32_t count)
 
 int64_t sn_members_ticket_place(const sn_members *members, uint64_t ticket)
 {
-    return ticket && members->places[ticket % members->count].ticket == ticket ? (int64_t)(ticket % members->count)
-                                                                               : -1;
+    const int64_t place = (int64_t)(ticket % members->count);
+    return ticket && members->places[place].ticket == ticket ? place : -1;
 }
 
 __attribute__((format(printf, 2, 3))) static sn_place *refuse(sn_incoming *incoming, const char *format, ...)
@@ -184,21 +184,8 @@ static sn_place *choose_place(sn_members *members, const sn_hello *hello, sn_inc
     return place ? place : refuse(incoming, "all %u places are taken", members->count);
 }
 
-static void receive_from_stranger(sn_members *members, const sn_route *route, sn_incoming *incoming)
+static void receive_hello(sn_members *members, const sn_route *route, const sn_hello *hello, sn_incoming *incoming)
 {
-    const sn_message *message = incoming->received.message;
-    if (!message) {
-        refuse(incoming, "the message is malformed");
-        return;
-    }
-    if (message->body_case == SN_BODY(STOP)) {
-        return;
-    }
-    if (message->body_case != SN_BODY(HELLO) || message->hello->again) {
-        refuse(incoming, "the process is not part of this run, or no longer");
-        return;
-    }
-    const sn_hello *hello = message->hello;
     sn_place *place = choose_place(members, hello, incoming);
     if (place) {
         sn_member member = {.joined = true,
@@ -270,10 +257,15 @@ void sn_members_receive(sn_members *members, const sn_route *route, const void *
         return;
     }
     incoming->received = sn_wire_unpack(bytes, length);
+    const sn_message *message = incoming->received.message;
     if (place) {
         receive_from_member(members, place, incoming);
-    } else {
-        receive_from_stranger(members, route, incoming);
+    } else if (!message) {
+        refuse(incoming, "the message is malformed");
+    } else if (message->body_case == SN_BODY(HELLO) && !message->hello->again) {
+        receive_hello(members, route, message->hello, incoming);
+    } else if (message->body_case != SN_BODY(STOP)) {
+        refuse(incoming, "the process is not part of this run, or no longer");
     }
 }
 

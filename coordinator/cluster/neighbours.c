@@ -1,6 +1,4 @@
-#include "cluster/neighbours.h"
-
-#include "cluster/members.h"
+#include "cluster/lockstep.h"
 #include "couplings/coupling.h"
 #include "rules/rule.h"
 

@@ -322,7 +322,7 @@ static char *why_absent(const sn_supervisor *supervisor, const child *one)
         g_strdup_printf(one->said->len ? "From %s came: %s" : "No message came from %s%s", one->name, one->said->str);
     if (one->admitted < one->places) {
         return g_strdup_printf("%s; it has not started %s sirnet-node, and %s", said, one->admitted ? "every" : "any",
-                               one->cause ? one->cause : sn_cause_of_waiting(supervisor->placement->launcher));
+                               one->cause ? one->cause : sn_cause_of_waiting[supervisor->placement->launcher]);
     }
     g_auto(GStrv) addresses = sn_listener_addresses(supervisor->listener);
     return g_strdup_printf("%s; sirnet-node started, but probably cannot reach %s%s: give --advertise an address "

@@ -85,14 +85,12 @@ static void add_rows(const listing *list, section part, const sn_rule *rule, con
             like++;
         }
         const size_t repeated = list->brief && like < key ? count_same_forms(like, key) : 0;
-        g_autofree char *name = spelled_name(key);
-        g_autofree char *takes = accepted_values(key);
         const row added = {
             .section = part,
             .rule = rule,
             .key = key,
-            .name = sn_format(list->memory, "%s", name),
-            .takes = sn_format(list->memory, "%s", takes),
+            .name = sn_keep(list->memory, spelled_name(key)),
+            .takes = sn_keep(list->memory, accepted_values(key)),
             .fallback = key->fallback ? key->fallback : "",
             .help =
                 repeated ? sn_format(list->memory, "%s; also the forms under %s", key->help, like->path) : key->help,

@@ -4,14 +4,20 @@
 
 #include <string.h>
 
+/* An object's member, made if need be. */
+static json_t *member(json_t *object, const char *name, json_t *(*make)(void))
+{
+    if (!json_object_get(object, name)) {
+        json_object_set_new(object, name, make());
+    }
+    return json_object_get(object, name);
+}
+
 /* `types` are separated by spaces. */
 static void allow_types(json_t *schema, const char *types)
 {
     g_auto(GStrv) names = g_strsplit(types, " ", -1);
-    json_t *list = json_object_get(schema, "type");
-    if (!list) {
-        json_object_set_new(schema, "type", list = json_array());
-    }
+    json_t *list = member(schema, "type", json_array);
     for (char **name = names; *name; name++) {
         bool known = false;
         for (size_t i = 0; i < json_array_size(list); i++) {
@@ -23,14 +29,6 @@ static void allow_types(json_t *schema, const char *types)
     }
 }
 
-static json_t *member(json_t *object, const char *name)
-{
-    if (!json_object_get(object, name)) {
-        json_object_set_new(object, name, json_object());
-    }
-    return json_object_get(object, name);
-}
-
 /* The schema at a dotted path, made if need be. */
 static json_t *descend(json_t *schema, const char *path)
 {
@@ -38,11 +36,11 @@ static json_t *descend(json_t *schema, const char *path)
     for (char **name = names; *name; name++) {
         if (strcmp(*name, "*") == 0) {
             allow_types(schema, "array");
-            schema = member(schema, "items");
+            schema = member(schema, "items", json_object);
         } else {
             allow_types(schema, "object null");
             json_object_set_new(schema, "additionalProperties", json_false());
-            schema = member(member(schema, "properties"), *name);
+            schema = member(member(schema, "properties", json_object), *name, json_object);
         }
     }
     return schema;
@@ -79,15 +77,13 @@ static void describe(json_t *schema, const sn_key *key, bool own_unit)
     if (sn_key_is_numeric(key) && own_unit && key->high != 0 && key->high < 0x1p62) {
         json_object_set_new(schema, "maximum", bound(key->high));
     }
-    g_auto(GStrv) choices = key->type == SN_CHOICE ? g_strsplit(key->choices, "|", -1) : NULL;
-    if (choices) {
-        json_t *list = json_array();
+    if (key->type == SN_CHOICE) {
+        g_auto(GStrv) choices = g_strsplit(key->choices, "|", -1);
         for (char **choice = choices; *choice; choice++) {
             json_t *number = g_ascii_isdigit(**choice) ? json_loads(*choice, JSON_DECODE_ANY, NULL) : NULL;
             allow_types(schema, number ? "number" : "string");
-            json_array_append_new(list, number ? number : json_string(*choice));
+            json_array_append_new(member(schema, "enum", json_array), number ? number : json_string(*choice));
         }
-        json_object_set_new(schema, "enum", list);
     }
 }
 

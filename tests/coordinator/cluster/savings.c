@@ -1,5 +1,5 @@
 /* What the hub leaves out must change no result. */
-#include "cluster/neighbours.h"
+#include "cluster/lockstep.h"
 #include "cluster/sequential.h"
 #include "coordinator/cluster/scenarios.h"
 #include "experiment/experiment.h"
