@@ -321,7 +321,7 @@ static sn_value *read_document(reader in)
 static sn_value *parse(const char *text, size_t length, const char *origin, bool option, sn_error *err)
 {
     enum { LONG_TEXT = 1 << 16, NUMBER_BYTES = 24 };
-    reader in = {.origin = g_intern_string(origin), .option = option, .err = err, .text = text, .length = length};
+    reader in = {.origin = sn_intern(origin), .option = option, .err = err, .text = text, .length = length};
     if (!is_fit_to_scan(&in) || !has_room(&in, text, NUMBER_BYTES)) {
         return NULL;
     }
@@ -347,7 +347,7 @@ sn_value *sn_value_parse_option(const char *text, const char *origin, sn_error *
 {
     /* Most defaults are one plain word, for which starting a parser would be nearly all the cost. */
     if (g_ascii_isalnum(*text) && !text[strspn(text, G_CSET_a_2_z G_CSET_DIGITS ".-")] && strcmp(text, "null") != 0) {
-        sn_value *word = sn_value_new(SN_SCALAR, (sn_where){g_intern_string(origin), 0});
+        sn_value *word = sn_value_new(SN_SCALAR, (sn_where){sn_intern(origin), 0});
         word->text = g_strdup(text);
         word->from_option = true;
         return word;

@@ -12,7 +12,7 @@ static sn_scenario *wrap(sn_value *root, const char *file, GHashTable *files)
 {
     sn_scenario *scenario = g_new0(sn_scenario, 1);
     scenario->root = root;
-    scenario->file = g_intern_string(file);
+    scenario->file = sn_intern(file);
     scenario->keys = g_ptr_array_new();
     scenario->files = files;
     scenario->readings = g_ptr_array_new();
@@ -176,7 +176,7 @@ sn_status sn_scenario_set_array(sn_scenario *scenario, const char *path, const d
                                 const size_t *shape, bool is_complex, sn_error *err)
 {
     g_autofree char *origin = g_strdup_printf("the array for %.200s", path);
-    const sn_where where = {g_intern_string(origin), 0};
+    const sn_where where = {sn_intern(origin), 0};
     double count = 1;
     for (size_t axis = 0; axis < axes && axes <= SN_MAX_RANK; axis++) {
         count *= (double)shape[axis];

@@ -115,7 +115,7 @@ void sn_value_put(sn_value *parent, const char *name, sn_value *child)
         unpack(parent);
     }
     const size_t index = index_of(parent, name);
-    child->key = parent->kind == SN_MAP ? g_intern_string(name) : NULL;
+    child->key = parent->kind == SN_MAP ? sn_intern(name) : NULL;
     if (index < sn_value_length(parent)) {
         g_ptr_array_remove_index(parent->items, (guint)index);
     }

@@ -118,9 +118,8 @@ static void find_differing(sn_defaults *defaults, const sn_value *map, const cha
         const char *first = g_hash_table_lookup(defaults->first, key);
         if (!first) {
             g_hash_table_insert(defaults->first, g_steal_pointer(&key), g_strdup(text->str));
-        } else if (strcmp(first, text->str) != 0 &&
-                   !g_ptr_array_find(defaults->differing, g_intern_string(path), NULL)) {
-            g_ptr_array_add(defaults->differing, (void *)g_intern_string(path));
+        } else if (strcmp(first, text->str) != 0 && !g_ptr_array_find(defaults->differing, sn_intern(path), NULL)) {
+            g_ptr_array_add(defaults->differing, (void *)sn_intern(path));
         }
     }
 }

@@ -43,7 +43,7 @@ static void read_range(sn_search *search, sn_sweep *sweep, sn_error *err)
         return;
     }
     g_autofree char *key = g_ascii_strdown(g_strstrip(sides[0]), -1);
-    search->key = g_intern_string(key);
+    search->key = sn_intern(key);
     const double steps = search->step > 0 ? (search->to - search->from) / search->step : 1;
     if (!(fabs(steps - round(steps)) < 1e-6 && steps > 0.5)) {
         sn_sweep_reject(sweep, "find", err, "the step must lead from FROM to TO, as in 0:10:2.5");

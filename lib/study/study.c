@@ -195,7 +195,7 @@ static void add_point(sn_study *study, const sn_experiment *experiment, sn_error
             return;
         }
         study->quantities[study->quantity_count] = *measure;
-        study->quantities[study->quantity_count++].name = g_intern_string(measure->name);
+        study->quantities[study->quantity_count++].name = sn_intern(measure->name);
     }
     sn_refuse_free_schedule(experiment, err);
     const sn_experiment *first = study->first;
@@ -236,7 +236,7 @@ static sn_point_facts facts_of(const sn_study *study, const sn_experiment *exper
                             .row_bytes = (trials + trace_rows + experiment->curve_points) * ROW_BYTES +
                                          trials * (double)(sn_state_length(experiment) * sizeof(double)),
                             .by_function = sn_function_of(experiment),
-                            .error_name = g_intern_string(experiment->error_name)};
+                            .error_name = sn_intern(experiment->error_name)};
 }
 
 /* Threads build the points side by side, and inspect them in order. */

@@ -3,7 +3,18 @@
 #include "util/limits.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
+
+/* GLib has a lock of its own, but ThreadSanitizer cannot see that one. */
+const char *sn_intern(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const char *kept = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return kept;
+}
 
 void sn_append_double(GString *text, double value)
 {

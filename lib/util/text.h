@@ -10,6 +10,9 @@
 /* A spreadsheet runs a field that starts with one of these. */
 #define SN_FORMULA_STARTS "=+-@\t\r"
 
+/* The one lasting copy of this text, for any thread. */
+const char *sn_intern(const char *text);
+
 /* As sn_write_double. */
 void sn_append_double(GString *text, double value);
 /* Adds to a list that has commas between its items; the rest is as for printf. */

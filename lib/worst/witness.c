@@ -159,7 +159,7 @@ static void put_script(sn_scenario *scenario, sn_fate_kind kind, const GArray *r
         }
         g_string_append_printf(csv, kind == SN_FIRING_FATES ? "\n" : ",%d\n", row->delay);
     }
-    g_autoptr(sn_value) value = sn_value_new(SN_SCALAR, (sn_where){g_intern_string(forms[kind][1]), 0});
+    g_autoptr(sn_value) value = sn_value_new(SN_SCALAR, (sn_where){sn_intern(forms[kind][1]), 0});
     value->array = g_string_free_to_bytes(csv);
     value->text = g_strdup(forms[kind][1]);
     value->file = g_strdup(value->text);
